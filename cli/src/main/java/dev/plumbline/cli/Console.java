@@ -1,0 +1,101 @@
+package dev.plumbline.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.plumbline.cli.render.DiagnosticJson;
+import dev.plumbline.cli.render.DiagnosticText;
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.diagnostics.Diagnostic;
+import dev.plumbline.diagnostics.Result;
+import dev.plumbline.document.Canonical;
+import dev.plumbline.document.Node;
+import dev.plumbline.runner.files.AtomicFile;
+import dev.plumbline.runner.files.Host;
+import dev.plumbline.runner.files.Sources;
+import dev.plumbline.text.Words;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Results go to stdout and all else to stderr, for a person or else as JSON. */
+record Console(Host host, Terminal terminal, boolean json) {
+  void print(String text) {
+    byte[] bytes = text.getBytes(UTF_8);
+    print(sink -> sink.accept(bytes, 0, bytes.length));
+  }
+
+  void print(Node value) {
+    print(sink -> Canonical.PRETTY.write(value, sink));
+  }
+
+  void print(AtomicFile.Content content) {
+    try {
+      AtomicFile.stream(content, terminal.out());
+    } catch (IOException failure) {
+      throw new UncheckedIOException(failure);
+    }
+  }
+
+  void note(String line) {
+    try {
+      terminal.err().write((line + "\n").getBytes(UTF_8));
+    } catch (IOException _) {
+      // There is nowhere left to say so; the exit code still tells.
+    }
+  }
+
+  Exit report(List<Diagnostic> diagnostics) {
+    if (!diagnostics.isEmpty()) {
+      note(
+          json
+              ? DiagnosticJson.render(diagnostics)
+              : new DiagnosticText(isColoured()).render(diagnostics));
+    }
+    return diagnostics.stream().anyMatch(Diagnostic::isError) ? Exit.REFUSED : Exit.HOLDS;
+  }
+
+  /** Reports the diagnostics, and then shows the value if there is one. */
+  <T> Exit finish(Result<T> result, Consumer<T> show) {
+    Exit exit = report(result.diagnostics());
+    result.value().ifPresent(show);
+    return exit;
+  }
+
+  Exit usage(@Nullable String mistake, String help) {
+    report(
+        List.of(Diagnostic.about("", Code.USAGE, Words.fill("{}", String.valueOf(mistake)), help)));
+    return Exit.USAGE;
+  }
+
+  Exit outputFailed(IOException failure) {
+    String reason = Sources.reason(failure);
+    if (reason.contains("broken pipe")) {
+      return Exit.HOLDS; // The reader has seen all that it wanted, as `head` does.
+    }
+    report(
+        List.of(
+            Diagnostic.about(
+                "",
+                Code.UNWRITABLE,
+                "the result cannot be written: " + reason,
+                "send it somewhere with room")));
+    return Exit.UNAVAILABLE;
+  }
+
+  /** Leaves out the exception's message, which could quote a secret. */
+  Exit bug(Throwable bug) {
+    note("plumb: this is a bug in Plumbline; please report it, with these lines");
+    note(bug.getClass().getName());
+    Stream.of(bug.getStackTrace()).limit(20).forEach(frame -> note("  at " + frame));
+    return Exit.BUG;
+  }
+
+  private boolean isColoured() {
+    return terminal.interactive()
+        && host.variable("NO_COLOR").orElse("").isEmpty()
+        && !host.variable("TERM").orElse("").equals("dumb");
+  }
+}

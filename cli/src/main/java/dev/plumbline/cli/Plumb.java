@@ -1,0 +1,118 @@
+package dev.plumbline.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.plumbline.runner.files.Host;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.UncheckedIOException;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** The entry point. */
+@Command(
+    name = "plumb",
+    description = "Runs NeMo Data Designer on Slurm, from a plan that you can review first.",
+    synopsisSubcommandLabel = "COMMAND",
+    footer = {"", "Exit codes: 0 holds, 1 refused, 2 usage, 3 environment unavailable, 70 a bug."})
+public final class Plumb {
+  private static final List<Map.Entry<String, Supplier<Subcommand>>> COMMANDS =
+      List.of(
+          Map.entry("plan", PlanCommand::new),
+          Map.entry("check", CheckCommand::new),
+          Map.entry("show", ShowCommand::new),
+          Map.entry("explain", ExplainCommand::new),
+          Map.entry("schema", SchemaCommand::new));
+
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      description = "Show this help.")
+  boolean help;
+
+  @Option(
+      names = {"-V", "--version"},
+      versionHelp = true,
+      description = "Show the version.")
+  boolean version;
+
+  private Plumb() {}
+
+  public static void main(String[] arguments) {
+    // Only the launcher can tell whether stderr, as opposed to stdout, is a terminal.
+    Terminal terminal =
+        new Terminal(
+            new FileOutputStream(FileDescriptor.out),
+            new FileOutputStream(FileDescriptor.err),
+            Boolean.getBoolean("plumb.terminal"));
+    System.exit(run(List.of(arguments), Host.current(), terminal).code());
+  }
+
+  static Exit run(List<String> arguments, Host host, Terminal terminal) {
+    // Known before parsing, so that a program also gets a usage error in the form it asked for.
+    boolean json =
+        arguments.contains("--format=json")
+            || Collections.indexOfSubList(arguments, List.of("--format", "json")) >= 0;
+    Console console = new Console(host, terminal, json);
+    try {
+      return dispatch(arguments, console);
+    } catch (ParameterException mistake) {
+      return console.usage(mistake.getMessage(), advice(mistake));
+    } catch (UncheckedIOException failure) {
+      return console.outputFailed(requireNonNull(failure.getCause()));
+    } catch (OutOfMemoryError _) {
+      console.note("plumb: out of memory; allow more, as with JDK_JAVA_OPTIONS=-Xmx4g");
+      return Exit.UNAVAILABLE;
+    } catch (RuntimeException | Error bug) {
+      return console.bug(bug);
+    }
+  }
+
+  private static Exit dispatch(List<String> arguments, Console console) {
+    CommandLine parser = parser(arguments.isEmpty() ? "" : arguments.getFirst());
+    ParseResult parsed = parser.parseArgs(arguments.toArray(String[]::new));
+    ParseResult called = parsed.hasSubcommand() ? parsed.subcommand() : parsed;
+    if (parsed.isVersionHelpRequested()) {
+      console.print("plumb " + Resources.text("version.txt") + "\n");
+    } else if (parsed.isUsageHelpRequested() || called.isUsageHelpRequested()) {
+      console.print(called.commandSpec().commandLine().getUsageMessage(CommandLine.Help.Ansi.OFF));
+    } else if (called.commandSpec().userObject() instanceof Subcommand command) {
+      return command.run(console);
+    } else {
+      console.note(parser.getUsageMessage(CommandLine.Help.Ansi.OFF).stripTrailing());
+      return Exit.USAGE;
+    }
+    return Exit.HOLDS;
+  }
+
+  /** Describing a command to picocli takes time, so only the one that is called is described. */
+  private static CommandLine parser(String called) {
+    CommandLine parser = new CommandLine(new Plumb());
+    boolean known = COMMANDS.stream().anyMatch(command -> command.getKey().equals(called));
+    for (Map.Entry<String, Supplier<Subcommand>> command : COMMANDS) {
+      if (!known || command.getKey().equals(called)) {
+        parser.addSubcommand(command.getKey(), command.getValue().get());
+      }
+    }
+    return parser
+        .setExpandAtFiles(false)
+        .setUsageHelpWidth(100)
+        .setUsageHelpLongOptionsMaxWidth(24);
+  }
+
+  private static String advice(ParameterException mistake) {
+    if (mistake instanceof UnmatchedArgumentException unmatched
+        && !unmatched.getSuggestions().isEmpty()) {
+      return "did you mean `" + unmatched.getSuggestions().getFirst() + "`?";
+    }
+    return "see `" + mistake.getCommandLine().getCommandSpec().qualifiedName() + " --help`";
+  }
+}

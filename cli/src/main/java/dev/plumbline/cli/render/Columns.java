@@ -1,0 +1,46 @@
+package dev.plumbline.cli.render;
+
+/** Lines text up on a terminal. */
+final class Columns {
+  private Columns() {}
+
+  /** The cells that the text takes: none for a combining mark, two for CJK and emoji. */
+  static int width(String text) {
+    return text.codePoints().map(Columns::width).sum();
+  }
+
+  private static int width(int point) {
+    if (point < 0x300) {
+      return 1;
+    }
+    if (Character.getType(point) == Character.NON_SPACING_MARK) {
+      return 0;
+    }
+    boolean wide =
+        (point >= 0x1100 && point <= 0x115F)
+            || (point >= 0x2E80 && point <= 0xA4CF)
+            || (point >= 0xAC00 && point <= 0xD7A3)
+            || (point >= 0xFF00 && point <= 0xFF60)
+            || Character.isIdeographic(point)
+            || Character.isEmojiPresentation(point);
+    return wide ? 2 : 1;
+  }
+
+  static String pad(String text, int width) {
+    return text + " ".repeat(Math.max(0, width - width(text)));
+  }
+
+  /** "10,003". */
+  static String grouped(Number number) {
+    StringBuilder digits = new StringBuilder(number.toString());
+    for (int at = digits.length() - 3; at > 0; at -= 3) {
+      digits.insert(at, ',');
+    }
+    return digits.toString();
+  }
+
+  /** "1 shard", "1,000 shards". */
+  static String count(long number, String noun) {
+    return grouped(number) + " " + noun + (number == 1 ? "" : "s");
+  }
+}

@@ -1,0 +1,202 @@
+package dev.plumbline.cli.render;
+
+import static dev.plumbline.cli.render.Columns.count;
+import static dev.plumbline.cli.render.Columns.grouped;
+import static java.util.Objects.requireNonNull;
+
+import dev.plumbline.config.Deployment;
+import dev.plumbline.config.JobOptions;
+import dev.plumbline.config.Output;
+import dev.plumbline.contracts.Sha256;
+import dev.plumbline.document.Node;
+import dev.plumbline.plan.ResolvedDeployment;
+import dev.plumbline.plan.ResolvedOutput;
+import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.plan.ResolvedTopology;
+import dev.plumbline.plan.Selection;
+import dev.plumbline.text.Words;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.math.RoundingMode;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** What a person needs to know of a plan before paying for it, on one screen at any size. */
+public final class PlanSummary {
+  private static final int LABEL_WIDTH = 13;
+  private static final int MOST_DEPLOYMENTS = 6;
+
+  private PlanSummary() {}
+
+  public static String text(ResolvedPlan plan, Sha256 digest) {
+    List<String> lines = new ArrayList<>();
+    add(lines, "Run", List.of(plan.runId().text()));
+    add(lines, "Cluster", List.of(cluster(plan)));
+    add(lines, "Records", List.of(records(plan)));
+    add(lines, "Each job", List.of(job(plan)));
+    add(lines, "Models", models(plan));
+    if (!plan.deployments().isEmpty()) {
+      lines.add("");
+      add(lines, "", GpuMap.lines(plan));
+      lines.add("");
+    }
+    add(lines, "Cost", List.of(cost(plan)));
+    add(lines, "Destination", List.of(destination(plan.destination())));
+    add(lines, "Digest", List.of(digest.hex()));
+    return String.join("\n", lines) + "\n";
+  }
+
+  public static Node json(ResolvedPlan plan, Sha256 digest) {
+    return Node.Mapping.EMPTY
+        .with("run_id", plan.runId().text())
+        .with("run_dir", plan.folder().root().text())
+        .with("plan_sha256", digest.hex())
+        .with("num_records", Node.of(plan.invocation().authored().numRecords()))
+        .with("shard_count", Node.of(plan.shards().size()))
+        .with("nodes_per_job", Node.of(plan.nodeCount()))
+        .with("gpus_per_node", Node.of(plan.resolvedGpusPerNode()))
+        .with("max_attempts", Node.of(plan.maxAttempts()))
+        .with("max_gpu_hours", Node.of(gpuHours(plan, plan.maxAttempts()).doubleValue()))
+        .with("destination", plan.destination().root().text());
+  }
+
+  private static void add(List<String> lines, String label, List<String> values) {
+    for (int i = 0; i < values.size(); i++) {
+      lines.add(Columns.pad(i == 0 ? label : "", LABEL_WIDTH) + Words.printable(values.get(i)));
+    }
+  }
+
+  private static String cluster(ResolvedPlan plan) {
+    Selection selection = plan.selectedProfile().selection();
+    String name =
+        switch (selection.reason()) {
+          case EXPLICIT -> selection.clusterName() + " (chosen)";
+          case HOSTNAME ->
+              selection.clusterName() + " (matches " + selection.matchedPattern() + ")";
+          case DEFAULT -> selection.clusterName() + " (the default)";
+          case INJECTED -> "not from a profile file";
+        };
+    if (plan.selectedProfile().profile().scheduler().isLocal()) {
+      return name + ": this machine";
+    }
+    JobOptions options = plan.submission().options();
+    StringJoiner text = new StringJoiner(", ", name + ": ", "").add("Slurm");
+    BiConsumer<String, @Nullable Object> add =
+        (option, value) -> {
+          if (value != null) {
+            text.add(option + " " + value);
+          }
+        };
+    add.accept("partition", options.partition());
+    add.accept("account", options.account());
+    add.accept("QOS", options.qos());
+    add.accept("constraint", options.constraint());
+    add.accept("reservation", options.reservation());
+    return text.toString();
+  }
+
+  private static String records(ResolvedPlan plan) {
+    long total = plan.invocation().authored().numRecords();
+    int shards = plan.shards().size();
+    long first = plan.shards().getFirst().recordRange().length();
+    long last = plan.shards().getLast().recordRange().length();
+    String text = grouped(total) + " in " + count(shards, "shard");
+    if (first != last) {
+      long likeFirst = (total - last * shards) / (first - last);
+      text +=
+          ": "
+              + grouped(likeFirst)
+              + " of "
+              + grouped(first)
+              + " and "
+              + grouped(shards - likeFirst)
+              + " of "
+              + grouped(last);
+    } else if (shards > 1) {
+      text += " of " + grouped(first);
+    }
+    Integer atOnce = plan.arrayTasks().maxConcurrent();
+    return atOnce == null ? text : text + ", " + grouped(atOnce) + " at a time";
+  }
+
+  private static String job(ResolvedPlan plan) {
+    int gpus = plan.resolvedGpusPerNode();
+    return count(plan.nodeCount(), "node")
+        + (gpus == 0
+            ? " without GPUs"
+            : " with " + count(gpus, "GPU") + (plan.nodeCount() > 1 ? " each" : ""))
+        + ", "
+        + count(plan.client().authored().cpus(), "CPU")
+        + " for the client, up to "
+        + Words.duration(plan.submission().timeLimit().billedSeconds());
+  }
+
+  private static List<String> models(ResolvedPlan plan) {
+    List<String> lines = new ArrayList<>();
+    List<ResolvedDeployment> deployments = plan.deployments();
+    for (int d = 0; d < Math.min(deployments.size(), MOST_DEPLOYMENTS); d++) {
+      Deployment authored = deployments.get(d).authored();
+      ResolvedTopology topology = deployments.get(d).topology();
+      String size =
+          topology.gpusPerReplica() == 0
+              ? " on CPUs"
+              : " of " + count(topology.gpusPerReplica(), "GPU");
+      String revision = authored.revision() == null ? "" : "@" + authored.revision();
+      lines.add(
+          Words.fill(
+              "{} {}: {}{}, {} ({})",
+              GpuMap.letter(d),
+              authored.modelAlias(),
+              authored.model(),
+              revision,
+              count(topology.replicaCount(), "replica") + size,
+              authored.server().type()));
+    }
+    if (deployments.size() > MOST_DEPLOYMENTS) {
+      lines.add("and " + count(deployments.size() - MOST_DEPLOYMENTS, "more deployment"));
+    }
+    List<String> hosted = plan.builder().externalModelAliases();
+    if (hosted != null) {
+      List<String> providers =
+          requireNonNull(plan.hostedModelProviders()).stream()
+              .map(provider -> provider.name() + " (" + provider.endpoint() + ")")
+              .toList();
+      lines.add(Words.fill("{}: hosted by {}", Words.and(hosted), Words.and(providers)));
+    }
+    return lines.isEmpty() ? List.of("none") : lines;
+  }
+
+  private static String cost(ResolvedPlan plan) {
+    if (plan.resolvedGpusPerNode() == 0) {
+      return "no GPU-hours";
+    }
+    String most = "at most " + hours(gpuHours(plan, plan.maxAttempts())) + " GPU-hours";
+    return plan.maxAttempts() == 1
+        ? most
+        : most
+            + " with "
+            + plan.maxAttempts()
+            + " attempts at each shard, "
+            + hours(gpuHours(plan, 1))
+            + " with one";
+  }
+
+  /** Rounded up, since it is a bound. */
+  private static BigDecimal gpuHours(ResolvedPlan plan, int attempts) {
+    BigInteger seconds = plan.gpuSecondsPerAttempt().multiply(BigInteger.valueOf(attempts));
+    return new BigDecimal(seconds).divide(BigDecimal.valueOf(3600), 1, RoundingMode.UP);
+  }
+
+  private static String hours(BigDecimal hours) {
+    int tenths = hours.remainder(BigDecimal.ONE).movePointRight(1).intValue();
+    return grouped(hours.toBigInteger()) + (tenths == 0 ? "" : "." + tenths);
+  }
+
+  private static String destination(ResolvedOutput output) {
+    String format = output.format() == Output.FileFormat.PARQUET ? "Parquet" : "JSON Lines";
+    return output.root() + " (" + count(output.partitions(), format + " file") + ")";
+  }
+}

@@ -1,0 +1,74 @@
+package dev.plumbline.checks;
+
+import dev.plumbline.config.Client;
+import dev.plumbline.config.Dependencies;
+import dev.plumbline.config.Invocation;
+import dev.plumbline.config.McpProvider;
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.python.Requirement;
+import dev.plumbline.resolve.Intent;
+import dev.plumbline.shape.Findings;
+import dev.plumbline.shape.Located;
+import dev.plumbline.text.WebAddress;
+import java.util.List;
+
+/** The client's packages and tool servers. */
+final class ClientChecks {
+  private ClientChecks() {}
+
+  static void check(Intent intent, Findings findings) {
+    dependencies(intent.client().part("dependencies", Client::dependencies), findings);
+    Repeats names =
+        new Repeats(
+            Code.MCP_UNIQUE, "the provider name", "give each provider a name of its own", findings);
+    for (Located<McpProvider> provider :
+        intent.invocation().items("mcp_providers", Invocation::mcpProviders)) {
+      names.see(provider.value().name().text(), provider.at("name"));
+      if (provider.value() instanceof McpProvider.Remote remote) {
+        endpoint(
+            Code.MCP_ENDPOINT, new Located<>(remote.endpoint(), provider.at("endpoint")), findings);
+      }
+    }
+  }
+
+  static void endpoint(Code code, Located<String> url, Findings findings) {
+    if (!WebAddress.isPlain(url.value())) {
+      findings
+          .report(
+              code,
+              url.place(),
+              "`endpoint` must be an http(s) URL with a host, a valid port, and no user, query or fragment")
+          .help(
+              "write it like `https://example.org:8443/path`, and give any key through `api_key`");
+    }
+  }
+
+  static void distinct(List<Located<Requirement>> requirements, Findings findings) {
+    Repeats names =
+        new Repeats(
+            Code.REQUIREMENT_UNIQUE, "the package", "join the two, as in `name>=1,<2`", findings);
+    requirements.forEach(
+        requirement -> names.see(requirement.value().packageName(), requirement.place()));
+  }
+
+  private static void dependencies(Located<Dependencies> located, Findings findings) {
+    List<Requirement> requirements = located.value().requirements();
+    if ((requirements == null) == (located.value().lockFile() == null)) {
+      findings
+          .report(
+              Code.DEPENDENCY_SOURCE,
+              located.at("requirements"),
+              requirements == null
+                  ? "`requirements` is null, and there is no `lock_file` in its place"
+                  : "`requirements` and `lock_file` are both given")
+          .atKey()
+          .beside(located.at("lock_file"), "this is the other source of packages")
+          .help(
+              requirements == null
+                  ? "list the packages, or remove the key"
+                  : "keep one of the two");
+    } else if (requirements != null) {
+      distinct(Located.each(requirements, located.at("requirements")), findings);
+    }
+  }
+}

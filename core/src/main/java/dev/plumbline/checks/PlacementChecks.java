@@ -1,0 +1,156 @@
+package dev.plumbline.checks;
+
+import dev.plumbline.config.Server;
+import dev.plumbline.contracts.TimeLimit;
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.resolve.Intent;
+import dev.plumbline.resolve.Ports;
+import dev.plumbline.resolve.Slot;
+import dev.plumbline.shape.Findings;
+import dev.plumbline.shape.Place;
+import dev.plumbline.text.Words;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Whether the deployments fit together in one job. */
+final class PlacementChecks {
+  private static final int MOST_NODES = 10_000;
+  private static final int MOST_REPLICAS = 200_000;
+
+  private PlacementChecks() {}
+
+  static void check(Intent intent, Findings findings) {
+    if (intent.deployments().size() > Ports.PER_ROLE) {
+      findings
+          .report(
+              Code.PORT_RANGE,
+              intent.deploymentList(),
+              "there are {} deployments, and ports for {}",
+              intent.deployments().size(),
+              Ports.PER_ROLE)
+          .help("split the work into several runs");
+      return;
+    }
+    List<Slot> slots = Slot.place(intent);
+    SharedNodeChecks.check(slots, intent, findings);
+    if (isWithinLimits(slots, intent, findings)) {
+      localMachine(slots, intent, findings);
+      metricsPort(slots, intent, findings);
+      slots.forEach(slot -> launchDelay(slot, intent, findings));
+    }
+  }
+
+  /** What a slot's replica count follows from. */
+  private static List<Place> sizeOf(Slot slot, Intent intent) {
+    return List.of(
+        slot.located().at("resources"),
+        slot.located().at("topology"),
+        intent.gpusPerNode().place());
+  }
+
+  private static boolean isWithinLimits(List<Slot> slots, Intent intent, Findings findings) {
+    long replicas = 0;
+    for (Slot slot : slots) {
+      long lanes = slot.earlierLanes() + slot.lanes();
+      replicas += slot.replicas();
+      if (slot.endNode() > MOST_NODES) {
+        findings
+            .report(
+                Code.LIMIT,
+                slot.located().at("resources", "nodes"),
+                "this brings one job to {} nodes, and the limit is {}",
+                slot.endNode(),
+                MOST_NODES)
+            .help("use fewer nodes in each job, and more shards in `array_tasks.count`");
+      } else if (lanes > Ports.PER_ROLE) {
+        findings
+            .report(
+                Code.PORT_RANGE,
+                slot.located().at("topology", "tensor_parallel"),
+                "this brings one node to {} replicas, and it has ports for {}",
+                lanes,
+                Ports.PER_ROLE)
+            .beside(intent.gpusPerNode().place(), "the GPUs are counted here")
+            .given(sizeOf(slot, intent))
+            .help("raise `topology.tensor_parallel`, or correct the number of GPUs");
+      } else if (replicas > MOST_REPLICAS) {
+        findings
+            .report(
+                Code.LIMIT,
+                slot.located().at("resources", "nodes"),
+                "this brings one job to {} replicas, and the limit is {}",
+                replicas,
+                MOST_REPLICAS)
+            .given(sizeOf(slot, intent))
+            .help("use fewer nodes in each job, and more shards in `array_tasks.count`");
+      } else {
+        continue;
+      }
+      return false;
+    }
+    return true;
+  }
+
+  /** Servers on CPUs can all share this machine, but its GPUs can be handed out only once. */
+  private static void localMachine(List<Slot> slots, Intent intent, Findings findings) {
+    if (intent.profile().value().scheduler().isLocal() && intent.gpusPerNode().value() > 0) {
+      slots.stream()
+          .filter(slot -> slot.endNode() > 1)
+          .findFirst()
+          .ifPresent(slot ->
+              findings
+                  .report(
+                      Code.LOCAL_ONE_NODE,
+                      slot.located().at("resources", "nodes"),
+                      "this needs the GPUs of a second node, and a local run has only this machine")
+                  .beside(intent.profile().at("scheduler", "type"), "the scheduler is local")
+                  .given(intent.inEveryDeployment("resources"))
+                  .given(intent.gpusPerNode().place())
+                  .help("put the deployments on one `shared_node`, or use a Slurm profile"));
+    }
+  }
+
+  private static void metricsPort(List<Slot> slots, Intent intent, Findings findings) {
+    Integer wanted = intent.invocation().value().runConfig().value().otelMetricsPort();
+    if (wanted == null) {
+      return;
+    }
+    slots.stream()
+        .flatMap(
+            slot -> Stream.concat(Stream.of(Ports.endpoint(slot)), Ports.ofServers(slot).stream()))
+        .filter(port -> port.nodeIndex() == 0 && port.port() == wanted)
+        .findFirst()
+        .ifPresent(port ->
+            findings
+                .report(
+                    Code.OTEL_PORT,
+                    intent.invocation().at("run_config", "otel_metrics_port"),
+                    "port {} is taken on the client's node, by `{}`",
+                    wanted,
+                    port.name())
+                .given(sizeOf(slots.getFirst(), intent))
+                .help("choose a port outside 17000 to 19999, such as 9464"));
+  }
+
+  private static void launchDelay(Slot slot, Intent intent, Findings findings) {
+    Server server = slot.deployment().server();
+    long last = slot.replicas() - 1;
+    long start = server.leadBootStandoff().seconds() + last * server.rankLaunchStagger().seconds();
+    TimeLimit limit = intent.submission().value().timeLimit();
+    Place limitPlace = intent.submission().at("time_limit");
+    if (last > 0 && start >= limit.seconds()) {
+      findings
+          .report(
+              Code.LAUNCH_DELAY,
+              slot.located().at("server", "lead_boot_standoff"),
+              "the last of {} replicas would start after {}, but the job ends after {}",
+              slot.replicas(),
+              Words.duration(start),
+              Words.duration(limit.seconds()))
+          .beside(limitPlace, "the time limit is set here")
+          .given(slot.located().at("server", "rank_launch_stagger"))
+          .given(sizeOf(slot, intent))
+          .help("{}", ServerChecks.adviseOnTime(limitPlace));
+    }
+  }
+}

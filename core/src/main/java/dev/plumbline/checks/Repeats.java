@@ -1,0 +1,34 @@
+package dev.plumbline.checks;
+
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.shape.Findings;
+import dev.plumbline.shape.Place;
+import java.util.HashMap;
+import java.util.Map;
+
+/** Finds names that are used more than once. */
+final class Repeats {
+  private final Map<String, Place> first = new HashMap<>();
+  private final Code code;
+  private final String what;
+  private final String help;
+  private final Findings findings;
+
+  /** {@code what} is a noun, such as "the alias". */
+  Repeats(Code code, String what, String help, Findings findings) {
+    this.code = code;
+    this.what = what;
+    this.help = help;
+    this.findings = findings;
+  }
+
+  void see(String name, Place place) {
+    Place earlier = first.putIfAbsent(name, place);
+    if (earlier != null) {
+      findings
+          .report(code, place, "{} `{}` is used twice", what, name)
+          .beside(earlier, "it is first used here")
+          .help("{}", help);
+    }
+  }
+}

@@ -1,0 +1,288 @@
+package dev.plumbline.checks;
+
+import dev.plumbline.config.Deployment;
+import dev.plumbline.config.ImageReference;
+import dev.plumbline.config.Profile;
+import dev.plumbline.config.Server;
+import dev.plumbline.config.ServerType;
+import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.contracts.Interval;
+import dev.plumbline.contracts.TimeLimit;
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.resolve.Intent;
+import dev.plumbline.shape.Findings;
+import dev.plumbline.shape.Format;
+import dev.plumbline.shape.Located;
+import dev.plumbline.shape.Place;
+import dev.plumbline.text.Spelling;
+import dev.plumbline.text.Words;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+
+/** What each deployment's server needs, whatever its type. */
+final class ServerChecks {
+  private static final Pattern PLACEHOLDER = Pattern.compile("\\{[a-z_]++\\}");
+  private static final List<String> PLACEHOLDERS = List.of("{model}", "{name}", "{host}", "{port}");
+  private static final Set<String> SET_FOR_LLAMA_CPP =
+      Set.of(
+          "--alias",
+          "-a",
+          "--api-key",
+          "--api-key-file",
+          "--hf-repo",
+          "-hf",
+          "-hfr",
+          "--host",
+          "--model",
+          "-m",
+          "--model-url",
+          "-mu",
+          "--port");
+
+  private ServerChecks() {}
+
+  static void check(Intent intent, Findings findings) {
+    for (Located<Deployment> deployment : intent.deployments()) {
+      Located<Server> server = deployment.part("server", Deployment::server);
+      model(deployment, findings);
+      image(server, intent.profile(), findings);
+      command(server, findings);
+      timeouts(server, findings);
+      if (server.value().type() != ServerType.VLLM) {
+        vllmOnly(deployment, findings);
+      }
+      if (server.value().type() == ServerType.LLAMA_CPP) {
+        llamaArguments(deployment, findings);
+      }
+    }
+    startup(intent, findings);
+  }
+
+  private static void model(Located<Deployment> located, Findings findings) {
+    Deployment deployment = located.value();
+    char first = deployment.model().text().charAt(0);
+    if (deployment.model().path().isEmpty() && "-.~".indexOf(first) >= 0) {
+      findings
+          .report(
+              Code.MODEL_FORM,
+              located.at("model"),
+              "a `model` that starts with `{}` is neither a Hub name nor a usable path",
+              first)
+          .help("write a Hub name such as `organisation/model`, or the whole path from `/`");
+    }
+    if (deployment.servedModelName() != null && deployment.servedModelName().startsWith("-")) {
+      findings
+          .report(
+              Code.MODEL_FORM,
+              located.at("served_model_name"),
+              "the server would read a name that starts with `-` as an option")
+          .help("start it with a letter or digit");
+    }
+    if (deployment.revision() != null && deployment.model().path().isPresent()) {
+      findings
+          .report(
+              Code.REVISION_LOCAL,
+              located.at("revision"),
+              "`revision` applies only to a model on the Hub")
+          .beside(located.at("model"), "this one is a path")
+          .help("remove it: a local model is pinned by its content");
+    }
+  }
+
+  private static void image(Located<Server> server, Located<Profile> profile, Findings findings) {
+    ImageReference image = server.value().image();
+    Place runtime = profile.at("container_runtime");
+    if (image == null && profile.value().usesContainers()) {
+      findings
+          .report(Code.MISSING_KEY, server.at("image"), "`server` has no `image`")
+          .given(runtime)
+          .help(
+              "add `image: {name: NAME}`, or set `container_runtime: none` in the profile to use PATH");
+    } else if (image != null && !profile.value().usesContainers()) {
+      findings
+          .report(
+              Code.IMAGE_RUNTIME,
+              server.at("image"),
+              "the server has an `image`, but the profile uses no containers")
+          .beside(runtime, "servers come from PATH")
+          .help("remove `image`, or pass a cluster's profile with `--profile-file`");
+    } else if (image != null && (image.name() == null) == (image.path() == null)) {
+      findings
+          .report(
+              Code.IMAGE_ONE_OF,
+              server.at("image"),
+              "`image` has {}",
+              image.name() == null ? "neither `name` nor `path`" : "both `name` and `path`")
+          .given(server.at("image"))
+          .help("give one: the `name` of a registered image, or the `path` of its file");
+    } else if (image != null && image.path() != null) {
+      imageFormat(new Located<>(image.path(), server.at("image", "path")), profile, findings);
+    }
+  }
+
+  static void imageFormat(Located<AbsolutePath> file, Located<Profile> profile, Findings findings) {
+    if (ImageReference.isSif(file.value().text())
+        && profile.value().runtime() == Profile.ContainerRuntime.ENROOT) {
+      findings
+          .report(Code.IMAGE_RUNTIME, file.place(), "Enroot cannot run a `.sif` image")
+          .beside(profile.at("container_runtime"), "the profile chooses Enroot")
+          .help("use a `.sqsh` image, or set `container_runtime: apptainer` in the profile");
+    }
+  }
+
+  private static void command(Located<Server> server, Findings findings) {
+    List<String> command = server.value().command();
+    Place place = server.at("command");
+    if (server.value().type() != ServerType.COMMAND) {
+      if (command != null) {
+        findings
+            .report(
+                Code.SERVER_COMMAND,
+                place,
+                "`command` is not used by a server of type `{}`",
+                server.value().type())
+            .beside(server.at("type"), "the type is set here")
+            .help("write `type: command`, or move the options to `extra_args`");
+      }
+      return;
+    }
+    if (command == null || command.isEmpty()) {
+      findings
+          .report(Code.SERVER_COMMAND, place, "a server of type `command` has no `command`")
+          .help("add one, as in `command: [my-server, \"{model}\", --port, \"{port}\"]`");
+      return;
+    }
+    String program = command.getFirst();
+    if (program.startsWith("/")
+        ? !AbsolutePath.FORMAT.accepts(program)
+        : program.contains("/") || !Format.WORD.accepts(program)) {
+      findings
+          .report(
+              Code.SERVER_COMMAND,
+              place.at(0),
+              "the first item must be one program: a bare name or an absolute path")
+          .help("no shell runs the command, so give each argument an item of its own");
+      return;
+    }
+    placeholders(Located.each(command, place), findings);
+    if (command.stream().noneMatch(item -> item.contains("{port}")) && findings.trusts(place)) {
+      findings
+          .report(
+              Code.SERVER_COMMAND,
+              place,
+              "the command has no `{port}`, so the server cannot know where to listen")
+          .help("pass it as the server expects, as in `--port, \"{port}\"`");
+    }
+  }
+
+  private static void placeholders(List<Located<String>> command, Findings findings) {
+    for (Located<String> item : command) {
+      PLACEHOLDER
+          .matcher(item.value())
+          .results()
+          .map(MatchResult::group)
+          .filter(placeholder -> !PLACEHOLDERS.contains(placeholder))
+          .findFirst()
+          .ifPresent(unknown ->
+              findings
+                  .report(Code.SERVER_COMMAND, item.place(), "`{}` is not a placeholder", unknown)
+                  .help("{}", Spelling.suggest(unknown, PLACEHOLDERS, "use")));
+    }
+  }
+
+  private static void vllmOnly(Located<Deployment> deployment, Findings findings) {
+    Server server = deployment.value().server();
+    List<Place> used = new ArrayList<>();
+    if (server.enableExpertParallel()) {
+      used.add(deployment.at("server", "enable_expert_parallel"));
+    }
+    if (server.ioProcessorPlugin() != null) {
+      used.add(deployment.at("server", "io_processor_plugin"));
+    }
+    if (deployment.value().topology().nodesPerReplica() > 1) {
+      used.add(deployment.at("topology", "nodes_per_replica"));
+    }
+    for (Place option : used) {
+      findings
+          .report(Code.SERVER_OPTION, option, "{} works only with vLLM", option.name())
+          .beside(deployment.at("server", "type"), "this server is of type `{}`", server.type())
+          .help("remove it, or use `type: vllm`");
+    }
+  }
+
+  private static void llamaArguments(Located<Deployment> deployment, Findings findings) {
+    for (Located<String> item : Arguments.of(deployment)) {
+      String flag = Arguments.flag(item.value());
+      if (SET_FOR_LLAMA_CPP.contains(flag)) {
+        findings
+            .report(
+                Code.SERVER_OPTION,
+                item.place(),
+                "`{}` comes from the plan, and cannot be an extra argument",
+                flag)
+            .help(
+                "remove it: `model` and `served_model_name` choose the model, and the plan chooses the address");
+      }
+    }
+  }
+
+  private static void timeouts(Located<Server> server, Findings findings) {
+    Interval init = server.value().distributedInitTimeout();
+    Interval startup = server.value().startupTimeout();
+    if (init.seconds() > startup.seconds()) {
+      Place place = server.at("distributed_init_timeout");
+      findings
+          .report(
+              Code.TIMEOUT_ORDER,
+              place,
+              "`distributed_init_timeout` is {}{}, longer than the whole `startup_timeout` of {}",
+              init,
+              place.isWritten() ? "" : " by default",
+              startup)
+          .beside(server.at("startup_timeout"), "start-up must be over by then")
+          .help(
+              "set `distributed_init_timeout` to {} or less, or `startup_timeout` to {} or more",
+              startup,
+              init);
+    }
+  }
+
+  /** One warning for the run, about its slowest server. */
+  private static void startup(Intent intent, Findings findings) {
+    TimeLimit limit = intent.submission().value().timeLimit();
+    Place place = intent.submission().at("time_limit");
+    intent.deployments().stream()
+        .map(deployment ->
+            deployment
+                .part("server", Deployment::server)
+                .part("startup_timeout", Server::startupTimeout))
+        .filter(timeout -> timeout.value().seconds() > limit.billedSeconds())
+        .max(Comparator.comparingInt(timeout -> timeout.value().seconds()))
+        .ifPresent(timeout ->
+            findings
+                .report(
+                    Code.TIME_BELOW_STARTUP,
+                    place,
+                    "the time limit of {} is less than the {} that a server may take to start",
+                    Words.duration(limit.seconds()),
+                    timeout.value())
+                .beside(timeout.place(), "the start-up timeout is set here")
+                .help("{}", adviseOnTime(place)));
+  }
+
+  static String adviseOnTime(Place timeLimit) {
+    String written = BuilderChecks.spelling(timeLimit);
+    if (written.matches("[0-9]+:[0-9]+")) {
+      return "Slurm reads two fields as minutes and seconds; for hours and minutes, write `"
+          + written
+          + ":00`";
+    }
+    return written.matches("[0-9]+")
+        ? "Slurm reads a bare number as minutes; for hours, write `" + written + ":00:00`"
+        : "raise `submission.time_limit`, or shorten the server's timings";
+  }
+}

@@ -1,0 +1,177 @@
+package dev.plumbline.checks;
+
+import dev.plumbline.config.Deployment;
+import dev.plumbline.config.ServerType;
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.document.Node;
+import dev.plumbline.resolve.Intent;
+import dev.plumbline.shape.Findings;
+import dev.plumbline.shape.Located;
+import dev.plumbline.shape.Place;
+import dev.plumbline.text.Characters;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+
+/** The arguments and variables that a run file may give vLLM. */
+final class VllmChecks {
+  private static final Pattern FLAG = Pattern.compile("--[A-Za-z][A-Za-z0-9.-]*");
+  private static final Pattern NUMBER =
+      Pattern.compile("[-+]?(?:\\d++\\.?\\d*+|\\.\\d++)(?:[eE][-+]?\\d++)?");
+  private static final String MEMORY_FLAG = "--gpu-memory-utilization";
+  private static final double DEFAULT_MEMORY_SHARE = 0.9;
+
+  private VllmChecks() {}
+
+  static void check(Intent intent, Findings findings) {
+    Map<String, Place> models =
+        intent.builder() == null ? Map.of() : intent.builder().modelsByAlias();
+    for (Located<Deployment> deployment : intent.deployments()) {
+      environment(deployment, findings);
+      if (deployment.value().server().type() == ServerType.VLLM
+          && findings.trusts(deployment.at("server", "type"))) {
+        arguments(Arguments.of(deployment), findings);
+        memory(deployment, findings);
+        Place model = models.get(deployment.value().modelAlias());
+        if (model != null) {
+          context(deployment, model.at("inference_parameters", "max_tokens"), findings);
+        }
+      }
+    }
+  }
+
+  /** The share of each GPU's memory that the server claims; zero if that is not known. */
+  static BigDecimal memoryShare(Located<Deployment> deployment) {
+    if (deployment.value().server().type() != ServerType.VLLM) {
+      return BigDecimal.ZERO;
+    }
+    return BigDecimal.valueOf(
+        Arguments.valueOf(MEMORY_FLAG, deployment)
+            .map(value -> share(value.value()))
+            .orElse(DEFAULT_MEMORY_SHARE));
+  }
+
+  private static double share(String text) {
+    double share = NUMBER.matcher(text).matches() ? Double.parseDouble(text) : 0;
+    return share > 0 && share <= 1 ? share : 0;
+  }
+
+  /** These are set for every type of server, since some of them choose its GPUs. */
+  private static void environment(Located<Deployment> deployment, Findings findings) {
+    for (String name : deployment.value().server().environment().keySet()) {
+      if (VllmReserved.isVariable(name)) {
+        findings
+            .report(
+                Code.VLLM_ENV_RESERVED,
+                deployment.at("server", "environment", name),
+                "`{}` is set by the job itself",
+                name)
+            .atKey()
+            .help("remove it: GPUs, ranks, addresses and caches follow from the plan");
+      }
+    }
+  }
+
+  private static void arguments(List<Located<String>> items, Findings findings) {
+    Repeats flags =
+        new Repeats(
+            Code.VLLM_ARG_DUPLICATE,
+            "the option",
+            "keep one: vLLM would silently use the last",
+            findings);
+    for (int i = 0; i < items.size() && !findings.isFull(); i++) {
+      String item = items.get(i).value();
+      Place place = items.get(i).place();
+      String flag = Arguments.flag(item);
+      Optional<String> fault = formFault(item, flag);
+      if (fault.isPresent()) {
+        findings
+            .report(
+                Code.VLLM_ARG_FORM, place, "vLLM would not read this item as one option or value")
+            .help("{}", fault.get());
+      } else if (flag.startsWith("--")) {
+        reserved(flag, place, findings);
+        flags.see(flag.replaceFirst("^--no-", "--"), place);
+      } else if (i == 0 || isComplete(items.get(i - 1).value())) {
+        findings
+            .report(Code.VLLM_ARG_STRAY, place, "this item is not an option, nor the value of one")
+            .given(items.get(Math.max(0, i - 1)).place())
+            .help("start an option with `--`; vLLM would take a bare word for a second model");
+      }
+    }
+  }
+
+  private static boolean isComplete(String item) {
+    return item.startsWith("--") && item.contains("=");
+  }
+
+  private static Optional<String> formFault(String item, String flag) {
+    if (!item.equals(Characters.strip(item))) {
+      return Optional.of("remove the whitespace at its start or end");
+    }
+    if (!flag.isEmpty() && (!flag.startsWith("-") || FLAG.matcher(flag).matches())) {
+      return Optional.empty();
+    }
+    if (FLAG.matcher(Characters.firstWord(flag)).matches()) {
+      return Optional.of("make the option and its value two items, or join them with `=`");
+    }
+    return Optional.of(
+        NUMBER.matcher(item).matches()
+            ? "join a negative value to its option, as in `--option=-1`"
+            : "write the long form of the option, as `--option` or `--option=value`");
+  }
+
+  private static void reserved(String flag, Place place, Findings findings) {
+    String name = flag.substring(2);
+    String base = name.contains(".") ? name.substring(0, name.indexOf('.')) : name;
+    Optional<String> reserved = VllmReserved.option(base);
+    if (reserved.isPresent()) {
+      String subject =
+          reserved.get().equals(name)
+              ? "`" + flag + "`"
+              : "`" + flag + "` sets `--" + reserved.get() + "`, which";
+      findings
+          .report(
+              base.equals(name) ? Code.VLLM_ARG_RESERVED : Code.VLLM_ARG_DOTTED,
+              place,
+              "{} cannot be an extra argument",
+              subject)
+          .help("{}", VllmReserved.advice(reserved.get()));
+    }
+  }
+
+  private static void memory(Located<Deployment> deployment, Findings findings) {
+    Arguments.valueOf(MEMORY_FLAG, deployment)
+        .filter(value -> share(value.value()) == 0)
+        .ifPresent(value ->
+            findings
+                .report(
+                    Code.GPU_MEMORY,
+                    value.place(),
+                    "`{}` must be above 0 and at most 1",
+                    MEMORY_FLAG)
+                .help("give a share and not a percentage, as in `0.9`"));
+  }
+
+  private static void context(Located<Deployment> deployment, Place maxTokens, Findings findings) {
+    Located<String> length = Arguments.valueOf("--max-model-len", deployment).orElse(null);
+    if (length != null
+        && length.value().matches("[0-9]{1,18}")
+        && maxTokens.node() instanceof Node.Int tokens
+        && tokens.value().compareTo(new BigInteger(length.value())) >= 0) {
+      findings
+          .report(
+              Code.CONTEXT_LENGTH,
+              maxTokens,
+              "`max_tokens` {} leaves no room for a prompt in a context of {} tokens",
+              tokens.digits(),
+              length.value())
+          .beside(length.place(), "`--max-model-len` sets the context")
+          .given(deployment.at("model_alias"))
+          .help("lower `max_tokens`, or raise `--max-model-len` to hold both prompt and answer");
+    }
+  }
+}

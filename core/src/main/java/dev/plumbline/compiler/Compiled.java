@@ -1,0 +1,14 @@
+package dev.plumbline.compiler;
+
+import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.document.Node;
+import dev.plumbline.plan.ResolvedPlan;
+import java.util.Map;
+
+/**
+ * A plan, with the files that it cites by digest and does not hold.
+ *
+ * @param documents each to be stored at its path in pretty form; the shards' input partitions are
+ *     left out, since they follow from the plan
+ */
+public record Compiled(ResolvedPlan plan, Map<AbsolutePath, Node> documents) {}

@@ -1,0 +1,167 @@
+package dev.plumbline.compiler;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.plumbline.checks.FactChecks;
+import dev.plumbline.config.Deployment;
+import dev.plumbline.config.ImageReference;
+import dev.plumbline.config.Server;
+import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.lock.HostedProvider;
+import dev.plumbline.lock.Lock;
+import dev.plumbline.lock.LockedImage;
+import dev.plumbline.lock.Pin;
+import dev.plumbline.resolve.Facts;
+import dev.plumbline.resolve.Intent;
+import dev.plumbline.resolve.PinnedInput;
+import dev.plumbline.shape.Findings;
+import dev.plumbline.shape.Located;
+import dev.plumbline.shape.Place;
+import dev.plumbline.text.Characters;
+import dev.plumbline.text.Spelling;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Picks the facts that this run needs out of a lock, and reports those that are not there. */
+record LockLookup(Intent intent, Located<Lock> lock, Findings findings) {
+  static Facts facts(Intent intent, Located<Lock> lock, Findings findings) {
+    LockLookup lookup = new LockLookup(intent, lock, findings);
+    AbsolutePath binPath = lock.value().schedulerBinPath();
+    return new Facts(
+        lock.value().packageVersion(),
+        lock.part("runtime_bundle", Lock::runtimeBundle),
+        binPath == null ? null : new Located<>(binPath, lock.at("scheduler_bin_path")),
+        lock.part("client_runtime", Lock::clientRuntime),
+        intent.deployments().stream()
+            .map(each -> lookup.server(each.part("server", Deployment::server)))
+            .toList(),
+        lookup.providers(),
+        lookup.pins());
+  }
+
+  private Facts.Server server(Located<Server> server) {
+    return intent.profile().value().usesContainers()
+        ? new Facts.Server(image(server), null)
+        : new Facts.Server(null, executable(server));
+  }
+
+  private @Nullable Located<LockedImage> image(Located<Server> server) {
+    ImageReference reference = server.value().image();
+    if (reference == null || !findings.trusts(server.at("image"))) {
+      return null;
+    }
+    Map<String, LockedImage> images = lock.value().images();
+    LockedImage image = images.get(reference.key());
+    if (image == null) {
+      findings
+          .report(
+              Code.LOCK_IMAGE,
+              server.at("image", reference.name() != null ? "name" : "path"),
+              "the lock has no image `{}`",
+              reference.key())
+          .showing(lock.at("images"), "its images are listed here")
+          .given(lock.at("images", reference.key()), intent.profile().at("container_runtime"))
+          .help("{}", suggest(reference.key(), images.keySet(), FactChecks.LOCK_AGAIN));
+      findings.doubt(lock.at("images", reference.key())); // Once is enough, however many use it.
+      return null;
+    }
+    return new Located<>(image, lock.at("images", reference.key()));
+  }
+
+  private @Nullable AbsolutePath executable(Located<Server> server) {
+    String program = server.value().programName().orElse(null);
+    Map<String, AbsolutePath> found = requireNonNullElse(lock.value().executables(), Map.of());
+    // A lock without pins is not for running, and has already drawn a warning that says so.
+    if (program != null && !found.containsKey(program) && lock.value().pins() != null) {
+      findings
+          .report(
+              Code.LOCK_EXECUTABLE,
+              lock.at("executables", program),
+              "the lock does not say where `{}` is",
+              program)
+          .beside(server.at("type"), "this server needs it")
+          .given(server.at("command"), server.at("image"), intent.profile().at("container_runtime"))
+          .help("put it on PATH and {}", FactChecks.LOCK_AGAIN);
+    }
+    return program == null ? null : found.get(program);
+  }
+
+  private List<Located<HostedProvider>> providers() {
+    Place list = lock.at("hosted_model_providers");
+    Map<String, List<Located<HostedProvider>>> known = new LinkedHashMap<>();
+    Located.each(
+            requireNonNullElse(lock.value().hostedModelProviders(), List.<HostedProvider>of()),
+            list)
+        .forEach(provider ->
+            known.computeIfAbsent(provider.value().name(), _ -> new ArrayList<>()).add(provider));
+    Map<String, Place> models =
+        intent.builder() == null ? Map.of() : intent.builder().modelsByAlias();
+    Map<String, Located<HostedProvider>> used = new LinkedHashMap<>();
+    for (String alias : intent.hostedAliases()) {
+      Place use = requireNonNull(models.get(alias)).at("provider");
+      String name = use.string();
+      if (name == null || used.containsKey(name) || findings.isFull()) {
+        continue;
+      }
+      List<Located<HostedProvider>> entries = known.getOrDefault(name, List.of());
+      if (entries.size() == 1) {
+        used.put(name, entries.getFirst());
+      } else {
+        findings
+            .report(
+                Code.LOCK_PROVIDER,
+                use,
+                "`{}` has no deployment, so it is hosted, but the lock has {} named `{}`",
+                alias,
+                entries.isEmpty() ? "no provider" : entries.size() + " providers",
+                name)
+            .beside(list, "its providers are listed here")
+            .given(intent.inEveryDeployment("model_alias"))
+            .help(
+                "{}",
+                entries.isEmpty()
+                    ? suggest(
+                        name,
+                        known.keySet(),
+                        "add a deployment for the alias, or the provider to the lock")
+                    : "keep one provider of that name");
+      }
+    }
+    return List.copyOf(used.values());
+  }
+
+  /** Only those in use, so that the rest of the lock has no effect on the plan. */
+  private @Nullable Located<Map<String, Pin>> pins() {
+    Map<String, Pin> all = lock.value().pins();
+    if (all == null) {
+      findings
+          .report(
+              Code.LOCK_UNPINNED,
+              lock.at("pins"),
+              "the lock has no `pins`, so the plan can be compared but not run")
+          .help("pin each model and seed under `pins`");
+      return null;
+    }
+    SortedMap<String, Pin> used = new TreeMap<>(Characters.CODE_POINT_ORDER);
+    for (PinnedInput input : PinnedInput.of(intent)) {
+      Pin pin = all.get(input.key());
+      if (pin != null) {
+        used.put(input.key(), pin);
+      }
+    }
+    return new Located<>(Collections.unmodifiableMap(used), lock.at("pins"));
+  }
+
+  private static String suggest(String written, Set<String> known, String otherwise) {
+    return Spelling.didYouMean(written, known).orElse(otherwise);
+  }
+}

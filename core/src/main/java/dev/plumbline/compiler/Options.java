@@ -1,0 +1,20 @@
+package dev.plumbline.compiler;
+
+import dev.plumbline.contracts.RunId;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the command line adds to the files.
+ *
+ * @param cluster the profile to use, whatever the host
+ * @param hostnames select the profile; if there are none, the lock's do
+ * @param runId null to derive it from the plan's content
+ */
+public record Options(@Nullable String cluster, List<String> hostnames, @Nullable RunId runId) {
+  public static final Options NONE = new Options(null, List.of(), null);
+
+  public Options {
+    hostnames = List.copyOf(hostnames);
+  }
+}

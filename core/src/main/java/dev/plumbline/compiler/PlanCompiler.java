@@ -1,0 +1,112 @@
+package dev.plumbline.compiler;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.plumbline.checks.Checks;
+import dev.plumbline.checks.DependencyChecks;
+import dev.plumbline.checks.FactChecks;
+import dev.plumbline.checks.TextChecks;
+import dev.plumbline.config.GpusPerNode;
+import dev.plumbline.config.RunConfig;
+import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.contracts.RunFolder;
+import dev.plumbline.contracts.Sha256;
+import dev.plumbline.diagnostics.Result;
+import dev.plumbline.diagnostics.Source;
+import dev.plumbline.document.Canonical;
+import dev.plumbline.document.Node;
+import dev.plumbline.lock.Lock;
+import dev.plumbline.plan.DependencyLock;
+import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.resolve.Assembly;
+import dev.plumbline.resolve.Facts;
+import dev.plumbline.resolve.Intent;
+import dev.plumbline.resolve.Origins;
+import dev.plumbline.shape.Findings;
+import dev.plumbline.shape.Loader;
+import dev.plumbline.shape.Located;
+import dev.plumbline.shape.Place;
+import dev.plumbline.shape.Strictness;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Turns a run file, a profile and a lock into a plan. The same input gives the same bytes. */
+public final class PlanCompiler {
+  private static final List<String> NEED_A_LOCK =
+      List.of("images", "providers", "pins", "dependencies");
+
+  private PlanCompiler() {}
+
+  /** The plan, or every independent mistake that stands in its way. */
+  public static Result<Compiled> compile(Authored files, Source lockFile, Options options) {
+    Findings findings = new Findings();
+    Place lockRoot = Loader.json(lockFile, findings);
+    TextChecks.refuseCredentials(lockRoot, findings);
+    Located<Lock> lock = Lock.SHAPE.read(lockRoot, Strictness.AUTHORED, findings);
+
+    Draft draft = Draft.read(files, Site.of(lock, options), options, findings);
+    Checks.run(draft.intent(), findings);
+    Facts facts = LockLookup.facts(draft.intent(), lock, findings);
+    FactChecks.check(draft.intent(), facts, findings);
+    DependencyChecks.check(draft.intent().client(), lock, findings);
+    return findings.result(() -> assemble(draft, facts, lock.value()));
+  }
+
+  /**
+   * Applies every rule that needs no lock.
+   *
+   * @param folder the run file's, which stands in for the lock's {@code source_root}
+   */
+  public static Checked check(Authored files, @Nullable AbsolutePath folder, Options options) {
+    Findings findings = new Findings();
+    Intent intent =
+        Draft.read(files, Site.withoutLock(folder, options), options, findings).intent();
+    Checks.run(intent, findings);
+    List<Checked.Skipped> skipped = new ArrayList<>();
+    NEED_A_LOCK.forEach(check -> skipped.add(new Checked.Skipped(check, "there is no lock")));
+    if (intent.profile().value().gpusPerNode() == GpusPerNode.Word.AUTO) {
+      skipped.add(new Checked.Skipped("GPU counts", "there is no lock"));
+    }
+    return new Checked(findings.diagnostics(), skipped);
+  }
+
+  private static Compiled assemble(Draft draft, Facts facts, Lock lock) {
+    Intent intent = draft.intent();
+    Node run = RunConfig.SHAPE.write(draft.run());
+    Node builder = requireNonNull(requireNonNull(intent.builder()).root().node());
+    Function<RunFolder, Node> dependencies =
+        folder ->
+            DependencyLock.SHAPE.write(
+                DependencyLock.of(lock.dependencies(), lock.clientRuntime(), folder));
+    Origins origins =
+        new Origins(
+            draft.selection(),
+            digest(run),
+            dependencies.andThen(PlanCompiler::digest),
+            digest(builder),
+            draft.run().builder(),
+            intent.relocatedSeed());
+    Assembly assembly = new Assembly(intent, facts, origins);
+    ResolvedPlan plan =
+        assembly.plan(
+            intent.runId() != null ? intent.runId() : RunIds.derive(draft.run().name(), assembly));
+
+    Map<AbsolutePath, Node> documents = new TreeMap<>(Comparator.comparing(AbsolutePath::text));
+    documents.put(plan.authoredConfig().path(), run);
+    documents.put(plan.client().dependencyLock().path(), dependencies.apply(plan.folder()));
+    if (plan.builder().source() != null) {
+      documents.put(plan.builder().source().path(), builder);
+    }
+    return new Compiled(plan, Collections.unmodifiableMap(documents));
+  }
+
+  private static Sha256 digest(Node document) {
+    return Sha256.of(Canonical.PRETTY, document);
+  }
+}

@@ -1,0 +1,34 @@
+package dev.plumbline.compiler;
+
+import dev.plumbline.contracts.Identifier;
+import dev.plumbline.contracts.RunId;
+import dev.plumbline.contracts.Sha256;
+import dev.plumbline.document.Canonical;
+import dev.plumbline.document.Node;
+import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.resolve.Assembly;
+
+/** Derives a run's id from its content, so that the same input is the same run. */
+final class RunIds {
+  private static final RunId FIXED = new RunId("run");
+  private static final int DIGITS = 12;
+
+  private RunIds() {}
+
+  /**
+   * Leaves out what can change while the work stays the same: how the profile was found, and the
+   * version of this tool. The shards follow from other fields, so hashing them would only cost
+   * time.
+   */
+  static RunId derive(Identifier name, Assembly assembly) {
+    ResolvedPlan plan = assembly.plan(FIXED);
+    Node content =
+        ((Node.Mapping) ResolvedPlan.SHAPE.write(plan))
+            .without("package_version", "runtime_bundle", "shards")
+            .with("selected_profile", plan.selectedProfile().profileSha256().hex());
+    String prefix =
+        name.text().substring(0, Math.min(name.text().length(), Identifier.LONGEST - DIGITS - 1));
+    return new RunId(
+        prefix + "-" + Sha256.of(Canonical.PRETTY, content).hex().substring(0, DIGITS));
+  }
+}

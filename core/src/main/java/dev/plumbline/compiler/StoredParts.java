@@ -1,0 +1,236 @@
+package dev.plumbline.compiler;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.plumbline.checks.BuilderShape;
+import dev.plumbline.checks.Checks;
+import dev.plumbline.checks.FactChecks;
+import dev.plumbline.checks.ProfileChecks;
+import dev.plumbline.checks.TextChecks;
+import dev.plumbline.config.BuilderInput;
+import dev.plumbline.config.GpusPerNode;
+import dev.plumbline.config.Output;
+import dev.plumbline.config.Profile;
+import dev.plumbline.contracts.AuthoredPath;
+import dev.plumbline.contracts.Sha256;
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.document.Canonical;
+import dev.plumbline.document.Node;
+import dev.plumbline.lock.HostedProvider;
+import dev.plumbline.plan.ResolvedBuilder;
+import dev.plumbline.plan.ResolvedClient;
+import dev.plumbline.plan.ResolvedDeployment;
+import dev.plumbline.plan.ResolvedImage;
+import dev.plumbline.plan.ResolvedInvocation;
+import dev.plumbline.plan.ResolvedOutput;
+import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.plan.SelectedProfile;
+import dev.plumbline.plan.Selection;
+import dev.plumbline.resolve.Assembly;
+import dev.plumbline.resolve.Builder;
+import dev.plumbline.resolve.Facts;
+import dev.plumbline.resolve.Intent;
+import dev.plumbline.resolve.Origins;
+import dev.plumbline.shape.Findings;
+import dev.plumbline.shape.Located;
+import dev.plumbline.shape.Place;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+
+/** Recovers from a stored plan the inputs that it was assembled from, and checks them. */
+record StoredParts(Located<ResolvedPlan> stored, Findings findings) {
+  private static final String COMPILE_AGAIN = "compile the plan again";
+
+  static Assembly check(Located<ResolvedPlan> stored, Findings findings) {
+    StoredParts parts = new StoredParts(stored, findings);
+    Intent intent = parts.intent();
+    Facts facts = parts.facts(intent);
+    parts.strings(intent);
+    parts.selection();
+    ProfileChecks.checkOne(intent.profile(), findings);
+    Checks.run(intent, findings);
+    FactChecks.check(intent, facts, findings);
+    return new Assembly(intent, facts, parts.origins(intent));
+  }
+
+  private Intent intent() {
+    ResolvedPlan plan = stored.value();
+    Located<Profile> profile =
+        stored
+            .part("selected_profile", ResolvedPlan::selectedProfile)
+            .part("profile", SelectedProfile::profile);
+    Builder builder =
+        plan.builder().inline() == null
+            ? null
+            : BuilderShape.read(stored.at("builder", "inline"), findings);
+    ResolvedOutput output = plan.output();
+    return new Intent(
+        stored
+            .part("invocation", ResolvedPlan::invocation)
+            .part("authored", ResolvedInvocation::authored),
+        stored.part("client", ResolvedPlan::client).part("authored", ResolvedClient::authored),
+        stored.at("deployments"),
+        deployments().stream()
+            .map(each -> each.part("authored", ResolvedDeployment::authored))
+            .toList(),
+        stored.part("array_tasks", ResolvedPlan::arrayTasks),
+        stored.part("submission", ResolvedPlan::submission),
+        plan.retry(),
+        output == null
+            ? null
+            : new Located<>(
+                new Output(
+                    new AuthoredPath(output.root().text()), output.format(), output.partitions()),
+                stored.at("output")),
+        builder,
+        builder == null ? listedAliases() : BuilderShape.aliases(builder, findings),
+        profile,
+        gpusPerNode(profile),
+        stored.part("source_root", each -> Optional.ofNullable(each.sourceRoot())),
+        plan.runId());
+  }
+
+  private List<Located<ResolvedDeployment>> deployments() {
+    return stored.items("deployments", ResolvedPlan::deployments);
+  }
+
+  private Located<List<String>> listedAliases() {
+    Located<List<String>> aliases =
+        stored
+            .part("builder", ResolvedPlan::builder)
+            .part("model_aliases", ResolvedBuilder::modelAliases);
+    require(
+        new HashSet<>(aliases.value()).size() == aliases.value().size(),
+        Code.PLAN_ALIASES,
+        aliases.place(),
+        "an alias is listed twice");
+    return aliases;
+  }
+
+  private Located<Integer> gpusPerNode(Located<Profile> profile) {
+    GpusPerNode declared = profile.value().gpusPerNode();
+    Located<Integer> resolved =
+        stored.part("resolved_gpus_per_node", ResolvedPlan::resolvedGpusPerNode);
+    if (stored.value().deployments().isEmpty() || declared == GpusPerNode.Word.NONE) {
+      return new Located<>(0, profile.at("gpus_per_node"));
+    }
+    if (declared instanceof GpusPerNode.Count count) {
+      return new Located<>(count.gpus(), profile.at("gpus_per_node"));
+    }
+    require(
+        resolved.value() > 0,
+        Code.PLAN_PROFILE,
+        resolved.place(),
+        "the profile has GPUs, and the plan has none");
+    return resolved;
+  }
+
+  private Facts facts(Intent intent) {
+    ResolvedPlan plan = stored.value();
+    List<HostedProvider> providers = requireNonNullElse(plan.hostedModelProviders(), List.of());
+    require(
+        providers.isEmpty() == intent.hostedAliases().isEmpty()
+            && providers.size() <= intent.hostedAliases().size(),
+        Code.PLAN_ALIASES,
+        stored.at("hosted_model_providers"),
+        "the hosted providers do not match the aliases that have no deployment");
+    return new Facts(
+        plan.packageVersion(),
+        stored.part("runtime_bundle", ResolvedPlan::runtimeBundle),
+        plan.schedulerBinPath() == null
+            ? null
+            : new Located<>(plan.schedulerBinPath(), stored.at("scheduler_bin_path")),
+        stored.part("client", ResolvedPlan::client).part("runtime", ResolvedClient::runtime),
+        deployments().stream()
+            .map(deployment -> server(deployment, intent.profile().value()))
+            .toList(),
+        Located.each(providers, stored.at("hosted_model_providers")),
+        plan.pins() == null ? null : new Located<>(plan.pins(), stored.at("pins")));
+  }
+
+  private Facts.Server server(Located<ResolvedDeployment> located, Profile profile) {
+    ResolvedDeployment deployment = located.value();
+    if (profile.usesContainers()) {
+      ResolvedImage image = deployment.image();
+      require(
+          image != null,
+          Code.PLAN_DEPLOYMENTS,
+          located.at("image"),
+          "the deployment has no `image`");
+      return new Facts.Server(
+          image == null ? null : new Located<>(image.locked(), located.at("image")), null);
+    }
+    boolean onPath = deployment.authored().server().programName().isPresent();
+    require(
+        !onPath || deployment.executable() != null || stored.value().pins() == null,
+        Code.PLAN_DEPLOYMENTS,
+        located.at("executable"),
+        "the deployment has no `executable`");
+    return new Facts.Server(null, onPath ? deployment.executable() : null);
+  }
+
+  private Origins origins(Intent intent) {
+    ResolvedPlan plan = stored.value();
+    ResolvedBuilder builder = plan.builder();
+    Node.Mapping inline = builder.inline();
+    require(
+        (inline == null) != (builder.authoredSource() == null),
+        Code.PLAN_BUILDER,
+        stored.at("builder"),
+        "the builder must have exactly one of `inline` and `authored_source`");
+    return new Origins(
+        plan.selectedProfile().selection(),
+        plan.authoredConfig().sha256(),
+        _ -> plan.client().dependencyLock().sha256(),
+        inline == null ? builder.contentSha256() : Sha256.of(Canonical.PRETTY, inline),
+        new BuilderInput(builder.authoredSource(), inline),
+        inline == null ? builder.seedPath() : intent.relocatedSeed());
+  }
+
+  /** Only the parts that people wrote: a derived id or path may look like a token by chance. */
+  private void strings(Intent intent) {
+    List<Place> authored =
+        new ArrayList<>(
+            List.of(
+                intent.invocation().place(),
+                intent.client().place(),
+                intent.submission().place(),
+                intent.profile().place()));
+    intent.deployments().forEach(deployment -> authored.add(deployment.place()));
+    authored.forEach(place -> TextChecks.refuseInterpolation(place, findings));
+    authored.addAll(
+        List.of(
+            stored.at("builder", "inline"),
+            stored.at("hosted_model_providers"),
+            stored.at("pins")));
+    authored.forEach(place -> TextChecks.refuseCredentials(place, findings));
+  }
+
+  private void selection() {
+    SelectedProfile selected = stored.value().selectedProfile();
+    Selection selection = selected.selection();
+    boolean injected = selection.reason() == Selection.Reason.INJECTED;
+    boolean patternFits =
+        selection.reason() == Selection.Reason.HOSTNAME
+            ? selected.profile().hostPatterns().stream()
+                .anyMatch(pattern -> pattern.glob().equals(selection.matchedPattern()))
+            : selection.matchedPattern() == null;
+    boolean catalogFits =
+        injected
+            ? selection.equals(Selection.INJECTED)
+            : selection.clusterName() != null && selection.catalogSha256() != null;
+    require(
+        patternFits && catalogFits,
+        Code.PLAN_SELECTION,
+        stored.at("selected_profile", "selection_source"),
+        "the cluster, catalog and pattern do not fit this way of selecting a profile");
+  }
+
+  private void require(boolean holds, Code code, Place place, String cause) {
+    if (!holds) {
+      findings.report(code, place, "{}", cause).help(COMPILE_AGAIN);
+    }
+  }
+}

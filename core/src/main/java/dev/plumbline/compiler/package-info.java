@@ -1,0 +1,5 @@
+/** The way in: compile a run file into a plan, or read a stored plan back. */
+@NullMarked
+package dev.plumbline.compiler;
+
+import org.jspecify.annotations.NullMarked;

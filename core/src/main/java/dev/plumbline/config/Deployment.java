@@ -1,0 +1,53 @@
+package dev.plumbline.config;
+
+import dev.plumbline.shape.Fields;
+import dev.plumbline.shape.Format;
+import dev.plumbline.shape.Shape;
+import dev.plumbline.shape.Shapes;
+import org.jspecify.annotations.Nullable;
+
+/** The servers of one model in each job. */
+public record Deployment(
+    String modelAlias,
+    Model model,
+    @Nullable String revision,
+    @Nullable String servedModelName,
+    Server server,
+    Resources resources,
+    Topology topology) {
+
+  private static final Format REVISION =
+      Format.WORD
+          .describedAs("a branch, tag or commit", "main")
+          .where(text -> !text.startsWith("-"))
+          .takingNumbers();
+  public static final Shape<Deployment> SHAPE = Shapes.object(Deployment::declare);
+
+  private static Deployment declare(Fields<Deployment> f) {
+    return new Deployment(
+        f.key(
+                "model_alias",
+                Format.STRING.describedAs("a string", "writer"),
+                Deployment::modelAlias)
+            .doc("The alias that it serves, from the builder's `model_configs`.")
+            .required(),
+        f.key("model", Model.SHAPE, Deployment::model)
+            .doc("A Hub name, an absolute path, or a path that starts with `./`.")
+            .required(),
+        f.key("revision", REVISION, Deployment::revision)
+            .doc("The revision of a Hub model.")
+            .orOmit(),
+        f.key("served_model_name", Format.TEXT, Deployment::servedModelName)
+            .doc("The name that requests use. Unset, `model`.")
+            .orNull(),
+        f.key("server", Server.SHAPE, Deployment::server)
+            .doc("The program that serves it.")
+            .required(),
+        f.key("resources", Resources.SHAPE, Deployment::resources)
+            .doc("Its nodes and GPUs.")
+            .orEmpty(),
+        f.key("topology", Topology.SHAPE, Deployment::topology)
+            .doc("The size of one replica. Replicas fill the resources.")
+            .orEmpty());
+  }
+}

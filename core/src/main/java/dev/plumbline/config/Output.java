@@ -1,0 +1,36 @@
+package dev.plumbline.config;
+
+import dev.plumbline.contracts.AuthoredPath;
+import dev.plumbline.shape.Fields;
+import dev.plumbline.shape.Shape;
+import dev.plumbline.shape.Shapes;
+import org.jspecify.annotations.Nullable;
+
+/** The merged dataset, as the run file asks for it. */
+public record Output(@Nullable AuthoredPath root, FileFormat format, int partitions) {
+  /** The kind of file that holds the dataset. */
+  public enum FileFormat {
+    PARQUET,
+    JSONL
+  }
+
+  public static final Shape<Output> SHAPE = Shapes.object(Output::declare);
+
+  /** What an absent {@code output} means. */
+  public static final Output DEFAULT = SHAPE.example();
+
+  private static Output declare(Fields<Output> f) {
+    f.refuse("require_exact_record_count", "remove it: the count is always exact");
+    return new Output(
+        f.key("root", AuthoredPath.SHAPE, Output::root)
+            .doc(
+                "Its folder, clear of run state and inputs. Unset, `merge-output` in the run's folder.")
+            .orNull(),
+        f.key("format", Shapes.choice(FileFormat.values()), Output::format)
+            .doc("The kind of file.")
+            .orElse(FileFormat.PARQUET),
+        f.key("partitions", Shapes.COUNT, Output::partitions)
+            .doc("The number of files.")
+            .orElse(1));
+  }
+}

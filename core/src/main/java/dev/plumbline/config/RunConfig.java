@@ -1,0 +1,49 @@
+package dev.plumbline.config;
+
+import dev.plumbline.contracts.Identifier;
+import dev.plumbline.shape.Fields;
+import dev.plumbline.shape.Shape;
+import dev.plumbline.shape.Shapes;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A run file. */
+public record RunConfig(
+    Identifier name,
+    BuilderInput builder,
+    Invocation invocation,
+    Client client,
+    List<Deployment> deployments,
+    ArrayTasks arrayTasks,
+    Submission submission,
+    @Nullable Retry retry,
+    @Nullable Output output) {
+
+  public static final Shape<RunConfig> SHAPE = Shapes.object(RunConfig::declare);
+
+  private static RunConfig declare(Fields<RunConfig> f) {
+    f.version();
+    return new RunConfig(
+        f.key("name", Identifier.SHAPE, RunConfig::name).doc("Starts the run id.").required(),
+        f.key("builder", BuilderInput.SHAPE, RunConfig::builder)
+            .doc("The Data Designer builder, which defines the columns.")
+            .required(),
+        f.key("invocation", Invocation.SHAPE, RunConfig::invocation)
+            .doc("What to generate.")
+            .required(),
+        f.key("client", Client.SHAPE, RunConfig::client)
+            .doc("The process that runs Data Designer.")
+            .orEmpty(),
+        f.key("deployments", Shapes.list(Deployment.SHAPE), RunConfig::deployments)
+            .doc("The model servers of each job. An alias without one is a hosted model.")
+            .orEmpty(),
+        f.key("array_tasks", ArrayTasks.SHAPE, RunConfig::arrayTasks)
+            .doc("How the records are split into shards, one job each.")
+            .orEmpty(),
+        f.key("submission", Submission.SHAPE, RunConfig::submission)
+            .doc("What each job asks of Slurm. It overrides the profile's `scheduler`.")
+            .orEmpty(),
+        f.key("retry", Retry.SHAPE, RunConfig::retry).doc("Automatic retries.").orOmit(),
+        f.key("output", Output.SHAPE, RunConfig::output).doc("The merged dataset.").orOmit());
+  }
+}

@@ -1,0 +1,51 @@
+package dev.plumbline.config;
+
+import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.contracts.Memory;
+import dev.plumbline.shape.Fields;
+import dev.plumbline.shape.Shape;
+import dev.plumbline.shape.Shapes;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** What runs a profile's jobs, and the options that they start from. */
+public record Scheduler(
+    @Nullable Type type,
+    JobOptions options,
+    @Nullable Memory memPerGpu,
+    @Nullable AbsolutePath binPath) {
+
+  /** Slurm, or child processes on this machine. */
+  public enum Type {
+    SLURM,
+    LOCAL
+  }
+
+  /** It is put on PATH, where a colon would split it. */
+  public static final Shape<AbsolutePath> BIN_PATH =
+      AbsolutePath.shape(
+          AbsolutePath.FORMAT
+              .describedAs("an absolute path without `:`", "/usr/bin")
+              .where(path -> !path.contains(":"))
+              .advising(_ -> Optional.empty()));
+
+  static final Shape<Scheduler> SHAPE = Shapes.object(Scheduler::declare);
+
+  public boolean isLocal() {
+    return type == Type.LOCAL;
+  }
+
+  private static Scheduler declare(Fields<Scheduler> f) {
+    return new Scheduler(
+        f.key("type", Shapes.choice(Type.values()), Scheduler::type)
+            .doc("Unset, `slurm`.")
+            .orOmit(),
+        JobOptions.declare(f, Scheduler::options),
+        f.key("mem_per_gpu", Memory.SHAPE, Scheduler::memPerGpu)
+            .doc("Slurm's `--mem-per-gpu`.")
+            .orNull(),
+        f.key("bin_path", BIN_PATH, Scheduler::binPath)
+            .doc("The folder of `sbatch` and `srun`.")
+            .orNull());
+  }
+}

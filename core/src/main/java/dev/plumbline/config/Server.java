@@ -1,0 +1,93 @@
+package dev.plumbline.config;
+
+import dev.plumbline.contracts.Identifier;
+import dev.plumbline.contracts.Interval;
+import dev.plumbline.contracts.VariableName;
+import dev.plumbline.shape.Fields;
+import dev.plumbline.shape.Format;
+import dev.plumbline.shape.Shape;
+import dev.plumbline.shape.Shapes;
+import dev.plumbline.text.Characters;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** How a deployment's servers are started and watched. */
+public record Server(
+    ServerType type,
+    @Nullable ImageReference image,
+    @Nullable List<String> command,
+    Interval startupTimeout,
+    Interval distributedInitTimeout,
+    Interval leadBootStandoff,
+    Interval rankLaunchStagger,
+    String readinessPath,
+    boolean enableExpertParallel,
+    @Nullable Identifier ioProcessorPlugin,
+    Backpressure queueBackpressure,
+    List<String> extraArgs,
+    Map<String, Binding> environment) {
+
+  private static final Format URL_PATH =
+      Format.of("a URL path that starts with one `/`, without whitespace, `?` or `#`", "/health")
+          .matching("/(?!/)[^?#" + Characters.CONTROL + Characters.SPACE + "]*");
+  static final Shape<Server> SHAPE = Shapes.object(Server::declare);
+
+  /** The program to find on PATH where there is no container, unless the command gives its path. */
+  public Optional<String> programName() {
+    return switch (type) {
+      case VLLM -> Optional.of("vllm");
+      case LLAMA_CPP -> Optional.of("llama-server");
+      case COMMAND ->
+          Stream.ofNullable(command)
+              .flatMap(List::stream)
+              .findFirst()
+              .filter(program -> !program.startsWith("/"));
+    };
+  }
+
+  private static Server declare(Fields<Server> f) {
+    f.refuse("port", "remove it: the plan gives each replica a port of its own");
+    return new Server(
+        f.key("type", ServerType.SHAPE, Server::type).doc("The kind of server.").required(),
+        f.key("image", ImageReference.SHAPE, Server::image)
+            .doc("Its container image. Required, unless the profile has `container_runtime: none`.")
+            .orOmit(),
+        f.key("command", Shapes.list(Format.TEXT), Server::command)
+            .doc(
+                "For `type: command`: program and arguments, with `{model}`, `{name}`, `{host}` and `{port}`.")
+            .orOmit(),
+        f.key("startup_timeout", Interval.DURATION, Server::startupTimeout)
+            .doc("How long it may take to become ready.")
+            .orElse(new Interval("15m")),
+        f.key("distributed_init_timeout", Interval.DURATION, Server::distributedInitTimeout)
+            .doc("How long the ranks of a replica may take to find each other.")
+            .orElse(new Interval("10m")),
+        f.key("lead_boot_standoff", Interval.DELAY, Server::leadBootStandoff)
+            .doc("The head start of the first replica, which fills the caches.")
+            .orElse(new Interval("60s")),
+        f.key("rank_launch_stagger", Interval.DELAY, Server::rankLaunchStagger)
+            .doc("The gap between the starts of the other replicas.")
+            .orElse(new Interval("5s")),
+        f.key("readiness_path", URL_PATH, Server::readinessPath)
+            .doc("Answers with status 200 once it is up.")
+            .orElse("/health"),
+        f.key("enable_expert_parallel", Shapes.BOOLEAN, Server::enableExpertParallel)
+            .doc("vLLM's expert parallelism.")
+            .orElse(false),
+        f.key("io_processor_plugin", Identifier.SHAPE, Server::ioProcessorPlugin)
+            .doc("vLLM's IO processor plugin.")
+            .orOmit(),
+        f.key("queue_backpressure", Backpressure.SHAPE, Server::queueBackpressure)
+            .doc("When to answer with status 429.")
+            .orEmpty(),
+        f.key("extra_args", Shapes.list(Format.TEXT), Server::extraArgs)
+            .doc("More arguments, one word an item.")
+            .orEmpty(),
+        f.key("environment", Shapes.map(VariableName.FORMAT, Binding.SHAPE), Server::environment)
+            .doc("Its variables.")
+            .orEmpty());
+  }
+}

@@ -1,0 +1,33 @@
+package dev.plumbline.config;
+
+import dev.plumbline.contracts.Identifier;
+import dev.plumbline.contracts.TimeLimit;
+import dev.plumbline.shape.Fields;
+import dev.plumbline.shape.Format;
+import dev.plumbline.shape.Shape;
+import dev.plumbline.shape.Shapes;
+import org.jspecify.annotations.Nullable;
+
+/** What each job asks of Slurm. */
+public record Submission(
+    JobOptions options, Identifier jobName, TimeLimit timeLimit, @Nullable String comment) {
+  public static final Shape<Submission> SHAPE = Shapes.object(Submission::declare);
+
+  public Submission withDefaults(JobOptions defaults) {
+    return new Submission(options.orElse(defaults), jobName, timeLimit, comment);
+  }
+
+  private static Submission declare(Fields<Submission> f) {
+    return new Submission(
+        JobOptions.declare(f, Submission::options),
+        f.key("job_name", Identifier.SHAPE, Submission::jobName)
+            .doc("Slurm's `--job-name`.")
+            .orElse(new Identifier("data-designer")),
+        f.key("time_limit", TimeLimit.SHAPE, Submission::timeLimit)
+            .doc("For each job, in any of Slurm's forms. Two fields are minutes and seconds.")
+            .orElse(TimeLimit.of("03:55:00")),
+        f.key("comment", Format.TEXT.upTo(256), Submission::comment)
+            .doc("Slurm's `--comment`.")
+            .orNull());
+  }
+}

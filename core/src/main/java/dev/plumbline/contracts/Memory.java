@@ -1,0 +1,29 @@
+package dev.plumbline.contracts;
+
+import dev.plumbline.shape.Format;
+import dev.plumbline.shape.Shape;
+import java.util.Locale;
+import java.util.Optional;
+
+/** An amount of memory in Slurm's spelling, such as {@code 80G}. */
+public record Memory(String text) {
+  private static final Format FORMAT =
+      Format.of("a whole number above 0 with a unit: `K`, `M`, `G` or `T`", "80G")
+          .matching("[1-9][0-9]*[KMGT]")
+          .advising(Memory::advise);
+  public static final Shape<Memory> SHAPE = FORMAT.as(Memory::new, Memory::text);
+
+  public Memory {
+    FORMAT.require(text);
+  }
+
+  private static Optional<String> advise(String text) {
+    String mended = text.toUpperCase(Locale.ROOT).replace(" ", "").replaceFirst("I?B$", "");
+    return FORMAT.accepts(mended) ? Optional.of("write `" + mended + "`") : Optional.empty();
+  }
+
+  @Override
+  public String toString() {
+    return text;
+  }
+}

@@ -1,0 +1,11 @@
+package dev.plumbline.contracts;
+
+import dev.plumbline.shape.Shape;
+import dev.plumbline.shape.Shapes;
+
+/** The folder in which a shard's work outlives an attempt. */
+public record ResumeWorkspace(AbsolutePath path) {
+  public static final Shape<ResumeWorkspace> SHAPE =
+      Shapes.object(f ->
+          new ResumeWorkspace(f.key("path", AbsolutePath.SHAPE, ResumeWorkspace::path).required()));
+}

@@ -1,0 +1,169 @@
+package dev.plumbline.diagnostics;
+
+import java.util.Locale;
+
+/** The rules, by their stable names. {@code docs/diagnostics.md} explains each one. */
+public enum Code {
+  // Reading a file
+  USAGE,
+  UNREADABLE,
+  UNWRITABLE,
+  FILE_TYPE,
+  ENCODING,
+  SYNTAX,
+  DUPLICATE_KEY,
+  INTERPOLATION,
+  JSON_VALUE,
+  LIMIT,
+  UNKNOWN_KEY,
+  MISSING_KEY,
+  TYPE,
+  RANGE,
+  CHOICE,
+  FORMAT,
+  TOO_LARGE,
+  TIME_ZERO,
+  YAML_NUMBER(Severity.WARNING),
+  YAML_BOOLEAN(Severity.WARNING),
+
+  // Secrets
+  CREDENTIAL,
+  SECRET_LITERAL,
+  SECRET_ARGUMENT,
+  SECRET_IN_BUILDER,
+
+  // The builder
+  BUILDER_ONE_OF,
+  BUILDER_MISSING,
+  BUILDER_SHAPE,
+  BUILDER_ALIASES,
+  BUILDER_COLUMNS,
+  COLUMN_ALIAS,
+  COLUMN_DUPLICATE,
+  COLUMN_CYCLE,
+  TOOL_REFERENCE,
+  SEED_UNUSED,
+  SEED_SELECTION_LOST,
+  SEED_RELATIVE,
+
+  // Aliases and the client
+  ALIAS_TEXT,
+  ALIAS_UNIQUE,
+  ALIAS_DECLARED,
+  CONCURRENCY_ALIAS,
+  HOSTED_PROVIDER,
+  MCP_UNIQUE,
+  MCP_ENDPOINT,
+  DEPENDENCY_SOURCE,
+  REQUIREMENT_FORM,
+  REQUIREMENT_UNIQUE,
+
+  // Servers
+  MODEL_FORM,
+  MODEL_MOUNTED,
+  REVISION_LOCAL,
+  IMAGE_ONE_OF,
+  IMAGE_RUNTIME,
+  SERVER_COMMAND,
+  SERVER_OPTION,
+  TIMEOUT_ORDER,
+  TIME_BELOW_STARTUP(Severity.WARNING),
+  LAUNCH_DELAY,
+  VLLM_ARG_FORM,
+  VLLM_ARG_DUPLICATE,
+  VLLM_ARG_RESERVED,
+  VLLM_ARG_DOTTED,
+  VLLM_ARG_STRAY,
+  VLLM_ENV_RESERVED,
+  GPU_MEMORY,
+  CONTEXT_LENGTH,
+
+  // Nodes and GPUs
+  TP_DIVIDES_GPUS,
+  REPLICA_DIVIDES_NODES,
+  CPU_TOPOLOGY,
+  LOCAL_ONE_NODE,
+  SHARED_FIELDS,
+  SHARED_ONE_NODE,
+  SHARED_GRES,
+  SHARED_BUDGET,
+  GPU_OVERLAP,
+  IDLE_GPUS(Severity.WARNING),
+  PORT_RANGE,
+  OTEL_PORT,
+
+  // Shards and output
+  ARRAY_CONCURRENCY,
+  SHARDS_EXCEED_RECORDS,
+  SHARD_TAIL(Severity.WARNING),
+  SHARD_GLOBAL_STEP,
+  SHARD_SEED_ORDER,
+  SHARD_SEED_PATH,
+  SHARD_COLUMN,
+  ASSETS_OVERLAP,
+  OUTPUT_DESTINATION,
+  OUTPUT_PARTITIONS,
+
+  // Profiles
+  PROFILE_MISSING,
+  DEFAULT_CLUSTER,
+  CLUSTER_KNOWN,
+  HOST_AMBIGUOUS,
+  PATTERN_UNIQUE,
+  WORKSPACE_CHARACTERS,
+  MEM_NEEDS_GRES,
+  GPU_TYPE_NEEDS_GRES,
+  MEMORY_ONE_OF,
+  MOUNT_CHARACTERS,
+  MOUNT_TARGET_UNIQUE,
+  MOUNT_HIDDEN,
+  MOUNT_SCRATCH,
+
+  // The lock
+  LOCK_MISSING,
+  LOCK_GPUS,
+  LOCK_BIN_PATH,
+  LOCK_BUNDLE,
+  LOCK_RUNTIME,
+  LOCK_IMAGE,
+  LOCK_IMAGE_FACTS,
+  LOCK_EXECUTABLE,
+  LOCK_PROVIDER,
+  LOCK_REQUIREMENTS,
+  LOCK_PACKAGES,
+  LOCK_SATISFIES,
+  LOCK_PINS,
+  LOCK_UNPINNED(Severity.WARNING),
+
+  // Stored plans
+  PLAN_BYTES,
+  PLAN_PROFILE,
+  PLAN_SELECTION,
+  PLAN_BUILDER,
+  PLAN_ALIASES,
+  PLAN_INVOCATION,
+  PLAN_DEPLOYMENTS,
+  PLAN_PORTS,
+  PLAN_SHARDS,
+  PLAN_PATHS;
+
+  private final Severity severity;
+
+  Code() {
+    this(Severity.ERROR);
+  }
+
+  Code(Severity severity) {
+    this.severity = severity;
+  }
+
+  public Severity severity() {
+    return severity;
+  }
+
+  /** The name that users see, such as {@code unknown-key}. */
+  @Override
+  public String toString() {
+    return name().toLowerCase(Locale.ROOT).replace('_', '-');
+  }
+}

@@ -1,0 +1,40 @@
+package dev.plumbline.diagnostics;
+
+import java.util.Comparator;
+import java.util.List;
+
+/**
+ * One problem.
+ *
+ * @param message the cause
+ * @param help the fix
+ * @param related the other places in a conflict
+ */
+public record Diagnostic(
+    Code code, String message, Location location, String help, List<Related> related) {
+  /** The order in which a person reads the files. */
+  public static final Comparator<Diagnostic> READING_ORDER =
+      Comparator.comparing((Diagnostic diagnostic) -> diagnostic.location.file())
+          .thenComparingInt(diagnostic -> diagnostic.location.line())
+          .thenComparingInt(diagnostic -> diagnostic.location.column());
+
+  public Diagnostic {
+    related = List.copyOf(related);
+  }
+
+  /** A problem with a file as a whole. */
+  public static Diagnostic about(String file, Code code, String message, String help) {
+    return new Diagnostic(code, message, Location.of(file), help, List.of());
+  }
+
+  public Severity severity() {
+    return code.severity();
+  }
+
+  public boolean isError() {
+    return severity() == Severity.ERROR;
+  }
+
+  /** Another place that takes part in the problem, and what it contributes. */
+  public record Related(Location location, String message) {}
+}

@@ -1,0 +1,22 @@
+package dev.plumbline.document;
+
+/**
+ * How large a file may be. Each bound keeps a refusal fast and small, whatever the input.
+ *
+ * @param nodes keys and values, after YAML aliases are expanded
+ */
+public record Limits(int bytes, int nodes) {
+  /** For what people write, and for state records. */
+  public static final Limits FILE = new Limits(16 << 20, 1_000_000);
+
+  /** For a plan, whose shards are compared one at a time and so count as one node. */
+  public static final Limits PLAN = new Limits(2000 << 20, 8_000_000);
+
+  public static final int DEPTH = 200;
+
+  /** The characters that YAML aliases may expand to. */
+  static final int EXPANDED_TEXT = 64 << 20;
+
+  /** Python, which reads the builder in the job, refuses longer integers. */
+  static final int DIGITS = 4300;
+}

@@ -1,0 +1,79 @@
+package dev.plumbline.lock;
+
+import dev.plumbline.config.Scheduler;
+import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.contracts.ArtifactReference;
+import dev.plumbline.shape.Fields;
+import dev.plumbline.shape.Format;
+import dev.plumbline.shape.Shape;
+import dev.plumbline.shape.Shapes;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A lock file. Nothing in it depends on the run id. */
+public record Lock(
+    String packageVersion,
+    @Nullable AbsolutePath catalogPath,
+    @Nullable AbsolutePath sourceRoot,
+    @Nullable List<String> hostnames,
+    @Nullable AbsolutePath schedulerBinPath,
+    @Nullable Integer gpusPerNode,
+    ArtifactReference runtimeBundle,
+    ClientRuntime clientRuntime,
+    LockedDependencies dependencies,
+    Map<String, LockedImage> images,
+    @Nullable Map<String, AbsolutePath> executables,
+    @Nullable List<HostedProvider> hostedModelProviders,
+    @Nullable Map<String, Pin> pins) {
+
+  public static final Shape<Lock> SHAPE = Shapes.object(Lock::declare);
+
+  private static Lock declare(Fields<Lock> f) {
+    f.version();
+    return new Lock(
+        f.key("package_version", Distribution.VERSION, Lock::packageVersion)
+            .doc("The version of the tool that runs the plan.")
+            .required(),
+        f.key("catalog_path", AbsolutePath.SHAPE, Lock::catalogPath)
+            .doc("The profile file, with links resolved.")
+            .orOmit(),
+        f.key("source_root", AbsolutePath.SHAPE, Lock::sourceRoot)
+            .doc("The run file's folder, with links resolved. Relative paths start here.")
+            .orOmit(),
+        f.key("hostnames", Shapes.list(Format.TEXT), Lock::hostnames)
+            .doc("The machine's names, which select the cluster.")
+            .orOmit(),
+        f.key("scheduler_bin_path", Scheduler.BIN_PATH, Lock::schedulerBinPath)
+            .doc("The profile's `bin_path`, or else the folder of `srun`.")
+            .orOmit(),
+        f.key("gpus_per_node", Shapes.COUNT, Lock::gpusPerNode)
+            .doc("What the partition's nodes report.")
+            .orOmit(),
+        f.key("runtime_bundle", ArtifactReference.SHAPE, Lock::runtimeBundle)
+            .doc("The archive that jobs run, in the workspace's `runtime` folder.")
+            .required(),
+        f.key("client_runtime", ClientRuntime.SHAPE, Lock::clientRuntime)
+            .doc("The client's Python.")
+            .required(),
+        f.key("dependencies", LockedDependencies.SHAPE, Lock::dependencies)
+            .doc("The run's extra packages, resolved.")
+            .required(),
+        f.key("images", Shapes.map(Format.STRING, LockedImage.SHAPE), Lock::images)
+            .doc("Each image, under the name or path that the run file gives.")
+            .required(),
+        f.key("executables", Shapes.map(Format.TEXT, AbsolutePath.SHAPE), Lock::executables)
+            .doc("Without containers: where PATH has each server program, such as `vllm`.")
+            .orOmit(),
+        f.key(
+                "hosted_model_providers",
+                Shapes.list(HostedProvider.SHAPE),
+                Lock::hostedModelProviders)
+            .doc("The providers of the aliases that have no deployment.")
+            .orOmit(),
+        f.key("pins", Pin.BY_INPUT, Lock::pins)
+            .doc(
+                "The content of each model and seed, under its absolute path or its Hub name. A model with a revision is under `NAME@REVISION`.")
+            .orOmit());
+  }
+}

@@ -1,0 +1,42 @@
+package dev.plumbline.plan;
+
+import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.contracts.ArtifactReference;
+import dev.plumbline.contracts.LocalPath;
+import dev.plumbline.contracts.Sha256;
+import dev.plumbline.document.Node;
+import dev.plumbline.shape.Fields;
+import dev.plumbline.shape.Format;
+import dev.plumbline.shape.Shape;
+import dev.plumbline.shape.Shapes;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The builder: held inline, or else stored beside the plan under its digest. */
+public record ResolvedBuilder(
+    Sha256 contentSha256,
+    List<String> modelAliases,
+    @Nullable List<String> externalModelAliases,
+    Node.@Nullable Mapping inline,
+    @Nullable LocalPath authoredSource,
+    @Nullable ArtifactReference source,
+    @Nullable AbsolutePath seedPath) {
+
+  private static final Shape<List<String>> ALIASES = Shapes.list(Format.STRING);
+  static final Shape<ResolvedBuilder> SHAPE = Shapes.object(ResolvedBuilder::declare);
+
+  private static ResolvedBuilder declare(Fields<ResolvedBuilder> f) {
+    return new ResolvedBuilder(
+        f.key("content_sha256", Sha256.SHAPE, ResolvedBuilder::contentSha256).required(),
+        f.key("model_aliases", ALIASES, ResolvedBuilder::modelAliases).required(),
+        f.key("external_model_aliases", ALIASES, ResolvedBuilder::externalModelAliases)
+            .doc("The hosted ones: those without a deployment.")
+            .orOmit(),
+        f.key("inline", Shapes.ANY_OBJECT, ResolvedBuilder::inline).orNull(),
+        f.key("authored_source", LocalPath.SHAPE, ResolvedBuilder::authoredSource).orNull(),
+        f.key("source", ArtifactReference.SHAPE, ResolvedBuilder::source).orNull(),
+        f.key("seed_path", AbsolutePath.SHAPE, ResolvedBuilder::seedPath)
+            .doc("The builder's own seed, where it gives a relative path and the run gives none.")
+            .orOmit());
+  }
+}

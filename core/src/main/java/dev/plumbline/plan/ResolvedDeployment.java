@@ -1,0 +1,81 @@
+package dev.plumbline.plan;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.plumbline.config.Deployment;
+import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.contracts.DeploymentId;
+import dev.plumbline.document.LazyList;
+import dev.plumbline.shape.Fields;
+import dev.plumbline.shape.Format;
+import dev.plumbline.shape.Shape;
+import dev.plumbline.shape.Shapes;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A deployment, placed on the job's nodes.
+ *
+ * @param image null without containers, where {@code executable} is the server instead
+ */
+public record ResolvedDeployment(
+    DeploymentId deploymentId,
+    Deployment authored,
+    String servedModelName,
+    @Nullable AbsolutePath modelPath,
+    @Nullable ResolvedImage image,
+    @Nullable AbsolutePath executable,
+    List<Integer> nodeIndices,
+    int gpusPerNode,
+    int gpuStartIndex,
+    ResolvedTopology topology,
+    List<Port> ports) {
+
+  static final Shape<ResolvedDeployment> SHAPE = Shapes.object(ResolvedDeployment::declare);
+
+  /**
+   * One server, which has the same {@code gpus} GPUs from {@code firstGpu} on each of its nodes.
+   */
+  public record Replica(int index, int firstGpu, int gpus) {}
+
+  /** The replicas that have a part on this node of the job. */
+  public List<Replica> replicasOn(int node) {
+    int position = node - nodeIndices.getFirst();
+    if (position < 0 || position >= nodeIndices.size()) {
+      return List.of();
+    }
+    int lanes = topology.replicasPerNodeGroup();
+    int first = position / topology.nodesPerReplica() * lanes;
+    int width = gpusPerNode / lanes;
+    return new LazyList<>(
+        lanes, lane -> new Replica(first + lane, gpuStartIndex + lane * width, width));
+  }
+
+  private static ResolvedDeployment declare(Fields<ResolvedDeployment> f) {
+    Integer start =
+        f.key("gpu_start_index", Shapes.COUNT, d -> d.gpuStartIndex == 0 ? null : d.gpuStartIndex)
+            .doc("Absent means 0.")
+            .orOmit();
+    return new ResolvedDeployment(
+        f.key("deployment_id", DeploymentId.SHAPE, ResolvedDeployment::deploymentId).required(),
+        f.key("authored", Deployment.SHAPE, ResolvedDeployment::authored).required(),
+        f.key("served_model_name", Format.TEXT, ResolvedDeployment::servedModelName).required(),
+        f.key("model_path", AbsolutePath.SHAPE, ResolvedDeployment::modelPath)
+            .doc("Where the authored model is a relative path.")
+            .orOmit(),
+        f.key("image", ResolvedImage.SHAPE, ResolvedDeployment::image)
+            .doc("Absent without containers.")
+            .orOmit(),
+        f.key("executable", AbsolutePath.SHAPE, ResolvedDeployment::executable)
+            .doc("Without containers: the server that PATH gave.")
+            .orOmit(),
+        f.key("node_indices", Shapes.list(Shapes.INDEX), ResolvedDeployment::nodeIndices)
+            .required(),
+        f.key("gpus_per_node", Shapes.INDEX, ResolvedDeployment::gpusPerNode)
+            .doc("0 for servers on CPUs.")
+            .required(),
+        requireNonNullElse(start, 0),
+        f.key("topology", ResolvedTopology.SHAPE, ResolvedDeployment::topology).required(),
+        f.key("ports", Shapes.list(Port.SHAPE), ResolvedDeployment::ports).required());
+  }
+}

@@ -1,0 +1,37 @@
+package dev.plumbline.plan;
+
+import dev.plumbline.config.EngineSettings;
+import dev.plumbline.config.Invocation;
+import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.shape.Fields;
+import dev.plumbline.shape.Shape;
+import dev.plumbline.shape.Shapes;
+import org.jspecify.annotations.Nullable;
+
+/** What Data Designer is asked to generate, with nothing left to its defaults. */
+public record ResolvedInvocation(
+    Invocation authored, EngineSettings effectiveRunConfig, Inputs effectiveInputBindings) {
+  static final Shape<ResolvedInvocation> SHAPE = Shapes.object(ResolvedInvocation::declare);
+
+  private static ResolvedInvocation declare(Fields<ResolvedInvocation> f) {
+    return new ResolvedInvocation(
+        f.key("authored", Invocation.SHAPE, ResolvedInvocation::authored).required(),
+        f.key(
+                "effective_run_config",
+                EngineSettings.EFFECTIVE,
+                ResolvedInvocation::effectiveRunConfig)
+            .required(),
+        f.key("effective_input_bindings", Inputs.SHAPE, ResolvedInvocation::effectiveInputBindings)
+            .required());
+  }
+
+  /** Where the files that the builder reads are. */
+  public record Inputs(@Nullable AbsolutePath seedPath, AbsolutePath managedAssetsPath) {
+    static final Shape<Inputs> SHAPE =
+        Shapes.object(f ->
+            new Inputs(
+                f.key("seed_path", AbsolutePath.SHAPE, Inputs::seedPath).orNull(),
+                f.key("managed_assets_path", AbsolutePath.SHAPE, Inputs::managedAssetsPath)
+                    .required()));
+  }
+}

@@ -1,0 +1,156 @@
+package dev.plumbline.plan;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.plumbline.config.ArrayTasks;
+import dev.plumbline.config.Mount;
+import dev.plumbline.config.Output;
+import dev.plumbline.config.Retry;
+import dev.plumbline.config.Scheduler;
+import dev.plumbline.config.Submission;
+import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.contracts.ArtifactReference;
+import dev.plumbline.contracts.RunFolder;
+import dev.plumbline.contracts.RunId;
+import dev.plumbline.contracts.Sha256;
+import dev.plumbline.document.Canonical;
+import dev.plumbline.document.LazyList;
+import dev.plumbline.lock.Distribution;
+import dev.plumbline.lock.HostedProvider;
+import dev.plumbline.lock.Pin;
+import dev.plumbline.shape.Fields;
+import dev.plumbline.shape.Shape;
+import dev.plumbline.shape.Shapes;
+import java.math.BigInteger;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A complete plan. Get one from the compiler or the plan reader, which guarantee its invariants.
+ *
+ * @param sourceRoot set only where an authored path that the plan holds is relative
+ * @param pins null only in a plan made for exchange with DDS
+ */
+public record ResolvedPlan(
+    RunId runId,
+    String packageVersion,
+    ArtifactReference runtimeBundle,
+    @Nullable AbsolutePath schedulerBinPath,
+    @Nullable AbsolutePath sourceRoot,
+    ArtifactReference authoredConfig,
+    SelectedProfile selectedProfile,
+    int resolvedGpusPerNode,
+    List<Mount> containerMounts,
+    ArrayTasks arrayTasks,
+    Submission submission,
+    ResolvedBuilder builder,
+    ResolvedInvocation invocation,
+    ResolvedClient client,
+    List<ResolvedDeployment> deployments,
+    List<PlannedShard> shards,
+    @Nullable Retry retry,
+    @Nullable ResolvedOutput output,
+    @Nullable List<HostedProvider> hostedModelProviders,
+    @Nullable Map<String, Pin> pins) {
+
+  public static final Shape<ResolvedPlan> SHAPE = Shapes.object(ResolvedPlan::declare);
+
+  public ResolvedPlan {
+    containerMounts = List.copyOf(containerMounts);
+    deployments = List.copyOf(deployments);
+    shards = LazyList.copyOf(shards);
+  }
+
+  /** Streams the plan's bytes. */
+  public void write(Canonical.Sink sink) {
+    Canonical.PRETTY.write(SHAPE.write(this), sink);
+  }
+
+  /** The digest of those bytes. It takes time in proportion to the shards, so keep the result. */
+  public Sha256 digest() {
+    return Sha256.of(Canonical.PRETTY, SHAPE.write(this));
+  }
+
+  public RunFolder folder() {
+    return selectedProfile.profile().workspace().run(runId);
+  }
+
+  /** The nodes of each job. The client needs one even where no server does. */
+  public int nodeCount() {
+    return 1 + deployments.stream().mapToInt(each -> each.nodeIndices().getLast()).max().orElse(0);
+  }
+
+  public int maxAttempts() {
+    return requireNonNullElse(retry, Retry.DEFAULT).maxAttempts();
+  }
+
+  /** Where and how the dataset is written, whether or not the run file says. */
+  public ResolvedOutput destination() {
+    return output != null ? output : ResolvedOutput.of(Output.DEFAULT, folder().mergeOutput());
+  }
+
+  /** The GPU time used if every shard runs once, to its time limit. */
+  public BigInteger gpuSecondsPerAttempt() {
+    return BigInteger.valueOf((long) nodeCount() * resolvedGpusPerNode)
+        .multiply(BigInteger.valueOf(submission.timeLimit().billedSeconds() * shards.size()));
+  }
+
+  private static ResolvedPlan declare(Fields<ResolvedPlan> f) {
+    f.version();
+    return new ResolvedPlan(
+        f.key("run_id", RunId.SHAPE, ResolvedPlan::runId).required(),
+        f.key("package_version", Distribution.VERSION, ResolvedPlan::packageVersion)
+            .doc("From the lock.")
+            .required(),
+        f.key("runtime_bundle", ArtifactReference.SHAPE, ResolvedPlan::runtimeBundle)
+            .doc("From the lock.")
+            .required(),
+        f.key("scheduler_bin_path", Scheduler.BIN_PATH, ResolvedPlan::schedulerBinPath)
+            .doc("From the lock.")
+            .orOmit(),
+        f.key("source_root", AbsolutePath.SHAPE, ResolvedPlan::sourceRoot)
+            .doc("From the lock, where an authored path is relative.")
+            .orOmit(),
+        f.key("authored_config", ArtifactReference.SHAPE, ResolvedPlan::authoredConfig)
+            .doc("The run file in normal form.")
+            .required(),
+        f.key("selected_profile", SelectedProfile.SHAPE, ResolvedPlan::selectedProfile).required(),
+        f.key("resolved_gpus_per_node", Shapes.INDEX, ResolvedPlan::resolvedGpusPerNode)
+            .doc("0 for a job without GPUs.")
+            .required(),
+        f.key("container_mounts", Shapes.list(Mount.SHAPE), ResolvedPlan::containerMounts)
+            .doc("The profile's.")
+            .required(),
+        f.key("array_tasks", ArrayTasks.SHAPE, ResolvedPlan::arrayTasks)
+            .doc("The run's.")
+            .required(),
+        f.key("submission", Submission.SHAPE, ResolvedPlan::submission)
+            .doc("The run's, with unset options taken from the profile.")
+            .required(),
+        f.key("builder", ResolvedBuilder.SHAPE, ResolvedPlan::builder).required(),
+        f.key("invocation", ResolvedInvocation.SHAPE, ResolvedPlan::invocation).required(),
+        f.key("client", ResolvedClient.SHAPE, ResolvedPlan::client).required(),
+        f.key("deployments", Shapes.list(ResolvedDeployment.SHAPE), ResolvedPlan::deployments)
+            .doc("In authored order.")
+            .required(),
+        f.key("shards", Shapes.list(PlannedShard.SHAPE), ResolvedPlan::shards)
+            .doc("In order; their ranges tile the records.")
+            .required(),
+        f.key("retry", Retry.SHAPE, ResolvedPlan::retry)
+            .doc("The run's. Absent means 3 attempts.")
+            .orOmit(),
+        f.key("output", ResolvedOutput.SHAPE, ResolvedPlan::output)
+            .doc("Absent means one Parquet file in the run folder's `merge-output`.")
+            .orOmit(),
+        f.key(
+                "hosted_model_providers",
+                Shapes.list(HostedProvider.SHAPE),
+                ResolvedPlan::hostedModelProviders)
+            .doc("Those in use, in the builder's order.")
+            .orOmit(),
+        f.key("pins", Pin.BY_INPUT, ResolvedPlan::pins)
+            .doc("Those in use. Absent only if the lock has none.")
+            .orOmit());
+  }
+}

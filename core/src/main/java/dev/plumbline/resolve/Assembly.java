@@ -1,0 +1,129 @@
+package dev.plumbline.resolve;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.plumbline.config.Deployment;
+import dev.plumbline.config.Invocation;
+import dev.plumbline.config.Output;
+import dev.plumbline.config.Profile;
+import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.contracts.ArtifactReference;
+import dev.plumbline.contracts.AuthoredPath;
+import dev.plumbline.contracts.DeploymentId;
+import dev.plumbline.contracts.LocalPath;
+import dev.plumbline.contracts.RunFolder;
+import dev.plumbline.contracts.RunId;
+import dev.plumbline.document.LazyList;
+import dev.plumbline.plan.ResolvedBuilder;
+import dev.plumbline.plan.ResolvedClient;
+import dev.plumbline.plan.ResolvedDeployment;
+import dev.plumbline.plan.ResolvedImage;
+import dev.plumbline.plan.ResolvedInvocation;
+import dev.plumbline.plan.ResolvedOutput;
+import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.plan.ResolvedTopology;
+import dev.plumbline.plan.SelectedProfile;
+import dev.plumbline.shape.Located;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Puts a plan together. It cannot fail on input that has passed the checks. */
+public record Assembly(Intent intent, Facts facts, Origins origins) {
+  public ResolvedPlan plan(RunId id) {
+    Profile profile = intent.profile().value();
+    RunFolder run = profile.workspace().run(id);
+    List<Slot> slots = Slot.place(intent);
+    Invocation invocation = intent.invocation().value();
+    AbsolutePath seed = intent.resolve(intent.seedPath()).orElse(null);
+    return new ResolvedPlan(
+        id,
+        facts.packageVersion(),
+        facts.runtimeBundle().value(),
+        facts.schedulerBinPath() == null ? null : facts.schedulerBinPath().value(),
+        usesSourceRoot() ? intent.sourceRoot().value().orElseThrow() : null,
+        new ArtifactReference(run.authoredConfig(), origins.authoredConfig()),
+        SelectedProfile.of(profile, origins.selection()),
+        intent.gpusPerNode().value(),
+        profile.containerMounts(),
+        intent.arrayTasks().value(),
+        intent.submission().value().withDefaults(profile.scheduler().options()),
+        builder(run),
+        new ResolvedInvocation(
+            invocation,
+            invocation.runConfig().value(),
+            new ResolvedInvocation.Inputs(seed, intent.managedAssets())),
+        new ResolvedClient(
+            intent.client().value(),
+            facts.clientRuntime().value(),
+            new ArtifactReference(run.dependencyLock(), origins.dependencyLock().apply(run)),
+            slots.stream().map(Ports::endpoint).toList()),
+        slots.stream().map(this::deployment).toList(),
+        Shards.of(invocation.numRecords(), intent.arrayTasks().value(), seed, run),
+        intent.retry(),
+        intent.output() == null ? null : output(intent.output().value(), run),
+        unlessEmpty(facts.providers().stream().map(Located::value).toList()),
+        facts.pins() == null ? null : facts.pins().value());
+  }
+
+  private boolean usesSourceRoot() {
+    return intent.sourceRoot().value().isPresent()
+        && (origins.builderSeed() != null
+            || intent.inputPaths().stream().anyMatch(path -> path.value().isRelative()));
+  }
+
+  private ResolvedBuilder builder(RunFolder run) {
+    LocalPath source = origins.builder().source();
+    return new ResolvedBuilder(
+        origins.builderContent(),
+        requireNonNull(intent.aliases()).value(),
+        unlessEmpty(intent.hostedAliases()),
+        origins.builder().inline(),
+        source,
+        source == null
+            ? null
+            : new ArtifactReference(run.builderConfig(), origins.builderContent()),
+        origins.builderSeed());
+  }
+
+  private ResolvedDeployment deployment(Slot slot) {
+    Deployment authored = slot.deployment();
+    Facts.Server server = facts.servers().get(slot.index());
+    int tensorParallel = authored.topology().tensorParallel();
+    int span = authored.topology().nodesPerReplica();
+    return new ResolvedDeployment(
+        DeploymentId.of(slot.index()),
+        authored,
+        requireNonNullElse(authored.servedModelName(), authored.model().text()),
+        authored
+            .model()
+            .path()
+            .filter(AuthoredPath::isRelative)
+            .flatMap(intent::resolve)
+            .orElse(null),
+        server.image() == null
+            ? null
+            : new ResolvedImage(requireNonNull(authored.server().image()), server.image().value()),
+        server.executable(),
+        new LazyList<>(slot.nodes(), i -> Math.toIntExact(slot.firstNode() + i)),
+        slot.gpus(),
+        Math.toIntExact(slot.firstGpu()),
+        new ResolvedTopology(
+            tensorParallel,
+            span,
+            span,
+            slot.groups(),
+            slot.lanes(),
+            Math.toIntExact(slot.replicas()),
+            slot.gpus() == 0 ? 0 : (long) tensorParallel * span),
+        Ports.ofServers(slot));
+  }
+
+  private ResolvedOutput output(Output authored, RunFolder run) {
+    return ResolvedOutput.of(authored, intent.resolve(authored.root()).orElseGet(run::mergeOutput));
+  }
+
+  private static <T> @Nullable List<T> unlessEmpty(List<T> items) {
+    return items.isEmpty() ? null : items;
+  }
+}

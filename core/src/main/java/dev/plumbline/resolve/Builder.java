@@ -1,0 +1,62 @@
+package dev.plumbline.resolve;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.plumbline.shape.Place;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+
+/** Finds the way around a Data Designer builder, which is parsed and never bound or changed. */
+public record Builder(Place root) {
+  public static final String WRAPPER = "data_designer";
+
+  private static final Set<String> SEEDS_ON_DISK =
+      Set.of("local", "directory", "file_contents", "agent_rollout");
+
+  /** The configuration itself, with or without the wrapper around it. */
+  public Place body() {
+    return root.at(WRAPPER).isWritten() ? root.at(WRAPPER) : root;
+  }
+
+  public Place columns() {
+    return body().at("columns");
+  }
+
+  public Place models() {
+    return body().at("model_configs");
+  }
+
+  public Place seed() {
+    return body().at("seed_config");
+  }
+
+  public Place seedPath() {
+    return seed().at("source", "path");
+  }
+
+  public String seedType() {
+    return requireNonNullElse(seed().at("source", "seed_type").string(), "local");
+  }
+
+  public boolean seedIsOnDisk() {
+    return SEEDS_ON_DISK.contains(seedType());
+  }
+
+  /** The model configs that have an alias, by that alias, in order. */
+  public Map<String, Place> modelsByAlias() {
+    return byName(models(), "alias");
+  }
+
+  /** The first item of a list to have each string under {@code key}, in order. */
+  public static Map<String, Place> byName(Place list, String key) {
+    Map<String, Place> named = new LinkedHashMap<>();
+    for (Place item : list.items()) {
+      String name = item.at(key).string();
+      if (name != null) {
+        named.putIfAbsent(name, item);
+      }
+    }
+    return named;
+  }
+}

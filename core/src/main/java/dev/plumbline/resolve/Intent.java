@@ -1,0 +1,133 @@
+package dev.plumbline.resolve;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.plumbline.config.ArrayTasks;
+import dev.plumbline.config.Client;
+import dev.plumbline.config.Deployment;
+import dev.plumbline.config.InputBindings;
+import dev.plumbline.config.Invocation;
+import dev.plumbline.config.Output;
+import dev.plumbline.config.Profile;
+import dev.plumbline.config.Retry;
+import dev.plumbline.config.Submission;
+import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.contracts.AuthoredPath;
+import dev.plumbline.contracts.RunId;
+import dev.plumbline.document.LazyList;
+import dev.plumbline.shape.Located;
+import dev.plumbline.shape.Place;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What was asked for, with the places to blame: the parts of a run file and profile that a plan
+ * keeps. The checks work on this, and so serve a run file and a stored plan alike.
+ *
+ * @param builder null where it is unreadable, or stored outside the plan being read
+ * @param aliases the builder's; null where it is too broken to tell
+ * @param gpusPerNode 0 for a job without GPUs
+ * @param sourceRoot what relative paths resolve against, if anything
+ * @param runId null where it is yet to be derived
+ */
+public record Intent(
+    Located<Invocation> invocation,
+    Located<Client> client,
+    Place deploymentList,
+    List<Located<Deployment>> deployments,
+    Located<ArrayTasks> arrayTasks,
+    Located<Submission> submission,
+    @Nullable Retry retry,
+    @Nullable Located<Output> output,
+    @Nullable Builder builder,
+    @Nullable Located<List<String>> aliases,
+    Located<Profile> profile,
+    Located<Integer> gpusPerNode,
+    Located<Optional<AbsolutePath>> sourceRoot,
+    @Nullable RunId runId) {
+
+  public Optional<AbsolutePath> resolve(@Nullable AuthoredPath path) {
+    return path == null ? Optional.empty() : path.resolve(sourceRoot.value().orElse(null));
+  }
+
+  public Optional<AbsolutePath> modelPath(Deployment deployment) {
+    return deployment.model().path().flatMap(this::resolve);
+  }
+
+  public @Nullable AuthoredPath seedPath() {
+    return invocation.value().inputBindings().seedPath();
+  }
+
+  public Place seedPathPlace() {
+    return invocation.at("input_bindings", "seed_path");
+  }
+
+  public AbsolutePath managedAssets() {
+    return resolve(invocation.value().inputBindings().managedAssetsPath())
+        .orElseGet(profile.value().workspace()::managedAssets);
+  }
+
+  /** The seed that the builder names, if the run does not replace it. */
+  public Optional<Located<String>> buildersOwnSeed() {
+    String path = builder == null || seedPath() != null ? null : builder.seedPath().string();
+    return path == null
+        ? Optional.empty()
+        : Optional.of(new Located<>(path, requireNonNull(builder).seedPath()));
+  }
+
+  /** Where that seed is, if it is on disk and its path can be resolved. */
+  public Optional<AbsolutePath> buildersOwnSeedPath() {
+    return buildersOwnSeed()
+        .map(Located::value)
+        .filter(path -> requireNonNull(builder).seedIsOnDisk() && AuthoredPath.FORMAT.accepts(path))
+        .flatMap(path -> resolve(new AuthoredPath(path)));
+  }
+
+  /** The same, only where the plan must state it because the builder's path is relative. */
+  public @Nullable AbsolutePath relocatedSeed() {
+    boolean isRelative =
+        buildersOwnSeed().filter(seed -> !seed.value().startsWith("/")).isPresent();
+    return isRelative ? buildersOwnSeedPath().orElse(null) : null;
+  }
+
+  /** The input paths of the run file itself. */
+  public List<Located<AuthoredPath>> inputPaths() {
+    List<Located<AuthoredPath>> paths = new ArrayList<>();
+    InputBindings bindings = invocation.value().inputBindings();
+    if (bindings.seedPath() != null) {
+      paths.add(new Located<>(bindings.seedPath(), seedPathPlace()));
+    }
+    if (bindings.managedAssetsPath() != null) {
+      paths.add(
+          new Located<>(
+              bindings.managedAssetsPath(),
+              invocation.at("input_bindings", "managed_assets_path")));
+    }
+    for (Located<Deployment> deployment : deployments) {
+      deployment
+          .value()
+          .model()
+          .path()
+          .ifPresent(path -> paths.add(new Located<>(path, deployment.at("model"))));
+    }
+    return paths;
+  }
+
+  /** The builder's aliases that no deployment serves, in the builder's order. */
+  public List<String> hostedAliases() {
+    Set<String> hosted = new LinkedHashSet<>(aliases == null ? List.of() : aliases.value());
+    deployments.forEach(deployment -> hosted.remove(deployment.value().modelAlias()));
+    return List.copyOf(hosted);
+  }
+
+  /**
+   * This key in every deployment, for a finding that rests on all of them, or on there being none.
+   */
+  public List<Place> inEveryDeployment(String key) {
+    return new LazyList<>(Math.max(1, deployments.size()), d -> deploymentList.at(d).at(key));
+  }
+}

@@ -1,0 +1,22 @@
+package dev.plumbline.resolve;
+
+import dev.plumbline.config.BuilderInput;
+import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.contracts.RunFolder;
+import dev.plumbline.contracts.Sha256;
+import dev.plumbline.plan.Selection;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a plan records of the files that it came from, and cannot derive from its other parts.
+ *
+ * @param dependencyLock its digest, which depends on the run's folder
+ */
+public record Origins(
+    Selection selection,
+    Sha256 authoredConfig,
+    Function<RunFolder, Sha256> dependencyLock,
+    Sha256 builderContent,
+    BuilderInput builder,
+    @Nullable AbsolutePath builderSeed) {}

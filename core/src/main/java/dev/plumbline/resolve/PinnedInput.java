@@ -1,0 +1,55 @@
+package dev.plumbline.resolve;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.plumbline.config.Deployment;
+import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.shape.Located;
+import dev.plumbline.shape.Place;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * A model or seed whose content the lock must pin, under {@code key}.
+ *
+ * @param grounds what else the key follows from
+ */
+public record PinnedInput(String key, boolean onDisk, Place place, List<Place> grounds) {
+  public static List<PinnedInput> of(Intent intent) {
+    List<PinnedInput> inputs = new ArrayList<>();
+    Place root = intent.sourceRoot().place();
+    for (Located<Deployment> located : intent.deployments()) {
+      Deployment deployment = located.value();
+      Optional<AbsolutePath> path = intent.modelPath(deployment);
+      String name =
+          deployment.model() + (deployment.revision() == null ? "" : "@" + deployment.revision());
+      inputs.add(
+          new PinnedInput(
+              key(path, name),
+              path.isPresent(),
+              located.at("model"),
+              List.of(root, located.at("revision"))));
+    }
+    Place bound = intent.seedPathPlace();
+    intent
+        .resolve(intent.seedPath())
+        .ifPresent(path -> inputs.add(new PinnedInput(path.text(), true, bound, List.of(root))));
+    intent
+        .buildersOwnSeed()
+        .ifPresent(seed -> {
+          String key = key(intent.buildersOwnSeedPath(), seed.value());
+          inputs.add(
+              new PinnedInput(
+                  key,
+                  requireNonNull(intent.builder()).seedIsOnDisk(),
+                  seed.place(),
+                  List.of(root, bound)));
+        });
+    return inputs;
+  }
+
+  private static String key(Optional<AbsolutePath> path, String name) {
+    return path.map(AbsolutePath::text).orElse(name);
+  }
+}

@@ -1,0 +1,90 @@
+package dev.plumbline.resolve;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.plumbline.config.Deployment;
+import dev.plumbline.config.Resources;
+import dev.plumbline.shape.Located;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Where one deployment lies in the job. It is pure arithmetic, so the checks can ask for the slots
+ * of a run that is absurd or unsound without anything being allocated.
+ *
+ * @param gpus on each of its nodes; 0 for servers on CPUs
+ * @param earlierLanes the replicas that earlier deployments have on its shared node
+ */
+public record Slot(
+    int index,
+    Located<Deployment> located,
+    long firstNode,
+    long firstGpu,
+    int gpus,
+    long earlierLanes) {
+  /** Deployments take nodes in authored order, and a shared node is taken by its first member. */
+  public static List<Slot> place(Intent intent) {
+    record SharedNode(long node, long nextGpu, long lanes) {}
+    Map<String, SharedNode> shared = new HashMap<>();
+    List<Slot> slots = new ArrayList<>();
+    long nextNode = 0;
+    for (Located<Deployment> deployment : intent.deployments()) {
+      Resources resources = deployment.value().resources();
+      int gpus = requireNonNullElse(resources.gpusPerNode(), intent.gpusPerNode().value());
+      if (resources.sharedNode() == null) {
+        slots.add(new Slot(slots.size(), deployment, nextNode, 0, gpus, 0));
+        nextNode += resources.nodes();
+        continue;
+      }
+      String name = resources.sharedNode().text();
+      SharedNode node = shared.get(name);
+      if (node == null) {
+        node = new SharedNode(nextNode++, 0, 0);
+      }
+      long firstGpu = resources.gpuStartIndex() == null ? node.nextGpu : resources.gpuStartIndex();
+      Slot slot = new Slot(slots.size(), deployment, node.node, firstGpu, gpus, node.lanes);
+      slots.add(slot);
+      shared.put(
+          name,
+          new SharedNode(
+              node.node, Math.max(node.nextGpu, slot.endGpu()), node.lanes + slot.lanes()));
+    }
+    return slots;
+  }
+
+  public Deployment deployment() {
+    return located.value();
+  }
+
+  public boolean isShared() {
+    return deployment().resources().sharedNode() != null;
+  }
+
+  public int nodes() {
+    return isShared() ? 1 : deployment().resources().nodes();
+  }
+
+  public long endNode() {
+    return firstNode + nodes();
+  }
+
+  public long endGpu() {
+    return firstGpu + gpus;
+  }
+
+  /** The replicas side by side on each node. */
+  public int lanes() {
+    return gpus == 0 ? 1 : gpus / deployment().topology().tensorParallel();
+  }
+
+  /** The sets of nodes that replicas span. */
+  public int groups() {
+    return nodes() / deployment().topology().nodesPerReplica();
+  }
+
+  public long replicas() {
+    return (long) groups() * lanes();
+  }
+}

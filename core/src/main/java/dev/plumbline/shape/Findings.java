@@ -1,0 +1,223 @@
+package dev.plumbline.shape;
+
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.diagnostics.Diagnostic;
+import dev.plumbline.diagnostics.Location;
+import dev.plumbline.diagnostics.Result;
+import dev.plumbline.diagnostics.Severity;
+import dev.plumbline.diagnostics.Source;
+import dev.plumbline.diagnostics.Span;
+import dev.plumbline.document.Node;
+import dev.plumbline.text.Secrets;
+import dev.plumbline.text.Words;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Collects the diagnostics of one pass, and keeps follow-on noise out of them.
+ *
+ * <p>A value that cannot be read is replaced by a stand-in, so that the checks can go on and find
+ * the other mistakes. Its place is then <em>doubted</em>, as is the place of every error. A finding
+ * names the places that it rests on, and is dropped if one of them is doubted. The checks
+ * themselves can therefore be written as if every value were sound.
+ */
+public final class Findings {
+  private static final int MOST_PER_SEVERITY = 200;
+
+  private final List<Finding> kept = new ArrayList<>();
+  private final List<Doubt> doubts = new ArrayList<>();
+  private final List<Diagnostic> finished = new ArrayList<>();
+  private final Excerpts excerpts = new Excerpts();
+  private int errors;
+  private int warnings;
+
+  /** A doubt does not silence its own rule, which may have several things to say of one place. */
+  private record Doubt(Place place, @Nullable Code raisedBy) {}
+
+  /** Starts a finding; {@link Finding#help} records it. See {@link Words#fill} for the message. */
+  public Finding report(Code code, Place place, String message, Object... arguments) {
+    return new Finding(code, place, message, arguments);
+  }
+
+  /** Records a problem that has no place in a parsed file. */
+  public void add(Diagnostic diagnostic) {
+    finished.add(diagnostic);
+    errors += diagnostic.isError() ? 1 : 0;
+  }
+
+  /** Records a problem at a byte that no pointer reaches. */
+  public void add(Source source, int offset, Code code, String message, String help) {
+    Location location = excerpts.locate(source, new Span(offset, offset), "");
+    add(new Diagnostic(code, message, location, help, List.of()));
+  }
+
+  /** Marks a place whose value is a stand-in because of an error that is reported elsewhere. */
+  public void doubt(Place place) {
+    if (!isFull()) {
+      doubts.add(new Doubt(place, null));
+    }
+  }
+
+  /** Keeps a secret out of every excerpt, including those of other findings on its line. */
+  public void conceal(Place secret) {
+    Node node = isFull() ? null : secret.node();
+    if (node != null) {
+      excerpts.conceal(secret.source(), node.span());
+    }
+  }
+
+  /** Whether nothing at, above or below this place is doubted. */
+  public boolean trusts(Place place) {
+    return !isFull() && doubts.stream().noneMatch(doubt -> place.overlaps(doubt.place));
+  }
+
+  public boolean hasErrors() {
+    return errors > 0;
+  }
+
+  /** Whether further errors would be dropped, so that looking for them can stop. */
+  public boolean isFull() {
+    return errors > MOST_PER_SEVERITY;
+  }
+
+  public <T> Result<T> result(Supplier<T> value) {
+    return Result.unlessErrors(diagnostics(), value);
+  }
+
+  public <T> Result<T> refusal() {
+    return Result.refused(diagnostics());
+  }
+
+  public List<Diagnostic> diagnostics() {
+    List<Diagnostic> all = new ArrayList<>(finished);
+    kept.forEach(finding -> all.add(finding.toDiagnostic()));
+    all.sort(Diagnostic.READING_ORDER);
+    if (isFull()) {
+      all.add(
+          Diagnostic.about(
+              all.getLast().location().file(),
+              Code.LIMIT,
+              "there are more than " + MOST_PER_SEVERITY + " errors",
+              "fix these, then check again"));
+    }
+    return all;
+  }
+
+  private void record(Finding finding) {
+    boolean isError = finding.code.severity() == Severity.ERROR;
+    if (isFull() || (!isError && warnings >= MOST_PER_SEVERITY) || finding.isFollowOn()) {
+      return;
+    }
+    if (isError) {
+      errors++;
+      doubts.add(new Doubt(finding.place, finding.code));
+    } else {
+      warnings++;
+    }
+    if (!isFull()) {
+      kept.add(finding);
+    }
+  }
+
+  private record Note(Place place, String message, List<Object> arguments) {}
+
+  /** A diagnostic in the making. */
+  public final class Finding {
+    private final Code code;
+    private final Place place;
+    private final Note cause;
+    private final List<Note> notes = new ArrayList<>();
+    private final List<Place> grounds = new ArrayList<>();
+    private Note help;
+    private boolean marksKey;
+    private @Nullable Span repetition;
+
+    private Finding(Code code, Place place, String message, Object[] arguments) {
+      this.code = code;
+      this.place = place;
+      this.cause = new Note(place, message, List.of(arguments));
+      this.help = cause;
+    }
+
+    /** Marks the key instead of its value. */
+    public Finding atKey() {
+      marksKey = true;
+      return this;
+    }
+
+    /** Marks a key's second occurrence, which no pointer reaches, and shows the first beside it. */
+    Finding repeatedAt(Span span) {
+      repetition = span;
+      return this;
+    }
+
+    /** Rests the finding on another place, and shows that place if its file has it. */
+    public Finding beside(Place other, String message, Object... arguments) {
+      return showing(other, message, arguments).given(other);
+    }
+
+    /** Shows another place, whose own faults make no difference to the finding. */
+    public Finding showing(Place other, String message, Object... arguments) {
+      notes.add(new Note(other, message, List.of(arguments)));
+      return this;
+    }
+
+    /** Rests the finding on other places, and on all that is below them, without showing them. */
+    public Finding given(Place... others) {
+      return given(List.of(others));
+    }
+
+    public Finding given(List<Place> others) {
+      grounds.addAll(others);
+      return this;
+    }
+
+    /** Says how to fix it, and records the finding. */
+    public void help(String fix, Object... arguments) {
+      help = new Note(place, fix, List.of(arguments));
+      record(this);
+    }
+
+    private boolean isFollowOn() {
+      for (Doubt doubt : doubts) {
+        boolean isOwn = doubt.raisedBy == code;
+        if (place.isWithin(doubt.place)
+            ? !(isOwn && place.isSame(doubt.place))
+            : !isOwn && restsOn(doubt.place)) {
+          return true;
+        }
+      }
+      return false;
+    }
+
+    private boolean restsOn(Place doubted) {
+      return grounds.stream().anyMatch(doubted::overlaps);
+    }
+
+    private Diagnostic toDiagnostic() {
+      if (repetition != null) {
+        var first =
+            new Diagnostic.Related(locate(place, place.keySpan()), "it is first given here");
+        return new Diagnostic(
+            code, say(cause), locate(place, repetition), say(help), List.of(first));
+      }
+      List<Diagnostic.Related> related =
+          notes.stream()
+              .filter(note -> note.place.isWritten())
+              .map(note -> new Diagnostic.Related(locate(note.place, note.place.span()), say(note)))
+              .toList();
+      Location location = locate(place, marksKey ? place.keySpan() : place.span());
+      return new Diagnostic(code, say(cause), location, say(help), related);
+    }
+
+    private Location locate(Place at, Span span) {
+      return excerpts.locate(at.source(), span, Secrets.withoutCredentials(at.pointer()));
+    }
+
+    private static String say(Note note) {
+      return Words.fill(note.message, note.arguments.toArray());
+    }
+  }
+}

@@ -1,0 +1,93 @@
+package dev.plumbline.shape;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.document.Node;
+import dev.plumbline.text.Words;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.DoublePredicate;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+/** The shapes that all others are made from. For strings, see {@link Format}. */
+public final class Shapes {
+  public static final Shape<Boolean> BOOLEAN = new BooleanShape();
+  public static final Shape<Integer> COUNT = integer(1, Integer.MAX_VALUE);
+  public static final Shape<Integer> INDEX = integer(0, Integer.MAX_VALUE);
+  public static final Shape<Long> LONG_COUNT = new IntegerShape(1, Long.MAX_VALUE);
+  public static final Shape<Long> LONG_INDEX = new IntegerShape(0, Long.MAX_VALUE);
+  public static final Shape<Node.Mapping> ANY_OBJECT = new FreeShape();
+
+  private Shapes() {}
+
+  public static Shape<Integer> integer(int least, int most) {
+    return new IntegerShape(least, most).as(Long::intValue, Integer::longValue);
+  }
+
+  public static Shape<Double> real(String expectation, double example, DoublePredicate inRange) {
+    return new RealShape(expectation, example, inRange);
+  }
+
+  /** One of these constants, each spelt as {@link Words#of} spells it. */
+  public static <E extends Enum<E>> Shape<E> choice(E[] constants) {
+    return new ChoiceShape<>(List.of(constants), Stream.of(constants).map(Words::of).toList());
+  }
+
+  public static Shape<String> word(String... words) {
+    return new ChoiceShape<>(List.of(words), List.of(words));
+  }
+
+  public static <T> Shape<List<T>> list(Shape<T> item) {
+    return new ListShape<>(item);
+  }
+
+  public static <V> Shape<Map<String, V>> map(Format key, Shape<V> value) {
+    return new MapShape<>(key, value);
+  }
+
+  /** An object with fixed keys, declared by the code that builds its record: see {@link Fields}. */
+  public static <R> Shape<R> object(Function<Fields<R>, R> declaration) {
+    return new ObjectShape<>(declaration);
+  }
+
+  /** Lets people also write values of these JSON types, which {@code respell} converts. */
+  public static <T> Shape<T> respelt(Shape<T> shape, UnaryOperator<Node> respell, String... types) {
+    return new Respelt<>(shape, respell, List.of(types));
+  }
+
+  /** One of two shapes, by a look at the node. */
+  public static <T> Shape<T> either(
+      Predicate<Node> isFirst, Variant<T, ?> first, Variant<T, ?> second) {
+    return new UnionShape<>(
+        List.of(first, second), (node, _, _) -> Optional.of(isFirst.test(node) ? first : second));
+  }
+
+  /**
+   * One of several objects, by the word under {@code key}; {@code usage} shows how to write one.
+   */
+  public static <T> Shape<T> tagged(String key, String usage, List<Variant<T, ?>> variants) {
+    List<String> tags = variants.stream().flatMap(variant -> variant.tags().stream()).toList();
+    return new UnionShape<>(
+        variants,
+        (node, place, reading) -> {
+          Node tag = node.get(key);
+          if (!(node instanceof Node.Mapping)) {
+            reading.mismatch(node, place, "an object", usage);
+          } else if (tag == null) {
+            reading
+                .findings()
+                .report(Code.MISSING_KEY, place.at(key), "{} has no `{}`", place.name(), key)
+                .help("{}", usage);
+          } else {
+            new ChoiceShape<>(tags, tags).read(tag, place.at(key), reading);
+          }
+          String word = requireNonNullElse(node.string(key), "");
+          return variants.stream().filter(variant -> variant.tags().contains(word)).findFirst();
+        });
+  }
+}

@@ -1,0 +1,13 @@
+/** Plumbline's pure core. The exported packages are its API; the others may change. */
+module dev.plumbline {
+  requires transitive org.jspecify;
+  requires org.yaml.snakeyaml;
+  requires tools.jackson.core;
+
+  exports dev.plumbline.compiler;
+  exports dev.plumbline.config;
+  exports dev.plumbline.contracts;
+  exports dev.plumbline.diagnostics;
+  exports dev.plumbline.lock;
+  exports dev.plumbline.plan;
+}
