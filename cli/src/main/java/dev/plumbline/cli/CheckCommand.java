@@ -1,82 +1,69 @@
 package dev.plumbline.cli;
 
-import dev.plumbline.compiler.Authored;
 import dev.plumbline.compiler.Checked;
-import dev.plumbline.compiler.Options;
-import dev.plumbline.compiler.PlanCompiler;
-import dev.plumbline.diagnostics.Result;
 import dev.plumbline.document.Node;
-import dev.plumbline.runner.files.Host;
-import dev.plumbline.runner.files.RunFile;
+import dev.plumbline.runner.files.RunFiles;
 import dev.plumbline.text.Words;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
+import java.util.function.BooleanSupplier;
 
-@Command(
-    description = {
-      "Find every mistake in a run file, and write nothing.",
-      "A lock is used if there is one. Checks that could not be made are listed."
-    })
-final class CheckCommand extends RunFileCommand {
-  private static final Checked.Skipped WORLD =
-      new Checked.Skipped(
-          "files and cluster limits", "only the run file, builder, profile and lock are read");
-
-  @Option(
-      names = "--offline",
-      order = 0,
-      description = "Read only the run file, builder, profile and lock.")
-  boolean offline;
+final class CheckCommand implements Command {
+  private final Syntax syntax =
+      new Syntax(
+          "Find every mistake in a run file, and write nothing.",
+          "A lock is used if there is one. Checks that could not be made are listed.");
+  private final BooleanSupplier offline =
+      syntax.flag("--offline", "Read only the run file, builder, profile and lock.");
+  private final RunArguments arguments = new RunArguments(syntax);
 
   @Override
-  Exit run(Console console) {
-    RunFile file = new RunFile(console.host(), run);
+  public Syntax syntax() {
+    return syntax;
+  }
+
+  @Override
+  public Exit run(Console console) {
+    RunFiles files = arguments.files(console.host());
     Checked checked =
-        lockFile(file, console.host())
-            .map(lockFile -> new Checked(compile(file, lockFile).diagnostics(), List.of()))
-            .orElseGet(() -> withoutLock(file, console.host()));
+        files
+            .check(arguments.options())
+            .skipping(
+                "files and cluster limits",
+                offline.getAsBoolean()
+                    ? "`--offline` is given"
+                    : "this version does not look at them");
     Exit exit = console.report(checked.diagnostics());
-    List<Checked.Skipped> skipped =
-        Stream.concat(checked.skipped().stream(), Stream.of(WORLD)).toList();
     if (console.json()) {
-      console.print(json(checked, skipped));
+      console.print(json(checked));
     } else if (checked.holds()) {
-      console.print(text(skipped));
+      console.print(text(files.run(), checked));
     }
     return exit;
   }
 
-  private Checked withoutLock(RunFile file, Host host) {
-    Options options = new Options(cluster, hostnames.isEmpty() ? host.names() : hostnames, runId);
-    Result<Authored> authored = file.authored(profileFile);
-    return authored
-        .value()
-        .map(files -> PlanCompiler.check(files, file.folder(), options))
-        .orElseGet(() -> new Checked(authored.diagnostics(), List.of()));
-  }
-
-  private String text(List<Checked.Skipped> skipped) {
+  private static String text(Path run, Checked checked) {
     Map<String, List<String>> byReason = new LinkedHashMap<>();
-    skipped.forEach(
-        each -> byReason.computeIfAbsent(each.reason(), _ -> new ArrayList<>()).add(each.check()));
+    checked
+        .skipped()
+        .forEach(each ->
+            byReason.computeIfAbsent(each.reason(), _ -> new ArrayList<>()).add(each.check()));
     StringBuilder text = new StringBuilder(Words.fill("{}: no errors\n", run));
     byReason.forEach(
         (reason, checks) -> text.append(Words.fill("skipped {}: {}\n", Words.and(checks), reason)));
     return text.toString();
   }
 
-  private static Node json(Checked checked, List<Checked.Skipped> skipped) {
+  private static Node json(Checked checked) {
     return Node.Mapping.EMPTY
         .with("holds", Node.of(checked.holds()))
         .with(
             "skipped",
             Node.of(
-                skipped,
+                checked.skipped(),
                 each ->
                     Node.Mapping.EMPTY.with("check", each.check()).with("reason", each.reason())));
   }

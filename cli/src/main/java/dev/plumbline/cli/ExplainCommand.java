@@ -5,19 +5,24 @@ import dev.plumbline.document.Node;
 import dev.plumbline.text.Spelling;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Parameters;
 
-@Command(description = "Explain a diagnostic's code, or list all codes.")
-final class ExplainCommand extends Subcommand {
-  @Parameters(paramLabel = "CODE", arity = "0..1", description = "Such as tp-divides-gpus.")
-  @Nullable String name;
+final class ExplainCommand implements Command {
+  private final Syntax syntax = new Syntax("Explain a diagnostic's code, or list all codes.");
+  private final Supplier<Optional<String>> argument =
+      syntax.optionalParameter("CODE", text -> text, "Such as tp-divides-gpus.");
 
   @Override
-  Exit run(Console console) {
+  public Syntax syntax() {
+    return syntax;
+  }
+
+  @Override
+  public Exit run(Console console) {
+    String name = argument.get().orElse(null);
     List<String> names = Stream.of(Code.values()).map(Code::toString).toList();
     if (name == null) {
       if (console.json()) {

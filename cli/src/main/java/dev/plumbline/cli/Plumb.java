@@ -7,24 +7,20 @@ import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.UncheckedIOException;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import picocli.CommandLine;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ParseResult;
 import picocli.CommandLine.UnmatchedArgumentException;
 
 /** The entry point. */
-@Command(
-    name = "plumb",
-    description = "Runs NeMo Data Designer on Slurm, from a plan that you can review first.",
-    synopsisSubcommandLabel = "COMMAND",
-    footer = {"", "Exit codes: 0 holds, 1 refused, 2 usage, 3 environment unavailable, 70 a bug."})
 public final class Plumb {
-  private static final List<Map.Entry<String, Supplier<Subcommand>>> COMMANDS =
+  private static final List<Map.Entry<String, Supplier<Command>>> COMMANDS =
       List.of(
           Map.entry("plan", PlanCommand::new),
           Map.entry("check", CheckCommand::new),
@@ -32,28 +28,18 @@ public final class Plumb {
           Map.entry("explain", ExplainCommand::new),
           Map.entry("schema", SchemaCommand::new));
 
-  @Option(
-      names = {"-h", "--help"},
-      usageHelp = true,
-      description = "Show this help.")
-  boolean help;
-
-  @Option(
-      names = {"-V", "--version"},
-      versionHelp = true,
-      description = "Show the version.")
-  boolean version;
-
   private Plumb() {}
 
   public static void main(String[] arguments) {
+    Startup.prepareInBackground();
     // Only the launcher can tell whether stderr, as opposed to stdout, is a terminal.
     Terminal terminal =
         new Terminal(
             new FileOutputStream(FileDescriptor.out),
             new FileOutputStream(FileDescriptor.err),
             Boolean.getBoolean("plumb.terminal"));
-    System.exit(run(List.of(arguments), Host.current(), terminal).code());
+    // Nothing is buffered and there are no hooks; `exit` would spend 10 ms looking for a logger.
+    Runtime.getRuntime().halt(run(List.of(arguments), Host.current(), terminal).code());
   }
 
   static Exit run(List<String> arguments, Host host, Terminal terminal) {
@@ -77,14 +63,23 @@ public final class Plumb {
   }
 
   private static Exit dispatch(List<String> arguments, Console console) {
-    CommandLine parser = parser(arguments.isEmpty() ? "" : arguments.getFirst());
+    // Describing a command to picocli takes time, so only the one that is called is described.
+    String first = arguments.isEmpty() ? "" : arguments.getFirst();
+    boolean isKnown = COMMANDS.stream().anyMatch(command -> command.getKey().equals(first));
+    Map<String, Command> commands = new LinkedHashMap<>();
+    COMMANDS.stream()
+        .filter(command -> !isKnown || command.getKey().equals(first))
+        .forEach(command -> commands.put(command.getKey(), command.getValue().get()));
+
+    CommandLine parser = parser(commands);
     ParseResult parsed = parser.parseArgs(arguments.toArray(String[]::new));
     ParseResult called = parsed.hasSubcommand() ? parsed.subcommand() : parsed;
+    Command command = commands.get(called.commandSpec().name());
     if (parsed.isVersionHelpRequested()) {
       console.print("plumb " + Resources.text("version.txt") + "\n");
     } else if (parsed.isUsageHelpRequested() || called.isUsageHelpRequested()) {
       console.print(called.commandSpec().commandLine().getUsageMessage(CommandLine.Help.Ansi.OFF));
-    } else if (called.commandSpec().userObject() instanceof Subcommand command) {
+    } else if (command != null) {
       return command.run(console);
     } else {
       console.note(parser.getUsageMessage(CommandLine.Help.Ansi.OFF).stripTrailing());
@@ -93,16 +88,21 @@ public final class Plumb {
     return Exit.HOLDS;
   }
 
-  /** Describing a command to picocli takes time, so only the one that is called is described. */
-  private static CommandLine parser(String called) {
-    CommandLine parser = new CommandLine(new Plumb());
-    boolean known = COMMANDS.stream().anyMatch(command -> command.getKey().equals(called));
-    for (Map.Entry<String, Supplier<Subcommand>> command : COMMANDS) {
-      if (!known || command.getKey().equals(called)) {
-        parser.addSubcommand(command.getKey(), command.getValue().get());
-      }
-    }
-    return parser
+  private static CommandLine parser(Map<String, Command> commands) {
+    CommandSpec root = CommandSpec.create().name("plumb");
+    root.usageMessage()
+        .description("Runs NeMo Data Designer on Slurm, from a plan that you can review first.")
+        .synopsisSubcommandLabel("COMMAND")
+        .footer(
+            "", "Exit codes: 0 holds, 1 refused, 2 usage, 3 environment unavailable, 70 a bug.");
+    root.addOption(Syntax.help());
+    root.addOption(
+        OptionSpec.builder("-V", "--version")
+            .versionHelp(true)
+            .description("Show the version.")
+            .build());
+    commands.forEach((name, command) -> root.addSubcommand(name, command.syntax().finish()));
+    return new CommandLine(root)
         .setExpandAtFiles(false)
         .setUsageHelpWidth(100)
         .setUsageHelpLongOptionsMaxWidth(24);

@@ -2,25 +2,25 @@ package dev.plumbline.cli;
 
 import dev.plumbline.cli.render.PlanSummary;
 import dev.plumbline.compiler.PlanReader;
-import dev.plumbline.diagnostics.Result;
 import dev.plumbline.document.Limits;
-import dev.plumbline.plan.StoredPlan;
 import dev.plumbline.runner.files.Sources;
 import java.nio.file.Path;
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Parameters;
+import java.util.function.Supplier;
 
-@Command(description = "Check a saved plan, and show it on one screen.")
-final class ShowCommand extends Subcommand {
-  @Parameters(paramLabel = "PLAN", description = "A file that `plumb plan -o` wrote.")
-  Path file = Path.of("");
+final class ShowCommand implements Command {
+  private final Syntax syntax = new Syntax("Check a saved plan, and show it on one screen.");
+  private final Supplier<Path> file =
+      syntax.parameter("PLAN", Path::of, "A file that `plumb plan -o` wrote.");
 
   @Override
-  Exit run(Console console) {
-    Result<StoredPlan> result =
-        Sources.read(console.host(), file, Limits.PLAN).then(PlanReader::read);
+  public Syntax syntax() {
+    return syntax;
+  }
+
+  @Override
+  public Exit run(Console console) {
     return console.finish(
-        result,
+        Sources.read(console.host(), file.get(), Limits.PLAN).then(PlanReader::read),
         stored -> {
           if (console.json()) {
             console.print(PlanSummary.json(stored.plan(), stored.digest()));

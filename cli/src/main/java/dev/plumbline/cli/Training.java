@@ -14,6 +14,8 @@ final class Training {
 
   /** The argument is the folder of the examples. */
   public static void main(String[] arguments) {
+    Startup.prepareInBackground();
+    var _ = Host.current();
     Host host = new Host(Path.of(arguments[0]).toAbsolutePath(), Map.of());
     Terminal silent =
         new Terminal(OutputStream.nullOutputStream(), OutputStream.nullOutputStream(), false);

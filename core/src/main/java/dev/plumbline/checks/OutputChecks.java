@@ -44,6 +44,7 @@ final class OutputChecks {
       PathChecks.resolvable(new Located<>(root, output.at("root")), intent, findings);
       intent
           .resolve(root)
+          .filter(_ -> findings.trusts(intent.sourceRoot().place()))
           .ifPresent(path -> destination(path, output.at("root"), intent, findings));
     }
   }

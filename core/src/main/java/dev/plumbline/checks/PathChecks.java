@@ -54,6 +54,7 @@ final class PathChecks {
                     "the managed assets overlap `{}`, which the workspace keeps for itself",
                     folder)
                 .beside(intent.profile().at("workspace_root"), "the workspace is set here")
+                .given(intent.sourceRoot().place())
                 .help(
                     "use another folder, or remove the key to use `{}`",
                     intent.profile().value().workspace().managedAssets()));
@@ -72,7 +73,7 @@ final class PathChecks {
                     "the server's container cannot see `{}`: no mount holds it",
                     model)
                 .beside(intent.profile().at("container_mounts"), "the mounts are listed here")
-                .given(intent.profile().at("container_runtime"))
+                .given(intent.profile().at("container_runtime"), intent.sourceRoot().place())
                 .help(
                     "add `{source: {}, target: {}}` to the profile's `container_mounts`",
                     model,

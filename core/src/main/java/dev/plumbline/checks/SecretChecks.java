@@ -95,7 +95,7 @@ final class SecretChecks {
   }
 
   private static String nameOf(String item) {
-    return Characters.firstWord(Arguments.beforeEquals(Characters.strip(item)));
+    return Characters.firstWord(ServerArguments.beforeEquals(Characters.strip(item)));
   }
 
   /** A few names belong to the {@code credential} rule wherever they are found. */
@@ -110,7 +110,7 @@ final class SecretChecks {
   private static boolean isSecretServerArgument(String item) {
     int equals = item.indexOf('=');
     String payload = item.startsWith("--") ? (equals < 0 ? "" : item.substring(equals + 1)) : item;
-    return (item.startsWith("-") && Secrets.isSecretName(Arguments.beforeEquals(item)))
+    return (item.startsWith("-") && Secrets.isSecretName(ServerArguments.beforeEquals(item)))
         || assignsSecret(payload);
   }
 

@@ -215,8 +215,8 @@ final class ServerChecks {
   }
 
   private static void llamaArguments(Located<Deployment> deployment, Findings findings) {
-    for (Located<String> item : Arguments.of(deployment)) {
-      String flag = Arguments.flag(item.value());
+    for (Located<String> item : ServerArguments.of(deployment)) {
+      String flag = ServerArguments.flag(item.value());
       if (SET_FOR_LLAMA_CPP.contains(flag)) {
         findings
             .report(

@@ -139,7 +139,7 @@ final class ShardChecks {
         String fix =
             Spelling.closest(spelling, SHARDABLE)
                 .map(meant -> "write `" + meant + "`")
-                .orElse("use a built-in type");
+                .orElse("leave the column out");
         sharded.refuse(
             Code.SHARD_COLUMN,
             type,

@@ -33,7 +33,7 @@ final class VllmChecks {
       environment(deployment, findings);
       if (deployment.value().server().type() == ServerType.VLLM
           && findings.trusts(deployment.at("server", "type"))) {
-        arguments(Arguments.of(deployment), findings);
+        arguments(ServerArguments.of(deployment), findings);
         memory(deployment, findings);
         Place model = models.get(deployment.value().modelAlias());
         if (model != null) {
@@ -49,7 +49,7 @@ final class VllmChecks {
       return BigDecimal.ZERO;
     }
     return BigDecimal.valueOf(
-        Arguments.valueOf(MEMORY_FLAG, deployment)
+        ServerArguments.valueOf(MEMORY_FLAG, deployment)
             .map(value -> share(value.value()))
             .orElse(DEFAULT_MEMORY_SHARE));
   }
@@ -85,7 +85,7 @@ final class VllmChecks {
     for (int i = 0; i < items.size() && !findings.isFull(); i++) {
       String item = items.get(i).value();
       Place place = items.get(i).place();
-      String flag = Arguments.flag(item);
+      String flag = ServerArguments.flag(item);
       Optional<String> fault = formFault(item, flag);
       if (fault.isPresent()) {
         findings
@@ -144,7 +144,7 @@ final class VllmChecks {
   }
 
   private static void memory(Located<Deployment> deployment, Findings findings) {
-    Arguments.valueOf(MEMORY_FLAG, deployment)
+    ServerArguments.valueOf(MEMORY_FLAG, deployment)
         .filter(value -> share(value.value()) == 0)
         .ifPresent(value ->
             findings
@@ -157,7 +157,7 @@ final class VllmChecks {
   }
 
   private static void context(Located<Deployment> deployment, Place maxTokens, Findings findings) {
-    Located<String> length = Arguments.valueOf("--max-model-len", deployment).orElse(null);
+    Located<String> length = ServerArguments.valueOf("--max-model-len", deployment).orElse(null);
     if (length != null
         && length.value().matches("[0-9]{1,18}")
         && maxTokens.node() instanceof Node.Int tokens

@@ -2,6 +2,7 @@ package dev.plumbline.compiler;
 
 import dev.plumbline.diagnostics.Diagnostic;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** What a check found, and what it could not look at. */
 public record Checked(List<Diagnostic> diagnostics, List<Skipped> skipped) {
@@ -12,6 +13,13 @@ public record Checked(List<Diagnostic> diagnostics, List<Skipped> skipped) {
 
   public boolean holds() {
     return diagnostics.stream().noneMatch(Diagnostic::isError);
+  }
+
+  /** The same, with one more check that was not run. */
+  public Checked skipping(String check, String reason) {
+    return new Checked(
+        diagnostics,
+        Stream.concat(skipped.stream(), Stream.of(new Skipped(check, reason))).toList());
   }
 
   /** A group of checks that was not run. */

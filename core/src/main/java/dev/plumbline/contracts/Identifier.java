@@ -8,9 +8,7 @@ import java.util.Optional;
 public record Identifier(String text) {
   public static final int LONGEST = 128;
   public static final Format FORMAT =
-      Format.of(
-              "a name of letters, digits, `.`, `_` and `-` that starts with a letter or digit",
-              "my-name")
+      Format.of("a plain name: a letter or digit, then those or `.`, `_` and `-`", "my-name")
           .matching("[A-Za-z0-9][A-Za-z0-9._-]*")
           .upTo(LONGEST)
           .takingNumbers()

@@ -1,6 +1,7 @@
 package dev.plumbline.contracts;
 
 import dev.plumbline.shape.Format;
+import dev.plumbline.text.Characters;
 import java.util.OptionalInt;
 
 /**
@@ -24,6 +25,11 @@ public record Numbered(String prefix, int digits) {
 
   public Format format() {
     return Format.of("`" + prefix + "` and at least " + digits + " digits", of(1))
-        .matching(prefix + "[0-9]{" + digits + ",}");
+        .matching(
+            prefix + "[0-9]{" + digits + ",}",
+            text ->
+                text.startsWith(prefix)
+                    && text.length() >= prefix.length() + digits
+                    && Characters.areDigits(text, prefix.length(), 10));
   }
 }

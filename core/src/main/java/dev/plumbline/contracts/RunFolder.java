@@ -35,6 +35,6 @@ public record RunFolder(AbsolutePath root) {
   }
 
   private AbsolutePath inShard(ShardId shard, String name) {
-    return root.resolve("shards/" + shard + "/" + name);
+    return new AbsolutePath(root.text() + "/shards/" + shard.text() + "/" + name);
   }
 }

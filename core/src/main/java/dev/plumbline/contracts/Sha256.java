@@ -4,6 +4,7 @@ import dev.plumbline.document.Canonical;
 import dev.plumbline.document.Node;
 import dev.plumbline.shape.Format;
 import dev.plumbline.shape.Shape;
+import dev.plumbline.text.Characters;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
@@ -12,7 +13,8 @@ import java.util.HexFormat;
 public record Sha256(String hex) {
   private static final Format FORMAT =
       Format.of("a SHA-256 digest: 64 hex digits in lower case", "0".repeat(64))
-          .matching("[0-9a-f]{64}");
+          .matching(
+              "[0-9a-f]{64}", text -> text.length() == 64 && Characters.areDigits(text, 0, 16));
   public static final Shape<Sha256> SHAPE = FORMAT.as(Sha256::new, Sha256::hex);
 
   public Sha256 {

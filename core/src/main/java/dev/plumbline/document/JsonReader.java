@@ -187,13 +187,15 @@ public final class JsonReader {
     String cause = exception.getOriginalMessage();
     if (exception instanceof UnexpectedEndOfInputException || cause.contains("end-of-input")) {
       return Malformed.syntax(
-          at, "the JSON ends too early", "close what is open, or restore the file if it was cut");
+          lastBefore(bytes.length) + 1,
+          "the JSON ends too early",
+          "close what is open, or restore the file if it was cut");
     }
     char found = at < bytes.length ? (char) bytes[at] : ' ';
     if (found == '/' || found == '#') {
       return Malformed.syntax(at, "JSON has no comments", "remove it, or write the file as YAML");
     }
-    if ((found == '}' || found == ']') && previous(at) == ',') {
+    if ((found == '}' || found == ']') && bytes[lastBefore(at)] == ',') {
       return Malformed.syntax(
           at, "JSON allows no comma before `" + found + "`", "remove the last comma");
     }
@@ -212,11 +214,12 @@ public final class JsonReader {
         "keys and strings need double quotes; other values are numbers, `true`, `false` or `null`");
   }
 
-  private char previous(int offset) {
-    int i = offset - 1;
+  /** The offset of the last byte before this one that is not whitespace. */
+  private int lastBefore(int offset) {
+    int i = Math.max(0, offset - 1);
     while (i > 0 && Character.isWhitespace(bytes[i])) {
       i--;
     }
-    return i < 0 ? ' ' : (char) bytes[i];
+    return i;
   }
 }

@@ -12,6 +12,7 @@ import java.util.List;
 final class JsonWriter {
   private static final Comparator<Node.Entry> BY_KEY =
       Comparator.comparing(Node.Entry::name, Characters.CODE_POINT_ORDER);
+  private static final byte[] LINE_START = ("\n" + "  ".repeat(2 * Limits.DEPTH)).getBytes(UTF_8);
   private static final int LARGEST_BUFFER = 1 << 16;
 
   private final boolean pretty;
@@ -92,10 +93,7 @@ final class JsonWriter {
 
   private void newLine(int depth) {
     if (pretty) {
-      put('\n');
-      for (int i = 0; i < 2 * depth; i++) {
-        put(' ');
-      }
+      copy(LINE_START, 0, 1 + 2 * depth);
     }
   }
 

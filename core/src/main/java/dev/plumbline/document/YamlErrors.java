@@ -1,5 +1,6 @@
 package dev.plumbline.document;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import org.jspecify.annotations.Nullable;
@@ -34,16 +35,19 @@ final class YamlErrors {
           "this `[` or `{` is not closed, or a comma is missing inside it",
           "close it, or put the whole value in quotes if it is text");
     }
-    if (problem.contains("mapping values are not allowed")) {
+    boolean pairTooLate = problem.contains("mapping values are not allowed");
+    int bare = pairTooLate ? lineAboveWithoutColon(bytes, at) : -1;
+    if (context.contains("simple key") || bare >= 0) {
+      return Malformed.syntax(
+          bare >= 0 ? bare : opened,
+          "this line is not a `key: value` pair",
+          "put a colon and a space after the key");
+    }
+    if (pairTooLate) {
       return Malformed.syntax(
           at,
           "a `key: value` pair cannot start here",
-          "line the key up with its neighbours and check that the line above has its `: `,"
-              + " or put a value that contains `: ` in quotes");
-    }
-    if (context.contains("simple key")) {
-      return Malformed.syntax(
-          opened, "this line is not a `key: value` pair", "put a colon and a space after the key");
+          "line the key up with its neighbours, or put a value that contains `: ` in quotes");
     }
     if (problem.contains("cannot start any token") || context.matches(".*(tag|anchor|alias).*")) {
       return Malformed.syntax(
@@ -77,16 +81,31 @@ final class YamlErrors {
 
   /** The offset of a tab at {@code at} or in the indentation of its line, or else -1. */
   private static int tabInIndentation(byte[] bytes, int at) {
-    if (at < bytes.length && bytes[at] == '\t') {
-      return at;
+    int first = at < bytes.length && bytes[at] == '\t' ? at : afterIndentation(bytes, at);
+    return first < bytes.length && bytes[first] == '\t' ? first : -1;
+  }
+
+  /** A key without its colon runs on into the next line, where the parser first notices. */
+  private static int lineAboveWithoutColon(byte[] bytes, int at) {
+    int first = afterIndentation(bytes, at);
+    int end = first;
+    while (end > 0 && Character.isWhitespace(bytes[end - 1])) {
+      end--;
     }
-    int i = at;
+    int start = Math.min(end, afterIndentation(bytes, end));
+    String above = new String(bytes, start, end - start, UTF_8);
+    boolean isFirstColon = !new String(bytes, first, at - first, UTF_8).contains(": ");
+    return isFirstColon && above.matches("(?:- +)?\\w++(?![^ ]*:(?: |$)).*") ? start : -1;
+  }
+
+  private static int afterIndentation(byte[] bytes, int inLine) {
+    int i = inLine;
     while (i > 0 && bytes[i - 1] != '\n' && bytes[i - 1] != '\r') {
       i--;
     }
     while (i < bytes.length && bytes[i] == ' ') {
       i++;
     }
-    return i < bytes.length && bytes[i] == '\t' ? i : -1;
+    return i;
   }
 }

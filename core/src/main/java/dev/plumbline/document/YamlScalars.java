@@ -1,6 +1,7 @@
 package dev.plumbline.document;
 
 import dev.plumbline.diagnostics.Span;
+import dev.plumbline.text.Characters;
 import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -42,6 +43,11 @@ final class YamlScalars {
     }
     if (text.equals("=") || text.equals("<<")) {
       return new Node.Foreign("a YAML operator", text, span);
+    }
+    if (text.length() <= Limits.DIGITS
+        && text.charAt(0) != '0'
+        && Characters.areDigits(text, 0, 10)) {
+      return new Node.Int(text, text, span); // The usual case, without a pattern or arithmetic.
     }
     if ("0123456789+-.".indexOf(text.charAt(0)) >= 0) {
       if (INTEGER.matcher(text).matches()) {

@@ -1,6 +1,7 @@
 package dev.plumbline.lock;
 
 import dev.plumbline.contracts.Sha256;
+import dev.plumbline.document.Node;
 import dev.plumbline.shape.Format;
 import dev.plumbline.shape.Shape;
 import dev.plumbline.shape.Shapes;
@@ -13,7 +14,9 @@ public sealed interface Pin {
       Shapes.map(
           Format.TEXT,
           Shapes.either(
-              node -> node.get("commit") != null,
+              node ->
+                  node instanceof Node.Mapping pin
+                      && pin.entries().stream().noneMatch(entry -> entry.name().startsWith("sha")),
               Variant.of(Commit.class, Commit.SHAPE),
               Variant.of(Content.class, Content.SHAPE)));
 

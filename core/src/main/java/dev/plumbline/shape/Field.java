@@ -6,12 +6,16 @@ import java.util.function.Function;
 
 /** One declared field of records of type {@code R}. */
 record Field<R>(
-    String name,
+    Node.Text key,
     String doc,
     Presence presence,
     Node fallback,
     Shape<?> shape,
     Function<R, Node> writer) {
+
+  String name() {
+    return key.text();
+  }
 
   enum Presence {
     REQUIRED,

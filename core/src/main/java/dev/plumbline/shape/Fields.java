@@ -2,6 +2,7 @@ package dev.plumbline.shape;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.plumbline.diagnostics.Span;
 import dev.plumbline.document.Node;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -120,7 +121,8 @@ public final class Fields<R> {
     private @Nullable T value(Field.Presence presence, @Nullable T fallback) {
       if (input == null) {
         Node shown = fallback == null ? Node.Null.VALUE : shape.write(fallback);
-        declared.add(new Field<>(name, doc, presence, shown, shape, this::write));
+        declared.add(
+            new Field<>(new Node.Text(name, Span.START), doc, presence, shown, shape, this::write));
         return fallback;
       }
       Strictness strictness = input.reading.strictness();

@@ -18,7 +18,7 @@ public final class Format implements Shape<String> {
 
   /** A string that fits on one line of a script or a log. */
   public static final Format TEXT =
-      of("one line of text that is not empty", "text").matching("[^" + Characters.CONTROL + "]+");
+      of("a line of text", "text").matching("[^" + Characters.CONTROL + "]+");
 
   /** Text without whitespace. */
   public static final Format WORD =
@@ -27,7 +27,8 @@ public final class Format implements Shape<String> {
 
   private String expectation;
   private String example;
-  private @Nullable Pattern pattern;
+  private @Nullable String regex;
+  private Predicate<String> matches = _ -> true;
   private int longest = Integer.MAX_VALUE;
   private Predicate<String> condition = _ -> true;
   private Function<String, Optional<String>> advice = _ -> Optional.empty();
@@ -52,8 +53,16 @@ public final class Format implements Shape<String> {
   }
 
   /** The expression goes into JSON Schemas, so it keeps to the syntax that JavaScript shares. */
-  public Format matching(String regex) {
-    return with(copy -> copy.pattern = Pattern.compile(regex));
+  public Format matching(String expression) {
+    return matching(expression, Pattern.compile(expression).asMatchPredicate());
+  }
+
+  /** The same, with a faster test of the same thing, for values that come by the million. */
+  public Format matching(String expression, Predicate<String> equivalent) {
+    return with(copy -> {
+      copy.regex = expression;
+      copy.matches = equivalent;
+    });
   }
 
   public Format upTo(int codePoints) {
@@ -76,7 +85,8 @@ public final class Format implements Shape<String> {
 
   private Format with(Consumer<Format> change) {
     Format copy = new Format(expectation, example);
-    copy.pattern = pattern;
+    copy.regex = regex;
+    copy.matches = matches;
     copy.longest = longest;
     copy.condition = condition;
     copy.advice = advice;
@@ -86,9 +96,7 @@ public final class Format implements Shape<String> {
   }
 
   public boolean accepts(String text) {
-    return !isTooLong(text)
-        && (pattern == null || pattern.matcher(text).matches())
-        && condition.test(text);
+    return !isTooLong(text) && matches.test(text) && condition.test(text);
   }
 
   /** For constructors, where a bad value is the caller's bug. */
@@ -168,8 +176,8 @@ public final class Format implements Shape<String> {
             ? Schemas.type("string", "number")
             : Schemas.type("string");
     schema = schema.with("title", expectation);
-    if (pattern != null) {
-      schema = schema.with("pattern", "^(?:" + pattern.pattern() + ")$");
+    if (regex != null) {
+      schema = schema.with("pattern", "^(?:" + regex + ")$");
     }
     return longest == Integer.MAX_VALUE ? schema : schema.with("maxLength", Node.of(longest));
   }

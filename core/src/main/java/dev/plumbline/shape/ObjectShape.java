@@ -81,10 +81,11 @@ final class ObjectShape<R> implements Shape<R> {
     for (Field<R> field : inWritingOrder) {
       Node node = field.writer().apply(value);
       if (field.presence() != Field.Presence.OMITTED || !(node instanceof Node.Null)) {
-        entries[count++] = new Node.Entry(new Node.Text(field.name(), Span.START), node);
+        entries[count++] = new Node.Entry(field.key(), node);
       }
     }
-    return new Node.Mapping(List.of(Arrays.copyOf(entries, count)), Span.START);
+    return new Node.Mapping(
+        List.of(count == entries.length ? entries : Arrays.copyOf(entries, count)), Span.START);
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.plumbline.text;
 
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.Locale;
 
@@ -15,6 +16,15 @@ public final class Characters {
 
   /** Unlike {@link String#compareTo}, which would put emoji before U+FF5E. */
   public static final Comparator<String> CODE_POINT_ORDER = Characters::compare;
+
+  private static final int[] DIGIT_VALUES = new int[128];
+
+  static {
+    Arrays.fill(DIGIT_VALUES, Integer.MAX_VALUE);
+    for (int value = 0; value < 16; value++) {
+      DIGIT_VALUES[Character.forDigit(value, 16)] = value;
+    }
+  }
 
   private Characters() {}
 
@@ -33,6 +43,19 @@ public final class Characters {
       }
     }
     return false;
+  }
+
+  /**
+   * Whether the text, from {@code start} on, has only ASCII digits of this radix, in lower case.
+   */
+  public static boolean areDigits(String text, int start, int radix) {
+    for (int i = start; i < text.length(); i++) {
+      char next = text.charAt(i);
+      if (next >= DIGIT_VALUES.length || DIGIT_VALUES[next] >= radix) {
+        return false;
+      }
+    }
+    return true;
   }
 
   /** The part before the first whitespace. */

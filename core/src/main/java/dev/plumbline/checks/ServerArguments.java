@@ -7,8 +7,8 @@ import java.util.List;
 import java.util.Optional;
 
 /** Reads a server's {@code extra_args} as its argument parser would. */
-final class Arguments {
-  private Arguments() {}
+final class ServerArguments {
+  private ServerArguments() {}
 
   static String beforeEquals(String item) {
     int equals = item.indexOf('=');

@@ -1,0 +1,32 @@
+package dev.plumbline.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.plumbline.contracts.Sha256;
+import dev.plumbline.document.Canonical;
+import dev.plumbline.document.JsonReader;
+import dev.plumbline.document.Limits;
+import dev.plumbline.document.Malformed;
+import dev.plumbline.document.Node;
+
+/** Hides one-off costs of the JVM that its start-up cache cannot hold. */
+final class Startup {
+  private Startup() {}
+
+  /**
+   * The first use of Jackson, of SHA-256, of a pattern switch and of a record's {@code equals} each
+   * take 10 to 20 ms. Another core can pay for them while the arguments are parsed.
+   */
+  static void prepareInBackground() {
+    Thread.ofPlatform().daemon().start(Startup::useEachOnce);
+  }
+
+  private static void useEachOnce() {
+    try {
+      Node value = JsonReader.read("[0]".getBytes(UTF_8), Limits.FILE);
+      var _ = Sha256.of(Canonical.COMPACT, value).equals(Sha256.of(new byte[0]));
+    } catch (Malformed impossible) {
+      throw new IllegalStateException(impossible);
+    }
+  }
+}

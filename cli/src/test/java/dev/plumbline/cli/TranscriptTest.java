@@ -1,0 +1,117 @@
+package dev.plumbline.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.DynamicTest.dynamicTest;
+
+import dev.plumbline.diagnostics.Code;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestFactory;
+import org.junit.jupiter.api.io.TempDir;
+
+/**
+ * Plays the files in {@code transcripts/}. Each case starts from the files in {@code base/}:
+ *
+ * <pre>
+ * # a title, which starts a case
+ * &#64; FILE      edits follow: the "-" lines become the "+" lines, or else those are appended
+ * $ plumb ... a command; variables may be set before it, and "-NAME" unsets one
+ * | ...       its output, stderr first, and its exit code unless that is 0
+ * </pre>
+ */
+class TranscriptTest {
+  private static final Path TRANSCRIPTS = Golden.RESOURCES.resolve("transcripts");
+
+  @TempDir Path scratch;
+
+  @TestFactory
+  Stream<DynamicTest> transcripts() throws IOException {
+    return Golden.list(TRANSCRIPTS).stream()
+        .map(file ->
+            dynamicTest(
+                file.getFileName().toString(), () -> Golden.assertMatches(file, play(file))));
+  }
+
+  @Test
+  void everyCodeIsShownInATranscript() throws IOException {
+    StringBuilder all = new StringBuilder();
+    for (Path file : Golden.list(TRANSCRIPTS)) {
+      all.append(Files.readString(file));
+    }
+    assertThat(
+            Stream.of(Code.values())
+                .filter(code -> all.indexOf("| " + code.severity() + "[" + code + "]: ") < 0))
+        .isEmpty();
+  }
+
+  private String play(Path transcript) throws IOException {
+    StringBuilder played = new StringBuilder();
+    Deque<String> lines = new ArrayDeque<>(Files.readAllLines(transcript));
+    Path folder = scratch;
+    while (!lines.isEmpty()) {
+      String line = lines.remove();
+      if (!line.startsWith("|")) {
+        played.append(line).append('\n');
+      }
+      if (line.startsWith("# ")) {
+        folder = Golden.copyBase(Files.createTempDirectory(scratch, "case"));
+      } else if (line.startsWith("@ ")) {
+        edit(folder.resolve(line.substring(2)), take(lines, "-", played), take(lines, "+", played));
+      } else if (line.startsWith("$ ")) {
+        String output = run(folder, line.substring(2)).replace(folder.toString(), "$DIR");
+        assertThat(output).as("the canary secret").doesNotContainIgnoringCase("hunter2");
+        output.lines().forEach(each -> played.append(("| " + each).stripTrailing()).append('\n'));
+      }
+    }
+    return played.toString();
+  }
+
+  private static String take(Deque<String> lines, String prefix, StringBuilder played) {
+    List<String> taken = new ArrayList<>();
+    while (!lines.isEmpty() && lines.peek().startsWith(prefix)) {
+      played.append(lines.peek()).append('\n');
+      taken.add(lines.remove().substring(1));
+    }
+    return String.join("\n", taken);
+  }
+
+  private static void edit(Path file, String before, String after) throws IOException {
+    String text = Files.exists(file) ? Files.readString(file) : "";
+    int at = text.indexOf(before);
+    assertThat(at).as("position of %s in %s", before, file).isNotNegative();
+    Files.writeString(
+        file,
+        before.isEmpty()
+            ? text + after + "\n"
+            : text.substring(0, at) + after + text.substring(at + before.length()));
+  }
+
+  private static String run(Path folder, String command) {
+    List<String> words = List.of(command.split(" ", -1));
+    Map<String, String> environment =
+        new HashMap<>(Map.of("DATA_DESIGNER_SLURM_PROFILE_FILE", "profile.yaml"));
+    for (String setting : words.subList(0, words.indexOf("plumb"))) {
+      if (setting.startsWith("-")) {
+        environment.remove(setting.substring(1));
+      } else {
+        environment.put(setting.split("=", -1)[0], setting.split("=", -1)[1]);
+      }
+    }
+    Invocation done =
+        Invocation.of(
+            folder, environment, false, words.subList(words.indexOf("plumb") + 1, words.size()));
+    return done.err()
+        + done.out()
+        + (done.exit() == Exit.HOLDS ? "" : "[exit " + done.exit().code() + "]\n");
+  }
+}
