@@ -43,4 +43,47 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <!-- PIT analyses classes with Maven's own JVM, so Maven must run on 25. -->
+    <profile>
+      <id>mutation</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.pitest</groupId>
+            <artifactId>pitest-maven</artifactId>
+            <version>1.30.2</version>
+            <dependencies>
+              <dependency>
+                <groupId>org.pitest</groupId>
+                <artifactId>pitest-junit5-plugin</artifactId>
+                <version>1.2.3</version>
+              </dependency>
+            </dependencies>
+            <configuration>
+              <targetClasses>
+                <param>dev.plumbline.joins.*</param>
+                <param>dev.plumbline.state.*</param>
+              </targetClasses>
+              <targetTests>
+                <param>dev.plumbline.joins.*</param>
+                <param>dev.plumbline.state.*</param>
+              </targetTests>
+              <mutationThreshold>95</mutationThreshold>
+              <outputFormats>CSV,HTML</outputFormats>
+              <threads>2</threads>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>mutationCoverage</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

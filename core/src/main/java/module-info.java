@@ -8,6 +8,9 @@ module dev.plumbline {
   exports dev.plumbline.config;
   exports dev.plumbline.contracts;
   exports dev.plumbline.diagnostics;
+  exports dev.plumbline.document;
+  exports dev.plumbline.joins;
   exports dev.plumbline.lock;
   exports dev.plumbline.plan;
+  exports dev.plumbline.state;
 }

@@ -31,6 +31,7 @@ class ArchitectureTest {
           "text",
           "diagnostics",
           "document",
+          "parse",
           "shape",
           "contracts",
           "python",
@@ -39,14 +40,17 @@ class ArchitectureTest {
           "plan",
           "resolve",
           "checks",
-          "compiler");
+          "compiler",
+          "state",
+          "joins",
+          "audit");
 
   /** What the core may use. Anything new has to be argued onto this list. */
   private static final Pattern PURE_TYPES =
       Pattern.compile(
           "dev\\.plumbline\\..*|org\\.jspecify\\..*|org\\.yaml\\.snakeyaml\\..*|tools\\.jackson\\.core\\..*|[a-z]+"
               + "|java\\.(lang|lang\\.invoke|math|util|util\\.function|util\\.regex|util\\.stream|nio|nio\\.charset)\\.[A-Z][^.]*"
-              + "|java\\.io\\.ByteArrayOutputStream|java\\.security\\.(MessageDigest|NoSuchAlgorithmException)");
+              + "|java\\.time\\.(Instant|LocalDateTime|ZoneOffset|DateTimeException)|java\\.io\\.ByteArrayOutputStream|java\\.security\\.(MessageDigest|NoSuchAlgorithmException)");
 
   /** Members of those types that still reach the process, the clock, chance or the locale. */
   private static final Pattern IMPURE_MEMBERS =
@@ -112,6 +116,21 @@ class ArchitectureTest {
           .resideInAnyPackage(later)
           .check(CORE);
     }
+  }
+
+  @Test
+  void stateKnowsNoPlan() {
+    String[] planning =
+        ORDER.subList(ORDER.indexOf("python"), ORDER.indexOf("state")).stream()
+            .map(name -> "dev.plumbline." + name)
+            .toArray(String[]::new);
+    noClasses()
+        .that()
+        .resideInAPackage("dev.plumbline.state")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(planning)
+        .check(CORE);
   }
 
   private static String layer(JavaClass type) {

@@ -35,13 +35,20 @@ record Console(Host host, Terminal terminal, boolean json) {
     try {
       AtomicFile.stream(content, terminal.out());
     } catch (IOException failure) {
-      throw new UncheckedIOException(failure);
+      // A reader such as `head` has seen all it wanted, which changes nothing about the verdict.
+      if (!Sources.reason(failure).contains("broken pipe")) {
+        throw new UncheckedIOException(failure);
+      }
     }
   }
 
   void note(String line) {
+    write(line + "\n");
+  }
+
+  void write(String aside) {
     try {
-      terminal.err().write((line + "\n").getBytes(UTF_8));
+      terminal.err().write(aside.getBytes(UTF_8));
     } catch (IOException _) {
       // There is nowhere left to say so; the exit code still tells.
     }
@@ -49,10 +56,7 @@ record Console(Host host, Terminal terminal, boolean json) {
 
   Exit report(List<Diagnostic> diagnostics) {
     if (!diagnostics.isEmpty()) {
-      note(
-          json
-              ? DiagnosticJson.render(diagnostics)
-              : new DiagnosticText(isColoured()).render(diagnostics));
+      note(json ? DiagnosticJson.render(diagnostics) : diagnosticText().render(diagnostics));
     }
     return diagnostics.stream().anyMatch(Diagnostic::isError) ? Exit.REFUSED : Exit.HOLDS;
   }
@@ -72,9 +76,6 @@ record Console(Host host, Terminal terminal, boolean json) {
 
   Exit outputFailed(IOException failure) {
     String reason = Sources.reason(failure);
-    if (reason.contains("broken pipe")) {
-      return Exit.HOLDS; // The reader has seen all that it wanted, as `head` does.
-    }
     report(
         List.of(
             Diagnostic.about(
@@ -93,9 +94,10 @@ record Console(Host host, Terminal terminal, boolean json) {
     return Exit.BUG;
   }
 
-  private boolean isColoured() {
-    return terminal.interactive()
-        && host.variable("NO_COLOR").orElse("").isEmpty()
-        && !host.variable("TERM").orElse("").equals("dumb");
+  DiagnosticText diagnosticText() {
+    return new DiagnosticText(
+        terminal.interactive()
+            && host.variable("NO_COLOR").orElse("").isEmpty()
+            && !host.variable("TERM").orElse("").equals("dumb"));
   }
 }

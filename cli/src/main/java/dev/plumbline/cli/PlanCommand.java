@@ -24,6 +24,10 @@ final class PlanCommand implements Command {
 
   @Override
   public Exit run(Console console) {
+    if (output.get().filter(Path.of("-")::equals).isPresent()) {
+      return console.usage(
+          "`-o` takes the name of a file", "use `--format json` to print the plan");
+    }
     RunFiles files = arguments.files(console.host());
     Result<ResolvedPlan> result =
         files

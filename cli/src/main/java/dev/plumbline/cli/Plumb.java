@@ -25,6 +25,8 @@ public final class Plumb {
           Map.entry("plan", PlanCommand::new),
           Map.entry("check", CheckCommand::new),
           Map.entry("show", ShowCommand::new),
+          Map.entry("join", JoinCommand::new),
+          Map.entry("verify", VerifyCommand::new),
           Map.entry("explain", ExplainCommand::new),
           Map.entry("schema", SchemaCommand::new));
 

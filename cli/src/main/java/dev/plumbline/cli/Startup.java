@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.plumbline.contracts.Sha256;
 import dev.plumbline.document.Canonical;
-import dev.plumbline.document.JsonReader;
 import dev.plumbline.document.Limits;
-import dev.plumbline.document.Malformed;
 import dev.plumbline.document.Node;
+import dev.plumbline.parse.JsonReader;
+import dev.plumbline.parse.Malformed;
 
 /** Hides one-off costs of the JVM that its start-up cache cannot hold. */
 final class Startup {

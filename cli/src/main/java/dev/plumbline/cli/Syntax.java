@@ -34,6 +34,11 @@ final class Syntax {
     return () -> Optional.ofNullable(parameter.getValue());
   }
 
+  /** One or more, and so the last. */
+  <T> Supplier<List<T>> parameters(String label, Converter<T> converter, String description) {
+    return positional(label, "1..*", List.class, converter, description)::getValue;
+  }
+
   /** {@code names} are separated by spaces. */
   <T> Supplier<Optional<T>> option(
       String names, String label, Converter<T> converter, String description) {

@@ -27,6 +27,9 @@ final class Training {
             "plan" + example + " --cluster none --format json",
             "check mistakes/run.yaml --profile-file profile.yaml --offline",
             "show plan.json",
+            "verify finished-run",
+            "verify finished-run --format json",
+            "join attempt finished-run/resolved-plan.json finished-run/run.json",
             "explain syntax",
             "--help")) {
       if (Plumb.run(List.of(line.split(" ", -1)), host, silent) == Exit.BUG) {

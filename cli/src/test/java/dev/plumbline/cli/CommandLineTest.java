@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.plumbline.runner.files.Host;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.channels.Channels;
+import java.nio.channels.Pipe;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -98,5 +100,21 @@ class CommandLineTest {
       assertThat(Plumb.run(List.of(PLAN.split(" ", -1)), new Host(folder, Map.of()), terminal))
           .isEqualTo(Exit.UNAVAILABLE);
     }
+  }
+
+  @Test
+  void readerThatLeavesEarlyDoesNotChangeTheVerdict() throws IOException {
+    Files.writeString(folder.resolve("run.yaml"), "oops");
+    Pipe pipe = Pipe.open();
+    pipe.source().close();
+    var terminal =
+        new Terminal(Channels.newOutputStream(pipe.sink()), OutputStream.nullOutputStream(), false);
+
+    assertThat(
+            Plumb.run(
+                List.of("check", "run.yaml", "--format=json"),
+                new Host(folder, Map.of()),
+                terminal))
+        .isEqualTo(Exit.REFUSED);
   }
 }

@@ -1,5 +1,6 @@
 package dev.plumbline.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
@@ -13,6 +14,7 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
@@ -26,6 +28,9 @@ import org.junit.jupiter.api.io.TempDir;
  * # a title, which starts a case
  * &#64; FILE      edits follow: the "-" lines become the "+" lines, or else those are appended
  * $ plumb ... a command; variables may be set before it, and "-NAME" unsets one
+ * ! ...       a shell command; "! run" copies the finished example to run/
+ * % reseal    repairs the digests of what has changed in run/
+ * ? CODE FILE the last command must have named this, whatever the output below is updated to
  * | ...       its output, stderr first, and its exit code unless that is 0
  * </pre>
  */
@@ -54,10 +59,12 @@ class TranscriptTest {
         .isEmpty();
   }
 
-  private String play(Path transcript) throws IOException {
+  private String play(Path transcript) throws Exception {
     StringBuilder played = new StringBuilder();
     Deque<String> lines = new ArrayDeque<>(Files.readAllLines(transcript));
     Path folder = scratch;
+    Resealer resealer = null;
+    String output = "";
     while (!lines.isEmpty()) {
       String line = lines.remove();
       if (!line.startsWith("|")) {
@@ -67,13 +74,43 @@ class TranscriptTest {
         folder = Golden.copyBase(Files.createTempDirectory(scratch, "case"));
       } else if (line.startsWith("@ ")) {
         edit(folder.resolve(line.substring(2)), take(lines, "-", played), take(lines, "+", played));
+      } else if (line.equals("! run")) {
+        shell(folder, "cp -r \"$EXAMPLES/finished-run\" run && chmod -R go= run");
+        resealer = new Resealer(folder.resolve("run"));
+      } else if (line.startsWith("! ")) {
+        shell(folder, line.substring(2));
+      } else if (line.equals("% reseal")) {
+        resealer.reseal();
+      } else if (line.startsWith("? ")) {
+        String[] named = line.split(" ", -1);
+        assertThat(output)
+            .as(line)
+            .containsPattern("\\[" + named[1] + "\\]: (.*\n *--> )?.*" + Pattern.quote(named[2]));
       } else if (line.startsWith("$ ")) {
-        String output = run(folder, line.substring(2)).replace(folder.toString(), "$DIR");
+        output = run(folder, line.substring(2)).replace(folder.toString(), "$DIR");
         assertThat(output).as("the canary secret").doesNotContainIgnoringCase("hunter2");
         output.lines().forEach(each -> played.append(("| " + each).stripTrailing()).append('\n'));
       }
     }
     return played.toString();
+  }
+
+  static void shell(Path folder, String command) throws IOException, InterruptedException {
+    var shell =
+        new ProcessBuilder("sh", "-c", command)
+            .directory(folder.toFile())
+            .redirectErrorStream(true);
+    shell
+        .environment()
+        .putAll(
+            Map.of(
+                "EXAMPLES",
+                Golden.REPOSITORY.resolve("examples").toString(),
+                "RESOURCES",
+                Golden.RESOURCES.toString()));
+    Process process = shell.start();
+    String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+    assertThat(process.waitFor()).as("%s: %s", command, output).isZero();
   }
 
   private static String take(Deque<String> lines, String prefix, StringBuilder played) {

@@ -27,9 +27,27 @@ final class BuilderChecks {
     }
   }
 
-  /** A name as written, also where YAML took it for something other than a string. */
-  static String spelling(Place name) {
-    return name.node() instanceof Node.Scalar scalar ? scalar.text() : "...";
+  /** Whether a name is given here. An unquoted `on` or `010` would be stored as something else. */
+  static boolean isReference(Place name, Code rule, Findings findings) {
+    if (name.isSet() && name.string() == null) {
+      findings
+          .report(rule, name, "{} must be a string", name.name())
+          .help("put the name in quotes");
+    }
+    return name.string() != null;
+  }
+
+  static void misspeltAlias(Place column, Findings findings) {
+    if (column.node() instanceof Node.Mapping keys
+        && keys.entry("model_alias") == null
+        && column.at("column_type").spelling().startsWith("llm-")) {
+      Spelling.closest("model_alias", keys.entries().stream().map(Node.Entry::name).filter(key -> !key.equals("tool_alias")).toList())
+          .ifPresent(key ->
+              findings
+                  .report(Code.COLUMN_ALIAS, column.at(key), "this column has no `model_alias`")
+                  .atKey()
+                  .help("did you mean `model_alias`?"));
+    }
   }
 
   private static void columns(Builder builder, Findings findings) {
@@ -64,15 +82,17 @@ final class BuilderChecks {
     Set<String> aliases = Builder.byName(configs, "tool_alias").keySet();
     for (Place column : builder.columns().items()) {
       Place alias = column.at("tool_alias");
-      if (alias.isSet() && !aliases.contains(spelling(alias)) && !findings.isFull()) {
+      if (isReference(alias, Code.TOOL_REFERENCE, findings)
+          && !aliases.contains(alias.spelling())
+          && !findings.isFull()) {
         findings
             .report(
-                Code.TOOL_REFERENCE, alias, "no tool config has the alias `{}`", spelling(alias))
+                Code.TOOL_REFERENCE, alias, "no tool config has the alias `{}`", alias.spelling())
             .help(
                 "{}",
                 aliases.isEmpty()
                     ? "add one under `tool_configs`"
-                    : Spelling.suggest(spelling(alias), aliases, "use"));
+                    : Spelling.suggest(alias.spelling(), aliases, "use"));
       }
     }
     Set<String> providers = new LinkedHashSet<>();
@@ -82,20 +102,22 @@ final class BuilderChecks {
         new LazyList<>(Math.max(1, list.items().size()), i -> list.at(i).at("name"));
     for (Place config : configs.items()) {
       for (Place provider : config.at("providers").items()) {
-        if (!providers.contains(spelling(provider)) && !findings.isFull()) {
+        if (isReference(provider, Code.TOOL_REFERENCE, findings)
+            && !providers.contains(provider.spelling())
+            && !findings.isFull()) {
           findings
               .report(
                   Code.TOOL_REFERENCE,
                   provider,
                   "the run has no MCP provider named `{}`",
-                  spelling(provider))
+                  provider.spelling())
               .showing(list, "its providers are listed here")
               .given(names)
               .help(
                   "{}",
                   providers.isEmpty()
                       ? "add it under `invocation.mcp_providers`"
-                      : Spelling.suggest(spelling(provider), providers, "use"));
+                      : Spelling.suggest(provider.spelling(), providers, "use"));
         }
       }
     }

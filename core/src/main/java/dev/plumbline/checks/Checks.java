@@ -15,6 +15,7 @@ public final class Checks {
           BuilderChecks::check,
           ClientChecks::check,
           ServerChecks::check,
+          TimeChecks::check,
           VllmChecks::check,
           ResourceChecks::check,
           PlacementChecks::check,

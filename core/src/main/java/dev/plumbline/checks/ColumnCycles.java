@@ -33,7 +33,8 @@ final class ColumnCycles {
   static void check(Builder builder, Findings findings) {
     Map<String, Place> columns = Builder.byName(builder.columns(), "name");
     Map<String, List<Need>> needs = new LinkedHashMap<>();
-    columns.forEach((name, column) -> needs.put(name, needsOf(name, column, columns.keySet())));
+    columns.forEach(
+        (name, column) -> needs.put(name, needsOf(name, column, columns.keySet(), findings)));
 
     // Depth first without recursion, since a chain of columns can be long.
     Set<String> finished = new HashSet<>();
@@ -85,11 +86,20 @@ final class ColumnCycles {
   }
 
   /** One need for each other column that this one reads. */
-  private static List<Need> needsOf(String name, Place column, Set<String> columns) {
+  private static List<Need> needsOf(
+      String name, Place column, Set<String> columns, Findings findings) {
     Map<String, Need> needs = new LinkedHashMap<>();
     for (Located<String> reference : references(column)) {
       String needed = producer(reference.value(), columns);
-      if (columns.contains(needed) && !needed.equals(name)) {
+      if (needed.equals(name)) {
+        findings
+            .report(
+                Code.COLUMN_SELF,
+                reference.place(),
+                "`{}` refers to itself, and has no value yet when it is generated",
+                name)
+            .help("refer to another column, or rename this one");
+      } else if (columns.contains(needed)) {
         needs.putIfAbsent(needed, new Need(name, needed, reference.place()));
       }
     }

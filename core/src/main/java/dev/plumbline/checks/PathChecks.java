@@ -25,7 +25,7 @@ final class PathChecks {
   static void resolvable(Located<AuthoredPath> path, Intent intent, Findings findings) {
     if (intent.resolve(path.value()).isEmpty()) {
       boolean hasRoot = intent.sourceRoot().value().isPresent();
-      Code code = path.place().pointer().endsWith("/model") ? Code.MODEL_FORM : Code.FORMAT;
+      Code code = path.place().key().equals("model") ? Code.MODEL_FORM : Code.FORMAT;
       findings
           .report(
               code,

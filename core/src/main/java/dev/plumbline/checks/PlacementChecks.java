@@ -1,14 +1,11 @@
 package dev.plumbline.checks;
 
-import dev.plumbline.config.Server;
-import dev.plumbline.contracts.TimeLimit;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.resolve.Intent;
 import dev.plumbline.resolve.Ports;
 import dev.plumbline.resolve.Slot;
 import dev.plumbline.shape.Findings;
 import dev.plumbline.shape.Place;
-import dev.plumbline.text.Words;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -36,7 +33,7 @@ final class PlacementChecks {
     if (isWithinLimits(slots, intent, findings)) {
       localMachine(slots, intent, findings);
       metricsPort(slots, intent, findings);
-      slots.forEach(slot -> launchDelay(slot, intent, findings));
+      slots.forEach(slot -> TimeChecks.launchDelay(slot, sizeOf(slot, intent), intent, findings));
     }
   }
 
@@ -130,27 +127,5 @@ final class PlacementChecks {
                     port.name())
                 .given(sizeOf(slots.getFirst(), intent))
                 .help("choose a port outside 17000 to 19999, such as 9464"));
-  }
-
-  private static void launchDelay(Slot slot, Intent intent, Findings findings) {
-    Server server = slot.deployment().server();
-    long last = slot.replicas() - 1;
-    long start = server.leadBootStandoff().seconds() + last * server.rankLaunchStagger().seconds();
-    TimeLimit limit = intent.submission().value().timeLimit();
-    Place limitPlace = intent.submission().at("time_limit");
-    if (last > 0 && start >= limit.seconds()) {
-      findings
-          .report(
-              Code.LAUNCH_DELAY,
-              slot.located().at("server", "lead_boot_standoff"),
-              "the last of {} replicas would start after {}, but the job ends after {}",
-              slot.replicas(),
-              Words.duration(start),
-              Words.duration(limit.seconds()))
-          .beside(limitPlace, "the time limit is set here")
-          .given(slot.located().at("server", "rank_launch_stagger"))
-          .given(sizeOf(slot, intent))
-          .help("{}", ServerChecks.adviseOnTime(limitPlace));
-    }
   }
 }

@@ -1,5 +1,7 @@
 package dev.plumbline.checks;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.plumbline.config.Binding;
 import dev.plumbline.config.Deployment;
 import dev.plumbline.config.Invocation;
@@ -27,6 +29,10 @@ final class SecretChecks {
   private static final Pattern AUTHORIZATION =
       Pattern.compile("(?i)\\bauthorization[\"']?\\s*+[:=]\\s*+\\S");
 
+  /** A name and a value of some length inside a longer text, as in `-c "serve --api-key ..."`. */
+  private static final Pattern EMBEDDED =
+      Pattern.compile("(?<![\\w.-])(?:(--[\\w.-]++)\\s++|([\\w.-]++)=)(?=[^\\s,$]{8})");
+
   private SecretChecks() {}
 
   static void check(Intent intent, Findings findings) {
@@ -52,15 +58,17 @@ final class SecretChecks {
     environment
         .value()
         .forEach((name, binding) -> {
-          if (binding instanceof Binding.Literal
-              && Secrets.isSecretName(name)
+          if (binding instanceof Binding.Literal literal
+              && (Secrets.isSecretName(name) || embedsSecret(literal.value()))
               && !findings.isFull()) {
             findings.conceal(environment.at(name, "value"));
             findings
                 .report(
                     ruleFor(name, Code.SECRET_LITERAL),
                     environment.at(name),
-                    "`{}` is named like a secret, but its value is written here",
+                    Secrets.isSecretName(name)
+                        ? "`{}` is named like a secret, but its value is written here"
+                        : "the value of `{}` holds a secret",
                     name)
                 .given(environment.at(name))
                 .help(
@@ -95,7 +103,7 @@ final class SecretChecks {
   }
 
   private static String nameOf(String item) {
-    return Characters.firstWord(ServerArguments.beforeEquals(Characters.strip(item)));
+    return Characters.firstWord(beforeEquals(Characters.strip(item)));
   }
 
   /** A few names belong to the {@code credential} rule wherever they are found. */
@@ -104,14 +112,24 @@ final class SecretChecks {
   }
 
   private static boolean isSecretToolArgument(String item) {
-    return Secrets.isSecretName(nameOf(item)) || AUTHORIZATION.matcher(item).find();
+    return Secrets.isSecretName(nameOf(item)) || embedsSecret(item);
   }
 
   private static boolean isSecretServerArgument(String item) {
     int equals = item.indexOf('=');
     String payload = item.startsWith("--") ? (equals < 0 ? "" : item.substring(equals + 1)) : item;
-    return (item.startsWith("-") && Secrets.isSecretName(ServerArguments.beforeEquals(item)))
-        || assignsSecret(payload);
+    return (item.startsWith("-") && Secrets.isSecretName(beforeEquals(item)))
+        || assignsSecret(payload)
+        || embedsSecret(payload);
+  }
+
+  private static boolean embedsSecret(String text) {
+    return AUTHORIZATION.matcher(text).find()
+        || EMBEDDED
+            .matcher(text)
+            .results()
+            .map(match -> requireNonNullElse(match.group(1), match.group(2)))
+            .anyMatch(name -> !name.equals("key") && Secrets.isSecretKey(name));
   }
 
   private static boolean assignsSecret(String payload) {
@@ -120,5 +138,9 @@ final class SecretChecks {
             .results()
             .anyMatch(match -> Secrets.isSecretKey(match.group(1)))
         || SecretKeys.inJson(payload);
+  }
+
+  private static String beforeEquals(String item) {
+    return item.substring(0, Server.flagOf(item).length());
   }
 }

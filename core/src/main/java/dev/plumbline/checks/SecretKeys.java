@@ -1,13 +1,14 @@
 package dev.plumbline.checks;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.diagnostics.Source;
-import dev.plumbline.document.JsonReader;
 import dev.plumbline.document.Limits;
-import dev.plumbline.document.Malformed;
 import dev.plumbline.document.Node;
+import dev.plumbline.parse.JsonReader;
+import dev.plumbline.parse.Malformed;
 import dev.plumbline.resolve.Builder;
 import dev.plumbline.shape.Findings;
 import dev.plumbline.shape.Place;
@@ -40,7 +41,7 @@ final class SecretKeys {
           findings.conceal(place);
           findings
               .report(
-                  SecretChecks.ruleFor(place.name(), Code.SECRET_IN_BUILDER),
+                  SecretChecks.ruleFor(place.key(), Code.SECRET_IN_BUILDER),
                   place,
                   "{} is named like a secret and has a value, and the builder is stored with the run",
                   place.name())
@@ -65,25 +66,25 @@ final class SecretKeys {
   }
 
   static void find(Place tree, Consumer<Place> found) {
-    Walk.each(
+    Walk.pruning(
         requireNonNullElse(tree.node(), Node.Null.VALUE),
         tree,
         (node, place) -> {
-          if (node instanceof Node.Mapping mapping) {
-            for (Node.Entry entry : mapping.entries()) {
-              if (!(entry.value() instanceof Node.Null)
-                  && Secrets.isSecretKey(entry.name())
-                  && !namesData(entry, place)) {
-                found.accept(place.at(entry.name()));
-              }
-            }
+          boolean isSecret =
+              !place.isSame(tree)
+                  && !(node instanceof Node.Null)
+                  && Secrets.isSecretKey(place.key())
+                  && !namesData(node, requireNonNull(place.parent()));
+          if (isSecret) {
+            found.accept(place);
           }
+          return !isSecret;
         });
   }
 
-  private static boolean namesData(Node.Entry entry, Place object) {
+  private static boolean namesData(Node value, Place object) {
     String pointer = object.pointer();
-    boolean inSchema = SCHEMA_FIELDS.contains(pointer.substring(pointer.lastIndexOf('/') + 1));
-    return (inSchema && entry.value() instanceof Node.Mapping) || LABELS.matcher(pointer).matches();
+    boolean inSchema = SCHEMA_FIELDS.contains(object.key());
+    return (inSchema && value instanceof Node.Mapping) || LABELS.matcher(pointer).matches();
   }
 }

@@ -39,7 +39,7 @@ final class SeedChecks {
     }
     Located<String> own = intent.buildersOwnSeed().orElse(null);
     if (own != null
-        && builder.seedType().equals("local")
+        && builder.seedIsOnDisk()
         && !own.value().startsWith("/")
         && intent.buildersOwnSeedPath().isEmpty()) {
       findings

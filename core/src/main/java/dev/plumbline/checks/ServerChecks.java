@@ -6,18 +6,15 @@ import dev.plumbline.config.Profile;
 import dev.plumbline.config.Server;
 import dev.plumbline.config.ServerType;
 import dev.plumbline.contracts.AbsolutePath;
-import dev.plumbline.contracts.Interval;
-import dev.plumbline.contracts.TimeLimit;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.resolve.Intent;
 import dev.plumbline.shape.Findings;
 import dev.plumbline.shape.Format;
 import dev.plumbline.shape.Located;
 import dev.plumbline.shape.Place;
+import dev.plumbline.text.Characters;
 import dev.plumbline.text.Spelling;
-import dev.plumbline.text.Words;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.MatchResult;
@@ -25,6 +22,8 @@ import java.util.regex.Pattern;
 
 /** What each deployment's server needs, whatever its type. */
 final class ServerChecks {
+  private static final Pattern HUB_NAME =
+      Pattern.compile("[\\w.-]++(?:/[\\w.-]++)?(?::[\\w.-]++)?");
   private static final Pattern PLACEHOLDER = Pattern.compile("\\{[a-z_]++\\}");
   private static final List<String> PLACEHOLDERS = List.of("{model}", "{name}", "{host}", "{port}");
   private static final Set<String> SET_FOR_LLAMA_CPP =
@@ -51,7 +50,6 @@ final class ServerChecks {
       model(deployment, findings);
       image(server, intent.profile(), findings);
       command(server, findings);
-      timeouts(server, findings);
       if (server.value().type() != ServerType.VLLM) {
         vllmOnly(deployment, findings);
       }
@@ -59,7 +57,6 @@ final class ServerChecks {
         llamaArguments(deployment, findings);
       }
     }
-    startup(intent, findings);
   }
 
   private static void model(Located<Deployment> located, Findings findings) {
@@ -74,6 +71,25 @@ final class ServerChecks {
               first)
           .help("write a Hub name such as `organisation/model`, or the whole path from `/`");
     }
+    if (deployment.model().path().isEmpty()
+        && deployment.server().type() != ServerType.COMMAND
+        && !HUB_NAME.matcher(deployment.model().text()).matches()) {
+      findings
+          .report(
+              Code.MODEL_NAME,
+              located.at("model"),
+              "this is taken as a name on the Hub, but does not look like one")
+          .given(located.at("server", "type"))
+          .help(
+              "write `organisation/model` with any `revision` as a key of its own, or start a path with `/` or `./`");
+    }
+    ServerArguments.valueOf("--revision", located)
+        .filter(_ -> deployment.revision() != null)
+        .ifPresent(argument ->
+            findings
+                .report(Code.SERVER_OPTION, argument.place(), "the revision is given twice")
+                .beside(located.at("revision"), "it is also given here")
+                .help("remove the `--revision` argument"));
     if (deployment.servedModelName() != null && deployment.servedModelName().startsWith("-")) {
       findings
           .report(
@@ -216,8 +232,15 @@ final class ServerChecks {
 
   private static void llamaArguments(Located<Deployment> deployment, Findings findings) {
     for (Located<String> item : ServerArguments.of(deployment)) {
-      String flag = ServerArguments.flag(item.value());
-      if (SET_FOR_LLAMA_CPP.contains(flag)) {
+      String flag = Server.flagOf(item.value());
+      if (flag.startsWith("-") && !flag.equals(Characters.firstWord(flag))) {
+        findings
+            .report(
+                Code.SERVER_OPTION,
+                item.place(),
+                "llama.cpp would read all of this item as the name of one option")
+            .help("give each option and each value an item of its own");
+      } else if (SET_FOR_LLAMA_CPP.contains(flag)) {
         findings
             .report(
                 Code.SERVER_OPTION,
@@ -225,64 +248,8 @@ final class ServerChecks {
                 "`{}` comes from the plan, and cannot be an extra argument",
                 flag)
             .help(
-                "remove it: `model` and `served_model_name` choose the model, and the plan chooses the address");
+                "remove it: `model` and `served_model_name` choose the model, and the job chooses address and key");
       }
     }
-  }
-
-  private static void timeouts(Located<Server> server, Findings findings) {
-    Interval init = server.value().distributedInitTimeout();
-    Interval startup = server.value().startupTimeout();
-    if (init.seconds() > startup.seconds()) {
-      Place place = server.at("distributed_init_timeout");
-      findings
-          .report(
-              Code.TIMEOUT_ORDER,
-              place,
-              "`distributed_init_timeout` is {}{}, longer than the whole `startup_timeout` of {}",
-              init,
-              place.isWritten() ? "" : " by default",
-              startup)
-          .beside(server.at("startup_timeout"), "start-up must be over by then")
-          .help(
-              "set `distributed_init_timeout` to {} or less, or `startup_timeout` to {} or more",
-              startup,
-              init);
-    }
-  }
-
-  /** One warning for the run, about its slowest server. */
-  private static void startup(Intent intent, Findings findings) {
-    TimeLimit limit = intent.submission().value().timeLimit();
-    Place place = intent.submission().at("time_limit");
-    intent.deployments().stream()
-        .map(deployment ->
-            deployment
-                .part("server", Deployment::server)
-                .part("startup_timeout", Server::startupTimeout))
-        .filter(timeout -> timeout.value().seconds() > limit.billedSeconds())
-        .max(Comparator.comparingInt(timeout -> timeout.value().seconds()))
-        .ifPresent(timeout ->
-            findings
-                .report(
-                    Code.TIME_BELOW_STARTUP,
-                    place,
-                    "the time limit of {} is less than the {} that a server may take to start",
-                    Words.duration(limit.seconds()),
-                    timeout.value())
-                .beside(timeout.place(), "the start-up timeout is set here")
-                .help("{}", adviseOnTime(place)));
-  }
-
-  static String adviseOnTime(Place timeLimit) {
-    String written = BuilderChecks.spelling(timeLimit);
-    if (written.matches("[0-9]+:[0-9]+")) {
-      return "Slurm reads two fields as minutes and seconds; for hours and minutes, write `"
-          + written
-          + ":00`";
-    }
-    return written.matches("[0-9]+")
-        ? "Slurm reads a bare number as minutes; for hours, write `" + written + ":00:00`"
-        : "raise `submission.time_limit`, or shorten the server's timings";
   }
 }

@@ -135,7 +135,7 @@ final class ShardChecks {
     for (Place column : builder.columns().items()) {
       Place type = column.at("column_type");
       if (!SHARDABLE.contains(requireNonNullElse(type.string(), ""))) {
-        String spelling = type.isSet() ? BuilderChecks.spelling(type) : "";
+        String spelling = type.spelling();
         String fix =
             Spelling.closest(spelling, SHARDABLE)
                 .map(meant -> "write `" + meant + "`")

@@ -13,6 +13,7 @@ import java.util.regex.Pattern;
  * anywhere is left out everywhere: a missed variable loses a check, but a false one refuses a run.
  */
 final class TemplateVariables {
+  private static final int LONGEST = 1 << 20;
   private static final Pattern OPENING = Pattern.compile("\\{[{%#]");
   private static final Pattern END_RAW = Pattern.compile("\\{%[-+]?\\s*+endraw\\s*+[-+]?%\\}");
   private static final Pattern TOKEN =
@@ -44,6 +45,9 @@ final class TemplateVariables {
   private TemplateVariables() {}
 
   static Set<String> of(String template) {
+    if (template.length() > LONGEST) {
+      return Set.of();
+    }
     TemplateVariables variables = new TemplateVariables();
     Matcher opening = OPENING.matcher(template);
     int at = 0;

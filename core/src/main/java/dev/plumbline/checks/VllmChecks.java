@@ -1,6 +1,7 @@
 package dev.plumbline.checks;
 
 import dev.plumbline.config.Deployment;
+import dev.plumbline.config.Server;
 import dev.plumbline.config.ServerType;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.document.Node;
@@ -14,6 +15,7 @@ import java.math.BigInteger;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** The arguments and variables that a run file may give vLLM. */
@@ -21,6 +23,8 @@ final class VllmChecks {
   private static final Pattern FLAG = Pattern.compile("--[A-Za-z][A-Za-z0-9.-]*");
   private static final Pattern NUMBER =
       Pattern.compile("[-+]?(?:\\d++\\.?\\d*+|\\.\\d++)(?:[eE][-+]?\\d++)?");
+  private static final Pattern LENGTH = Pattern.compile("([0-9]{1,15})([kK]?)");
+  private static final String TYPOGRAPHY = "‐‑–—−“”‘’„";
   private static final String MEMORY_FLAG = "--gpu-memory-utilization";
   private static final double DEFAULT_MEMORY_SHARE = 0.9;
 
@@ -85,7 +89,7 @@ final class VllmChecks {
     for (int i = 0; i < items.size() && !findings.isFull(); i++) {
       String item = items.get(i).value();
       Place place = items.get(i).place();
-      String flag = ServerArguments.flag(item);
+      String flag = Server.flagOf(item);
       Optional<String> fault = formFault(item, flag);
       if (fault.isPresent()) {
         findings
@@ -111,6 +115,9 @@ final class VllmChecks {
   private static Optional<String> formFault(String item, String flag) {
     if (!item.equals(Characters.strip(item))) {
       return Optional.of("remove the whitespace at its start or end");
+    }
+    if (TYPOGRAPHY.indexOf(item.charAt(0)) >= 0) {
+      return Optional.of("type its dashes or quotes again: these are a word processor's");
     }
     if (!flag.isEmpty() && (!flag.startsWith("-") || FLAG.matcher(flag).matches())) {
       return Optional.empty();
@@ -158,10 +165,18 @@ final class VllmChecks {
 
   private static void context(Located<Deployment> deployment, Place maxTokens, Findings findings) {
     Located<String> length = ServerArguments.valueOf("--max-model-len", deployment).orElse(null);
-    if (length != null
-        && length.value().matches("[0-9]{1,18}")
+    if (length == null) {
+      return;
+    }
+    if (length.value().isEmpty()) {
+      findings
+          .report(Code.VLLM_ARG_FORM, length.place(), "`--max-model-len` has no value")
+          .help("give the context's length as the next item, in quotes");
+    }
+    Matcher number = LENGTH.matcher(length.value());
+    if (number.matches()
         && maxTokens.node() instanceof Node.Int tokens
-        && tokens.value().compareTo(new BigInteger(length.value())) >= 0) {
+        && tokens.value().compareTo(inTokens(number)) >= 0) {
       findings
           .report(
               Code.CONTEXT_LENGTH,
@@ -173,5 +188,11 @@ final class VllmChecks {
           .given(deployment.at("model_alias"))
           .help("lower `max_tokens`, or raise `--max-model-len` to hold both prompt and answer");
     }
+  }
+
+  /** To vLLM, `1k` is 1000 and `1K` is 1024. */
+  private static BigInteger inTokens(Matcher length) {
+    int unit = length.group(2).isEmpty() ? 1 : length.group(2).equals("k") ? 1000 : 1024;
+    return BigInteger.valueOf(Long.parseLong(length.group(1)) * unit);
   }
 }

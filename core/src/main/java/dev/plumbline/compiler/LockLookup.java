@@ -1,6 +1,5 @@
 package dev.plumbline.compiler;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.plumbline.checks.FactChecks;
@@ -15,20 +14,15 @@ import dev.plumbline.lock.LockedImage;
 import dev.plumbline.lock.Pin;
 import dev.plumbline.resolve.Facts;
 import dev.plumbline.resolve.Intent;
-import dev.plumbline.resolve.PinnedInput;
 import dev.plumbline.shape.Findings;
 import dev.plumbline.shape.Located;
 import dev.plumbline.shape.Place;
-import dev.plumbline.text.Characters;
 import dev.plumbline.text.Spelling;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.SortedMap;
-import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Picks the facts that this run needs out of a lock, and reports those that are not there. */
@@ -103,18 +97,17 @@ record LockLookup(Intent intent, Located<Lock> lock, Findings findings) {
             list)
         .forEach(provider ->
             known.computeIfAbsent(provider.value().name(), _ -> new ArrayList<>()).add(provider));
-    Map<String, Place> models =
-        intent.builder() == null ? Map.of() : intent.builder().modelsByAlias();
-    Map<String, Located<HostedProvider>> used = new LinkedHashMap<>();
-    for (String alias : intent.hostedAliases()) {
-      Place use = requireNonNull(models.get(alias)).at("provider");
-      String name = use.string();
-      if (name == null || used.containsKey(name) || findings.isFull()) {
-        continue;
+    List<Located<HostedProvider>> used = new ArrayList<>();
+    for (Map.Entry<String, Located<String>> first : intent.aliasesByProvider().entrySet()) {
+      if (findings.isFull()) {
+        break;
       }
+      String name = first.getKey();
+      String alias = first.getValue().value();
+      Place use = first.getValue().place();
       List<Located<HostedProvider>> entries = known.getOrDefault(name, List.of());
       if (entries.size() == 1) {
-        used.put(name, entries.getFirst());
+        used.add(entries.getFirst());
       } else {
         findings
             .report(
@@ -136,10 +129,9 @@ record LockLookup(Intent intent, Located<Lock> lock, Findings findings) {
                     : "keep one provider of that name");
       }
     }
-    return List.copyOf(used.values());
+    return List.copyOf(used);
   }
 
-  /** Only those in use, so that the rest of the lock has no effect on the plan. */
   private @Nullable Located<Map<String, Pin>> pins() {
     Map<String, Pin> all = lock.value().pins();
     if (all == null) {
@@ -151,14 +143,7 @@ record LockLookup(Intent intent, Located<Lock> lock, Findings findings) {
           .help("pin each model and seed under `pins`");
       return null;
     }
-    SortedMap<String, Pin> used = new TreeMap<>(Characters.CODE_POINT_ORDER);
-    for (PinnedInput input : PinnedInput.of(intent)) {
-      Pin pin = all.get(input.key());
-      if (pin != null) {
-        used.put(input.key(), pin);
-      }
-    }
-    return new Located<>(Collections.unmodifiableMap(used), lock.at("pins"));
+    return new Located<>(all, lock.at("pins"));
   }
 
   private static String suggest(String written, Set<String> known, String otherwise) {

@@ -91,7 +91,8 @@ public final class PlanCompiler {
             dependencies.andThen(PlanCompiler::digest),
             digest(builder),
             draft.run().builder(),
-            intent.relocatedSeed());
+            intent.relocatedSeed(),
+            intent.seedPinKey());
     Assembly assembly = new Assembly(intent, facts, origins);
     ResolvedPlan plan =
         assembly.plan(

@@ -2,8 +2,8 @@ package dev.plumbline.compiler;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.plumbline.contracts.Sha256;
 import dev.plumbline.diagnostics.Code;
+import dev.plumbline.diagnostics.Diagnostic;
 import dev.plumbline.diagnostics.Result;
 import dev.plumbline.diagnostics.Source;
 import dev.plumbline.diagnostics.Span;
@@ -29,11 +29,20 @@ import java.util.List;
 public final class PlanReader {
   private static final String SHARDS = "shards";
   private static final String COMPILE_AGAIN =
-      "a plan cannot be edited: change the run file, and compile it again";
+      "change the run file and not the plan, and compile it again";
+  private static final String MAKE_ONE = "make one with `plumb plan RUN -o FILE`";
 
   private PlanReader() {}
 
   public static Result<StoredPlan> read(Source file) {
+    if (file.bytes().length == 0 || file.bytes()[0] != '{') {
+      return Result.refused(
+          Diagnostic.about(
+              file.name(),
+              Code.PLAN_BYTES,
+              "this file is not a plan: it does not start with `{`",
+              MAKE_ONE));
+    }
     Findings findings = new Findings();
     Place root = Loader.stored(file, Limits.PLAN, SHARDS, findings);
     Located<ResolvedPlan> stored = bind(root, findings);
@@ -45,14 +54,10 @@ public final class PlanReader {
       return findings.refusal();
     }
     ResolvedPlan plan = assembly.plan(stored.value().runId());
-    Node expected = ResolvedPlan.SHAPE.write(plan);
-    Canonical.PRETTY
-        .mismatch(expected, file.bytes())
-        .ifPresent(offset -> explain(expected, root, offset, findings));
-    // The warnings were for the person who compiled it.
-    return findings.hasErrors()
-        ? findings.refusal()
-        : Result.of(new StoredPlan(plan, Sha256.of(file.bytes())));
+    // A plan that holds has no warnings: those were for the person who compiled it.
+    return StoredPlan.of(plan, file.bytes())
+        .map(Result::of)
+        .orElseGet(() -> explain(ResolvedPlan.SHAPE.write(plan), root, findings));
   }
 
   /** Leaves the shards unread: there may be a million, and they are compared as bytes. */
@@ -64,7 +69,7 @@ public final class PlanReader {
       findings
           .report(
               Code.PLAN_BYTES, root, "this file is not a plan: it has no `run_id` and no `shards`")
-          .help("make one with `plumb plan RUN -o FILE`");
+          .help(MAKE_ONE);
     } else if (node instanceof Node.Mapping plan && node.get(SHARDS) instanceof Node.Sequence) {
       Node rest = plan.without(SHARDS);
       Loader.refuseDuplicateKeys(rest, root, findings);
@@ -74,7 +79,7 @@ public final class PlanReader {
         ResolvedPlan.SHAPE.read(node, root, new Reading(Strictness.STORED, findings, null)), root);
   }
 
-  private static void explain(Node expected, Place root, int offset, Findings findings) {
+  private static Result<StoredPlan> explain(Node expected, Place root, Findings findings) {
     Differences.each(
         expected,
         root,
@@ -90,6 +95,7 @@ public final class PlanReader {
                     wanted)
                 .help(COMPILE_AGAIN));
     if (!findings.hasErrors()) {
+      int offset = Canonical.PRETTY.mismatch(expected, root.source().bytes()).orElseThrow();
       findings.add(
           root.source(),
           offset,
@@ -97,11 +103,12 @@ public final class PlanReader {
           "from here on, the file is not in the one form that a plan's digest is taken of",
           "restore the file as it was written, or compile it again");
     }
+    return findings.refusal();
   }
 
   private static Code invariant(String pointer) {
     String section = pointer.split("/", -1)[1];
-    if (pointer.contains("/ports")) {
+    if (pointer.matches("/(client|deployments/\\d+)/ports.*")) {
       return Code.PLAN_PORTS;
     }
     if (pointer.endsWith("/path") && !section.equals("deployments")) {
@@ -112,6 +119,7 @@ public final class PlanReader {
       case "deployments" -> Code.PLAN_DEPLOYMENTS;
       case "invocation" -> Code.PLAN_INVOCATION;
       case "builder" -> pointer.contains("external") ? Code.PLAN_ALIASES : Code.PLAN_BUILDER;
+      case "pins" -> Code.LOCK_PINS;
       case "source_root" -> Code.PLAN_PATHS;
       case "hosted_model_providers" -> Code.PLAN_ALIASES;
       default -> Code.PLAN_PROFILE;

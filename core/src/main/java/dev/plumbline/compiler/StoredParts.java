@@ -130,9 +130,14 @@ record StoredParts(Located<ResolvedPlan> stored, Findings findings) {
   private Facts facts(Intent intent) {
     ResolvedPlan plan = stored.value();
     List<HostedProvider> providers = requireNonNullElse(plan.hostedModelProviders(), List.of());
+    List<String> names = providers.stream().map(HostedProvider::name).toList();
+    int hosted = intent.hostedAliases().size();
     require(
-        providers.isEmpty() == intent.hostedAliases().isEmpty()
-            && providers.size() <= intent.hostedAliases().size(),
+        intent.builder() != null
+            ? names.equals(List.copyOf(intent.aliasesByProvider().keySet()))
+            : names.isEmpty() == (hosted == 0)
+                && names.size() <= hosted
+                && new HashSet<>(names).size() == names.size(),
         Code.PLAN_ALIASES,
         stored.at("hosted_model_providers"),
         "the hosted providers do not match the aliases that have no deployment");
@@ -180,13 +185,20 @@ record StoredParts(Located<ResolvedPlan> stored, Findings findings) {
         Code.PLAN_BUILDER,
         stored.at("builder"),
         "the builder must have exactly one of `inline` and `authored_source`");
+    require(
+        builder.seedPin() == null
+            || (plan.pins() != null && plan.pins().containsKey(builder.seedPin())),
+        Code.LOCK_PINS,
+        stored.at("builder", "seed_pin"),
+        "the builder's seed has no pin");
     return new Origins(
         plan.selectedProfile().selection(),
         plan.authoredConfig().sha256(),
         _ -> plan.client().dependencyLock().sha256(),
         inline == null ? builder.contentSha256() : Sha256.of(Canonical.PRETTY, inline),
         new BuilderInput(builder.authoredSource(), inline),
-        inline == null ? builder.seedPath() : intent.relocatedSeed());
+        inline == null ? builder.seedPath() : intent.relocatedSeed(),
+        inline == null ? builder.seedPin() : intent.seedPinKey());
   }
 
   /** Only the parts that people wrote: a derived id or path may look like a token by chance. */

@@ -4,6 +4,7 @@ import dev.plumbline.shape.Fields;
 import dev.plumbline.shape.Format;
 import dev.plumbline.shape.Shape;
 import dev.plumbline.shape.Shapes;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The servers of one model in each job. */
@@ -22,6 +23,18 @@ public record Deployment(
           .where(text -> !text.startsWith("-"))
           .takingNumbers();
   public static final Shape<Deployment> SHAPE = Shapes.object(Deployment::declare);
+
+  /**
+   * What the model is pinned under, unless it is a relative path. DDS's users pass a revision as an
+   * argument.
+   */
+  public String pinKey() {
+    Optional<String> wanted =
+        Optional.ofNullable(revision)
+            .or(() -> server.option("--revision").map(Server.Option::value));
+    return model.text()
+        + wanted.filter(_ -> model.path().isEmpty()).map(name -> "@" + name).orElse("");
+  }
 
   private static Deployment declare(Fields<Deployment> f) {
     return new Deployment(

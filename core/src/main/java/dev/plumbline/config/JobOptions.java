@@ -6,6 +6,7 @@ import dev.plumbline.shape.Fields;
 import dev.plumbline.shape.Format;
 import dev.plumbline.shape.Shapes;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -21,13 +22,15 @@ public record JobOptions(
     @Nullable List<String> extraGres) {
 
   private static final Format CONSTRAINT =
-      Format.of("a Slurm feature expression, without whitespace", "a100|h100")
+      Format.of("a Slurm feature expression, with paired brackets and no whitespace", "a100|h100")
           .matching("[A-Za-z0-9_(\\[][A-Za-z0-9_.:=+&|,*()\\[\\]-]*")
           .upTo(1024)
+          .where(text -> isPaired(text, "(", ")") && isPaired(text, "[", "]"))
           .takingNumbers();
   private static final Format GRES =
       Format.of("one Slurm resource other than `gpu`, as `name[:type][:count]`", "tmpspace:10G")
-          .matching("(?!gpu(:|$))[A-Za-z0-9][A-Za-z0-9_.-]*(:[A-Za-z0-9][A-Za-z0-9_.-]*){0,2}")
+          .matching(
+              "(?![Gg][Pp][Uu](:|$))[A-Za-z0-9][A-Za-z0-9_.-]*(:[A-Za-z0-9][A-Za-z0-9_.-]*){0,2}")
           .upTo(1024)
           .advising(JobOptions::adviseOnGres);
 
@@ -47,8 +50,12 @@ public record JobOptions(
     return value != null ? value : fallback;
   }
 
+  private static boolean isPaired(String text, String opening, String closing) {
+    return text.replace(opening, "").length() == text.replace(closing, "").length();
+  }
+
   private static Optional<String> adviseOnGres(String text) {
-    return text.startsWith("gpu")
+    return text.toLowerCase(Locale.ROOT).startsWith("gpu")
         ? Optional.of("remove it: the profile's `gpus_per_node` and `gpu_type` ask for the GPUs")
         : Optional.empty();
   }

@@ -16,6 +16,9 @@ public record Resources(
   static final Shape<Resources> SHAPE = Shapes.object(Resources::declare);
 
   private static Resources declare(Fields<Resources> f) {
+    f.refuse(
+        "gpus",
+        "remove it: a deployment has all the GPUs of its nodes, unless it gives `shared_node` and `gpus_per_node`");
     return new Resources(
         f.key("nodes", Shapes.COUNT, Resources::nodes)
             .doc("Whole nodes, with all their GPUs.")

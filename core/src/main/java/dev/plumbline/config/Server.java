@@ -48,6 +48,32 @@ public record Server(
     };
   }
 
+  /** An option's value, and the item of {@code extraArgs} that has it. */
+  public record Option(String value, int item) {}
+
+  /**
+   * The value after the flag's {@code =}, or else in the next item; empty text if it has neither.
+   */
+  public Optional<Option> option(String flag) {
+    for (int i = 0; i < extraArgs.size(); i++) {
+      String item = extraArgs.get(i);
+      if (flagOf(item).equals(flag)) {
+        if (item.length() > flag.length()) {
+          return Optional.of(new Option(item.substring(flag.length() + 1), i));
+        }
+        boolean hasValue = i + 1 < extraArgs.size() && !extraArgs.get(i + 1).startsWith("--");
+        return Optional.of(hasValue ? new Option(extraArgs.get(i + 1), i + 1) : new Option("", i));
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** The part of an argument before any {@code =}. Servers take {@code _} for {@code -} there. */
+  public static String flagOf(String argument) {
+    int equals = argument.indexOf('=');
+    return (equals < 0 ? argument : argument.substring(0, equals)).replace('_', '-');
+  }
+
   private static Server declare(Fields<Server> f) {
     f.refuse("port", "remove it: the plan gives each replica a port of its own");
     return new Server(

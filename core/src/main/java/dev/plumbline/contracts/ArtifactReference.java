@@ -10,4 +10,9 @@ public record ArtifactReference(AbsolutePath path, Sha256 sha256) {
           new ArtifactReference(
               f.key("path", AbsolutePath.SHAPE, ArtifactReference::path).required(),
               f.key("sha256", Sha256.SHAPE, ArtifactReference::sha256).required()));
+
+  @Override
+  public String toString() {
+    return path + " (" + sha256 + ")";
+  }
 }

@@ -63,6 +63,9 @@ public record AuthoredPath(String text) {
     if (text.contains("://")) {
       return Optional.of("give a path on the cluster's file system, not a URL");
     }
+    if (text.matches("\\.[./]*")) {
+      return Optional.of("name a file or folder, as in `./data`");
+    }
     boolean unexpanded = text.startsWith("~") || text.startsWith("$");
     return AbsolutePath.advise(unexpanded || text.startsWith("/") ? text : "/" + text);
   }

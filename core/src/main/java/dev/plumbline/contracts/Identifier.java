@@ -20,6 +20,9 @@ public record Identifier(String text) {
   }
 
   private static Optional<String> advise(String text) {
+    if (text.contains(",")) {
+      return Optional.of("give one name, without a comma");
+    }
     String mended = text.replaceAll("[^A-Za-z0-9._-]+", "-").replaceAll("^[._-]+|-$", "");
     return mended.isEmpty() || text.contains("://")
         ? Optional.empty()

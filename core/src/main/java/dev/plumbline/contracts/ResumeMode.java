@@ -10,4 +10,7 @@ public enum ResumeMode {
   IF_POSSIBLE;
 
   public static final Shape<ResumeMode> SHAPE = Shapes.choice(values());
+
+  /** For what an attempt actually does, which leaves no doubt. */
+  public static final Shape<ResumeMode> DECIDED = Shapes.choice(new ResumeMode[] {NEVER, ALWAYS});
 }

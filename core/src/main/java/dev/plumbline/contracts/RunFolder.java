@@ -1,7 +1,21 @@
 package dev.plumbline.contracts;
 
+import java.util.Optional;
+
 /** Where things lie in one run's folder. */
 public record RunFolder(AbsolutePath root) {
+  public static final String PLAN = "resolved-plan.json";
+  public static final String SHARDS = "shards";
+  public static final String ATTEMPTS = "attempts";
+  public static final String WINNER = "winner.json";
+  public static final String CANDIDATE = "output-manifest.json";
+
+  private static final String DATASET = "dataset";
+
+  public AbsolutePath plan() {
+    return root.resolve(PLAN);
+  }
+
   public AbsolutePath authoredConfig() {
     return root.resolve("authored-config.json");
   }
@@ -27,14 +41,38 @@ public record RunFolder(AbsolutePath root) {
   }
 
   public ResumeWorkspace resumeWorkspace(ShardId shard) {
-    return new ResumeWorkspace(inShard(shard, "dataset"));
+    return new ResumeWorkspace(inShard(shard, DATASET));
   }
 
   public AbsolutePath inputPartition(ShardId shard) {
     return inShard(shard, "input-partition.json");
   }
 
+  public AbsolutePath winner(ShardId shard) {
+    return inShard(shard, WINNER);
+  }
+
+  public AbsolutePath candidate(ShardId shard, AttemptId attempt) {
+    return inAttempt(shard, attempt, CANDIDATE);
+  }
+
+  /** Where an attempt's rows are: with the shard if it resumed, and else in its own folder. */
+  public AbsolutePath dataset(ShardId shard, AttemptId attempt, boolean resumed) {
+    return resumed ? resumeWorkspace(shard).path() : inAttempt(shard, attempt, DATASET);
+  }
+
+  /** The way from this folder to a path, if that is below it. */
+  public Optional<RelativePath> relativize(AbsolutePath path) {
+    return path.isBelow(root)
+        ? Optional.of(new RelativePath(path.text().substring(root.text().length() + 1)))
+        : Optional.empty();
+  }
+
+  private AbsolutePath inAttempt(ShardId shard, AttemptId attempt, String name) {
+    return inShard(shard, ATTEMPTS + "/" + attempt.text() + "/" + name);
+  }
+
   private AbsolutePath inShard(ShardId shard, String name) {
-    return new AbsolutePath(root.text() + "/shards/" + shard.text() + "/" + name);
+    return new AbsolutePath(root.text() + "/" + SHARDS + "/" + shard.text() + "/" + name);
   }
 }

@@ -18,9 +18,9 @@ public record ShardId(String text) {
     return new ShardId(NUMBERED.of(index));
   }
 
-  /** The index that gives this id. An id padded with extra zeros has none. */
-  public OptionalInt index() {
-    return NUMBERED.numberOf(text);
+  /** The index that gives exactly this id. One that is padded with extra zeros has none. */
+  public static OptionalInt indexOf(String name) {
+    return NUMBERED.numberOf(name);
   }
 
   @Override

@@ -15,8 +15,8 @@ public record Limits(int bytes, int nodes) {
   public static final int DEPTH = 200;
 
   /** The characters that YAML aliases may expand to. */
-  static final int EXPANDED_TEXT = 64 << 20;
+  public static final int EXPANDED_TEXT = 64 << 20;
 
   /** Python, which reads the builder in the job, refuses longer integers. */
-  static final int DIGITS = 4300;
+  public static final int DIGITS = 4300;
 }

@@ -91,16 +91,11 @@ public sealed interface Node {
     public static final Mapping EMPTY = new Mapping(List.of(), Span.START);
 
     public Mapping {
-      entries = List.copyOf(entries);
+      entries = Entries.copyOf(entries);
     }
 
     public @Nullable Entry entry(String key) {
-      for (Entry entry : entries) {
-        if (entry.name().equals(key)) {
-          return entry;
-        }
-      }
-      return null;
+      return Entries.find(entries, key);
     }
 
     /** A copy in which {@code key} has this value. */

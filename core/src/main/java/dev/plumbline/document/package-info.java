@@ -1,4 +1,4 @@
-/** YAML and JSON into located nodes, and nodes into canonical bytes. */
+/** Untyped values with their places in a file, and the canonical bytes of such values. */
 @NullMarked
 package dev.plumbline.document;
 

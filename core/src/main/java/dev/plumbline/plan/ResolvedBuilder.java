@@ -20,10 +20,15 @@ public record ResolvedBuilder(
     Node.@Nullable Mapping inline,
     @Nullable LocalPath authoredSource,
     @Nullable ArtifactReference source,
-    @Nullable AbsolutePath seedPath) {
+    @Nullable AbsolutePath seedPath,
+    @Nullable String seedPin) {
 
   private static final Shape<List<String>> ALIASES = Shapes.list(Format.STRING);
   static final Shape<ResolvedBuilder> SHAPE = Shapes.object(ResolvedBuilder::declare);
+
+  public ResolvedBuilder {
+    modelAliases = List.copyOf(modelAliases);
+  }
 
   private static ResolvedBuilder declare(Fields<ResolvedBuilder> f) {
     return new ResolvedBuilder(
@@ -37,6 +42,9 @@ public record ResolvedBuilder(
         f.key("source", ArtifactReference.SHAPE, ResolvedBuilder::source).orNull(),
         f.key("seed_path", AbsolutePath.SHAPE, ResolvedBuilder::seedPath)
             .doc("The builder's own seed, where it gives a relative path and the run gives none.")
+            .orOmit(),
+        f.key("seed_pin", Format.TEXT, ResolvedBuilder::seedPin)
+            .doc("The key in `pins` of the builder's own seed, where the run gives none.")
             .orOmit());
   }
 }

@@ -13,6 +13,10 @@ public record ResolvedClient(
     Client authored, ClientRuntime runtime, ArtifactReference dependencyLock, List<Port> ports) {
   static final Shape<ResolvedClient> SHAPE = Shapes.object(ResolvedClient::declare);
 
+  public ResolvedClient {
+    ports = List.copyOf(ports);
+  }
+
   private static ResolvedClient declare(Fields<ResolvedClient> f) {
     f.constant("host_node_index", Shapes.integer(0, 0), "");
     f.constant("gpu_count", Shapes.integer(0, 0), "");

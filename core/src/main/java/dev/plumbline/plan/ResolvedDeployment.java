@@ -33,6 +33,16 @@ public record ResolvedDeployment(
 
   static final Shape<ResolvedDeployment> SHAPE = Shapes.object(ResolvedDeployment::declare);
 
+  public ResolvedDeployment {
+    nodeIndices = LazyList.copyOf(nodeIndices);
+    ports = LazyList.copyOf(ports);
+  }
+
+  /** Its model's key in the plan's pins. */
+  public String pinKey() {
+    return modelPath != null ? modelPath.text() : authored.pinKey();
+  }
+
   /**
    * One server, which has the same {@code gpus} GPUs from {@code firstGpu} on each of its nodes.
    */

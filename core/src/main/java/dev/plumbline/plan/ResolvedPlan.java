@@ -13,6 +13,7 @@ import dev.plumbline.contracts.ArtifactReference;
 import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.contracts.RunId;
 import dev.plumbline.contracts.Sha256;
+import dev.plumbline.contracts.ShardId;
 import dev.plumbline.document.Canonical;
 import dev.plumbline.document.LazyList;
 import dev.plumbline.lock.Distribution;
@@ -24,6 +25,7 @@ import dev.plumbline.shape.Shapes;
 import java.math.BigInteger;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -74,6 +76,11 @@ public record ResolvedPlan(
 
   public RunFolder folder() {
     return selectedProfile.profile().workspace().run(runId);
+  }
+
+  public Optional<PlannedShard> shard(ShardId id) {
+    int index = ShardId.indexOf(id.text()).orElse(shards.size());
+    return index < shards.size() ? Optional.of(shards.get(index)) : Optional.empty();
   }
 
   /** The nodes of each job. The client needs one even where no server does. */

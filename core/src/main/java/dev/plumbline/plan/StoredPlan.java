@@ -1,12 +1,48 @@
 package dev.plumbline.plan;
 
+import dev.plumbline.contracts.ArtifactReference;
+import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.contracts.Sha256;
+import dev.plumbline.document.Canonical;
+import java.util.Optional;
 
-/**
- * A plan together with the digest of its bytes, which run state cites and nobody need hash again.
- */
-public record StoredPlan(ResolvedPlan plan, Sha256 digest) {
+/** A plan with the digest of its bytes, which run state cites. It is hashed once, here. */
+public final class StoredPlan {
+  private final ResolvedPlan plan;
+  private final RunFolder folder;
+  private final ArtifactReference reference;
+
+  private StoredPlan(ResolvedPlan plan, Sha256 digest) {
+    this.plan = plan;
+    this.folder = plan.folder();
+    this.reference = new ArtifactReference(folder.plan(), digest);
+  }
+
   public static StoredPlan of(ResolvedPlan plan) {
     return new StoredPlan(plan, plan.digest());
+  }
+
+  /** Empty unless these are exactly the plan's bytes. */
+  public static Optional<StoredPlan> of(ResolvedPlan plan, byte[] bytes) {
+    return Canonical.PRETTY.mismatch(ResolvedPlan.SHAPE.write(plan), bytes).isPresent()
+        ? Optional.empty()
+        : Optional.of(new StoredPlan(plan, Sha256.of(bytes)));
+  }
+
+  public ResolvedPlan plan() {
+    return plan;
+  }
+
+  public RunFolder folder() {
+    return folder;
+  }
+
+  public Sha256 digest() {
+    return reference.sha256();
+  }
+
+  /** How records refer to it. */
+  public ArtifactReference reference() {
+    return reference;
   }
 }

@@ -15,6 +15,7 @@ import dev.plumbline.contracts.LocalPath;
 import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.contracts.RunId;
 import dev.plumbline.document.LazyList;
+import dev.plumbline.lock.Pin;
 import dev.plumbline.plan.ResolvedBuilder;
 import dev.plumbline.plan.ResolvedClient;
 import dev.plumbline.plan.ResolvedDeployment;
@@ -25,7 +26,13 @@ import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.plan.ResolvedTopology;
 import dev.plumbline.plan.SelectedProfile;
 import dev.plumbline.shape.Located;
+import dev.plumbline.text.Characters;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Puts a plan together. It cannot fail on input that has passed the checks. */
@@ -63,7 +70,17 @@ public record Assembly(Intent intent, Facts facts, Origins origins) {
         intent.retry(),
         intent.output() == null ? null : output(intent.output().value(), run),
         unlessEmpty(facts.providers().stream().map(Located::value).toList()),
-        facts.pins() == null ? null : facts.pins().value());
+        facts.pins() == null ? null : inUse(facts.pins().value()));
+  }
+
+  /** The rest of the lock has no effect on the plan. */
+  private Map<String, Pin> inUse(Map<String, Pin> all) {
+    SortedMap<String, Pin> used = new TreeMap<>(Characters.CODE_POINT_ORDER);
+    Stream.concat(
+            PinnedInput.of(intent).stream().map(PinnedInput::key),
+            Stream.ofNullable(origins.builderSeedPin()))
+        .forEach(key -> used.put(key, requireNonNull(all.get(key))));
+    return Collections.unmodifiableMap(used);
   }
 
   private boolean usesSourceRoot() {
@@ -83,7 +100,8 @@ public record Assembly(Intent intent, Facts facts, Origins origins) {
         source == null
             ? null
             : new ArtifactReference(run.builderConfig(), origins.builderContent()),
-        origins.builderSeed());
+        origins.builderSeed(),
+        facts.pins() == null ? null : origins.builderSeedPin());
   }
 
   private ResolvedDeployment deployment(Slot slot) {

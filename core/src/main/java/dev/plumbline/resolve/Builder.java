@@ -35,12 +35,9 @@ public record Builder(Place root) {
     return seed().at("source", "path");
   }
 
-  public String seedType() {
-    return requireNonNullElse(seed().at("source", "seed_type").string(), "local");
-  }
-
   public boolean seedIsOnDisk() {
-    return SEEDS_ON_DISK.contains(seedType());
+    return SEEDS_ON_DISK.contains(
+        requireNonNullElse(seed().at("source", "seed_type").string(), "local"));
   }
 
   /** The model configs that have an alias, by that alias, in order. */

@@ -18,10 +18,13 @@ import dev.plumbline.document.LazyList;
 import dev.plumbline.shape.Located;
 import dev.plumbline.shape.Place;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,6 +52,8 @@ public record Intent(
     Located<Integer> gpusPerNode,
     Located<Optional<AbsolutePath>> sourceRoot,
     @Nullable RunId runId) {
+
+  private static final Pattern NEEDLESS_PARTS = Pattern.compile("/\\.?(?=/|$)");
 
   public Optional<AbsolutePath> resolve(@Nullable AuthoredPath path) {
     return path == null ? Optional.empty() : path.resolve(sourceRoot.value().orElse(null));
@@ -81,10 +86,19 @@ public record Intent(
 
   /** Where that seed is, if it is on disk and its path can be resolved. */
   public Optional<AbsolutePath> buildersOwnSeedPath() {
+    // Unlike a run file, a builder may spell it as any path that Python takes.
     return buildersOwnSeed()
-        .map(Located::value)
+        .map(seed -> NEEDLESS_PARTS.matcher(seed.value()).replaceAll(""))
         .filter(path -> requireNonNull(builder).seedIsOnDisk() && AuthoredPath.FORMAT.accepts(path))
         .flatMap(path -> resolve(new AuthoredPath(path)));
+  }
+
+  /** What that seed is pinned under. */
+  public @Nullable String seedPinKey() {
+    return buildersOwnSeedPath()
+        .map(AbsolutePath::text)
+        .or(() -> buildersOwnSeed().map(Located::value))
+        .orElse(null);
   }
 
   /** The same, only where the plan must state it because the builder's path is relative. */
@@ -122,6 +136,19 @@ public record Intent(
     Set<String> hosted = new LinkedHashSet<>(aliases == null ? List.of() : aliases.value());
     deployments.forEach(deployment -> hosted.remove(deployment.value().modelAlias()));
     return List.copyOf(hosted);
+  }
+
+  /** Their providers in order, each with its first alias and the place where that names it. */
+  public Map<String, Located<String>> aliasesByProvider() {
+    Map<String, Place> models = builder == null ? Map.of() : builder.modelsByAlias();
+    Map<String, Located<String>> first = new LinkedHashMap<>();
+    for (String alias : hostedAliases()) {
+      Place provider = models.getOrDefault(alias, Place.nowhere()).at("provider");
+      if (provider.string() != null) {
+        first.putIfAbsent(provider.spelling(), new Located<>(alias, provider));
+      }
+    }
+    return first;
   }
 
   /**

@@ -19,4 +19,5 @@ public record Origins(
     Function<RunFolder, Sha256> dependencyLock,
     Sha256 builderContent,
     BuilderInput builder,
-    @Nullable AbsolutePath builderSeed) {}
+    @Nullable AbsolutePath builderSeed,
+    @Nullable String builderSeedPin) {}

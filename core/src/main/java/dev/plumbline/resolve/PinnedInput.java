@@ -22,14 +22,13 @@ public record PinnedInput(String key, boolean onDisk, Place place, List<Place> g
     for (Located<Deployment> located : intent.deployments()) {
       Deployment deployment = located.value();
       Optional<AbsolutePath> path = intent.modelPath(deployment);
-      String name =
-          deployment.model() + (deployment.revision() == null ? "" : "@" + deployment.revision());
+      String name = deployment.pinKey();
       inputs.add(
           new PinnedInput(
               key(path, name),
               path.isPresent(),
               located.at("model"),
-              List.of(root, located.at("revision"))));
+              List.of(root, located.at("revision"), located.at("server", "extra_args"))));
     }
     Place bound = intent.seedPathPlace();
     intent
@@ -38,7 +37,7 @@ public record PinnedInput(String key, boolean onDisk, Place place, List<Place> g
     intent
         .buildersOwnSeed()
         .ifPresent(seed -> {
-          String key = key(intent.buildersOwnSeedPath(), seed.value());
+          String key = requireNonNull(intent.seedPinKey());
           inputs.add(
               new PinnedInput(
                   key,

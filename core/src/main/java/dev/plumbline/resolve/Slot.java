@@ -15,41 +15,51 @@ import java.util.Map;
  * of a run that is absurd or unsound without anything being allocated.
  *
  * @param gpus on each of its nodes; 0 for servers on CPUs
- * @param earlierLanes the replicas that earlier deployments have on its shared node
+ * @param lanes its replicas side by side on each node
+ * @param earlierLanes the replicas that earlier deployments have on its node
  */
 public record Slot(
     int index,
     Located<Deployment> located,
     long firstNode,
+    int nodes,
     long firstGpu,
     int gpus,
+    int lanes,
     long earlierLanes) {
   /** Deployments take nodes in authored order, and a shared node is taken by its first member. */
   public static List<Slot> place(Intent intent) {
     record SharedNode(long node, long nextGpu, long lanes) {}
+    // Without GPUs, a local run has every replica on this one machine, each with a port of its own.
+    boolean oneMachine =
+        intent.profile().value().scheduler().isLocal() && intent.gpusPerNode().value() == 0;
     Map<String, SharedNode> shared = new HashMap<>();
     List<Slot> slots = new ArrayList<>();
     long nextNode = 0;
     for (Located<Deployment> deployment : intent.deployments()) {
       Resources resources = deployment.value().resources();
       int gpus = requireNonNullElse(resources.gpusPerNode(), intent.gpusPerNode().value());
-      if (resources.sharedNode() == null) {
-        slots.add(new Slot(slots.size(), deployment, nextNode, 0, gpus, 0));
+      int lanes =
+          gpus > 0
+              ? gpus / deployment.value().topology().tensorParallel()
+              : oneMachine ? resources.nodes() : 1;
+      if (resources.sharedNode() == null && !oneMachine) {
+        slots.add(
+            new Slot(slots.size(), deployment, nextNode, resources.nodes(), 0, gpus, lanes, 0));
         nextNode += resources.nodes();
         continue;
       }
-      String name = resources.sharedNode().text();
+      String name = resources.sharedNode() == null ? "" : resources.sharedNode().text();
       SharedNode node = shared.get(name);
       if (node == null) {
         node = new SharedNode(nextNode++, 0, 0);
       }
       long firstGpu = resources.gpuStartIndex() == null ? node.nextGpu : resources.gpuStartIndex();
-      Slot slot = new Slot(slots.size(), deployment, node.node, firstGpu, gpus, node.lanes);
-      slots.add(slot);
+      slots.add(
+          new Slot(slots.size(), deployment, node.node, 1, firstGpu, gpus, lanes, node.lanes));
       shared.put(
           name,
-          new SharedNode(
-              node.node, Math.max(node.nextGpu, slot.endGpu()), node.lanes + slot.lanes()));
+          new SharedNode(node.node, Math.max(node.nextGpu, firstGpu + gpus), node.lanes + lanes));
     }
     return slots;
   }
@@ -62,29 +72,20 @@ public record Slot(
     return deployment().resources().sharedNode() != null;
   }
 
-  public int nodes() {
-    return isShared() ? 1 : deployment().resources().nodes();
-  }
-
   public long endNode() {
-    return firstNode + nodes();
+    return firstNode + nodes;
   }
 
   public long endGpu() {
     return firstGpu + gpus;
   }
 
-  /** The replicas side by side on each node. */
-  public int lanes() {
-    return gpus == 0 ? 1 : gpus / deployment().topology().tensorParallel();
-  }
-
   /** The sets of nodes that replicas span. */
   public int groups() {
-    return nodes() / deployment().topology().nodesPerReplica();
+    return nodes / deployment().topology().nodesPerReplica();
   }
 
   public long replicas() {
-    return (long) groups() * lanes();
+    return (long) groups() * lanes;
   }
 }

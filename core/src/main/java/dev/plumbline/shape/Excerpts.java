@@ -33,6 +33,10 @@ final class Excerpts {
     concealed.computeIfAbsent(source, _ -> new BitSet()).set(span.start(), span.end());
   }
 
+  boolean isConcealed(Source source, Span span) {
+    return concealed.containsKey(source) && concealed.get(source).get(span.start());
+  }
+
   Location locate(Source source, Span span, String pointer) {
     byte[] bytes = source.bytes();
     int[] starts = lineStarts.computeIfAbsent(source, _ -> findLineStarts(bytes));

@@ -44,7 +44,17 @@ public final class Findings {
   /** Records a problem that has no place in a parsed file. */
   public void add(Diagnostic diagnostic) {
     finished.add(diagnostic);
-    errors += diagnostic.isError() ? 1 : 0;
+  }
+
+  /** Records a problem that neither rests on nor casts any doubt, however many there are. */
+  public void add(Place place, Code code, String message, String help) {
+    add(
+        new Diagnostic(
+            code,
+            message,
+            excerpts.locate(place.source(), place.span(), place.pointer()),
+            help,
+            List.of()));
   }
 
   /** Records a problem at a byte that no pointer reaches. */
@@ -74,7 +84,7 @@ public final class Findings {
   }
 
   public boolean hasErrors() {
-    return errors > 0;
+    return errors > 0 || finished.stream().anyMatch(Diagnostic::isError);
   }
 
   /** Whether further errors would be dropped, so that looking for them can stop. */
@@ -92,7 +102,12 @@ public final class Findings {
 
   public List<Diagnostic> diagnostics() {
     List<Diagnostic> all = new ArrayList<>(finished);
-    kept.forEach(finding -> all.add(finding.toDiagnostic()));
+    // A warning about how a secret is spelt would spell it out.
+    kept.stream()
+        .filter(finding ->
+            finding.code.severity() == Severity.ERROR
+                || !excerpts.isConcealed(finding.place.source(), finding.place.span()))
+        .forEach(finding -> all.add(finding.toDiagnostic()));
     all.sort(Diagnostic.READING_ORDER);
     if (isFull()) {
       all.add(

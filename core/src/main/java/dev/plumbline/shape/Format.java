@@ -122,7 +122,13 @@ public final class Format implements Shape<String> {
       reading.mismatch(
           node, place, expectation, quotesHelp ? "put it in quotes" : help(scalar.text()));
     } else {
-      reading.mismatch(node, place, expectation, "write one value, such as `" + example + "`");
+      reading.mismatch(
+          node,
+          place,
+          expectation,
+          node instanceof Node.Mapping
+              ? "write one value, in quotes if it starts with `{`"
+              : "write one value, such as `" + example + "`");
     }
     return example;
   }

@@ -59,6 +59,11 @@ public final class Place {
     return parent;
   }
 
+  /** Its key in its object; an empty string for an item of a list, and for the root. */
+  public String key() {
+    return step;
+  }
+
   public String pointer() {
     if (parent == null) {
       return "";
@@ -110,6 +115,11 @@ public final class Place {
   /** The string here, if it is one. */
   public @Nullable String string() {
     return node() instanceof Node.Text text ? text.text() : null;
+  }
+
+  /** The scalar here as it was written, whatever YAML took it for; else an empty string. */
+  public String spelling() {
+    return isSet() && node() instanceof Node.Scalar scalar ? scalar.text() : "";
   }
 
   /** The places of the items here; none unless it is a list. */

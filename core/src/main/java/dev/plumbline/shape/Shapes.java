@@ -46,6 +46,30 @@ public final class Shapes {
     return new ListShape<>(item);
   }
 
+  public static <T> Shape<List<T>> nonEmptyList(Shape<T> item) {
+    return list(item, 1, Integer.MAX_VALUE);
+  }
+
+  public static <T> Shape<List<T>> list(Shape<T> item, int fewest, int most) {
+    return list(item)
+        .checked((items, place, findings) -> {
+          boolean fits = items.size() >= fewest && items.size() <= most;
+          if (!fits) {
+            String bound = items.size() < fewest ? "at least " + fewest : "at most " + most;
+            findings
+                .report(
+                    Code.RANGE,
+                    place,
+                    "{} has {}, but it must have {}",
+                    place.name(),
+                    Words.count(items.size(), "item"),
+                    bound)
+                .help("give it {}", bound);
+          }
+          return fits;
+        });
+  }
+
   public static <V> Shape<Map<String, V>> map(Format key, Shape<V> value) {
     return new MapShape<>(key, value);
   }

@@ -56,7 +56,7 @@ public final class Words {
           Character.LINE_SEPARATOR,
           Character.PARAGRAPH_SEPARATOR ->
           0xFFFD;
-      default -> point;
+      default -> point == 0xA0 ? 0x2423 : point; // A no-break space passes for a plain one.
     };
   }
 

@@ -11,11 +11,14 @@ import dev.plumbline.diagnostics.Code;
 import dev.plumbline.diagnostics.Source;
 import dev.plumbline.document.Canonical;
 import dev.plumbline.lock.HostedProvider;
+import dev.plumbline.plan.Port;
+import dev.plumbline.plan.ResolvedDeployment;
 import dev.plumbline.plan.ResolvedOutput;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.testing.Scenario;
 import dev.plumbline.testing.Trees;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -201,5 +204,45 @@ class ExtensionsTest {
             new ArtifactReference(file.getKey(), Sha256.of(Canonical.PRETTY, file.getValue())))
         .containsExactly(
             compiled.plan().authoredConfig(), compiled.plan().client().dependencyLock());
+  }
+
+  @Test
+  void localServersOnCpusShareOneNodeAndNoPort() {
+    String server = "model: org/embedder, server: {type: command, command: [/serve, '{port}']}";
+    ResolvedPlan plan =
+        BASE.cluster(
+                "",
+                "{schema_version: 1, workspace_root: /scratch/plumb, gpus_per_node: none, container_runtime: none, scheduler: {type: local}}")
+            .run(
+                "/deployments",
+                "[{model_alias: writer, resources: {nodes: 2}, "
+                    + server
+                    + "}, {model_alias: judge, "
+                    + server
+                    + "}, {model_alias: embedder, "
+                    + server
+                    + "}]")
+            .plan();
+
+    assertThat(plan.nodeCount()).isOne();
+    assertThat(plan.deployments().stream().flatMap(each -> each.ports().stream()))
+        .extracting(Port::port)
+        .containsExactly(18000, 18001, 18002, 18003);
+  }
+
+  @Test
+  void eachInputHasItsPinUnderAKeyThatThePlanGives() {
+    ResolvedPlan plan =
+        BASE.run("/array_tasks", null)
+            .run("/invocation/input_bindings/seed_path", null)
+            .run("/builder/inline/seed_config/source/path", "./seeds//topics.csv")
+            .plan();
+
+    assertThat(plan.pins())
+        .containsOnlyKeys(
+            Stream.concat(
+                    plan.deployments().stream().map(ResolvedDeployment::pinKey),
+                    Stream.of(plan.builder().seedPin()))
+                .toList());
   }
 }

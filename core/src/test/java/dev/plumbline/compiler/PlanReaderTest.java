@@ -115,4 +115,16 @@ class PlanReaderTest {
                 .diagnostics())
         .isEmpty();
   }
+
+  @Test
+  void providersAndPinsMustBeThoseInUse() {
+    assertThat(
+            Scenario.errors(
+                read(Trees.with(PLAN, "/hosted_model_providers/0/name", Node.of("other")))))
+        .containsExactly(Code.PLAN_ALIASES);
+    assertThat(
+            Scenario.errors(
+                read(Trees.with(PLAN, "/pins/other", Trees.at(PLAN, "/pins/org~1embedder")))))
+        .containsExactly(Code.LOCK_PINS);
+  }
 }

@@ -68,4 +68,9 @@ class LimitsTest {
     assertThat(errors).hasSize(201);
     assertThat(errors.getLast().message()).isEqualTo("there are more than 200 errors");
   }
+
+  @Test
+  void integerIsLimitedByTheDigitsThatThePlanWouldHave() {
+    assertLimit("a.yaml", "0x" + "f".repeat(3500), "0x" + "f".repeat(4000), "4300");
+  }
 }

@@ -29,7 +29,8 @@ public record Scenario(Node run, Node profile, Node lock, Options options) {
           Options.NONE);
 
   public static String text(String name) {
-    try (InputStream input = Scenario.class.getResourceAsStream("/scenario/" + name)) {
+    try (InputStream input =
+        Scenario.class.getResourceAsStream(name.startsWith("/") ? name : "/scenario/" + name)) {
       return new String(input.readAllBytes(), UTF_8);
     } catch (IOException failure) {
       throw new UncheckedIOException(failure);

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.function.IntFunction;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Diagnostics for a person: the cause, the source lines with marks under them, and the fix. */
@@ -25,8 +26,16 @@ public record DiagnosticText(boolean coloured) {
     return text + (diagnostics.stream().anyMatch(Diagnostic::isError) ? "" : "\n");
   }
 
+  /** Those of one part of a larger whole, under a heading. */
+  public String group(String heading, List<Diagnostic> diagnostics) {
+    return paint(BOLD, "== " + heading + ": " + tally(diagnostics))
+        + "\n\n"
+        + diagnostics.stream().map(this::render).collect(Collectors.joining("\n\n"))
+        + "\n";
+  }
+
   /** "2 errors and 1 warning". */
-  public static String tally(List<Diagnostic> diagnostics) {
+  static String tally(List<Diagnostic> diagnostics) {
     long errors = diagnostics.stream().filter(Diagnostic::isError).count();
     long warnings = diagnostics.size() - errors;
     return Words.and(
@@ -37,7 +46,7 @@ public record DiagnosticText(boolean coloured) {
             .toList());
   }
 
-  public String render(Diagnostic diagnostic) {
+  private String render(Diagnostic diagnostic) {
     String colour = diagnostic.isError() ? RED : YELLOW;
     int lastLine =
         diagnostic.related().stream()

@@ -8,10 +8,16 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.FileAttribute;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.HexFormat;
+import java.util.Set;
 import java.util.UUID;
 
 /** Writes a file so that a reader sees all of the old one or all of the new, even after a crash. */
@@ -35,14 +41,50 @@ public final class AtomicFile {
     Path target = Files.exists(named) ? named.toRealPath() : named;
     Path temporary = target.resolveSibling(".plumb." + UUID.randomUUID() + ".tmp");
     try {
-      try (FileChannel file =
-          FileChannel.open(temporary, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
-        stream(content, Channels.newOutputStream(file));
-        file.force(true);
-      }
+      writeDurably(temporary, content);
       Files.move(temporary, target, StandardCopyOption.ATOMIC_MOVE);
     } finally {
       Files.deleteIfExists(temporary);
+    }
+  }
+
+  /**
+   * Creates a private record that only one writer may create. A hard link does that on every
+   * cluster file system, where a lock may not.
+   *
+   * @return whether the record now has these bytes, whoever wrote them
+   */
+  static boolean createRecord(Path record, byte[] bytes) throws IOException {
+    Path temporary =
+        record.resolveSibling(
+            ".state."
+                + HexFormat.of().toHexDigits(UUID.randomUUID().getLeastSignificantBits())
+                + ".tmp");
+    try {
+      writeDurably(
+          temporary,
+          sink -> sink.accept(bytes, 0, bytes.length),
+          PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+      Files.createLink(record, temporary);
+    } catch (FileAlreadyExistsException _) {
+      return Files.isRegularFile(record, LinkOption.NOFOLLOW_LINKS)
+          && Files.mismatch(record, temporary) < 0;
+    } finally {
+      Files.deleteIfExists(temporary);
+    }
+    try (FileChannel folder = FileChannel.open(requireNonNull(record.getParent()))) {
+      folder.force(true);
+    }
+    return true;
+  }
+
+  private static void writeDurably(Path path, Content content, FileAttribute<?>... attributes)
+      throws IOException {
+    try (FileChannel file =
+        FileChannel.open(
+            path, Set.of(StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE), attributes)) {
+      stream(content, Channels.newOutputStream(file));
+      file.force(true);
     }
   }
 

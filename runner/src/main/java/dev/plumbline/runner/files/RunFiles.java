@@ -157,7 +157,9 @@ public final class RunFiles {
     try {
       // A pipe that a run file names would have no writer, and hang the command.
       return Files.readAttributes(path, BasicFileAttributes.class).isRegularFile()
-          ? new Authored.Found(new Source(shown.toString(), Sources.bytes(path, Limits.FILE)))
+          ? new Authored.Found(
+              new Source(
+                  shown.toString(), Sources.bytes(path, Files.size(path), Limits.FILE.bytes())))
           : new Authored.Missing("it is not a regular file", List.of());
     } catch (IOException failure) {
       return new Authored.Missing(Sources.reason(failure), Sources.siblings(path));

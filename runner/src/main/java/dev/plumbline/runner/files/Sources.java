@@ -19,6 +19,7 @@ import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
@@ -35,7 +36,7 @@ public final class Sources {
     try {
       Path path = host.resolve(named);
       if (Files.size(path) <= limits.bytes()) {
-        byte[] bytes = bytes(path, limits);
+        byte[] bytes = bytes(path, Files.size(path), limits.bytes());
         if (bytes.length <= limits.bytes()) {
           return Result.of(new Source(named.toString(), bytes));
         }
@@ -54,20 +55,38 @@ public final class Sources {
     }
   }
 
+  /** A file that a run wrote, which is no pipe: one in its place would have no writer, and hang. */
+  public static Result<Source> readRegular(Host host, Path named, Limits limits) {
+    Path path = host.resolve(named);
+    return Files.exists(path) && !Files.isRegularFile(path)
+        ? Result.refused(
+            Diagnostic.about(
+                named.toString(),
+                Code.UNREADABLE,
+                "the file cannot be read: it is not a regular file",
+                "check the path"))
+        : read(host, named, limits);
+  }
+
   /** Reads one byte past the limit, if there is one, so that the excess can be seen. */
-  public static byte[] bytes(Path path, Limits limits) throws IOException {
+  public static byte[] bytes(Path path, long expectedSize, int mostBytes) throws IOException {
     try (InputStream input = Files.newInputStream(path)) {
-      byte[] bytes = new byte[(int) Math.min(Files.size(path), limits.bytes() + 1L)];
+      byte[] bytes = new byte[(int) Math.min(expectedSize, mostBytes)];
       int length = 0;
       for (int read = 1; read > 0 && length < bytes.length; length += read) {
         read = input.readNBytes(bytes, length, Math.min(LARGEST_READ, bytes.length - length));
       }
       // A pipe has no size, and a file may change under us.
-      byte[] rest = input.readNBytes(limits.bytes() + 1 - length);
-      if (length == bytes.length && rest.length == 0) {
-        return bytes;
+      int next = input.read();
+      if (next < 0) {
+        return length == bytes.length ? bytes : Arrays.copyOf(bytes, length);
       }
-      return ByteBuffer.allocate(length + rest.length).put(bytes, 0, length).put(rest).array();
+      byte[] rest = input.readNBytes(mostBytes - length);
+      return ByteBuffer.allocate(length + 1 + rest.length)
+          .put(bytes, 0, length)
+          .put((byte) next)
+          .put(rest)
+          .array();
     }
   }
 

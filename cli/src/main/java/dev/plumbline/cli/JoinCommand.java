@@ -1,0 +1,49 @@
+package dev.plumbline.cli;
+
+import dev.plumbline.document.Node;
+import dev.plumbline.runner.files.NamedJoin;
+import dev.plumbline.text.Words;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+final class JoinCommand implements Command {
+  private static final List<String> NAMES = Stream.of(NamedJoin.values()).map(Words::of).toList();
+
+  private final Syntax syntax =
+      new Syntax(
+          Stream.concat(
+                  Stream.of("Hold state records to their plan, with one of four joins."),
+                  Stream.of(NamedJoin.values())
+                      .map(join -> "  plumb join " + Words.of(join) + " " + join.usage()))
+              .toArray(String[]::new));
+  private final Supplier<String> name =
+      syntax.parameter("NAME", Syntax.oneOf(NAMES), "One of " + Words.and(NAMES) + ".");
+  private final Supplier<List<Path>> files =
+      syntax.parameters("FILE", Path::of, "The plan, and then the records.");
+
+  @Override
+  public Syntax syntax() {
+    return syntax;
+  }
+
+  @Override
+  public Exit run(Console console) {
+    NamedJoin join = NamedJoin.valueOf(name.get().toUpperCase(Locale.ROOT));
+    if (!join.takes(files.get().size())) {
+      return console.usage(
+          "this join cannot take " + Words.count(files.get().size(), "file"),
+          "give " + join.usage());
+    }
+    Exit exit = console.report(join.run(console.host(), files.get()));
+    if (console.json()) {
+      console.print(
+          Node.Mapping.EMPTY.with("join", name.get()).with("holds", Node.of(exit == Exit.HOLDS)));
+    } else if (exit == Exit.HOLDS) {
+      console.print("the " + name.get() + " join holds\n");
+    }
+    return exit;
+  }
+}

@@ -1,0 +1,52 @@
+package dev.plumbline.cli;
+
+import java.time.Duration;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+
+/**
+ * Shows a person that long work is moving: one line that changes on a terminal, else a few lines.
+ */
+final class Ticker {
+  private static final Duration QUIET_START = Duration.ofSeconds(1);
+  private static final Duration ON_A_TERMINAL = Duration.ofMillis(200);
+  private static final Duration IN_A_LOG = Duration.ofSeconds(10);
+  private static final String CLEAR_LINE = "\r\033[K";
+
+  private Ticker() {}
+
+  static <T> T showing(Console console, Supplier<String> progress, Supplier<T> work) {
+    if (console.json()) {
+      return work.get();
+    }
+    Semaphore done = new Semaphore(0);
+    Thread ticker = Thread.ofPlatform().daemon().start(() -> tick(console, progress, done));
+    try {
+      return work.get();
+    } finally {
+      done.release();
+      try {
+        ticker.join();
+      } catch (InterruptedException _) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+
+  private static void tick(Console console, Supplier<String> progress, Semaphore done) {
+    boolean inPlace = console.terminal().interactive();
+    String erase = "";
+    try {
+      for (Duration wait = QUIET_START;
+          !done.tryAcquire(wait.toMillis(), TimeUnit.MILLISECONDS);
+          wait = inPlace ? ON_A_TERMINAL : IN_A_LOG) {
+        erase = inPlace ? CLEAR_LINE : "";
+        console.write(erase + progress.get() + (inPlace ? "" : "\n"));
+      }
+    } catch (InterruptedException _) {
+      Thread.currentThread().interrupt();
+    }
+    console.write(erase);
+  }
+}

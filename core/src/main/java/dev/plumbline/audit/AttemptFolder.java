@@ -1,0 +1,107 @@
+package dev.plumbline.audit;
+
+import dev.plumbline.contracts.AttemptId;
+import dev.plumbline.contracts.RelativePath;
+import dev.plumbline.contracts.RunFolder;
+import dev.plumbline.contracts.ShardId;
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.state.AttemptKey;
+import dev.plumbline.state.AttemptManifest;
+import dev.plumbline.state.AttemptReadiness;
+import dev.plumbline.state.CandidateOutputManifest;
+import dev.plumbline.state.ClientResult;
+import dev.plumbline.state.RecordFormat;
+import dev.plumbline.state.Recorded;
+import dev.plumbline.state.SchedulerObservation;
+import dev.plumbline.state.Transitions;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The records of one attempt that are sound by themselves.
+ *
+ * @param attempt the verdict, if there is one, or else the attempt's own record
+ * @param file where that record is
+ * @param isStarted whether the folder has either, sound or not
+ */
+record AttemptFolder(
+    int ordinal,
+    RelativePath file,
+    boolean isStarted,
+    @Nullable Recorded<AttemptManifest> attempt,
+    @Nullable Recorded<AttemptReadiness> readiness,
+    @Nullable Recorded<SchedulerObservation> observation,
+    @Nullable Recorded<ClientResult> result,
+    @Nullable Recorded<CandidateOutputManifest> candidate) {
+
+  private static final String ATTEMPT = "attempt.json";
+  private static final String VERDICT = "verdict.json";
+
+  /** {@code isLast} folders may be empty: a retry makes the folder before it writes the attempt. */
+  static AttemptFolder read(
+      Inspector inspector, RelativePath attempts, ShardId shard, int ordinal, boolean isLast) {
+    AttemptId id = AttemptId.of(ordinal);
+    RelativePath folder = attempts.resolve(id.text());
+    Optional<List<String>> names = inspector.list(folder, true);
+    Reader reader = new Reader(inspector, folder, names.orElse(List.of()), shard, id);
+    boolean isStarted = names.isEmpty() || !names.get().isEmpty() || !isLast;
+    if (isStarted && names.isPresent() && !reader.has(ATTEMPT)) {
+      inspector.report(
+          Code.ATTEMPT_SEQUENCE,
+          folder.resolve(ATTEMPT),
+          "the file is missing, though {}",
+          isLast ? "its folder has others" : "a later attempt follows");
+    }
+
+    Recorded<AttemptManifest> own =
+        reader.record(AttemptManifest.FORMAT, ATTEMPT, false, AttemptManifest::key);
+    Recorded<AttemptManifest> verdict =
+        reader.record(AttemptManifest.FORMAT, VERDICT, false, AttemptManifest::key);
+    if (verdict != null) {
+      inspector
+          .found()
+          .addAll(Transitions.ofVerdict(own == null ? verdict.value() : own.value(), verdict));
+    }
+    Recorded<AttemptManifest> attempt = reader.has(VERDICT) ? verdict : own;
+    boolean isCommitted = attempt != null && attempt.value().candidateOutput() != null;
+    return new AttemptFolder(
+        ordinal,
+        folder.resolve(reader.has(VERDICT) ? VERDICT : ATTEMPT),
+        isStarted,
+        attempt,
+        reader.record(AttemptReadiness.FORMAT, "readiness.json", false, AttemptReadiness::key),
+        reader.has("scheduler.json")
+            ? inspector.required(SchedulerObservation.FORMAT, folder.resolve("scheduler.json"))
+            : null,
+        reader.record(ClientResult.FORMAT, "client-result.json", isCommitted, ClientResult::key),
+        reader.record(
+            CandidateOutputManifest.FORMAT,
+            RunFolder.CANDIDATE,
+            isCommitted,
+            CandidateOutputManifest::key));
+  }
+
+  private record Reader(
+      Inspector inspector,
+      RelativePath folder,
+      List<String> names,
+      ShardId shard,
+      AttemptId attempt) {
+    boolean has(String name) {
+      return names.contains(name);
+    }
+
+    <T> @Nullable Recorded<T> record(
+        RecordFormat<T> format, String name, boolean required, Function<T, AttemptKey> key) {
+      Recorded<T> record =
+          required || has(name) ? inspector.required(format, folder.resolve(name)) : null;
+      if (record != null) {
+        inspector.inFolder(record, "shard_id", key.apply(record.value()).shardId(), shard);
+        inspector.inFolder(record, "attempt_id", key.apply(record.value()).attemptId(), attempt);
+      }
+      return record;
+    }
+  }
+}

@@ -1,0 +1,48 @@
+package dev.plumbline.audit;
+
+import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.contracts.RunId;
+import dev.plumbline.contracts.ShardId;
+import dev.plumbline.diagnostics.Diagnostic;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that an audit found.
+ *
+ * @param runId null if the plan cannot be read
+ * @param soundWinners the shards that have a winner and no error
+ * @param merged whether a merge has succeeded
+ * @param parts only those that have something to report: the run first, and then its shards
+ * @param outside merged datasets that lie outside the run's folder, and so were not looked at
+ */
+public record AuditReport(
+    @Nullable RunId runId,
+    int shards,
+    int soundWinners,
+    boolean merged,
+    List<Part> parts,
+    List<AbsolutePath> outside) {
+  /** The findings of one shard, or of the run as a whole if {@code shard} is null. */
+  public record Part(@Nullable ShardId shard, List<Diagnostic> diagnostics) {
+    public boolean isDamaged() {
+      return diagnostics.stream().anyMatch(Diagnostic::isError);
+    }
+  }
+
+  public List<Diagnostic> diagnostics() {
+    return parts.stream().flatMap(part -> part.diagnostics.stream()).toList();
+  }
+
+  public boolean holds() {
+    return parts.stream().noneMatch(Part::isDamaged);
+  }
+
+  public List<ShardId> damagedShards() {
+    return parts.stream()
+        .filter(Part::isDamaged)
+        .flatMap(part -> Stream.ofNullable(part.shard))
+        .toList();
+  }
+}

@@ -1,0 +1,232 @@
+package dev.plumbline.audit;
+
+import dev.plumbline.compiler.PlanReader;
+import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.contracts.ArtifactReference;
+import dev.plumbline.contracts.RelativePath;
+import dev.plumbline.contracts.RunFolder;
+import dev.plumbline.contracts.Sha256;
+import dev.plumbline.contracts.ShardId;
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.diagnostics.Diagnostic;
+import dev.plumbline.diagnostics.Result;
+import dev.plumbline.diagnostics.Source;
+import dev.plumbline.document.LazyList;
+import dev.plumbline.joins.JoinRules;
+import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.plan.StoredPlan;
+import dev.plumbline.state.AttemptManifest;
+import dev.plumbline.state.CollectionPlan;
+import dev.plumbline.state.CollectionStatus;
+import dev.plumbline.state.Job;
+import dev.plumbline.state.Recorded;
+import dev.plumbline.state.Remedy;
+import dev.plumbline.state.RunManifest;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One audit of one run folder: {@link #start} it, {@link #audit} each of its {@link #shards} in any
+ * order and on any thread, and {@link #finish}. An unfinished run is healthy.
+ */
+public final class RunAudit {
+  /** How much to read. */
+  public enum Depth {
+    RECORDS,
+    DATA
+  }
+
+  /** The file whose presence makes a run exist. */
+  public static final String RUN = "run.json";
+
+  private final Inspector inspector;
+  private final Depth depth;
+  private final @Nullable JoinRules rules;
+  private final @Nullable RunManifest run;
+  private final List<Journal.Entry<CollectionPlan, CollectionStatus>> merges;
+  private final List<ShardId> shards;
+
+  private RunAudit(RunView view, Depth depth) {
+    this.inspector = new Inspector(view);
+    this.depth = depth;
+    Recorded<RunManifest> manifest = inspector.required(RunManifest.FORMAT, new RelativePath(RUN));
+    StoredPlan plan = readPlan(inspector, manifest);
+    this.rules = plan == null ? null : new JoinRules(plan, inspector.found());
+    this.run = manifest == null ? null : manifest.value();
+    if (rules != null) {
+      wholeRun(inspector, rules, manifest);
+    }
+    // Merges are read before the winners that they cite, in case the run is still going.
+    this.merges = Journal.MERGES.read(inspector, rules);
+    Journal.RETRIES.read(inspector, rules);
+    this.shards = listShards(inspector, plan);
+  }
+
+  public static RunAudit start(RunView view, Depth depth) {
+    return new RunAudit(view, depth);
+  }
+
+  public List<ShardId> shards() {
+    return shards;
+  }
+
+  public ShardReport audit(ShardId shard) {
+    return new ShardAudit(inspector.view(), rules == null ? null : rules.plan(), shard, depth)
+        .run(run);
+  }
+
+  /** {@code reports} are those of {@link #shards}, in that order. */
+  public AuditReport finish(List<ShardReport> reports) {
+    if (!reports.stream().map(report -> report.id).toList().equals(shards)) {
+      throw new IllegalArgumentException(
+          "every shard must be audited, and the reports be in order");
+    }
+    List<AbsolutePath> outside =
+        rules == null || shards.isEmpty()
+            ? List.of()
+            : auditMerges(new MergeAudit(inspector, rules, depth), reports);
+    Exposure exposure =
+        reports.stream()
+            .map(report -> report.exposure)
+            .reduce(inspector.exposure(), Exposure::plus);
+    if (exposure.count() > 0) {
+      inspector
+          .found()
+          .whole(
+              Code.FILE_MODES,
+              exposure.first(),
+              "this is open to other users or has a second hard link{}",
+              exposure.count() == 1 ? "" : ", like " + (exposure.count() - 1) + " more");
+    }
+
+    List<AuditReport.Part> parts =
+        new ArrayList<>(List.of(new AuditReport.Part(null, inspector.found().diagnostics())));
+    Map<Job, RelativePath> jobs = new HashMap<>();
+    int winners = 0;
+    for (ShardReport report : reports) {
+      AuditReport.Part part = new AuditReport.Part(report.id, withRepeatedJobs(report, jobs));
+      winners += report.winner != null && rules != null && !part.isDamaged() ? 1 : 0;
+      parts.add(part);
+    }
+    parts.removeIf(part -> part.diagnostics().isEmpty());
+    boolean merged =
+        merges.stream()
+            .anyMatch(merge -> merge.status() != null && merge.status().value().result() != null);
+    int count = rules == null ? shards.size() : rules.plan().plan().shards().size();
+    return new AuditReport(
+        rules == null ? null : rules.plan().plan().runId(),
+        count,
+        winners,
+        merged,
+        List.copyOf(parts),
+        outside);
+  }
+
+  private static @Nullable StoredPlan readPlan(
+      Inspector inspector, @Nullable Recorded<RunManifest> run) {
+    Source file = inspector.plan(new RelativePath(RunFolder.PLAN)).orElse(null);
+    if (file == null) {
+      return null;
+    }
+    Result<StoredPlan> plan = PlanReader.read(file);
+    // What the reader advises is for a plan that has not been run.
+    inspector
+        .found()
+        .addAll(
+            plan.diagnostics().stream()
+                .map(each ->
+                    new Diagnostic(
+                        each.code(),
+                        each.message(),
+                        each.location(),
+                        Remedy.RESTORE,
+                        each.related()))
+                .toList());
+    if (plan.value().isEmpty() && run != null) {
+      inspector
+          .found()
+          .about(run)
+          .hashes(
+              Code.PLAN_REFERENCE,
+              "resolved_plan/sha256",
+              run.value().resolvedPlan().sha256(),
+              RunFolder.PLAN,
+              Sha256.of(file.bytes()));
+    }
+    return plan.value().orElse(null);
+  }
+
+  private static void wholeRun(
+      Inspector inspector, JoinRules rules, @Nullable Recorded<RunManifest> run) {
+    if (run != null) {
+      rules.run(run);
+    }
+    ResolvedPlan plan = rules.plan().plan();
+    inspector.input(rules.plan(), plan.authoredConfig());
+    inspector.input(rules.plan(), plan.client().dependencyLock());
+    inspector.input(rules.plan(), plan.builder().source());
+  }
+
+  /** The plan's shards; without a plan, those that have a folder. */
+  private static List<ShardId> listShards(Inspector inspector, @Nullable StoredPlan plan) {
+    RelativePath folder = new RelativePath(RunFolder.SHARDS);
+    Optional<List<String>> names = inspector.list(folder, true);
+    int count = plan == null ? Integer.MAX_VALUE : plan.plan().shards().size();
+    List<ShardId> present = new ArrayList<>();
+    for (String name : names.orElse(List.of())) {
+      if (ShardId.indexOf(name).orElse(count) < count) {
+        present.add(new ShardId(name));
+      } else {
+        inspector.stray(folder, name, "the folder of a planned shard");
+      }
+    }
+    return plan == null || names.isEmpty() ? present : new LazyList<>(count, ShardId::of);
+  }
+
+  private List<AbsolutePath> auditMerges(MergeAudit audit, List<ShardReport> reports) {
+    List<AbsolutePath> outside = new ArrayList<>();
+    for (Journal.Entry<CollectionPlan, CollectionStatus> merge : merges) {
+      Recorded<CollectionPlan> plan = merge.plan();
+      Recorded<CollectionStatus> status = merge.status();
+      if (plan != null) {
+        audit.inputs(plan, reports);
+      }
+      ArtifactReference result = status == null ? null : status.value().result();
+      if (status != null
+          && result != null
+          && !audit.output(status, result, plan == null ? null : plan.value())) {
+        outside.add(result.path().parent().orElse(result.path()));
+      }
+    }
+    return List.copyOf(outside);
+  }
+
+  /** No record is kept in memory for this: the rare one to blame is read again. */
+  private List<Diagnostic> withRepeatedJobs(ShardReport report, Map<Job, RelativePath> jobs) {
+    List<Diagnostic> all = new ArrayList<>(report.diagnostics);
+    for (ShardReport.JobUse use : report.jobs) {
+      RelativePath first = jobs.putIfAbsent(use.job(), use.file());
+      if (first != null) {
+        Inspector again = new Inspector(inspector.view());
+        Recorded<AttemptManifest> attempt = again.required(AttemptManifest.FORMAT, use.file());
+        if (attempt != null) {
+          again
+              .found()
+              .about(attempt)
+              .report(
+                  Code.JOB_UNIQUE,
+                  "scheduler",
+                  "is {}, which is also the job of `{}`",
+                  use.job(),
+                  inspector.view().name(first));
+        }
+        all.addAll(again.found().diagnostics());
+      }
+    }
+    return List.copyOf(all);
+  }
+}

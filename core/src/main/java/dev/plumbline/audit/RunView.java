@@ -1,0 +1,35 @@
+package dev.plumbline.audit;
+
+import dev.plumbline.contracts.RelativePath;
+import dev.plumbline.state.FileFacts;
+import java.util.List;
+
+/** A run folder, wherever it lies now. It follows no link, and is used from several threads. */
+public interface RunView {
+  /** What diagnostics call this path. */
+  String name(RelativePath path);
+
+  /** The names in a folder, sorted. */
+  Entry<List<String>> list(RelativePath folder);
+
+  /** A regular file's bytes, unless there are more than {@code mostBytes}. */
+  Entry<byte[]> read(RelativePath file, int mostBytes);
+
+  /** The facts of each data file, in the same order. */
+  List<FileFacts> inspect(List<RelativePath> files);
+
+  /** What a path turned out to be. */
+  sealed interface Entry<T> {}
+
+  /** {@code isPrivate} if it has no group or other permissions, and a file no second hard link. */
+  record Present<T>(T content, boolean isPrivate) implements Entry<T> {}
+
+  /** There is nothing of that name. */
+  record Absent<T>() implements Entry<T> {}
+
+  /** A file of more bytes than were asked for. */
+  record TooLarge<T>() implements Entry<T> {}
+
+  /** {@code reason} completes "cannot be read: ...". */
+  record Unusable<T>(String reason) implements Entry<T> {}
+}

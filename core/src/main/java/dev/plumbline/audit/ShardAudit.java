@@ -1,0 +1,241 @@
+package dev.plumbline.audit;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.contracts.AttemptId;
+import dev.plumbline.contracts.RelativePath;
+import dev.plumbline.contracts.RunFolder;
+import dev.plumbline.contracts.ShardId;
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.joins.JoinRules;
+import dev.plumbline.plan.PlannedShard;
+import dev.plumbline.plan.StoredPlan;
+import dev.plumbline.state.AttemptKey;
+import dev.plumbline.state.AttemptManifest;
+import dev.plumbline.state.CandidateOutputManifest;
+import dev.plumbline.state.Disagreements;
+import dev.plumbline.state.FileFacts;
+import dev.plumbline.state.Job;
+import dev.plumbline.state.Recorded;
+import dev.plumbline.state.RunManifest;
+import dev.plumbline.state.SchedulerObservation;
+import dev.plumbline.state.ShardManifest;
+import dev.plumbline.state.ShardWinner;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Audits one shard's folder. With no readable plan, it still holds the records to each other. */
+final class ShardAudit {
+  private final Inspector inspector;
+  private final Disagreements found;
+  private final @Nullable JoinRules rules;
+  private final ShardId id;
+  private final RelativePath folder;
+  private final RunAudit.Depth depth;
+
+  ShardAudit(RunView view, @Nullable StoredPlan plan, ShardId id, RunAudit.Depth depth) {
+    this.inspector = new Inspector(view);
+    this.found = inspector.found();
+    this.rules = plan == null ? null : new JoinRules(plan, found);
+    this.id = id;
+    this.folder = new RelativePath(RunFolder.SHARDS).resolve(id.text());
+    this.depth = depth;
+  }
+
+  ShardReport run(@Nullable RunManifest run) {
+    if (inspector.list(folder, true).isEmpty()) {
+      return new ShardReport(id, found.diagnostics(), inspector.exposure(), true, null, List.of());
+    }
+    // In the opposite order to the writes, so that a run in progress is never seen half done.
+    Inspector.Slot<ShardWinner> claim =
+        inspector.optional(ShardWinner.FORMAT, folder.resolve(RunFolder.WINNER));
+    List<AttemptFolder> attempts = attempts();
+    ShardManifest shard = manifest(run);
+
+    Recorded<ShardWinner> winner = claim.record();
+    AttemptFolder won = winner == null ? null : wonBy(winner, attempts);
+    for (AttemptFolder attempt : attempts) {
+      attempt(
+          attempt,
+          won != null && won.ordinal() == attempt.ordinal() ? winner : null,
+          claim.exists());
+    }
+    // An attempt that cannot be read would look like a gap.
+    if (attempts.stream().allMatch(each -> each.attempt() != null)) {
+      JoinRules.sequence(
+          shard, attempts.stream().map(each -> requireNonNull(each.attempt())).toList(), found);
+    }
+    return new ShardReport(
+        id,
+        found.diagnostics(),
+        inspector.exposure(),
+        claim.exists() && winner == null,
+        winner == null ? null : winner.digest(),
+        jobs(attempts));
+  }
+
+  private @Nullable ShardManifest manifest(@Nullable RunManifest run) {
+    Recorded<ShardManifest> shard =
+        inspector.required(ShardManifest.FORMAT, folder.resolve("shard.json"));
+    if (shard != null) {
+      inspector.inFolder(shard, "shard_id", shard.value().shardId(), id);
+    }
+    if (rules != null) {
+      PlannedShard planned = rules.plan().plan().shard(id).orElseThrow();
+      inspector.input(rules.plan(), planned.inputPartition());
+      if (shard != null) {
+        rules.shard(run, planned, shard);
+      }
+    }
+    return shard == null ? null : shard.value();
+  }
+
+  private List<AttemptFolder> attempts() {
+    RelativePath parent = folder.resolve(RunFolder.ATTEMPTS);
+    List<Integer> ordinals = new ArrayList<>();
+    for (String name : inspector.list(parent, true).orElse(List.of())) {
+      int ordinal = AttemptId.ordinalOf(name).orElse(0);
+      if (ordinal > 0) {
+        ordinals.add(ordinal);
+      } else {
+        inspector.stray(parent, name, "the folder of an attempt");
+      }
+    }
+    Collections.sort(ordinals);
+    List<AttemptFolder> attempts = new ArrayList<>();
+    for (int ordinal : ordinals) {
+      AttemptFolder attempt =
+          AttemptFolder.read(inspector, parent, id, ordinal, ordinal == ordinals.getLast());
+      int next = attempts.isEmpty() ? 1 : attempts.getLast().ordinal() + 1;
+      if (attempt.isStarted()) {
+        attempts.add(attempt);
+      } else if (ordinal != next) {
+        inspector.report(
+            Code.ATTEMPT_SEQUENCE,
+            parent.resolve(AttemptId.of(ordinal).text()),
+            "the folder is empty, and the next attempt would be {}",
+            AttemptId.of(next));
+      }
+    }
+    return attempts;
+  }
+
+  private @Nullable AttemptFolder wonBy(
+      Recorded<ShardWinner> winner, List<AttemptFolder> attempts) {
+    AttemptKey key = winner.value().key();
+    inspector.inFolder(winner, "shard_id", key.shardId(), id);
+    int ordinal = AttemptId.ordinalOf(key.attemptId().text()).orElse(0);
+    AttemptFolder named =
+        attempts.stream().filter(each -> each.ordinal() == ordinal).findFirst().orElse(null);
+    if (named == null) {
+      found
+          .about(winner)
+          .report(
+              Code.LAYOUT,
+              "attempt_id",
+              "is {}, but the shard has no such attempt",
+              key.attemptId());
+    } else {
+      JoinRules.latest(attempts.getLast().ordinal(), winner, found);
+    }
+    return named;
+  }
+
+  /** {@code winner} is null unless it names this attempt. */
+  private void attempt(
+      AttemptFolder records, @Nullable Recorded<ShardWinner> winner, boolean shardIsWon) {
+    Recorded<AttemptManifest> attempt = records.attempt();
+    if (attempt != null) {
+      observation(attempt.value(), records.observation(), winner != null);
+      loose(attempt, shardIsWon);
+    }
+    if (rules == null) {
+      return;
+    }
+    if (attempt != null) {
+      rules.attempt(attempt);
+      if (records.readiness() != null) {
+        rules.readiness(attempt.value(), records.readiness());
+      }
+      if (winner != null) {
+        rules.claim(attempt, winner);
+      }
+      boolean isCommitted = winner != null || attempt.value().candidateOutput() != null;
+      if (isCommitted && records.result() != null && records.candidate() != null) {
+        rules.commit(attempt, records.result(), records.candidate(), winner);
+      }
+    }
+    if (winner != null && records.candidate() != null && depth == RunAudit.Depth.DATA) {
+      data(rules, records.candidate().value());
+    }
+  }
+
+  private void observation(
+      AttemptManifest attempt, @Nullable Recorded<SchedulerObservation> recorded, boolean won) {
+    if (recorded == null) {
+      return;
+    }
+    SchedulerObservation seen = recorded.value();
+    Disagreements.About record = found.about(recorded);
+    record.equal(
+        Code.OBSERVATION, "scheduler", seen.scheduler(), "the attempt", attempt.scheduler());
+    record.notBefore(
+        Code.OBSERVATION,
+        "observed_at",
+        seen.observedAt(),
+        "the attempt was created",
+        attempt.createdAt());
+    if (won && seen.state().isFailure()) {
+      record.report(
+          Code.WINNER_JOB_FAILED, "state", "is {}, though this attempt won", seen.state());
+    }
+  }
+
+  /** The ends that a crash can leave loose. They are no damage. */
+  private void loose(Recorded<AttemptManifest> recorded, boolean shardIsWon) {
+    AttemptManifest attempt = recorded.value();
+    if (attempt.state() == AttemptManifest.State.SUCCEEDED && !shardIsWon) {
+      found
+          .about(recorded)
+          .report(Code.WINNER_PENDING, "state", "is succeeded, but the shard has no winner yet");
+    }
+    if (attempt.state() == AttemptManifest.State.FAILED && attempt.candidateOutput() != null) {
+      found
+          .about(recorded)
+          .report(Code.FAILED_AFTER_COMMIT, "state", "is failed, though it had committed a result");
+    }
+  }
+
+  /** A dataset outside the run's folder is not looked at; the join has already refused its path. */
+  private void data(JoinRules joins, CandidateOutputManifest candidate) {
+    RunFolder run = joins.plan().folder();
+    if (run.relativize(candidate.datasetPath()).isPresent()) {
+      List<AbsolutePath> paths = candidate.filePaths();
+      List<FileFacts> facts =
+          inspector
+              .view()
+              .inspect(paths.stream().map(path -> run.relativize(path).orElseThrow()).toList());
+      Map<AbsolutePath, FileFacts> byPath = new HashMap<>();
+      for (int i = 0; i < paths.size(); i++) {
+        byPath.put(paths.get(i), facts.get(i));
+      }
+      joins.candidateFiles(candidate, byPath);
+    }
+  }
+
+  private static List<ShardReport.JobUse> jobs(List<AttemptFolder> attempts) {
+    List<ShardReport.JobUse> jobs = new ArrayList<>();
+    for (AttemptFolder folder : attempts) {
+      Job job = folder.attempt() == null ? null : folder.attempt().value().scheduler();
+      if (job != null) {
+        jobs.add(new ShardReport.JobUse(job, folder.file()));
+      }
+    }
+    return jobs;
+  }
+}

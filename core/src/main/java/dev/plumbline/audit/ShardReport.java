@@ -1,0 +1,37 @@
+package dev.plumbline.audit;
+
+import dev.plumbline.contracts.RelativePath;
+import dev.plumbline.contracts.Sha256;
+import dev.plumbline.contracts.ShardId;
+import dev.plumbline.diagnostics.Diagnostic;
+import dev.plumbline.state.Job;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What one shard's audit found, and the little that the rest of the audit needs to know of it. */
+public final class ShardReport {
+  final ShardId id;
+  final List<Diagnostic> diagnostics;
+  final Exposure exposure;
+  final boolean winnerIsUnreadable;
+  final @Nullable Sha256 winner;
+  final List<JobUse> jobs;
+
+  /** The record in {@code file} has this job. */
+  record JobUse(Job job, RelativePath file) {}
+
+  ShardReport(
+      ShardId id,
+      List<Diagnostic> diagnostics,
+      Exposure exposure,
+      boolean winnerIsUnreadable,
+      @Nullable Sha256 winner,
+      List<JobUse> jobs) {
+    this.id = id;
+    this.diagnostics = diagnostics;
+    this.exposure = exposure;
+    this.winnerIsUnreadable = winnerIsUnreadable;
+    this.winner = winner;
+    this.jobs = jobs;
+  }
+}

@@ -1,0 +1,40 @@
+package dev.plumbline.joins;
+
+import dev.plumbline.contracts.ArtifactReference;
+import dev.plumbline.contracts.Sha256;
+import dev.plumbline.contracts.ShardId;
+import dev.plumbline.plan.StoredPlan;
+import dev.plumbline.state.CandidateOutputManifest;
+
+/** Proof that a shard's winner is true. Publishing one takes this, and not the bare record. */
+public final class VerifiedWinner {
+  private final StoredPlan plan;
+  private final Chain chain;
+
+  VerifiedWinner(StoredPlan plan, Chain chain) {
+    this.plan = plan;
+    this.chain = chain;
+  }
+
+  public ShardId shardId() {
+    return chain.winner().value().key().shardId();
+  }
+
+  /** Where the record belongs, and its digest. */
+  public ArtifactReference reference() {
+    return new ArtifactReference(plan.folder().winner(shardId()), chain.winner().digest());
+  }
+
+  /** The record's bytes. */
+  public byte[] bytes() {
+    return chain.winner().source().bytes().clone();
+  }
+
+  public CandidateOutputManifest candidate() {
+    return chain.candidate().value();
+  }
+
+  Sha256 planDigest() {
+    return plan.digest();
+  }
+}

@@ -1,0 +1,109 @@
+package dev.plumbline.joins;
+
+import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.diagnostics.Result;
+import dev.plumbline.plan.PlannedShard;
+import dev.plumbline.plan.StoredPlan;
+import dev.plumbline.state.AttemptManifest;
+import dev.plumbline.state.Disagreements;
+import dev.plumbline.state.FileFacts;
+import dev.plumbline.state.Recorded;
+import dev.plumbline.state.ShardManifest;
+import dev.plumbline.state.ShardWinner;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** A winner stands on a complete result of the attempt that it names. Nothing partial can win. */
+public final class WinnerJoin {
+  private WinnerJoin() {}
+
+  /** The four records alone. That is not yet enough to publish or merge: see {@link #verify}. */
+  public static Result<ShardWinner> join(StoredPlan plan, Chain chain) {
+    Disagreements found = new Disagreements();
+    records(plan, chain, found);
+    return found.result(chain.winner()::value);
+  }
+
+  /**
+   * The join, and all else that makes a winner true: its attempt is the shard's latest, and its
+   * files are there as listed.
+   *
+   * @param attempts all the shard's attempts, oldest first, with a verdict in place of its attempt
+   * @param files what was found at the candidate's {@link CandidateOutputManifest#filePaths}
+   */
+  public static Result<VerifiedWinner> verify(
+      StoredPlan plan,
+      Recorded<ShardManifest> shard,
+      List<Recorded<AttemptManifest>> attempts,
+      Chain chain,
+      Map<AbsolutePath, FileFacts> files) {
+    Disagreements found = new Disagreements();
+    records(plan, chain, found)
+        .ifPresent(planned -> ShardJoin.shard(plan, null, planned, shard, found));
+    attempts.forEach(attempt -> History.sameShard(plan, shard.value(), attempt, found));
+    History.sequence(shard.value(), attempts, found);
+    History.latest(attempts.size(), chain.winner(), found);
+    if (!attempts.isEmpty()) {
+      // The chain's own copy of the attempt may have been overtaken by a verdict.
+      found
+          .about(chain.attempt())
+          .require(
+              chain.attempt().value().equals(attempts.getLast().value()),
+              Code.WINNER_LATEST,
+              "updated_at",
+              chain.attempt().value().updatedAt(),
+              "that of the shard's latest attempt record, with all else alike");
+    }
+    DataRules.candidate(chain.candidate().value(), files, found);
+    return found.result(() -> new VerifiedWinner(plan, chain));
+  }
+
+  private static Optional<PlannedShard> records(StoredPlan plan, Chain chain, Disagreements found) {
+    Optional<PlannedShard> shard = AttemptJoin.submitted(plan, chain.attempt(), found);
+    Commit commit = new Commit(plan, chain.attempt(), chain.result(), chain.candidate());
+    commit.check(found);
+    commit.checkWon(chain.winner(), found);
+    claim(plan, chain.attempt(), chain.winner(), found);
+    return shard;
+  }
+
+  /** What a winner says of its attempt, whatever has become of that attempt's result. */
+  static void claim(
+      StoredPlan plan,
+      Recorded<AttemptManifest> recorded,
+      Recorded<ShardWinner> claim,
+      Disagreements found) {
+    AttemptManifest attempt = recorded.value();
+    ShardWinner winner = claim.value();
+    Disagreements.About record = found.about(claim);
+    found
+        .about(recorded)
+        .equal(
+            Code.ATTEMPT_SUCCEEDED,
+            "state",
+            attempt.state(),
+            "a winner's attempt",
+            AttemptManifest.State.SUCCEEDED);
+    PlanRules.sameAttempt(plan, attempt, winner.key(), record);
+    record.equal(
+        Code.SAME_ATTEMPT,
+        "attempt_ordinal",
+        winner.attemptOrdinal(),
+        "the attempt",
+        attempt.attemptOrdinal());
+    record.equal(
+        Code.CANDIDATE_PATH,
+        "candidate_manifest/path",
+        winner.candidateManifest().path(),
+        "the attempt",
+        plan.folder().candidate(attempt.key().shardId(), attempt.key().attemptId()));
+    record.notBefore(
+        Code.CHRONOLOGY,
+        "published_at",
+        winner.publishedAt(),
+        "the attempt ended",
+        attempt.updatedAt());
+  }
+}

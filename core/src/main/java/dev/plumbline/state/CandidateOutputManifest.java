@@ -1,0 +1,79 @@
+package dev.plumbline.state;
+
+import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.contracts.Sha256;
+import dev.plumbline.contracts.Timestamp;
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.shape.Fields;
+import dev.plumbline.shape.Shape;
+import dev.plumbline.shape.Shapes;
+import java.util.List;
+
+/** {@code output-manifest.json}: the files that an attempt offers as its shard's rows. */
+public record CandidateOutputManifest(
+    AttemptKey key,
+    long attemptOrdinal,
+    Timestamp createdAt,
+    Outcome outcome,
+    AbsolutePath datasetPath,
+    long requestedRecords,
+    long actualRecords,
+    Sha256 datasetSchemaDigest,
+    Sha256 provenanceDigest,
+    List<DataFile> files) {
+
+  /** How many of the requested rows the files hold. */
+  public enum Outcome {
+    COMPLETE,
+    PARTIAL,
+    EMPTY
+  }
+
+  private static final Shape<Outcome> OUTCOME = Shapes.choice(Outcome.values());
+  private static final Shape<List<DataFile>> FILES = Shapes.list(DataFile.SHAPE, 0, 64);
+  public static final RecordFormat<CandidateOutputManifest> FORMAT =
+      new RecordFormat<>(
+          "candidate", CandidateOutputManifest::declare, CandidateOutputManifest::check);
+
+  private static CandidateOutputManifest declare(Fields<CandidateOutputManifest> f) {
+    return new CandidateOutputManifest(
+        AttemptKey.declare(f, CandidateOutputManifest::key),
+        f.key("attempt_ordinal", Shapes.LONG_COUNT, CandidateOutputManifest::attemptOrdinal)
+            .required(),
+        f.key("created_at", Timestamp.SHAPE, CandidateOutputManifest::createdAt).required(),
+        f.key("outcome", OUTCOME, CandidateOutputManifest::outcome).required(),
+        f.key("dataset_path", AbsolutePath.SHAPE, CandidateOutputManifest::datasetPath).required(),
+        f.key("requested_records", Shapes.LONG_COUNT, CandidateOutputManifest::requestedRecords)
+            .required(),
+        f.key("actual_records", Shapes.LONG_INDEX, CandidateOutputManifest::actualRecords)
+            .required(),
+        f.key("dataset_schema_digest", Sha256.SHAPE, CandidateOutputManifest::datasetSchemaDigest)
+            .required(),
+        f.key("provenance_digest", Sha256.SHAPE, CandidateOutputManifest::provenanceDigest)
+            .required(),
+        f.key("files", FILES, CandidateOutputManifest::files).required());
+  }
+
+  public List<AbsolutePath> filePaths() {
+    return files.stream().map(file -> datasetPath.resolve(file.relativePath().text())).toList();
+  }
+
+  private void check(Disagreements.About self) {
+    boolean fits =
+        switch (outcome) {
+          case COMPLETE -> actualRecords == requestedRecords;
+          case PARTIAL -> actualRecords > 0 && actualRecords < requestedRecords;
+          case EMPTY -> actualRecords == 0;
+        };
+    if (!fits) {
+      self.report(
+          Code.CANDIDATE_OUTCOME,
+          "outcome",
+          "is {}, but it has {} of {} records",
+          outcome,
+          actualRecords,
+          requestedRecords);
+    }
+    DataFile.check(files, actualRecords, Code.CANDIDATE_FILES, self);
+  }
+}

@@ -1,0 +1,54 @@
+package dev.plumbline.state;
+
+import dev.plumbline.contracts.Identifier;
+import dev.plumbline.contracts.RunId;
+import dev.plumbline.contracts.Sha256;
+import dev.plumbline.contracts.Timestamp;
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.shape.Fields;
+import dev.plumbline.shape.Shape;
+import dev.plumbline.shape.Shapes;
+import java.util.List;
+
+/** {@code collection-result.json}: the files of a merged dataset, which lie beside it. */
+public record CollectionResult(
+    Identifier collectionId,
+    RunId runId,
+    Timestamp completedAt,
+    Sha256 collectionPlanSha256,
+    long actualRecords,
+    List<Part> files) {
+
+  /** One file. Its times do not survive a copy, so no audit compares them. */
+  public record Part(DataFile file, long modifiedAtNs, long changedAtNs) {
+    static final Shape<Part> SHAPE =
+        Shapes.object(f ->
+            new Part(
+                DataFile.declare(f, Part::file),
+                f.key("modified_at_ns", Shapes.LONG_INDEX, Part::modifiedAtNs).required(),
+                f.key("changed_at_ns", Shapes.LONG_INDEX, Part::changedAtNs).required()));
+  }
+
+  private static final Shape<List<Part>> PARTS = Shapes.nonEmptyList(Part.SHAPE);
+  public static final RecordFormat<CollectionResult> FORMAT =
+      new RecordFormat<>("merge result", CollectionResult::declare, CollectionResult::check);
+
+  public List<DataFile> dataFiles() {
+    return files.stream().map(Part::file).toList();
+  }
+
+  private static CollectionResult declare(Fields<CollectionResult> f) {
+    return new CollectionResult(
+        f.key("collection_id", Identifier.SHAPE, CollectionResult::collectionId).required(),
+        f.key("run_id", RunId.SHAPE, CollectionResult::runId).required(),
+        f.key("completed_at", Timestamp.SHAPE, CollectionResult::completedAt).required(),
+        f.key("collection_plan_sha256", Sha256.SHAPE, CollectionResult::collectionPlanSha256)
+            .required(),
+        f.key("actual_records", Shapes.LONG_INDEX, CollectionResult::actualRecords).required(),
+        f.key("files", PARTS, CollectionResult::files).required());
+  }
+
+  private void check(Disagreements.About self) {
+    DataFile.check(dataFiles(), actualRecords, Code.MERGE_OUTPUT, self);
+  }
+}

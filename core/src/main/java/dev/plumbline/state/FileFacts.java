@@ -1,0 +1,24 @@
+package dev.plumbline.state;
+
+import dev.plumbline.contracts.Sha256;
+import java.util.List;
+
+/** What was found where a data file should be. {@code name} is what diagnostics call it. */
+public sealed interface FileFacts {
+  String name();
+
+  /** {@code reason} completes "the file cannot be used: ...". */
+  record Unusable(String name, String reason) implements FileFacts {}
+
+  /** A regular file, read to its end. */
+  record Regular(String name, long size, Sha256 sha256, Footer footer) implements FileFacts {}
+
+  /** What the end of a file says about its rows. No page is decoded. */
+  sealed interface Footer {}
+
+  /** {@code reason} completes "it has no readable Parquet footer: ...". */
+  record NoFooter(String reason) implements Footer {}
+
+  /** {@code schema} has each field of the schema tree in order, in words. */
+  record Parquet(long rows, List<String> schema) implements Footer {}
+}

@@ -1,0 +1,29 @@
+package dev.plumbline.state;
+
+import dev.plumbline.shape.Shape;
+import dev.plumbline.shape.Shapes;
+
+/** How far the servers of an attempt, or of one of its deployments, have come. */
+public enum ReadinessState {
+  PENDING,
+  /** The scheduler has started the job again from the top. */
+  RESTARTING,
+  STARTING,
+  READY,
+  FAILED,
+  STOPPED;
+
+  static final Shape<ReadinessState> SHAPE = Shapes.choice(values());
+
+  boolean mayBecome(ReadinessState next) {
+    return next == this
+        || switch (this) {
+          case PENDING -> next != READY;
+          case RESTARTING -> next != PENDING && next != READY;
+          case STARTING -> next != PENDING;
+          case READY -> next != PENDING && next != STARTING;
+          case FAILED -> next == STOPPED;
+          case STOPPED -> false;
+        };
+  }
+}

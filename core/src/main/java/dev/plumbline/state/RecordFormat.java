@@ -1,0 +1,125 @@
+package dev.plumbline.state;
+
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.diagnostics.Diagnostic;
+import dev.plumbline.diagnostics.Result;
+import dev.plumbline.diagnostics.Source;
+import dev.plumbline.document.Canonical;
+import dev.plumbline.document.Limits;
+import dev.plumbline.document.Node;
+import dev.plumbline.shape.Fields;
+import dev.plumbline.shape.Findings;
+import dev.plumbline.shape.Loader;
+import dev.plumbline.shape.Place;
+import dev.plumbline.shape.Shape;
+import dev.plumbline.shape.Shapes;
+import dev.plumbline.shape.Strictness;
+import java.math.BigInteger;
+import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+
+/**
+ * Reads and writes one kind of record. Both ways end in a {@link Recorded}, so both are checked.
+ */
+public final class RecordFormat<T> {
+  private final String kind;
+  private final Limits limits;
+  private final Shape<T> shape;
+  private final BiConsumer<T, Disagreements.About> invariants;
+
+  /** {@code kind} is what a sentence calls such a record. */
+  RecordFormat(
+      String kind,
+      Function<Fields<T>, T> declaration,
+      BiConsumer<T, Disagreements.About> invariants) {
+    this(kind, Limits.FILE, declaration, invariants);
+  }
+
+  RecordFormat(
+      String kind,
+      Limits limits,
+      Function<Fields<T>, T> declaration,
+      BiConsumer<T, Disagreements.About> invariants) {
+    this.kind = kind;
+    this.limits = limits;
+    this.invariants = invariants;
+    this.shape =
+        Shapes.object(f -> {
+          f.version();
+          return declaration.apply(f);
+        });
+  }
+
+  public Result<Recorded<T>> read(Source file) {
+    Findings findings = new Findings();
+    Place root = Loader.stored(file, limits, null, findings);
+    if (findings.hasErrors()) {
+      return refuse(Code.RECORD_SYNTAX, findings);
+    }
+    if (!(root.node() instanceof Node.Mapping)) {
+      findings.report(Code.RECORD_SYNTAX, root, "the {} is not a JSON object", kind).help("");
+      return refuse(Code.RECORD_SYNTAX, findings);
+    }
+    // Checked first: a newer record's other fields are no mistakes, and would only be noise.
+    Place version = root.at("schema_version");
+    if (version.node() instanceof Node.Int number && number.value().compareTo(BigInteger.ONE) > 0) {
+      findings
+          .report(
+              Code.RECORD_VERSION,
+              version,
+              "the {} has format version {}, and this Plumbline reads only 1",
+              kind,
+              number.digits())
+          .help("upgrade Plumbline: a newer release wrote this record");
+      return findings.refusal();
+    }
+    T value = shape.read(root, Strictness.STORED, findings).value();
+    if (findings.hasErrors()) {
+      return refuse(Code.RECORD_FIELD, findings);
+    }
+    Canonical.PRETTY
+        .mismatch(shape.write(value), file.bytes())
+        .ifPresent(offset ->
+            findings.add(
+                file,
+                offset,
+                Code.RECORD_CANONICAL,
+                "from here on, the " + kind + " is not in the one form that its digest is taken of",
+                Remedy.RESTORE));
+    Recorded<T> record = new Recorded<>(kind, value, root);
+    Disagreements own = new Disagreements(findings);
+    invariants.accept(value, own.about(record));
+    return own.result(() -> record);
+  }
+
+  /** Makes a new record's bytes, unless the value breaks one of its invariants. */
+  public Result<Recorded<T>> record(String name, T value) {
+    return read(new Source(name, Canonical.PRETTY.bytes(shape.write(value))));
+  }
+
+  public Limits limits() {
+    return limits;
+  }
+
+  Shape<T> shape() {
+    return shape;
+  }
+
+  /** The shapes' own codes and advice are for people who write files, and nobody writes these. */
+  private Result<Recorded<T>> refuse(Code code, Findings findings) {
+    return Result.refused(
+        findings.diagnostics().stream()
+            .map(each ->
+                new Diagnostic(
+                    each.location().path().equals("/schema_version")
+                            && each.code() != Code.MISSING_KEY
+                        ? Code.RECORD_VERSION
+                        : code,
+                    each.message(),
+                    each.location(),
+                    Remedy.RESTORE,
+                    List.of()))
+            .toList());
+  }
+}
