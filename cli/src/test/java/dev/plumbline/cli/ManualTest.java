@@ -53,7 +53,10 @@ class ManualTest {
         DOCS.resolve(page), text.substring(0, text.indexOf(heading)) + heading + table);
   }
 
-  /** A {@code console} block is one command, and then all or the start of what it prints. */
+  /**
+   * A {@code console} block is one command, and then what it prints, with "..." for what is left
+   * out.
+   */
   @Test
   void readmeShowsRealOutput() throws IOException {
     Matcher block =
@@ -62,6 +65,7 @@ class ManualTest {
     int blocks = 0;
     for (; block.find(); blocks++) {
       Invocation done = Invocation.of(Golden.REPOSITORY, block.group(1));
+      assertThat(block.group(2).lines().count()).isGreaterThan(5);
       assertThat(done.err() + done.out())
           .containsSubsequence(block.group(2).split("(?m)^\\.\\.\\.\n", -1));
     }

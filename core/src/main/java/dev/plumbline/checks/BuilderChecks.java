@@ -41,7 +41,12 @@ final class BuilderChecks {
     if (column.node() instanceof Node.Mapping keys
         && keys.entry("model_alias") == null
         && column.at("column_type").spelling().startsWith("llm-")) {
-      Spelling.closest("model_alias", keys.entries().stream().map(Node.Entry::name).filter(key -> !key.equals("tool_alias")).toList())
+      Spelling.closest(
+              "model_alias",
+              keys.entries().stream()
+                  .map(Node.Entry::name)
+                  .filter(key -> !key.equals("tool_alias"))
+                  .toList())
           .ifPresent(key ->
               findings
                   .report(Code.COLUMN_ALIAS, column.at(key), "this column has no `model_alias`")

@@ -116,9 +116,9 @@ public sealed interface Node {
   }
 
   /** One member of an object. */
-  record Entry(Scalar key, Node value) {
-    public String name() {
-      return key.text();
+  record Entry(String name, Scalar key, Node value) {
+    public Entry(Scalar key, Node value) {
+      this(key.text(), key, value);
     }
   }
 }

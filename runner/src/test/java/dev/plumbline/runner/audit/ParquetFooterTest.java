@@ -36,7 +36,16 @@ class ParquetFooterTest {
     assertThat(footer(Files.readAllBytes(PARQUET)))
         .isEqualTo(
             new FileFacts.Parquet(
-                50, List.of("`id` (OPTIONAL INT64)", "`text_0` (OPTIONAL BYTE_ARRAY StringType)", "`tags` (OPTIONAL group of 1 ListType)", "`list` (REPEATED group of 1)", "`element` (OPTIONAL BYTE_ARRAY StringType)", "`judgement` (OPTIONAL group of 2)", "`score` (OPTIONAL INT64)", "`reason` (OPTIONAL BYTE_ARRAY StringType)")));
+                50,
+                List.of(
+                    "`id` (OPTIONAL INT64)",
+                    "`text_0` (OPTIONAL BYTE_ARRAY StringType)",
+                    "`tags` (OPTIONAL group of 1 ListType)",
+                    "`list` (REPEATED group of 1)",
+                    "`element` (OPTIONAL BYTE_ARRAY StringType)",
+                    "`judgement` (OPTIONAL group of 2)",
+                    "`score` (OPTIONAL INT64)",
+                    "`reason` (OPTIONAL BYTE_ARRAY StringType)")));
   }
 
   @Test
