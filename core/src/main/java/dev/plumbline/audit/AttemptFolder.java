@@ -37,11 +37,16 @@ record AttemptFolder(
     @Nullable Recorded<CandidateOutputManifest> candidate) {
 
   private static final String ATTEMPT = "attempt.json";
-  private static final String VERDICT = "verdict.json";
+  private static final String VERDICT = RunFolder.VERDICT;
 
   /** {@code isLast} folders may be empty: a retry makes the folder before it writes the attempt. */
   static AttemptFolder read(
-      Inspector inspector, RelativePath attempts, ShardId shard, int ordinal, boolean isLast) {
+      Inspector inspector,
+      RelativePath attempts,
+      ShardId shard,
+      int ordinal,
+      boolean isLast,
+      @Nullable AttemptId winning) {
     AttemptId id = AttemptId.of(ordinal);
     RelativePath folder = attempts.resolve(id.text());
     Optional<List<String>> names = inspector.list(folder, true);
@@ -65,7 +70,10 @@ record AttemptFolder(
           .addAll(Transitions.ofVerdict(own == null ? verdict.value() : own.value(), verdict));
     }
     Recorded<AttemptManifest> attempt = reader.has(VERDICT) ? verdict : own;
-    boolean isCommitted = attempt != null && attempt.value().candidateOutput() != null;
+    boolean isCommitted =
+        attempt != null
+            ? attempt.value().candidateOutput() != null
+            : names.isPresent() && id.equals(winning);
     return new AttemptFolder(
         ordinal,
         folder.resolve(reader.has(VERDICT) ? VERDICT : ATTEMPT),

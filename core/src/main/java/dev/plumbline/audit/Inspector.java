@@ -1,24 +1,27 @@
 package dev.plumbline.audit;
 
+import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.ArtifactReference;
 import dev.plumbline.contracts.RelativePath;
+import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.contracts.Sha256;
 import dev.plumbline.diagnostics.Code;
+import dev.plumbline.diagnostics.Diagnostic;
 import dev.plumbline.diagnostics.Result;
 import dev.plumbline.diagnostics.Source;
 import dev.plumbline.document.Limits;
 import dev.plumbline.plan.StoredPlan;
+import dev.plumbline.state.DataFile;
 import dev.plumbline.state.Disagreements;
+import dev.plumbline.state.FileFacts;
 import dev.plumbline.state.RecordFormat;
 import dev.plumbline.state.Recorded;
 import java.util.List;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the records of one part of a run folder, and collects what is wrong with that part. */
 final class Inspector {
-  private static final Pattern TEMPORARY = Pattern.compile("\\.state\\..*\\.tmp|\\.nfs[0-9a-f]+");
 
   private final RunView view;
   private final Disagreements found = new Disagreements();
@@ -51,17 +54,22 @@ final class Inspector {
     found.whole(code, view.name(path), message, arguments);
   }
 
-  /** The names in a folder, less those of unfinished writes; empty if it cannot be listed. */
+  /**
+   * The names in a folder, less the hidden ones, as of unfinished writes; empty if it cannot be
+   * listed.
+   */
   Optional<List<String>> list(RelativePath folder, boolean required) {
     return content(view.list(folder), folder, required ? Code.LAYOUT : null, Code.LAYOUT, "folder")
-        .map(names ->
-            names.stream()
-                .filter(name -> !name.startsWith(".") || !TEMPORARY.matcher(name).matches())
-                .toList());
+        .map(names -> names.stream().filter(name -> !name.startsWith(".")).toList());
   }
 
   <T> Slot<T> optional(RecordFormat<T> format, RelativePath file) {
-    RunView.Entry<byte[]> entry = view.read(file, format.limits().bytes());
+    return optional(format, file, Limits.FILE.bytes());
+  }
+
+  <T> Slot<T> optional(RecordFormat<T> format, RelativePath file, long mostBytes) {
+    RunView.Entry<byte[]> entry =
+        view.read(file, (int) Math.min(mostBytes, format.limits().bytes()));
     Optional<Result<Recorded<T>>> read =
         content(entry, file, null, Code.LAYOUT, "file")
             .map(bytes -> format.read(new Source(view.name(file), bytes)));
@@ -83,17 +91,12 @@ final class Inspector {
   }
 
   /** A file that the plan cites has the digest that the plan gives it. */
-  void input(StoredPlan plan, @Nullable ArtifactReference cited) {
+  void input(StoredPlan plan, @Nullable ArtifactReference cited, int mostBytes) {
     if (cited == null) {
       return;
     }
     RelativePath file = plan.folder().relativize(cited.path()).orElseThrow();
-    content(
-            view.read(file, Limits.PLAN.bytes()),
-            file,
-            Code.INPUT_DIGEST,
-            Code.INPUT_DIGEST,
-            "file")
+    content(view.read(file, mostBytes), file, Code.INPUT_DIGEST, Code.INPUT_DIGEST, "file")
         .map(Sha256::of)
         .filter(digest -> !digest.equals(cited.sha256()))
         .ifPresent(digest ->
@@ -105,6 +108,17 @@ final class Inspector {
                 cited.sha256()));
   }
 
+  /** The facts of data files that are listed below a folder of the run. */
+  List<FileFacts> inspect(RunFolder run, AbsolutePath folder, List<DataFile> files) {
+    return view.inspect(
+        files.stream()
+            .map(file ->
+                new RunView.Listed(
+                    run.relativize(folder.resolve(file.relativePath().text())).orElseThrow(),
+                    file.byteSize()))
+            .toList());
+  }
+
   /** A record's id is the name of the folder that it lies in. */
   void inFolder(Recorded<?> record, String field, Object id, Object folder) {
     found.about(record).equal(Code.LAYOUT, field, id.toString(), "its folder", folder.toString());
@@ -112,7 +126,13 @@ final class Inspector {
 
   /** A name that has no place in its folder. It may be anything, so it is no part of a path. */
   void stray(RelativePath folder, String name, String expected) {
-    found.whole(Code.LAYOUT, view.name(folder) + "/" + name, "this is not {}", expected);
+    found.addAll(
+        List.of(
+            Diagnostic.about(
+                view.name(folder) + "/" + name,
+                Code.LAYOUT,
+                "this is not " + expected,
+                "move it out of the run's folder, or give it back its name")));
   }
 
   private <T> Optional<T> content(

@@ -6,6 +6,7 @@ import dev.plumbline.contracts.Numbered;
 import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.contracts.RunId;
 import dev.plumbline.diagnostics.Code;
+import dev.plumbline.document.Limits;
 import dev.plumbline.joins.JoinRules;
 import dev.plumbline.state.CollectionPlan;
 import dev.plumbline.state.CollectionStatus;
@@ -42,6 +43,9 @@ record Journal<P, S extends JournalStatus>(
           CollectionPlan.FORMAT,
           CollectionStatus.FORMAT,
           plan -> new Header(plan.collectionId(), plan.runId(), plan.resolvedPlan()));
+
+  /** A plan has a line or a path for each shard, and no path is longer than 4096 bytes. */
+  private static final long MOST_BYTES_PER_SHARD = 5000;
 
   /** What the plans of both kinds have. */
   record Header(Identifier id, RunId runId, ArtifactReference resolvedPlan) {}
@@ -86,7 +90,12 @@ record Journal<P, S extends JournalStatus>(
       String id,
       boolean isLast) {
     Inspector.Slot<S> status = inspector.optional(statusFormat, path.resolve("status.json"));
-    Inspector.Slot<P> plan = inspector.optional(planFormat, path.resolve("plan.json"));
+    long shards = rules == null ? 0 : rules.plan().plan().shards().size();
+    Inspector.Slot<P> plan =
+        inspector.optional(
+            planFormat,
+            path.resolve("plan.json"),
+            Limits.FILE.bytes() + shards * MOST_BYTES_PER_SHARD);
     if (status.exists() ? !plan.exists() : !isLast) {
       inspector.report(
           Code.JOURNAL,

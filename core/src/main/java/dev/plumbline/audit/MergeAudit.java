@@ -2,6 +2,7 @@ package dev.plumbline.audit;
 
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.ArtifactReference;
+import dev.plumbline.contracts.Identifier;
 import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.diagnostics.Code;
@@ -14,10 +15,16 @@ import dev.plumbline.state.Disagreements;
 import dev.plumbline.state.FileFacts;
 import dev.plumbline.state.Recorded;
 import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Holds each merge to the winners that it read, and to the files that it wrote. */
 record MergeAudit(Inspector inspector, JoinRules rules, RunAudit.Depth depth) {
+  private static final String RESULT = "collection-result.json";
+  private static final Pattern TABLE = Pattern.compile("[^._].*\\.(parquet|jsonl)");
+
   void inputs(Recorded<CollectionPlan> merge, List<ShardReport> shards) {
     List<CollectionPlan.Input> inputs = merge.value().plannedShards();
     Disagreements.About record = inspector.found().about(merge);
@@ -64,12 +71,22 @@ record MergeAudit(Inspector inspector, JoinRules rules, RunAudit.Depth depth) {
               "result/path",
               cited.path(),
               "the merge plan",
-              plan.hostDestination().resolve("collection-result.json"));
+              plan.hostDestination().resolve(RESULT));
     }
     RunFolder run = rules.plan().folder();
     RelativePath file = run.relativize(cited.path()).orElse(null);
     if (file == null) {
       return false;
+    }
+    // Listing each folder on the way shows whether one of them is a link.
+    String path = file.text();
+    for (int end = path.indexOf('/'); end > 0; end = path.indexOf('/', end + 1)) {
+      RelativePath folder = new RelativePath(path.substring(0, end));
+      if (inspector.view().list(folder) instanceof RunView.Unusable<List<String>> unusable) {
+        inspector.report(
+            Code.MERGE_OUTPUT, folder, "the folder cannot be read: {}", unusable.reason());
+        return true;
+      }
     }
     Inspector.Slot<CollectionResult> slot = inspector.optional(CollectionResult.FORMAT, file);
     Recorded<CollectionResult> result = slot.record();
@@ -87,11 +104,31 @@ record MergeAudit(Inspector inspector, JoinRules rules, RunAudit.Depth depth) {
               result.source().name(),
               result.digest());
       result(result, status.value(), plan);
-      if (depth == RunAudit.Depth.DATA) {
-        parts(result.value().dataFiles(), cited.path().parent().orElseThrow());
-      }
+      parts(result.value().dataFiles(), cited.path().parent().orElseThrow());
     }
     return true;
+  }
+
+  /**
+   * A dataset in the usual folder that no merge has claimed, or not yet. People read it even so.
+   */
+  void unclaimed(Set<Identifier> knownMerges) {
+    AbsolutePath folder = rules.plan().folder().mergeOutput();
+    RelativePath file = rules.plan().folder().relativize(folder.resolve(RESULT)).orElseThrow();
+    Recorded<CollectionResult> result = inspector.optional(CollectionResult.FORMAT, file).record();
+    if (result != null) {
+      if (!knownMerges.contains(result.value().collectionId())) {
+        inspector
+            .found()
+            .about(result)
+            .report(
+                Code.JOURNAL,
+                "collection_id",
+                "is {}, but the run has no status of that merge",
+                result.value().collectionId());
+      }
+      parts(result.value().dataFiles(), folder);
+    }
   }
 
   private void result(
@@ -124,15 +161,22 @@ record MergeAudit(Inspector inspector, JoinRules rules, RunAudit.Depth depth) {
   }
 
   private void parts(List<DataFile> parts, AbsolutePath folder) {
-    RunFolder run = rules.plan().folder();
-    List<FileFacts> facts =
-        inspector
-            .view()
-            .inspect(
-                parts.stream()
-                    .map(part ->
-                        run.relativize(folder.resolve(part.relativePath().text())).orElseThrow())
-                    .toList());
+    // Readers take the whole folder, so a file too many is rows too many.
+    Set<String> listed =
+        parts.stream().map(part -> part.relativePath().text()).collect(Collectors.toSet());
+    rules
+        .plan()
+        .folder()
+        .relativize(folder)
+        .ifPresent(path ->
+            inspector.list(path, false).orElse(List.of()).stream()
+                .filter(name -> TABLE.matcher(name).matches() && !listed.contains(name))
+                .forEach(
+                    name -> inspector.stray(path, name, "one of the files that the merge wrote")));
+    if (depth == RunAudit.Depth.RECORDS) {
+      return;
+    }
+    List<FileFacts> facts = inspector.inspect(rules.plan().folder(), folder, parts);
     for (int i = 0; i < parts.size(); i++) {
       rules.mergedFile(parts.get(i), facts.get(i));
     }

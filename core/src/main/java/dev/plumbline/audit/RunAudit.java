@@ -12,6 +12,7 @@ import dev.plumbline.diagnostics.Diagnostic;
 import dev.plumbline.diagnostics.Result;
 import dev.plumbline.diagnostics.Source;
 import dev.plumbline.document.LazyList;
+import dev.plumbline.document.Limits;
 import dev.plumbline.joins.JoinRules;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.plan.StoredPlan;
@@ -21,12 +22,16 @@ import dev.plumbline.state.CollectionStatus;
 import dev.plumbline.state.Job;
 import dev.plumbline.state.Recorded;
 import dev.plumbline.state.Remedy;
+import dev.plumbline.state.RetryPlan;
+import dev.plumbline.state.RetryStatus;
 import dev.plumbline.state.RunManifest;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,11 +48,15 @@ public final class RunAudit {
   /** The file whose presence makes a run exist. */
   public static final String RUN = "run.json";
 
+  /** An authored file can grow this much in its normal form, with aliases expanded. */
+  private static final int MOST_INPUT_BYTES = 4 * Limits.EXPANDED_TEXT;
+
   private final Inspector inspector;
   private final Depth depth;
   private final @Nullable JoinRules rules;
   private final @Nullable RunManifest run;
   private final List<Journal.Entry<CollectionPlan, CollectionStatus>> merges;
+  private final List<Journal.Entry<RetryPlan, RetryStatus>> retries;
   private final List<ShardId> shards;
 
   private RunAudit(RunView view, Depth depth) {
@@ -60,9 +69,10 @@ public final class RunAudit {
     if (rules != null) {
       wholeRun(inspector, rules, manifest);
     }
-    // Merges are read before the winners that they cite, in case the run is still going.
+    // These are read before the winners and attempts that they cite, in case the run is still
+    // going.
     this.merges = Journal.MERGES.read(inspector, rules);
-    Journal.RETRIES.read(inspector, rules);
+    this.retries = Journal.RETRIES.read(inspector, rules);
     this.shards = listShards(inspector, plan);
   }
 
@@ -85,10 +95,16 @@ public final class RunAudit {
       throw new IllegalArgumentException(
           "every shard must be audited, and the reports be in order");
     }
+    if (rules != null && !shards.isEmpty()) {
+      RetryAudit audit = new RetryAudit(inspector, rules.plan().plan(), reports);
+      for (Journal.Entry<RetryPlan, RetryStatus> retry : retries) {
+        if (retry.plan() != null) {
+          audit.check(retry.plan(), retry.status());
+        }
+      }
+    }
     List<AbsolutePath> outside =
-        rules == null || shards.isEmpty()
-            ? List.of()
-            : auditMerges(new MergeAudit(inspector, rules, depth), reports);
+        rules == null ? List.of() : auditMerges(new MergeAudit(inspector, rules, depth), reports);
     Exposure exposure =
         reports.stream()
             .map(report -> report.exposure)
@@ -166,9 +182,9 @@ public final class RunAudit {
       rules.run(run);
     }
     ResolvedPlan plan = rules.plan().plan();
-    inspector.input(rules.plan(), plan.authoredConfig());
-    inspector.input(rules.plan(), plan.client().dependencyLock());
-    inspector.input(rules.plan(), plan.builder().source());
+    inspector.input(rules.plan(), plan.authoredConfig(), MOST_INPUT_BYTES);
+    inspector.input(rules.plan(), plan.client().dependencyLock(), MOST_INPUT_BYTES);
+    inspector.input(rules.plan(), plan.builder().source(), MOST_INPUT_BYTES);
   }
 
   /** The plan's shards; without a plan, those that have a folder. */
@@ -189,10 +205,20 @@ public final class RunAudit {
 
   private List<AbsolutePath> auditMerges(MergeAudit audit, List<ShardReport> reports) {
     List<AbsolutePath> outside = new ArrayList<>();
+    AbsolutePath usual = audit.rules().plan().folder().mergeOutput();
+    List<CollectionStatus> statuses =
+        merges.stream()
+            .flatMap(merge -> Stream.ofNullable(merge.status()))
+            .map(Recorded::value)
+            .toList();
+    if (statuses.stream()
+        .noneMatch(status -> status.result() != null && status.result().path().isBelow(usual))) {
+      audit.unclaimed(statuses.stream().map(CollectionStatus::id).collect(Collectors.toSet()));
+    }
     for (Journal.Entry<CollectionPlan, CollectionStatus> merge : merges) {
       Recorded<CollectionPlan> plan = merge.plan();
       Recorded<CollectionStatus> status = merge.status();
-      if (plan != null) {
+      if (plan != null && !reports.isEmpty()) {
         audit.inputs(plan, reports);
       }
       ArtifactReference result = status == null ? null : status.value().result();

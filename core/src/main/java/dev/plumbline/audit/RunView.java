@@ -15,8 +15,11 @@ public interface RunView {
   /** A regular file's bytes, unless there are more than {@code mostBytes}. */
   Entry<byte[]> read(RelativePath file, int mostBytes);
 
-  /** The facts of each data file, in the same order. */
-  List<FileFacts> inspect(List<RelativePath> files);
+  /** The facts of each data file, in the same order. One of another size need not be read. */
+  List<FileFacts> inspect(List<Listed> files);
+
+  /** A data file, and the size that it should have. */
+  record Listed(RelativePath path, long size) {}
 
   /** What a path turned out to be. */
   sealed interface Entry<T> {}

@@ -8,12 +8,14 @@ import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.contracts.ShardId;
 import dev.plumbline.diagnostics.Code;
+import dev.plumbline.document.Limits;
 import dev.plumbline.joins.JoinRules;
 import dev.plumbline.plan.PlannedShard;
 import dev.plumbline.plan.StoredPlan;
 import dev.plumbline.state.AttemptKey;
 import dev.plumbline.state.AttemptManifest;
 import dev.plumbline.state.CandidateOutputManifest;
+import dev.plumbline.state.ClientResult;
 import dev.plumbline.state.Disagreements;
 import dev.plumbline.state.FileFacts;
 import dev.plumbline.state.Job;
@@ -49,26 +51,27 @@ final class ShardAudit {
 
   ShardReport run(@Nullable RunManifest run) {
     if (inspector.list(folder, true).isEmpty()) {
-      return new ShardReport(id, found.diagnostics(), inspector.exposure(), true, null, List.of());
+      return new ShardReport(
+          id, found.diagnostics(), inspector.exposure(), true, null, List.of(), Long.MAX_VALUE);
     }
     // In the opposite order to the writes, so that a run in progress is never seen half done.
     Inspector.Slot<ShardWinner> claim =
         inspector.optional(ShardWinner.FORMAT, folder.resolve(RunFolder.WINNER));
-    List<AttemptFolder> attempts = attempts();
-    ShardManifest shard = manifest(run);
-
     Recorded<ShardWinner> winner = claim.record();
+    List<AttemptFolder> attempts =
+        attempts(winner == null ? null : winner.value().key().attemptId());
+    ShardManifest shard = manifest(run);
     AttemptFolder won = winner == null ? null : wonBy(winner, attempts);
     for (AttemptFolder attempt : attempts) {
-      attempt(
-          attempt,
-          won != null && won.ordinal() == attempt.ordinal() ? winner : null,
-          claim.exists());
+      attempt(attempt, won != null && won.ordinal() == attempt.ordinal() ? winner : null);
+      loose(attempt, claim.exists(), attempt.ordinal() == attempts.getLast().ordinal());
     }
-    // An attempt that cannot be read would look like a gap.
+    // An attempt that cannot be read would look like a gap, so then the folders must tell.
     if (attempts.stream().allMatch(each -> each.attempt() != null)) {
       JoinRules.sequence(
           shard, attempts.stream().map(each -> requireNonNull(each.attempt())).toList(), found);
+    } else {
+      gaps(attempts);
     }
     return new ShardReport(
         id,
@@ -76,7 +79,21 @@ final class ShardAudit {
         inspector.exposure(),
         claim.exists() && winner == null,
         winner == null ? null : winner.digest(),
-        jobs(attempts));
+        jobs(attempts),
+        attempts.isEmpty() ? 0 : attempts.getLast().ordinal());
+  }
+
+  private void gaps(List<AttemptFolder> attempts) {
+    long next = 1;
+    for (AttemptFolder attempt : attempts) {
+      if (attempt.ordinal() != next) {
+        inspector.report(
+            Code.ATTEMPT_SEQUENCE,
+            folder.resolve(RunFolder.ATTEMPTS + "/" + AttemptId.of(next)),
+            "the folder is missing, though a later attempt follows");
+      }
+      next = attempt.ordinal() + 1L;
+    }
   }
 
   private @Nullable ShardManifest manifest(@Nullable RunManifest run) {
@@ -87,7 +104,7 @@ final class ShardAudit {
     }
     if (rules != null) {
       PlannedShard planned = rules.plan().plan().shard(id).orElseThrow();
-      inspector.input(rules.plan(), planned.inputPartition());
+      inspector.input(rules.plan(), planned.inputPartition(), Limits.FILE.bytes());
       if (shard != null) {
         rules.shard(run, planned, shard);
       }
@@ -95,7 +112,7 @@ final class ShardAudit {
     return shard == null ? null : shard.value();
   }
 
-  private List<AttemptFolder> attempts() {
+  private List<AttemptFolder> attempts(@Nullable AttemptId winning) {
     RelativePath parent = folder.resolve(RunFolder.ATTEMPTS);
     List<Integer> ordinals = new ArrayList<>();
     for (String name : inspector.list(parent, true).orElse(List.of())) {
@@ -110,7 +127,8 @@ final class ShardAudit {
     List<AttemptFolder> attempts = new ArrayList<>();
     for (int ordinal : ordinals) {
       AttemptFolder attempt =
-          AttemptFolder.read(inspector, parent, id, ordinal, ordinal == ordinals.getLast());
+          AttemptFolder.read(
+              inspector, parent, id, ordinal, ordinal == ordinals.getLast(), winning);
       int next = attempts.isEmpty() ? 1 : attempts.getLast().ordinal() + 1;
       if (attempt.isStarted()) {
         attempts.add(attempt);
@@ -147,12 +165,10 @@ final class ShardAudit {
   }
 
   /** {@code winner} is null unless it names this attempt. */
-  private void attempt(
-      AttemptFolder records, @Nullable Recorded<ShardWinner> winner, boolean shardIsWon) {
+  private void attempt(AttemptFolder records, @Nullable Recorded<ShardWinner> winner) {
     Recorded<AttemptManifest> attempt = records.attempt();
     if (attempt != null) {
       observation(attempt.value(), records.observation(), winner != null);
-      loose(attempt, shardIsWon);
     }
     if (rules == null) {
       return;
@@ -170,8 +186,8 @@ final class ShardAudit {
         rules.commit(attempt, records.result(), records.candidate(), winner);
       }
     }
-    if (winner != null && records.candidate() != null && depth == RunAudit.Depth.DATA) {
-      data(rules, records.candidate().value());
+    if (winner != null) {
+      data(records);
     }
   }
 
@@ -197,12 +213,30 @@ final class ShardAudit {
   }
 
   /** The ends that a crash can leave loose. They are no damage. */
-  private void loose(Recorded<AttemptManifest> recorded, boolean shardIsWon) {
+  private void loose(AttemptFolder records, boolean shardIsWon, boolean isLast) {
+    Recorded<AttemptManifest> recorded = records.attempt();
+    if (recorded == null) {
+      return;
+    }
     AttemptManifest attempt = recorded.value();
     if (attempt.state() == AttemptManifest.State.SUCCEEDED && !shardIsWon) {
-      found
-          .about(recorded)
-          .report(Code.WINNER_PENDING, "state", "is succeeded, but the shard has no winner yet");
+      boolean isPartial =
+          records.result() != null
+              && records.result().value().outcome() != ClientResult.Outcome.COMPLETE;
+      if (isLast && !isPartial) {
+        found
+            .about(recorded)
+            .report(Code.WINNER_PENDING, "state", "is succeeded, but the shard has no winner yet");
+        data(records);
+      } else {
+        found
+            .about(recorded)
+            .report(
+                Code.FAILED_AFTER_COMMIT,
+                "state",
+                "is succeeded, but it cannot win: {}",
+                isPartial ? "its result is not complete" : "a later attempt follows");
+      }
     }
     if (attempt.state() == AttemptManifest.State.FAILED && attempt.candidateOutput() != null) {
       found
@@ -212,19 +246,20 @@ final class ShardAudit {
   }
 
   /** A dataset outside the run's folder is not looked at; the join has already refused its path. */
-  private void data(JoinRules joins, CandidateOutputManifest candidate) {
-    RunFolder run = joins.plan().folder();
+  private void data(AttemptFolder records) {
+    if (rules == null || records.candidate() == null || depth == RunAudit.Depth.RECORDS) {
+      return;
+    }
+    CandidateOutputManifest candidate = records.candidate().value();
+    RunFolder run = rules.plan().folder();
     if (run.relativize(candidate.datasetPath()).isPresent()) {
       List<AbsolutePath> paths = candidate.filePaths();
-      List<FileFacts> facts =
-          inspector
-              .view()
-              .inspect(paths.stream().map(path -> run.relativize(path).orElseThrow()).toList());
+      List<FileFacts> facts = inspector.inspect(run, candidate.datasetPath(), candidate.files());
       Map<AbsolutePath, FileFacts> byPath = new HashMap<>();
       for (int i = 0; i < paths.size(); i++) {
         byPath.put(paths.get(i), facts.get(i));
       }
-      joins.candidateFiles(candidate, byPath);
+      rules.candidateFiles(candidate, byPath);
     }
   }
 

@@ -17,6 +17,9 @@ public final class ShardReport {
   final @Nullable Sha256 winner;
   final List<JobUse> jobs;
 
+  /** The highest ordinal that has a folder; the highest there is, if the shard cannot be read. */
+  final long lastAttempt;
+
   /** The record in {@code file} has this job. */
   record JobUse(Job job, RelativePath file) {}
 
@@ -26,12 +29,14 @@ public final class ShardReport {
       Exposure exposure,
       boolean winnerIsUnreadable,
       @Nullable Sha256 winner,
-      List<JobUse> jobs) {
+      List<JobUse> jobs,
+      long lastAttempt) {
     this.id = id;
     this.diagnostics = diagnostics;
     this.exposure = exposure;
     this.winnerIsUnreadable = winnerIsUnreadable;
     this.winner = winner;
     this.jobs = jobs;
+    this.lastAttempt = lastAttempt;
   }
 }

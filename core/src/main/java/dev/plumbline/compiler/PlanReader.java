@@ -64,11 +64,10 @@ public final class PlanReader {
   private static Located<ResolvedPlan> bind(Place root, Findings findings) {
     Node node = requireNonNull(root.node());
     if (node instanceof Node.Mapping
-        && !root.at("run_id").isWritten()
+        && !root.at("selected_profile").isWritten()
         && !root.at(SHARDS).isWritten()) {
       findings
-          .report(
-              Code.PLAN_BYTES, root, "this file is not a plan: it has no `run_id` and no `shards`")
+          .report(Code.PLAN_BYTES, root, "this file is not a plan: it has no profile and no shards")
           .help(MAKE_ONE);
     } else if (node instanceof Node.Mapping plan && node.get(SHARDS) instanceof Node.Sequence) {
       Node rest = plan.without(SHARDS);
@@ -100,7 +99,9 @@ public final class PlanReader {
           root.source(),
           offset,
           Code.PLAN_BYTES,
-          "from here on, the file is not in the one form that a plan's digest is taken of",
+          offset < root.source().bytes().length && root.source().bytes()[offset] == '\r'
+              ? "the lines end in CRLF, and a plan's digest is taken with LF"
+              : "from here on, the file is not in the one form that a plan's digest is taken of",
           "restore the file as it was written, or compile it again");
     }
     return findings.refusal();

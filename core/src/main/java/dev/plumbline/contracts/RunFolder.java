@@ -8,6 +8,7 @@ public record RunFolder(AbsolutePath root) {
   public static final String SHARDS = "shards";
   public static final String ATTEMPTS = "attempts";
   public static final String WINNER = "winner.json";
+  public static final String VERDICT = "verdict.json";
   public static final String CANDIDATE = "output-manifest.json";
 
   private static final String DATASET = "dataset";

@@ -4,6 +4,7 @@ import static dev.plumbline.joins.PlanRules.PLAN;
 
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.ArtifactReference;
+import dev.plumbline.contracts.AttemptId;
 import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.contracts.Sha256;
 import dev.plumbline.diagnostics.Code;
@@ -153,6 +154,15 @@ final class Commit {
           "files/" + i + "/byte_size",
           file.byteSize(),
           "above 0 in a file that has rows");
+      // Attempts that resume share a folder, and an overtaken one may still be writing its part.
+      String top = file.relativePath().text().split("/", 2)[0];
+      record.require(
+          AttemptId.ordinalOf(top).isEmpty()
+              || top.equals(attempt.value().key().attemptId().text()),
+          Code.DATASET_PATH,
+          "files/" + i + "/relative_path",
+          file.relativePath(),
+          "outside the folders of other attempts");
     }
   }
 

@@ -50,18 +50,14 @@ final class DataRules {
   /** Gives the file's schema, if it is the Parquet file that was listed. */
   static Optional<List<String>> file(
       DataFile listed, FileFacts facts, Code contentRule, Code rowRule, Disagreements found) {
-    if (!(facts instanceof FileFacts.Regular file)) {
+    if (facts instanceof FileFacts.Unusable unusable) {
+      found.whole(contentRule, facts.name(), "the data file cannot be used: {}", unusable.reason());
+    } else if (!(facts instanceof FileFacts.Regular file) || file.size() != listed.byteSize()) {
       found.whole(
           contentRule,
           facts.name(),
-          "the data file cannot be used: {}",
-          ((FileFacts.Unusable) facts).reason());
-    } else if (file.size() != listed.byteSize()) {
-      found.whole(
-          contentRule,
-          file.name(),
           "the data file has {} bytes, but it is listed with {}",
-          file.size(),
+          ((FileFacts.Sized) facts).size(),
           listed.byteSize());
     } else if (!file.sha256().equals(listed.sha256())) {
       found.whole(

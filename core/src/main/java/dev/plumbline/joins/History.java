@@ -37,14 +37,17 @@ final class History {
     for (Recorded<AttemptManifest> recorded : attempts) {
       AttemptManifest attempt = recorded.value();
       Disagreements.About record = found.about(recorded);
-      record.require(
-          attempt.attemptOrdinal() - 1 == previous,
-          Code.ATTEMPT_SEQUENCE,
-          "attempt_ordinal",
-          attempt.attemptOrdinal(),
-          "{}: the shard has no {} before it",
-          previous + 1,
-          AttemptId.of(previous + 1));
+      // An ordinal that cannot be followed has been reported already.
+      if (previous < Long.MAX_VALUE) {
+        record.require(
+            attempt.attemptOrdinal() - 1 == previous,
+            Code.ATTEMPT_SEQUENCE,
+            "attempt_ordinal",
+            attempt.attemptOrdinal(),
+            "{}: the shard has no {} before it",
+            previous + 1,
+            AttemptId.of(previous + 1));
+      }
       if (shard != null) {
         record.notBefore(
             Code.ATTEMPT_SEQUENCE,

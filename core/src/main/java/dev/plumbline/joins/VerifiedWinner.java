@@ -4,7 +4,9 @@ import dev.plumbline.contracts.ArtifactReference;
 import dev.plumbline.contracts.Sha256;
 import dev.plumbline.contracts.ShardId;
 import dev.plumbline.plan.StoredPlan;
+import dev.plumbline.state.AttemptManifest;
 import dev.plumbline.state.CandidateOutputManifest;
+import dev.plumbline.state.Recorded;
 
 /** Proof that a shard's winner is true. Publishing one takes this, and not the bare record. */
 public final class VerifiedWinner {
@@ -28,6 +30,11 @@ public final class VerifiedWinner {
   /** The record's bytes. */
   public byte[] bytes() {
     return chain.winner().source().bytes().clone();
+  }
+
+  /** The succeeded attempt, which must be the verdict before the winner is published. */
+  public Recorded<AttemptManifest> attempt() {
+    return chain.attempt();
   }
 
   public CandidateOutputManifest candidate() {

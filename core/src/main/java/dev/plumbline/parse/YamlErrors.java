@@ -27,6 +27,9 @@ final class YamlErrors {
           "this line is indented with a no-break space (U+00A0)",
           "type its indentation again, with plain spaces");
     }
+    if (new String(bytes, at, Math.min(3, bytes.length - at), UTF_8).equals("```")) {
+      return Malformed.syntax(at, "this line is a Markdown fence", "remove it, and its partner");
+    }
     if (problem.contains("escape")) {
       return Malformed.syntax(
           at,
@@ -48,7 +51,7 @@ final class YamlErrors {
       return Malformed.syntax(
           bare >= 0 ? bare : opened,
           "this line is not a `key: value` pair",
-          "put a colon and a space after the key");
+          "put a colon and a plain space after the key");
     }
     if (pairTooLate) {
       return Malformed.syntax(

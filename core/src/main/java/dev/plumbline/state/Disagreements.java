@@ -32,7 +32,8 @@ public final class Disagreements {
 
   /** A problem with a file or folder as a whole. */
   public void whole(Code code, String file, String message, Object... arguments) {
-    findings.add(Diagnostic.about(file, code, Words.fill(message, arguments), Remedy.of(code)));
+    String cause = Words.fill(message, arguments);
+    findings.add(Diagnostic.about(file, code, cause, Remedy.of(code, cause)));
   }
 
   public void addAll(List<Diagnostic> diagnostics) {

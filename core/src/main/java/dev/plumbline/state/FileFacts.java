@@ -10,8 +10,16 @@ public sealed interface FileFacts {
   /** {@code reason} completes "the file cannot be used: ...". */
   record Unusable(String name, String reason) implements FileFacts {}
 
-  /** A regular file, read to its end. */
-  record Regular(String name, long size, Sha256 sha256, Footer footer) implements FileFacts {}
+  /** A regular file. */
+  sealed interface Sized extends FileFacts {
+    long size();
+  }
+
+  /** One that was not read, since its size already shows that it is the wrong one. */
+  record Unread(String name, long size) implements Sized {}
+
+  /** One that was read to its end. */
+  record Regular(String name, long size, Sha256 sha256, Footer footer) implements Sized {}
 
   /** What the end of a file says about its rows. No page is decoded. */
   sealed interface Footer {}

@@ -1,5 +1,7 @@
 package dev.plumbline.state;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.diagnostics.Diagnostic;
 import dev.plumbline.diagnostics.Result;
@@ -16,6 +18,7 @@ import dev.plumbline.shape.Shapes;
 import dev.plumbline.shape.Strictness;
 import java.math.BigInteger;
 import java.util.List;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 
@@ -23,6 +26,9 @@ import java.util.function.Function;
  * Reads and writes one kind of record. Both ways end in a {@link Recorded}, so both are checked.
  */
 public final class RecordFormat<T> {
+  /** So many unknown keys are no longer damage to a record of this kind. */
+  private static final int FOREIGN_KEYS = 3;
+
   private final String kind;
   private final Limits limits;
   private final Shape<T> shape;
@@ -73,6 +79,17 @@ public final class RecordFormat<T> {
               number.digits())
           .help("upgrade Plumbline: a newer release wrote this record");
       return findings.refusal();
+    }
+    Set<String> keys = shape.members().keySet();
+    if (((Node.Mapping) requireNonNull(root.node()))
+            .entries().stream().filter(entry -> !keys.contains(entry.name())).count()
+        >= FOREIGN_KEYS) {
+      return Result.refused(
+          Diagnostic.about(
+              file.name(),
+              Code.RECORD_FIELD,
+              "this is not the " + kind + ", but some other record",
+              "check the order of the files, or put each where the run wrote it"));
     }
     T value = shape.read(root, Strictness.STORED, findings).value();
     if (findings.hasErrors()) {

@@ -7,7 +7,16 @@ public final class Remedy {
   public static final String RESTORE =
       "restore the file from a copy; only the run itself may write it";
 
+  /** Why a file cannot be read, in the one case that says nothing of its content. */
+  public static final String DENIED = "permission is denied";
+
   private Remedy() {}
+
+  static String of(Code code, String message) {
+    return message.endsWith(DENIED)
+        ? "it may well be sound: run this as the run's owner, or ask for permission to read it"
+        : of(code);
+  }
 
   public static String of(Code code) {
     return switch (code) {
@@ -25,8 +34,11 @@ public final class Remedy {
           "a record is changed or lost since it was written: restore it from a copy";
       case MERGE_OUTPUT ->
           "do not use the merged dataset: restore it from a copy, or merge the shards again";
+      case READINESS_INITIAL ->
+          "this join takes the first snapshot, which later ones replace; `plumb verify` checks a later one";
+      case SHARD_SET -> "give the record of every shard, in order";
       case WINNER_PENDING ->
-          "nothing is lost: the job stopped between its last two writes, and the winner can still be published";
+          "the job stopped between its last two writes; if its files are sound, the winner can still be published";
       case FAILED_AFTER_COMMIT ->
           "its rows are not used, and the shard needs another attempt; data-designer-slurm would refuse to start one";
       case WINNER_JOB_FAILED ->

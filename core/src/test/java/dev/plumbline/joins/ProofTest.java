@@ -67,6 +67,7 @@ class ProofTest {
             new ArtifactReference(
                 new AbsolutePath("/scratch/plumb/runs/r/shards/shard-00001/winner.json"),
                 Sha256.of(winner.bytes())));
+    assertThat(winner.attempt().value()).isEqualTo(HEALTHY.attempt().value());
     assertThat(winner.candidate().actualRecords()).isEqualTo(251);
   }
 
@@ -101,6 +102,29 @@ class ProofTest {
                     HEALTHY.chain(),
                     files(HEALTHY.chain()))))
         .contains(Code.SHARD_ID, Code.ATTEMPT_SEQUENCE);
+  }
+
+  @Test
+  void attemptMayFollowTheHighestOrdinal() {
+    var highest = FAILED.with("/attempt/attempt_ordinal", Node.of(Long.MAX_VALUE)).attempt();
+
+    assertThat(Scenario.errors(verify(List.of(highest, HEALTHY.attempt()))))
+        .containsOnlyOnce(Code.ATTEMPT_SEQUENCE);
+  }
+
+  @Test
+  void candidateListsNoFileOfAnotherAttempt() {
+    String path = "/candidate/files/0/relative_path";
+
+    assertThat(
+            WinnerJoin.join(PLAN, HEALTHY.with(path, Node.of("attempt-0001/a.parquet")).chain())
+                .diagnostics())
+        .isEmpty();
+    assertThat(
+            Scenario.errors(
+                WinnerJoin.join(
+                    PLAN, HEALTHY.with(path, Node.of("attempt-0002/a.parquet")).chain())))
+        .containsExactly(Code.DATASET_PATH);
   }
 
   static Stream<Arguments> wrongFiles() {

@@ -83,7 +83,7 @@ public final class MemoryView implements RunView {
   }
 
   @Override
-  public List<FileFacts> inspect(List<RelativePath> paths) {
-    return paths.stream().map(path -> StateFixture.dataFile(name(path))).toList();
+  public List<FileFacts> inspect(List<Listed> listed) {
+    return listed.stream().map(file -> StateFixture.dataFile(name(file.path()))).toList();
   }
 }

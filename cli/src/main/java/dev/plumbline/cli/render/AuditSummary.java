@@ -5,6 +5,7 @@ import static dev.plumbline.cli.render.Columns.grouped;
 
 import dev.plumbline.audit.AuditReport;
 import dev.plumbline.audit.RunAudit;
+import dev.plumbline.diagnostics.Code;
 import dev.plumbline.document.Node;
 import dev.plumbline.runner.audit.Auditor;
 import dev.plumbline.text.Words;
@@ -34,7 +35,7 @@ public final class AuditSummary {
         new ArrayList<>(List.of(run + (report.holds() ? " holds" : " is damaged") + tally));
     if (report.runId() == null) {
       lines.add(
-          "without a readable plan, records were checked only by themselves, and no data was");
+          "without a readable plan, records were checked only by themselves, and no data was read");
     } else {
       lines.add(
           grouped(report.soundWinners())
@@ -43,6 +44,9 @@ public final class AuditSummary {
               + " won"
               + (report.holds() ? "" : " and undamaged")
               + (report.merged() ? "; merged" : "; not merged"));
+      if (report.diagnostics().stream().anyMatch(each -> each.code() == Code.MERGE_OUTPUT)) {
+        lines.add("damage in the merged dataset");
+      }
     }
     if (!report.damagedShards().isEmpty()) {
       lines.add("damage in " + Words.and(report.damagedShards()));

@@ -7,6 +7,7 @@ import dev.plumbline.diagnostics.Code;
 import dev.plumbline.diagnostics.Diagnostic;
 import dev.plumbline.diagnostics.Result;
 import dev.plumbline.runner.files.Host;
+import dev.plumbline.state.Remedy;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
@@ -46,6 +47,14 @@ public final class Auditor {
               Code.UNREADABLE,
               "the run cannot be read: " + reason,
               "give a run's folder: `runs/RUN_ID` in the workspace"));
+    }
+    if (!Files.isExecutable(folder)) {
+      return Result.refused(
+          Diagnostic.about(
+              named.toString(),
+              Code.UNREADABLE,
+              "the run cannot be read: " + Remedy.DENIED,
+              "run this as the run's owner, or ask for a copy"));
     }
     if (Stream.of(RunAudit.RUN, RunFolder.PLAN, RunFolder.SHARDS)
         .allMatch(name -> Files.notExists(folder.resolve(name), LinkOption.NOFOLLOW_LINKS))) {

@@ -76,28 +76,36 @@ final class DiskView implements RunView {
   }
 
   @Override
-  public List<FileFacts> inspect(List<RelativePath> files) {
+  public List<FileFacts> inspect(List<Listed> files) {
     return files.size() == 1
         ? List.of(inspect(files.getFirst()))
         : files.parallelStream().map(this::inspect).toList();
   }
 
-  private FileFacts inspect(RelativePath file) {
+  private FileFacts inspect(Listed listed) {
+    RelativePath file = listed.path();
     // Records lie in folders that have been listed, but a dataset's folders have not.
-    for (Path folder = root.resolve(file.text()).getParent();
-        folder != null && !folder.equals(root);
-        folder = folder.getParent()) {
-      if (Files.isSymbolicLink(folder)) {
+    Path folder = root;
+    for (Path part : Path.of(file.text())) {
+      if (!Files.isDirectory(folder)) {
+        break;
+      }
+      if (!folder.equals(root) && Files.isSymbolicLink(folder)) {
         return new FileFacts.Unusable(
             name(file), "its folder `" + folder.getFileName() + "` is a link");
       }
+      folder = folder.resolve(part);
     }
     Entry<FileFacts> entry =
         open(
             file,
             REGULAR,
-            (path, _) ->
-                new Present<>(DataFiles.inspect(path, name(file), bytesHashed::addAndGet), true));
+            (path, stat) ->
+                new Present<>(
+                    stat.size == listed.size()
+                        ? DataFiles.inspect(path, name(file), bytesHashed::addAndGet)
+                        : new FileFacts.Unread(name(file), stat.size),
+                    true));
     if (entry instanceof Present<FileFacts> present) {
       return present.content();
     }

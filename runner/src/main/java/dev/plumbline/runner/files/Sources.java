@@ -8,6 +8,7 @@ import dev.plumbline.diagnostics.Result;
 import dev.plumbline.diagnostics.Source;
 import dev.plumbline.document.Limits;
 import dev.plumbline.shape.Loader;
+import dev.plumbline.state.Remedy;
 import dev.plumbline.text.Spelling;
 import dev.plumbline.text.Words;
 import java.io.IOException;
@@ -96,7 +97,7 @@ public final class Sources {
       return "it does not exist";
     }
     if (failure instanceof AccessDeniedException) {
-      return "permission is denied";
+      return Remedy.DENIED;
     }
     String text =
         failure instanceof FileSystemException system ? system.getReason() : failure.getMessage();

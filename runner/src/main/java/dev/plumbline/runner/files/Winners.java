@@ -1,5 +1,6 @@
 package dev.plumbline.runner.files;
 
+import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.joins.VerifiedWinner;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -9,11 +10,17 @@ public final class Winners {
   private Winners() {}
 
   /**
-   * Creates the shard's {@code winner.json}, which at most one writer can do.
+   * Makes the attempt's success its verdict, and then creates the shard's {@code winner.json}. At
+   * most one writer can do each, so an attempt that has been declared dead cannot win.
    *
-   * @return false if another winner is already there; publishing the same one again succeeds
+   * @return false if another verdict or winner is already there; publishing the same again succeeds
    */
-  public static boolean publish(VerifiedWinner winner) throws IOException {
-    return AtomicFile.createRecord(Path.of(winner.reference().path().text()), winner.bytes());
+  public static boolean publish(Path runFolder, VerifiedWinner winner) throws IOException {
+    Path shard = runFolder.resolve(RunFolder.SHARDS, winner.shardId().text());
+    Path attempt =
+        shard.resolve(RunFolder.ATTEMPTS, winner.attempt().value().key().attemptId().text());
+    return AtomicFile.createRecord(
+            attempt.resolve(RunFolder.VERDICT), winner.attempt().source().bytes())
+        && AtomicFile.createRecord(shard.resolve(RunFolder.WINNER), winner.bytes());
   }
 }
