@@ -29,6 +29,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <strict>true</strict>
+    <excludedGroups>real</excludedGroups>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone>
     <nullaway>-Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.plumbline</nullaway>
   </properties>
@@ -176,6 +177,15 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+
+    <!-- Only the tests that need real services: `.ci/services mvn verify -Preal`. -->
+    <profile>
+      <id>real</id>
+      <properties>
+        <groups>real</groups>
+        <excludedGroups>none</excludedGroups>
+      </properties>
     </profile>
 
     <!-- The formatter parses with Maven's own JVM, so it needs Maven to run on 25. -->

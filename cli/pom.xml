@@ -30,7 +30,6 @@
     <resources>
       <resource>
         <directory>src/main/resources</directory>
-        <filtering>true</filtering>
       </resource>
       <!-- The manual's page is also the text of `plumb explain`. -->
       <resource>

@@ -38,6 +38,7 @@ class ArchitectureTest {
           "config",
           "lock",
           "plan",
+          "fit",
           "resolve",
           "checks",
           "compiler",

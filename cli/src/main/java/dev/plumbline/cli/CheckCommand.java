@@ -1,21 +1,16 @@
 package dev.plumbline.cli;
 
+import dev.plumbline.cli.render.CheckSummary;
 import dev.plumbline.compiler.Checked;
-import dev.plumbline.document.Node;
 import dev.plumbline.runner.files.RunFiles;
-import dev.plumbline.text.Words;
-import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
+import dev.plumbline.runner.probe.Locker;
 import java.util.function.BooleanSupplier;
 
 final class CheckCommand implements Command {
   private final Syntax syntax =
       new Syntax(
           "Find every mistake in a run file, and write nothing.",
-          "A lock is used if there is one. Checks that could not be made are listed.");
+          "It looks at the files, the models, the cluster and the builder. Checks that could not be made are listed.");
   private final BooleanSupplier offline =
       syntax.flag("--offline", "Read only the run file, builder, profile and lock.");
   private final RunArguments arguments = new RunArguments(syntax);
@@ -29,42 +24,20 @@ final class CheckCommand implements Command {
   public Exit run(Console console) {
     RunFiles files = arguments.files(console.host());
     Checked checked =
-        files
-            .check(arguments.options())
-            .skipping(
-                "files and cluster limits",
-                offline.getAsBoolean()
-                    ? "`--offline` is given"
-                    : "this version does not look at them");
+        offline.getAsBoolean() || files.namesLock()
+            ? files
+                .check(arguments.options())
+                .skipping(
+                    "files, secrets and Data Designer's validation",
+                    offline.getAsBoolean() ? "`--offline` is given" : "`--lock` is given")
+            : Ticker.showing(
+                console, progress -> new Locker(files, arguments.options(), progress).check());
     Exit exit = console.report(checked.diagnostics());
     if (console.json()) {
-      console.print(json(checked));
+      console.print(CheckSummary.json(checked));
     } else if (checked.holds()) {
-      console.print(text(files.run(), checked));
+      console.print(CheckSummary.text(files.run(), checked));
     }
     return exit;
-  }
-
-  private static String text(Path run, Checked checked) {
-    Map<String, List<String>> byReason = new LinkedHashMap<>();
-    checked
-        .skipped()
-        .forEach(each ->
-            byReason.computeIfAbsent(each.reason(), _ -> new ArrayList<>()).add(each.check()));
-    StringBuilder text = new StringBuilder(Words.fill("{}: no errors\n", run));
-    byReason.forEach(
-        (reason, checks) -> text.append(Words.fill("skipped {}: {}\n", Words.and(checks), reason)));
-    return text.toString();
-  }
-
-  private static Node json(Checked checked) {
-    return Node.Mapping.EMPTY
-        .with("holds", Node.of(checked.holds()))
-        .with(
-            "skipped",
-            Node.of(
-                checked.skipped(),
-                each ->
-                    Node.Mapping.EMPTY.with("check", each.check()).with("reason", each.reason())));
   }
 }

@@ -17,6 +17,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -58,7 +59,26 @@ record Console(Host host, Terminal terminal, boolean json) {
     if (!diagnostics.isEmpty()) {
       note(json ? DiagnosticJson.render(diagnostics) : diagnosticText().render(diagnostics));
     }
-    return diagnostics.stream().anyMatch(Diagnostic::isError) ? Exit.REFUSED : Exit.HOLDS;
+    List<Code> errors =
+        diagnostics.stream().filter(Diagnostic::isError).map(Diagnostic::code).distinct().toList();
+    return errors.isEmpty()
+        ? Exit.HOLDS
+        : errors.equals(List.of(Code.UNAVAILABLE)) ? Exit.UNAVAILABLE : Exit.REFUSED;
+  }
+
+  /**
+   * Reports the diagnostics, and then prints the value, if there is one, in the format asked for.
+   */
+  <T> Exit finish(Result<T> result, Function<T, String> forPeople, Function<T, Node> forPrograms) {
+    return finish(
+        result,
+        value -> {
+          if (json) {
+            print(forPrograms.apply(value));
+          } else {
+            print(forPeople.apply(value));
+          }
+        });
   }
 
   /** Reports the diagnostics, and then shows the value if there is one. */

@@ -2,6 +2,7 @@ package dev.plumbline.cli;
 
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.document.Node;
+import dev.plumbline.runner.files.Packaged;
 import dev.plumbline.text.Spelling;
 import java.util.List;
 import java.util.Locale;
@@ -52,7 +53,7 @@ final class ExplainCommand implements Command {
 
   /** The code's section of the manual. */
   static String explanation(Code code) {
-    return Resources.text("diagnostics.md")
+    return Packaged.text("diagnostics.md")
         .lines()
         .dropWhile(line -> !line.equals("### " + code))
         .skip(1)

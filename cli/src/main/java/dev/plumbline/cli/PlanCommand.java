@@ -12,7 +12,9 @@ import java.util.function.Supplier;
 final class PlanCommand implements Command {
   private final Syntax syntax =
       new Syntax(
-          "Compile a run file into a plan.", "With --format json, print the plan's exact bytes.");
+          "Compile a run file into a plan.",
+          "It locks first, unless --lock names the lock; then it reads only the named files.",
+          "With --format json, print the plan's exact bytes.");
   private final RunArguments arguments = new RunArguments(syntax);
   private final Supplier<Optional<Path>> output =
       syntax.option("-o --output", "FILE", Path::of, "Also save the plan.");
@@ -30,8 +32,8 @@ final class PlanCommand implements Command {
     }
     RunFiles files = arguments.files(console.host());
     Result<ResolvedPlan> result =
-        files
-            .compile(arguments.options())
+        arguments
+            .compile(files, console)
             .map(Compiled::plan)
             .then(plan -> output.get().map(file -> files.save(plan, file)).orElse(Result.of(plan)));
     return console.finish(

@@ -3,6 +3,7 @@ package dev.plumbline.cli;
 import static java.util.Objects.requireNonNull;
 
 import dev.plumbline.runner.files.Host;
+import dev.plumbline.runner.files.Packaged;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.UncheckedIOException;
@@ -22,13 +23,29 @@ import picocli.CommandLine.UnmatchedArgumentException;
 public final class Plumb {
   private static final List<Map.Entry<String, Supplier<Command>>> COMMANDS =
       List.of(
-          Map.entry("plan", PlanCommand::new),
+          Map.entry("init", InitCommand::new),
           Map.entry("check", CheckCommand::new),
+          Map.entry("lock", LockCommand::new),
+          Map.entry("plan", PlanCommand::new),
           Map.entry("show", ShowCommand::new),
+          Map.entry("diff", DiffCommand::new),
+          Map.entry("profile init", ProfileCommands.Init::new),
+          Map.entry("profile validate", ProfileCommands.Validate::new),
+          Map.entry("image add", ImageCommands.Add::new),
+          Map.entry("image ls", ImageCommands.Ls::new),
+          Map.entry("image info", ImageCommands.Show::new),
+          Map.entry("image rm", ImageCommands.Rm::new),
           Map.entry("join", JoinCommand::new),
           Map.entry("verify", VerifyCommand::new),
           Map.entry("explain", ExplainCommand::new),
           Map.entry("schema", SchemaCommand::new));
+
+  private static final Map<String, String> GROUPS =
+      Map.of(
+          "profile",
+          "Write or check the cluster profiles.",
+          "image",
+          "Keep the workspace's container images.");
 
   private Plumb() {}
 
@@ -67,24 +84,26 @@ public final class Plumb {
   private static Exit dispatch(List<String> arguments, Console console) {
     // Describing a command to picocli takes time, so only the one that is called is described.
     String first = arguments.isEmpty() ? "" : arguments.getFirst();
-    boolean isKnown = COMMANDS.stream().anyMatch(command -> command.getKey().equals(first));
+    boolean isKnown = COMMANDS.stream().anyMatch(command -> group(command.getKey()).equals(first));
     Map<String, Command> commands = new LinkedHashMap<>();
     COMMANDS.stream()
-        .filter(command -> !isKnown || command.getKey().equals(first))
+        .filter(command -> !isKnown || group(command.getKey()).equals(first))
         .forEach(command -> commands.put(command.getKey(), command.getValue().get()));
 
     CommandLine parser = parser(commands);
     ParseResult parsed = parser.parseArgs(arguments.toArray(String[]::new));
-    ParseResult called = parsed.hasSubcommand() ? parsed.subcommand() : parsed;
-    Command command = commands.get(called.commandSpec().name());
+    List<CommandLine> chain = parsed.asCommandLineList();
+    CommandLine called = chain.getLast();
+    Command command =
+        commands.get(called.getCommandSpec().qualifiedName().replaceFirst("^plumb ", ""));
     if (parsed.isVersionHelpRequested()) {
-      console.print("plumb " + Resources.text("version.txt") + "\n");
-    } else if (parsed.isUsageHelpRequested() || called.isUsageHelpRequested()) {
-      console.print(called.commandSpec().commandLine().getUsageMessage(CommandLine.Help.Ansi.OFF));
+      console.print("plumb " + Packaged.VERSION + "\n");
+    } else if (chain.stream().anyMatch(CommandLine::isUsageHelpRequested)) {
+      console.print(called.getUsageMessage(CommandLine.Help.Ansi.OFF));
     } else if (command != null) {
       return command.run(console);
     } else {
-      console.note(parser.getUsageMessage(CommandLine.Help.Ansi.OFF).stripTrailing());
+      console.note(called.getUsageMessage(CommandLine.Help.Ansi.OFF).stripTrailing());
       return Exit.USAGE;
     }
     return Exit.HOLDS;
@@ -103,11 +122,31 @@ public final class Plumb {
             .versionHelp(true)
             .description("Show the version.")
             .build());
-    commands.forEach((name, command) -> root.addSubcommand(name, command.syntax().finish()));
+    commands.forEach((name, command) ->
+        parent(root, name)
+            .addSubcommand(name.substring(name.indexOf(' ') + 1), command.syntax().finish()));
     return new CommandLine(root)
         .setExpandAtFiles(false)
         .setUsageHelpWidth(100)
         .setUsageHelpLongOptionsMaxWidth(24);
+  }
+
+  /** The first word of a command's name. */
+  private static String group(String name) {
+    return name.split(" ", 2)[0];
+  }
+
+  private static CommandSpec parent(CommandSpec root, String name) {
+    String group = group(name);
+    if (group.equals(name)) {
+      return root;
+    }
+    if (!root.subcommands().containsKey(group)) {
+      CommandSpec spec = CommandSpec.create().addOption(Syntax.help());
+      spec.usageMessage().description(GROUPS.get(group)).synopsisSubcommandLabel("COMMAND");
+      root.addSubcommand(group, spec);
+    }
+    return requireNonNull(root.subcommands().get(group)).getCommandSpec();
   }
 
   private static String advice(ParameterException mistake) {

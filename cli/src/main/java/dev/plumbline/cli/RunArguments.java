@@ -1,23 +1,22 @@
 package dev.plumbline.cli;
 
+import dev.plumbline.compiler.Compiled;
 import dev.plumbline.compiler.Options;
-import dev.plumbline.contracts.Identifier;
 import dev.plumbline.contracts.RunId;
+import dev.plumbline.diagnostics.Result;
 import dev.plumbline.runner.files.Host;
 import dev.plumbline.runner.files.RunFiles;
+import dev.plumbline.runner.probe.Locker;
+import dev.plumbline.runner.probe.Purpose;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
-import picocli.CommandLine.TypeConversionException;
 
 /** The arguments of a command that starts from a run file. They mean the same in all of them. */
 final class RunArguments {
   private final Supplier<Path> run;
   private final Supplier<Optional<Path>> lock;
-  private final Supplier<Optional<Path>> profileFile;
-  private final Supplier<Optional<String>> cluster;
-  private final Supplier<List<String>> hostnames;
+  private final ProfileArguments profile;
   private final Supplier<Optional<RunId>> runId;
 
   RunArguments(Syntax syntax) {
@@ -28,18 +27,7 @@ final class RunArguments {
             "FILE",
             Path::of,
             "The lock. Default: RUN's name with .lock.json as its ending.");
-    profileFile =
-        syntax.option(
-            "--profile-file",
-            "FILE",
-            Path::of,
-            "The cluster profiles. Default: $DATA_DESIGNER_SLURM_PROFILE_FILE, else"
-                + " ~/.data-designer-slurm-profile.yml, else a built-in local profile.");
-    cluster =
-        syntax.option("--cluster", "NAME", text -> text, "Use this cluster, whatever the host.");
-    hostnames =
-        syntax.repeatedOption(
-            "--hostname", "HOST", "Select the cluster as if on this host. May be repeated.");
+    profile = new ProfileArguments(syntax);
     runId =
         syntax.option(
             "--run-id",
@@ -49,18 +37,31 @@ final class RunArguments {
   }
 
   RunFiles files(Host host) {
-    return new RunFiles(host, run.get(), profileFile.get().orElse(null), lock.get().orElse(null));
+    return new RunFiles(profile.file(host), run.get(), lock.get().orElse(null));
   }
 
   Options options() {
-    return new Options(cluster.get().orElse(null), hostnames.get(), runId.get().orElse(null));
+    return profile.options(runId.get().orElse(null));
+  }
+
+  /**
+   * With a named lock, only the named files are read. Else the lock is first brought up to date.
+   */
+  Result<Compiled> compile(RunFiles files, Console console) {
+    if (files.namesLock()) {
+      return files.compile(options());
+    }
+    Result<Locker.Locked> result =
+        Ticker.showing(
+            console, progress -> new Locker(files, options(), progress).lock(Purpose.REFRESH));
+    result
+        .value()
+        .filter(locked -> !console.json() && (locked.isNew() || !locked.changes().isEmpty()))
+        .ifPresent(locked -> console.write(LockCommand.text(locked)));
+    return result.map(Locker.Locked::compiled);
   }
 
   private static RunId toRunId(String text) {
-    if (!Identifier.FORMAT.accepts(text)) {
-      throw new TypeConversionException(
-          "an id has up to 128 letters, digits, `.`, `_` and `-`, and starts with a letter or digit");
-    }
-    return new RunId(text);
+    return new RunId(Syntax.identifier(text).text());
   }
 }

@@ -21,12 +21,7 @@ final class ShowCommand implements Command {
   public Exit run(Console console) {
     return console.finish(
         Sources.read(console.host(), file.get(), Limits.PLAN).then(PlanReader::read),
-        stored -> {
-          if (console.json()) {
-            console.print(PlanSummary.json(stored.plan(), stored.digest()));
-          } else {
-            console.print(PlanSummary.text(stored.plan(), stored.digest()));
-          }
-        });
+        stored -> PlanSummary.text(stored.plan(), stored.digest()),
+        stored -> PlanSummary.json(stored.plan(), stored.digest()));
   }
 }

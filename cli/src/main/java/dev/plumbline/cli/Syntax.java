@@ -1,11 +1,15 @@
 package dev.plumbline.cli;
 
+import dev.plumbline.contracts.Identifier;
+import dev.plumbline.shape.Format;
 import dev.plumbline.text.Spelling;
+import dev.plumbline.text.Words;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Model.ArgSpec;
 import picocli.CommandLine.Model.CommandSpec;
@@ -80,6 +84,28 @@ final class Syntax {
       }
       return text;
     };
+  }
+
+  static <E extends Enum<E>> Converter<E> choice(E[] constants) {
+    List<String> words = Stream.of(constants).map(Words::of).toList();
+    return text -> constants[words.indexOf(oneOf(words).convert(text))];
+  }
+
+  static Converter<String> matching(Format format, String expectation) {
+    return text -> {
+      if (!format.accepts(text)) {
+        throw new TypeConversionException("give " + expectation);
+      }
+      return text;
+    };
+  }
+
+  static Identifier identifier(String text) {
+    if (!Identifier.FORMAT.accepts(text)) {
+      throw new TypeConversionException(
+          "an id has up to 128 letters, digits, `.`, `_` and `-`, and starts with a letter or digit");
+    }
+    return new Identifier(text);
   }
 
   static OptionSpec help() {

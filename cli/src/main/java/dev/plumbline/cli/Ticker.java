@@ -1,8 +1,12 @@
 package dev.plumbline.cli;
 
+import dev.plumbline.text.Words;
 import java.time.Duration;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
@@ -15,6 +19,15 @@ final class Ticker {
   private static final String CLEAR_LINE = "\r\033[K";
 
   private Ticker() {}
+
+  /** For work that says what it is doing as it goes. */
+  static <T> T showing(Console console, Function<Consumer<String>, T> work) {
+    AtomicReference<String> activity = new AtomicReference<>("working");
+    return showing(
+        console,
+        () -> Words.fill("plumb: {}", String.valueOf(activity.get())),
+        () -> work.apply(activity::set));
+  }
 
   static <T> T showing(Console console, Supplier<String> progress, Supplier<T> work) {
     if (console.json()) {

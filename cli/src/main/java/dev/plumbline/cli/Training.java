@@ -16,16 +16,33 @@ final class Training {
   public static void main(String[] arguments) {
     Startup.prepareInBackground();
     var _ = Host.current();
-    Host host = new Host(Path.of(arguments[0]).toAbsolutePath(), Map.of());
+    Path examples = Path.of(arguments[0]).toAbsolutePath();
+    Host host =
+        new Host(
+            examples,
+            Map.of(
+                "PATH",
+                examples + "/site/bin",
+                "PLUMB_HOME",
+                examples + "/site/home",
+                "XDG_CACHE_HOME",
+                examples + "/cache"));
     Terminal silent =
         new Terminal(OutputStream.nullOutputStream(), OutputStream.nullOutputStream(), false);
-    String example = " questions/run.yaml --profile-file profile.yaml";
+    String example =
+        " questions/run.yaml --profile-file profile.yaml --lock questions/run.lock.json";
+    String site = " --profile-file site/profile.yaml";
     for (String line :
         List.of(
             "plan" + example + " -o plan.json",
             "plan" + example + " --run-id run-1 --hostname login1 --format json",
             "plan" + example + " --cluster none --format json",
             "check mistakes/run.yaml --profile-file profile.yaml --offline",
+            "image add site/image.sqsh --name vllm --server vllm --server-version 0.22.0 --executable /vllm"
+                + site,
+            "check site/run.yaml" + site,
+            "plan site/run.yaml" + site,
+            "plan site/run.yaml" + site,
             "show plan.json",
             "verify finished-run",
             "verify finished-run --format json",

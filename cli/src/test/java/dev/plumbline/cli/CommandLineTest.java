@@ -17,7 +17,8 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 class CommandLineTest {
-  private static final String PLAN = "plan run.yaml --profile-file profile.yaml";
+  private static final String PLAN =
+      "plan run.yaml --profile-file profile.yaml --lock run.lock.json";
 
   private Path folder;
 
@@ -62,7 +63,10 @@ class CommandLineTest {
 
     assertThat(
             Invocation.of(
-                folder, Map.of("HOME", folder.toString()), false, List.of("plan", "run.yaml")))
+                folder,
+                Map.of("HOME", folder.toString()),
+                false,
+                List.of("plan", "run.yaml", "--lock", "run.lock.json")))
         .isEqualTo(Invocation.of(folder, PLAN));
   }
 
@@ -88,7 +92,7 @@ class CommandLineTest {
 
   @Test
   void endlessInputIsCutOffAtTheLimit() {
-    assertThat(Invocation.of(folder, PLAN + " --lock /dev/zero").err())
+    assertThat(Invocation.of(folder, PLAN.replace("run.lock.json", "/dev/zero")).err())
         .contains("larger than 16 MiB");
   }
 

@@ -18,15 +18,17 @@ import org.junit.jupiter.params.provider.ValueSource;
 class GoldenPlanTest {
   @ParameterizedTest
   @CsvSource({
-    "single-node,--lock=run.lock.json",
+    "single-node,--hostname=laptop",
     "multi-node,--cluster=main",
     "multi-deployment,--hostname=login2.hpc.example.org",
-    "shared-node,--lock=run.lock.json",
-    "sharded-seed,--lock=run.lock.json"
+    "shared-node,--hostname=laptop",
+    "sharded-seed,--hostname=laptop"
   })
   void hasTheBytesOfDataDesignerSlurm(String name, String selection) throws IOException {
     Path folder = Golden.RESOURCES.resolve("plans").resolve(name);
-    String plan = "plan run.yaml --profile-file profile.yaml --run-id run-0001 " + selection;
+    String plan =
+        "plan run.yaml --profile-file profile.yaml --lock run.lock.json --run-id run-0001 "
+            + selection;
     String summary = Invocation.of(folder, plan).out();
 
     assertThat(Invocation.of(folder, plan + " --format json").out())
@@ -43,7 +45,12 @@ class GoldenPlanTest {
     Path examples = Golden.REPOSITORY.resolve("examples");
     Invocation plan =
         Invocation.of(
-            examples, "plan " + name + "/run.yaml --profile-file profile.yaml --format json");
+            examples,
+            "plan "
+                + name
+                + "/run.yaml --lock "
+                + name
+                + "/run.lock.json --profile-file profile.yaml --format json");
 
     assertThat(plan.err()).isEmpty();
     Golden.assertMatches(Golden.RESOURCES.resolve("plans/example-" + name + ".json"), plan.out());
@@ -66,6 +73,7 @@ class GoldenPlanTest {
                   "plan",
                   examples.resolve("questions/run.yaml").toString(),
                   "--profile-file=" + examples.resolve("profile.yaml"),
+                  "--lock=" + examples.resolve("questions/run.lock.json"),
                   "--format=json")
               .directory(elsewhere.toFile())
               .redirectErrorStream(true);

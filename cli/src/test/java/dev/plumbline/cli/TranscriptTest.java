@@ -14,9 +14,11 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.io.TempDir;
@@ -28,29 +30,51 @@ import org.junit.jupiter.api.io.TempDir;
  * # a title, which starts a case
  * &#64; FILE      edits follow: the "-" lines become the "+" lines, or else those are appended
  * $ plumb ... a command; variables may be set before it, and "-NAME" unsets one
- * ! ...       a shell command; "! run" copies the finished example to run/
+ * ! ...       a shell command; "! run" copies the finished example to run/, and "! site" the files in site/
  * % reseal    repairs the digests of what has changed in run/
  * ? CODE FILE the last command must have named this, whatever the output below is updated to
  * | ...       its output, stderr first, and its exit code unless that is 0
  * </pre>
+ *
+ * $DIR is the case's folder. The files in {@code real/} need the services of {@code .ci/services}.
  */
 class TranscriptTest {
   private static final Path TRANSCRIPTS = Golden.RESOURCES.resolve("transcripts");
+
+  private static final Path REAL = Golden.RESOURCES.resolve("real");
 
   @TempDir Path scratch;
 
   @TestFactory
   Stream<DynamicTest> transcripts() throws IOException {
-    return Golden.list(TRANSCRIPTS).stream()
+    return playing(
+        TRANSCRIPTS, Map.of("PLUMB_HOME", Golden.REPOSITORY.toString()), output -> output);
+  }
+
+  @Tag("real")
+  @TestFactory
+  Stream<DynamicTest> withRealServices() throws IOException {
+    return playing(REAL, Services.environment(), Services::withoutParticulars);
+  }
+
+  private Stream<DynamicTest> playing(
+      Path folder, Map<String, String> environment, UnaryOperator<String> mask) throws IOException {
+    return Golden.list(folder).stream()
+        .filter(file ->
+            file.getFileName()
+                .toString()
+                .matches(System.getProperty("transcript", ".*") + "\\.txt"))
         .map(file ->
             dynamicTest(
-                file.getFileName().toString(), () -> Golden.assertMatches(file, play(file))));
+                file.getFileName().toString(),
+                () -> Golden.assertMatches(file, play(file, environment, mask))));
   }
 
   @Test
   void everyCodeIsShownInATranscript() throws IOException {
     StringBuilder all = new StringBuilder();
-    for (Path file : Golden.list(TRANSCRIPTS)) {
+    for (Path file :
+        Stream.concat(Golden.list(TRANSCRIPTS).stream(), Golden.list(REAL).stream()).toList()) {
       all.append(Files.readString(file));
     }
     assertThat(
@@ -59,7 +83,8 @@ class TranscriptTest {
         .isEmpty();
   }
 
-  private String play(Path transcript) throws Exception {
+  private String play(Path transcript, Map<String, String> environment, UnaryOperator<String> mask)
+      throws Exception {
     StringBuilder played = new StringBuilder();
     Deque<String> lines = new ArrayDeque<>(Files.readAllLines(transcript));
     Path folder = scratch;
@@ -73,12 +98,19 @@ class TranscriptTest {
       if (line.startsWith("# ")) {
         folder = Golden.copyBase(Files.createTempDirectory(scratch, "case"));
       } else if (line.startsWith("@ ")) {
-        edit(folder.resolve(line.substring(2)), take(lines, "-", played), take(lines, "+", played));
+        edit(
+            folder.resolve(line.substring(2)),
+            take(lines, "-", played).replace("$DIR", folder.toString()),
+            take(lines, "+", played).replace("$DIR", folder.toString()));
+      } else if (line.equals("! site")) {
+        shell(
+            folder,
+            "cp -r \"$RESOURCES/site/.\" . && find . -type f -exec sed -i \"s#[$]DIR#$PWD#g\" {} +");
       } else if (line.equals("! run")) {
         shell(folder, "cp -r \"$EXAMPLES/finished-run\" run && chmod -R go= run");
         resealer = new Resealer(folder.resolve("run"));
       } else if (line.startsWith("! ")) {
-        shell(folder, line.substring(2));
+        shell(folder, line.substring(2), environment);
       } else if (line.equals("% reseal")) {
         resealer.reseal();
       } else if (line.startsWith("? ")) {
@@ -87,7 +119,11 @@ class TranscriptTest {
             .as(line)
             .containsPattern("\\[" + named[1] + "\\]: (.*\n *--> )?.*" + Pattern.quote(named[2]));
       } else if (line.startsWith("$ ")) {
-        output = run(folder, line.substring(2)).replace(folder.toString(), "$DIR");
+        output =
+            mask.apply(
+                withoutFolder(
+                    run(folder, line.substring(2).replace("$DIR", folder.toString()), environment),
+                    folder));
         assertThat(output).as("the canary secret").doesNotContainIgnoringCase("hunter2");
         output.lines().forEach(each -> played.append(("| " + each).stripTrailing()).append('\n'));
       }
@@ -95,7 +131,24 @@ class TranscriptTest {
     return played.toString();
   }
 
+  /**
+   * The marks below a line that has the folder's name are as long as that name, so they are cut.
+   */
+  private static String withoutFolder(String output, Path folder) {
+    String extra = "{" + (folder.toString().length() - "$DIR".length()) + "}";
+    return output
+        .replace(folder.toString(), "$DIR")
+        .replaceAll(
+            "(?m)^( *\\d+ \\| .*\\$DIR.*\\n *\\| +)(?:\\^" + extra + "|-" + extra + ")", "$1")
+        .replaceAll("(?m)^plumb: .*\\n", "");
+  }
+
   static void shell(Path folder, String command) throws IOException, InterruptedException {
+    shell(folder, command, Map.of());
+  }
+
+  private static void shell(Path folder, String command, Map<String, String> environment)
+      throws IOException, InterruptedException {
     var shell =
         new ProcessBuilder("sh", "-c", command)
             .directory(folder.toFile())
@@ -108,6 +161,7 @@ class TranscriptTest {
                 Golden.REPOSITORY.resolve("examples").toString(),
                 "RESOURCES",
                 Golden.RESOURCES.toString()));
+    shell.environment().putAll(environment);
     Process process = shell.start();
     String output = new String(process.getInputStream().readAllBytes(), UTF_8);
     assertThat(process.waitFor()).as("%s: %s", command, output).isZero();
@@ -133,10 +187,16 @@ class TranscriptTest {
             : text.substring(0, at) + after + text.substring(at + before.length()));
   }
 
-  private static String run(Path folder, String command) {
-    List<String> words = List.of(command.split(" ", -1));
-    Map<String, String> environment =
-        new HashMap<>(Map.of("DATA_DESIGNER_SLURM_PROFILE_FILE", "profile.yaml"));
+  private static String run(Path folder, String command, Map<String, String> base) {
+    List<String> words =
+        Stream.of(command.split(" ", -1))
+            .map(word ->
+                Pattern.compile("\\$([A-Z_]+)")
+                    .matcher(word)
+                    .replaceAll(name -> base.get(name.group(1))))
+            .toList();
+    Map<String, String> environment = new HashMap<>(base);
+    environment.put("DATA_DESIGNER_SLURM_PROFILE_FILE", "profile.yaml");
     for (String setting : words.subList(0, words.indexOf("plumb"))) {
       if (setting.startsWith("-")) {
         environment.remove(setting.substring(1));

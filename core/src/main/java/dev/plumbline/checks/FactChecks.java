@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Whether the facts that a plan takes from the lock are sound, and are facts about this run. */
 public final class FactChecks {
-  public static final String LOCK_AGAIN = "make the lock again for this run file and profile";
+  public static final String LOCK_AGAIN = "run `plumb lock`";
 
   private static final Set<String> SECRET_HEADERS =
       Set.of("authorization", "proxy-authorization", "cookie");
@@ -45,9 +45,18 @@ public final class FactChecks {
     bundle(facts.runtimeBundle(), intent.profile(), findings);
     binPath(facts.schedulerBinPath(), intent.profile(), findings);
     runtime(facts.clientRuntime(), intent.profile(), findings);
+    servers(facts.servers(), intent, findings);
+    facts.providers().forEach(provider -> provider(provider, intent, findings));
+    if (facts.pins() != null) {
+      pins(facts.pins(), intent, findings);
+    }
+  }
+
+  /** There is one of these for each deployment. */
+  public static void servers(List<Facts.Server> servers, Intent intent, Findings findings) {
     Set<String> seen = new HashSet<>();
-    for (int d = 0; d < facts.servers().size(); d++) {
-      Located<LockedImage> image = facts.servers().get(d).image();
+    for (int d = 0; d < servers.size(); d++) {
+      Located<LockedImage> image = servers.get(d).image();
       Located<Server> server = intent.deployments().get(d).part("server", Deployment::server);
       if (image != null && seen.add(image.place().pointer())) {
         image(image, server, intent, findings);
@@ -55,10 +64,6 @@ public final class FactChecks {
       if (image != null) {
         serverType(image, server, findings);
       }
-    }
-    facts.providers().forEach(provider -> provider(provider, intent, findings));
-    if (facts.pins() != null) {
-      pins(facts.pins(), intent, findings);
     }
   }
 
@@ -199,7 +204,7 @@ public final class FactChecks {
     }
   }
 
-  private static void provider(Located<HostedProvider> located, Intent intent, Findings findings) {
+  public static void provider(Located<HostedProvider> located, Intent intent, Findings findings) {
     HostedProvider provider = located.value();
     ClientChecks.endpoint(
         Code.HOSTED_PROVIDER, located.part("endpoint", HostedProvider::endpoint), findings);

@@ -20,15 +20,18 @@ final class ResourceChecks {
   private ResourceChecks() {}
 
   static void check(Intent intent, Findings findings) {
-    for (Located<Deployment> deployment : intent.deployments()) {
+    for (int d = 0; d < intent.deployments().size(); d++) {
+      Located<Deployment> deployment = intent.deployments().get(d);
+      int size = intent.tensorParallel().get(d);
       sharing(deployment.part("resources", Deployment::resources), intent, findings);
       if (intent.gpusPerNode().value() == 0) {
         onCpus(
             deployment.part("topology", Deployment::topology),
+            size,
             intent.gpusPerNode().place(),
             findings);
       }
-      tensorParallel(deployment, intent.gpusPerNode(), findings);
+      tensorParallel(deployment, size, intent.gpusPerNode(), findings);
       span(deployment, findings);
     }
   }
@@ -81,10 +84,11 @@ final class ResourceChecks {
     }
   }
 
-  private static void onCpus(Located<Topology> topology, Place gpus, Findings findings) {
+  private static void onCpus(
+      Located<Topology> topology, int tensorParallel, Place gpus, Findings findings) {
     for (Located<Integer> size :
         List.of(
-            topology.part("tensor_parallel", Topology::tensorParallel),
+            topology.part("tensor_parallel", _ -> tensorParallel),
             topology.part("nodes_per_replica", Topology::nodesPerReplica))) {
       if (size.value() > 1) {
         findings
@@ -101,11 +105,11 @@ final class ResourceChecks {
   }
 
   private static void tensorParallel(
-      Located<Deployment> deployment, Located<Integer> node, Findings findings) {
+      Located<Deployment> deployment, int size, Located<Integer> node, Findings findings) {
     Integer quota = deployment.value().resources().gpusPerNode();
     Place quotaPlace = deployment.at("resources", "gpus_per_node");
     int gpus = quota == null ? node.value() : quota;
-    int size = deployment.value().topology().tensorParallel();
+
     if (gpus % size == 0) {
       return;
     }
@@ -129,7 +133,7 @@ final class ResourceChecks {
             whose)
         .beside(quota == null ? node.place() : quotaPlace, "the GPUs are counted here")
         .given(quotaPlace)
-        .help("{} would divide {}{}", divisors(gpus), whose, wider);
+        .help("{} would divide {}{}", Words.or(divisors(gpus)), whose, wider);
   }
 
   private static void span(Located<Deployment> deployment, Findings findings) {
@@ -147,15 +151,14 @@ final class ResourceChecks {
           .help(
               "set `resources.nodes` to {}, or `nodes_per_replica` to {}",
               Math.ceilDiv(nodes, span) * (long) span,
-              divisors(nodes));
+              Words.or(divisors(nodes)));
     }
   }
 
-  private static String divisors(int number) {
-    return Words.or(
-        IntStream.rangeClosed(1, Math.min(number, LARGEST_SUGGESTION))
-            .filter(d -> number % d == 0)
-            .boxed()
-            .toList());
+  static List<Integer> divisors(int number) {
+    return IntStream.rangeClosed(1, Math.min(number, LARGEST_SUGGESTION))
+        .filter(d -> number % d == 0)
+        .boxed()
+        .toList();
   }
 }

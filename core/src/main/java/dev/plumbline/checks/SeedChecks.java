@@ -1,11 +1,13 @@
 package dev.plumbline.checks;
 
 import dev.plumbline.diagnostics.Code;
+import dev.plumbline.document.Node;
 import dev.plumbline.resolve.Builder;
 import dev.plumbline.resolve.Intent;
 import dev.plumbline.shape.Findings;
 import dev.plumbline.shape.Located;
 import dev.plumbline.shape.Place;
+import dev.plumbline.text.Words;
 
 /** Whether the run file and the builder agree on the seed. */
 final class SeedChecks {
@@ -50,5 +52,49 @@ final class SeedChecks {
           .given(bound, intent.sourceRoot().place())
           .help("write the whole path from `/`, or set `invocation.input_bindings.seed_path`");
     }
+  }
+
+  /** Whether the seed has the rows that the run takes from it. */
+  static void rows(Intent intent, Place seed, long rows, Findings findings) {
+    Place selection =
+        intent.builder() == null
+            ? Place.nowhere()
+            : intent.builder().seed().at("selection_strategy");
+    long usable = rows;
+    if (selection.at("end").isSet()) {
+      long end = number(selection.at("end"));
+      usable = end - number(selection.at("start")) + 1;
+      if (end >= rows) {
+        findings
+            .report(
+                Code.SEED_RANGE,
+                selection.at("end"),
+                "the selection ends at row {}, but the seed's last row is {}",
+                end,
+                rows - 1)
+            .beside(seed, "this is the seed")
+            .help("lower `end`: rows count from 0, and the end is included");
+      }
+    } else if (number(selection.at("num_partitions")) > 0) {
+      long blocks = number(selection.at("num_partitions"));
+      usable = rows / blocks + (number(selection.at("index")) == blocks - 1 ? rows % blocks : 0);
+    }
+    long records = intent.invocation().value().numRecords();
+    if (usable > 0 && records > usable) {
+      findings
+          .report(
+              Code.SEED_REPEATS,
+              intent.invocation().at("num_records"),
+              "{} records are drawn from {}, so seed rows repeat",
+              records,
+              Words.count(usable, "seed row"))
+          .beside(seed, "this is the seed")
+          .given(selection)
+          .help("if each row is to be used once, set `num_records` to {}", usable);
+    }
+  }
+
+  private static long number(Place place) {
+    return place.node() instanceof Node.Int number ? (long) number.value().doubleValue() : 0;
   }
 }

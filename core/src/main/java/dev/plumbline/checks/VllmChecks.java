@@ -5,6 +5,7 @@ import dev.plumbline.config.Server;
 import dev.plumbline.config.ServerType;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.document.Node;
+import dev.plumbline.fit.Vllm;
 import dev.plumbline.resolve.Intent;
 import dev.plumbline.shape.Findings;
 import dev.plumbline.shape.Located;
@@ -15,7 +16,6 @@ import java.math.BigInteger;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** The arguments and variables that a run file may give vLLM. */
@@ -23,9 +23,9 @@ final class VllmChecks {
   private static final Pattern FLAG = Pattern.compile("--[A-Za-z][A-Za-z0-9.-]*");
   private static final Pattern NUMBER =
       Pattern.compile("[-+]?(?:\\d++\\.?\\d*+|\\.\\d++)(?:[eE][-+]?\\d++)?");
-  private static final Pattern LENGTH = Pattern.compile("([0-9]{1,15})([kK]?)");
+
   private static final String TYPOGRAPHY = "‐‑–—−“”‘’„";
-  private static final String MEMORY_FLAG = "--gpu-memory-utilization";
+
   private static final double DEFAULT_MEMORY_SHARE = 0.9;
 
   private VllmChecks() {}
@@ -53,14 +53,9 @@ final class VllmChecks {
       return BigDecimal.ZERO;
     }
     return BigDecimal.valueOf(
-        ServerArguments.valueOf(MEMORY_FLAG, deployment)
-            .map(value -> share(value.value()))
+        ServerArguments.valueOf(Vllm.UTILIZATION, deployment)
+            .map(value -> Vllm.share(value.value()).orElse(0.0))
             .orElse(DEFAULT_MEMORY_SHARE));
-  }
-
-  private static double share(String text) {
-    double share = NUMBER.matcher(text).matches() ? Double.parseDouble(text) : 0;
-    return share > 0 && share <= 1 ? share : 0;
   }
 
   /** These are set for every type of server, since some of them choose its GPUs. */
@@ -151,20 +146,20 @@ final class VllmChecks {
   }
 
   private static void memory(Located<Deployment> deployment, Findings findings) {
-    ServerArguments.valueOf(MEMORY_FLAG, deployment)
-        .filter(value -> share(value.value()) == 0)
+    ServerArguments.valueOf(Vllm.UTILIZATION, deployment)
+        .filter(value -> Vllm.share(value.value()).isEmpty())
         .ifPresent(value ->
             findings
                 .report(
                     Code.GPU_MEMORY,
                     value.place(),
                     "`{}` must be above 0 and at most 1",
-                    MEMORY_FLAG)
+                    Vllm.UTILIZATION)
                 .help("give a share and not a percentage, as in `0.9`"));
   }
 
   private static void context(Located<Deployment> deployment, Place maxTokens, Findings findings) {
-    Located<String> length = ServerArguments.valueOf("--max-model-len", deployment).orElse(null);
+    Located<String> length = ServerArguments.valueOf(Vllm.CONTEXT, deployment).orElse(null);
     if (length == null) {
       return;
     }
@@ -173,16 +168,15 @@ final class VllmChecks {
           .report(Code.VLLM_ARG_FORM, length.place(), "`--max-model-len` has no value")
           .help("give the context's length as the next item, in quotes");
     }
-    Matcher number = LENGTH.matcher(length.value());
-    if (number.matches()
-        && maxTokens.node() instanceof Node.Int tokens
-        && tokens.value().compareTo(inTokens(number)) >= 0) {
+    if (Vllm.tokens(length.value())
+        .filter(context -> fillsContext(maxTokens, context))
+        .isPresent()) {
       findings
           .report(
               Code.CONTEXT_LENGTH,
               maxTokens,
               "`max_tokens` {} leaves no room for a prompt in a context of {} tokens",
-              tokens.digits(),
+              maxTokens.spelling(),
               length.value())
           .beside(length.place(), "`--max-model-len` sets the context")
           .given(deployment.at("model_alias"))
@@ -190,9 +184,8 @@ final class VllmChecks {
     }
   }
 
-  /** To vLLM, `1k` is 1000 and `1K` is 1024. */
-  private static BigInteger inTokens(Matcher length) {
-    int unit = length.group(2).isEmpty() ? 1 : length.group(2).equals("k") ? 1000 : 1024;
-    return BigInteger.valueOf(Long.parseLong(length.group(1)) * unit);
+  static boolean fillsContext(Place maxTokens, long context) {
+    return maxTokens.node() instanceof Node.Int tokens
+        && tokens.value().compareTo(BigInteger.valueOf(context)) >= 0;
   }
 }

@@ -1,15 +1,19 @@
 package dev.plumbline.compiler;
 
 import dev.plumbline.checks.BuilderShape;
+import dev.plumbline.checks.Checks;
+import dev.plumbline.checks.ConditionChecks;
 import dev.plumbline.checks.TextChecks;
 import dev.plumbline.config.BuilderInput;
 import dev.plumbline.config.Catalog;
 import dev.plumbline.config.RunConfig;
+import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.LocalPath;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.diagnostics.Source;
 import dev.plumbline.plan.Selection;
 import dev.plumbline.resolve.Builder;
+import dev.plumbline.resolve.Conditions;
 import dev.plumbline.resolve.Intent;
 import dev.plumbline.shape.Findings;
 import dev.plumbline.shape.Loader;
@@ -22,8 +26,47 @@ import dev.plumbline.text.Spelling;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The authored files, read and tied together, and not yet checked against each other. */
-record Draft(RunConfig run, Selection selection, Intent intent) {
+/**
+ * The authored files, read and tied together, and not yet checked against each other. It is public
+ * only so that the runner can look at what a run names, and is no part of the API.
+ */
+public record Draft(RunConfig run, Selection selection, Intent intent) {
+  /** {@code folder} is the run file's, which stands in for the lock's {@code source_root}. */
+  public static Draft withoutLock(
+      Authored files, @Nullable AbsolutePath folder, Options options, Findings findings) {
+    return read(files, Site.withoutLock(folder, options), options, findings);
+  }
+
+  /**
+   * A profile by itself, with the least that any run asks of it: one node, and its GPUs. A finding
+   * in the file without a name is about that imaginary run.
+   */
+  public static Draft ofProfile(Source catalog, Options options, Findings findings) {
+    ProfileChoice choice =
+        ProfileChoice.from(
+            bind(catalog, Catalog.SHAPE, findings),
+            Site.withoutLock(null, options),
+            options,
+            findings);
+    Located<RunConfig> run = new Located<>(RunConfig.SHAPE.example(), Place.nowhere());
+    return of(
+        run,
+        choice,
+        null,
+        choice.profile().value().gpusPerNode().orIfAuto(1),
+        Site.withoutLock(null, options),
+        options,
+        findings);
+  }
+
+  /** Settles what is left to the conditions, and applies every rule about the run itself. */
+  public Draft check(Conditions conditions, Findings findings) {
+    Intent settled = ConditionChecks.settle(intent, conditions, findings);
+    Checks.run(settled, findings);
+    ConditionChecks.run(settled, conditions, findings);
+    return new Draft(run, selection, settled);
+  }
+
   static Draft read(Authored files, Site site, Options options, Findings findings) {
     Located<RunConfig> run = bind(files.run(), RunConfig.SHAPE, findings);
     ProfileChoice choice =
@@ -33,6 +76,21 @@ record Draft(RunConfig run, Selection selection, Intent intent) {
                 bind(files.catalog(), Catalog.SHAPE, findings), site, options, findings);
     Builder builder =
         builder(run.part("builder", RunConfig::builder), files.neighbours(), findings);
+    int gpus =
+        run.value().deployments().isEmpty()
+            ? 0
+            : choice.profile().value().gpusPerNode().orIfAuto(1);
+    return of(run, choice, builder, gpus, site, options, findings);
+  }
+
+  private static Draft of(
+      Located<RunConfig> run,
+      ProfileChoice choice,
+      @Nullable Builder builder,
+      int gpus,
+      Site site,
+      Options options,
+      Findings findings) {
     RunConfig config = run.value();
     Intent intent =
         new Intent(
@@ -47,7 +105,8 @@ record Draft(RunConfig run, Selection selection, Intent intent) {
             builder,
             builder == null ? null : BuilderShape.aliases(builder, findings),
             choice.profile(),
-            site.gpusPerNode(choice.profile(), !config.deployments().isEmpty(), findings),
+            new Located<>(gpus, choice.profile().at("gpus_per_node")),
+            config.deployments().stream().map(each -> each.topology().tensorParallelOr(1)).toList(),
             site.sourceRoot(),
             options.runId());
     return new Draft(config, choice.selection(), intent);

@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.plumbline.checks.FactChecks;
 import dev.plumbline.config.Deployment;
+import dev.plumbline.config.GpusPerNode;
 import dev.plumbline.config.ImageReference;
+import dev.plumbline.config.JobOptions;
 import dev.plumbline.config.Server;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.diagnostics.Code;
@@ -12,22 +14,56 @@ import dev.plumbline.lock.HostedProvider;
 import dev.plumbline.lock.Lock;
 import dev.plumbline.lock.LockedImage;
 import dev.plumbline.lock.Pin;
+import dev.plumbline.resolve.Conditions;
 import dev.plumbline.resolve.Facts;
 import dev.plumbline.resolve.Intent;
+import dev.plumbline.resolve.JobRequest;
 import dev.plumbline.shape.Findings;
 import dev.plumbline.shape.Located;
 import dev.plumbline.shape.Place;
 import dev.plumbline.text.Spelling;
+import dev.plumbline.text.Words;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Picks the facts that this run needs out of a lock, and reports those that are not there. */
 record LockLookup(Intent intent, Located<Lock> lock, Findings findings) {
-  static Facts facts(Intent intent, Located<Lock> lock, Findings findings) {
+  /** Whether the lock and the profile agree on the GPUs of a node, and one of them counts those. */
+  static void gpus(Intent intent, Located<Lock> lock, Findings findings) {
+    Place place = intent.gpusPerNode().place();
+    GpusPerNode declared = intent.profile().value().gpusPerNode();
+    Integer seen = lock.value().gpusPerNode();
+    if (seen != null && seen != declared.orIfAuto(seen)) {
+      findings
+          .report(
+              Code.LOCK_GPUS,
+              lock.at("gpus_per_node"),
+              "the nodes report {}, but the profile says {}",
+              Words.count(seen, "GPU"),
+              declared.orIfAuto(seen))
+          .beside(place, "it says so here")
+          .help("correct the profile, or {}", FactChecks.LOCK_AGAIN);
+      findings.doubt(place);
+    } else if (seen == null
+        && declared == GpusPerNode.Word.AUTO
+        && !intent.deployments().isEmpty()) {
+      findings
+          .report(
+              Code.LOCK_GPUS,
+              lock.at("gpus_per_node"),
+              "the lock does not say how many GPUs a node has")
+          .beside(place, "the profile leaves that to the lock")
+          .help("write the number in the profile, or {}", FactChecks.LOCK_AGAIN);
+    }
+  }
+
+  static Facts facts(Intent intent, Located<Lock> lock, Conditions conditions, Findings findings) {
+    Optional<JobRequest> job = conditions.request(intent).filter(_ -> !findings.hasErrors());
     LockLookup lookup = new LockLookup(intent, lock, findings);
     AbsolutePath binPath = lock.value().schedulerBinPath();
     return new Facts(
@@ -39,7 +75,11 @@ record LockLookup(Intent intent, Located<Lock> lock, Findings findings) {
             .map(each -> lookup.server(each.part("server", Deployment::server)))
             .toList(),
         lookup.providers(),
-        lookup.pins());
+        lookup.pins(),
+        new Facts.Site(
+            job.map(JobRequest::defaults).orElse(JobOptions.NONE),
+            job.map(request -> request.queue(conditions.architecture())).orElse(null),
+            conditions.budgets(intent)));
   }
 
   private Facts.Server server(Located<Server> server) {

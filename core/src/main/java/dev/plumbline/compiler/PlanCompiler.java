@@ -2,7 +2,6 @@ package dev.plumbline.compiler;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.plumbline.checks.Checks;
 import dev.plumbline.checks.DependencyChecks;
 import dev.plumbline.checks.FactChecks;
 import dev.plumbline.checks.TextChecks;
@@ -19,6 +18,7 @@ import dev.plumbline.lock.Lock;
 import dev.plumbline.plan.DependencyLock;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.resolve.Assembly;
+import dev.plumbline.resolve.Conditions;
 import dev.plumbline.resolve.Facts;
 import dev.plumbline.resolve.Intent;
 import dev.plumbline.resolve.Origins;
@@ -39,7 +39,7 @@ import org.jspecify.annotations.Nullable;
 /** Turns a run file, a profile and a lock into a plan. The same input gives the same bytes. */
 public final class PlanCompiler {
   private static final List<String> NEED_A_LOCK =
-      List.of("images", "providers", "pins", "dependencies");
+      List.of("images", "providers", "pins", "dependencies", "cluster limits", "model fit");
 
   private PlanCompiler() {}
 
@@ -50,9 +50,11 @@ public final class PlanCompiler {
     TextChecks.refuseCredentials(lockRoot, findings);
     Located<Lock> lock = Lock.SHAPE.read(lockRoot, Strictness.AUTHORED, findings);
 
-    Draft draft = Draft.read(files, Site.of(lock, options), options, findings);
-    Checks.run(draft.intent(), findings);
-    Facts facts = LockLookup.facts(draft.intent(), lock, findings);
+    Conditions conditions = Conditions.of(lock, findings);
+    Draft written = Draft.read(files, Site.of(lock, options), options, findings);
+    LockLookup.gpus(written.intent(), lock, findings);
+    Draft draft = written.check(conditions, findings);
+    Facts facts = LockLookup.facts(draft.intent(), lock, conditions, findings);
     FactChecks.check(draft.intent(), facts, findings);
     DependencyChecks.check(draft.intent().client(), lock, findings);
     return findings.result(() -> assemble(draft, facts, lock.value()));
@@ -66,8 +68,9 @@ public final class PlanCompiler {
   public static Checked check(Authored files, @Nullable AbsolutePath folder, Options options) {
     Findings findings = new Findings();
     Intent intent =
-        Draft.read(files, Site.withoutLock(folder, options), options, findings).intent();
-    Checks.run(intent, findings);
+        Draft.withoutLock(files, folder, options, findings)
+            .check(Conditions.UNSEEN, findings)
+            .intent();
     List<Checked.Skipped> skipped = new ArrayList<>();
     NEED_A_LOCK.forEach(check -> skipped.add(new Checked.Skipped(check, "there is no lock")));
     if (intent.profile().value().gpusPerNode() == GpusPerNode.Word.AUTO) {

@@ -1,5 +1,6 @@
 package dev.plumbline.compiler;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.plumbline.diagnostics.Code;
@@ -33,6 +34,12 @@ public final class PlanReader {
   private static final String MAKE_ONE = "make one with `plumb plan RUN -o FILE`";
 
   private PlanReader() {}
+
+  /** Tells a plan, sound or not, from a run file: only a plan has this key, and has it early. */
+  public static boolean looksLikePlan(Source file) {
+    String start = new String(file.bytes(), 0, Math.min(file.bytes().length, 1024), UTF_8);
+    return start.startsWith("{") && start.contains("\"authored_config\"");
+  }
 
   public static Result<StoredPlan> read(Source file) {
     if (file.bytes().length == 0 || file.bytes()[0] != '{') {
@@ -116,8 +123,8 @@ public final class PlanReader {
       return Code.PLAN_PATHS;
     }
     return switch (section) {
-      case SHARDS -> Code.PLAN_SHARDS;
-      case "deployments" -> Code.PLAN_DEPLOYMENTS;
+      case SHARDS, "queue" -> Code.PLAN_SHARDS;
+      case "deployments", "memory_budgets" -> Code.PLAN_DEPLOYMENTS;
       case "invocation" -> Code.PLAN_INVOCATION;
       case "builder" -> pointer.contains("external") ? Code.PLAN_ALIASES : Code.PLAN_BUILDER;
       case "pins" -> Code.LOCK_PINS;

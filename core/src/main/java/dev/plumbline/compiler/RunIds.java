@@ -17,14 +17,14 @@ final class RunIds {
 
   /**
    * Leaves out what can change while the work stays the same: how the profile was found, and the
-   * version of this tool. The shards follow from other fields, so hashing them would only cost
-   * time.
+   * version of this tool with its estimates. The shards follow from other fields, so hashing them
+   * would only cost time.
    */
   static RunId derive(Identifier name, Assembly assembly) {
     ResolvedPlan plan = assembly.plan(FIXED);
     Node content =
         ((Node.Mapping) ResolvedPlan.SHAPE.write(plan))
-            .without("package_version", "runtime_bundle", "shards")
+            .without("package_version", "runtime_bundle", "memory_budgets", "shards")
             .with("selected_profile", plan.selectedProfile().profileSha256().hex());
     String prefix =
         name.text().substring(0, Math.min(name.text().length(), Identifier.LONGEST - DIGITS - 1));

@@ -9,6 +9,7 @@ import dev.plumbline.checks.ProfileChecks;
 import dev.plumbline.checks.TextChecks;
 import dev.plumbline.config.BuilderInput;
 import dev.plumbline.config.GpusPerNode;
+import dev.plumbline.config.JobOptions;
 import dev.plumbline.config.Output;
 import dev.plumbline.config.Profile;
 import dev.plumbline.contracts.AuthoredPath;
@@ -17,6 +18,8 @@ import dev.plumbline.diagnostics.Code;
 import dev.plumbline.document.Canonical;
 import dev.plumbline.document.Node;
 import dev.plumbline.lock.HostedProvider;
+import dev.plumbline.plan.JobQueue;
+import dev.plumbline.plan.MemoryBudget;
 import dev.plumbline.plan.ResolvedBuilder;
 import dev.plumbline.plan.ResolvedClient;
 import dev.plumbline.plan.ResolvedDeployment;
@@ -88,6 +91,10 @@ record StoredParts(Located<ResolvedPlan> stored, Findings findings) {
         builder == null ? listedAliases() : BuilderShape.aliases(builder, findings),
         profile,
         gpusPerNode(profile),
+        plan.deployments().stream()
+            .map(each ->
+                each.authored().topology().tensorParallelOr(each.topology().tensorParallel()))
+            .toList(),
         stored.part("source_root", each -> Optional.ofNullable(each.sourceRoot())),
         plan.runId());
   }
@@ -152,7 +159,29 @@ record StoredParts(Located<ResolvedPlan> stored, Findings findings) {
             .map(deployment -> server(deployment, intent.profile().value()))
             .toList(),
         Located.each(providers, stored.at("hosted_model_providers")),
-        plan.pins() == null ? null : new Located<>(plan.pins(), stored.at("pins")));
+        plan.pins() == null ? null : new Located<>(plan.pins(), stored.at("pins")),
+        site());
+  }
+
+  private Facts.Site site() {
+    ResolvedPlan plan = stored.value();
+    JobQueue queue = plan.queue();
+    List<MemoryBudget> budgets = requireNonNullElse(plan.memoryBudgets(), List.of());
+    require(
+        budgets.isEmpty() || budgets.size() == plan.deployments().size(),
+        Code.PLAN_DEPLOYMENTS,
+        stored.at("memory_budgets"),
+        "there must be one budget for each deployment");
+    return new Facts.Site(
+        JobOptions.NONE,
+        queue == null
+            ? null
+            : JobQueue.of(
+                queue.arraySize(),
+                queue.submitLimit(),
+                queue.cpuPartition(),
+                plan.arrayTasks().count()),
+        budgets);
   }
 
   private Facts.Server server(Located<ResolvedDeployment> located, Profile profile) {

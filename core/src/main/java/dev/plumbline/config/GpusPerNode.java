@@ -13,12 +13,25 @@ public sealed interface GpusPerNode {
           Variant.of(Count.class, Shapes.COUNT.as(Count::new, Count::gpus)),
           Variant.of(Word.class, Shapes.choice(Word.values())));
 
+  /** The number, which for {@code auto} is the one given here. */
+  int orIfAuto(int seen);
+
   /** So many. */
-  record Count(int gpus) implements GpusPerNode {}
+  record Count(int gpus) implements GpusPerNode {
+    @Override
+    public int orIfAuto(int seen) {
+      return gpus;
+    }
+  }
 
   /** As many as the lock saw, or none. */
   enum Word implements GpusPerNode {
     AUTO,
-    NONE
+    NONE;
+
+    @Override
+    public int orIfAuto(int seen) {
+      return this == AUTO ? seen : 0;
+    }
   }
 }

@@ -34,6 +34,8 @@ public record JobOptions(
           .upTo(1024)
           .advising(JobOptions::adviseOnGres);
 
+  public static final JobOptions NONE = new JobOptions(null, null, null, null, null, null, null);
+
   /** These options, with each that is unset taken from {@code fallback}. */
   public JobOptions orElse(JobOptions fallback) {
     return new JobOptions(

@@ -6,6 +6,7 @@ import dev.plumbline.shape.Format;
 import dev.plumbline.shape.Shape;
 import dev.plumbline.shape.Shapes;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.stream.Stream;
@@ -24,6 +25,10 @@ public record Partitions(String joined) {
 
   public Partitions {
     FORMAT.require(joined);
+  }
+
+  public List<String> names() {
+    return List.of(joined.split(",", -1));
   }
 
   private static boolean areDistinctNames(String joined) {

@@ -17,6 +17,13 @@ public record Memory(String text) {
     FORMAT.require(text);
   }
 
+  /** Rounded up, as Slurm does. An amount that no number can hold gives the largest that can. */
+  public long mebibytes() {
+    int last = text.length() - 1;
+    int power = "KMGT".indexOf(text.charAt(last)) - 1;
+    return (long) Math.ceil(Math.scalb(Double.parseDouble(text.substring(0, last)), 10 * power));
+  }
+
   private static Optional<String> advise(String text) {
     String mended = text.toUpperCase(Locale.ROOT).replace(" ", "").replaceFirst("I?B$", "");
     return FORMAT.accepts(mended) ? Optional.of("write `" + mended + "`") : Optional.empty();

@@ -90,7 +90,8 @@ public record TimeLimit(String text, int seconds) {
     return total;
   }
 
-  private static String withDays(long seconds) {
+  /** As {@code [D-]HH:MM:SS}. */
+  public static String withDays(long seconds) {
     return (seconds >= DAY ? seconds / DAY + "-" : "") + clock(seconds % DAY);
   }
 

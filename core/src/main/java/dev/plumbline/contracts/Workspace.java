@@ -8,14 +8,34 @@ public record Workspace(AbsolutePath root) {
     return root.resolve("runtime");
   }
 
+  public AbsolutePath bundle(Sha256 digest) {
+    return runtime().resolve(digest + ".tar.gz");
+  }
+
+  /** Where a locked wheel waits for the runs that need it. */
+  public AbsolutePath wheel(Sha256 digest, String file) {
+    return runtime().resolve("wheels/" + digest + "/" + file);
+  }
+
+  public AbsolutePath images() {
+    return root.resolve("images");
+  }
+
+  public AbsolutePath imageRegistry() {
+    return images().resolve("registry.yaml");
+  }
+
+  public AbsolutePath runs() {
+    return root.resolve("runs");
+  }
+
   public AbsolutePath managedAssets() {
     return root.resolve("managed-assets");
   }
 
   /** The folders that hold the tool's own files, and so can hold nobody else's. */
   public List<AbsolutePath> reserved() {
-    return List.of(
-        root.resolve("images"), runtime(), root.resolve("benchmarks"), root.resolve("runs"));
+    return List.of(images(), runtime(), root.resolve("benchmarks"), runs());
   }
 
   public RunFolder run(RunId id) {

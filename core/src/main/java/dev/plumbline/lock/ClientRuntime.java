@@ -10,6 +10,7 @@ import dev.plumbline.shape.Format;
 import dev.plumbline.shape.Shape;
 import dev.plumbline.shape.Shapes;
 import java.util.List;
+import java.util.function.Function;
 
 /** The Python that runs Data Designer. */
 public record ClientRuntime(
@@ -28,6 +29,15 @@ public record ClientRuntime(
   public Sha256 contentDigest() {
     return Sha256.of(
         Canonical.COMPACT, ((Node.Mapping) SHAPE.write(this)).without("runtime_sha256"));
+  }
+
+  /** The same interpreter under this path, with the digest that then belongs to it. */
+  public ClientRuntime at(AbsolutePath path) {
+    Function<Sha256, ClientRuntime> with =
+        digest ->
+            new ClientRuntime(
+                path, pythonImplementation, pythonVersion, pythonAbi, distributions, digest);
+    return with.apply(with.apply(runtimeSha256).contentDigest());
   }
 
   private static ClientRuntime declare(Fields<ClientRuntime> f) {

@@ -25,7 +25,11 @@ public record Lock(
     Map<String, LockedImage> images,
     @Nullable Map<String, AbsolutePath> executables,
     @Nullable List<HostedProvider> hostedModelProviders,
-    @Nullable Map<String, Pin> pins) {
+    @Nullable Map<String, Pin> pins,
+    @Nullable Map<String, Long> seedRows,
+    @Nullable Map<String, LockedModel> models,
+    @Nullable String architecture,
+    @Nullable Cluster cluster) {
 
   public static final Shape<Lock> SHAPE = Shapes.object(Lock::declare);
 
@@ -74,6 +78,18 @@ public record Lock(
         f.key("pins", Pin.BY_INPUT, Lock::pins)
             .doc(
                 "The content of each model and seed, under its absolute path or its Hub name. A model with a revision is under `NAME@REVISION`.")
+            .orOmit(),
+        f.key("seed_rows", Shapes.map(Format.TEXT, Shapes.LONG_INDEX), Lock::seedRows)
+            .doc("The rows of each seed that is a table, under the key of its pin.")
+            .orOmit(),
+        f.key("models", Shapes.map(Format.TEXT, LockedModel.SHAPE), Lock::models)
+            .doc("The size of each model, under the key of its pin.")
+            .orOmit(),
+        f.key("architecture", Format.WORD, Lock::architecture)
+            .doc("The CPU that the runtime bundle is built for, as `uname -m` names it.")
+            .orOmit(),
+        f.key("cluster", Cluster.SHAPE, Lock::cluster)
+            .doc("Slurm's limits. Absent for a local run, and where there was no Slurm to ask.")
             .orOmit());
   }
 }

@@ -54,7 +54,9 @@ public record ResolvedPlan(
     @Nullable Retry retry,
     @Nullable ResolvedOutput output,
     @Nullable List<HostedProvider> hostedModelProviders,
-    @Nullable Map<String, Pin> pins) {
+    @Nullable Map<String, Pin> pins,
+    @Nullable JobQueue queue,
+    @Nullable List<MemoryBudget> memoryBudgets) {
 
   public static final Shape<ResolvedPlan> SHAPE = Shapes.object(ResolvedPlan::declare);
 
@@ -158,6 +160,12 @@ public record ResolvedPlan(
             .orOmit(),
         f.key("pins", Pin.BY_INPUT, ResolvedPlan::pins)
             .doc("Those in use. Absent only if the lock has none.")
+            .orOmit(),
+        f.key("queue", JobQueue.SHAPE, ResolvedPlan::queue)
+            .doc("From the lock's `cluster`. Absent means one array and no limit.")
+            .orOmit(),
+        f.key("memory_budgets", Shapes.list(MemoryBudget.SHAPE), ResolvedPlan::memoryBudgets)
+            .doc("One for each deployment, where the job has GPUs and the lock has `models`.")
             .orOmit());
   }
 }

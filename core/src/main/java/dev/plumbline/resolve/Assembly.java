@@ -16,6 +16,7 @@ import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.contracts.RunId;
 import dev.plumbline.document.LazyList;
 import dev.plumbline.lock.Pin;
+import dev.plumbline.plan.JobQueue;
 import dev.plumbline.plan.ResolvedBuilder;
 import dev.plumbline.plan.ResolvedClient;
 import dev.plumbline.plan.ResolvedDeployment;
@@ -43,6 +44,7 @@ public record Assembly(Intent intent, Facts facts, Origins origins) {
     List<Slot> slots = Slot.place(intent);
     Invocation invocation = intent.invocation().value();
     AbsolutePath seed = intent.resolve(intent.seedPath()).orElse(null);
+    JobQueue queue = facts.site().queue();
     return new ResolvedPlan(
         id,
         facts.packageVersion(),
@@ -54,7 +56,10 @@ public record Assembly(Intent intent, Facts facts, Origins origins) {
         intent.gpusPerNode().value(),
         profile.containerMounts(),
         intent.arrayTasks().value(),
-        intent.submission().value().withDefaults(profile.scheduler().options()),
+        intent
+            .submission()
+            .value()
+            .withDefaults(intent.jobOptions().orElse(facts.site().defaults())),
         builder(run),
         new ResolvedInvocation(
             invocation,
@@ -66,11 +71,18 @@ public record Assembly(Intent intent, Facts facts, Origins origins) {
             new ArtifactReference(run.dependencyLock(), origins.dependencyLock().apply(run)),
             slots.stream().map(Ports::endpoint).toList()),
         slots.stream().map(this::deployment).toList(),
-        Shards.of(invocation.numRecords(), intent.arrayTasks().value(), seed, run),
+        Shards.of(
+            invocation.numRecords(),
+            intent.arrayTasks().value(),
+            queue == null ? Integer.MAX_VALUE : queue.arraySize(),
+            seed,
+            run),
         intent.retry(),
         intent.output() == null ? null : output(intent.output().value(), run),
         unlessEmpty(facts.providers().stream().map(Located::value).toList()),
-        facts.pins() == null ? null : inUse(facts.pins().value()));
+        facts.pins() == null ? null : inUse(facts.pins().value()),
+        queue,
+        unlessEmpty(facts.site().budgets()));
   }
 
   /** The rest of the lock has no effect on the plan. */
@@ -107,7 +119,7 @@ public record Assembly(Intent intent, Facts facts, Origins origins) {
   private ResolvedDeployment deployment(Slot slot) {
     Deployment authored = slot.deployment();
     Facts.Server server = facts.servers().get(slot.index());
-    int tensorParallel = authored.topology().tensorParallel();
+    int tensorParallel = intent.tensorParallel().get(slot.index());
     int span = authored.topology().nodesPerReplica();
     return new ResolvedDeployment(
         DeploymentId.of(slot.index()),

@@ -1,13 +1,16 @@
 package dev.plumbline.resolve;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.document.Node;
 import dev.plumbline.shape.Place;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
 
-/** Finds the way around a Data Designer builder, which is parsed and never bound or changed. */
+/** Finds the way around a Data Designer builder, which is parsed and never bound. */
 public record Builder(Place root) {
   public static final String WRAPPER = "data_designer";
 
@@ -38,6 +41,25 @@ public record Builder(Place root) {
   public boolean seedIsOnDisk() {
     return SEEDS_ON_DISK.contains(
         requireNonNullElse(seed().at("source", "seed_type").string(), "local"));
+  }
+
+  /** Whether the seed is a folder of documents, as opposed to a table. */
+  public boolean seedIsFolder() {
+    return seedIsOnDisk()
+        && !requireNonNullElse(seed().at("source", "seed_type").string(), "local").equals("local");
+  }
+
+  /** The configuration as a job loads it, with its seed at this path. */
+  public Node.Mapping withSeed(AbsolutePath path) {
+    Node.Mapping config = (Node.Mapping) requireNonNull(body().node());
+    if (!(seed().node() instanceof Node.Mapping seed)) {
+      return config;
+    }
+    Node.Mapping source =
+        seedIsFolder() && seed.get("source") instanceof Node.Mapping written
+            ? written
+            : Node.Mapping.EMPTY.with("seed_type", "local");
+    return config.with("seed_config", seed.with("source", source.with("path", path.text())));
   }
 
   /** The model configs that have an alias, by that alias, in order. */

@@ -1,11 +1,14 @@
 package dev.plumbline.resolve;
 
+import dev.plumbline.config.JobOptions;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.ArtifactReference;
 import dev.plumbline.lock.ClientRuntime;
 import dev.plumbline.lock.HostedProvider;
 import dev.plumbline.lock.LockedImage;
 import dev.plumbline.lock.Pin;
+import dev.plumbline.plan.JobQueue;
+import dev.plumbline.plan.MemoryBudget;
 import dev.plumbline.shape.Located;
 import java.util.List;
 import java.util.Map;
@@ -23,7 +26,14 @@ public record Facts(
     Located<ClientRuntime> clientRuntime,
     List<Server> servers,
     List<Located<HostedProvider>> providers,
-    @Nullable Located<Map<String, Pin>> pins) {
+    @Nullable Located<Map<String, Pin>> pins,
+    Site site) {
+  /**
+   * What follows from the cluster's limits and the models' sizes.
+   *
+   * @param defaults the options that Slurm would choose for a job that names none
+   */
+  public record Site(JobOptions defaults, @Nullable JobQueue queue, List<MemoryBudget> budgets) {}
 
   /** What runs one deployment's servers: an image, or else a program on the node. */
   public record Server(@Nullable Located<LockedImage> image, @Nullable AbsolutePath executable) {}

@@ -7,6 +7,7 @@ import dev.plumbline.config.Client;
 import dev.plumbline.config.Deployment;
 import dev.plumbline.config.InputBindings;
 import dev.plumbline.config.Invocation;
+import dev.plumbline.config.JobOptions;
 import dev.plumbline.config.Output;
 import dev.plumbline.config.Profile;
 import dev.plumbline.config.Retry;
@@ -34,6 +35,7 @@ import org.jspecify.annotations.Nullable;
  * @param builder null where it is unreadable, or stored outside the plan being read
  * @param aliases the builder's; null where it is too broken to tell
  * @param gpusPerNode 0 for a job without GPUs
+ * @param tensorParallel of each deployment, with {@code auto} settled
  * @param sourceRoot what relative paths resolve against, if anything
  * @param runId null where it is yet to be derived
  */
@@ -50,10 +52,55 @@ public record Intent(
     @Nullable Located<List<String>> aliases,
     Located<Profile> profile,
     Located<Integer> gpusPerNode,
+    List<Integer> tensorParallel,
     Located<Optional<AbsolutePath>> sourceRoot,
     @Nullable RunId runId) {
 
   private static final Pattern NEEDLESS_PARTS = Pattern.compile("/\\.?(?=/|$)");
+
+  public Intent withSizes(Located<Integer> gpus, List<Integer> replicaSizes) {
+    return new Intent(
+        invocation,
+        client,
+        deploymentList,
+        deployments,
+        arrayTasks,
+        submission,
+        retry,
+        output,
+        builder,
+        aliases,
+        profile,
+        gpus,
+        replicaSizes,
+        sourceRoot,
+        runId);
+  }
+
+  /** The run's, with those that are unset taken from the profile. */
+  public JobOptions jobOptions() {
+    return submission.value().options().orElse(profile.value().scheduler().options());
+  }
+
+  /** Where one of them is set, or else where the run file would set it. */
+  public Place placeOfOption(String key) {
+    Place inProfile = profile.at("scheduler", key);
+    return !submission.at(key).isSet() && inProfile.isSet() ? inProfile : submission.at(key);
+  }
+
+  /** What the lock files a deployment's model under. */
+  public String modelKey(Deployment deployment) {
+    return modelPath(deployment).map(AbsolutePath::text).orElseGet(deployment::pinKey);
+  }
+
+  /** The seed that the job reads from disk: the run's, or else the builder's own. */
+  public Optional<Located<AbsolutePath>> seedOnDisk() {
+    return resolve(seedPath())
+        .map(path -> new Located<>(path, seedPathPlace()))
+        .or(() ->
+            buildersOwnSeedPath()
+                .map(path -> new Located<>(path, requireNonNull(builder).seedPath())));
+  }
 
   public Optional<AbsolutePath> resolve(@Nullable AuthoredPath path) {
     return path == null ? Optional.empty() : path.resolve(sourceRoot.value().orElse(null));

@@ -3,12 +3,10 @@ package dev.plumbline.resolve;
 import static java.util.Objects.requireNonNull;
 
 import dev.plumbline.config.Deployment;
-import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.shape.Located;
 import dev.plumbline.shape.Place;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 
 /**
  * A model or seed whose content the lock must pin, under {@code key}.
@@ -21,12 +19,11 @@ public record PinnedInput(String key, boolean onDisk, Place place, List<Place> g
     Place root = intent.sourceRoot().place();
     for (Located<Deployment> located : intent.deployments()) {
       Deployment deployment = located.value();
-      Optional<AbsolutePath> path = intent.modelPath(deployment);
-      String name = deployment.pinKey();
+
       inputs.add(
           new PinnedInput(
-              key(path, name),
-              path.isPresent(),
+              intent.modelKey(deployment),
+              intent.modelPath(deployment).isPresent(),
               located.at("model"),
               List.of(root, located.at("revision"), located.at("server", "extra_args"))));
     }
@@ -46,9 +43,5 @@ public record PinnedInput(String key, boolean onDisk, Place place, List<Place> g
                   List.of(root, bound)));
         });
     return inputs;
-  }
-
-  private static String key(Optional<AbsolutePath> path, String name) {
-    return path.map(AbsolutePath::text).orElse(name);
   }
 }

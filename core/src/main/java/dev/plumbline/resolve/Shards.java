@@ -34,7 +34,7 @@ public final class Shards {
    * Each shard is worked out when asked for, so a plan's size in memory does not grow with them.
    */
   static List<PlannedShard> of(
-      long records, ArrayTasks tasks, @Nullable AbsolutePath seed, RunFolder run) {
+      long records, ArrayTasks tasks, int arraySize, @Nullable AbsolutePath seed, RunFolder run) {
     return new LazyList<>(
         tasks.count(),
         index -> {
@@ -44,7 +44,8 @@ public final class Shards {
               seed == null
                   ? null
                   : new ArtifactReference(run.inputPartition(id), digest(range, seed));
-          return new PlannedShard(id, index, index, range, run.resumeWorkspace(id), partition);
+          return new PlannedShard(
+              id, index, index % arraySize, range, run.resumeWorkspace(id), partition);
         });
   }
 

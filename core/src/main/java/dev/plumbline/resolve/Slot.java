@@ -41,7 +41,7 @@ public record Slot(
       int gpus = requireNonNullElse(resources.gpusPerNode(), intent.gpusPerNode().value());
       int lanes =
           gpus > 0
-              ? gpus / deployment.value().topology().tensorParallel()
+              ? gpus / intent.tensorParallel().get(slots.size())
               : oneMachine ? resources.nodes() : 1;
       if (resources.sharedNode() == null && !oneMachine) {
         slots.add(

@@ -113,4 +113,10 @@ public final class Words {
     }
     return parts.toString();
   }
+
+  /** "79.2 GiB". */
+  public static String gibibytes(long mebibytes) {
+    long tenths = Math.round(mebibytes / 102.4);
+    return tenths / 10 + (tenths % 10 == 0 ? "" : "." + tenths % 10) + " GiB";
+  }
 }

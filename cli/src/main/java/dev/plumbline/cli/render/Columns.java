@@ -1,5 +1,11 @@
 package dev.plumbline.cli.render;
 
+import dev.plumbline.text.Words;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
 /** Lines text up on a terminal. */
 final class Columns {
   private Columns() {}
@@ -28,6 +34,22 @@ final class Columns {
 
   static String pad(String text, int width) {
     return text + " ".repeat(Math.max(0, width - width(text)));
+  }
+
+  /** One line for each row. They all have as many cells. */
+  static String table(List<List<String>> rows) {
+    int[] widths = new int[rows.getFirst().size()];
+    Arrays.setAll(
+        widths,
+        column -> 2 + rows.stream().mapToInt(row -> width(row.get(column))).max().orElse(0));
+    return rows.stream()
+        .map(row ->
+            IntStream.range(0, widths.length)
+                    .mapToObj(column -> pad(Words.printable(row.get(column)), widths[column]))
+                    .collect(Collectors.joining())
+                    .stripTrailing()
+                + "\n")
+        .collect(Collectors.joining());
   }
 
   /** "10,003". */

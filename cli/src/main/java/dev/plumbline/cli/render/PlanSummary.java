@@ -3,12 +3,14 @@ package dev.plumbline.cli.render;
 import static dev.plumbline.cli.render.Columns.count;
 import static dev.plumbline.cli.render.Columns.grouped;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.plumbline.config.Deployment;
 import dev.plumbline.config.JobOptions;
 import dev.plumbline.config.Output;
 import dev.plumbline.contracts.Sha256;
 import dev.plumbline.document.Node;
+import dev.plumbline.plan.MemoryBudget;
 import dev.plumbline.plan.ResolvedDeployment;
 import dev.plumbline.plan.ResolvedOutput;
 import dev.plumbline.plan.ResolvedPlan;
@@ -22,6 +24,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.function.BiConsumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** What a person needs to know of a plan before paying for it, on one screen at any size. */
@@ -43,6 +46,7 @@ public final class PlanSummary {
       add(lines, "", GpuMap.lines(plan));
       lines.add("");
     }
+    add(lines, "Each GPU", memory(requireNonNullElse(plan.memoryBudgets(), List.of())));
     add(lines, "Cost", List.of(cost(plan)));
     add(lines, "Destination", List.of(destination(plan.destination())));
     add(lines, "Digest", List.of(digest.hex()));
@@ -69,16 +73,46 @@ public final class PlanSummary {
     }
   }
 
+  /** The cluster's name, and why it applies. */
+  public static String selection(Selection selection) {
+    return switch (selection.reason()) {
+      case EXPLICIT -> selection.clusterName() + " (chosen)";
+      case HOSTNAME -> selection.clusterName() + " (matches " + selection.matchedPattern() + ")";
+      case DEFAULT -> selection.clusterName() + " (the default)";
+      case INJECTED -> "not from a profile file";
+    };
+  }
+
+  private static List<String> memory(List<MemoryBudget> budgets) {
+    return IntStream.range(0, Math.min(budgets.size(), MOST_DEPLOYMENTS))
+        .mapToObj(d -> GpuMap.letter(d) + " " + budget(budgets.get(d)))
+        .toList();
+  }
+
+  private static String budget(MemoryBudget budget) {
+    return switch (budget) {
+      case MemoryBudget.Unknown(String reason) -> "unknown: " + reason;
+      case MemoryBudget.Estimate each ->
+          Words.fill(
+              "{}: of {}, weights {}, overhead {}, KV cache {} ({} for {} tokens)",
+              each.verdict() == MemoryBudget.Verdict.UNLIKELY
+                  ? "unlikely to start"
+                  : each.verdict(),
+              Words.gibibytes(each.budget()),
+              bare(each.weights()),
+              bare(each.overhead()),
+              bare(Math.max(0, each.pool())),
+              bare(each.request()),
+              grouped(each.context()));
+    };
+  }
+
+  private static String bare(long mebibytes) {
+    return Words.gibibytes(mebibytes).replace(" GiB", "");
+  }
+
   private static String cluster(ResolvedPlan plan) {
-    Selection selection = plan.selectedProfile().selection();
-    String name =
-        switch (selection.reason()) {
-          case EXPLICIT -> selection.clusterName() + " (chosen)";
-          case HOSTNAME ->
-              selection.clusterName() + " (matches " + selection.matchedPattern() + ")";
-          case DEFAULT -> selection.clusterName() + " (the default)";
-          case INJECTED -> "not from a profile file";
-        };
+    String name = selection(plan.selectedProfile().selection());
     if (plan.selectedProfile().profile().scheduler().isLocal()) {
       return name + ": this machine";
     }
@@ -119,7 +153,10 @@ public final class PlanSummary {
       text += " of " + grouped(first);
     }
     Integer atOnce = plan.arrayTasks().maxConcurrent();
-    return atOnce == null ? text : text + ", " + grouped(atOnce) + " at a time";
+    int arrays = plan.queue() == null ? 1 : plan.queue().arrays().size();
+    return text
+        + (arrays > 1 ? ", in " + count(arrays, "array") : "")
+        + (atOnce == null ? "" : ", " + grouped(atOnce) + " at a time");
   }
 
   private static String job(ResolvedPlan plan) {

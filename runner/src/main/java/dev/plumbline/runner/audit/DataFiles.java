@@ -1,6 +1,7 @@
 package dev.plumbline.runner.audit;
 
 import dev.plumbline.contracts.Sha256;
+import dev.plumbline.runner.files.ParquetFooter;
 import dev.plumbline.state.FileFacts;
 import java.io.IOException;
 import java.nio.ByteBuffer;

@@ -48,6 +48,15 @@ public final class AtomicFile {
     }
   }
 
+  /** Gives a finished file its name, once its content is on the disk. */
+  public static void moveIntoPlace(Path finished, Path target) throws IOException {
+    try (FileChannel file = FileChannel.open(finished)) {
+      file.force(true);
+    }
+    Files.createDirectories(requireNonNull(target.getParent()));
+    Files.move(finished, target, StandardCopyOption.ATOMIC_MOVE);
+  }
+
   /**
    * Creates a private record that only one writer may create. A hard link does that on every
    * cluster file system, where a lock may not.

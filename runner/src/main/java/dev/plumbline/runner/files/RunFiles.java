@@ -4,7 +4,9 @@ import dev.plumbline.compiler.Authored;
 import dev.plumbline.compiler.Checked;
 import dev.plumbline.compiler.Compiled;
 import dev.plumbline.compiler.Options;
+import dev.plumbline.compiler.Outline;
 import dev.plumbline.compiler.PlanCompiler;
+import dev.plumbline.compiler.PlanReader;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.LocalPath;
 import dev.plumbline.diagnostics.Code;
@@ -13,7 +15,6 @@ import dev.plumbline.diagnostics.Result;
 import dev.plumbline.diagnostics.Source;
 import dev.plumbline.document.Limits;
 import dev.plumbline.plan.ResolvedPlan;
-import dev.plumbline.text.Words;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -22,25 +23,23 @@ import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A run file on disk with the files that belong to it, handed to the compiler. */
 public final class RunFiles {
-  private static final String PROFILE_VARIABLE = "DATA_DESIGNER_SLURM_PROFILE_FILE";
-  private static final String HOME_PROFILE = ".data-designer-slurm-profile.yml";
 
   private final Host host;
   private final Path run;
-  private final @Nullable Path namedProfile;
+  private final ProfileFile profile;
   private final @Nullable Path namedLock;
   private final List<Path> opened = new ArrayList<>();
 
-  /** A profile or lock that is not named is looked for in its usual place. */
-  public RunFiles(Host host, Path run, @Nullable Path profile, @Nullable Path lock) {
-    this.host = host;
+  /** A lock that is not named is looked for in its usual place. */
+  public RunFiles(ProfileFile profile, Path run, @Nullable Path lock) {
+    this.host = profile.host();
     this.run = run;
-    this.namedProfile = profile;
+    this.profile = profile;
     this.namedLock = lock;
   }
 
@@ -48,23 +47,19 @@ public final class RunFiles {
     return run;
   }
 
+  public Host host() {
+    return host;
+  }
+
+  public boolean namesLock() {
+    return namedLock != null;
+  }
+
+  /** From the files alone, of which the lock must be one. */
   public Result<Compiled> compile(Options options) {
-    if (hasLock()) {
-      return authored()
-          .and(read(lock()), (files, lock) -> PlanCompiler.compile(files, lock, options))
-          .then(compiled -> compiled);
-    }
-    Checked checked = check(options);
-    List<Diagnostic> diagnostics = new ArrayList<>(checked.diagnostics());
-    if (Files.exists(host.resolve(run))) {
-      diagnostics.add(
-          Diagnostic.about(
-              run.toString(),
-              Code.LOCK_MISSING,
-              Words.fill("there is no lock at `{}`", lock()),
-              "name one with `--lock`, or use `plumb check --offline`, which needs none"));
-    }
-    return Result.refused(diagnostics);
+    return authored()
+        .and(read(lock()), (files, lock) -> PlanCompiler.compile(files, lock, options))
+        .then(compiled -> compiled);
   }
 
   /** Without a lock, this machine stands in for the one that the lock would describe. */
@@ -72,10 +67,7 @@ public final class RunFiles {
     if (hasLock()) {
       return new Checked(compile(options).diagnostics(), List.of());
     }
-    Options here =
-        options.hostnames().isEmpty()
-            ? new Options(options.cluster(), host.names(), options.runId())
-            : options;
+    Options here = host.completing(options);
     Result<Authored> authored = authored();
     return authored
         .value()
@@ -83,11 +75,21 @@ public final class RunFiles {
         .orElseGet(() -> new Checked(authored.diagnostics(), List.of()));
   }
 
+  /** Of the run file, which may here be a saved plan instead. */
+  public Result<Outline> outline(Options options) {
+    return Sources.read(host, run, Limits.PLAN)
+        .then(source ->
+            PlanReader.looksLikePlan(source)
+                ? PlanReader.read(source).map(Outline::of)
+                : authored().then(files -> Outline.of(files, folder(), host.completing(options))));
+  }
+
   /** Writes the plan, but never over one of the files that it was compiled from. */
   public Result<ResolvedPlan> save(ResolvedPlan plan, Path file) {
     Path target = host.resolve(file);
     String reason = "it is one of the inputs";
-    if (opened.stream().noneMatch(input -> isSameFile(input, target))) {
+    if (Stream.concat(opened.stream(), Stream.of(host.resolve(lock())))
+        .noneMatch(input -> isSameFile(input, target))) {
       try {
         AtomicFile.replace(target, plan::write);
         return Result.of(plan);
@@ -105,42 +107,33 @@ public final class RunFiles {
             "give `-o` another file"));
   }
 
-  private Result<Authored> authored() {
-    if (namedProfile == null
-        && host.variable(PROFILE_VARIABLE).filter(String::isBlank).isPresent()) {
-      return Result.refused(
-          Diagnostic.about(
-              run.toString(),
-              Code.PROFILE_MISSING,
-              "`" + PROFILE_VARIABLE + "` is set, but empty",
-              "unset it, or set it to the profile file"));
-    }
-    Result<Source> source = read(run);
-    return profile()
-        .map(profile ->
-            source.and(
-                read(profile), (text, catalog) -> new Authored(text, catalog, this::neighbour)))
-        .orElseGet(() -> source.map(text -> new Authored(text, null, this::neighbour)));
+  public Result<Authored> authored() {
+    profile.path().ifPresent(path -> opened.add(host.resolve(path)));
+    return read(run)
+        .and(
+            profile.read(),
+            (text, catalog) -> new Authored(text, catalog.orElse(null), this::neighbour));
   }
 
-  private Optional<Path> profile() {
-    return Optional.ofNullable(namedProfile)
-        .or(() -> host.variable(PROFILE_VARIABLE).map(Path::of))
-        .or(() ->
-            host.variable("HOME")
-                .map(home -> Path.of(home, HOME_PROFILE))
-                .filter(path -> Files.exists(path, LinkOption.NOFOLLOW_LINKS)));
+  /** The profile file with links resolved, unless there is none or a plan could not name it. */
+  public @Nullable AbsolutePath catalogPath() {
+    return profile
+        .path()
+        .map(this::realPath)
+        .filter(Files::isRegularFile)
+        .map(RunFiles::nameable)
+        .orElse(null);
   }
 
   /** {@code run.lock.json} for {@code run.yaml}, unless another is named. */
-  private Path lock() {
+  public Path lock() {
     String name = String.valueOf(run.getFileName());
     return namedLock != null
         ? namedLock
         : run.resolveSibling(name.replaceFirst("\\.[^.]*$", "") + ".lock.json");
   }
 
-  private boolean hasLock() {
+  public boolean hasLock() {
     return namedLock != null || Files.exists(host.resolve(lock()), LinkOption.NOFOLLOW_LINKS);
   }
 
@@ -151,7 +144,7 @@ public final class RunFiles {
 
   private Authored.Opened neighbour(LocalPath name) {
     Path shown =
-        (Files.isSymbolicLink(host.resolve(run)) ? realPath() : run).resolveSibling(name.text());
+        (Files.isSymbolicLink(host.resolve(run)) ? realPath(run) : run).resolveSibling(name.text());
     Path path = host.resolve(shown);
     opened.add(path);
     try {
@@ -167,16 +160,21 @@ public final class RunFiles {
   }
 
   /** The run file's folder with links resolved, unless a plan could not name it. */
-  private @Nullable AbsolutePath folder() {
-    String folder = String.valueOf(realPath().getParent());
-    return AbsolutePath.FORMAT.accepts(folder) ? new AbsolutePath(folder) : null;
+  public @Nullable AbsolutePath folder() {
+    return nameable(realPath(run).getParent());
   }
 
-  private Path realPath() {
+  private static @Nullable AbsolutePath nameable(@Nullable Path path) {
+    return AbsolutePath.FORMAT.accepts(String.valueOf(path))
+        ? new AbsolutePath(String.valueOf(path))
+        : null;
+  }
+
+  private Path realPath(Path named) {
     try {
-      return host.resolve(run).toRealPath();
+      return host.resolve(named).toRealPath();
     } catch (IOException _) {
-      return host.resolve(run).normalize();
+      return host.resolve(named).normalize();
     }
   }
 

@@ -20,6 +20,7 @@ import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -44,9 +45,7 @@ public final class Sources {
       }
       return Result.refused(Loader.tooLarge(named.toString(), limits));
     } catch (IOException failure) {
-      String help =
-          Spelling.didYouMean(String.valueOf(named.getFileName()), siblings(host.resolve(named)))
-              .orElse("check the path and its permissions");
+      String help = advice(host.resolve(named));
       return Result.refused(
           Diagnostic.about(
               named.toString(),
@@ -67,6 +66,14 @@ public final class Sources {
                 "the file cannot be read: it is not a regular file",
                 "check the path"))
         : read(host, named, limits);
+  }
+
+  /** Refuses a pipe, which would have no writer and hang. */
+  public static InputStream openRegular(Path file) throws IOException {
+    if (!Files.readAttributes(file, BasicFileAttributes.class).isRegularFile()) {
+      throw new IOException("it is not a regular file");
+    }
+    return Files.newInputStream(file);
   }
 
   /** Reads one byte past the limit, if there is one, so that the excess can be seen. */
@@ -104,6 +111,22 @@ public final class Sources {
     return text == null
         ? failure.getClass().getSimpleName()
         : text.toLowerCase(Locale.ROOT).replace("is a directory", "it is a folder");
+  }
+
+  /**
+   * For a path that cannot be read: the name that may be meant, at the first part that is wrong.
+   */
+  static String advice(Path path) {
+    Path wrong = path;
+    while (wrong.getParent() != null && !Files.exists(wrong.getParent())) {
+      wrong = wrong.getParent();
+    }
+    if (Files.isSymbolicLink(wrong) && !Files.exists(wrong)) {
+      return "mend the link `" + wrong + "`, which points to nothing";
+    }
+    return Spelling.didYouMean(
+            String.valueOf(wrong.getFileName()), Files.exists(wrong) ? List.of() : siblings(wrong))
+        .orElse("check the path and its permissions");
   }
 
   /** The names beside a path, among which may be the one that was meant. */

@@ -1,4 +1,4 @@
-package dev.plumbline.runner.audit;
+package dev.plumbline.runner.files;
 
 import dev.plumbline.state.FileFacts;
 import java.io.ByteArrayInputStream;
@@ -13,14 +13,14 @@ import org.apache.parquet.format.SchemaElement;
 import org.apache.parquet.format.Util;
 
 /** Reads the row count and schema from the end of a Parquet file. */
-final class ParquetFooter {
+public final class ParquetFooter {
   private static final int MAGIC = 0x31524150; // "PAR1", read as little-endian.
   private static final int TAIL_BYTES = 8;
   private static final int LARGEST = 64 << 20;
 
   private ParquetFooter() {}
 
-  static FileFacts.Footer read(FileChannel file, long size) throws IOException {
+  public static FileFacts.Footer read(FileChannel file, long size) throws IOException {
     long room = size - TAIL_BYTES - Integer.BYTES;
     if (room < 0 || bytes(file, 0, Integer.BYTES).getInt() != MAGIC) {
       return new FileFacts.NoFooter("it does not start like a Parquet file");

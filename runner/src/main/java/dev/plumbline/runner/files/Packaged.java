@@ -1,4 +1,4 @@
-package dev.plumbline.cli;
+package dev.plumbline.runner.files;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -7,11 +7,14 @@ import java.io.IOException;
 import java.io.InputStream;
 
 /** Text that ships inside the jar. */
-final class Resources {
-  private Resources() {}
+public final class Packaged {
+  /** This release of Plumbline. */
+  public static final String VERSION = text("version.txt");
 
-  static String text(String name) {
-    try (InputStream input = Resources.class.getResourceAsStream("/" + name)) {
+  private Packaged() {}
+
+  public static String text(String name) {
+    try (InputStream input = Packaged.class.getResourceAsStream("/" + name)) {
       return new String(requireNonNull(input, name).readAllBytes(), UTF_8);
     } catch (IOException failure) {
       throw new IllegalStateException("the jar is damaged", failure);

@@ -1,0 +1,49 @@
+package dev.plumbline.cli;
+
+import dev.plumbline.compiler.Options;
+import dev.plumbline.contracts.RunId;
+import dev.plumbline.diagnostics.Result;
+import dev.plumbline.runner.files.Host;
+import dev.plumbline.runner.files.Memo;
+import dev.plumbline.runner.files.ProfileFile;
+import dev.plumbline.runner.probe.ProfileSurvey;
+import dev.plumbline.runner.workspace.Images;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The arguments that select a cluster. They mean the same in every command. */
+final class ProfileArguments {
+  private final Supplier<Optional<Path>> file;
+  private final Supplier<Optional<String>> cluster;
+  private final Supplier<List<String>> hostnames;
+
+  ProfileArguments(Syntax syntax) {
+    file =
+        syntax.option(
+            "--profile-file",
+            "FILE",
+            Path::of,
+            "The cluster profiles. Default: $DATA_DESIGNER_SLURM_PROFILE_FILE, else ~/.data-designer-slurm-profile.yml, else a built-in local profile.");
+    cluster =
+        syntax.option("--cluster", "NAME", text -> text, "Use this cluster, whatever the host.");
+    hostnames =
+        syntax.repeatedOption(
+            "--hostname", "HOST", "Select the cluster as if on this host. May be repeated.");
+  }
+
+  ProfileFile file(Host host) {
+    return new ProfileFile(host, file.get().orElse(null));
+  }
+
+  Options options(@Nullable RunId runId) {
+    return new Options(cluster.get().orElse(null), hostnames.get(), runId);
+  }
+
+  Result<Images> images(Host host) {
+    return ProfileSurvey.select(file(host), options(null))
+        .map(profile -> new Images(host, profile, new Memo(host)));
+  }
+}

@@ -1,0 +1,62 @@
+package dev.plumbline.cli.render;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.plumbline.compiler.Difference;
+import dev.plumbline.document.Canonical;
+import dev.plumbline.document.Node;
+import dev.plumbline.text.Words;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** How two runs differ, one line each. */
+public final class DiffSummary {
+  private DiffSummary() {}
+
+  public static String text(List<Difference> differences) {
+    return differences.isEmpty()
+        ? "no differences\n"
+        : differences.stream().map(DiffSummary::line).collect(Collectors.joining());
+  }
+
+  public static Node json(List<Difference> differences) {
+    return Node.Mapping.EMPTY
+        .with("same", Node.of(differences.isEmpty()))
+        .with(
+            "differences",
+            Node.of(
+                differences,
+                each ->
+                    Node.Mapping.EMPTY
+                        .with("subject", each.subject())
+                        .with("before", requireNonNullElse(each.before(), Node.Null.VALUE))
+                        .with("after", requireNonNullElse(each.after(), Node.Null.VALUE))
+                        .with(
+                            "consequence",
+                            each.consequence() == null
+                                ? Node.Null.VALUE
+                                : Node.of(each.consequence()))));
+  }
+
+  private static String line(Difference difference) {
+    String change =
+        difference.before() == null && difference.after() instanceof Node.Mapping
+            ? "is added"
+            : difference.after() == null && difference.before() instanceof Node.Mapping
+                ? "is removed"
+                : Words.fill("{} -> {}", value(difference.before()), value(difference.after()));
+    return Words.fill("{} ", difference.subject())
+        + change
+        + (difference.consequence() == null ? "" : ": " + difference.consequence())
+        + "\n";
+  }
+
+  private static String value(@Nullable Node node) {
+    return node == null
+        ? "unset"
+        : node instanceof Node.Text text && text.text().matches("\\S+")
+            ? text.text()
+            : Canonical.COMPACT.text(node);
+  }
+}

@@ -1,0 +1,25 @@
+package dev.plumbline.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.HashMap;
+import java.util.Map;
+
+/** The real Slurm, Python and containers that {@code .ci/services} starts and exports. */
+final class Services {
+  private Services() {}
+
+  static Map<String, String> environment() {
+    assertThat(System.getenv("SERVICES")).as("$SERVICES; see .ci/services").isNotNull();
+    Map<String, String> environment = new HashMap<>(System.getenv());
+    environment.put("PLUMB_HOME", Golden.REPOSITORY.resolve(".build/current").toString());
+    return environment;
+  }
+
+  /** Hides what differs from one machine, build or day to the next. */
+  static String withoutParticulars(String output) {
+    return output
+        .replace(System.getenv("SERVICES"), "$SERVICES")
+        .replaceAll("\\b[0-9a-f]{12,}\\b", "DIGEST");
+  }
+}

@@ -1,0 +1,68 @@
+package dev.plumbline.checks;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.lock.Cluster;
+import dev.plumbline.lock.Partition;
+import dev.plumbline.resolve.Intent;
+import dev.plumbline.resolve.JobRequest;
+import dev.plumbline.shape.Findings;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Whether Slurm would take the job, and ever start it. */
+final class ClusterChecks {
+  private ClusterChecks() {}
+
+  static void check(JobRequest job, @Nullable String architecture, Findings findings) {
+    Intent intent = job.intent();
+    ClusterNames.check(job, findings);
+    if (job.cluster().arraySize() == 0) {
+      findings
+          .report(
+              Code.CLUSTER_LIMIT,
+              intent.arrayTasks().place(),
+              "this cluster has job arrays turned off: its `MaxArraySize` is 0")
+          .help("ask its administrators to raise that, since each shard is a task of an array");
+    }
+    List<List<Objection>> byPartition =
+        job.partitions().stream()
+            .filter(job.cluster().partitions()::containsKey)
+            .map(name -> objections(job, name, architecture, findings))
+            .sorted(Comparator.comparingInt(List::size))
+            .toList();
+    // Unless the site says otherwise, one willing partition is enough.
+    byPartition.stream()
+        .limit(job.cluster().enforces(Cluster.Rule.ALL_PARTITIONS) ? byPartition.size() : 1)
+        .flatMap(List::stream)
+        .forEach(each ->
+            findings
+                .report(each.code(), each.place(), "{}", each.message())
+                .given(intent.placeOfOption("partition"))
+                .help("{}", help(each)));
+  }
+
+  /** A default has no line to point at, so the advice must name its key. */
+  private static String help(Objection objection) {
+    String key = objection.place().pointer().substring(1).replace('/', '.');
+    return objection.place().isWritten() || objection.help().contains(key)
+        ? objection.help()
+        : objection.help() + ": set `" + key + "`";
+  }
+
+  private static List<Objection> objections(
+      JobRequest job, String name, @Nullable String architecture, Findings findings) {
+    Partition partition = requireNonNull(job.cluster().partitions().get(name));
+    List<Objection> all = new ArrayList<>();
+    new PartitionRules(job, name, partition, findings, all::add).check(architecture);
+    if (Stream.of("qos", "account").map(job.intent()::placeOfOption).allMatch(findings::trusts)) {
+      job.bounds(name)
+          .forEach(bound -> LimitRules.objection(job.intent(), bound).ifPresent(all::add));
+    }
+    return all;
+  }
+}

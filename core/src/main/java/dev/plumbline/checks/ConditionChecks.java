@@ -1,0 +1,51 @@
+package dev.plumbline.checks;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.plumbline.config.GpusPerNode;
+import dev.plumbline.resolve.Conditions;
+import dev.plumbline.resolve.Intent;
+import dev.plumbline.shape.Findings;
+import dev.plumbline.shape.Located;
+import java.util.stream.IntStream;
+
+/** The rules that need to know the cluster, the models or the seed. A stored plan is past them. */
+public final class ConditionChecks {
+  private ConditionChecks() {}
+
+  /** Settles each {@code auto}. One that cannot be settled keeps a stand-in, and is doubted. */
+  public static Intent settle(Intent written, Conditions conditions, Findings findings) {
+    Located<Integer> gpus = written.gpusPerNode();
+    if (written.profile().value().gpusPerNode() == GpusPerNode.Word.AUTO && gpus.value() > 0) {
+      if (conditions.gpusPerNode() == null) {
+        findings.doubt(gpus.place());
+      } else {
+        gpus = conditions.gpusPerNode();
+      }
+    }
+    Intent intent = written.withSizes(gpus, written.tensorParallel());
+    return intent.withSizes(
+        gpus,
+        IntStream.range(0, intent.deployments().size())
+            .mapToObj(index -> new FitChecks(intent, conditions, index, findings).tensorParallel())
+            .toList());
+  }
+
+  public static void run(Intent intent, Conditions conditions, Findings findings) {
+    conditions
+        .request(intent)
+        .ifPresent(job -> ClusterChecks.check(job, conditions.architecture(), findings));
+    for (int index = 0; index < intent.deployments().size() && !findings.isFull(); index++) {
+      new FitChecks(intent, conditions, index, findings).check();
+    }
+    intent
+        .seedOnDisk()
+        .filter(seed -> conditions.seedRows().containsKey(seed.value().text()))
+        .ifPresent(seed ->
+            SeedChecks.rows(
+                intent,
+                seed.place(),
+                requireNonNull(conditions.seedRows().get(seed.value().text())),
+                findings));
+  }
+}

@@ -1,0 +1,272 @@
+package dev.plumbline.checks;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.plumbline.config.Deployment;
+import dev.plumbline.config.TensorParallel;
+import dev.plumbline.config.Topology;
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.fit.Fit;
+import dev.plumbline.fit.Vllm;
+import dev.plumbline.lock.ModelShape;
+import dev.plumbline.plan.MemoryBudget;
+import dev.plumbline.resolve.Conditions;
+import dev.plumbline.resolve.Intent;
+import dev.plumbline.shape.Findings;
+import dev.plumbline.shape.Located;
+import dev.plumbline.shape.Place;
+import dev.plumbline.text.Words;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+
+/** Whether one deployment's model starts on its GPUs, and what would make it. */
+record FitChecks(Intent intent, Conditions conditions, int index, Findings findings) {
+  private static final int MOST_STAGES = 64;
+
+  /** The size that is written, or for {@code auto} the smallest with room to spare. */
+  int tensorParallel() {
+    Topology topology = deployment().value().topology();
+    if (topology.tensorParallel() != TensorParallel.Word.AUTO
+        || intent.gpusPerNode().value() == 0) {
+      return topology.tensorParallelOr(1);
+    }
+    Fit fit = conditions.fit(intent, index).orElse(null);
+    List<Integer> roomy =
+        fit == null
+            ? List.of()
+            : sizes(fit, each -> each.hasRoomToSpare() && each.brokenBlock().isEmpty());
+    if (!roomy.isEmpty()) {
+      return roomy.getFirst();
+    }
+    if (fit != null && fit.budget() instanceof MemoryBudget.Estimate) {
+      report(
+              Code.TP_AUTO,
+              size(),
+              "`auto` finds no size up to {} that leaves the model room to spare",
+              Words.count(gpus(), "GPU"))
+          .help("{}", ways(fit.on(sizes(fit, Fit::divides).getLast())));
+    } else if (conditions.isFinal()) {
+      report(
+              Code.TP_AUTO,
+              size(),
+              "`auto` has nothing to go by: {}",
+              fit != null && fit.budget() instanceof MemoryBudget.Unknown(String reason)
+                  ? reason
+                  : "the lock has the size of no vLLM model for it")
+          .help("write the number of GPUs");
+    }
+    findings.doubt(size());
+    return 1;
+  }
+
+  void check() {
+    conditions
+        .fit(intent, index)
+        .ifPresent(fit -> {
+          experts(fit);
+          context(fit);
+          fit.failure().ifPresentOrElse(failure -> fails(fit, failure), () -> doubts(fit));
+        });
+  }
+
+  private void fails(Fit fit, Fit.Failure failure) {
+    switch (failure) {
+      case Fit.Indivisible(long count, String things) ->
+          report(
+                  Code.TP_DIVIDES_MODEL,
+                  size(),
+                  "`tensor_parallel` {} cannot split the model's {} {}",
+                  fit.tensorParallel(),
+                  count,
+                  things)
+              .help(
+                  "use {}",
+                  Words.or(
+                      orElse(
+                          sizes(fit, each -> each.failure().isEmpty()), sizes(fit, Fit::divides))));
+      case Fit.TooHeavy(double weights, double budget) ->
+          report(
+                  Code.FIT_WEIGHTS,
+                  size(),
+                  "at `tensor_parallel` {}, the weights take {} of each GPU, and vLLM can claim at most {}",
+                  fit.tensorParallel(),
+                  gib(weights),
+                  gib(budget))
+              .help("{}", ways(fit));
+      case Fit.TooLong(long context, double need, double room) ->
+          report(
+                  Code.FIT_CONTEXT,
+                  contextOrSize(),
+                  "a context of {} tokens takes {} of each GPU, and the weights leave at most {}",
+                  context,
+                  gib(need),
+                  gib(room))
+              .help("{}", ways(fit));
+    }
+  }
+
+  private void doubts(Fit fit) {
+    fit.brokenBlock()
+        .ifPresent(width ->
+            report(
+                    Code.FIT_BLOCKS,
+                    size(),
+                    "at `tensor_parallel` {}, an expert is {} wide, which is no whole number of FP8 blocks",
+                    fit.tensorParallel(),
+                    width)
+                .help(
+                    "set `server.enable_expert_parallel`, or use a size that keeps blocks whole; only some vLLM versions pad them"));
+    if (fit.budget() instanceof MemoryBudget.Estimate estimate
+        && estimate.verdict() != MemoryBudget.Verdict.FITS) {
+      report(
+              Code.FIT_TIGHT,
+              contextOrSize(),
+              "{}: about {} of each GPU are left for the KV cache, and a context of {} tokens takes {}",
+              estimate.verdict() == MemoryBudget.Verdict.TIGHT
+                  ? "memory is tight"
+                  : "the server is unlikely to start",
+              Words.gibibytes(Math.max(0, estimate.pool())),
+              estimate.context(),
+              Words.gibibytes(estimate.request()))
+          .help("{}", ways(fit));
+    }
+  }
+
+  private void experts(Fit fit) {
+    ModelShape shape = fit.model().shape();
+    if (fit.vllm().server().enableExpertParallel()
+        && shape != null
+        && shape.experts() == 0
+        && !fit.vllm().overridesConfig()) {
+      findings
+          .report(
+              Code.EXPERTS_DENSE,
+              deployment().at("server", "enable_expert_parallel"),
+              "expert parallelism is on, but the model has no experts")
+          .beside(deployment().at("model"), "this model is dense")
+          .help("remove `enable_expert_parallel`");
+    }
+  }
+
+  private void context(Fit fit) {
+    Integer own = fit.model().context();
+    if (own == null || fit.vllm().overridesConfig()) {
+      return;
+    }
+    Optional<Located<String>> asked = ServerArguments.valueOf(Vllm.CONTEXT, deployment());
+    if (asked.isPresent() && fit.vllm().context().orElse(0L) > own) {
+      findings
+          .report(
+              Code.CONTEXT_ABOVE_MODEL,
+              asked.get().place(),
+              "the context of {} tokens is longer than the model's own {}",
+              asked.get().value(),
+              own)
+          .beside(deployment().at("model"), "this is the model")
+          .help(
+              "lower it to {}; vLLM refuses more unless rope scaling or `VLLM_ALLOW_LONG_MAX_MODEL_LEN` allows it",
+              own);
+    }
+    Place model =
+        intent.builder() == null
+            ? null
+            : intent.builder().modelsByAlias().get(deployment().value().modelAlias());
+    Place maxTokens =
+        requireNonNullElse(model, Place.nowhere()).at("inference_parameters", "max_tokens");
+    if (asked.isEmpty()
+        && !fit.model().scalesPositions()
+        && VllmChecks.fillsContext(maxTokens, own)) {
+      findings
+          .report(
+              Code.CONTEXT_LENGTH,
+              maxTokens,
+              "`max_tokens` {} leaves no room for a prompt in a context of {} tokens",
+              maxTokens.spelling(),
+              own)
+          .beside(deployment().at("model"), "this model has no longer one")
+          .given(deployment().at("model_alias"), deployment().at("server", "extra_args"))
+          .help("lower `max_tokens`, so that the context holds both prompt and answer");
+    }
+  }
+
+  /** Each change that alone would mend it. */
+  private String ways(Fit fit) {
+    List<String> ways = new ArrayList<>();
+    List<Integer> roomy = sizes(fit, Fit::hasRoomToSpare);
+    if (!roomy.isEmpty()) {
+      ways.add("set `tensor_parallel` to " + Words.or(roomy));
+    }
+    fit.roomyContext()
+        .or(() -> fit.tightContext().filter(_ -> fit.failure().isPresent()))
+        .ifPresent(tokens -> ways.add("give `extra_args` `" + Vllm.CONTEXT + "=" + tokens + "`"));
+    if (!ways.isEmpty()) {
+      return String.join(", or ", ways);
+    }
+    Fit widest = fit.on(sizes(fit, Fit::divides).getLast());
+    if (widest.tensorParallel() > fit.tensorParallel() && widest.failure().isEmpty()) {
+      return "set `tensor_parallel` to " + widest.tensorParallel();
+    }
+    return IntStream.rangeClosed(fit.stages(), MOST_STAGES)
+        .filter(nodes -> widest.across(nodes).hasRoomToSpare())
+        .mapToObj(nodes ->
+            "set `tensor_parallel` to "
+                + widest.tensorParallel()
+                + ", and both `nodes_per_replica` and `resources.nodes` to "
+                + nodes)
+        .findFirst()
+        .orElse("use more or larger GPUs, or a quantised model");
+  }
+
+  private List<Integer> sizes(Fit fit, Predicate<Fit> suits) {
+    return ResourceChecks.divisors(Math.max(1, gpus())).stream()
+        .filter(size -> suits.test(fit.on(size)))
+        .toList();
+  }
+
+  /** A verdict rests on everything that the estimate reads. */
+  private Findings.Finding report(Code code, Place place, String message, Object... arguments) {
+    return findings
+        .report(code, place, message, arguments)
+        .beside(deployment().at("model"), "this is the model")
+        .given(
+            deployment().at("topology"),
+            deployment().at("resources", "gpus_per_node"),
+            deployment().at("server", "type"))
+        .given(
+            code == Code.TP_DIVIDES_MODEL
+                ? List.of()
+                : List.of(
+                    deployment().at("server", "extra_args"), intent.gpusPerNode().place(),
+                    intent.profile().at("gpu_type"), intent.profile().at("gpu_memory")));
+  }
+
+  private Place contextOrSize() {
+    return ServerArguments.valueOf(Vllm.CONTEXT, deployment())
+        .map(Located::place)
+        .orElseGet(this::size);
+  }
+
+  private Place size() {
+    return deployment().at("topology", "tensor_parallel");
+  }
+
+  private int gpus() {
+    return requireNonNullElse(
+        deployment().value().resources().gpusPerNode(), intent.gpusPerNode().value());
+  }
+
+  private Located<Deployment> deployment() {
+    return intent.deployments().get(index);
+  }
+
+  private static List<Integer> orElse(List<Integer> best, List<Integer> otherwise) {
+    return best.isEmpty() ? otherwise : best;
+  }
+
+  private static String gib(double bytes) {
+    return Words.gibibytes(Math.round(bytes / (1 << 20)));
+  }
+}

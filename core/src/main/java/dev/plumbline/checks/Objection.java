@@ -1,0 +1,7 @@
+package dev.plumbline.checks;
+
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.shape.Place;
+
+/** Why one partition would not run a job. It is a finding only if no other partition will. */
+record Objection(Code code, Place place, String message, String help) {}

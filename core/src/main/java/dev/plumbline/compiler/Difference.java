@@ -1,0 +1,47 @@
+package dev.plumbline.compiler;
+
+import dev.plumbline.document.Change;
+import dev.plumbline.document.Node;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One way in which two runs differ.
+ *
+ * @param subject in a person's terms, or else the keys that lead to it
+ * @param before null where it was unset, and likewise {@code after}
+ * @param consequence what follows for work that is already done, if that is worth saying
+ */
+public record Difference(
+    String subject, @Nullable Node before, @Nullable Node after, @Nullable String consequence) {
+  private static final Map<String, String> SUBJECTS =
+      Map.of(
+          "array_tasks.count", "shards",
+          "array_tasks.max_concurrent", "shards at a time",
+          "invocation.num_records", "records",
+          "submission.time_limit", "time limit",
+          "retry.max_attempts", "attempts",
+          "output.root", "destination",
+          "locked.python", "the client's Python",
+          "locked.build", "Plumbline's build",
+          "locked.run_id", "run id");
+  private static final Pattern MOVES_RANGES =
+      Pattern.compile("array_tasks\\.(count|split)|invocation\\.num_records");
+  private static final Pattern CHANGES_ROWS =
+      Pattern.compile(
+          "(?s)builder.*|locked\\.(pins|providers).*|invocation\\.input_bindings.*|deployments\\.([^.]*|.*\\.(model|revision))");
+
+  static Difference of(Change change) {
+    String keys = String.join(".", change.path());
+    String consequence =
+        MOVES_RANGES.matcher(keys).matches()
+            ? "finished shards cannot be reused"
+            : CHANGES_ROWS.matcher(keys).matches() ? "the rows will differ" : null;
+    return new Difference(
+        SUBJECTS.getOrDefault(keys, keys.replaceFirst("^locked\\.", "")),
+        change.before(),
+        change.after(),
+        consequence);
+  }
+}

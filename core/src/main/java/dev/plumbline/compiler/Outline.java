@@ -1,0 +1,221 @@
+package dev.plumbline.compiler;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.plumbline.config.ArrayTasks;
+import dev.plumbline.config.Client;
+import dev.plumbline.config.Deployment;
+import dev.plumbline.config.Invocation;
+import dev.plumbline.config.Output;
+import dev.plumbline.config.Profile;
+import dev.plumbline.config.Retry;
+import dev.plumbline.config.RunConfig;
+import dev.plumbline.config.Submission;
+import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.contracts.AuthoredPath;
+import dev.plumbline.contracts.Sha256;
+import dev.plumbline.diagnostics.Diagnostic;
+import dev.plumbline.diagnostics.Result;
+import dev.plumbline.diagnostics.Span;
+import dev.plumbline.document.Canonical;
+import dev.plumbline.document.Change;
+import dev.plumbline.document.Node;
+import dev.plumbline.lock.HostedProvider;
+import dev.plumbline.lock.Pin;
+import dev.plumbline.plan.ResolvedDeployment;
+import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.plan.StoredPlan;
+import dev.plumbline.resolve.Builder;
+import dev.plumbline.resolve.Conditions;
+import dev.plumbline.resolve.Intent;
+import dev.plumbline.shape.Findings;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** What a run file or a plan asks for, in a form in which any two of them can be compared. */
+public final class Outline {
+  private static final String BUILDER = "builder";
+  private static final String LOCKED = "locked";
+
+  private final Node.Mapping settings;
+  private final Sha256 builderDigest;
+  private final @Nullable Sha256 planDigest;
+
+  private Outline(Node.Mapping settings, Sha256 builderDigest, @Nullable Sha256 planDigest) {
+    this.settings = settings;
+    this.builderDigest = builderDigest;
+    this.planDigest = planDigest;
+  }
+
+  public static Outline of(StoredPlan stored) {
+    ResolvedPlan plan = stored.plan();
+    Node.Mapping settings =
+        settings(
+            plan.invocation().authored(),
+            plan.client().authored(),
+            plan.deployments().stream().map(ResolvedDeployment::authored).toList(),
+            plan.arrayTasks(),
+            plan.submission(),
+            plan.selectedProfile().profile(),
+            plan.retry(),
+            plan.output() == null
+                ? Output.DEFAULT
+                : new Output(
+                    plan.output().root().equals(plan.folder().mergeOutput())
+                        ? null
+                        : new AuthoredPath(plan.output().root().text()),
+                    plan.output().format(),
+                    plan.output().partitions()));
+    Node.Mapping inline = plan.builder().inline();
+    return new Outline(
+        (inline == null ? settings : settings.with(BUILDER, builder(inline)))
+            .with(LOCKED, locked(plan)),
+        plan.builder().contentSha256(),
+        stored.digest());
+  }
+
+  /** It needs no lock. {@code folder} is the run file's. */
+  public static Result<Outline> of(Authored files, @Nullable AbsolutePath folder, Options options) {
+    Findings findings = new Findings();
+    Draft draft =
+        Draft.withoutLock(files, folder, options, findings).check(Conditions.UNSEEN, findings);
+    return Result.unlessErrors(
+        findings.diagnostics().stream().filter(Diagnostic::isError).toList(),
+        () -> of(draft.run(), draft.intent()));
+  }
+
+  private static Outline of(RunConfig run, Intent intent) {
+    Node builder = requireNonNull(requireNonNull(intent.builder()).root().node());
+    Output output = requireNonNullElse(run.output(), Output.DEFAULT);
+    Node.Mapping settings =
+        settings(
+            run.invocation(),
+            run.client(),
+            run.deployments(),
+            run.arrayTasks(),
+            run.submission().withDefaults(intent.jobOptions()),
+            intent.profile().value(),
+            run.retry(),
+            new Output(
+                intent
+                    .resolve(output.root())
+                    .map(root -> new AuthoredPath(root.text()))
+                    .orElse(null),
+                output.format(),
+                output.partitions()));
+    return new Outline(
+        settings.with("name", run.name().text()).with(BUILDER, builder(builder)),
+        Sha256.of(Canonical.PRETTY, builder),
+        null);
+  }
+
+  /** Compares what both know. It is empty only if they are the same in all that. */
+  public List<Difference> differencesTo(Outline other) {
+    List<Change> changes = new ArrayList<>();
+    for (Change change : Change.between(settings, other.settings)) {
+      if (!(change.before() == null && isBlindTo(change, other))
+          && !(change.after() == null && other.isBlindTo(change, this))) {
+        changes.add(change);
+      }
+    }
+    if (!builderDigest.equals(other.builderDigest)
+        && changes.stream().noneMatch(change -> change.path().getFirst().equals(BUILDER))) {
+      changes.add(
+          new Change(List.of(BUILDER), shortened(builderDigest), shortened(other.builderDigest)));
+    }
+    if (changes.isEmpty()
+        && planDigest != null
+        && other.planDigest != null
+        && !planDigest.equals(other.planDigest)) {
+      changes.add(
+          new Change(List.of("digest"), shortened(planDigest), shortened(other.planDigest)));
+    }
+    return changes.stream().map(Difference::of).toList();
+  }
+
+  /** A plan may hold only its builder's digest, and a run file leaves some things to the lock. */
+  private boolean isBlindTo(Change change, Outline other) {
+    boolean isSlurmsChoice =
+        change.path().equals(List.of("submission", "partition"))
+            || change.path().equals(List.of("submission", "account"));
+    return change.path().size() == 1
+        || (isSlurmsChoice && planDigest == null && other.planDigest != null);
+  }
+
+  private static Node.Mapping settings(
+      Invocation invocation,
+      Client client,
+      List<Deployment> deployments,
+      ArrayTasks tasks,
+      Submission submission,
+      Profile profile,
+      @Nullable Retry retry,
+      Output output) {
+    Node.Mapping byAlias = Node.Mapping.EMPTY;
+    for (Deployment deployment : deployments) {
+      byAlias =
+          byAlias.with(
+              deployment.modelAlias(),
+              ((Node.Mapping) Deployment.SHAPE.write(deployment))
+                  .with("position", Node.of(byAlias.entries().size() + 1)));
+    }
+    return Node.Mapping.EMPTY
+        .with("invocation", Invocation.SHAPE.write(invocation))
+        .with("array_tasks", ArrayTasks.SHAPE.write(tasks))
+        .with("deployments", byAlias)
+        .with("client", Client.SHAPE.write(client))
+        .with("submission", Submission.SHAPE.write(submission))
+        .with("retry", Retry.SHAPE.write(requireNonNullElse(retry, Retry.DEFAULT)))
+        .with("output", Output.SHAPE.write(output))
+        .with("profile", Profile.SHAPE.write(profile));
+  }
+
+  private static Node locked(ResolvedPlan plan) {
+    Node.Mapping images = Node.Mapping.EMPTY;
+    for (ResolvedDeployment deployment : plan.deployments()) {
+      if (deployment.image() != null) {
+        images =
+            images.with(
+                deployment.authored().modelAlias(),
+                shortened(deployment.image().locked().sha256()));
+      }
+    }
+    return Node.Mapping.EMPTY
+        .with("pins", Pin.BY_INPUT.write(requireNonNullElse(plan.pins(), Map.of())))
+        .with("images", images)
+        .with("python", shortened(plan.client().runtime().runtimeSha256()))
+        .with(
+            "providers",
+            named(
+                Node.of(
+                    requireNonNullElse(plan.hostedModelProviders(), List.of()),
+                    HostedProvider.SHAPE::write),
+                "name"))
+        .with("build", shortened(plan.runtimeBundle().sha256()))
+        .with("run_id", plan.runId().text());
+  }
+
+  /** Columns and models go by their names, so that one more does not make all after it differ. */
+  private static Node builder(Node root) {
+    Node.Mapping body = (Node.Mapping) requireNonNullElse(root.get(Builder.WRAPPER), root);
+    return body.with("columns", named(body.get("columns"), "name"))
+        .with("model_configs", named(body.get("model_configs"), "alias"));
+  }
+
+  private static Node named(@Nullable Node list, String key) {
+    List<Node> items = list instanceof Node.Sequence sequence ? sequence.items() : List.of();
+    return new Node.Mapping(
+        items.stream()
+            .map(item ->
+                new Node.Entry(new Node.Text(String.valueOf(item.string(key)), Span.START), item))
+            .toList(),
+        Span.START);
+  }
+
+  private static Node shortened(Sha256 digest) {
+    return Node.of(digest.hex().substring(0, 12));
+  }
+}

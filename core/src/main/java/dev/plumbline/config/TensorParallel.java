@@ -1,0 +1,23 @@
+package dev.plumbline.config;
+
+import dev.plumbline.document.Node;
+import dev.plumbline.shape.Shape;
+import dev.plumbline.shape.Shapes;
+import dev.plumbline.shape.Variant;
+
+/** What a run file says of the GPUs that one replica has on each of its nodes. */
+public sealed interface TensorParallel {
+  Shape<TensorParallel> SHAPE =
+      Shapes.either(
+          node -> !(node instanceof Node.Text text) || text.text().matches("[0-9]+"),
+          Variant.of(Size.class, Shapes.COUNT.as(Size::new, Size::gpus)),
+          Variant.of(Word.class, Shapes.choice(Word.values())));
+
+  /** So many. */
+  record Size(int gpus) implements TensorParallel {}
+
+  /** The fewest on which the model fits with room to spare. */
+  enum Word implements TensorParallel {
+    AUTO
+  }
+}

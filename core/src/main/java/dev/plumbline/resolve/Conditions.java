@@ -1,0 +1,122 @@
+package dev.plumbline.resolve;
+
+import dev.plumbline.config.Deployment;
+import dev.plumbline.config.Profile;
+import dev.plumbline.config.Server;
+import dev.plumbline.config.ServerType;
+import dev.plumbline.fit.Fit;
+import dev.plumbline.fit.Gpu;
+import dev.plumbline.fit.Vllm;
+import dev.plumbline.lock.Cluster;
+import dev.plumbline.lock.Lock;
+import dev.plumbline.lock.LockedImage;
+import dev.plumbline.lock.LockedModel;
+import dev.plumbline.plan.MemoryBudget;
+import dev.plumbline.shape.Findings;
+import dev.plumbline.shape.Located;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What was seen of the site and the inputs, and is used to judge a run and to fill in its gaps.
+ *
+ * @param gpusPerNode what the nodes report
+ * @param architecture the CPU that the runtime bundle is built for
+ * @param isFinal whether a plan is to be made from these, so that a gap is an error and not a
+ *     reason to skip a check
+ */
+public record Conditions(
+    @Nullable Cluster cluster,
+    @Nullable Located<Integer> gpusPerNode,
+    @Nullable String architecture,
+    Map<String, LockedImage> images,
+    Map<String, LockedModel> models,
+    Map<String, Long> seedRows,
+    boolean isFinal) {
+  public static final Conditions UNSEEN =
+      new Conditions(null, null, null, Map.of(), Map.of(), Map.of(), false);
+
+  public static Conditions of(Located<Lock> located, Findings findings) {
+    Lock lock = located.value();
+    return new Conditions(
+        findings.trusts(located.at("cluster")) ? lock.cluster() : null,
+        lock.gpusPerNode() == null
+            ? null
+            : new Located<>(lock.gpusPerNode(), located.at("gpus_per_node")),
+        lock.architecture(),
+        lock.images(),
+        lock.models() != null && findings.trusts(located.at("models")) ? lock.models() : Map.of(),
+        lock.seedRows() != null && findings.trusts(located.at("seed_rows"))
+            ? lock.seedRows()
+            : Map.of(),
+        findings.trusts(located.place()));
+  }
+
+  /** What each job asks of Slurm, if Slurm runs it and has been seen. */
+  public Optional<JobRequest> request(Intent intent) {
+    return cluster == null || intent.profile().value().scheduler().isLocal()
+        ? Optional.empty()
+        : Optional.of(new JobRequest(intent, cluster));
+  }
+
+  /** For a vLLM deployment whose model has been seen. */
+  public Optional<Fit> fit(Intent intent, int index) {
+    Deployment deployment = intent.deployments().get(index).value();
+    LockedModel model = models.get(intent.modelKey(deployment));
+    Server server = deployment.server();
+    if (model == null || server.type() != ServerType.VLLM) {
+      return Optional.empty();
+    }
+    LockedImage image = server.image() == null ? null : images.get(server.image().key());
+    return Optional.of(
+        new Fit(
+            model,
+            Vllm.of(server, image == null ? null : image.inspection().serving().runtimeVersion()),
+            gpu(intent).orElse(null),
+            intent.tensorParallel().get(index),
+            deployment.topology().nodesPerReplica()));
+  }
+
+  /** One for each deployment; none where there is no GPU, or no model has been seen. */
+  public List<MemoryBudget> budgets(Intent intent) {
+    if (intent.gpusPerNode().value() == 0 || models.isEmpty()) {
+      return List.of();
+    }
+    return IntStream.range(0, intent.deployments().size())
+        .mapToObj(
+            index -> fit(intent, index).map(Fit::budget).orElseGet(() -> unknown(intent, index)))
+        .toList();
+  }
+
+  private static MemoryBudget unknown(Intent intent, int index) {
+    return new MemoryBudget.Unknown(
+        intent.deployments().get(index).value().server().type() == ServerType.VLLM
+            ? "the model has not been seen"
+            : "there are estimates for vLLM only");
+  }
+
+  /** The profile's word counts most. Else it is any GPU that the job may be given. */
+  private Optional<Gpu> gpu(Intent intent) {
+    if (intent.gpusPerNode().value() == 0) {
+      return Optional.empty();
+    }
+    Profile profile = intent.profile().value();
+    List<Optional<Gpu>> possible =
+        (profile.gpuType() != null
+                ? Stream.of(profile.gpuType().text())
+                : request(intent).stream().flatMap(JobRequest::gpuTypes))
+            .map(Gpu::ofType)
+            .toList();
+    Optional<Gpu> byType =
+        possible.contains(Optional.<Gpu>empty())
+            ? Optional.empty()
+            : possible.stream().flatMap(Optional::stream).reduce(Gpu::or);
+    return profile.gpuMemory() == null
+        ? byType
+        : Optional.of(Gpu.ofSize(profile.gpuMemory(), byType.filter(Gpu::isA100).isPresent()));
+  }
+}

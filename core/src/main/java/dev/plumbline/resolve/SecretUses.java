@@ -1,0 +1,52 @@
+package dev.plumbline.resolve;
+
+import dev.plumbline.config.Binding;
+import dev.plumbline.config.Deployment;
+import dev.plumbline.config.Invocation;
+import dev.plumbline.config.McpProvider;
+import dev.plumbline.contracts.VariableName;
+import dev.plumbline.lock.HostedProvider;
+import dev.plumbline.shape.Located;
+import dev.plumbline.shape.Place;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** The variables that a job takes its secrets from. */
+public final class SecretUses {
+  private SecretUses() {}
+
+  public static List<Located<VariableName>> of(
+      Intent intent, List<Located<HostedProvider>> providers) {
+    List<Located<VariableName>> uses = new ArrayList<>();
+    for (Located<Deployment> deployment : intent.deployments()) {
+      add(deployment.value().server().environment(), deployment.at("server", "environment"), uses);
+    }
+    for (Located<McpProvider> tools :
+        intent.invocation().items("mcp_providers", Invocation::mcpProviders)) {
+      switch (tools.value()) {
+        case McpProvider.Stdio stdio -> add(stdio.environment(), tools.at("environment"), uses);
+        case McpProvider.Remote remote ->
+            add(
+                remote.apiKey() == null ? Map.of() : Map.of("api_key", remote.apiKey()),
+                tools.place(),
+                uses);
+      }
+    }
+    for (Located<HostedProvider> provider : providers) {
+      Optional.ofNullable(provider.value().apiKey())
+          .ifPresent(name -> uses.add(new Located<>(name, provider.at("api_key"))));
+    }
+    return uses;
+  }
+
+  private static void add(
+      Map<String, Binding> bindings, Place place, List<Located<VariableName>> uses) {
+    bindings.forEach((key, binding) -> {
+      if (binding instanceof Binding.Secret(VariableName name)) {
+        uses.add(new Located<>(name, place.at(key, "environment")));
+      }
+    });
+  }
+}

@@ -1,0 +1,120 @@
+package dev.plumbline.runner.files;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.plumbline.contracts.Sha256;
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.document.Canonical;
+import dev.plumbline.document.Node;
+import dev.plumbline.shape.Shape;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.security.MessageDigest;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Remembers slow answers in the person's cache folder, each under all that it depends on. Losing
+ * the cache costs only time, so a fault in it is never an error.
+ */
+public final class Memo {
+  /** A file may change again within one tick of its file system's clock, and keep its stamp. */
+  private static final Duration COARSEST_TICK = Duration.ofSeconds(1);
+
+  private static final int BUFFER_BYTES = 1 << 17;
+
+  private final @Nullable Path folder;
+
+  public Memo(Host host) {
+    this.folder =
+        host.folder("XDG_CACHE_HOME", ".cache")
+            .map(cache -> cache.resolve("plumbline"))
+            .orElse(null);
+  }
+
+  /** The answer to a question about these files, which is worked out only if one has changed. */
+  public <T> T recall(String question, List<Path> files, Shape<T> shape, Obstacle.Work<T> work)
+      throws Obstacle {
+    List<Stamp> stamps = stamps(files);
+    Path entry =
+        folder == null
+            ? null
+            : folder.resolve(Sha256.of((question + stamps).getBytes(UTF_8)).hex());
+    Optional<T> known =
+        Optional.ofNullable(entry).flatMap(Memo::read).flatMap(bytes -> Json.bind(shape, bytes));
+    if (known.isPresent()) {
+      return known.get();
+    }
+    T answer = work.run();
+    Instant settled = Instant.now().minus(COARSEST_TICK);
+    if (entry != null
+        && stamps.equals(stamps(files))
+        && stamps.stream().allMatch(stamp -> stamp.changed.isBefore(settled))) {
+      write(entry, shape.write(answer));
+    }
+    return answer;
+  }
+
+  /** A file's digest. {@code ifUnreadable} is the rule that it breaks by having none. */
+  public Sha256 digest(Path file, Code ifUnreadable) throws Obstacle {
+    return recall("sha256", List.of(file), Sha256.SHAPE, () -> hash(file, ifUnreadable));
+  }
+
+  /** The same, without remembering it. */
+  public static Sha256 hash(Path file, Code ifUnreadable) throws Obstacle {
+    try (InputStream input = Sources.openRegular(file)) {
+      MessageDigest digest = Sha256.newDigest();
+      byte[] buffer = new byte[BUFFER_BYTES];
+      for (int read; (read = input.read(buffer)) >= 0; ) {
+        digest.update(buffer, 0, read);
+      }
+      return Sha256.of(digest);
+    } catch (IOException failure) {
+      throw Obstacle.unreadable(ifUnreadable, file, failure);
+    }
+  }
+
+  /** {@code changed} is the ctime, which no tool can set back. */
+  private record Stamp(Path path, String facts, Instant changed) {}
+
+  private static List<Stamp> stamps(List<Path> files) {
+    return files.stream().map(Memo::stamp).toList();
+  }
+
+  private static Stamp stamp(Path file) {
+    try {
+      Map<String, Object> facts =
+          new TreeMap<>(Files.readAttributes(file, "unix:size,ino,lastModifiedTime,ctime"));
+      return new Stamp(
+          file, facts.toString(), ((FileTime) requireNonNull(facts.get("ctime"))).toInstant());
+    } catch (IOException _) {
+      return new Stamp(file, "absent", Instant.EPOCH);
+    }
+  }
+
+  private static Optional<byte[]> read(Path entry) {
+    try {
+      return Optional.of(Files.readAllBytes(entry));
+    } catch (IOException _) {
+      return Optional.empty();
+    }
+  }
+
+  private static void write(Path entry, Node answer) {
+    try {
+      Files.createDirectories(requireNonNull(entry.getParent()));
+      AtomicFile.replace(entry, sink -> Canonical.COMPACT.write(answer, sink));
+    } catch (IOException _) {
+      // It will be worked out again.
+    }
+  }
+}

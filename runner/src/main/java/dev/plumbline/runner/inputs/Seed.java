@@ -1,0 +1,104 @@
+package dev.plumbline.runner.inputs;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.plumbline.contracts.Sha256;
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.runner.files.Folders;
+import dev.plumbline.runner.files.Memo;
+import dev.plumbline.runner.files.Obstacle;
+import dev.plumbline.shape.Shapes;
+import java.io.IOException;
+import java.nio.file.FileVisitOption;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.MessageDigest;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a seed on disk holds.
+ *
+ * @param pin of one file, its digest; of several, the digest of their names and digests
+ * @param rows null for a folder of documents
+ */
+public record Seed(Sha256 pin, @Nullable Long rows) {
+  private static final Pattern WILDCARD = Pattern.compile("(.*)\\*(\\.[a-z]+)");
+
+  /** A table is one file, or all that match a path such as {@code data/*.parquet}. */
+  public static Seed ofTable(Path path, Memo memo) throws Obstacle {
+    Matcher wildcard = WILDCARD.matcher(String.valueOf(path.getFileName()));
+    Path folder = requireNonNull(path.getParent());
+    if (Files.isDirectory(path)) {
+      throw Obstacle.of(Code.SEED_FILE, "`{}` is a folder", path)
+          .help("name one file in it, or all of one kind, as in `{}/*.parquet`", path);
+    }
+    List<Path> files =
+        wildcard.matches() ? matching(folder, wildcard.group(1), wildcard.group(2)) : List.of(path);
+    Sha256 pin =
+        wildcard.matches() ? digest(folder, files, memo) : memo.digest(path, Code.INPUT_MISSING);
+    long rows = 0;
+    for (Path file : files) {
+      rows += memo.recall("rows", List.of(file), Shapes.LONG_INDEX, () -> SeedRows.count(file));
+    }
+    if (rows == 0) {
+      throw Obstacle.of(Code.SEED_FILE, "the seed `{}` has no rows", path)
+          .help("give it at least one, below the header if it is CSV");
+    }
+    return new Seed(pin, rows);
+  }
+
+  public static Seed ofFolder(Path folder, Memo memo) throws Obstacle {
+    try {
+      return new Seed(
+          digest(
+              folder,
+              Folders.walk(folder, FileVisitOption.FOLLOW_LINKS).stream()
+                  .filter(Files::isRegularFile)
+                  .toList(),
+              memo),
+          null);
+    } catch (IOException failure) {
+      throw Obstacle.unreadable(Code.INPUT_MISSING, folder, failure);
+    }
+  }
+
+  private static List<Path> matching(Path folder, String prefix, String suffix) throws Obstacle {
+    try {
+      List<Path> files =
+          Folders.list(folder).stream()
+              .filter(file ->
+                  String.valueOf(file.getFileName()).startsWith(prefix)
+                      && file.toString().endsWith(suffix))
+              .toList();
+      if (files.isEmpty()) {
+        throw Obstacle.of(
+                Code.INPUT_MISSING, "no file in `{}` matches `{}*{}`", folder, prefix, suffix)
+            .help("check the folder and the ending");
+      }
+      return files;
+    } catch (IOException failure) {
+      throw Obstacle.unreadable(Code.INPUT_MISSING, folder, failure);
+    }
+  }
+
+  private static Sha256 digest(Path folder, List<Path> files, Memo memo) throws Obstacle {
+    // One entry for them all: a folder of documents may have a million files.
+    return memo.recall(
+        "listing of " + folder,
+        files,
+        Sha256.SHAPE,
+        () -> {
+          MessageDigest digest = Sha256.newDigest();
+          for (Path file : files) {
+            digest.update(
+                (folder.relativize(file) + "\0" + Memo.hash(file, Code.INPUT_MISSING) + "\0")
+                    .getBytes(UTF_8));
+          }
+          return Sha256.of(digest);
+        });
+  }
+}

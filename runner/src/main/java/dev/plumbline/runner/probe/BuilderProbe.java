@@ -1,0 +1,119 @@
+package dev.plumbline.runner.probe;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.contracts.Sha256;
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.diagnostics.Diagnostic;
+import dev.plumbline.diagnostics.Location;
+import dev.plumbline.document.Canonical;
+import dev.plumbline.document.Node;
+import dev.plumbline.lock.ClientRuntime;
+import dev.plumbline.lock.Pin;
+import dev.plumbline.resolve.Builder;
+import dev.plumbline.resolve.Intent;
+import dev.plumbline.runner.files.Json;
+import dev.plumbline.runner.files.Obstacle;
+import dev.plumbline.runner.python.Worker;
+import dev.plumbline.shape.Findings;
+import dev.plumbline.shape.Located;
+import dev.plumbline.shape.Place;
+import dev.plumbline.shape.Shapes;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Puts the builder through Data Designer itself, and blames what that finds on the builder's lines.
+ */
+final class BuilderProbe {
+  static final String CHECK = "Data Designer's validation";
+
+  private BuilderProbe() {}
+
+  static void check(Visit visit, ClientRuntime runtime, List<Path> wheels, InputProbe inputs) {
+    Intent intent = visit.intent();
+    Builder builder = intent.builder();
+    // Data Designer would only repeat what has been found, or fail on it.
+    if (builder == null
+        || !(builder.body().node() instanceof Node.Mapping config)
+        || !isSound(builder, visit.findings())) {
+      return;
+    }
+    Optional<AbsolutePath> seed = intent.seedOnDisk().map(Located::value);
+    Optional<Pin> pin = seed.map(path -> inputs.pins().get(path.text()));
+    boolean readsSeed = !builder.seed().isSet() || pin.isPresent();
+    if (!readsSeed) {
+      visit.skip("the columns that templates use", "the seed cannot be read here");
+    }
+    Node.Mapping bound =
+        readsSeed
+            ? seed.map(path -> builder.withSeed(path)).orElse(config)
+            : config.without("seed_config");
+    Node request =
+        Node.Mapping.EMPTY
+            .with("builder", bound)
+            .with("reads_seed", Node.of(readsSeed))
+            .with("managed_assets", intent.managedAssets().text())
+            .with("wheels", Node.of(wheels, wheel -> Node.of(wheel.toString())));
+    visit.progress().accept("validating the builder with Data Designer");
+    try {
+      Worker worker = new Worker(visit.host(), Path.of(runtime.pythonExecutable().text()));
+      String question =
+          "validate " + runtime.runtimeSha256() + pin + Sha256.of(Canonical.COMPACT, request);
+      Node reply =
+          visit
+              .memo()
+              .recall(
+                  question,
+                  Worker.sources(visit.host()),
+                  Shapes.ANY_OBJECT,
+                  () -> (Node.Mapping) worker.ask("validate", request));
+      Json.items(reply.get("faults")).forEach(fault -> report(fault, builder, visit.findings()));
+    } catch (Obstacle obstacle) {
+      visit.findings().add(obstacle.about(""));
+    }
+  }
+
+  /** What was made of a template before Data Designer refused it is no longer worth a warning. */
+  static List<Diagnostic> withoutGuesses(List<Diagnostic> all) {
+    List<Location> refused =
+        all.stream()
+            .filter(each -> each.code() == Code.BUILDER_INVALID)
+            .map(Diagnostic::location)
+            .toList();
+    return all.stream()
+        .filter(each -> each.code() != Code.COLUMN_SELF || !refused.contains(each.location()))
+        .toList();
+  }
+
+  /** Faults inside a column or a model leave the others to be checked. */
+  private static boolean isSound(Builder builder, Findings findings) {
+    return !builder.columns().items().isEmpty()
+        && findings.trusts(builder.body().at(""))
+        && findings.trusts(builder.columns().at(Integer.MAX_VALUE))
+        && builder.columns().items().stream().allMatch(column -> column.at("name").string() != null)
+        && builder.models().items().stream()
+            .allMatch(model -> model.node() instanceof Node.Mapping);
+  }
+
+  private static void report(Node fault, Builder builder, Findings findings) {
+    Place place = builder.body();
+    for (Node step : Json.items(fault.get("path"))) {
+      place =
+          step instanceof Node.Text key ? place.at(key.text()) : place.at((int) Json.number(step));
+    }
+    boolean isError = fault.get("is_error") instanceof Node.Bool bool && bool.value();
+    String help = requireNonNullElse(fault.string("help"), "");
+    findings
+        .report(
+            isError ? Code.BUILDER_INVALID : Code.BUILDER_DOUBTFUL,
+            place,
+            "{}",
+            requireNonNullElse(fault.string("message"), ""))
+        .given(place)
+        .help(
+            "{}", help.isEmpty() ? "change it as that says; the words are Data Designer's" : help);
+  }
+}

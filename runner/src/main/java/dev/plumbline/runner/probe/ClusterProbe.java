@@ -1,0 +1,130 @@
+package dev.plumbline.runner.probe;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.plumbline.config.GpusPerNode;
+import dev.plumbline.config.Profile;
+import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.lock.Cluster;
+import dev.plumbline.lock.Gres;
+import dev.plumbline.lock.Lock;
+import dev.plumbline.resolve.JobRequest;
+import dev.plumbline.runner.files.Host;
+import dev.plumbline.runner.files.Obstacle;
+import dev.plumbline.runner.process.Program;
+import dev.plumbline.runner.slurm.ClusterReader;
+import dev.plumbline.runner.slurm.Slurm;
+import dev.plumbline.shape.Place;
+import dev.plumbline.text.Words;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What was seen of the scheduler.
+ *
+ * @param gpusPerNode only where the profile leaves that to the lock
+ */
+record ClusterProbe(
+    @Nullable AbsolutePath binPath, @Nullable Cluster cluster, @Nullable Integer gpusPerNode) {
+  static ClusterProbe of(Visit visit) {
+    Place place = visit.intent().profile().at("scheduler", "bin_path");
+    if (!visit.findings().trusts(place)
+        || !visit.findings().trusts(visit.intent().profile().at("scheduler", "type"))) {
+      return new ClusterProbe(null, null, null);
+    }
+    if (visit.profile().scheduler().isLocal()) {
+      return new ClusterProbe(null, null, gpus(visit, () -> localGpus(visit.host())));
+    }
+    AbsolutePath named = visit.profile().scheduler().binPath();
+    Optional<Slurm> slurm = Slurm.find(visit.host(), named);
+    Optional<Lock> kept =
+        (slurm.isEmpty() ? visit.previousHere() : visit.keptSite())
+            .filter(lock ->
+                lock.cluster() != null && (named == null || named.equals(lock.schedulerBinPath())));
+    if (kept.isPresent()) {
+      return with(visit, kept.get().schedulerBinPath(), requireNonNull(kept.get().cluster()));
+    }
+    if (slurm.isEmpty()) {
+      withoutSlurm(visit, named, place);
+      return new ClusterProbe(named, null, null);
+    }
+    visit.progress().accept("asking Slurm for its limits");
+    try {
+      return with(
+          visit, new AbsolutePath(slurm.get().bin().toString()), ClusterReader.read(slurm.get()));
+    } catch (Obstacle obstacle) {
+      visit.findings().add(obstacle.about(""));
+      return new ClusterProbe(named, null, null);
+    }
+  }
+
+  private static void withoutSlurm(Visit visit, @Nullable AbsolutePath named, Place place) {
+    if (named != null && visit.isOnSite()) {
+      visit
+          .findings()
+          .report(Code.PROGRAM_MISSING, place, "there is no `srun` in `{}`", named)
+          .help("correct `bin_path`, or remove it to use PATH");
+    } else if (visit.purpose() == Purpose.CHECK) {
+      visit.skip("cluster limits", "Slurm is not on PATH");
+    } else {
+      visit
+          .findings()
+          .report(
+              Code.CLUSTER_UNSEEN,
+              place,
+              "Slurm is not on PATH, so the plan is not held to the cluster's limits")
+          .help("run `plumb lock` on a login node, or set `scheduler.bin_path`");
+    }
+  }
+
+  private static ClusterProbe with(Visit visit, @Nullable AbsolutePath binPath, Cluster cluster) {
+    JobRequest job = new JobRequest(visit.intent(), cluster);
+    boolean isKnown =
+        cluster.partitions().keySet().containsAll(job.partitions())
+            && job.eligible().findAny().isPresent();
+    // Where no node suits, the checks say why, once there is a number for them to go on.
+    return new ClusterProbe(
+        binPath, cluster, gpus(visit, () -> isKnown ? gpusOf(job, visit.profile()) : 1));
+  }
+
+  private static @Nullable Integer gpus(Visit visit, Obstacle.Work<Integer> count) {
+    boolean isWanted =
+        visit.profile().gpusPerNode() == GpusPerNode.Word.AUTO
+            && !visit.intent().deployments().isEmpty();
+    return isWanted ? visit.look(visit.intent().gpusPerNode().place(), count).orElse(null) : null;
+  }
+
+  private static int gpusOf(JobRequest job, Profile profile) throws Obstacle {
+    String type = Objects.toString(profile.gpuType(), null);
+    List<Long> counts =
+        job.eligible().map(kind -> kind.amountOf(Gres.GPU, type)).distinct().sorted().toList();
+    if (counts.size() > 1) {
+      throw Obstacle.of(Code.LOCK_GPUS, "the nodes differ: they have {} GPUs", Words.or(counts))
+          .help("write the number that the run is to use");
+    }
+    return Math.clamp(counts.getFirst(), 1, Integer.MAX_VALUE);
+  }
+
+  private static int localGpus(Host host) throws Obstacle {
+    Optional<Path> tool = host.which("nvidia-smi");
+    long gpus =
+        tool.isEmpty()
+            ? 0
+            : Program.of(host, Duration.ofSeconds(30), tool.get(), "--list-gpus")
+                .run()
+                .out()
+                .lines()
+                .filter(line -> line.startsWith("GPU "))
+                .count();
+    if (gpus == 0) {
+      throw Obstacle.of(Code.LOCK_GPUS, "`nvidia-smi` finds no GPU on this machine")
+          .help("write `none` to serve on CPUs");
+    }
+    return (int) gpus;
+  }
+}

@@ -1,0 +1,123 @@
+package dev.plumbline.runner.probe;
+
+import dev.plumbline.compiler.Authored;
+import dev.plumbline.compiler.Checked;
+import dev.plumbline.compiler.Compiled;
+import dev.plumbline.compiler.Options;
+import dev.plumbline.compiler.PlanCompiler;
+import dev.plumbline.diagnostics.Diagnostic;
+import dev.plumbline.diagnostics.Result;
+import dev.plumbline.diagnostics.Source;
+import dev.plumbline.document.Canonical;
+import dev.plumbline.document.Limits;
+import dev.plumbline.document.Node;
+import dev.plumbline.lock.Lock;
+import dev.plumbline.runner.files.AtomicFile;
+import dev.plumbline.runner.files.Json;
+import dev.plumbline.runner.files.Obstacle;
+import dev.plumbline.runner.files.RunFiles;
+import dev.plumbline.runner.files.Sources;
+import dev.plumbline.shape.Findings;
+import dev.plumbline.shape.Loader;
+import dev.plumbline.shape.Strictness;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** Checks a run against this machine, and keeps its lock. */
+public record Locker(RunFiles files, Options options, Consumer<String> progress) {
+  /**
+   * A lock that is on disk, and the plan that it gives.
+   *
+   * @param changes empty if the file is new, or was left as it was
+   */
+  public record Locked(Compiled compiled, Path file, boolean isNew, List<String> changes) {}
+
+  public Checked check() {
+    Result<Survey> survey = survey(Purpose.CHECK, files.authored());
+    return survey
+        .value()
+        .map(Survey::checked)
+        .orElseGet(() -> new Checked(survey.diagnostics(), List.of()));
+  }
+
+  /** The lock is written only if the run compiles with it, and then in one step. */
+  public Result<Locked> lock(Purpose purpose) {
+    Result<Authored> authored = files.authored();
+    return survey(purpose, authored)
+        .then(survey -> {
+          if (survey.lock().isEmpty()) {
+            return Result.refused(survey.checked().diagnostics());
+          }
+          Node lock = Lock.SHAPE.write(survey.lock().get());
+          Source bytes = new Source(files.lock().toString(), Canonical.PRETTY.bytes(lock));
+          Result<Compiled> compiled = PlanCompiler.compile(authored.orElseThrow(), bytes, options);
+          // The compiler repeats most of the survey's warnings.
+          List<Diagnostic> all =
+              Stream.concat(
+                      survey.checked().diagnostics().stream(),
+                      compiled.diagnostics().stream().filter(Diagnostic::isError))
+                  .toList();
+          return Result.unlessErrors(all, compiled::orElseThrow)
+              .then(plan -> Obstacle.result("", () -> save(plan, lock, bytes.bytes())));
+        });
+  }
+
+  private Result<Survey> survey(Purpose purpose, Result<Authored> authored) {
+    Result<Optional<Lock>> previous =
+        purpose == Purpose.UPDATE ? Result.of(Optional.empty()) : previous();
+    return authored.and(
+        previous,
+        (run, lock) ->
+            Survey.of(files, run, files.host().completing(options), purpose, lock, progress));
+  }
+
+  /** One that is damaged is not silently replaced, since its commits would move. */
+  private Result<Optional<Lock>> previous() {
+    if (!files.hasLock()) {
+      return Result.of(Optional.empty());
+    }
+    return Sources.readRegular(files.host(), files.lock(), Limits.FILE)
+        .then(source -> {
+          Findings findings = new Findings();
+          Lock lock =
+              Lock.SHAPE.read(Loader.json(source, findings), Strictness.AUTHORED, findings).value();
+          return findings.hasErrors()
+              ? Result.refused(
+                  findings.diagnostics().stream()
+                      .limit(1)
+                      .map(each ->
+                          new Diagnostic(
+                              each.code(),
+                              each.message(),
+                              each.location(),
+                              "restore the lock, or make a new one with `plumb lock --update`",
+                              each.related()))
+                      .toList())
+              : Result.of(Optional.of(lock));
+        });
+  }
+
+  private Locked save(Compiled compiled, Node lock, byte[] bytes) throws Obstacle {
+    Path file = files.host().resolve(files.lock());
+    try {
+      byte[] before = Files.isRegularFile(file) ? Files.readAllBytes(file) : null;
+      if (!Arrays.equals(before, bytes)) {
+        AtomicFile.replace(file, sink -> sink.accept(bytes, 0, bytes.length));
+      }
+      Optional<Node> old = Optional.ofNullable(before).flatMap(Json::parse);
+      return new Locked(
+          compiled,
+          files.lock(),
+          old.isEmpty(),
+          old.map(was -> LockChanges.between(was, lock)).orElse(List.of()));
+    } catch (IOException failure) {
+      throw Obstacle.unwritable(files.lock(), failure);
+    }
+  }
+}

@@ -1,0 +1,160 @@
+package dev.plumbline.runner.probe;
+
+import dev.plumbline.config.Deployment;
+import dev.plumbline.config.ImageReference;
+import dev.plumbline.config.Server;
+import dev.plumbline.config.ServerType;
+import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.lock.ImageRegistry;
+import dev.plumbline.lock.Lock;
+import dev.plumbline.lock.LockedImage;
+import dev.plumbline.resolve.Facts;
+import dev.plumbline.runner.files.Obstacle;
+import dev.plumbline.runner.workspace.Images;
+import dev.plumbline.shape.Located;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What was seen of the programs that serve: their images, or else their places on PATH.
+ *
+ * @param servers one for each deployment
+ */
+record ServerProbe(
+    List<Facts.Server> servers,
+    Map<String, LockedImage> images,
+    Map<String, AbsolutePath> executables) {
+  static ServerProbe of(Visit visit) {
+    ServerProbe seen = new ServerProbe(new ArrayList<>(), new TreeMap<>(), new TreeMap<>());
+    List<Located<Deployment>> deployments = visit.intent().deployments();
+    boolean usesContainers = visit.profile().usesContainers();
+    if (deployments.isEmpty()
+        || !Stream.of(visit.workspacePlace(), visit.intent().profile().at("container_runtime"))
+            .allMatch(visit.findings()::trusts)
+        || !visit.seesSite(usesContainers ? "images" : "server programs")) {
+      return seen;
+    }
+    Located<ImageRegistry> registry =
+        usesContainers
+            ? Images.read(visit.host(), visit.profile().workspace(), visit.findings())
+            : null;
+    for (Located<Deployment> deployment : deployments) {
+      Located<Server> server = deployment.part("server", Deployment::server);
+      seen.servers.add(
+          registry == null
+              ? new Facts.Server(null, seen.program(visit, server))
+              : new Facts.Server(seen.image(visit, server, registry), null));
+    }
+    return seen;
+  }
+
+  private @Nullable Located<LockedImage> image(
+      Visit visit, Located<Server> server, Located<ImageRegistry> registry) {
+    ImageReference reference = server.value().image();
+    if (reference == null
+        || (reference.name() == null) == (reference.path() == null)
+        || !visit.findings().trusts(server.at("image"))
+        || !visit.findings().trusts(registry.place())) {
+      return null;
+    }
+    Optional<Located<LockedImage>> image =
+        visit.look(
+            server.at("image", reference.name() != null ? "name" : "path"),
+            () -> registered(visit, reference, registry));
+    image.ifPresent(found -> images.put(reference.key(), found.value()));
+    return image.orElse(null);
+  }
+
+  private static Located<LockedImage> registered(
+      Visit visit, ImageReference reference, Located<ImageRegistry> registry) throws Obstacle {
+    Located<ImageRegistry.Entry> entry =
+        registry.items("images", ImageRegistry::images).stream()
+            .filter(each -> each.value().isNamedBy(reference))
+            .findFirst()
+            .orElse(null);
+    if (entry == null) {
+      if (reference.path() != null && Files.notExists(Path.of(reference.key()))) {
+        throw Obstacle.unreadable(
+            Code.INPUT_MISSING, Path.of(reference.key()), new NoSuchFileException(""));
+      }
+      throw Images.unknown(reference.key(), registry.value());
+    }
+    ImageRegistry.Entry image = entry.value();
+    if (image.fact("kind").filter("client"::equals).isPresent()) {
+      throw Obstacle.of(
+              Code.IMAGE_UNKNOWN,
+              "`{}` is registered as a client's image, and holds no server",
+              image.name())
+          .help("`plumb image ls` lists the others");
+    }
+    visit.progress().accept("hashing " + image.path());
+    if (!visit
+        .memo()
+        .digest(Path.of(image.path().text()), Code.INPUT_MISSING)
+        .equals(image.sha256())) {
+      throw Obstacle.of(
+              Code.IMAGE_CHANGED, "`{}` has changed since it was registered", image.path())
+          .help(
+              "if that is meant, run `plumb image add {} --name {} --replace`",
+              image.path(),
+              image.name());
+    }
+    return new Located<>(image.locked(entry.place(), visit.findings()), entry.place());
+  }
+
+  private @Nullable AbsolutePath program(Visit visit, Located<Server> located) {
+    Server server = located.value();
+    boolean isCommand = server.type() == ServerType.COMMAND;
+    String name =
+        server
+            .programName()
+            .or(() -> Stream.ofNullable(server.command()).flatMap(List::stream).findFirst())
+            .orElse(null);
+    if (name == null || server.image() != null || !visit.findings().trusts(located.at("type"))) {
+      return null;
+    }
+    Optional<AbsolutePath> found =
+        visit.look(
+            isCommand ? located.at("command").at(0) : located.at("type"), () -> find(visit, name));
+    found
+        .filter(_ -> server.programName().isPresent())
+        .ifPresent(path -> executables.put(name, path));
+    return found.orElse(null);
+  }
+
+  private static AbsolutePath find(Visit visit, String name) throws Obstacle {
+    Optional<Path> kept =
+        visit
+            .keptSite()
+            .map(Lock::executables)
+            .map(all -> all.get(name))
+            .map(path -> Path.of(path.text()))
+            .filter(Files::isExecutable);
+    Path folder = Path.of(visit.intent().sourceRoot().value().map(AbsolutePath::text).orElse("/"));
+    Optional<Path> found =
+        name.contains("/")
+            ? Optional.of(folder.resolve(name).normalize())
+            : kept.or(() -> visit.host().which(name));
+    return found
+        .filter(path -> Files.isRegularFile(path) && Files.isExecutable(path))
+        .map(Path::toString)
+        .filter(AbsolutePath.FORMAT::accepts)
+        .map(AbsolutePath::new)
+        .orElseThrow(() ->
+            name.contains("/")
+                ? Obstacle.of(Code.PROGRAM_MISSING, "there is no program at `{}`", name)
+                    .help("check the path, and that the file is executable")
+                : Obstacle.of(Code.PROGRAM_MISSING, "PATH has no `{}`", name)
+                    .help(
+                        "install it or activate its environment, or use a profile that has containers"));
+  }
+}

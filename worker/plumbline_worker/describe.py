@@ -1,0 +1,33 @@
+"""Says what this interpreter is and what it has installed. It imports none of that."""
+
+import hashlib
+import os
+import platform
+import re
+import site
+import sys
+from importlib import metadata
+
+from . import Json
+
+
+def main(_: Json) -> Json:
+    installed: dict[str, Json] = {}
+    for distribution in metadata.distributions():
+        name = re.sub(r"[-_.]+", "-", distribution.name or "").lower()
+        if name and distribution.version:
+            # The first on the path is the one that an import finds.
+            installed.setdefault(name, {"name": name, "version": distribution.version, **provenance(distribution)})
+    return {
+        "python_executable": os.path.normpath(sys.executable),
+        "python_implementation": sys.implementation.name,
+        "python_version": ".".join(map(str, sys.version_info[:3])),
+        "python_abi": f"{sys.implementation.cache_tag}{sys.abiflags}-{platform.machine()}",
+        "distributions": [installed[name] for name in sorted(installed)],
+        "search_path": [*sys.path[1:], site.getusersitepackages()],
+    }
+
+
+def provenance(distribution: metadata.Distribution) -> Json:
+    origin = distribution.read_text("direct_url.json")
+    return {"provenance_sha256": hashlib.sha256(origin.encode()).hexdigest()} if origin else {}

@@ -1,0 +1,161 @@
+"""Puts a builder through Data Designer's own loader and validation, with no network, and says where each fault is."""
+
+import copy
+import difflib
+import re
+import socket
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, NoReturn
+
+from . import Json, surroundings
+
+Steps = list[str | int]
+NOWHERE = "http://unused.invalid/v1"
+TEMPLATE_KEYS = ("prompt", "system_prompt", "expr")
+SOUND_COLUMN = {"name": "id", "column_type": "sampler", "sampler_type": "uuid", "params": {}}
+
+
+def main(request: Json) -> Json:
+    socket.socket.connect = refuse_connection  # type: ignore[method-assign]
+    config = request["builder"]
+    for model in config.get("model_configs") or []:
+        model["provider"] = "unused"
+    with surroundings.prepared(request["wheels"]) as scratch:
+        faults = list(loading_faults(config))
+        if not faults and request["reads_seed"]:
+            faults = list(validation_faults(config, scratch, request["managed_assets"]))
+    return {"faults": faults}
+
+
+def refuse_connection(*_: object) -> NoReturn:
+    raise OSError("validation uses no network")
+
+
+def fault(steps: Steps, message: object, advice: str = "", *, is_error: bool = True) -> Json:
+    words = re.sub(r"[^\w\s!-~]", "", str(message)).split()  # Data Designer's messages start with an emoji.
+    return {"path": steps, "message": " ".join(words).rstrip("."), "help": advice, "is_error": is_error}
+
+
+def load(config: Json) -> Any:
+    import data_designer.config as dd
+
+    return dd.DataDesignerConfigBuilder.from_config({"data_designer": copy.deepcopy(config)})
+
+
+def loading_faults(config: Json) -> Iterator[Json]:
+    try:
+        load(config).build()
+    except Exception as whole:
+        # The loader stops at its first fault, and may not say whose it is. So each part is loaded by itself.
+        faults = list(part_faults({**config, "columns": [SOUND_COLUMN], "constraints": None, "processors": None}, []))
+        for index, column in enumerate(config["columns"]):
+            steps: Steps = ["columns", index]
+            faults += list(template_faults(column, steps)) or part_faults({"columns": [column]}, steps)
+        yield from faults or explain(whole, config, [])
+
+
+def template_faults(column: Json, steps: Steps) -> Iterator[Json]:
+    import jinja2
+
+    for key in TEMPLATE_KEYS:
+        try:
+            if isinstance(column.get(key), str):
+                jinja2.Environment().parse(column[key])
+        except jinja2.TemplateSyntaxError as error:
+            cause = f"line {error.lineno} of the template is not valid Jinja: {error.message}"
+            yield fault([*steps, key], cause, "close each `{{` with `}}`, and each `{%` with `%}`")
+
+
+def part_faults(part: Json, steps: Steps) -> Iterator[Json]:
+    try:
+        load(part)
+    except Exception as error:
+        for found in explain(error, part, steps[:1] and ["columns", 0]):
+            yield {**found, "path": [*steps, *found["path"][len(steps) :]]}
+
+
+def explain(error: Exception, config: Json, otherwise: Steps) -> Iterator[Json]:
+    import pydantic
+
+    if not isinstance(error, pydantic.ValidationError):
+        yield fault(otherwise, error)
+        return
+    for detail in error.errors():
+        steps = locate(detail["loc"], config, is_missing=detail["type"] == "missing")
+        steps = steps if len(steps) >= len(otherwise) else otherwise
+        name = next((step for step in reversed(steps) if isinstance(step, str)), "data_designer")
+        if detail["type"] == "extra_forbidden":
+            yield fault(steps, f"Data Designer knows no key `{name}` here", "check its spelling and its indentation")
+        elif detail["type"] == "missing":
+            yield fault(steps, f"`{name}` is missing", "add it")
+        else:
+            yield fault(steps, f"`{name}` is refused: {detail['msg'].removeprefix('Value error, ')}")
+
+
+def locate(location: Sequence[str | int], node: Any, *, is_missing: bool) -> Steps:
+    """Pydantic's way to a value also names the classes that it tried, which the file does not have."""
+    steps: Steps = []
+    for position, step in enumerate(location, start=1):
+        if step in (node if isinstance(node, dict) else range(len(node)) if isinstance(node, list) else ()):
+            steps.append(step)
+            node = node[step]
+        elif is_missing and position == len(location):
+            steps.append(step)
+    return steps
+
+
+def validation_faults(config: Json, scratch: Path, managed_assets: str) -> Iterator[Json]:
+    import data_designer.config as dd
+    from data_designer.engine import compiler
+    from data_designer.interface import DataDesigner
+
+    # `validate` prints what it finds and returns nothing, so its findings are caught on their way.
+    faults: list[Json] = []
+    find_violations = compiler.validate_data_designer_config
+
+    def recording(**arguments: Any) -> Any:
+        violations = find_violations(**arguments)
+        faults.extend(violation_fault(each, config, arguments) for each in violations)
+        return violations
+
+    compiler.validate_data_designer_config = recording
+    tool_servers = {name for tools in config.get("tool_configs") or [] for name in tools["providers"]}
+    try:
+        DataDesigner(
+            scratch / "artifacts",
+            model_providers=[dd.ModelProvider(name="unused", endpoint=NOWHERE)],
+            mcp_providers=[dd.MCPProvider(name=name, endpoint=NOWHERE) for name in sorted(tool_servers)],
+            managed_assets_path=managed_assets if Path(managed_assets).is_dir() else None,
+            auto_configure_logging=False,
+        ).validate(load(config))
+    except Exception as error:
+        if not any(each["is_error"] for each in faults):
+            faults.append(fault(culprit(str(error), config), error))
+    yield from faults
+
+
+def culprit(message: str, config: Json) -> Steps:
+    for index, column in enumerate(config["columns"]):
+        if repr(column["name"]) in message:
+            return ["columns", index, "name"]
+    return ["seed_config"] if config.get("seed_config") else []
+
+
+def violation_fault(violation: Any, config: Json, arguments: Json) -> Json:
+    is_error = violation.level.lower() == "error"
+    names = [column["name"] for column in config["columns"]]
+    if violation.column not in names:
+        return fault(["processors" if config.get("processors") else "columns"], violation.message, is_error=is_error)
+    index = names.index(violation.column)
+    known = arguments["allowed_references"]
+    bound = next(column for column in arguments["columns"] if column.name == violation.column)
+    for name in sorted(set(bound.required_columns) - set(known)):
+        for key in TEMPLATE_KEYS:
+            if name in violation.message and name in (config["columns"][index].get(key) or ""):
+                choices = difflib.get_close_matches(name, known, n=1)
+                advice = f"did you mean `{choices[0]}`?" if choices else f"the columns are {', '.join(sorted(known))}"
+                cause = f"the template uses `{name}`, which is no column of the builder or its seed"
+                return fault(["columns", index, key], cause, advice, is_error=is_error)
+    key = next((key for key in TEMPLATE_KEYS if key in config["columns"][index]), "name")
+    return fault(["columns", index, key], violation.message, is_error=is_error)
