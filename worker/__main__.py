@@ -1,18 +1,12 @@
-"""Plumbline's way into Data Designer: `python worker COMMAND`, with a JSON request on stdin and the reply on stdout."""
+"""Plumbline's way into Data Designer: `python worker COMMAND`. Requests and replies are JSON, one to a line."""
 
 import importlib
-import json
 import os
 import sys
 
+from plumbline_worker import pipe
 
-def main() -> None:
-    # Libraries print as they please, so the reply gets stdout to itself.
-    with os.fdopen(os.dup(1), "w") as reply:
-        os.dup2(2, 1)
-        os.environ["NEMO_TELEMETRY_ENABLED"] = "false"  # It is read once, at import.
-        command = importlib.import_module(f"plumbline_worker.{sys.argv[1]}")
-        json.dump(command.main(json.load(sys.stdin.buffer)), reply)
-
-
-main()
+os.environ["NEMO_TELEMETRY_ENABLED"] = "false"  # It is read once, at import.
+pipe.send(importlib.import_module(f"plumbline_worker.{sys.argv[1]}").main(pipe.receive()))
+sys.stderr.flush()
+os._exit(0)  # Nothing is left to write, and unloading the libraries takes most of a second.

@@ -11,7 +11,7 @@ from typing import Any, NoReturn
 from . import Json, surroundings
 
 Steps = list[str | int]
-NOWHERE = "http://unused.invalid/v1"
+NOWHERE = surroundings.NO_PROVIDER["endpoint"]
 TEMPLATE_KEYS = ("prompt", "system_prompt", "expr")
 SOUND_COLUMN = {"name": "id", "column_type": "sampler", "sampler_type": "uuid", "params": {}}
 
@@ -22,10 +22,41 @@ def main(request: Json) -> Json:
     for model in config.get("model_configs") or []:
         model["provider"] = "unused"
     with surroundings.prepared(request["wheels"]) as scratch:
-        faults = list(loading_faults(config))
-        if not faults and request["reads_seed"]:
-            faults = list(validation_faults(config, scratch, request["managed_assets"]))
+        if faults := list(loading_faults(config)):
+            return {"faults": faults, "unloaded": True}
+        if request["reads_seed"]:
+            faults = list(seed_faults(config)) or list(validation_faults(config, scratch, request["managed_assets"]))
+        if request["engine"] == "secure":
+            faults += sandbox_faults(config)
     return {"faults": faults}
+
+
+def seed_faults(config: Json) -> Iterator[Json]:
+    """A text file's types are guessed from its first rows, and a later row may not fit them."""
+    import duckdb
+
+    source = (config.get("seed_config") or {}).get("source", {})
+    if source.get("seed_type") == "local" and not source["path"].endswith(".parquet"):
+        try:
+            duckdb.sql("SELECT count(COLUMNS(*)) FROM query_table(?)", params=[source["path"]]).fetchall()
+        except duckdb.Error as error:
+            lines = [line for line in str(error).splitlines() if line and not line.startswith("Original Line")]
+            yield {**fault([], f"Data Designer cannot read the seed: {'. '.join(lines[:2])}"), "seed": True}
+
+
+def sandbox_faults(config: Json) -> Iterator[Json]:
+    """The default engine allows only a part of Jinja, and says so only when it renders a row."""
+    import jinja2.meta
+    from data_designer.engine.processing.ginja.environment import UserTemplateSandboxEnvironment
+
+    advice = "do without it, or set `run_config.jinja_rendering_engine: native`"
+    for index, column in enumerate(config["columns"]):
+        for key in (key for key in TEMPLATE_KEYS if isinstance(column.get(key), str)):
+            try:
+                used = jinja2.meta.find_undeclared_variables(jinja().parse(column[key]))
+                UserTemplateSandboxEnvironment(allowed_references=list(used)).validate_template(column[key])
+            except Exception as error:
+                yield fault(["columns", index, key], str(error).split(". ")[0], advice)
 
 
 def refuse_connection(*_: object) -> NoReturn:
@@ -61,10 +92,10 @@ def template_faults(column: Json, steps: Steps) -> Iterator[Json]:
     for key in TEMPLATE_KEYS:
         try:
             if isinstance(column.get(key), str):
-                jinja2.Environment().parse(column[key])
+                jinja().compile(column[key])
         except jinja2.TemplateSyntaxError as error:
             cause = f"line {error.lineno} of the template is not valid Jinja: {error.message}"
-            yield fault([*steps, key], cause, "close each `{{` with `}}`, and each `{%` with `%}`")
+            yield fault([*steps, key], cause, "write `{{ column }}` or `{{ column | filter }}`, with a plain name")
 
 
 def part_faults(part: Json, steps: Steps) -> Iterator[Json]:
@@ -84,9 +115,17 @@ def explain(error: Exception, config: Json, otherwise: Steps) -> Iterator[Json]:
     for detail in error.errors():
         steps = locate(detail["loc"], config, is_missing=detail["type"] == "missing")
         steps = steps if len(steps) >= len(otherwise) else otherwise
+        if detail["type"].startswith("union_tag"):
+            steps = [*steps, detail["ctx"]["discriminator"].strip("'")]
+        elif detail["type"] == "value_error" and isinstance(detail["input"], dict):
+            # A rule about a whole object usually names the key that breaks it.
+            steps = [*steps, *[key for key in detail["input"] if key in detail["msg"].lower().split()][-1:]]
         name = next((step for step in reversed(steps) if isinstance(step, str)), "data_designer")
         if detail["type"] == "extra_forbidden":
             yield fault(steps, f"Data Designer knows no key `{name}` here", "check its spelling and its indentation")
+        elif detail["type"] == "union_tag_invalid":
+            known = re.findall(r"'([^']+)'", detail["ctx"]["expected_tags"])
+            yield fault(steps, f"there is no `{name}` `{detail['ctx']['tag']}`", suggest(detail["ctx"]["tag"], known))
         elif detail["type"] == "missing":
             yield fault(steps, f"`{name}` is missing", "add it")
         else:
@@ -135,6 +174,11 @@ def validation_faults(config: Json, scratch: Path, managed_assets: str) -> Itera
     yield from faults
 
 
+def suggest(name: str, known: Sequence[str]) -> str:
+    close = difflib.get_close_matches(name, known, n=1)
+    return f"did you mean `{close[0]}`?" if close else "use one of " + ", ".join(f"`{each}`" for each in sorted(known))
+
+
 def culprit(message: str, config: Json) -> Steps:
     for index, column in enumerate(config["columns"]):
         if repr(column["name"]) in message:
@@ -153,9 +197,16 @@ def violation_fault(violation: Any, config: Json, arguments: Json) -> Json:
     for name in sorted(set(bound.required_columns) - set(known)):
         for key in TEMPLATE_KEYS:
             if name in violation.message and name in (config["columns"][index].get(key) or ""):
-                choices = difflib.get_close_matches(name, known, n=1)
-                advice = f"did you mean `{choices[0]}`?" if choices else f"the columns are {', '.join(sorted(known))}"
+                advice = suggest(name, known)
                 cause = f"the template uses `{name}`, which is no column of the builder or its seed"
                 return fault(["columns", index, key], cause, advice, is_error=is_error)
     key = next((key for key in TEMPLATE_KEYS if key in config["columns"][index]), "name")
     return fault(["columns", index, key], violation.message, is_error=is_error)
+
+
+def jinja() -> Any:
+    import jinja2
+
+    environment = jinja2.Environment()
+    environment.filters["jsonpath"] = str  # Data Designer adds this one.
+    return environment

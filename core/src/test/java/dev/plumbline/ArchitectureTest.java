@@ -44,7 +44,9 @@ class ArchitectureTest {
           "compiler",
           "state",
           "joins",
-          "audit");
+          "audit",
+          "launch",
+          "reconcile");
 
   /** What the core may use. Anything new has to be argued onto this list. */
   private static final Pattern PURE_TYPES =

@@ -1,5 +1,7 @@
 package dev.plumbline.cli;
 
+import java.util.ArrayList;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.plumbline.cli.render.DiagnosticJson;
@@ -22,7 +24,19 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Results go to stdout and all else to stderr, for a person or else as JSON. */
-record Console(Host host, Terminal terminal, boolean json) {
+record Console(Host host, Terminal terminal, boolean json, List<Diagnostic> held) {
+  Console(Host host, Terminal terminal, boolean json) {
+    this(host, terminal, json, new ArrayList<>());
+  }
+
+  /** For diagnostics that are not the command's last word. A program gets them all as one object, at the end. */
+  void hold(List<Diagnostic> diagnostics) {
+    if (json) {
+      held.addAll(diagnostics);
+    } else {
+      report(diagnostics);
+    }
+  }
   void print(String text) {
     byte[] bytes = text.getBytes(UTF_8);
     print(sink -> sink.accept(bytes, 0, bytes.length));
@@ -56,8 +70,10 @@ record Console(Host host, Terminal terminal, boolean json) {
   }
 
   Exit report(List<Diagnostic> diagnostics) {
-    if (!diagnostics.isEmpty()) {
-      note(json ? DiagnosticJson.render(diagnostics) : diagnosticText().render(diagnostics));
+    List<Diagnostic> all = Stream.concat(held.stream(), diagnostics.stream()).toList();
+    held.clear();
+    if (!all.isEmpty()) {
+      note(json ? DiagnosticJson.render(all) : diagnosticText().render(all));
     }
     List<Code> errors =
         diagnostics.stream().filter(Diagnostic::isError).map(Diagnostic::code).distinct().toList();

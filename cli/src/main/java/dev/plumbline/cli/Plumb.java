@@ -29,6 +29,14 @@ public final class Plumb {
           Map.entry("plan", PlanCommand::new),
           Map.entry("show", ShowCommand::new),
           Map.entry("diff", DiffCommand::new),
+          Map.entry("run", () -> new SubmitCommand(true)),
+          Map.entry("submit", () -> new SubmitCommand(false)),
+          Map.entry("status", StatusCommand::new),
+          Map.entry("logs", LogsCommand::new),
+          Map.entry("cancel", CancelCommand::new),
+          Map.entry("retry", RetryCommand::new),
+          Map.entry("merge", MergeCommand::new),
+          Map.entry("runs", RunsCommand::new),
           Map.entry("profile init", ProfileCommands.Init::new),
           Map.entry("profile validate", ProfileCommands.Validate::new),
           Map.entry("image add", ImageCommands.Add::new),
@@ -68,7 +76,9 @@ public final class Plumb {
             || Collections.indexOfSubList(arguments, List.of("--format", "json")) >= 0;
     Console console = new Console(host, terminal, json);
     try {
-      return dispatch(arguments, console);
+      Exit exit = dispatch(arguments, console);
+      console.report(List.of());
+      return exit;
     } catch (ParameterException mistake) {
       return console.usage(mistake.getMessage(), advice(mistake));
     } catch (UncheckedIOException failure) {

@@ -38,6 +38,11 @@ final class ProfileArguments {
     return new ProfileFile(host, file.get().orElse(null));
   }
 
+  /** Whether a later command finds the same profile without being told. */
+  boolean isAmbient() {
+    return file.get().isEmpty() && cluster.get().isEmpty() && hostnames.get().isEmpty();
+  }
+
   Options options(@Nullable RunId runId) {
     return new Options(cluster.get().orElse(null), hostnames.get(), runId);
   }

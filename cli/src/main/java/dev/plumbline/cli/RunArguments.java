@@ -48,17 +48,25 @@ final class RunArguments {
    * With a named lock, only the named files are read. Else the lock is first brought up to date.
    */
   Result<Compiled> compile(RunFiles files, Console console) {
+    return compile(files, options(), console);
+  }
+
+  Result<Compiled> compile(RunFiles files, Options options, Console console) {
     if (files.namesLock()) {
-      return files.compile(options());
+      return files.compile(options);
     }
     Result<Locker.Locked> result =
         Ticker.showing(
-            console, progress -> new Locker(files, options(), progress).lock(Purpose.REFRESH));
+            console, progress -> new Locker(files, options, progress).lock(Purpose.REFRESH));
     result
         .value()
         .filter(locked -> !console.json() && (locked.isNew() || !locked.changes().isEmpty()))
         .ifPresent(locked -> console.write(LockCommand.text(locked)));
     return result.map(Locker.Locked::compiled);
+  }
+
+  boolean hasAmbientProfile() {
+    return profile.isAmbient();
   }
 
   private static RunId toRunId(String text) {

@@ -70,8 +70,7 @@ final class Syntax {
   BooleanSupplier flag(String name, String description) {
     ArgSpec option =
         add(
-            OptionSpec.builder(name)
-                .type(boolean.class)
+            OptionSpec.builder(name.split(" ", -1)).type(boolean.class)
                 .initialValue(false)
                 .description(description));
     return option::getValue;
@@ -98,6 +97,14 @@ final class Syntax {
       }
       return text;
     };
+  }
+
+  /** A number from 0, which may be spelt as in {@code shard-00003}. */
+  static Integer index(String text) {
+    if (!text.matches("([a-z]+-)?[0-9]{1,9}")) {
+      throw new TypeConversionException("give a number");
+    }
+    return Integer.valueOf(text.substring(text.indexOf('-') + 1));
   }
 
   static Identifier identifier(String text) {

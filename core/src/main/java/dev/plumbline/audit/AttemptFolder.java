@@ -1,5 +1,8 @@
 package dev.plumbline.audit;
 
+import java.util.ArrayList;
+import java.util.Collections;
+
 import dev.plumbline.contracts.AttemptId;
 import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.contracts.RunFolder;
@@ -39,8 +42,35 @@ record AttemptFolder(
   private static final String ATTEMPT = "attempt.json";
   private static final String VERDICT = RunFolder.VERDICT;
 
+  /** A shard's attempts, oldest first. {@code winning} is the one that its winner names. */
+  static List<AttemptFolder> readAll(Inspector inspector, ShardId shard, @Nullable AttemptId winning) {
+    RelativePath parent = RunFolder.of(shard).resolve(RunFolder.ATTEMPTS);
+    List<Integer> ordinals = new ArrayList<>();
+    for (String name : inspector.list(parent, true).orElse(List.of())) {
+      int ordinal = AttemptId.ordinalOf(name).orElse(0);
+      if (ordinal > 0) {
+        ordinals.add(ordinal);
+      } else {
+        inspector.stray(parent, name, "the folder of an attempt");
+      }
+    }
+    Collections.sort(ordinals);
+    List<AttemptFolder> attempts = new ArrayList<>();
+    for (int ordinal : ordinals) {
+      AttemptFolder attempt = read(inspector, parent, shard, ordinal, ordinal == ordinals.getLast(), winning);
+      int next = attempts.isEmpty() ? 1 : attempts.getLast().ordinal() + 1;
+      if (attempt.isStarted()) {
+        attempts.add(attempt);
+      } else if (ordinal != next) {
+        inspector.report(Code.ATTEMPT_SEQUENCE, parent.resolve(AttemptId.of(ordinal).text()),
+            "the folder is empty, and the next attempt would be {}", AttemptId.of(next));
+      }
+    }
+    return attempts;
+  }
+
   /** {@code isLast} folders may be empty: a retry makes the folder before it writes the attempt. */
-  static AttemptFolder read(
+  private static AttemptFolder read(
       Inspector inspector,
       RelativePath attempts,
       ShardId shard,

@@ -1,5 +1,10 @@
 package dev.plumbline.audit;
 
+import dev.plumbline.state.CandidateOutputManifest;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.Map;
+
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.ArtifactReference;
 import dev.plumbline.contracts.RelativePath;
@@ -117,6 +122,16 @@ final class Inspector {
                     run.relativize(folder.resolve(file.relativePath().text())).orElseThrow(),
                     file.byteSize()))
             .toList());
+  }
+
+  /** Those of a candidate's files; none if it lies outside the run's folder, which a join refuses. */
+  Map<AbsolutePath, FileFacts> facts(RunFolder run, CandidateOutputManifest candidate) {
+    Map<AbsolutePath, FileFacts> byPath = new HashMap<>();
+    if (run.relativize(candidate.datasetPath()).isPresent()) {
+      Iterator<FileFacts> facts = inspect(run, candidate.datasetPath(), candidate.files()).iterator();
+      candidate.filePaths().forEach(path -> byPath.put(path, facts.next()));
+    }
+    return byPath;
   }
 
   /** A record's id is the name of the folder that it lies in. */

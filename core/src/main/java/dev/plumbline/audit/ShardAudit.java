@@ -58,8 +58,7 @@ final class ShardAudit {
     Inspector.Slot<ShardWinner> claim =
         inspector.optional(ShardWinner.FORMAT, folder.resolve(RunFolder.WINNER));
     Recorded<ShardWinner> winner = claim.record();
-    List<AttemptFolder> attempts =
-        attempts(winner == null ? null : winner.value().key().attemptId());
+    List<AttemptFolder> attempts = AttemptFolder.readAll(inspector, id, winner == null ? null : winner.value().key().attemptId());
     ShardManifest shard = manifest(run);
     AttemptFolder won = winner == null ? null : wonBy(winner, attempts);
     for (AttemptFolder attempt : attempts) {
@@ -112,36 +111,7 @@ final class ShardAudit {
     return shard == null ? null : shard.value();
   }
 
-  private List<AttemptFolder> attempts(@Nullable AttemptId winning) {
-    RelativePath parent = folder.resolve(RunFolder.ATTEMPTS);
-    List<Integer> ordinals = new ArrayList<>();
-    for (String name : inspector.list(parent, true).orElse(List.of())) {
-      int ordinal = AttemptId.ordinalOf(name).orElse(0);
-      if (ordinal > 0) {
-        ordinals.add(ordinal);
-      } else {
-        inspector.stray(parent, name, "the folder of an attempt");
-      }
-    }
-    Collections.sort(ordinals);
-    List<AttemptFolder> attempts = new ArrayList<>();
-    for (int ordinal : ordinals) {
-      AttemptFolder attempt =
-          AttemptFolder.read(
-              inspector, parent, id, ordinal, ordinal == ordinals.getLast(), winning);
-      int next = attempts.isEmpty() ? 1 : attempts.getLast().ordinal() + 1;
-      if (attempt.isStarted()) {
-        attempts.add(attempt);
-      } else if (ordinal != next) {
-        inspector.report(
-            Code.ATTEMPT_SEQUENCE,
-            parent.resolve(AttemptId.of(ordinal).text()),
-            "the folder is empty, and the next attempt would be {}",
-            AttemptId.of(next));
-      }
-    }
-    return attempts;
-  }
+  
 
   private @Nullable AttemptFolder wonBy(
       Recorded<ShardWinner> winner, List<AttemptFolder> attempts) {
@@ -253,13 +223,7 @@ final class ShardAudit {
     CandidateOutputManifest candidate = records.candidate().value();
     RunFolder run = rules.plan().folder();
     if (run.relativize(candidate.datasetPath()).isPresent()) {
-      List<AbsolutePath> paths = candidate.filePaths();
-      List<FileFacts> facts = inspector.inspect(run, candidate.datasetPath(), candidate.files());
-      Map<AbsolutePath, FileFacts> byPath = new HashMap<>();
-      for (int i = 0; i < paths.size(); i++) {
-        byPath.put(paths.get(i), facts.get(i));
-      }
-      rules.candidateFiles(candidate, byPath);
+      rules.candidateFiles(candidate, inspector.facts(run, candidate));
     }
   }
 

@@ -20,6 +20,10 @@ public final class ShardReport {
   /** The highest ordinal that has a folder; the highest there is, if the shard cannot be read. */
   final long lastAttempt;
 
+  public List<Diagnostic> diagnostics() {
+    return diagnostics;
+  }
+
   /** The record in {@code file} has this job. */
   record JobUse(Job job, RelativePath file) {}
 

@@ -66,7 +66,8 @@ record FitChecks(Intent intent, Conditions conditions, int index, Findings findi
     conditions
         .fit(intent, index)
         .ifPresent(fit -> {
-          experts(fit);
+          VllmSpelling.check(deployment(), findings);
+      experts(fit);
           context(fit);
           fit.failure().ifPresentOrElse(failure -> fails(fit, failure), () -> doubts(fit));
         });
@@ -231,8 +232,9 @@ record FitChecks(Intent intent, Conditions conditions, int index, Findings findi
     return findings
         .report(code, place, message, arguments)
         .beside(deployment().at("model"), "this is the model")
-        .given(
-            deployment().at("topology"),
+        .showing(code == Code.TP_DIVIDES_MODEL ? Place.nowhere() : intent.profile().at("gpu_memory"), "this is each GPU's memory")
+        .showing(ServerArguments.valueOf(Vllm.UTILIZATION, deployment()).filter(_ -> code != Code.TP_DIVIDES_MODEL).map(Located::place).orElseGet(Place::nowhere), "vLLM may claim this share of it")
+        .given(deployment().at("topology"),
             deployment().at("resources", "gpus_per_node"),
             deployment().at("server", "type"))
         .given(

@@ -1,5 +1,8 @@
 package dev.plumbline.compiler;
 
+import dev.plumbline.document.Canonical;
+import dev.plumbline.text.Words;
+
 import dev.plumbline.document.Change;
 import dev.plumbline.document.Node;
 import java.util.Map;
@@ -31,6 +34,19 @@ public record Difference(
   private static final Pattern CHANGES_ROWS =
       Pattern.compile(
           "(?s)builder.*|locked\\.(pins|providers).*|invocation\\.input_bindings.*|deployments\\.([^.]*|.*\\.(model|revision))");
+
+  /** Such as "shards 8 -> 16: finished shards cannot be reused". */
+  @Override
+  public String toString() {
+    String change =
+        before == null && after instanceof Node.Mapping ? "is added"
+            : after == null && before instanceof Node.Mapping ? "is removed" : Words.fill("{} -> {}", value(before), value(after));
+    return Words.fill("{} ", subject) + change + (consequence == null ? "" : ": " + consequence);
+  }
+
+  private static String value(@Nullable Node node) {
+    return node == null ? "unset" : node instanceof Node.Text text && text.text().matches("\\S+") ? text.text() : Canonical.COMPACT.text(node);
+  }
 
   static Difference of(Change change) {
     String keys = String.join(".", change.path());

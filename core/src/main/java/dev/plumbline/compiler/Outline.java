@@ -39,6 +39,7 @@ import org.jspecify.annotations.Nullable;
 public final class Outline {
   private static final String BUILDER = "builder";
   private static final String LOCKED = "locked";
+  private static final String FOLDER = "the inputs' folder";
 
   private final Node.Mapping settings;
   private final Sha256 builderDigest;
@@ -69,6 +70,7 @@ public final class Outline {
                         : new AuthoredPath(plan.output().root().text()),
                     plan.output().format(),
                     plan.output().partitions()));
+    settings = plan.sourceRoot() == null ? settings : settings.with(FOLDER, plan.sourceRoot().text());
     Node.Mapping inline = plan.builder().inline();
     return new Outline(
         (inline == null ? settings : settings.with(BUILDER, builder(inline)))
@@ -106,10 +108,17 @@ public final class Outline {
                     .orElse(null),
                 output.format(),
                 output.partitions()));
-    return new Outline(
-        settings.with("name", run.name().text()).with(BUILDER, builder(builder)),
+    if (intent.relocatedSeed() != null || intent.inputPaths().stream().anyMatch(path -> path.value().isRelative())) {
+      settings = settings.with(FOLDER, intent.sourceRoot().value().orElseThrow().text());
+    }
+    return new Outline(settings.with("name", run.name().text()).with(BUILDER, builder(builder)),
         Sha256.of(Canonical.PRETTY, builder),
         null);
+  }
+
+  /** Whether it knows what is in its models and seeds, as only a plan does. */
+  public boolean hasContents() {
+    return planDigest != null;
   }
 
   /** Compares what both know. It is empty only if they are the same in all that. */

@@ -79,6 +79,11 @@ public final class PlanCompiler {
     return new Checked(findings.diagnostics(), skipped);
   }
 
+  /** Whether two plans are one run, though perhaps compiled by different releases or on different hosts. */
+  public static boolean isSameRun(ResolvedPlan one, ResolvedPlan other) {
+    return RunIds.work(one).equals(RunIds.work(other));
+  }
+
   private static Compiled assemble(Draft draft, Facts facts, Lock lock) {
     Intent intent = draft.intent();
     Node run = RunConfig.SHAPE.write(draft.run());

@@ -20,15 +20,17 @@ final class RunIds {
    * version of this tool with its estimates. The shards follow from other fields, so hashing them
    * would only cost time.
    */
-  static RunId derive(Identifier name, Assembly assembly) {
-    ResolvedPlan plan = assembly.plan(FIXED);
-    Node content =
+  static Sha256 work(ResolvedPlan plan) {
+    return Sha256.of(Canonical.PRETTY,
         ((Node.Mapping) ResolvedPlan.SHAPE.write(plan))
             .without("package_version", "runtime_bundle", "memory_budgets", "shards")
-            .with("selected_profile", plan.selectedProfile().profileSha256().hex());
+            .with("selected_profile", plan.selectedProfile().profileSha256().hex()));
+  }
+
+  static RunId derive(Identifier name, Assembly assembly) {
     String prefix =
         name.text().substring(0, Math.min(name.text().length(), Identifier.LONGEST - DIGITS - 1));
     return new RunId(
-        prefix + "-" + Sha256.of(Canonical.PRETTY, content).hex().substring(0, DIGITS));
+        prefix + "-" + work(assembly.plan(FIXED)).hex().substring(0, DIGITS));
   }
 }

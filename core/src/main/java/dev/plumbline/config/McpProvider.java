@@ -23,6 +23,9 @@ public sealed interface McpProvider {
 
   Identifier name();
 
+  /** What it takes from the environment or the plan, under the keys that give it. */
+  Map<String, Binding> bindings();
+
   /** How a remote provider is reached. */
   enum Transport {
     SSE,
@@ -36,6 +39,11 @@ public sealed interface McpProvider {
     private static final Format URL =
         Format.TEXT.describedAs("a URL", "https://tools.example.org/mcp");
     static final Shape<Remote> SHAPE = Shapes.object(Remote::declare);
+
+    @Override
+    public Map<String, Binding> bindings() {
+      return apiKey == null ? Map.of() : Map.of("api_key", apiKey);
+    }
 
     private static Remote declare(Fields<Remote> f) {
       return new Remote(
@@ -54,6 +62,11 @@ public sealed interface McpProvider {
   record Stdio(Identifier name, String command, List<String> args, Map<String, Binding> environment)
       implements McpProvider {
     static final Shape<Stdio> SHAPE = Shapes.object(Stdio::declare);
+
+    @Override
+    public Map<String, Binding> bindings() {
+      return environment;
+    }
 
     private static Stdio declare(Fields<Stdio> f) {
       f.constant("provider_type", Shapes.word("stdio"), "A program that the client starts.");

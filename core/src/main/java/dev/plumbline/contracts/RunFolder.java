@@ -11,7 +11,25 @@ public record RunFolder(AbsolutePath root) {
   public static final String VERDICT = "verdict.json";
   public static final String CANDIDATE = "output-manifest.json";
 
+  public static final String JOURNAL = "journal";
+  public static final String LOGS = "logs";
+  public static final String JOB_SCRIPT = "job.sh";
+  public static final String WATCHER_SCRIPT = "watcher.sh";
   private static final String DATASET = "dataset";
+
+  /** A shard's folder, from the run's. */
+  public static RelativePath of(ShardId shard) {
+    return new RelativePath(SHARDS + "/" + shard.text());
+  }
+
+  /** An attempt's folder, from the run's. */
+  public static RelativePath of(ShardId shard, long ordinal) {
+    return of(shard).resolve(ATTEMPTS + "/" + AttemptId.of(ordinal));
+  }
+
+  public AbsolutePath resolve(RelativePath path) {
+    return root.resolve(path.text());
+  }
 
   public AbsolutePath plan() {
     return root.resolve(PLAN);

@@ -27,6 +27,19 @@ public record Timestamp(Instant instant) {
     return new Timestamp(parse(text).orElseThrow());
   }
 
+  public Timestamp plusSeconds(long seconds) {
+    return new Timestamp(instant.plusSeconds(seconds));
+  }
+
+  public double secondsSince(Timestamp earlier) {
+    return (instant.toEpochMilli() - earlier.instant.toEpochMilli()) / 1000.0;
+  }
+
+  /** Machines' clocks differ, and no record may be older than one that it follows. */
+  public Timestamp notBefore(Timestamp earliest) {
+    return isBefore(earliest) ? earliest : this;
+  }
+
   /** Equal times are in order either way. */
   public boolean isBefore(Timestamp other) {
     return instant.isBefore(other.instant);

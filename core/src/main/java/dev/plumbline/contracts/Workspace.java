@@ -17,6 +17,11 @@ public record Workspace(AbsolutePath root) {
     return runtime().resolve("wheels/" + digest + "/" + file);
   }
 
+  /** Where a file that plans cite by its digest waits for their runs. */
+  public AbsolutePath document(Sha256 digest) {
+    return runtime().resolve("documents/" + digest + ".json");
+  }
+
   public AbsolutePath images() {
     return root.resolve("images");
   }

@@ -145,6 +145,7 @@ public enum Code {
 
   // The cluster
   CLUSTER_UNSEEN(Severity.WARNING),
+  WORKSPACE_UNSEEN(Severity.WARNING),
   CLUSTER_NAME,
   CLUSTER_NAME_IGNORED(Severity.WARNING),
   CLUSTER_ACCESS,
@@ -160,6 +161,7 @@ public enum Code {
   FIT_TIGHT(Severity.WARNING),
   FIT_BLOCKS(Severity.WARNING),
   CONTEXT_ABOVE_MODEL(Severity.WARNING),
+  VLLM_ARG_MISSPELT(Severity.WARNING),
 
   // The lock
   LOCK_GPUS,
@@ -187,6 +189,15 @@ public enum Code {
   PLAN_PORTS,
   PLAN_SHARDS,
   PLAN_PATHS,
+
+  // Running
+  RUN_UNKNOWN,
+  RUN_FOREIGN,
+  RUN_DIFFERS,
+  RUN_UNREADY,
+  RUN_SIBLING(Severity.WARNING),
+  RUN_UNWATCHED(Severity.WARNING),
+  MERGE_REFUSED,
 
   // Reading a state record
   RECORD_SYNTAX,

@@ -28,7 +28,7 @@ public record Gres(String name, @Nullable String type, long count) {
   /** From {@code name[:type][:count]}. */
   public static Gres parse(String text) {
     List<String> parts = new ArrayList<>(List.of(text.split(":", -1)));
-    parts.remove("no_consume");
+    parts.subList(1, parts.size()).remove("no_consume");
     OptionalLong count = parts.size() > 1 ? amount(parts.getLast()) : OptionalLong.empty();
     int names = parts.size() - (count.isPresent() ? 1 : 0);
     return new Gres(parts.getFirst(), names > 1 ? parts.get(1) : null, count.orElse(1));

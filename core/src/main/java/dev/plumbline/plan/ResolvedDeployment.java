@@ -1,5 +1,7 @@
 package dev.plumbline.plan;
 
+import java.util.Optional;
+
 import static java.util.Objects.requireNonNullElse;
 
 import dev.plumbline.config.Deployment;
@@ -36,6 +38,11 @@ public record ResolvedDeployment(
   public ResolvedDeployment {
     nodeIndices = LazyList.copyOf(nodeIndices);
     ports = LazyList.copyOf(ports);
+  }
+
+  /** Empty for a model on the Hub. */
+  public Optional<AbsolutePath> modelOnDisk() {
+    return Optional.ofNullable(modelPath).or(() -> authored.model().path().flatMap(path -> path.resolve(null)));
   }
 
   /** Its model's key in the plan's pins. */

@@ -85,6 +85,11 @@ public record ResolvedPlan(
     return index < shards.size() ? Optional.of(shards.get(index)) : Optional.empty();
   }
 
+  /** The same as the shard's own {@code arrayTaskIndex}, without working out the rest of it. */
+  public int arrayTaskOf(int shard) {
+    return queue == null ? shard : shard % queue.arraySize();
+  }
+
   /** The nodes of each job. The client needs one even where no server does. */
   public int nodeCount() {
     return 1 + deployments.stream().mapToInt(each -> each.nodeIndices().getLast()).max().orElse(0);

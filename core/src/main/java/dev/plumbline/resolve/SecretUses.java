@@ -25,14 +25,7 @@ public final class SecretUses {
     }
     for (Located<McpProvider> tools :
         intent.invocation().items("mcp_providers", Invocation::mcpProviders)) {
-      switch (tools.value()) {
-        case McpProvider.Stdio stdio -> add(stdio.environment(), tools.at("environment"), uses);
-        case McpProvider.Remote remote ->
-            add(
-                remote.apiKey() == null ? Map.of() : Map.of("api_key", remote.apiKey()),
-                tools.place(),
-                uses);
-      }
+      add(tools.value().bindings(), tools.value() instanceof McpProvider.Stdio ? tools.at("environment") : tools.place(), uses);
     }
     for (Located<HostedProvider> provider : providers) {
       Optional.ofNullable(provider.value().apiKey())

@@ -52,6 +52,22 @@ public record AttemptManifest(
   public static final RecordFormat<AttemptManifest> FORMAT =
       new RecordFormat<>("attempt", AttemptManifest::declare, AttemptManifest::check);
 
+  public AttemptManifest running(Timestamp now) {
+    return next(now, State.RUNNING, null, null);
+  }
+
+  public AttemptManifest succeeded(Timestamp now, ArtifactReference candidate) {
+    return next(now, State.SUCCEEDED, candidate, Ending.SUCCEEDED);
+  }
+
+  public AttemptManifest failed(Timestamp now, Ending ending) {
+    return next(now, State.FAILED, candidateOutput, ending);
+  }
+
+  private AttemptManifest next(Timestamp now, State then, @Nullable ArtifactReference candidate, @Nullable Ending ending) {
+    return new AttemptManifest(key, attemptOrdinal, createdAt, now.notBefore(updatedAt), resolvedPlan, then, scheduler, candidate, ending);
+  }
+
   private static AttemptManifest declare(Fields<AttemptManifest> f) {
     return new AttemptManifest(
         AttemptKey.declare(f, AttemptManifest::key),

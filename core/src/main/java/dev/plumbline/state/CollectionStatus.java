@@ -1,5 +1,7 @@
 package dev.plumbline.state;
 
+import dev.plumbline.contracts.Sha256;
+
 import dev.plumbline.contracts.ArtifactReference;
 import dev.plumbline.contracts.Identifier;
 import dev.plumbline.contracts.RunId;
@@ -47,6 +49,11 @@ public record CollectionStatus(
     return state == State.SUCCEEDED || state == State.FAILED;
   }
 
+  /** The folder beside the destination in which the merge of this plan writes. */
+  public static String stagingOf(Sha256 plan) {
+    return ".dd-collection-" + plan.hex().substring(0, 32) + ".tmp";
+  }
+
   private static CollectionStatus declare(Fields<CollectionStatus> f) {
     return new CollectionStatus(
         f.key("collection_id", Identifier.SHAPE, CollectionStatus::id).required(),
@@ -75,7 +82,7 @@ public record CollectionStatus(
         reconciliationDeadline,
         state);
     self.setExactlyWhen(state == State.SUCCEEDED, Code.JOURNAL, "result", result, state);
-    String staging = ".dd-collection-" + plan.sha256().hex().substring(0, 32) + ".tmp";
+    String staging = stagingOf(plan.sha256());
     self.equal(Code.JOURNAL, "staging_directory", stagingDirectory, "its plan's digest", staging);
     if (schedulerObservation != null) {
       schedulerObservation.check(self, "scheduler_observation/");

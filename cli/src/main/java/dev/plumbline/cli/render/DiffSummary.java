@@ -17,7 +17,7 @@ public final class DiffSummary {
   public static String text(List<Difference> differences) {
     return differences.isEmpty()
         ? "no differences\n"
-        : differences.stream().map(DiffSummary::line).collect(Collectors.joining());
+        : differences.stream().map(each -> each + "\n").collect(Collectors.joining());
   }
 
   public static Node json(List<Difference> differences) {
@@ -39,24 +39,5 @@ public final class DiffSummary {
                                 : Node.of(each.consequence()))));
   }
 
-  private static String line(Difference difference) {
-    String change =
-        difference.before() == null && difference.after() instanceof Node.Mapping
-            ? "is added"
-            : difference.after() == null && difference.before() instanceof Node.Mapping
-                ? "is removed"
-                : Words.fill("{} -> {}", value(difference.before()), value(difference.after()));
-    return Words.fill("{} ", difference.subject())
-        + change
-        + (difference.consequence() == null ? "" : ": " + difference.consequence())
-        + "\n";
-  }
-
-  private static String value(@Nullable Node node) {
-    return node == null
-        ? "unset"
-        : node instanceof Node.Text text && text.text().matches("\\S+")
-            ? text.text()
-            : Canonical.COMPACT.text(node);
-  }
+  
 }

@@ -20,7 +20,7 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** A run folder on disk. It opens only regular files, since opening a pipe would never return. */
-final class DiskView implements RunView {
+public final class DiskView implements RunView {
   private static final int TYPE = 0170000;
   private static final int REGULAR = 0100000;
   private static final int FOLDER = 0040000;
@@ -31,7 +31,7 @@ final class DiskView implements RunView {
   private final String prefix;
   private final AtomicLong bytesHashed = new AtomicLong();
 
-  DiskView(Path root, String shownAs) {
+  public DiskView(Path root, String shownAs) {
     this.root = root;
     this.prefix = shownAs.isEmpty() || shownAs.equals(".") ? "" : shownAs + "/";
   }

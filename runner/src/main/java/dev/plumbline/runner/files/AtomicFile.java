@@ -63,17 +63,10 @@ public final class AtomicFile {
    *
    * @return whether the record now has these bytes, whoever wrote them
    */
-  static boolean createRecord(Path record, byte[] bytes) throws IOException {
-    Path temporary =
-        record.resolveSibling(
-            ".state."
-                + HexFormat.of().toHexDigits(UUID.randomUUID().getLeastSignificantBits())
-                + ".tmp");
+  public static boolean createRecord(Path record, byte[] bytes) throws IOException {
+    Path temporary = temporaryBeside(record);
     try {
-      writeDurably(
-          temporary,
-          sink -> sink.accept(bytes, 0, bytes.length),
-          PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+      writePrivately(temporary, bytes);
       Files.createLink(record, temporary);
     } catch (FileAlreadyExistsException _) {
       return Files.isRegularFile(record, LinkOption.NOFOLLOW_LINKS)
@@ -81,10 +74,34 @@ public final class AtomicFile {
     } finally {
       Files.deleteIfExists(temporary);
     }
-    try (FileChannel folder = FileChannel.open(requireNonNull(record.getParent()))) {
+    syncFolder(requireNonNull(record.getParent()));
+    return true;
+  }
+
+  /** Replaces a private record. */
+  public static void replaceRecord(Path record, byte[] bytes) throws IOException {
+    Path temporary = temporaryBeside(record);
+    try {
+      writePrivately(temporary, bytes);
+      Files.move(temporary, record, StandardCopyOption.ATOMIC_MOVE);
+    } finally {
+      Files.deleteIfExists(temporary);
+    }
+  }
+
+  /** Makes the names in a folder last through a crash. */
+  public static void syncFolder(Path path) throws IOException {
+    try (FileChannel folder = FileChannel.open(path)) {
       folder.force(true);
     }
-    return true;
+  }
+
+  private static Path temporaryBeside(Path record) {
+    return record.resolveSibling(".state." + HexFormat.of().toHexDigits(UUID.randomUUID().getLeastSignificantBits()) + ".tmp");
+  }
+
+  private static void writePrivately(Path path, byte[] bytes) throws IOException {
+    writeDurably(path, sink -> sink.accept(bytes, 0, bytes.length), PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
   }
 
   private static void writeDurably(Path path, Content content, FileAttribute<?>... attributes)

@@ -1,5 +1,7 @@
 package dev.plumbline.runner.files;
 
+import java.nio.file.attribute.PosixFilePermissions;
+
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -31,6 +33,11 @@ public final class Folders {
     } catch (UncheckedIOException failure) {
       throw requireNonNull(failure.getCause());
     }
+  }
+
+  /** Makes a folder, and those above it that are missing, for its owner alone. */
+  public static Path makePrivate(Path folder) throws IOException {
+    return Files.isDirectory(folder) ? folder : Files.createDirectories(folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
   }
 
   /** Removes a folder of our own, as far as it can. It follows no link. */

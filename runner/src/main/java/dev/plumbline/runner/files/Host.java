@@ -32,6 +32,12 @@ public record Host(Path workingDirectory, Map<String, String> environment) {
     return Optional.ofNullable(environment.get(name));
   }
 
+  public Host with(String variable, String value) {
+    Map<String, String> changed = new HashMap<>(environment);
+    changed.put(variable, value);
+    return new Host(workingDirectory, changed);
+  }
+
   /** For a variable that means nothing when it is empty. */
   public Optional<String> setting(String name) {
     return variable(name).filter(value -> !value.isBlank());

@@ -1,5 +1,7 @@
 package dev.plumbline.runner.files;
 
+import java.util.function.Predicate;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -33,17 +35,27 @@ public final class Memo {
   private static final int BUFFER_BYTES = 1 << 17;
 
   private final @Nullable Path folder;
+  private final String build;
 
   public Memo(Host host) {
     this.folder =
         host.folder("XDG_CACHE_HOME", ".cache")
             .map(cache -> cache.resolve("plumbline"))
             .orElse(null);
+    this.build = Packaged.VERSION + host.setting("PLUMB_HOME").orElse("");
   }
 
-  /** The answer to a question about these files, which is worked out only if one has changed. */
-  public <T> T recall(String question, List<Path> files, Shape<T> shape, Obstacle.Work<T> work)
-      throws Obstacle {
+  /** The answer to a question about these files, worked out only if one of them or Plumbline has changed. */
+  public <T> T recall(String question, List<Path> files, Shape<T> shape, Obstacle.Work<T> work) throws Obstacle {
+    return recall(question, files, shape, work, _ -> true);
+  }
+
+  /** The same, for an answer that is not always worth keeping. */
+  public <T> T recall(String question, List<Path> files, Shape<T> shape, Obstacle.Work<T> work, Predicate<T> keeps) throws Obstacle {
+    return forAnyBuild(build + question, files, shape, work, keeps);
+  }
+
+  private <T> T forAnyBuild(String question, List<Path> files, Shape<T> shape, Obstacle.Work<T> work, Predicate<T> keeps) throws Obstacle {
     List<Stamp> stamps = stamps(files);
     Path entry =
         folder == null
@@ -56,8 +68,7 @@ public final class Memo {
     }
     T answer = work.run();
     Instant settled = Instant.now().minus(COARSEST_TICK);
-    if (entry != null
-        && stamps.equals(stamps(files))
+    if (entry != null && keeps.test(answer) && stamps.equals(stamps(files))
         && stamps.stream().allMatch(stamp -> stamp.changed.isBefore(settled))) {
       write(entry, shape.write(answer));
     }
@@ -66,7 +77,7 @@ public final class Memo {
 
   /** A file's digest. {@code ifUnreadable} is the rule that it breaks by having none. */
   public Sha256 digest(Path file, Code ifUnreadable) throws Obstacle {
-    return recall("sha256", List.of(file), Sha256.SHAPE, () -> hash(file, ifUnreadable));
+    return forAnyBuild("sha256", List.of(file), Sha256.SHAPE, () -> hash(file, ifUnreadable), _ -> true);
   }
 
   /** The same, without remembering it. */

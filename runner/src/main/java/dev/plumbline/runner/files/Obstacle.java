@@ -69,6 +69,20 @@ public final class Obstacle extends Exception {
     findings.report(code, place, "{}", reason()).help("{}", help);
   }
 
+  /** The value, or the first error as an obstacle. */
+  public static <T> T unless(Result<T> result) throws Obstacle {
+    Diagnostic error = result.diagnostics().stream().filter(Diagnostic::isError).findFirst().orElse(null);
+    if (error != null) {
+      throw new Obstacle(error.code(), (error.location().file().isEmpty() ? "" : Words.fill("`{}`: ", error.location().file())) + error.message(), error.help());
+    }
+    return result.orElseThrow();
+  }
+
+  /** Whether it is of a kind that goes away, as a full disk or a silent controller does. */
+  public boolean mayPass() {
+    return code == Code.UNAVAILABLE || code == Code.UNWRITABLE;
+  }
+
   public String reason() {
     return requireNonNull(getMessage());
   }

@@ -1,5 +1,10 @@
 package dev.plumbline.runner.files;
 
+import dev.plumbline.plan.StoredPlan;
+import dev.plumbline.shape.Findings;
+import dev.plumbline.shape.Loader;
+import java.util.Optional;
+
 import dev.plumbline.compiler.Authored;
 import dev.plumbline.compiler.Checked;
 import dev.plumbline.compiler.Compiled;
@@ -77,11 +82,17 @@ public final class RunFiles {
 
   /** Of the run file, which may here be a saved plan instead. */
   public Result<Outline> outline(Options options) {
-    return Sources.read(host, run, Limits.PLAN)
-        .then(source ->
-            PlanReader.looksLikePlan(source)
-                ? PlanReader.read(source).map(Outline::of)
-                : authored().then(files -> Outline.of(files, folder(), host.completing(options))));
+    return savedPlan().map(plan -> plan.map(Outline::of)).orElseGet(() -> authored().then(files -> Outline.of(files, folder(), host.completing(options))));
+  }
+
+  /** The plan that the file is, if it is one and not a run file. */
+  public Optional<Result<StoredPlan>> savedPlan() {
+    return Sources.readRegular(host, run, Limits.PLAN).value().filter(PlanReader::looksLikePlan).map(PlanReader::read);
+  }
+
+  /** The run's {@code name}, whatever else is wrong with the file. */
+  public Optional<String> name() {
+    return read(run).value().map(source -> Loader.authored(source, new Findings()).at("name").spelling());
   }
 
   /** Writes the plan, but never over one of the files that it was compiled from. */
@@ -142,7 +153,7 @@ public final class RunFiles {
     return Sources.read(host, file, Limits.FILE);
   }
 
-  private Authored.Opened neighbour(LocalPath name) {
+  public Authored.Opened neighbour(LocalPath name) {
     Path shown =
         (Files.isSymbolicLink(host.resolve(run)) ? realPath(run) : run).resolveSibling(name.text());
     Path path = host.resolve(shown);

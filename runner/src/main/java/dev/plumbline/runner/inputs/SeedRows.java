@@ -1,5 +1,9 @@
 package dev.plumbline.runner.inputs;
 
+import dev.plumbline.text.Words;
+import org.apache.commons.csv.CSVRecord;
+import tools.jackson.core.json.JsonReadFeature;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -81,7 +85,16 @@ final class SeedRows {
               .setTrailingData(true)
               .get()
               .parse(text);
-      return Math.max(0, parser.stream().count() - 1);
+      long rows = -1;
+      int columns = 0;
+      for (CSVRecord row : parser) {
+        columns = rows++ < 0 ? row.size() : columns;
+        // With one column, what looks like a separator is part of the value.
+        if (columns > 1 && row.size() != columns) {
+          throw malformed(file, "CSV", "line " + parser.getCurrentLineNumber() + " has " + Words.count(row.size(), "field") + ", and the first has " + columns);
+        }
+      }
+      return Math.max(0, rows);
     } catch (UncheckedIOException failure) {
       if (failure.getCause() instanceof CSVException fault) {
         throw malformed(
@@ -98,7 +111,7 @@ final class SeedRows {
   /** A list of rows, or one row after another. */
   private static long json(Path file) throws IOException, Obstacle {
     try (JsonParser parser =
-        new JsonFactory().createParser(ObjectReadContext.empty(), open(file))) {
+        JsonFactory.builder().enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS, JsonReadFeature.ALLOW_TRAILING_COMMA).build().createParser(ObjectReadContext.empty(), open(file))) {
       long rows = 0;
       JsonToken token = parser.nextToken();
       for (token = token == JsonToken.START_ARRAY ? parser.nextToken() : token;

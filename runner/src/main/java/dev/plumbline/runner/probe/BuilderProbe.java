@@ -1,5 +1,7 @@
 package dev.plumbline.runner.probe;
 
+import dev.plumbline.text.Words;
+
 import static java.util.Objects.requireNonNullElse;
 
 import dev.plumbline.contracts.AbsolutePath;
@@ -55,6 +57,7 @@ final class BuilderProbe {
         Node.Mapping.EMPTY
             .with("builder", bound)
             .with("reads_seed", Node.of(readsSeed))
+            .with("engine", Words.of(intent.invocation().value().runConfig().value().jinjaRenderingEngine()))
             .with("managed_assets", intent.managedAssets().text())
             .with("wheels", Node.of(wheels, wheel -> Node.of(wheel.toString())));
     visit.progress().accept("validating the builder with Data Designer");
@@ -62,15 +65,15 @@ final class BuilderProbe {
       Worker worker = new Worker(visit.host(), Path.of(runtime.pythonExecutable().text()));
       String question =
           "validate " + runtime.runtimeSha256() + pin + Sha256.of(Canonical.COMPACT, request);
+      Obstacle.Work<Node.Mapping> ask = () -> (Node.Mapping) worker.ask("validate", request);
+      // An error is never remembered: its cause may be mended where no key shows it, as in a plugin.
       Node reply =
-          visit
-              .memo()
-              .recall(
-                  question,
-                  Worker.sources(visit.host()),
-                  Shapes.ANY_OBJECT,
-                  () -> (Node.Mapping) worker.ask("validate", request));
-      Json.items(reply.get("faults")).forEach(fault -> report(fault, builder, visit.findings()));
+          visit.purpose() == Purpose.UPDATE ? ask.run()
+              : visit.memo().recall(question, Worker.sources(visit.host()), Shapes.ANY_OBJECT, ask, answer -> Json.items(answer.get("faults")).stream().noneMatch(BuilderProbe::isError));
+      if (reply.get("unloaded") != null) {
+        visit.skip("the columns that templates use", "the builder does not load");
+      }
+      Json.items(reply.get("faults")).forEach(fault -> report(fault, intent, builder, visit.findings()));
     } catch (Obstacle obstacle) {
       visit.findings().add(obstacle.about(""));
     }
@@ -98,17 +101,25 @@ final class BuilderProbe {
             .allMatch(model -> model.node() instanceof Node.Mapping);
   }
 
-  private static void report(Node fault, Builder builder, Findings findings) {
+  private static boolean isError(Node fault) {
+    return fault.get("is_error") instanceof Node.Bool bool && bool.value();
+  }
+
+  private static void report(Node fault, Intent intent, Builder builder, Findings findings) {
+    if (fault.get("seed") != null) {
+      findings.report(Code.SEED_FILE, intent.seedOnDisk().orElseThrow().place(), "{}", String.valueOf(fault.string("message")))
+          .help("mend that line, or save the seed as Parquet, which states its types");
+      return;
+    }
     Place place = builder.body();
     for (Node step : Json.items(fault.get("path"))) {
       place =
           step instanceof Node.Text key ? place.at(key.text()) : place.at((int) Json.number(step));
     }
-    boolean isError = fault.get("is_error") instanceof Node.Bool bool && bool.value();
     String help = requireNonNullElse(fault.string("help"), "");
     findings
         .report(
-            isError ? Code.BUILDER_INVALID : Code.BUILDER_DOUBTFUL,
+            isError(fault) ? Code.BUILDER_INVALID : Code.BUILDER_DOUBTFUL,
             place,
             "{}",
             requireNonNullElse(fault.string("message"), ""))

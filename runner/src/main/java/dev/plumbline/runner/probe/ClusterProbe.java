@@ -1,5 +1,7 @@
 package dev.plumbline.runner.probe;
 
+import dev.plumbline.diagnostics.Diagnostic;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.plumbline.config.GpusPerNode;
@@ -53,6 +55,11 @@ record ClusterProbe(
       withoutSlurm(visit, named, place);
       return new ClusterProbe(named, null, null);
     }
+    if (visit.purpose() == Purpose.CHECK && !visit.isOnSite()) {
+      visit.findings()
+          .report(Code.WORKSPACE_UNSEEN, visit.workspacePlace(), "Slurm is here, and `{}` is not", visit.profile().workspaceRoot().parent().orElseThrow())
+          .help("check the path: on the cluster itself, that folder must exist");
+    }
     visit.progress().accept("asking Slurm for its limits");
     try {
       return with(
@@ -61,6 +68,14 @@ record ClusterProbe(
       visit.findings().add(obstacle.about(""));
       return new ClusterProbe(named, null, null);
     }
+  }
+
+  /** A limit that is out of date must not pass for the cluster's word. */
+  Diagnostic dated(Diagnostic found, Optional<Lock> previous) {
+    boolean isKept = cluster != null && previous.filter(lock -> cluster.equals(lock.cluster())).isPresent();
+    return isKept && found.code().toString().startsWith("cluster-")
+        ? new Diagnostic(found.code(), found.message(), found.location(), found.help() + " (if the cluster has changed, run `plumb lock`)", found.related())
+        : found;
   }
 
   private static void withoutSlurm(Visit visit, @Nullable AbsolutePath named, Place place) {
@@ -89,7 +104,7 @@ record ClusterProbe(
             && job.eligible().findAny().isPresent();
     // Where no node suits, the checks say why, once there is a number for them to go on.
     return new ClusterProbe(
-        binPath, cluster, gpus(visit, () -> isKnown ? gpusOf(job, visit.profile()) : 1));
+        binPath, cluster, gpus(visit, () -> isKnown || visit.profile().gpuRequestMode() != Profile.GpuRequestMode.GRES ? gpusOf(job, visit.profile()) : 1));
   }
 
   private static @Nullable Integer gpus(Visit visit, Obstacle.Work<Integer> count) {
@@ -103,6 +118,9 @@ record ClusterProbe(
     String type = Objects.toString(profile.gpuType(), null);
     List<Long> counts =
         job.eligible().map(kind -> kind.amountOf(Gres.GPU, type)).distinct().sorted().toList();
+    if (counts.isEmpty()) {
+      throw Obstacle.of(Code.LOCK_GPUS, "Slurm knows of no GPU on these nodes").help("write the number that they have");
+    }
     if (counts.size() > 1) {
       throw Obstacle.of(Code.LOCK_GPUS, "the nodes differ: they have {} GPUs", Words.or(counts))
           .help("write the number that the run is to use");

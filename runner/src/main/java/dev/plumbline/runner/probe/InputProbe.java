@@ -1,5 +1,7 @@
 package dev.plumbline.runner.probe;
 
+import dev.plumbline.resolve.Builder;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -98,7 +100,7 @@ record InputProbe(
                 new Hub.Repository("model", name),
                 key.equals(name) ? "main" : key.substring(name.length() + 1));
     Optional<LockedModel> model =
-        kept.flatMap(_ -> visit.previous()).map(Lock::models).map(all -> all.get(key));
+        kept.flatMap(_ -> visit.previous()).map(Lock::models).map(all -> all.get(key)).filter(known -> known.type() != null);
     models.put(key, model.isPresent() ? model.get() : hub.model(name, commit));
     pins.put(key, commit);
     return commit;
@@ -113,12 +115,8 @@ record InputProbe(
     if (onDisk != null && visit.sees(onDisk.value(), "the seed")) {
       Path path = Path.of(onDisk.value().text());
       visit.progress().accept("reading " + path);
-      boolean isFolder =
-          intent.builder() == null ? Files.isDirectory(path) : intent.builder().seedIsFolder();
-      visit
-          .look(
-              onDisk.place(),
-              () -> isFolder ? Seed.ofFolder(path, visit.memo()) : Seed.ofTable(path, visit.memo()))
+      Builder builder = requireNonNullElse(intent.builder(), new Builder(Place.nowhere()));
+      visit.look(onDisk.place(), () -> Seed.of(path, builder, visit.memo()))
           .ifPresent(seed -> {
             pins.put(onDisk.value().text(), new Pin.Content(seed.pin()));
             Optional.ofNullable(seed.rows())

@@ -1,5 +1,10 @@
 package dev.plumbline.runner.probe;
 
+import dev.plumbline.contracts.LocalPath;
+import dev.plumbline.contracts.Sha256;
+import java.util.ArrayList;
+import static java.util.Objects.requireNonNull;
+
 import dev.plumbline.compiler.Authored;
 import dev.plumbline.compiler.Checked;
 import dev.plumbline.compiler.Compiled;
@@ -103,7 +108,28 @@ public record Locker(RunFiles files, Options options, Consumer<String> progress)
         });
   }
 
+  /** A saved plan cites these by digest, and is to be submitted without its run file. */
+  private void keepDocuments(Compiled compiled) throws Obstacle {
+    List<byte[]> documents = new ArrayList<>(compiled.documents().values().stream().map(Canonical.PRETTY::bytes).toList());
+    LocalPath lockFile = compiled.plan().client().authored().dependencies().lockFile();
+    if (lockFile != null && files.neighbour(lockFile) instanceof Authored.Found found) {
+      documents.add(found.source().bytes());
+    }
+    for (byte[] bytes : documents) {
+      Path file = Path.of(compiled.plan().selectedProfile().profile().workspace().document(Sha256.of(bytes)).text());
+      try {
+        if (!Files.exists(file) || !Arrays.equals(Files.readAllBytes(file), bytes)) {
+          Files.createDirectories(requireNonNull(file.getParent()));
+          AtomicFile.replace(file, sink -> sink.accept(bytes, 0, bytes.length));
+        }
+      } catch (IOException failure) {
+        throw Obstacle.unwritable(file, failure);
+      }
+    }
+  }
+
   private Locked save(Compiled compiled, Node lock, byte[] bytes) throws Obstacle {
+    keepDocuments(compiled);
     Path file = files.host().resolve(files.lock());
     try {
       byte[] before = Files.isRegularFile(file) ? Files.readAllBytes(file) : null;

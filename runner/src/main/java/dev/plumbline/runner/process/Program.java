@@ -30,9 +30,7 @@ public record Program(Host host, List<String> words, Duration deadline) {
   }
 
   public Program with(String variable, String value) {
-    Map<String, String> environment = new HashMap<>(host.environment());
-    environment.put(variable, value);
-    return new Program(new Host(host.workingDirectory(), environment), words, deadline);
+    return new Program(host.with(variable, value), words, deadline);
   }
 
   /** How it ended, and what it wrote. */
@@ -99,7 +97,8 @@ public record Program(Host host, List<String> words, Duration deadline) {
     return outcome.out();
   }
 
-  private ProcessBuilder builder() {
+  /** For a program that runs beside us, and whose end is the caller's business. */
+  public ProcessBuilder builder() {
     ProcessBuilder builder = new ProcessBuilder(words).directory(host.workingDirectory().toFile());
     builder.environment().clear();
     builder.environment().putAll(host.environment());

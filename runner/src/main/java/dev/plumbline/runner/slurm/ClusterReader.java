@@ -135,7 +135,8 @@ public final class ClusterReader {
   private static @Nullable String closed(Settings partition, User user) {
     List<String> groups = allowed(partition, "AllowGroups");
     boolean isRoot = user.name.equals("root");
-    if (!partition.is("State", "UP")) {
+    // One that is down takes jobs, and runs them when it is up again.
+    if (partition.is("State", "DRAIN") || partition.is("State", "INACTIVE")) {
       return "State=" + partition.text("State").orElse("");
     }
     if (!isRoot && groups != null && Collections.disjoint(groups, user.groups)) {

@@ -1,5 +1,7 @@
 package dev.plumbline.runner.workspace;
 
+import dev.plumbline.config.ImageReference;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.plumbline.config.Profile;
@@ -178,6 +180,9 @@ public record Images(Host host, Profile profile, Memo memo) {
         file = tools.pull(reference, scratch.path());
       } else {
         file = ((ImageSource.File) source).path();
+        if (ImageReference.isSif(file.toString()) && profile.runtime() == Profile.ContainerRuntime.ENROOT) {
+          throw Obstacle.of(Code.IMAGE_REFUSED, "Enroot cannot run a `.sif` file").help("set the profile's `container_runtime` to `apptainer`");
+        }
       }
       progress.accept("hashing the image");
       Sha256 digest = memo.digest(file, Code.INPUT_MISSING);
@@ -200,20 +205,16 @@ public record Images(Host host, Profile profile, Memo memo) {
 
   private Result<ImageRegistry> change(UnaryOperator<ImageRegistry> edit) {
     Path file = Path.of(profile.workspace().imageRegistry().text());
-    return list()
-        .map(edit)
-        .then(registry ->
-            Obstacle.result(
-                "",
-                () -> {
-                  byte[] bytes = YamlText.of(ImageRegistry.SHAPE.write(registry)).getBytes(UTF_8);
-                  try {
-                    AtomicFile.replace(file, sink -> sink.accept(bytes, 0, bytes.length));
-                    return registry;
-                  } catch (IOException failure) {
-                    throw Obstacle.unwritable(file, failure);
-                  }
-                }));
+    return Obstacle.result("", () -> {
+      try (Turn _ = Turn.at(file)) {
+        ImageRegistry registry = edit.apply(Obstacle.unless(list()));
+        byte[] bytes = YamlText.of(ImageRegistry.SHAPE.write(registry)).getBytes(UTF_8);
+        AtomicFile.replace(file, sink -> sink.accept(bytes, 0, bytes.length));
+        return registry;
+      } catch (IOException failure) {
+        throw Obstacle.unwritable(file, failure);
+      }
+    });
   }
 
   private Path artifacts() {

@@ -1,0 +1,193 @@
+package dev.plumbline.cli;
+
+import dev.plumbline.cli.render.RunSummary;
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.diagnostics.Diagnostic;
+import dev.plumbline.launch.Shell;
+import dev.plumbline.plan.Selection;
+import dev.plumbline.reconcile.RunState;
+import dev.plumbline.reconcile.Situation;
+import dev.plumbline.reconcile.Standing;
+import dev.plumbline.runner.files.Obstacle;
+import dev.plumbline.runner.process.Interrupt;
+import dev.plumbline.runner.run.Reconciler;
+import dev.plumbline.runner.run.Run;
+import dev.plumbline.runner.session.RunLogs;
+import dev.plumbline.runner.session.Session;
+import dev.plumbline.state.Decision;
+import dev.plumbline.text.Words;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Predicate;
+
+/** Keeps a person company while a run goes on. */
+final class Follower {
+  private static final Duration SUBMISSION_PATIENCE = Duration.ofMinutes(15);
+  private static final Duration CANCELLATION_PATIENCE = Duration.ofMinutes(1);
+
+  private final Console console;
+  private final Session session;
+  private final String handle;
+  private final Instant start = Instant.now();
+  private final AtomicReference<String> activity = new AtomicReference<>("plumb: submitting");
+
+  /** {@code isFoundById} if later commands look in the run's workspace by themselves. */
+  Follower(Console console, Run run, boolean isFoundById) {
+    Path folder = Path.of(run.plan().folder().root().text());
+    Path here = console.host().workingDirectory();
+    boolean isBuiltIn = run.plan().selectedProfile().selection().equals(Selection.INJECTED);
+    this.console = console;
+    this.session = new Session(console.host(), run, null);
+    this.handle =
+        isFoundById && (!isBuiltIn || folder.startsWith(here.resolve(".plumb")))
+            ? run.plan().runId().text()
+            : Shell.word(folder.startsWith(here) && !folder.equals(here) ? here.relativize(folder) : folder);
+  }
+
+  Session session() {
+    return session;
+  }
+
+  String handle() {
+    return handle;
+  }
+
+  /** Lifts a cancellation and gives failed shards a fresh budget, where there are such. */
+  void resume() throws Obstacle {
+    Situation situation = session.lookAtRecords();
+    if (situation.state() != RunState.SUCCEEDED) {
+      Session.requireSecrets(console.host(), situation.plan());
+      if (situation.ledger().isCancelled() || situation.ledger().refusal().isPresent()
+          || situation.standings().stream().anyMatch(each -> each == Standing.FAILED || each == Standing.CANCELLED)) {
+        session.reconciler().order(new Decision.Continue(List.of()));
+      }
+    }
+  }
+
+  /** Returns once the run can be left alone. */
+  Exit launch() throws Obstacle {
+    Situation situation = until(session.reconciler()::canLeave, true, SUBMISSION_PATIENCE).orElse(null);
+    if (situation == null) {
+      throw Obstacle.of(Code.UNAVAILABLE, "the run is not yet safely in the queue: {}", String.valueOf(activity.get()).replaceFirst("^plumb: ", ""))
+          .help("nothing is lost; go on with `plumb retry {}`", handle);
+    }
+    session.reconciler().unwatched().filter(_ -> !situation.state().isOver()).ifPresent(reason ->
+        console.hold(List.of(Diagnostic.about("", Code.RUN_UNWATCHED, Words.fill("nothing will retry or merge this run by itself. {}", reason),
+            Words.fill("keep `plumb retry --wait {}` running, or give the profile an `image_build` that Slurm takes", handle)))));
+    return show(situation);
+  }
+
+  /** Returns when the run is over. Ctrl-C stops a local run, and leaves one in a queue going. */
+  Exit accompany() throws Obstacle {
+    Optional<Situation> over = until(situation -> situation.state().isOver(), !session.isLocal(), Duration.ofDays(10_000));
+    if (over.isPresent()) {
+      return show(over.get());
+    }
+    if (session.isLocal()) {
+      cancel();
+    } else {
+      Situation situation = session.lookAtRecords();
+      console.print(RunSummary.left(situation, handle, console.json()));
+    }
+    return Exit.REFUSED;
+  }
+
+  Exit cancel() throws Obstacle {
+    if (session.lookAtRecords().state() != RunState.SUCCEEDED) {
+      session.reconciler().order(new Decision.Cancel());
+    }
+    Instant deadline = Instant.now().plus(CANCELLATION_PATIENCE);
+    Situation situation = session.reconciler().reconcile(false);
+    while (!(situation.state().isOver() && situation.liveTasks().isEmpty()) && Instant.now().isBefore(deadline)) {
+      Interrupt.sleep(pause().dividedBy(2));
+      situation = session.reconciler().reconcile(false);
+    }
+    return show(situation);
+  }
+
+  /** A scheduler that does not answer leaves what the records say. */
+  Exit status() throws Obstacle {
+    Situation recorded = session.lookAtRecords();
+    try {
+      return show(recorded.state() == RunState.SUCCEEDED ? recorded : session.reconciler().look());
+    } catch (Obstacle obstacle) {
+      if (!obstacle.mayPass()) {
+        throw obstacle;
+      }
+      console.hold(List.of(obstacle.about("")));
+      print(recorded, false);
+      return Exit.UNAVAILABLE;
+    }
+  }
+
+  /** Shows the status again and again, and changes nothing. */
+  Exit watch() throws Obstacle {
+    try (Interrupt interrupt = new Interrupt()) {
+      while (true) {
+        if (console.terminal().interactive() && !console.json()) {
+          console.write("\033[H\033[2J");
+        }
+        Exit exit = status();
+        if (session.lookAtRecords().state().isOver() || interrupt.comesWithin(pause().plusSeconds(2))) {
+          return exit;
+        }
+      }
+    }
+  }
+
+  Exit show(Situation situation) {
+    print(situation, true);
+    return situation.state() == RunState.FAILED ? Exit.REFUSED : Exit.HOLDS;
+  }
+
+  private void print(Situation situation, boolean isSeen) {
+    RunSummary summary = new RunSummary(situation, handle, isSeen, new RunLogs(session.run(), situation)::lastLines);
+    if (console.json()) {
+      console.print(summary.json());
+    } else {
+      console.print(summary.text());
+    }
+  }
+
+  
+
+  /** Empty if a signal comes or patience runs out. A fault that may pass is waited out. */
+  private Optional<Situation> until(Predicate<Situation> goal, boolean wantsWatcher, Duration patience) throws Obstacle {
+    Reconciler reconciler = session.reconciler();
+    try (Interrupt interrupt = new Interrupt()) {
+      return Obstacle.unless(Ticker.showing(console, activity::get, () -> Obstacle.result("", () -> {
+        do {
+          Optional<Situation> reached = step(reconciler, wantsWatcher).filter(goal);
+          if (reached.isPresent()) {
+            return reached;
+          }
+        } while (!interrupt.comesWithin(pause()) && Instant.now().isBefore(start.plus(patience)));
+        return Optional.<Situation>empty();
+      })));
+    }
+  }
+
+  private Optional<Situation> step(Reconciler reconciler, boolean wantsWatcher) throws Obstacle {
+    try {
+      Situation situation = reconciler.reconcile(wantsWatcher);
+      activity.set("plumb: " + RunSummary.line(situation));
+      return Optional.of(situation);
+    } catch (Obstacle obstacle) {
+      if (!obstacle.mayPass()) {
+        throw obstacle;
+      }
+      activity.set("plumb: waiting, since " + obstacle.reason());
+      return Optional.empty();
+    }
+  }
+
+  /** The longer a run takes, the less often its controller is asked. */
+  private Duration pause() {
+    long waited = Duration.between(start, Instant.now()).toMillis();
+    return Duration.ofMillis(session.isLocal() ? Math.clamp(waited / 100, 100, 1000) : Math.clamp(waited / 30, 1000, 30_000));
+  }
+}

@@ -1,0 +1,30 @@
+package dev.plumbline.cli;
+
+import dev.plumbline.runner.files.Obstacle;
+import dev.plumbline.runner.files.Parallel;
+import dev.plumbline.runner.session.Runs;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** The arguments of a command that is about a run that exists. */
+final class RunName {
+  private final Supplier<Optional<String>> name;
+  private final ProfileArguments profile;
+
+  RunName(Syntax syntax) {
+    name = syntax.optionalParameter("RUN", text -> text, "An id or its start, a job id, a run's folder, or its run file. Default: the latest run.");
+    profile = new ProfileArguments(syntax);
+  }
+
+  /** Does something with the run. An obstacle is reported. */
+  Exit with(Console console, Parallel.Step<Follower, Exit> work) {
+    try {
+      Path folder = Runs.find(profile.file(console.host()), profile.options(null), name.get());
+      return work.apply(new Follower(console, Runs.open(console.host(), folder), profile.isAmbient()));
+    } catch (Obstacle obstacle) {
+      return console.report(List.of(obstacle.about("")));
+    }
+  }
+}

@@ -1,0 +1,79 @@
+package dev.plumbline.cli;
+
+import dev.plumbline.cli.render.DryRun;
+import dev.plumbline.compiler.Compiled;
+import dev.plumbline.compiler.Options;
+import dev.plumbline.contracts.RunId;
+import dev.plumbline.diagnostics.Result;
+import dev.plumbline.plan.StoredPlan;
+import dev.plumbline.runner.files.Obstacle;
+import dev.plumbline.runner.files.RunFiles;
+import dev.plumbline.runner.session.Admission;
+import dev.plumbline.runner.session.Runs;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+
+/** {@code plumb submit}, and {@code plumb run}, which also waits. */
+final class SubmitCommand implements Command {
+  private final boolean waits;
+  private final Syntax syntax;
+  private final BooleanSupplier dryRun;
+  private final BooleanSupplier fresh;
+  private final RunArguments arguments;
+
+  SubmitCommand(boolean waits) {
+    this.waits = waits;
+    this.syntax =
+        new Syntax(waits ? "Submit a run, and wait until its dataset is merged." : "Submit a run, which then finishes by itself.",
+            "RUN may also be a saved plan. The same input is the same run, so doing this again continues it.");
+    this.dryRun = syntax.flag("--dry-run", "Show the scripts and the servers' commands, and submit nothing.");
+    this.fresh = syntax.flag("--new", "Start an independent copy of a run that exists.");
+    this.arguments = new RunArguments(syntax);
+  }
+
+  @Override
+  public Syntax syntax() {
+    return syntax;
+  }
+
+  @Override
+  public Exit run(Console console) {
+    RunFiles files = arguments.files(console.host());
+    Optional<Result<StoredPlan>> saved = files.savedPlan();
+    if (saved.isPresent() && (fresh.getAsBoolean() || arguments.options().runId() != null)) {
+      return console.usage("a saved plan has its id", "give `--new` or `--run-id` with the run file");
+    }
+    Result<Admission> admission =
+        saved.map(plan -> plan.map(stored -> new Admission(console.host(), stored, Map.of())))
+            .orElseGet(() -> compile(files, console).map(compiled -> new Admission(console.host(), StoredPlan.of(compiled.plan()), compiled.documents())));
+    if (dryRun.getAsBoolean()) {
+      return console.finish(admission.map(Admission::stored), DryRun::text, DryRun::json);
+    }
+    Result<Admission.Opened> opened = admission.then(each -> each.open(saved.isPresent() ? Admission.Match.SAME_BYTES : Admission.Match.SAME_WORK));
+    if (opened.value().isEmpty()) {
+      return console.report(opened.diagnostics());
+    }
+    console.hold(opened.diagnostics());
+    Follower follower = new Follower(console, opened.orElseThrow().run(), arguments.hasAmbientProfile() && saved.isEmpty());
+    try {
+      if (!opened.orElseThrow().isNew()) {
+        if (!console.json()) {
+          console.note("this run exists, and goes on from where it is; `--new` would start a copy");
+        }
+        follower.resume();
+      }
+      return waits ? follower.accompany() : follower.launch();
+    } catch (Obstacle obstacle) {
+      return console.report(List.of(obstacle.about("")));
+    }
+  }
+
+  private Result<Compiled> compile(RunFiles files, Console console) {
+    Result<Compiled> compiled = arguments.compile(files, console);
+    Optional<RunId> copy = compiled.value().filter(_ -> fresh.getAsBoolean()).flatMap(first -> Runs.nextCopy(first.plan()));
+    Options options = arguments.options();
+    return copy.isEmpty() ? compiled : arguments.compile(files, new Options(options.cluster(), options.hostnames(), copy.get()), console);
+  }
+}

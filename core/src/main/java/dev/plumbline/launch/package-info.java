@@ -1,0 +1,5 @@
+/** What a job runs, as it follows from a plan: the batch scripts, and each server's command. */
+@NullMarked
+package dev.plumbline.launch;
+
+import org.jspecify.annotations.NullMarked;

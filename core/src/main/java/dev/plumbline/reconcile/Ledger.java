@@ -1,0 +1,135 @@
+package dev.plumbline.reconcile;
+
+import dev.plumbline.contracts.Timestamp;
+import java.util.stream.Stream;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.plumbline.document.LazyList;
+import dev.plumbline.state.Decision;
+import dev.plumbline.state.Outcome;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+
+/** What the journal says of each shard: its latest attempt, and what people have ordered. */
+public final class Ledger {
+  private static final int PAUSE_SECONDS = 20;
+  private static final int MOST_MERGES = 5;
+
+  private final List<Logged> journal;
+  private final @Nullable Logged[] submissions;
+  private final int[] ordinals;
+  private final int[] forgiven;
+  private final BitSet halted = new BitSet();
+  private int lastCancel;
+  private int lastContinue;
+
+  public Ledger(int shards, List<Logged> journal) {
+    this.journal = List.copyOf(journal);
+    this.submissions = new Logged[shards];
+    this.ordinals = new int[shards];
+    this.forgiven = new int[shards];
+    journal.forEach(this::add);
+  }
+
+  private void add(Logged logged) {
+    switch (logged.decision()) {
+      case Decision.Submit submit -> {
+        for (Decision.Try attempt : logged.job().isPresent() ? submit.tries() : List.<Decision.Try>of()) {
+          submissions[attempt.shard()] = logged;
+          ordinals[attempt.shard()] = attempt.ordinal();
+        }
+      }
+      case Decision.Cancel _ -> {
+        lastCancel = logged.number();
+        halted.set(0, ordinals.length);
+      }
+      case Decision.Continue(List<Integer> shards) -> {
+        lastContinue = logged.number();
+        for (int shard : shards.isEmpty() ? new LazyList<>(ordinals.length, index -> index) : shards) {
+          halted.clear(shard);
+          forgiven[shard] = ordinals[shard];
+        }
+      }
+      case Decision.Merge _ -> {}
+    }
+  }
+
+  public List<Logged> journal() {
+    return journal;
+  }
+
+  /** The one that made the shard's latest attempt. */
+  public Optional<Logged> submission(int shard) {
+    return Optional.ofNullable(submissions[shard]);
+  }
+
+  /** That of the shard's latest attempt, or 0. */
+  public int ordinal(int shard) {
+    return ordinals[shard];
+  }
+
+  /** Attempts up to this ordinal no longer count against the shard. */
+  public int forgiven(int shard) {
+    return forgiven[shard];
+  }
+
+  boolean isHalted(int shard) {
+    return halted.get(shard);
+  }
+
+  public boolean hasBeenCancelled() {
+    return lastCancel > 0;
+  }
+
+  public boolean isCancelled() {
+    return lastCancel > lastContinue;
+  }
+
+  /** Whether a person has cancelled the run since this was decided. */
+  boolean isRevoked(Logged logged) {
+    return logged.number() < lastCancel;
+  }
+
+  /** The entries since a person last continued the run. */
+  public List<Logged> recent() {
+    return journal.subList(lastContinue, journal.size());
+  }
+
+  /** The number of the entry in which a person last continued the run, or 0. */
+  public int lastContinue() {
+    return lastContinue;
+  }
+
+  /** Whether the last entry has only just met a fault that may pass, such as a full queue. */
+  boolean isPausing(Timestamp now) {
+    Outcome last = journal.isEmpty() ? null : journal.getLast().outcome();
+    return last != null && last.kind() == Outcome.Kind.ABANDONED && last.reason() != null && now.isBefore(last.at().plusSeconds(PAUSE_SECONDS));
+  }
+
+  public Optional<Logged> unsettled() {
+    return journal.stream().filter(logged -> !logged.isSettled()).findFirst();
+  }
+
+  public boolean isMerged() {
+    return journal.stream().anyMatch(logged -> logged.decision() instanceof Decision.Merge && logged.is(Outcome.Kind.DONE));
+  }
+
+  /**
+   * Why the run cannot go on, if a merge or a submission is refused. A submission gets a second
+   * try, since what it waited for or avoided may have been the reason.
+   */
+  public Optional<String> refusal() {
+    List<Outcome> merges =
+        recent().stream().filter(logged -> logged.decision() instanceof Decision.Merge).flatMap(logged -> Stream.ofNullable(logged.outcome())).toList();
+    if (merges.size() >= MOST_MERGES && !isMerged()) {
+      return Optional.of(requireNonNullElse(merges.getLast().reason(), "the merge was cut short " + merges.size() + " times, as by a time limit"));
+    }
+    List<Logged> refused = recent().reversed().stream().takeWhile(logged -> logged.is(Outcome.Kind.REFUSED)).toList();
+    return refused.isEmpty() || (refused.size() == 1 && refused.getFirst().decision() instanceof Decision.Submit)
+        ? Optional.empty()
+        : Optional.ofNullable(requireNonNull(refused.getFirst().outcome()).reason());
+  }
+}

@@ -1,0 +1,82 @@
+package dev.plumbline.reconcile;
+
+import dev.plumbline.contracts.Identifier;
+import dev.plumbline.contracts.ResumeMode;
+import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.state.Failure;
+import dev.plumbline.state.Progress;
+import dev.plumbline.state.SchedulerObservation;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/** Which failures are worth another attempt, and where. */
+public final class RetryPolicy {
+  /** So many of the first shards must fail alike before the others give up unstarted. */
+  public static final int FIRST_SHARDS = 2;
+
+  private static final int FAILURES_OF_A_BAD_NODE = 2;
+  private static final int MOST_AVOIDED = 8;
+
+  private RetryPolicy() {}
+
+  static boolean allowsAnother(ResolvedPlan plan, Ledger ledger, int shard, ShardFacts facts) {
+    if (ledger.ordinal(shard) == ledger.forgiven(shard)) {
+      return true;
+    }
+    return !facts.failures().getLast().cause().repeats() && facts.failures().stream().filter(failure -> !isFree(plan, failure)).count() < plan.maxAttempts();
+  }
+
+  /** An attempt whose rows the next one keeps has not been wasted. */
+  private static boolean isFree(ResolvedPlan plan, Failure failure) {
+    boolean wasCutShort = failure.cause() == Failure.Cause.TIME_LIMIT || failure.cause() == Failure.Cause.PREEMPTED;
+    return failure.cause() == Failure.Cause.CANCELLED
+        || (wasCutShort && failure.progressed() && plan.invocation().authored().resume() != ResumeMode.NEVER);
+  }
+
+  /** The failure that a shard about to start should expect, given those of the first shards. */
+  public static Optional<Failure> foreseen(List<Failure> ofFirstShards) {
+    boolean areAlike =
+        ofFirstShards.size() == FIRST_SHARDS
+            && ofFirstShards.stream().allMatch(each -> each.cause().repeats() && !each.progressed() && each.cause() == ofFirstShards.getFirst().cause());
+    return areAlike
+        ? Optional.of(Failure.of(Failure.Cause.SKIPPED, "not started, since the first shards failed alike: " + ofFirstShards.getFirst().message()))
+        : Optional.empty();
+  }
+
+  static List<String> nodesToAvoid(Situation situation) {
+    Map<String, Integer> counts = new TreeMap<>();
+    for (int shard = 0; shard < situation.standings().size(); shard++) {
+      for (Failure failure : situation.facts(shard).failures()) {
+        if (failure.cause().blamesNode() && failure.node() != null && Identifier.FORMAT.accepts(failure.node())) {
+          counts.merge(failure.node(), 1, Integer::sum);
+        }
+      }
+    }
+    return counts.entrySet().stream().filter(each -> each.getValue() >= FAILURES_OF_A_BAD_NODE).map(Map.Entry::getKey).limit(MOST_AVOIDED).toList();
+  }
+
+  /** For an attempt whose job has ended without a verdict. */
+  public static Failure ofEnded(Situation situation, int shard) {
+    Sighting job = situation.sighting(shard).orElse(null);
+    Progress progress = situation.facts(shard).progress();
+    Failure failure =
+        situation.ledger().isRevoked(situation.ledger().submission(shard).orElseThrow())
+            ? Failure.of(Failure.Cause.CANCELLED, "the run was cancelled")
+            : job == null ? Failure.of(Failure.Cause.LOST, "the scheduler no longer knows the job") : ofState(job.state());
+    return failure.on(job == null ? null : job.node(), progress != null && progress.hasAdvanced());
+  }
+
+  private static Failure ofState(SchedulerObservation.State state) {
+    return switch (state) {
+      case TIMED_OUT -> Failure.of(Failure.Cause.TIME_LIMIT, "the job reached its time limit");
+      case NODE_FAILED -> Failure.of(Failure.Cause.NODE_FAILURE, "the job's node failed");
+      case PREEMPTED -> Failure.of(Failure.Cause.PREEMPTED, "the job was preempted");
+      case REQUEUED -> Failure.of(Failure.Cause.REQUEUED, "Slurm put the job back in the queue");
+      case OUT_OF_MEMORY -> Failure.of(Failure.Cause.OUT_OF_MEMORY, "the job ran out of memory");
+      case CANCELLED -> Failure.of(Failure.Cause.KILLED, "the job was cancelled, and not by `plumb cancel`");
+      default -> Failure.of(Failure.Cause.KILLED, "the job ended without saying why");
+    };
+  }
+}

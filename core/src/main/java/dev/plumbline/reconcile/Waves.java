@@ -1,0 +1,48 @@
+package dev.plumbline.reconcile;
+
+import dev.plumbline.state.Decision;
+import dev.plumbline.state.Outcome;
+import java.util.List;
+import java.util.Optional;
+
+/** Chooses the next array, within the site's limits and the plan's {@code max_concurrent}. */
+final class Waves {
+  /** No more tasks, however scattered, fit in one argument of {@code sbatch}. */
+  private static final int LARGEST = 10_000;
+
+  private Waves() {}
+
+  static Optional<Decision.Submit> next(Situation situation, Capacity capacity) {
+    Ledger ledger = situation.ledger();
+    List<Integer> waiting = situation.shardsThatAre(Standing.WAITING);
+    Outcome last = ledger.recent().isEmpty() ? null : ledger.recent().getLast().outcome();
+    if (waiting.isEmpty() || ledger.refusal().isPresent()) {
+      return Optional.empty();
+    }
+    int first = waiting.stream().filter(shard -> ledger.ordinal(shard) == 0).findFirst().orElse(waiting.getFirst());
+    boolean isRetry = ledger.ordinal(first) > 0;
+    List<Integer> alike =
+        waiting.stream()
+            .filter(shard -> shard / capacity.arraySize() == first / capacity.arraySize() && (ledger.ordinal(shard) > 0) == isRetry)
+            .limit(LARGEST)
+            .toList();
+
+    int live = situation.liveTasks().size();
+    long room = capacity.places() - (situation.seen().queued() - situation.watchers().size());
+    int size = (int) Math.clamp(room, 0, alike.size());
+    // Many small arrays would each start their wait in the queue anew.
+    boolean isTooSmall = capacity.queues() && live > 0 && size < alike.size() && size < capacity.places() / 2;
+    Integer most = capacity.queues() ? situation.plan().arrayTasks().maxConcurrent() : null;
+    boolean mustFollow = most != null && live > 0 && live + size > most;
+    // Retries come one by one, and would each follow the last. They wait until they can go together.
+    if (size == 0 || isTooSmall || (mustFollow && isRetry)) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        new Decision.Submit(
+            alike.stream().limit(size).map(shard -> new Decision.Try(shard, ledger.ordinal(shard) + 1)).toList(),
+            most,
+            mustFollow ? situation.liveArrays() : List.of(),
+            last != null && last.kind() == Outcome.Kind.REFUSED ? List.of() : RetryPolicy.nodesToAvoid(situation)));
+  }
+}

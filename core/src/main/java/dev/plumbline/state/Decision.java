@@ -1,0 +1,78 @@
+package dev.plumbline.state;
+
+import dev.plumbline.contracts.RelativePath;
+import dev.plumbline.contracts.RunFolder;
+import dev.plumbline.contracts.ShardId;
+import dev.plumbline.shape.Format;
+import dev.plumbline.shape.Shape;
+import dev.plumbline.shape.Shapes;
+import dev.plumbline.shape.Variant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What a journal entry decides. A submission and a merge have an {@link Outcome}; orders need none. */
+public sealed interface Decision {
+  Shape<Decision> SHAPE =
+      Shapes.tagged("kind", "restore the file from a copy",
+          List.of(
+              Variant.of(Submit.class, Submit.SHAPE, "submit"),
+              Variant.of(Merge.class, bare("merge", new Merge()), "merge"),
+              Variant.of(Cancel.class, bare("cancel", new Cancel()), "cancel"),
+              Variant.of(Continue.class, Continue.SHAPE, "continue")));
+
+  /** The attempt of this ordinal, at the shard of this index. */
+  record Try(int shard, int ordinal) {
+    static final Shape<Try> SHAPE =
+        Shapes.object(f -> new Try(f.key("shard", Shapes.INDEX, Try::shard).required(), f.key("ordinal", Shapes.COUNT, Try::ordinal).required()));
+
+    public RelativePath folder() {
+      return RunFolder.of(ShardId.of(shard), ordinal);
+    }
+  }
+
+  /**
+   * One array of jobs.
+   *
+   * @param throttle the most of them that run at once
+   * @param after the jobs that must have ended first
+   * @param avoid nodes
+   */
+  record Submit(List<Try> tries, @Nullable Integer throttle, List<Long> after, List<String> avoid) implements Decision {
+    static final Shape<Submit> SHAPE =
+        Shapes.object(f -> {
+          f.constant("kind", Shapes.word("submit"), "");
+          return new Submit(
+              f.key("attempts", Shapes.nonEmptyList(Try.SHAPE), Submit::tries).required(),
+              f.key("throttle", Shapes.COUNT, Submit::throttle).orNull(),
+              f.key("after", Shapes.list(Shapes.LONG_COUNT), Submit::after).required(),
+              f.key("avoid", Shapes.list(Format.WORD), Submit::avoid).required());
+        });
+
+    /** An array holds first attempts or retries, and never both. */
+    public boolean isRetry() {
+      return tries.getFirst().ordinal > 1;
+    }
+  }
+
+  /** The dataset is to be merged. */
+  record Merge() implements Decision {}
+
+  /** A person has stopped the run. */
+  record Cancel() implements Decision {}
+
+  /** A person wants these shards, or all if none is listed, to go on with a fresh budget. */
+  record Continue(List<Integer> shards) implements Decision {
+    static final Shape<Continue> SHAPE =
+        Shapes.object(f -> {
+          f.constant("kind", Shapes.word("continue"), "");
+          return new Continue(f.key("shards", Shapes.list(Shapes.INDEX), Continue::shards).required());
+        });
+  }
+
+  private static <T> Shape<T> bare(String kind, T only) {
+    return Shapes.object(f -> {
+      f.constant("kind", Shapes.word(kind), "");
+      return only;
+    });
+  }
+}

@@ -1,0 +1,97 @@
+package dev.plumbline.state;
+
+import dev.plumbline.contracts.RecordRange;
+import dev.plumbline.shape.Fields;
+import dev.plumbline.shape.Format;
+import dev.plumbline.shape.Shape;
+import dev.plumbline.shape.Shapes;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+import dev.plumbline.state.AttemptManifest.Ending;
+
+/**
+ * {@code failure.json}: why an attempt failed. It counts only beside a verdict that says so.
+ *
+ * @param progressed whether it finished rows that no earlier attempt had
+ * @param log the name of the log that says most, in the attempt's {@code logs}
+ * @param missing the records that a partial candidate lacks
+ */
+public record Failure(Cause cause, String message, @Nullable String node, boolean progressed, @Nullable String log, List<RecordRange> missing) {
+  /** The kinds of failure, as far as they call for different answers. */
+  public enum Cause {
+    SETUP(Ending.FAILED),
+    PIN_CHANGED(Ending.FAILED),
+    SERVER_START(Ending.FAILED),
+    ROWS(Ending.FAILED),
+    /** It did not start its servers, since the first shards had all failed alike. */
+    SKIPPED(Ending.FAILED),
+    /** It succeeded, and its files were damaged before it had won. */
+    DAMAGED(Ending.FAILED),
+    SERVER_DIED(Ending.FAILED),
+    WORKER(Ending.FAILED),
+    KILLED(Ending.FAILED),
+    TIME_LIMIT(Ending.TIMED_OUT),
+    PREEMPTED(Ending.PREEMPTED),
+    REQUEUED(Ending.REQUEUED),
+    NODE_FAILURE(Ending.NODE_FAILED),
+    OUT_OF_MEMORY(Ending.OUT_OF_MEMORY),
+    LOST(Ending.UNKNOWN),
+    /** By {@code plumb cancel}. A job that is cancelled behind the run's back is killed. */
+    CANCELLED(Ending.CANCELLED);
+
+    private final Ending ending;
+
+    Cause(Ending ending) {
+      this.ending = ending;
+    }
+
+    public Ending ending() {
+      return ending;
+    }
+
+    /** Whether another attempt would fail the same way. */
+    public boolean repeats() {
+      return compareTo(DAMAGED) <= 0;
+    }
+
+    /** Whether the scheduler's ending of a job can look like this from inside. */
+    public boolean mayBeASignal() {
+      return this == SERVER_START || this == SERVER_DIED || this == WORKER || this == KILLED;
+    }
+
+    public boolean blamesNode() {
+      return this == NODE_FAILURE || this == SERVER_DIED;
+    }
+  }
+
+  private static final Shape<Cause> CAUSE = Shapes.choice(Cause.values());
+
+  public static final RecordFormat<Failure> FORMAT = new RecordFormat<>("failure", Failure::declare, (_, _) -> {});
+
+  public static Failure of(Cause cause, String message) {
+    return new Failure(cause, message, null, false, null, List.of());
+  }
+
+  public Failure on(@Nullable String where, boolean madeProgress) {
+    return new Failure(cause, message, node != null ? node : where, madeProgress, log, missing);
+  }
+
+  public Failure saying(String words) {
+    return new Failure(cause, words, node, progressed, log, missing);
+  }
+
+  public Failure toldIn(String logName) {
+    return new Failure(cause, message, node, progressed, logName, missing);
+  }
+
+  private static Failure declare(Fields<Failure> f) {
+    return new Failure(
+        f.key("cause", CAUSE, Failure::cause).required(),
+        f.key("message", Format.STRING, Failure::message).required(),
+        f.key("node", Format.STRING, Failure::node).orNull(),
+        f.key("progressed", Shapes.BOOLEAN, Failure::progressed).required(),
+        f.key("log", Format.STRING, Failure::log).orNull(),
+        f.key("missing", Shapes.list(RecordRange.SHAPE), Failure::missing).required());
+  }
+}

@@ -1,0 +1,19 @@
+package dev.plumbline.state;
+
+import dev.plumbline.contracts.Timestamp;
+import dev.plumbline.shape.Fields;
+
+/**
+ * {@code journal/0001.json}: one thing that was decided for the whole run. Only one
+ * writer can create an entry of a given number, which puts all decisions in one order.
+ */
+public record JournalEntry(Timestamp createdAt, Author author, Decision decision) {
+  public static final RecordFormat<JournalEntry> FORMAT = new RecordFormat<>("journal entry", JournalEntry::declare, (_, _) -> {});
+
+  private static JournalEntry declare(Fields<JournalEntry> f) {
+    return new JournalEntry(
+        f.key("created_at", Timestamp.SHAPE, JournalEntry::createdAt).required(),
+        f.key("author", Author.SHAPE, JournalEntry::author).required(),
+        f.key("decision", Decision.SHAPE, JournalEntry::decision).required());
+  }
+}

@@ -1,0 +1,30 @@
+package dev.plumbline.state;
+
+import dev.plumbline.contracts.Timestamp;
+import dev.plumbline.shape.Fields;
+import dev.plumbline.shape.Shapes;
+
+/**
+ * {@code progress.json}: how far an attempt has come since it began to generate.
+ *
+ * @param kept the rows that it took over from earlier attempts, which {@code rows} includes
+ */
+public record Progress(Timestamp startedAt, Timestamp updatedAt, long kept, long rows) {
+  public static final RecordFormat<Progress> FORMAT = new RecordFormat<>("progress", Progress::declare, (_, _) -> {});
+
+  public boolean hasAdvanced() {
+    return rows > kept;
+  }
+
+  public double rowsPerSecond() {
+    return (rows - kept) / Math.max(0.001, updatedAt.secondsSince(startedAt));
+  }
+
+  private static Progress declare(Fields<Progress> f) {
+    return new Progress(
+        f.key("started_at", Timestamp.SHAPE, Progress::startedAt).required(),
+        f.key("updated_at", Timestamp.SHAPE, Progress::updatedAt).required(),
+        f.key("kept", Shapes.LONG_INDEX, Progress::kept).required(),
+        f.key("rows", Shapes.LONG_INDEX, Progress::rows).required());
+  }
+}

@@ -1,0 +1,65 @@
+package dev.plumbline.runner.job;
+
+import dev.plumbline.runner.files.Sources;
+import dev.plumbline.state.Failure;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.Set;
+
+/** A process of the job that ends when its stdin closes, and so also when the job is killed. */
+final class Child implements AutoCloseable {
+  private static final Duration TIME_TO_END = Duration.ofSeconds(15);
+
+  private final Process process;
+  private final Set<ProcessHandle> offspring = new HashSet<>();
+
+  private Child(Process process) {
+    this.process = process;
+  }
+
+  static Child start(ProcessBuilder command) throws Stopped {
+    try {
+      return new Child(command.start());
+    } catch (IOException failure) {
+      throw new Stopped(Failure.Cause.SETUP, "`{}` cannot be started: {}", command.command().getFirst(), Sources.reason(failure));
+    }
+  }
+
+  Process process() {
+    return process;
+  }
+
+  void askToEnd() {
+    process.descendants().forEach(offspring::add);
+    try {
+      process.getOutputStream().close();
+    } catch (IOException _) {
+      // It has ended already.
+    }
+  }
+
+  @Override
+  public void close() {
+    askToEnd();
+    try {
+      if (!process.waitFor(TIME_TO_END)) {
+        process.destroy(); // `srun` then kills its step, as it could not if it were killed itself.
+        process.waitFor(Duration.ofSeconds(2));
+      }
+    } catch (InterruptedException _) {
+      Thread.currentThread().interrupt();
+    }
+    process.toHandle().destroyForcibly();
+    offspring.forEach(ProcessHandle::destroyForcibly);
+  }
+
+  /** Waits a little for the last of its output. */
+  static void drain(Thread reader) {
+    try {
+      reader.join(Duration.ofSeconds(1));
+    } catch (InterruptedException _) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}

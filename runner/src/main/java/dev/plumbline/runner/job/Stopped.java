@@ -1,0 +1,27 @@
+package dev.plumbline.runner.job;
+
+import dev.plumbline.state.Failure;
+import dev.plumbline.text.Words;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** An attempt cannot go on. */
+final class Stopped extends Exception {
+  private static final long serialVersionUID = 1;
+
+  private final transient @Nullable Failure failure;
+
+  /** {@code failure} is null where it is for others to say why, as when the scheduler ends the job. */
+  Stopped(@Nullable Failure failure) {
+    super(null, null, false, false);
+    this.failure = failure;
+  }
+
+  Stopped(Failure.Cause cause, String message, Object... arguments) {
+    this(Failure.of(cause, Words.fill(message, arguments)));
+  }
+
+  Optional<Failure> failure() {
+    return Optional.ofNullable(failure);
+  }
+}

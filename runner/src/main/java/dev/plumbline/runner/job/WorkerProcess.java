@@ -1,0 +1,94 @@
+package dev.plumbline.runner.job;
+
+import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.document.Canonical;
+import dev.plumbline.document.Node;
+import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.runner.files.Folders;
+import dev.plumbline.runner.files.Host;
+import dev.plumbline.runner.files.Json;
+import dev.plumbline.runner.files.Obstacle;
+import dev.plumbline.runner.process.Program;
+import dev.plumbline.runner.python.Worker;
+import dev.plumbline.state.Failure;
+import dev.plumbline.text.Words;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/** The worker, as it generates one shard. It speaks one JSON object a line. */
+final class WorkerProcess implements AutoCloseable {
+  static final String LOG = "worker.log";
+
+  private final Child child;
+  private final Thread log;
+  private final Thread reader;
+  private final ConcurrentLinkedQueue<Node> events = new ConcurrentLinkedQueue<>();
+  private volatile String lastWords = "";
+
+  private WorkerProcess(Child child, Logs logs) {
+    this.child = child;
+    this.log = logs.keep(LOG, child.process().getErrorStream(), line -> lastWords = line.isBlank() ? lastWords : line);
+    this.reader =
+        Thread.ofPlatform().daemon().start(() -> child.process().inputReader(UTF_8).lines().forEach(line -> Json.parse(line.getBytes(UTF_8)).ifPresent(events::add)));
+  }
+
+  static WorkerProcess start(Host host, ResolvedPlan plan, List<AbsolutePath> wheels, Logs logs) throws Stopped, Obstacle {
+    // The endpoints are on this node, whatever proxy the hosted models need.
+    String direct = Stream.concat(host.setting("no_proxy").or(() -> host.setting("NO_PROXY")).stream(), Stream.of("127.0.0.1")).collect(Collectors.joining(","));
+    Program program =
+        new Worker(host, Path.of(plan.client().runtime().pythonExecutable().text()))
+            .program("generate", Duration.ZERO).with("no_proxy", direct).with("NO_PROXY", direct).with("CUDA_VISIBLE_DEVICES", "");
+    WorkerProcess worker = new WorkerProcess(Child.start(program.builder()), logs);
+    worker.send(Node.Mapping.EMPTY.with("wheels", Node.of(wheels, AbsolutePath.SHAPE::write)));
+    return worker;
+  }
+
+  void send(Node message) {
+    try {
+      OutputStream input = child.process().getOutputStream();
+      input.write((Canonical.COMPACT.text(message).strip() + "\n").getBytes(UTF_8));
+      input.flush();
+    } catch (IOException _) {
+      // It has ended, which `events` reports.
+    }
+  }
+
+  /** What it has said since it was last asked. */
+  List<Node> events() throws Stopped {
+    boolean hasEnded = !child.process().isAlive();
+    if (hasEnded) {
+      Child.drain(reader);
+      Child.drain(log);
+    }
+    List<Node> fresh = Stream.generate(events::poll).takeWhile(Objects::nonNull).toList();
+    if (hasEnded && fresh.isEmpty()) {
+      int exit = child.process().exitValue();
+      String how = exit > 128 ? "was killed by signal " + (exit - 128) + ", as for want of memory" : "failed: " + lastWords;
+      throw new Stopped(Failure.of(Failure.Cause.WORKER, Words.fill("the worker {}", how)).toldIn(LOG));
+    }
+    return fresh;
+  }
+
+  /** Leaves what else Data Designer has written there, such as dropped columns. */
+  static void discardBatches(AbsolutePath work) {
+    try {
+      Folders.list(Path.of(work.text())).forEach(round -> Folders.discard(round.resolve("parquet-files")));
+    } catch (IOException _) {
+      // That attempt made none.
+    }
+  }
+
+  @Override
+  public void close() {
+    child.close();
+    Child.drain(log);
+  }
+}

@@ -1,0 +1,95 @@
+package dev.plumbline.runner.merge;
+
+import dev.plumbline.config.Output;
+import dev.plumbline.contracts.RelativePath;
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.document.Node;
+import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.runner.files.AtomicFile;
+import dev.plumbline.runner.files.Host;
+import dev.plumbline.runner.files.Json;
+import dev.plumbline.runner.files.Memo;
+import dev.plumbline.runner.files.Obstacle;
+import dev.plumbline.runner.python.Worker;
+import dev.plumbline.state.CandidateOutputManifest;
+import dev.plumbline.state.DataFile;
+import dev.plumbline.text.Words;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import static java.util.Objects.requireNonNull;
+
+/** Writes the rows of some candidates, in their order, as a dataset's files. */
+record Parts(Host host, ResolvedPlan plan) {
+  private static final Duration DEADLINE = Duration.ofDays(1);
+
+  List<DataFile> write(List<CandidateOutputManifest> candidates, int count, Path folder) throws Obstacle {
+    List<Path> inputs = candidates.stream().flatMap(each -> each.filePaths().stream()).map(path -> Path.of(path.text())).toList();
+    try {
+      Optional<RowGroups> alike = plan.destination().format() == Output.FileFormat.PARQUET ? RowGroups.of(inputs, count) : Optional.empty();
+      List<DataFile> parts = alike.isPresent() ? alike.get().write(folder, count) : decoding(candidates, count, folder);
+      long expected = candidates.stream().mapToLong(CandidateOutputManifest::actualRecords).sum();
+      if (parts.stream().mapToLong(DataFile::recordCount).sum() != expected) {
+        throw Obstacle.of(Code.MERGE_REFUSED, "the merged files do not have the shards' {} rows", expected).help("please report this as a bug");
+      }
+      return parts;
+    } catch (IOException failure) {
+      throw Obstacle.unwritable(folder, failure);
+    }
+  }
+
+  /** With pyarrow, which can unify schemas, split a row group and write JSON. */
+  private List<DataFile> decoding(List<CandidateOutputManifest> candidates, int count, Path folder) throws Obstacle, IOException {
+    List<Node> inputs =
+        candidates.stream()
+            .flatMap(each -> each.filePaths().stream().<Node>map(path -> Node.Mapping.EMPTY.with("path", path.text()).with("name", each.key().shardId().text())))
+            .toList();
+    Node reply =
+        new Worker(host, Path.of(plan.client().runtime().pythonExecutable().text()))
+            .ask("merge", Node.Mapping.EMPTY.with("inputs", Node.of(inputs, input -> input)).with("format", Words.of(plan.destination().format()))
+                .with("parts", Node.of(count)).with("folder", folder.toString()), DEADLINE);
+    if (reply.string("fault") != null) {
+      throw Obstacle.of(Code.MERGE_REFUSED, "{}", requireNonNull(reply.string("fault"))).help("give the column one type in the builder; the shards' own files are whole");
+    }
+    List<DataFile> parts = new ArrayList<>();
+    for (Node part : Json.items(reply.get("parts"))) {
+      String name = requireNonNull(part.string("name"));
+      Path file = folder.resolve(name);
+      parts.add(new DataFile(new RelativePath(name), Memo.hash(file, Code.MERGE_OUTPUT), Files.size(file), Json.number(part.get("rows"))));
+    }
+    return parts;
+  }
+
+  /** One rename, which takes the place of an empty folder and of nothing else. */
+  static void publish(Path staging, Path destination) throws Obstacle {
+    try {
+      AtomicFile.syncFolder(staging);
+      Files.move(staging, destination, StandardCopyOption.ATOMIC_MOVE);
+      AtomicFile.syncFolder(requireNonNull(destination.getParent()));
+    } catch (IOException failure) {
+      requireFree(destination);
+      throw Obstacle.unwritable(destination, failure);
+    }
+  }
+
+  static void requireFree(Path destination) throws Obstacle {
+    String[] names = destination.toFile().list();
+    if (Files.exists(destination) && (names == null || names.length > 0)) {
+      throw Obstacle.of(Code.MERGE_REFUSED, "`{}` is not empty, and a merge replaces nothing", destination).help("move it away, and merge again");
+    }
+  }
+
+  /** A link to a folder stays a link. */
+  static Path real(Path destination) {
+    try {
+      return destination.toRealPath();
+    } catch (IOException _) {
+      return destination;
+    }
+  }
+}

@@ -1,0 +1,147 @@
+package dev.plumbline.runner.run;
+
+import dev.plumbline.contracts.ShardId;
+import dev.plumbline.diagnostics.Diagnostic;
+import dev.plumbline.diagnostics.Result;
+import dev.plumbline.joins.VerifiedWinner;
+import dev.plumbline.reconcile.Action;
+import dev.plumbline.reconcile.Ledger;
+import dev.plumbline.reconcile.Logged;
+import dev.plumbline.reconcile.Reconcile;
+import dev.plumbline.reconcile.Situation;
+import dev.plumbline.runner.files.Obstacle;
+import dev.plumbline.state.Decision;
+import dev.plumbline.state.Failure;
+import dev.plumbline.state.Job;
+import dev.plumbline.state.JournalEntry;
+import dev.plumbline.state.Outcome;
+import dev.plumbline.state.SchedulerObservation;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import dev.plumbline.runner.store.Journal;
+import dev.plumbline.runner.scheduler.Scheduler;
+
+/** Carries out what {@link Reconcile} decides. Any number may run at once, and each may be killed at any point. */
+public final class Reconciler {
+  private final Run run;
+  private final Scheduler scheduler;
+  private final Merging merging;
+  private final Actor actor;
+  private final Observer observer;
+  private final Journal journal;
+  private @Nullable String unwatched;
+
+  /** Makes the merged dataset, unless it is there already. */
+  @FunctionalInterface
+  public interface Merging {
+    void merge() throws Obstacle;
+  }
+
+  public Reconciler(Run run, Scheduler scheduler, Merging merging, Actor actor) {
+    this.run = run;
+    this.scheduler = scheduler;
+    this.merging = merging;
+    this.actor = actor;
+    this.observer = new Observer(run, actor);
+    this.journal = observer.journal();
+  }
+
+  public Situation look() throws Obstacle {
+    return observer.look(scheduler);
+  }
+
+  /** Acts until the run is over or has to wait, and says where it then stands. */
+  public Situation reconcile(boolean wantsWatcher) throws Obstacle {
+    boolean hasAskedForWatcher = false;
+    while (true) {
+      Situation situation = look();
+      List<Action> actions = Reconcile.next(situation, scheduler.capacity(), wantsWatcher && !hasAskedForWatcher);
+      for (Action action : actions) {
+        perform(action, situation);
+      }
+      // Cancelled jobs take a while to go, and change nothing that is decided from.
+      if (actions.stream().allMatch(Action.CancelJobs.class::isInstance)) {
+        return situation;
+      }
+      hasAskedForWatcher |= actions.stream().anyMatch(Action.Watch.class::isInstance);
+    }
+  }
+
+  /** Whether all is done that can be done for the run to finish without us. */
+  public boolean canLeave(Situation situation) {
+    boolean isSettled = situation.ledger().unsettled().isEmpty();
+    return situation.state().isOver() || (isSettled && (situation.isWatched(scheduler.capacity()) || (unwatched != null && !situation.liveTasks().isEmpty())));
+  }
+
+  /** Why the scheduler would not take a watcher, the last time that it was asked. */
+  public Optional<String> unwatched() {
+    return Optional.ofNullable(unwatched);
+  }
+
+  /** Enters a person's order, which holds whatever else is under way. */
+  public void order(Decision order) throws Obstacle {
+    journal.append(entry(order));
+  }
+
+  private void perform(Action action, Situation situation) throws Obstacle {
+    switch (action) {
+      case Action.Decide(int number, Decision decision) -> decide(number, entry(decision));
+      case Action.Adopt(Logged submission, long job) -> new Adoption(run, journal, scheduler).adopt(submission.number(), submission.entry(), done(job));
+      case Action.Abandon(Logged logged) -> journal.conclude(logged.number(), new Outcome(Outcome.Kind.ABANDONED, actor.now(), null, null));
+      case Action.AwaitAccounting(Decision.Try attempt, SchedulerObservation seen) ->
+          run.records().create(SchedulerObservation.FORMAT, attempt.folder().resolve(ShardReader.OBSERVATION), seen);
+      case Action.Fail(Decision.Try attempt, Failure failure) -> new Verdicts(run).fail(attempt, failure, actor.now());
+      case Action.Publish(Decision.Try attempt) -> publish(attempt, situation.ledger());
+      case Action.CancelJobs(List<Job> jobs) -> scheduler.cancel(jobs);
+      case Action.Watch(List<Long> after) -> unwatched = scheduler.watch(after) instanceof Scheduler.Refused refused ? refused.reason() : null;
+    }
+  }
+
+  private void decide(int number, JournalEntry entry) throws Obstacle {
+    if (!journal.append(number, entry)) {
+      return;
+    }
+    if (entry.decision() instanceof Decision.Submit array) {
+      switch (scheduler.submitHeld(number, array)) {
+        case Scheduler.Accepted(long job) -> new Adoption(run, journal, scheduler).adopt(number, entry, done(job));
+        case Scheduler.Refused(String reason, boolean mayPass) -> journal.conclude(number, failed(reason, mayPass));
+        case Scheduler.Unanswered _ -> {} // Its name will find it.
+      }
+    } else {
+      journal.conclude(number, merge());
+    }
+  }
+
+  private Outcome merge() {
+    try {
+      merging.merge();
+      return done(null);
+    } catch (Obstacle obstacle) {
+      return failed("the merge failed: " + obstacle.reason(), obstacle.mayPass());
+    }
+  }
+
+  private void publish(Decision.Try attempt, Ledger ledger) throws Obstacle {
+    Result<VerifiedWinner> proof = run.proofs().winner(ShardId.of(attempt.shard()), null);
+    if (proof.value().isPresent()) {
+      new Verdicts(run).publish(proof.orElseThrow());
+    } else {
+      Diagnostic damage = proof.diagnostics().getFirst();
+      run.records().create(Failure.FORMAT, new ShardReader(run, ledger).damage(attempt.folder()),
+          Failure.of(Failure.Cause.DAMAGED, damage.location().file() + ": " + damage.message()));
+    }
+  }
+
+  private JournalEntry entry(Decision decision) {
+    return new JournalEntry(actor.now().notBefore(run.manifest().createdAt()), actor.self(), decision);
+  }
+
+  private Outcome done(@Nullable Long job) {
+    return new Outcome(Outcome.Kind.DONE, actor.now(), job, null);
+  }
+
+  private Outcome failed(String reason, boolean mayPass) {
+    return new Outcome(mayPass ? Outcome.Kind.ABANDONED : Outcome.Kind.REFUSED, actor.now(), null, reason);
+  }
+}

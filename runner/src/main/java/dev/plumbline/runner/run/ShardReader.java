@@ -1,0 +1,52 @@
+package dev.plumbline.runner.run;
+
+import dev.plumbline.contracts.RelativePath;
+import dev.plumbline.contracts.RunFolder;
+import dev.plumbline.contracts.ShardId;
+import dev.plumbline.reconcile.Ledger;
+import dev.plumbline.reconcile.ShardFacts;
+import dev.plumbline.runner.files.Obstacle;
+import dev.plumbline.runner.store.Records;
+import dev.plumbline.state.AttemptManifest;
+import dev.plumbline.state.Failure;
+import dev.plumbline.state.Progress;
+import dev.plumbline.state.SchedulerObservation;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Reads the little of a shard's folder that says where it stands. */
+record ShardReader(Run run, Ledger ledger) {
+  static final String OBSERVATION = "scheduler.json";
+
+  ShardFacts read(int shard) throws Obstacle {
+    int ordinal = ledger.ordinal(shard);
+    if (ordinal == 0) {
+      return ShardFacts.UNTRIED;
+    }
+    ShardId id = ShardId.of(shard);
+    if (run.store().exists(RunFolder.of(id).resolve(RunFolder.WINNER))) {
+      return ShardFacts.WON;
+    }
+    Records records = run.records();
+    RelativePath folder = RunFolder.of(id, ordinal);
+    Optional<AttemptManifest> verdict = records.value(AttemptManifest.FORMAT, folder.resolve(RunFolder.VERDICT));
+    Progress progress = records.value(Progress.FORMAT, folder.resolve(Attempt.PROGRESS)).orElse(null);
+    if (verdict.isPresent() && verdict.get().state() == AttemptManifest.State.SUCCEEDED) {
+      return new ShardFacts(ShardFacts.Stage.SUCCEEDED, records.value(Failure.FORMAT, damage(folder)).stream().toList(), progress, null);
+    }
+    List<Failure> failures = new ArrayList<>();
+    for (int earlier = Math.min(ordinal, ledger.forgiven(shard) + 1); earlier < ordinal + (verdict.isPresent() ? 1 : 0); earlier++) {
+      failures.add(records.require(Failure.FORMAT, RunFolder.of(id, earlier).resolve(Verdicts.FAILURE)).value());
+    }
+    return verdict.isPresent()
+        ? new ShardFacts(ShardFacts.Stage.FAILED, failures, progress, null)
+        : new ShardFacts(ShardFacts.Stage.OPEN, failures, progress,
+            records.value(SchedulerObservation.FORMAT, folder.resolve(OBSERVATION)).map(SchedulerObservation::reconciliationDeadline).orElse(null));
+  }
+
+  /** Why a success could not be published. Each time a person continues the run, it is tried again. */
+  RelativePath damage(RelativePath attempt) {
+    return attempt.resolve("damage-" + ledger.lastContinue() + ".json");
+  }
+}

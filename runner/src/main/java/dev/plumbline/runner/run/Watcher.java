@@ -1,0 +1,50 @@
+package dev.plumbline.runner.run;
+
+import dev.plumbline.reconcile.Sighting;
+import dev.plumbline.reconcile.Situation;
+import dev.plumbline.reconcile.Standing;
+import dev.plumbline.runner.files.Obstacle;
+import dev.plumbline.state.Job;
+import dev.plumbline.state.SchedulerObservation;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import dev.plumbline.runner.scheduler.Scheduler;
+
+/**
+ * Looks after a run that nobody else does. In a queue it is a small job, which leaves as soon as
+ * there is only waiting to do, and has a successor in the queue from its first moment.
+ */
+public record Watcher(Reconciler reconciler, Scheduler scheduler, @Nullable Long job) {
+  /** Whether it may now leave. Else it is to wait a little, and take another turn. */
+  public boolean turn() throws Obstacle {
+    if (job != null && successors(reconciler.look()).isEmpty()) {
+      scheduler.watch(List.of(job));
+    }
+    Situation situation = reconciler.reconcile(false);
+    if (situation.state().isOver()) {
+      return true;
+    }
+    List<Long> successors = successors(situation);
+    // Whatever else there is to wait for ends with time, and wakes nobody.
+    boolean awaitsOnlyJobs = situation.ledger().unsettled().isEmpty() && situation.shardsThatAre(Standing.UNSEEN).isEmpty();
+    if (job == null || successors.isEmpty() || situation.liveArrays().isEmpty() || !awaitsOnlyJobs) {
+      return false;
+    }
+    for (long successor : successors) {
+      scheduler.postpone(successor, situation.liveArrays());
+    }
+    return true;
+  }
+
+  /** For a fault that every successor would meet as well. */
+  public void giveUp() throws Obstacle {
+    List<Job> waiting = scheduler.queue().jobs().stream().filter(each -> each.job() instanceof Job.Single && each.state() == SchedulerObservation.State.PENDING).map(Sighting::job).toList();
+    if (!waiting.isEmpty()) {
+      scheduler.cancel(waiting);
+    }
+  }
+
+  private static List<Long> successors(Situation situation) {
+    return situation.watchers().stream().filter(each -> each.state() == SchedulerObservation.State.PENDING).map(Sighting::id).toList();
+  }
+}

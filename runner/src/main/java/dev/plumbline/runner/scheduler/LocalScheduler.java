@@ -1,0 +1,171 @@
+package dev.plumbline.runner.scheduler;
+
+import dev.plumbline.audit.RunView;
+import dev.plumbline.contracts.RelativePath;
+import dev.plumbline.contracts.RunFolder;
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.document.Limits;
+import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.reconcile.Capacity;
+import dev.plumbline.reconcile.JobNames;
+import dev.plumbline.reconcile.Sighting;
+import dev.plumbline.runner.files.Host;
+import dev.plumbline.runner.files.Obstacle;
+import dev.plumbline.runner.files.Sources;
+import dev.plumbline.runner.process.Processes;
+import dev.plumbline.runner.process.Program;
+import dev.plumbline.runner.store.Records;
+import dev.plumbline.state.Author;
+import dev.plumbline.state.Decision;
+import dev.plumbline.state.Job;
+import dev.plumbline.state.SchedulerObservation;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/**
+ * Runs the same scripts as processes of this machine. It has no queue: what is released starts.
+ * Its own records are in the run's folder {@code local}, so any process can follow or stop them.
+ */
+public final class LocalScheduler implements Scheduler {
+  private static final RelativePath FOLDER = new RelativePath("local");
+  private static final Pattern ARRAY = Pattern.compile("([0-9]+)\\.array");
+  private static final String WATCHER = "watcher-";
+
+  /** The script starts only once its process is on record. */
+  private static final String GATE = "read -r _ && exec /bin/sh \"$@\" </dev/null";
+
+  private final Host host;
+  private final ResolvedPlan plan;
+  private final JobNames names;
+  private final Records records;
+  private final Processes processes;
+  private final Set<RelativePath> ended = new HashSet<>();
+
+  public LocalScheduler(Host host, ResolvedPlan plan, JobNames names, Records records) {
+    this.host = host;
+    this.plan = plan;
+    this.names = names;
+    this.records = records;
+    this.processes = new Processes(host);
+  }
+
+  @Override
+  public Capacity capacity() {
+    return Capacity.ofMachine(plan, Runtime.getRuntime().availableProcessors());
+  }
+
+  @Override
+  public Queue queue() throws Obstacle {
+    List<Sighting> jobs = new ArrayList<>();
+    for (String name : records.store().view().list(FOLDER) instanceof RunView.Present<List<String>> all ? all.content() : List.<String>of()) {
+      Matcher array = ARRAY.matcher(name);
+      if (array.matches()) {
+        int number = Integer.parseInt(array.group(1));
+        for (Job task : tasks(number)) {
+          jobs.add(new Sighting(task, names.submission(number), state(file(task)), null, ""));
+        }
+      } else if (name.startsWith(WATCHER)) {
+        jobs.add(new Sighting(new Job.Single(0), names.watcher(), state(FOLDER.resolve(name)), null, ""));
+      }
+    }
+    return new Queue(jobs, jobs.stream().filter(Sighting::isLive).count());
+  }
+
+  @Override
+  public Optional<List<Sighting>> history(Set<Long> arrays) {
+    return Optional.empty();
+  }
+
+  /** Only its author submits an entry, so the entry's number serves as the job's id. */
+  @Override
+  public Reply submitHeld(int number, Decision.Submit array) throws Obstacle {
+    String tasks = array.tries().stream().map(each -> plan.arrayTaskOf(each.shard()) + "\n").collect(Collectors.joining());
+    records.store().create(FOLDER.resolve(number + ".array"), tasks.getBytes(UTF_8));
+    return new Accepted(number);
+  }
+
+  @Override
+  public void release(long job) throws Obstacle {
+    for (Job.ArrayTask task : tasks(job)) {
+      start(file(task), "local-" + task, RunFolder.JOB_SCRIPT, job, job, task.arrayTaskId());
+    }
+  }
+
+  @Override
+  public void cancel(List<Job> jobs) throws Obstacle {
+    for (Job job : jobs) {
+      for (Job task : job instanceof Job.Single(long array) ? tasks(array) : List.of(job)) {
+        // One that has not started is given a process that never was.
+        Author process = records.agree(Author.FORMAT, file(task), processes.of(0, null));
+        if (processes.isHere(process) && !processes.isGone(process)) {
+          ProcessHandle.of(process.pid()).ifPresent(ProcessHandle::destroy);
+        }
+      }
+    }
+  }
+
+  @Override
+  public Reply watch(List<Long> after) throws Obstacle {
+    start(FOLDER.resolve(WATCHER + UUID.randomUUID() + ".json"), "watcher", RunFolder.WATCHER_SCRIPT);
+    return new Accepted(0);
+  }
+
+  @Override
+  public void postpone(long watcher, List<Long> after) {
+    throw new IllegalStateException("a local watcher starts at once, and stays to the end");
+  }
+
+  private void start(RelativePath record, String log, String script, long... arguments) throws Obstacle {
+    Path folder = Path.of(plan.folder().root().text());
+    List<String> words = new ArrayList<>(List.of("/bin/sh", "-c", GATE, "gate", folder.resolve(script).toString()));
+    LongStream.of(arguments).forEach(argument -> words.add(Long.toString(argument)));
+    try {
+      Process process =
+          new Program(new Host(folder, host.environment()), processes.detached(words), Duration.ZERO)
+              .builder()
+              .redirectErrorStream(true)
+              .redirectOutput(ProcessBuilder.Redirect.appendTo(folder.resolve(RunFolder.LOGS, log + ".log").toFile()))
+              .start();
+      try (OutputStream gate = process.getOutputStream()) {
+        if (records.create(Author.FORMAT, record, processes.of(process.pid(), null))) {
+          gate.write('\n');
+        }
+      }
+    } catch (IOException failure) {
+      throw Obstacle.of(Code.UNAVAILABLE, "a job cannot be started: {}", Sources.reason(failure)).help("check that `setsid` is on PATH, and your limit on processes");
+    }
+  }
+
+  private SchedulerObservation.State state(RelativePath record) throws Obstacle {
+    if (!ended.contains(record)) {
+      Optional<Author> process = records.value(Author.FORMAT, record);
+      if (process.isEmpty() || !processes.isGone(process.get())) {
+        return process.isEmpty() ? SchedulerObservation.State.PENDING : SchedulerObservation.State.RUNNING;
+      }
+      ended.add(record);
+    }
+    return SchedulerObservation.State.COMPLETED;
+  }
+
+  private List<Job.ArrayTask> tasks(long array) throws Obstacle {
+    byte[] bytes = records.bytes(FOLDER.resolve(array + ".array"), Limits.FILE.bytes()).orElse(new byte[0]);
+    return new String(bytes, UTF_8).lines().map(task -> new Job.ArrayTask(array, Long.parseLong(task))).toList();
+  }
+
+  private static RelativePath file(Job task) {
+    return FOLDER.resolve(task + ".json");
+  }
+}

@@ -1,0 +1,140 @@
+package dev.plumbline.runner.session;
+
+import dev.plumbline.compiler.Difference;
+import dev.plumbline.compiler.Outline;
+import dev.plumbline.compiler.PlanCompiler;
+import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.contracts.ArtifactReference;
+import dev.plumbline.contracts.RelativePath;
+import dev.plumbline.contracts.RunFolder;
+import dev.plumbline.contracts.Sha256;
+import dev.plumbline.contracts.Timestamp;
+import dev.plumbline.contracts.Workspace;
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.diagnostics.Diagnostic;
+import dev.plumbline.diagnostics.Result;
+import dev.plumbline.document.Canonical;
+import dev.plumbline.document.Node;
+import dev.plumbline.plan.DependencyLock;
+import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.plan.StoredPlan;
+import dev.plumbline.reconcile.RunState;
+import dev.plumbline.runner.files.Host;
+import dev.plumbline.runner.files.Json;
+import dev.plumbline.runner.files.Obstacle;
+import dev.plumbline.runner.files.Parallel;
+import dev.plumbline.runner.run.Run;
+import dev.plumbline.runner.store.DiskStore;
+import dev.plumbline.text.Words;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Gives a plan its run: a new one, or the one that it already has. Nothing is submitted here. */
+public record Admission(Host host, StoredPlan stored, Map<AbsolutePath, Node> documents) {
+  /** How closely a run that exists under the plan's id must match it. */
+  public enum Match {
+    SAME_BYTES,
+    SAME_WORK
+  }
+
+  /** A run, and whether it was there before. */
+  public record Opened(Run run, boolean isNew) {}
+
+  /** The plan is in the workspace's care from here on. */
+  public Result<Opened> open(Match match) {
+    return Obstacle.result("", () -> openOrCreate(match)).then(opened -> Result.unlessErrors(opened.isNew ? siblings() : List.of(), () -> opened));
+  }
+
+  private Opened openOrCreate(Match match) throws Obstacle {
+    ResolvedPlan plan = stored.plan();
+    Path folder = Path.of(stored.folder().root().text());
+    if (plan.pins() == null) {
+      throw Obstacle.of(Code.RUN_UNREADY, "the plan has no pins, so its inputs could change under it").help("run `plumb lock`, and plan again");
+    }
+    StoredPlan first = Files.exists(folder.resolve(RunFolder.PLAN)) ? matching(Runs.plan(host, folder), match) : stored;
+    if (Runs.isRun(folder)) {
+      return new Opened(Run.open(first, DiskStore.at(folder)), false);
+    }
+    requireReady(first.plan());
+    Optional<Run> run = Run.create(first, inputs(first.plan()), DiskStore.at(folder), new Timestamp(Instant.now()));
+    return run.isPresent() ? new Opened(run.get(), true) : openOrCreate(match); // Another has just stored its plan.
+  }
+
+  private StoredPlan matching(StoredPlan existing, Match match) throws Obstacle {
+    if (existing.digest().equals(stored.digest()) || (match == Match.SAME_WORK && PlanCompiler.isSameRun(existing.plan(), stored.plan()))) {
+      return existing;
+    }
+    throw Obstacle.of(Code.RUN_DIFFERS, "the run `{}` exists with another plan: {}", stored.plan().runId(),
+            Outline.of(existing).differencesTo(Outline.of(stored)).stream().map(Difference::toString).collect(Collectors.joining("; ")))
+        .help("use another `--run-id`, or go on with the stored plan: `plumb retry {}`", stored.plan().runId());
+  }
+
+  private void requireReady(ResolvedPlan plan) throws Obstacle {
+    Session.requireSecrets(host, plan);
+    if (!plan.selectedProfile().profile().scheduler().isLocal()) {
+      Session.slurm(host, plan);
+    }
+    if (Files.notExists(Path.of(plan.runtimeBundle().path().text()))) {
+      throw unready(plan.runtimeBundle().path());
+    }
+    String[] taken = new File(plan.destination().root().text()).list();
+    if (taken != null && taken.length > 0) {
+      throw Obstacle.of(Code.OUTPUT_DESTINATION, "`{}` is not empty, and a merge replaces nothing", plan.destination().root()).help("move it away, or choose another `output.root`");
+    }
+  }
+
+  private Map<RelativePath, byte[]> inputs(ResolvedPlan plan) throws Obstacle {
+    Workspace workspace = plan.selectedProfile().profile().workspace();
+    Map<RelativePath, byte[]> inputs = new LinkedHashMap<>();
+    Parallel.Step<ArtifactReference, byte[]> add = cited -> {
+      byte[] bytes = documents.containsKey(cited.path()) ? Canonical.PRETTY.bytes(documents.get(cited.path())) : kept(cited, workspace);
+      inputs.put(plan.folder().relativize(cited.path()).orElseThrow(), bytes);
+      return bytes;
+    };
+    DependencyLock lock = Json.bind(DependencyLock.SHAPE, add.apply(plan.client().dependencyLock())).orElseThrow();
+    for (ArtifactReference cited : Stream.of(Stream.of(plan.authoredConfig()), Stream.ofNullable(plan.builder().source()), Stream.ofNullable(lock.source()),
+        lock.overlayPackages().stream().map(DependencyLock.Overlay::artifact)).flatMap(each -> each).toList()) {
+      add.apply(cited);
+    }
+    return inputs;
+  }
+
+  /** Locking has left in the workspace all that a plan cites and does not hold. */
+  private static byte[] kept(ArtifactReference cited, Workspace workspace) throws Obstacle {
+    String name = cited.path().lastPart();
+    AbsolutePath path = name.endsWith(".whl") ? workspace.wheel(cited.sha256(), name) : workspace.document(cited.sha256());
+    try {
+      byte[] bytes = Files.readAllBytes(Path.of(path.text()));
+      if (Sha256.of(bytes).equals(cited.sha256())) {
+        return bytes;
+      }
+    } catch (IOException _) {
+      // Lost or changed, it is mended in the same way.
+    }
+    throw unready(path);
+  }
+
+  private static Obstacle unready(AbsolutePath file) {
+    return Obstacle.of(Code.RUN_UNREADY, "the plan needs `{}`, which is lost or was never made", file).help("run `plumb plan` on its run file here, without `--lock`");
+  }
+
+  /** An edit makes a new run, and the old one may still be spending. */
+  private List<Diagnostic> siblings() {
+    String id = stored.plan().runId().text();
+    return Runs.named(stored.plan().selectedProfile().profile().workspace(), id.replaceFirst("-[0-9a-f]{12}(-[0-9]+)?$", "")).stream()
+        .filter(folder -> !Runs.id(folder).equals(id))
+        .filter(folder -> Obstacle.result("", () -> new Session(host, Runs.open(host, folder), null).lookAtRecords().state()).value().filter(state -> state != RunState.SUCCEEDED && state != RunState.CANCELLED).isPresent())
+        .map(folder -> Diagnostic.about("", Code.RUN_SIBLING, Words.fill("this is a new run, and `{}` of the same name is unfinished", Runs.id(folder)),
+            Words.fill("if that one is no longer wanted: `plumb cancel {}`", folder)))
+        .toList();
+  }
+}

@@ -1,0 +1,64 @@
+package dev.plumbline.runner.store;
+
+import dev.plumbline.audit.RunView;
+import dev.plumbline.contracts.RelativePath;
+import dev.plumbline.runner.audit.DiskView;
+import dev.plumbline.runner.files.AtomicFile;
+import dev.plumbline.runner.files.Folders;
+import dev.plumbline.runner.files.Obstacle;
+import dev.plumbline.runner.files.Parallel;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import static java.util.Objects.requireNonNull;
+
+/** A run's folder on disk, which only its owner can read. */
+public record DiskStore(Path root, RunView view) implements Store {
+  public static DiskStore at(Path root) {
+    return new DiskStore(root, new DiskView(root, root.toString()));
+  }
+
+  @Override
+  public boolean exists(RelativePath path) {
+    return Files.exists(root.resolve(path.text()));
+  }
+
+  @Override
+  public boolean create(RelativePath file, byte[] bytes) throws Obstacle {
+    try {
+      return AtomicFile.createRecord(prepared(file), bytes);
+    } catch (IOException failure) {
+      throw Obstacle.unwritable(root.resolve(file.text()), failure);
+    }
+  }
+
+  @Override
+  public void replace(RelativePath file, byte[] bytes) throws Obstacle {
+    try {
+      AtomicFile.replaceRecord(prepared(file), bytes);
+    } catch (IOException failure) {
+      throw Obstacle.unwritable(root.resolve(file.text()), failure);
+    }
+  }
+
+  @Override
+  public void makeFolder(RelativePath folder) throws Obstacle {
+    try {
+      Folders.makePrivate(root.resolve(folder.text()));
+    } catch (IOException failure) {
+      throw Obstacle.unwritable(root.resolve(folder.text()), failure);
+    }
+  }
+
+  @Override
+  public <T, R> List<R> map(List<T> items, Parallel.Step<T, R> step) throws Obstacle {
+    return Parallel.map(items, step);
+  }
+
+  private Path prepared(RelativePath file) throws IOException {
+    Path path = root.resolve(file.text());
+    Folders.makePrivate(requireNonNull(path.getParent()));
+    return path;
+  }
+}

@@ -1,0 +1,72 @@
+package dev.plumbline.runner.store;
+
+import dev.plumbline.contracts.Numbered;
+import dev.plumbline.contracts.RelativePath;
+import dev.plumbline.contracts.RunFolder;
+import dev.plumbline.reconcile.Logged;
+import dev.plumbline.runner.files.Obstacle;
+import dev.plumbline.state.JournalEntry;
+import dev.plumbline.state.Outcome;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** A run's decisions, in order. What is settled never changes, and so is read only once. */
+public final class Journal {
+  private static final Numbered ENTRY = new Numbered(RunFolder.JOURNAL + "/", 4);
+
+  private final Records records;
+  private final List<Logged> known = new ArrayList<>();
+
+  public Journal(Records records) {
+    this.records = records;
+  }
+
+  public List<Logged> read() throws Obstacle {
+    for (int i = 0; i < known.size(); i++) {
+      if (!known.get(i).isSettled()) {
+        known.set(i, logged(i + 1, known.get(i).entry()));
+      }
+    }
+    for (Optional<JournalEntry> next; (next = entry(known.size() + 1)).isPresent(); ) {
+      known.add(logged(known.size() + 1, next.get()));
+    }
+    return List.copyOf(known);
+  }
+
+  public Optional<JournalEntry> entry(int number) throws Obstacle {
+    return records.value(JournalEntry.FORMAT, file(number, ".json"));
+  }
+
+  /** False if another entry has that number, and so the decision rests on an old view. */
+  public boolean append(int number, JournalEntry entry) throws Obstacle {
+    return records.create(JournalEntry.FORMAT, file(number, ".json"), entry);
+  }
+
+  /** For what holds whatever else has been decided. Gives its number. */
+  public int append(JournalEntry entry) throws Obstacle {
+    int number = read().size() + 1;
+    while (!append(number, entry)) {
+      number++;
+    }
+    return number;
+  }
+
+  /** Gives the outcome that counts, which may be another's. */
+  public Outcome conclude(int number, Outcome proposal) throws Obstacle {
+    return records.agree(Outcome.FORMAT, file(number, ".outcome.json"), proposal);
+  }
+
+  public void markReleased(int number) throws Obstacle {
+    records.store().create(file(number, ".released"), new byte[0]);
+  }
+
+  private Logged logged(int number, JournalEntry entry) throws Obstacle {
+    boolean isReleased = records.store().exists(file(number, ".released"));
+    return new Logged(number, entry, records.value(Outcome.FORMAT, file(number, ".outcome.json")).orElse(null), isReleased);
+  }
+
+  private static RelativePath file(int number, String suffix) {
+    return new RelativePath(ENTRY.of(number) + suffix);
+  }
+}

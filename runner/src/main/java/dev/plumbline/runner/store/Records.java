@@ -1,0 +1,58 @@
+package dev.plumbline.runner.store;
+
+import dev.plumbline.audit.RunView;
+import dev.plumbline.contracts.RelativePath;
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.diagnostics.Source;
+import dev.plumbline.runner.files.Obstacle;
+import dev.plumbline.state.RecordFormat;
+import dev.plumbline.state.Recorded;
+import java.util.Optional;
+
+/** Reads and writes a run's records. Either way, each passes its format's rules. */
+public record Records(Store store) {
+  public <T> Optional<Recorded<T>> find(RecordFormat<T> format, RelativePath file) throws Obstacle {
+    Optional<byte[]> bytes = bytes(file, format.limits().bytes());
+    return bytes.isEmpty() ? Optional.empty() : Optional.of(Obstacle.unless(format.read(new Source(store.view().name(file), bytes.get()))));
+  }
+
+  public <T> Optional<T> value(RecordFormat<T> format, RelativePath file) throws Obstacle {
+    return find(format, file).map(Recorded::value);
+  }
+
+  public <T> Recorded<T> require(RecordFormat<T> format, RelativePath file) throws Obstacle {
+    return find(format, file).orElseThrow(() -> damaged(file, "it is missing"));
+  }
+
+  public Optional<byte[]> bytes(RelativePath file, int mostBytes) throws Obstacle {
+    return switch (store.view().read(file, mostBytes)) {
+      case RunView.Present<byte[]> present -> Optional.of(present.content());
+      case RunView.Absent<byte[]> _ -> Optional.empty();
+      case RunView.TooLarge<byte[]> _ -> throw damaged(file, "it is too large");
+      case RunView.Unusable<byte[]>(String reason) -> throw damaged(file, reason);
+    };
+  }
+
+  /** A record that is not yet written, for a join to look at first. */
+  public <T> Recorded<T> draft(RecordFormat<T> format, RelativePath file, T value) {
+    return format.record(store.view().name(file), value).orElseThrow();
+  }
+
+  /** Whether the file now has this value, whoever wrote it. */
+  public <T> boolean create(RecordFormat<T> format, RelativePath file, T value) throws Obstacle {
+    return store.create(file, draft(format, file, value).source().bytes());
+  }
+
+  /** Proposes a value, and gives the one that was first. */
+  public <T> T agree(RecordFormat<T> format, RelativePath file, T proposal) throws Obstacle {
+    return create(format, file, proposal) ? proposal : require(format, file).value();
+  }
+
+  public <T> void replace(RecordFormat<T> format, RelativePath file, T value) throws Obstacle {
+    store.replace(file, draft(format, file, value).source().bytes());
+  }
+
+  private Obstacle damaged(RelativePath file, String reason) {
+    return Obstacle.of(Code.LAYOUT, "`{}` cannot be read: {}", store.view().name(file), reason).help("`plumb verify` names all damage to the run");
+  }
+}

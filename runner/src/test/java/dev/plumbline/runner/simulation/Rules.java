@@ -1,0 +1,113 @@
+package dev.plumbline.runner.simulation;
+
+import dev.plumbline.audit.RunAudit;
+import dev.plumbline.contracts.RelativePath;
+import dev.plumbline.contracts.RunFolder;
+import dev.plumbline.contracts.ShardId;
+import dev.plumbline.diagnostics.Diagnostic;
+import dev.plumbline.plan.StoredPlan;
+import dev.plumbline.reconcile.RunState;
+import dev.plumbline.reconcile.Situation;
+import dev.plumbline.reconcile.Standing;
+import dev.plumbline.runner.files.Obstacle;
+import dev.plumbline.runner.run.Attempt;
+import dev.plumbline.runner.store.Records;
+import dev.plumbline.state.AttemptManifest;
+import dev.plumbline.state.Decision;
+import dev.plumbline.state.JournalEntry;
+import dev.plumbline.state.RecordFormat;
+import dev.plumbline.state.SchedulerObservation;
+import java.util.HashSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import static org.assertj.core.api.Assertions.assertThat;
+
+/** What must hold after every step, and at the end. */
+final class Rules {
+  private static final Pattern IN_A_SHARD = Pattern.compile("shards/([^/]+)/(?:attempts/attempt-(\\d+)/)?(.*)");
+  private static final Set<String> UNAUDITED = Set.of("claim.json", "failure.json", "progress.json");
+
+  private final World world;
+  private final MemoryStore store;
+  private final Records records;
+  private final StoredPlan plan;
+  private final SimulatedSlurm slurm;
+  private final Set<RelativePath> begun = new HashSet<>();
+  
+  private RunAudit audit;
+  private boolean isCancelled;
+
+  Rules(World world, MemoryStore store, StoredPlan plan, SimulatedSlurm slurm) {
+    this.world = world;
+    this.store = store;
+    this.records = new Records(store);
+    this.plan = plan;
+    this.slurm = slurm;
+  }
+
+  boolean exists() {
+    return audit != null;
+  }
+
+  void afterWrite(String path) {
+    world.unobserved(() -> {
+      Matcher shard = IN_A_SHARD.matcher(path);
+      if (path.equals(RunAudit.RUN)) {
+        audit = RunAudit.start(store, RunAudit.Depth.DATA);
+      } else if (audit != null && shard.matches() && !UNAUDITED.contains(shard.group(3))) {
+        assertThat(audit.audit(new ShardId(shard.group(1))).diagnostics()).as("after %s", path).noneMatch(Diagnostic::isError);
+        if (shard.group(3).equals("attempt.json") && Integer.parseInt(shard.group(2)) > 1) {
+          RelativePath before = RunFolder.of(new ShardId(shard.group(1)), Integer.parseInt(shard.group(2)) - 1L);
+          assertThat(value(AttemptManifest.FORMAT, before.resolve(RunFolder.VERDICT)).map(AttemptManifest::state)).as("a retry follows a failure").contains(AttemptManifest.State.FAILED);
+        }
+      } else if (path.startsWith("retries/")) {
+        auditAll();
+      } else if (path.matches("journal/\\d+\\.json")) {
+        decided(value(JournalEntry.FORMAT, new RelativePath(path)).orElseThrow().decision());
+      }
+    });
+  }
+
+  void begun(Attempt attempt) {
+    assertThat(begun.add(attempt.folder())).as("%s has one writer", attempt.folder()).isTrue();
+  }
+
+  void afterStart() {
+    Integer most = plan.plan().arrayTasks().maxConcurrent();
+    if (most != null) {
+      assertThat(slurm.queue.stream().filter(task -> task.state == SchedulerObservation.State.RUNNING && !task.isWatcher()).count())
+          .as("jobs at once").isLessThanOrEqualTo(most);
+    }
+  }
+
+  void atTheEnd(Obstacle.Work<Situation> look, boolean isMerged) throws Obstacle {
+    auditAll();
+    
+    // A job that Slurm first shows after the run is over stays held: nobody is left to cancel it.
+    assertThat(slurm.queue).as("jobs that are left").noneMatch(task -> task.isLive() && task.wasShown);
+    Situation end = look.run();
+    assertThat(end.state().isOver()).as("it is over, and not %s", end.state()).isTrue();
+    assertThat(isMerged || end.state() != RunState.SUCCEEDED).as("a run that has succeeded is merged").isTrue();
+    for (int shard = 0; shard < end.standings().size(); shard++) {
+      Standing standing = end.standings().get(shard);
+      boolean hasReason = standing == Standing.CANCELLED || (standing == Standing.FAILED && !end.facts(shard).failures().isEmpty());
+      assertThat(standing == Standing.WON || (hasReason && !isMerged)).as("shard %d is %s", shard, standing).isTrue();
+    }
+  }
+
+  private void decided(Decision decision) {
+    assertThat(isCancelled && (decision instanceof Decision.Submit || decision instanceof Decision.Merge)).as("a cancelled run stays so").isFalse();
+    isCancelled = decision instanceof Decision.Cancel;
+  }
+
+  private void auditAll() {
+    RunAudit whole = RunAudit.start(store, RunAudit.Depth.DATA);
+    assertThat(whole.finish(whole.shards().stream().map(whole::audit).toList()).diagnostics()).noneMatch(Diagnostic::isError);
+  }
+
+  private <T> Optional<T> value(RecordFormat<T> format, RelativePath file) {
+    return Obstacle.result("", () -> records.value(format, file)).orElseThrow();
+  }
+}

@@ -1,0 +1,283 @@
+package dev.plumbline.runner.simulation;
+
+import dev.plumbline.audit.RunAudit;
+import dev.plumbline.compiler.Authored;
+import dev.plumbline.compiler.Compiled;
+import dev.plumbline.compiler.Options;
+import dev.plumbline.compiler.PlanCompiler;
+import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.contracts.RelativePath;
+import dev.plumbline.contracts.Sha256;
+import dev.plumbline.contracts.Timestamp;
+import dev.plumbline.diagnostics.Source;
+import dev.plumbline.document.Canonical;
+import dev.plumbline.joins.VerifiedRun;
+import dev.plumbline.joins.VerifiedWinner;
+import dev.plumbline.plan.StoredPlan;
+import dev.plumbline.reconcile.RunState;
+import dev.plumbline.reconcile.Situation;
+import dev.plumbline.runner.files.Obstacle;
+import dev.plumbline.runner.run.Actor;
+import dev.plumbline.runner.run.Attempt;
+import dev.plumbline.runner.run.Observer;
+import dev.plumbline.runner.run.Reconciler;
+import dev.plumbline.runner.run.Run;
+import dev.plumbline.runner.run.Watcher;
+import dev.plumbline.state.Author;
+import dev.plumbline.state.DataFile;
+import dev.plumbline.state.Decision;
+import dev.plumbline.state.Failure;
+import dev.plumbline.state.Job;
+import dev.plumbline.state.SchedulerObservation;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+/** One run from submission to its end, with the real code for all that decides or writes. */
+final class Simulation {
+  private static final int MOST_STEPS = 20_000;
+  private static final Map<String, Compiled> PLANS = new ConcurrentHashMap<>();
+
+  final World world;
+  final MemoryStore store;
+  private final Compiled compiled;
+  private final StoredPlan plan;
+  private final SimulatedSlurm slurm;
+  private final Rules rules;
+  private final boolean isCalm;
+  private final boolean hasPermanentFaults;
+  private boolean isMerged;
+  private boolean needsAPerson = true;
+  private boolean isCancelled;
+  private int merges;
+
+  /** A run of a shape that follows from the seed. */
+  Simulation(long seed, @Nullable Safeguard removed) {
+    this(new World(seed, removed, false), 0);
+  }
+
+  /** A run of so many shards, and no faults. */
+  Simulation(int shards) {
+    this(new World(0, null, true), shards);
+  }
+
+  private Simulation(World world, int shards) {
+    Random chance = world.chance;
+    int count = shards > 0 ? shards : 1 + chance.nextInt(5);
+    this.world = world;
+    this.isCalm = shards > 0;
+    this.hasPermanentFaults = !isCalm && chance.nextInt(4) == 0;
+    this.compiled =
+        isCalm ? compile(shards, 1000, 10_000, "null", 3, "never")
+            : compile(count, world.anyOf(List.of(2, 100)), world.anyOf(List.of(4, 100)), world.anyOf(List.of("null", "1", "" + Math.min(2, count))),
+                hasPermanentFaults ? 2 : 30, world.anyOf(List.of("never", "if_possible")));
+    this.plan = StoredPlan.of(compiled.plan());
+    this.store = new MemoryStore(world);
+    this.slurm = new SimulatedSlurm(world, plan.plan());
+    this.rules = new Rules(world, store, plan, slurm);
+    if (!isCalm) {
+      store.afterWrite = rules::afterWrite;
+    }
+  }
+
+  /** Gives the run's state at the end. */
+  RunState play() throws Obstacle {
+    try {
+      for (int step = 0; advance(); step++) {
+        assertThat(isCalm || step < MOST_STEPS).as("the run ends").isTrue();
+      }
+    } finally {
+      world.killAll();
+    }
+    world.faultsLeft = 0;
+    rules.atTheEnd(this::look, isMerged);
+    Situation end = look();
+    if (!hasPermanentFaults && !isCancelled && merges < 5) {
+      assertThat(end.state()).isEqualTo(RunState.SUCCEEDED);
+    }
+    return end.state();
+  }
+
+  Situation look() throws Obstacle {
+    Run run = Run.open(plan, store);
+    return new Observer(run, new Actor(new Author("login", 0, 0, null), world, _ -> true)).look(slurm.client(run.names()));
+  }
+
+  private boolean advance() {
+    List<SimulatedSlurm.Task> startable = slurm.startable();
+    if (isCalm && !startable.isEmpty()) {
+      startable.forEach(this::start);
+      while (world.processes.stream().anyMatch(each -> each.wakesAt <= world.seconds)) {
+        List.copyOf(world.processes).stream().filter(each -> each.wakesAt <= world.seconds).forEach(world::resume);
+      }
+      return true;
+    }
+    List<World.Process> awake = world.processes.stream().filter(each -> each.isDoomed || each.wakesAt <= world.seconds).toList();
+    if (needsAPerson || world.fault(0.01)) {
+      needsAPerson = false;
+      person(false);
+    } else if (world.fault(0.002) && rules.exists()) {
+      person(true);
+    } else if (!startable.isEmpty() && (awake.isEmpty() || world.chance.nextInt(4) == 0)) {
+      start(world.anyOf(startable));
+    } else if (!awake.isEmpty()) {
+      mishap();
+      world.resume(world.anyOf(awake));
+    } else if (!world.processes.isEmpty()) {
+      world.seconds = world.processes.stream().mapToLong(each -> each.wakesAt).min().orElseThrow();
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  /** A node is declared dead and its job goes on, or the job is killed, or is started a second time. */
+  private void mishap() {
+    List<SimulatedSlurm.Task> running = slurm.queue.stream().filter(task -> task.state == SchedulerObservation.State.RUNNING && !task.isWatcher()).toList();
+    if (!running.isEmpty() && world.fault(0.05)) {
+      SimulatedSlurm.Task task = world.anyOf(running);
+      switch (world.chance.nextInt(3)) {
+        case 0 -> slurm.end(task, SchedulerObservation.State.NODE_FAILED);
+        case 1 -> {
+          task.process.isDoomed = true;
+          slurm.end(task, world.anyOf(List.of(SchedulerObservation.State.PREEMPTED, SchedulerObservation.State.TIMED_OUT, SchedulerObservation.State.CANCELLED)));
+        }
+        default -> task.state = SchedulerObservation.State.PENDING;
+      }
+      task.process.wakesAt += world.chance.nextInt(3) * 50L;
+    }
+  }
+
+  /** `plumb submit` or `plumb cancel`, which is typed again until it has finished. */
+  private void person(boolean cancels) {
+    isCancelled |= cancels;
+    world.start(self -> {
+      Map<RelativePath, byte[]> inputs = new TreeMap<>(Comparator.comparing(RelativePath::text));
+      compiled.documents().forEach((path, document) -> inputs.put(plan.folder().relativize(path).orElseThrow(), Canonical.PRETTY.bytes(document)));
+      Run run = store.exists(new RelativePath(RunAudit.RUN)) ? Run.open(plan, store) : Run.create(plan, inputs, store, new Timestamp(world.instant())).orElseThrow();
+      Reconciler reconciler = reconciler(run, new Author("login", self.pid, 0, null));
+      if (cancels || (isCancelled && world.chance.nextBoolean())) {
+        reconciler.order(cancels ? new Decision.Cancel() : new Decision.Continue(List.of()));
+      }
+      until(() -> reconciler.canLeave(reconciler.reconcile(true)));
+    }, ended -> {
+      if (!ended.hasFinished && !ended.isDoomed) {
+        person(cancels);
+      }
+    });
+  }
+
+  private void start(SimulatedSlurm.Task task) {
+    task.state = SchedulerObservation.State.RUNNING;
+    rules.afterStart();
+    task.process = world.start(self -> {
+      Run run = Run.open(plan, store);
+      if (task.isWatcher()) {
+        watch(run, task, self);
+      } else {
+        work(run, task, self);
+      }
+    }, ended -> {
+      if (ended.equals(task.process) && task.state == SchedulerObservation.State.RUNNING) {
+        slurm.end(task, ended.hasFinished ? SchedulerObservation.State.COMPLETED : SchedulerObservation.State.FAILED);
+      }
+      // The one gap: a watcher that is killed before it has queued its successor.
+      needsAPerson |= task.isWatcher() && !ended.hasFinished && world.removed != Safeguard.A_WATCHERS_SUCCESSOR
+          && slurm.queue.stream().noneMatch(other -> other.isWatcher() && other.isLive());
+    });
+  }
+
+  private void watch(Run run, SimulatedSlurm.Task task, World.Process self) {
+    Watcher watcher = new Watcher(reconciler(run, new Author("node", self.pid, 0, task.id())), slurm.client(run.names()), task.id());
+    until(watcher::turn);
+  }
+
+  private void work(Run run, SimulatedSlurm.Task task, World.Process self) throws Obstacle {
+    Attempt attempt = Attempt.begin(run, task.submission, (Job.ArrayTask) task.job, new Author("n" + self.pid % 2, self.pid, 0, null), world).orElse(null);
+    if (attempt == null) {
+      return;
+    }
+    rules.begun(attempt);
+    Optional<Failure> foreseen = attempt.foreseen();
+    long rows = attempt.shard().recordRange().length();
+    world.pause(isCalm ? 0 : world.chance.nextInt(100));
+    if (foreseen.isPresent()) {
+      attempt.fail(foreseen.get());
+    } else if (hasPermanentFaults && world.chance.nextInt(3) == 0) {
+      attempt.fail(Failure.of(Failure.Cause.SERVER_START, "it cannot start"));
+    } else if (world.fault(0.2)) {
+      attempt.report(0, 1);
+      attempt.fail(Failure.of(world.anyOf(List.of(Failure.Cause.SERVER_DIED, Failure.Cause.TIME_LIMIT)), "it went wrong"));
+    } else {
+      long made = world.fault(0.05) ? rows - 1 : rows;
+      byte[] data = Long.toString(made).getBytes(UTF_8);
+      AbsolutePath file = attempt.output().resolve("rows.parquet");
+      store.replace(plan.folder().relativize(file).orElseThrow(), data);
+      RelativePath listed = new RelativePath(file.text().substring(attempt.dataset().text().length() + 1));
+      attempt.win(attempt.offer(new Attempt.Product(List.of(new DataFile(listed, Sha256.of(data), data.length, made)), plan.digest())));
+    }
+  }
+
+  private Reconciler reconciler(Run run, Author self) {
+    Predicate<Author> isGone = other -> other.host().equals(self.host()) && world.processes.stream().noneMatch(process -> process.pid == other.pid());
+    return new Reconciler(run, slurm.client(run.names()), () -> merge(run), new Actor(self, world, isGone));
+  }
+
+  private void merge(Run run) throws Obstacle {
+    merges++;
+    List<VerifiedWinner> winners = store.map(plan.plan().shards(), shard -> Obstacle.unless(run.proofs().winner(shard.shardId(), null)));
+    Obstacle.unless(VerifiedRun.of(Obstacle.unless(run.proofs().shards()), winners));
+    world.step(true);
+    isMerged = true;
+  }
+
+  private void until(Obstacle.Work<Boolean> done) {
+    while (true) {
+      try {
+        if (done.run()) {
+          return;
+        }
+      } catch (Obstacle obstacle) {
+        assertThat(obstacle.mayPass()).as(obstacle.reason()).isTrue();
+      }
+      world.pause(25);
+    }
+  }
+
+  private static Compiled compile(int shards, int arraySize, int submitLimit, String atOnce, int attempts, String resume) {
+    String run =
+        """
+        {schema_version: 1, name: run, builder: {inline: {columns: [{name: id, column_type: sampler}]}},
+         invocation: {num_records: %d, dataset_name: rows, resume: %s}, array_tasks: {count: %d, max_concurrent: %s}, retry: {max_attempts: %d}}
+        """.formatted(2 * shards, resume, shards, atOnce, attempts);
+    String cluster =
+        """
+        {"cluster": {"name": "c", "array_size": %d, "most_jobs": %d, "partitions": {"gpu": {"nodes": [{"count": 2, "cpus": 64, "memory": 1}]}}},
+        """.formatted(arraySize, submitLimit);
+    return PLANS.computeIfAbsent(run + cluster, _ ->
+        PlanCompiler.compile(
+                new Authored(Source.of("run.yaml", run), Source.of("profile.yaml", example("profile.yaml")), _ -> new Authored.Missing("", List.of())),
+                Source.of("lock.json", cluster + example("questions/run.lock.json").substring(1)), Options.NONE)
+            .orElseThrow());
+  }
+
+  private static String example(String name) {
+    try {
+      return Files.readString(Path.of("../examples", name));
+    } catch (IOException failure) {
+      throw new UncheckedIOException(failure);
+    }
+  }
+}

@@ -1,0 +1,148 @@
+package dev.plumbline.runner.simulation;
+
+import dev.plumbline.runner.files.Obstacle;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.SplittableRandom;
+import java.util.concurrent.Semaphore;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Chance, time and processes. Each process is a thread, but only one runs at a time, and the seed
+ * alone decides which. A process can lose its turn, or be killed, wherever it touches the world.
+ */
+final class World implements InstantSource {
+  final Random chance;
+  final List<Process> processes = new ArrayList<>();
+  final @Nullable Safeguard removed;
+  int faultsLeft;
+  long seconds;
+  private final Semaphore ourTurn = new Semaphore(0);
+  private final double interleaving;
+  private Process current;
+  private Throwable bug;
+  private int pids;
+
+  /** Unwinds a process that has been killed. */
+  static final class Killed extends Error {
+    private static final long serialVersionUID = 1;
+
+    Killed() {
+      super(null, null, false, false);
+    }
+  }
+
+  interface Body {
+    void run(Process self) throws Obstacle;
+  }
+
+  final class Process {
+    final long pid = ++pids;
+    private final Semaphore turn = new Semaphore(0);
+    long wakesAt;
+    boolean isDoomed;
+    boolean hasEnded;
+    boolean hasFinished;
+  }
+
+  World(long seed, @Nullable Safeguard removed, boolean isCalm) {
+    this.chance = new Random(new SplittableRandom(seed).nextLong());
+    this.removed = removed;
+    this.faultsLeft = isCalm ? 0 : chance.nextInt(12);
+    this.interleaving = isCalm ? 0 : chance.nextDouble(0.02, 0.3);
+  }
+
+  @Override
+  public Instant instant() {
+    // Each machine's clock is a little off.
+    return Instant.ofEpochSecond(1_800_000_000 + seconds + (current == null ? 0 : current.pid % 5));
+  }
+
+  boolean fault(double probability) {
+    boolean strikes = faultsLeft > 0 && chance.nextDouble() < probability;
+    faultsLeft -= strikes ? 1 : 0;
+    return strikes;
+  }
+
+  <T> T anyOf(List<T> items) {
+    return items.get(chance.nextInt(items.size()));
+  }
+
+  Process start(Body body, Consumer<Process> afterwards) {
+    Process process = new Process();
+    processes.add(process);
+    Thread.startVirtualThread(() -> {
+      process.turn.acquireUninterruptibly();
+      try {
+        pause(0);
+        body.run(process);
+        process.hasFinished = true;
+      } catch (Killed | Obstacle _) {
+        // It has died, or given up.
+      } catch (Throwable other) {
+        bug = other;
+      }
+      process.hasEnded = true;
+      processes.remove(process);
+      afterwards.accept(process);
+      ourTurn.release();
+    });
+    return process;
+  }
+
+  void resume(Process process) {
+    current = process;
+    process.turn.release();
+    ourTurn.acquireUninterruptibly();
+    current = null;
+    if (bug != null) {
+      Throwable found = bug;
+      bug = null;
+      throw new AssertionError(found.toString(), found);
+    }
+  }
+
+  /** Called wherever a process touches the world. */
+  void step(boolean writes) {
+    if (current != null && writes && fault(0.015)) {
+      throw new Killed();
+    }
+    if (current != null && chance.nextDouble() < (writes ? interleaving : interleaving / 4)) {
+      pause(fault(0.03) ? 200 : 0);
+    }
+  }
+
+  void pause(long howLong) {
+    Process self = current;
+    if (!self.isDoomed) {
+      self.wakesAt = seconds + howLong;
+      ourTurn.release();
+      self.turn.acquireUninterruptibly();
+    }
+    if (self.isDoomed) {
+      throw new Killed();
+    }
+  }
+
+  /** Runs checks, which take no turn and meet no fault. */
+  void unobserved(Runnable check) {
+    Process self = current;
+    current = null;
+    try {
+      check.run();
+    } finally {
+      current = self;
+    }
+  }
+
+  void killAll() {
+    processes.forEach(process -> process.isDoomed = true);
+    while (!processes.isEmpty()) {
+      resume(processes.getFirst());
+    }
+  }
+}

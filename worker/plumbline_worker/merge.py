@@ -1,0 +1,84 @@
+"""Merges files whose schemas have drifted, splits them evenly into parts, or writes them as JSON Lines."""
+
+import base64
+import json
+import math
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from . import Json, schemas
+
+BATCH_ROWS = 16_384
+
+
+def main(request: Json) -> Json:
+    inputs, count = request["inputs"], request["parts"]
+    total = sum(pq.read_metadata(each["path"]).num_rows for each in inputs)
+    write = write_parquet if request["format"] == "parquet" else write_jsonl
+    parts = []
+    try:
+        schema = schemas.unify({each["name"]: pq.read_schema(each["path"]) for each in inputs})
+        rows = Rows(inputs, schema)
+        for index in range(count):
+            name = f"part-{index:05}.{request['format']}"
+            before = rows.taken
+            with Path(request["folder"], name).open("xb") as file:
+                write(rows.take(total // count + (index < total % count)), schema, file)
+                file.flush()
+                os.fsync(file.fileno())
+            parts.append({"name": name, "rows": rows.taken - before})
+    except schemas.Conflict as conflict:
+        return {"fault": str(conflict)}
+    return {"parts": parts}
+
+
+class Rows:
+    """All the files' rows in order, a few at a time."""
+
+    def __init__(self, inputs: Sequence[Json], schema: pa.Schema) -> None:
+        self.tables = (
+            schemas.conform(pa.table(batch), schema, each["name"])
+            for each in inputs
+            for batch in pq.ParquetFile(each["path"]).iter_batches(BATCH_ROWS)
+        )
+        self.rest = schema.empty_table()
+        self.taken = 0
+
+    def take(self, count: int) -> Iterator[pa.Table]:
+        while count:
+            table = self.rest if len(self.rest) else next(self.tables)
+            piece, self.rest = table.slice(0, count), table.slice(min(count, len(table)))
+            count -= len(piece)
+            self.taken += len(piece)
+            yield piece
+
+
+def write_parquet(tables: Iterator[pa.Table], schema: pa.Schema, file: BinaryIO) -> None:
+    with pq.ParquetWriter(file, schema) as writer:
+        for table in tables:
+            writer.write_table(table)
+
+
+def write_jsonl(tables: Iterator[pa.Table], _: pa.Schema, file: BinaryIO) -> None:
+    for table in tables:
+        file.writelines(json.dumps(plain(row), ensure_ascii=False).encode() + b"\n" for row in table.to_pylist())
+
+
+def plain(value: Any) -> Any:
+    """JSON has no NaN, bytes, times or decimals."""
+    if isinstance(value, dict):
+        return {key: plain(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(each) for each in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        return None if math.isnan(value) else "Infinity" if value > 0 else "-Infinity"
+    if isinstance(value, bytes):
+        return base64.b64encode(value).decode()
+    if value is None or isinstance(value, str | int | float):
+        return value
+    return value.isoformat() if hasattr(value, "isoformat") else str(value)

@@ -1,0 +1,50 @@
+"""One schema for files that each inferred their own. No value is lost: what cannot be kept is an error."""
+
+from collections.abc import Mapping, Sequence
+
+import pyarrow as pa
+
+CAST_ERRORS = (pa.ArrowInvalid, pa.ArrowTypeError, pa.ArrowNotImplementedError)
+
+
+class Conflict(Exception):
+    """A column has values of types that no one type can hold."""
+
+
+def unify(schemas: Mapping[str, pa.Schema], first: Sequence[str] = ()) -> pa.Schema:
+    """The keys name the files in messages. The columns in `first` come first, and the others as they are met."""
+    fields: dict[str, pa.Field] = {}
+    for name, schema in schemas.items():
+        for field in schema:
+            try:
+                fields[field.name] = common(fields.get(field.name, field), field)
+            except CAST_ERRORS:
+                raise conflict(field, name, schemas) from None
+    return pa.schema([fields[name] for name in dict.fromkeys([*first, *fields]) if name in fields])
+
+
+def common(one: pa.Field, other: pa.Field) -> pa.Field:
+    both = pa.unify_schemas([pa.schema([one]), pa.schema([other])], promote_options="permissive")
+    return pa.field(one.name, both[0].type)
+
+
+def conflict(field: pa.Field, name: str, schemas: Mapping[str, pa.Schema]) -> Conflict:
+    for other, schema in schemas.items():
+        try:
+            if field.name in schema.names:
+                common(schema.field(field.name), field)
+        except CAST_ERRORS:
+            kind = schema.field(field.name).type
+            return Conflict(f"the column `{field.name}` is {kind} in {other} and {field.type} in {name}")
+    return Conflict(f"the column `{field.name}` is {field.type} in {name}, unlike in the files before it")
+
+
+def conform(table: pa.Table, schema: pa.Schema, name: str) -> pa.Table:
+    columns = []
+    for field in schema:
+        try:
+            is_there = field.name in table.column_names
+            columns.append(table[field.name].cast(field.type) if is_there else pa.nulls(len(table), field.type))
+        except CAST_ERRORS as error:
+            raise Conflict(f"the column `{field.name}` of {name} cannot become {field.type}: {error}") from None
+    return pa.table(columns, schema=schema)
