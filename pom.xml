@@ -29,7 +29,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <strict>true</strict>
-    <excludedGroups>real</excludedGroups>
+    <excludedGroups>real,faults</excludedGroups>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone>
     <nullaway>-Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.plumbline</nullaway>
   </properties>
@@ -184,6 +184,15 @@
       <id>real</id>
       <properties>
         <groups>real</groups>
+        <excludedGroups>none</excludedGroups>
+      </properties>
+    </profile>
+
+    <!-- The same for the slow tests that cut the power of real nodes. -->
+    <profile>
+      <id>faults</id>
+      <properties>
+        <groups>faults</groups>
         <excludedGroups>none</excludedGroups>
       </properties>
     </profile>

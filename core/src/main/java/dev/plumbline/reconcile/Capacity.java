@@ -11,7 +11,7 @@ import static java.util.Objects.requireNonNullElse;
  * @param queues whether it can hold jobs back by itself; if not, all that is submitted runs at once
  */
 public record Capacity(int arraySize, int places, boolean queues) {
-  private static final int FOR_WATCHERS = 2;
+  static final int FOR_WATCHERS = 2;
 
   public static Capacity ofSlurm(ResolvedPlan plan) {
     JobQueue queue = plan.queue();

@@ -28,7 +28,7 @@ final class Waves {
             .toList();
 
     int live = situation.liveTasks().size();
-    long room = capacity.places() - (situation.seen().queued() - situation.watchers().size());
+    long room = capacity.places() - (situation.seen().queued() - Math.min(situation.watchers().size(), capacity.queues() ? Capacity.FOR_WATCHERS : Integer.MAX_VALUE));
     int size = (int) Math.clamp(room, 0, alike.size());
     // Many small arrays would each start their wait in the queue anew.
     boolean isTooSmall = capacity.queues() && live > 0 && size < alike.size() && size < capacity.places() / 2;

@@ -25,16 +25,18 @@ public record Watcher(Reconciler reconciler, Scheduler scheduler, @Nullable Long
       return true;
     }
     List<Long> successors = successors(situation);
+    List<Long> elders = situation.watchers().stream().filter(each -> each.state() == SchedulerObservation.State.RUNNING).map(Sighting::id).filter(id -> job != null && id < job).toList();
     // Whatever else there is to wait for ends with time, and wakes nobody.
     boolean awaitsOnlyJobs = situation.ledger().unsettled().isEmpty() && situation.shardsThatAre(Standing.UNSEEN).isEmpty();
-    if (job == null || successors.isEmpty() || situation.liveArrays().isEmpty() || !awaitsOnlyJobs) {
+    // Two that both stayed would fill the places that the run's own jobs need.
+    List<Long> awaited = !elders.isEmpty() ? elders : awaitsOnlyJobs ? situation.liveArrays() : List.of();
+    if (job == null || successors.isEmpty() || awaited.isEmpty()) {
       return false;
     }
     for (long successor : successors) {
-      scheduler.postpone(successor, situation.liveArrays());
+      scheduler.postpone(successor, awaited);
     }
-    return true;
-  }
+    return true; }
 
   /** For a fault that every successor would meet as well. */
   public void giveUp() throws Obstacle {

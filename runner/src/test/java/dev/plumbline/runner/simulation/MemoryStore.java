@@ -105,7 +105,7 @@ final class MemoryStore implements Store, RunView {
   private void prepare(RelativePath file) throws Obstacle {
     touch(true);
     if (file.text().contains("/") && make(file.text().substring(0, file.text().lastIndexOf('/')))) {
-      afterWrite.accept(file.text());
+      afterWrite.accept(file.text() + Rules.ONLY_ITS_FOLDER);
       touch(true);
     }
     if (world.fault(0.005)) {

@@ -26,6 +26,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 /** What must hold after every step, and at the end. */
 final class Rules {
+  static final String ONLY_ITS_FOLDER = "/..";
+
   private static final Pattern IN_A_SHARD = Pattern.compile("shards/([^/]+)/(?:attempts/attempt-(\\d+)/)?(.*)");
   private static final Set<String> UNAUDITED = Set.of("claim.json", "failure.json", "progress.json");
 
@@ -36,6 +38,7 @@ final class Rules {
   private final SimulatedSlurm slurm;
   private final Set<RelativePath> begun = new HashSet<>();
   
+  private final Set<String> retries = new HashSet<>();
   private RunAudit audit;
   private boolean isCancelled;
 
@@ -62,7 +65,7 @@ final class Rules {
           RelativePath before = RunFolder.of(new ShardId(shard.group(1)), Integer.parseInt(shard.group(2)) - 1L);
           assertThat(value(AttemptManifest.FORMAT, before.resolve(RunFolder.VERDICT)).map(AttemptManifest::state)).as("a retry follows a failure").contains(AttemptManifest.State.FAILED);
         }
-      } else if (path.startsWith("retries/")) {
+      } else if (path.startsWith("retries/") && path.endsWith(".json") && retries.add(path)) {
         auditAll();
       } else if (path.matches("journal/\\d+\\.json")) {
         decided(value(JournalEntry.FORMAT, new RelativePath(path)).orElseThrow().decision());

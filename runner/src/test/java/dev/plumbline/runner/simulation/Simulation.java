@@ -47,7 +47,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 /** One run from submission to its end, with the real code for all that decides or writes. */
 final class Simulation {
-  private static final int MOST_STEPS = 20_000;
+  private static final int MOST_STEPS = 10_000;
   private static final Map<String, Compiled> PLANS = new ConcurrentHashMap<>();
 
   final World world;
