@@ -1,7 +1,8 @@
 package dev.plumbline.cli;
 
 final class CancelCommand implements Command {
-  private final Syntax syntax = new Syntax("Stop a run. What is finished is kept, and `plumb retry` goes on from there.");
+  private final Syntax syntax =
+      new Syntax("Stop a run. What is finished is kept, and `plumb retry` goes on from there.");
   private final RunName run = new RunName(syntax);
 
   @Override

@@ -1,7 +1,5 @@
 package dev.plumbline.cli;
 
-import java.util.ArrayList;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.plumbline.cli.render.DiagnosticJson;
@@ -17,6 +15,7 @@ import dev.plumbline.runner.files.Sources;
 import dev.plumbline.text.Words;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -29,7 +28,10 @@ record Console(Host host, Terminal terminal, boolean json, List<Diagnostic> held
     this(host, terminal, json, new ArrayList<>());
   }
 
-  /** For diagnostics that are not the command's last word. A program gets them all as one object, at the end. */
+  /**
+   * For diagnostics that are not the command's last word. A program gets them all as one object, at
+   * the end.
+   */
   void hold(List<Diagnostic> diagnostics) {
     if (json) {
       held.addAll(diagnostics);
@@ -37,6 +39,7 @@ record Console(Host host, Terminal terminal, boolean json, List<Diagnostic> held
       report(diagnostics);
     }
   }
+
   void print(String text) {
     byte[] bytes = text.getBytes(UTF_8);
     print(sink -> sink.accept(bytes, 0, bytes.length));

@@ -28,9 +28,12 @@ final class DiffCommand implements Command {
     Function<Path, Result<Outline>> outline =
         file ->
             new RunFiles(profile.file(console.host()), file, null).outline(profile.options(null));
-    Result<List<Outline>> both = outline.apply(first.get()).and(outline.apply(second.get()), List::of);
-    Result<List<Difference>> result = both.map(pair -> pair.getFirst().differencesTo(pair.getLast()));
-    if (!console.json() && both.value().filter(pair -> !pair.stream().allMatch(Outline::hasContents)).isPresent()) {
+    Result<List<Outline>> both =
+        outline.apply(first.get()).and(outline.apply(second.get()), List::of);
+    Result<List<Difference>> result =
+        both.map(pair -> pair.getFirst().differencesTo(pair.getLast()));
+    if (!console.json()
+        && both.value().filter(pair -> !pair.stream().allMatch(Outline::hasContents)).isPresent()) {
       console.note("what models, seeds and images hold is compared only between saved plans");
     }
     Exit exit = console.finish(result, DiffSummary::text, DiffSummary::json);

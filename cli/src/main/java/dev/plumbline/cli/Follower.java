@@ -45,7 +45,8 @@ final class Follower {
     this.handle =
         isFoundById && (!isBuiltIn || folder.startsWith(here.resolve(".plumb")))
             ? run.plan().runId().text()
-            : Shell.word(folder.startsWith(here) && !folder.equals(here) ? here.relativize(folder) : folder);
+            : Shell.word(
+                folder.startsWith(here) && !folder.equals(here) ? here.relativize(folder) : folder);
   }
 
   Session session() {
@@ -61,8 +62,10 @@ final class Follower {
     Situation situation = session.lookAtRecords();
     if (situation.state() != RunState.SUCCEEDED) {
       Session.requireSecrets(console.host(), situation.plan());
-      if (situation.ledger().isCancelled() || situation.ledger().refusal().isPresent()
-          || situation.standings().stream().anyMatch(each -> each == Standing.FAILED || each == Standing.CANCELLED)) {
+      if (situation.ledger().isCancelled()
+          || situation.ledger().refusal().isPresent()
+          || situation.standings().stream()
+              .anyMatch(each -> each == Standing.FAILED || each == Standing.CANCELLED)) {
         session.reconciler().order(new Decision.Continue(List.of()));
       }
     }
@@ -70,20 +73,36 @@ final class Follower {
 
   /** Returns once the run can be left alone. */
   Exit launch() throws Obstacle {
-    Situation situation = until(session.reconciler()::canLeave, true, SUBMISSION_PATIENCE).orElse(null);
+    Situation situation =
+        until(session.reconciler()::canLeave, true, SUBMISSION_PATIENCE).orElse(null);
     if (situation == null) {
-      throw Obstacle.of(Code.UNAVAILABLE, "the run is not yet safely in the queue: {}", String.valueOf(activity.get()).replaceFirst("^plumb: ", ""))
+      throw Obstacle.of(
+              Code.UNAVAILABLE,
+              "the run is not yet safely in the queue: {}",
+              String.valueOf(activity.get()).replaceFirst("^plumb: ", ""))
           .help("nothing is lost; go on with `plumb retry {}`", handle);
     }
-    session.reconciler().unwatched().filter(_ -> !situation.state().isOver()).ifPresent(reason ->
-        console.hold(List.of(Diagnostic.about("", Code.RUN_UNWATCHED, Words.fill("nothing will retry or merge this run by itself. {}", reason),
-            Words.fill("keep `plumb retry --wait {}` running, or give the profile an `image_build` that Slurm takes", handle)))));
+    session
+        .reconciler()
+        .unwatched()
+        .filter(_ -> !situation.state().isOver())
+        .ifPresent(reason ->
+            console.hold(
+                List.of(
+                    Diagnostic.about(
+                        "",
+                        Code.RUN_UNWATCHED,
+                        Words.fill("nothing will retry or merge this run by itself. {}", reason),
+                        Words.fill(
+                            "keep `plumb retry --wait {}` running, or give the profile an `image_build` that Slurm takes",
+                            handle)))));
     return show(situation);
   }
 
   /** Returns when the run is over. Ctrl-C stops a local run, and leaves one in a queue going. */
   Exit accompany() throws Obstacle {
-    Optional<Situation> over = until(situation -> situation.state().isOver(), !session.isLocal(), Duration.ofDays(10_000));
+    Optional<Situation> over =
+        until(situation -> situation.state().isOver(), !session.isLocal(), Duration.ofDays(10_000));
     if (over.isPresent()) {
       return show(over.get());
     }
@@ -102,7 +121,8 @@ final class Follower {
     }
     Instant deadline = Instant.now().plus(CANCELLATION_PATIENCE);
     Situation situation = session.reconciler().reconcile(false);
-    while (!(situation.state().isOver() && situation.liveTasks().isEmpty()) && Instant.now().isBefore(deadline)) {
+    while (!(situation.state().isOver() && situation.liveTasks().isEmpty())
+        && Instant.now().isBefore(deadline)) {
       Interrupt.sleep(pause().dividedBy(2));
       situation = session.reconciler().reconcile(false);
     }
@@ -132,7 +152,8 @@ final class Follower {
           console.write("\033[H\033[2J");
         }
         Exit exit = status();
-        if (session.lookAtRecords().state().isOver() || interrupt.comesWithin(pause().plusSeconds(2))) {
+        if (session.lookAtRecords().state().isOver()
+            || interrupt.comesWithin(pause().plusSeconds(2))) {
           return exit;
         }
       }
@@ -145,7 +166,8 @@ final class Follower {
   }
 
   private void print(Situation situation, boolean isSeen) {
-    RunSummary summary = new RunSummary(situation, handle, isSeen, new RunLogs(session.run(), situation)::lastLines);
+    RunSummary summary =
+        new RunSummary(situation, handle, isSeen, new RunLogs(session.run(), situation)::lastLines);
     if (console.json()) {
       console.print(summary.json());
     } else {
@@ -153,21 +175,28 @@ final class Follower {
     }
   }
 
-  
-
   /** Empty if a signal comes or patience runs out. A fault that may pass is waited out. */
-  private Optional<Situation> until(Predicate<Situation> goal, boolean wantsWatcher, Duration patience) throws Obstacle {
+  private Optional<Situation> until(
+      Predicate<Situation> goal, boolean wantsWatcher, Duration patience) throws Obstacle {
     Reconciler reconciler = session.reconciler();
     try (Interrupt interrupt = new Interrupt()) {
-      return Obstacle.unless(Ticker.showing(console, activity::get, () -> Obstacle.result("", () -> {
-        do {
-          Optional<Situation> reached = step(reconciler, wantsWatcher).filter(goal);
-          if (reached.isPresent()) {
-            return reached;
-          }
-        } while (!interrupt.comesWithin(pause()) && Instant.now().isBefore(start.plus(patience)));
-        return Optional.<Situation>empty();
-      })));
+      return Obstacle.unless(
+          Ticker.showing(
+              console,
+              activity::get,
+              () ->
+                  Obstacle.result(
+                      "",
+                      () -> {
+                        do {
+                          Optional<Situation> reached = step(reconciler, wantsWatcher).filter(goal);
+                          if (reached.isPresent()) {
+                            return reached;
+                          }
+                        } while (!interrupt.comesWithin(pause())
+                            && Instant.now().isBefore(start.plus(patience)));
+                        return Optional.<Situation>empty();
+                      })));
     }
   }
 
@@ -188,6 +217,9 @@ final class Follower {
   /** The longer a run takes, the less often its controller is asked. */
   private Duration pause() {
     long waited = Duration.between(start, Instant.now()).toMillis();
-    return Duration.ofMillis(session.isLocal() ? Math.clamp(waited / 100, 100, 1000) : Math.clamp(waited / 30, 1000, 30_000));
+    return Duration.ofMillis(
+        session.isLocal()
+            ? Math.clamp(waited / 100, 100, 1000)
+            : Math.clamp(waited / 30, 1000, 30_000));
   }
 }

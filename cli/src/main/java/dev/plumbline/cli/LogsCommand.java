@@ -21,10 +21,18 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 final class LogsCommand implements Command {
-  private final Syntax syntax = new Syntax("Print the logs of one attempt: its job's, its servers' and its worker's.");
-  private final Supplier<Optional<Integer>> shard = syntax.option("--shard", "N", Syntax::index, "Default: the first that has failed, else the first that is unfinished.");
-  private final Supplier<Optional<Integer>> ordinal = syntax.option("--attempt", "N", Syntax::index, "Default: the latest.");
-  private final BooleanSupplier follow = syntax.flag("-f --follow", "Go on printing until the attempt ends.");
+  private final Syntax syntax =
+      new Syntax("Print the logs of one attempt: its job's, its servers' and its worker's.");
+  private final Supplier<Optional<Integer>> shard =
+      syntax.option(
+          "--shard",
+          "N",
+          Syntax::index,
+          "Default: the first that has failed, else the first that is unfinished.");
+  private final Supplier<Optional<Integer>> ordinal =
+      syntax.option("--attempt", "N", Syntax::index, "Default: the latest.");
+  private final BooleanSupplier follow =
+      syntax.flag("-f --follow", "Go on printing until the attempt ends.");
   private final RunName run = new RunName(syntax);
   private final Map<Path, Long> printed = new HashMap<>();
   private @Nullable Path current;
@@ -36,32 +44,46 @@ final class LogsCommand implements Command {
 
   @Override
   public Exit run(Console console) {
-    return run.with(console, follower -> {
-      Session session = follower.session();
-      Situation situation = session.lookAtRecords();
-      int index =
-          shard.get().orElseGet(() -> Stream.of(Standing.FAILED, Standing.UNSEEN).flatMap(each -> situation.shardsThatAre(each).stream()).findFirst().orElse(0));
-      int latest = index < situation.standings().size() ? situation.ledger().ordinal(index) : 0;
-      int wanted = ordinal.get().orElse(latest);
-      if (wanted < 1 || wanted > latest) {
-        return console.usage("shard " + index + " has " + Words.count(latest, "attempt"), "see `plumb status " + follower.handle() + "`");
-      }
-      Decision.Try attempt = new Decision.Try(index, wanted);
-      RunLogs logs = new RunLogs(session.run(), situation);
-      if (console.json()) {
-        console.print(RunSummary.identity(situation).with("logs", Node.of(logs.of(attempt), log -> Node.of(log.toString()))));
-        return Exit.HOLDS;
-      }
-      for (boolean isLast = false; !isLast; ) {
-        isLast = !follow.getAsBoolean() || session.run().store().exists(attempt.folder().resolve(RunFolder.VERDICT));
-        logs.of(attempt).forEach(log -> printNews(console, log));
-        Interrupt.sleep(Duration.ofMillis(isLast ? 0 : 500));
-      }
-      if (current == null) {
-        console.note("shard " + index + " has printed nothing yet");
-      }
-      return Exit.HOLDS;
-    });
+    return run.with(
+        console,
+        follower -> {
+          Session session = follower.session();
+          Situation situation = session.lookAtRecords();
+          int index =
+              shard
+                  .get()
+                  .orElseGet(() ->
+                      Stream.of(Standing.FAILED, Standing.UNSEEN)
+                          .flatMap(each -> situation.shardsThatAre(each).stream())
+                          .findFirst()
+                          .orElse(0));
+          int latest = index < situation.standings().size() ? situation.ledger().ordinal(index) : 0;
+          int wanted = ordinal.get().orElse(latest);
+          if (wanted < 1 || wanted > latest) {
+            return console.usage(
+                "shard " + index + " has " + Words.count(latest, "attempt"),
+                "see `plumb status " + follower.handle() + "`");
+          }
+          Decision.Try attempt = new Decision.Try(index, wanted);
+          RunLogs logs = new RunLogs(session.run(), situation);
+          if (console.json()) {
+            console.print(
+                RunSummary.identity(situation)
+                    .with("logs", Node.of(logs.of(attempt), log -> Node.of(log.toString()))));
+            return Exit.HOLDS;
+          }
+          for (boolean isLast = false; !isLast; ) {
+            isLast =
+                !follow.getAsBoolean()
+                    || session.run().store().exists(attempt.folder().resolve(RunFolder.VERDICT));
+            logs.of(attempt).forEach(log -> printNews(console, log));
+            Interrupt.sleep(Duration.ofMillis(isLast ? 0 : 500));
+          }
+          if (current == null) {
+            console.note("shard " + index + " has printed nothing yet");
+          }
+          return Exit.HOLDS;
+        });
   }
 
   private void printNews(Console console, Path log) {

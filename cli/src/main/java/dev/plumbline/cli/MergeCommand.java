@@ -15,9 +15,16 @@ import java.util.Optional;
 import java.util.function.Supplier;
 
 final class MergeCommand implements Command {
-  private final Syntax syntax = new Syntax("Verify every shard's winner, and merge them into the dataset.", "A run does this by itself when its last shard has won.");
+  private final Syntax syntax =
+      new Syntax(
+          "Verify every shard's winner, and merge them into the dataset.",
+          "A run does this by itself when its last shard has won.");
   private final Supplier<Optional<Path>> incomplete =
-      syntax.option("--incomplete", "DEST", Path::of, "Instead write the verified rows that there are, and a list of the others, into this folder.");
+      syntax.option(
+          "--incomplete",
+          "DEST",
+          Path::of,
+          "Instead write the verified rows that there are, and a list of the others, into this folder.");
   private final RunName run = new RunName(syntax);
 
   @Override
@@ -27,7 +34,12 @@ final class MergeCommand implements Command {
 
   @Override
   public Exit run(Console console) {
-    return run.with(console, follower -> incomplete.get().isPresent() ? salvage(console, follower.session(), incomplete.get().get()) : merge(follower));
+    return run.with(
+        console,
+        follower ->
+            incomplete.get().isPresent()
+                ? salvage(console, follower.session(), incomplete.get().get())
+                : merge(follower));
   }
 
   private static Exit merge(Follower follower) throws Obstacle {
@@ -35,8 +47,14 @@ final class MergeCommand implements Command {
     Situation situation = session.lookAtRecords();
     long unwon = situation.standings().stream().filter(each -> each != Standing.WON).count();
     if (unwon > 0) {
-      throw Obstacle.of(Code.MERGE_REFUSED, "{} of {} have no winner", unwon, Words.count(situation.standings().size(), "shard"))
-          .help("`plumb status {}` says why; `--incomplete DEST` writes the rows that there are", follower.handle());
+      throw Obstacle.of(
+              Code.MERGE_REFUSED,
+              "{} of {} have no winner",
+              unwon,
+              Words.count(situation.standings().size(), "shard"))
+          .help(
+              "`plumb status {}` says why; `--incomplete DEST` writes the rows that there are",
+              follower.handle());
     }
     return follower.show(session.merge());
   }
@@ -47,7 +65,17 @@ final class MergeCommand implements Command {
     long records = situation.plan().invocation().authored().numRecords();
     return console.finish(
         Result.of(destination),
-        path -> Words.fill("wrote {} of {} rows to {}; its {} lists the others\n", rows, records, path, Salvage.MARKER),
-        path -> RunSummary.identity(situation).with("dataset", console.host().resolve(path).toString()).with("rows", Node.of(rows)).with("records", Node.of(records)));
+        path ->
+            Words.fill(
+                "wrote {} of {} rows to {}; its {} lists the others\n",
+                rows,
+                records,
+                path,
+                Salvage.MARKER),
+        path ->
+            RunSummary.identity(situation)
+                .with("dataset", console.host().resolve(path).toString())
+                .with("rows", Node.of(rows))
+                .with("records", Node.of(records)));
   }
 }

@@ -9,8 +9,11 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
 final class RetryCommand implements Command {
-  private final Syntax syntax = new Syntax("Go on with a run that has failed or was cancelled, with a fresh budget of attempts.");
-  private final Supplier<Optional<Integer>> shard = syntax.option("--shard", "N", Syntax::index, "Only this one, counted from 0.");
+  private final Syntax syntax =
+      new Syntax(
+          "Go on with a run that has failed or was cancelled, with a fresh budget of attempts.");
+  private final Supplier<Optional<Integer>> shard =
+      syntax.option("--shard", "N", Syntax::index, "Only this one, counted from 0.");
   private final BooleanSupplier waits = syntax.flag("--wait", "Wait until the dataset is merged.");
   private final RunName run = new RunName(syntax);
 
@@ -21,20 +24,26 @@ final class RetryCommand implements Command {
 
   @Override
   public Exit run(Console console) {
-    return run.with(console, follower -> {
-      Session session = follower.session();
-      if (shard.get().isEmpty()) {
-        follower.resume();
-      } else {
-        int index = shard.get().get();
-        List<Standing> standings = session.lookAtRecords().standings();
-        if (index >= standings.size() || standings.get(index) == Standing.WON) {
-          return console.usage(index >= standings.size() ? "the run has no shard " + index : "shard " + index + " has won, and a winner is for good", "`plumb status` names the failed ones");
-        }
-        Session.requireSecrets(console.host(), session.run().plan());
-        session.reconciler().order(new Decision.Continue(List.of(index)));
-      }
-      return waits.getAsBoolean() ? follower.accompany() : follower.launch();
-    });
+    return run.with(
+        console,
+        follower -> {
+          Session session = follower.session();
+          if (shard.get().isEmpty()) {
+            follower.resume();
+          } else {
+            int index = shard.get().get();
+            List<Standing> standings = session.lookAtRecords().standings();
+            if (index >= standings.size() || standings.get(index) == Standing.WON) {
+              return console.usage(
+                  index >= standings.size()
+                      ? "the run has no shard " + index
+                      : "shard " + index + " has won, and a winner is for good",
+                  "`plumb status` names the failed ones");
+            }
+            Session.requireSecrets(console.host(), session.run().plan());
+            session.reconciler().order(new Decision.Continue(List.of(index)));
+          }
+          return waits.getAsBoolean() ? follower.accompany() : follower.launch();
+        });
   }
 }

@@ -14,7 +14,11 @@ final class RunName {
   private final ProfileArguments profile;
 
   RunName(Syntax syntax) {
-    name = syntax.optionalParameter("RUN", text -> text, "An id or its start, a job id, a run's folder, or its run file. Default: the latest run.");
+    name =
+        syntax.optionalParameter(
+            "RUN",
+            text -> text,
+            "An id or its start, a job id, a run's folder, or its run file. Default: the latest run.");
     profile = new ProfileArguments(syntax);
   }
 
@@ -22,7 +26,8 @@ final class RunName {
   Exit with(Console console, Parallel.Step<Follower, Exit> work) {
     try {
       Path folder = Runs.find(profile.file(console.host()), profile.options(null), name.get());
-      return work.apply(new Follower(console, Runs.open(console.host(), folder), profile.isAmbient()));
+      return work.apply(
+          new Follower(console, Runs.open(console.host(), folder), profile.isAmbient()));
     } catch (Obstacle obstacle) {
       return console.report(List.of(obstacle.about("")));
     }

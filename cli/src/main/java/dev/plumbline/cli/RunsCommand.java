@@ -10,7 +10,8 @@ import java.nio.file.Path;
 import java.util.List;
 
 final class RunsCommand implements Command {
-  private final Syntax syntax = new Syntax("List the workspace's runs, oldest first, by their records alone.");
+  private final Syntax syntax =
+      new Syntax("List the workspace's runs, oldest first, by their records alone.");
   private final ProfileArguments profile = new ProfileArguments(syntax);
 
   @Override
@@ -22,11 +23,22 @@ final class RunsCommand implements Command {
   public Exit run(Console console) {
     Host host = console.host();
     Result<List<RunList.Row>> rows =
-        Obstacle.result("", () -> Runs.in(Runs.workspace(profile.file(host), profile.options(null), host.workingDirectory())).stream().map(folder -> row(host, folder)).toList());
+        Obstacle.result(
+            "",
+            () ->
+                Runs.in(
+                        Runs.workspace(
+                            profile.file(host), profile.options(null), host.workingDirectory()))
+                    .stream()
+                    .map(folder -> row(host, folder))
+                    .toList());
     return console.finish(rows, RunList::text, RunList::json);
   }
 
   private static RunList.Row row(Host host, Path folder) {
-    return new RunList.Row(folder, Obstacle.result("", () -> new Session(host, Runs.open(host, folder), null).lookAtRecords()));
+    return new RunList.Row(
+        folder,
+        Obstacle.result(
+            "", () -> new Session(host, Runs.open(host, folder), null).lookAtRecords()));
   }
 }

@@ -3,8 +3,11 @@ package dev.plumbline.cli;
 import java.util.function.BooleanSupplier;
 
 final class StatusCommand implements Command {
-  private final Syntax syntax = new Syntax("Show where a run stands, and change nothing.", "The exit code is 1 if it has failed.");
-  private final BooleanSupplier watch = syntax.flag("--watch", "Keep showing it until the run is over.");
+  private final Syntax syntax =
+      new Syntax(
+          "Show where a run stands, and change nothing.", "The exit code is 1 if it has failed.");
+  private final BooleanSupplier watch =
+      syntax.flag("--watch", "Keep showing it until the run is over.");
   private final RunName run = new RunName(syntax);
 
   @Override
@@ -14,6 +17,7 @@ final class StatusCommand implements Command {
 
   @Override
   public Exit run(Console console) {
-    return run.with(console, follower -> watch.getAsBoolean() ? follower.watch() : follower.status());
+    return run.with(
+        console, follower -> watch.getAsBoolean() ? follower.watch() : follower.status());
   }
 }

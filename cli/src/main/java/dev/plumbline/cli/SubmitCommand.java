@@ -26,9 +26,13 @@ final class SubmitCommand implements Command {
   SubmitCommand(boolean waits) {
     this.waits = waits;
     this.syntax =
-        new Syntax(waits ? "Submit a run, and wait until its dataset is merged." : "Submit a run, which then finishes by itself.",
+        new Syntax(
+            waits
+                ? "Submit a run, and wait until its dataset is merged."
+                : "Submit a run, which then finishes by itself.",
             "RUN may also be a saved plan. The same input is the same run, so doing this again continues it.");
-    this.dryRun = syntax.flag("--dry-run", "Show the scripts and the servers' commands, and submit nothing.");
+    this.dryRun =
+        syntax.flag("--dry-run", "Show the scripts and the servers' commands, and submit nothing.");
     this.fresh = syntax.flag("--new", "Start an independent copy of a run that exists.");
     this.arguments = new RunArguments(syntax);
   }
@@ -43,20 +47,30 @@ final class SubmitCommand implements Command {
     RunFiles files = arguments.files(console.host());
     Optional<Result<StoredPlan>> saved = files.savedPlan();
     if (saved.isPresent() && (fresh.getAsBoolean() || arguments.options().runId() != null)) {
-      return console.usage("a saved plan has its id", "give `--new` or `--run-id` with the run file");
+      return console.usage(
+          "a saved plan has its id", "give `--new` or `--run-id` with the run file");
     }
     Result<Admission> admission =
-        saved.map(plan -> plan.map(stored -> new Admission(console.host(), stored, Map.of())))
-            .orElseGet(() -> compile(files, console).map(compiled -> new Admission(console.host(), StoredPlan.of(compiled.plan()), compiled.documents())));
+        saved
+            .map(plan -> plan.map(stored -> new Admission(console.host(), stored, Map.of())))
+            .orElseGet(() ->
+                compile(files, console)
+                    .map(compiled ->
+                        new Admission(
+                            console.host(), StoredPlan.of(compiled.plan()), compiled.documents())));
     if (dryRun.getAsBoolean()) {
       return console.finish(admission.map(Admission::stored), DryRun::text, DryRun::json);
     }
-    Result<Admission.Opened> opened = admission.then(each -> each.open(saved.isPresent() ? Admission.Match.SAME_BYTES : Admission.Match.SAME_WORK));
+    Result<Admission.Opened> opened =
+        admission.then(each ->
+            each.open(saved.isPresent() ? Admission.Match.SAME_BYTES : Admission.Match.SAME_WORK));
     if (opened.value().isEmpty()) {
       return console.report(opened.diagnostics());
     }
     console.hold(opened.diagnostics());
-    Follower follower = new Follower(console, opened.orElseThrow().run(), arguments.hasAmbientProfile() && saved.isEmpty());
+    Follower follower =
+        new Follower(
+            console, opened.orElseThrow().run(), arguments.hasAmbientProfile() && saved.isEmpty());
     try {
       if (!opened.orElseThrow().isNew()) {
         if (!console.json()) {
@@ -72,8 +86,15 @@ final class SubmitCommand implements Command {
 
   private Result<Compiled> compile(RunFiles files, Console console) {
     Result<Compiled> compiled = arguments.compile(files, console);
-    Optional<RunId> copy = compiled.value().filter(_ -> fresh.getAsBoolean()).flatMap(first -> Runs.nextCopy(first.plan()));
+    Optional<RunId> copy =
+        compiled
+            .value()
+            .filter(_ -> fresh.getAsBoolean())
+            .flatMap(first -> Runs.nextCopy(first.plan()));
     Options options = arguments.options();
-    return copy.isEmpty() ? compiled : arguments.compile(files, new Options(options.cluster(), options.hostnames(), copy.get()), console);
+    return copy.isEmpty()
+        ? compiled
+        : arguments.compile(
+            files, new Options(options.cluster(), options.hostnames(), copy.get()), console);
   }
 }

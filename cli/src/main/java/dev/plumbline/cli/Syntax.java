@@ -70,7 +70,8 @@ final class Syntax {
   BooleanSupplier flag(String name, String description) {
     ArgSpec option =
         add(
-            OptionSpec.builder(name.split(" ", -1)).type(boolean.class)
+            OptionSpec.builder(name.split(" ", -1))
+                .type(boolean.class)
                 .initialValue(false)
                 .description(description));
     return option::getValue;

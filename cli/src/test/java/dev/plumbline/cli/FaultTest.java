@@ -1,5 +1,7 @@
 package dev.plumbline.cli;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -11,14 +13,17 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static org.assertj.core.api.Assertions.assertThat;
 
-/** Real faults on a real Slurm. Each run ends in the exact dataset with no manual step. They take minutes: {@code -Pfaults}. */
+/**
+ * Real faults on a real Slurm. Each run ends in the exact dataset with no manual step. They take
+ * minutes: {@code -Pfaults}.
+ */
 @Tag("faults")
 class FaultTest {
   private static final String SLOW = Project.scripted("writer", "--delay=1", "");
   private static final String RESUMING = "  resume: if_possible\n  run_config: {buffer_size: 4}\n";
-  private static final String UNDER_WAY = "grep -L '\"rows\": 0' work/runs/*/shards/shard-00000/attempts/attempt-0001/progress.json";
+  private static final String UNDER_WAY =
+      "grep -L '\"rows\": 0' work/runs/*/shards/shard-00000/attempts/attempt-0001/progress.json";
 
   @TempDir Path folder;
   private Project project;
@@ -26,7 +31,6 @@ class FaultTest {
   @BeforeEach
   void create() throws IOException {
     project = new Project(folder).onSlurm("slurm", "");
-    
   }
 
   @AfterEach
@@ -36,12 +40,16 @@ class FaultTest {
   }
 
   @ParameterizedTest
-  @CsvSource(quoteCharacter = '~', value = {
-    "killed,       scancel --signal=KILL --full $(squeue -h -t R -o %i)",
-    "server_died,  kill -9 $(ps -o pid= -o args= $(" + Project.OWN_PROCESSES + ") | awk '$3 ~ /server.py$/ {print $1}')",
-    "node_failure, touch $SERVICES/slurm/off/$(squeue -h -t R -o %N)",
-    "killed,       touch $SERVICES/slurm/off/slurmdbd; scancel $(squeue -h -t R -o %i)"
-  })
+  @CsvSource(
+      quoteCharacter = '~',
+      value = {
+        "killed,       scancel --signal=KILL --full $(squeue -h -t R -o %i)",
+        "server_died,  kill -9 $(ps -o pid= -o args= $("
+            + Project.OWN_PROCESSES
+            + ") | awk '$3 ~ /server.py$/ {print $1}')",
+        "node_failure, touch $SERVICES/slurm/off/$(squeue -h -t R -o %N)",
+        "killed,       touch $SERVICES/slurm/off/slurmdbd; scancel $(squeue -h -t R -o %i)"
+      })
   void faultInTheMiddleCostsOnlyTheOpenBatches(String cause, String fault) throws Exception {
     project.run(32, "", SLOW, RESUMING).plumb(0, "submit run.yaml");
     project.await(UNDER_WAY);
@@ -50,8 +58,11 @@ class FaultTest {
     project.awaitEnd();
 
     project.assertExact(32);
-    assertThat(project.shell("cat work/runs/*/shards/*/attempts/attempt-0001/failure.json")).contains("\"cause\": \"" + cause);
-    assertThat(project.shell("cat work/runs/*/shards/*/attempts/attempt-0002/progress.json")).contains("\"kept\"").doesNotContain("\"kept\": 0");
+    assertThat(project.shell("cat work/runs/*/shards/*/attempts/attempt-0001/failure.json"))
+        .contains("\"cause\": \"" + cause);
+    assertThat(project.shell("cat work/runs/*/shards/*/attempts/attempt-0002/progress.json"))
+        .contains("\"kept\"")
+        .doesNotContain("\"kept\": 0");
   }
 
   @Test
@@ -61,7 +72,8 @@ class FaultTest {
     project.plumb(0, "run run.yaml");
 
     project.assertExact(220);
-    assertThat(project.shell("cat work/runs/*/shards/*/attempts/attempt-0001/failure.json")).contains("time_limit", "\"progressed\": true");
+    assertThat(project.shell("cat work/runs/*/shards/*/attempts/attempt-0001/failure.json"))
+        .contains("time_limit", "\"progressed\": true");
   }
 
   @Test
@@ -84,7 +96,9 @@ class FaultTest {
 
   @Test
   void twelveShardsPassThroughArraysOfFiveAndAQueueOfSix() throws Exception {
-    project.onSlurm("tiny", "").run(24, "count: 12, max_concurrent: 2", Project.scripted("writer", "", ""), "");
+    project
+        .onSlurm("tiny", "")
+        .run(24, "count: 12, max_concurrent: 2", Project.scripted("writer", "", ""), "");
 
     project.plumb(0, "submit run.yaml");
     project.awaitEnd();
@@ -113,7 +127,9 @@ class FaultTest {
         project.finish(0, project.start("submit run.yaml --run-id run" + round));
         assertThat(first.waitFor() == 0 || round < 20).isTrue();
 
-        assertThat(project.shell("squeue -h -r -o '%F %j %r' | grep -v watch | uniq -c")).as("round %d", round).matches("30 \\d+ \\S+ (?!JobHeld)\\w+");
+        assertThat(project.shell("squeue -h -r -o '%F %j %r' | grep -v watch | uniq -c"))
+            .as("round %d", round)
+            .matches("30 \\d+ \\S+ (?!JobHeld)\\w+");
         assertThat(project.shell("squeue -h -o %j | grep -c watch")).isEqualTo("1");
         assertThat(project.plumb(0, "verify work/runs/run" + round)).contains("holds\n");
         project.plumb(0, "cancel run" + round);

@@ -1,5 +1,8 @@
 package dev.plumbline.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.plumbline.document.Canonical;
 import dev.plumbline.document.Node;
 import java.io.IOException;
@@ -14,8 +17,6 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Whole runs, with a real Slurm, Data Designer, llama.cpp and Apptainer. */
 @Tag("real")
@@ -37,7 +38,13 @@ class RunTest {
 
   @Test
   void submittedPlanWithARealModelFinishesWithNothingOnTheLoginHost() throws Exception {
-    project.onSlurm("slurm", "").run(6, "count: 2", Project.LLAMA.formatted(Project.SERVICES, ""), "output: {partitions: 2}");
+    project
+        .onSlurm("slurm", "")
+        .run(
+            6,
+            "count: 2",
+            Project.LLAMA.formatted(Project.SERVICES, ""),
+            "output: {partitions: 2}");
     project.plumb(0, "plan run.yaml -o plan.json");
     Files.delete(folder.resolve("builder.yaml"));
 
@@ -46,38 +53,67 @@ class RunTest {
 
     project.assertExact(6);
     assertThat(project.column("answer")).hasSize(6).allMatch(answer -> !answer.isBlank());
-    assertThat(project.runFolder().resolve("resolved-plan.json")).hasSameBinaryContentAs(folder.resolve("plan.json"));
+    assertThat(project.runFolder().resolve("resolved-plan.json"))
+        .hasSameBinaryContentAs(folder.resolve("plan.json"));
     assertThat(project.plumb(0, "runs")).contains("succeeded", "6 of 6 rows");
     assertThat(project.plumb(0, "status test")).contains("2 won");
   }
 
   @Test
   void twoDeploymentsOnTwoNodesGetTheirGpusAndASecretLeavesNoTrace() throws Exception {
-    String secret = ", environment: {TOKEN: {type: secret, environment: CANARY}}}, topology: {tensor_parallel: 4}";
+    String secret =
+        ", environment: {TOKEN: {type: secret, environment: CANARY}}}, topology: {tensor_parallel: 4}";
     String comment = "it's \"$(touch x)\" #1 \\ 100%";
-    project.onSlurm("slurm", "gpus_per_node: 8, container_runtime: none")
-        .run(40, "", Project.scripted("writer", "", "}, topology: {tensor_parallel: 8}") + ", " + Project.scripted("critic", "--delay=0.1", secret),
+    project
+        .onSlurm("slurm", "gpus_per_node: 8, container_runtime: none")
+        .run(
+            40,
+            "",
+            Project.scripted("writer", "", "}, topology: {tensor_parallel: 8}")
+                + ", "
+                + Project.scripted("critic", "--delay=0.1", secret),
             "submission: {comment: " + Canonical.COMPACT.text(Node.of(comment)) + "}");
-    project.edit("builder.yaml", "columns:", "  - {alias: critic, model: critic, provider: none}\ncolumns:\n  - {name: verdict, column_type: llm-text, model_alias: critic, prompt: '{{ topic }}'}");
+    project.edit(
+        "builder.yaml",
+        "columns:",
+        "  - {alias: critic, model: critic, provider: none}\ncolumns:\n  - {name: verdict, column_type: llm-text, model_alias: critic, prompt: '{{ topic }}'}");
     project.environment.put("CANARY", "hunter2");
 
     Process run = project.start("run run.yaml");
     assertThat(project.await("squeue -h -o %k | head -n 1")).isEqualTo(comment);
     project.finish(0, run);
 
-    assertThat(project.column("answer")).allMatch(answer -> answer.matches("About t\\d+\\|n1\\|0,1,2,3,4,5,6,7\\|"));
-    assertThat(project.column("verdict").stream().map(answer -> answer.replaceFirst("t\\d+", "")).distinct()).containsExactlyInAnyOrder("|n2|0,1,2,3|2retnuh", "|n2|4,5,6,7|2retnuh");
+    assertThat(project.column("answer"))
+        .allMatch(answer -> answer.matches("About t\\d+\\|n1\\|0,1,2,3,4,5,6,7\\|"));
+    assertThat(
+            project.column("verdict").stream()
+                .map(answer -> answer.replaceFirst("t\\d+", ""))
+                .distinct())
+        .containsExactlyInAnyOrder("|n2|0,1,2,3|2retnuh", "|n2|4,5,6,7|2retnuh");
     assertThat(project.shell("grep -rl hunter2 work")).isEmpty();
     assertThat(project.plumb(0, "logs")).contains("decides nothing [secret] [secret]");
   }
 
   @Test
   void realModelRunsInsideApptainer() throws Exception {
-    String mounts = Stream.of(Project.SERVICES + "/llama", "/lib", "/lib64", "/usr").map(path -> "{source: %s, target: %s, read_only: true}".formatted(path, path)).collect(Collectors.joining(", "));
-    project.onSlurm("slurm", "gpus_per_node: none, container_runtime: apptainer, container_mounts: [" + mounts + "]")
+    String mounts =
+        Stream.of(Project.SERVICES + "/llama", "/lib", "/lib64", "/usr")
+            .map(path -> "{source: %s, target: %s, read_only: true}".formatted(path, path))
+            .collect(Collectors.joining(", "));
+    project
+        .onSlurm(
+            "slurm",
+            "gpus_per_node: none, container_runtime: apptainer, container_mounts: [" + mounts + "]")
         .run(2, "", Project.LLAMA.formatted(Project.SERVICES, ", image: {name: llama}"), "");
-    assertThat(project.shell("mkdir -p root/bin root/lib root/lib64 root/usr && cp /bin/busybox root/bin/sh && apptainer -s build llama.sif root")).isEmpty();
-    project.plumb(0, "image add llama.sif --server llama.cpp --server-version 9222 --executable " + Project.SERVICES + "/llama/env/bin/llama-server");
+    assertThat(
+            project.shell(
+                "mkdir -p root/bin root/lib root/lib64 root/usr && cp /bin/busybox root/bin/sh && apptainer -s build llama.sif root"))
+        .isEmpty();
+    project.plumb(
+        0,
+        "image add llama.sif --server llama.cpp --server-version 9222 --executable "
+            + Project.SERVICES
+            + "/llama/env/bin/llama-server");
 
     project.plumb(0, "run run.yaml");
 
@@ -96,24 +132,34 @@ class RunTest {
     project.plumb(0, "run run.yaml");
 
     project.assertExact(4);
-    project.shell("truncate -s 99 .plumb/runs/*/shards/*/attempts/attempt-0002/dataset/rows.parquet");
+    project.shell(
+        "truncate -s 99 .plumb/runs/*/shards/*/attempts/attempt-0002/dataset/rows.parquet");
     assertThat(project.plumb(1, "merge")).contains("rows.parquet", "has 99 bytes");
     project.plumb(1, "verify " + project.runFolder());
   }
 
   @Test
   void fourShardsBackToBackHaveExactlyTheirRowsThoughATenthOfRequestsFail() throws Exception {
-    project.onSlurm("slurm", "").run(39, "count: 4, max_concurrent: 1", Project.scripted("writer", "--fail=0.1", ""), "");
+    project
+        .onSlurm("slurm", "")
+        .run(39, "count: 4, max_concurrent: 1", Project.scripted("writer", "--fail=0.1", ""), "");
 
     project.plumb(0, "run run.yaml");
 
     project.assertExact(39);
-    assertThat(project.shell("grep -h '\"node\"' work/runs/*/shards/*/attempts/*/servers.json | uniq -c")).matches("4 +\"node\": \"n1\",");
+    assertThat(
+            project.shell(
+                "grep -h '\"node\"' work/runs/*/shards/*/attempts/*/servers.json | uniq -c"))
+        .matches("4 +\"node\": \"n1\",");
   }
 
   @Test
   void shardsSideBySideOnOneNodeWrapRoundTheSeedAndAvoidATakenPort() throws Exception {
-    project.run(100, "count: 3, max_concurrent: 2", Project.scripted("writer", "--fail=0.3, --delay=0.1", ""), "  run_config: {buffer_size: 8}\noutput: {partitions: 7}");
+    project.run(
+        100,
+        "count: 3, max_concurrent: 2",
+        Project.scripted("writer", "--fail=0.3, --delay=0.1", ""),
+        "  run_config: {buffer_size: 8}\noutput: {partitions: 7}");
 
     try (ServerSocket _ = new ServerSocket(18_000)) {
       project.plumb(0, "submit run.yaml");
@@ -121,62 +167,115 @@ class RunTest {
     }
 
     project.assertExact(100);
-    assertThat(project.shell("ls .plumb/runs/*/merge-output/*.parquet | wc -l; ls -d .plumb/runs/*/shards/*/attempts/* | wc -l")).isEqualTo("7\n3");
-    assertThat(project.shell("grep -h '\"port\"' .plumb/runs/*/shards/shard-0000[01]/attempts/*/servers.json").lines().map(String::strip)).doesNotHaveDuplicates().noneMatch(line -> line.contains("18000"));
+    assertThat(
+            project.shell(
+                "ls .plumb/runs/*/merge-output/*.parquet | wc -l; ls -d .plumb/runs/*/shards/*/attempts/* | wc -l"))
+        .isEqualTo("7\n3");
+    assertThat(
+            project
+                .shell(
+                    "grep -h '\"port\"' .plumb/runs/*/shards/shard-0000[01]/attempts/*/servers.json")
+                .lines()
+                .map(String::strip))
+        .doesNotHaveDuplicates()
+        .noneMatch(line -> line.contains("18000"));
   }
 
   @Test
   void hostedModelToolsAndExtraPackagesWorkWithTheNextDataDesigner() throws Exception {
-    ProcessBuilder hosted = new ProcessBuilder(Project.SERVICES + "/python/bin/python", Project.SERVER, "127.0.0.1", "0");
+    ProcessBuilder hosted =
+        new ProcessBuilder(
+            Project.SERVICES + "/python/bin/python", Project.SERVER, "127.0.0.1", "0");
     hosted.environment().put("PLUMB_API_KEY", "hunter2");
     Process server = hosted.start();
     try {
-      project.write("model_providers.yaml", "providers: [{name: cloud, endpoint: 'http://127.0.0.1:%s/v1', api_key: CLOUD_KEY}]".formatted(server.inputReader(UTF_8).readLine().split(" ", -1)[0]));
-      project.environment.putAll(Map.of("DATA_DESIGNER_HOME", folder.toString(), "CLOUD_KEY", "hunter2", "PATH", Project.SERVICES + "/python-next/bin:" + project.environment.get("PATH")));
-      project.run(3, "", "", "  mcp_providers: [{name: words, provider_type: stdio, command: python3, args: [%s], environment: {WORD: {type: literal, value: plumb}}}]\noutput: {format: jsonl, root: out}"
-          .formatted(Golden.RESOURCES.resolve("scripted/tools.py")));
+      project.write(
+          "model_providers.yaml",
+          "providers: [{name: cloud, endpoint: 'http://127.0.0.1:%s/v1', api_key: CLOUD_KEY}]"
+              .formatted(server.inputReader(UTF_8).readLine().split(" ", -1)[0]));
+      project.environment.putAll(
+          Map.of(
+              "DATA_DESIGNER_HOME",
+              folder.toString(),
+              "CLOUD_KEY",
+              "hunter2",
+              "PATH",
+              Project.SERVICES + "/python-next/bin:" + project.environment.get("PATH")));
+      project.run(
+          3,
+          "",
+          "",
+          "  mcp_providers: [{name: words, provider_type: stdio, command: python3, args: [%s], environment: {WORD: {type: literal, value: plumb}}}]\noutput: {format: jsonl, root: out}"
+              .formatted(Golden.RESOURCES.resolve("scripted/tools.py")));
       project.edit("run.yaml", "cpus: 1", "cpus: 1, dependencies: {requirements: [cowsay==6.1]}");
       project.edit("builder.yaml", "provider: none", "provider: cloud");
-      project.edit("builder.yaml", "}}\"}", "}}\", tool_alias: tools}\ntool_configs: [{tool_alias: tools, providers: [words]}]");
+      project.edit(
+          "builder.yaml",
+          "}}\"}",
+          "}}\", tool_alias: tools}\ntool_configs: [{tool_alias: tools, providers: [words]}]");
 
       project.plumb(0, "run run.yaml");
     } finally {
       server.destroy();
     }
 
-    assertThat(Files.readAllLines(folder.resolve("out/part-00000.jsonl"))).hasSize(3).last().asString().startsWith("{\"topic\": \"t2\", \"answer\": \"plumb|");
+    assertThat(Files.readAllLines(folder.resolve("out/part-00000.jsonl")))
+        .hasSize(3)
+        .last()
+        .asString()
+        .startsWith("{\"topic\": \"t2\", \"answer\": \"plumb|");
     assertThat(project.runFolder().resolve("dependencies/cowsay-6.1-py3-none-any.whl")).exists();
   }
 
   @Test
   void rowThatAlwaysFailsIsNotRetriedAndTheOthersCanBeSaved() throws Exception {
-    project.run(10, "count: 2, max_concurrent: 2", Project.scripted("writer", "--refuse=t7", ""), "");
+    project.run(
+        10, "count: 2, max_concurrent: 2", Project.scripted("writer", "--refuse=t7", ""), "");
 
-    assertThat(project.plumb(1, "run run.yaml")).contains("shard 1: 1 of 5 rows keep failing", "not this one", "--incomplete");
+    assertThat(project.plumb(1, "run run.yaml"))
+        .contains("shard 1: 1 of 5 rows keep failing", "not this one", "--incomplete");
 
     assertThat(project.plumb(1, "merge")).contains("1 of 2 shards have no winner");
     assertThat(project.plumb(0, "merge --incomplete saved")).contains("9 of 10 rows");
-    assertThat(folder.resolve("saved/_INCOMPLETE.json")).content().contains("\"start_index\": 7", "\"end_index_exclusive\": 8");
-    assertThat(project.shell("python3 -c 'import pandas; print(*pandas.read_parquet(\"saved\").topic)'")).isEqualTo("t0 t1 t2 t3 t4 t5 t6 t8 t9");
-    assertThat(project.shell("ls .plumb/runs/*/shards/shard-00001 .plumb/runs/*/shards/shard-00001/attempts")).doesNotContain("winner", "attempt-0002");
+    assertThat(folder.resolve("saved/_INCOMPLETE.json"))
+        .content()
+        .contains("\"start_index\": 7", "\"end_index_exclusive\": 8");
+    assertThat(
+            project.shell(
+                "python3 -c 'import pandas; print(*pandas.read_parquet(\"saved\").topic)'"))
+        .isEqualTo("t0 t1 t2 t3 t4 t5 t6 t8 t9");
+    assertThat(
+            project.shell(
+                "ls .plumb/runs/*/shards/shard-00001 .plumb/runs/*/shards/shard-00001/attempts"))
+        .doesNotContain("winner", "attempt-0002");
     project.plumb(0, "verify " + project.runFolder());
   }
 
   @Test
   void healthyServerThatNeverAnswersStopsTheOtherShardsUnstarted() throws Exception {
-    project.run(4, "count: 4", Project.scripted("writer", "--hang", ", startup_timeout: 4s, distributed_init_timeout: 4s}"), "");
+    project.run(
+        4,
+        "count: 4",
+        Project.scripted(
+            "writer", "--hang", ", startup_timeout: 4s, distributed_init_timeout: 4s}"),
+        "");
 
-    assertThat(project.plumb(1, "run run.yaml")).contains("shards 0 and 1: the server of `writer` is not ready after 4s", "shards 2 and 3: not started");
+    assertThat(project.plumb(1, "run run.yaml"))
+        .contains(
+            "shards 0 and 1: the server of `writer` is not ready after 4s",
+            "shards 2 and 3: not started");
 
     project.write("topics.csv", "topic\nother\n");
-    assertThat(project.plumb(1, "retry --shard 3 --wait")).contains("topics.csv` has changed since it was locked");
+    assertThat(project.plumb(1, "retry --shard 3 --wait"))
+        .contains("topics.csv` has changed since it was locked");
   }
 
   @Test
   void tooFewOpenFilesAreNamed() throws Exception {
     project.run(1, "", WRITER, "  model_concurrency: {writer: 2048}");
 
-    assertThat(project.shell("ulimit -n 1024 && \"$PLUMB_HOME/plumb\" run run.yaml")).contains("2048 requests at once need 4352 open files", "is 1024");
+    assertThat(project.shell("ulimit -n 1024 && \"$PLUMB_HOME/plumb\" run run.yaml"))
+        .contains("2048 requests at once need 4352 open files", "is 1024");
   }
 
   @Test
@@ -187,7 +286,8 @@ class RunTest {
     String id = project.runFolder().getFileName().toString();
 
     project.edit("run.yaml", "count: 1", "count: 2");
-    assertThat(project.plumb(1, "submit run.yaml --run-id " + id)).contains("shards 1 -> 2: finished shards cannot be reused");
+    assertThat(project.plumb(1, "submit run.yaml --run-id " + id))
+        .contains("shards 1 -> 2: finished shards cannot be reused");
     project.edit("run.yaml", "count: 2", "count: 1");
     assertThat(project.plumb(0, "submit run.yaml --new")).contains(id + "-2");
     assertThat(project.plumb(0, "cancel run.yaml")).contains(id + "-2: cancelled");

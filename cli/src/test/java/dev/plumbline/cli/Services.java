@@ -20,6 +20,7 @@ final class Services {
   static String withoutParticulars(String output) {
     return output
         .replace(System.getenv("SERVICES"), "$SERVICES")
-        .replaceAll("\\b[0-9a-f]{12,}\\b", "DIGEST");
+        .replaceAll("\\b[0-9a-f]{12,}\\b", "DIGEST")
+        .replaceAll("(?m)^(Jobs +).*", "$1ID");
   }
 }

@@ -1,8 +1,5 @@
 package dev.plumbline.audit;
 
-import java.util.ArrayList;
-import java.util.Collections;
-
 import dev.plumbline.contracts.AttemptId;
 import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.contracts.RunFolder;
@@ -17,6 +14,8 @@ import dev.plumbline.state.RecordFormat;
 import dev.plumbline.state.Recorded;
 import dev.plumbline.state.SchedulerObservation;
 import dev.plumbline.state.Transitions;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -43,7 +42,8 @@ record AttemptFolder(
   private static final String VERDICT = RunFolder.VERDICT;
 
   /** A shard's attempts, oldest first. {@code winning} is the one that its winner names. */
-  static List<AttemptFolder> readAll(Inspector inspector, ShardId shard, @Nullable AttemptId winning) {
+  static List<AttemptFolder> readAll(
+      Inspector inspector, ShardId shard, @Nullable AttemptId winning) {
     RelativePath parent = RunFolder.of(shard).resolve(RunFolder.ATTEMPTS);
     List<Integer> ordinals = new ArrayList<>();
     for (String name : inspector.list(parent, true).orElse(List.of())) {
@@ -57,13 +57,17 @@ record AttemptFolder(
     Collections.sort(ordinals);
     List<AttemptFolder> attempts = new ArrayList<>();
     for (int ordinal : ordinals) {
-      AttemptFolder attempt = read(inspector, parent, shard, ordinal, ordinal == ordinals.getLast(), winning);
+      AttemptFolder attempt =
+          read(inspector, parent, shard, ordinal, ordinal == ordinals.getLast(), winning);
       int next = attempts.isEmpty() ? 1 : attempts.getLast().ordinal() + 1;
       if (attempt.isStarted()) {
         attempts.add(attempt);
       } else if (ordinal != next) {
-        inspector.report(Code.ATTEMPT_SEQUENCE, parent.resolve(AttemptId.of(ordinal).text()),
-            "the folder is empty, and the next attempt would be {}", AttemptId.of(next));
+        inspector.report(
+            Code.ATTEMPT_SEQUENCE,
+            parent.resolve(AttemptId.of(ordinal).text()),
+            "the folder is empty, and the next attempt would be {}",
+            AttemptId.of(next));
       }
     }
     return attempts;

@@ -1,10 +1,5 @@
 package dev.plumbline.audit;
 
-import dev.plumbline.state.CandidateOutputManifest;
-import java.util.HashMap;
-import java.util.Iterator;
-import java.util.Map;
-
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.ArtifactReference;
 import dev.plumbline.contracts.RelativePath;
@@ -16,12 +11,16 @@ import dev.plumbline.diagnostics.Result;
 import dev.plumbline.diagnostics.Source;
 import dev.plumbline.document.Limits;
 import dev.plumbline.plan.StoredPlan;
+import dev.plumbline.state.CandidateOutputManifest;
 import dev.plumbline.state.DataFile;
 import dev.plumbline.state.Disagreements;
 import dev.plumbline.state.FileFacts;
 import dev.plumbline.state.RecordFormat;
 import dev.plumbline.state.Recorded;
+import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -124,11 +123,14 @@ final class Inspector {
             .toList());
   }
 
-  /** Those of a candidate's files; none if it lies outside the run's folder, which a join refuses. */
+  /**
+   * Those of a candidate's files; none if it lies outside the run's folder, which a join refuses.
+   */
   Map<AbsolutePath, FileFacts> facts(RunFolder run, CandidateOutputManifest candidate) {
     Map<AbsolutePath, FileFacts> byPath = new HashMap<>();
     if (run.relativize(candidate.datasetPath()).isPresent()) {
-      Iterator<FileFacts> facts = inspect(run, candidate.datasetPath(), candidate.files()).iterator();
+      Iterator<FileFacts> facts =
+          inspect(run, candidate.datasetPath(), candidate.files()).iterator();
       candidate.filePaths().forEach(path -> byPath.put(path, facts.next()));
     }
     return byPath;

@@ -1,5 +1,7 @@
 package dev.plumbline.audit;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.plumbline.contracts.ArtifactReference;
 import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.contracts.RunFolder;
@@ -25,9 +27,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
-/** Gathers from a run's folder all that a proof needs, so that no caller can leave an attempt out. */
+/**
+ * Gathers from a run's folder all that a proof needs, so that no caller can leave an attempt out.
+ */
 public record Proofs(RunView view, StoredPlan plan) {
   /**
    * The proof of a shard's winner, whether that is published yet or not.
@@ -37,11 +40,17 @@ public record Proofs(RunView view, StoredPlan plan) {
   public Result<VerifiedWinner> winner(ShardId id, @Nullable Recorded<AttemptManifest> success) {
     Inspector inspector = new Inspector(view);
     RelativePath folder = RunFolder.of(id);
-    Recorded<ShardManifest> shard = inspector.required(ShardManifest.FORMAT, folder.resolve("shard.json"));
-    Inspector.Slot<ShardWinner> published = inspector.optional(ShardWinner.FORMAT, folder.resolve(RunFolder.WINNER));
+    Recorded<ShardManifest> shard =
+        inspector.required(ShardManifest.FORMAT, folder.resolve("shard.json"));
+    Inspector.Slot<ShardWinner> published =
+        inspector.optional(ShardWinner.FORMAT, folder.resolve(RunFolder.WINNER));
     List<AttemptFolder> folders = AttemptFolder.readAll(inspector, id, null);
-    List<Recorded<AttemptManifest>> attempts = new ArrayList<>(folders.stream().flatMap(each -> Stream.ofNullable(each.attempt())).toList());
-    if (success != null && !attempts.isEmpty() && !attempts.getLast().value().state().isFinal()
+    List<Recorded<AttemptManifest>> attempts =
+        new ArrayList<>(
+            folders.stream().flatMap(each -> Stream.ofNullable(each.attempt())).toList());
+    if (success != null
+        && !attempts.isEmpty()
+        && !attempts.getLast().value().state().isFinal()
         && attempts.getLast().value().key().equals(success.value().key())) {
       attempts.set(attempts.size() - 1, success);
     }
@@ -54,36 +63,53 @@ public record Proofs(RunView view, StoredPlan plan) {
       return Result.refused(inspector.found().diagnostics());
     }
     Recorded<AttemptManifest> attempt = attempts.getLast();
-    Recorded<ShardWinner> winner = published.record() != null ? published.record() : claim(attempt.value(), last.candidate());
-    return WinnerJoin.verify(plan, shard, attempts, new Chain(attempt, last.result(), last.candidate(), winner), inspector.facts(plan.folder(), last.candidate().value()));
+    Recorded<ShardWinner> winner =
+        published.record() != null ? published.record() : claim(attempt.value(), last.candidate());
+    return WinnerJoin.verify(
+        plan,
+        shard,
+        attempts,
+        new Chain(attempt, last.result(), last.candidate(), winner),
+        inspector.facts(plan.folder(), last.candidate().value()));
   }
 
   /** The shard join, on the records as they are now. */
   public Result<ShardSet> shards() {
     Inspector inspector = new Inspector(view);
-    Recorded<RunManifest> run = inspector.required(RunManifest.FORMAT, new RelativePath(RunAudit.RUN));
+    Recorded<RunManifest> run =
+        inspector.required(RunManifest.FORMAT, new RelativePath(RunAudit.RUN));
     List<Recorded<ShardManifest>> shards =
         plan.plan().shards().stream()
-            .flatMap(shard -> Stream.ofNullable(inspector.required(ShardManifest.FORMAT, RunFolder.of(shard.shardId()).resolve("shard.json"))))
+            .flatMap(shard ->
+                Stream.ofNullable(
+                    inspector.required(
+                        ShardManifest.FORMAT, RunFolder.of(shard.shardId()).resolve("shard.json"))))
             .toList();
-    return inspector.found().result(() -> requireNonNull(run)).then(manifest -> ShardJoin.join(plan, manifest, shards));
+    return inspector
+        .found()
+        .result(() -> requireNonNull(run))
+        .then(manifest -> ShardJoin.join(plan, manifest, shards));
   }
 
   /** Whether a candidate's files are as it lists them, though it may be partial and never win. */
   public Result<CandidateOutputManifest> files(CandidateOutputManifest candidate) {
     Inspector inspector = new Inspector(view);
-    new JoinRules(plan, inspector.found()).candidateFiles(candidate, inspector.facts(plan.folder(), candidate));
+    new JoinRules(plan, inspector.found())
+        .candidateFiles(candidate, inspector.facts(plan.folder(), candidate));
     return inspector.found().result(() -> candidate);
   }
 
   /** It follows from the verdict alone, so all who publish it write the same bytes. */
-  private Recorded<ShardWinner> claim(AttemptManifest attempt, Recorded<CandidateOutputManifest> candidate) {
+  private Recorded<ShardWinner> claim(
+      AttemptManifest attempt, Recorded<CandidateOutputManifest> candidate) {
     AttemptKey key = attempt.key();
-    ArtifactReference cited = new ArtifactReference(plan.folder().candidate(key.shardId(), key.attemptId()), candidate.digest());
+    ArtifactReference cited =
+        new ArtifactReference(
+            plan.folder().candidate(key.shardId(), key.attemptId()), candidate.digest());
     return ShardWinner.FORMAT
-        .record(view.name(RunFolder.of(key.shardId()).resolve(RunFolder.WINNER)), new ShardWinner(key, attempt.attemptOrdinal(), cited, attempt.updatedAt()))
+        .record(
+            view.name(RunFolder.of(key.shardId()).resolve(RunFolder.WINNER)),
+            new ShardWinner(key, attempt.attemptOrdinal(), cited, attempt.updatedAt()))
         .orElseThrow();
   }
-
-  
 }

@@ -2,7 +2,6 @@ package dev.plumbline.audit;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.AttemptId;
 import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.contracts.RunFolder;
@@ -17,7 +16,6 @@ import dev.plumbline.state.AttemptManifest;
 import dev.plumbline.state.CandidateOutputManifest;
 import dev.plumbline.state.ClientResult;
 import dev.plumbline.state.Disagreements;
-import dev.plumbline.state.FileFacts;
 import dev.plumbline.state.Job;
 import dev.plumbline.state.Recorded;
 import dev.plumbline.state.RunManifest;
@@ -25,10 +23,7 @@ import dev.plumbline.state.SchedulerObservation;
 import dev.plumbline.state.ShardManifest;
 import dev.plumbline.state.ShardWinner;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Audits one shard's folder. With no readable plan, it still holds the records to each other. */
@@ -58,7 +53,9 @@ final class ShardAudit {
     Inspector.Slot<ShardWinner> claim =
         inspector.optional(ShardWinner.FORMAT, folder.resolve(RunFolder.WINNER));
     Recorded<ShardWinner> winner = claim.record();
-    List<AttemptFolder> attempts = AttemptFolder.readAll(inspector, id, winner == null ? null : winner.value().key().attemptId());
+    List<AttemptFolder> attempts =
+        AttemptFolder.readAll(
+            inspector, id, winner == null ? null : winner.value().key().attemptId());
     ShardManifest shard = manifest(run);
     AttemptFolder won = winner == null ? null : wonBy(winner, attempts);
     for (AttemptFolder attempt : attempts) {
@@ -110,8 +107,6 @@ final class ShardAudit {
     }
     return shard == null ? null : shard.value();
   }
-
-  
 
   private @Nullable AttemptFolder wonBy(
       Recorded<ShardWinner> winner, List<AttemptFolder> attempts) {

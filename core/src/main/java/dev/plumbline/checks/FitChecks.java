@@ -67,7 +67,7 @@ record FitChecks(Intent intent, Conditions conditions, int index, Findings findi
         .fit(intent, index)
         .ifPresent(fit -> {
           VllmSpelling.check(deployment(), findings);
-      experts(fit);
+          experts(fit);
           context(fit);
           fit.failure().ifPresentOrElse(failure -> fails(fit, failure), () -> doubts(fit));
         });
@@ -232,9 +232,17 @@ record FitChecks(Intent intent, Conditions conditions, int index, Findings findi
     return findings
         .report(code, place, message, arguments)
         .beside(deployment().at("model"), "this is the model")
-        .showing(code == Code.TP_DIVIDES_MODEL ? Place.nowhere() : intent.profile().at("gpu_memory"), "this is each GPU's memory")
-        .showing(ServerArguments.valueOf(Vllm.UTILIZATION, deployment()).filter(_ -> code != Code.TP_DIVIDES_MODEL).map(Located::place).orElseGet(Place::nowhere), "vLLM may claim this share of it")
-        .given(deployment().at("topology"),
+        .showing(
+            code == Code.TP_DIVIDES_MODEL ? Place.nowhere() : intent.profile().at("gpu_memory"),
+            "this is each GPU's memory")
+        .showing(
+            ServerArguments.valueOf(Vllm.UTILIZATION, deployment())
+                .filter(_ -> code != Code.TP_DIVIDES_MODEL)
+                .map(Located::place)
+                .orElseGet(Place::nowhere),
+            "vLLM may claim this share of it")
+        .given(
+            deployment().at("topology"),
             deployment().at("resources", "gpus_per_node"),
             deployment().at("server", "type"))
         .given(

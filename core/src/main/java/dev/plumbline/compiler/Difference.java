@@ -1,10 +1,9 @@
 package dev.plumbline.compiler;
 
 import dev.plumbline.document.Canonical;
-import dev.plumbline.text.Words;
-
 import dev.plumbline.document.Change;
 import dev.plumbline.document.Node;
+import dev.plumbline.text.Words;
 import java.util.Map;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -39,13 +38,20 @@ public record Difference(
   @Override
   public String toString() {
     String change =
-        before == null && after instanceof Node.Mapping ? "is added"
-            : after == null && before instanceof Node.Mapping ? "is removed" : Words.fill("{} -> {}", value(before), value(after));
+        before == null && after instanceof Node.Mapping
+            ? "is added"
+            : after == null && before instanceof Node.Mapping
+                ? "is removed"
+                : Words.fill("{} -> {}", value(before), value(after));
     return Words.fill("{} ", subject) + change + (consequence == null ? "" : ": " + consequence);
   }
 
   private static String value(@Nullable Node node) {
-    return node == null ? "unset" : node instanceof Node.Text text && text.text().matches("\\S+") ? text.text() : Canonical.COMPACT.text(node);
+    return node == null
+        ? "unset"
+        : node instanceof Node.Text text && text.text().matches("\\S+")
+            ? text.text()
+            : Canonical.COMPACT.text(node);
   }
 
   static Difference of(Change change) {

@@ -70,7 +70,8 @@ public final class Outline {
                         : new AuthoredPath(plan.output().root().text()),
                     plan.output().format(),
                     plan.output().partitions()));
-    settings = plan.sourceRoot() == null ? settings : settings.with(FOLDER, plan.sourceRoot().text());
+    settings =
+        plan.sourceRoot() == null ? settings : settings.with(FOLDER, plan.sourceRoot().text());
     Node.Mapping inline = plan.builder().inline();
     return new Outline(
         (inline == null ? settings : settings.with(BUILDER, builder(inline)))
@@ -108,10 +109,12 @@ public final class Outline {
                     .orElse(null),
                 output.format(),
                 output.partitions()));
-    if (intent.relocatedSeed() != null || intent.inputPaths().stream().anyMatch(path -> path.value().isRelative())) {
+    if (intent.relocatedSeed() != null
+        || intent.inputPaths().stream().anyMatch(path -> path.value().isRelative())) {
       settings = settings.with(FOLDER, intent.sourceRoot().value().orElseThrow().text());
     }
-    return new Outline(settings.with("name", run.name().text()).with(BUILDER, builder(builder)),
+    return new Outline(
+        settings.with("name", run.name().text()).with(BUILDER, builder(builder)),
         Sha256.of(Canonical.PRETTY, builder),
         null);
   }

@@ -79,7 +79,10 @@ public final class PlanCompiler {
     return new Checked(findings.diagnostics(), skipped);
   }
 
-  /** Whether two plans are one run, though perhaps compiled by different releases or on different hosts. */
+  /**
+   * Whether two plans are one run, though perhaps compiled by different releases or on different
+   * hosts.
+   */
   public static boolean isSameRun(ResolvedPlan one, ResolvedPlan other) {
     return RunIds.work(one).equals(RunIds.work(other));
   }

@@ -21,7 +21,8 @@ final class RunIds {
    * would only cost time.
    */
   static Sha256 work(ResolvedPlan plan) {
-    return Sha256.of(Canonical.PRETTY,
+    return Sha256.of(
+        Canonical.PRETTY,
         ((Node.Mapping) ResolvedPlan.SHAPE.write(plan))
             .without("package_version", "runtime_bundle", "memory_budgets", "shards")
             .with("selected_profile", plan.selectedProfile().profileSha256().hex()));
@@ -30,7 +31,6 @@ final class RunIds {
   static RunId derive(Identifier name, Assembly assembly) {
     String prefix =
         name.text().substring(0, Math.min(name.text().length(), Identifier.LONGEST - DIGITS - 1));
-    return new RunId(
-        prefix + "-" + work(assembly.plan(FIXED)).hex().substring(0, DIGITS));
+    return new RunId(prefix + "-" + work(assembly.plan(FIXED)).hex().substring(0, DIGITS));
   }
 }

@@ -23,7 +23,8 @@ public record VariableName(String text) {
   private static boolean isNoKey(String text, Place place, Findings findings) {
     boolean looksRandom =
         text.length() >= 32
-            && (Stream.of(".*[a-z].*", ".*[A-Z].*", ".*[0-9].*").allMatch(text::matches) || text.matches("[^_]*[0-9][^_]*"));
+            && (Stream.of(".*[a-z].*", ".*[A-Z].*", ".*[0-9].*").allMatch(text::matches)
+                || text.matches("[^_]*[0-9][^_]*"));
     if (looksRandom) {
       findings.conceal(place);
       findings

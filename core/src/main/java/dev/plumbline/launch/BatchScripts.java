@@ -1,5 +1,7 @@
 package dev.plumbline.launch;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.plumbline.config.ImageBuild;
 import dev.plumbline.config.JobOptions;
 import dev.plumbline.config.Profile;
@@ -15,7 +17,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNullElse;
 
 /** A run's two scripts. What differs from one submission to the next is on the command line. */
 public record BatchScripts(StoredPlan stored) {
@@ -57,7 +58,9 @@ public record BatchScripts(StoredPlan stored) {
     directives.put("cpus-per-task", plan.client().authored().cpus());
     directives.put("gres", gres.isEmpty() ? null : String.join(",", gres));
     directives.put("mem", options.memory());
-    directives.put("mem-per-gpu", options.memory() == null && asksForGpus ? profile.scheduler().memPerGpu() : null);
+    directives.put(
+        "mem-per-gpu",
+        options.memory() == null && asksForGpus ? profile.scheduler().memPerGpu() : null);
     directives.put("time", plan.submission().timeLimit());
     return script(directives, "job \"$1\" \"$SLURM_ARRAY_JOB_ID\" \"$SLURM_ARRAY_TASK_ID\"");
   }
@@ -70,8 +73,13 @@ public record BatchScripts(StoredPlan stored) {
     }
     JobOptions options = plan.submission().options();
     ImageBuild small = plan.selectedProfile().profile().imageBuild();
-    Object partition = plan.queue() != null ? plan.queue().cpuPartition() : small != null ? small.partition() : options.partition();
-    boolean isBesideJobs = options.partition() == null || options.partition().names().contains(String.valueOf(partition));
+    Object partition =
+        plan.queue() != null
+            ? plan.queue().cpuPartition()
+            : small != null ? small.partition() : options.partition();
+    boolean isBesideJobs =
+        options.partition() == null
+            || options.partition().names().contains(String.valueOf(partition));
     TimeLimit limit = plan.submission().timeLimit();
 
     Map<String, @Nullable Object> directives = common("watcher-%j");
@@ -80,16 +88,24 @@ public record BatchScripts(StoredPlan stored) {
     directives.put("nodes", 1);
     directives.put("cpus-per-task", Math.min(2, plan.client().authored().cpus()));
     directives.put("mem", small == null ? null : small.memory());
-    directives.put("time", small != null ? small.timeLimit() : limit.seconds() < TimeLimit.of(WATCHER_TIME).seconds() ? limit : WATCHER_TIME);
+    directives.put(
+        "time",
+        small != null
+            ? small.timeLimit()
+            : limit.seconds() < TimeLimit.of(WATCHER_TIME).seconds() ? limit : WATCHER_TIME);
     return script(directives, "watch \"$SLURM_JOB_ID\"");
   }
 
   /** What a job, and each of its servers' steps, asks for on a node. */
   static Optional<String> gpuGres(ResolvedPlan plan) {
     Profile profile = plan.selectedProfile().profile();
-    return plan.resolvedGpusPerNode() == 0 || profile.gpuRequestMode() != Profile.GpuRequestMode.GRES
+    return plan.resolvedGpusPerNode() == 0
+            || profile.gpuRequestMode() != Profile.GpuRequestMode.GRES
         ? Optional.empty()
-        : Optional.of("gpu:" + (profile.gpuType() == null ? "" : profile.gpuType() + ":") + plan.resolvedGpusPerNode());
+        : Optional.of(
+            "gpu:"
+                + (profile.gpuType() == null ? "" : profile.gpuType() + ":")
+                + plan.resolvedGpusPerNode());
   }
 
   private Map<String, @Nullable Object> common(String log) {
@@ -98,7 +114,14 @@ public record BatchScripts(StoredPlan stored) {
     directives.put("account", submission.options().account());
     directives.put("comment", submission.comment());
     directives.put("chdir", stored.folder().root());
-    directives.put("output", stored.folder().root().text().replace("%", "%%") + "/" + RunFolder.LOGS + "/" + log + ".log");
+    directives.put(
+        "output",
+        stored.folder().root().text().replace("%", "%%")
+            + "/"
+            + RunFolder.LOGS
+            + "/"
+            + log
+            + ".log");
     directives.put("open-mode", "append");
     directives.put("export", "ALL");
     directives.put("ntasks-per-node", 1);
@@ -107,14 +130,25 @@ public record BatchScripts(StoredPlan stored) {
 
   private String script(Map<String, @Nullable Object> directives, String call) {
     StringBuilder text = new StringBuilder("#!/bin/sh\n");
-    directives.forEach((option, value) -> text.append(value == null ? "" : Shell.directive(option, value) + "\n"));
+    directives.forEach(
+        (option, value) -> text.append(value == null ? "" : Shell.directive(option, value) + "\n"));
     // A requeued job would start again under the same id, beside a retry.
     text.append(directives.isEmpty() ? "" : "#SBATCH --no-requeue\n");
     ArtifactReference bundle = stored.plan().runtimeBundle();
     String[] parts = UNPACK.split("\\{}", -1);
-    return text.append(parts[0]).append(Shell.word(bundle.path())).append(parts[1]).append(bundle.sha256()).append(parts[2])
-        .append("exec \"$home/plumb\" --inside ").append(Shell.word(stored.folder().root())).append(' ').append(stored.digest())
-        .append(' ').append(call).append('\n').toString();
+    return text.append(parts[0])
+        .append(Shell.word(bundle.path()))
+        .append(parts[1])
+        .append(bundle.sha256())
+        .append(parts[2])
+        .append("exec \"$home/plumb\" --inside ")
+        .append(Shell.word(stored.folder().root()))
+        .append(' ')
+        .append(stored.digest())
+        .append(' ')
+        .append(call)
+        .append('\n')
+        .toString();
   }
 
   private boolean isLocal() {

@@ -12,7 +12,8 @@ import java.util.stream.Stream;
  *
  * @param variables the names of those that are passed in. No value is on a command line
  */
-public record Containers(AbsolutePath image, List<Mount> mounts, List<String> variables, boolean hasGpus) {
+public record Containers(
+    AbsolutePath image, List<Mount> mounts, List<String> variables, boolean hasGpus) {
   /** Apptainer passes a variable of this prefix in, under the rest of its name. */
   public static final String APPTAINER_PREFIX = "APPTAINERENV_";
 
@@ -28,20 +29,43 @@ public record Containers(AbsolutePath image, List<Mount> mounts, List<String> va
 
   /** Options of {@code srun}, from Enroot's plugin for Slurm. */
   List<String> pyxis() {
-    List<String> words = new ArrayList<>(List.of("--container-image=" + image, "--container-env=" + String.join(",", variables)));
+    List<String> words =
+        new ArrayList<>(
+            List.of(
+                "--container-image=" + image, "--container-env=" + String.join(",", variables)));
     if (!mounts.isEmpty()) {
-      words.add("--container-mounts=" + mounts.stream().map(Containers::spelt).collect(Collectors.joining(",")));
+      words.add(
+          "--container-mounts="
+              + mounts.stream().map(Containers::spelt).collect(Collectors.joining(",")));
     }
     return words;
   }
 
-  /** The image's entry point would take the server's words for its own arguments, so it is replaced. */
+  /**
+   * The image's entry point would take the server's words for its own arguments, so it is replaced.
+   */
   List<String> enroot() {
     List<String> words =
-        new ArrayList<>(List.of("/bin/sh", "-c", "echo 'exec \"$@\"' >\"$VLLM_CACHE_ROOT/rc\" && exec enroot start --rc \"$VLLM_CACHE_ROOT/rc\" \"$@\"", "enroot", "--rw"));
-    Stream.concat(variables.stream(), Stream.of("VLLM_CACHE_ROOT", "CUDA_VISIBLE_DEVICES").limit(hasGpus ? 2 : 1))
+        new ArrayList<>(
+            List.of(
+                "/bin/sh",
+                "-c",
+                "echo 'exec \"$@\"' >\"$VLLM_CACHE_ROOT/rc\" && exec enroot start --rc \"$VLLM_CACHE_ROOT/rc\" \"$@\"",
+                "enroot",
+                "--rw"));
+    Stream.concat(
+            variables.stream(),
+            Stream.of("VLLM_CACHE_ROOT", "CUDA_VISIBLE_DEVICES").limit(hasGpus ? 2 : 1))
         .forEach(name -> words.addAll(List.of("--env", name)));
-    mounts.forEach(mount -> words.addAll(List.of("--mount", mount.source() + ":" + mount.target() + ":none:x-create=auto,rbind" + (mount.readOnly() ? ",ro" : ""))));
+    mounts.forEach(mount ->
+        words.addAll(
+            List.of(
+                "--mount",
+                mount.source()
+                    + ":"
+                    + mount.target()
+                    + ":none:x-create=auto,rbind"
+                    + (mount.readOnly() ? ",ro" : ""))));
     words.add(image.text());
     return words;
   }

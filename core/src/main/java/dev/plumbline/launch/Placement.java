@@ -13,12 +13,16 @@ import java.util.stream.IntStream;
  * @param ports the one that was free in place of each that is planned
  * @param hubCache the folder on the nodes in which models from the Hub are kept
  */
-public record Placement(List<String> hosts, Map<ServerProcess.Address, Integer> ports, AbsolutePath hubCache) {
+public record Placement(
+    List<String> hosts, Map<ServerProcess.Address, Integer> ports, AbsolutePath hubCache) {
   private static final String LOOPBACK = "127.0.0.1";
 
   /** For showing a plan before there is a job. */
   public static Placement imagined(ResolvedPlan plan) {
-    return new Placement(IntStream.range(0, plan.nodeCount()).mapToObj(node -> "NODE" + node).toList(), Map.of(), new AbsolutePath("/HUB_CACHE"));
+    return new Placement(
+        IntStream.range(0, plan.nodeCount()).mapToObj(node -> "NODE" + node).toList(),
+        Map.of(),
+        new AbsolutePath("/HUB_CACHE"));
   }
 
   public int port(ServerProcess.Address planned) {

@@ -1,5 +1,7 @@
 package dev.plumbline.launch;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.plumbline.config.Mount;
 import dev.plumbline.config.Server;
 import dev.plumbline.config.ServerType;
@@ -16,7 +18,6 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import static java.util.Objects.requireNonNull;
 
 /** A server's own command line, as it is inside its container if it has one. */
 final class ServerArguments {
@@ -39,23 +40,57 @@ final class ServerArguments {
 
   List<String> words() {
     Map<String, String> values =
-        Map.of("model", model(), "name", deployment.servedModelName(), "host", placement.listen(process.node()),
-            "port", Integer.toString(placement.port(process.http())));
+        Map.of(
+            "model",
+            model(),
+            "name",
+            deployment.servedModelName(),
+            "host",
+            placement.listen(process.node()),
+            "port",
+            Integer.toString(placement.port(process.http())));
     List<String> template =
         switch (server.type()) {
-          case VLLM -> List.of("vllm", "serve", "{model}", "--served-model-name={name}", "--host", "{host}", "--port", "{port}");
-          case LLAMA_CPP -> List.of("llama-server", "--model", "{model}", "--alias", "{name}", "--host", "{host}", "--port", "{port}", "--metrics");
+          case VLLM ->
+              List.of(
+                  "vllm",
+                  "serve",
+                  "{model}",
+                  "--served-model-name={name}",
+                  "--host",
+                  "{host}",
+                  "--port",
+                  "{port}");
+          case LLAMA_CPP ->
+              List.of(
+                  "llama-server",
+                  "--model",
+                  "{model}",
+                  "--alias",
+                  "{name}",
+                  "--host",
+                  "{host}",
+                  "--port",
+                  "{port}",
+                  "--metrics");
           case COMMAND -> requireNonNull(server.command());
         };
     List<String> words = new ArrayList<>();
-    template.forEach(word -> words.add(HOLE.matcher(word).replaceAll(hole -> Matcher.quoteReplacement(requireNonNull(values.get(hole.group(1)))))));
+    template.forEach(word ->
+        words.add(
+            HOLE.matcher(word)
+                .replaceAll(
+                    hole -> Matcher.quoteReplacement(requireNonNull(values.get(hole.group(1)))))));
     program().ifPresent(path -> words.set(0, path.text()));
     words.addAll(server.type() == ServerType.VLLM ? vllm() : server.extraArgs());
     return words;
   }
 
   Optional<String> commit() {
-    return plan.pins() != null && plan.pins().get(deployment.pinKey()) instanceof Pin.Commit(String commit) ? Optional.of(commit) : Optional.empty();
+    return plan.pins() != null
+            && plan.pins().get(deployment.pinKey()) instanceof Pin.Commit(String commit)
+        ? Optional.of(commit)
+        : Optional.empty();
   }
 
   private Optional<AbsolutePath> program() {
@@ -66,8 +101,12 @@ final class ServerArguments {
   }
 
   private String model() {
-    return deployment.modelOnDisk()
-        .map(path -> deployment.image() == null ? path : Mount.inside(plan.containerMounts(), path).orElseThrow())
+    return deployment
+        .modelOnDisk()
+        .map(path ->
+            deployment.image() == null
+                ? path
+                : Mount.inside(plan.containerMounts(), path).orElseThrow())
         .map(AbsolutePath::text)
         .orElse(deployment.authored().model().text());
   }
@@ -76,12 +115,30 @@ final class ServerArguments {
     ResolvedTopology topology = deployment.topology();
     int stages = topology.pipelineParallel();
     List<String> words = new ArrayList<>();
-    add(words, "--tensor-parallel-size", topology.tensorParallel(), "--distributed-executor-backend", topology.tensorParallel() * stages == 1 ? "uni" : "mp");
+    add(
+        words,
+        "--tensor-parallel-size",
+        topology.tensorParallel(),
+        "--distributed-executor-backend",
+        topology.tensorParallel() * stages == 1 ? "uni" : "mp");
     ServerProcess.Address rendezvous = process.rendezvous();
     if (rendezvous != null) {
-      add(words, "--data-parallel-backend", "mp", "--pipeline-parallel-size", stages, "--nnodes", stages, "--node-rank", process.rank(),
-          "--master-addr", placement.hosts().get(rendezvous.node()), "--master-port", placement.port(rendezvous),
-          "--distributed-timeout-seconds", server.distributedInitTimeout().seconds());
+      add(
+          words,
+          "--data-parallel-backend",
+          "mp",
+          "--pipeline-parallel-size",
+          stages,
+          "--nnodes",
+          stages,
+          "--node-rank",
+          process.rank(),
+          "--master-addr",
+          placement.hosts().get(rendezvous.node()),
+          "--master-port",
+          placement.port(rendezvous),
+          "--distributed-timeout-seconds",
+          server.distributedInitTimeout().seconds());
     }
     if (process.rank() > 0) {
       add(words, "--headless");
@@ -93,12 +150,21 @@ final class ServerArguments {
       add(words, "--io-processor-plugin", server.ioProcessorPlugin());
     }
     List<String> extra = new ArrayList<>(server.extraArgs());
-    commit().ifPresent(commit -> {
-      add(words, REVISION, commit);
-      // The commit takes the place of the branch that it was locked from.
-      server.option(REVISION).ifPresent(option ->
-          extra.subList(Server.flagOf(extra.get(option.item())).equals(REVISION) ? option.item() : option.item() - 1, option.item() + 1).clear());
-    });
+    commit()
+        .ifPresent(commit -> {
+          add(words, REVISION, commit);
+          // The commit takes the place of the branch that it was locked from.
+          server
+              .option(REVISION)
+              .ifPresent(option ->
+                  extra
+                      .subList(
+                          Server.flagOf(extra.get(option.item())).equals(REVISION)
+                              ? option.item()
+                              : option.item() - 1,
+                          option.item() + 1)
+                      .clear());
+        });
     words.addAll(extra);
     return words;
   }

@@ -1,5 +1,7 @@
 package dev.plumbline.launch;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.plumbline.config.Binding;
 import dev.plumbline.config.Mount;
 import dev.plumbline.config.Profile;
@@ -12,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
-import static java.util.Objects.requireNonNull;
 
 /**
  * How one server process is started.
@@ -21,14 +22,19 @@ import static java.util.Objects.requireNonNull;
  * @param server the server, inside its container if that is not the step's doing
  * @param environment beyond the job's own. A secret is still only the name of its variable
  */
-public record ServerCommand(ServerProcess process, List<String> step, List<String> server, Map<String, Binding> environment) {
+public record ServerCommand(
+    ServerProcess process,
+    List<String> step,
+    List<String> server,
+    Map<String, Binding> environment) {
   /** The job keeps the attempt's random key in this variable. */
   public static final VariableName KEY = new VariableName("PLUMB_API_KEY");
 
   /** The first line of a server's log, unless its step never started. */
   public static final String STARTED = "plumb: starting";
 
-  private static final List<String> KEY_READERS = List.of(KEY.text(), "VLLM_API_KEY", "LLAMA_API_KEY");
+  private static final List<String> KEY_READERS =
+      List.of(KEY.text(), "VLLM_API_KEY", "LLAMA_API_KEY");
 
   /**
    * Runs a server on its own GPUs, with a cache of its own, until stdin closes. That reaches every
@@ -65,10 +71,13 @@ public record ServerCommand(ServerProcess process, List<String> step, List<Strin
     List<Mount> mounts = new ArrayList<>(plan.containerMounts());
     Map<String, Binding> environment = new TreeMap<>();
     if (process.server().type() == ServerType.VLLM) {
-      environment.put("VLLM_PORT", new Binding.Literal(Integer.toString(placement.port(process.internal()))));
+      environment.put(
+          "VLLM_PORT", new Binding.Literal(Integer.toString(placement.port(process.internal()))));
       environment.put("VLLM_NO_USAGE_STATS", new Binding.Literal("1"));
     }
-    arguments.commit().ifPresent(commit -> environment.put("PLUMB_MODEL_REVISION", new Binding.Literal(commit)));
+    arguments
+        .commit()
+        .ifPresent(commit -> environment.put("PLUMB_MODEL_REVISION", new Binding.Literal(commit)));
     if (image != null) {
       environment.put("PYTHONNOUSERSITE", new Binding.Literal("1"));
       if (process.deployment().modelOnDisk().isEmpty()) {
@@ -80,13 +89,23 @@ public record ServerCommand(ServerProcess process, List<String> step, List<Strin
     KEY_READERS.forEach(name -> environment.put(name, new Binding.Secret(KEY)));
 
     boolean isLocal = profile.scheduler().isLocal();
-    List<String> step = new ArrayList<>(isLocal ? List.of() : step(plan, process.name(), placement.hosts().get(process.node()), true));
+    List<String> step =
+        new ArrayList<>(
+            isLocal
+                ? List.of()
+                : step(plan, process.name(), placement.hosts().get(process.node()), true));
     List<String> server = new ArrayList<>();
     if (image != null) {
-      Containers container = new Containers(image.locked().path(), mounts, List.copyOf(environment.keySet()), process.gpus() > 0);
+      Containers container =
+          new Containers(
+              image.locked().path(), mounts, List.copyOf(environment.keySet()), process.gpus() > 0);
       if (profile.runtime() == Profile.ContainerRuntime.APPTAINER) {
         server.addAll(container.apptainer());
-        container.variables().forEach(name -> environment.put(Containers.APPTAINER_PREFIX + name, requireNonNull(environment.remove(name))));
+        container
+            .variables()
+            .forEach(name ->
+                environment.put(
+                    Containers.APPTAINER_PREFIX + name, requireNonNull(environment.remove(name))));
       } else if (isLocal) {
         server.addAll(container.enroot());
       } else {
@@ -103,8 +122,18 @@ public record ServerCommand(ServerProcess process, List<String> step, List<Strin
    */
   public static List<String> step(ResolvedPlan plan, String name, String host, boolean withGpus) {
     List<String> words =
-        new ArrayList<>(List.of("srun", "--job-name=" + name, "--nodes=1", "--ntasks=1", "--nodelist=" + host, "--overlap", "--export=ALL",
-            "--cpus-per-task=" + plan.client().authored().cpus(), "--cpu-bind=none", "--mpi=none"));
+        new ArrayList<>(
+            List.of(
+                "srun",
+                "--job-name=" + name,
+                "--nodes=1",
+                "--ntasks=1",
+                "--nodelist=" + host,
+                "--overlap",
+                "--export=ALL",
+                "--cpus-per-task=" + plan.client().authored().cpus(),
+                "--cpu-bind=none",
+                "--mpi=none"));
     BatchScripts.gpuGres(plan).ifPresent(gres -> words.add("--gres=" + (withGpus ? gres : "none")));
     return words;
   }
@@ -112,7 +141,13 @@ public record ServerCommand(ServerProcess process, List<String> step, List<Strin
   /** The whole command. It must lead a process group of its own, as a Slurm step does. */
   public List<String> words() {
     List<String> supervisor =
-        List.of("/bin/sh", "-c", SUPERVISOR, process.name(), Integer.toString(process.firstGpu()), Integer.toString(process.gpus()));
+        List.of(
+            "/bin/sh",
+            "-c",
+            SUPERVISOR,
+            process.name(),
+            Integer.toString(process.firstGpu()),
+            Integer.toString(process.gpus()));
     return Stream.of(step, supervisor, server).flatMap(List::stream).toList();
   }
 }

@@ -17,8 +17,16 @@ import org.jspecify.annotations.Nullable;
  * @param http where the replica listens, and likewise {@code rendezvous} where its ranks meet
  * @param internal the first of a block of ports for the process's own use
  */
-public record ServerProcess(ResolvedDeployment deployment, int replica, int rank, int node, int firstGpu, int gpus,
-    Address http, @Nullable Address rendezvous, Address internal) {
+public record ServerProcess(
+    ResolvedDeployment deployment,
+    int replica,
+    int rank,
+    int node,
+    int firstGpu,
+    int gpus,
+    Address http,
+    @Nullable Address rendezvous,
+    Address internal) {
   public static final int FIRST_INTERNAL_PORT = 20_000;
   public static final int INTERNAL_PORTS = 32;
 
@@ -37,12 +45,27 @@ public record ServerProcess(ResolvedDeployment deployment, int replica, int rank
       ResolvedTopology topology = deployment.topology();
       for (int replica = 0; replica < topology.replicaCount(); replica++) {
         Address http = Address.of(deployment.ports().get(replica));
-        Address rendezvous = topology.nodesPerReplica() == 1 ? null : Address.of(deployment.ports().get(topology.replicaCount() + replica));
-        ResolvedDeployment.Replica lane = deployment.replicasOn(http.node).get(replica % topology.replicasPerNodeGroup());
+        Address rendezvous =
+            topology.nodesPerReplica() == 1
+                ? null
+                : Address.of(deployment.ports().get(topology.replicaCount() + replica));
+        ResolvedDeployment.Replica lane =
+            deployment.replicasOn(http.node).get(replica % topology.replicasPerNodeGroup());
         for (int rank = 0; rank < topology.nodesPerReplica(); rank++) {
           int node = http.node + rank;
-          Address internal = new Address(node, FIRST_INTERNAL_PORT + INTERNAL_PORTS * onNode[node]++);
-          all.add(new ServerProcess(deployment, replica, rank, node, lane.firstGpu(), lane.gpus(), http, rendezvous, internal));
+          Address internal =
+              new Address(node, FIRST_INTERNAL_PORT + INTERNAL_PORTS * onNode[node]++);
+          all.add(
+              new ServerProcess(
+                  deployment,
+                  replica,
+                  rank,
+                  node,
+                  lane.firstGpu(),
+                  lane.gpus(),
+                  http,
+                  rendezvous,
+                  internal));
         }
       }
     }
@@ -51,7 +74,11 @@ public record ServerProcess(ResolvedDeployment deployment, int replica, int rank
 
   /** Such as {@code server-0-1}, or {@code server-0-1-rank-1}. */
   public String name() {
-    return "server-" + deployment.deploymentId().text().replaceFirst("^\\D+0*(?=\\d)", "") + "-" + replica + (rank == 0 ? "" : "-rank-" + rank);
+    return "server-"
+        + deployment.deploymentId().text().replaceFirst("^\\D+0*(?=\\d)", "")
+        + "-"
+        + replica
+        + (rank == 0 ? "" : "-rank-" + rank);
   }
 
   public Server server() {
@@ -60,11 +87,18 @@ public record ServerProcess(ResolvedDeployment deployment, int replica, int rank
 
   /** The first replica has a head start, so that the others find the model in the caches. */
   public long delaySeconds() {
-    return replica == 0 ? 0 : server().leadBootStandoff().seconds() + (long) replica * server().rankLaunchStagger().seconds();
+    return replica == 0
+        ? 0
+        : server().leadBootStandoff().seconds()
+            + (long) replica * server().rankLaunchStagger().seconds();
   }
 
   /** The ports that this process itself listens on. */
   public List<Address> addresses() {
-    return rank > 0 ? List.of(internal) : Stream.of(Stream.of(http, internal), Stream.ofNullable(rendezvous)).flatMap(each -> each).toList();
+    return rank > 0
+        ? List.of(internal)
+        : Stream.of(Stream.of(http, internal), Stream.ofNullable(rendezvous))
+            .flatMap(each -> each)
+            .toList();
   }
 }

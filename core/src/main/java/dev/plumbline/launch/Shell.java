@@ -21,6 +21,11 @@ public final class Shell {
 
   static String directive(String option, Object value) {
     String text = value.toString();
-    return "#SBATCH --" + option + "=" + (PLAIN.matcher(text).matches() ? text : '"' + text.replaceAll("[\\\\\"'#]", "\\\\$0") + '"');
+    return "#SBATCH --"
+        + option
+        + "="
+        + (PLAIN.matcher(text).matches()
+            ? text
+            : '"' + text.replaceAll("[\\\\\"'#]", "\\\\$0") + '"');
   }
 }

@@ -1,5 +1,8 @@
 package dev.plumbline.launch;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.plumbline.config.Binding;
 import dev.plumbline.config.EngineSettings;
 import dev.plumbline.config.McpProvider;
@@ -18,8 +21,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 /** What the worker is told of one attempt. It holds the names of secrets, and no value. */
 public record WorkerRequest(ResolvedPlan plan, Builder builder) {
@@ -34,10 +35,14 @@ public record WorkerRequest(ResolvedPlan plan, Builder builder) {
   public static List<VariableName> secrets(ResolvedPlan plan) {
     Stream<Binding> bindings =
         Stream.concat(
-            plan.deployments().stream().flatMap(each -> each.authored().server().environment().values().stream()),
-            plan.invocation().authored().mcpProviders().stream().flatMap(tools -> tools.bindings().values().stream()));
+            plan.deployments().stream()
+                .flatMap(each -> each.authored().server().environment().values().stream()),
+            plan.invocation().authored().mcpProviders().stream()
+                .flatMap(tools -> tools.bindings().values().stream()));
     return Stream.concat(
-            bindings.filter(Binding.Secret.class::isInstance).map(secret -> ((Binding.Secret) secret).environment()),
+            bindings
+                .filter(Binding.Secret.class::isInstance)
+                .map(secret -> ((Binding.Secret) secret).environment()),
             hosted(plan).stream().flatMap(provider -> Stream.ofNullable(provider.apiKey())))
         .distinct()
         .toList();
@@ -46,19 +51,27 @@ public record WorkerRequest(ResolvedPlan plan, Builder builder) {
   /** The seed that is read from disk. */
   public Optional<AbsolutePath> seed() {
     return Optional.ofNullable(plan.invocation().effectiveInputBindings().seedPath())
-        .or(() -> Optional.ofNullable(plan.builder().seedPin()).filter(_ -> builder.seedIsOnDisk()).map(AbsolutePath::new));
+        .or(() ->
+            Optional.ofNullable(plan.builder().seedPin())
+                .filter(_ -> builder.seedIsOnDisk())
+                .map(AbsolutePath::new));
   }
 
   /** {@code chat-completion}, {@code embedding} or {@code image}. */
   public String generationType(String alias) {
-    return requireNonNullElse(model(alias).at("inference_parameters", "generation_type").string(), "chat-completion");
+    return requireNonNullElse(
+        model(alias).at("inference_parameters", "generation_type").string(), "chat-completion");
   }
 
   /** The most requests that the worker has open to one alias. */
   public long concurrency(String alias) {
     Integer planned = plan.invocation().authored().modelConcurrency().get(alias);
-    return planned != null ? planned
-        : model(alias).at("inference_parameters", "max_parallel_requests").node() instanceof Node.Int own ? own.value().longValue() : DATA_DESIGNERS_CONCURRENCY;
+    return planned != null
+        ? planned
+        : model(alias).at("inference_parameters", "max_parallel_requests").node()
+                instanceof Node.Int own
+            ? own.value().longValue()
+            : DATA_DESIGNERS_CONCURRENCY;
   }
 
   /**
@@ -67,25 +80,46 @@ public record WorkerRequest(ResolvedPlan plan, Builder builder) {
    * @param endpoints the port of each deployment's, on this node
    * @param earlier the folders of attempts whose finished batches may be kept, newest first
    */
-  public Node of(PlannedShard shard, List<Integer> endpoints, AbsolutePath work, List<AbsolutePath> earlier, AbsolutePath output) {
+  public Node of(
+      PlannedShard shard,
+      List<Integer> endpoints,
+      AbsolutePath work,
+      List<AbsolutePath> earlier,
+      AbsolutePath output) {
     List<HostedProvider> providers = new ArrayList<>(hosted(plan));
     for (int d = 0; d < endpoints.size(); d++) {
       String alias = plan.deployments().get(d).authored().modelAlias();
-      providers.add(new HostedProvider("slurm-" + alias, "http://127.0.0.1:" + endpoints.get(d) + "/v1", "openai", ServerCommand.KEY, null, null));
+      providers.add(
+          new HostedProvider(
+              "slurm-" + alias,
+              "http://127.0.0.1:" + endpoints.get(d) + "/v1",
+              "openai",
+              ServerCommand.KEY,
+              null,
+              null));
     }
-    Node.Mapping config = seed().map(builder::withSeed).orElse((Node.Mapping) requireNonNull(builder.body().node()));
-    Pin seedPin = plan.pins() == null || plan.builder().seedPin() == null ? null : plan.pins().get(plan.builder().seedPin());
+    Node.Mapping config =
+        seed().map(builder::withSeed).orElse((Node.Mapping) requireNonNull(builder.body().node()));
+    Pin seedPin =
+        plan.pins() == null || plan.builder().seedPin() == null
+            ? null
+            : plan.pins().get(plan.builder().seedPin());
     return Node.Mapping.EMPTY
-        .with("builder", config.with("model_configs", Node.of(builder.models().items(), this::bound)))
-        .with("seed_commit", seedPin instanceof Pin.Commit(String commit) ? Node.of(commit) : Node.Null.VALUE)
+        .with(
+            "builder", config.with("model_configs", Node.of(builder.models().items(), this::bound)))
+        .with(
+            "seed_commit",
+            seedPin instanceof Pin.Commit(String commit) ? Node.of(commit) : Node.Null.VALUE)
         .with("run_id", plan.runId().text())
         .with("start", Node.of(shard.recordRange().startIndex()))
         .with("count", Node.of(shard.recordRange().length()))
         .with("run_config", EngineSettings.EFFECTIVE.write(plan.invocation().effectiveRunConfig()))
         .with("providers", Node.of(providers, HostedProvider.SHAPE::write))
-        .with("mcp_providers", Node.of(plan.invocation().authored().mcpProviders(), McpProvider.SHAPE::write))
-        .with("managed_assets", plan.invocation().effectiveInputBindings().managedAssetsPath().text())
-        
+        .with(
+            "mcp_providers",
+            Node.of(plan.invocation().authored().mcpProviders(), McpProvider.SHAPE::write))
+        .with(
+            "managed_assets", plan.invocation().effectiveInputBindings().managedAssetsPath().text())
         .with("work", work.text())
         .with("earlier", Node.of(earlier, AbsolutePath.SHAPE::write))
         .with("output", output.text());
@@ -96,13 +130,21 @@ public record WorkerRequest(ResolvedPlan plan, Builder builder) {
     String alias = model.at("alias").spelling();
     Node.Mapping config = (Node.Mapping) requireNonNull(model.node());
     if (plan.invocation().authored().modelConcurrency().containsKey(alias)) {
-      Node.Mapping parameters = config.get("inference_parameters") instanceof Node.Mapping own ? own : Node.Mapping.EMPTY;
-      config = config.with("inference_parameters", parameters.with("max_parallel_requests", Node.of(concurrency(alias))));
+      Node.Mapping parameters =
+          config.get("inference_parameters") instanceof Node.Mapping own ? own : Node.Mapping.EMPTY;
+      config =
+          config.with(
+              "inference_parameters",
+              parameters.with("max_parallel_requests", Node.of(concurrency(alias))));
     }
     for (ResolvedDeployment deployment : plan.deployments()) {
       if (deployment.authored().modelAlias().equals(alias)) {
         // The job has sent each of its servers a real request already.
-        config = config.with("provider", "slurm-" + alias).with("model", deployment.servedModelName()).with("skip_health_check", Node.of(true));
+        config =
+            config
+                .with("provider", "slurm-" + alias)
+                .with("model", deployment.servedModelName())
+                .with("skip_health_check", Node.of(true));
       }
     }
     return config;

@@ -1,7 +1,5 @@
 package dev.plumbline.plan;
 
-import java.util.Optional;
-
 import static java.util.Objects.requireNonNullElse;
 
 import dev.plumbline.config.Deployment;
@@ -13,6 +11,7 @@ import dev.plumbline.shape.Format;
 import dev.plumbline.shape.Shape;
 import dev.plumbline.shape.Shapes;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,7 +41,8 @@ public record ResolvedDeployment(
 
   /** Empty for a model on the Hub. */
   public Optional<AbsolutePath> modelOnDisk() {
-    return Optional.ofNullable(modelPath).or(() -> authored.model().path().flatMap(path -> path.resolve(null)));
+    return Optional.ofNullable(modelPath)
+        .or(() -> authored.model().path().flatMap(path -> path.resolve(null)));
   }
 
   /** Its model's key in the plan's pins. */

@@ -18,7 +18,8 @@ public sealed interface Action {
   record Abandon(Logged entry) implements Action {}
 
   /** Note that an attempt's job is nowhere to be seen, and until when to wait for it. */
-  record AwaitAccounting(Decision.Try attempt, SchedulerObservation observation) implements Action {}
+  record AwaitAccounting(Decision.Try attempt, SchedulerObservation observation)
+      implements Action {}
 
   /** Give an attempt a failed verdict, unless it has one. */
   record Fail(Decision.Try attempt, Failure failure) implements Action {}

@@ -1,8 +1,9 @@
 package dev.plumbline.reconcile;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.plumbline.plan.JobQueue;
 import dev.plumbline.plan.ResolvedPlan;
-import static java.util.Objects.requireNonNullElse;
 
 /**
  * What a scheduler takes of one person's jobs.
@@ -22,7 +23,13 @@ public record Capacity(int arraySize, int places, boolean queues) {
 
   /** Jobs on one machine would share its GPUs, so those run one at a time. */
   public static Capacity ofMachine(ResolvedPlan plan, int cpus) {
-    int unasked = plan.deployments().isEmpty() ? Math.max(1, cpus / plan.client().authored().cpus()) : 1;
-    return new Capacity(Integer.MAX_VALUE, plan.resolvedGpusPerNode() > 0 ? 1 : requireNonNullElse(plan.arrayTasks().maxConcurrent(), unasked), false);
+    int unasked =
+        plan.deployments().isEmpty() ? Math.max(1, cpus / plan.client().authored().cpus()) : 1;
+    return new Capacity(
+        Integer.MAX_VALUE,
+        plan.resolvedGpusPerNode() > 0
+            ? 1
+            : requireNonNullElse(plan.arrayTasks().maxConcurrent(), unasked),
+        false);
   }
 }

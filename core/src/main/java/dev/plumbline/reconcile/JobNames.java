@@ -1,9 +1,10 @@
 package dev.plumbline.reconcile;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.plumbline.contracts.Sha256;
 import dev.plumbline.contracts.Timestamp;
 import dev.plumbline.plan.StoredPlan;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /**
  * The names of a run's jobs. No two submissions anywhere share one, so a name finds a job whose id
@@ -11,7 +12,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
  */
 public record JobNames(String prefix) {
   public static JobNames of(StoredPlan plan, Timestamp createdAt) {
-    String token = Sha256.of((plan.digest() + " " + createdAt).getBytes(UTF_8)).hex().substring(0, 10);
+    String token =
+        Sha256.of((plan.digest() + " " + createdAt).getBytes(UTF_8)).hex().substring(0, 10);
     return new JobNames(plan.plan().submission().jobName() + "-" + token + "-");
   }
 

@@ -1,17 +1,17 @@
 package dev.plumbline.reconcile;
 
-import dev.plumbline.contracts.Timestamp;
-import java.util.stream.Stream;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.plumbline.contracts.Timestamp;
 import dev.plumbline.document.LazyList;
 import dev.plumbline.state.Decision;
 import dev.plumbline.state.Outcome;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /** What the journal says of each shard: its latest attempt, and what people have ordered. */
 public final class Ledger {
@@ -37,7 +37,8 @@ public final class Ledger {
   private void add(Logged logged) {
     switch (logged.decision()) {
       case Decision.Submit submit -> {
-        for (Decision.Try attempt : logged.job().isPresent() ? submit.tries() : List.<Decision.Try>of()) {
+        for (Decision.Try attempt :
+            logged.job().isPresent() ? submit.tries() : List.<Decision.Try>of()) {
           submissions[attempt.shard()] = logged;
           ordinals[attempt.shard()] = attempt.ordinal();
         }
@@ -48,7 +49,8 @@ public final class Ledger {
       }
       case Decision.Continue(List<Integer> shards) -> {
         lastContinue = logged.number();
-        for (int shard : shards.isEmpty() ? new LazyList<>(ordinals.length, index -> index) : shards) {
+        for (int shard :
+            shards.isEmpty() ? new LazyList<>(ordinals.length, index -> index) : shards) {
           halted.clear(shard);
           forgiven[shard] = ordinals[shard];
         }
@@ -106,7 +108,10 @@ public final class Ledger {
   /** Whether the last entry has only just met a fault that may pass, such as a full queue. */
   boolean isPausing(Timestamp now) {
     Outcome last = journal.isEmpty() ? null : journal.getLast().outcome();
-    return last != null && last.kind() == Outcome.Kind.ABANDONED && last.reason() != null && now.isBefore(last.at().plusSeconds(PAUSE_SECONDS));
+    return last != null
+        && last.kind() == Outcome.Kind.ABANDONED
+        && last.reason() != null
+        && now.isBefore(last.at().plusSeconds(PAUSE_SECONDS));
   }
 
   public Optional<Logged> unsettled() {
@@ -114,7 +119,9 @@ public final class Ledger {
   }
 
   public boolean isMerged() {
-    return journal.stream().anyMatch(logged -> logged.decision() instanceof Decision.Merge && logged.is(Outcome.Kind.DONE));
+    return journal.stream()
+        .anyMatch(
+            logged -> logged.decision() instanceof Decision.Merge && logged.is(Outcome.Kind.DONE));
   }
 
   /**
@@ -123,12 +130,20 @@ public final class Ledger {
    */
   public Optional<String> refusal() {
     List<Outcome> merges =
-        recent().stream().filter(logged -> logged.decision() instanceof Decision.Merge).flatMap(logged -> Stream.ofNullable(logged.outcome())).toList();
+        recent().stream()
+            .filter(logged -> logged.decision() instanceof Decision.Merge)
+            .flatMap(logged -> Stream.ofNullable(logged.outcome()))
+            .toList();
     if (merges.size() >= MOST_MERGES && !isMerged()) {
-      return Optional.of(requireNonNullElse(merges.getLast().reason(), "the merge was cut short " + merges.size() + " times, as by a time limit"));
+      return Optional.of(
+          requireNonNullElse(
+              merges.getLast().reason(),
+              "the merge was cut short " + merges.size() + " times, as by a time limit"));
     }
-    List<Logged> refused = recent().reversed().stream().takeWhile(logged -> logged.is(Outcome.Kind.REFUSED)).toList();
-    return refused.isEmpty() || (refused.size() == 1 && refused.getFirst().decision() instanceof Decision.Submit)
+    List<Logged> refused =
+        recent().reversed().stream().takeWhile(logged -> logged.is(Outcome.Kind.REFUSED)).toList();
+    return refused.isEmpty()
+            || (refused.size() == 1 && refused.getFirst().decision() instanceof Decision.Submit)
         ? Optional.empty()
         : Optional.ofNullable(requireNonNull(refused.getFirst().outcome()).reason());
   }

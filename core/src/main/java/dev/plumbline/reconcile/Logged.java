@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param isReleased whether a submission's attempts are all recorded, and its jobs let go
  */
-public record Logged(int number, JournalEntry entry, @Nullable Outcome outcome, boolean isReleased) {
+public record Logged(
+    int number, JournalEntry entry, @Nullable Outcome outcome, boolean isReleased) {
   public Decision decision() {
     return entry.decision();
   }

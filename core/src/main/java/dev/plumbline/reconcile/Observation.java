@@ -12,4 +12,10 @@ import java.util.List;
  * @param isUnsettledOurs whether we ourselves made the journal's unsettled entry
  * @param isUnsettledOrphaned whether its author is known to be gone
  */
-public record Observation(Timestamp now, List<Sighting> jobs, long queued, boolean hasHistory, boolean isUnsettledOurs, boolean isUnsettledOrphaned) {}
+public record Observation(
+    Timestamp now,
+    List<Sighting> jobs,
+    long queued,
+    boolean hasHistory,
+    boolean isUnsettledOurs,
+    boolean isUnsettledOrphaned) {}

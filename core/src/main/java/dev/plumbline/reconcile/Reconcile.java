@@ -39,10 +39,17 @@ public final class Reconcile {
     if (unsettled.isPresent()) {
       settle(situation, unsettled.get()).ifPresent(actions::add);
     } else if (endings.isEmpty() && !ledger.isPausing(situation.seen().now())) {
-      Optional<? extends Decision> decision = situation.state() == RunState.MERGING ? Optional.of(new Decision.Merge()) : Waves.next(situation, capacity);
+      Optional<? extends Decision> decision =
+          situation.state() == RunState.MERGING
+              ? Optional.of(new Decision.Merge())
+              : Waves.next(situation, capacity);
       decision.ifPresent(next -> actions.add(new Action.Decide(number, next)));
     }
-    if (wantsWatcher && !situation.isWatched(capacity) && actions.stream().allMatch(Action.CancelJobs.class::isInstance) && unsettled.isEmpty() && !situation.state().isOver()) {
+    if (wantsWatcher
+        && !situation.isWatched(capacity)
+        && actions.stream().allMatch(Action.CancelJobs.class::isInstance)
+        && unsettled.isEmpty()
+        && !situation.state().isOver()) {
       actions.add(new Action.Watch(situation.liveArrays()));
     }
     return actions;
@@ -52,15 +59,26 @@ public final class Reconcile {
     List<Action> actions = new ArrayList<>();
     for (int shard : situation.shardsThatAre(Standing.ENDING)) {
       Decision.Try attempt = new Decision.Try(shard, situation.ledger().ordinal(shard));
-      actions.add(situation.facts(shard).stage() == ShardFacts.Stage.SUCCEEDED ? new Action.Publish(attempt) : new Action.Fail(attempt, RetryPolicy.ofEnded(situation, shard)));
+      actions.add(
+          situation.facts(shard).stage() == ShardFacts.Stage.SUCCEEDED
+              ? new Action.Publish(attempt)
+              : new Action.Fail(attempt, RetryPolicy.ofEnded(situation, shard)));
     }
     for (int shard : situation.shardsThatAre(Standing.UNSEEN)) {
       if (situation.facts(shard).unseenUntil() == null) {
-        Timestamp now = situation.seen().now().notBefore(situation.ledger().submission(shard).orElseThrow().entry().createdAt());
+        Timestamp now =
+            situation
+                .seen()
+                .now()
+                .notBefore(situation.ledger().submission(shard).orElseThrow().entry().createdAt());
         actions.add(
             new Action.AwaitAccounting(
                 new Decision.Try(shard, situation.ledger().ordinal(shard)),
-                new SchedulerObservation(situation.job(shard).orElseThrow(), now, SchedulerObservation.State.ACCOUNTING_LAG, now.plusSeconds(ACCOUNTING_LAG_SECONDS))));
+                new SchedulerObservation(
+                    situation.job(shard).orElseThrow(),
+                    now,
+                    SchedulerObservation.State.ACCOUNTING_LAG,
+                    now.plusSeconds(ACCOUNTING_LAG_SECONDS))));
       }
     }
     return actions;
@@ -69,17 +87,30 @@ public final class Reconcile {
   private static Optional<Action> settle(Situation situation, Logged logged) {
     Observation seen = situation.seen();
     boolean isMerge = logged.decision() instanceof Decision.Merge;
-    boolean isOverdue = logged.entry().createdAt().plusSeconds(isMerge ? MERGE_SECONDS : SUBMISSION_SECONDS).isBefore(seen.now());
+    boolean isOverdue =
+        logged
+            .entry()
+            .createdAt()
+            .plusSeconds(isMerge ? MERGE_SECONDS : SUBMISSION_SECONDS)
+            .isBefore(seen.now());
     boolean isRevoked = situation.ledger().isRevoked(logged);
     if (!(seen.isUnsettledOurs() || seen.isUnsettledOrphaned() || isOverdue || isRevoked)) {
       return Optional.empty();
     }
     String name = situation.names().submission(logged.number());
-    Optional<Long> job = logged.job().or(() -> situation.liveTasks().stream().filter(each -> each.name().equals(name) && !isRevoked).map(Sighting::id).findFirst());
+    Optional<Long> job =
+        logged
+            .job()
+            .or(() ->
+                situation.liveTasks().stream()
+                    .filter(each -> each.name().equals(name) && !isRevoked)
+                    .map(Sighting::id)
+                    .findFirst());
     if (job.isPresent()) {
       return Optional.of(new Action.Adopt(logged, job.get()));
     }
-    // Our own `sbatch` gave no answer, and its job may be on its way. One that comes later is cancelled.
+    // Our own `sbatch` gave no answer, and its job may be on its way. One that comes later is
+    // cancelled.
     boolean mayYetCome = seen.isUnsettledOurs() && !isMerge && !isOverdue && !isRevoked;
     return mayYetCome ? Optional.empty() : Optional.of(new Action.Abandon(logged));
   }
@@ -87,11 +118,15 @@ public final class Reconcile {
   private static List<Job> uselessJobs(Situation situation) {
     Ledger ledger = situation.ledger();
     Map<String, Logged> byName = new HashMap<>();
-    ledger.journal().forEach(logged -> byName.put(situation.names().submission(logged.number()), logged));
+    ledger
+        .journal()
+        .forEach(logged -> byName.put(situation.names().submission(logged.number()), logged));
     Set<Job> useless = new LinkedHashSet<>();
     for (Sighting task : situation.liveTasks()) {
       Logged logged = byName.get(task.name());
-      if (logged != null && logged.outcome() != null && (ledger.isRevoked(logged) || !logged.job().equals(Optional.of(task.id())))) {
+      if (logged != null
+          && logged.outcome() != null
+          && (ledger.isRevoked(logged) || !logged.job().equals(Optional.of(task.id())))) {
         useless.add(new Job.Single(task.id()));
       } else if (task.state() == SchedulerObservation.State.REQUEUED) {
         useless.add(task.job());

@@ -25,23 +25,36 @@ public final class RetryPolicy {
     if (ledger.ordinal(shard) == ledger.forgiven(shard)) {
       return true;
     }
-    return !facts.failures().getLast().cause().repeats() && facts.failures().stream().filter(failure -> !isFree(plan, failure)).count() < plan.maxAttempts();
+    return !facts.failures().getLast().cause().repeats()
+        && facts.failures().stream().filter(failure -> !isFree(plan, failure)).count()
+            < plan.maxAttempts();
   }
 
   /** An attempt whose rows the next one keeps has not been wasted. */
   private static boolean isFree(ResolvedPlan plan, Failure failure) {
-    boolean wasCutShort = failure.cause() == Failure.Cause.TIME_LIMIT || failure.cause() == Failure.Cause.PREEMPTED;
+    boolean wasCutShort =
+        failure.cause() == Failure.Cause.TIME_LIMIT || failure.cause() == Failure.Cause.PREEMPTED;
     return failure.cause() == Failure.Cause.CANCELLED
-        || (wasCutShort && failure.progressed() && plan.invocation().authored().resume() != ResumeMode.NEVER);
+        || (wasCutShort
+            && failure.progressed()
+            && plan.invocation().authored().resume() != ResumeMode.NEVER);
   }
 
   /** The failure that a shard about to start should expect, given those of the first shards. */
   public static Optional<Failure> foreseen(List<Failure> ofFirstShards) {
     boolean areAlike =
         ofFirstShards.size() == FIRST_SHARDS
-            && ofFirstShards.stream().allMatch(each -> each.cause().repeats() && !each.progressed() && each.cause() == ofFirstShards.getFirst().cause());
+            && ofFirstShards.stream()
+                .allMatch(each ->
+                    each.cause().repeats()
+                        && !each.progressed()
+                        && each.cause() == ofFirstShards.getFirst().cause());
     return areAlike
-        ? Optional.of(Failure.of(Failure.Cause.SKIPPED, "not started, since the first shards failed alike: " + ofFirstShards.getFirst().message()))
+        ? Optional.of(
+            Failure.of(
+                Failure.Cause.SKIPPED,
+                "not started, since the first shards failed alike: "
+                    + ofFirstShards.getFirst().message()))
         : Optional.empty();
   }
 
@@ -49,12 +62,18 @@ public final class RetryPolicy {
     Map<String, Integer> counts = new TreeMap<>();
     for (int shard = 0; shard < situation.standings().size(); shard++) {
       for (Failure failure : situation.facts(shard).failures()) {
-        if (failure.cause().blamesNode() && failure.node() != null && Identifier.FORMAT.accepts(failure.node())) {
+        if (failure.cause().blamesNode()
+            && failure.node() != null
+            && Identifier.FORMAT.accepts(failure.node())) {
           counts.merge(failure.node(), 1, Integer::sum);
         }
       }
     }
-    return counts.entrySet().stream().filter(each -> each.getValue() >= FAILURES_OF_A_BAD_NODE).map(Map.Entry::getKey).limit(MOST_AVOIDED).toList();
+    return counts.entrySet().stream()
+        .filter(each -> each.getValue() >= FAILURES_OF_A_BAD_NODE)
+        .map(Map.Entry::getKey)
+        .limit(MOST_AVOIDED)
+        .toList();
   }
 
   /** For an attempt whose job has ended without a verdict. */
@@ -64,7 +83,9 @@ public final class RetryPolicy {
     Failure failure =
         situation.ledger().isRevoked(situation.ledger().submission(shard).orElseThrow())
             ? Failure.of(Failure.Cause.CANCELLED, "the run was cancelled")
-            : job == null ? Failure.of(Failure.Cause.LOST, "the scheduler no longer knows the job") : ofState(job.state());
+            : job == null
+                ? Failure.of(Failure.Cause.LOST, "the scheduler no longer knows the job")
+                : ofState(job.state());
     return failure.on(job == null ? null : job.node(), progress != null && progress.hasAdvanced());
   }
 
@@ -75,7 +96,8 @@ public final class RetryPolicy {
       case PREEMPTED -> Failure.of(Failure.Cause.PREEMPTED, "the job was preempted");
       case REQUEUED -> Failure.of(Failure.Cause.REQUEUED, "Slurm put the job back in the queue");
       case OUT_OF_MEMORY -> Failure.of(Failure.Cause.OUT_OF_MEMORY, "the job ran out of memory");
-      case CANCELLED -> Failure.of(Failure.Cause.KILLED, "the job was cancelled, and not by `plumb cancel`");
+      case CANCELLED ->
+          Failure.of(Failure.Cause.KILLED, "the job was cancelled, and not by `plumb cancel`");
       default -> Failure.of(Failure.Cause.KILLED, "the job ended without saying why");
     };
   }

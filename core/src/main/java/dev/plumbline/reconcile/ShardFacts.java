@@ -12,7 +12,11 @@ import org.jspecify.annotations.Nullable;
  * @param failures of the attempts that count, and in any case of the latest if it has failed
  * @param unseenUntil when a job that is nowhere to be seen is given up
  */
-public record ShardFacts(Stage stage, List<Failure> failures, @Nullable Progress progress, @Nullable Timestamp unseenUntil) {
+public record ShardFacts(
+    Stage stage,
+    List<Failure> failures,
+    @Nullable Progress progress,
+    @Nullable Timestamp unseenUntil) {
   public static final ShardFacts UNTRIED = new ShardFacts(Stage.UNTRIED, List.of(), null, null);
   public static final ShardFacts UNSTARTED = new ShardFacts(Stage.OPEN, List.of(), null, null);
   public static final ShardFacts WON = new ShardFacts(Stage.WON, List.of(), null, null);

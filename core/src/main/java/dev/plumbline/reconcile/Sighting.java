@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param reason why it waits, in the scheduler's word
  */
-public record Sighting(Job job, String name, SchedulerObservation.State state, @Nullable String node, String reason) {
+public record Sighting(
+    Job job, String name, SchedulerObservation.State state, @Nullable String node, String reason) {
   /** Its own id, or its array's. */
   public long id() {
     return switch (job) {
@@ -20,6 +21,8 @@ public record Sighting(Job job, String name, SchedulerObservation.State state, @
 
   /** Whether it still has a place in the queue. */
   public boolean isLive() {
-    return state == SchedulerObservation.State.PENDING || state == SchedulerObservation.State.RUNNING || state == SchedulerObservation.State.REQUEUED;
+    return state == SchedulerObservation.State.PENDING
+        || state == SchedulerObservation.State.RUNNING
+        || state == SchedulerObservation.State.REQUEUED;
   }
 }

@@ -1,10 +1,9 @@
 package dev.plumbline.reconcile;
 
-import dev.plumbline.state.SchedulerObservation;
-
 import dev.plumbline.contracts.Timestamp;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.state.Job;
+import dev.plumbline.state.SchedulerObservation;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -25,7 +24,8 @@ public final class Situation {
   /** A job id alone may be that of an older job. */
   private record Named(String name, Job job) {}
 
-  public Situation(ResolvedPlan plan, JobNames names, Ledger ledger, List<ShardFacts> facts, Observation seen) {
+  public Situation(
+      ResolvedPlan plan, JobNames names, Ledger ledger, List<ShardFacts> facts, Observation seen) {
     this.plan = plan;
     this.names = names;
     this.ledger = ledger;
@@ -60,21 +60,32 @@ public final class Situation {
   }
 
   public List<Integer> shardsThatAre(Standing standing) {
-    return IntStream.range(0, standings.size()).filter(shard -> standings.get(shard) == standing).boxed().toList();
+    return IntStream.range(0, standings.size())
+        .filter(shard -> standings.get(shard) == standing)
+        .boxed()
+        .toList();
   }
 
   /** The job of the shard's latest attempt. */
   public Optional<Job.ArrayTask> job(int shard) {
-    return ledger.submission(shard).flatMap(Logged::job).map(id -> new Job.ArrayTask(id, plan.arrayTaskOf(shard)));
+    return ledger
+        .submission(shard)
+        .flatMap(Logged::job)
+        .map(id -> new Job.ArrayTask(id, plan.arrayTaskOf(shard)));
   }
 
   public Optional<Sighting> sighting(int shard) {
-    return job(shard).map(job -> sightings.get(new Named(names.submission(ledger.submission(shard).orElseThrow().number()), job)));
+    return job(shard)
+        .map(job ->
+            sightings.get(
+                new Named(names.submission(ledger.submission(shard).orElseThrow().number()), job)));
   }
 
   /** The tasks that have a place in the queue, watchers aside. */
   public List<Sighting> liveTasks() {
-    return seen.jobs().stream().filter(each -> each.isLive() && !each.name().equals(names.watcher())).toList();
+    return seen.jobs().stream()
+        .filter(each -> each.isLive() && !each.name().equals(names.watcher()))
+        .toList();
   }
 
   public List<Long> liveArrays() {
@@ -82,12 +93,18 @@ public final class Situation {
   }
 
   public List<Sighting> watchers() {
-    return seen.jobs().stream().filter(each -> each.isLive() && each.name().equals(names.watcher())).sorted(Comparator.comparingLong(Sighting::id)).toList();
+    return seen.jobs().stream()
+        .filter(each -> each.isLive() && each.name().equals(names.watcher()))
+        .sorted(Comparator.comparingLong(Sighting::id))
+        .toList();
   }
 
-  /** A running one in a queue may be about to end, and would have a successor there if it were not. */
+  /**
+   * A running one in a queue may be about to end, and would have a successor there if it were not.
+   */
   public boolean isWatched(Capacity capacity) {
-    return watchers().stream().anyMatch(each -> !capacity.queues() || each.state() == SchedulerObservation.State.PENDING);
+    return watchers().stream()
+        .anyMatch(each -> !capacity.queues() || each.state() == SchedulerObservation.State.PENDING);
   }
 
   public RunState state() {
@@ -95,17 +112,23 @@ public final class Situation {
       return RunState.SUCCEEDED;
     }
     boolean isWon = standings.stream().allMatch(Standing.WON::equals);
-    boolean isBusy = ledger.unsettled().isPresent() || standings.stream().anyMatch(Standing::isUnderway);
-    if (!isBusy && (ledger.isCancelled() || (standings.contains(Standing.CANCELLED) && !standings.contains(Standing.WAITING)))) {
+    boolean isBusy =
+        ledger.unsettled().isPresent() || standings.stream().anyMatch(Standing::isUnderway);
+    if (!isBusy
+        && (ledger.isCancelled()
+            || (standings.contains(Standing.CANCELLED) && !standings.contains(Standing.WAITING)))) {
       return RunState.CANCELLED;
     }
-    if (!isBusy && (ledger.refusal().isPresent() || !(isWon || standings.contains(Standing.WAITING)))) {
+    if (!isBusy
+        && (ledger.refusal().isPresent() || !(isWon || standings.contains(Standing.WAITING)))) {
       return RunState.FAILED;
     }
     if (isWon) {
       return RunState.MERGING;
     }
-    return standings.stream().allMatch(each -> each == Standing.QUEUED || each == Standing.WAITING) ? RunState.QUEUED : RunState.RUNNING;
+    return standings.stream().allMatch(each -> each == Standing.QUEUED || each == Standing.WAITING)
+        ? RunState.QUEUED
+        : RunState.RUNNING;
   }
 
   private Standing judge(int shard) {
@@ -114,7 +137,12 @@ public final class Situation {
       case WON -> Standing.WON;
       case SUCCEEDED -> known.failures().isEmpty() ? Standing.ENDING : Standing.FAILED;
       case OPEN -> open(shard);
-      case UNTRIED, FAILED -> ledger.isHalted(shard) ? Standing.CANCELLED : RetryPolicy.allowsAnother(plan, ledger, shard, known) ? Standing.WAITING : Standing.FAILED;
+      case UNTRIED, FAILED ->
+          ledger.isHalted(shard)
+              ? Standing.CANCELLED
+              : RetryPolicy.allowsAnother(plan, ledger, shard, known)
+                  ? Standing.WAITING
+                  : Standing.FAILED;
     };
   }
 
@@ -129,7 +157,9 @@ public final class Situation {
     Sighting job = sighting(shard).orElse(null);
     if (job == null) {
       Timestamp until = facts.get(shard).unseenUntil();
-      return !seen.hasHistory() || (until != null && until.isBefore(seen.now())) ? Standing.ENDING : Standing.UNSEEN;
+      return !seen.hasHistory() || (until != null && until.isBefore(seen.now()))
+          ? Standing.ENDING
+          : Standing.UNSEEN;
     }
     return switch (job.state()) {
       case PENDING -> Standing.QUEUED;

@@ -22,15 +22,24 @@ import org.jspecify.annotations.Nullable;
  * @param waits why queued jobs wait, in the scheduler's words
  * @param troubles one for each kind of failure that has the last word on some shard
  */
-public record Status(RunState state, Map<Standing, Integer> shards, long rows, long records, double rowsPerSecond,
-    List<String> waits, List<Trouble> troubles, Optional<String> refusal, boolean isUnattended) {
+public record Status(
+    RunState state,
+    Map<Standing, Integer> shards,
+    long rows,
+    long records,
+    double rowsPerSecond,
+    List<String> waits,
+    List<Trouble> troubles,
+    Optional<String> refusal,
+    boolean isUnattended) {
 
   /**
    * Shards whose latest attempts have failed alike.
    *
    * @param example the first of those attempts, which {@code failure} is of
    */
-  public record Trouble(Failure failure, Decision.Try example, List<Integer> shards, boolean isFinal) {}
+  public record Trouble(
+      Failure failure, Decision.Try example, List<Integer> shards, boolean isFinal) {}
 
   public static Status of(Situation situation) {
     Map<Standing, Integer> counts = new EnumMap<>(Standing.class);
@@ -46,32 +55,55 @@ public record Status(RunState state, Map<Standing, Integer> shards, long rows, l
       counts.merge(standing, 1, Integer::sum);
       if (standing == Standing.WON) {
         rows += plan.shards().get(shard).recordRange().length();
-      } else if (facts.progress() != null && (resumes || facts.stage() != ShardFacts.Stage.FAILED)) {
+      } else if (facts.progress() != null
+          && (resumes || facts.stage() != ShardFacts.Stage.FAILED)) {
         rows += facts.progress().rows();
         rate += standing == Standing.RUNNING ? facts.progress().rowsPerSecond() : 0;
       }
-      situation.sighting(shard).filter(job -> standing == Standing.QUEUED && !job.reason().isEmpty()).ifPresent(job -> waits.add(job.reason()));
+      situation
+          .sighting(shard)
+          .filter(job -> standing == Standing.QUEUED && !job.reason().isEmpty())
+          .ifPresent(job -> waits.add(job.reason()));
       Failure failure = lastFailure(situation, shard);
       if (failure != null && failure.cause() != Failure.Cause.CANCELLED) {
         boolean isFinal = standing == Standing.FAILED;
-        int ordinal = situation.ledger().ordinal(shard) - (facts.stage() == ShardFacts.Stage.OPEN && standing != Standing.ENDING ? 1 : 0);
-        Trouble fresh = new Trouble(failure, new Decision.Try(shard, ordinal), new ArrayList<>(), isFinal);
+        int ordinal =
+            situation.ledger().ordinal(shard)
+                - (facts.stage() == ShardFacts.Stage.OPEN && standing != Standing.ENDING ? 1 : 0);
+        Trouble fresh =
+            new Trouble(failure, new Decision.Try(shard, ordinal), new ArrayList<>(), isFinal);
         troubles.computeIfAbsent(failure.cause() + " " + isFinal, _ -> fresh).shards.add(shard);
       }
     }
     RunState state = situation.state();
-    boolean isUnattended = !state.isOver() && situation.watchers().isEmpty() && situation.liveTasks().isEmpty() && (situation.ledger().unsettled().isEmpty() || situation.seen().isUnsettledOrphaned());
-    return new Status(state, counts, rows, plan.invocation().authored().numRecords(), rate, List.copyOf(waits), List.copyOf(troubles.values()), situation.ledger().refusal(), isUnattended);
+    boolean isUnattended =
+        !state.isOver()
+            && situation.watchers().isEmpty()
+            && situation.liveTasks().isEmpty()
+            && (situation.ledger().unsettled().isEmpty() || situation.seen().isUnsettledOrphaned());
+    return new Status(
+        state,
+        counts,
+        rows,
+        plan.invocation().authored().numRecords(),
+        rate,
+        List.copyOf(waits),
+        List.copyOf(troubles.values()),
+        situation.ledger().refusal(),
+        isUnattended);
   }
 
   /** At the present rate, if there is one. */
   public OptionalLong secondsLeft() {
-    return rowsPerSecond > 0 ? OptionalLong.of((long) Math.ceil((records - rows) / rowsPerSecond)) : OptionalLong.empty();
+    return rowsPerSecond > 0
+        ? OptionalLong.of((long) Math.ceil((records - rows) / rowsPerSecond))
+        : OptionalLong.empty();
   }
 
   private static @Nullable Failure lastFailure(Situation situation, int shard) {
     ShardFacts facts = situation.facts(shard);
-    if (facts.stage() == ShardFacts.Stage.OPEN && situation.standings().get(shard) == Standing.ENDING) {
+    if (facts.stage() == ShardFacts.Stage.OPEN
+        && situation.standings().get(shard) == Standing.ENDING) {
       return RetryPolicy.ofEnded(situation, shard);
     }
     return facts.failures().isEmpty() ? null : facts.failures().getLast();

@@ -19,30 +19,48 @@ final class Waves {
     if (waiting.isEmpty() || ledger.refusal().isPresent()) {
       return Optional.empty();
     }
-    int first = waiting.stream().filter(shard -> ledger.ordinal(shard) == 0).findFirst().orElse(waiting.getFirst());
+    int first =
+        waiting.stream()
+            .filter(shard -> ledger.ordinal(shard) == 0)
+            .findFirst()
+            .orElse(waiting.getFirst());
     boolean isRetry = ledger.ordinal(first) > 0;
     List<Integer> alike =
         waiting.stream()
-            .filter(shard -> shard / capacity.arraySize() == first / capacity.arraySize() && (ledger.ordinal(shard) > 0) == isRetry)
+            .filter(shard ->
+                shard / capacity.arraySize() == first / capacity.arraySize()
+                    && (ledger.ordinal(shard) > 0) == isRetry)
             .limit(LARGEST)
             .toList();
 
     int live = situation.liveTasks().size();
-    long room = capacity.places() - (situation.seen().queued() - Math.min(situation.watchers().size(), capacity.queues() ? Capacity.FOR_WATCHERS : Integer.MAX_VALUE));
+    long room =
+        capacity.places()
+            - (situation.seen().queued()
+                - Math.min(
+                    situation.watchers().size(),
+                    capacity.queues() ? Capacity.FOR_WATCHERS : Integer.MAX_VALUE));
     int size = (int) Math.clamp(room, 0, alike.size());
     // Many small arrays would each start their wait in the queue anew.
-    boolean isTooSmall = capacity.queues() && live > 0 && size < alike.size() && size < capacity.places() / 2;
+    boolean isTooSmall =
+        capacity.queues() && live > 0 && size < alike.size() && size < capacity.places() / 2;
     Integer most = capacity.queues() ? situation.plan().arrayTasks().maxConcurrent() : null;
     boolean mustFollow = most != null && live > 0 && live + size > most;
-    // Retries come one by one, and would each follow the last. They wait until they can go together.
+    // Retries come one by one, and would each follow the last. They wait until they can go
+    // together.
     if (size == 0 || isTooSmall || (mustFollow && isRetry)) {
       return Optional.empty();
     }
     return Optional.of(
         new Decision.Submit(
-            alike.stream().limit(size).map(shard -> new Decision.Try(shard, ledger.ordinal(shard) + 1)).toList(),
+            alike.stream()
+                .limit(size)
+                .map(shard -> new Decision.Try(shard, ledger.ordinal(shard) + 1))
+                .toList(),
             most,
             mustFollow ? situation.liveArrays() : List.of(),
-            last != null && last.kind() == Outcome.Kind.REFUSED ? List.of() : RetryPolicy.nodesToAvoid(situation)));
+            last != null && last.kind() == Outcome.Kind.REFUSED
+                ? List.of()
+                : RetryPolicy.nodesToAvoid(situation)));
   }
 }

@@ -25,7 +25,10 @@ public final class SecretUses {
     }
     for (Located<McpProvider> tools :
         intent.invocation().items("mcp_providers", Invocation::mcpProviders)) {
-      add(tools.value().bindings(), tools.value() instanceof McpProvider.Stdio ? tools.at("environment") : tools.place(), uses);
+      add(
+          tools.value().bindings(),
+          tools.value() instanceof McpProvider.Stdio ? tools.at("environment") : tools.place(),
+          uses);
     }
     for (Located<HostedProvider> provider : providers) {
       Optional.ofNullable(provider.value().apiKey())

@@ -64,8 +64,18 @@ public record AttemptManifest(
     return next(now, State.FAILED, candidateOutput, ending);
   }
 
-  private AttemptManifest next(Timestamp now, State then, @Nullable ArtifactReference candidate, @Nullable Ending ending) {
-    return new AttemptManifest(key, attemptOrdinal, createdAt, now.notBefore(updatedAt), resolvedPlan, then, scheduler, candidate, ending);
+  private AttemptManifest next(
+      Timestamp now, State then, @Nullable ArtifactReference candidate, @Nullable Ending ending) {
+    return new AttemptManifest(
+        key,
+        attemptOrdinal,
+        createdAt,
+        now.notBefore(updatedAt),
+        resolvedPlan,
+        then,
+        scheduler,
+        candidate,
+        ending);
   }
 
   private static AttemptManifest declare(Fields<AttemptManifest> f) {

@@ -1,10 +1,9 @@
 package dev.plumbline.state;
 
-import dev.plumbline.contracts.Sha256;
-
 import dev.plumbline.contracts.ArtifactReference;
 import dev.plumbline.contracts.Identifier;
 import dev.plumbline.contracts.RunId;
+import dev.plumbline.contracts.Sha256;
 import dev.plumbline.contracts.Timestamp;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.shape.Fields;

@@ -10,10 +10,14 @@ import dev.plumbline.shape.Variant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What a journal entry decides. A submission and a merge have an {@link Outcome}; orders need none. */
+/**
+ * What a journal entry decides. A submission and a merge have an {@link Outcome}; orders need none.
+ */
 public sealed interface Decision {
   Shape<Decision> SHAPE =
-      Shapes.tagged("kind", "restore the file from a copy",
+      Shapes.tagged(
+          "kind",
+          "restore the file from a copy",
           List.of(
               Variant.of(Submit.class, Submit.SHAPE, "submit"),
               Variant.of(Merge.class, bare("merge", new Merge()), "merge"),
@@ -23,7 +27,10 @@ public sealed interface Decision {
   /** The attempt of this ordinal, at the shard of this index. */
   record Try(int shard, int ordinal) {
     static final Shape<Try> SHAPE =
-        Shapes.object(f -> new Try(f.key("shard", Shapes.INDEX, Try::shard).required(), f.key("ordinal", Shapes.COUNT, Try::ordinal).required()));
+        Shapes.object(f ->
+            new Try(
+                f.key("shard", Shapes.INDEX, Try::shard).required(),
+                f.key("ordinal", Shapes.COUNT, Try::ordinal).required()));
 
     public RelativePath folder() {
       return RunFolder.of(ShardId.of(shard), ordinal);
@@ -37,7 +44,8 @@ public sealed interface Decision {
    * @param after the jobs that must have ended first
    * @param avoid nodes
    */
-  record Submit(List<Try> tries, @Nullable Integer throttle, List<Long> after, List<String> avoid) implements Decision {
+  record Submit(List<Try> tries, @Nullable Integer throttle, List<Long> after, List<String> avoid)
+      implements Decision {
     static final Shape<Submit> SHAPE =
         Shapes.object(f -> {
           f.constant("kind", Shapes.word("submit"), "");
@@ -65,7 +73,8 @@ public sealed interface Decision {
     static final Shape<Continue> SHAPE =
         Shapes.object(f -> {
           f.constant("kind", Shapes.word("continue"), "");
-          return new Continue(f.key("shards", Shapes.list(Shapes.INDEX), Continue::shards).required());
+          return new Continue(
+              f.key("shards", Shapes.list(Shapes.INDEX), Continue::shards).required());
         });
   }
 

@@ -5,10 +5,9 @@ import dev.plumbline.shape.Fields;
 import dev.plumbline.shape.Format;
 import dev.plumbline.shape.Shape;
 import dev.plumbline.shape.Shapes;
+import dev.plumbline.state.AttemptManifest.Ending;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-
-import dev.plumbline.state.AttemptManifest.Ending;
 
 /**
  * {@code failure.json}: why an attempt failed. It counts only beside a verdict that says so.
@@ -17,7 +16,13 @@ import dev.plumbline.state.AttemptManifest.Ending;
  * @param log the name of the log that says most, in the attempt's {@code logs}
  * @param missing the records that a partial candidate lacks
  */
-public record Failure(Cause cause, String message, @Nullable String node, boolean progressed, @Nullable String log, List<RecordRange> missing) {
+public record Failure(
+    Cause cause,
+    String message,
+    @Nullable String node,
+    boolean progressed,
+    @Nullable String log,
+    List<RecordRange> missing) {
   /** The kinds of failure, as far as they call for different answers. */
   public enum Cause {
     SETUP(Ending.FAILED),
@@ -67,7 +72,8 @@ public record Failure(Cause cause, String message, @Nullable String node, boolea
 
   private static final Shape<Cause> CAUSE = Shapes.choice(Cause.values());
 
-  public static final RecordFormat<Failure> FORMAT = new RecordFormat<>("failure", Failure::declare, (_, _) -> {});
+  public static final RecordFormat<Failure> FORMAT =
+      new RecordFormat<>("failure", Failure::declare, (_, _) -> {});
 
   public static Failure of(Cause cause, String message) {
     return new Failure(cause, message, null, false, null, List.of());

@@ -4,11 +4,12 @@ import dev.plumbline.contracts.Timestamp;
 import dev.plumbline.shape.Fields;
 
 /**
- * {@code journal/0001.json}: one thing that was decided for the whole run. Only one
- * writer can create an entry of a given number, which puts all decisions in one order.
+ * {@code journal/0001.json}: one thing that was decided for the whole run. Only one writer can
+ * create an entry of a given number, which puts all decisions in one order.
  */
 public record JournalEntry(Timestamp createdAt, Author author, Decision decision) {
-  public static final RecordFormat<JournalEntry> FORMAT = new RecordFormat<>("journal entry", JournalEntry::declare, (_, _) -> {});
+  public static final RecordFormat<JournalEntry> FORMAT =
+      new RecordFormat<>("journal entry", JournalEntry::declare, (_, _) -> {});
 
   private static JournalEntry declare(Fields<JournalEntry> f) {
     return new JournalEntry(

@@ -8,8 +8,8 @@ import dev.plumbline.shape.Shapes;
 import org.jspecify.annotations.Nullable;
 
 /**
- * {@code journal/0001.outcome.json}: what came of an entry. Whoever writes it first is right, and the others fall
- * in with that.
+ * {@code journal/0001.outcome.json}: what came of an entry. Whoever writes it first is right, and
+ * the others fall in with that.
  *
  * @param job the array that a submission became
  */
@@ -25,7 +25,8 @@ public record Outcome(Kind kind, Timestamp at, @Nullable Long job, @Nullable Str
 
   private static final Shape<Kind> KIND = Shapes.choice(Kind.values());
 
-  public static final RecordFormat<Outcome> FORMAT = new RecordFormat<>("outcome", Outcome::declare, (_, _) -> {});
+  public static final RecordFormat<Outcome> FORMAT =
+      new RecordFormat<>("outcome", Outcome::declare, (_, _) -> {});
 
   private static Outcome declare(Fields<Outcome> f) {
     return new Outcome(

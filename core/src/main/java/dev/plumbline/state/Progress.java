@@ -10,7 +10,8 @@ import dev.plumbline.shape.Shapes;
  * @param kept the rows that it took over from earlier attempts, which {@code rows} includes
  */
 public record Progress(Timestamp startedAt, Timestamp updatedAt, long kept, long rows) {
-  public static final RecordFormat<Progress> FORMAT = new RecordFormat<>("progress", Progress::declare, (_, _) -> {});
+  public static final RecordFormat<Progress> FORMAT =
+      new RecordFormat<>("progress", Progress::declare, (_, _) -> {});
 
   public boolean hasAdvanced() {
     return rows > kept;

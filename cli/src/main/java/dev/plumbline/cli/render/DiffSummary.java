@@ -3,12 +3,9 @@ package dev.plumbline.cli.render;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.plumbline.compiler.Difference;
-import dev.plumbline.document.Canonical;
 import dev.plumbline.document.Node;
-import dev.plumbline.text.Words;
 import java.util.List;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /** How two runs differ, one line each. */
 public final class DiffSummary {
@@ -38,6 +35,4 @@ public final class DiffSummary {
                                 ? Node.Null.VALUE
                                 : Node.of(each.consequence()))));
   }
-
-  
 }

@@ -23,14 +23,33 @@ public final class DryRun {
   public static String text(StoredPlan stored) {
     BatchScripts scripts = new BatchScripts(stored);
     StringBuilder text = new StringBuilder(PlanSummary.text(stored.plan(), stored.digest()));
-    text.append("\n== ").append(RunFolder.JOB_SCRIPT).append(": one for each attempt\n").append(scripts.job());
-    text.append("\n== ").append(RunFolder.WATCHER_SCRIPT).append(": retries and merges\n").append(scripts.watcher());
+    text.append("\n== ")
+        .append(RunFolder.JOB_SCRIPT)
+        .append(": one for each attempt\n")
+        .append(scripts.job());
+    text.append("\n== ")
+        .append(RunFolder.WATCHER_SCRIPT)
+        .append(": retries and merges\n")
+        .append(scripts.watcher());
     for (ServerCommand command : commands(stored.plan())) {
       ServerProcess process = command.process();
-      text.append(Words.fill("\n== {}: `{}` on node {}, {}, after at most {}\n", process.name(), process.deployment().authored().modelAlias(), process.node(),
-          process.gpus() == 0 ? "no GPU" : "GPUs " + process.firstGpu() + "-" + (process.firstGpu() + process.gpus() - 1), Words.duration(process.delaySeconds())));
-      command.environment().forEach((name, binding) -> text.append("export ").append(name).append('=').append(spelt(binding)).append('\n'));
-      text.append(command.step().isEmpty() ? "" : Shell.line(command.step()) + " \\\n  ").append(Shell.line(command.server())).append('\n');
+      text.append(
+          Words.fill(
+              "\n== {}: `{}` on node {}, {}, after at most {}\n",
+              process.name(),
+              process.deployment().authored().modelAlias(),
+              process.node(),
+              process.gpus() == 0
+                  ? "no GPU"
+                  : "GPUs " + process.firstGpu() + "-" + (process.firstGpu() + process.gpus() - 1),
+              Words.duration(process.delaySeconds())));
+      command
+          .environment()
+          .forEach((name, binding) ->
+              text.append("export ").append(name).append('=').append(spelt(binding)).append('\n'));
+      text.append(command.step().isEmpty() ? "" : Shell.line(command.step()) + " \\\n  ")
+          .append(Shell.line(command.server()))
+          .append('\n');
     }
     return text.toString();
   }
@@ -44,15 +63,28 @@ public final class DryRun {
         .with("plan_sha256", stored.digest().hex())
         .with("batch_script", scripts.job())
         .with("watcher_script", scripts.watcher())
-        .with("servers", Node.of(commands(stored.plan()), command ->
-            Node.Mapping.EMPTY.with("name", command.process().name()).with("step", Node.of(command.step(), Node::of)).with("command", Node.of(command.server(), Node::of))
-                .with("first_gpu", Node.of(command.process().firstGpu())).with("gpus", Node.of(command.process().gpus()))
-                .with("environment", Shapes.map(Format.STRING, Binding.SHAPE).write(command.environment()))));
+        .with(
+            "servers",
+            Node.of(
+                commands(stored.plan()),
+                command ->
+                    Node.Mapping.EMPTY
+                        .with("name", command.process().name())
+                        .with("step", Node.of(command.step(), Node::of))
+                        .with("command", Node.of(command.server(), Node::of))
+                        .with("first_gpu", Node.of(command.process().firstGpu()))
+                        .with("gpus", Node.of(command.process().gpus()))
+                        .with(
+                            "environment",
+                            Shapes.map(Format.STRING, Binding.SHAPE)
+                                .write(command.environment()))));
   }
 
   private static List<ServerCommand> commands(ResolvedPlan plan) {
     Placement placement = Placement.imagined(plan);
-    return ServerProcess.allOf(plan).stream().map(process -> ServerCommand.of(plan, process, placement)).toList();
+    return ServerProcess.allOf(plan).stream()
+        .map(process -> ServerCommand.of(plan, process, placement))
+        .toList();
   }
 
   private static String spelt(Binding binding) {

@@ -17,18 +17,45 @@ public final class RunList {
   /** A run, which may not be readable, or not ours. */
   public record Row(Path folder, Result<Situation> situation) {
     String state() {
-      return situation.value().map(known -> known.state().isOver() ? Words.of(known.state()) : "unfinished")
-          .orElseGet(() -> situation.diagnostics().getFirst().code() == Code.RUN_FOREIGN ? "foreign" : "damaged");
+      return situation
+          .value()
+          .map(known -> known.state().isOver() ? Words.of(known.state()) : "unfinished")
+          .orElseGet(() ->
+              situation.diagnostics().getFirst().code() == Code.RUN_FOREIGN
+                  ? "foreign"
+                  : "damaged");
     }
   }
 
   public static String text(List<Row> rows) {
-    return rows.isEmpty() ? "no runs\n"
-        : Columns.table(rows.stream().map(row -> List.of(Runs.id(row.folder), row.state(),
-            row.situation.value().map(Status::of).map(status -> Columns.grouped(status.rows()) + " of " + Columns.count(status.records(), "row")).orElse(""))).toList());
+    return rows.isEmpty()
+        ? "no runs\n"
+        : Columns.table(
+            rows.stream()
+                .map(row ->
+                    List.of(
+                        Runs.id(row.folder),
+                        row.state(),
+                        row.situation
+                            .value()
+                            .map(Status::of)
+                            .map(status ->
+                                Columns.grouped(status.rows())
+                                    + " of "
+                                    + Columns.count(status.records(), "row"))
+                            .orElse("")))
+                .toList());
   }
 
   public static Node json(List<Row> rows) {
-    return Node.Mapping.EMPTY.with("runs", Node.of(rows, row -> Node.Mapping.EMPTY.with("run_id", Runs.id(row.folder)).with("run_dir", row.folder.toString()).with("state", row.state())));
+    return Node.Mapping.EMPTY.with(
+        "runs",
+        Node.of(
+            rows,
+            row ->
+                Node.Mapping.EMPTY
+                    .with("run_id", Runs.id(row.folder))
+                    .with("run_dir", row.folder.toString())
+                    .with("state", row.state())));
   }
 }

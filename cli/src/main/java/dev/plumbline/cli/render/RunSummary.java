@@ -1,5 +1,8 @@
 package dev.plumbline.cli.render;
 
+import static dev.plumbline.cli.render.Columns.count;
+import static dev.plumbline.cli.render.Columns.grouped;
+
 import dev.plumbline.document.Canonical;
 import dev.plumbline.document.Node;
 import dev.plumbline.reconcile.RunState;
@@ -13,8 +16,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.stream.Collectors;
-import static dev.plumbline.cli.render.Columns.count;
-import static dev.plumbline.cli.render.Columns.grouped;
 
 /**
  * Where a run stands, on one screen at any size.
@@ -23,19 +24,32 @@ import static dev.plumbline.cli.render.Columns.grouped;
  * @param isSeen whether the scheduler has answered
  * @param lastLines gives so many of a failure's log
  */
-public record RunSummary(Situation situation, String handle, boolean isSeen, BiFunction<Status.Trouble, Integer, List<String>> lastLines) {
+public record RunSummary(
+    Situation situation,
+    String handle,
+    boolean isSeen,
+    BiFunction<Status.Trouble, Integer, List<String>> lastLines) {
   private static final int BAR_CELLS = 30;
   private static final int MOST_TROUBLES = 4;
   private static final int LOG_LINES = 12;
   private static final int LOG_WIDTH = 160;
 
   public static Node.Mapping identity(Situation situation) {
-    return Node.Mapping.EMPTY.with("run_id", situation.plan().runId().text()).with("run_dir", situation.plan().folder().root().text()).with("state", Words.of(situation.state()));
+    return Node.Mapping.EMPTY
+        .with("run_id", situation.plan().runId().text())
+        .with("run_dir", situation.plan().folder().root().text())
+        .with("state", Words.of(situation.state()));
   }
 
   /** For a run that goes on without us. */
   public static String left(Situation situation, String handle, boolean asJson) {
-    return asJson ? Canonical.PRETTY.text(identity(situation)) : "the run goes on; see it with `plumb status " + handle + "`, or stop it with `plumb cancel " + handle + "`\n";
+    return asJson
+        ? Canonical.PRETTY.text(identity(situation))
+        : "the run goes on; see it with `plumb status "
+            + handle
+            + "`, or stop it with `plumb cancel "
+            + handle
+            + "`\n";
   }
 
   public static String line(Situation situation) {
@@ -48,16 +62,37 @@ public record RunSummary(Situation situation, String handle, boolean isSeen, BiF
     int cells = (int) ((double) status.rows() / status.records() * BAR_CELLS);
     List<List<String>> table = new ArrayList<>();
     table.add(List.of("Run", situation.plan().runId() + ": " + Words.of(status.state())));
-    table.add(List.of("Rows", "[" + "#".repeat(cells) + ".".repeat(BAR_CELLS - cells) + "] " + rows(status)));
+    table.add(
+        List.of(
+            "Rows", "[" + "#".repeat(cells) + ".".repeat(BAR_CELLS - cells) + "] " + rows(status)));
     table.add(List.of("Shards", shards(status, isSeen)));
     if (!situation.liveArrays().isEmpty() && !status.state().isOver()) {
-      table.add(List.of("Jobs", Words.and(situation.liveArrays()) + (status.waits().isEmpty() ? "" : ", waiting for " + Words.and(status.waits()))));
+      table.add(
+          List.of(
+              "Jobs",
+              Words.and(situation.liveArrays())
+                  + (status.waits().isEmpty()
+                      ? ""
+                      : ", waiting for " + Words.and(status.waits()))));
     }
     status.refusal().ifPresent(reason -> table.add(List.of("Stopped", reason)));
-    List<Status.Trouble> troubles = status.troubles().stream().sorted(Comparator.comparing(each -> !each.isFinal())).limit(MOST_TROUBLES).toList();
+    List<Status.Trouble> troubles =
+        status.troubles().stream()
+            .sorted(Comparator.comparing(each -> !each.isFinal()))
+            .limit(MOST_TROUBLES)
+            .toList();
     for (Status.Trouble trouble : troubles) {
-      table.add(List.of(trouble.isFinal() ? "Failed" : "Retrying", "shard" + (trouble.shards().size() == 1 ? " " : "s ") + Words.and(trouble.shards()) + ": " + trouble.failure().message()));
-      lastLines.apply(trouble, trouble.isFinal() ? Math.max(2, LOG_LINES / 2 / troubles.size()) : 2).forEach(line -> table.add(List.of("", "| " + shortened(line))));
+      table.add(
+          List.of(
+              trouble.isFinal() ? "Failed" : "Retrying",
+              "shard"
+                  + (trouble.shards().size() == 1 ? " " : "s ")
+                  + Words.and(trouble.shards())
+                  + ": "
+                  + trouble.failure().message()));
+      lastLines
+          .apply(trouble, trouble.isFinal() ? Math.max(2, LOG_LINES / 2 / troubles.size()) : 2)
+          .forEach(line -> table.add(List.of("", "| " + shortened(line))));
       table.add(List.of("", advice(trouble)));
     }
     if (status.state() == RunState.SUCCEEDED) {
@@ -77,37 +112,82 @@ public record RunSummary(Situation situation, String handle, boolean isSeen, BiF
         .with("rows", Node.of(status.rows()))
         .with("records", Node.of(status.records()))
         .with("rows_per_second", Node.of(status.rowsPerSecond()))
-        .with("seconds_left", status.secondsLeft().isPresent() ? Node.of(status.secondsLeft().getAsLong()) : Node.Null.VALUE)
+        .with(
+            "seconds_left",
+            status.secondsLeft().isPresent()
+                ? Node.of(status.secondsLeft().getAsLong())
+                : Node.Null.VALUE)
         .with("shards", shards)
-        .with("job_ids", Node.of(situation.ledger().journal().stream().flatMap(each -> each.job().stream()).toList(), id -> Node.of((long) id)))
-        .with("dataset", status.state() == RunState.SUCCEEDED ? Node.of(situation.plan().destination().root().text()) : Node.Null.VALUE)
+        .with(
+            "job_ids",
+            Node.of(
+                situation.ledger().journal().stream().flatMap(each -> each.job().stream()).toList(),
+                id -> Node.of((long) id)))
+        .with(
+            "dataset",
+            status.state() == RunState.SUCCEEDED
+                ? Node.of(situation.plan().destination().root().text())
+                : Node.Null.VALUE)
         .with("refusal", status.refusal().map(Node::of).orElse(Node.Null.VALUE))
-        .with("failures", Node.of(status.troubles(), trouble ->
-            Node.Mapping.EMPTY.with("cause", Words.of(trouble.failure().cause())).with("message", trouble.failure().message()).with("final", Node.of(trouble.isFinal()))
-                .with("shards", Node.of(trouble.shards(), shard -> Node.of((long) shard))).with("log", Node.of(lastLines.apply(trouble, LOG_LINES), Node::of))));
+        .with(
+            "failures",
+            Node.of(
+                status.troubles(),
+                trouble ->
+                    Node.Mapping.EMPTY
+                        .with("cause", Words.of(trouble.failure().cause()))
+                        .with("message", trouble.failure().message())
+                        .with("final", Node.of(trouble.isFinal()))
+                        .with("shards", Node.of(trouble.shards(), shard -> Node.of((long) shard)))
+                        .with("log", Node.of(lastLines.apply(trouble, LOG_LINES), Node::of))));
   }
 
   private static String rows(Status status) {
-    String rate = status.rowsPerSecond() >= 10 ? grouped(Math.round(status.rowsPerSecond())) : Double.toString(Math.round(status.rowsPerSecond() * 100) / 100.0);
-    return grouped(status.rows()) + " of " + count(status.records(), "row")
-        + status.secondsLeft().stream().mapToObj(seconds -> ", " + rate + " a second, about " + Words.duration(seconds < 600 ? seconds : seconds / 60 * 60) + " left").findFirst().orElse("");
+    String rate =
+        status.rowsPerSecond() >= 10
+            ? grouped(Math.round(status.rowsPerSecond()))
+            : Double.toString(Math.round(status.rowsPerSecond() * 100) / 100.0);
+    return grouped(status.rows())
+        + " of "
+        + count(status.records(), "row")
+        + status.secondsLeft().stream()
+            .mapToObj(seconds ->
+                ", "
+                    + rate
+                    + " a second, about "
+                    + Words.duration(seconds < 600 ? seconds : seconds / 60 * 60)
+                    + " left")
+            .findFirst()
+            .orElse("");
   }
 
   private static String shards(Status status, boolean isSeen) {
     return status.shards().entrySet().stream()
-        .map(each -> grouped(each.getValue()) + " " + (each.getKey() != Standing.UNSEEN ? Words.of(each.getKey()) : isSeen ? "unknown for now" : "queued or running"))
+        .map(each ->
+            grouped(each.getValue())
+                + " "
+                + (each.getKey() != Standing.UNSEEN
+                    ? Words.of(each.getKey())
+                    : isSeen ? "unknown for now" : "queued or running"))
         .collect(Collectors.joining(", "));
   }
 
   private String advice(Status.Trouble trouble) {
-    String logs = "plumb logs " + handle + " --shard " + trouble.example().shard() + " --attempt " + trouble.example().ordinal();
+    String logs =
+        "plumb logs "
+            + handle
+            + " --shard "
+            + trouble.example().shard()
+            + " --attempt "
+            + trouble.example().ordinal();
     if (!trouble.isFinal()) {
       return logs;
     }
     return switch (trouble.failure().cause()) {
       case PIN_CHANGED -> "restore it and retry; or submit the run file again, as a new run";
       case SKIPPED -> "mend the first shards' fault";
-      case TIME_LIMIT -> "use `resume: if_possible` with a smaller `buffer_size`, more shards, or more time";
+      case TIME_LIMIT ->
+          "use `resume: if_possible` with a smaller `buffer_size`, more shards, or more time";
       case OUT_OF_MEMORY -> "ask for more `submission.memory`";
       case ROWS -> logs + "; plumb merge " + handle + " --incomplete DEST keeps the other rows";
       default -> logs;
@@ -119,12 +199,17 @@ public record RunSummary(Situation situation, String handle, boolean isSeen, BiF
       case SUCCEEDED -> Optional.empty();
       case FAILED, CANCELLED -> Optional.of("plumb retry " + handle);
       case QUEUED, RUNNING, MERGING ->
-          Optional.of(isSeen && status.isUnattended() ? "plumb retry " + handle + ", unless `plumb run` is at work on it" : "plumb status " + handle + " --watch");
+          Optional.of(
+              isSeen && status.isUnattended()
+                  ? "plumb retry " + handle + ", unless `plumb run` is at work on it"
+                  : "plumb status " + handle + " --watch");
     };
   }
 
   private static String shortened(String line) {
     String plain = line.replaceAll("\033\\[[0-9;]*[A-Za-z]", "").replace('\t', ' ');
-    return Words.length(plain) <= LOG_WIDTH ? plain : plain.substring(0, plain.offsetByCodePoints(0, LOG_WIDTH)) + "...";
+    return Words.length(plain) <= LOG_WIDTH
+        ? plain
+        : plain.substring(0, plain.offsetByCodePoints(0, LOG_WIDTH)) + "...";
   }
 }

@@ -97,11 +97,17 @@ public final class AtomicFile {
   }
 
   private static Path temporaryBeside(Path record) {
-    return record.resolveSibling(".state." + HexFormat.of().toHexDigits(UUID.randomUUID().getLeastSignificantBits()) + ".tmp");
+    return record.resolveSibling(
+        ".state."
+            + HexFormat.of().toHexDigits(UUID.randomUUID().getLeastSignificantBits())
+            + ".tmp");
   }
 
   private static void writePrivately(Path path, byte[] bytes) throws IOException {
-    writeDurably(path, sink -> sink.accept(bytes, 0, bytes.length), PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+    writeDurably(
+        path,
+        sink -> sink.accept(bytes, 0, bytes.length),
+        PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
   }
 
   private static void writeDurably(Path path, Content content, FileAttribute<?>... attributes)

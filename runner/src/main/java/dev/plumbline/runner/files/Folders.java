@@ -1,7 +1,5 @@
 package dev.plumbline.runner.files;
 
-import java.nio.file.attribute.PosixFilePermissions;
-
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -9,6 +7,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.FileVisitOption;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -37,7 +36,11 @@ public final class Folders {
 
   /** Makes a folder, and those above it that are missing, for its owner alone. */
   public static Path makePrivate(Path folder) throws IOException {
-    return Files.isDirectory(folder) ? folder : Files.createDirectories(folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+    return Files.isDirectory(folder)
+        ? folder
+        : Files.createDirectories(
+            folder,
+            PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
   }
 
   /** Removes a folder of our own, as far as it can. It follows no link. */

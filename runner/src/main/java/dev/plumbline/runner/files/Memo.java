@@ -1,7 +1,5 @@
 package dev.plumbline.runner.files;
 
-import java.util.function.Predicate;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -22,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,17 +44,25 @@ public final class Memo {
     this.build = Packaged.VERSION + host.setting("PLUMB_HOME").orElse("");
   }
 
-  /** The answer to a question about these files, worked out only if one of them or Plumbline has changed. */
-  public <T> T recall(String question, List<Path> files, Shape<T> shape, Obstacle.Work<T> work) throws Obstacle {
+  /**
+   * The answer to a question about these files, worked out only if one of them or Plumbline has
+   * changed.
+   */
+  public <T> T recall(String question, List<Path> files, Shape<T> shape, Obstacle.Work<T> work)
+      throws Obstacle {
     return recall(question, files, shape, work, _ -> true);
   }
 
   /** The same, for an answer that is not always worth keeping. */
-  public <T> T recall(String question, List<Path> files, Shape<T> shape, Obstacle.Work<T> work, Predicate<T> keeps) throws Obstacle {
+  public <T> T recall(
+      String question, List<Path> files, Shape<T> shape, Obstacle.Work<T> work, Predicate<T> keeps)
+      throws Obstacle {
     return forAnyBuild(build + question, files, shape, work, keeps);
   }
 
-  private <T> T forAnyBuild(String question, List<Path> files, Shape<T> shape, Obstacle.Work<T> work, Predicate<T> keeps) throws Obstacle {
+  private <T> T forAnyBuild(
+      String question, List<Path> files, Shape<T> shape, Obstacle.Work<T> work, Predicate<T> keeps)
+      throws Obstacle {
     List<Stamp> stamps = stamps(files);
     Path entry =
         folder == null
@@ -68,7 +75,9 @@ public final class Memo {
     }
     T answer = work.run();
     Instant settled = Instant.now().minus(COARSEST_TICK);
-    if (entry != null && keeps.test(answer) && stamps.equals(stamps(files))
+    if (entry != null
+        && keeps.test(answer)
+        && stamps.equals(stamps(files))
         && stamps.stream().allMatch(stamp -> stamp.changed.isBefore(settled))) {
       write(entry, shape.write(answer));
     }
@@ -77,7 +86,8 @@ public final class Memo {
 
   /** A file's digest. {@code ifUnreadable} is the rule that it breaks by having none. */
   public Sha256 digest(Path file, Code ifUnreadable) throws Obstacle {
-    return forAnyBuild("sha256", List.of(file), Sha256.SHAPE, () -> hash(file, ifUnreadable), _ -> true);
+    return forAnyBuild(
+        "sha256", List.of(file), Sha256.SHAPE, () -> hash(file, ifUnreadable), _ -> true);
   }
 
   /** The same, without remembering it. */

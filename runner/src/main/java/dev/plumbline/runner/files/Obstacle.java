@@ -71,9 +71,14 @@ public final class Obstacle extends Exception {
 
   /** The value, or the first error as an obstacle. */
   public static <T> T unless(Result<T> result) throws Obstacle {
-    Diagnostic error = result.diagnostics().stream().filter(Diagnostic::isError).findFirst().orElse(null);
+    Diagnostic error =
+        result.diagnostics().stream().filter(Diagnostic::isError).findFirst().orElse(null);
     if (error != null) {
-      throw new Obstacle(error.code(), (error.location().file().isEmpty() ? "" : Words.fill("`{}`: ", error.location().file())) + error.message(), error.help());
+      throw new Obstacle(
+          error.code(),
+          (error.location().file().isEmpty() ? "" : Words.fill("`{}`: ", error.location().file()))
+              + error.message(),
+          error.help());
     }
     return result.orElseThrow();
   }

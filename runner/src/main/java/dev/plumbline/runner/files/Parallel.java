@@ -8,7 +8,10 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 
-/** Work on many files at once. It mostly waits for the file system, so there are more threads than cores. */
+/**
+ * Work on many files at once. It mostly waits for the file system, so there are more threads than
+ * cores.
+ */
 public final class Parallel {
   private static final int THREADS = 8;
 
@@ -30,7 +33,9 @@ public final class Parallel {
       return results;
     }
     try (ExecutorService threads = Executors.newFixedThreadPool(THREADS)) {
-      for (Future<R> future : threads.invokeAll(items.stream().<Callable<R>>map(item -> () -> step.apply(item)).toList())) {
+      for (Future<R> future :
+          threads.invokeAll(
+              items.stream().<Callable<R>>map(item -> () -> step.apply(item)).toList())) {
         results.add(future.get());
       }
       return results;

@@ -1,10 +1,5 @@
 package dev.plumbline.runner.files;
 
-import dev.plumbline.plan.StoredPlan;
-import dev.plumbline.shape.Findings;
-import dev.plumbline.shape.Loader;
-import java.util.Optional;
-
 import dev.plumbline.compiler.Authored;
 import dev.plumbline.compiler.Checked;
 import dev.plumbline.compiler.Compiled;
@@ -20,6 +15,9 @@ import dev.plumbline.diagnostics.Result;
 import dev.plumbline.diagnostics.Source;
 import dev.plumbline.document.Limits;
 import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.plan.StoredPlan;
+import dev.plumbline.shape.Findings;
+import dev.plumbline.shape.Loader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -28,6 +26,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -82,17 +81,25 @@ public final class RunFiles {
 
   /** Of the run file, which may here be a saved plan instead. */
   public Result<Outline> outline(Options options) {
-    return savedPlan().map(plan -> plan.map(Outline::of)).orElseGet(() -> authored().then(files -> Outline.of(files, folder(), host.completing(options))));
+    return savedPlan()
+        .map(plan -> plan.map(Outline::of))
+        .orElseGet(
+            () -> authored().then(files -> Outline.of(files, folder(), host.completing(options))));
   }
 
   /** The plan that the file is, if it is one and not a run file. */
   public Optional<Result<StoredPlan>> savedPlan() {
-    return Sources.readRegular(host, run, Limits.PLAN).value().filter(PlanReader::looksLikePlan).map(PlanReader::read);
+    return Sources.readRegular(host, run, Limits.PLAN)
+        .value()
+        .filter(PlanReader::looksLikePlan)
+        .map(PlanReader::read);
   }
 
   /** The run's {@code name}, whatever else is wrong with the file. */
   public Optional<String> name() {
-    return read(run).value().map(source -> Loader.authored(source, new Findings()).at("name").spelling());
+    return read(run)
+        .value()
+        .map(source -> Loader.authored(source, new Findings()).at("name").spelling());
   }
 
   /** Writes the plan, but never over one of the files that it was compiled from. */

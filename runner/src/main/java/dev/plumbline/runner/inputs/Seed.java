@@ -1,29 +1,28 @@
 package dev.plumbline.runner.inputs;
 
-import dev.plumbline.document.Node;
-import dev.plumbline.resolve.Builder;
-import dev.plumbline.shape.Place;
-import java.nio.file.PathMatcher;
-import java.util.regex.PatternSyntaxException;
-import static java.util.Objects.requireNonNullElse;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.plumbline.contracts.Sha256;
 import dev.plumbline.diagnostics.Code;
+import dev.plumbline.document.Node;
+import dev.plumbline.resolve.Builder;
 import dev.plumbline.runner.files.Folders;
 import dev.plumbline.runner.files.Memo;
 import dev.plumbline.runner.files.Obstacle;
+import dev.plumbline.shape.Place;
 import dev.plumbline.shape.Shapes;
 import java.io.IOException;
 import java.nio.file.FileVisitOption;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.PathMatcher;
 import java.security.MessageDigest;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.regex.PatternSyntaxException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,7 +36,9 @@ public record Seed(Sha256 pin, @Nullable Long rows) {
 
   /** As this builder reads it. */
   public static Seed of(Path path, Builder builder, Memo memo) throws Obstacle {
-    return builder.seedIsFolder() ? ofFolder(path, builder.seed().at("source"), memo) : ofTable(path, memo);
+    return builder.seedIsFolder()
+        ? ofFolder(path, builder.seed().at("source"), memo)
+        : ofTable(path, memo);
   }
 
   /** A table is one file, or all that match a path such as {@code data/*.parquet}. */
@@ -63,22 +64,37 @@ public record Seed(Sha256 pin, @Nullable Long rows) {
     return new Seed(pin, rows);
   }
 
-  /** Only the files that the source's pattern takes: others may come and go, as the lock itself does. */
+  /**
+   * Only the files that the source's pattern takes: others may come and go, as the lock itself
+   * does.
+   */
   private static Seed ofFolder(Path folder, Place source, Memo memo) throws Obstacle {
     String pattern = requireNonNullElse(source.at("file_pattern").string(), "*");
-    boolean isFlat = source.at("recursive").node() instanceof Node.Bool recursive && !recursive.value();
+    boolean isFlat =
+        source.at("recursive").node() instanceof Node.Bool recursive && !recursive.value();
     try {
-      PathMatcher matcher = folder.getFileSystem().getPathMatcher("glob:" + pattern.replaceAll("[{}\\\\]", "\\\\$0"));
+      PathMatcher matcher =
+          folder.getFileSystem().getPathMatcher("glob:" + pattern.replaceAll("[{}\\\\]", "\\\\$0"));
       List<Path> files =
           (isFlat ? Folders.list(folder) : Folders.walk(folder, FileVisitOption.FOLLOW_LINKS))
-              .stream().filter(file -> Files.isRegularFile(file) && matcher.matches(file.getFileName())).toList();
-      if (files.isEmpty() || files.stream().anyMatch(file -> file.toString().endsWith(".lock.json"))) {
-        throw Obstacle.of(Code.SEED_FILE, files.isEmpty() ? "no file in `{}` matches `{}`" : "`{}` holds a lock that matches `{}`, so it would never stop changing", folder, pattern)
+              .stream()
+                  .filter(file -> Files.isRegularFile(file) && matcher.matches(file.getFileName()))
+                  .toList();
+      if (files.isEmpty()
+          || files.stream().anyMatch(file -> file.toString().endsWith(".lock.json"))) {
+        throw Obstacle.of(
+                Code.SEED_FILE,
+                files.isEmpty()
+                    ? "no file in `{}` matches `{}`"
+                    : "`{}` holds a lock that matches `{}`, so it would never stop changing",
+                folder,
+                pattern)
             .help("keep the seed's files in a folder of their own, and check `file_pattern`");
       }
       return new Seed(digest(folder, files, memo), null);
     } catch (PatternSyntaxException _) {
-      throw Obstacle.of(Code.SEED_FILE, "`{}` is not a pattern of file names", pattern).help("close its `[`");
+      throw Obstacle.of(Code.SEED_FILE, "`{}` is not a pattern of file names", pattern)
+          .help("close its `[`");
     } catch (IOException failure) {
       throw Obstacle.unreadable(Code.INPUT_MISSING, folder, failure);
     }

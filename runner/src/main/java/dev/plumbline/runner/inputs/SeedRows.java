@@ -1,9 +1,5 @@
 package dev.plumbline.runner.inputs;
 
-import dev.plumbline.text.Words;
-import org.apache.commons.csv.CSVRecord;
-import tools.jackson.core.json.JsonReadFeature;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -12,6 +8,7 @@ import dev.plumbline.runner.files.Obstacle;
 import dev.plumbline.runner.files.ParquetFooter;
 import dev.plumbline.runner.files.Sources;
 import dev.plumbline.state.FileFacts;
+import dev.plumbline.text.Words;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -25,11 +22,13 @@ import java.util.stream.Stream;
 import org.apache.commons.csv.CSVException;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
+import org.apache.commons.csv.CSVRecord;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
 import tools.jackson.core.ObjectReadContext;
 import tools.jackson.core.json.JsonFactory;
+import tools.jackson.core.json.JsonReadFeature;
 
 /** Counts the rows of a table, and so finds one that cannot be read to its end. */
 final class SeedRows {
@@ -91,7 +90,15 @@ final class SeedRows {
         columns = rows++ < 0 ? row.size() : columns;
         // With one column, what looks like a separator is part of the value.
         if (columns > 1 && row.size() != columns) {
-          throw malformed(file, "CSV", "line " + parser.getCurrentLineNumber() + " has " + Words.count(row.size(), "field") + ", and the first has " + columns);
+          throw malformed(
+              file,
+              "CSV",
+              "line "
+                  + parser.getCurrentLineNumber()
+                  + " has "
+                  + Words.count(row.size(), "field")
+                  + ", and the first has "
+                  + columns);
         }
       }
       return Math.max(0, rows);
@@ -111,7 +118,10 @@ final class SeedRows {
   /** A list of rows, or one row after another. */
   private static long json(Path file) throws IOException, Obstacle {
     try (JsonParser parser =
-        JsonFactory.builder().enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS, JsonReadFeature.ALLOW_TRAILING_COMMA).build().createParser(ObjectReadContext.empty(), open(file))) {
+        JsonFactory.builder()
+            .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS, JsonReadFeature.ALLOW_TRAILING_COMMA)
+            .build()
+            .createParser(ObjectReadContext.empty(), open(file))) {
       long rows = 0;
       JsonToken token = parser.nextToken();
       for (token = token == JsonToken.START_ARRAY ? parser.nextToken() : token;

@@ -22,7 +22,11 @@ final class Child implements AutoCloseable {
     try {
       return new Child(command.start());
     } catch (IOException failure) {
-      throw new Stopped(Failure.Cause.SETUP, "`{}` cannot be started: {}", command.command().getFirst(), Sources.reason(failure));
+      throw new Stopped(
+          Failure.Cause.SETUP,
+          "`{}` cannot be started: {}",
+          command.command().getFirst(),
+          Sources.reason(failure));
     }
   }
 

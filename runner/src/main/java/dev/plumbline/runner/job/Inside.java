@@ -20,7 +20,10 @@ import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
 
-/** The entry point of a run's scripts: {@code plumb --inside RUN_DIR DIGEST ROLE...}. People do not call it. */
+/**
+ * The entry point of a run's scripts: {@code plumb --inside RUN_DIR DIGEST ROLE...}. People do not
+ * call it.
+ */
 public final class Inside {
   private static final Duration TURN_IN_A_QUEUE = Duration.ofSeconds(5);
   private static final Duration LOCAL_TURN = Duration.ofMillis(500);
@@ -35,7 +38,11 @@ public final class Inside {
       say(obstacle.reason());
       exit = 1;
     } catch (RuntimeException | Error bug) {
-      say("this is a bug in Plumbline: " + bug.getClass().getName() + " at " + List.of(bug.getStackTrace()));
+      say(
+          "this is a bug in Plumbline: "
+              + bug.getClass().getName()
+              + " at "
+              + List.of(bug.getStackTrace()));
     } finally {
       Runtime.getRuntime().halt(exit);
     }
@@ -52,16 +59,27 @@ public final class Inside {
     }
     Run run = Runs.open(host, Path.of(words.getFirst()));
     if (!run.stored().digest().hex().equals(words.get(1))) {
-      throw Obstacle.of(Code.PLAN_REFERENCE, "the plan is not the one that this job was submitted for").help("restore it");
+      throw Obstacle.of(
+              Code.PLAN_REFERENCE, "the plan is not the one that this job was submitted for")
+          .help("restore it");
     }
     List<Long> numbers = words.stream().skip(3).map(Long::valueOf).toList();
-    return words.get(2).equals("job") ? attempt(host, run, numbers) : watch(new Session(host, run, numbers.isEmpty() ? null : numbers.getFirst()));
+    return words.get(2).equals("job")
+        ? attempt(host, run, numbers)
+        : watch(new Session(host, run, numbers.isEmpty() ? null : numbers.getFirst()));
   }
 
   private static boolean attempt(Host host, Run run, List<Long> numbers) throws Obstacle {
     Author process = new Processes(host).self(null);
-    Author self = new Author(Nodes.ownName(host, run.plan()), process.pid(), process.startTicks(), null);
-    Optional<Attempt> attempt = Attempt.begin(run, numbers.getFirst().intValue(), new Job.ArrayTask(numbers.get(1), numbers.get(2)), self, InstantSource.system());
+    Author self =
+        new Author(Nodes.ownName(host, run.plan()), process.pid(), process.startTicks(), null);
+    Optional<Attempt> attempt =
+        Attempt.begin(
+            run,
+            numbers.getFirst().intValue(),
+            new Job.ArrayTask(numbers.get(1), numbers.get(2)),
+            self,
+            InstantSource.system());
     if (attempt.isEmpty()) {
       say("this job's attempt has ended, or is another job's");
       return false;

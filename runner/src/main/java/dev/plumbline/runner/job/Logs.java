@@ -1,5 +1,7 @@
 package dev.plumbline.runner.job;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.contracts.VariableName;
@@ -19,7 +21,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** An attempt's logs. A program may print its environment, so secrets are taken out on the way. */
 final class Logs {
@@ -33,7 +34,9 @@ final class Logs {
     attempt.run().store().makeFolder(logs);
     this.folder = Path.of(attempt.run().plan().folder().resolve(logs).text());
     this.secrets =
-        Stream.concat(WorkerRequest.secrets(attempt.run().plan()).stream().map(VariableName::text), Stream.of(ServerCommand.KEY.text(), "HF_TOKEN"))
+        Stream.concat(
+                WorkerRequest.secrets(attempt.run().plan()).stream().map(VariableName::text),
+                Stream.of(ServerCommand.KEY.text(), "HF_TOKEN"))
             .flatMap(name -> host.setting(name).stream())
             .flatMap(String::lines)
             .filter(secret -> secret.length() >= SHORTEST_SECRET)
@@ -45,19 +48,28 @@ final class Logs {
     return secrets.stream().reduce(text, (rest, secret) -> rest.replace(secret, "[secret]"));
   }
 
-  /** Copies a stream into the log of that name until it ends, and shows each line to {@code listener}. */
+  /**
+   * Copies a stream into the log of that name until it ends, and shows each line to {@code
+   * listener}.
+   */
   Thread keep(String name, InputStream stream, Consumer<String> listener) {
-    return Thread.ofPlatform().daemon().start(() ->
-        new BufferedReader(new InputStreamReader(stream, UTF_8)).lines().map(this::scrub).forEach(line -> {
-          listener.accept(line);
-          append(name, line);
-        }));
+    return Thread.ofPlatform()
+        .daemon()
+        .start(() ->
+            new BufferedReader(new InputStreamReader(stream, UTF_8))
+                .lines()
+                .map(this::scrub)
+                .forEach(line -> {
+                  listener.accept(line);
+                  append(name, line);
+                }));
   }
 
   /** A full disk must not stop the reading, or the program would block. */
   private void append(String name, String line) {
     try {
-      Files.writeString(folder.resolve(name), line + "\n", StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+      Files.writeString(
+          folder.resolve(name), line + "\n", StandardOpenOption.CREATE, StandardOpenOption.APPEND);
     } catch (IOException _) {
       // The line is lost.
     }

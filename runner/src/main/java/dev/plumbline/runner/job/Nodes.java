@@ -19,7 +19,10 @@ record Nodes(Host host, ResolvedPlan plan, List<String> names) {
   }
 
   static String ownName(Host host, ResolvedPlan plan) {
-    return host.setting("SLURMD_NODENAME").filter(_ -> !isLocal(plan)).or(() -> host.names().stream().findFirst()).orElse("localhost");
+    return host.setting("SLURMD_NODENAME")
+        .filter(_ -> !isLocal(plan))
+        .or(() -> host.names().stream().findFirst())
+        .orElse("localhost");
   }
 
   /** This one comes first, since the client runs here. */
@@ -27,18 +30,28 @@ record Nodes(Host host, ResolvedPlan plan, List<String> names) {
     List<String> names = new ArrayList<>(List.of(ownName(host, plan)));
     try {
       if (plan.nodeCount() > 1) {
-        slurm(host, plan).ask("scontrol", "show", "hostnames", host.setting("SLURM_JOB_NODELIST").orElse("")).lines().filter(name -> !names.contains(name)).forEach(names::add);
+        slurm(host, plan)
+            .ask("scontrol", "show", "hostnames", host.setting("SLURM_JOB_NODELIST").orElse(""))
+            .lines()
+            .filter(name -> !names.contains(name))
+            .forEach(names::add);
       }
     } catch (Obstacle obstacle) {
       throw new Stopped(Failure.Cause.KILLED, "{}", obstacle.reason());
     }
     if (names.size() < plan.nodeCount()) {
-      throw new Stopped(Failure.Cause.SETUP, "the job has {}, and the plan needs {}", Words.count(names.size(), "node"), plan.nodeCount());
+      throw new Stopped(
+          Failure.Cause.SETUP,
+          "the job has {}, and the plan needs {}",
+          Words.count(names.size(), "node"),
+          plan.nodeCount());
     }
     return new Nodes(host, plan, names);
   }
 
-  /** A command that starts with {@code srun}, or else is to run here in a process group of its own. */
+  /**
+   * A command that starts with {@code srun}, or else is to run here in a process group of its own.
+   */
   ProcessBuilder command(List<String> words, Host environment) throws Stopped {
     List<String> whole = new ArrayList<>(words);
     if (isLocal(plan)) {
@@ -51,7 +64,8 @@ record Nodes(Host host, ResolvedPlan plan, List<String> names) {
 
   /** A node need not have Slurm where the login node has it. */
   private static Slurm slurm(Host host, ResolvedPlan plan) throws Stopped {
-    return Slurm.find(host, plan.schedulerBinPath()).or(() -> Slurm.find(host, null))
+    return Slurm.find(host, plan.schedulerBinPath())
+        .or(() -> Slurm.find(host, null))
         .orElseThrow(() -> new Stopped(Failure.Cause.SETUP, "there is no `srun` on this node"));
   }
 }

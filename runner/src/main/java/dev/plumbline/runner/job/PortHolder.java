@@ -26,7 +26,12 @@ final class PortHolder implements AutoCloseable {
   /** On another node: prints the ports, and holds them until stdin closes. */
   static void serve(List<String> wanted) {
     try (PortHolder holder = new PortHolder()) {
-      System.out.println(ROLE + " " + holder.hold(wanted.stream().map(Integer::valueOf).toList()).stream().map(Object::toString).collect(Collectors.joining(" ")));
+      System.out.println(
+          ROLE
+              + " "
+              + holder.hold(wanted.stream().map(Integer::valueOf).toList()).stream()
+                  .map(Object::toString)
+                  .collect(Collectors.joining(" ")));
       System.in.transferTo(OutputStream.nullOutputStream());
     } catch (IOException _) {
       // The job is gone.
@@ -38,9 +43,15 @@ final class PortHolder implements AutoCloseable {
     List<Integer> ports = new ArrayList<>();
     for (int first : wanted) {
       // Spares are the starts of blocks, so that none lies among a server's internal ports.
-      IntStream spares = IntStream.iterate(LAST_PORT / ServerProcess.INTERNAL_PORTS * ServerProcess.INTERNAL_PORTS,
-          port -> port >= ServerProcess.FIRST_INTERNAL_PORT, port -> port - ServerProcess.INTERNAL_PORTS);
-      IntStream.concat(IntStream.of(first), spares).filter(this::take).findFirst().ifPresent(ports::add);
+      IntStream spares =
+          IntStream.iterate(
+              LAST_PORT / ServerProcess.INTERNAL_PORTS * ServerProcess.INTERNAL_PORTS,
+              port -> port >= ServerProcess.FIRST_INTERNAL_PORT,
+              port -> port - ServerProcess.INTERNAL_PORTS);
+      IntStream.concat(IntStream.of(first), spares)
+          .filter(this::take)
+          .findFirst()
+          .ifPresent(ports::add);
     }
     return ports;
   }

@@ -1,5 +1,8 @@
 package dev.plumbline.runner.job;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import dev.plumbline.launch.ServerCommand;
 import dev.plumbline.launch.ServerProcess;
 import dev.plumbline.runner.files.Obstacle;
@@ -15,8 +18,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 /** The ports that a job holds on all its nodes. */
 final class Ports implements AutoCloseable {
@@ -25,35 +26,67 @@ final class Ports implements AutoCloseable {
   private final PortHolder here = new PortHolder();
   private final List<Child> elsewhere = new ArrayList<>();
 
-  Map<ServerProcess.Address, Integer> hold(Nodes nodes, List<ServerProcess> processes) throws Stopped, Obstacle {
+  Map<ServerProcess.Address, Integer> hold(Nodes nodes, List<ServerProcess> processes)
+      throws Stopped, Obstacle {
     Map<Integer, List<ServerProcess.Address>> byNode =
-        processes.stream().flatMap(process -> process.addresses().stream()).collect(Collectors.groupingBy(ServerProcess.Address::node, TreeMap::new, Collectors.toList()));
+        processes.stream()
+            .flatMap(process -> process.addresses().stream())
+            .collect(
+                Collectors.groupingBy(
+                    ServerProcess.Address::node, TreeMap::new, Collectors.toList()));
     Map<Integer, CompletableFuture<List<Integer>>> answers = new HashMap<>();
     for (Map.Entry<Integer, List<ServerProcess.Address>> node : byNode.entrySet()) {
       List<Integer> wanted = node.getValue().stream().map(ServerProcess.Address::port).toList();
-      answers.put(node.getKey(), node.getKey() == 0 ? CompletableFuture.completedFuture(here.hold(wanted)) : ask(nodes, node.getKey(), wanted));
+      answers.put(
+          node.getKey(),
+          node.getKey() == 0
+              ? CompletableFuture.completedFuture(here.hold(wanted))
+              : ask(nodes, node.getKey(), wanted));
     }
     Map<ServerProcess.Address, Integer> ports = new HashMap<>();
     for (Map.Entry<Integer, List<ServerProcess.Address>> node : byNode.entrySet()) {
-      List<Integer> found = requireNonNull(answers.get(node.getKey())).completeOnTimeout(List.of(), DEADLINE.toSeconds(), TimeUnit.SECONDS).join();
+      List<Integer> found =
+          requireNonNull(answers.get(node.getKey()))
+              .completeOnTimeout(List.of(), DEADLINE.toSeconds(), TimeUnit.SECONDS)
+              .join();
       String name = nodes.names().get(node.getKey());
       if (found.size() < node.getValue().size()) {
-        throw new Stopped(Failure.of(Failure.Cause.NODE_FAILURE, "the node " + name + " gave the job no free ports").on(name, false));
+        throw new Stopped(
+            Failure.of(
+                    Failure.Cause.NODE_FAILURE, "the node " + name + " gave the job no free ports")
+                .on(name, false));
       }
-      IntStream.range(0, found.size()).forEach(i -> ports.put(node.getValue().get(i), found.get(i)));
+      IntStream.range(0, found.size())
+          .forEach(i -> ports.put(node.getValue().get(i), found.get(i)));
     }
     return ports;
   }
 
-  private CompletableFuture<List<Integer>> ask(Nodes nodes, int node, List<Integer> wanted) throws Stopped, Obstacle {
-    List<String> words = new ArrayList<>(ServerCommand.step(nodes.plan(), PortHolder.ROLE, nodes.names().get(node), false));
-    words.addAll(List.of(nodes.host().installation().resolve("plumb").toString(), "--inside", PortHolder.ROLE));
+  private CompletableFuture<List<Integer>> ask(Nodes nodes, int node, List<Integer> wanted)
+      throws Stopped, Obstacle {
+    List<String> words =
+        new ArrayList<>(
+            ServerCommand.step(nodes.plan(), PortHolder.ROLE, nodes.names().get(node), false));
+    words.addAll(
+        List.of(
+            nodes.host().installation().resolve("plumb").toString(), "--inside", PortHolder.ROLE));
     wanted.forEach(port -> words.add(port.toString()));
-    Child child = Child.start(nodes.command(words, nodes.host()).redirectError(ProcessBuilder.Redirect.INHERIT));
+    Child child =
+        Child.start(
+            nodes.command(words, nodes.host()).redirectError(ProcessBuilder.Redirect.INHERIT));
     elsewhere.add(child);
     return CompletableFuture.supplyAsync(
-        () -> child.process().inputReader(UTF_8).lines().filter(line -> line.startsWith(PortHolder.ROLE + " ")).findFirst().stream()
-            .flatMap(line -> Stream.of(line.strip().split(" ", -1)).skip(1)).map(Integer::valueOf).toList(),
+        () ->
+            child
+                .process()
+                .inputReader(UTF_8)
+                .lines()
+                .filter(line -> line.startsWith(PortHolder.ROLE + " "))
+                .findFirst()
+                .stream()
+                .flatMap(line -> Stream.of(line.strip().split(" ", -1)).skip(1))
+                .map(Integer::valueOf)
+                .toList(),
         Thread::startVirtualThread);
   }
 

@@ -1,5 +1,7 @@
 package dev.plumbline.runner.job;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.ArtifactReference;
 import dev.plumbline.contracts.Sha256;
@@ -32,7 +34,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import static java.util.Objects.requireNonNull;
 
 /** Whether all that a job reads is still what its plan pinned. */
 record Preflight(Host host, Run run) {
@@ -40,14 +41,20 @@ record Preflight(Host host, Run run) {
 
   Node builder() throws Stopped, Obstacle {
     ResolvedBuilder builder = run.plan().builder();
-    return builder.inline() != null ? builder.inline() : Json.parse(cited(requireNonNull(builder.source()))).orElseThrow();
+    return builder.inline() != null
+        ? builder.inline()
+        : Json.parse(cited(requireNonNull(builder.source()))).orElseThrow();
   }
 
   List<AbsolutePath> wheels() throws Stopped, Obstacle {
-    DependencyLock lock = Json.bind(DependencyLock.SHAPE, cited(run.plan().client().dependencyLock())).orElseThrow();
+    DependencyLock lock =
+        Json.bind(DependencyLock.SHAPE, cited(run.plan().client().dependencyLock())).orElseThrow();
     Memo memo = new Memo(host);
     for (DependencyLock.Overlay wheel : lock.overlayPackages()) {
-      same(wheel.artifact().path(), wheel.artifact().sha256(), file -> memo.digest(file, Code.INPUT_MISSING));
+      same(
+          wheel.artifact().path(),
+          wheel.artifact().sha256(),
+          file -> memo.digest(file, Code.INPUT_MISSING));
     }
     return lock.overlayPackages().stream().map(wheel -> wheel.artifact().path()).toList();
   }
@@ -60,17 +67,29 @@ record Preflight(Host host, Run run) {
         throw new Stopped(Failure.Cause.SETUP, "the variable `{}` is not set in the job", secret);
       }
     }
-    openFiles(plan.deployments().stream().mapToLong(each -> request.concurrency(each.authored().modelAlias())).sum());
+    openFiles(
+        plan.deployments().stream()
+            .mapToLong(each -> request.concurrency(each.authored().modelAlias()))
+            .sum());
     for (ResolvedDeployment deployment : plan.deployments()) {
       if (deployment.modelOnDisk().isPresent()) {
-        same(deployment.modelOnDisk().get(), pin(deployment.pinKey()), path -> LocalModel.at(path).contents(memo).pin());
+        same(
+            deployment.modelOnDisk().get(),
+            pin(deployment.pinKey()),
+            path -> LocalModel.at(path).contents(memo).pin());
       }
       if (deployment.image() != null) {
-        same(deployment.image().locked().path(), deployment.image().locked().sha256(), file -> memo.digest(file, Code.INPUT_MISSING));
+        same(
+            deployment.image().locked().path(),
+            deployment.image().locked().sha256(),
+            file -> memo.digest(file, Code.INPUT_MISSING));
       }
     }
     if (request.seed().isPresent()) {
-      same(request.seed().get(), pin(request.seed().get().text()), path -> Seed.of(path, request.builder(), memo).pin());
+      same(
+          request.seed().get(),
+          pin(request.seed().get().text()),
+          path -> Seed.of(path, request.builder(), memo).pin());
     }
     python(plan.client().runtime(), memo);
   }
@@ -78,23 +97,41 @@ record Preflight(Host host, Run run) {
   /** A package that has been added since does no harm. */
   private void python(ClientRuntime locked, Memo memo) throws Stopped {
     try {
-      ClientRuntime found = Interpreter.describe(host, Path.of(locked.pythonExecutable().text()), memo);
-      Optional<Distribution> changed = locked.distributions().stream().filter(each -> !found.distributions().contains(each)).findFirst();
+      ClientRuntime found =
+          Interpreter.describe(host, Path.of(locked.pythonExecutable().text()), memo);
+      Optional<Distribution> changed =
+          locked.distributions().stream()
+              .filter(each -> !found.distributions().contains(each))
+              .findFirst();
       if (changed.isPresent()) {
-        throw new Stopped(Failure.Cause.PIN_CHANGED, "`{}` no longer has {} {}", locked.pythonExecutable(), changed.get().name(), changed.get().version());
+        throw new Stopped(
+            Failure.Cause.PIN_CHANGED,
+            "`{}` no longer has {} {}",
+            locked.pythonExecutable(),
+            changed.get().name(),
+            changed.get().version());
       }
     } catch (Obstacle obstacle) {
       throw new Stopped(Failure.Cause.SETUP, "{}", obstacle.reason());
     }
   }
 
-  /** The JVM has raised its limit as far as it may. The endpoint has two sockets for each request. */
+  /**
+   * The JVM has raised its limit as far as it may. The endpoint has two sockets for each request.
+   */
   private static void openFiles(long requests) throws Stopped {
     long needed = 2 * requests + FILES_BESIDES_REQUESTS;
     try {
-      Matcher limit = Pattern.compile("Max open files +([0-9]+)").matcher(Files.readString(Path.of("/proc/self/limits")));
+      Matcher limit =
+          Pattern.compile("Max open files +([0-9]+)")
+              .matcher(Files.readString(Path.of("/proc/self/limits")));
       if (limit.find() && Long.parseLong(limit.group(1)) < needed) {
-        throw new Stopped(Failure.Cause.SETUP, "{} requests at once need {} open files, and the node's hard limit (`ulimit -Hn`) is {}", requests, needed, limit.group(1));
+        throw new Stopped(
+            Failure.Cause.SETUP,
+            "{} requests at once need {} open files, and the node's hard limit (`ulimit -Hn`) is {}",
+            requests,
+            needed,
+            limit.group(1));
       }
     } catch (IOException _) {
       // With no way to know, the job tries.
@@ -105,7 +142,8 @@ record Preflight(Host host, Run run) {
     return ((Pin.Content) requireNonNull(requireNonNull(run.plan().pins()).get(key))).sha256();
   }
 
-  private static void same(AbsolutePath path, Sha256 pinned, Parallel.Step<Path, Sha256> look) throws Stopped {
+  private static void same(AbsolutePath path, Sha256 pinned, Parallel.Step<Path, Sha256> look)
+      throws Stopped {
     try {
       if (!look.apply(Path.of(path.text())).equals(pinned)) {
         throw new Stopped(Failure.Cause.PIN_CHANGED, "`{}` has changed since it was locked", path);
@@ -116,8 +154,13 @@ record Preflight(Host host, Run run) {
   }
 
   private byte[] cited(ArtifactReference file) throws Stopped, Obstacle {
-    return run.records().bytes(run.plan().folder().relativize(file.path()).orElseThrow(), Limits.PLAN.bytes())
+    return run.records()
+        .bytes(run.plan().folder().relativize(file.path()).orElseThrow(), Limits.PLAN.bytes())
         .filter(bytes -> Sha256.of(bytes).equals(file.sha256()))
-        .orElseThrow(() -> new Stopped(Failure.Cause.PIN_CHANGED, "`{}` is not the file that the plan cites", file.path()));
+        .orElseThrow(() ->
+            new Stopped(
+                Failure.Cause.PIN_CHANGED,
+                "`{}` is not the file that the plan cites",
+                file.path()));
   }
 }

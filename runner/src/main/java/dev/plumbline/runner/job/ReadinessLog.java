@@ -18,7 +18,9 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps an attempt's {@code readiness.json}. Each snapshot passes its join or its transition first. */
+/**
+ * Keeps an attempt's {@code readiness.json}. Each snapshot passes its join or its transition first.
+ */
 final class ReadinessLog {
   private final Attempt attempt;
   private @Nullable AttemptReadiness last;
@@ -31,12 +33,24 @@ final class ReadinessLog {
     Run run = attempt.run();
     Timestamp now = attempt.now();
     List<DeploymentReadiness> deployments =
-        IntStream.range(0, run.plan().deployments().size()).mapToObj(index -> deployment(index, state, now)).toList();
+        IntStream.range(0, run.plan().deployments().size())
+            .mapToObj(index -> deployment(index, state, now))
+            .toList();
     AttemptReadiness next =
-        new AttemptReadiness(attempt.manifest().value().key(), last == null ? 1 : last.revision() + 1, now, last == null ? now : last.startedAt(), state, deployments);
+        new AttemptReadiness(
+            attempt.manifest().value().key(),
+            last == null ? 1 : last.revision() + 1,
+            now,
+            last == null ? now : last.startedAt(),
+            state,
+            deployments);
     RelativePath file = attempt.folder().resolve("readiness.json");
     Recorded<AttemptReadiness> draft = run.records().draft(AttemptReadiness.FORMAT, file, next);
-    last = Obstacle.unless(last == null ? ReadinessJoin.join(run.stored(), attempt.manifest(), draft) : Result.unlessErrors(Transitions.ofReadiness(last, draft), () -> next));
+    last =
+        Obstacle.unless(
+            last == null
+                ? ReadinessJoin.join(run.stored(), attempt.manifest(), draft)
+                : Result.unlessErrors(Transitions.ofReadiness(last, draft), () -> next));
     run.store().replace(file, draft.source().bytes());
   }
 
@@ -45,9 +59,18 @@ final class ReadinessLog {
     int replicas = planned.topology().replicaCount();
     Probe probe =
         state == ReadinessState.READY
-            ? new Probe(now, Probe.Outcome.SUCCESS, "endpoint_ready", "every server has answered a request")
+            ? new Probe(
+                now, Probe.Outcome.SUCCESS, "endpoint_ready", "every server has answered a request")
             : last == null ? null : last.deployments().get(index).lastProbe();
-    return new DeploymentReadiness(planned.deploymentId(), planned.authored().modelAlias(), state, replicas, state == ReadinessState.READY ? replicas : 0,
-        probe == null ? DeploymentReadiness.Publication.PENDING : DeploymentReadiness.Publication.PUBLISHED, probe);
+    return new DeploymentReadiness(
+        planned.deploymentId(),
+        planned.authored().modelAlias(),
+        state,
+        replicas,
+        state == ReadinessState.READY ? replicas : 0,
+        probe == null
+            ? DeploymentReadiness.Publication.PENDING
+            : DeploymentReadiness.Publication.PUBLISHED,
+        probe);
   }
 }

@@ -40,8 +40,16 @@ final class RunningServer implements AutoCloseable {
   RunningServer(ServerCommand command, Nodes nodes, Logs logs) throws Stopped {
     this.process = command.process();
     this.node = nodes.names().get(process.node());
-    this.child = Child.start(nodes.command(command.words(), environment(command, nodes.host())).redirectErrorStream(true));
-    this.log = logs.keep(logName(), child.process().getInputStream(), line -> hasBegun = hasBegun || line.startsWith(ServerCommand.STARTED));
+    this.child =
+        Child.start(
+            nodes
+                .command(command.words(), environment(command, nodes.host()))
+                .redirectErrorStream(true));
+    this.log =
+        logs.keep(
+            logName(),
+            child.process().getInputStream(),
+            line -> hasBegun = hasBegun || line.startsWith(ServerCommand.STARTED));
     this.deadline = Instant.now().plusSeconds(process.server().startupTimeout().seconds());
     this.isReady = process.rank() > 0; // Its replica's first rank answers for it.
   }
@@ -49,13 +57,19 @@ final class RunningServer implements AutoCloseable {
   private static Host environment(ServerCommand command, Host job) {
     Host host = job;
     for (String name : HUB_SETTINGS) {
-      host = job.setting(name).isPresent() ? host.with(Containers.APPTAINER_PREFIX + name, job.setting(name).get()) : host;
+      host =
+          job.setting(name).isPresent()
+              ? host.with(Containers.APPTAINER_PREFIX + name, job.setting(name).get())
+              : host;
     }
     for (Map.Entry<String, Binding> variable : command.environment().entrySet()) {
-      host = host.with(variable.getKey(), switch (variable.getValue()) {
-            case Binding.Literal(String value) -> value;
-            case Binding.Secret(VariableName name) -> job.variable(name.text()).orElseThrow();
-          });
+      host =
+          host.with(
+              variable.getKey(),
+              switch (variable.getValue()) {
+                case Binding.Literal(String value) -> value;
+                case Binding.Secret(VariableName name) -> job.variable(name.text()).orElseThrow();
+              });
     }
     return host;
   }
@@ -63,12 +77,20 @@ final class RunningServer implements AutoCloseable {
   /** A server may call itself healthy and fail its first request, so only a real one counts. */
   void probe(Upstream upstream, Backend backend, String generationType) {
     Node.Mapping model = Node.Mapping.EMPTY.with("model", process.deployment().servedModelName());
-    Node chat = model.with("max_tokens", Node.of(1)).with("messages", Node.of(List.of("Hello"), text -> Node.Mapping.EMPTY.with("role", "user").with("content", text)));
+    Node chat =
+        model
+            .with("max_tokens", Node.of(1))
+            .with(
+                "messages",
+                Node.of(
+                    List.of("Hello"),
+                    text -> Node.Mapping.EMPTY.with("role", "user").with("content", text)));
     while (!isReady && child.process().isAlive() && upstream.isOpen()) {
       if (answers(upstream, backend, process.server().readinessPath(), null)) {
         isReady =
             switch (generationType) {
-              case "embedding" -> answers(upstream, backend, "/v1/embeddings", model.with("input", "Hello"));
+              case "embedding" ->
+                  answers(upstream, backend, "/v1/embeddings", model.with("input", "Hello"));
               case "image" -> answers(upstream, backend, "/v1/models", null);
               default -> answers(upstream, backend, "/v1/chat/completions", chat);
             };
@@ -81,8 +103,12 @@ final class RunningServer implements AutoCloseable {
     if (body != null) {
       obstacle = "a request to " + path + " gets no answer";
     }
-    Duration patience = Duration.ofSeconds(body == null ? 10 : process.server().startupTimeout().seconds());
-    Upstream.Answer answer = upstream.ask(backend, path, body == null ? null : Canonical.COMPACT.text(body), patience).orElse(null);
+    Duration patience =
+        Duration.ofSeconds(body == null ? 10 : process.server().startupTimeout().seconds());
+    Upstream.Answer answer =
+        upstream
+            .ask(backend, path, body == null ? null : Canonical.COMPACT.text(body), patience)
+            .orElse(null);
     if (answer != null && answer.status() != 200) {
       obstacle = "it answers " + path + " with " + answer.status() + " " + answer.text().strip();
       refusals = body != null && answer.status() < 500 && answer.status() != 429 ? refusals + 1 : 0;
@@ -100,17 +126,34 @@ final class RunningServer implements AutoCloseable {
       Child.drain(log);
       int exit = child.process().exitValue();
       // Only a server that gives up by itself, before it has ever served, would do so again.
-      Failure.Cause cause = !hasBegun ? Failure.Cause.KILLED : hasServed || exit > 128 ? Failure.Cause.SERVER_DIED : Failure.Cause.SERVER_START;
-      throw stopped(cause, hasBegun ? "ended with exit code " + exit + (hasServed ? "" : " before it was ready") : "could not be started");
+      Failure.Cause cause =
+          !hasBegun
+              ? Failure.Cause.KILLED
+              : hasServed || exit > 128 ? Failure.Cause.SERVER_DIED : Failure.Cause.SERVER_START;
+      throw stopped(
+          cause,
+          hasBegun
+              ? "ended with exit code " + exit + (hasServed ? "" : " before it was ready")
+              : "could not be started");
     }
     if (!isReady && (refusals >= REFUSALS_THAT_ARE_FINAL || Instant.now().isAfter(deadline))) {
-      throw stopped(Failure.Cause.SERVER_START,
-          (refusals >= REFUSALS_THAT_ARE_FINAL ? "is of no use: " : "is not ready after " + process.server().startupTimeout() + ": ") + obstacle);
+      throw stopped(
+          Failure.Cause.SERVER_START,
+          (refusals >= REFUSALS_THAT_ARE_FINAL
+                  ? "is of no use: "
+                  : "is not ready after " + process.server().startupTimeout() + ": ")
+              + obstacle);
     }
   }
 
   private Stopped stopped(Failure.Cause cause, String what) {
-    return new Stopped(Failure.of(cause, Words.fill("the server of `{}` {}", process.deployment().authored().modelAlias(), what)).on(node, false).toldIn(logName()));
+    return new Stopped(
+        Failure.of(
+                cause,
+                Words.fill(
+                    "the server of `{}` {}", process.deployment().authored().modelAlias(), what))
+            .on(node, false)
+            .toldIn(logName()));
   }
 
   private String logName() {

@@ -1,5 +1,7 @@
 package dev.plumbline.runner.job;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.Identifier;
 import dev.plumbline.document.Canonical;
@@ -32,7 +34,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /** All of a job's servers and their endpoints. Closing it leaves no process behind. */
 final class Serving implements AutoCloseable {
@@ -70,8 +71,15 @@ final class Serving implements AutoCloseable {
     Nodes nodes = Nodes.of(host, plan);
     Placement placement = new Placement(nodes.names(), ports.hold(nodes, processes), hubCache());
     record(processes, placement);
-    processes.stream().sorted(Comparator.comparingLong(ServerProcess::delaySeconds)).forEach(unstarted::add);
-    site = new Site(nodes, placement, new Upstream(host.variable(ServerCommand.KEY.text()).orElseThrow()), Instant.now());
+    processes.stream()
+        .sorted(Comparator.comparingLong(ServerProcess::delaySeconds))
+        .forEach(unstarted::add);
+    site =
+        new Site(
+            nodes,
+            placement,
+            new Upstream(host.variable(ServerCommand.KEY.text()).orElseThrow()),
+            Instant.now());
     readiness.enter(ReadinessState.STARTING);
   }
 
@@ -86,7 +94,11 @@ final class Serving implements AutoCloseable {
       open(site);
       return true;
     }
-    while (!unstarted.isEmpty() && (areAllReady || !site.start.plusSeconds(unstarted.element().delaySeconds()).isAfter(Instant.now()))) {
+    while (!unstarted.isEmpty()
+        && (areAllReady
+            || !site.start
+                .plusSeconds(unstarted.element().delaySeconds())
+                .isAfter(Instant.now()))) {
       start(unstarted.remove(), site);
     }
     return false;
@@ -103,23 +115,35 @@ final class Serving implements AutoCloseable {
   }
 
   private void start(ServerProcess process, Site at) throws Stopped {
-    RunningServer server = new RunningServer(ServerCommand.of(plan, process, at.placement), at.nodes, logs);
+    RunningServer server =
+        new RunningServer(ServerCommand.of(plan, process, at.placement), at.nodes, logs);
     servers.add(server);
     if (process.rank() == 0) {
-      Backend backend = new Backend(at.placement.reach(process.node()), at.placement.port(process.http()));
+      Backend backend =
+          new Backend(at.placement.reach(process.node()), at.placement.port(process.http()));
       backends.computeIfAbsent(key(process.deployment()), _ -> new ArrayList<>()).add(backend);
-      Thread.ofVirtual().start(() -> server.probe(at.upstream, backend, request.generationType(process.deployment().authored().modelAlias())));
+      Thread.ofVirtual()
+          .start(() ->
+              server.probe(
+                  at.upstream,
+                  backend,
+                  request.generationType(process.deployment().authored().modelAlias())));
     }
   }
 
   private void open(Site at) throws Stopped, Obstacle {
     try {
       for (ResolvedDeployment deployment : plan.deployments()) {
-        endpoints.add(new Endpoint(at.upstream, requireNonNull(backends.get(key(deployment))), deployment.authored().server().queueBackpressure(),
-            plan.client().ports().get(endpoints.size()).port()));
+        endpoints.add(
+            new Endpoint(
+                at.upstream,
+                requireNonNull(backends.get(key(deployment))),
+                deployment.authored().server().queueBackpressure(),
+                plan.client().ports().get(endpoints.size()).port()));
       }
     } catch (IOException failure) {
-      throw new Stopped(Failure.Cause.NODE_FAILURE, "no port can be opened: {}", Sources.reason(failure));
+      throw new Stopped(
+          Failure.Cause.NODE_FAILURE, "no port can be opened: {}", Sources.reason(failure));
     }
     hasServed = true;
     readiness.enter(ReadinessState.READY);
@@ -132,16 +156,26 @@ final class Serving implements AutoCloseable {
   /** For people: where each server was. */
   private void record(List<ServerProcess> processes, Placement placement) throws Obstacle {
     Node places =
-        Node.of(processes, process -> Node.Mapping.EMPTY.with("name", process.name()).with("node", placement.hosts().get(process.node()))
-            .with("planned_port", Node.of(process.http().port())).with("port", Node.of(placement.port(process.http()))));
-    attempt.run().store().replace(attempt.folder().resolve("servers.json"), Canonical.PRETTY.bytes(places));
+        Node.of(
+            processes,
+            process ->
+                Node.Mapping.EMPTY
+                    .with("name", process.name())
+                    .with("node", placement.hosts().get(process.node()))
+                    .with("planned_port", Node.of(process.http().port()))
+                    .with("port", Node.of(placement.port(process.http()))));
+    attempt
+        .run()
+        .store()
+        .replace(attempt.folder().resolve("servers.json"), Canonical.PRETTY.bytes(places));
   }
 
   /** A container can only be given a folder that exists. */
   private AbsolutePath hubCache() throws Obstacle {
     Path cache = host.resolve(Hub.cache(host).orElse(Path.of("hub"))).normalize();
     try {
-      if (plan.deployments().stream().anyMatch(each -> each.image() != null && each.modelOnDisk().isEmpty())) {
+      if (plan.deployments().stream()
+          .anyMatch(each -> each.image() != null && each.modelOnDisk().isEmpty())) {
         Files.createDirectories(cache);
       }
       return new AbsolutePath(cache.toString());

@@ -1,5 +1,7 @@
 package dev.plumbline.runner.job;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.ArtifactReference;
 import dev.plumbline.contracts.RecordRange;
@@ -28,7 +30,6 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
-import static java.util.Objects.requireNonNull;
 
 /** One attempt at one shard, from its checks to its verdict. */
 final class ShardJob {
@@ -52,7 +53,9 @@ final class ShardJob {
     this.plan = attempt.run().plan();
     long limit = plan.submission().timeLimit().billedSeconds();
     Instant end =
-        ambient.setting("SLURM_JOB_END_TIME").filter(time -> !Nodes.isLocal(plan) && time.matches("[0-9]{1,12}"))
+        ambient
+            .setting("SLURM_JOB_END_TIME")
+            .filter(time -> !Nodes.isLocal(plan) && time.matches("[0-9]{1,12}"))
             .map(time -> Instant.ofEpochSecond(Long.parseLong(time)))
             .orElse(Instant.now().plusSeconds(limit));
     this.deadline = end.minusSeconds(Math.min(MOST_SECONDS_TO_WIND_UP, limit / 6));
@@ -69,7 +72,11 @@ final class ShardJob {
       return finish(generate(logs));
     } catch (Stopped stopped) {
       // When the scheduler ends a job, its servers may die a moment before the signal comes here.
-      Optional<Failure> failure = stopped.failure().filter(each -> !each.cause().mayBeASignal() || !interrupt.comesWithin(Duration.ofSeconds(1)));
+      Optional<Failure> failure =
+          stopped
+              .failure()
+              .filter(each ->
+                  !each.cause().mayBeASignal() || !interrupt.comesWithin(Duration.ofSeconds(1)));
       Inside.say(failure.map(each -> logs.scrub(each.message())).orElse("stopped from outside"));
       if (failure.isPresent()) {
         attempt.fail(failure.get().saying(logs.scrub(failure.get().message())));
@@ -92,8 +99,17 @@ final class ShardJob {
       }
       RunFolder folder = attempt.run().stored().folder();
       worker.send(
-          request.of(attempt.shard(), serving.endpoints(), work(attempt.folder()), attempt.predecessors().stream().map(this::work).toList(), attempt.output()));
-      Inside.say("generating the records " + attempt.shard().recordRange() + " in " + folder.resolve(attempt.folder()));
+          request.of(
+              attempt.shard(),
+              serving.endpoints(),
+              work(attempt.folder()),
+              attempt.predecessors().stream().map(this::work).toList(),
+              attempt.output()));
+      Inside.say(
+          "generating the records "
+              + attempt.shard().recordRange()
+              + " in "
+              + folder.resolve(attempt.folder()));
       while (true) {
         for (Node event : tick(serving, worker)) {
           if (event.get("progress") == null) {
@@ -107,12 +123,16 @@ final class ShardJob {
   }
 
   private List<Node> tick(Serving serving, WorkerProcess worker) throws Stopped {
-    if (interrupt.comesWithin(TICK) || (++ticks % TICKS_BETWEEN_VERDICT_CHECKS == 0 && attempt.isOver())) {
+    if (interrupt.comesWithin(TICK)
+        || (++ticks % TICKS_BETWEEN_VERDICT_CHECKS == 0 && attempt.isOver())) {
       throw new Stopped(null);
     }
     List<Node> events = worker.events();
     if (events.isEmpty() && Instant.now().isAfter(deadline)) {
-      throw new Stopped(Failure.Cause.TIME_LIMIT, "the job stopped just before its time limit of {}", Words.duration(plan.submission().timeLimit().billedSeconds()));
+      throw new Stopped(
+          Failure.Cause.TIME_LIMIT,
+          "the job stopped just before its time limit of {}",
+          Words.duration(plan.submission().timeLimit().billedSeconds()));
     }
     serving.requireAlive();
     return events;
@@ -121,16 +141,28 @@ final class ShardJob {
   private boolean finish(Node reply) throws Stopped, Obstacle {
     String fault = reply.string("fault");
     List<RecordRange> missing =
-        Json.items(reply.get("missing")).stream().map(Json::items).map(ends -> new RecordRange(Json.number(ends.getFirst()), Json.number(ends.getLast()))).toList();
+        Json.items(reply.get("missing")).stream()
+            .map(Json::items)
+            .map(ends -> new RecordRange(Json.number(ends.getFirst()), Json.number(ends.getLast())))
+            .toList();
     ArtifactReference candidate = reply.get("file") == null ? null : attempt.offer(product(reply));
     if (fault != null || candidate == null) {
-      throw new Stopped(new Failure(Failure.Cause.ROWS, Words.fill("{}", String.valueOf(fault)), null, false, WorkerProcess.LOG, missing));
+      throw new Stopped(
+          new Failure(
+              Failure.Cause.ROWS,
+              Words.fill("{}", String.valueOf(fault)),
+              null,
+              false,
+              WorkerProcess.LOG,
+              missing));
     }
     if (!attempt.win(candidate)) {
       throw new Stopped(null);
     }
     // The batches have all gone into the winner's file.
-    Stream.concat(Stream.of(attempt.folder()), attempt.predecessors().stream()).map(this::work).forEach(WorkerProcess::discardBatches);
+    Stream.concat(Stream.of(attempt.folder()), attempt.predecessors().stream())
+        .map(this::work)
+        .forEach(WorkerProcess::discardBatches);
     Inside.say(attempt.shard().shardId() + " is won");
     return true;
   }
@@ -138,9 +170,15 @@ final class ShardJob {
   private Attempt.Product product(Node reply) throws Obstacle {
     AbsolutePath path = attempt.output().resolve(requireNonNull(reply.string("file")));
     Path file = Path.of(path.text());
-    RelativePath listed = new RelativePath(Path.of(attempt.dataset().text()).relativize(file).toString());
+    RelativePath listed =
+        new RelativePath(Path.of(attempt.dataset().text()).relativize(file).toString());
     return new Attempt.Product(
-        List.of(new DataFile(listed, Memo.hash(file, Code.FILE_DIGEST), file.toFile().length(), Json.number(reply.get("rows")))),
+        List.of(
+            new DataFile(
+                listed,
+                Memo.hash(file, Code.FILE_DIGEST),
+                file.toFile().length(),
+                Json.number(reply.get("rows")))),
         new Sha256(requireNonNull(reply.string("schema"))));
   }
 

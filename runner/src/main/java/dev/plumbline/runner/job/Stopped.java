@@ -11,7 +11,9 @@ final class Stopped extends Exception {
 
   private final transient @Nullable Failure failure;
 
-  /** {@code failure} is null where it is for others to say why, as when the scheduler ends the job. */
+  /**
+   * {@code failure} is null where it is for others to say why, as when the scheduler ends the job.
+   */
   Stopped(@Nullable Failure failure) {
     super(null, null, false, false);
     this.failure = failure;

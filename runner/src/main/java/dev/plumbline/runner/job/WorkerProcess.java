@@ -1,5 +1,7 @@
 package dev.plumbline.runner.job;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.document.Canonical;
 import dev.plumbline.document.Node;
@@ -21,7 +23,6 @@ import java.util.Objects;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** The worker, as it generates one shard. It speaks one JSON object a line. */
 final class WorkerProcess implements AutoCloseable {
@@ -35,17 +36,36 @@ final class WorkerProcess implements AutoCloseable {
 
   private WorkerProcess(Child child, Logs logs) {
     this.child = child;
-    this.log = logs.keep(LOG, child.process().getErrorStream(), line -> lastWords = line.isBlank() ? lastWords : line);
+    this.log =
+        logs.keep(
+            LOG,
+            child.process().getErrorStream(),
+            line -> lastWords = line.isBlank() ? lastWords : line);
     this.reader =
-        Thread.ofPlatform().daemon().start(() -> child.process().inputReader(UTF_8).lines().forEach(line -> Json.parse(line.getBytes(UTF_8)).ifPresent(events::add)));
+        Thread.ofPlatform()
+            .daemon()
+            .start(() ->
+                child
+                    .process()
+                    .inputReader(UTF_8)
+                    .lines()
+                    .forEach(line -> Json.parse(line.getBytes(UTF_8)).ifPresent(events::add)));
   }
 
-  static WorkerProcess start(Host host, ResolvedPlan plan, List<AbsolutePath> wheels, Logs logs) throws Stopped, Obstacle {
+  static WorkerProcess start(Host host, ResolvedPlan plan, List<AbsolutePath> wheels, Logs logs)
+      throws Stopped, Obstacle {
     // The endpoints are on this node, whatever proxy the hosted models need.
-    String direct = Stream.concat(host.setting("no_proxy").or(() -> host.setting("NO_PROXY")).stream(), Stream.of("127.0.0.1")).collect(Collectors.joining(","));
+    String direct =
+        Stream.concat(
+                host.setting("no_proxy").or(() -> host.setting("NO_PROXY")).stream(),
+                Stream.of("127.0.0.1"))
+            .collect(Collectors.joining(","));
     Program program =
         new Worker(host, Path.of(plan.client().runtime().pythonExecutable().text()))
-            .program("generate", Duration.ZERO).with("no_proxy", direct).with("NO_PROXY", direct).with("CUDA_VISIBLE_DEVICES", "");
+            .program("generate", Duration.ZERO)
+            .with("no_proxy", direct)
+            .with("NO_PROXY", direct)
+            .with("CUDA_VISIBLE_DEVICES", "");
     WorkerProcess worker = new WorkerProcess(Child.start(program.builder()), logs);
     worker.send(Node.Mapping.EMPTY.with("wheels", Node.of(wheels, AbsolutePath.SHAPE::write)));
     return worker;
@@ -71,8 +91,12 @@ final class WorkerProcess implements AutoCloseable {
     List<Node> fresh = Stream.generate(events::poll).takeWhile(Objects::nonNull).toList();
     if (hasEnded && fresh.isEmpty()) {
       int exit = child.process().exitValue();
-      String how = exit > 128 ? "was killed by signal " + (exit - 128) + ", as for want of memory" : "failed: " + lastWords;
-      throw new Stopped(Failure.of(Failure.Cause.WORKER, Words.fill("the worker {}", how)).toldIn(LOG));
+      String how =
+          exit > 128
+              ? "was killed by signal " + (exit - 128) + ", as for want of memory"
+              : "failed: " + lastWords;
+      throw new Stopped(
+          Failure.of(Failure.Cause.WORKER, Words.fill("the worker {}", how)).toldIn(LOG));
     }
     return fresh;
   }
@@ -80,7 +104,8 @@ final class WorkerProcess implements AutoCloseable {
   /** Leaves what else Data Designer has written there, such as dropped columns. */
   static void discardBatches(AbsolutePath work) {
     try {
-      Folders.list(Path.of(work.text())).forEach(round -> Folders.discard(round.resolve("parquet-files")));
+      Folders.list(Path.of(work.text()))
+          .forEach(round -> Folders.discard(round.resolve("parquet-files")));
     } catch (IOException _) {
       // That attempt made none.
     }

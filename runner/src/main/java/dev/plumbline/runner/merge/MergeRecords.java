@@ -24,7 +24,11 @@ record MergeRecords(Run run) {
 
   List<Recorded<CollectionPlan>> all() throws Obstacle {
     List<Recorded<CollectionPlan>> plans = new ArrayList<>();
-    for (Optional<Recorded<CollectionPlan>> next; (next = run.records().find(CollectionPlan.FORMAT, file(ID.of(plans.size() + 1), "plan.json"))).isPresent(); ) {
+    for (Optional<Recorded<CollectionPlan>> next;
+        (next =
+                run.records()
+                    .find(CollectionPlan.FORMAT, file(ID.of(plans.size() + 1), "plan.json")))
+            .isPresent(); ) {
       plans.add(next.get());
     }
     return plans;
@@ -32,7 +36,10 @@ record MergeRecords(Run run) {
 
   Recorded<CollectionPlan> begin(VerifiedRun proof) throws Obstacle {
     ResolvedPlan plan = run.plan();
-    List<CollectionPlan.Input> inputs = proof.winners().stream().map(winner -> new CollectionPlan.Input(winner.shardId(), winner.reference())).toList();
+    List<CollectionPlan.Input> inputs =
+        proof.winners().stream()
+            .map(winner -> new CollectionPlan.Input(winner.shardId(), winner.reference()))
+            .toList();
     while (true) {
       List<Recorded<CollectionPlan>> earlier = all();
       if (!earlier.isEmpty()) {
@@ -40,9 +47,21 @@ record MergeRecords(Run run) {
       }
       String id = ID.of(earlier.size() + 1);
       Recorded<CollectionPlan> next =
-          run.records().draft(CollectionPlan.FORMAT, file(id, "plan.json"),
-              new CollectionPlan(new Identifier(id), plan.runId(), now(), run.stored().reference(), plan.destination().root(), plan.destination().partitions(),
-                  plan.client().runtime().pythonExecutable(), inputs, plan.packageVersion(), plan.runtimeBundle()));
+          run.records()
+              .draft(
+                  CollectionPlan.FORMAT,
+                  file(id, "plan.json"),
+                  new CollectionPlan(
+                      new Identifier(id),
+                      plan.runId(),
+                      now(),
+                      run.stored().reference(),
+                      plan.destination().root(),
+                      plan.destination().partitions(),
+                      plan.client().runtime().pythonExecutable(),
+                      inputs,
+                      plan.packageVersion(),
+                      plan.runtimeBundle()));
       if (run.store().create(file(id, "plan.json"), next.source().bytes())) {
         status(next);
         return next;
@@ -54,17 +73,48 @@ record MergeRecords(Run run) {
   void end(Recorded<CollectionPlan> plan, @Nullable ArtifactReference result) throws Obstacle {
     CollectionStatus before = status(plan);
     if (!before.isFinal()) {
-      CollectionStatus.State state = result == null ? CollectionStatus.State.FAILED : CollectionStatus.State.SUCCEEDED;
-      run.records().replace(CollectionStatus.FORMAT, file(before.id().text(), "status.json"),
-          new CollectionStatus(before.id(), before.runId(), before.plan(), before.revision() + 1, now().notBefore(before.updatedAt()), state, before.stagingDirectory(), null, null, result, null));
+      CollectionStatus.State state =
+          result == null ? CollectionStatus.State.FAILED : CollectionStatus.State.SUCCEEDED;
+      run.records()
+          .replace(
+              CollectionStatus.FORMAT,
+              file(before.id().text(), "status.json"),
+              new CollectionStatus(
+                  before.id(),
+                  before.runId(),
+                  before.plan(),
+                  before.revision() + 1,
+                  now().notBefore(before.updatedAt()),
+                  state,
+                  before.stagingDirectory(),
+                  null,
+                  null,
+                  result,
+                  null));
     }
   }
 
   private CollectionStatus status(Recorded<CollectionPlan> plan) throws Obstacle {
     Identifier id = plan.value().collectionId();
-    ArtifactReference cited = new ArtifactReference(run.plan().folder().resolve(file(id.text(), "plan.json")), plan.digest());
-    return run.records().agree(CollectionStatus.FORMAT, file(id.text(), "status.json"),
-        new CollectionStatus(id, run.plan().runId(), cited, 1, plan.value().createdAt(), CollectionStatus.State.RUNNING, CollectionStatus.stagingOf(plan.digest()), null, null, null, null));
+    ArtifactReference cited =
+        new ArtifactReference(
+            run.plan().folder().resolve(file(id.text(), "plan.json")), plan.digest());
+    return run.records()
+        .agree(
+            CollectionStatus.FORMAT,
+            file(id.text(), "status.json"),
+            new CollectionStatus(
+                id,
+                run.plan().runId(),
+                cited,
+                1,
+                plan.value().createdAt(),
+                CollectionStatus.State.RUNNING,
+                CollectionStatus.stagingOf(plan.digest()),
+                null,
+                null,
+                null,
+                null));
   }
 
   static Timestamp now() {

@@ -27,7 +27,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 
-/** Makes a run's dataset. Several may do so at once: each has a folder of its own, and one rename wins. */
+/**
+ * Makes a run's dataset. Several may do so at once: each has a folder of its own, and one rename
+ * wins.
+ */
 public record Merger(Host host, Run run) {
   private static final String RESULT = "collection-result.json";
 
@@ -51,7 +54,12 @@ public record Merger(Host host, Run run) {
     Recorded<CollectionResult> result = published(records).orElseThrow();
     for (Recorded<CollectionPlan> plan : records.all()) {
       boolean isTheOne = plan.value().collectionId().equals(result.value().collectionId());
-      records.end(plan, isTheOne ? new ArtifactReference(run.plan().destination().root().resolve(RESULT), result.digest()) : null);
+      records.end(
+          plan,
+          isTheOne
+              ? new ArtifactReference(
+                  run.plan().destination().root().resolve(RESULT), result.digest())
+              : null);
       Folders.discard(staging(plan));
     }
   }
@@ -59,7 +67,10 @@ public record Merger(Host host, Run run) {
   /** The shard join, and each winner's proof with its files read again. */
   public VerifiedRun prove() throws Obstacle {
     ShardSet shards = Obstacle.unless(run.proofs().shards());
-    List<VerifiedWinner> winners = Parallel.map(run.plan().shards(), shard -> Obstacle.unless(run.proofs().winner(shard.shardId(), null)));
+    List<VerifiedWinner> winners =
+        Parallel.map(
+            run.plan().shards(),
+            shard -> Obstacle.unless(run.proofs().winner(shard.shardId(), null)));
     return Obstacle.unless(VerifiedRun.of(shards, winners));
   }
 
@@ -74,13 +85,26 @@ public record Merger(Host host, Run run) {
       // Outside the run's folder, the dataset is as open to others as any of the person's files.
       var _ = isInRun ? Folders.makePrivate(staging) : Files.createDirectories(staging);
       List<CollectionResult.Part> parts = new ArrayList<>();
-      for (DataFile file : new Parts(host, run.plan()).write(proof.winners().stream().map(VerifiedWinner::candidate).toList(), run.plan().destination().partitions(), staging)) {
+      for (DataFile file :
+          new Parts(host, run.plan())
+              .write(
+                  proof.winners().stream().map(VerifiedWinner::candidate).toList(),
+                  run.plan().destination().partitions(),
+                  staging)) {
         Path path = staging.resolve(file.relativePath().text());
-        parts.add(new CollectionResult.Part(file, nanos(path, "lastModifiedTime"), nanos(path, "ctime")));
+        parts.add(
+            new CollectionResult.Part(file, nanos(path, "lastModifiedTime"), nanos(path, "ctime")));
       }
       CollectionResult result =
-          new CollectionResult(plan.value().collectionId(), run.plan().runId(), MergeRecords.now(), plan.digest(), run.plan().invocation().authored().numRecords(), parts);
-      byte[] bytes = Obstacle.unless(CollectionResult.FORMAT.record(RESULT, result)).source().bytes();
+          new CollectionResult(
+              plan.value().collectionId(),
+              run.plan().runId(),
+              MergeRecords.now(),
+              plan.digest(),
+              run.plan().invocation().authored().numRecords(),
+              parts);
+      byte[] bytes =
+          Obstacle.unless(CollectionResult.FORMAT.record(RESULT, result)).source().bytes();
       if (isInRun) {
         AtomicFile.createRecord(staging.resolve(RESULT), bytes);
       } else {
@@ -94,7 +118,10 @@ public record Merger(Host host, Run run) {
 
   /** The result at the destination, if one of this run's own merges wrote it. */
   private Optional<Recorded<CollectionResult>> published(MergeRecords records) throws Obstacle {
-    Optional<Recorded<CollectionResult>> result = Sources.readRegular(host, destination().resolve(RESULT), Limits.FILE).then(CollectionResult.FORMAT::read).value();
+    Optional<Recorded<CollectionResult>> result =
+        Sources.readRegular(host, destination().resolve(RESULT), Limits.FILE)
+            .then(CollectionResult.FORMAT::read)
+            .value();
     List<Sha256> own = records.all().stream().map(Recorded::digest).toList();
     return result.filter(each -> own.contains(each.value().collectionPlanSha256()));
   }

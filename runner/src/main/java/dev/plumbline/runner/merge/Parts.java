@@ -1,5 +1,7 @@
 package dev.plumbline.runner.merge;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.plumbline.config.Output;
 import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.diagnostics.Code;
@@ -22,20 +24,32 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import static java.util.Objects.requireNonNull;
 
 /** Writes the rows of some candidates, in their order, as a dataset's files. */
 record Parts(Host host, ResolvedPlan plan) {
   private static final Duration DEADLINE = Duration.ofDays(1);
 
-  List<DataFile> write(List<CandidateOutputManifest> candidates, int count, Path folder) throws Obstacle {
-    List<Path> inputs = candidates.stream().flatMap(each -> each.filePaths().stream()).map(path -> Path.of(path.text())).toList();
+  List<DataFile> write(List<CandidateOutputManifest> candidates, int count, Path folder)
+      throws Obstacle {
+    List<Path> inputs =
+        candidates.stream()
+            .flatMap(each -> each.filePaths().stream())
+            .map(path -> Path.of(path.text()))
+            .toList();
     try {
-      Optional<RowGroups> alike = plan.destination().format() == Output.FileFormat.PARQUET ? RowGroups.of(inputs, count) : Optional.empty();
-      List<DataFile> parts = alike.isPresent() ? alike.get().write(folder, count) : decoding(candidates, count, folder);
+      Optional<RowGroups> alike =
+          plan.destination().format() == Output.FileFormat.PARQUET
+              ? RowGroups.of(inputs, count)
+              : Optional.empty();
+      List<DataFile> parts =
+          alike.isPresent()
+              ? alike.get().write(folder, count)
+              : decoding(candidates, count, folder);
       long expected = candidates.stream().mapToLong(CandidateOutputManifest::actualRecords).sum();
       if (parts.stream().mapToLong(DataFile::recordCount).sum() != expected) {
-        throw Obstacle.of(Code.MERGE_REFUSED, "the merged files do not have the shards' {} rows", expected).help("please report this as a bug");
+        throw Obstacle.of(
+                Code.MERGE_REFUSED, "the merged files do not have the shards' {} rows", expected)
+            .help("please report this as a bug");
       }
       return parts;
     } catch (IOException failure) {
@@ -44,23 +58,41 @@ record Parts(Host host, ResolvedPlan plan) {
   }
 
   /** With pyarrow, which can unify schemas, split a row group and write JSON. */
-  private List<DataFile> decoding(List<CandidateOutputManifest> candidates, int count, Path folder) throws Obstacle, IOException {
+  private List<DataFile> decoding(List<CandidateOutputManifest> candidates, int count, Path folder)
+      throws Obstacle, IOException {
     List<Node> inputs =
         candidates.stream()
-            .flatMap(each -> each.filePaths().stream().<Node>map(path -> Node.Mapping.EMPTY.with("path", path.text()).with("name", each.key().shardId().text())))
+            .flatMap(each ->
+                each.filePaths().stream()
+                    .<Node>map(path ->
+                        Node.Mapping.EMPTY
+                            .with("path", path.text())
+                            .with("name", each.key().shardId().text())))
             .toList();
     Node reply =
         new Worker(host, Path.of(plan.client().runtime().pythonExecutable().text()))
-            .ask("merge", Node.Mapping.EMPTY.with("inputs", Node.of(inputs, input -> input)).with("format", Words.of(plan.destination().format()))
-                .with("parts", Node.of(count)).with("folder", folder.toString()), DEADLINE);
+            .ask(
+                "merge",
+                Node.Mapping.EMPTY
+                    .with("inputs", Node.of(inputs, input -> input))
+                    .with("format", Words.of(plan.destination().format()))
+                    .with("parts", Node.of(count))
+                    .with("folder", folder.toString()),
+                DEADLINE);
     if (reply.string("fault") != null) {
-      throw Obstacle.of(Code.MERGE_REFUSED, "{}", requireNonNull(reply.string("fault"))).help("give the column one type in the builder; the shards' own files are whole");
+      throw Obstacle.of(Code.MERGE_REFUSED, "{}", requireNonNull(reply.string("fault")))
+          .help("give the column one type in the builder; the shards' own files are whole");
     }
     List<DataFile> parts = new ArrayList<>();
     for (Node part : Json.items(reply.get("parts"))) {
       String name = requireNonNull(part.string("name"));
       Path file = folder.resolve(name);
-      parts.add(new DataFile(new RelativePath(name), Memo.hash(file, Code.MERGE_OUTPUT), Files.size(file), Json.number(part.get("rows"))));
+      parts.add(
+          new DataFile(
+              new RelativePath(name),
+              Memo.hash(file, Code.MERGE_OUTPUT),
+              Files.size(file),
+              Json.number(part.get("rows"))));
     }
     return parts;
   }
@@ -80,7 +112,9 @@ record Parts(Host host, ResolvedPlan plan) {
   static void requireFree(Path destination) throws Obstacle {
     String[] names = destination.toFile().list();
     if (Files.exists(destination) && (names == null || names.length > 0)) {
-      throw Obstacle.of(Code.MERGE_REFUSED, "`{}` is not empty, and a merge replaces nothing", destination).help("move it away, and merge again");
+      throw Obstacle.of(
+              Code.MERGE_REFUSED, "`{}` is not empty, and a merge replaces nothing", destination)
+          .help("move it away, and merge again");
     }
   }
 

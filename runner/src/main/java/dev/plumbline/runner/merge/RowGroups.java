@@ -1,5 +1,7 @@
 package dev.plumbline.runner.merge;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.plumbline.contracts.Numbered;
 import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.contracts.Sha256;
@@ -19,12 +21,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import org.apache.parquet.format.Util;
-import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.ColumnChunk;
-import org.apache.parquet.format.RowGroup;
+import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.FileMetaData;
+import org.apache.parquet.format.RowGroup;
+import org.apache.parquet.format.Util;
 
 /** Joins Parquet files of one schema by copying their row groups, without decoding a page. */
 final class RowGroups {
@@ -46,10 +47,12 @@ final class RowGroups {
     RowGroups all = new RowGroups(inputs, footer(inputs.getFirst()));
     for (Path input : inputs) {
       FileMetaData footer = footer(input);
-      if (!footer.getSchema().equals(all.first.getSchema()) || !Objects.equals(footer.getKey_value_metadata(), all.first.getKey_value_metadata())) {
+      if (!footer.getSchema().equals(all.first.getSchema())
+          || !Objects.equals(footer.getKey_value_metadata(), all.first.getKey_value_metadata())) {
         return Optional.empty();
       }
-      all.groups += footer.getRow_groups().stream().filter(group -> group.getNum_rows() > 0).count();
+      all.groups +=
+          footer.getRow_groups().stream().filter(group -> group.getNum_rows() > 0).count();
       all.rows += footer.getNum_rows();
     }
     return all.groups >= parts ? Optional.of(all) : Optional.empty();
@@ -64,9 +67,13 @@ final class RowGroups {
       long groupsLeft = groups;
       for (Path input : inputs) {
         try (FileChannel file = FileChannel.open(input)) {
-          for (RowGroup group : footer(input).getRow_groups().stream().filter(each -> each.getNum_rows() > 0).toList()) {
+          for (RowGroup group :
+              footer(input).getRow_groups().stream()
+                  .filter(each -> each.getNum_rows() > 0)
+                  .toList()) {
             int partsLeft = parts - written.size() - 1;
-            boolean isFull = rowsDone + group.getNum_rows() / 2.0 > (double) rows * (written.size() + 1) / parts;
+            boolean isFull =
+                rowsDone + group.getNum_rows() / 2.0 > (double) rows * (written.size() + 1) / parts;
             if (partsLeft > 0 && !part.groups.isEmpty() && (isFull || groupsLeft == partsLeft)) {
               written.add(part.finish());
               part = new Part(folder, written.size());
@@ -92,7 +99,9 @@ final class RowGroups {
 
     Part(Path folder, int index) throws IOException {
       name = new Numbered("part-", 5).of(index) + ".parquet";
-      file = FileChannel.open(folder.resolve(name), StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
+      file =
+          FileChannel.open(
+              folder.resolve(name), StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
       append(ByteBuffer.wrap(MAGIC));
     }
 
@@ -101,11 +110,17 @@ final class RowGroups {
       group.setFile_offset(file.position()).unsetOrdinal();
       for (ColumnChunk chunk : group.getColumns()) {
         ColumnMetaData column = chunk.getMeta_data();
-        boolean hasDictionary = column.getDictionary_page_offset() > 0 && column.getDictionary_page_offset() < column.getData_page_offset();
-        long start = hasDictionary ? column.getDictionary_page_offset() : column.getData_page_offset();
+        boolean hasDictionary =
+            column.getDictionary_page_offset() > 0
+                && column.getDictionary_page_offset() < column.getData_page_offset();
+        long start =
+            hasDictionary ? column.getDictionary_page_offset() : column.getData_page_offset();
         long shift = file.position() - start;
-        for (long at = start, end = start + column.getTotal_compressed_size(); at < end; at += buffer.limit()) {
-          if (from.read(buffer.clear().limit((int) Math.min(buffer.capacity(), end - at)), at) < 0) {
+        for (long at = start, end = start + column.getTotal_compressed_size();
+            at < end;
+            at += buffer.limit()) {
+          if (from.read(buffer.clear().limit((int) Math.min(buffer.capacity(), end - at)), at)
+              < 0) {
             throw new EOFException("a shard's file became shorter while it was read");
           }
           append(buffer.flip());
@@ -118,7 +133,11 @@ final class RowGroups {
         column.unsetBloom_filter_offset();
         column.unsetBloom_filter_length();
       }
-      groups.add(group.setColumns(group.getColumns().stream().map(chunk -> new ColumnChunk(0).setMeta_data(chunk.getMeta_data())).toList()));
+      groups.add(
+          group.setColumns(
+              group.getColumns().stream()
+                  .map(chunk -> new ColumnChunk(0).setMeta_data(chunk.getMeta_data()))
+                  .toList()));
     }
 
     DataFile finish() throws IOException {
@@ -126,7 +145,12 @@ final class RowGroups {
       ByteArrayOutputStream footer = new ByteArrayOutputStream();
       Util.writeFileMetaData(first.deepCopy().setRow_groups(groups).setNum_rows(count), footer);
       append(ByteBuffer.wrap(footer.toByteArray()));
-      append(ByteBuffer.allocate(Integer.BYTES + MAGIC.length).order(ByteOrder.LITTLE_ENDIAN).putInt(footer.size()).put(MAGIC).flip());
+      append(
+          ByteBuffer.allocate(Integer.BYTES + MAGIC.length)
+              .order(ByteOrder.LITTLE_ENDIAN)
+              .putInt(footer.size())
+              .put(MAGIC)
+              .flip());
       try (file) {
         file.force(true);
         return new DataFile(new RelativePath(name), Sha256.of(digest), file.size(), count);
@@ -147,7 +171,8 @@ final class RowGroups {
       ByteBuffer length = ByteBuffer.allocate(Integer.BYTES).order(ByteOrder.LITTLE_ENDIAN);
       long tail = file.size() - Integer.BYTES - MAGIC.length;
       file.read(length, tail);
-      return Util.readFileMetaData(new BufferedInputStream(Channels.newInputStream(file.position(tail - length.getInt(0)))));
+      return Util.readFileMetaData(
+          new BufferedInputStream(Channels.newInputStream(file.position(tail - length.getInt(0)))));
     }
   }
 }

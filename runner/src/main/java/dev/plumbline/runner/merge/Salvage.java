@@ -1,5 +1,7 @@
 package dev.plumbline.runner.merge;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.plumbline.contracts.RecordRange;
 import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.contracts.RunFolder;
@@ -27,9 +29,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
-import static java.util.Objects.requireNonNull;
 
-/** The verified rows of a run that cannot finish, with a list of those it lacks. It changes nothing in the run. */
+/**
+ * The verified rows of a run that cannot finish, with a list of those it lacks. It changes nothing
+ * in the run.
+ */
 public record Salvage(Host host, Run run, Situation situation) {
   public static final String MARKER = "_INCOMPLETE.json";
 
@@ -39,9 +43,13 @@ public record Salvage(Host host, Run run, Situation situation) {
   /** Gives the number of rows that it wrote. */
   public long write(Path named) throws Obstacle {
     Path destination = Parts.real(host.resolve(named).normalize());
-    if (Stream.concat(run.plan().selectedProfile().profile().workspace().reserved().stream(), Stream.of(run.plan().destination().root()))
+    if (Stream.concat(
+            run.plan().selectedProfile().profile().workspace().reserved().stream(),
+            Stream.of(run.plan().destination().root()))
         .anyMatch(taken -> destination.startsWith(Parts.real(Path.of(taken.text()))))) {
-      throw Obstacle.of(Code.MERGE_REFUSED, "`{}` is kept for a run's state, or for the whole dataset", named).help("choose a folder of its own");
+      throw Obstacle.of(
+              Code.MERGE_REFUSED, "`{}` is kept for a run's state, or for the whole dataset", named)
+          .help("choose a folder of its own");
     }
     Parts.requireFree(destination);
     List<CandidateOutputManifest> found = new ArrayList<>();
@@ -51,11 +59,15 @@ public record Salvage(Host host, Run run, Situation situation) {
     }
     long rows = found.stream().mapToLong(CandidateOutputManifest::actualRecords).sum();
     if (rows == 0) {
-      throw Obstacle.of(Code.MERGE_REFUSED, "the run has no verified rows").help("`plumb status` says why");
+      throw Obstacle.of(Code.MERGE_REFUSED, "the run has no verified rows")
+          .help("`plumb status` says why");
     }
     try (Folders.Scratch staging = Folders.Scratch.in(requireNonNull(destination.getParent()))) {
-      new Parts(host, run.plan()).write(found, (int) Math.min(rows, run.plan().destination().partitions()), staging.path());
-      AtomicFile.replace(staging.path().resolve(MARKER), sink -> Canonical.PRETTY.write(marker(rows, gaps), sink));
+      new Parts(host, run.plan())
+          .write(
+              found, (int) Math.min(rows, run.plan().destination().partitions()), staging.path());
+      AtomicFile.replace(
+          staging.path().resolve(MARKER), sink -> Canonical.PRETTY.write(marker(rows, gaps), sink));
       Parts.publish(staging.path(), destination);
       return rows;
     } catch (IOException failure) {
@@ -64,7 +76,8 @@ public record Salvage(Host host, Run run, Situation situation) {
   }
 
   /** Its winner's; or else those of its last attempt, if that fell short and said of which. */
-  private Optional<CandidateOutputManifest> rowsOf(PlannedShard shard, List<Gap> gaps) throws Obstacle {
+  private Optional<CandidateOutputManifest> rowsOf(PlannedShard shard, List<Gap> gaps)
+      throws Obstacle {
     int index = shard.shardIndex();
     Standing standing = situation.standings().get(index);
     Optional<Failure> failure = situation.facts(index).failures().reversed().stream().findFirst();
@@ -72,15 +85,25 @@ public record Salvage(Host host, Run run, Situation situation) {
     Optional<Result<CandidateOutputManifest>> rows = Optional.empty();
     if (standing == Standing.WON) {
       rows = Optional.of(run.proofs().winner(shard.shardId(), null).map(VerifiedWinner::candidate));
-    } else if (situation.facts(index).stage() == ShardFacts.Stage.FAILED && !failure.orElseThrow().missing().isEmpty()) {
-      RelativePath file = RunFolder.of(shard.shardId(), situation.ledger().ordinal(index)).resolve(RunFolder.CANDIDATE);
+    } else if (situation.facts(index).stage() == ShardFacts.Stage.FAILED
+        && !failure.orElseThrow().missing().isEmpty()) {
+      RelativePath file =
+          RunFolder.of(shard.shardId(), situation.ledger().ordinal(index))
+              .resolve(RunFolder.CANDIDATE);
       rows = run.records().value(CandidateOutputManifest.FORMAT, file).map(run.proofs()::files);
     }
     Optional<CandidateOutputManifest> sound = rows.flatMap(Result::value);
     if (sound.isEmpty()) {
-      gaps.add(new Gap(shard.recordRange(), shard.shardId(), rows.map(damaged -> damaged.diagnostics().getFirst().message()).orElse(reason)));
+      gaps.add(
+          new Gap(
+              shard.recordRange(),
+              shard.shardId(),
+              rows.map(damaged -> damaged.diagnostics().getFirst().message()).orElse(reason)));
     } else if (standing != Standing.WON) {
-      failure.orElseThrow().missing().forEach(range -> gaps.add(new Gap(range, shard.shardId(), reason)));
+      failure
+          .orElseThrow()
+          .missing()
+          .forEach(range -> gaps.add(new Gap(range, shard.shardId(), reason)));
     }
     return sound;
   }
@@ -91,6 +114,13 @@ public record Salvage(Host host, Run run, Situation situation) {
         .with("run_id", run.plan().runId().text())
         .with("requested_records", Node.of(run.plan().invocation().authored().numRecords()))
         .with("actual_records", Node.of(rows))
-        .with("missing", Node.of(gaps, gap -> ((Node.Mapping) RecordRange.SHAPE.write(gap.range)).with("shard_id", gap.shard.text()).with("reason", gap.reason)));
+        .with(
+            "missing",
+            Node.of(
+                gaps,
+                gap ->
+                    ((Node.Mapping) RecordRange.SHAPE.write(gap.range))
+                        .with("shard_id", gap.shard.text())
+                        .with("reason", gap.reason)));
   }
 }

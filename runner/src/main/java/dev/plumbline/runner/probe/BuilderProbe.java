@@ -1,7 +1,5 @@
 package dev.plumbline.runner.probe;
 
-import dev.plumbline.text.Words;
-
 import static java.util.Objects.requireNonNullElse;
 
 import dev.plumbline.contracts.AbsolutePath;
@@ -22,6 +20,7 @@ import dev.plumbline.shape.Findings;
 import dev.plumbline.shape.Located;
 import dev.plumbline.shape.Place;
 import dev.plumbline.shape.Shapes;
+import dev.plumbline.text.Words;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -57,7 +56,9 @@ final class BuilderProbe {
         Node.Mapping.EMPTY
             .with("builder", bound)
             .with("reads_seed", Node.of(readsSeed))
-            .with("engine", Words.of(intent.invocation().value().runConfig().value().jinjaRenderingEngine()))
+            .with(
+                "engine",
+                Words.of(intent.invocation().value().runConfig().value().jinjaRenderingEngine()))
             .with("managed_assets", intent.managedAssets().text())
             .with("wheels", Node.of(wheels, wheel -> Node.of(wheel.toString())));
     visit.progress().accept("validating the builder with Data Designer");
@@ -66,14 +67,26 @@ final class BuilderProbe {
       String question =
           "validate " + runtime.runtimeSha256() + pin + Sha256.of(Canonical.COMPACT, request);
       Obstacle.Work<Node.Mapping> ask = () -> (Node.Mapping) worker.ask("validate", request);
-      // An error is never remembered: its cause may be mended where no key shows it, as in a plugin.
+      // An error is never remembered: its cause may be mended where no key shows it, as in a
+      // plugin.
       Node reply =
-          visit.purpose() == Purpose.UPDATE ? ask.run()
-              : visit.memo().recall(question, Worker.sources(visit.host()), Shapes.ANY_OBJECT, ask, answer -> Json.items(answer.get("faults")).stream().noneMatch(BuilderProbe::isError));
+          visit.purpose() == Purpose.UPDATE
+              ? ask.run()
+              : visit
+                  .memo()
+                  .recall(
+                      question,
+                      Worker.sources(visit.host()),
+                      Shapes.ANY_OBJECT,
+                      ask,
+                      answer ->
+                          Json.items(answer.get("faults")).stream()
+                              .noneMatch(BuilderProbe::isError));
       if (reply.get("unloaded") != null) {
         visit.skip("the columns that templates use", "the builder does not load");
       }
-      Json.items(reply.get("faults")).forEach(fault -> report(fault, intent, builder, visit.findings()));
+      Json.items(reply.get("faults"))
+          .forEach(fault -> report(fault, intent, builder, visit.findings()));
     } catch (Obstacle obstacle) {
       visit.findings().add(obstacle.about(""));
     }
@@ -107,7 +120,12 @@ final class BuilderProbe {
 
   private static void report(Node fault, Intent intent, Builder builder, Findings findings) {
     if (fault.get("seed") != null) {
-      findings.report(Code.SEED_FILE, intent.seedOnDisk().orElseThrow().place(), "{}", String.valueOf(fault.string("message")))
+      findings
+          .report(
+              Code.SEED_FILE,
+              intent.seedOnDisk().orElseThrow().place(),
+              "{}",
+              String.valueOf(fault.string("message")))
           .help("mend that line, or save the seed as Parquet, which states its types");
       return;
     }

@@ -1,13 +1,12 @@
 package dev.plumbline.runner.probe;
 
-import dev.plumbline.diagnostics.Diagnostic;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.plumbline.config.GpusPerNode;
 import dev.plumbline.config.Profile;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.diagnostics.Code;
+import dev.plumbline.diagnostics.Diagnostic;
 import dev.plumbline.lock.Cluster;
 import dev.plumbline.lock.Gres;
 import dev.plumbline.lock.Lock;
@@ -56,8 +55,13 @@ record ClusterProbe(
       return new ClusterProbe(named, null, null);
     }
     if (visit.purpose() == Purpose.CHECK && !visit.isOnSite()) {
-      visit.findings()
-          .report(Code.WORKSPACE_UNSEEN, visit.workspacePlace(), "Slurm is here, and `{}` is not", visit.profile().workspaceRoot().parent().orElseThrow())
+      visit
+          .findings()
+          .report(
+              Code.WORKSPACE_UNSEEN,
+              visit.workspacePlace(),
+              "Slurm is here, and `{}` is not",
+              visit.profile().workspaceRoot().parent().orElseThrow())
           .help("check the path: on the cluster itself, that folder must exist");
     }
     visit.progress().accept("asking Slurm for its limits");
@@ -72,9 +76,15 @@ record ClusterProbe(
 
   /** A limit that is out of date must not pass for the cluster's word. */
   Diagnostic dated(Diagnostic found, Optional<Lock> previous) {
-    boolean isKept = cluster != null && previous.filter(lock -> cluster.equals(lock.cluster())).isPresent();
+    boolean isKept =
+        cluster != null && previous.filter(lock -> cluster.equals(lock.cluster())).isPresent();
     return isKept && found.code().toString().startsWith("cluster-")
-        ? new Diagnostic(found.code(), found.message(), found.location(), found.help() + " (if the cluster has changed, run `plumb lock`)", found.related())
+        ? new Diagnostic(
+            found.code(),
+            found.message(),
+            found.location(),
+            found.help() + " (if the cluster has changed, run `plumb lock`)",
+            found.related())
         : found;
   }
 
@@ -104,7 +114,14 @@ record ClusterProbe(
             && job.eligible().findAny().isPresent();
     // Where no node suits, the checks say why, once there is a number for them to go on.
     return new ClusterProbe(
-        binPath, cluster, gpus(visit, () -> isKnown || visit.profile().gpuRequestMode() != Profile.GpuRequestMode.GRES ? gpusOf(job, visit.profile()) : 1));
+        binPath,
+        cluster,
+        gpus(
+            visit,
+            () ->
+                isKnown || visit.profile().gpuRequestMode() != Profile.GpuRequestMode.GRES
+                    ? gpusOf(job, visit.profile())
+                    : 1));
   }
 
   private static @Nullable Integer gpus(Visit visit, Obstacle.Work<Integer> count) {
@@ -119,7 +136,8 @@ record ClusterProbe(
     List<Long> counts =
         job.eligible().map(kind -> kind.amountOf(Gres.GPU, type)).distinct().sorted().toList();
     if (counts.isEmpty()) {
-      throw Obstacle.of(Code.LOCK_GPUS, "Slurm knows of no GPU on these nodes").help("write the number that they have");
+      throw Obstacle.of(Code.LOCK_GPUS, "Slurm knows of no GPU on these nodes")
+          .help("write the number that they have");
     }
     if (counts.size() > 1) {
       throw Obstacle.of(Code.LOCK_GPUS, "the nodes differ: they have {} GPUs", Words.or(counts))

@@ -1,7 +1,5 @@
 package dev.plumbline.runner.probe;
 
-import dev.plumbline.resolve.Builder;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -12,6 +10,7 @@ import dev.plumbline.diagnostics.Code;
 import dev.plumbline.lock.Lock;
 import dev.plumbline.lock.LockedModel;
 import dev.plumbline.lock.Pin;
+import dev.plumbline.resolve.Builder;
 import dev.plumbline.resolve.Intent;
 import dev.plumbline.runner.files.Obstacle;
 import dev.plumbline.runner.inputs.Hub;
@@ -19,7 +18,6 @@ import dev.plumbline.runner.inputs.LocalModel;
 import dev.plumbline.runner.inputs.Seed;
 import dev.plumbline.shape.Located;
 import dev.plumbline.shape.Place;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
@@ -100,7 +98,10 @@ record InputProbe(
                 new Hub.Repository("model", name),
                 key.equals(name) ? "main" : key.substring(name.length() + 1));
     Optional<LockedModel> model =
-        kept.flatMap(_ -> visit.previous()).map(Lock::models).map(all -> all.get(key)).filter(known -> known.type() != null);
+        kept.flatMap(_ -> visit.previous())
+            .map(Lock::models)
+            .map(all -> all.get(key))
+            .filter(known -> known.type() != null);
     models.put(key, model.isPresent() ? model.get() : hub.model(name, commit));
     pins.put(key, commit);
     return commit;
@@ -116,7 +117,8 @@ record InputProbe(
       Path path = Path.of(onDisk.value().text());
       visit.progress().accept("reading " + path);
       Builder builder = requireNonNullElse(intent.builder(), new Builder(Place.nowhere()));
-      visit.look(onDisk.place(), () -> Seed.of(path, builder, visit.memo()))
+      visit
+          .look(onDisk.place(), () -> Seed.of(path, builder, visit.memo()))
           .ifPresent(seed -> {
             pins.put(onDisk.value().text(), new Pin.Content(seed.pin()));
             Optional.ofNullable(seed.rows())

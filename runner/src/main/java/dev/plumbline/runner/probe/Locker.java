@@ -1,8 +1,5 @@
 package dev.plumbline.runner.probe;
 
-import dev.plumbline.contracts.LocalPath;
-import dev.plumbline.contracts.Sha256;
-import java.util.ArrayList;
 import static java.util.Objects.requireNonNull;
 
 import dev.plumbline.compiler.Authored;
@@ -10,6 +7,8 @@ import dev.plumbline.compiler.Checked;
 import dev.plumbline.compiler.Compiled;
 import dev.plumbline.compiler.Options;
 import dev.plumbline.compiler.PlanCompiler;
+import dev.plumbline.contracts.LocalPath;
+import dev.plumbline.contracts.Sha256;
 import dev.plumbline.diagnostics.Diagnostic;
 import dev.plumbline.diagnostics.Result;
 import dev.plumbline.diagnostics.Source;
@@ -28,6 +27,7 @@ import dev.plumbline.shape.Strictness;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -110,13 +110,23 @@ public record Locker(RunFiles files, Options options, Consumer<String> progress)
 
   /** A saved plan cites these by digest, and is to be submitted without its run file. */
   private void keepDocuments(Compiled compiled) throws Obstacle {
-    List<byte[]> documents = new ArrayList<>(compiled.documents().values().stream().map(Canonical.PRETTY::bytes).toList());
+    List<byte[]> documents =
+        new ArrayList<>(
+            compiled.documents().values().stream().map(Canonical.PRETTY::bytes).toList());
     LocalPath lockFile = compiled.plan().client().authored().dependencies().lockFile();
     if (lockFile != null && files.neighbour(lockFile) instanceof Authored.Found found) {
       documents.add(found.source().bytes());
     }
     for (byte[] bytes : documents) {
-      Path file = Path.of(compiled.plan().selectedProfile().profile().workspace().document(Sha256.of(bytes)).text());
+      Path file =
+          Path.of(
+              compiled
+                  .plan()
+                  .selectedProfile()
+                  .profile()
+                  .workspace()
+                  .document(Sha256.of(bytes))
+                  .text());
       try {
         if (!Files.exists(file) || !Arrays.equals(Files.readAllBytes(file), bytes)) {
           Files.createDirectories(requireNonNull(file.getParent()));

@@ -119,7 +119,10 @@ record Survey(Checked checked, Optional<Lock> lock) {
     }
     return new Survey(
         new Checked(
-            BuilderProbe.withoutGuesses(findings.diagnostics()).stream().map(each -> site.dated(each, visit.keptSite())).toList(), List.copyOf(visit.skipped())),
+            BuilderProbe.withoutGuesses(findings.diagnostics()).stream()
+                .map(each -> site.dated(each, visit.keptSite()))
+                .toList(),
+            List.copyOf(visit.skipped())),
         lock);
   }
 

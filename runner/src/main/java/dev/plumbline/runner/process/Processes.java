@@ -34,7 +34,10 @@ public record Processes(Host host) {
 
   /** Words that start a command in a session of its own, out of reach of the terminal's Ctrl-C. */
   public List<String> detached(List<String> command) {
-    return Stream.concat(Stream.of(host.which("setsid").orElse(Path.of("/usr/bin/setsid")).toString()), command.stream()).toList();
+    return Stream.concat(
+            Stream.of(host.which("setsid").orElse(Path.of("/usr/bin/setsid")).toString()),
+            command.stream())
+        .toList();
   }
 
   private String machine() {
@@ -44,9 +47,12 @@ public record Processes(Host host) {
   /** Empty for a process that has ended, even if nobody has collected it yet. */
   private static Optional<Long> startTicks(long pid) {
     try {
-      String stat = Files.readString(Path.of("/proc/" + pid + "/stat"), StandardCharsets.ISO_8859_1);
+      String stat =
+          Files.readString(Path.of("/proc/" + pid + "/stat"), StandardCharsets.ISO_8859_1);
       String[] fields = stat.substring(stat.lastIndexOf(')') + 2).split(" ", -1);
-      return fields[0].equals("Z") ? Optional.empty() : Optional.of(Long.valueOf(fields[START_TIME_FIELD]));
+      return fields[0].equals("Z")
+          ? Optional.empty()
+          : Optional.of(Long.valueOf(fields[START_TIME_FIELD]));
     } catch (IOException _) {
       return Optional.empty();
     }

@@ -8,7 +8,9 @@ import java.util.regex.Pattern;
 /** One server that takes requests. */
 public final class Backend {
   private static final long FRESH_NANOS = Duration.ofSeconds(2).toNanos();
-  private static final Pattern WAITING = Pattern.compile("(?m)^(?:vllm:num_requests_waiting|llamacpp:requests_deferred)(?:\\{[^}]*})? +([0-9]+)");
+  private static final Pattern WAITING =
+      Pattern.compile(
+          "(?m)^(?:vllm:num_requests_waiting|llamacpp:requests_deferred)(?:\\{[^}]*})? +([0-9]+)");
 
   final String host;
   final int port;
@@ -23,7 +25,8 @@ public final class Backend {
 
   /** Takes the length of its queue from its metrics. False if they do not give it. */
   boolean read(String metrics) {
-    List<Long> queues = WAITING.matcher(metrics).results().map(each -> Long.valueOf(each.group(1))).toList();
+    List<Long> queues =
+        WAITING.matcher(metrics).results().map(each -> Long.valueOf(each.group(1))).toList();
     waiting = queues.stream().mapToLong(Long::longValue).sum();
     readAt = System.nanoTime();
     return !queues.isEmpty();

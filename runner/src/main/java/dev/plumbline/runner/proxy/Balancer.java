@@ -21,7 +21,9 @@ final class Balancer {
     turn = (turn + 1) % backends.size();
     for (int i = 0; i < backends.size(); i++) {
       Backend next = backends.get((turn + i) % backends.size());
-      if (!tried.contains(next) && !next.isFull(backpressure.maxWaitingRequests()) && (best == null || next.open.get() < best.open.get())) {
+      if (!tried.contains(next)
+          && !next.isFull(backpressure.maxWaitingRequests())
+          && (best == null || next.open.get() < best.open.get())) {
         best = next;
       }
     }

@@ -7,18 +7,18 @@ import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 import org.eclipse.jetty.client.BytesRequestContent;
-import org.eclipse.jetty.http.HttpFields;
 import org.eclipse.jetty.http.HttpField;
-import org.eclipse.jetty.http.HttpStatus;
+import org.eclipse.jetty.http.HttpFields;
 import org.eclipse.jetty.http.HttpHeader;
+import org.eclipse.jetty.http.HttpStatus;
 import org.eclipse.jetty.io.Content;
-import org.eclipse.jetty.util.thread.Invocable;
-import org.eclipse.jetty.util.Promise;
-import org.eclipse.jetty.util.Callback;
-import org.eclipse.jetty.server.Response;
 import org.eclipse.jetty.server.Request;
+import org.eclipse.jetty.server.Response;
+import org.eclipse.jetty.util.Callback;
+import org.eclipse.jetty.util.Promise;
+import org.eclipse.jetty.util.thread.Invocable;
+import org.jspecify.annotations.Nullable;
 
 /** One request. Its body is kept, so that another server can be tried; the answer is streamed. */
 final class Exchange {
@@ -26,7 +26,14 @@ final class Exchange {
   private static final int MOST_BYTES = 100 << 20;
   private static final Set<Integer> WORTH_ANOTHER_SERVER = Set.of(429, 500, 502, 503, 504);
   private static final Set<HttpHeader> OF_ONE_HOP =
-      EnumSet.of(HttpHeader.CONNECTION, HttpHeader.KEEP_ALIVE, HttpHeader.TRANSFER_ENCODING, HttpHeader.TE, HttpHeader.UPGRADE, HttpHeader.HOST, HttpHeader.EXPECT);
+      EnumSet.of(
+          HttpHeader.CONNECTION,
+          HttpHeader.KEEP_ALIVE,
+          HttpHeader.TRANSFER_ENCODING,
+          HttpHeader.TE,
+          HttpHeader.UPGRADE,
+          HttpHeader.HOST,
+          HttpHeader.EXPECT);
 
   private final Upstream upstream;
   private final Balancer balancer;
@@ -38,7 +45,8 @@ final class Exchange {
   private boolean wasTurnedAway;
   private boolean hasReconnected;
 
-  Exchange(Upstream upstream, Balancer balancer, Request request, Response response, Callback done) {
+  Exchange(
+      Upstream upstream, Balancer balancer, Request request, Response response, Callback done) {
     this.upstream = upstream;
     this.balancer = balancer;
     this.request = request;
@@ -48,19 +56,29 @@ final class Exchange {
 
   void begin() {
     if (!upstream.admits(request.getHeaders().get(HttpHeader.AUTHORIZATION))) {
-      refuse(HttpStatus.UNAUTHORIZED_401, "invalid_api_key", "this endpoint belongs to another job");
+      refuse(
+          HttpStatus.UNAUTHORIZED_401, "invalid_api_key", "this endpoint belongs to another job");
       return;
     }
-    Content.Source.asByteArrayAsync(request, MOST_BYTES, Promise.Invocable.from(Invocable.InvocationType.NON_BLOCKING, bytes -> {
-      body = bytes;
-      send(balancer.take(tried));
-    }, done::failed));
+    Content.Source.asByteArrayAsync(
+        request,
+        MOST_BYTES,
+        Promise.Invocable.from(
+            Invocable.InvocationType.NON_BLOCKING,
+            bytes -> {
+              body = bytes;
+              send(balancer.take(tried));
+            },
+            done::failed));
   }
 
   private void send(@Nullable Backend backend) {
     if (backend == null) {
       if (tried.isEmpty() || wasTurnedAway) {
-        refuse(HttpStatus.TOO_MANY_REQUESTS_429, "rate_limit_exceeded", "every server's queue is full");
+        refuse(
+            HttpStatus.TOO_MANY_REQUESTS_429,
+            "rate_limit_exceeded",
+            "every server's queue is full");
       } else {
         refuse(HttpStatus.BAD_GATEWAY_502, "server_error", "no server answers");
       }
@@ -68,7 +86,8 @@ final class Exchange {
     }
     tried.add(backend);
     Try listener = new Try(backend);
-    upstream.to(backend, request.getHttpURI().getPathQuery())
+    upstream
+        .to(backend, request.getHttpURI().getPathQuery())
         .method(request.getMethod())
         .headers(fields -> copy(request.getHeaders(), fields))
         .body(body.length == 0 ? null : new BytesRequestContent((String) null, body))
@@ -127,7 +146,13 @@ final class Exchange {
     if (status == HttpStatus.TOO_MANY_REQUESTS_429) {
       suggestPause();
     }
-    Node error = Node.Mapping.EMPTY.with("error", Node.Mapping.EMPTY.with("message", message).with("type", type).with("code", Node.of(status)));
+    Node error =
+        Node.Mapping.EMPTY.with(
+            "error",
+            Node.Mapping.EMPTY
+                .with("message", message)
+                .with("type", type)
+                .with("code", Node.of(status)));
     response.write(true, ByteBuffer.wrap(Canonical.COMPACT.bytes(error)), done);
   }
 

@@ -1,5 +1,7 @@
 package dev.plumbline.runner.proxy;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.security.MessageDigest;
 import java.time.Duration;
 import java.util.Optional;
@@ -7,18 +9,20 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import org.eclipse.jetty.util.component.LifeCycle;
-import org.eclipse.jetty.http.HttpMethod;
-import org.eclipse.jetty.http.HttpHeader;
-import org.eclipse.jetty.http.HttpCookieStore;
-import org.eclipse.jetty.client.StringRequestContent;
 import org.eclipse.jetty.client.ContentResponse;
-import org.eclipse.jetty.client.Request;
 import org.eclipse.jetty.client.HttpClient;
+import org.eclipse.jetty.client.Request;
+import org.eclipse.jetty.client.StringRequestContent;
+import org.eclipse.jetty.http.HttpCookieStore;
+import org.eclipse.jetty.http.HttpHeader;
+import org.eclipse.jetty.http.HttpMethod;
+import org.eclipse.jetty.util.component.LifeCycle;
+import org.jspecify.annotations.Nullable;
 
-/** The one HTTP client with which a job talks to its servers. It adds nothing of its own to a request. */
+/**
+ * The one HTTP client with which a job talks to its servers. It adds nothing of its own to a
+ * request.
+ */
 public final class Upstream implements AutoCloseable {
   private static final int MOST_CONNECTIONS = 1 << 16;
   private static final Duration LONGEST_SILENCE = Duration.ofHours(1);
@@ -44,10 +48,20 @@ public final class Upstream implements AutoCloseable {
   }
 
   /** Sends JSON, or asks if there is none. Empty if no answer comes in time. */
-  public Optional<Answer> ask(Backend backend, String path, @Nullable String json, Duration patience) {
-    Request request = to(backend, path).timeout(patience.toMillis(), TimeUnit.MILLISECONDS).headers(fields -> fields.put(HttpHeader.AUTHORIZATION, authorization));
+  public Optional<Answer> ask(
+      Backend backend, String path, @Nullable String json, Duration patience) {
+    Request request =
+        to(backend, path)
+            .timeout(patience.toMillis(), TimeUnit.MILLISECONDS)
+            .headers(fields -> fields.put(HttpHeader.AUTHORIZATION, authorization));
     try {
-      ContentResponse response = (json == null ? request : request.method(HttpMethod.POST).body(new StringRequestContent("application/json", json, UTF_8))).send();
+      ContentResponse response =
+          (json == null
+                  ? request
+                  : request
+                      .method(HttpMethod.POST)
+                      .body(new StringRequestContent("application/json", json, UTF_8)))
+              .send();
       return Optional.of(new Answer(response.getStatus(), response.getContentAsString()));
     } catch (ExecutionException | TimeoutException | RejectedExecutionException _) {
       return Optional.empty();
@@ -62,14 +76,13 @@ public final class Upstream implements AutoCloseable {
   }
 
   boolean admits(@Nullable String offered) {
-    return offered != null && MessageDigest.isEqual(offered.getBytes(UTF_8), authorization.getBytes(UTF_8));
+    return offered != null
+        && MessageDigest.isEqual(offered.getBytes(UTF_8), authorization.getBytes(UTF_8));
   }
 
   public boolean isOpen() {
     return client.isRunning();
   }
-
-  
 
   @Override
   public void close() {

@@ -10,6 +10,8 @@ import dev.plumbline.contracts.ShardId;
 import dev.plumbline.contracts.Timestamp;
 import dev.plumbline.joins.AttemptJoin;
 import dev.plumbline.runner.files.Obstacle;
+import dev.plumbline.runner.scheduler.Scheduler;
+import dev.plumbline.runner.store.Journal;
 import dev.plumbline.state.AttemptKey;
 import dev.plumbline.state.AttemptManifest;
 import dev.plumbline.state.Decision;
@@ -20,10 +22,11 @@ import dev.plumbline.state.Recorded;
 import dev.plumbline.state.RetryPlan;
 import dev.plumbline.state.RetryStatus;
 import java.util.List;
-import dev.plumbline.runner.store.Journal;
-import dev.plumbline.runner.scheduler.Scheduler;
 
-/** Makes a held array a submission's own. Every record follows from the entry, so all who do it agree. */
+/**
+ * Makes a held array a submission's own. Every record follows from the entry, so all who do it
+ * agree.
+ */
 record Adoption(Run run, Journal journal, Scheduler scheduler) {
   private static final Numbered RETRY = new Numbered("retry-", 4);
 
@@ -37,7 +40,9 @@ record Adoption(Run run, Journal journal, Scheduler scheduler) {
     if (array.isRetry()) {
       recordRetry(number, array, job, entry.createdAt());
     }
-    if (journal.read().stream().skip(number).noneMatch(later -> later.decision() instanceof Decision.Cancel)) {
+    if (journal.read().stream()
+        .skip(number)
+        .noneMatch(later -> later.decision() instanceof Decision.Cancel)) {
       scheduler.release(job);
     }
     journal.markReleased(number);
@@ -46,25 +51,74 @@ record Adoption(Run run, Journal journal, Scheduler scheduler) {
   private boolean record(Decision.Try attempt, long job, Timestamp time) throws Obstacle {
     RelativePath file = attempt.folder().resolve(Verdicts.ATTEMPT);
     Recorded<AttemptManifest> manifest =
-        run.records().draft(AttemptManifest.FORMAT, file,
-            new AttemptManifest(new AttemptKey(run.plan().runId(), ShardId.of(attempt.shard()), AttemptId.of(attempt.ordinal())), attempt.ordinal(), time, time,
-                run.stored().reference(), AttemptManifest.State.SUBMITTED, new Job.ArrayTask(job, task(attempt)), null, null));
+        run.records()
+            .draft(
+                AttemptManifest.FORMAT,
+                file,
+                new AttemptManifest(
+                    new AttemptKey(
+                        run.plan().runId(),
+                        ShardId.of(attempt.shard()),
+                        AttemptId.of(attempt.ordinal())),
+                    attempt.ordinal(),
+                    time,
+                    time,
+                    run.stored().reference(),
+                    AttemptManifest.State.SUBMITTED,
+                    new Job.ArrayTask(job, task(attempt)),
+                    null,
+                    null));
     Obstacle.unless(AttemptJoin.join(run.stored(), manifest));
     return run.store().create(file, manifest.source().bytes());
   }
 
   /** With these, an audit notices a lost attempt. */
-  private void recordRetry(int number, Decision.Submit array, long job, Timestamp time) throws Obstacle {
-    long count = journal.read().stream().limit(number).filter(each -> each.job().isPresent() && each.decision() instanceof Decision.Submit submit && submit.isRetry()).count();
+  private void recordRetry(int number, Decision.Submit array, long job, Timestamp time)
+      throws Obstacle {
+    long count =
+        journal.read().stream()
+            .limit(number)
+            .filter(each ->
+                each.job().isPresent()
+                    && each.decision() instanceof Decision.Submit submit
+                    && submit.isRetry())
+            .count();
     Identifier id = new Identifier(RETRY.of(count));
     RelativePath file = new RelativePath("retries/" + id + "/plan.json");
     List<RetryPlan.Attempt> attempts =
-        array.tries().stream().map(each -> new RetryPlan.Attempt(ShardId.of(each.shard()), AttemptId.of(each.ordinal()), each.ordinal(), task(each))).toList();
-    ResumeMode resume = run.plan().invocation().authored().resume() == ResumeMode.NEVER ? ResumeMode.NEVER : ResumeMode.ALWAYS;
-    Recorded<RetryPlan> plan = run.records().draft(RetryPlan.FORMAT, file, new RetryPlan(id, run.plan().runId(), time, run.stored().reference(), resume, attempts));
+        array.tries().stream()
+            .map(each ->
+                new RetryPlan.Attempt(
+                    ShardId.of(each.shard()),
+                    AttemptId.of(each.ordinal()),
+                    each.ordinal(),
+                    task(each)))
+            .toList();
+    ResumeMode resume =
+        run.plan().invocation().authored().resume() == ResumeMode.NEVER
+            ? ResumeMode.NEVER
+            : ResumeMode.ALWAYS;
+    Recorded<RetryPlan> plan =
+        run.records()
+            .draft(
+                RetryPlan.FORMAT,
+                file,
+                new RetryPlan(
+                    id, run.plan().runId(), time, run.stored().reference(), resume, attempts));
     run.store().create(file, plan.source().bytes());
-    run.records().create(RetryStatus.FORMAT, new RelativePath("retries/" + id + "/status.json"),
-        new RetryStatus(id, run.plan().runId(), new ArtifactReference(run.stored().folder().resolve(file), plan.digest()), 1, time, RetryStatus.State.COMPLETED, job, null));
+    run.records()
+        .create(
+            RetryStatus.FORMAT,
+            new RelativePath("retries/" + id + "/status.json"),
+            new RetryStatus(
+                id,
+                run.plan().runId(),
+                new ArtifactReference(run.stored().folder().resolve(file), plan.digest()),
+                1,
+                time,
+                RetryStatus.State.COMPLETED,
+                job,
+                null));
   }
 
   private int task(Decision.Try attempt) {

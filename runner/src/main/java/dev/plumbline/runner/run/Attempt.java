@@ -16,6 +16,7 @@ import dev.plumbline.reconcile.Ledger;
 import dev.plumbline.reconcile.RetryPolicy;
 import dev.plumbline.reconcile.ShardFacts;
 import dev.plumbline.runner.files.Obstacle;
+import dev.plumbline.runner.store.Journal;
 import dev.plumbline.runner.store.Records;
 import dev.plumbline.state.AttemptKey;
 import dev.plumbline.state.AttemptManifest;
@@ -35,7 +36,6 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import dev.plumbline.runner.store.Journal;
 
 /** One attempt, as its own job sees it. */
 public final class Attempt {
@@ -56,7 +56,12 @@ public final class Attempt {
     }
   }
 
-  private Attempt(Run run, Decision.Try which, Recorded<AttemptManifest> submitted, String node, InstantSource clock) {
+  private Attempt(
+      Run run,
+      Decision.Try which,
+      Recorded<AttemptManifest> submitted,
+      String node,
+      InstantSource clock) {
     this.run = run;
     this.which = which;
     this.submitted = submitted;
@@ -66,15 +71,26 @@ public final class Attempt {
   }
 
   /** Empty unless this job is the one on record for the attempt, and the first to start as it. */
-  public static Optional<Attempt> begin(Run run, int submission, Job.ArrayTask job, Author self, InstantSource clock) throws Obstacle {
+  public static Optional<Attempt> begin(
+      Run run, int submission, Job.ArrayTask job, Author self, InstantSource clock)
+      throws Obstacle {
     Records records = run.records();
     Decision.Try which =
-        new Journal(records).entry(submission).stream()
-            .flatMap(entry -> entry.decision() instanceof Decision.Submit submit ? submit.tries().stream() : Stream.empty())
-            .filter(each -> run.plan().arrayTaskOf(each.shard()) == job.arrayTaskId())
-            .findFirst()
-            .orElse(null);
-    Recorded<AttemptManifest> recorded = which == null ? null : records.find(AttemptManifest.FORMAT, which.folder().resolve(Verdicts.ATTEMPT)).orElse(null);
+        new Journal(records)
+            .entry(submission).stream()
+                .flatMap(entry ->
+                    entry.decision() instanceof Decision.Submit submit
+                        ? submit.tries().stream()
+                        : Stream.empty())
+                .filter(each -> run.plan().arrayTaskOf(each.shard()) == job.arrayTaskId())
+                .findFirst()
+                .orElse(null);
+    Recorded<AttemptManifest> recorded =
+        which == null
+            ? null
+            : records
+                .find(AttemptManifest.FORMAT, which.folder().resolve(Verdicts.ATTEMPT))
+                .orElse(null);
     if (which == null || recorded == null || !job.equals(recorded.value().scheduler())) {
       return Optional.empty();
     }
@@ -88,7 +104,10 @@ public final class Attempt {
       attempt.fail(Failure.of(Failure.Cause.REQUEUED, "Slurm started the job a second time"));
       return Optional.empty();
     }
-    records.replace(AttemptManifest.FORMAT, which.folder().resolve(Verdicts.ATTEMPT), recorded.value().running(attempt.now()));
+    records.replace(
+        AttemptManifest.FORMAT,
+        which.folder().resolve(Verdicts.ATTEMPT),
+        recorded.value().running(attempt.now()));
     return Optional.of(attempt);
   }
 
@@ -115,7 +134,12 @@ public final class Attempt {
 
   /** The attempts whose finished batches it starts from, newest first. */
   public List<RelativePath> predecessors() {
-    return resumes() ? IntStream.range(1, which.ordinal()).mapToObj(ordinal -> RunFolder.of(shard().shardId(), ordinal)).toList().reversed() : List.of();
+    return resumes()
+        ? IntStream.range(1, which.ordinal())
+            .mapToObj(ordinal -> RunFolder.of(shard().shardId(), ordinal))
+            .toList()
+            .reversed()
+        : List.of();
   }
 
   /** The folder that its candidate's files are listed from. */
@@ -128,16 +152,21 @@ public final class Attempt {
     return resumes() ? dataset().resolve(key().attemptId().text()) : dataset();
   }
 
-  /** The failure that it is bound to meet, to judge by the first shards since the run was last continued. */
+  /**
+   * The failure that it is bound to meet, to judge by the first shards since the run was last
+   * continued.
+   */
   public Optional<Failure> foreseen() throws Obstacle {
-    if (which.shard() < RetryPolicy.FIRST_SHARDS || !run.store().exists(RunFolder.of(ShardId.of(0), 1).resolve(Verdicts.FAILURE))) {
+    if (which.shard() < RetryPolicy.FIRST_SHARDS
+        || !run.store().exists(RunFolder.of(ShardId.of(0), 1).resolve(Verdicts.FAILURE))) {
       return Optional.empty();
     }
     Ledger ledger = new Ledger(run.plan().shards().size(), new Journal(run.records()).read());
     List<Failure> failures = new ArrayList<>();
     for (int shard = 0; shard < RetryPolicy.FIRST_SHARDS; shard++) {
       ShardFacts facts = new ShardReader(run, ledger).read(shard);
-      if (facts.stage() == ShardFacts.Stage.FAILED && ledger.submission(shard).orElseThrow().number() > ledger.lastContinue()) {
+      if (facts.stage() == ShardFacts.Stage.FAILED
+          && ledger.submission(shard).orElseThrow().number() > ledger.lastContinue()) {
         failures.add(facts.failures().getLast());
       }
     }
@@ -150,7 +179,8 @@ public final class Attempt {
   }
 
   public void fail(Failure failure) throws Obstacle {
-    new Verdicts(run).fail(which, failure.on(node, progress != null && progress.hasAdvanced()), now());
+    new Verdicts(run)
+        .fail(which, failure.on(node, progress != null && progress.hasAdvanced()), now());
   }
 
   /** Records what was made, whether or not it is all. */
@@ -159,26 +189,65 @@ public final class Attempt {
     boolean isComplete = product.rows() == requested;
     RelativePath file = folder().resolve(RunFolder.CANDIDATE);
     Recorded<CandidateOutputManifest> candidate =
-        Obstacle.unless(CandidateOutputManifest.FORMAT.record(run.store().view().name(file),
-            new CandidateOutputManifest(key(), which.ordinal(), now(), isComplete ? CandidateOutputManifest.Outcome.COMPLETE : CandidateOutputManifest.Outcome.PARTIAL,
-                dataset(), requested, product.rows(), product.schema, run.stored().digest(), product.files)));
-    ArtifactReference cited = new ArtifactReference(run.stored().folder().resolve(file), candidate.digest());
+        Obstacle.unless(
+            CandidateOutputManifest.FORMAT.record(
+                run.store().view().name(file),
+                new CandidateOutputManifest(
+                    key(),
+                    which.ordinal(),
+                    now(),
+                    isComplete
+                        ? CandidateOutputManifest.Outcome.COMPLETE
+                        : CandidateOutputManifest.Outcome.PARTIAL,
+                    dataset(),
+                    requested,
+                    product.rows(),
+                    product.schema,
+                    run.stored().digest(),
+                    product.files)));
+    ArtifactReference cited =
+        new ArtifactReference(run.stored().folder().resolve(file), candidate.digest());
     run.store().create(file, candidate.source().bytes());
-    run.records().create(ClientResult.FORMAT, folder().resolve("client-result.json"),
-        new ClientResult(key(), now(), isComplete ? ClientResult.Outcome.COMPLETE : ClientResult.Outcome.PARTIAL, requested, product.rows(), dataset(), cited, false,
-            run.plan().invocation().authored().resume(), resumes() ? ResumeMode.ALWAYS : ResumeMode.NEVER, null, null));
+    run.records()
+        .create(
+            ClientResult.FORMAT,
+            folder().resolve("client-result.json"),
+            new ClientResult(
+                key(),
+                now(),
+                isComplete ? ClientResult.Outcome.COMPLETE : ClientResult.Outcome.PARTIAL,
+                requested,
+                product.rows(),
+                dataset(),
+                cited,
+                false,
+                run.plan().invocation().authored().resume(),
+                resumes() ? ResumeMode.ALWAYS : ResumeMode.NEVER,
+                null,
+                null));
     return cited;
   }
 
-  /** Whether the candidate has become the shard's winner. If the joins refuse it, the attempt fails. */
+  /**
+   * Whether the candidate has become the shard's winner. If the joins refuse it, the attempt fails.
+   */
   public boolean win(ArtifactReference candidate) throws Obstacle {
-    Recorded<AttemptManifest> success = run.records().draft(AttemptManifest.FORMAT, folder().resolve(RunFolder.VERDICT), submitted.value().succeeded(now(), candidate));
+    Recorded<AttemptManifest> success =
+        run.records()
+            .draft(
+                AttemptManifest.FORMAT,
+                folder().resolve(RunFolder.VERDICT),
+                submitted.value().succeeded(now(), candidate));
     Result<VerifiedWinner> proof = run.proofs().winner(shard().shardId(), success);
     if (proof.value().isEmpty()) {
-      fail(Failure.of(Failure.Cause.WORKER, "its result cannot win: " + proof.diagnostics().getFirst().message()));
+      fail(
+          Failure.of(
+              Failure.Cause.WORKER,
+              "its result cannot win: " + proof.diagnostics().getFirst().message()));
       return false;
     }
-    return new Verdicts(run).publish(proof.orElseThrow()) && proof.orElseThrow().candidate().key().equals(key());
+    return new Verdicts(run).publish(proof.orElseThrow())
+        && proof.orElseThrow().candidate().key().equals(key());
   }
 
   /** Never earlier than the last time it gave, whatever this node's clock does. */

@@ -1,17 +1,18 @@
 package dev.plumbline.runner.run;
 
-import dev.plumbline.reconcile.Logged;
-import dev.plumbline.state.Job;
-import dev.plumbline.state.SchedulerObservation;
-
 import dev.plumbline.reconcile.Ledger;
+import dev.plumbline.reconcile.Logged;
 import dev.plumbline.reconcile.Observation;
 import dev.plumbline.reconcile.ShardFacts;
 import dev.plumbline.reconcile.Sighting;
 import dev.plumbline.reconcile.Situation;
 import dev.plumbline.reconcile.Standing;
 import dev.plumbline.runner.files.Obstacle;
+import dev.plumbline.runner.scheduler.Scheduler;
+import dev.plumbline.runner.store.Journal;
 import dev.plumbline.state.Author;
+import dev.plumbline.state.Job;
+import dev.plumbline.state.SchedulerObservation;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -20,8 +21,6 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import dev.plumbline.runner.store.Journal;
-import dev.plumbline.runner.scheduler.Scheduler;
 
 /** Reads a run's journal, asks its scheduler, and reads its shards. It writes nothing. */
 public final class Observer {
@@ -40,19 +39,33 @@ public final class Observer {
     return journal;
   }
 
-  /** In this order, the queue has had time to show each job of the journal, and an ended job to write its verdict. */
+  /**
+   * In this order, the queue has had time to show each job of the journal, and an ended job to
+   * write its verdict.
+   */
   public Situation look(Scheduler scheduler) throws Obstacle {
     while (true) {
       Ledger ledger = ledger();
       Scheduler.Queue queue = scheduler.queue();
       List<ShardFacts> facts = facts(ledger, queue.jobs());
       Situation situation = situation(ledger, facts, queue.jobs(), queue.queued(), true);
-      Set<Long> unseen = situation.shardsThatAre(Standing.UNSEEN).stream().map(shard -> situation.job(shard).orElseThrow().arrayJobId()).collect(Collectors.toCollection(TreeSet::new));
-      Optional<List<Sighting>> history = unseen.isEmpty() ? Optional.of(List.of()) : scheduler.history(unseen);
+      Set<Long> unseen =
+          situation.shardsThatAre(Standing.UNSEEN).stream()
+              .map(shard -> situation.job(shard).orElseThrow().arrayJobId())
+              .collect(Collectors.toCollection(TreeSet::new));
+      Optional<List<Sighting>> history =
+          unseen.isEmpty() ? Optional.of(List.of()) : scheduler.history(unseen);
       // The queue may show the jobs of a decision that was not there yet.
       if (journal.entry(ledger.journal().size() + 1).isEmpty()) {
-        return unseen.isEmpty() ? situation
-            : situation(ledger, facts, Stream.concat(history.stream().flatMap(List::stream), queue.jobs().stream()).toList(), queue.queued(), history.isPresent());
+        return unseen.isEmpty()
+            ? situation
+            : situation(
+                ledger,
+                facts,
+                Stream.concat(history.stream().flatMap(List::stream), queue.jobs().stream())
+                    .toList(),
+                queue.queued(),
+                history.isPresent());
       }
     }
   }
@@ -68,24 +81,52 @@ public final class Observer {
   }
 
   private List<ShardFacts> facts(Ledger ledger, List<Sighting> jobs) throws Obstacle {
-    Set<Job> pending = jobs.stream().filter(each -> each.state() == SchedulerObservation.State.PENDING).map(Sighting::job).collect(Collectors.toSet());
+    Set<Job> pending =
+        jobs.stream()
+            .filter(each -> each.state() == SchedulerObservation.State.PENDING)
+            .map(Sighting::job)
+            .collect(Collectors.toSet());
     ShardReader reader = new ShardReader(run, ledger);
     List<ShardFacts> facts = new ArrayList<>();
     for (int shard = 0; shard < run.plan().shards().size(); shard++) {
       // Most of a large run waits for its first attempt, and has nothing to read yet.
-      boolean isUnstarted = ledger.ordinal(shard) == 1 && !ledger.hasBeenCancelled()
-          && pending.contains(new Job.ArrayTask(ledger.submission(shard).flatMap(Logged::job).orElseThrow(), run.plan().arrayTaskOf(shard)));
-      facts.add(won.get(shard) ? ShardFacts.WON : isUnstarted ? ShardFacts.UNSTARTED : reader.read(shard));
+      boolean isUnstarted =
+          ledger.ordinal(shard) == 1
+              && !ledger.hasBeenCancelled()
+              && pending.contains(
+                  new Job.ArrayTask(
+                      ledger.submission(shard).flatMap(Logged::job).orElseThrow(),
+                      run.plan().arrayTaskOf(shard)));
+      facts.add(
+          won.get(shard)
+              ? ShardFacts.WON
+              : isUnstarted ? ShardFacts.UNSTARTED : reader.read(shard));
       won.set(shard, facts.getLast().stage() == ShardFacts.Stage.WON);
     }
     return facts;
   }
 
-  private Situation situation(Ledger ledger, List<ShardFacts> facts, List<Sighting> jobs, long queued, boolean hasHistory) {
+  private Situation situation(
+      Ledger ledger, List<ShardFacts> facts, List<Sighting> jobs, long queued, boolean hasHistory) {
     Optional<Author> author = ledger.unsettled().map(logged -> logged.entry().author());
     boolean isOrphaned =
-        author.filter(who -> actor.isGone().test(who) || (who.job() != null && jobs.stream().noneMatch(job -> job.isLive() && job.id() == who.job()))).isPresent();
-    return new Situation(run.plan(), run.names(), ledger, facts,
-        new Observation(actor.now(), jobs, queued, hasHistory, author.equals(Optional.of(actor.self())), isOrphaned));
+        author
+            .filter(who ->
+                actor.isGone().test(who)
+                    || (who.job() != null
+                        && jobs.stream().noneMatch(job -> job.isLive() && job.id() == who.job())))
+            .isPresent();
+    return new Situation(
+        run.plan(),
+        run.names(),
+        ledger,
+        facts,
+        new Observation(
+            actor.now(),
+            jobs,
+            queued,
+            hasHistory,
+            author.equals(Optional.of(actor.self())),
+            isOrphaned));
   }
 }

@@ -10,6 +10,8 @@ import dev.plumbline.reconcile.Logged;
 import dev.plumbline.reconcile.Reconcile;
 import dev.plumbline.reconcile.Situation;
 import dev.plumbline.runner.files.Obstacle;
+import dev.plumbline.runner.scheduler.Scheduler;
+import dev.plumbline.runner.store.Journal;
 import dev.plumbline.state.Decision;
 import dev.plumbline.state.Failure;
 import dev.plumbline.state.Job;
@@ -19,10 +21,11 @@ import dev.plumbline.state.SchedulerObservation;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import dev.plumbline.runner.store.Journal;
-import dev.plumbline.runner.scheduler.Scheduler;
 
-/** Carries out what {@link Reconcile} decides. Any number may run at once, and each may be killed at any point. */
+/**
+ * Carries out what {@link Reconcile} decides. Any number may run at once, and each may be killed at
+ * any point.
+ */
 public final class Reconciler {
   private final Run run;
   private final Scheduler scheduler;
@@ -56,7 +59,8 @@ public final class Reconciler {
     boolean hasAskedForWatcher = false;
     while (true) {
       Situation situation = look();
-      List<Action> actions = Reconcile.next(situation, scheduler.capacity(), wantsWatcher && !hasAskedForWatcher);
+      List<Action> actions =
+          Reconcile.next(situation, scheduler.capacity(), wantsWatcher && !hasAskedForWatcher);
       for (Action action : actions) {
         perform(action, situation);
       }
@@ -71,7 +75,10 @@ public final class Reconciler {
   /** Whether all is done that can be done for the run to finish without us. */
   public boolean canLeave(Situation situation) {
     boolean isSettled = situation.ledger().unsettled().isEmpty();
-    return situation.state().isOver() || (isSettled && (situation.isWatched(scheduler.capacity()) || (unwatched != null && !situation.liveTasks().isEmpty())));
+    return situation.state().isOver()
+        || (isSettled
+            && (situation.isWatched(scheduler.capacity())
+                || (unwatched != null && !situation.liveTasks().isEmpty())));
   }
 
   /** Why the scheduler would not take a watcher, the last time that it was asked. */
@@ -87,14 +94,25 @@ public final class Reconciler {
   private void perform(Action action, Situation situation) throws Obstacle {
     switch (action) {
       case Action.Decide(int number, Decision decision) -> decide(number, entry(decision));
-      case Action.Adopt(Logged submission, long job) -> new Adoption(run, journal, scheduler).adopt(submission.number(), submission.entry(), done(job));
-      case Action.Abandon(Logged logged) -> journal.conclude(logged.number(), new Outcome(Outcome.Kind.ABANDONED, actor.now(), null, null));
+      case Action.Adopt(Logged submission, long job) ->
+          new Adoption(run, journal, scheduler)
+              .adopt(submission.number(), submission.entry(), done(job));
+      case Action.Abandon(Logged logged) ->
+          journal.conclude(
+              logged.number(), new Outcome(Outcome.Kind.ABANDONED, actor.now(), null, null));
       case Action.AwaitAccounting(Decision.Try attempt, SchedulerObservation seen) ->
-          run.records().create(SchedulerObservation.FORMAT, attempt.folder().resolve(ShardReader.OBSERVATION), seen);
-      case Action.Fail(Decision.Try attempt, Failure failure) -> new Verdicts(run).fail(attempt, failure, actor.now());
+          run.records()
+              .create(
+                  SchedulerObservation.FORMAT,
+                  attempt.folder().resolve(ShardReader.OBSERVATION),
+                  seen);
+      case Action.Fail(Decision.Try attempt, Failure failure) ->
+          new Verdicts(run).fail(attempt, failure, actor.now());
       case Action.Publish(Decision.Try attempt) -> publish(attempt, situation.ledger());
       case Action.CancelJobs(List<Job> jobs) -> scheduler.cancel(jobs);
-      case Action.Watch(List<Long> after) -> unwatched = scheduler.watch(after) instanceof Scheduler.Refused refused ? refused.reason() : null;
+      case Action.Watch(List<Long> after) ->
+          unwatched =
+              scheduler.watch(after) instanceof Scheduler.Refused refused ? refused.reason() : null;
     }
   }
 
@@ -104,8 +122,10 @@ public final class Reconciler {
     }
     if (entry.decision() instanceof Decision.Submit array) {
       switch (scheduler.submitHeld(number, array)) {
-        case Scheduler.Accepted(long job) -> new Adoption(run, journal, scheduler).adopt(number, entry, done(job));
-        case Scheduler.Refused(String reason, boolean mayPass) -> journal.conclude(number, failed(reason, mayPass));
+        case Scheduler.Accepted(long job) ->
+            new Adoption(run, journal, scheduler).adopt(number, entry, done(job));
+        case Scheduler.Refused(String reason, boolean mayPass) ->
+            journal.conclude(number, failed(reason, mayPass));
         case Scheduler.Unanswered _ -> {} // Its name will find it.
       }
     } else {
@@ -128,13 +148,18 @@ public final class Reconciler {
       new Verdicts(run).publish(proof.orElseThrow());
     } else {
       Diagnostic damage = proof.diagnostics().getFirst();
-      run.records().create(Failure.FORMAT, new ShardReader(run, ledger).damage(attempt.folder()),
-          Failure.of(Failure.Cause.DAMAGED, damage.location().file() + ": " + damage.message()));
+      run.records()
+          .create(
+              Failure.FORMAT,
+              new ShardReader(run, ledger).damage(attempt.folder()),
+              Failure.of(
+                  Failure.Cause.DAMAGED, damage.location().file() + ": " + damage.message()));
     }
   }
 
   private JournalEntry entry(Decision decision) {
-    return new JournalEntry(actor.now().notBefore(run.manifest().createdAt()), actor.self(), decision);
+    return new JournalEntry(
+        actor.now().notBefore(run.manifest().createdAt()), actor.self(), decision);
   }
 
   private Outcome done(@Nullable Long job) {
@@ -142,6 +167,7 @@ public final class Reconciler {
   }
 
   private Outcome failed(String reason, boolean mayPass) {
-    return new Outcome(mayPass ? Outcome.Kind.ABANDONED : Outcome.Kind.REFUSED, actor.now(), null, reason);
+    return new Outcome(
+        mayPass ? Outcome.Kind.ABANDONED : Outcome.Kind.REFUSED, actor.now(), null, reason);
   }
 }

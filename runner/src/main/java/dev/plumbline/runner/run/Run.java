@@ -1,5 +1,7 @@
 package dev.plumbline.runner.run;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.plumbline.audit.Proofs;
 import dev.plumbline.audit.RunAudit;
 import dev.plumbline.contracts.AbsolutePath;
@@ -24,7 +26,6 @@ import dev.plumbline.state.ShardManifest;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** A run that has been created, with its stored plan. */
 public record Run(StoredPlan stored, RunManifest manifest, Records records) {
@@ -39,14 +40,26 @@ public record Run(StoredPlan stored, RunManifest manifest, Records records) {
    * @param inputs the files that the plan cites
    * @return empty if the folder has another plan
    */
-  public static Optional<Run> create(StoredPlan stored, Map<RelativePath, byte[]> inputs, Store store, Timestamp now) throws Obstacle {
+  public static Optional<Run> create(
+      StoredPlan stored, Map<RelativePath, byte[]> inputs, Store store, Timestamp now)
+      throws Obstacle {
     Records records = new Records(store);
     ResolvedPlan plan = stored.plan();
     store.makeFolder(new RelativePath(RunFolder.JOURNAL));
-    if (!store.create(new RelativePath(RunFolder.PLAN), Canonical.PRETTY.bytes(ResolvedPlan.SHAPE.write(plan)))) {
+    if (!store.create(
+        new RelativePath(RunFolder.PLAN), Canonical.PRETTY.bytes(ResolvedPlan.SHAPE.write(plan)))) {
       return Optional.empty();
     }
-    RunManifest manifest = records.agree(RunManifest.FORMAT, ORIGIN, new RunManifest(plan.runId(), now, plan.authoredConfig(), stored.reference(), plan.shards().size()));
+    RunManifest manifest =
+        records.agree(
+            RunManifest.FORMAT,
+            ORIGIN,
+            new RunManifest(
+                plan.runId(),
+                now,
+                plan.authoredConfig(),
+                stored.reference(),
+                plan.shards().size()));
     for (Map.Entry<RelativePath, byte[]> input : inputs.entrySet()) {
       store.create(input.getKey(), input.getValue());
     }
@@ -57,7 +70,8 @@ public record Run(StoredPlan stored, RunManifest manifest, Records records) {
 
     Run run = new Run(stored, manifest, records);
     List<Recorded<ShardManifest>> shards = plan.shards().stream().map(run::draft).toList();
-    Obstacle.unless(ShardJoin.join(stored, records.draft(RunManifest.FORMAT, RUN, manifest), shards));
+    Obstacle.unless(
+        ShardJoin.join(stored, records.draft(RunManifest.FORMAT, RUN, manifest), shards));
     store.map(shards, run::write);
     records.create(RunManifest.FORMAT, RUN, manifest);
     return Optional.of(run);
@@ -67,11 +81,14 @@ public record Run(StoredPlan stored, RunManifest manifest, Records records) {
     Records records = new Records(store);
     Recorded<RunManifest> manifest = records.require(RunManifest.FORMAT, RUN);
     if (!store.exists(ORIGIN)) {
-      throw Obstacle.of(Code.RUN_FOREIGN, "`{}` was not submitted by Plumbline", stored.plan().runId())
+      throw Obstacle.of(
+              Code.RUN_FOREIGN, "`{}` was not submitted by Plumbline", stored.plan().runId())
           .help("follow it with the tool that submitted it; `plumb verify` can audit it");
     }
     if (!manifest.value().resolvedPlan().equals(stored.reference())) {
-      throw Obstacle.of(Code.PLAN_REFERENCE, "the run's plan is not the one that it was submitted with").help("restore `{}`", stored.reference().path());
+      throw Obstacle.of(
+              Code.PLAN_REFERENCE, "the run's plan is not the one that it was submitted with")
+          .help("restore `{}`", stored.reference().path());
     }
     return new Run(stored, manifest.value(), records);
   }
@@ -93,8 +110,17 @@ public record Run(StoredPlan stored, RunManifest manifest, Records records) {
   }
 
   private Recorded<ShardManifest> draft(PlannedShard shard) {
-    return records.draft(ShardManifest.FORMAT, RunFolder.of(shard.shardId()).resolve("shard.json"),
-        new ShardManifest(plan().runId(), shard.shardId(), manifest.createdAt(), shard.shardIndex(), shard.recordRange(), shard.resumeWorkspace(), shard.inputPartition()));
+    return records.draft(
+        ShardManifest.FORMAT,
+        RunFolder.of(shard.shardId()).resolve("shard.json"),
+        new ShardManifest(
+            plan().runId(),
+            shard.shardId(),
+            manifest.createdAt(),
+            shard.shardIndex(),
+            shard.recordRange(),
+            shard.resumeWorkspace(),
+            shard.inputPartition()));
   }
 
   private boolean write(Recorded<ShardManifest> shard) throws Obstacle {
@@ -102,7 +128,12 @@ public record Run(StoredPlan stored, RunManifest manifest, Records records) {
     AbsolutePath seed = plan().invocation().effectiveInputBindings().seedPath();
     store().makeFolder(folder.resolve(RunFolder.ATTEMPTS));
     if (seed != null) {
-      store().create(folder.resolve("input-partition.json"), Canonical.PRETTY.bytes(InputPartition.SHAPE.write(new InputPartition(shard.value().recordRange(), seed))));
+      store()
+          .create(
+              folder.resolve("input-partition.json"),
+              Canonical.PRETTY.bytes(
+                  InputPartition.SHAPE.write(
+                      new InputPartition(shard.value().recordRange(), seed))));
     }
     return store().create(folder.resolve("shard.json"), shard.source().bytes());
   }

@@ -30,22 +30,41 @@ record ShardReader(Run run, Ledger ledger) {
     }
     Records records = run.records();
     RelativePath folder = RunFolder.of(id, ordinal);
-    Optional<AttemptManifest> verdict = records.value(AttemptManifest.FORMAT, folder.resolve(RunFolder.VERDICT));
-    Progress progress = records.value(Progress.FORMAT, folder.resolve(Attempt.PROGRESS)).orElse(null);
+    Optional<AttemptManifest> verdict =
+        records.value(AttemptManifest.FORMAT, folder.resolve(RunFolder.VERDICT));
+    Progress progress =
+        records.value(Progress.FORMAT, folder.resolve(Attempt.PROGRESS)).orElse(null);
     if (verdict.isPresent() && verdict.get().state() == AttemptManifest.State.SUCCEEDED) {
-      return new ShardFacts(ShardFacts.Stage.SUCCEEDED, records.value(Failure.FORMAT, damage(folder)).stream().toList(), progress, null);
+      return new ShardFacts(
+          ShardFacts.Stage.SUCCEEDED,
+          records.value(Failure.FORMAT, damage(folder)).stream().toList(),
+          progress,
+          null);
     }
     List<Failure> failures = new ArrayList<>();
-    for (int earlier = Math.min(ordinal, ledger.forgiven(shard) + 1); earlier < ordinal + (verdict.isPresent() ? 1 : 0); earlier++) {
-      failures.add(records.require(Failure.FORMAT, RunFolder.of(id, earlier).resolve(Verdicts.FAILURE)).value());
+    for (int earlier = Math.min(ordinal, ledger.forgiven(shard) + 1);
+        earlier < ordinal + (verdict.isPresent() ? 1 : 0);
+        earlier++) {
+      failures.add(
+          records
+              .require(Failure.FORMAT, RunFolder.of(id, earlier).resolve(Verdicts.FAILURE))
+              .value());
     }
     return verdict.isPresent()
         ? new ShardFacts(ShardFacts.Stage.FAILED, failures, progress, null)
-        : new ShardFacts(ShardFacts.Stage.OPEN, failures, progress,
-            records.value(SchedulerObservation.FORMAT, folder.resolve(OBSERVATION)).map(SchedulerObservation::reconciliationDeadline).orElse(null));
+        : new ShardFacts(
+            ShardFacts.Stage.OPEN,
+            failures,
+            progress,
+            records
+                .value(SchedulerObservation.FORMAT, folder.resolve(OBSERVATION))
+                .map(SchedulerObservation::reconciliationDeadline)
+                .orElse(null));
   }
 
-  /** Why a success could not be published. Each time a person continues the run, it is tried again. */
+  /**
+   * Why a success could not be published. Each time a person continues the run, it is tried again.
+   */
   RelativePath damage(RelativePath attempt) {
     return attempt.resolve("damage-" + ledger.lastContinue() + ".json");
   }

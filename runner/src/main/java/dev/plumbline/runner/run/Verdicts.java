@@ -10,30 +10,48 @@ import dev.plumbline.state.Decision;
 import dev.plumbline.state.Failure;
 import dev.plumbline.state.Recorded;
 
-/** Ends attempts. The job and the reconcilers race for an attempt's verdict, and the first is right. */
+/**
+ * Ends attempts. The job and the reconcilers race for an attempt's verdict, and the first is right.
+ */
 record Verdicts(Run run) {
   static final String ATTEMPT = "attempt.json";
   static final String FAILURE = "failure.json";
 
   void fail(Decision.Try attempt, Failure failure, Timestamp now) throws Obstacle {
     RelativePath folder = attempt.folder();
-    AttemptManifest open = run.records().require(AttemptManifest.FORMAT, folder.resolve(ATTEMPT)).value();
+    AttemptManifest open =
+        run.records().require(AttemptManifest.FORMAT, folder.resolve(ATTEMPT)).value();
     if (!run.store().exists(folder.resolve(RunFolder.VERDICT))) {
       Failure first = run.records().agree(Failure.FORMAT, folder.resolve(FAILURE), failure);
-      pass(folder, run.records().draft(AttemptManifest.FORMAT, folder.resolve(RunFolder.VERDICT), open.failed(now, first.cause().ending())));
+      pass(
+          folder,
+          run.records()
+              .draft(
+                  AttemptManifest.FORMAT,
+                  folder.resolve(RunFolder.VERDICT),
+                  open.failed(now, first.cause().ending())));
     }
   }
 
-  /** The only way to a {@code winner.json}. False if the attempt has been declared dead meanwhile. */
+  /**
+   * The only way to a {@code winner.json}. False if the attempt has been declared dead meanwhile.
+   */
   boolean publish(VerifiedWinner winner) throws Obstacle {
-    return pass(RunFolder.of(winner.shardId(), winner.attempt().value().attemptOrdinal()), winner.attempt())
-        && run.store().create(RunFolder.of(winner.shardId()).resolve(RunFolder.WINNER), winner.bytes());
+    return pass(
+            RunFolder.of(winner.shardId(), winner.attempt().value().attemptOrdinal()),
+            winner.attempt())
+        && run.store()
+            .create(RunFolder.of(winner.shardId()).resolve(RunFolder.WINNER), winner.bytes());
   }
 
   private boolean pass(RelativePath folder, Recorded<AttemptManifest> verdict) throws Obstacle {
-    boolean isFirst = run.store().create(folder.resolve(RunFolder.VERDICT), verdict.source().bytes());
+    boolean isFirst =
+        run.store().create(folder.resolve(RunFolder.VERDICT), verdict.source().bytes());
     if (isFirst) {
-      run.store().replace(folder.resolve(ATTEMPT), verdict.source().bytes()); // For tools that know no verdicts.
+      run.store()
+          .replace(
+              folder.resolve(ATTEMPT),
+              verdict.source().bytes()); // For tools that know no verdicts.
     }
     return isFirst;
   }

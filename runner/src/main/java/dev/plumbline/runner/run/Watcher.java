@@ -4,11 +4,11 @@ import dev.plumbline.reconcile.Sighting;
 import dev.plumbline.reconcile.Situation;
 import dev.plumbline.reconcile.Standing;
 import dev.plumbline.runner.files.Obstacle;
+import dev.plumbline.runner.scheduler.Scheduler;
 import dev.plumbline.state.Job;
 import dev.plumbline.state.SchedulerObservation;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import dev.plumbline.runner.scheduler.Scheduler;
 
 /**
  * Looks after a run that nobody else does. In a queue it is a small job, which leaves as soon as
@@ -25,28 +25,46 @@ public record Watcher(Reconciler reconciler, Scheduler scheduler, @Nullable Long
       return true;
     }
     List<Long> successors = successors(situation);
-    List<Long> elders = situation.watchers().stream().filter(each -> each.state() == SchedulerObservation.State.RUNNING).map(Sighting::id).filter(id -> job != null && id < job).toList();
+    List<Long> elders =
+        situation.watchers().stream()
+            .filter(each -> each.state() == SchedulerObservation.State.RUNNING)
+            .map(Sighting::id)
+            .filter(id -> job != null && id < job)
+            .toList();
     // Whatever else there is to wait for ends with time, and wakes nobody.
-    boolean awaitsOnlyJobs = situation.ledger().unsettled().isEmpty() && situation.shardsThatAre(Standing.UNSEEN).isEmpty();
+    boolean awaitsOnlyJobs =
+        situation.ledger().unsettled().isEmpty()
+            && situation.shardsThatAre(Standing.UNSEEN).isEmpty();
     // Two that both stayed would fill the places that the run's own jobs need.
-    List<Long> awaited = !elders.isEmpty() ? elders : awaitsOnlyJobs ? situation.liveArrays() : List.of();
+    List<Long> awaited =
+        !elders.isEmpty() ? elders : awaitsOnlyJobs ? situation.liveArrays() : List.of();
     if (job == null || successors.isEmpty() || awaited.isEmpty()) {
       return false;
     }
     for (long successor : successors) {
       scheduler.postpone(successor, awaited);
     }
-    return true; }
+    return true;
+  }
 
   /** For a fault that every successor would meet as well. */
   public void giveUp() throws Obstacle {
-    List<Job> waiting = scheduler.queue().jobs().stream().filter(each -> each.job() instanceof Job.Single && each.state() == SchedulerObservation.State.PENDING).map(Sighting::job).toList();
+    List<Job> waiting =
+        scheduler.queue().jobs().stream()
+            .filter(each ->
+                each.job() instanceof Job.Single
+                    && each.state() == SchedulerObservation.State.PENDING)
+            .map(Sighting::job)
+            .toList();
     if (!waiting.isEmpty()) {
       scheduler.cancel(waiting);
     }
   }
 
   private static List<Long> successors(Situation situation) {
-    return situation.watchers().stream().filter(each -> each.state() == SchedulerObservation.State.PENDING).map(Sighting::id).toList();
+    return situation.watchers().stream()
+        .filter(each -> each.state() == SchedulerObservation.State.PENDING)
+        .map(Sighting::id)
+        .toList();
   }
 }

@@ -1,5 +1,7 @@
 package dev.plumbline.runner.scheduler;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.plumbline.audit.RunView;
 import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.contracts.RunFolder;
@@ -33,11 +35,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /**
- * Runs the same scripts as processes of this machine. It has no queue: what is released starts.
- * Its own records are in the run's folder {@code local}, so any process can follow or stop them.
+ * Runs the same scripts as processes of this machine. It has no queue: what is released starts. Its
+ * own records are in the run's folder {@code local}, so any process can follow or stop them.
  */
 public final class LocalScheduler implements Scheduler {
   private static final RelativePath FOLDER = new RelativePath("local");
@@ -70,7 +71,10 @@ public final class LocalScheduler implements Scheduler {
   @Override
   public Queue queue() throws Obstacle {
     List<Sighting> jobs = new ArrayList<>();
-    for (String name : records.store().view().list(FOLDER) instanceof RunView.Present<List<String>> all ? all.content() : List.<String>of()) {
+    for (String name :
+        records.store().view().list(FOLDER) instanceof RunView.Present<List<String>> all
+            ? all.content()
+            : List.<String>of()) {
       Matcher array = ARRAY.matcher(name);
       if (array.matches()) {
         int number = Integer.parseInt(array.group(1));
@@ -78,7 +82,9 @@ public final class LocalScheduler implements Scheduler {
           jobs.add(new Sighting(task, names.submission(number), state(file(task)), null, ""));
         }
       } else if (name.startsWith(WATCHER)) {
-        jobs.add(new Sighting(new Job.Single(0), names.watcher(), state(FOLDER.resolve(name)), null, ""));
+        jobs.add(
+            new Sighting(
+                new Job.Single(0), names.watcher(), state(FOLDER.resolve(name)), null, ""));
       }
     }
     return new Queue(jobs, jobs.stream().filter(Sighting::isLive).count());
@@ -92,7 +98,10 @@ public final class LocalScheduler implements Scheduler {
   /** Only its author submits an entry, so the entry's number serves as the job's id. */
   @Override
   public Reply submitHeld(int number, Decision.Submit array) throws Obstacle {
-    String tasks = array.tries().stream().map(each -> plan.arrayTaskOf(each.shard()) + "\n").collect(Collectors.joining());
+    String tasks =
+        array.tries().stream()
+            .map(each -> plan.arrayTaskOf(each.shard()) + "\n")
+            .collect(Collectors.joining());
     records.store().create(FOLDER.resolve(number + ".array"), tasks.getBytes(UTF_8));
     return new Accepted(number);
   }
@@ -119,7 +128,8 @@ public final class LocalScheduler implements Scheduler {
 
   @Override
   public Reply watch(List<Long> after) throws Obstacle {
-    start(FOLDER.resolve(WATCHER + UUID.randomUUID() + ".json"), "watcher", RunFolder.WATCHER_SCRIPT);
+    start(
+        FOLDER.resolve(WATCHER + UUID.randomUUID() + ".json"), "watcher", RunFolder.WATCHER_SCRIPT);
     return new Accepted(0);
   }
 
@@ -128,16 +138,21 @@ public final class LocalScheduler implements Scheduler {
     throw new IllegalStateException("a local watcher starts at once, and stays to the end");
   }
 
-  private void start(RelativePath record, String log, String script, long... arguments) throws Obstacle {
+  private void start(RelativePath record, String log, String script, long... arguments)
+      throws Obstacle {
     Path folder = Path.of(plan.folder().root().text());
-    List<String> words = new ArrayList<>(List.of("/bin/sh", "-c", GATE, "gate", folder.resolve(script).toString()));
+    List<String> words =
+        new ArrayList<>(List.of("/bin/sh", "-c", GATE, "gate", folder.resolve(script).toString()));
     LongStream.of(arguments).forEach(argument -> words.add(Long.toString(argument)));
     try {
       Process process =
-          new Program(new Host(folder, host.environment()), processes.detached(words), Duration.ZERO)
+          new Program(
+                  new Host(folder, host.environment()), processes.detached(words), Duration.ZERO)
               .builder()
               .redirectErrorStream(true)
-              .redirectOutput(ProcessBuilder.Redirect.appendTo(folder.resolve(RunFolder.LOGS, log + ".log").toFile()))
+              .redirectOutput(
+                  ProcessBuilder.Redirect.appendTo(
+                      folder.resolve(RunFolder.LOGS, log + ".log").toFile()))
               .start();
       try (OutputStream gate = process.getOutputStream()) {
         if (records.create(Author.FORMAT, record, processes.of(process.pid(), null))) {
@@ -145,7 +160,8 @@ public final class LocalScheduler implements Scheduler {
         }
       }
     } catch (IOException failure) {
-      throw Obstacle.of(Code.UNAVAILABLE, "a job cannot be started: {}", Sources.reason(failure)).help("check that `setsid` is on PATH, and your limit on processes");
+      throw Obstacle.of(Code.UNAVAILABLE, "a job cannot be started: {}", Sources.reason(failure))
+          .help("check that `setsid` is on PATH, and your limit on processes");
     }
   }
 
@@ -153,7 +169,9 @@ public final class LocalScheduler implements Scheduler {
     if (!ended.contains(record)) {
       Optional<Author> process = records.value(Author.FORMAT, record);
       if (process.isEmpty() || !processes.isGone(process.get())) {
-        return process.isEmpty() ? SchedulerObservation.State.PENDING : SchedulerObservation.State.RUNNING;
+        return process.isEmpty()
+            ? SchedulerObservation.State.PENDING
+            : SchedulerObservation.State.RUNNING;
       }
       ended.add(record);
     }
@@ -161,8 +179,12 @@ public final class LocalScheduler implements Scheduler {
   }
 
   private List<Job.ArrayTask> tasks(long array) throws Obstacle {
-    byte[] bytes = records.bytes(FOLDER.resolve(array + ".array"), Limits.FILE.bytes()).orElse(new byte[0]);
-    return new String(bytes, UTF_8).lines().map(task -> new Job.ArrayTask(array, Long.parseLong(task))).toList();
+    byte[] bytes =
+        records.bytes(FOLDER.resolve(array + ".array"), Limits.FILE.bytes()).orElse(new byte[0]);
+    return new String(bytes, UTF_8)
+        .lines()
+        .map(task -> new Job.ArrayTask(array, Long.parseLong(task)))
+        .toList();
   }
 
   private static RelativePath file(Job task) {

@@ -24,8 +24,12 @@ import java.util.stream.Collectors;
 /** Slurm 22.05 or later. Looking costs at most two calls, however many jobs there are. */
 public record SlurmScheduler(Slurm slurm, ResolvedPlan plan, JobNames names) implements Scheduler {
   private static final Duration SUBMISSION_DEADLINE = Duration.ofSeconds(90);
-  private static final Pattern NO_ANSWER = Pattern.compile("(?i)timed out|zero bytes|connection reset|not connected|unexpected message|(send|receive) failure");
-  private static final Pattern NOT_NOW = Pattern.compile("(?i)unable to contact|(max|grp)submit|temporarily|standby mode|not available now");
+  private static final Pattern NO_ANSWER =
+      Pattern.compile(
+          "(?i)timed out|zero bytes|connection reset|not connected|unexpected message|(send|receive) failure");
+  private static final Pattern NOT_NOW =
+      Pattern.compile(
+          "(?i)unable to contact|(max|grp)submit|temporarily|standby mode|not available now");
 
   @Override
   public Capacity capacity() {
@@ -35,17 +39,35 @@ public record SlurmScheduler(Slurm slurm, ResolvedPlan plan, JobNames names) imp
   @Override
   public Queue queue() throws Obstacle {
     List<Sighting> all =
-        SlurmText.queue(uncut("squeue", "--me", "--all", "--states=all", "--noheader", "--format=" + SlurmText.QUEUE_FORMAT)
-            .output(Code.UNAVAILABLE, "the run is not harmed; try again when Slurm answers"));
-    return new Queue(all.stream().filter(each -> each.name().startsWith(names.prefix())).toList(), all.stream().filter(Sighting::isLive).count());
+        SlurmText.queue(
+            uncut(
+                    "squeue",
+                    "--me",
+                    "--all",
+                    "--states=all",
+                    "--noheader",
+                    "--format=" + SlurmText.QUEUE_FORMAT)
+                .output(Code.UNAVAILABLE, "the run is not harmed; try again when Slurm answers"));
+    return new Queue(
+        all.stream().filter(each -> each.name().startsWith(names.prefix())).toList(),
+        all.stream().filter(Sighting::isLive).count());
   }
 
   @Override
   public Optional<List<Sighting>> history(Set<Long> arrays) {
     try {
       Program.Outcome answer =
-          uncut("sacct", "--noheader", "--parsable2", "--allocations", "--jobs=" + joined(arrays, ","), "--format=" + SlurmText.HISTORY_FORMAT).run();
-      return answer.err().contains("accounting storage is disabled") ? Optional.empty() : Optional.of(SlurmText.history(answer.out()));
+          uncut(
+                  "sacct",
+                  "--noheader",
+                  "--parsable2",
+                  "--allocations",
+                  "--jobs=" + joined(arrays, ","),
+                  "--format=" + SlurmText.HISTORY_FORMAT)
+              .run();
+      return answer.err().contains("accounting storage is disabled")
+          ? Optional.empty()
+          : Optional.of(SlurmText.history(answer.out()));
     } catch (Obstacle _) {
       return Optional.of(List.of()); // Accounting that is down is only late.
     }
@@ -53,14 +75,24 @@ public record SlurmScheduler(Slurm slurm, ResolvedPlan plan, JobNames names) imp
 
   @Override
   public Reply submitHeld(int number, Decision.Submit array) {
-    return sbatch(arrayOptions(plan, names.submission(number), array), RunFolder.JOB_SCRIPT, Integer.toString(number));
+    return sbatch(
+        arrayOptions(plan, names.submission(number), array),
+        RunFolder.JOB_SCRIPT,
+        Integer.toString(number));
   }
 
   /** What {@code sbatch} is told of one array, beyond what its script says. */
   public static List<String> arrayOptions(ResolvedPlan plan, String name, Decision.Submit array) {
-    List<Integer> tasks = array.tries().stream().map(each -> plan.arrayTaskOf(each.shard())).toList();
+    List<Integer> tasks =
+        array.tries().stream().map(each -> plan.arrayTaskOf(each.shard())).toList();
     List<String> options =
-        new ArrayList<>(List.of("--hold", "--job-name=" + name, "--array=" + SlurmText.ranges(tasks) + (array.throttle() == null ? "" : "%" + array.throttle())));
+        new ArrayList<>(
+            List.of(
+                "--hold",
+                "--job-name=" + name,
+                "--array="
+                    + SlurmText.ranges(tasks)
+                    + (array.throttle() == null ? "" : "%" + array.throttle())));
     if (!array.after().isEmpty()) {
       options.add("--dependency=afterany:" + joined(array.after(), ":"));
     }
@@ -87,7 +119,10 @@ public record SlurmScheduler(Slurm slurm, ResolvedPlan plan, JobNames names) imp
       options.add("--dependency=" + afterAnyOne(after));
     }
     Reply reply = sbatch(options, RunFolder.WATCHER_SCRIPT);
-    return reply instanceof Refused(String reason, boolean _) && reason.contains("Unable to contact") ? new Unanswered() : reply;
+    return reply instanceof Refused(String reason, boolean _)
+            && reason.contains("Unable to contact")
+        ? new Unanswered()
+        : reply;
   }
 
   @Override
@@ -98,26 +133,49 @@ public record SlurmScheduler(Slurm slurm, ResolvedPlan plan, JobNames names) imp
   private Reply sbatch(List<String> options, String script, String... arguments) {
     Program.Outcome answer;
     try {
-      answer = slurm.command(SUBMISSION_DEADLINE, "sbatch", "--parsable").plus(options).plus(List.of(plan.folder().root() + "/" + script)).plus(List.of(arguments)).run();
+      answer =
+          slurm
+              .command(SUBMISSION_DEADLINE, "sbatch", "--parsable")
+              .plus(options)
+              .plus(List.of(plan.folder().root() + "/" + script))
+              .plus(List.of(arguments))
+              .run();
     } catch (Obstacle _) {
       return new Unanswered();
     }
     // A site's wrapper may print more, and a federation adds the cluster's name.
-    Optional<String> id = answer.out().lines().map(line -> line.strip().split(";", 2)[0]).filter(word -> word.matches("[1-9][0-9]{0,17}")).findFirst();
+    Optional<String> id =
+        answer
+            .out()
+            .lines()
+            .map(line -> line.strip().split(";", 2)[0])
+            .filter(word -> word.matches("[1-9][0-9]{0,17}"))
+            .findFirst();
     if (answer.succeeded() && id.isPresent()) {
       return new Accepted(Long.parseLong(id.get()));
     }
-    String reason = answer.err().lines().map(line -> line.replaceFirst("^sbatch: (error: )?", "").strip()).filter(line -> !line.isEmpty()).collect(Collectors.joining("; "));
+    String reason =
+        answer
+            .err()
+            .lines()
+            .map(line -> line.replaceFirst("^sbatch: (error: )?", "").strip())
+            .filter(line -> !line.isEmpty())
+            .collect(Collectors.joining("; "));
     return answer.succeeded() || reason.isEmpty() || NO_ANSWER.matcher(reason).find()
         ? new Unanswered()
-        : new Refused(Words.fill("Slurm refuses the job: {}", reason), NOT_NOW.matcher(reason).find());
+        : new Refused(
+            Words.fill("Slurm refuses the job: {}", reason), NOT_NOW.matcher(reason).find());
   }
 
   /** These commands also fail for a job that has ended, which is as good as done. */
   private void tell(String command, String... arguments) throws Obstacle {
     Program.Outcome answer = slurm.command(command, arguments).run();
-    if (!answer.succeeded() && !Pattern.compile("(?i)already (finished|complet)|invalid job|no longer pending").matcher(answer.err()).find()) {
-      throw Obstacle.of(Code.UNAVAILABLE, "`{}` failed: {}", command, answer.complaint()).help("try again when Slurm answers");
+    if (!answer.succeeded()
+        && !Pattern.compile("(?i)already (finished|complet)|invalid job|no longer pending")
+            .matcher(answer.err())
+            .find()) {
+      throw Obstacle.of(Code.UNAVAILABLE, "`{}` failed: {}", command, answer.complaint())
+          .help("try again when Slurm answers");
     }
   }
 

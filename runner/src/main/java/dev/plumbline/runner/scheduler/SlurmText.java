@@ -1,5 +1,7 @@
 package dev.plumbline.runner.scheduler;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.plumbline.contracts.Identifier;
 import dev.plumbline.reconcile.Sighting;
 import dev.plumbline.state.Job;
@@ -10,16 +12,20 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNullElse;
 
-/** Jobs as {@code squeue} and {@code sacct} print them. A name may hold anything, so it comes last. */
+/**
+ * Jobs as {@code squeue} and {@code sacct} print them. A name may hold anything, so it comes last.
+ */
 public final class SlurmText {
   static final String QUEUE_FORMAT = "%F|%K|%T|%N|%r|%j";
   static final String HISTORY_FORMAT = "JobID,State,NodeList,JobName";
 
-  private static final Pattern QUEUE_ROW = Pattern.compile("(\\d{1,18})\\|([^|]*)\\|([^|]*)\\|([^|]*)\\|([^|]*)\\|(.*)");
-  private static final Pattern HISTORY_ROW = Pattern.compile("(\\d{1,18})_\\[?([^|\\]]*)]?\\|([A-Z_]+)[^|]*\\|([^|]*)\\|(.*)");
-  private static final Pattern RANGE = Pattern.compile("(\\d{1,9})(?:-(\\d{1,9})(?::([1-9]\\d{0,8}))?)?");
+  private static final Pattern QUEUE_ROW =
+      Pattern.compile("(\\d{1,18})\\|([^|]*)\\|([^|]*)\\|([^|]*)\\|([^|]*)\\|(.*)");
+  private static final Pattern HISTORY_ROW =
+      Pattern.compile("(\\d{1,18})_\\[?([^|\\]]*)]?\\|([A-Z_]+)[^|]*\\|([^|]*)\\|(.*)");
+  private static final Pattern RANGE =
+      Pattern.compile("(\\d{1,9})(?:-(\\d{1,9})(?::([1-9]\\d{0,8}))?)?");
 
   private SlurmText() {}
 
@@ -29,7 +35,9 @@ public final class SlurmText {
           String reason = row.group(5).equals("None") ? "" : row.group(5);
           // Such a job would stay held for ever.
           String state = reason.contains("requeued") ? "REQUEUE_HOLD" : row.group(3);
-          return jobs(row.group(1), row.group(2)).map(job -> new Sighting(job, row.group(6), state(state), node(row.group(4)), reason));
+          return jobs(row.group(1), row.group(2))
+              .map(
+                  job -> new Sighting(job, row.group(6), state(state), node(row.group(4)), reason));
         })
         .toList();
   }
@@ -37,7 +45,10 @@ public final class SlurmText {
   /** Only endings: accounting may go on calling a job running long after it has left the queue. */
   static List<Sighting> history(String text) {
     return rows(HISTORY_ROW, text)
-        .flatMap(row -> jobs(row.group(1), row.group(2)).map(job -> new Sighting(job, row.group(5), state(row.group(3)), node(row.group(4)), "")))
+        .flatMap(row ->
+            jobs(row.group(1), row.group(2))
+                .map(job ->
+                    new Sighting(job, row.group(5), state(row.group(3)), node(row.group(4)), "")))
         .filter(each -> !each.isLive())
         .toList();
   }
@@ -58,7 +69,8 @@ public final class SlurmText {
   static SchedulerObservation.State state(String word) {
     return switch (word) {
       case "PENDING", "RESV_DEL_HOLD" -> SchedulerObservation.State.PENDING;
-      case "REQUEUED", "REQUEUE_HOLD", "REQUEUE_FED", "SPECIAL_EXIT", "EXPEDITING" -> SchedulerObservation.State.REQUEUED;
+      case "REQUEUED", "REQUEUE_HOLD", "REQUEUE_FED", "SPECIAL_EXIT", "EXPEDITING" ->
+          SchedulerObservation.State.REQUEUED;
       case "COMPLETED" -> SchedulerObservation.State.COMPLETED;
       case "CANCELLED", "REVOKED" -> SchedulerObservation.State.CANCELLED;
       case "FAILED", "DEADLINE", "LAUNCH_FAILED" -> SchedulerObservation.State.FAILED;
@@ -80,11 +92,16 @@ public final class SlurmText {
     if (tasks.equals("N/A")) {
       return Stream.of(new Job.Single(job));
     }
-    return RANGE.matcher(tasks.replaceFirst("%.*", "")).results().flatMap(range -> {
-      long last = Long.parseLong(requireNonNullElse(range.group(2), range.group(1)));
-      long step = Long.parseLong(requireNonNullElse(range.group(3), "1"));
-      return Stream.iterate(Long.parseLong(range.group(1)), task -> task <= last, task -> task + step).map(task -> new Job.ArrayTask(job, task));
-    });
+    return RANGE
+        .matcher(tasks.replaceFirst("%.*", ""))
+        .results()
+        .flatMap(range -> {
+          long last = Long.parseLong(requireNonNullElse(range.group(2), range.group(1)));
+          long step = Long.parseLong(requireNonNullElse(range.group(3), "1"));
+          return Stream.iterate(
+                  Long.parseLong(range.group(1)), task -> task <= last, task -> task + step)
+              .map(task -> new Job.ArrayTask(job, task));
+        });
   }
 
   /** Of a job on several nodes, Slurm does not say which one failed. */

@@ -51,31 +51,48 @@ public record Admission(Host host, StoredPlan stored, Map<AbsolutePath, Node> do
 
   /** The plan is in the workspace's care from here on. */
   public Result<Opened> open(Match match) {
-    return Obstacle.result("", () -> openOrCreate(match)).then(opened -> Result.unlessErrors(opened.isNew ? siblings() : List.of(), () -> opened));
+    return Obstacle.result("", () -> openOrCreate(match))
+        .then(opened -> Result.unlessErrors(opened.isNew ? siblings() : List.of(), () -> opened));
   }
 
   private Opened openOrCreate(Match match) throws Obstacle {
     ResolvedPlan plan = stored.plan();
     Path folder = Path.of(stored.folder().root().text());
     if (plan.pins() == null) {
-      throw Obstacle.of(Code.RUN_UNREADY, "the plan has no pins, so its inputs could change under it").help("run `plumb lock`, and plan again");
+      throw Obstacle.of(
+              Code.RUN_UNREADY, "the plan has no pins, so its inputs could change under it")
+          .help("run `plumb lock`, and plan again");
     }
-    StoredPlan first = Files.exists(folder.resolve(RunFolder.PLAN)) ? matching(Runs.plan(host, folder), match) : stored;
+    StoredPlan first =
+        Files.exists(folder.resolve(RunFolder.PLAN))
+            ? matching(Runs.plan(host, folder), match)
+            : stored;
     if (Runs.isRun(folder)) {
       return new Opened(Run.open(first, DiskStore.at(folder)), false);
     }
     requireReady(first.plan());
-    Optional<Run> run = Run.create(first, inputs(first.plan()), DiskStore.at(folder), new Timestamp(Instant.now()));
-    return run.isPresent() ? new Opened(run.get(), true) : openOrCreate(match); // Another has just stored its plan.
+    Optional<Run> run =
+        Run.create(first, inputs(first.plan()), DiskStore.at(folder), new Timestamp(Instant.now()));
+    return run.isPresent()
+        ? new Opened(run.get(), true)
+        : openOrCreate(match); // Another has just stored its plan.
   }
 
   private StoredPlan matching(StoredPlan existing, Match match) throws Obstacle {
-    if (existing.digest().equals(stored.digest()) || (match == Match.SAME_WORK && PlanCompiler.isSameRun(existing.plan(), stored.plan()))) {
+    if (existing.digest().equals(stored.digest())
+        || (match == Match.SAME_WORK && PlanCompiler.isSameRun(existing.plan(), stored.plan()))) {
       return existing;
     }
-    throw Obstacle.of(Code.RUN_DIFFERS, "the run `{}` exists with another plan: {}", stored.plan().runId(),
-            Outline.of(existing).differencesTo(Outline.of(stored)).stream().map(Difference::toString).collect(Collectors.joining("; ")))
-        .help("use another `--run-id`, or go on with the stored plan: `plumb retry {}`", stored.plan().runId());
+    throw Obstacle.of(
+            Code.RUN_DIFFERS,
+            "the run `{}` exists with another plan: {}",
+            stored.plan().runId(),
+            Outline.of(existing).differencesTo(Outline.of(stored)).stream()
+                .map(Difference::toString)
+                .collect(Collectors.joining("; ")))
+        .help(
+            "use another `--run-id`, or go on with the stored plan: `plumb retry {}`",
+            stored.plan().runId());
   }
 
   private void requireReady(ResolvedPlan plan) throws Obstacle {
@@ -88,21 +105,36 @@ public record Admission(Host host, StoredPlan stored, Map<AbsolutePath, Node> do
     }
     String[] taken = new File(plan.destination().root().text()).list();
     if (taken != null && taken.length > 0) {
-      throw Obstacle.of(Code.OUTPUT_DESTINATION, "`{}` is not empty, and a merge replaces nothing", plan.destination().root()).help("move it away, or choose another `output.root`");
+      throw Obstacle.of(
+              Code.OUTPUT_DESTINATION,
+              "`{}` is not empty, and a merge replaces nothing",
+              plan.destination().root())
+          .help("move it away, or choose another `output.root`");
     }
   }
 
   private Map<RelativePath, byte[]> inputs(ResolvedPlan plan) throws Obstacle {
     Workspace workspace = plan.selectedProfile().profile().workspace();
     Map<RelativePath, byte[]> inputs = new LinkedHashMap<>();
-    Parallel.Step<ArtifactReference, byte[]> add = cited -> {
-      byte[] bytes = documents.containsKey(cited.path()) ? Canonical.PRETTY.bytes(documents.get(cited.path())) : kept(cited, workspace);
-      inputs.put(plan.folder().relativize(cited.path()).orElseThrow(), bytes);
-      return bytes;
-    };
-    DependencyLock lock = Json.bind(DependencyLock.SHAPE, add.apply(plan.client().dependencyLock())).orElseThrow();
-    for (ArtifactReference cited : Stream.of(Stream.of(plan.authoredConfig()), Stream.ofNullable(plan.builder().source()), Stream.ofNullable(lock.source()),
-        lock.overlayPackages().stream().map(DependencyLock.Overlay::artifact)).flatMap(each -> each).toList()) {
+    Parallel.Step<ArtifactReference, byte[]> add =
+        cited -> {
+          byte[] bytes =
+              documents.containsKey(cited.path())
+                  ? Canonical.PRETTY.bytes(documents.get(cited.path()))
+                  : kept(cited, workspace);
+          inputs.put(plan.folder().relativize(cited.path()).orElseThrow(), bytes);
+          return bytes;
+        };
+    DependencyLock lock =
+        Json.bind(DependencyLock.SHAPE, add.apply(plan.client().dependencyLock())).orElseThrow();
+    for (ArtifactReference cited :
+        Stream.of(
+                Stream.of(plan.authoredConfig()),
+                Stream.ofNullable(plan.builder().source()),
+                Stream.ofNullable(lock.source()),
+                lock.overlayPackages().stream().map(DependencyLock.Overlay::artifact))
+            .flatMap(each -> each)
+            .toList()) {
       add.apply(cited);
     }
     return inputs;
@@ -111,7 +143,10 @@ public record Admission(Host host, StoredPlan stored, Map<AbsolutePath, Node> do
   /** Locking has left in the workspace all that a plan cites and does not hold. */
   private static byte[] kept(ArtifactReference cited, Workspace workspace) throws Obstacle {
     String name = cited.path().lastPart();
-    AbsolutePath path = name.endsWith(".whl") ? workspace.wheel(cited.sha256(), name) : workspace.document(cited.sha256());
+    AbsolutePath path =
+        name.endsWith(".whl")
+            ? workspace.wheel(cited.sha256(), name)
+            : workspace.document(cited.sha256());
     try {
       byte[] bytes = Files.readAllBytes(Path.of(path.text()));
       if (Sha256.of(bytes).equals(cited.sha256())) {
@@ -124,17 +159,33 @@ public record Admission(Host host, StoredPlan stored, Map<AbsolutePath, Node> do
   }
 
   private static Obstacle unready(AbsolutePath file) {
-    return Obstacle.of(Code.RUN_UNREADY, "the plan needs `{}`, which is lost or was never made", file).help("run `plumb plan` on its run file here, without `--lock`");
+    return Obstacle.of(
+            Code.RUN_UNREADY, "the plan needs `{}`, which is lost or was never made", file)
+        .help("run `plumb plan` on its run file here, without `--lock`");
   }
 
   /** An edit makes a new run, and the old one may still be spending. */
   private List<Diagnostic> siblings() {
     String id = stored.plan().runId().text();
-    return Runs.named(stored.plan().selectedProfile().profile().workspace(), id.replaceFirst("-[0-9a-f]{12}(-[0-9]+)?$", "")).stream()
+    return Runs.named(
+            stored.plan().selectedProfile().profile().workspace(),
+            id.replaceFirst("-[0-9a-f]{12}(-[0-9]+)?$", ""))
+        .stream()
         .filter(folder -> !Runs.id(folder).equals(id))
-        .filter(folder -> Obstacle.result("", () -> new Session(host, Runs.open(host, folder), null).lookAtRecords().state()).value().filter(state -> state != RunState.SUCCEEDED && state != RunState.CANCELLED).isPresent())
-        .map(folder -> Diagnostic.about("", Code.RUN_SIBLING, Words.fill("this is a new run, and `{}` of the same name is unfinished", Runs.id(folder)),
-            Words.fill("if that one is no longer wanted: `plumb cancel {}`", folder)))
+        .filter(folder ->
+            Obstacle.result(
+                    "",
+                    () -> new Session(host, Runs.open(host, folder), null).lookAtRecords().state())
+                .value()
+                .filter(state -> state != RunState.SUCCEEDED && state != RunState.CANCELLED)
+                .isPresent())
+        .map(folder ->
+            Diagnostic.about(
+                "",
+                Code.RUN_SIBLING,
+                Words.fill(
+                    "this is a new run, and `{}` of the same name is unfinished", Runs.id(folder)),
+                Words.fill("if that one is no longer wanted: `plumb cancel {}`", folder)))
         .toList();
   }
 }

@@ -1,5 +1,7 @@
 package dev.plumbline.runner.session;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.reconcile.Situation;
 import dev.plumbline.reconcile.Status;
@@ -15,7 +17,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Finds what a run's jobs have printed. */
 public record RunLogs(Run run, Situation situation) {
@@ -25,7 +26,8 @@ public record RunLogs(Run run, Situation situation) {
   public List<Path> of(Decision.Try attempt) {
     List<Path> logs = new ArrayList<>();
     situation.ledger().journal().stream()
-        .filter(each -> each.decision() instanceof Decision.Submit submit && submit.tries().contains(attempt))
+        .filter(each ->
+            each.decision() instanceof Decision.Submit submit && submit.tries().contains(attempt))
         .flatMap(each -> each.job().stream())
         .map(job -> job + "_" + run.plan().arrayTaskOf(attempt.shard()) + ".log")
         .flatMap(name -> Stream.of("slurm-" + name, "local-" + name))
@@ -33,7 +35,10 @@ public record RunLogs(Run run, Situation situation) {
         .filter(Files::exists)
         .forEach(logs::add);
     try {
-      logs.addAll(Folders.list(Path.of(run.plan().folder().resolve(attempt.folder().resolve(RunFolder.LOGS)).text())));
+      logs.addAll(
+          Folders.list(
+              Path.of(
+                  run.plan().folder().resolve(attempt.folder().resolve(RunFolder.LOGS)).text())));
     } catch (IOException _) {
       // The job has not started.
     }
@@ -43,8 +48,11 @@ public record RunLogs(Run run, Situation situation) {
   /** Of the log that says most about a failure. */
   public List<String> lastLines(Status.Trouble trouble, int count) {
     String name = trouble.failure().log();
-    return of(trouble.example()).stream().filter(log -> name == null ? !trouble.failure().cause().repeats() : log.endsWith(name)).findFirst()
-        .map(log -> tail(log, count)).orElse(List.of());
+    return of(trouble.example()).stream()
+        .filter(log -> name == null ? !trouble.failure().cause().repeats() : log.endsWith(name))
+        .findFirst()
+        .map(log -> tail(log, count))
+        .orElse(List.of());
   }
 
   /** The text from a byte on. It is empty if the file is gone. */
@@ -57,7 +65,11 @@ public record RunLogs(Run run, Situation situation) {
   }
 
   private static List<String> tail(Path log, int count) {
-    List<String> lines = new String(from(log, Math.max(0, log.toFile().length() - TAIL_BYTES)), UTF_8).lines().filter(line -> !line.isBlank() && !line.startsWith("srun: ")).toList();
+    List<String> lines =
+        new String(from(log, Math.max(0, log.toFile().length() - TAIL_BYTES)), UTF_8)
+            .lines()
+            .filter(line -> !line.isBlank() && !line.startsWith("srun: "))
+            .toList();
     return lines.subList(Math.max(0, lines.size() - count), lines.size());
   }
 }

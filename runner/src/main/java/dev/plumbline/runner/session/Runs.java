@@ -1,18 +1,17 @@
 package dev.plumbline.runner.session;
 
-import dev.plumbline.contracts.Identifier;
-import dev.plumbline.contracts.RunId;
-import dev.plumbline.plan.ResolvedPlan;
-
 import dev.plumbline.audit.RunAudit;
 import dev.plumbline.compiler.Compiled;
 import dev.plumbline.compiler.Options;
 import dev.plumbline.compiler.PlanReader;
 import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.contracts.Identifier;
 import dev.plumbline.contracts.RunFolder;
+import dev.plumbline.contracts.RunId;
 import dev.plumbline.contracts.Workspace;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.document.Limits;
+import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.plan.StoredPlan;
 import dev.plumbline.runner.files.Folders;
 import dev.plumbline.runner.files.Host;
@@ -23,6 +22,7 @@ import dev.plumbline.runner.files.Sources;
 import dev.plumbline.runner.probe.ProfileSurvey;
 import dev.plumbline.runner.run.Run;
 import dev.plumbline.runner.store.DiskStore;
+import dev.plumbline.runner.store.Journal;
 import dev.plumbline.runner.store.Records;
 import dev.plumbline.text.Spelling;
 import dev.plumbline.text.Words;
@@ -35,7 +35,6 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import dev.plumbline.runner.store.Journal;
 
 /** Finds runs. */
 public final class Runs {
@@ -50,7 +49,9 @@ public final class Runs {
     Path planned = Path.of(plan.folder().root().text());
     try {
       if (!Files.exists(planned) || !Files.isSameFile(planned, folder)) {
-        throw Obstacle.of(Code.RUN_FOREIGN, "`{}` is a copy of a run that belongs at `{}`", folder, planned).help("use that folder; `plumb verify` also works on a copy");
+        throw Obstacle.of(
+                Code.RUN_FOREIGN, "`{}` is a copy of a run that belongs at `{}`", folder, planned)
+            .help("use that folder; `plumb verify` also works on a copy");
       }
     } catch (IOException failure) {
       throw Obstacle.unreadable(Code.UNREADABLE, planned, failure);
@@ -59,7 +60,9 @@ public final class Runs {
   }
 
   static StoredPlan plan(Host host, Path folder) throws Obstacle {
-    return Obstacle.unless(Sources.readRegular(host, folder.resolve(RunFolder.PLAN), Limits.PLAN).then(PlanReader::read));
+    return Obstacle.unless(
+        Sources.readRegular(host, folder.resolve(RunFolder.PLAN), Limits.PLAN)
+            .then(PlanReader::read));
   }
 
   /** Oldest first. */
@@ -67,7 +70,9 @@ public final class Runs {
     try {
       return Folders.list(Path.of(workspace.runs().text())).stream()
           .filter(Runs::isRun)
-          .sorted(Comparator.comparingLong(folder -> folder.resolve(RunAudit.RUN).toFile().lastModified()))
+          .sorted(
+              Comparator.comparingLong(
+                  folder -> folder.resolve(RunAudit.RUN).toFile().lastModified()))
           .toList();
     } catch (IOException _) {
       return List.of();
@@ -75,14 +80,16 @@ public final class Runs {
   }
 
   /** The profile's, or else the built-in profile's for a run file in this folder. */
-  public static Workspace workspace(ProfileFile profile, Options options, Path folder) throws Obstacle {
+  public static Workspace workspace(ProfileFile profile, Options options, Path folder)
+      throws Obstacle {
     return profile.path().isPresent()
         ? Obstacle.unless(ProfileSurvey.select(profile, options)).workspace()
         : new Workspace(new AbsolutePath(folder.resolve(".plumb").toString()));
   }
 
   /** By folder, run file, id, prefix of an id, or job id. With no name it is the latest run. */
-  public static Path find(ProfileFile profile, Options options, Optional<String> name) throws Obstacle {
+  public static Path find(ProfileFile profile, Options options, Optional<String> name)
+      throws Obstacle {
     Host host = profile.host();
     Path path = host.resolve(Path.of(name.orElse(""))).normalize();
     if (name.isPresent() && isRun(path)) {
@@ -95,15 +102,31 @@ public final class Runs {
     List<Path> all = in(workspace);
     String wanted = name.orElse("");
     List<Path> matches =
-        Stream.<Predicate<Path>>of(run -> id(run).equals(wanted), run -> id(run).startsWith(wanted), run -> hasJob(run, wanted))
+        Stream.<Predicate<Path>>of(
+                run -> id(run).equals(wanted),
+                run -> id(run).startsWith(wanted),
+                run -> hasJob(run, wanted))
             .map(matcher -> all.stream().filter(matcher).toList())
             .filter(found -> !found.isEmpty())
             .findFirst()
             .orElseThrow(() ->
-                Obstacle.of(Code.RUN_UNKNOWN, "`{}` has no run{}", workspace.root(), name.map(text -> " `" + text + "`").orElse("s"))
-                    .help("{}", Spelling.didYouMean(wanted, all.stream().map(Runs::id).toList()).orElse("name its run file or folder, or give its `--profile-file`; `plumb runs` lists them")));
+                Obstacle.of(
+                        Code.RUN_UNKNOWN,
+                        "`{}` has no run{}",
+                        workspace.root(),
+                        name.map(text -> " `" + text + "`").orElse("s"))
+                    .help(
+                        "{}",
+                        Spelling.didYouMean(wanted, all.stream().map(Runs::id).toList())
+                            .orElse(
+                                "name its run file or folder, or give its `--profile-file`; `plumb runs` lists them")));
     if (matches.size() > 1 && name.isPresent()) {
-      throw Obstacle.of(Code.RUN_UNKNOWN, "`{}` may be {}", wanted, Words.or(matches.stream().map(Runs::id).toList())).help("give more of its id");
+      throw Obstacle.of(
+              Code.RUN_UNKNOWN,
+              "`{}` may be {}",
+              wanted,
+              Words.or(matches.stream().map(Runs::id).toList()))
+          .help("give more of its id");
     }
     return matches.getLast();
   }
@@ -111,35 +134,59 @@ public final class Runs {
   /** The run that the file gives now; or, if it has been edited since, the latest of its name. */
   private static Path ofFile(RunFiles files, ProfileFile profile, Options options) throws Obstacle {
     Optional<Path> exact =
-        files.savedPlan().map(plan -> plan.map(StoredPlan::plan)).orElseGet(() -> files.compile(options).map(Compiled::plan))
-            .value().map(plan -> Path.of(plan.folder().root().text())).filter(Runs::isRun);
+        files
+            .savedPlan()
+            .map(plan -> plan.map(StoredPlan::plan))
+            .orElseGet(() -> files.compile(options).map(Compiled::plan))
+            .value()
+            .map(plan -> Path.of(plan.folder().root().text()))
+            .filter(Runs::isRun);
     if (exact.isPresent()) {
       return withCopies(exact.get()).getLast();
     }
     Workspace workspace = workspace(profile, options, Path.of(String.valueOf(files.folder())));
-    return named(workspace, files.name().orElse("")).reversed().stream().findFirst().orElseThrow(() ->
-        Obstacle.of(Code.RUN_UNKNOWN, "`{}` has not been submitted to `{}`", files.run(), workspace.root()).help("start it with `plumb run {}`", files.run()));
+    return named(workspace, files.name().orElse("")).reversed().stream()
+        .findFirst()
+        .orElseThrow(() ->
+            Obstacle.of(
+                    Code.RUN_UNKNOWN,
+                    "`{}` has not been submitted to `{}`",
+                    files.run(),
+                    workspace.root())
+                .help("start it with `plumb run {}`", files.run()));
   }
 
   /** The id of another copy of this plan's run; empty if there is no such run yet. */
   public static Optional<RunId> nextCopy(ResolvedPlan plan) {
     Path run = Path.of(plan.folder().root().text());
-    return Optional.of(plan.runId() + "-" + (withCopies(run).size() + 1)).filter(id -> isRun(run) && Identifier.FORMAT.accepts(id)).map(RunId::new);
+    return Optional.of(plan.runId() + "-" + (withCopies(run).size() + 1))
+        .filter(id -> isRun(run) && Identifier.FORMAT.accepts(id))
+        .map(RunId::new);
   }
 
   /** A run and the copies that {@code --new} has made of it, oldest first. */
   private static List<Path> withCopies(Path run) {
-    return Stream.concat(Stream.of(run), Stream.iterate(2, copy -> copy + 1).map(copy -> run.resolveSibling(id(run) + "-" + copy)).takeWhile(Runs::isRun)).toList();
+    return Stream.concat(
+            Stream.of(run),
+            Stream.iterate(2, copy -> copy + 1)
+                .map(copy -> run.resolveSibling(id(run) + "-" + copy))
+                .takeWhile(Runs::isRun))
+        .toList();
   }
 
   static List<Path> named(Workspace workspace, String name) {
-    return in(workspace).stream().filter(run -> id(run).matches(Pattern.quote(name) + "-[0-9a-f]{12}(-[0-9]+)?")).toList();
+    return in(workspace).stream()
+        .filter(run -> id(run).matches(Pattern.quote(name) + "-[0-9a-f]{12}(-[0-9]+)?"))
+        .toList();
   }
 
   private static boolean hasJob(Path run, String job) {
     try {
       return job.matches("[0-9]{1,18}(_[0-9]+)?")
-          && new Journal(new Records(DiskStore.at(run))).read().stream().anyMatch(each -> each.job().equals(Optional.of(Long.valueOf(job.split("_", 2)[0]))));
+          && new Journal(new Records(DiskStore.at(run)))
+              .read().stream()
+                  .anyMatch(
+                      each -> each.job().equals(Optional.of(Long.valueOf(job.split("_", 2)[0]))));
     } catch (Obstacle _) {
       return false;
     }

@@ -1,12 +1,6 @@
 package dev.plumbline.runner.session;
 
 import dev.plumbline.contracts.Timestamp;
-import dev.plumbline.state.Decision;
-import dev.plumbline.state.JournalEntry;
-import dev.plumbline.state.Outcome;
-import java.time.Instant;
-import dev.plumbline.runner.store.Journal;
-
 import dev.plumbline.contracts.VariableName;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.launch.WorkerRequest;
@@ -21,13 +15,18 @@ import dev.plumbline.runner.run.Observer;
 import dev.plumbline.runner.run.Reconciler;
 import dev.plumbline.runner.run.Run;
 import dev.plumbline.runner.scheduler.LocalScheduler;
+import dev.plumbline.runner.scheduler.Scheduler;
 import dev.plumbline.runner.scheduler.SlurmScheduler;
 import dev.plumbline.runner.slurm.Slurm;
+import dev.plumbline.runner.store.Journal;
+import dev.plumbline.state.Decision;
+import dev.plumbline.state.JournalEntry;
+import dev.plumbline.state.Outcome;
 import dev.plumbline.text.Words;
+import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import dev.plumbline.runner.scheduler.Scheduler;
 
 /** A run, as this process looks after it. */
 public final class Session {
@@ -61,7 +60,10 @@ public final class Session {
 
   public Scheduler scheduler() throws Obstacle {
     if (scheduler == null) {
-      scheduler = isLocal() ? new LocalScheduler(host, run.plan(), run.names(), run.records()) : new SlurmScheduler(slurm(host, run.plan()), run.plan(), run.names());
+      scheduler =
+          isLocal()
+              ? new LocalScheduler(host, run.plan(), run.names(), run.records())
+              : new SlurmScheduler(slurm(host, run.plan()), run.plan(), run.names());
     }
     return scheduler;
   }
@@ -80,12 +82,17 @@ public final class Session {
       merger().merge();
       Journal journal = new Journal(run.records());
       Timestamp now = new Timestamp(Instant.now());
-      journal.conclude(journal.append(new JournalEntry(now, actor.self(), new Decision.Merge())), new Outcome(Outcome.Kind.DONE, now, null, null));
+      journal.conclude(
+          journal.append(new JournalEntry(now, actor.self(), new Decision.Merge())),
+          new Outcome(Outcome.Kind.DONE, now, null, null));
       return lookAtRecords();
     }
     merger().prove();
     if (!merger().isPublished()) {
-      throw Obstacle.of(Code.MERGE_REFUSED, "the run was merged, and its dataset is no longer in `{}`", run.plan().destination().root())
+      throw Obstacle.of(
+              Code.MERGE_REFUSED,
+              "the run was merged, and its dataset is no longer in `{}`",
+              run.plan().destination().root())
           .help("put it back, or write the rows elsewhere with `--incomplete DEST`");
     }
     return before;
@@ -101,14 +108,24 @@ public final class Session {
 
   /** Jobs take their secrets from whoever submits them. */
   public static void requireSecrets(Host host, ResolvedPlan plan) throws Obstacle {
-    List<VariableName> unset = WorkerRequest.secrets(plan).stream().filter(name -> host.setting(name.text()).isEmpty()).toList();
+    List<VariableName> unset =
+        WorkerRequest.secrets(plan).stream()
+            .filter(name -> host.setting(name.text()).isEmpty())
+            .toList();
     if (!unset.isEmpty()) {
-      throw Obstacle.of(Code.SECRET_UNSET, "the run needs {}, which is not set", Words.and(Words.quoted(unset))).help("export it in this shell");
+      throw Obstacle.of(
+              Code.SECRET_UNSET,
+              "the run needs {}, which is not set",
+              Words.and(Words.quoted(unset)))
+          .help("export it in this shell");
     }
   }
 
   static Slurm slurm(Host host, ResolvedPlan plan) throws Obstacle {
-    return Slurm.find(host, plan.schedulerBinPath()).or(() -> Slurm.find(host, null))
-        .orElseThrow(() -> Obstacle.of(Code.UNAVAILABLE, "Slurm is not on this machine").help("use one of the cluster's login nodes"));
+    return Slurm.find(host, plan.schedulerBinPath())
+        .or(() -> Slurm.find(host, null))
+        .orElseThrow(() ->
+            Obstacle.of(Code.UNAVAILABLE, "Slurm is not on this machine")
+                .help("use one of the cluster's login nodes"));
   }
 }

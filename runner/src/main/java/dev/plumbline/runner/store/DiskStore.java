@@ -1,5 +1,7 @@
 package dev.plumbline.runner.store;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.plumbline.audit.RunView;
 import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.runner.audit.DiskView;
@@ -11,7 +13,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import static java.util.Objects.requireNonNull;
 
 /** A run's folder on disk, which only its owner can read. */
 public record DiskStore(Path root, RunView view) implements Store {

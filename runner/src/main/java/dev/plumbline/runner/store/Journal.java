@@ -63,7 +63,11 @@ public final class Journal {
 
   private Logged logged(int number, JournalEntry entry) throws Obstacle {
     boolean isReleased = records.store().exists(file(number, ".released"));
-    return new Logged(number, entry, records.value(Outcome.FORMAT, file(number, ".outcome.json")).orElse(null), isReleased);
+    return new Logged(
+        number,
+        entry,
+        records.value(Outcome.FORMAT, file(number, ".outcome.json")).orElse(null),
+        isReleased);
   }
 
   private static RelativePath file(int number, String suffix) {

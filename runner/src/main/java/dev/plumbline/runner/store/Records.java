@@ -13,7 +13,10 @@ import java.util.Optional;
 public record Records(Store store) {
   public <T> Optional<Recorded<T>> find(RecordFormat<T> format, RelativePath file) throws Obstacle {
     Optional<byte[]> bytes = bytes(file, format.limits().bytes());
-    return bytes.isEmpty() ? Optional.empty() : Optional.of(Obstacle.unless(format.read(new Source(store.view().name(file), bytes.get()))));
+    return bytes.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            Obstacle.unless(format.read(new Source(store.view().name(file), bytes.get()))));
   }
 
   public <T> Optional<T> value(RecordFormat<T> format, RelativePath file) throws Obstacle {
@@ -53,6 +56,7 @@ public record Records(Store store) {
   }
 
   private Obstacle damaged(RelativePath file, String reason) {
-    return Obstacle.of(Code.LAYOUT, "`{}` cannot be read: {}", store.view().name(file), reason).help("`plumb verify` names all damage to the run");
+    return Obstacle.of(Code.LAYOUT, "`{}` cannot be read: {}", store.view().name(file), reason)
+        .help("`plumb verify` names all damage to the run");
   }
 }

@@ -1,4 +1,7 @@
-/** A run's folder as two kinds of write: create, which only one can do, and replace. There are no locks. */
+/**
+ * A run's folder as two kinds of write: create, which only one can do, and replace. There are no
+ * locks.
+ */
 @NullMarked
 package dev.plumbline.runner.store;
 

@@ -1,9 +1,8 @@
 package dev.plumbline.runner.workspace;
 
-import dev.plumbline.config.ImageReference;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.plumbline.config.ImageReference;
 import dev.plumbline.config.Profile;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.Identifier;
@@ -180,8 +179,10 @@ public record Images(Host host, Profile profile, Memo memo) {
         file = tools.pull(reference, scratch.path());
       } else {
         file = ((ImageSource.File) source).path();
-        if (ImageReference.isSif(file.toString()) && profile.runtime() == Profile.ContainerRuntime.ENROOT) {
-          throw Obstacle.of(Code.IMAGE_REFUSED, "Enroot cannot run a `.sif` file").help("set the profile's `container_runtime` to `apptainer`");
+        if (ImageReference.isSif(file.toString())
+            && profile.runtime() == Profile.ContainerRuntime.ENROOT) {
+          throw Obstacle.of(Code.IMAGE_REFUSED, "Enroot cannot run a `.sif` file")
+              .help("set the profile's `container_runtime` to `apptainer`");
         }
       }
       progress.accept("hashing the image");
@@ -205,16 +206,18 @@ public record Images(Host host, Profile profile, Memo memo) {
 
   private Result<ImageRegistry> change(UnaryOperator<ImageRegistry> edit) {
     Path file = Path.of(profile.workspace().imageRegistry().text());
-    return Obstacle.result("", () -> {
-      try (Turn _ = Turn.at(file)) {
-        ImageRegistry registry = edit.apply(Obstacle.unless(list()));
-        byte[] bytes = YamlText.of(ImageRegistry.SHAPE.write(registry)).getBytes(UTF_8);
-        AtomicFile.replace(file, sink -> sink.accept(bytes, 0, bytes.length));
-        return registry;
-      } catch (IOException failure) {
-        throw Obstacle.unwritable(file, failure);
-      }
-    });
+    return Obstacle.result(
+        "",
+        () -> {
+          try (Turn _ = Turn.at(file)) {
+            ImageRegistry registry = edit.apply(Obstacle.unless(list()));
+            byte[] bytes = YamlText.of(ImageRegistry.SHAPE.write(registry)).getBytes(UTF_8);
+            AtomicFile.replace(file, sink -> sink.accept(bytes, 0, bytes.length));
+            return registry;
+          } catch (IOException failure) {
+            throw Obstacle.unwritable(file, failure);
+          }
+        });
   }
 
   private Path artifacts() {

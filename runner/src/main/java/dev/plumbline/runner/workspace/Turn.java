@@ -8,7 +8,10 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 
-/** The right to edit a file for a moment, held as a marker beside it. Cluster file systems may lack locks. */
+/**
+ * The right to edit a file for a moment, held as a marker beside it. Cluster file systems may lack
+ * locks.
+ */
 record Turn(Path marker) implements AutoCloseable {
   /** An edit takes milliseconds, so a marker this old is a dead process's. */
   private static final Duration ABANDONED = Duration.ofSeconds(30);

@@ -1,5 +1,7 @@
 package dev.plumbline.runner.simulation;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.plumbline.audit.RunView;
 import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.contracts.Sha256;
@@ -17,7 +19,6 @@ import java.util.Map;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.function.Consumer;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** A run's folder in memory. A data file's content is its number of rows. */
 final class MemoryStore implements Store, RunView {
@@ -46,8 +47,15 @@ final class MemoryStore implements Store, RunView {
   public boolean create(RelativePath file, byte[] bytes) throws Obstacle {
     prepare(file);
     String path = file.text();
-    Safeguard relied = path.endsWith("verdict.json") ? Safeguard.ONE_VERDICT : path.endsWith("claim.json") ? Safeguard.ONE_CLAIM
-        : path.startsWith("journal/0") && path.indexOf('.') == path.length() - ".json".length() ? Safeguard.ONE_ENTRY_OF_A_NUMBER : null;
+    Safeguard relied =
+        path.endsWith("verdict.json")
+            ? Safeguard.ONE_VERDICT
+            : path.endsWith("claim.json")
+                ? Safeguard.ONE_CLAIM
+                : path.startsWith("journal/0")
+                        && path.indexOf('.') == path.length() - ".json".length()
+                    ? Safeguard.ONE_ENTRY_OF_A_NUMBER
+                    : null;
     if (!files.containsKey(path) || (relied != null && relied == world.removed)) {
       write(path, bytes);
     }
@@ -83,22 +91,32 @@ final class MemoryStore implements Store, RunView {
   @Override
   public Entry<List<String>> list(RelativePath folder) {
     touch(false);
-    return folders.containsKey(folder.text()) ? new Present<>(List.copyOf(folders.get(folder.text())), true) : new Absent<>();
+    return folders.containsKey(folder.text())
+        ? new Present<>(List.copyOf(folders.get(folder.text())), true)
+        : new Absent<>();
   }
 
   @Override
   public Entry<byte[]> read(RelativePath file, int mostBytes) {
     touch(false);
-    return files.containsKey(file.text()) ? new Present<>(files.get(file.text()), true) : new Absent<>();
+    return files.containsKey(file.text())
+        ? new Present<>(files.get(file.text()), true)
+        : new Absent<>();
   }
 
   @Override
   public List<FileFacts> inspect(List<Listed> listed) {
     touch(false);
-    return listed.stream().<FileFacts>map(file -> {
-      byte[] bytes = files.get(file.path().text());
-      return new FileFacts.Regular(file.path().text(), bytes.length, Sha256.of(bytes), new FileFacts.Parquet(Long.parseLong(new String(bytes, UTF_8)), List.of()));
-    }).toList();
+    return listed.stream()
+        .<FileFacts>map(file -> {
+          byte[] bytes = files.get(file.path().text());
+          return new FileFacts.Regular(
+              file.path().text(),
+              bytes.length,
+              Sha256.of(bytes),
+              new FileFacts.Parquet(Long.parseLong(new String(bytes, UTF_8)), List.of()));
+        })
+        .toList();
   }
 
   /** A crash or a full disk may leave the folder without the file. */

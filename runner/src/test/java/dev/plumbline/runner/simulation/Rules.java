@@ -1,5 +1,7 @@
 package dev.plumbline.runner.simulation;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.plumbline.audit.RunAudit;
 import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.contracts.RunFolder;
@@ -22,14 +24,15 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** What must hold after every step, and at the end. */
 final class Rules {
   static final String ONLY_ITS_FOLDER = "/..";
 
-  private static final Pattern IN_A_SHARD = Pattern.compile("shards/([^/]+)/(?:attempts/attempt-(\\d+)/)?(.*)");
-  private static final Set<String> UNAUDITED = Set.of("claim.json", "failure.json", "progress.json");
+  private static final Pattern IN_A_SHARD =
+      Pattern.compile("shards/([^/]+)/(?:attempts/attempt-(\\d+)/)?(.*)");
+  private static final Set<String> UNAUDITED =
+      Set.of("claim.json", "failure.json", "progress.json");
 
   private final World world;
   private final MemoryStore store;
@@ -37,7 +40,7 @@ final class Rules {
   private final StoredPlan plan;
   private final SimulatedSlurm slurm;
   private final Set<RelativePath> begun = new HashSet<>();
-  
+
   private final Set<String> retries = new HashSet<>();
   private RunAudit audit;
   private boolean isCancelled;
@@ -60,10 +63,17 @@ final class Rules {
       if (path.equals(RunAudit.RUN)) {
         audit = RunAudit.start(store, RunAudit.Depth.DATA);
       } else if (audit != null && shard.matches() && !UNAUDITED.contains(shard.group(3))) {
-        assertThat(audit.audit(new ShardId(shard.group(1))).diagnostics()).as("after %s", path).noneMatch(Diagnostic::isError);
+        assertThat(audit.audit(new ShardId(shard.group(1))).diagnostics())
+            .as("after %s", path)
+            .noneMatch(Diagnostic::isError);
         if (shard.group(3).equals("attempt.json") && Integer.parseInt(shard.group(2)) > 1) {
-          RelativePath before = RunFolder.of(new ShardId(shard.group(1)), Integer.parseInt(shard.group(2)) - 1L);
-          assertThat(value(AttemptManifest.FORMAT, before.resolve(RunFolder.VERDICT)).map(AttemptManifest::state)).as("a retry follows a failure").contains(AttemptManifest.State.FAILED);
+          RelativePath before =
+              RunFolder.of(new ShardId(shard.group(1)), Integer.parseInt(shard.group(2)) - 1L);
+          assertThat(
+                  value(AttemptManifest.FORMAT, before.resolve(RunFolder.VERDICT))
+                      .map(AttemptManifest::state))
+              .as("a retry follows a failure")
+              .contains(AttemptManifest.State.FAILED);
         }
       } else if (path.startsWith("retries/") && path.endsWith(".json") && retries.add(path)) {
         auditAll();
@@ -80,34 +90,52 @@ final class Rules {
   void afterStart() {
     Integer most = plan.plan().arrayTasks().maxConcurrent();
     if (most != null) {
-      assertThat(slurm.queue.stream().filter(task -> task.state == SchedulerObservation.State.RUNNING && !task.isWatcher()).count())
-          .as("jobs at once").isLessThanOrEqualTo(most);
+      assertThat(
+              slurm.queue.stream()
+                  .filter(
+                      task -> task.state == SchedulerObservation.State.RUNNING && !task.isWatcher())
+                  .count())
+          .as("jobs at once")
+          .isLessThanOrEqualTo(most);
     }
   }
 
   void atTheEnd(Obstacle.Work<Situation> look, boolean isMerged) throws Obstacle {
     auditAll();
-    
+
     // A job that Slurm first shows after the run is over stays held: nobody is left to cancel it.
-    assertThat(slurm.queue).as("jobs that are left").noneMatch(task -> task.isLive() && task.wasShown);
+    assertThat(slurm.queue)
+        .as("jobs that are left")
+        .noneMatch(task -> task.isLive() && task.wasShown);
     Situation end = look.run();
     assertThat(end.state().isOver()).as("it is over, and not %s", end.state()).isTrue();
-    assertThat(isMerged || end.state() != RunState.SUCCEEDED).as("a run that has succeeded is merged").isTrue();
+    assertThat(isMerged || end.state() != RunState.SUCCEEDED)
+        .as("a run that has succeeded is merged")
+        .isTrue();
     for (int shard = 0; shard < end.standings().size(); shard++) {
       Standing standing = end.standings().get(shard);
-      boolean hasReason = standing == Standing.CANCELLED || (standing == Standing.FAILED && !end.facts(shard).failures().isEmpty());
-      assertThat(standing == Standing.WON || (hasReason && !isMerged)).as("shard %d is %s", shard, standing).isTrue();
+      boolean hasReason =
+          standing == Standing.CANCELLED
+              || (standing == Standing.FAILED && !end.facts(shard).failures().isEmpty());
+      assertThat(standing == Standing.WON || (hasReason && !isMerged))
+          .as("shard %d is %s", shard, standing)
+          .isTrue();
     }
   }
 
   private void decided(Decision decision) {
-    assertThat(isCancelled && (decision instanceof Decision.Submit || decision instanceof Decision.Merge)).as("a cancelled run stays so").isFalse();
+    assertThat(
+            isCancelled
+                && (decision instanceof Decision.Submit || decision instanceof Decision.Merge))
+        .as("a cancelled run stays so")
+        .isFalse();
     isCancelled = decision instanceof Decision.Cancel;
   }
 
   private void auditAll() {
     RunAudit whole = RunAudit.start(store, RunAudit.Depth.DATA);
-    assertThat(whole.finish(whole.shards().stream().map(whole::audit).toList()).diagnostics()).noneMatch(Diagnostic::isError);
+    assertThat(whole.finish(whole.shards().stream().map(whole::audit).toList()).diagnostics())
+        .noneMatch(Diagnostic::isError);
   }
 
   private <T> Optional<T> value(RecordFormat<T> format, RelativePath file) {

@@ -1,11 +1,14 @@
 package dev.plumbline.runner.simulation;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.reconcile.Capacity;
 import dev.plumbline.reconcile.JobNames;
 import dev.plumbline.reconcile.Sighting;
 import dev.plumbline.runner.files.Obstacle;
+import dev.plumbline.runner.scheduler.Scheduler;
 import dev.plumbline.state.Decision;
 import dev.plumbline.state.Job;
 import dev.plumbline.state.SchedulerObservation;
@@ -17,10 +20,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
-import static java.util.Objects.requireNonNullElse;
-import dev.plumbline.runner.scheduler.Scheduler;
 
-/** Slurm as it is seen to behave: it loses replies, forgets jobs, lags in its accounts and reuses ids. */
+/**
+ * Slurm as it is seen to behave: it loses replies, forgets jobs, lags in its accounts and reuses
+ * ids.
+ */
 final class SimulatedSlurm {
   final List<Task> queue = new ArrayList<>();
   private final List<Task> accounts = new ArrayList<>();
@@ -52,7 +56,8 @@ final class SimulatedSlurm {
     }
 
     boolean isLive() {
-      return state == SchedulerObservation.State.PENDING || state == SchedulerObservation.State.RUNNING;
+      return state == SchedulerObservation.State.PENDING
+          || state == SchedulerObservation.State.RUNNING;
     }
 
     boolean isWatcher() {
@@ -72,12 +77,19 @@ final class SimulatedSlurm {
     for (Task task : queue) {
       if (task.isLive()) {
         live.add(task.id());
-        running.merge(task.id(), task.state == SchedulerObservation.State.RUNNING ? 1 : 0, Integer::sum);
+        running.merge(
+            task.id(), task.state == SchedulerObservation.State.RUNNING ? 1 : 0, Integer::sum);
       }
     }
     return queue.stream()
-        .filter(task -> task.state == SchedulerObservation.State.PENDING && !task.isHeld && running.get(task.id()) < task.throttle)
-        .filter(task -> task.isWatcher() ? task.after.isEmpty() || !live.containsAll(task.after) : task.after.stream().noneMatch(live::contains))
+        .filter(task ->
+            task.state == SchedulerObservation.State.PENDING
+                && !task.isHeld
+                && running.get(task.id()) < task.throttle)
+        .filter(task ->
+            task.isWatcher()
+                ? task.after.isEmpty() || !live.containsAll(task.after)
+                : task.after.stream().noneMatch(live::contains))
         .toList();
   }
 
@@ -85,7 +97,8 @@ final class SimulatedSlurm {
     if (task.isLive()) {
       task.state = state;
       task.forgottenAt = world.seconds + (world.chance.nextBoolean() ? 0 : 300);
-      task.accountedAt = world.fault(0.1) ? Long.MAX_VALUE : world.seconds + world.chance.nextInt(90);
+      task.accountedAt =
+          world.fault(0.1) ? Long.MAX_VALUE : world.seconds + world.chance.nextInt(90);
       accounts.add(task);
     }
   }
@@ -108,25 +121,43 @@ final class SimulatedSlurm {
 
       @Override
       public Optional<List<Sighting>> history(Set<Long> arrays) {
-        Stream<Sighting> own = accounts.stream().filter(task -> arrays.contains(task.id()) && task.accountedAt <= world.seconds).map(Task::seen);
-        Stream<Sighting> older = arrays.stream().map(id -> new Sighting(new Job.ArrayTask(id, 0), "another's", SchedulerObservation.State.COMPLETED, null, ""));
+        Stream<Sighting> own =
+            accounts.stream()
+                .filter(task -> arrays.contains(task.id()) && task.accountedAt <= world.seconds)
+                .map(Task::seen);
+        Stream<Sighting> older =
+            arrays.stream()
+                .map(id ->
+                    new Sighting(
+                        new Job.ArrayTask(id, 0),
+                        "another's",
+                        SchedulerObservation.State.COMPLETED,
+                        null,
+                        ""));
         return keepsAccounts ? Optional.of(Stream.concat(own, older).toList()) : Optional.empty();
       }
 
       @Override
       public Reply submitHeld(int number, Decision.Submit array) {
         long id = ++ids;
-        return submit(id, array.tries().stream().map(each -> {
-          Task task = new Task();
-          task.job = new Job.ArrayTask(id, plan.arrayTaskOf(each.shard()));
-          task.name = names.submission(number);
-          task.submission = number;
-          task.throttle = requireNonNullElse(array.throttle(), Integer.MAX_VALUE);
-          task.after = world.removed == Safeguard.ARRAYS_THAT_FOLLOW_EACH_OTHER ? List.of() : array.after();
-          task.isHeld = true;
-          
-          return task;
-        }).toList());
+        return submit(
+            id,
+            array.tries().stream()
+                .map(each -> {
+                  Task task = new Task();
+                  task.job = new Job.ArrayTask(id, plan.arrayTaskOf(each.shard()));
+                  task.name = names.submission(number);
+                  task.submission = number;
+                  task.throttle = requireNonNullElse(array.throttle(), Integer.MAX_VALUE);
+                  task.after =
+                      world.removed == Safeguard.ARRAYS_THAT_FOLLOW_EACH_OTHER
+                          ? List.of()
+                          : array.after();
+                  task.isHeld = true;
+
+                  return task;
+                })
+                .toList());
       }
 
       @Override
@@ -140,9 +171,12 @@ final class SimulatedSlurm {
         call();
         for (Task task : queue) {
           boolean isSpared = task.isHeld && world.removed == Safeguard.CANCELLING_STRAY_JOBS;
-          if (!isSpared && task.isLive() && (jobs.contains(task.job) || jobs.contains(new Job.Single(task.id())))) {
+          if (!isSpared
+              && task.isLive()
+              && (jobs.contains(task.job) || jobs.contains(new Job.Single(task.id())))) {
             end(task, SchedulerObservation.State.CANCELLED);
-            Optional.ofNullable(task.process).ifPresent(process -> process.isDoomed = world.chance.nextBoolean());
+            Optional.ofNullable(task.process)
+                .ifPresent(process -> process.isDoomed = world.chance.nextBoolean());
           }
         }
       }
@@ -153,8 +187,11 @@ final class SimulatedSlurm {
         task.job = new Job.Single(++ids);
         task.name = names.watcher();
         task.after = after;
-        boolean isSuccessor = queue.stream().anyMatch(other -> other.isWatcher() && after.contains(other.id()));
-        return isSuccessor && world.removed == Safeguard.A_WATCHERS_SUCCESSOR ? new Unanswered() : submit(task.id(), List.of(task));
+        boolean isSuccessor =
+            queue.stream().anyMatch(other -> other.isWatcher() && after.contains(other.id()));
+        return isSuccessor && world.removed == Safeguard.A_WATCHERS_SUCCESSOR
+            ? new Unanswered()
+            : submit(task.id(), List.of(task));
       }
 
       @Override
@@ -167,8 +204,11 @@ final class SimulatedSlurm {
 
   private Scheduler.Reply submit(long id, List<Task> tasks) {
     world.step(true);
-    if (queue.stream().filter(Task::isLive).count() + tasks.size() > plan.queue().submitLimit() || world.fault(0.03)) {
-      return tasks.getFirst().isWatcher() ? new Scheduler.Unanswered() : new Scheduler.Refused("QOSMaxSubmitJobPerUserLimit", true);
+    if (queue.stream().filter(Task::isLive).count() + tasks.size() > plan.queue().submitLimit()
+        || world.fault(0.03)) {
+      return tasks.getFirst().isWatcher()
+          ? new Scheduler.Unanswered()
+          : new Scheduler.Refused("QOSMaxSubmitJobPerUserLimit", true);
     }
     if (world.fault(0.05)) {
       return new Scheduler.Unanswered();

@@ -1,5 +1,8 @@
 package dev.plumbline.runner.simulation;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.plumbline.audit.RunAudit;
 import dev.plumbline.compiler.Authored;
 import dev.plumbline.compiler.Compiled;
@@ -42,8 +45,6 @@ import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** One run from submission to its end, with the real code for all that decides or writes. */
 final class Simulation {
@@ -80,9 +81,15 @@ final class Simulation {
     this.isCalm = shards > 0;
     this.hasPermanentFaults = !isCalm && chance.nextInt(4) == 0;
     this.compiled =
-        isCalm ? compile(shards, 1000, 10_000, "null", 3, "never")
-            : compile(count, world.anyOf(List.of(2, 100)), world.anyOf(List.of(4, 100)), world.anyOf(List.of("null", "1", "" + Math.min(2, count))),
-                hasPermanentFaults ? 2 : 30, world.anyOf(List.of("never", "if_possible")));
+        isCalm
+            ? compile(shards, 1000, 10_000, "null", 3, "never")
+            : compile(
+                count,
+                world.anyOf(List.of(2, 100)),
+                world.anyOf(List.of(4, 100)),
+                world.anyOf(List.of("null", "1", "" + Math.min(2, count))),
+                hasPermanentFaults ? 2 : 30,
+                world.anyOf(List.of("never", "if_possible")));
     this.plan = StoredPlan.of(compiled.plan());
     this.store = new MemoryStore(world);
     this.slurm = new SimulatedSlurm(world, plan.plan());
@@ -112,7 +119,8 @@ final class Simulation {
 
   Situation look() throws Obstacle {
     Run run = Run.open(plan, store);
-    return new Observer(run, new Actor(new Author("login", 0, 0, null), world, _ -> true)).look(slurm.client(run.names()));
+    return new Observer(run, new Actor(new Author("login", 0, 0, null), world, _ -> true))
+        .look(slurm.client(run.names()));
   }
 
   private boolean advance() {
@@ -120,11 +128,16 @@ final class Simulation {
     if (isCalm && !startable.isEmpty()) {
       startable.forEach(this::start);
       while (world.processes.stream().anyMatch(each -> each.wakesAt <= world.seconds)) {
-        List.copyOf(world.processes).stream().filter(each -> each.wakesAt <= world.seconds).forEach(world::resume);
+        List.copyOf(world.processes).stream()
+            .filter(each -> each.wakesAt <= world.seconds)
+            .forEach(world::resume);
       }
       return true;
     }
-    List<World.Process> awake = world.processes.stream().filter(each -> each.isDoomed || each.wakesAt <= world.seconds).toList();
+    List<World.Process> awake =
+        world.processes.stream()
+            .filter(each -> each.isDoomed || each.wakesAt <= world.seconds)
+            .toList();
     if (needsAPerson || world.fault(0.01)) {
       needsAPerson = false;
       person(false);
@@ -143,16 +156,27 @@ final class Simulation {
     return true;
   }
 
-  /** A node is declared dead and its job goes on, or the job is killed, or is started a second time. */
+  /**
+   * A node is declared dead and its job goes on, or the job is killed, or is started a second time.
+   */
   private void mishap() {
-    List<SimulatedSlurm.Task> running = slurm.queue.stream().filter(task -> task.state == SchedulerObservation.State.RUNNING && !task.isWatcher()).toList();
+    List<SimulatedSlurm.Task> running =
+        slurm.queue.stream()
+            .filter(task -> task.state == SchedulerObservation.State.RUNNING && !task.isWatcher())
+            .toList();
     if (!running.isEmpty() && world.fault(0.05)) {
       SimulatedSlurm.Task task = world.anyOf(running);
       switch (world.chance.nextInt(3)) {
         case 0 -> slurm.end(task, SchedulerObservation.State.NODE_FAILED);
         case 1 -> {
           task.process.isDoomed = true;
-          slurm.end(task, world.anyOf(List.of(SchedulerObservation.State.PREEMPTED, SchedulerObservation.State.TIMED_OUT, SchedulerObservation.State.CANCELLED)));
+          slurm.end(
+              task,
+              world.anyOf(
+                  List.of(
+                      SchedulerObservation.State.PREEMPTED,
+                      SchedulerObservation.State.TIMED_OUT,
+                      SchedulerObservation.State.CANCELLED)));
         }
         default -> task.state = SchedulerObservation.State.PENDING;
       }
@@ -163,49 +187,82 @@ final class Simulation {
   /** `plumb submit` or `plumb cancel`, which is typed again until it has finished. */
   private void person(boolean cancels) {
     isCancelled |= cancels;
-    world.start(self -> {
-      Map<RelativePath, byte[]> inputs = new TreeMap<>(Comparator.comparing(RelativePath::text));
-      compiled.documents().forEach((path, document) -> inputs.put(plan.folder().relativize(path).orElseThrow(), Canonical.PRETTY.bytes(document)));
-      Run run = store.exists(new RelativePath(RunAudit.RUN)) ? Run.open(plan, store) : Run.create(plan, inputs, store, new Timestamp(world.instant())).orElseThrow();
-      Reconciler reconciler = reconciler(run, new Author("login", self.pid, 0, null));
-      if (cancels || (isCancelled && world.chance.nextBoolean())) {
-        reconciler.order(cancels ? new Decision.Cancel() : new Decision.Continue(List.of()));
-      }
-      until(() -> reconciler.canLeave(reconciler.reconcile(true)));
-    }, ended -> {
-      if (!ended.hasFinished && !ended.isDoomed) {
-        person(cancels);
-      }
-    });
+    world.start(
+        self -> {
+          Map<RelativePath, byte[]> inputs =
+              new TreeMap<>(Comparator.comparing(RelativePath::text));
+          compiled
+              .documents()
+              .forEach((path, document) ->
+                  inputs.put(
+                      plan.folder().relativize(path).orElseThrow(),
+                      Canonical.PRETTY.bytes(document)));
+          Run run =
+              store.exists(new RelativePath(RunAudit.RUN))
+                  ? Run.open(plan, store)
+                  : Run.create(plan, inputs, store, new Timestamp(world.instant())).orElseThrow();
+          Reconciler reconciler = reconciler(run, new Author("login", self.pid, 0, null));
+          if (cancels || (isCancelled && world.chance.nextBoolean())) {
+            reconciler.order(cancels ? new Decision.Cancel() : new Decision.Continue(List.of()));
+          }
+          until(() -> reconciler.canLeave(reconciler.reconcile(true)));
+        },
+        ended -> {
+          if (!ended.hasFinished && !ended.isDoomed) {
+            person(cancels);
+          }
+        });
   }
 
   private void start(SimulatedSlurm.Task task) {
     task.state = SchedulerObservation.State.RUNNING;
     rules.afterStart();
-    task.process = world.start(self -> {
-      Run run = Run.open(plan, store);
-      if (task.isWatcher()) {
-        watch(run, task, self);
-      } else {
-        work(run, task, self);
-      }
-    }, ended -> {
-      if (ended.equals(task.process) && task.state == SchedulerObservation.State.RUNNING) {
-        slurm.end(task, ended.hasFinished ? SchedulerObservation.State.COMPLETED : SchedulerObservation.State.FAILED);
-      }
-      // The one gap: a watcher that is killed before it has queued its successor.
-      needsAPerson |= task.isWatcher() && !ended.hasFinished && world.removed != Safeguard.A_WATCHERS_SUCCESSOR
-          && slurm.queue.stream().noneMatch(other -> other.isWatcher() && other.isLive());
-    });
+    task.process =
+        world.start(
+            self -> {
+              Run run = Run.open(plan, store);
+              if (task.isWatcher()) {
+                watch(run, task, self);
+              } else {
+                work(run, task, self);
+              }
+            },
+            ended -> {
+              if (ended.equals(task.process) && task.state == SchedulerObservation.State.RUNNING) {
+                slurm.end(
+                    task,
+                    ended.hasFinished
+                        ? SchedulerObservation.State.COMPLETED
+                        : SchedulerObservation.State.FAILED);
+              }
+              // The one gap: a watcher that is killed before it has queued its successor.
+              needsAPerson |=
+                  task.isWatcher()
+                      && !ended.hasFinished
+                      && world.removed != Safeguard.A_WATCHERS_SUCCESSOR
+                      && slurm.queue.stream()
+                          .noneMatch(other -> other.isWatcher() && other.isLive());
+            });
   }
 
   private void watch(Run run, SimulatedSlurm.Task task, World.Process self) {
-    Watcher watcher = new Watcher(reconciler(run, new Author("node", self.pid, 0, task.id())), slurm.client(run.names()), task.id());
+    Watcher watcher =
+        new Watcher(
+            reconciler(run, new Author("node", self.pid, 0, task.id())),
+            slurm.client(run.names()),
+            task.id());
     until(watcher::turn);
   }
 
   private void work(Run run, SimulatedSlurm.Task task, World.Process self) throws Obstacle {
-    Attempt attempt = Attempt.begin(run, task.submission, (Job.ArrayTask) task.job, new Author("n" + self.pid % 2, self.pid, 0, null), world).orElse(null);
+    Attempt attempt =
+        Attempt.begin(
+                run,
+                task.submission,
+                (Job.ArrayTask) task.job,
+                new Author("n" + self.pid % 2, self.pid, 0, null),
+                world)
+            .orElse(null);
     if (attempt == null) {
       return;
     }
@@ -219,25 +276,40 @@ final class Simulation {
       attempt.fail(Failure.of(Failure.Cause.SERVER_START, "it cannot start"));
     } else if (world.fault(0.2)) {
       attempt.report(0, 1);
-      attempt.fail(Failure.of(world.anyOf(List.of(Failure.Cause.SERVER_DIED, Failure.Cause.TIME_LIMIT)), "it went wrong"));
+      attempt.fail(
+          Failure.of(
+              world.anyOf(List.of(Failure.Cause.SERVER_DIED, Failure.Cause.TIME_LIMIT)),
+              "it went wrong"));
     } else {
       long made = world.fault(0.05) ? rows - 1 : rows;
       byte[] data = Long.toString(made).getBytes(UTF_8);
       AbsolutePath file = attempt.output().resolve("rows.parquet");
       store.replace(plan.folder().relativize(file).orElseThrow(), data);
-      RelativePath listed = new RelativePath(file.text().substring(attempt.dataset().text().length() + 1));
-      attempt.win(attempt.offer(new Attempt.Product(List.of(new DataFile(listed, Sha256.of(data), data.length, made)), plan.digest())));
+      RelativePath listed =
+          new RelativePath(file.text().substring(attempt.dataset().text().length() + 1));
+      attempt.win(
+          attempt.offer(
+              new Attempt.Product(
+                  List.of(new DataFile(listed, Sha256.of(data), data.length, made)),
+                  plan.digest())));
     }
   }
 
   private Reconciler reconciler(Run run, Author self) {
-    Predicate<Author> isGone = other -> other.host().equals(self.host()) && world.processes.stream().noneMatch(process -> process.pid == other.pid());
-    return new Reconciler(run, slurm.client(run.names()), () -> merge(run), new Actor(self, world, isGone));
+    Predicate<Author> isGone =
+        other ->
+            other.host().equals(self.host())
+                && world.processes.stream().noneMatch(process -> process.pid == other.pid());
+    return new Reconciler(
+        run, slurm.client(run.names()), () -> merge(run), new Actor(self, world, isGone));
   }
 
   private void merge(Run run) throws Obstacle {
     merges++;
-    List<VerifiedWinner> winners = store.map(plan.plan().shards(), shard -> Obstacle.unless(run.proofs().winner(shard.shardId(), null)));
+    List<VerifiedWinner> winners =
+        store.map(
+            plan.plan().shards(),
+            shard -> Obstacle.unless(run.proofs().winner(shard.shardId(), null)));
     Obstacle.unless(VerifiedRun.of(Obstacle.unless(run.proofs().shards()), winners));
     world.step(true);
     isMerged = true;
@@ -256,21 +328,31 @@ final class Simulation {
     }
   }
 
-  private static Compiled compile(int shards, int arraySize, int submitLimit, String atOnce, int attempts, String resume) {
+  private static Compiled compile(
+      int shards, int arraySize, int submitLimit, String atOnce, int attempts, String resume) {
     String run =
         """
         {schema_version: 1, name: run, builder: {inline: {columns: [{name: id, column_type: sampler}]}},
          invocation: {num_records: %d, dataset_name: rows, resume: %s}, array_tasks: {count: %d, max_concurrent: %s}, retry: {max_attempts: %d}}
-        """.formatted(2 * shards, resume, shards, atOnce, attempts);
+        """
+            .formatted(2 * shards, resume, shards, atOnce, attempts);
     String cluster =
         """
         {"cluster": {"name": "c", "array_size": %d, "most_jobs": %d, "partitions": {"gpu": {"nodes": [{"count": 2, "cpus": 64, "memory": 1}]}}},
-        """.formatted(arraySize, submitLimit);
-    return PLANS.computeIfAbsent(run + cluster, _ ->
-        PlanCompiler.compile(
-                new Authored(Source.of("run.yaml", run), Source.of("profile.yaml", example("profile.yaml")), _ -> new Authored.Missing("", List.of())),
-                Source.of("lock.json", cluster + example("questions/run.lock.json").substring(1)), Options.NONE)
-            .orElseThrow());
+        """
+            .formatted(arraySize, submitLimit);
+    return PLANS.computeIfAbsent(
+        run + cluster,
+        _ ->
+            PlanCompiler.compile(
+                    new Authored(
+                        Source.of("run.yaml", run),
+                        Source.of("profile.yaml", example("profile.yaml")),
+                        _ -> new Authored.Missing("", List.of())),
+                    Source.of(
+                        "lock.json", cluster + example("questions/run.lock.json").substring(1)),
+                    Options.NONE)
+                .orElseThrow());
   }
 
   private static String example(String name) {

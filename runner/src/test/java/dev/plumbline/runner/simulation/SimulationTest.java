@@ -1,5 +1,8 @@
 package dev.plumbline.runner.simulation;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
 import dev.plumbline.reconcile.RunState;
 import dev.plumbline.runner.files.Obstacle;
 import java.util.EnumMap;
@@ -9,10 +12,11 @@ import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.catchThrowable;
 
-/** {@code -Dschedules=N} plays more, {@code -Dseed=N} starts from that one, and {@code -Dshards=N} sizes the large run. */
+/**
+ * {@code -Dschedules=N} plays more, {@code -Dseed=N} starts from that one, and {@code -Dshards=N}
+ * sizes the large run.
+ */
 class SimulationTest {
   private static final long FIRST_SEED = Long.getLong("seed", 0);
 
@@ -23,7 +27,8 @@ class SimulationTest {
       try {
         endings.merge(new Simulation(seed, null).play(), 1, Integer::sum);
       } catch (AssertionError | RuntimeException | Obstacle failure) {
-        throw new AssertionError("replay it with -Dseed=" + seed + " -Dschedules=1: " + failure.getMessage(), failure);
+        throw new AssertionError(
+            "replay it with -Dseed=" + seed + " -Dschedules=1: " + failure.getMessage(), failure);
       }
     }
     System.out.println("simulation: " + endings);
@@ -34,14 +39,20 @@ class SimulationTest {
     for (long seed = 0; seed < 20; seed++) {
       Simulation one = new Simulation(seed, null);
       Simulation other = new Simulation(seed, null);
-      assertThat(List.of(one.play(), one.store.operations, one.world.seconds)).isEqualTo(List.of(other.play(), other.store.operations, other.world.seconds));
+      assertThat(List.of(one.play(), one.store.operations, one.world.seconds))
+          .isEqualTo(List.of(other.play(), other.store.operations, other.world.seconds));
     }
   }
 
   @ParameterizedTest
   @EnumSource
   void someScheduleFailsWithout(Safeguard safeguard) {
-    assertThat(LongStream.range(0, 5000).anyMatch(seed -> catchThrowable(() -> new Simulation(seed, safeguard).play()) instanceof AssertionError)).isTrue();
+    assertThat(
+            LongStream.range(0, 5000)
+                .anyMatch(seed ->
+                    catchThrowable(() -> new Simulation(seed, safeguard).play())
+                        instanceof AssertionError))
+        .isTrue();
   }
 
   @Test
@@ -54,6 +65,8 @@ class SimulationTest {
     long before = large.store.operations;
     large.look();
     assertThat(large.store.operations - before).isLessThan(shards * 11L / 10);
-    System.out.printf("simulation: %d shards, %d file operations, %d s%n", shards, before, (System.nanoTime() - start) / 1_000_000_000);
+    System.out.printf(
+        "simulation: %d shards, %d file operations, %d s%n",
+        shards, before, (System.nanoTime() - start) / 1_000_000_000);
   }
 }

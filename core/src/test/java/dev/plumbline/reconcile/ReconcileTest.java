@@ -1,0 +1,187 @@
+package dev.plumbline.reconcile;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.plumbline.contracts.Timestamp;
+import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.state.Author;
+import dev.plumbline.state.Decision;
+import dev.plumbline.state.Failure;
+import dev.plumbline.state.Job;
+import dev.plumbline.state.JournalEntry;
+import dev.plumbline.state.Outcome;
+import dev.plumbline.state.SchedulerObservation;
+import dev.plumbline.testing.Scenario;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+/** One decision at a time. The simulation plays whole runs. */
+class ReconcileTest {
+  private static final ResolvedPlan PLAN =
+      Scenario.EVERYTHING
+          .run("/array_tasks", "{count: 4}")
+          .run("/retry", "{max_attempts: 2}")
+          .run("/invocation/resume", "if_possible")
+          .plan();
+  private static final JobNames NAMES = new JobNames("job-");
+  private static final Timestamp START = new Timestamp(Instant.ofEpochSecond(1_800_000_000));
+  private static final Capacity ROOMY = new Capacity(1000, 1000, true);
+  private static final Decision.Try FIRST = new Decision.Try(0, 1);
+  private static final Job TASK = new Job.ArrayTask(71, 0);
+
+  private final List<Logged> journal = new ArrayList<>();
+  private final List<Sighting> jobs = new ArrayList<>();
+  private ShardFacts first = ShardFacts.UNSTARTED;
+  private ShardFacts others = ShardFacts.WON;
+  private boolean hasHistory = true;
+
+  @Test
+  void jobThatIsNowhereIsUnknownForAMinuteAndThenLost() {
+    submitted(1);
+
+    assertThat(next(0)).singleElement().isInstanceOf(Action.AwaitAccounting.class);
+    first = new ShardFacts(ShardFacts.Stage.OPEN, List.of(), null, START.plusSeconds(60));
+    assertThat(next(60)).isEmpty();
+    assertThat(cause(next(61))).isEqualTo(Failure.Cause.LOST);
+  }
+
+  @Test
+  void withoutAccountingTheQueueSuffices() {
+    submitted(1);
+    hasHistory = false;
+
+    assertThat(cause(next(0))).isEqualTo(Failure.Cause.LOST);
+  }
+
+  @Test
+  void olderJobOfTheSameIdIsIgnoredAndTheLatestRowCounts() {
+    submitted(1);
+    jobs.add(new Sighting(TASK, "another", SchedulerObservation.State.FAILED, null, ""));
+    assertThat(situation(0).standings().getFirst()).isEqualTo(Standing.UNSEEN);
+
+    jobs.add(new Sighting(TASK, "job-1", SchedulerObservation.State.PREEMPTED, null, ""));
+    assertThat(cause(next(0))).isEqualTo(Failure.Cause.PREEMPTED);
+    jobs.add(new Sighting(TASK, "job-1", SchedulerObservation.State.COMPLETED, null, ""));
+    assertThat(cause(next(0))).isEqualTo(Failure.Cause.KILLED);
+  }
+
+  @Test
+  void unansweredSubmissionIsFoundByNameOrGivenUpAtItsDeadline() {
+    Logged intent =
+        new Logged(
+            1, entry(new Decision.Submit(List.of(FIRST), null, List.of(), List.of())), null, false);
+    journal.add(intent);
+    first = ShardFacts.UNTRIED;
+
+    assertThat(next(120)).isEmpty();
+    assertThat(next(121)).containsExactly(new Action.Abandon(intent));
+    jobs.add(new Sighting(TASK, "job-1", SchedulerObservation.State.PENDING, null, ""));
+    assertThat(next(0)).containsExactly(new Action.Adopt(intent, 71));
+  }
+
+  @Test
+  void successWithoutItsWinnerIsNoSuccessYet() {
+    submitted(1);
+    first = new ShardFacts(ShardFacts.Stage.SUCCEEDED, List.of(), null, null);
+
+    assertThat(situation(0).state()).isEqualTo(RunState.RUNNING);
+    assertThat(next(0)).containsExactly(new Action.Publish(FIRST));
+  }
+
+  @Test
+  void shardThatHasUsedItsBudgetFailsTheRunAndItsWatcherIsCancelled() {
+    failed(Failure.of(Failure.Cause.KILLED, ""), Failure.of(Failure.Cause.TIME_LIMIT, "too slow"));
+    jobs.add(
+        new Sighting(
+            new Job.Single(9), NAMES.watcher(), SchedulerObservation.State.PENDING, null, ""));
+
+    assertThat(next(0)).containsExactly(new Action.CancelJobs(List.of(new Job.Single(9))));
+    assertThat(Status.of(situation(0)).troubles())
+        .singleElement()
+        .extracting(each -> each.failure().message(), Status.Trouble::shards)
+        .containsExactly("too slow", List.of(0));
+
+    journal.add(new Logged(3, entry(new Decision.Continue(List.of(0))), null, false));
+    assertThat(wave(next(0)).tries()).containsExactly(new Decision.Try(0, 3));
+  }
+
+  @Test
+  void progressIsFreeAndANodeThatKeepsFailingIsAvoided() {
+    Failure progressed = Failure.of(Failure.Cause.TIME_LIMIT, "").on("n1", true);
+    failed(progressed, progressed, Failure.of(Failure.Cause.NODE_FAILURE, "").on("n2", false));
+    assertThat(wave(next(0)).avoid()).isEmpty();
+
+    others =
+        new ShardFacts(
+            ShardFacts.Stage.FAILED,
+            List.of(Failure.of(Failure.Cause.SERVER_DIED, "").on("n2", false)),
+            null,
+            null);
+    assertThat(wave(next(0)).avoid()).containsExactly("n2");
+  }
+
+  @Test
+  void firstShardsThatFailAlikeForetellTheRest() {
+    Failure start = Failure.of(Failure.Cause.SERVER_START, "no such flag");
+
+    assertThat(RetryPolicy.foreseen(List.of(start, start)).map(Failure::cause))
+        .contains(Failure.Cause.SKIPPED);
+    assertThat(RetryPolicy.foreseen(List.of(start))).isEmpty();
+    assertThat(RetryPolicy.foreseen(List.of(start, Failure.of(Failure.Cause.PIN_CHANGED, ""))))
+        .isEmpty();
+  }
+
+  @Test
+  void waveKeepsWithinOneArrayAndTheSubmitLimit() {
+    first = others = ShardFacts.UNTRIED;
+
+    assertThat(wave(Reconcile.next(situation(0), new Capacity(3, 1000, true), false)).tries())
+        .hasSize(3);
+    assertThat(wave(Reconcile.next(situation(0), new Capacity(1000, 2, true), false)).tries())
+        .hasSize(2);
+  }
+
+  private void failed(Failure... failures) {
+    IntStream.rangeClosed(1, failures.length).forEach(this::submitted);
+    first = new ShardFacts(ShardFacts.Stage.FAILED, List.of(failures), null, null);
+  }
+
+  private void submitted(int ordinal) {
+    Decision array =
+        new Decision.Submit(List.of(new Decision.Try(0, ordinal)), null, List.of(), List.of());
+    journal.add(
+        new Logged(
+            ordinal,
+            entry(array),
+            new Outcome(Outcome.Kind.DONE, START, 70L + ordinal, null),
+            true));
+  }
+
+  private static JournalEntry entry(Decision decision) {
+    return new JournalEntry(START, new Author("login", 1, 1, null), decision);
+  }
+
+  private Situation situation(int seconds) {
+    return new Situation(
+        PLAN,
+        NAMES,
+        new Ledger(4, journal),
+        List.of(first, others, others, others),
+        new Observation(START.plusSeconds(seconds), jobs, 0, hasHistory, true, false));
+  }
+
+  private List<Action> next(int seconds) {
+    return Reconcile.next(situation(seconds), ROOMY, false);
+  }
+
+  private static Failure.Cause cause(List<Action> actions) {
+    return ((Action.Fail) actions.getFirst()).failure().cause();
+  }
+
+  private static Decision.Submit wave(List<Action> actions) {
+    return (Decision.Submit) ((Action.Decide) actions.getLast()).decision();
+  }
+}
