@@ -3,7 +3,7 @@
 import hashlib
 import os
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -27,8 +27,9 @@ class Batch:
 
 
 class Batches:
-    def __init__(self, start: int, count: int) -> None:
+    def __init__(self, start: int, count: int, mend: Callable[[pa.Table], pa.Table]) -> None:
         self.start = start
+        self.mend = mend
         self.is_made = np.zeros(count, dtype=bool)
         self.batches: list[Batch] = []
 
@@ -48,7 +49,8 @@ class Batches:
         is_new = ~self.is_made[records - self.start]
         if is_new.any():
             self.is_made[records - self.start] = True
-            self.batches.append(Batch(path, file.schema_arrow, positions[is_new], records[is_new]))
+            schema = self.mend(file.schema_arrow.empty_table()).schema
+            self.batches.append(Batch(path, schema, positions[is_new], records[is_new]))
 
     def inherit(self, earlier: Sequence[str], work: Path) -> None:
         """An earlier attempt may still be writing, or have died in the middle of a file. So this takes copies."""
@@ -87,7 +89,8 @@ class Batches:
             tables = [held]
             while unread and unread[-1].records[0] < end:
                 batch = unread.pop()
-                tables.append(schemas.conform(pq.read_table(batch.path).take(batch.positions), schema, self.name(batch)))
+                table = self.mend(pq.read_table(batch.path).take(batch.positions))
+                tables.append(schemas.conform(table, schema, self.name(batch)))
             held = pa.concat_tables(tables).sort_by(RECORD)
             count = int(np.searchsorted(held[RECORD].to_numpy(), end))
             if count:
@@ -101,6 +104,15 @@ class Batches:
 
 def finished(work: Path) -> list[Path]:
     return sorted(work.glob("*/parquet-files/*.parquet"))
+
+
+def number_dropped_columns(batch: Path) -> None:
+    """Their file has the batch's name and row order, and outlives it."""
+    dropped = batch.parent.parent / "dropped-columns-parquet-files" / batch.name
+    if dropped.exists():
+        table, rows = pq.read_table(dropped), pq.read_table(batch, columns=[RECORD])
+        if len(table) == len(rows) and RECORD in rows.column_names and RECORD not in table.column_names:
+            pq.write_table(table.append_column(RECORD, rows[RECORD]), dropped)
 
 
 def link_or_copy(source: Path, target: Path) -> None:

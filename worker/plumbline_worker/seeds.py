@@ -10,6 +10,7 @@ import pyarrow as pa
 from . import Json
 
 RECORD = "plumb_record_index"
+BATCH_ROWS = 16_384
 
 
 class Seeds:
@@ -22,15 +23,13 @@ class Seeds:
             return
         reader = open_reader(seed_config.source, request["seed_commit"])
         first, size = selection(seed_config.selection_strategy, reader.get_seed_dataset_size())
+        self.origins = (self.start + np.arange(min(count, size))) % size
         if seed_config.sampling_strategy == "shuffle":
             # The run's id fixes the order, so that a retry goes on with the same one.
             chance = np.random.default_rng(list(hashlib.sha256(request["run_id"].encode()).digest()))
-            self.rows = read(reader, first, size).take(np.roll(chance.permutation(size), -self.start)[:count])
-        else:
-            offset, wanted = self.start % size, min(count, size)
-            head = min(wanted, size - offset)
-            parts = [read(reader, first + offset, head), *([read(reader, first, wanted - head)] if wanted > head else [])]
-            self.rows = pa.concat_tables(parts, promote_options="permissive")
+            self.origins = chance.permutation(size)[self.origins]
+        self.origins += first
+        self.rows = read(reader, self.origins)
 
     @property
     def columns(self) -> list[str]:
@@ -41,6 +40,18 @@ class Seeds:
         if self.rows is None:
             return pa.table({RECORD: records})
         return self.rows.take((records - self.start) % len(self.rows)).append_column(RECORD, pa.array(records))
+
+    def describe(self, record: int) -> str:
+        if self.rows is None:
+            return f"record {record}"
+        return f"record {record} (seed row {self.origins[(record - self.start) % len(self.rows)]})"
+
+    def restore(self, table: pa.Table) -> pa.Table:
+        """Puts back the seed's own values, which pandas has rounded or retyped on their way through."""
+        own = self.of(table[RECORD].to_numpy().astype(np.int64))
+        for name in set(own.column_names) & set(table.column_names):
+            table = table.set_column(table.column_names.index(name), name, own[name])
+        return table
 
 
 def open_reader(source: Any, commit: str | None) -> Any:
@@ -60,14 +71,20 @@ def selection(strategy: Any, size: int) -> tuple[int, int]:
     return bounds.start, bounds.end - bounds.start + 1
 
 
-def read(reader: Any, first: int, count: int) -> pa.Table:
+def read(reader: Any, wanted: Any) -> pa.Table:
+    """The rows of these distinct indices, in that order. The others are never held."""
     from data_designer.config import IndexRange
 
-    rows = IndexRange(start=first, end=first + count - 1)
-    batches = reader.create_batch_reader(batch_size=count, index_range=rows, shuffle=False)
-    tables: list[pa.Table] = []
-    while sum(map(len, tables)) < count:
+    ascending = np.sort(wanted)
+    position, last = int(ascending[0]), int(ascending[-1])
+    span = IndexRange(start=position, end=last)
+    batches = reader.create_batch_reader(batch_size=BATCH_ROWS, index_range=span, shuffle=False)
+    tables = []
+    while position <= last:
         batch = batches.read_next_batch()
         is_arrow = isinstance(batch, pa.RecordBatch)
-        tables.append(pa.table(batch) if is_arrow else pa.Table.from_pandas(batch.to_pandas(), preserve_index=False))
-    return pa.concat_tables(tables, promote_options="permissive")
+        table = pa.table(batch) if is_arrow else pa.Table.from_pandas(batch.to_pandas(), preserve_index=False)
+        low, high = np.searchsorted(ascending, [position, position + len(table)])
+        tables.append(table.take(ascending[low:high] - position))
+        position += len(table)
+    return pa.concat_tables(tables, promote_options="permissive").take(np.searchsorted(ascending, wanted))

@@ -10,7 +10,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-
 DISK_FULL = (errno.ENOSPC, errno.EDQUOT)
 
 # Data Designer refuses an empty list of providers.

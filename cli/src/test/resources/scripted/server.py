@@ -13,6 +13,7 @@ parser.add_argument("host")
 parser.add_argument("port", type=int)
 parser.add_argument("--fail", type=float, default=0, help="the share of requests to refuse")
 parser.add_argument("--refuse", help="always refuse prompts that have this word")
+parser.add_argument("--down-while", help="fail all but the first request while this file exists")
 parser.add_argument("--delay", type=float, default=0)
 parser.add_argument("--hang", action="store_true", help="be healthy, and never answer")
 options = parser.parse_args()
@@ -30,8 +31,10 @@ class Handler(BaseHTTPRequestHandler):
         prompt = last["content"] if isinstance(last["content"], str) else last["content"][0]["text"]
         if self.headers["Authorization"] != "Bearer " + os.environ["PLUMB_API_KEY"]:
             return self.answer(401, {"error": {"message": "wrong key"}})
-        if prompt != "Hello" and (random.random() < options.fail or options.refuse in prompt.split()):
+        if not prompt.startswith("Hello") and (random.random() < options.fail or options.refuse in prompt.split()):
             return self.answer(400, {"error": {"message": "not this one"}})
+        if prompt != "Hello" and options.down_while and os.path.exists(options.down_while):
+            return self.answer(500, {"error": {"message": "down"}})
         time.sleep(3600 if options.hang else options.delay if prompt != "Hello" else 0)
         facts = [prompt, socket.gethostname(), os.getenv("CUDA_VISIBLE_DEVICES", ""), os.getenv("TOKEN", "")[::-1]]
         message = {"role": "assistant", "content": "|".join(facts)}
@@ -54,5 +57,11 @@ class Handler(BaseHTTPRequestHandler):
 
 ThreadingHTTPServer.request_queue_size = 1024
 server = ThreadingHTTPServer((options.host, options.port), Handler)
-print(server.server_port, "error: a word in a log decides nothing", os.getenv("TOKEN"), os.environ["PLUMB_API_KEY"], flush=True)
+print(
+    server.server_port,
+    "error: a word in a log decides nothing",
+    os.getenv("TOKEN"),
+    os.environ["PLUMB_API_KEY"],
+    flush=True,
+)
 server.serve_forever()

@@ -57,7 +57,12 @@ final class LogsCommand implements Command {
                           .flatMap(each -> situation.shardsThatAre(each).stream())
                           .findFirst()
                           .orElse(0));
-          int latest = index < situation.standings().size() ? situation.ledger().ordinal(index) : 0;
+          if (index >= situation.standings().size()) {
+            return console.usage(
+                "the run has no shard " + index,
+                "its last is " + (situation.standings().size() - 1));
+          }
+          int latest = situation.ledger().ordinal(index);
           int wanted = ordinal.get().orElse(latest);
           if (wanted < 1 || wanted > latest) {
             return console.usage(
@@ -87,14 +92,17 @@ final class LogsCommand implements Command {
   }
 
   private void printNews(Console console, Path log) {
-    for (byte[] news; (news = RunLogs.from(log, printed.getOrDefault(log, 0L))).length > 0; ) {
+    while (true) {
+      byte[] news = RunLogs.from(log, printed.getOrDefault(log, 0L));
+      if (news.length == 0) {
+        return;
+      }
       if (!log.equals(current)) {
         console.print((current == null ? "" : "\n") + "==> " + log + " <==\n");
         current = log;
       }
-      byte[] bytes = news;
-      console.print(sink -> sink.accept(bytes, 0, bytes.length));
-      printed.merge(log, (long) bytes.length, Long::sum);
+      console.print(sink -> sink.accept(news, 0, news.length));
+      printed.merge(log, (long) news.length, Long::sum);
     }
   }
 }

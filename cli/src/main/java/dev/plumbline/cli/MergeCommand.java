@@ -49,7 +49,7 @@ final class MergeCommand implements Command {
     if (unwon > 0) {
       throw Obstacle.of(
               Code.MERGE_REFUSED,
-              "{} of {} have no winner",
+              "there is no winner for {} of {}",
               unwon,
               Words.count(situation.standings().size(), "shard"))
           .help(
@@ -67,11 +67,11 @@ final class MergeCommand implements Command {
         Result.of(destination),
         path ->
             Words.fill(
-                "wrote {} of {} rows to {}; its {} lists the others\n",
+                "wrote {} of {} rows to {}{}\n",
                 rows,
                 records,
                 path,
-                Salvage.MARKER),
+                rows == records ? "" : "; its " + Salvage.MARKER + " lists the others"),
         path ->
             RunSummary.identity(situation)
                 .with("dataset", console.host().resolve(path).toString())

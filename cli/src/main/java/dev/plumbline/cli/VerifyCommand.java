@@ -5,7 +5,12 @@ import dev.plumbline.audit.RunAudit;
 import dev.plumbline.cli.render.AuditSummary;
 import dev.plumbline.diagnostics.Result;
 import dev.plumbline.runner.audit.Auditor;
+import dev.plumbline.runner.files.Host;
+import dev.plumbline.runner.files.Obstacle;
+import dev.plumbline.runner.session.Runs;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
@@ -15,9 +20,14 @@ final class VerifyCommand implements Command {
           "Audit a run's folder against its plan, and write nothing.",
           "It works on a copy, and on a run that is unfinished or that data-designer-slurm wrote.");
   private final Supplier<Path> folder =
-      syntax.parameter("RUN_DIR", Path::of, "The folder that has run.json.");
+      syntax.parameter(
+          "RUN_DIR",
+          Path::of,
+          "The folder that has run.json. A run's id or run file will also do.");
   private final BooleanSupplier recordsOnly =
       syntax.flag("--records-only", "Do not read the data files.");
+
+  private final ProfileArguments profile = new ProfileArguments(syntax);
 
   @Override
   public Syntax syntax() {
@@ -26,7 +36,8 @@ final class VerifyCommand implements Command {
 
   @Override
   public Exit run(Console console) {
-    Auditor auditor = new Auditor(console.host(), folder.get());
+    Path named = find(console.host());
+    Auditor auditor = new Auditor(console.host(), named);
     RunAudit.Depth depth =
         recordsOnly.getAsBoolean() ? RunAudit.Depth.RECORDS : RunAudit.Depth.DATA;
     Result<AuditReport> result =
@@ -38,8 +49,7 @@ final class VerifyCommand implements Command {
     }
     if (console.json()) {
       console.report(report.diagnostics());
-      console.print(
-          AuditSummary.json(report, console.host().resolve(folder.get()).normalize(), depth));
+      console.print(AuditSummary.json(report, console.host().resolve(named).normalize(), depth));
     } else {
       report
           .parts()
@@ -53,5 +63,20 @@ final class VerifyCommand implements Command {
       console.print(AuditSummary.text(report, depth));
     }
     return report.holds() ? Exit.HOLDS : Exit.REFUSED;
+  }
+
+  /** A folder is audited as it is, however damaged, and the audit says what else a name is not. */
+  private Path find(Host host) {
+    return Files.isDirectory(host.resolve(folder.get()))
+        ? folder.get()
+        : Obstacle.result(
+                "",
+                () ->
+                    Runs.find(
+                        profile.file(host),
+                        profile.options(null),
+                        Optional.of(folder.get().toString())))
+            .value()
+            .orElse(folder.get());
   }
 }

@@ -95,6 +95,18 @@ class FaultTest {
   }
 
   @Test
+  void serverThatStopsAnsweringIsNotTakenForRowsThatFail() throws Exception {
+    project.run(
+        4, "", Project.scripted("writer", "--down-while=" + project.folder + "/down", ""), "");
+    project.write("down", "");
+    Process run = project.start("run run.yaml");
+    project.await("grep -l 'stopped answering' work/runs/*/shards/*/attempts/*/failure.json");
+    project.shell("rm down");
+    project.finish(0, run);
+    project.assertExact(4);
+  }
+
+  @Test
   void twelveShardsPassThroughArraysOfFiveAndAQueueOfSix() throws Exception {
     project
         .onSlurm("tiny", "")
@@ -130,7 +142,8 @@ class FaultTest {
         assertThat(project.shell("squeue -h -r -o '%F %j %r' | grep -v watch | uniq -c"))
             .as("round %d", round)
             .matches("30 \\d+ \\S+ (?!JobHeld)\\w+");
-        assertThat(project.shell("squeue -h -o %j | grep -c watch")).isEqualTo("1");
+        assertThat(project.shell("squeue -h -o '%Z %j' | grep -c '/run" + round + " .*watch'"))
+            .isEqualTo("1");
         assertThat(project.plumb(0, "verify work/runs/run" + round)).contains("holds\n");
         project.plumb(0, "cancel run" + round);
       }

@@ -233,9 +233,13 @@ class RunTest {
         10, "count: 2, max_concurrent: 2", Project.scripted("writer", "--refuse=t7", ""), "");
 
     assertThat(project.plumb(1, "run run.yaml"))
-        .contains("shard 1: 1 of 5 rows keep failing", "not this one", "--incomplete");
+        .contains(
+            "9 of 10 rows",
+            "shard 1: record 7 (seed row 7) keeps failing, in the column `answer`",
+            "not this one",
+            "--incomplete");
 
-    assertThat(project.plumb(1, "merge")).contains("1 of 2 shards have no winner");
+    assertThat(project.plumb(1, "merge")).contains("no winner for 1 of 2 shards");
     assertThat(project.plumb(0, "merge --incomplete saved")).contains("9 of 10 rows");
     assertThat(folder.resolve("saved/_INCOMPLETE.json"))
         .content()
@@ -268,6 +272,33 @@ class RunTest {
     project.write("topics.csv", "topic\nother\n");
     assertThat(project.plumb(1, "retry --shard 3 --wait"))
         .contains("topics.csv` has changed since it was locked");
+  }
+
+  @Test
+  void seedValuesThatPandasWouldRoundReachTheDatasetWholeAndDroppedColumnsKeepTheirRecord()
+      throws Exception {
+    project.run(4, "count: 2, max_concurrent: 2", WRITER, "");
+    project.edit("run.yaml", "topics.csv", "ids.parquet");
+    project.edit("builder.yaml", "topics.csv", "ids.parquet");
+    project.edit(
+        "builder.yaml",
+        "columns:",
+        "columns:\n  - {name: draft, column_type: expression, expr: '{{ topic }}!', drop: true}");
+    project.write(
+        "ids.py",
+        """
+        import glob, sys, pyarrow as pa, pyarrow.parquet as pq
+        seed = pa.table({"topic": list("abcd"), "id": [2**60 + 1, 2**60 + 2, 2**60 + 3, None], "deep": [[1], [], [2**53 + 1, None], None]})
+        if sys.argv[1] == "write":
+            pq.write_table(seed, "ids.parquet")
+        else:
+            print(pq.read_table(glob.glob(".plumb/runs/*/merge-output/*.parquet")).drop_columns("answer").to_pylist() == seed.to_pylist())
+            print(pq.read_table(sorted(glob.glob(".plumb/runs/**/dropped-columns*/*", recursive=True))).to_pydict())
+        """);
+    assertThat(project.shell("python3 ids.py write")).isEmpty();
+    project.plumb(0, "run run.yaml");
+    assertThat(project.shell("python3 ids.py read"))
+        .isEqualTo("True\n{'draft': ['a!', 'b!', 'c!', 'd!'], 'plumb_record_index': [0, 1, 2, 3]}");
   }
 
   @Test

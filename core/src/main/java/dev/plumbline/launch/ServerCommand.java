@@ -60,6 +60,9 @@ public record ServerCommand(
       { read -r _ <&3; kill $server; sleep 10; kill -9 $server; } >/dev/null 2>&1 &
       while wait $server; status=$?; kill -0 $server 2>/dev/null; do :; done
       kill -TERM -$$ 2>/dev/null
+      for stray in $(grep -lsE "^[0-9]+ \\(.*\\) . [0-9]+ $$ " /proc/[0-9]*/stat | cut -d/ -f3); do
+        [ "$stray" = $$ ] || kill -9 "$stray" 2>/dev/null
+      done
       rm -rf "$cache"
       exit $status
       """;

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** What the journal says of each shard: its latest attempt, and what people have ordered. */
 public final class Ledger {
   private static final int PAUSE_SECONDS = 20;
+  private static final int MOST_DOUBLINGS = 5;
   private static final int MOST_MERGES = 5;
 
   private final List<Logged> journal;
@@ -105,13 +106,26 @@ public final class Ledger {
     return lastContinue;
   }
 
-  /** Whether the last entry has only just met a fault that may pass, such as a full queue. */
+  /** How many of the last entries in a row have met a fault that may pass, such as a full queue. */
+  int setbacks() {
+    return (int)
+        recent().reversed().stream()
+            .map(Logged::outcome)
+            .takeWhile(outcome ->
+                outcome != null
+                    && outcome.kind() == Outcome.Kind.ABANDONED
+                    && outcome.reason() != null)
+            .count();
+  }
+
+  /** Each setback in a row doubles the pause. */
   boolean isPausing(Timestamp now) {
-    Outcome last = journal.isEmpty() ? null : journal.getLast().outcome();
-    return last != null
-        && last.kind() == Outcome.Kind.ABANDONED
-        && last.reason() != null
-        && now.isBefore(last.at().plusSeconds(PAUSE_SECONDS));
+    int setbacks = setbacks();
+    return setbacks > 0
+        && now.isBefore(
+            requireNonNull(journal.getLast().outcome())
+                .at()
+                .plusSeconds((long) PAUSE_SECONDS << Math.min(setbacks - 1, MOST_DOUBLINGS)));
   }
 
   public Optional<Logged> unsettled() {

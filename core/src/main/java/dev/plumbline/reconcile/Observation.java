@@ -13,7 +13,7 @@ import java.util.List;
  * @param isUnsettledOrphaned whether its author is known to be gone
  */
 public record Observation(
-    Timestamp now,
+    Timestamp time,
     List<Sighting> jobs,
     long queued,
     boolean hasHistory,

@@ -38,7 +38,7 @@ public final class Reconcile {
     Optional<Logged> unsettled = ledger.unsettled();
     if (unsettled.isPresent()) {
       settle(situation, unsettled.get()).ifPresent(actions::add);
-    } else if (endings.isEmpty() && !ledger.isPausing(situation.seen().now())) {
+    } else if (endings.isEmpty() && !ledger.isPausing(situation.seen().time())) {
       Optional<? extends Decision> decision =
           situation.state() == RunState.MERGING
               ? Optional.of(new Decision.Merge())
@@ -69,7 +69,7 @@ public final class Reconcile {
         Timestamp now =
             situation
                 .seen()
-                .now()
+                .time()
                 .notBefore(situation.ledger().submission(shard).orElseThrow().entry().createdAt());
         actions.add(
             new Action.AwaitAccounting(
@@ -92,7 +92,7 @@ public final class Reconcile {
             .entry()
             .createdAt()
             .plusSeconds(isMerge ? MERGE_SECONDS : SUBMISSION_SECONDS)
-            .isBefore(seen.now());
+            .isBefore(seen.time());
     boolean isRevoked = situation.ledger().isRevoked(logged);
     if (!(seen.isUnsettledOurs() || seen.isUnsettledOrphaned() || isOverdue || isRevoked)) {
       return Optional.empty();
@@ -132,10 +132,12 @@ public final class Reconcile {
         useless.add(task.job());
       }
     }
-    situation.watchers().stream()
-        .filter(each -> each.state() != SchedulerObservation.State.RUNNING)
+    situation
+        .watchersThatAre(SchedulerObservation.State.REQUEUED)
+        .forEach(id -> useless.add(new Job.Single(id)));
+    situation.watchersThatAre(SchedulerObservation.State.PENDING).stream()
         .skip(situation.state().isOver() ? 0 : 1)
-        .forEach(each -> useless.add(each.job()));
+        .forEach(id -> useless.add(new Job.Single(id)));
     return List.copyOf(useless);
   }
 }

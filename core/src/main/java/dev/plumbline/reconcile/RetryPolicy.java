@@ -3,6 +3,7 @@ package dev.plumbline.reconcile;
 import dev.plumbline.contracts.Identifier;
 import dev.plumbline.contracts.ResumeMode;
 import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.state.Decision;
 import dev.plumbline.state.Failure;
 import dev.plumbline.state.Progress;
 import dev.plumbline.state.SchedulerObservation;
@@ -21,11 +22,17 @@ public final class RetryPolicy {
 
   private RetryPolicy() {}
 
-  static boolean allowsAnother(ResolvedPlan plan, Ledger ledger, int shard, ShardFacts facts) {
+  /**
+   * A run that {@code hasWinner} has shown that its jobs can start, so one that cannot has a bad
+   * node.
+   */
+  static boolean allowsAnother(
+      ResolvedPlan plan, Ledger ledger, int shard, ShardFacts facts, boolean hasWinner) {
     if (ledger.ordinal(shard) == ledger.forgiven(shard)) {
       return true;
     }
-    return !facts.failures().getLast().cause().repeats()
+    Failure.Cause cause = facts.failures().getLast().cause();
+    return (!cause.repeats() || (hasWinner && cause.isOfStarting()))
         && facts.failures().stream().filter(failure -> !isFree(plan, failure)).count()
             < plan.maxAttempts();
   }
@@ -60,6 +67,12 @@ public final class RetryPolicy {
 
   static List<String> nodesToAvoid(Situation situation) {
     Map<String, Integer> counts = new TreeMap<>();
+    // The failures of shards that have won since are no longer read.
+    for (Logged logged : situation.ledger().recent()) {
+      if (logged.decision() instanceof Decision.Submit submit && logged.job().isPresent()) {
+        submit.avoid().forEach(node -> counts.put(node, FAILURES_OF_A_BAD_NODE));
+      }
+    }
     for (int shard = 0; shard < situation.standings().size(); shard++) {
       for (Failure failure : situation.facts(shard).failures()) {
         if (failure.cause().blamesNode()

@@ -21,6 +21,11 @@ public record ShardFacts(
   public static final ShardFacts UNSTARTED = new ShardFacts(Stage.OPEN, List.of(), null, null);
   public static final ShardFacts WON = new ShardFacts(Stage.WON, List.of(), null, null);
 
+  /** An attempt that only fell short has written the rows that it has. */
+  boolean hasLostItsRows() {
+    return stage == Stage.FAILED && failures.getLast().missing().isEmpty();
+  }
+
   /** By the attempt's verdict, and the shard's winner. */
   public enum Stage {
     UNTRIED,

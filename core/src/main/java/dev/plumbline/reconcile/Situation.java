@@ -19,6 +19,7 @@ public final class Situation {
   private final List<ShardFacts> facts;
   private final Observation seen;
   private final Map<Named, Sighting> sightings = new HashMap<>();
+  private final boolean hasWinner;
   private final List<Standing> standings;
 
   /** A job id alone may be that of an older job. */
@@ -32,6 +33,7 @@ public final class Situation {
     this.facts = facts;
     this.seen = seen;
     seen.jobs().forEach(each -> sightings.put(new Named(each.name(), each.job()), each));
+    this.hasWinner = facts.stream().anyMatch(each -> each.stage() == ShardFacts.Stage.WON);
     this.standings = IntStream.range(0, facts.size()).mapToObj(this::judge).toList();
   }
 
@@ -99,6 +101,10 @@ public final class Situation {
         .toList();
   }
 
+  public List<Long> watchersThatAre(SchedulerObservation.State state) {
+    return watchers().stream().filter(each -> each.state() == state).map(Sighting::id).toList();
+  }
+
   /**
    * A running one in a queue may be about to end, and would have a successor there if it were not.
    */
@@ -140,7 +146,7 @@ public final class Situation {
       case UNTRIED, FAILED ->
           ledger.isHalted(shard)
               ? Standing.CANCELLED
-              : RetryPolicy.allowsAnother(plan, ledger, shard, known)
+              : RetryPolicy.allowsAnother(plan, ledger, shard, known, hasWinner)
                   ? Standing.WAITING
                   : Standing.FAILED;
     };
@@ -157,7 +163,7 @@ public final class Situation {
     Sighting job = sighting(shard).orElse(null);
     if (job == null) {
       Timestamp until = facts.get(shard).unseenUntil();
-      return !seen.hasHistory() || (until != null && until.isBefore(seen.now()))
+      return !seen.hasHistory() || (until != null && until.isBefore(seen.time()))
           ? Standing.ENDING
           : Standing.UNSEEN;
     }

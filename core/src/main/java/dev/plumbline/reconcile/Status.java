@@ -55,8 +55,7 @@ public record Status(
       counts.merge(standing, 1, Integer::sum);
       if (standing == Standing.WON) {
         rows += plan.shards().get(shard).recordRange().length();
-      } else if (facts.progress() != null
-          && (resumes || facts.stage() != ShardFacts.Stage.FAILED)) {
+      } else if (facts.progress() != null && (resumes || !facts.hasLostItsRows())) {
         rows += facts.progress().rows();
         rate += standing == Standing.RUNNING ? facts.progress().rowsPerSecond() : 0;
       }

@@ -40,7 +40,7 @@ final class Waves {
                 - Math.min(
                     situation.watchers().size(),
                     capacity.queues() ? Capacity.FOR_WATCHERS : Integer.MAX_VALUE));
-    int size = (int) Math.clamp(room, 0, alike.size());
+    int size = Math.clamp(room, 0, alike.size());
     // Many small arrays would each start their wait in the queue anew.
     boolean isTooSmall =
         capacity.queues() && live > 0 && size < alike.size() && size < capacity.places() / 2;
@@ -51,10 +51,12 @@ final class Waves {
     if (size == 0 || isTooSmall || (mustFollow && isRetry)) {
       return Optional.empty();
     }
+    // The limit may be lower than the lock knows, or shared with other people.
+    int dared = Math.max(1, size >> Math.min(ledger.setbacks(), Integer.SIZE - 1));
     return Optional.of(
         new Decision.Submit(
             alike.stream()
-                .limit(size)
+                .limit(dared)
                 .map(shard -> new Decision.Try(shard, ledger.ordinal(shard) + 1))
                 .toList(),
             most,

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * {@code failure.json}: why an attempt failed. It counts only beside a verdict that says so.
  *
  * @param progressed whether it finished rows that no earlier attempt had
- * @param log the name of the log that says most, in the attempt's {@code logs}
+ * @param log the name of the log that says most, in the attempt's folder of logs
  * @param missing the records that a partial candidate lacks
  */
 public record Failure(
@@ -66,7 +66,12 @@ public record Failure(
     }
 
     public boolean blamesNode() {
-      return this == NODE_FAILURE || this == SERVER_DIED;
+      return this == NODE_FAILURE || this == SERVER_DIED || this == SERVER_START || this == SETUP;
+    }
+
+    /** Whether the job could not start, which is the plan's fault or its node's. */
+    public boolean isOfStarting() {
+      return this == SETUP || this == SERVER_START || this == SKIPPED;
     }
   }
 

@@ -144,6 +144,40 @@ class ReconcileTest {
         .hasSize(2);
   }
 
+  @Test
+  void serverThatCannotStartIsTriedElsewhereOnlyIfAnotherShardHasWon() {
+    failed(Failure.of(Failure.Cause.SERVER_START, "").on("n1", false));
+    assertThat(wave(next(0)).tries()).containsExactly(new Decision.Try(0, 2));
+    others = ShardFacts.UNTRIED;
+    assertThat(situation(0).standings().getFirst()).isEqualTo(Standing.FAILED);
+  }
+
+  @Test
+  void watcherThatIsHeldIsCancelledAndNotItsReplacement() {
+    submitted(1);
+    jobs.add(new Sighting(TASK, "job-1", SchedulerObservation.State.RUNNING, null, ""));
+    jobs.add(
+        new Sighting(
+            new Job.Single(8), NAMES.watcher(), SchedulerObservation.State.REQUEUED, null, ""));
+    jobs.add(
+        new Sighting(
+            new Job.Single(9), NAMES.watcher(), SchedulerObservation.State.PENDING, null, ""));
+    assertThat(next(0)).containsExactly(new Action.CancelJobs(List.of(new Job.Single(8))));
+  }
+
+  @Test
+  void eachRefusalForAFullQueueHalvesTheWaveAndDoublesThePause() {
+    first = others = ShardFacts.UNTRIED;
+    Outcome full = new Outcome(Outcome.Kind.ABANDONED, START, null, "QOSGrpSubmitJobsLimit");
+    Decision all = wave(next(0));
+    journal.add(new Logged(1, entry(all), full, false));
+    assertThat(next(19)).isEmpty();
+    assertThat(wave(next(20)).tries()).hasSize(2);
+    journal.add(new Logged(2, entry(all), full, false));
+    assertThat(next(39)).isEmpty();
+    assertThat(wave(next(40)).tries()).hasSize(1);
+  }
+
   private void failed(Failure... failures) {
     IntStream.rangeClosed(1, failures.length).forEach(this::submitted);
     first = new ShardFacts(ShardFacts.Stage.FAILED, List.of(failures), null, null);

@@ -197,7 +197,12 @@ public record RunSummary(
   private Optional<String> next(Status status) {
     return switch (status.state()) {
       case SUCCEEDED -> Optional.empty();
-      case FAILED, CANCELLED -> Optional.of("plumb retry " + handle);
+      case FAILED ->
+          Optional.of(
+              "plumb retry "
+                  + handle
+                  + "; or, if you edit the run file or builder, submit that as a new run");
+      case CANCELLED -> Optional.of("plumb retry " + handle);
       case QUEUED, RUNNING, MERGING ->
           Optional.of(
               isSeen && status.isUnattended()

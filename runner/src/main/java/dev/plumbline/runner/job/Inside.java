@@ -52,6 +52,19 @@ public final class Inside {
     System.err.println("plumb: " + line);
   }
 
+  /** A record that only informs people is not worth an attempt's rows. */
+  static void ifPossible(Chore chore) {
+    try {
+      chore.run();
+    } catch (Obstacle obstacle) {
+      say(obstacle.reason());
+    }
+  }
+
+  interface Chore {
+    void run() throws Obstacle;
+  }
+
   private static boolean run(Host host, List<String> words) throws Obstacle {
     if (words.getFirst().equals(PortHolder.ROLE)) {
       PortHolder.serve(words.subList(1, words.size()));
@@ -102,6 +115,9 @@ public final class Inside {
           throw obstacle;
         }
         say(obstacle.reason());
+      } catch (RuntimeException bug) {
+        watcher.giveUp();
+        throw bug;
       }
       Interrupt.sleep(session.job() == null ? LOCAL_TURN : TURN_IN_A_QUEUE);
     }

@@ -149,7 +149,8 @@ record Preflight(Host host, Run run) {
         throw new Stopped(Failure.Cause.PIN_CHANGED, "`{}` has changed since it was locked", path);
       }
     } catch (Obstacle obstacle) {
-      throw new Stopped(Failure.Cause.PIN_CHANGED, "{}", obstacle.reason());
+      // This node alone may have lost its mount.
+      throw new Stopped(Failure.Cause.SETUP, "{}", obstacle.reason());
     }
   }
 

@@ -25,11 +25,13 @@ final class RunningServer implements AutoCloseable {
   private static final int REFUSALS_THAT_ARE_FINAL = 3;
 
   /** A container would not otherwise know how to reach the Hub. */
-  private static final List<String> HUB_SETTINGS = List.of("HF_ENDPOINT", "HF_HUB_OFFLINE");
+  private static final List<String> HUB_SETTINGS =
+      List.of("HF_ENDPOINT", "HF_HUB_OFFLINE", "HF_TOKEN");
 
   private final ServerProcess process;
   private final String node;
   private final Child child;
+  private final Logs logs;
   private final Thread log;
   private final Instant deadline;
   private volatile boolean hasBegun;
@@ -45,6 +47,7 @@ final class RunningServer implements AutoCloseable {
             nodes
                 .command(command.words(), environment(command, nodes.host()))
                 .redirectErrorStream(true));
+    this.logs = logs;
     this.log =
         logs.keep(
             logName(),
@@ -110,7 +113,13 @@ final class RunningServer implements AutoCloseable {
             .ask(backend, path, body == null ? null : Canonical.COMPACT.text(body), patience)
             .orElse(null);
     if (answer != null && answer.status() != 200) {
-      obstacle = "it answers " + path + " with " + answer.status() + " " + answer.text().strip();
+      obstacle =
+          "it answers "
+              + path
+              + " with "
+              + answer.status()
+              + " "
+              + logs.scrub(answer.text().strip());
       refusals = body != null && answer.status() < 500 && answer.status() != 429 ? refusals + 1 : 0;
     }
     return answer != null && answer.status() == 200;

@@ -186,7 +186,7 @@ final class Serving implements AutoCloseable {
 
   /** A server does not stop while it has a request open, so those go first. */
   @Override
-  public void close() throws Obstacle {
+  public void close() {
     endpoints.forEach(Endpoint::close);
     if (site != null) {
       site.upstream.close();
@@ -195,7 +195,7 @@ final class Serving implements AutoCloseable {
     servers.forEach(RunningServer::close);
     ports.close();
     if (site != null) {
-      readiness.enter(ReadinessState.STOPPED);
+      Inside.ifPossible(() -> readiness.enter(ReadinessState.STOPPED));
     }
   }
 }

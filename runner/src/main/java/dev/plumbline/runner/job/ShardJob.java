@@ -69,7 +69,7 @@ final class ShardJob {
       if (foreseen.isPresent()) {
         throw new Stopped(foreseen.get());
       }
-      return finish(generate(logs));
+      return finish(generate(logs), logs);
     } catch (Stopped stopped) {
       // When the scheduler ends a job, its servers may die a moment before the signal comes here.
       Optional<Failure> failure =
@@ -116,7 +116,8 @@ final class ShardJob {
             serving.requireAlive(); // Rows that failed for want of a server are not to blame.
             return event;
           }
-          attempt.report(Json.number(event.get("kept")), Json.number(event.get("progress")));
+          Inside.ifPossible(() ->
+              attempt.report(Json.number(event.get("kept")), Json.number(event.get("progress"))));
         }
       }
     }
@@ -138,7 +139,7 @@ final class ShardJob {
     return events;
   }
 
-  private boolean finish(Node reply) throws Stopped, Obstacle {
+  private boolean finish(Node reply, Logs logs) throws Stopped, Obstacle {
     String fault = reply.string("fault");
     List<RecordRange> missing =
         Json.items(reply.get("missing")).stream()
@@ -150,7 +151,7 @@ final class ShardJob {
       throw new Stopped(
           new Failure(
               Failure.Cause.ROWS,
-              Words.fill("{}", String.valueOf(fault)),
+              Words.fill("{}", logs.scrub(String.valueOf(fault))),
               null,
               false,
               WorkerProcess.LOG,

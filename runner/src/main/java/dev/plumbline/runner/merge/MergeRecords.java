@@ -24,14 +24,14 @@ record MergeRecords(Run run) {
 
   List<Recorded<CollectionPlan>> all() throws Obstacle {
     List<Recorded<CollectionPlan>> plans = new ArrayList<>();
-    for (Optional<Recorded<CollectionPlan>> next;
-        (next =
-                run.records()
-                    .find(CollectionPlan.FORMAT, file(ID.of(plans.size() + 1), "plan.json")))
-            .isPresent(); ) {
+    while (true) {
+      Optional<Recorded<CollectionPlan>> next =
+          run.records().find(CollectionPlan.FORMAT, file(ID.of(plans.size() + 1), "plan.json"));
+      if (next.isEmpty()) {
+        return plans;
+      }
       plans.add(next.get());
     }
-    return plans;
   }
 
   Recorded<CollectionPlan> begin(VerifiedRun proof) throws Obstacle {

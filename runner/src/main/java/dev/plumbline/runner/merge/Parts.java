@@ -1,10 +1,12 @@
 package dev.plumbline.runner.merge;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.plumbline.config.Output;
 import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.diagnostics.Code;
+import dev.plumbline.document.Canonical;
 import dev.plumbline.document.Node;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.runner.files.AtomicFile;
@@ -12,6 +14,7 @@ import dev.plumbline.runner.files.Host;
 import dev.plumbline.runner.files.Json;
 import dev.plumbline.runner.files.Memo;
 import dev.plumbline.runner.files.Obstacle;
+import dev.plumbline.runner.process.Program;
 import dev.plumbline.runner.python.Worker;
 import dev.plumbline.state.CandidateOutputManifest;
 import dev.plumbline.state.DataFile;
@@ -70,15 +73,12 @@ record Parts(Host host, ResolvedPlan plan) {
                             .with("name", each.key().shardId().text())))
             .toList();
     Node reply =
-        new Worker(host, Path.of(plan.client().runtime().pythonExecutable().text()))
-            .ask(
-                "merge",
-                Node.Mapping.EMPTY
-                    .with("inputs", Node.of(inputs, input -> input))
-                    .with("format", Words.of(plan.destination().format()))
-                    .with("parts", Node.of(count))
-                    .with("folder", folder.toString()),
-                DEADLINE);
+        ask(
+            Node.Mapping.EMPTY
+                .with("inputs", Node.of(inputs, input -> input))
+                .with("format", Words.of(plan.destination().format()))
+                .with("parts", Node.of(count))
+                .with("folder", folder.toString()));
     if (reply.string("fault") != null) {
       throw Obstacle.of(Code.MERGE_REFUSED, "{}", requireNonNull(reply.string("fault")))
           .help("give the column one type in the builder; the shards' own files are whole");
@@ -95,6 +95,19 @@ record Parts(Host host, ResolvedPlan plan) {
               Json.number(part.get("rows"))));
     }
     return parts;
+  }
+
+  /** A worker that gives no answer has met a full disk or a signal, and may do better next time. */
+  private Node ask(Node request) throws Obstacle {
+    Program.Outcome outcome =
+        new Worker(host, Path.of(plan.client().runtime().pythonExecutable().text()))
+            .program("merge", DEADLINE)
+            .run(Canonical.COMPACT.bytes(request));
+    return Json.parse(outcome.out().getBytes(UTF_8))
+        .filter(_ -> outcome.succeeded())
+        .orElseThrow(() ->
+            Obstacle.of(Code.UNAVAILABLE, "pyarrow has stopped: {}", outcome.complaint())
+                .help("check your quota, and merge again"));
   }
 
   /** One rename, which takes the place of an empty folder and of nothing else. */

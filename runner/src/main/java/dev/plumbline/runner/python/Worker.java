@@ -25,11 +25,7 @@ public record Worker(Host host, Path python) {
   }
 
   public Node ask(String command, Node request) throws Obstacle {
-    return ask(command, request, DEADLINE);
-  }
-
-  public Node ask(String command, Node request, Duration deadline) throws Obstacle {
-    Program.Outcome outcome = program(command, deadline).run(Canonical.COMPACT.bytes(request));
+    Program.Outcome outcome = program(command, DEADLINE).run(Canonical.COMPACT.bytes(request));
     return Json.parse(outcome.out().getBytes(UTF_8))
         .filter(_ -> outcome.succeeded())
         .orElseThrow(() ->

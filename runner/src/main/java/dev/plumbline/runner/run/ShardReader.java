@@ -1,6 +1,7 @@
 package dev.plumbline.runner.run;
 
 import dev.plumbline.contracts.RelativePath;
+import dev.plumbline.contracts.ResumeMode;
 import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.contracts.ShardId;
 import dev.plumbline.reconcile.Ledger;
@@ -14,6 +15,7 @@ import dev.plumbline.state.SchedulerObservation;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the little of a shard's folder that says where it stands. */
 record ShardReader(Run run, Ledger ledger) {
@@ -32,8 +34,7 @@ record ShardReader(Run run, Ledger ledger) {
     RelativePath folder = RunFolder.of(id, ordinal);
     Optional<AttemptManifest> verdict =
         records.value(AttemptManifest.FORMAT, folder.resolve(RunFolder.VERDICT));
-    Progress progress =
-        records.value(Progress.FORMAT, folder.resolve(Attempt.PROGRESS)).orElse(null);
+    Progress progress = progress(id, ordinal);
     if (verdict.isPresent() && verdict.get().state() == AttemptManifest.State.SUCCEEDED) {
       return new ShardFacts(
           ShardFacts.Stage.SUCCEEDED,
@@ -60,6 +61,23 @@ record ShardReader(Run run, Ledger ledger) {
                 .value(SchedulerObservation.FORMAT, folder.resolve(OBSERVATION))
                 .map(SchedulerObservation::reconciliationDeadline)
                 .orElse(null));
+  }
+
+  /** An attempt that has yet to report has the rows that it will take over. */
+  private @Nullable Progress progress(ShardId id, int ordinal) throws Obstacle {
+    boolean resumes = run.plan().invocation().authored().resume() != ResumeMode.NEVER;
+    for (int each = ordinal; each >= (resumes ? 1 : ordinal); each--) {
+      Progress found =
+          run.records()
+              .value(Progress.FORMAT, RunFolder.of(id, each).resolve(Attempt.PROGRESS))
+              .orElse(null);
+      if (found != null) {
+        return each == ordinal
+            ? found
+            : new Progress(found.updatedAt(), found.updatedAt(), found.rows(), found.rows());
+      }
+    }
+    return null;
   }
 
   /**

@@ -26,9 +26,7 @@ public record Watcher(Reconciler reconciler, Scheduler scheduler, @Nullable Long
     }
     List<Long> successors = successors(situation);
     List<Long> elders =
-        situation.watchers().stream()
-            .filter(each -> each.state() == SchedulerObservation.State.RUNNING)
-            .map(Sighting::id)
+        situation.watchersThatAre(SchedulerObservation.State.RUNNING).stream()
             .filter(id -> job != null && id < job)
             .toList();
     // Whatever else there is to wait for ends with time, and wakes nobody.
@@ -62,9 +60,6 @@ public record Watcher(Reconciler reconciler, Scheduler scheduler, @Nullable Long
   }
 
   private static List<Long> successors(Situation situation) {
-    return situation.watchers().stream()
-        .filter(each -> each.state() == SchedulerObservation.State.PENDING)
-        .map(Sighting::id)
-        .toList();
+    return situation.watchersThatAre(SchedulerObservation.State.PENDING);
   }
 }

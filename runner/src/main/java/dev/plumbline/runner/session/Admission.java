@@ -15,6 +15,7 @@ import dev.plumbline.diagnostics.Diagnostic;
 import dev.plumbline.diagnostics.Result;
 import dev.plumbline.document.Canonical;
 import dev.plumbline.document.Node;
+import dev.plumbline.launch.Shell;
 import dev.plumbline.plan.DependencyLock;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.plan.StoredPlan;
@@ -31,6 +32,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -164,28 +166,39 @@ public record Admission(Host host, StoredPlan stored, Map<AbsolutePath, Node> do
         .help("run `plumb plan` on its run file here, without `--lock`");
   }
 
-  /** An edit makes a new run, and the old one may still be spending. */
+  /**
+   * An edit makes a new run. Older ones may still be spending, and the last may have rows to keep.
+   */
   private List<Diagnostic> siblings() {
     String id = stored.plan().runId().text();
-    return Runs.named(
-            stored.plan().selectedProfile().profile().workspace(),
-            id.replaceFirst("-[0-9a-f]{12}(-[0-9]+)?$", ""))
-        .stream()
-        .filter(folder -> !Runs.id(folder).equals(id))
-        .filter(folder ->
-            Obstacle.result(
-                    "",
-                    () -> new Session(host, Runs.open(host, folder), null).lookAtRecords().state())
-                .value()
-                .filter(state -> state != RunState.SUCCEEDED && state != RunState.CANCELLED)
-                .isPresent())
-        .map(folder ->
+    List<Path> others =
+        Runs.named(
+                stored.plan().selectedProfile().profile().workspace(),
+                id.replaceFirst("-[0-9a-f]{12}(-[0-9]+)?$", ""))
+            .stream()
+            .filter(folder -> !Runs.id(folder).equals(id))
+            .toList();
+    List<Diagnostic> warnings = new ArrayList<>();
+    for (Path folder : others) {
+      RunState state =
+          Obstacle.result(
+                  "",
+                  () -> new Session(host, Runs.open(host, folder), null).lookAtRecords().state())
+              .value()
+              .orElse(RunState.CANCELLED);
+      if (!state.isOver() || (state == RunState.FAILED && folder.equals(others.getLast()))) {
+        warnings.add(
             Diagnostic.about(
                 "",
                 Code.RUN_SIBLING,
                 Words.fill(
                     "this is a new run, and `{}` of the same name is unfinished", Runs.id(folder)),
-                Words.fill("if that one is no longer wanted: `plumb cancel {}`", folder)))
-        .toList();
+                state.isOver()
+                    ? "that one has failed, and none of its rows are used here"
+                    : Words.fill(
+                        "if that one is no longer wanted: `plumb cancel {}`", Shell.word(folder))));
+      }
+    }
+    return warnings;
   }
 }

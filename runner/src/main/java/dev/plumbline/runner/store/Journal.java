@@ -28,10 +28,13 @@ public final class Journal {
         known.set(i, logged(i + 1, known.get(i).entry()));
       }
     }
-    for (Optional<JournalEntry> next; (next = entry(known.size() + 1)).isPresent(); ) {
+    while (true) {
+      Optional<JournalEntry> next = entry(known.size() + 1);
+      if (next.isEmpty()) {
+        return List.copyOf(known);
+      }
       known.add(logged(known.size() + 1, next.get()));
     }
-    return List.copyOf(known);
   }
 
   public Optional<JournalEntry> entry(int number) throws Obstacle {

@@ -45,7 +45,7 @@ final class SimulatedSlurm {
     long forgottenAt = Long.MAX_VALUE;
     long accountedAt = Long.MAX_VALUE;
     SchedulerObservation.State state = SchedulerObservation.State.PENDING;
-    World.Process process;
+    World.Program process;
 
     Sighting seen() {
       return new Sighting(job, name, state, "n" + job.hashCode() % 2, "");

@@ -134,7 +134,7 @@ final class Simulation {
       }
       return true;
     }
-    List<World.Process> awake =
+    List<World.Program> awake =
         world.processes.stream()
             .filter(each -> each.isDoomed || each.wakesAt <= world.seconds)
             .toList();
@@ -245,7 +245,7 @@ final class Simulation {
             });
   }
 
-  private void watch(Run run, SimulatedSlurm.Task task, World.Process self) {
+  private void watch(Run run, SimulatedSlurm.Task task, World.Program self) {
     Watcher watcher =
         new Watcher(
             reconciler(run, new Author("node", self.pid, 0, task.id())),
@@ -254,7 +254,7 @@ final class Simulation {
     until(watcher::turn);
   }
 
-  private void work(Run run, SimulatedSlurm.Task task, World.Process self) throws Obstacle {
+  private void work(Run run, SimulatedSlurm.Task task, World.Program self) throws Obstacle {
     Attempt attempt =
         Attempt.begin(
                 run,

@@ -17,13 +17,13 @@ import org.jspecify.annotations.Nullable;
  */
 final class World implements InstantSource {
   final Random chance;
-  final List<Process> processes = new ArrayList<>();
+  final List<Program> processes = new ArrayList<>();
   final @Nullable Safeguard removed;
   int faultsLeft;
   long seconds;
   private final Semaphore ourTurn = new Semaphore(0);
   private final double interleaving;
-  private Process current;
+  private Program current;
   private Throwable bug;
   private int pids;
 
@@ -37,10 +37,10 @@ final class World implements InstantSource {
   }
 
   interface Body {
-    void run(Process self) throws Obstacle;
+    void run(Program self) throws Obstacle;
   }
 
-  final class Process {
+  final class Program {
     final long pid = ++pids;
     private final Semaphore turn = new Semaphore(0);
     long wakesAt;
@@ -72,8 +72,8 @@ final class World implements InstantSource {
     return items.get(chance.nextInt(items.size()));
   }
 
-  Process start(Body body, Consumer<Process> afterwards) {
-    Process process = new Process();
+  Program start(Body body, Consumer<Program> afterwards) {
+    Program process = new Program();
     processes.add(process);
     Thread.startVirtualThread(() -> {
       process.turn.acquireUninterruptibly();
@@ -94,7 +94,7 @@ final class World implements InstantSource {
     return process;
   }
 
-  void resume(Process process) {
+  void resume(Program process) {
     current = process;
     process.turn.release();
     ourTurn.acquireUninterruptibly();
@@ -117,7 +117,7 @@ final class World implements InstantSource {
   }
 
   void pause(long howLong) {
-    Process self = current;
+    Program self = current;
     if (!self.isDoomed) {
       self.wakesAt = seconds + howLong;
       ourTurn.release();
@@ -130,7 +130,7 @@ final class World implements InstantSource {
 
   /** Runs checks, which take no turn and meet no fault. */
   void unobserved(Runnable check) {
-    Process self = current;
+    Program self = current;
     current = null;
     try {
       check.run();
