@@ -16,6 +16,7 @@ PLUMB = str(ROOT / "plumb")
 @dataclass(frozen=True)
 class Timing:
     seconds: float
+    cpu_seconds: float
     megabytes: int
     stdout_digest: str
 
@@ -25,15 +26,16 @@ class Timing:
 
 def once(command: Sequence[str], folder: Path, exit_code: int = 0) -> Timing:
     """Wall time and peak memory. GNU time reads the latter: a child of ours would inherit our own peak."""
-    with tempfile.NamedTemporaryFile("r") as memory, tempfile.TemporaryFile() as stdout:
-        measured = ["/usr/bin/time", "--quiet", "--format=%M", f"--output={memory.name}", *command]
+    with tempfile.NamedTemporaryFile("r") as usage, tempfile.TemporaryFile() as stdout:
+        measured = ["/usr/bin/time", "--quiet", "--format=%M %U %S", f"--output={usage.name}", *command]
         start = time.perf_counter()
         done = subprocess.run(measured, cwd=folder, stdout=stdout, stderr=subprocess.PIPE, check=False)
         seconds = time.perf_counter() - start
         if done.returncode != exit_code:
             raise SystemExit(f"{' '.join(command)} gave exit code {done.returncode}:\n{done.stderr.decode()}")
         stdout.seek(0)
-        return Timing(seconds, int(memory.read()) // 1024, hashlib.file_digest(stdout, "sha256").hexdigest())
+        kilobytes, user, system = map(float, usage.read().split())
+        return Timing(seconds, user + system, int(kilobytes) // 1024, hashlib.file_digest(stdout, "sha256").hexdigest())
 
 
 def race(commands: Mapping[str, Sequence[str]], folder: Path, rounds: int, exit_code: int = 0) -> dict[str, Timing]:
@@ -45,6 +47,7 @@ def race(commands: Mapping[str, Sequence[str]], folder: Path, rounds: int, exit_
     return {
         name: Timing(
             statistics.median(run.seconds for run in timings),
+            statistics.median(run.cpu_seconds for run in timings),
             max(run.megabytes for run in timings),
             timings[0].stdout_digest,
         )
