@@ -22,6 +22,7 @@
     <module>core</module>
     <module>runner</module>
     <module>cli</module>
+    <module>examples/library</module>
   </modules>
 
   <properties>

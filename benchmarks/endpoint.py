@@ -17,6 +17,7 @@ MAIN = "dev.plumbline.runner.proxy.BareEndpoint"
 REQUEST = 'wrk.method = "POST"\nwrk.body = string.rep("x", 1024)\nwrk.headers.Authorization = "Bearer key"\n'
 SERVER = """
 server { listen 127.0.0.1:PORT backlog=8192; default_type application/json;
+  location /metrics { return 404; }
   location /fast { echo_read_request_body; echo_duplicate 1024 x; }
   location /slow { echo_read_request_body; echo_sleep 5; echo_duplicate 1024 x; } }
 """

@@ -31,10 +31,10 @@ except Exception as error:
 """
 
 
-def write(folder: Path, builder: object, records: int, **more: object) -> None:
+def write(folder: Path, builder: object, **more: object) -> None:
     (folder / "builder.json").write_text(json.dumps({"data_designer": builder}))
     run = {"schema_version": 1, "name": "bench", "builder": {"source": "builder.json"}, "client": {"cpus": 1}}
-    run["invocation"] = {"num_records": records, "dataset_name": "rows"}
+    run["invocation"] = {"num_records": 100, "dataset_name": "rows"}
     (folder / "run.json").write_text(json.dumps(run | more))
 
 
@@ -51,7 +51,7 @@ def job(folder: Path) -> None:
     (folder / "model/config.json").write_text("{}")
     builder = {"model_configs": [{"alias": "writer", "model": "m", "provider": "bare"}], "columns": [TOPIC, QUESTION]}
     server = {"type": "command", "command": [*SERVER, "{host}", "{port}"]}
-    write(folder, builder, 100, deployments=[{"model_alias": "writer", "model": "./model", "server": server}])
+    write(folder, builder, deployments=[{"model_alias": "writer", "model": "./model", "server": server}])
     once([PLUMB, "run", "run.json"], folder)  # The first job in a workspace unpacks the runtime.
     jobs, commands, bare = [], [], []
     with subprocess.Popen([*SERVER, "127.0.0.1", "0"], stdout=subprocess.PIPE, text=True) as running:
@@ -74,7 +74,8 @@ def merge(folder: Path) -> None:
     chance = np.random.default_rng(1)
     pq.write_table(pa.table({"text": [chance.bytes(2500).hex() for _ in range(100_000)]}), folder / "seed.parquet")
     builder = {"seed_config": {"source": {"seed_type": "local", "path": "seed.parquet"}}, "columns": [TOPIC]}
-    write(folder, builder, 100_000, array_tasks={"count": 8})
+    invocation = {"num_records": 100_000, "dataset_name": "rows", "input_bindings": {"seed_path": "seed.parquet"}}
+    write(folder, builder, invocation=invocation, array_tasks={"count": 8})
     once([PLUMB, "run", "run.json", "--run-id", "large"], folder)
     run = folder / ".plumb/runs/large"
     inputs = list(run.glob("shards/*/attempts/*/dataset/*.parquet"))

@@ -47,14 +47,18 @@ class Shard:
         self.batches = Batches(request["start"], request["count"], mend)
         self.batches.inherit(request["earlier"], self.work)
         self.kept = self.reported = self.batches.rows
+        self.tokens = 0
         self.reporting = threading.Lock()
         self.complaints = Complaints()
         self.designer = designer(request, self.work)
 
     def make(self) -> Json:
+        from data_designer.engine.models.usage_events import subscribe_token_usage
+
         columns = [*self.seeds.columns, *(column.name for column in self.builder.get_column_configs())]
         if any(not model.skip_health_check for model in self.builder.model_configs):
             self.designer.check_models(self.builder, max_attempts=4, retry_backoff_seconds=2)
+        subscribe_token_usage(self.count)
         self.report(0)
 
         rounds = barren_rounds = barren_rows = 0
@@ -128,10 +132,14 @@ class Shard:
         number_dropped_columns(Path(batch))
         self.report(pq.read_metadata(batch).num_rows)
 
+    def count(self, usage: Any) -> None:
+        with self.reporting:
+            self.tokens += usage.output_tokens
+
     def report(self, more: int) -> None:
         with self.reporting:
             self.reported += more
-            pipe.send({"progress": min(self.reported, self.request["count"]), "kept": self.kept})
+            pipe.send({"progress": min(self.reported, self.request["count"]), "kept": self.kept, "tokens": self.tokens})
 
 
 class Complaints(logging.Handler):

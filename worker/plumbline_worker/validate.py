@@ -56,7 +56,7 @@ def sandbox_faults(config: Json) -> Iterator[Json]:
                 used = jinja2.meta.find_undeclared_variables(jinja().parse(column[key]))
                 UserTemplateSandboxEnvironment(allowed_references=list(used)).validate_template(column[key])
             except Exception as error:
-                yield fault(["columns", index, key], str(error).split(". ")[0], advice)
+                yield fault(["columns", index, key], re.split(r"(?<=\w)\. ", str(error))[0], advice)
 
 
 def refuse_connection(*_: object) -> NoReturn:

@@ -41,7 +41,8 @@ class Handler(BaseHTTPRequestHandler):
         if request.get("tools") and last["role"] != "tool":
             call = {"name": request["tools"][0]["function"]["name"], "arguments": "{}"}
             message = {"role": "assistant", "tool_calls": [{"id": "1", "type": "function", "function": call}]}
-        self.answer(200, {"choices": [{"index": 0, "message": message, "finish_reason": "stop"}]})
+        usage = {"prompt_tokens": 2, "completion_tokens": 5, "total_tokens": 7}
+        self.answer(200, {"choices": [{"index": 0, "message": message, "finish_reason": "stop"}], "usage": usage})
 
     def answer(self, status, body):
         content = json.dumps(body).encode()

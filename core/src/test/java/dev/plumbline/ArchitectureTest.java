@@ -46,7 +46,9 @@ class ArchitectureTest {
           "joins",
           "audit",
           "launch",
-          "reconcile");
+          "reconcile",
+          "history",
+          "benchmark");
 
   /** What the core may use. Anything new has to be argued onto this list. */
   private static final Pattern PURE_TYPES =

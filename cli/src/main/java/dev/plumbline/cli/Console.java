@@ -11,6 +11,7 @@ import dev.plumbline.document.Canonical;
 import dev.plumbline.document.Node;
 import dev.plumbline.runner.files.AtomicFile;
 import dev.plumbline.runner.files.Host;
+import dev.plumbline.runner.files.Obstacle;
 import dev.plumbline.runner.files.Sources;
 import dev.plumbline.text.Words;
 import java.io.IOException;
@@ -19,6 +20,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -43,6 +45,14 @@ record Console(Host host, Terminal terminal, boolean json, List<Diagnostic> held
   void print(String text) {
     byte[] bytes = text.getBytes(UTF_8);
     print(sink -> sink.accept(bytes, 0, bytes.length));
+  }
+
+  void print(Supplier<String> forPeople, Supplier<Node> forPrograms) {
+    if (json) {
+      print(forPrograms.get());
+    } else {
+      print(forPeople.get());
+    }
   }
 
   void print(Node value) {
@@ -90,14 +100,7 @@ record Console(Host host, Terminal terminal, boolean json, List<Diagnostic> held
    */
   <T> Exit finish(Result<T> result, Function<T, String> forPeople, Function<T, Node> forPrograms) {
     return finish(
-        result,
-        value -> {
-          if (json) {
-            print(forPrograms.apply(value));
-          } else {
-            print(forPeople.apply(value));
-          }
-        });
+        result, value -> print(() -> forPeople.apply(value), () -> forPrograms.apply(value)));
   }
 
   /** Reports the diagnostics, and then shows the value if there is one. */
@@ -105,6 +108,15 @@ record Console(Host host, Terminal terminal, boolean json, List<Diagnostic> held
     Exit exit = report(result.diagnostics());
     result.value().ifPresent(show);
     return exit;
+  }
+
+  /** Does the work, and reports what stands in its way. */
+  Exit attempt(Obstacle.Work<Exit> work) {
+    try {
+      return work.run();
+    } catch (Obstacle obstacle) {
+      return report(List.of(obstacle.about("")));
+    }
   }
 
   Exit usage(@Nullable String mistake, String help) {

@@ -27,6 +27,7 @@ import java.util.function.Predicate;
 /** Keeps a person company while a run goes on. */
 final class Follower {
   private static final Duration SUBMISSION_PATIENCE = Duration.ofMinutes(15);
+  private static final Duration FOR_EVER = Duration.ofDays(10_000);
   private static final Duration CANCELLATION_PATIENCE = Duration.ofMinutes(1);
 
   private final Console console;
@@ -99,23 +100,45 @@ final class Follower {
     return show(situation);
   }
 
-  /** Returns when the run is over. Ctrl-C stops a local run, and leaves one in a queue going. */
+  /** Returns when the run is over. */
   Exit accompany() throws Obstacle {
-    Optional<Situation> over =
-        until(situation -> situation.state().isOver(), !session.isLocal(), Duration.ofDays(10_000));
-    if (over.isPresent()) {
-      return show(over.get());
+    if (awaitEnd()) {
+      return show(session.lookAtRecords());
     }
+    Situation situation = session.lookAtRecords();
     if (session.isLocal()) {
-      cancel();
+      print(situation, true);
     } else {
-      Situation situation = session.lookAtRecords();
       console.print(RunSummary.left(situation, handle, console.json()));
     }
     return Exit.REFUSED;
   }
 
+  /** False after Ctrl-C, which stops a local run and leaves one in a queue going. */
+  boolean awaitEnd() throws Obstacle {
+    boolean isOver =
+        until(situation -> situation.state().isOver(), !session.isLocal(), FOR_EVER).isPresent();
+    if (!isOver && session.isLocal()) {
+      stop();
+    }
+    return isOver;
+  }
+
+  /** For one run of many. The watchers of runs that had no job yet could fill the queue. */
+  boolean awaitPlaceInQueue() throws Obstacle {
+    return until(
+                situation -> situation.state().isOver() || !situation.liveTasks().isEmpty(),
+                false,
+                FOR_EVER)
+            .isPresent()
+        && until(session.reconciler()::canLeave, true, FOR_EVER).isPresent();
+  }
+
   Exit cancel() throws Obstacle {
+    return show(stop());
+  }
+
+  private Situation stop() throws Obstacle {
     if (session.lookAtRecords().state() != RunState.SUCCEEDED) {
       session.reconciler().order(new Decision.Cancel());
     }
@@ -126,7 +149,7 @@ final class Follower {
       Interrupt.sleep(pause().dividedBy(2));
       situation = session.reconciler().reconcile(false);
     }
-    return show(situation);
+    return situation;
   }
 
   /** A scheduler that does not answer leaves what the records say. */
@@ -168,11 +191,7 @@ final class Follower {
   private void print(Situation situation, boolean isSeen) {
     RunSummary summary =
         new RunSummary(situation, handle, isSeen, new RunLogs(session.run(), situation)::lastLines);
-    if (console.json()) {
-      console.print(summary.json());
-    } else {
-      console.print(summary.text());
-    }
+    console.print(summary::text, summary::json);
   }
 
   /** Empty if a signal comes or patience runs out. A fault that may pass is waited out. */

@@ -37,6 +37,9 @@ public final class Plumb {
           Map.entry("retry", RetryCommand::new),
           Map.entry("merge", MergeCommand::new),
           Map.entry("runs", RunsCommand::new),
+          Map.entry("report", ReportCommand::new),
+          Map.entry("benchmark run", BenchmarkCommands.Start::new),
+          Map.entry("benchmark analyze", BenchmarkCommands.Analyze::new),
           Map.entry("profile init", ProfileCommands.Init::new),
           Map.entry("profile validate", ProfileCommands.Validate::new),
           Map.entry("image add", ImageCommands.Add::new),
@@ -46,10 +49,13 @@ public final class Plumb {
           Map.entry("join", JoinCommand::new),
           Map.entry("verify", VerifyCommand::new),
           Map.entry("explain", ExplainCommand::new),
-          Map.entry("schema", SchemaCommand::new));
+          Map.entry("schema", SchemaCommand::new),
+          Map.entry("completions", () -> new CompletionsCommand(() -> parser(commands("")))));
 
   private static final Map<String, String> GROUPS =
       Map.of(
+          "benchmark",
+          "Measure short trials of a run, to size it.",
           "profile",
           "Write or check the cluster profiles.",
           "image",
@@ -92,14 +98,7 @@ public final class Plumb {
   }
 
   private static Exit dispatch(List<String> arguments, Console console) {
-    // Describing a command to picocli takes time, so only the one that is called is described.
-    String first = arguments.isEmpty() ? "" : arguments.getFirst();
-    boolean isKnown = COMMANDS.stream().anyMatch(command -> group(command.getKey()).equals(first));
-    Map<String, Command> commands = new LinkedHashMap<>();
-    COMMANDS.stream()
-        .filter(command -> !isKnown || group(command.getKey()).equals(first))
-        .forEach(command -> commands.put(command.getKey(), command.getValue().get()));
-
+    Map<String, Command> commands = commands(arguments.isEmpty() ? "" : arguments.getFirst());
     CommandLine parser = parser(commands);
     ParseResult parsed = parser.parseArgs(arguments.toArray(String[]::new));
     List<CommandLine> chain = parsed.asCommandLineList();
@@ -117,6 +116,19 @@ public final class Plumb {
       return Exit.USAGE;
     }
     return Exit.HOLDS;
+  }
+
+  /**
+   * Describing a command to picocli takes time, so only those of this word are made, if there are
+   * any.
+   */
+  private static Map<String, Command> commands(String first) {
+    boolean isKnown = COMMANDS.stream().anyMatch(command -> group(command.getKey()).equals(first));
+    Map<String, Command> commands = new LinkedHashMap<>();
+    COMMANDS.stream()
+        .filter(command -> !isKnown || group(command.getKey()).equals(first))
+        .forEach(command -> commands.put(command.getKey(), command.getValue().get()));
+    return commands;
   }
 
   private static CommandLine parser(Map<String, Command> commands) {

@@ -3,6 +3,7 @@ package dev.plumbline.cli;
 import dev.plumbline.compiler.Options;
 import dev.plumbline.contracts.RunId;
 import dev.plumbline.diagnostics.Result;
+import dev.plumbline.launch.Shell;
 import dev.plumbline.runner.files.Host;
 import dev.plumbline.runner.files.Memo;
 import dev.plumbline.runner.files.ProfileFile;
@@ -12,6 +13,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The arguments that select a cluster. They mean the same in every command. */
@@ -41,6 +43,15 @@ final class ProfileArguments {
   /** Whether a later command finds the same profile without being told. */
   boolean isAmbient() {
     return file.get().isEmpty() && cluster.get().isEmpty() && hostnames.get().isEmpty();
+  }
+
+  /** As they were typed, for a command that is suggested. */
+  String words() {
+    return file.get().map(path -> " --profile-file " + Shell.word(path)).orElse("")
+        + cluster.get().map(name -> " --cluster " + Shell.word(name)).orElse("")
+        + hostnames.get().stream()
+            .map(name -> " --hostname " + Shell.word(name))
+            .collect(Collectors.joining());
   }
 
   Options options(@Nullable RunId runId) {

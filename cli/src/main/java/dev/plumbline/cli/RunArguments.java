@@ -51,7 +51,7 @@ final class RunArguments {
     return compile(files, options(), console);
   }
 
-  Result<Compiled> compile(RunFiles files, Options options, Console console) {
+  static Result<Compiled> compile(RunFiles files, Options options, Console console) {
     if (files.namesLock()) {
       return files.compile(options);
     }

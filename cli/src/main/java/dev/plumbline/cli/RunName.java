@@ -1,10 +1,8 @@
 package dev.plumbline.cli;
 
-import dev.plumbline.runner.files.Obstacle;
 import dev.plumbline.runner.files.Parallel;
 import dev.plumbline.runner.session.Runs;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 
@@ -24,12 +22,10 @@ final class RunName {
 
   /** Does something with the run. An obstacle is reported. */
   Exit with(Console console, Parallel.Step<Follower, Exit> work) {
-    try {
+    return console.attempt(() -> {
       Path folder = Runs.find(profile.file(console.host()), profile.options(null), name.get());
       return work.apply(
           new Follower(console, Runs.open(console.host(), folder), profile.isAmbient()));
-    } catch (Obstacle obstacle) {
-      return console.report(List.of(obstacle.about("")));
-    }
+    });
   }
 }

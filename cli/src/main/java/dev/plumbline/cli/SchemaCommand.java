@@ -1,5 +1,6 @@
 package dev.plumbline.cli;
 
+import dev.plumbline.config.Benchmark;
 import dev.plumbline.config.Catalog;
 import dev.plumbline.config.RunConfig;
 import dev.plumbline.document.Node;
@@ -12,7 +13,7 @@ import java.util.List;
 import java.util.function.Supplier;
 
 final class SchemaCommand implements Command {
-  static final List<String> KINDS = List.of("run", "profile", "lock", "plan");
+  static final List<String> KINDS = List.of("run", "profile", "benchmark", "lock", "plan");
 
   private final Syntax syntax =
       new Syntax("Print a file format's JSON Schema, for editors and other tools.");
@@ -35,6 +36,8 @@ final class SchemaCommand implements Command {
       case "run" -> Schemas.document("Plumbline run file", RunConfig.SHAPE, Strictness.AUTHORED);
       case "profile" ->
           Schemas.document("Plumbline profile file", Catalog.SHAPE, Strictness.AUTHORED);
+      case "benchmark" ->
+          Schemas.document("Plumbline benchmark file", Benchmark.SHAPE, Strictness.AUTHORED);
       case "lock" -> Schemas.document("Plumbline lock", Lock.SHAPE, Strictness.AUTHORED);
       case "plan" -> Schemas.document("Plumbline plan", ResolvedPlan.SHAPE, Strictness.STORED);
       default -> throw new IllegalArgumentException(kind);

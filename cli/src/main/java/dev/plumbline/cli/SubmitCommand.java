@@ -6,11 +6,9 @@ import dev.plumbline.compiler.Options;
 import dev.plumbline.contracts.RunId;
 import dev.plumbline.diagnostics.Result;
 import dev.plumbline.plan.StoredPlan;
-import dev.plumbline.runner.files.Obstacle;
 import dev.plumbline.runner.files.RunFiles;
 import dev.plumbline.runner.session.Admission;
 import dev.plumbline.runner.session.Runs;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
@@ -71,7 +69,7 @@ final class SubmitCommand implements Command {
     Follower follower =
         new Follower(
             console, opened.orElseThrow().run(), arguments.hasAmbientProfile() && saved.isEmpty());
-    try {
+    return console.attempt(() -> {
       if (!opened.orElseThrow().isNew()) {
         if (!console.json()) {
           console.note("this run exists, and goes on from where it is; `--new` would start a copy");
@@ -79,9 +77,7 @@ final class SubmitCommand implements Command {
         follower.resume();
       }
       return waits ? follower.accompany() : follower.launch();
-    } catch (Obstacle obstacle) {
-      return console.report(List.of(obstacle.about("")));
-    }
+    });
   }
 
   private Result<Compiled> compile(RunFiles files, Console console) {
@@ -94,7 +90,7 @@ final class SubmitCommand implements Command {
     Options options = arguments.options();
     return copy.isEmpty()
         ? compiled
-        : arguments.compile(
+        : RunArguments.compile(
             files, new Options(options.cluster(), options.hostnames(), copy.get()), console);
   }
 }

@@ -43,6 +43,8 @@ final class Training {
             "check site/run.yaml" + site,
             "plan site/run.yaml" + site,
             "plan site/run.yaml" + site,
+            "submit site/run.yaml" + site,
+            "status" + site,
             "show plan.json",
             "verify finished-run",
             "verify finished-run --format json",

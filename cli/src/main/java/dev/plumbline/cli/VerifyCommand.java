@@ -37,12 +37,10 @@ final class VerifyCommand implements Command {
   @Override
   public Exit run(Console console) {
     Path named = find(console.host());
-    Auditor auditor = new Auditor(console.host(), named);
+
     RunAudit.Depth depth =
         recordsOnly.getAsBoolean() ? RunAudit.Depth.RECORDS : RunAudit.Depth.DATA;
-    Result<AuditReport> result =
-        Ticker.showing(
-            console, () -> AuditSummary.progress(auditor.progress()), () -> auditor.audit(depth));
+    Result<AuditReport> result = audit(console, named, depth);
     AuditReport report = result.value().orElse(null);
     if (report == null) {
       return console.report(result.diagnostics());
@@ -63,6 +61,12 @@ final class VerifyCommand implements Command {
       console.print(AuditSummary.text(report, depth));
     }
     return report.holds() ? Exit.HOLDS : Exit.REFUSED;
+  }
+
+  static Result<AuditReport> audit(Console console, Path folder, RunAudit.Depth depth) {
+    Auditor auditor = new Auditor(console.host(), folder);
+    return Ticker.showing(
+        console, () -> AuditSummary.progress(auditor.progress()), () -> auditor.audit(depth));
   }
 
   /** A folder is audited as it is, however damaged, and the audit says what else a name is not. */

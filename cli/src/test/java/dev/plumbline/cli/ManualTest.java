@@ -38,7 +38,7 @@ class ManualTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"run,run-file.md", "profile,profile.md", "lock,lock.md"})
+  @CsvSource({"run,run-file.md", "profile,profile.md", "lock,lock.md", "benchmark,sizing.md"})
   void tableOfKeysFollowsTheDeclarations(String kind, String page) throws IOException {
     String heading = "\n## Keys\n";
     String text = Files.readString(DOCS.resolve(page));

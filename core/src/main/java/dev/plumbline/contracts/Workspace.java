@@ -34,13 +34,17 @@ public record Workspace(AbsolutePath root) {
     return root.resolve("runs");
   }
 
+  public AbsolutePath benchmarks() {
+    return root.resolve("benchmarks");
+  }
+
   public AbsolutePath managedAssets() {
     return root.resolve("managed-assets");
   }
 
   /** The folders that hold the tool's own files, and so can hold nobody else's. */
   public List<AbsolutePath> reserved() {
-    return List.of(images(), runtime(), root.resolve("benchmarks"), runs());
+    return List.of(images(), runtime(), benchmarks(), runs());
   }
 
   public RunFolder run(RunId id) {

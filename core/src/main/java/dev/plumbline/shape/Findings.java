@@ -48,13 +48,11 @@ public final class Findings {
 
   /** Records a problem that neither rests on nor casts any doubt, however many there are. */
   public void add(Place place, Code code, String message, String help) {
-    add(
-        new Diagnostic(
-            code,
-            message,
-            excerpts.locate(place.source(), place.span(), place.pointer()),
-            help,
-            List.of()));
+    add(new Diagnostic(code, message, locate(place), help, List.of()));
+  }
+
+  public Location locate(Place place) {
+    return excerpts.locate(place.source(), place.span(), place.pointer());
   }
 
   /** Records a problem at a byte that no pointer reaches. */

@@ -14,8 +14,7 @@ import org.jspecify.annotations.Nullable;
 public record Author(String host, long pid, long startTicks, @Nullable Long job) {
   static final Shape<Author> SHAPE = Shapes.object(Author::declare);
 
-  public static final RecordFormat<Author> FORMAT =
-      new RecordFormat<>("process", Author::declare, (_, _) -> {});
+  public static final RecordFormat<Author> FORMAT = RecordFormat.of("process", Author::declare);
 
   private static Author declare(Fields<Author> f) {
     return new Author(

@@ -77,8 +77,7 @@ public record Failure(
 
   private static final Shape<Cause> CAUSE = Shapes.choice(Cause.values());
 
-  public static final RecordFormat<Failure> FORMAT =
-      new RecordFormat<>("failure", Failure::declare, (_, _) -> {});
+  public static final RecordFormat<Failure> FORMAT = RecordFormat.of("failure", Failure::declare);
 
   public static Failure of(Cause cause, String message) {
     return new Failure(cause, message, null, false, null, List.of());

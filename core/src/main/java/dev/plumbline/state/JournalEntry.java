@@ -9,7 +9,7 @@ import dev.plumbline.shape.Fields;
  */
 public record JournalEntry(Timestamp createdAt, Author author, Decision decision) {
   public static final RecordFormat<JournalEntry> FORMAT =
-      new RecordFormat<>("journal entry", JournalEntry::declare, (_, _) -> {});
+      RecordFormat.of("journal entry", JournalEntry::declare);
 
   private static JournalEntry declare(Fields<JournalEntry> f) {
     return new JournalEntry(

@@ -25,8 +25,7 @@ public record Outcome(Kind kind, Timestamp at, @Nullable Long job, @Nullable Str
 
   private static final Shape<Kind> KIND = Shapes.choice(Kind.values());
 
-  public static final RecordFormat<Outcome> FORMAT =
-      new RecordFormat<>("outcome", Outcome::declare, (_, _) -> {});
+  public static final RecordFormat<Outcome> FORMAT = RecordFormat.of("outcome", Outcome::declare);
 
   private static Outcome declare(Fields<Outcome> f) {
     return new Outcome(

@@ -8,17 +8,23 @@ import dev.plumbline.shape.Shapes;
  * {@code progress.json}: how far an attempt has come since it began to generate.
  *
  * @param kept the rows that it took over from earlier attempts, which {@code rows} includes
+ * @param tokens those that the models have written for it
  */
-public record Progress(Timestamp startedAt, Timestamp updatedAt, long kept, long rows) {
+public record Progress(
+    Timestamp startedAt, Timestamp updatedAt, long kept, long rows, long tokens) {
   public static final RecordFormat<Progress> FORMAT =
-      new RecordFormat<>("progress", Progress::declare, (_, _) -> {});
+      RecordFormat.of("progress", Progress::declare);
 
   public boolean hasAdvanced() {
     return rows > kept;
   }
 
   public double rowsPerSecond() {
-    return (rows - kept) / Math.max(0.001, updatedAt.secondsSince(startedAt));
+    return (rows - kept) / seconds();
+  }
+
+  public double seconds() {
+    return Math.max(0.001, updatedAt.secondsSince(startedAt));
   }
 
   private static Progress declare(Fields<Progress> f) {
@@ -26,6 +32,7 @@ public record Progress(Timestamp startedAt, Timestamp updatedAt, long kept, long
         f.key("started_at", Timestamp.SHAPE, Progress::startedAt).required(),
         f.key("updated_at", Timestamp.SHAPE, Progress::updatedAt).required(),
         f.key("kept", Shapes.LONG_INDEX, Progress::kept).required(),
-        f.key("rows", Shapes.LONG_INDEX, Progress::rows).required());
+        f.key("rows", Shapes.LONG_INDEX, Progress::rows).required(),
+        f.key("tokens", Shapes.LONG_INDEX, Progress::tokens).required());
   }
 }

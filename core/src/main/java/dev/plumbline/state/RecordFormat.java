@@ -57,6 +57,11 @@ public final class RecordFormat<T> {
         });
   }
 
+  /** For a record whose fields are all that can be wrong with it. */
+  public static <T> RecordFormat<T> of(String kind, Function<Fields<T>, T> declaration) {
+    return new RecordFormat<>(kind, declaration, (_, _) -> {});
+  }
+
   public Result<Recorded<T>> read(Source file) {
     Findings findings = new Findings();
     Place root = Loader.stored(file, limits, null, findings);

@@ -14,7 +14,7 @@ public record RunManifest(
     ArtifactReference resolvedPlan,
     long shardCount) {
   public static final RecordFormat<RunManifest> FORMAT =
-      new RecordFormat<>("run", RunManifest::declare, (_, _) -> {});
+      RecordFormat.of("run", RunManifest::declare);
 
   private static RunManifest declare(Fields<RunManifest> f) {
     return new RunManifest(

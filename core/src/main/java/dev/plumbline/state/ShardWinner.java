@@ -12,7 +12,7 @@ public record ShardWinner(
     ArtifactReference candidateManifest,
     Timestamp publishedAt) {
   public static final RecordFormat<ShardWinner> FORMAT =
-      new RecordFormat<>("winner", ShardWinner::declare, (_, _) -> {});
+      RecordFormat.of("winner", ShardWinner::declare);
 
   private static ShardWinner declare(Fields<ShardWinner> f) {
     return new ShardWinner(

@@ -43,6 +43,8 @@ class RecordsOfARunTest {
         .isEqualTo("{host:login,job:11,pid:7,schema_version:1,start_ticks:9}");
     assertThat(stored(Outcome.FORMAT, new Outcome(Outcome.Kind.REFUSED, START, 5L, "no")))
         .isEqualTo("{at:2027-01-15T08:00:00Z,job:5,kind:refused,reason:no,schema_version:1}");
+    assertThat(stored(Claim.FORMAT, new Claim(AUTHOR, START)))
+        .startsWith("{at:2027-01-15T08:00:00Z,author:{host:login,");
     assertThat(retry.isRetry()).isTrue();
     assertThat(
             new Decision.Submit(List.of(new Decision.Try(3, 1)), null, List.of(), List.of())
@@ -79,13 +81,13 @@ class RecordsOfARunTest {
 
   @Test
   void rowsThatWereKeptAreNeitherProgressNorRate() {
-    Progress progress = new Progress(START, START.plusSeconds(4), 10, 30);
+    Progress progress = new Progress(START, START.plusSeconds(4), 10, 30, 7);
     assertThat(progress.rowsPerSecond()).isEqualTo(5);
     assertThat(progress.hasAdvanced()).isTrue();
-    assertThat(new Progress(START, START, 10, 10).hasAdvanced()).isFalse();
+    assertThat(new Progress(START, START, 10, 10, 0).hasAdvanced()).isFalse();
     assertThat(stored(Progress.FORMAT, progress))
         .isEqualTo(
-            "{kept:10,rows:30,schema_version:1,started_at:2027-01-15T08:00:00Z,updated_at:2027-01-15T08:00:04Z}");
+            "{kept:10,rows:30,schema_version:1,started_at:2027-01-15T08:00:00Z,tokens:7,updated_at:2027-01-15T08:00:04Z}");
   }
 
   private static String causes(Predicate<Failure.Cause> test) {

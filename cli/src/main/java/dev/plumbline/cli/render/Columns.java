@@ -1,13 +1,15 @@
 package dev.plumbline.cli.render;
 
 import dev.plumbline.text.Words;
+import java.math.BigDecimal;
+import java.math.MathContext;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Lines text up on a terminal. */
-final class Columns {
+public final class Columns {
   private Columns() {}
 
   /** The cells that the text takes: none for a combining mark, two for CJK and emoji. */
@@ -53,7 +55,7 @@ final class Columns {
   }
 
   /** "10,003". */
-  static String grouped(Number number) {
+  public static String grouped(Number number) {
     StringBuilder digits = new StringBuilder(number.toString());
     for (int at = digits.length() - 3; at > 0; at -= 3) {
       digits.insert(at, ',');
@@ -61,8 +63,15 @@ final class Columns {
     return digits.toString();
   }
 
+  /** Whole from 100 on, and else to three digits. */
+  public static String rounded(double number) {
+    return number >= 100
+        ? grouped(Math.round(number))
+        : BigDecimal.valueOf(number).round(new MathContext(3)).stripTrailingZeros().toPlainString();
+  }
+
   /** "1 shard", "1,000 shards". */
-  static String count(long number, String noun) {
+  public static String count(long number, String noun) {
     return grouped(number) + " " + noun + (number == 1 ? "" : "s");
   }
 }

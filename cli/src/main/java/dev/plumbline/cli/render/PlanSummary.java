@@ -24,7 +24,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What a person needs to know of a plan before paying for it, on one screen at any size. */
@@ -35,22 +37,34 @@ public final class PlanSummary {
   private PlanSummary() {}
 
   public static String text(ResolvedPlan plan, Sha256 digest) {
-    List<String> lines = new ArrayList<>();
-    add(lines, "Run", List.of(plan.runId().text()));
-    add(lines, "Cluster", List.of(cluster(plan)));
-    add(lines, "Records", List.of(records(plan)));
-    add(lines, "Each job", List.of(job(plan)));
-    add(lines, "Models", models(plan));
-    if (!plan.deployments().isEmpty()) {
-      lines.add("");
-      add(lines, "", GpuMap.lines(plan));
-      lines.add("");
-    }
-    add(lines, "Each GPU", memory(requireNonNullElse(plan.memoryBudgets(), List.of())));
-    add(lines, "Cost", List.of(cost(plan)));
-    add(lines, "Destination", List.of(destination(plan.destination())));
-    add(lines, "Digest", List.of(digest.hex()));
-    return String.join("\n", lines) + "\n";
+    List<String> map =
+        plan.deployments().isEmpty()
+            ? List.of()
+            : Stream.of(List.of(""), GpuMap.lines(plan), List.of(""))
+                .flatMap(List::stream)
+                .toList();
+    return facts(plan, digest, map).stream()
+        .map(fact ->
+            (Columns.pad(fact.getFirst(), LABEL_WIDTH) + Words.printable(fact.getLast()))
+                    .stripTrailing()
+                + "\n")
+        .collect(Collectors.joining());
+  }
+
+  /** Each a label, which is empty where it would repeat, and a value. */
+  public static List<List<String>> facts(ResolvedPlan plan, Sha256 digest, List<String> map) {
+    List<List<String>> facts = new ArrayList<>();
+    add(facts, "Run", List.of(plan.runId().text()));
+    add(facts, "Cluster", List.of(cluster(plan)));
+    add(facts, "Records", List.of(records(plan)));
+    add(facts, "Each job", List.of(job(plan)));
+    add(facts, "Models", models(plan));
+    add(facts, "", map);
+    add(facts, "Each GPU", memory(requireNonNullElse(plan.memoryBudgets(), List.of())));
+    add(facts, "Cost", List.of(cost(plan)));
+    add(facts, "Destination", List.of(destination(plan.destination())));
+    add(facts, "Digest", List.of(digest.hex()));
+    return facts;
   }
 
   public static Node json(ResolvedPlan plan, Sha256 digest) {
@@ -67,9 +81,9 @@ public final class PlanSummary {
         .with("destination", plan.destination().root().text());
   }
 
-  private static void add(List<String> lines, String label, List<String> values) {
+  private static void add(List<List<String>> facts, String label, List<String> values) {
     for (int i = 0; i < values.size(); i++) {
-      lines.add(Columns.pad(i == 0 ? label : "", LABEL_WIDTH) + Words.printable(values.get(i)));
+      facts.add(List.of(i == 0 ? label : "", values.get(i)));
     }
   }
 

@@ -143,10 +143,7 @@ public record RunSummary(
   }
 
   private static String rows(Status status) {
-    String rate =
-        status.rowsPerSecond() >= 10
-            ? grouped(Math.round(status.rowsPerSecond()))
-            : Double.toString(Math.round(status.rowsPerSecond() * 100) / 100.0);
+    String rate = Columns.rounded(status.rowsPerSecond());
     return grouped(status.rows())
         + " of "
         + count(status.records(), "row")

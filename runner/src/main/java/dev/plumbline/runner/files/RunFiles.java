@@ -37,14 +37,25 @@ public final class RunFiles {
   private final Path run;
   private final ProfileFile profile;
   private final @Nullable Path namedLock;
+  private final @Nullable Source text;
   private final List<Path> opened = new ArrayList<>();
 
   /** A lock that is not named is looked for in its usual place. */
   public RunFiles(ProfileFile profile, Path run, @Nullable Path lock) {
+    this(profile, run, lock, null);
+  }
+
+  private RunFiles(ProfileFile profile, Path run, @Nullable Path lock, @Nullable Source text) {
+    this.text = text;
     this.host = profile.host();
     this.run = run;
     this.profile = profile;
     this.namedLock = lock;
+  }
+
+  /** As if the run file said this. */
+  public RunFiles saying(Source other) {
+    return new RunFiles(profile, run, namedLock, other);
   }
 
   public Path run() {
@@ -127,10 +138,10 @@ public final class RunFiles {
 
   public Result<Authored> authored() {
     profile.path().ifPresent(path -> opened.add(host.resolve(path)));
-    return read(run)
+    return (text == null ? read(run) : Result.of(text))
         .and(
             profile.read(),
-            (text, catalog) -> new Authored(text, catalog.orElse(null), this::neighbour));
+            (source, catalog) -> new Authored(source, catalog.orElse(null), this::neighbour));
   }
 
   /** The profile file with links resolved, unless there is none or a plan could not name it. */

@@ -117,7 +117,10 @@ final class ShardJob {
             return event;
           }
           Inside.ifPossible(() ->
-              attempt.report(Json.number(event.get("kept")), Json.number(event.get("progress"))));
+              attempt.report(
+                  Json.number(event.get("kept")),
+                  Json.number(event.get("progress")),
+                  Json.number(event.get("tokens"))));
         }
       }
     }

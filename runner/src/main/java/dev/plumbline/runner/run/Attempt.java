@@ -22,6 +22,7 @@ import dev.plumbline.state.AttemptKey;
 import dev.plumbline.state.AttemptManifest;
 import dev.plumbline.state.Author;
 import dev.plumbline.state.CandidateOutputManifest;
+import dev.plumbline.state.Claim;
 import dev.plumbline.state.ClientResult;
 import dev.plumbline.state.DataFile;
 import dev.plumbline.state.Decision;
@@ -39,6 +40,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One attempt, as its own job sees it. */
 public final class Attempt {
+  static final String CLAIM = "claim.json";
   static final String PROGRESS = "progress.json";
 
   private final Run run;
@@ -99,7 +101,8 @@ public final class Attempt {
     if (attempt.isOver()) {
       return Optional.empty();
     }
-    if (!records.create(Author.FORMAT, which.folder().resolve("claim.json"), self)) {
+    if (!records.create(
+        Claim.FORMAT, which.folder().resolve(CLAIM), new Claim(self, attempt.now()))) {
       // The first start may still be writing, so neither of the two may win.
       attempt.fail(Failure.of(Failure.Cause.REQUEUED, "Slurm started the job a second time"));
       return Optional.empty();
@@ -173,8 +176,9 @@ public final class Attempt {
     return RetryPolicy.foreseen(failures);
   }
 
-  public void report(long kept, long rows) throws Obstacle {
-    progress = new Progress(progress == null ? now() : progress.startedAt(), now(), kept, rows);
+  public void report(long kept, long rows, long tokens) throws Obstacle {
+    progress =
+        new Progress(progress == null ? now() : progress.startedAt(), now(), kept, rows, tokens);
     run.records().replace(Progress.FORMAT, folder().resolve(PROGRESS), progress);
   }
 

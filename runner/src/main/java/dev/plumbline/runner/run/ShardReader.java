@@ -74,7 +74,7 @@ record ShardReader(Run run, Ledger ledger) {
       if (found != null) {
         return each == ordinal
             ? found
-            : new Progress(found.updatedAt(), found.updatedAt(), found.rows(), found.rows());
+            : new Progress(found.updatedAt(), found.updatedAt(), found.rows(), found.rows(), 0);
       }
     }
     return null;

@@ -59,7 +59,7 @@ public final class Runs {
     return Run.open(plan, DiskStore.at(planned));
   }
 
-  static StoredPlan plan(Host host, Path folder) throws Obstacle {
+  public static StoredPlan plan(Host host, Path folder) throws Obstacle {
     return Obstacle.unless(
         Sources.readRegular(host, folder.resolve(RunFolder.PLAN), Limits.PLAN)
             .then(PlanReader::read));

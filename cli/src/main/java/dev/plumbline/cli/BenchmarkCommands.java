@@ -1,0 +1,164 @@
+package dev.plumbline.cli;
+
+import dev.plumbline.benchmark.Analysis;
+import dev.plumbline.benchmark.BenchmarkFile;
+import dev.plumbline.cli.render.BenchmarkSummary;
+import dev.plumbline.compiler.Compiled;
+import dev.plumbline.diagnostics.Result;
+import dev.plumbline.launch.Shell;
+import dev.plumbline.plan.StoredPlan;
+import dev.plumbline.runner.benchmark.Benchmarks;
+import dev.plumbline.runner.benchmark.ChosenRun;
+import dev.plumbline.runner.files.Obstacle;
+import dev.plumbline.runner.session.Admission;
+import dev.plumbline.text.Words;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+
+/** {@code plumb benchmark}. */
+final class BenchmarkCommands {
+  private BenchmarkCommands() {}
+
+  static final class Start implements Command {
+    private final Syntax syntax =
+        new Syntax(
+            "Check every case of a benchmark file, and then submit each as a run of its own.",
+            "Doing this again continues it. On this machine, cases take turns and the command waits.");
+    private final Supplier<Path> file =
+        syntax.parameter("BENCHMARK", Path::of, "The benchmark file.");
+    private final BooleanSupplier waits = syntax.flag("--wait", "Wait until every case is over.");
+    private final BooleanSupplier dryRun =
+        syntax.flag("--dry-run", "List the cases, and submit nothing.");
+    private final ProfileArguments profile = new ProfileArguments(syntax);
+
+    @Override
+    public Syntax syntax() {
+      return syntax;
+    }
+
+    @Override
+    public Exit run(Console console) {
+      Benchmarks benchmarks = new Benchmarks(profile.file(console.host()), profile.options(null));
+      Result<BenchmarkFile.Plans> plans =
+          benchmarks.compile(
+              file.get(), files -> RunArguments.compile(files, benchmarks.options(), console));
+      if (dryRun.getAsBoolean()) {
+        return console.finish(plans, BenchmarkSummary::cases, BenchmarkSummary::casesAsJson);
+      }
+      return plans.value().isEmpty()
+          ? console.report(plans.diagnostics())
+          : console.attempt(() -> {
+            console.hold(plans.diagnostics());
+            Benchmarks.Found found = benchmarks.keep(plans.orElseThrow());
+            boolean wasLeftAlone = carryOut(plans.orElseThrow().cases(), console);
+            BenchmarkSummary summary =
+                new BenchmarkSummary(
+                    benchmarks.analyze(found),
+                    found.folder(),
+                    Shell.word(file.get()) + profile.words(),
+                    null);
+            console.print(summary::text, summary::json);
+            return wasLeftAlone
+                    && summary.analysis().trials().stream()
+                        .noneMatch(trial -> trial.outcome() == Analysis.Outcome.FAILED)
+                ? Exit.HOLDS
+                : Exit.REFUSED;
+          });
+    }
+
+    /** False if a signal has cut it short. */
+    private boolean carryOut(List<Compiled> cases, Console console) throws Obstacle {
+      List<Follower> followers = new ArrayList<>();
+      for (Compiled each : cases) {
+        Admission admission =
+            new Admission(console.host(), StoredPlan.of(each.plan()), each.documents());
+        Follower follower =
+            new Follower(
+                console,
+                Obstacle.unless(admission.open(Admission.Match.SAME_WORK)).run(),
+                profile.isAmbient());
+        follower.resume();
+        // Two cases on one machine would measure each other.
+        if (!(follower.session().isLocal() ? follower.awaitEnd() : follower.awaitPlaceInQueue())) {
+          return false;
+        }
+        followers.add(follower);
+      }
+      for (Follower follower : waits.getAsBoolean() ? followers : List.<Follower>of()) {
+        if (!follower.awaitEnd()) {
+          return false;
+        }
+      }
+      return true;
+    }
+  }
+
+  static final class Analyze implements Command {
+    private final Syntax syntax =
+        new Syntax(
+            "Show what each case would need for the target.",
+            "Once all are over, write the chosen one as a run file.");
+    private final Supplier<String> name =
+        syntax.parameter(
+            "BENCHMARK", text -> text, "Its file, its id or the start of that, or its folder.");
+    private final Supplier<Optional<String>> choice =
+        syntax.option(
+            "--choose",
+            "CASE",
+            text -> text,
+            "A case, `minimum_jobs`, or `minimum_gpu_hours`, which is the default.");
+    private final Supplier<Optional<Path>> output =
+        syntax.option(
+            "-o --output",
+            "FILE",
+            Path::of,
+            "The run file. Default: beside the base run, named after the case.");
+    private final BooleanSupplier strict =
+        syntax.flag("--fail-if-incomplete", "Exit with 1 unless every case has succeeded.");
+    private final ProfileArguments profile = new ProfileArguments(syntax);
+
+    @Override
+    public Syntax syntax() {
+      return syntax;
+    }
+
+    @Override
+    public Exit run(Console console) {
+      Benchmarks benchmarks = new Benchmarks(profile.file(console.host()), profile.options(null));
+      Result<Benchmarks.Found> found = benchmarks.find(name.get());
+      return found.value().isEmpty()
+          ? console.report(found.diagnostics())
+          : console.attempt(() -> {
+            Analysis analysis = benchmarks.analyze(found.orElseThrow());
+            List<Analysis.Outcome> outcomes =
+                analysis.trials().stream().map(Analysis.Trial::outcome).toList();
+            Result<Path> written =
+                analysis.isPending() && choice.get().isEmpty() && output.get().isEmpty()
+                    ? null
+                    : Obstacle.result(
+                        "",
+                        () ->
+                            ChosenRun.of(
+                                    analysis,
+                                    choice.get().orElse(Words.of(Analysis.Goal.MINIMUM_GPU_HOURS)))
+                                .write(console.host(), output.get()));
+            BenchmarkSummary summary =
+                new BenchmarkSummary(
+                    analysis,
+                    found.orElseThrow().folder(),
+                    Shell.word(name.get()) + profile.words(),
+                    written == null ? null : written.value().orElse(null));
+            console.print(summary::text, summary::json);
+            Exit exit = console.report(written == null ? List.of() : written.diagnostics());
+            return strict.getAsBoolean()
+                    && !outcomes.stream().allMatch(Analysis.Outcome.SUCCEEDED::equals)
+                ? Exit.REFUSED
+                : exit;
+          });
+    }
+  }
+}

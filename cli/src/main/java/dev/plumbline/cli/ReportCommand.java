@@ -1,0 +1,124 @@
+package dev.plumbline.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.plumbline.audit.AuditReport;
+import dev.plumbline.audit.RunAudit;
+import dev.plumbline.cli.report.BenchmarkPage;
+import dev.plumbline.cli.report.Page;
+import dev.plumbline.cli.report.PlanPage;
+import dev.plumbline.cli.report.RunPage;
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.diagnostics.Result;
+import dev.plumbline.document.Node;
+import dev.plumbline.plan.StoredPlan;
+import dev.plumbline.runner.benchmark.Benchmarks;
+import dev.plumbline.runner.files.AtomicFile;
+import dev.plumbline.runner.files.Host;
+import dev.plumbline.runner.files.Obstacle;
+import dev.plumbline.runner.files.ProfileFile;
+import dev.plumbline.runner.files.RunFiles;
+import dev.plumbline.runner.run.HistoryReader;
+import dev.plumbline.runner.session.Runs;
+import dev.plumbline.runner.store.DiskStore;
+import dev.plumbline.runner.store.Records;
+import dev.plumbline.text.Words;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+
+final class ReportCommand implements Command {
+  private final Syntax syntax =
+      new Syntax("Write one HTML page about a plan, a run or a benchmark. It needs no network.");
+  private final Supplier<Optional<String>> name =
+      syntax.optionalParameter(
+          "WHAT",
+          text -> text,
+          "A saved plan, or a run or benchmark by its file, id or folder. Default: the latest run.");
+  private final Supplier<Optional<Path>> output =
+      syntax.option("-o --output", "FILE", Path::of, "Default: its id with .html, in this folder.");
+  private final BooleanSupplier recordsOnly =
+      syntax.flag("--records-only", "Audit a run without reading its data files.");
+  private final ProfileArguments profile = new ProfileArguments(syntax);
+
+  @Override
+  public Syntax syntax() {
+    return syntax;
+  }
+
+  @Override
+  public Exit run(Console console) {
+    return console.finish(
+        page(console).then(page -> Obstacle.result("", () -> write(console.host(), page))),
+        file -> Words.fill("wrote {}\n", file),
+        file ->
+            Node.Mapping.EMPTY.with("report", console.host().resolve(file).normalize().toString()));
+  }
+
+  /**
+   * An id is first taken for a run's. A run file that has not been submitted stands for its plan.
+   */
+  private Result<Page> page(Console console) {
+    ProfileFile profiles = profile.file(console.host());
+    Benchmarks benchmarks = new Benchmarks(profiles, profile.options(null));
+    Path path = Path.of(name.get().orElse(""));
+    RunFiles files = new RunFiles(profiles, path, null);
+    Optional<Result<StoredPlan>> saved = files.savedPlan();
+    if (saved.isPresent()) {
+      return saved.get().map(PlanPage::of);
+    }
+    boolean isFile = Files.isRegularFile(console.host().resolve(path));
+    boolean isBenchmark = name.get().filter(benchmarks::has).isPresent();
+    Result<Path> run =
+        Obstacle.result("", () -> Runs.find(profiles, profile.options(null), name.get()));
+    if (isBenchmark && (isFile || run.value().isEmpty())) {
+      return benchmarks
+          .find(name.get().orElseThrow())
+          .then(found -> Obstacle.result("", () -> BenchmarkPage.of(benchmarks.analyze(found))));
+    }
+    return isFile && run.value().isEmpty()
+        ? (files.hasLock()
+                ? files.compile(profile.options(null))
+                : RunArguments.compile(files, profile.options(null), console))
+            .map(compiled -> PlanPage.of(StoredPlan.of(compiled.plan())))
+        : run.then(folder -> ofRun(console, folder));
+  }
+
+  /** It may be a copy, or one of DDS's. */
+  private Result<Page> ofRun(Console console, Path folder) {
+    RunAudit.Depth depth =
+        recordsOnly.getAsBoolean() ? RunAudit.Depth.RECORDS : RunAudit.Depth.DATA;
+    return Obstacle.result(
+        "",
+        () -> {
+          StoredPlan stored = Runs.plan(console.host(), folder);
+          AuditReport audit = Obstacle.unless(VerifyCommand.audit(console, folder, depth));
+          return new RunPage(
+                  stored,
+                  new HistoryReader(stored.plan(), new Records(DiskStore.at(folder))).read(),
+                  audit,
+                  depth)
+              .page();
+        });
+  }
+
+  private Path write(Host host, Page page) throws Obstacle {
+    Path file = output.get().orElse(Path.of(page.title() + ".html"));
+    byte[] bytes = page.html().getBytes(UTF_8);
+    try {
+      if (Files.isRegularFile(host.resolve(file))
+          && Files.size(host.resolve(file)) > 0
+          && !file.toString().matches("(?i).*\\.html?")) {
+        throw Obstacle.of(Code.UNWRITABLE, "`{}` exists, and is no page", file)
+            .help("give `-o` a name that ends in `.html`");
+      }
+      AtomicFile.replace(host.resolve(file), sink -> sink.accept(bytes, 0, bytes.length));
+      return file;
+    } catch (IOException failure) {
+      throw Obstacle.unwritable(file, failure);
+    }
+  }
+}

@@ -1,0 +1,155 @@
+package dev.plumbline.cli.report;
+
+import static dev.plumbline.cli.render.Columns.count;
+import static dev.plumbline.cli.render.Columns.grouped;
+
+import dev.plumbline.audit.AuditReport;
+import dev.plumbline.audit.RunAudit;
+import dev.plumbline.cli.render.AuditSummary;
+import dev.plumbline.cli.render.Columns;
+import dev.plumbline.diagnostics.Diagnostic;
+import dev.plumbline.history.History;
+import dev.plumbline.history.Stint;
+import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.plan.StoredPlan;
+import dev.plumbline.state.AttemptManifest;
+import dev.plumbline.state.Failure;
+import dev.plumbline.text.Words;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.DoubleStream;
+
+/** What a run has done, by its records. */
+public record RunPage(StoredPlan stored, History history, AuditReport audit, RunAudit.Depth depth) {
+  private static final int BARS = 90;
+  private static final int MOST_FINDINGS = 100;
+
+  public Page page() {
+    List<Page.Section> sections = new ArrayList<>();
+    if (history.start().isPresent()) {
+      sections.add(
+          new Page.Section(
+              "Shards and attempts",
+              "Submitted at "
+                  + history.start().get().toString().replaceFirst("T(.{8}).*", " $1 UTC")
+                  + ". A job that died in silence lasts until that was noticed.",
+              Timeline.of(history),
+              null));
+    }
+    if (history.stints().stream().anyMatch(stint -> stint.rowsPerSecond() > 0)) {
+      sections.add(
+          new Page.Section(
+              "Throughput",
+              "All jobs together, each at its mean rate. Rows kept from an earlier attempt do not count.",
+              throughput(),
+              null));
+    }
+    if (!history.setbacks().isEmpty()) {
+      sections.add(
+          new Page.Section(
+              "Failures",
+              "",
+              null,
+              Page.Table.of(
+                  "",
+                  List.of("Cause", "Attempts", unit(), "Shards", "The first"),
+                  history.setbacks().stream().map(this::row).toList())));
+    }
+    sections.add(findings());
+    sections.addAll(PlanPage.sections(stored));
+    return new Page(
+        audit.merged() ? "Run, merged" : "Run, not merged",
+        stored.plan().runId().text(),
+        figures(),
+        sections);
+  }
+
+  private List<Page.Figure> figures() {
+    ResolvedPlan plan = stored.plan();
+    long rows =
+        history.stints().stream()
+            .filter(stint -> stint.state() == AttemptManifest.State.SUCCEEDED)
+            .mapToLong(stint -> plan.shards().get(stint.shard()).recordRange().length())
+            .sum();
+    long failed = history.stints().stream().filter(Stint::hasFailed).count();
+    return List.of(
+        new Page.Figure(
+            grouped(rows),
+            "of " + count(plan.invocation().authored().numRecords(), "row") + " finished",
+            false),
+        new Page.Figure(Words.duration(Math.round(history.seconds())), "since submission", false),
+        new Page.Figure(hours(history.nodeHours()), unit() + " used", false),
+        new Page.Figure(
+            hours(history.lostNodeHours()), "lost in " + count(failed, "failed attempt"), false),
+        new Page.Figure(audit.holds() ? "Holds" : "Damaged", "by the audit", !audit.holds()));
+  }
+
+  private Chart throughput() {
+    double[] rates = history.throughput(BARS);
+    Chart chart =
+        Chart.of(
+            Chart.Axis.ofTime(history.seconds()),
+            Chart.Axis.ofNumbers("rows/s", DoubleStream.of(rates).max().orElseThrow(), 0.001),
+            130);
+    double width = history.seconds() / BARS;
+    for (int bar = 0; bar < BARS; bar++) {
+      if (rates[bar] > 0) {
+        chart.box(
+            "generating",
+            bar * width,
+            (bar + 0.85) * width,
+            0,
+            rates[bar],
+            Columns.rounded(rates[bar]) + " rows a second");
+      }
+    }
+    return chart;
+  }
+
+  private List<String> row(History.Setback setback) {
+    Failure first = setback.stints().getFirst().failure();
+    return List.of(
+        setback.cause(),
+        grouped(setback.stints().size()),
+        hours(history.nodeHoursOf(setback.stints().stream())),
+        Words.and(setback.stints().stream().map(Stint::shard).distinct().toList()),
+        first == null
+            ? ""
+            : first.message() + (first.node() == null ? "" : ", on " + first.node()));
+  }
+
+  private Page.Section findings() {
+    List<Diagnostic> all =
+        audit.diagnostics().stream().sorted(Comparator.comparing(each -> !each.isError())).toList();
+    String note =
+        String.join("; ", AuditSummary.text(audit, depth).lines().toList())
+            + (all.size() > MOST_FINDINGS ? "; `plumb verify` lists the findings after these" : "");
+    return new Page.Section(
+        "Audit",
+        note,
+        null,
+        all.isEmpty()
+            ? null
+            : Page.Table.of(
+                "",
+                List.of("Rule", "File", "Finding", "What to do"),
+                all.stream()
+                    .limit(MOST_FINDINGS)
+                    .map(each ->
+                        List.of(
+                            each.code().toString(),
+                            each.location().file().replaceFirst(".*/(shards/)", "$1"),
+                            each.message(),
+                            each.help()))
+                    .toList()));
+  }
+
+  private String unit() {
+    return stored.plan().resolvedGpusPerNode() > 0 ? "GPU-hours" : "node-hours";
+  }
+
+  private String hours(double nodeHours) {
+    return Columns.rounded(nodeHours * Math.max(1, stored.plan().resolvedGpusPerNode()));
+  }
+}

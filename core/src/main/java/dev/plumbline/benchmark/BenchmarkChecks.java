@@ -1,0 +1,82 @@
+package dev.plumbline.benchmark;
+
+import dev.plumbline.config.Benchmark;
+import dev.plumbline.config.Deployment;
+import dev.plumbline.config.RunConfig;
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.shape.Findings;
+import dev.plumbline.shape.Located;
+import dev.plumbline.shape.Place;
+import dev.plumbline.text.Spelling;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The rules of a benchmark file that one value alone cannot break. */
+final class BenchmarkChecks {
+  private BenchmarkChecks() {}
+
+  static void check(Located<Benchmark> file, Located<RunConfig> base, Findings findings) {
+    List<Located<Benchmark.Layout>> layouts =
+        file.items("deployment_cases", Benchmark::deploymentCases);
+    distinct(file.items("concurrency_values", Benchmark::concurrencyValues), findings);
+    distinct(
+        layouts.stream().map(layout -> layout.part("name", Benchmark.Layout::name)).toList(),
+        findings);
+    if (file.value().modelAliases() instanceof Benchmark.Aliases.Listed(List<String> names)) {
+      List<Located<String>> aliases = Located.each(names, file.at("model_aliases"));
+      distinct(aliases, findings);
+      aliases.forEach(alias -> deployed(alias.value(), alias.place(), base, findings));
+    } else if (base.value().deployments().isEmpty()) {
+      findings
+          .report(
+              Code.BENCHMARK_ALIAS,
+              file.at("model_aliases"),
+              "the base run has no deployment whose concurrency could vary")
+          .given(base.at("deployments"))
+          .help("give it one");
+    }
+    layouts.forEach(layout ->
+        layout
+            .value()
+            .deployments()
+            .keySet()
+            .forEach(alias -> deployed(alias, layout.at("deployments", alias), base, findings)));
+    if (file.value().recordPolicy() instanceof Benchmark.RecordPolicy.Adaptive policy
+        && policy.maxRecords() < policy.baseRecords()) {
+      findings
+          .report(
+              Code.RANGE,
+              file.at("record_policy", "max_records"),
+              "`max_records` is {}, which is below the {} of `base_records`",
+              policy.maxRecords(),
+              policy.baseRecords())
+          .given(file.at("record_policy", "base_records"))
+          .help("raise the one, or lower the other");
+    }
+  }
+
+  private static void deployed(
+      String alias, Place place, Located<RunConfig> base, Findings findings) {
+    List<String> known = base.value().deployments().stream().map(Deployment::modelAlias).toList();
+    if (!known.contains(alias)) {
+      findings
+          .report(Code.BENCHMARK_ALIAS, place, "the base run has no deployment of `{}`", alias)
+          .given(base.at("deployments"))
+          .help("{}", known.isEmpty() ? "give it one" : Spelling.suggest(alias, known, "use"));
+    }
+  }
+
+  private static <T> void distinct(List<Located<T>> values, Findings findings) {
+    Map<T, Place> first = new HashMap<>();
+    for (Located<T> each : values) {
+      Place earlier = first.putIfAbsent(each.value(), each.place());
+      if (earlier != null) {
+        findings
+            .report(Code.BENCHMARK_REPEAT, each.place(), "`{}` is given twice", each.value())
+            .beside(earlier, "it is first given here")
+            .help("keep one of them");
+      }
+    }
+  }
+}

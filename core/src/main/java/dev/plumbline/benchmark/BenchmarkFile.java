@@ -1,0 +1,174 @@
+package dev.plumbline.benchmark;
+
+import dev.plumbline.checks.TextChecks;
+import dev.plumbline.compiler.Authored;
+import dev.plumbline.compiler.Compiled;
+import dev.plumbline.config.Benchmark;
+import dev.plumbline.config.RunConfig;
+import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.contracts.Identifier;
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.diagnostics.Diagnostic;
+import dev.plumbline.diagnostics.Location;
+import dev.plumbline.diagnostics.Result;
+import dev.plumbline.diagnostics.Source;
+import dev.plumbline.document.Canonical;
+import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.shape.Findings;
+import dev.plumbline.shape.Loader;
+import dev.plumbline.shape.Located;
+import dev.plumbline.shape.Place;
+import dev.plumbline.shape.Strictness;
+import dev.plumbline.text.Spelling;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+
+/** A benchmark file that holds, with its base run. Each case compiles as any run file does. */
+public record BenchmarkFile(Located<Benchmark> file, Located<RunConfig> base) {
+  /** The cases' plans, in the manifest's order. */
+  public record Plans(Manifest manifest, List<Compiled> cases) {}
+
+  public static boolean looksLikeOne(Source source) {
+    return Loader.authored(source, new Findings()).at("base_run").isWritten();
+  }
+
+  public static Result<BenchmarkFile> read(Source source, Authored.Neighbours neighbours) {
+    Findings findings = new Findings();
+    Place top = Loader.authored(source, findings);
+    if (top.at("invocation").isWritten() && !top.at("base_run").isWritten()) {
+      return Result.refused(
+          Diagnostic.about(
+              source.name(),
+              Code.BENCHMARK_BASE,
+              "this is a run file, and not a benchmark",
+              "write a benchmark file that has it as its `base_run`; `plumb schema benchmark` lists the keys"));
+    }
+    Located<Benchmark> file = Benchmark.SHAPE.read(top, Strictness.AUTHORED, findings);
+    Place root = baseRun(file, neighbours, findings);
+    TextChecks.refuseCredentials(root, findings);
+    Located<RunConfig> base = RunConfig.SHAPE.read(root, Strictness.AUTHORED, findings);
+    BenchmarkChecks.check(file, base, findings);
+    return findings.result(() -> new BenchmarkFile(file, base));
+  }
+
+  /** The base run as a file of its own, which one that is inline is not. */
+  public Source baseSource() {
+    return file.value().baseRun().source() != null
+        ? base.place().source()
+        : new Source("base_run.json", Canonical.PRETTY.bytes(RunDocument.of(base).tree()));
+  }
+
+  /** Moves what is said of {@link #baseSource} to where the person wrote it. */
+  public <T> Result<T> blamingBase(Result<T> result) {
+    return file.value().baseRun().source() != null
+        ? result
+        : new Result<>(
+            result.value(),
+            result.diagnostics().stream()
+                .map(each -> moved(each, baseSource(), Map.of(), ""))
+                .toList());
+  }
+
+  /**
+   * Compiles every case. What all have in common with the base run is not said again.
+   *
+   * @param known the diagnostics of the base run
+   */
+  public Result<Plans> compile(
+      AbsolutePath folder, Function<Source, Result<Compiled>> compiler, List<Diagnostic> known) {
+    Set<String> said =
+        known.stream().map(Diagnostic::message).collect(Collectors.toCollection(HashSet::new));
+    List<Diagnostic> diagnostics = new ArrayList<>();
+    List<Compiled> plans = new ArrayList<>();
+    List<Manifest.Entry> entries = new ArrayList<>();
+    for (Case each : Case.allOf(file, base)) {
+      Source trial = each.trial();
+      Result<Compiled> result = compiler.apply(trial);
+      result.diagnostics().stream()
+          .filter(found -> said.add(found.message()))
+          .forEach(found ->
+              diagnostics.add(
+                  moved(found, trial, each.causes(), "in the case `" + each.id() + "`: ")));
+      result
+          .value()
+          .ifPresent(compiled -> {
+            ResolvedPlan plan = compiled.plan();
+            plans.add(compiled);
+            entries.add(
+                new Manifest.Entry(
+                    new Identifier(Case.shortened(each.id())),
+                    each.concurrency(),
+                    plan.runId(),
+                    plan.nodeCount(),
+                    (long) plan.nodeCount() * plan.resolvedGpusPerNode(),
+                    each.sized()));
+          });
+    }
+    return Result.unlessErrors(
+        diagnostics,
+        () ->
+            new Plans(
+                new Manifest(file.value().name(), folder, file.value().analysis(), entries),
+                plans));
+  }
+
+  /**
+   * Nobody has seen the file that was compiled, so its places become those that its values came
+   * from.
+   */
+  private Diagnostic moved(
+      Diagnostic diagnostic, Source unseen, Map<String, Place> causes, String context) {
+    UnaryOperator<Location> move =
+        location ->
+            location.file().equals(unseen.name())
+                ? new Findings()
+                    .locate(
+                        causes.getOrDefault(
+                            location.path(), Pointers.at(base.place(), location.path())))
+                : location;
+    return new Diagnostic(
+        diagnostic.code(),
+        context + diagnostic.message(),
+        move.apply(diagnostic.location()),
+        diagnostic.help(),
+        diagnostic.related().stream()
+            .map(note -> new Diagnostic.Related(move.apply(note.location()), note.message()))
+            .toList());
+  }
+
+  private static Place baseRun(
+      Located<Benchmark> file, Authored.Neighbours neighbours, Findings findings) {
+    Benchmark.Base base = file.value().baseRun();
+    Place place = file.at("base_run");
+    if ((base.source() == null) == (base.inline() == null)) {
+      findings
+          .report(
+              Code.BENCHMARK_BASE, place, "`base_run` needs exactly one of `source` and `inline`")
+          .given(place)
+          .help("write `base_run: run.yaml`");
+    } else if (base.source() == null) {
+      return place.at("inline");
+    } else if (findings.trusts(place)) {
+      switch (neighbours.open(base.source())) {
+        case Authored.Found(Source source) -> {
+          return Loader.authored(source, findings);
+        }
+        case Authored.Missing(String reason, List<String> siblings) ->
+            findings
+                .report(
+                    Code.BENCHMARK_BASE, place, "`{}` cannot be read: {}", base.source(), reason)
+                .help(
+                    "{}",
+                    Spelling.didYouMean(base.source().lastPart(), siblings)
+                        .orElse("give its path, relative to the benchmark file"));
+      }
+    }
+    return Loader.unread("", findings);
+  }
+}

@@ -1,0 +1,101 @@
+package dev.plumbline.benchmark;
+
+import dev.plumbline.config.Benchmark;
+import dev.plumbline.config.Deployment;
+import dev.plumbline.config.RunConfig;
+import dev.plumbline.contracts.Identifier;
+import dev.plumbline.contracts.Sha256;
+import dev.plumbline.diagnostics.Source;
+import dev.plumbline.document.Canonical;
+import dev.plumbline.document.Node;
+import dev.plumbline.shape.Located;
+import dev.plumbline.shape.Place;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * One trial: a layout at one concurrency.
+ *
+ * @param sized the base run with just those two changed
+ * @param causes for each value that the benchmark file has set, its place there
+ */
+public record Case(
+    String id, int concurrency, long records, RunDocument sized, Map<String, Place> causes) {
+  private static final int HASH_DIGITS = 12;
+
+  /** As DDS orders them. The base run has passed its own checks. */
+  static List<Case> allOf(Located<Benchmark> file, Located<RunConfig> base) {
+    List<String> aliases = base.value().deployments().stream().map(Deployment::modelAlias).toList();
+    List<String> varied =
+        file.value().modelAliases() instanceof Benchmark.Aliases.Listed(List<String> names)
+            ? names
+            : aliases;
+    List<Case> cases = new ArrayList<>();
+    for (Located<Integer> concurrency :
+        file.items("concurrency_values", Benchmark::concurrencyValues)) {
+      for (Located<Benchmark.Layout> layout :
+          file.items("deployment_cases", Benchmark::deploymentCases)) {
+        Map<String, Place> causes = new LinkedHashMap<>();
+        varied.forEach(alias ->
+            causes.put(
+                "/invocation/model_concurrency/" + Pointers.escape(alias), concurrency.place()));
+        for (String alias : layout.value().deployments().keySet()) {
+          for (String key :
+              List.of(
+                  "resources/nodes", "topology/nodes_per_replica", "topology/tensor_parallel")) {
+            causes.put(
+                "/deployments/" + aliases.indexOf(alias) + "/" + key,
+                layout.at("deployments", alias, key.substring(key.indexOf('/') + 1)));
+          }
+        }
+        causes.values().removeIf(place -> !place.isSet());
+        RunDocument sized = RunDocument.of(base);
+        for (Map.Entry<String, Place> cause : causes.entrySet()) {
+          String value = cause.getValue().spelling();
+          sized =
+              sized.with(
+                  cause.getKey(),
+                  cause.getValue().node() instanceof Node.Int number
+                      ? Node.of(number.value().longValue())
+                      : value.equals("auto") ? Node.of(value) : Node.of(Long.parseLong(value)));
+        }
+        cases.add(
+            new Case(
+                layout.value().name() + "-c" + concurrency.value(),
+                concurrency.value(),
+                file.value().recordPolicy().recordsAt(concurrency.value()),
+                sized,
+                causes));
+      }
+    }
+    return cases;
+  }
+
+  /**
+   * Its run file. A retry starts afresh, since an attempt that resumed would measure only a part.
+   */
+  Source trial() {
+    RunDocument run =
+        sized
+            .without("output")
+            .without("array_tasks")
+            .with("/name", Node.of(shortened(sized.text("/name") + "-" + id)))
+            .with("/invocation/num_records", Node.of(records))
+            .with("/invocation/resume", Node.of("never"));
+    return new Source(id + ".json", Canonical.PRETTY.bytes(run.tree()));
+  }
+
+  /** Leaves room for the digits that a run's id adds. */
+  static String shortened(String name) {
+    int longest = Identifier.LONGEST - 1 - HASH_DIGITS;
+    return name.length() <= longest
+        ? name
+        : name.substring(0, longest - 1 - HASH_DIGITS) + "-" + digits(Node.of(name));
+  }
+
+  static String digits(Node content) {
+    return Sha256.of(Canonical.COMPACT, content).hex().substring(0, HASH_DIGITS);
+  }
+}

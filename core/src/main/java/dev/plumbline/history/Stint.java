@@ -1,0 +1,51 @@
+package dev.plumbline.history;
+
+import dev.plumbline.contracts.Timestamp;
+import dev.plumbline.state.AttemptManifest;
+import dev.plumbline.state.Failure;
+import dev.plumbline.state.Progress;
+import java.util.OptionalDouble;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One attempt in time.
+ *
+ * @param started null while its job waits
+ * @param ended the time of its verdict, or else of its last sign of life
+ */
+public record Stint(
+    int shard,
+    long ordinal,
+    AttemptManifest.State state,
+    Timestamp submitted,
+    @Nullable Timestamp started,
+    Timestamp ended,
+    @Nullable Progress progress,
+    @Nullable Failure failure) {
+  public boolean hasFailed() {
+    return state == AttemptManifest.State.FAILED;
+  }
+
+  /** For which it held its nodes. */
+  public double seconds() {
+    return started == null ? 0 : Math.max(0, ended.secondsSince(started));
+  }
+
+  /** From its job's start until the servers and the worker were ready. */
+  public double startUpSeconds() {
+    return started == null || progress == null
+        ? seconds()
+        : Math.max(0, progress.startedAt().secondsSince(started));
+  }
+
+  public double rowsPerSecond() {
+    return progress == null ? 0 : progress.rowsPerSecond();
+  }
+
+  /** Those that the models wrote. Empty if the servers do not count them. */
+  public OptionalDouble tokensPerSecond() {
+    return progress == null || progress.tokens() == 0
+        ? OptionalDouble.empty()
+        : OptionalDouble.of(progress.tokens() / progress.seconds());
+  }
+}

@@ -1,0 +1,15 @@
+package dev.plumbline.state;
+
+import dev.plumbline.contracts.Timestamp;
+import dev.plumbline.shape.Fields;
+
+/** {@code claim.json}: the process that first started as an attempt's job, and when. */
+public record Claim(Author author, Timestamp at) {
+  public static final RecordFormat<Claim> FORMAT = RecordFormat.of("claim", Claim::declare);
+
+  private static Claim declare(Fields<Claim> f) {
+    return new Claim(
+        f.key("author", Author.SHAPE, Claim::author).required(),
+        f.key("at", Timestamp.SHAPE, Claim::at).required());
+  }
+}

@@ -1,0 +1,60 @@
+"""Turns a config builder into the run file that `plumb` reads."""
+
+import json
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+from typing import Any, Protocol
+
+Where = str | os.PathLike[str]
+
+
+class Builder(Protocol):
+    """Data Designer's `DataDesignerConfigBuilder`."""
+
+    def build(self) -> Any: ...
+
+
+@contextmanager
+def run_file(source: Builder | Where, keys: Mapping[str, Any]) -> Iterator[Where]:
+    """A builder's lies in the working folder, since its paths are relative to that, and only while it is needed."""
+    if isinstance(source, str | os.PathLike):
+        if keys:
+            raise TypeError(f"`{next(iter(keys))}` goes with a builder; a run file has its own keys")
+        yield source
+        return
+    text = json.dumps(document(source, dict(keys)), indent=2, default=os.fspath)
+    # The lock lasts, so that the same call stays the same run when a model on the Hub moves on.
+    kept = Path(".plumb-python.lock.json")
+    with NamedTemporaryFile("w", dir=".", prefix=".plumb-", suffix=".json") as file:
+        file.write(text)
+        file.flush()
+        lock = Path(file.name).with_suffix(".lock.json")
+        try:
+            if kept.exists():
+                lock.write_bytes(kept.read_bytes())
+            yield file.name
+        finally:
+            if lock.exists():
+                lock.replace(kept)
+
+
+def document(builder: Builder, keys: dict[str, Any]) -> dict[str, Any]:
+    config = builder.build()
+    if config.seed_config is not None and hasattr(config.seed_config.source, "df"):
+        raise TypeError("a job cannot read a DataFrame in this process: save the seed, and use `LocalFileSeedSource`")
+    name = keys.pop("name", "dataset")
+    invocation = {"dataset_name": name, **keys.pop("invocation", {})}
+    if "num_records" in keys:
+        invocation["num_records"] = keys.pop("num_records")
+    body = config.model_dump(mode="json")
+    seed = (body.get("seed_config") or {}).get("source", {})
+    if seed.get("seed_type") == "local":
+        # Shards need it bound.
+        invocation["input_bindings"] = {
+            "seed_path": os.path.abspath(seed["path"]),
+            **invocation.get("input_bindings", {}),
+        }
+    return {"schema_version": 1, "name": name, "builder": {"inline": body}, "invocation": invocation, **keys}

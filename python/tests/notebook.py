@@ -1,0 +1,34 @@
+"""What a notebook does with the installed wheel. `.ci/package-test` runs it in an empty folder."""
+
+import os
+
+import data_designer.config as dd
+import pandas
+import plumbline
+
+pandas.DataFrame({"topic": ["tides", "dunes", "ice"]}).to_csv("topics.csv", index=False)
+builder = dd.DataDesignerConfigBuilder(model_configs=[])
+builder.with_seed_dataset(dd.LocalFileSeedSource(path="topics.csv"))
+builder.add_column(dd.ExpressionColumnConfig(name="question", expr="Why {{ topic }}?"))
+size = {"num_records": 4, "array_tasks": {"count": 2}, "client": {"cpus": 1}}
+
+typo = plumbline.check(builder, num_records=4, array_task={})
+assert not typo and [(each.path, each.help) for each in typo.diagnostics] == [
+    ("/array_task", "did you mean `array_tasks`?")
+], typo
+assert plumbline.check(builder, **size)
+assert os.listdir() == ["topics.csv"]
+
+result = plumbline.run(builder, **size)
+assert list(pandas.read_parquet(result.files).question) == ["Why tides?", "Why dunes?", "Why ice?", "Why tides?"]
+assert plumbline.plan(builder, **size)["run_id"] == result.id
+assert plumbline.verify(result).details["winners"] == 2
+
+result.files[0].write_bytes(b"")
+assert [each.code for each in plumbline.verify(result).diagnostics] == ["merge-output"]
+try:
+    plumbline.run(builder, num_records=0)
+except plumbline.PlumblineError as error:
+    assert error.diagnostics[0].path == "/invocation/num_records", error
+else:
+    raise AssertionError("a run of no rows was taken")
