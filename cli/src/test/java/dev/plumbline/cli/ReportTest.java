@@ -56,7 +56,7 @@ class ReportTest {
     assertThat(Invocation.of(folder, "report run -o run.html").exit()).isEqualTo(Exit.HOLDS);
     assertThat(folder.resolve("run.html"))
         .content()
-        .contains("Damaged", "merge-output", "shard 1: failed", "lost in 1 failed attempt");
+        .contains("Damaged", "merge-output", "shard 1: failed", "lost, in 1 failed attempt");
   }
 
   @Test

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.plumbline.document.Node;
+import dev.plumbline.launch.Shell;
 import dev.plumbline.runner.files.Json;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -49,9 +50,7 @@ class TutorialTest {
             ".html");
     assertThat(follow("plan.md")).contains("Digest");
     assertThat(follow("running.md")).contains("succeeded");
-    project.shell(
-        "ln -s \"$PLUMB_HOME/plumb\" . && ln -s " + Golden.REPOSITORY.resolve("examples") + " .");
-    assertThat(follow("state.md")).contains("3 of 3 shards won");
+    assertThat(follow("state.md", Golden.REPOSITORY)).contains("3 of 3 shards won");
   }
 
   @Test
@@ -98,13 +97,19 @@ class TutorialTest {
   }
 
   private String follow(String page) throws IOException {
+    return follow(page, folder);
+  }
+
+  private String follow(String page, Path from) throws IOException {
     String commands =
         Pattern.compile("(?s)```sh\n(.*?)```")
             .matcher(Files.readString(Golden.REPOSITORY.resolve("docs/" + page)))
             .results()
             .map(block -> block.group(1))
             .collect(Collectors.joining());
-    String output = project.shell("set -e; exec 2>&1\n" + commands + "echo followed");
+    String output =
+        project.shell(
+            "set -e; exec 2>&1; cd " + Shell.word(from) + "\n" + commands + "echo followed");
     assertThat(output).endsWith("followed");
     return output;
   }

@@ -32,7 +32,7 @@ public record History(ResolvedPlan plan, List<Stint> stints) {
 
   public double nodeHoursOf(Stream<Stint> some) {
     // A job that was declared dead long after it died cannot have outlived its limit.
-    long limit = plan.submission().timeLimit().billedSeconds();
+    double limit = (double) plan.submission().timeLimit().billedSeconds();
     return some.mapToDouble(stint -> Math.min(limit, stint.seconds())).sum()
         * plan.nodeCount()
         / 3600;

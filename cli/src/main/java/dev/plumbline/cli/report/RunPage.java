@@ -78,10 +78,12 @@ public record RunPage(StoredPlan stored, History history, AuditReport audit, Run
             grouped(rows),
             "of " + count(plan.invocation().authored().numRecords(), "row") + " finished",
             false),
-        new Page.Figure(Words.duration(Math.round(history.seconds())), "since submission", false),
+        new Page.Figure(Words.duration(Math.round(history.seconds())), "to its last record", false),
         new Page.Figure(hours(history.nodeHours()), unit() + " used", false),
         new Page.Figure(
-            hours(history.lostNodeHours()), "lost in " + count(failed, "failed attempt"), false),
+            hours(history.lostNodeHours()),
+            "of them lost, in " + count(failed, "failed attempt"),
+            false),
         new Page.Figure(audit.holds() ? "Holds" : "Damaged", "by the audit", !audit.holds()));
   }
 

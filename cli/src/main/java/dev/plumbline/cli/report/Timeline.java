@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 /** Each shard's attempts in time. In a large run, neighbouring shards share a lane. */
 final class Timeline {
   private static final int MOST_LANES = 200;
-  private static final int MOST_NAMES = 12;
+  private static final int MOST_NAMES = 10;
 
   /** Later ones are drawn over earlier ones, so that no failure is hidden. */
   private enum Phase {
