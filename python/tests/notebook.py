@@ -12,7 +12,7 @@ builder.with_seed_dataset(dd.LocalFileSeedSource(path="topics.csv"))
 builder.add_column(dd.ExpressionColumnConfig(name="question", expr="Why {{ topic }}?"))
 size = {"num_records": 4, "array_tasks": {"count": 2}, "client": {"cpus": 1}}
 
-typo = plumbline.check(builder, num_records=4, array_task={})
+typo = plumbline.check(builder, num_records=3, array_task={})
 assert not typo and [(each.path, each.help) for each in typo.diagnostics] == [
     ("/array_task", "did you mean `array_tasks`?")
 ], typo

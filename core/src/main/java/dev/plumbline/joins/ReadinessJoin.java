@@ -18,7 +18,10 @@ import java.util.List;
 public final class ReadinessJoin {
   private ReadinessJoin() {}
 
-  /** For the first snapshot; {@link Transitions#ofReadiness} holds each later one to it. */
+  /**
+   * For the first snapshot; {@link dev.plumbline.state.Transitions#ofReadiness} holds each later
+   * one to it.
+   */
   public static Result<AttemptReadiness> join(
       StoredPlan plan, Recorded<AttemptManifest> attempt, Recorded<AttemptReadiness> first) {
     Disagreements found = new Disagreements();

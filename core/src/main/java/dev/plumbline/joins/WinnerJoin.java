@@ -31,7 +31,8 @@ public final class WinnerJoin {
    * files are there as listed.
    *
    * @param attempts all the shard's attempts, oldest first, with a verdict in place of its attempt
-   * @param files what was found at the candidate's {@link CandidateOutputManifest#filePaths}
+   * @param files what was found at the candidate's {@link
+   *     dev.plumbline.state.CandidateOutputManifest#filePaths}
    */
   public static Result<VerifiedWinner> verify(
       StoredPlan plan,
