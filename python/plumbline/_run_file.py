@@ -1,5 +1,6 @@
 """Turns a config builder into the run file that `plumb` reads."""
 
+import hashlib
 import json
 import os
 from collections.abc import Iterator, Mapping
@@ -27,7 +28,7 @@ def run_file(source: Builder | Where, keys: Mapping[str, Any]) -> Iterator[Where
         return
     text = json.dumps(document(source, dict(keys)), indent=2, default=os.fspath)
     # The lock lasts, so that the same call stays the same run when a model on the Hub moves on.
-    kept = Path(".plumb-python.lock.json")
+    kept = Path(".plumb/locks", hashlib.sha256(text.encode()).hexdigest() + ".json")
     with NamedTemporaryFile("w", dir=".", prefix=".plumb-", suffix=".json") as file:
         file.write(text)
         file.flush()
@@ -38,6 +39,7 @@ def run_file(source: Builder | Where, keys: Mapping[str, Any]) -> Iterator[Where
             yield file.name
         finally:
             if lock.exists():
+                kept.parent.mkdir(parents=True, exist_ok=True)
                 lock.replace(kept)
 
 
@@ -50,6 +52,9 @@ def document(builder: Builder, keys: dict[str, Any]) -> dict[str, Any]:
     if "num_records" in keys:
         invocation["num_records"] = keys.pop("num_records")
     body = config.model_dump(mode="json")
+    # A builder starts with Data Designer's default models, whose keys the run would otherwise need.
+    mentions = json.dumps([{**body, "model_configs": []}, invocation, keys], default=os.fspath)
+    body["model_configs"] = [each for each in body["model_configs"] or [] if json.dumps(each["alias"]) in mentions]
     seed = (body.get("seed_config") or {}).get("source", {})
     if seed.get("seed_type") == "local":
         # Shards need it bound.

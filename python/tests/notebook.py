@@ -7,7 +7,7 @@ import pandas
 import plumbline
 
 pandas.DataFrame({"topic": ["tides", "dunes", "ice"]}).to_csv("topics.csv", index=False)
-builder = dd.DataDesignerConfigBuilder(model_configs=[])
+builder = dd.DataDesignerConfigBuilder(model_configs=[dd.ModelConfig(alias="unused", model="any", provider="nvidia")])
 builder.with_seed_dataset(dd.LocalFileSeedSource(path="topics.csv"))
 builder.add_column(dd.ExpressionColumnConfig(name="question", expr="Why {{ topic }}?"))
 size = {"num_records": 4, "array_tasks": {"count": 2}, "client": {"cpus": 1}}

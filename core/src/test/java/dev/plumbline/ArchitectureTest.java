@@ -45,6 +45,7 @@ class ArchitectureTest {
           "state",
           "joins",
           "audit",
+          "journal",
           "launch",
           "reconcile",
           "history",

@@ -4,11 +4,13 @@ import dev.plumbline.benchmark.Analysis;
 import dev.plumbline.benchmark.BenchmarkFile;
 import dev.plumbline.cli.render.BenchmarkSummary;
 import dev.plumbline.compiler.Compiled;
+import dev.plumbline.diagnostics.Code;
 import dev.plumbline.diagnostics.Result;
 import dev.plumbline.launch.Shell;
 import dev.plumbline.plan.StoredPlan;
 import dev.plumbline.runner.benchmark.Benchmarks;
 import dev.plumbline.runner.benchmark.ChosenRun;
+import dev.plumbline.runner.files.Host;
 import dev.plumbline.runner.files.Obstacle;
 import dev.plumbline.runner.session.Admission;
 import dev.plumbline.text.Words;
@@ -62,9 +64,7 @@ final class BenchmarkCommands {
                     Shell.word(file.get()) + profile.words(),
                     null);
             console.print(summary::text, summary::json);
-            return wasLeftAlone
-                    && summary.analysis().trials().stream()
-                        .noneMatch(trial -> trial.outcome() == Analysis.Outcome.FAILED)
+            return wasLeftAlone && !summary.analysis().has(Analysis.Outcome.FAILED)
                 ? Exit.HOLDS
                 : Exit.REFUSED;
           });
@@ -81,7 +81,8 @@ final class BenchmarkCommands {
                 console,
                 Obstacle.unless(admission.open(Admission.Match.SAME_WORK)).run(),
                 profile.isAmbient());
-        follower.resume();
+        follower.introduce("case " + (followers.size() + 1) + " of " + cases.size());
+        follower.session().resume();
         // Two cases on one machine would measure each other.
         if (!(follower.session().isLocal() ? follower.awaitEnd() : follower.awaitPlaceInQueue())) {
           return false;
@@ -133,32 +134,39 @@ final class BenchmarkCommands {
       return found.value().isEmpty()
           ? console.report(found.diagnostics())
           : console.attempt(() -> {
+            console.hold(found.diagnostics());
             Analysis analysis = benchmarks.analyze(found.orElseThrow());
-            List<Analysis.Outcome> outcomes =
-                analysis.trials().stream().map(Analysis.Trial::outcome).toList();
-            Result<Path> written =
-                analysis.isPending() && choice.get().isEmpty() && output.get().isEmpty()
-                    ? null
-                    : Obstacle.result(
-                        "",
-                        () ->
-                            ChosenRun.of(
-                                    analysis,
-                                    choice.get().orElse(Words.of(Analysis.Goal.MINIMUM_GPU_HOURS)))
-                                .write(console.host(), output.get()));
+            Result<Optional<Path>> written =
+                Obstacle.result("", () -> write(analysis, console.host()));
             BenchmarkSummary summary =
                 new BenchmarkSummary(
                     analysis,
                     found.orElseThrow().folder(),
                     Shell.word(name.get()) + profile.words(),
-                    written == null ? null : written.value().orElse(null));
-            console.print(summary::text, summary::json);
-            Exit exit = console.report(written == null ? List.of() : written.diagnostics());
+                    written.value().flatMap(file -> file).orElse(null));
+            console.print(
+                written.value().isPresent() ? summary::text : summary::figures, summary::json);
+            Exit exit = console.report(written.diagnostics());
             return strict.getAsBoolean()
-                    && !outcomes.stream().allMatch(Analysis.Outcome.SUCCEEDED::equals)
+                    && (!analysis.isOver() || analysis.has(Analysis.Outcome.FAILED))
                 ? Exit.REFUSED
                 : exit;
           });
+    }
+
+    /** The best of some cases is no answer, unless a person asks for just that. */
+    private Optional<Path> write(Analysis analysis, Host host) throws Obstacle {
+      if (analysis.isOver() || choice.get().isPresent()) {
+        return Optional.of(
+            ChosenRun.of(analysis, choice.get().orElse(Words.of(Analysis.Goal.MINIMUM_GPU_HOURS)))
+                .write(host, output.get()));
+      }
+      if (output.get().isPresent()) {
+        throw Obstacle.of(
+                Code.BENCHMARK_CHOICE, "no run file is written, since not every case is over")
+            .help("let them finish, or `--choose` among those that have");
+      }
+      return Optional.empty();
     }
   }
 }

@@ -7,14 +7,12 @@ import dev.plumbline.launch.Shell;
 import dev.plumbline.plan.Selection;
 import dev.plumbline.reconcile.RunState;
 import dev.plumbline.reconcile.Situation;
-import dev.plumbline.reconcile.Standing;
 import dev.plumbline.runner.files.Obstacle;
 import dev.plumbline.runner.process.Interrupt;
 import dev.plumbline.runner.run.Reconciler;
 import dev.plumbline.runner.run.Run;
 import dev.plumbline.runner.session.RunLogs;
 import dev.plumbline.runner.session.Session;
-import dev.plumbline.state.Decision;
 import dev.plumbline.text.Words;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -28,13 +26,13 @@ import java.util.function.Predicate;
 final class Follower {
   private static final Duration SUBMISSION_PATIENCE = Duration.ofMinutes(15);
   private static final Duration FOR_EVER = Duration.ofDays(10_000);
-  private static final Duration CANCELLATION_PATIENCE = Duration.ofMinutes(1);
 
   private final Console console;
   private final Session session;
   private final String handle;
   private final Instant start = Instant.now();
-  private final AtomicReference<String> activity = new AtomicReference<>("plumb: submitting");
+  private String speaker = "plumb: ";
+  private final AtomicReference<String> activity = new AtomicReference<>("submitting");
 
   /** {@code isFoundById} if later commands look in the run's workspace by themselves. */
   Follower(Console console, Run run, boolean isFoundById) {
@@ -50,26 +48,17 @@ final class Follower {
                 folder.startsWith(here) && !folder.equals(here) ? here.relativize(folder) : folder);
   }
 
+  /** For one run of several, whose progress would else look like the last one's. */
+  void introduce(String name) {
+    speaker = "plumb: " + name + ": ";
+  }
+
   Session session() {
     return session;
   }
 
   String handle() {
     return handle;
-  }
-
-  /** Lifts a cancellation and gives failed shards a fresh budget, where there are such. */
-  void resume() throws Obstacle {
-    Situation situation = session.lookAtRecords();
-    if (situation.state() != RunState.SUCCEEDED) {
-      Session.requireSecrets(console.host(), situation.plan());
-      if (situation.ledger().isCancelled()
-          || situation.ledger().refusal().isPresent()
-          || situation.standings().stream()
-              .anyMatch(each -> each == Standing.FAILED || each == Standing.CANCELLED)) {
-        session.reconciler().order(new Decision.Continue(List.of()));
-      }
-    }
   }
 
   /** Returns once the run can be left alone. */
@@ -80,24 +69,26 @@ final class Follower {
       throw Obstacle.of(
               Code.UNAVAILABLE,
               "the run is not yet safely in the queue: {}",
-              String.valueOf(activity.get()).replaceFirst("^plumb: ", ""))
+              String.valueOf(activity.get()))
           .help("nothing is lost; go on with `plumb retry {}`", handle);
     }
-    session
-        .reconciler()
-        .unwatched()
-        .filter(_ -> !situation.state().isOver())
-        .ifPresent(reason ->
-            console.hold(
-                List.of(
-                    Diagnostic.about(
-                        "",
-                        Code.RUN_UNWATCHED,
-                        Words.fill("nothing will retry or merge this run by itself. {}", reason),
-                        Words.fill(
-                            "keep `plumb retry --wait {}` running, or give the profile an `image_build` that Slurm takes",
-                            handle)))));
+    warnIfUnwatched(situation);
     return show(situation);
+  }
+
+  private void warnIfUnwatched(Situation situation) throws Obstacle {
+    Optional<String> reason = session.reconciler().unwatched();
+    if (reason.isPresent() && !situation.state().isOver()) {
+      console.hold(
+          List.of(
+              Diagnostic.about(
+                  "",
+                  Code.RUN_UNWATCHED,
+                  Words.fill("nothing will retry or merge this run by itself. {}", reason.get()),
+                  Words.fill(
+                      "keep `plumb retry --wait {}` running, or give the profile an `image_build` that Slurm takes",
+                      handle))));
+    }
   }
 
   /** Returns when the run is over. */
@@ -119,37 +110,29 @@ final class Follower {
     boolean isOver =
         until(situation -> situation.state().isOver(), !session.isLocal(), FOR_EVER).isPresent();
     if (!isOver && session.isLocal()) {
-      stop();
+      session.cancel();
     }
     return isOver;
   }
 
   /** For one run of many. The watchers of runs that had no job yet could fill the queue. */
   boolean awaitPlaceInQueue() throws Obstacle {
-    return until(
-                situation -> situation.state().isOver() || !situation.liveTasks().isEmpty(),
-                false,
-                FOR_EVER)
-            .isPresent()
-        && until(session.reconciler()::canLeave, true, FOR_EVER).isPresent();
+    if (until(
+            situation -> situation.state().isOver() || !situation.liveTasks().isEmpty(),
+            false,
+            FOR_EVER)
+        .isEmpty()) {
+      return false;
+    }
+    Optional<Situation> left = until(session.reconciler()::canLeave, true, FOR_EVER);
+    if (left.isPresent()) {
+      warnIfUnwatched(left.get());
+    }
+    return left.isPresent();
   }
 
   Exit cancel() throws Obstacle {
-    return show(stop());
-  }
-
-  private Situation stop() throws Obstacle {
-    if (session.lookAtRecords().state() != RunState.SUCCEEDED) {
-      session.reconciler().order(new Decision.Cancel());
-    }
-    Instant deadline = Instant.now().plus(CANCELLATION_PATIENCE);
-    Situation situation = session.reconciler().reconcile(false);
-    while (!(situation.state().isOver() && situation.liveTasks().isEmpty())
-        && Instant.now().isBefore(deadline)) {
-      Interrupt.sleep(pause().dividedBy(2));
-      situation = session.reconciler().reconcile(false);
-    }
-    return situation;
+    return show(session.cancel());
   }
 
   /** A scheduler that does not answer leaves what the records say. */
@@ -202,7 +185,7 @@ final class Follower {
       return Obstacle.unless(
           Ticker.showing(
               console,
-              activity::get,
+              () -> speaker + activity.get(),
               () ->
                   Obstacle.result(
                       "",
@@ -222,13 +205,13 @@ final class Follower {
   private Optional<Situation> step(Reconciler reconciler, boolean wantsWatcher) throws Obstacle {
     try {
       Situation situation = reconciler.reconcile(wantsWatcher);
-      activity.set("plumb: " + RunSummary.line(situation));
+      activity.set(RunSummary.line(situation));
       return Optional.of(situation);
     } catch (Obstacle obstacle) {
       if (!obstacle.mayPass()) {
         throw obstacle;
       }
-      activity.set("plumb: waiting, since " + obstacle.reason());
+      activity.set("waiting, since " + obstacle.reason());
       return Optional.empty();
     }
   }

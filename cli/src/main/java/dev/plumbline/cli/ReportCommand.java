@@ -115,7 +115,7 @@ final class ReportCommand implements Command {
         throw Obstacle.of(Code.UNWRITABLE, "`{}` exists, and is no page", file)
             .help("give `-o` a name that ends in `.html`");
       }
-      AtomicFile.replace(host.resolve(file), sink -> sink.accept(bytes, 0, bytes.length));
+      AtomicFile.replace(host.resolve(file), bytes);
       return file;
     } catch (IOException failure) {
       throw Obstacle.unwritable(file, failure);

@@ -1,8 +1,8 @@
 package dev.plumbline.cli;
 
+import dev.plumbline.journal.Decision;
 import dev.plumbline.reconcile.Standing;
 import dev.plumbline.runner.session.Session;
-import dev.plumbline.state.Decision;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
@@ -29,7 +29,7 @@ final class RetryCommand implements Command {
         follower -> {
           Session session = follower.session();
           if (shard.get().isEmpty()) {
-            follower.resume();
+            follower.session().resume();
           } else {
             int index = shard.get().get();
             List<Standing> standings = session.lookAtRecords().standings();

@@ -74,7 +74,7 @@ final class SubmitCommand implements Command {
         if (!console.json()) {
           console.note("this run exists, and goes on from where it is; `--new` would start a copy");
         }
-        follower.resume();
+        follower.session().resume();
       }
       return waits ? follower.accompany() : follower.launch();
     });

@@ -2,6 +2,7 @@ package dev.plumbline.cli;
 
 import dev.plumbline.text.Words;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
@@ -49,13 +50,20 @@ final class Ticker {
 
   private static void tick(Console console, Supplier<String> progress, Semaphore done) {
     boolean inPlace = console.terminal().interactive();
+    Instant start = Instant.now();
     String erase = "";
     try {
       for (Duration wait = QUIET_START;
           !done.tryAcquire(wait.toMillis(), TimeUnit.MILLISECONDS);
           wait = inPlace ? ON_A_TERMINAL : IN_A_LOG) {
         erase = inPlace ? CLEAR_LINE : "";
-        console.write(erase + progress.get() + (inPlace ? "" : "\n"));
+        console.write(
+            erase
+                + progress.get()
+                + " ("
+                + Words.duration(Duration.between(start, Instant.now()).toSeconds())
+                + ")"
+                + (inPlace ? "" : "\n"));
       }
     } catch (InterruptedException _) {
       Thread.currentThread().interrupt();

@@ -9,15 +9,20 @@ import dev.plumbline.cli.report.RunPage;
 import dev.plumbline.compiler.PlanReader;
 import dev.plumbline.contracts.Timestamp;
 import dev.plumbline.diagnostics.Source;
+import dev.plumbline.document.Canonical;
+import dev.plumbline.document.Node;
 import dev.plumbline.history.History;
 import dev.plumbline.history.Stint;
+import dev.plumbline.journal.Failure;
+import dev.plumbline.journal.Progress;
+import dev.plumbline.plan.MemoryBudget;
+import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.plan.StoredPlan;
 import dev.plumbline.state.AttemptManifest;
-import dev.plumbline.state.Failure;
-import dev.plumbline.state.Progress;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -67,6 +72,34 @@ class ReportTest {
     assertThat(history.lostNodeHours()).isEqualTo(1);
     assertThat(DoubleStream.of(history.throughput(7)).sum() * history.seconds() / 7)
         .isCloseTo(3 * 1200, within(1e-6));
+  }
+
+  @Test
+  void memoryOfAGpuIsShownInItsParts() throws IOException {
+    ResolvedPlan plan = plan(2).plan();
+    List<MemoryBudget> budgets =
+        List.of(
+            new MemoryBudget.Estimate(
+                MemoryBudget.Verdict.FITS, 81_920, 73_728, 30_720, 2048, 1024, 8192),
+            new MemoryBudget.Unknown("it has no config"));
+    Node tree =
+        ((Node.Mapping) ResolvedPlan.SHAPE.write(plan))
+            .with("memory_budgets", Node.of(budgets, MemoryBudget.SHAPE::write));
+    Files.write(folder.resolve("plan.json"), Canonical.PRETTY.bytes(tree));
+    assertThat(Invocation.of(folder, "report plan.json -o memory.html").exit())
+        .isEqualTo(Exit.HOLDS);
+    assertThat(
+            Files.copy(
+                folder.resolve("memory.html"),
+                Files.createDirectories(PAGES).resolve("memory.html"),
+                StandardCopyOption.REPLACE_EXISTING))
+        .content()
+        .containsSubsequence(
+            "weights: 30 GiB",
+            "overhead: 2 GiB",
+            "KV cache: 40 GiB",
+            "not claimed: 8 GiB",
+            ">unknown<");
   }
 
   @Test

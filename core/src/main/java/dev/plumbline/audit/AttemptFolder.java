@@ -38,7 +38,6 @@ record AttemptFolder(
     @Nullable Recorded<ClientResult> result,
     @Nullable Recorded<CandidateOutputManifest> candidate) {
 
-  private static final String ATTEMPT = "attempt.json";
   private static final String VERDICT = RunFolder.VERDICT;
 
   /** A shard's attempts, oldest first. {@code winning} is the one that its winner names. */
@@ -86,16 +85,16 @@ record AttemptFolder(
     Optional<List<String>> names = inspector.list(folder, true);
     Reader reader = new Reader(inspector, folder, names.orElse(List.of()), shard, id);
     boolean isStarted = names.isEmpty() || !names.get().isEmpty() || !isLast;
-    if (isStarted && names.isPresent() && !reader.has(ATTEMPT)) {
+    if (isStarted && names.isPresent() && !reader.has(RunFolder.ATTEMPT)) {
       inspector.report(
           Code.ATTEMPT_SEQUENCE,
-          folder.resolve(ATTEMPT),
+          folder.resolve(RunFolder.ATTEMPT),
           "the file is missing, though {}",
           isLast ? "its folder has others" : "a later attempt follows");
     }
 
     Recorded<AttemptManifest> own =
-        reader.record(AttemptManifest.FORMAT, ATTEMPT, false, AttemptManifest::key);
+        reader.record(AttemptManifest.FORMAT, RunFolder.ATTEMPT, false, AttemptManifest::key);
     Recorded<AttemptManifest> verdict =
         reader.record(AttemptManifest.FORMAT, VERDICT, false, AttemptManifest::key);
     if (verdict != null) {
@@ -110,14 +109,14 @@ record AttemptFolder(
             : names.isPresent() && id.equals(winning);
     return new AttemptFolder(
         ordinal,
-        folder.resolve(reader.has(VERDICT) ? VERDICT : ATTEMPT),
+        folder.resolve(reader.has(VERDICT) ? VERDICT : RunFolder.ATTEMPT),
         isStarted,
         attempt,
-        reader.record(AttemptReadiness.FORMAT, "readiness.json", false, AttemptReadiness::key),
-        reader.has("scheduler.json")
-            ? inspector.required(SchedulerObservation.FORMAT, folder.resolve("scheduler.json"))
+        reader.record(AttemptReadiness.FORMAT, RunFolder.READINESS, false, AttemptReadiness::key),
+        reader.has(RunFolder.OBSERVATION)
+            ? inspector.required(SchedulerObservation.FORMAT, folder.resolve(RunFolder.OBSERVATION))
             : null,
-        reader.record(ClientResult.FORMAT, "client-result.json", isCommitted, ClientResult::key),
+        reader.record(ClientResult.FORMAT, RunFolder.CLIENT_RESULT, isCommitted, ClientResult::key),
         reader.record(
             CandidateOutputManifest.FORMAT,
             RunFolder.CANDIDATE,

@@ -26,7 +26,7 @@ public record AuditReport(
     List<AbsolutePath> outside) {
   /** The findings of one shard, or of the run as a whole if {@code shard} is null. */
   public record Part(@Nullable ShardId shard, List<Diagnostic> diagnostics) {
-    public boolean isDamaged() {
+    boolean isDamaged() {
       return diagnostics.stream().anyMatch(Diagnostic::isError);
     }
   }

@@ -41,7 +41,7 @@ public record Proofs(RunView view, StoredPlan plan) {
     Inspector inspector = new Inspector(view);
     RelativePath folder = RunFolder.of(id);
     Recorded<ShardManifest> shard =
-        inspector.required(ShardManifest.FORMAT, folder.resolve("shard.json"));
+        inspector.required(ShardManifest.FORMAT, folder.resolve(RunFolder.SHARD));
     Inspector.Slot<ShardWinner> published =
         inspector.optional(ShardWinner.FORMAT, folder.resolve(RunFolder.WINNER));
     List<AttemptFolder> folders = AttemptFolder.readAll(inspector, id, null);
@@ -77,13 +77,14 @@ public record Proofs(RunView view, StoredPlan plan) {
   public Result<ShardSet> shards() {
     Inspector inspector = new Inspector(view);
     Recorded<RunManifest> run =
-        inspector.required(RunManifest.FORMAT, new RelativePath(RunAudit.RUN));
+        inspector.required(RunManifest.FORMAT, new RelativePath(RunFolder.RUN));
     List<Recorded<ShardManifest>> shards =
         plan.plan().shards().stream()
             .flatMap(shard ->
                 Stream.ofNullable(
                     inspector.required(
-                        ShardManifest.FORMAT, RunFolder.of(shard.shardId()).resolve("shard.json"))))
+                        ShardManifest.FORMAT,
+                        RunFolder.of(shard.shardId()).resolve(RunFolder.SHARD))))
             .toList();
     return inspector
         .found()

@@ -45,9 +45,6 @@ public final class RunAudit {
     DATA
   }
 
-  /** The file whose presence makes a run exist. */
-  public static final String RUN = "run.json";
-
   /** An authored file can grow this much in its normal form, with aliases expanded. */
   private static final int MOST_INPUT_BYTES = 4 * Limits.EXPANDED_TEXT;
 
@@ -55,14 +52,15 @@ public final class RunAudit {
   private final Depth depth;
   private final @Nullable JoinRules rules;
   private final @Nullable RunManifest run;
-  private final List<Journal.Entry<CollectionPlan, CollectionStatus>> merges;
-  private final List<Journal.Entry<RetryPlan, RetryStatus>> retries;
+  private final List<NumberedFolders.Entry<CollectionPlan, CollectionStatus>> merges;
+  private final List<NumberedFolders.Entry<RetryPlan, RetryStatus>> retries;
   private final List<ShardId> shards;
 
   private RunAudit(RunView view, Depth depth) {
     this.inspector = new Inspector(view);
     this.depth = depth;
-    Recorded<RunManifest> manifest = inspector.required(RunManifest.FORMAT, new RelativePath(RUN));
+    Recorded<RunManifest> manifest =
+        inspector.required(RunManifest.FORMAT, new RelativePath(RunFolder.RUN));
     StoredPlan plan = readPlan(inspector, manifest);
     this.rules = plan == null ? null : new JoinRules(plan, inspector.found());
     this.run = manifest == null ? null : manifest.value();
@@ -71,8 +69,8 @@ public final class RunAudit {
     }
     // These are read before the winners and attempts that they cite, in case the run is still
     // going.
-    this.merges = Journal.MERGES.read(inspector, rules);
-    this.retries = Journal.RETRIES.read(inspector, rules);
+    this.merges = NumberedFolders.MERGES.read(inspector, rules);
+    this.retries = NumberedFolders.RETRIES.read(inspector, rules);
     this.shards = listShards(inspector, plan);
   }
 
@@ -97,7 +95,7 @@ public final class RunAudit {
     }
     if (rules != null && !shards.isEmpty()) {
       RetryAudit audit = new RetryAudit(inspector, rules.plan().plan(), reports);
-      for (Journal.Entry<RetryPlan, RetryStatus> retry : retries) {
+      for (NumberedFolders.Entry<RetryPlan, RetryStatus> retry : retries) {
         if (retry.plan() != null) {
           audit.check(retry.plan(), retry.status());
         }
@@ -215,7 +213,7 @@ public final class RunAudit {
         .noneMatch(status -> status.result() != null && status.result().path().isBelow(usual))) {
       audit.unclaimed(statuses.stream().map(CollectionStatus::id).collect(Collectors.toSet()));
     }
-    for (Journal.Entry<CollectionPlan, CollectionStatus> merge : merges) {
+    for (NumberedFolders.Entry<CollectionPlan, CollectionStatus> merge : merges) {
       Recorded<CollectionPlan> plan = merge.plan();
       Recorded<CollectionStatus> status = merge.status();
       if (plan != null && !reports.isEmpty()) {

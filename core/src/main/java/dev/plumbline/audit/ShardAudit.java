@@ -94,7 +94,7 @@ final class ShardAudit {
 
   private @Nullable ShardManifest manifest(@Nullable RunManifest run) {
     Recorded<ShardManifest> shard =
-        inspector.required(ShardManifest.FORMAT, folder.resolve("shard.json"));
+        inspector.required(ShardManifest.FORMAT, folder.resolve(RunFolder.SHARD));
     if (shard != null) {
       inspector.inFolder(shard, "shard_id", shard.value().shardId(), id);
     }

@@ -1,9 +1,8 @@
 package dev.plumbline.benchmark;
 
 import dev.plumbline.config.Benchmark;
-import dev.plumbline.contracts.TimeLimit;
-import dev.plumbline.document.Node;
 import dev.plumbline.history.Stint;
+import dev.plumbline.reconcile.RetryPolicy;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -11,12 +10,16 @@ import org.jspecify.annotations.Nullable;
 
 /** What each case of a benchmark would need for the target, and which are worth choosing. */
 public record Analysis(Manifest manifest, List<Trial> trials) {
-  /** How a case's run has fared. {@code winner} is the attempt that measures it. */
-  public record Trial(Manifest.Entry entry, Outcome outcome, @Nullable Stint winner) {
-    /** Empty unless it has made all its rows in one go. */
+  /** How a case's run has fared. {@code last} is its latest attempt. */
+  public record Trial(Manifest.Entry entry, Outcome outcome, @Nullable Stint last) {
+    /** Empty if it kept rows of another attempt, or told of none. */
     public Optional<Stint> measured() {
-      return Optional.ofNullable(winner)
-          .filter(stint -> stint.progress() != null && stint.progress().kept() == 0);
+      return Optional.ofNullable(last)
+          .filter(_ -> outcome == Outcome.SUCCEEDED)
+          .filter(stint ->
+              stint.progress() != null
+                  && stint.progress().kept() == 0
+                  && stint.progress().hasAdvanced());
     }
   }
 
@@ -66,23 +69,31 @@ public record Analysis(Manifest manifest, List<Trial> trials) {
   /** Empty if it was not measured, or if its start alone takes a whole job's time. */
   public Optional<Need> need(Trial trial) {
     Benchmark.Target target = manifest.target();
+    double working =
+        (double)
+            (target.jobTime().seconds() - RetryPolicy.secondsToWindUp(target.jobTime().seconds()));
     return trial
         .measured()
-        .filter(stint -> stint.startUpSeconds() < target.jobTime().seconds())
+        .filter(stint -> stint.startUpSeconds() < working)
         .map(stint -> {
           double generating = target.records() / stint.rowsPerSecond();
           long jobs =
               Math.clamp(
-                  (long)
-                      Math.ceil(generating / (target.jobTime().seconds() - stint.startUpSeconds())),
+                  (long) Math.ceil(generating / (working - stint.startUpSeconds())),
                   1,
                   target.records());
           return new Need(trial.entry, jobs, (jobs * stint.startUpSeconds() + generating) / 3600);
         });
   }
 
-  public boolean isPending() {
-    return trials.stream().anyMatch(trial -> trial.outcome == Outcome.PENDING);
+  /** Whether every case has had its turn. */
+  public boolean isOver() {
+    return trials.stream()
+        .allMatch(trial -> trial.outcome == Outcome.SUCCEEDED || trial.outcome == Outcome.FAILED);
+  }
+
+  public boolean has(Outcome outcome) {
+    return trials.stream().anyMatch(trial -> trial.outcome == outcome);
   }
 
   public List<Need> needs() {
@@ -102,28 +113,8 @@ public record Analysis(Manifest manifest, List<Trial> trials) {
     return needs().stream().min(goal.order());
   }
 
-  /**
-   * The run file for the target. Its jobs have no time to spare, so one that is cut short keeps its
-   * rows.
-   */
+  /** The run file for the target. */
   public RunDocument run(Need need) {
-    RunDocument sized = need.entry.sized();
-    return sized
-        .with("/invocation/num_records", Node.of(manifest.target().records()))
-        .with(
-            "/invocation/resume",
-            Node.of(sized.text("/invocation/resume").equals("always") ? "always" : "if_possible"))
-        .with("/array_tasks", tasks(sized, need.jobs))
-        .with(
-            "/submission/time_limit",
-            Node.of(TimeLimit.withDays(manifest.target().jobTime().seconds())));
-  }
-
-  private static Node tasks(RunDocument base, long jobs) {
-    Node.Mapping tasks = Node.Mapping.EMPTY.with("count", Node.of(jobs)).with("split", "even");
-    String most = base.text("/array_tasks/max_concurrent");
-    return most.isEmpty()
-        ? tasks
-        : tasks.with("max_concurrent", Node.of(Math.min(jobs, Long.parseLong(most))));
+    return need.entry.sized().scaledTo(manifest.target(), need.jobs);
   }
 }

@@ -1,5 +1,6 @@
 package dev.plumbline.benchmark;
 
+import dev.plumbline.checks.Repeats;
 import dev.plumbline.config.Benchmark;
 import dev.plumbline.config.Deployment;
 import dev.plumbline.config.RunConfig;
@@ -8,9 +9,7 @@ import dev.plumbline.shape.Findings;
 import dev.plumbline.shape.Located;
 import dev.plumbline.shape.Place;
 import dev.plumbline.text.Spelling;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 
 /** The rules of a benchmark file that one value alone cannot break. */
 final class BenchmarkChecks {
@@ -19,13 +18,14 @@ final class BenchmarkChecks {
   static void check(Located<Benchmark> file, Located<RunConfig> base, Findings findings) {
     List<Located<Benchmark.Layout>> layouts =
         file.items("deployment_cases", Benchmark::deploymentCases);
-    distinct(file.items("concurrency_values", Benchmark::concurrencyValues), findings);
+    distinct("the value", file.items("concurrency_values", Benchmark::concurrencyValues), findings);
     distinct(
+        "the name",
         layouts.stream().map(layout -> layout.part("name", Benchmark.Layout::name)).toList(),
         findings);
     if (file.value().modelAliases() instanceof Benchmark.Aliases.Listed(List<String> names)) {
       List<Located<String>> aliases = Located.each(names, file.at("model_aliases"));
-      distinct(aliases, findings);
+      distinct("the alias", aliases, findings);
       aliases.forEach(alias -> deployed(alias.value(), alias.place(), base, findings));
     } else if (base.value().deployments().isEmpty()) {
       findings
@@ -67,16 +67,8 @@ final class BenchmarkChecks {
     }
   }
 
-  private static <T> void distinct(List<Located<T>> values, Findings findings) {
-    Map<T, Place> first = new HashMap<>();
-    for (Located<T> each : values) {
-      Place earlier = first.putIfAbsent(each.value(), each.place());
-      if (earlier != null) {
-        findings
-            .report(Code.BENCHMARK_REPEAT, each.place(), "`{}` is given twice", each.value())
-            .beside(earlier, "it is first given here")
-            .help("keep one of them");
-      }
-    }
+  private static <T> void distinct(String what, List<Located<T>> values, Findings findings) {
+    Repeats repeats = new Repeats(Code.BENCHMARK_REPEAT, what, "keep one of them", findings);
+    values.forEach(each -> repeats.see(String.valueOf(each.value()), each.place()));
   }
 }

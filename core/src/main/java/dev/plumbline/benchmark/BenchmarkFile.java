@@ -1,18 +1,18 @@
 package dev.plumbline.benchmark;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import dev.plumbline.checks.TextChecks;
 import dev.plumbline.compiler.Authored;
 import dev.plumbline.compiler.Compiled;
 import dev.plumbline.config.Benchmark;
 import dev.plumbline.config.RunConfig;
 import dev.plumbline.contracts.AbsolutePath;
-import dev.plumbline.contracts.Identifier;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.diagnostics.Diagnostic;
 import dev.plumbline.diagnostics.Location;
 import dev.plumbline.diagnostics.Result;
 import dev.plumbline.diagnostics.Source;
-import dev.plumbline.document.Canonical;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.shape.Findings;
 import dev.plumbline.shape.Loader;
@@ -21,13 +21,15 @@ import dev.plumbline.shape.Place;
 import dev.plumbline.shape.Strictness;
 import dev.plumbline.text.Spelling;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A benchmark file that holds, with its base run. Each case compiles as any run file does. */
 public record BenchmarkFile(Located<Benchmark> file, Located<RunConfig> base) {
@@ -35,7 +37,12 @@ public record BenchmarkFile(Located<Benchmark> file, Located<RunConfig> base) {
   public record Plans(Manifest manifest, List<Compiled> cases) {}
 
   public static boolean looksLikeOne(Source source) {
-    return Loader.authored(source, new Findings()).at("base_run").isWritten();
+    // Every run file is asked, and few have the word. UTF-16 has a zero beside each of its letters.
+    if (!new String(source.bytes(), ISO_8859_1).replace("\0", "").contains("base_run")) {
+      return false;
+    }
+    Place top = Loader.authored(source, new Findings());
+    return top.at("base_run").isWritten() && !top.at("invocation").isWritten();
   }
 
   public static Result<BenchmarkFile> read(Source source, Authored.Neighbours neighbours) {
@@ -61,7 +68,7 @@ public record BenchmarkFile(Located<Benchmark> file, Located<RunConfig> base) {
   public Source baseSource() {
     return file.value().baseRun().source() != null
         ? base.place().source()
-        : new Source("base_run.json", Canonical.PRETTY.bytes(RunDocument.of(base).tree()));
+        : RunDocument.of(base).as("base_run.json");
   }
 
   /** Moves what is said of {@link #baseSource} to where the person wrote it. */
@@ -71,7 +78,7 @@ public record BenchmarkFile(Located<Benchmark> file, Located<RunConfig> base) {
         : new Result<>(
             result.value(),
             result.diagnostics().stream()
-                .map(each -> moved(each, baseSource(), Map.of(), ""))
+                .map(each -> moved(each, baseSource(), Map.of()))
                 .toList());
   }
 
@@ -82,19 +89,29 @@ public record BenchmarkFile(Located<Benchmark> file, Located<RunConfig> base) {
    */
   public Result<Plans> compile(
       AbsolutePath folder, Function<Source, Result<Compiled>> compiler, List<Diagnostic> known) {
-    Set<String> said =
-        known.stream().map(Diagnostic::message).collect(Collectors.toCollection(HashSet::new));
-    List<Diagnostic> diagnostics = new ArrayList<>();
+    Set<String> ofBase = known.stream().map(Diagnostic::message).collect(Collectors.toSet());
+    Map<List<Object>, Diagnostic> diagnostics = new LinkedHashMap<>();
     List<Compiled> plans = new ArrayList<>();
     List<Manifest.Entry> entries = new ArrayList<>();
     for (Case each : Case.allOf(file, base)) {
       Source trial = each.trial();
       Result<Compiled> result = compiler.apply(trial);
-      result.diagnostics().stream()
-          .filter(found -> said.add(found.message()))
-          .forEach(found ->
-              diagnostics.add(
-                  moved(found, trial, each.causes(), "in the case `" + each.id() + "`: ")));
+      Stream<Diagnostic> own =
+          result.diagnostics().stream()
+              .filter(found -> !ofBase.contains(found.message()))
+              .map(found -> moved(found, trial, each.causes()));
+      for (Diagnostic found :
+          Stream.concat(own, result.value().stream().flatMap(_ -> atFullSize(each, compiler)))
+              .toList()) {
+        diagnostics.putIfAbsent(
+            List.of(found.message(), found.location().file(), found.location().path()),
+            new Diagnostic(
+                found.code(),
+                "in the case `" + each.id() + "`: " + found.message(),
+                found.location(),
+                found.help(),
+                found.related()));
+      }
       result
           .value()
           .ifPresent(compiled -> {
@@ -102,7 +119,7 @@ public record BenchmarkFile(Located<Benchmark> file, Located<RunConfig> base) {
             plans.add(compiled);
             entries.add(
                 new Manifest.Entry(
-                    new Identifier(Case.shortened(each.id())),
+                    RunDocument.fitting(each.id()),
                     each.concurrency(),
                     plan.runId(),
                     plan.nodeCount(),
@@ -111,7 +128,7 @@ public record BenchmarkFile(Located<Benchmark> file, Located<RunConfig> base) {
           });
     }
     return Result.unlessErrors(
-        diagnostics,
+        List.copyOf(diagnostics.values()),
         () ->
             new Plans(
                 new Manifest(file.value().name(), folder, file.value().analysis(), entries),
@@ -119,22 +136,43 @@ public record BenchmarkFile(Located<Benchmark> file, Located<RunConfig> base) {
   }
 
   /**
+   * What would stop the run that the case leads to. It is better known before the case is paid for.
+   */
+  private Stream<Diagnostic> atFullSize(Case each, Function<Source, Result<Compiled>> compiler) {
+    Benchmark.Target target = file.value().analysis();
+    Source full = each.sized().scaledTo(target, Math.min(2, target.records())).as("sized.json");
+    Map<String, Place> causes = new HashMap<>(each.causes());
+    causes.put("/submission/time_limit", file.at("analysis", "target_runtime"));
+    causes.put("/invocation/num_records", file.at("analysis", "target_total_records"));
+    causes.put("/array_tasks/count", file.at("analysis"));
+    return compiler.apply(full).diagnostics().stream()
+        .filter(Diagnostic::isError)
+        .map(found -> moved(found, full, causes))
+        .map(found ->
+            new Diagnostic(
+                Code.BENCHMARK_TARGET,
+                "the target, in several jobs, would be refused: " + found.message(),
+                found.location(),
+                found.help(),
+                found.related()));
+  }
+
+  /**
    * Nobody has seen the file that was compiled, so its places become those that its values came
    * from.
    */
-  private Diagnostic moved(
-      Diagnostic diagnostic, Source unseen, Map<String, Place> causes, String context) {
+  private Diagnostic moved(Diagnostic diagnostic, Source unseen, Map<String, Place> causes) {
     UnaryOperator<Location> move =
         location ->
             location.file().equals(unseen.name())
                 ? new Findings()
                     .locate(
                         causes.getOrDefault(
-                            location.path(), Pointers.at(base.place(), location.path())))
+                            location.path(), base.place().following(location.path())))
                 : location;
     return new Diagnostic(
         diagnostic.code(),
-        context + diagnostic.message(),
+        diagnostic.message(),
         move.apply(diagnostic.location()),
         diagnostic.help(),
         diagnostic.related().stream()

@@ -1,12 +1,11 @@
 package dev.plumbline.benchmark;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.plumbline.config.Benchmark;
 import dev.plumbline.config.Deployment;
 import dev.plumbline.config.RunConfig;
-import dev.plumbline.contracts.Identifier;
-import dev.plumbline.contracts.Sha256;
 import dev.plumbline.diagnostics.Source;
-import dev.plumbline.document.Canonical;
 import dev.plumbline.document.Node;
 import dev.plumbline.shape.Located;
 import dev.plumbline.shape.Place;
@@ -23,7 +22,6 @@ import java.util.Map;
  */
 public record Case(
     String id, int concurrency, long records, RunDocument sized, Map<String, Place> causes) {
-  private static final int HASH_DIGITS = 12;
 
   /** As DDS orders them. The base run has passed its own checks. */
   static List<Case> allOf(Located<Benchmark> file, Located<RunConfig> base) {
@@ -40,7 +38,7 @@ public record Case(
         Map<String, Place> causes = new LinkedHashMap<>();
         varied.forEach(alias ->
             causes.put(
-                "/invocation/model_concurrency/" + Pointers.escape(alias), concurrency.place()));
+                "/invocation/model_concurrency/" + Place.escape(alias), concurrency.place()));
         for (String alias : layout.value().deployments().keySet()) {
           for (String key :
               List.of(
@@ -53,13 +51,13 @@ public record Case(
         causes.values().removeIf(place -> !place.isSet());
         RunDocument sized = RunDocument.of(base);
         for (Map.Entry<String, Place> cause : causes.entrySet()) {
-          String value = cause.getValue().spelling();
+          Node value = requireNonNull(cause.getValue().node());
           sized =
               sized.with(
                   cause.getKey(),
-                  cause.getValue().node() instanceof Node.Int number
+                  value instanceof Node.Int number
                       ? Node.of(number.value().longValue())
-                      : value.equals("auto") ? Node.of(value) : Node.of(Long.parseLong(value)));
+                      : Node.of(cause.getValue().spelling()));
         }
         cases.add(
             new Case(
@@ -77,25 +75,12 @@ public record Case(
    * Its run file. A retry starts afresh, since an attempt that resumed would measure only a part.
    */
   Source trial() {
-    RunDocument run =
-        sized
-            .without("output")
-            .without("array_tasks")
-            .with("/name", Node.of(shortened(sized.text("/name") + "-" + id)))
-            .with("/invocation/num_records", Node.of(records))
-            .with("/invocation/resume", Node.of("never"));
-    return new Source(id + ".json", Canonical.PRETTY.bytes(run.tree()));
-  }
-
-  /** Leaves room for the digits that a run's id adds. */
-  static String shortened(String name) {
-    int longest = Identifier.LONGEST - 1 - HASH_DIGITS;
-    return name.length() <= longest
-        ? name
-        : name.substring(0, longest - 1 - HASH_DIGITS) + "-" + digits(Node.of(name));
-  }
-
-  static String digits(Node content) {
-    return Sha256.of(Canonical.COMPACT, content).hex().substring(0, HASH_DIGITS);
+    return sized
+        .without("output")
+        .without("array_tasks")
+        .renamed(id)
+        .with("/invocation/num_records", Node.of(records))
+        .with("/invocation/resume", Node.of("never"))
+        .as(id + ".json");
   }
 }

@@ -4,6 +4,8 @@ import dev.plumbline.config.Benchmark;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.Identifier;
 import dev.plumbline.contracts.RunId;
+import dev.plumbline.contracts.Sha256;
+import dev.plumbline.document.Canonical;
 import dev.plumbline.shape.Fields;
 import dev.plumbline.shape.Shape;
 import dev.plumbline.shape.Shapes;
@@ -37,9 +39,9 @@ public record Manifest(
 
   /** The same cases for the same target are the same benchmark. */
   public String id() {
-    return Case.shortened(name.text())
-        + "-"
-        + Case.digits(Shapes.object(Manifest::declare).write(this));
+    return RunId.of(
+            name.text(), Sha256.of(Canonical.COMPACT, Shapes.object(Manifest::declare).write(this)))
+        .text();
   }
 
   private static Manifest declare(Fields<Manifest> f) {

@@ -1,9 +1,16 @@
 package dev.plumbline.benchmark;
 
+import dev.plumbline.config.Benchmark;
+import dev.plumbline.config.Model;
 import dev.plumbline.config.RunConfig;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.AuthoredPath;
+import dev.plumbline.contracts.Identifier;
+import dev.plumbline.contracts.RunId;
+import dev.plumbline.contracts.Sha256;
+import dev.plumbline.contracts.TimeLimit;
 import dev.plumbline.diagnostics.Source;
+import dev.plumbline.document.Canonical;
 import dev.plumbline.document.Node;
 import dev.plumbline.shape.Located;
 import dev.plumbline.shape.Place;
@@ -36,7 +43,7 @@ public record RunDocument(Node.Mapping tree) {
 
   /** {@code pointer} is a JSON Pointer. The objects on its way are made where they are missing. */
   RunDocument with(String pointer, Node value) {
-    return new RunDocument((Node.Mapping) with(tree, Pointers.steps(pointer), value));
+    return new RunDocument((Node.Mapping) with(tree, Place.steps(pointer), value));
   }
 
   RunDocument without(String key) {
@@ -44,19 +51,59 @@ public record RunDocument(Node.Mapping tree) {
   }
 
   String text(String pointer) {
-    return Pointers.at(Place.root(Source.of("", ""), tree), pointer).spelling();
+    return Place.root(Source.of("", ""), tree).following(pointer).spelling();
+  }
+
+  /** Its jobs have no time to spare, so one that is cut short keeps its rows. */
+  RunDocument scaledTo(Benchmark.Target target, long jobs) {
+    Node.Mapping tasks = Node.Mapping.EMPTY.with("count", Node.of(jobs)).with("split", "even");
+    String most = text("/array_tasks/max_concurrent");
+    return renamed("sized")
+        .with("/invocation/num_records", Node.of(target.records()))
+        .with(
+            "/invocation/resume",
+            Node.of(text("/invocation/resume").equals("always") ? "always" : "if_possible"))
+        .with(
+            "/array_tasks",
+            most.isEmpty()
+                ? tasks
+                : tasks.with("max_concurrent", Node.of(Math.min(jobs, Long.parseLong(most)))))
+        .with("/submission/time_limit", Node.of(TimeLimit.withDays(target.jobTime().seconds())));
+  }
+
+  /** So that it is not taken for an edit of the base run. */
+  RunDocument renamed(String ending) {
+    return with("/name", Node.of(fitting(text("/name") + "-" + ending).text()));
+  }
+
+  /** One that is too long is cut, and stays distinct. */
+  static Identifier fitting(String name) {
+    return new Identifier(
+        name.length() <= Identifier.LONGEST
+            ? name
+            : RunId.of(name, Sha256.of(Canonical.COMPACT, Node.of(name))).text());
+  }
+
+  Source as(String file) {
+    return new Source(file, Canonical.PRETTY.bytes(tree));
   }
 
   /** For a file that is to lie elsewhere than in the folder that its paths are relative to. */
   public RunDocument movedFrom(AbsolutePath folder) {
     RunDocument moved = this;
-    Stream<String> models =
-        IntStream.iterate(0, d -> !text("/deployments/" + d + "/model").isEmpty(), d -> d + 1)
-            .mapToObj(d -> "/deployments/" + d + "/model")
-            .filter(pointer -> text(pointer).startsWith("./"));
-    for (String pointer : Stream.concat(PATHS.stream(), models).toList()) {
+    List<String> pointers = new ArrayList<>(PATHS);
+    for (int d = 0; !text("/deployments/" + d + "/model").isEmpty(); d++) {
+      // These two may also be names, on the Hub and on PATH.
+      Stream.of("/deployments/" + d + "/model")
+          .filter(model -> new Model(text(model)).path().isPresent())
+          .forEach(pointers::add);
+      Stream.of("/deployments/" + d + "/server/command/0")
+          .filter(program -> text(program).contains("/"))
+          .forEach(pointers::add);
+    }
+    for (String pointer : pointers) {
       String path = text(pointer);
-      if (!path.isEmpty() && !path.startsWith("/")) {
+      if (!path.isEmpty() && AuthoredPath.FORMAT.accepts(path)) {
         moved =
             moved.with(
                 pointer, Node.of(new AuthoredPath(path).resolve(folder).orElseThrow().text()));

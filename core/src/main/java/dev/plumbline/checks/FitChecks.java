@@ -157,7 +157,7 @@ record FitChecks(Intent intent, Conditions conditions, int index, Findings findi
     if (own == null || fit.vllm().overridesConfig()) {
       return;
     }
-    Optional<Located<String>> asked = ServerArguments.valueOf(Vllm.CONTEXT, deployment());
+    Optional<Located<String>> asked = ExtraArguments.valueOf(Vllm.CONTEXT, deployment());
     if (asked.isPresent() && fit.vllm().context().orElse(0L) > own) {
       findings
           .report(
@@ -236,7 +236,7 @@ record FitChecks(Intent intent, Conditions conditions, int index, Findings findi
             code == Code.TP_DIVIDES_MODEL ? Place.nowhere() : intent.profile().at("gpu_memory"),
             "this is each GPU's memory")
         .showing(
-            ServerArguments.valueOf(Vllm.UTILIZATION, deployment())
+            ExtraArguments.valueOf(Vllm.UTILIZATION, deployment())
                 .filter(_ -> code != Code.TP_DIVIDES_MODEL)
                 .map(Located::place)
                 .orElseGet(Place::nowhere),
@@ -254,7 +254,7 @@ record FitChecks(Intent intent, Conditions conditions, int index, Findings findi
   }
 
   private Place contextOrSize() {
-    return ServerArguments.valueOf(Vllm.CONTEXT, deployment())
+    return ExtraArguments.valueOf(Vllm.CONTEXT, deployment())
         .map(Located::place)
         .orElseGet(this::size);
   }

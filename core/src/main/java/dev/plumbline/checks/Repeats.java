@@ -7,7 +7,7 @@ import java.util.HashMap;
 import java.util.Map;
 
 /** Finds names that are used more than once. */
-final class Repeats {
+public final class Repeats {
   private final Map<String, Place> first = new HashMap<>();
   private final Code code;
   private final String what;
@@ -15,14 +15,14 @@ final class Repeats {
   private final Findings findings;
 
   /** {@code what} is a noun, such as "the alias". */
-  Repeats(Code code, String what, String help, Findings findings) {
+  public Repeats(Code code, String what, String help, Findings findings) {
     this.code = code;
     this.what = what;
     this.help = help;
     this.findings = findings;
   }
 
-  void see(String name, Place place) {
+  public void see(String name, Place place) {
     Place earlier = first.putIfAbsent(name, place);
     if (earlier != null) {
       findings

@@ -83,7 +83,7 @@ final class ServerChecks {
           .help(
               "write `organisation/model` with any `revision` as a key of its own, or start a path with `/` or `./`");
     }
-    ServerArguments.valueOf("--revision", located)
+    ExtraArguments.valueOf("--revision", located)
         .filter(_ -> deployment.revision() != null)
         .ifPresent(argument ->
             findings
@@ -231,7 +231,7 @@ final class ServerChecks {
   }
 
   private static void llamaArguments(Located<Deployment> deployment, Findings findings) {
-    for (Located<String> item : ServerArguments.of(deployment)) {
+    for (Located<String> item : ExtraArguments.of(deployment)) {
       String flag = Server.flagOf(item.value());
       if (flag.startsWith("-") && !flag.equals(Characters.firstWord(flag))) {
         findings

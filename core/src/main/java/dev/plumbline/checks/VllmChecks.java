@@ -37,7 +37,7 @@ final class VllmChecks {
       environment(deployment, findings);
       if (deployment.value().server().type() == ServerType.VLLM
           && findings.trusts(deployment.at("server", "type"))) {
-        arguments(ServerArguments.of(deployment), findings);
+        arguments(ExtraArguments.of(deployment), findings);
         memory(deployment, findings);
         Place model = models.get(deployment.value().modelAlias());
         if (model != null) {
@@ -53,7 +53,7 @@ final class VllmChecks {
       return BigDecimal.ZERO;
     }
     return BigDecimal.valueOf(
-        ServerArguments.valueOf(Vllm.UTILIZATION, deployment)
+        ExtraArguments.valueOf(Vllm.UTILIZATION, deployment)
             .map(value -> Vllm.share(value.value()).orElse(0.0))
             .orElse(DEFAULT_MEMORY_SHARE));
   }
@@ -146,7 +146,7 @@ final class VllmChecks {
   }
 
   private static void memory(Located<Deployment> deployment, Findings findings) {
-    ServerArguments.valueOf(Vllm.UTILIZATION, deployment)
+    ExtraArguments.valueOf(Vllm.UTILIZATION, deployment)
         .filter(value -> Vllm.share(value.value()).isEmpty())
         .ifPresent(value ->
             findings
@@ -159,7 +159,7 @@ final class VllmChecks {
   }
 
   private static void context(Located<Deployment> deployment, Place maxTokens, Findings findings) {
-    Located<String> length = ServerArguments.valueOf(Vllm.CONTEXT, deployment).orElse(null);
+    Located<String> length = ExtraArguments.valueOf(Vllm.CONTEXT, deployment).orElse(null);
     if (length == null) {
       return;
     }

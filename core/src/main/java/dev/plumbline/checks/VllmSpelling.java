@@ -35,7 +35,7 @@ final class VllmSpelling {
   private VllmSpelling() {}
 
   static void check(Located<Deployment> deployment, Findings findings) {
-    for (Located<String> item : ServerArguments.of(deployment)) {
+    for (Located<String> item : ExtraArguments.of(deployment)) {
       String flag = Server.flagOf(item.value()).replaceFirst("^--no-", "--");
       // vLLM takes the start of an option for the whole.
       if (flag.startsWith("--") && COMMON.stream().noneMatch(known -> known.startsWith(flag))) {
@@ -50,7 +50,7 @@ final class VllmSpelling {
                     .help("did you mean `{}`?", meant));
       }
     }
-    ServerArguments.valueOf("--dtype", deployment)
+    ExtraArguments.valueOf("--dtype", deployment)
         .filter(type -> !DTYPES.contains(type.value()))
         .ifPresent(type ->
             findings

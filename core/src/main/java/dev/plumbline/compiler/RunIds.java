@@ -11,7 +11,6 @@ import dev.plumbline.resolve.Assembly;
 /** Derives a run's id from its content, so that the same input is the same run. */
 final class RunIds {
   private static final RunId FIXED = new RunId("run");
-  private static final int DIGITS = 12;
 
   private RunIds() {}
 
@@ -29,8 +28,6 @@ final class RunIds {
   }
 
   static RunId derive(Identifier name, Assembly assembly) {
-    String prefix =
-        name.text().substring(0, Math.min(name.text().length(), Identifier.LONGEST - DIGITS - 1));
-    return new RunId(prefix + "-" + work(assembly.plan(FIXED)).hex().substring(0, DIGITS));
+    return RunId.of(name.text(), work(assembly.plan(FIXED)));
   }
 }

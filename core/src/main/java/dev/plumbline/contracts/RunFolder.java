@@ -4,9 +4,18 @@ import java.util.Optional;
 
 /** Where things lie in one run's folder. */
 public record RunFolder(AbsolutePath root) {
+  /** The file whose presence makes a run exist. */
+  public static final String RUN = "run.json";
+
   public static final String PLAN = "resolved-plan.json";
   public static final String SHARDS = "shards";
+  public static final String SHARD = "shard.json";
+  public static final String INPUT_PARTITION = "input-partition.json";
   public static final String ATTEMPTS = "attempts";
+  public static final String ATTEMPT = "attempt.json";
+  public static final String READINESS = "readiness.json";
+  public static final String OBSERVATION = "scheduler.json";
+  public static final String CLIENT_RESULT = "client-result.json";
   public static final String WINNER = "winner.json";
   public static final String VERDICT = "verdict.json";
   public static final String CANDIDATE = "output-manifest.json";
@@ -64,7 +73,7 @@ public record RunFolder(AbsolutePath root) {
   }
 
   public AbsolutePath inputPartition(ShardId shard) {
-    return inShard(shard, "input-partition.json");
+    return inShard(shard, INPUT_PARTITION);
   }
 
   public AbsolutePath winner(ShardId shard) {

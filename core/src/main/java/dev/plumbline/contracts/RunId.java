@@ -1,13 +1,33 @@
 package dev.plumbline.contracts;
 
 import dev.plumbline.shape.Shape;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Names a run, and its folder in the workspace. */
 public record RunId(String text) {
   public static final Shape<RunId> SHAPE = Identifier.FORMAT.as(RunId::new, RunId::text);
 
+  private static final int DIGITS = 12;
+  private static final Pattern DERIVED =
+      Pattern.compile("(.+)-[0-9a-f]{" + DIGITS + "}(?:-[0-9]+)?");
+
   public RunId {
     Identifier.FORMAT.require(text);
+  }
+
+  /** A name, cut to leave room, and the first digits of the digest of what it names. */
+  public static RunId of(String name, Sha256 content) {
+    return new RunId(
+        name.substring(0, Math.min(name.length(), Identifier.LONGEST - DIGITS - 1))
+            + "-"
+            + content.hex().substring(0, DIGITS));
+  }
+
+  /** The name in an id that {@link #of} has made, or that of a numbered copy. */
+  public static Optional<String> nameIn(String id) {
+    return Optional.of(DERIVED.matcher(id)).filter(Matcher::matches).map(parts -> parts.group(1));
   }
 
   @Override

@@ -1,6 +1,5 @@
 package dev.plumbline.history;
 
-import dev.plumbline.contracts.ResumeMode;
 import dev.plumbline.contracts.Timestamp;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.text.Words;
@@ -9,7 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import java.util.stream.DoubleStream;
 
 /** All attempts of a run, by shard and then by ordinal. */
 public record History(ResolvedPlan plan, List<Stint> stints) {
@@ -17,25 +16,30 @@ public record History(ResolvedPlan plan, List<Stint> stints) {
   public record Setback(String cause, List<Stint> stints) {}
 
   public double nodeHours() {
-    return nodeHoursOf(stints.stream());
+    return nodeHours(stints.stream().mapToDouble(this::held));
   }
 
-  /** Of failed attempts, unless their rows are kept for the next. */
   public double lostNodeHours() {
-    boolean resumes = plan.invocation().authored().resume() != ResumeMode.NEVER;
-    return nodeHoursOf(
-        stints.stream()
-            .filter(stint ->
-                stint.hasFailed()
-                    && !(resumes && stint.progress() != null && stint.progress().hasAdvanced())));
+    return lostNodeHours(stints.stream().filter(Stint::hasFailed).toList());
   }
 
-  public double nodeHoursOf(Stream<Stint> some) {
-    // A job that was declared dead long after it died cannot have outlived its limit.
-    double limit = (double) plan.submission().timeLimit().billedSeconds();
-    return some.mapToDouble(stint -> Math.min(limit, stint.seconds())).sum()
-        * plan.nodeCount()
-        / 3600;
+  /** Of these failed attempts. Where batches are kept, only the time after the last one is lost. */
+  public double lostNodeHours(List<Stint> failed) {
+    return nodeHours(
+        failed.stream()
+            .mapToDouble(stint ->
+                plan.resumes() && stint.progress() != null && stint.progress().hasAdvanced()
+                    ? Math.max(0, held(stint) - stint.startUpSeconds() - stint.progress().seconds())
+                    : held(stint)));
+  }
+
+  /** A job that was declared dead long after it died cannot have outlived its limit. */
+  private double held(Stint stint) {
+    return Math.min((double) plan.submission().timeLimit().billedSeconds(), stint.seconds());
+  }
+
+  private double nodeHours(DoubleStream seconds) {
+    return seconds.sum() * plan.nodeCount() / 3600;
   }
 
   public Optional<Timestamp> start() {

@@ -1,9 +1,9 @@
 package dev.plumbline.history;
 
 import dev.plumbline.contracts.Timestamp;
+import dev.plumbline.journal.Failure;
+import dev.plumbline.journal.Progress;
 import dev.plumbline.state.AttemptManifest;
-import dev.plumbline.state.Failure;
-import dev.plumbline.state.Progress;
 import java.util.OptionalDouble;
 import org.jspecify.annotations.Nullable;
 

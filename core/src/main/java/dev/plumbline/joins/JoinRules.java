@@ -77,11 +77,11 @@ public record JoinRules(StoredPlan plan, Disagreements found) {
       @Nullable ShardManifest shard,
       List<Recorded<AttemptManifest>> attempts,
       Disagreements found) {
-    History.sequence(shard, attempts, found);
+    AttemptSequence.sequence(shard, attempts, found);
   }
 
   public static void latest(
       long highestOrdinal, Recorded<ShardWinner> winner, Disagreements found) {
-    History.latest(highestOrdinal, winner, found);
+    AttemptSequence.latest(highestOrdinal, winner, found);
   }
 }

@@ -43,9 +43,9 @@ public final class WinnerJoin {
     Disagreements found = new Disagreements();
     records(plan, chain, found)
         .ifPresent(planned -> ShardJoin.shard(plan, null, planned, shard, found));
-    attempts.forEach(attempt -> History.sameShard(plan, shard.value(), attempt, found));
-    History.sequence(shard.value(), attempts, found);
-    History.latest(attempts.size(), chain.winner(), found);
+    attempts.forEach(attempt -> AttemptSequence.sameShard(plan, shard.value(), attempt, found));
+    AttemptSequence.sequence(shard.value(), attempts, found);
+    AttemptSequence.latest(attempts.size(), chain.winner(), found);
     if (!attempts.isEmpty()) {
       // The chain's own copy of the attempt may have been overtaken by a verdict.
       found

@@ -40,7 +40,7 @@ public record BatchScripts(StoredPlan stored) {
   /** Makes one attempt at one shard. Its argument is the number of the submission. */
   public String job() {
     ResolvedPlan plan = stored.plan();
-    if (isLocal()) {
+    if (plan.isLocal()) {
       return script(Map.of(), "job \"$@\"");
     }
     Profile profile = plan.selectedProfile().profile();
@@ -68,7 +68,7 @@ public record BatchScripts(StoredPlan stored) {
   /** Looks after the run while nobody else does: it retries, submits the next wave, and merges. */
   public String watcher() {
     ResolvedPlan plan = stored.plan();
-    if (isLocal()) {
+    if (plan.isLocal()) {
       return script(Map.of(), "watch");
     }
     JobOptions options = plan.submission().options();
@@ -149,9 +149,5 @@ public record BatchScripts(StoredPlan stored) {
         .append(call)
         .append('\n')
         .toString();
-  }
-
-  private boolean isLocal() {
-    return stored.plan().selectedProfile().profile().scheduler().isLocal();
   }
 }

@@ -10,10 +10,12 @@ import dev.plumbline.config.Scheduler;
 import dev.plumbline.config.Submission;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.ArtifactReference;
+import dev.plumbline.contracts.ResumeMode;
 import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.contracts.RunId;
 import dev.plumbline.contracts.Sha256;
 import dev.plumbline.contracts.ShardId;
+import dev.plumbline.contracts.Workspace;
 import dev.plumbline.document.Canonical;
 import dev.plumbline.document.LazyList;
 import dev.plumbline.lock.Distribution;
@@ -77,7 +79,21 @@ public record ResolvedPlan(
   }
 
   public RunFolder folder() {
-    return selectedProfile.profile().workspace().run(runId);
+    return workspace().run(runId);
+  }
+
+  public Workspace workspace() {
+    return selectedProfile.profile().workspace();
+  }
+
+  /** Whether its jobs are processes of the machine that submits it. */
+  public boolean isLocal() {
+    return selectedProfile.profile().scheduler().isLocal();
+  }
+
+  /** Whether a retry keeps the batches that are finished. */
+  public boolean resumes() {
+    return invocation.authored().resume() != ResumeMode.NEVER;
   }
 
   public Optional<PlannedShard> shard(ShardId id) {

@@ -1,7 +1,7 @@
 package dev.plumbline.reconcile;
 
-import dev.plumbline.state.Decision;
-import dev.plumbline.state.Failure;
+import dev.plumbline.journal.Decision;
+import dev.plumbline.journal.Failure;
 import dev.plumbline.state.Job;
 import dev.plumbline.state.SchedulerObservation;
 import java.util.List;

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.plumbline.contracts.Timestamp;
 import dev.plumbline.document.LazyList;
-import dev.plumbline.state.Decision;
-import dev.plumbline.state.Outcome;
+import dev.plumbline.journal.Decision;
+import dev.plumbline.journal.Outcome;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
@@ -97,7 +97,7 @@ public final class Ledger {
   }
 
   /** The entries since a person last continued the run. */
-  public List<Logged> recent() {
+  List<Logged> recent() {
     return journal.subList(lastContinue, journal.size());
   }
 

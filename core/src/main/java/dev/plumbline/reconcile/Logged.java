@@ -1,8 +1,8 @@
 package dev.plumbline.reconcile;
 
-import dev.plumbline.state.Decision;
-import dev.plumbline.state.JournalEntry;
-import dev.plumbline.state.Outcome;
+import dev.plumbline.journal.Decision;
+import dev.plumbline.journal.JournalEntry;
+import dev.plumbline.journal.Outcome;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 

@@ -1,11 +1,10 @@
 package dev.plumbline.reconcile;
 
 import dev.plumbline.contracts.Identifier;
-import dev.plumbline.contracts.ResumeMode;
+import dev.plumbline.journal.Decision;
+import dev.plumbline.journal.Failure;
+import dev.plumbline.journal.Progress;
 import dev.plumbline.plan.ResolvedPlan;
-import dev.plumbline.state.Decision;
-import dev.plumbline.state.Failure;
-import dev.plumbline.state.Progress;
 import dev.plumbline.state.SchedulerObservation;
 import java.util.List;
 import java.util.Map;
@@ -21,6 +20,11 @@ public final class RetryPolicy {
   private static final int MOST_AVOIDED = 8;
 
   private RetryPolicy() {}
+
+  /** How long before its time limit a job stops, so that it can say what it has done. */
+  public static long secondsToWindUp(long limit) {
+    return Math.min(60, limit / 6);
+  }
 
   /**
    * A run that {@code hasWinner} has shown that its jobs can start, so one that cannot has a bad
@@ -42,9 +46,7 @@ public final class RetryPolicy {
     boolean wasCutShort =
         failure.cause() == Failure.Cause.TIME_LIMIT || failure.cause() == Failure.Cause.PREEMPTED;
     return failure.cause() == Failure.Cause.CANCELLED
-        || (wasCutShort
-            && failure.progressed()
-            && plan.invocation().authored().resume() != ResumeMode.NEVER);
+        || (wasCutShort && failure.progressed() && plan.resumes());
   }
 
   /** The failure that a shard about to start should expect, given those of the first shards. */
@@ -90,7 +92,7 @@ public final class RetryPolicy {
   }
 
   /** For an attempt whose job has ended without a verdict. */
-  public static Failure ofEnded(Situation situation, int shard) {
+  static Failure ofEnded(Situation situation, int shard) {
     Sighting job = situation.sighting(shard).orElse(null);
     Progress progress = situation.facts(shard).progress();
     Failure failure =

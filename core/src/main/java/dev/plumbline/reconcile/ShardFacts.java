@@ -1,8 +1,8 @@
 package dev.plumbline.reconcile;
 
 import dev.plumbline.contracts.Timestamp;
-import dev.plumbline.state.Failure;
-import dev.plumbline.state.Progress;
+import dev.plumbline.journal.Failure;
+import dev.plumbline.journal.Progress;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

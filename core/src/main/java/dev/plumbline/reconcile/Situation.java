@@ -76,7 +76,7 @@ public final class Situation {
         .map(id -> new Job.ArrayTask(id, plan.arrayTaskOf(shard)));
   }
 
-  public Optional<Sighting> sighting(int shard) {
+  Optional<Sighting> sighting(int shard) {
     return job(shard)
         .map(job ->
             sightings.get(
@@ -94,7 +94,7 @@ public final class Situation {
     return liveTasks().stream().map(Sighting::id).distinct().sorted().toList();
   }
 
-  public List<Sighting> watchers() {
+  List<Sighting> watchers() {
     return seen.jobs().stream()
         .filter(each -> each.isLive() && each.name().equals(names.watcher()))
         .sorted(Comparator.comparingLong(Sighting::id))

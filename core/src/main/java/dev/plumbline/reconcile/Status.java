@@ -1,9 +1,8 @@
 package dev.plumbline.reconcile;
 
-import dev.plumbline.contracts.ResumeMode;
+import dev.plumbline.journal.Decision;
+import dev.plumbline.journal.Failure;
 import dev.plumbline.plan.ResolvedPlan;
-import dev.plumbline.state.Decision;
-import dev.plumbline.state.Failure;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
@@ -46,7 +45,7 @@ public record Status(
     Map<String, Trouble> troubles = new LinkedHashMap<>();
     Set<String> waits = new TreeSet<>();
     ResolvedPlan plan = situation.plan();
-    boolean resumes = plan.invocation().authored().resume() != ResumeMode.NEVER;
+    boolean resumes = plan.resumes();
     long rows = 0;
     double rate = 0;
     for (int shard = 0; shard < situation.standings().size(); shard++) {

@@ -1,7 +1,7 @@
 package dev.plumbline.reconcile;
 
-import dev.plumbline.state.Decision;
-import dev.plumbline.state.Outcome;
+import dev.plumbline.journal.Decision;
+import dev.plumbline.journal.Outcome;
 import java.util.List;
 import java.util.Optional;
 

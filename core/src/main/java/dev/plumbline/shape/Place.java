@@ -7,6 +7,7 @@ import dev.plumbline.diagnostics.Span;
 import dev.plumbline.document.LazyList;
 import dev.plumbline.document.Node;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A JSON Pointer into one file. What it points to need not be there. */
@@ -68,9 +69,31 @@ public final class Place {
     if (parent == null) {
       return "";
     }
-    return parent.pointer()
-        + "/"
-        + (index >= 0 ? index : step.replace("~", "~0").replace("/", "~1"));
+    return parent.pointer() + "/" + (index >= 0 ? index : escape(step));
+  }
+
+  /** A key as one step of a pointer. */
+  public static String escape(String key) {
+    return key.replace("~", "~0").replace("/", "~1");
+  }
+
+  public static List<String> steps(String pointer) {
+    return Stream.of(pointer.split("/", -1))
+        .skip(1)
+        .map(step -> step.replace("~1", "/").replace("~0", "~"))
+        .toList();
+  }
+
+  /** The place that a pointer reaches from here. */
+  public Place following(String pointer) {
+    Place place = this;
+    for (String next : steps(pointer)) {
+      place =
+          place.node() instanceof Node.Sequence && next.matches("[0-9]{1,9}")
+              ? place.at(Integer.parseInt(next))
+              : place.at(next);
+    }
+    return place;
   }
 
   /** What a sentence calls it: "`nodes`", "item 2 of `extra_args`" or "the file". */

@@ -28,7 +28,7 @@ public final class Characters {
 
   private Characters() {}
 
-  public static boolean isSpace(int point) {
+  static boolean isSpace(int point) {
     return Character.isWhitespace(point) || Character.isSpaceChar(point) || point == 0x85;
   }
 

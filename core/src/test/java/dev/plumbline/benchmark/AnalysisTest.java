@@ -12,8 +12,8 @@ import dev.plumbline.contracts.Timestamp;
 import dev.plumbline.document.Canonical;
 import dev.plumbline.document.Node;
 import dev.plumbline.history.Stint;
+import dev.plumbline.journal.Progress;
 import dev.plumbline.state.AttemptManifest;
-import dev.plumbline.state.Progress;
 import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
@@ -35,10 +35,10 @@ class AnalysisTest {
 
   @Test
   void eachJobPaysForItsStartAndNothingAfterItsLastRow() {
-    // 100,000 s of generating, in jobs that have 3,000 s for it.
+    // 100,000 s of generating, in jobs that have 2,940 s for it: they stop a minute early.
     Analysis.Need lean = analysis.needs().getFirst();
-    assertThat(lean.jobs()).isEqualTo(34);
-    assertThat(lean.gpuHours()).isCloseTo(8 * (100_000 + 34 * 600) / 3600.0, within(1e-9));
+    assertThat(lean.jobs()).isEqualTo(35);
+    assertThat(lean.gpuHours()).isCloseTo(8 * (100_000 + 35 * 600) / 3600.0, within(1e-9));
   }
 
   @Test
@@ -64,14 +64,15 @@ class AnalysisTest {
             .with("/output/root", Node.of("../out"))
             .with(
                 "/deployments",
-                Node.of(List.of("./m", "org/m"), model -> Node.Mapping.EMPTY.with("model", model)));
+                Node.of(
+                    List.of("../m", "org/m"), model -> Node.Mapping.EMPTY.with("model", model)));
     assertThat(
             Canonical.COMPACT
                 .text(run.movedFrom(new AbsolutePath("/a/b")).tree())
                 .replace("\"", "")
                 .strip())
         .isEqualTo(
-            "{array_tasks:{count:34,split:even},builder:{source:/a/b/builder.yaml},deployments:[{model:/a/b/m},{model:org/m}],invocation:{num_records:1000000,resume:if_possible},output:{root:/a/out},submission:{time_limit:01:00:00}}");
+            "{array_tasks:{count:35,split:even},builder:{source:/a/b/builder.yaml},deployments:[{model:/a/m},{model:org/m}],invocation:{num_records:1000000,resume:if_possible},name:base-sized,output:{root:/a/out},submission:{time_limit:01:00:00}}");
   }
 
   private static List<String> ids(List<Analysis.Need> needs) {
@@ -98,7 +99,7 @@ class AnalysisTest {
             new RunId(id),
             nodes,
             8L * nodes,
-            new RunDocument(Node.Mapping.EMPTY)),
+            new RunDocument(Node.Mapping.EMPTY.with("name", "base"))),
         Analysis.Outcome.SUCCEEDED,
         new Stint(
             0,

@@ -3,13 +3,13 @@ package dev.plumbline.reconcile;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.plumbline.contracts.Timestamp;
+import dev.plumbline.journal.Author;
+import dev.plumbline.journal.Decision;
+import dev.plumbline.journal.Failure;
+import dev.plumbline.journal.JournalEntry;
+import dev.plumbline.journal.Outcome;
 import dev.plumbline.plan.ResolvedPlan;
-import dev.plumbline.state.Author;
-import dev.plumbline.state.Decision;
-import dev.plumbline.state.Failure;
 import dev.plumbline.state.Job;
-import dev.plumbline.state.JournalEntry;
-import dev.plumbline.state.Outcome;
 import dev.plumbline.state.SchedulerObservation;
 import dev.plumbline.testing.Scenario;
 import java.time.Instant;

@@ -8,6 +8,7 @@ import dev.plumbline.benchmark.BenchmarkFile;
 import dev.plumbline.benchmark.Manifest;
 import dev.plumbline.document.Node;
 import dev.plumbline.history.Stint;
+import dev.plumbline.journal.Failure;
 import dev.plumbline.launch.Shell;
 import dev.plumbline.text.Words;
 import java.nio.file.Path;
@@ -67,10 +68,7 @@ public record BenchmarkSummary(
               need.map(each -> grouped(each.jobs())).orElse(""),
               need.map(each -> Columns.rounded(hours(each))).orElse(""),
               need.map(each -> pareto.contains(each) ? merits(analysis, each) : "")
-                  .orElse(
-                      measured.isPresent()
-                          ? "starts too slowly"
-                          : Words.of(trial.outcome()) + ": " + trial.entry().run())));
+                  .orElse(setback(trial))));
     }
     return table;
   }
@@ -91,22 +89,33 @@ public record BenchmarkSummary(
   }
 
   public String text() {
+    return figures() + next().map(step -> "\n" + Words.printable(step) + "\n").orElse("");
+  }
+
+  /** Without a next step, for when an error has given one. */
+  public String figures() {
     return "Benchmark "
         + analysis.manifest().id()
         + ", for "
         + target(analysis)
         + "\n\n"
-        + Columns.table(table(analysis))
-        + next().map(step -> "\n" + Words.printable(step) + "\n").orElse("");
+        + Columns.table(table(analysis));
   }
 
   private Optional<String> next() {
     if (runFile != null) {
       return Optional.of("Wrote the chosen case. Next: plumb run " + Shell.word(runFile));
     }
-    return analysis.isPending() || !analysis.needs().isEmpty()
-        ? Optional.of("Next: plumb benchmark analyze " + handle)
-        : Optional.empty();
+    if (analysis.has(Analysis.Outcome.PENDING)) {
+      return Optional.of("Next, once the cases are over: plumb benchmark analyze " + handle);
+    }
+    if (!analysis.isOver()) {
+      return Optional.of(
+          "Next: `plumb benchmark run` for the other cases, or `--choose` among those that there are");
+    }
+    return analysis.needs().isEmpty()
+        ? Optional.empty()
+        : Optional.of("Next: plumb benchmark analyze " + handle);
   }
 
   public Node json() {
@@ -145,6 +154,22 @@ public record BenchmarkSummary(
         .with("concurrency", Node.of(entry.concurrency()))
         .with("nodes_per_job", Node.of(entry.nodes()))
         .with("gpus_per_job", Node.of(entry.gpus()));
+  }
+
+  private static String setback(Analysis.Trial trial) {
+    Failure failure = trial.last() == null ? null : trial.last().failure();
+    return switch (trial.outcome()) {
+      case SUCCEEDED -> trial.measured().isPresent() ? "starts too slowly" : "recorded no rate";
+      case MISSING -> "not run";
+      case FAILED, PENDING, CANCELLED ->
+          Words.of(trial.outcome())
+              + (failure == null || trial.outcome() != Analysis.Outcome.FAILED
+                  ? ""
+                  : ": " + failure.message())
+              + "; see `plumb status "
+              + trial.entry().run()
+              + "`";
+    };
   }
 
   private static String merits(Analysis analysis, Analysis.Need need) {

@@ -127,7 +127,7 @@ public final class PlanSummary {
 
   private static String cluster(ResolvedPlan plan) {
     String name = selection(plan.selectedProfile().selection());
-    if (plan.selectedProfile().profile().scheduler().isLocal()) {
+    if (plan.isLocal()) {
       return name + ": this machine";
     }
     JobOptions options = plan.submission().options();

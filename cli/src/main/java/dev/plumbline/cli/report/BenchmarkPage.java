@@ -43,7 +43,10 @@ public final class BenchmarkPage {
         List.of(
             new Page.Section(
                 "What the target needs",
-                BenchmarkSummary.target(analysis) + ". Lower and further left is better.",
+                BenchmarkSummary.target(analysis)
+                    + (analysis.needs().isEmpty()
+                        ? ". No case can be chosen."
+                        : ". Lower and further left is better."),
                 analysis.needs().isEmpty() ? null : tradeOff(analysis, unit),
                 null),
             new Page.Section(

@@ -10,10 +10,10 @@ import dev.plumbline.cli.render.Columns;
 import dev.plumbline.diagnostics.Diagnostic;
 import dev.plumbline.history.History;
 import dev.plumbline.history.Stint;
+import dev.plumbline.journal.Failure;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.plan.StoredPlan;
 import dev.plumbline.state.AttemptManifest;
-import dev.plumbline.state.Failure;
 import dev.plumbline.text.Words;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -53,7 +53,7 @@ public record RunPage(StoredPlan stored, History history, AuditReport audit, Run
               null,
               Page.Table.of(
                   "",
-                  List.of("Cause", "Attempts", unit(), "Shards", "The first"),
+                  List.of("Cause", "Attempts", unit() + " lost", "Shards", "The first"),
                   history.setbacks().stream().map(this::row).toList())));
     }
     sections.add(findings());
@@ -114,7 +114,7 @@ public record RunPage(StoredPlan stored, History history, AuditReport audit, Run
     return List.of(
         setback.cause(),
         grouped(setback.stints().size()),
-        hours(history.nodeHoursOf(setback.stints().stream())),
+        hours(history.lostNodeHours(setback.stints())),
         Words.and(setback.stints().stream().map(Stint::shard).distinct().toList()),
         first == null
             ? ""
@@ -148,7 +148,7 @@ public record RunPage(StoredPlan stored, History history, AuditReport audit, Run
   }
 
   private String unit() {
-    return stored.plan().resolvedGpusPerNode() > 0 ? "GPU-hours" : "node-hours";
+    return stored.plan().resolvedGpusPerNode() > 0 ? "GPU-hours" : "Node-hours";
   }
 
   private String hours(double nodeHours) {

@@ -56,7 +56,7 @@ public final class Auditor {
               "the run cannot be read: " + Remedy.DENIED,
               "run this as the run's owner, or ask for a copy"));
     }
-    if (Stream.of(RunAudit.RUN, RunFolder.PLAN, RunFolder.SHARDS)
+    if (Stream.of(RunFolder.RUN, RunFolder.PLAN, RunFolder.SHARDS)
         .allMatch(name -> Files.notExists(folder.resolve(name), LinkOption.NOFOLLOW_LINKS))) {
       return Result.refused(
           Diagnostic.about(

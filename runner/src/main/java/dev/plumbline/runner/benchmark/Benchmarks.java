@@ -15,9 +15,10 @@ import dev.plumbline.diagnostics.Code;
 import dev.plumbline.diagnostics.Result;
 import dev.plumbline.diagnostics.Source;
 import dev.plumbline.document.Limits;
+import dev.plumbline.history.Stint;
 import dev.plumbline.launch.Shell;
+import dev.plumbline.reconcile.RunState;
 import dev.plumbline.reconcile.Situation;
-import dev.plumbline.reconcile.Standing;
 import dev.plumbline.runner.files.Obstacle;
 import dev.plumbline.runner.files.ProfileFile;
 import dev.plumbline.runner.files.RunFiles;
@@ -46,9 +47,7 @@ public record Benchmarks(ProfileFile profile, Options options) {
     }
 
     static Found of(BenchmarkFile.Plans plans) {
-      return new Found(
-          plans.manifest(),
-          plans.cases().getFirst().plan().selectedProfile().profile().workspace());
+      return new Found(plans.manifest(), plans.cases().getFirst().plan().workspace());
     }
   }
 
@@ -132,24 +131,17 @@ public record Benchmarks(ProfileFile profile, Options options) {
 
   private Analysis.Trial trial(Manifest.Entry entry, Run run) throws Obstacle {
     Situation situation = new Session(profile.host(), run, null).lookAtRecords();
-    if (situation.standings().getFirst() == Standing.WON) {
-      return new Analysis.Trial(
-          entry,
-          Analysis.Outcome.SUCCEEDED,
-          new HistoryReader(run.plan(), run.records())
-              .read().stints().stream()
-                  .filter(stint -> !stint.hasFailed())
-                  .findFirst()
-                  .orElse(null));
-    }
-    return new Analysis.Trial(
-        entry,
-        switch (situation.state()) {
-          case FAILED -> Analysis.Outcome.FAILED;
+    List<Stint> stints = new HistoryReader(run.plan(), run.records()).read().stints();
+    Analysis.Outcome outcome =
+        switch (situation.standings().getFirst()) {
+          case WON -> Analysis.Outcome.SUCCEEDED;
           case CANCELLED -> Analysis.Outcome.CANCELLED;
-          default -> Analysis.Outcome.PENDING;
-        },
-        null);
+          default ->
+              situation.state() == RunState.FAILED
+                  ? Analysis.Outcome.FAILED
+                  : Analysis.Outcome.PENDING;
+        };
+    return new Analysis.Trial(entry, outcome, stints.isEmpty() ? null : stints.getLast());
   }
 
   /** Of several that start alike, as the versions of one file do, it is the latest. */

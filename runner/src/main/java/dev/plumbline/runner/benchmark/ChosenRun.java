@@ -41,11 +41,7 @@ public record ChosenRun(Analysis analysis, Analysis.Need need) {
         .map(need -> new ChosenRun(analysis, need))
         .orElseThrow(() ->
             analysis.needs().isEmpty()
-                ? Obstacle.of(
-                        Code.BENCHMARK_CHOICE,
-                        "no case has been measured that starts within {}",
-                        analysis.manifest().target().jobTime())
-                    .help("`plumb status` says how a case's run has fared")
+                ? noChoice(analysis)
                 : Obstacle.of(Code.BENCHMARK_CHOICE, "`{}` is no case that can be chosen", choice)
                     .help("{}", Spelling.suggest(choice, choices, "use")));
   }
@@ -77,7 +73,7 @@ public record ChosenRun(Analysis analysis, Analysis.Need need) {
                 .getBytes(UTF_8);
     try {
       if (!Files.exists(file)) {
-        AtomicFile.replace(file, sink -> sink.accept(bytes, 0, bytes.length));
+        AtomicFile.replace(file, bytes);
       } else if (!Files.isRegularFile(file) || !Arrays.equals(bytes, Files.readAllBytes(file))) {
         throw Obstacle.of(Code.UNWRITABLE, "`{}` exists, and says something else", file)
             .help("move it away, or name another with `-o`");
@@ -86,5 +82,16 @@ public record ChosenRun(Analysis analysis, Analysis.Need need) {
     } catch (IOException failure) {
       throw Obstacle.unwritable(file, failure);
     }
+  }
+
+  private static Obstacle noChoice(Analysis analysis) {
+    return analysis.trials().stream().anyMatch(trial -> trial.measured().isPresent())
+        ? Obstacle.of(
+                Code.BENCHMARK_CHOICE,
+                "no case starts in time to make a row within {}",
+                analysis.manifest().target().jobTime())
+            .help("raise `target_runtime`")
+        : Obstacle.of(Code.BENCHMARK_CHOICE, "no case has been measured")
+            .help("`plumb benchmark run` starts those that have not run, or have failed");
   }
 }

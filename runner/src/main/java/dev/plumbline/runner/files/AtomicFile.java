@@ -30,6 +30,10 @@ public final class AtomicFile {
     void writeTo(Canonical.Sink sink);
   }
 
+  public static void replace(Path named, byte[] bytes) throws IOException {
+    replace(named, sink -> sink.accept(bytes, 0, bytes.length));
+  }
+
   public static void replace(Path named, Content content) throws IOException {
     if (Files.exists(named) && !Files.isRegularFile(named)) {
       // A device or pipe, such as /dev/stdout, must be written to and not replaced.

@@ -9,6 +9,7 @@ import dev.plumbline.shape.Findings;
 import dev.plumbline.shape.Place;
 import dev.plumbline.text.Words;
 import java.io.IOException;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 
 /** Something in the world that stands in the way. Whoever catches it knows which line to blame. */
@@ -36,7 +37,10 @@ public final class Obstacle extends Exception {
 
   public static Obstacle unwritable(Path path, IOException failure) {
     return of(Code.UNWRITABLE, "`{}` cannot be written: {}", path, Sources.reason(failure))
-        .help("check the folder's permissions and your quota");
+        .help(
+            failure instanceof NoSuchFileException
+                ? "make its folder first"
+                : "check the folder's permissions and your quota");
   }
 
   /** An obstacle that has yet to say what to do about it. */

@@ -1,5 +1,6 @@
 package dev.plumbline.runner.files;
 
+import dev.plumbline.benchmark.BenchmarkFile;
 import dev.plumbline.compiler.Authored;
 import dev.plumbline.compiler.Checked;
 import dev.plumbline.compiler.Compiled;
@@ -138,7 +139,7 @@ public final class RunFiles {
 
   public Result<Authored> authored() {
     profile.path().ifPresent(path -> opened.add(host.resolve(path)));
-    return (text == null ? read(run) : Result.of(text))
+    return (text == null ? read(run).then(RunFiles::unlessBenchmark) : Result.of(text))
         .and(
             profile.read(),
             (source, catalog) -> new Authored(source, catalog.orElse(null), this::neighbour));
@@ -164,6 +165,17 @@ public final class RunFiles {
 
   public boolean hasLock() {
     return namedLock != null || Files.exists(host.resolve(lock()), LinkOption.NOFOLLOW_LINKS);
+  }
+
+  private static Result<Source> unlessBenchmark(Source source) {
+    return BenchmarkFile.looksLikeOne(source)
+        ? Result.refused(
+            Diagnostic.about(
+                source.name(),
+                Code.BENCHMARK_BASE,
+                "this is a benchmark, and not a run file",
+                "`plumb benchmark run --dry-run` checks it"))
+        : Result.of(source);
   }
 
   private Result<Source> read(Path file) {

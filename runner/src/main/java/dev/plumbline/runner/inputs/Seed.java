@@ -42,7 +42,7 @@ public record Seed(Sha256 pin, @Nullable Long rows) {
   }
 
   /** A table is one file, or all that match a path such as {@code data/*.parquet}. */
-  public static Seed ofTable(Path path, Memo memo) throws Obstacle {
+  static Seed ofTable(Path path, Memo memo) throws Obstacle {
     Matcher wildcard = WILDCARD.matcher(String.valueOf(path.getFileName()));
     Path folder = requireNonNull(path.getParent());
     if (Files.isDirectory(path)) {

@@ -1,7 +1,7 @@
 package dev.plumbline.runner.job;
 
+import dev.plumbline.journal.Failure;
 import dev.plumbline.runner.files.Sources;
-import dev.plumbline.state.Failure;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashSet;

@@ -1,8 +1,9 @@
 package dev.plumbline.runner.job;
 
-import dev.plumbline.audit.RunAudit;
 import dev.plumbline.contracts.RelativePath;
+import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.diagnostics.Code;
+import dev.plumbline.journal.Author;
 import dev.plumbline.runner.files.Host;
 import dev.plumbline.runner.files.Obstacle;
 import dev.plumbline.runner.process.Interrupt;
@@ -12,7 +13,6 @@ import dev.plumbline.runner.run.Run;
 import dev.plumbline.runner.run.Watcher;
 import dev.plumbline.runner.session.Runs;
 import dev.plumbline.runner.session.Session;
-import dev.plumbline.state.Author;
 import dev.plumbline.state.Job;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -110,7 +110,7 @@ public final class Inside {
           return true;
         }
       } catch (Obstacle obstacle) {
-        if (!obstacle.mayPass() || !session.run().store().exists(new RelativePath(RunAudit.RUN))) {
+        if (!obstacle.mayPass() || !session.run().store().exists(new RelativePath(RunFolder.RUN))) {
           watcher.giveUp();
           throw obstacle;
         }

@@ -1,12 +1,12 @@
 package dev.plumbline.runner.job;
 
+import dev.plumbline.journal.Failure;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.runner.files.Host;
 import dev.plumbline.runner.files.Obstacle;
 import dev.plumbline.runner.process.Processes;
 import dev.plumbline.runner.process.Program;
 import dev.plumbline.runner.slurm.Slurm;
-import dev.plumbline.state.Failure;
 import dev.plumbline.text.Words;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -14,13 +14,10 @@ import java.util.List;
 
 /** The nodes of this job. */
 record Nodes(Host host, ResolvedPlan plan, List<String> names) {
-  static boolean isLocal(ResolvedPlan plan) {
-    return plan.selectedProfile().profile().scheduler().isLocal();
-  }
 
   static String ownName(Host host, ResolvedPlan plan) {
     return host.setting("SLURMD_NODENAME")
-        .filter(_ -> !isLocal(plan))
+        .filter(_ -> !plan.isLocal())
         .or(() -> host.names().stream().findFirst())
         .orElse("localhost");
   }
@@ -54,7 +51,7 @@ record Nodes(Host host, ResolvedPlan plan, List<String> names) {
    */
   ProcessBuilder command(List<String> words, Host environment) throws Stopped {
     List<String> whole = new ArrayList<>(words);
-    if (isLocal(plan)) {
+    if (plan.isLocal()) {
       whole = new Processes(host).detached(words);
     } else {
       whole.set(0, slurm(host, plan).bin().resolve(words.getFirst()).toString());

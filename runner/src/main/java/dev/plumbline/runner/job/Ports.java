@@ -3,10 +3,10 @@ package dev.plumbline.runner.job;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.plumbline.journal.Failure;
 import dev.plumbline.launch.ServerCommand;
 import dev.plumbline.launch.ServerProcess;
 import dev.plumbline.runner.files.Obstacle;
-import dev.plumbline.state.Failure;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;

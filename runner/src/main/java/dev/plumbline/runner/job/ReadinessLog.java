@@ -1,6 +1,7 @@
 package dev.plumbline.runner.job;
 
 import dev.plumbline.contracts.RelativePath;
+import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.contracts.Timestamp;
 import dev.plumbline.diagnostics.Result;
 import dev.plumbline.joins.ReadinessJoin;
@@ -44,7 +45,7 @@ final class ReadinessLog {
             last == null ? now : last.startedAt(),
             state,
             deployments);
-    RelativePath file = attempt.folder().resolve("readiness.json");
+    RelativePath file = attempt.folder().resolve(RunFolder.READINESS);
     Recorded<AttemptReadiness> draft = run.records().draft(AttemptReadiness.FORMAT, file, next);
     last =
         Obstacle.unless(

@@ -10,9 +10,11 @@ import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.contracts.Sha256;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.document.Node;
+import dev.plumbline.journal.Failure;
 import dev.plumbline.launch.ServerCommand;
 import dev.plumbline.launch.WorkerRequest;
 import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.reconcile.RetryPolicy;
 import dev.plumbline.runner.files.Host;
 import dev.plumbline.runner.files.Json;
 import dev.plumbline.runner.files.Memo;
@@ -20,7 +22,6 @@ import dev.plumbline.runner.files.Obstacle;
 import dev.plumbline.runner.process.Interrupt;
 import dev.plumbline.runner.run.Attempt;
 import dev.plumbline.state.DataFile;
-import dev.plumbline.state.Failure;
 import dev.plumbline.text.Words;
 import java.nio.file.Path;
 import java.security.SecureRandom;
@@ -35,7 +36,6 @@ import java.util.stream.Stream;
 final class ShardJob {
   private static final Duration TICK = Duration.ofMillis(50);
   private static final int TICKS_BETWEEN_VERDICT_CHECKS = 200;
-  private static final long MOST_SECONDS_TO_WIND_UP = 60;
 
   private final Host host;
   private final Attempt attempt;
@@ -55,10 +55,10 @@ final class ShardJob {
     Instant end =
         ambient
             .setting("SLURM_JOB_END_TIME")
-            .filter(time -> !Nodes.isLocal(plan) && time.matches("[0-9]{1,12}"))
+            .filter(time -> !plan.isLocal() && time.matches("[0-9]{1,12}"))
             .map(time -> Instant.ofEpochSecond(Long.parseLong(time)))
             .orElse(Instant.now().plusSeconds(limit));
-    this.deadline = end.minusSeconds(Math.min(MOST_SECONDS_TO_WIND_UP, limit / 6));
+    this.deadline = end.minusSeconds(RetryPolicy.secondsToWindUp(limit));
   }
 
   /** Whether the attempt has won. */

@@ -1,6 +1,6 @@
 package dev.plumbline.runner.job;
 
-import dev.plumbline.state.Failure;
+import dev.plumbline.journal.Failure;
 import dev.plumbline.text.Words;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

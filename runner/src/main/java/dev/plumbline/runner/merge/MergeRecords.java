@@ -12,6 +12,7 @@ import dev.plumbline.runner.run.Run;
 import dev.plumbline.state.CollectionPlan;
 import dev.plumbline.state.CollectionStatus;
 import dev.plumbline.state.Recorded;
+import dev.plumbline.state.Transitions;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -76,7 +77,7 @@ record MergeRecords(Run run) {
       CollectionStatus.State state =
           result == null ? CollectionStatus.State.FAILED : CollectionStatus.State.SUCCEEDED;
       run.records()
-          .replace(
+          .advance(
               CollectionStatus.FORMAT,
               file(before.id().text(), "status.json"),
               new CollectionStatus(
@@ -90,7 +91,8 @@ record MergeRecords(Run run) {
                   null,
                   null,
                   result,
-                  null));
+                  null),
+              next -> Transitions.ofStatus(before, next));
     }
   }
 

@@ -108,7 +108,7 @@ public record Merger(Host host, Run run) {
       if (isInRun) {
         AtomicFile.createRecord(staging.resolve(RESULT), bytes);
       } else {
-        AtomicFile.replace(staging.resolve(RESULT), sink -> sink.accept(bytes, 0, bytes.length));
+        AtomicFile.replace(staging.resolve(RESULT), bytes);
       }
     } catch (IOException failure) {
       throw Obstacle.unwritable(staging, failure);

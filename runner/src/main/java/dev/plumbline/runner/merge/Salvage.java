@@ -11,6 +11,7 @@ import dev.plumbline.diagnostics.Result;
 import dev.plumbline.document.Canonical;
 import dev.plumbline.document.Node;
 import dev.plumbline.joins.VerifiedWinner;
+import dev.plumbline.journal.Failure;
 import dev.plumbline.plan.PlannedShard;
 import dev.plumbline.reconcile.ShardFacts;
 import dev.plumbline.reconcile.Situation;
@@ -21,7 +22,6 @@ import dev.plumbline.runner.files.Host;
 import dev.plumbline.runner.files.Obstacle;
 import dev.plumbline.runner.run.Run;
 import dev.plumbline.state.CandidateOutputManifest;
-import dev.plumbline.state.Failure;
 import dev.plumbline.text.Words;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -44,8 +44,7 @@ public record Salvage(Host host, Run run, Situation situation) {
   public long write(Path named) throws Obstacle {
     Path destination = Parts.real(host.resolve(named).normalize());
     if (Stream.concat(
-            run.plan().selectedProfile().profile().workspace().reserved().stream(),
-            Stream.of(run.plan().destination().root()))
+            run.plan().workspace().reserved().stream(), Stream.of(run.plan().destination().root()))
         .anyMatch(taken -> destination.startsWith(Parts.real(Path.of(taken.text()))))) {
       throw Obstacle.of(
               Code.MERGE_REFUSED, "`{}` is kept for a run's state, or for the whole dataset", named)

@@ -118,19 +118,11 @@ public record Locker(RunFiles files, Options options, Consumer<String> progress)
       documents.add(found.source().bytes());
     }
     for (byte[] bytes : documents) {
-      Path file =
-          Path.of(
-              compiled
-                  .plan()
-                  .selectedProfile()
-                  .profile()
-                  .workspace()
-                  .document(Sha256.of(bytes))
-                  .text());
+      Path file = Path.of(compiled.plan().workspace().document(Sha256.of(bytes)).text());
       try {
         if (!Files.exists(file) || !Arrays.equals(Files.readAllBytes(file), bytes)) {
           Files.createDirectories(requireNonNull(file.getParent()));
-          AtomicFile.replace(file, sink -> sink.accept(bytes, 0, bytes.length));
+          AtomicFile.replace(file, bytes);
         }
       } catch (IOException failure) {
         throw Obstacle.unwritable(file, failure);
@@ -144,7 +136,7 @@ public record Locker(RunFiles files, Options options, Consumer<String> progress)
     try {
       byte[] before = Files.isRegularFile(file) ? Files.readAllBytes(file) : null;
       if (!Arrays.equals(before, bytes)) {
-        AtomicFile.replace(file, sink -> sink.accept(bytes, 0, bytes.length));
+        AtomicFile.replace(file, bytes);
       }
       Optional<Node> old = Optional.ofNullable(before).flatMap(Json::parse);
       return new Locked(

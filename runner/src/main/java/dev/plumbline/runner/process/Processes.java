@@ -1,7 +1,7 @@
 package dev.plumbline.runner.process;
 
+import dev.plumbline.journal.Author;
 import dev.plumbline.runner.files.Host;
-import dev.plumbline.state.Author;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;

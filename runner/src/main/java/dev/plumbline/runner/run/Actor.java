@@ -1,7 +1,7 @@
 package dev.plumbline.runner.run;
 
 import dev.plumbline.contracts.Timestamp;
-import dev.plumbline.state.Author;
+import dev.plumbline.journal.Author;
 import java.time.InstantSource;
 import java.util.function.Predicate;
 

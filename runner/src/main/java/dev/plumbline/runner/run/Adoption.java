@@ -6,18 +6,19 @@ import dev.plumbline.contracts.Identifier;
 import dev.plumbline.contracts.Numbered;
 import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.contracts.ResumeMode;
+import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.contracts.ShardId;
 import dev.plumbline.contracts.Timestamp;
 import dev.plumbline.joins.AttemptJoin;
+import dev.plumbline.journal.Decision;
+import dev.plumbline.journal.JournalEntry;
+import dev.plumbline.journal.Outcome;
 import dev.plumbline.runner.files.Obstacle;
 import dev.plumbline.runner.scheduler.Scheduler;
 import dev.plumbline.runner.store.Journal;
 import dev.plumbline.state.AttemptKey;
 import dev.plumbline.state.AttemptManifest;
-import dev.plumbline.state.Decision;
 import dev.plumbline.state.Job;
-import dev.plumbline.state.JournalEntry;
-import dev.plumbline.state.Outcome;
 import dev.plumbline.state.Recorded;
 import dev.plumbline.state.RetryPlan;
 import dev.plumbline.state.RetryStatus;
@@ -49,7 +50,7 @@ record Adoption(Run run, Journal journal, Scheduler scheduler) {
   }
 
   private boolean record(Decision.Try attempt, long job, Timestamp time) throws Obstacle {
-    RelativePath file = attempt.folder().resolve(Verdicts.ATTEMPT);
+    RelativePath file = attempt.folder().resolve(RunFolder.ATTEMPT);
     Recorded<AttemptManifest> manifest =
         run.records()
             .draft(
@@ -94,10 +95,7 @@ record Adoption(Run run, Journal journal, Scheduler scheduler) {
                     each.ordinal(),
                     task(each)))
             .toList();
-    ResumeMode resume =
-        run.plan().invocation().authored().resume() == ResumeMode.NEVER
-            ? ResumeMode.NEVER
-            : ResumeMode.ALWAYS;
+    ResumeMode resume = run.plan().resumes() ? ResumeMode.ALWAYS : ResumeMode.NEVER;
     Recorded<RetryPlan> plan =
         run.records()
             .draft(

@@ -11,6 +11,11 @@ import dev.plumbline.contracts.Timestamp;
 import dev.plumbline.diagnostics.Result;
 import dev.plumbline.joins.AttemptJoin;
 import dev.plumbline.joins.VerifiedWinner;
+import dev.plumbline.journal.Author;
+import dev.plumbline.journal.Claim;
+import dev.plumbline.journal.Decision;
+import dev.plumbline.journal.Failure;
+import dev.plumbline.journal.Progress;
 import dev.plumbline.plan.PlannedShard;
 import dev.plumbline.reconcile.Ledger;
 import dev.plumbline.reconcile.RetryPolicy;
@@ -20,16 +25,12 @@ import dev.plumbline.runner.store.Journal;
 import dev.plumbline.runner.store.Records;
 import dev.plumbline.state.AttemptKey;
 import dev.plumbline.state.AttemptManifest;
-import dev.plumbline.state.Author;
 import dev.plumbline.state.CandidateOutputManifest;
-import dev.plumbline.state.Claim;
 import dev.plumbline.state.ClientResult;
 import dev.plumbline.state.DataFile;
-import dev.plumbline.state.Decision;
-import dev.plumbline.state.Failure;
 import dev.plumbline.state.Job;
-import dev.plumbline.state.Progress;
 import dev.plumbline.state.Recorded;
+import dev.plumbline.state.Transitions;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
@@ -91,7 +92,7 @@ public final class Attempt {
         which == null
             ? null
             : records
-                .find(AttemptManifest.FORMAT, which.folder().resolve(Verdicts.ATTEMPT))
+                .find(AttemptManifest.FORMAT, which.folder().resolve(RunFolder.ATTEMPT))
                 .orElse(null);
     if (which == null || recorded == null || !job.equals(recorded.value().scheduler())) {
       return Optional.empty();
@@ -107,10 +108,11 @@ public final class Attempt {
       attempt.fail(Failure.of(Failure.Cause.REQUEUED, "Slurm started the job a second time"));
       return Optional.empty();
     }
-    records.replace(
+    records.advance(
         AttemptManifest.FORMAT,
-        which.folder().resolve(Verdicts.ATTEMPT),
-        recorded.value().running(attempt.now()));
+        which.folder().resolve(RunFolder.ATTEMPT),
+        recorded.value().running(attempt.now()),
+        next -> Transitions.ofAttempt(recorded.value(), next));
     return Optional.of(attempt);
   }
 
@@ -215,7 +217,7 @@ public final class Attempt {
     run.records()
         .create(
             ClientResult.FORMAT,
-            folder().resolve("client-result.json"),
+            folder().resolve(RunFolder.CLIENT_RESULT),
             new ClientResult(
                 key(),
                 now(),

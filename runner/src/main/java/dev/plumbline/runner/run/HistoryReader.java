@@ -5,15 +5,15 @@ import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.contracts.Timestamp;
 import dev.plumbline.history.History;
 import dev.plumbline.history.Stint;
+import dev.plumbline.journal.Claim;
+import dev.plumbline.journal.Failure;
+import dev.plumbline.journal.Progress;
 import dev.plumbline.plan.PlannedShard;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.runner.files.Obstacle;
 import dev.plumbline.runner.store.Records;
 import dev.plumbline.state.AttemptManifest;
 import dev.plumbline.state.AttemptReadiness;
-import dev.plumbline.state.Claim;
-import dev.plumbline.state.Failure;
-import dev.plumbline.state.Progress;
 import dev.plumbline.state.RecordFormat;
 import java.util.List;
 import java.util.Optional;
@@ -38,7 +38,7 @@ public record HistoryReader(ResolvedPlan plan, Records records) {
         .mapToObj(ordinal -> RunFolder.of(shard.shardId(), ordinal))
         .flatMap(folder ->
             find(AttemptManifest.FORMAT, folder, RunFolder.VERDICT)
-                .or(() -> find(AttemptManifest.FORMAT, folder, Verdicts.ATTEMPT))
+                .or(() -> find(AttemptManifest.FORMAT, folder, RunFolder.ATTEMPT))
                 .map(attempt -> stint(shard, folder, attempt))
                 .stream())
         .toList();
@@ -51,7 +51,7 @@ public record HistoryReader(ResolvedPlan plan, Records records) {
         find(Claim.FORMAT, folder, Attempt.CLAIM)
             .map(Claim::at)
             .or(() ->
-                find(AttemptReadiness.FORMAT, folder, "readiness.json")
+                find(AttemptReadiness.FORMAT, folder, RunFolder.READINESS)
                     .map(AttemptReadiness::startedAt))
             .orElse(null);
     return new Stint(

@@ -1,5 +1,6 @@
 package dev.plumbline.runner.run;
 
+import dev.plumbline.journal.Author;
 import dev.plumbline.reconcile.Ledger;
 import dev.plumbline.reconcile.Logged;
 import dev.plumbline.reconcile.Observation;
@@ -10,7 +11,6 @@ import dev.plumbline.reconcile.Standing;
 import dev.plumbline.runner.files.Obstacle;
 import dev.plumbline.runner.scheduler.Scheduler;
 import dev.plumbline.runner.store.Journal;
-import dev.plumbline.state.Author;
 import dev.plumbline.state.Job;
 import dev.plumbline.state.SchedulerObservation;
 import java.util.ArrayList;

@@ -1,9 +1,14 @@
 package dev.plumbline.runner.run;
 
+import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.contracts.ShardId;
 import dev.plumbline.diagnostics.Diagnostic;
 import dev.plumbline.diagnostics.Result;
 import dev.plumbline.joins.VerifiedWinner;
+import dev.plumbline.journal.Decision;
+import dev.plumbline.journal.Failure;
+import dev.plumbline.journal.JournalEntry;
+import dev.plumbline.journal.Outcome;
 import dev.plumbline.reconcile.Action;
 import dev.plumbline.reconcile.Ledger;
 import dev.plumbline.reconcile.Logged;
@@ -12,11 +17,7 @@ import dev.plumbline.reconcile.Situation;
 import dev.plumbline.runner.files.Obstacle;
 import dev.plumbline.runner.scheduler.Scheduler;
 import dev.plumbline.runner.store.Journal;
-import dev.plumbline.state.Decision;
-import dev.plumbline.state.Failure;
 import dev.plumbline.state.Job;
-import dev.plumbline.state.JournalEntry;
-import dev.plumbline.state.Outcome;
 import dev.plumbline.state.SchedulerObservation;
 import java.util.List;
 import java.util.Optional;
@@ -104,7 +105,7 @@ public final class Reconciler {
           run.records()
               .create(
                   SchedulerObservation.FORMAT,
-                  attempt.folder().resolve(ShardReader.OBSERVATION),
+                  attempt.folder().resolve(RunFolder.OBSERVATION),
                   seen);
       case Action.Fail(Decision.Try attempt, Failure failure) ->
           new Verdicts(run).fail(attempt, failure, actor.now());

@@ -3,7 +3,6 @@ package dev.plumbline.runner.run;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.plumbline.audit.Proofs;
-import dev.plumbline.audit.RunAudit;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.contracts.RunFolder;
@@ -29,7 +28,7 @@ import java.util.Optional;
 
 /** A run that has been created, with its stored plan. */
 public record Run(StoredPlan stored, RunManifest manifest, Records records) {
-  private static final RelativePath RUN = new RelativePath(RunAudit.RUN);
+  private static final RelativePath RUN = new RelativePath(RunFolder.RUN);
 
   /** Agreed first, so that all who create the run at once give its records one time. */
   private static final RelativePath ORIGIN = new RelativePath(RunFolder.JOURNAL + "/origin.json");
@@ -112,7 +111,7 @@ public record Run(StoredPlan stored, RunManifest manifest, Records records) {
   private Recorded<ShardManifest> draft(PlannedShard shard) {
     return records.draft(
         ShardManifest.FORMAT,
-        RunFolder.of(shard.shardId()).resolve("shard.json"),
+        RunFolder.of(shard.shardId()).resolve(RunFolder.SHARD),
         new ShardManifest(
             plan().runId(),
             shard.shardId(),
@@ -130,11 +129,11 @@ public record Run(StoredPlan stored, RunManifest manifest, Records records) {
     if (seed != null) {
       store()
           .create(
-              folder.resolve("input-partition.json"),
+              folder.resolve(RunFolder.INPUT_PARTITION),
               Canonical.PRETTY.bytes(
                   InputPartition.SHAPE.write(
                       new InputPartition(shard.value().recordRange(), seed))));
     }
-    return store().create(folder.resolve("shard.json"), shard.source().bytes());
+    return store().create(folder.resolve(RunFolder.SHARD), shard.source().bytes());
   }
 }

@@ -1,16 +1,15 @@
 package dev.plumbline.runner.run;
 
 import dev.plumbline.contracts.RelativePath;
-import dev.plumbline.contracts.ResumeMode;
 import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.contracts.ShardId;
+import dev.plumbline.journal.Failure;
+import dev.plumbline.journal.Progress;
 import dev.plumbline.reconcile.Ledger;
 import dev.plumbline.reconcile.ShardFacts;
 import dev.plumbline.runner.files.Obstacle;
 import dev.plumbline.runner.store.Records;
 import dev.plumbline.state.AttemptManifest;
-import dev.plumbline.state.Failure;
-import dev.plumbline.state.Progress;
 import dev.plumbline.state.SchedulerObservation;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,7 +18,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the little of a shard's folder that says where it stands. */
 record ShardReader(Run run, Ledger ledger) {
-  static final String OBSERVATION = "scheduler.json";
 
   ShardFacts read(int shard) throws Obstacle {
     int ordinal = ledger.ordinal(shard);
@@ -58,14 +56,14 @@ record ShardReader(Run run, Ledger ledger) {
             failures,
             progress,
             records
-                .value(SchedulerObservation.FORMAT, folder.resolve(OBSERVATION))
+                .value(SchedulerObservation.FORMAT, folder.resolve(RunFolder.OBSERVATION))
                 .map(SchedulerObservation::reconciliationDeadline)
                 .orElse(null));
   }
 
   /** An attempt that has yet to report has the rows that it will take over. */
   private @Nullable Progress progress(ShardId id, int ordinal) throws Obstacle {
-    boolean resumes = run.plan().invocation().authored().resume() != ResumeMode.NEVER;
+    boolean resumes = run.plan().resumes();
     for (int each = ordinal; each >= (resumes ? 1 : ordinal); each--) {
       Progress found =
           run.records()

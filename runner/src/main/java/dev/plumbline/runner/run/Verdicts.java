@@ -4,23 +4,22 @@ import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.contracts.Timestamp;
 import dev.plumbline.joins.VerifiedWinner;
+import dev.plumbline.journal.Decision;
+import dev.plumbline.journal.Failure;
 import dev.plumbline.runner.files.Obstacle;
 import dev.plumbline.state.AttemptManifest;
-import dev.plumbline.state.Decision;
-import dev.plumbline.state.Failure;
 import dev.plumbline.state.Recorded;
 
 /**
  * Ends attempts. The job and the reconcilers race for an attempt's verdict, and the first is right.
  */
 record Verdicts(Run run) {
-  static final String ATTEMPT = "attempt.json";
   static final String FAILURE = "failure.json";
 
   void fail(Decision.Try attempt, Failure failure, Timestamp now) throws Obstacle {
     RelativePath folder = attempt.folder();
     AttemptManifest open =
-        run.records().require(AttemptManifest.FORMAT, folder.resolve(ATTEMPT)).value();
+        run.records().require(AttemptManifest.FORMAT, folder.resolve(RunFolder.ATTEMPT)).value();
     if (!run.store().exists(folder.resolve(RunFolder.VERDICT))) {
       Failure first = run.records().agree(Failure.FORMAT, folder.resolve(FAILURE), failure);
       pass(
@@ -50,7 +49,7 @@ record Verdicts(Run run) {
     if (isFirst) {
       run.store()
           .replace(
-              folder.resolve(ATTEMPT),
+              folder.resolve(RunFolder.ATTEMPT),
               verdict.source().bytes()); // For tools that know no verdicts.
     }
     return isFirst;

@@ -1,9 +1,9 @@
 package dev.plumbline.runner.scheduler;
 
+import dev.plumbline.journal.Decision;
 import dev.plumbline.reconcile.Capacity;
 import dev.plumbline.reconcile.Sighting;
 import dev.plumbline.runner.files.Obstacle;
-import dev.plumbline.state.Decision;
 import dev.plumbline.state.Job;
 import java.util.List;
 import java.util.Optional;

@@ -2,6 +2,7 @@ package dev.plumbline.runner.scheduler;
 
 import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.diagnostics.Code;
+import dev.plumbline.journal.Decision;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.reconcile.Capacity;
 import dev.plumbline.reconcile.JobNames;
@@ -9,7 +10,6 @@ import dev.plumbline.reconcile.Sighting;
 import dev.plumbline.runner.files.Obstacle;
 import dev.plumbline.runner.process.Program;
 import dev.plumbline.runner.slurm.Slurm;
-import dev.plumbline.state.Decision;
 import dev.plumbline.state.Job;
 import dev.plumbline.text.Words;
 import java.time.Duration;
@@ -82,7 +82,7 @@ public record SlurmScheduler(Slurm slurm, ResolvedPlan plan, JobNames names) imp
   }
 
   /** What {@code sbatch} is told of one array, beyond what its script says. */
-  public static List<String> arrayOptions(ResolvedPlan plan, String name, Decision.Submit array) {
+  private static List<String> arrayOptions(ResolvedPlan plan, String name, Decision.Submit array) {
     List<Integer> tasks =
         array.tries().stream().map(each -> plan.arrayTaskOf(each.shard())).toList();
     List<String> options =

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Jobs as {@code squeue} and {@code sacct} print them. A name may hold anything, so it comes last.
  */
-public final class SlurmText {
+final class SlurmText {
   static final String QUEUE_FORMAT = "%F|%K|%T|%N|%r|%j";
   static final String HISTORY_FORMAT = "JobID,State,NodeList,JobName";
 
@@ -54,7 +54,7 @@ public final class SlurmText {
   }
 
   /** Sorted numbers as in {@code 0-3,7}. */
-  public static String ranges(List<Integer> numbers) {
+  static String ranges(List<Integer> numbers) {
     StringJoiner text = new StringJoiner(",");
     for (int start = 0, end = 0; start < numbers.size(); start = ++end) {
       while (end + 1 < numbers.size() && numbers.get(end + 1) == numbers.get(end) + 1) {

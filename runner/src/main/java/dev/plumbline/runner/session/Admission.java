@@ -7,6 +7,7 @@ import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.ArtifactReference;
 import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.contracts.RunFolder;
+import dev.plumbline.contracts.RunId;
 import dev.plumbline.contracts.Sha256;
 import dev.plumbline.contracts.Timestamp;
 import dev.plumbline.contracts.Workspace;
@@ -99,7 +100,7 @@ public record Admission(Host host, StoredPlan stored, Map<AbsolutePath, Node> do
 
   private void requireReady(ResolvedPlan plan) throws Obstacle {
     Session.requireSecrets(host, plan);
-    if (!plan.selectedProfile().profile().scheduler().isLocal()) {
+    if (!plan.isLocal()) {
       Session.slurm(host, plan);
     }
     if (Files.notExists(Path.of(plan.runtimeBundle().path().text()))) {
@@ -116,7 +117,7 @@ public record Admission(Host host, StoredPlan stored, Map<AbsolutePath, Node> do
   }
 
   private Map<RelativePath, byte[]> inputs(ResolvedPlan plan) throws Obstacle {
-    Workspace workspace = plan.selectedProfile().profile().workspace();
+    Workspace workspace = plan.workspace();
     Map<RelativePath, byte[]> inputs = new LinkedHashMap<>();
     Parallel.Step<ArtifactReference, byte[]> add =
         cited -> {
@@ -172,10 +173,7 @@ public record Admission(Host host, StoredPlan stored, Map<AbsolutePath, Node> do
   private List<Diagnostic> siblings() {
     String id = stored.plan().runId().text();
     List<Path> others =
-        Runs.named(
-                stored.plan().selectedProfile().profile().workspace(),
-                id.replaceFirst("-[0-9a-f]{12}(-[0-9]+)?$", ""))
-            .stream()
+        Runs.named(stored.plan().workspace(), RunId.nameIn(id).orElse(id)).stream()
             .filter(folder -> !Runs.id(folder).equals(id))
             .toList();
     List<Diagnostic> warnings = new ArrayList<>();

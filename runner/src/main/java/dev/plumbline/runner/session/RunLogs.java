@@ -3,11 +3,11 @@ package dev.plumbline.runner.session;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.plumbline.contracts.RunFolder;
+import dev.plumbline.journal.Decision;
 import dev.plumbline.reconcile.Situation;
 import dev.plumbline.reconcile.Status;
 import dev.plumbline.runner.files.Folders;
 import dev.plumbline.runner.run.Run;
-import dev.plumbline.state.Decision;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.channels.Channels;

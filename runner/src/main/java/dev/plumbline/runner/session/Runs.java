@@ -1,6 +1,5 @@
 package dev.plumbline.runner.session;
 
-import dev.plumbline.audit.RunAudit;
 import dev.plumbline.compiler.Compiled;
 import dev.plumbline.compiler.Options;
 import dev.plumbline.compiler.PlanReader;
@@ -33,7 +32,6 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Finds runs. */
@@ -41,7 +39,7 @@ public final class Runs {
   private Runs() {}
 
   public static boolean isRun(Path folder) {
-    return Files.exists(folder.resolve(RunAudit.RUN));
+    return Files.exists(folder.resolve(RunFolder.RUN));
   }
 
   public static Run open(Host host, Path folder) throws Obstacle {
@@ -72,7 +70,7 @@ public final class Runs {
           .filter(Runs::isRun)
           .sorted(
               Comparator.comparingLong(
-                  folder -> folder.resolve(RunAudit.RUN).toFile().lastModified()))
+                  folder -> folder.resolve(RunFolder.RUN).toFile().lastModified()))
           .toList();
     } catch (IOException _) {
       return List.of();
@@ -176,7 +174,7 @@ public final class Runs {
 
   static List<Path> named(Workspace workspace, String name) {
     return in(workspace).stream()
-        .filter(run -> id(run).matches(Pattern.quote(name) + "-[0-9a-f]{12}(-[0-9]+)?"))
+        .filter(run -> RunId.nameIn(id(run)).equals(Optional.of(name)))
         .toList();
   }
 

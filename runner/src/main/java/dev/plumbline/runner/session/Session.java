@@ -3,12 +3,18 @@ package dev.plumbline.runner.session;
 import dev.plumbline.contracts.Timestamp;
 import dev.plumbline.contracts.VariableName;
 import dev.plumbline.diagnostics.Code;
+import dev.plumbline.journal.Decision;
+import dev.plumbline.journal.JournalEntry;
+import dev.plumbline.journal.Outcome;
 import dev.plumbline.launch.WorkerRequest;
 import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.reconcile.RunState;
 import dev.plumbline.reconcile.Situation;
+import dev.plumbline.reconcile.Standing;
 import dev.plumbline.runner.files.Host;
 import dev.plumbline.runner.files.Obstacle;
 import dev.plumbline.runner.merge.Merger;
+import dev.plumbline.runner.process.Interrupt;
 import dev.plumbline.runner.process.Processes;
 import dev.plumbline.runner.run.Actor;
 import dev.plumbline.runner.run.Observer;
@@ -19,10 +25,8 @@ import dev.plumbline.runner.scheduler.Scheduler;
 import dev.plumbline.runner.scheduler.SlurmScheduler;
 import dev.plumbline.runner.slurm.Slurm;
 import dev.plumbline.runner.store.Journal;
-import dev.plumbline.state.Decision;
-import dev.plumbline.state.JournalEntry;
-import dev.plumbline.state.Outcome;
 import dev.plumbline.text.Words;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
@@ -30,6 +34,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A run, as this process looks after it. */
 public final class Session {
+  private static final Duration CANCELLATION_PATIENCE = Duration.ofMinutes(1);
+
   private final Host host;
   private final Run run;
   private final @Nullable Long job;
@@ -55,7 +61,7 @@ public final class Session {
   }
 
   public boolean isLocal() {
-    return run.plan().selectedProfile().profile().scheduler().isLocal();
+    return run.plan().isLocal();
   }
 
   public Scheduler scheduler() throws Obstacle {
@@ -73,6 +79,35 @@ public final class Session {
       reconciler = new Reconciler(run, scheduler(), merger()::merge, actor);
     }
     return reconciler;
+  }
+
+  /** Lifts a cancellation and gives failed shards a fresh budget, where there are such. */
+  public void resume() throws Obstacle {
+    Situation situation = lookAtRecords();
+    if (situation.state() != RunState.SUCCEEDED) {
+      requireSecrets(host, run.plan());
+      if (situation.ledger().isCancelled()
+          || situation.ledger().refusal().isPresent()
+          || situation.standings().stream()
+              .anyMatch(each -> each == Standing.FAILED || each == Standing.CANCELLED)) {
+        reconciler().order(new Decision.Continue(List.of()));
+      }
+    }
+  }
+
+  /** Waits a while for the jobs to be gone. */
+  public Situation cancel() throws Obstacle {
+    if (lookAtRecords().state() != RunState.SUCCEEDED) {
+      reconciler().order(new Decision.Cancel());
+    }
+    Instant deadline = Instant.now().plus(CANCELLATION_PATIENCE);
+    Situation situation = reconciler().reconcile(false);
+    while (!(situation.state().isOver() && situation.liveTasks().isEmpty())
+        && Instant.now().isBefore(deadline)) {
+      Interrupt.sleep(Duration.ofMillis(isLocal() ? 50 : 500));
+      situation = reconciler().reconcile(false);
+    }
+    return situation;
   }
 
   /** At a person's wish, and at once. It needs no scheduler, since every shard has won. */
@@ -115,8 +150,9 @@ public final class Session {
     if (!unset.isEmpty()) {
       throw Obstacle.of(
               Code.SECRET_UNSET,
-              "the run needs {}, which is not set",
-              Words.and(Words.quoted(unset)))
+              "the run needs {}, which {} not set",
+              Words.and(Words.quoted(unset)),
+              unset.size() == 1 ? "is" : "are")
           .help("export it in this shell");
     }
   }

@@ -3,11 +3,15 @@ package dev.plumbline.runner.store;
 import dev.plumbline.audit.RunView;
 import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.diagnostics.Code;
+import dev.plumbline.diagnostics.Diagnostic;
+import dev.plumbline.diagnostics.Result;
 import dev.plumbline.diagnostics.Source;
 import dev.plumbline.runner.files.Obstacle;
 import dev.plumbline.state.RecordFormat;
 import dev.plumbline.state.Recorded;
+import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 
 /** Reads and writes a run's records. Either way, each passes its format's rules. */
 public record Records(Store store) {
@@ -53,6 +57,18 @@ public record Records(Store store) {
 
   public <T> void replace(RecordFormat<T> format, RelativePath file, T value) throws Obstacle {
     store.replace(file, draft(format, file, value).source().bytes());
+  }
+
+  /** Replaces a record with its successor, unless a rule of that step forbids it. */
+  public <T> void advance(
+      RecordFormat<T> format,
+      RelativePath file,
+      T next,
+      Function<Recorded<T>, List<Diagnostic>> step)
+      throws Obstacle {
+    Recorded<T> draft = draft(format, file, next);
+    store.replace(
+        file, Obstacle.unless(Result.unlessErrors(step.apply(draft), draft::source)).bytes());
   }
 
   private Obstacle damaged(RelativePath file, String reason) {

@@ -212,7 +212,7 @@ public record Images(Host host, Profile profile, Memo memo) {
           try (Turn _ = Turn.at(file)) {
             ImageRegistry registry = edit.apply(Obstacle.unless(list()));
             byte[] bytes = YamlText.of(ImageRegistry.SHAPE.write(registry)).getBytes(UTF_8);
-            AtomicFile.replace(file, sink -> sink.accept(bytes, 0, bytes.length));
+            AtomicFile.replace(file, bytes);
             return registry;
           } catch (IOException failure) {
             throw Obstacle.unwritable(file, failure);

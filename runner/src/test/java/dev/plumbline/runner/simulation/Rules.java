@@ -7,6 +7,8 @@ import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.contracts.ShardId;
 import dev.plumbline.diagnostics.Diagnostic;
+import dev.plumbline.journal.Decision;
+import dev.plumbline.journal.JournalEntry;
 import dev.plumbline.plan.StoredPlan;
 import dev.plumbline.reconcile.RunState;
 import dev.plumbline.reconcile.Situation;
@@ -15,8 +17,6 @@ import dev.plumbline.runner.files.Obstacle;
 import dev.plumbline.runner.run.Attempt;
 import dev.plumbline.runner.store.Records;
 import dev.plumbline.state.AttemptManifest;
-import dev.plumbline.state.Decision;
-import dev.plumbline.state.JournalEntry;
 import dev.plumbline.state.RecordFormat;
 import dev.plumbline.state.SchedulerObservation;
 import java.util.HashSet;
@@ -60,7 +60,7 @@ final class Rules {
   void afterWrite(String path) {
     world.unobserved(() -> {
       Matcher shard = IN_A_SHARD.matcher(path);
-      if (path.equals(RunAudit.RUN)) {
+      if (path.equals(RunFolder.RUN)) {
         audit = RunAudit.start(store, RunAudit.Depth.DATA);
       } else if (audit != null && shard.matches() && !UNAUDITED.contains(shard.group(3))) {
         assertThat(audit.audit(new ShardId(shard.group(1))).diagnostics())

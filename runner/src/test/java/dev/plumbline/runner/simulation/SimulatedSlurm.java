@@ -3,13 +3,13 @@ package dev.plumbline.runner.simulation;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.plumbline.diagnostics.Code;
+import dev.plumbline.journal.Decision;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.reconcile.Capacity;
 import dev.plumbline.reconcile.JobNames;
 import dev.plumbline.reconcile.Sighting;
 import dev.plumbline.runner.files.Obstacle;
 import dev.plumbline.runner.scheduler.Scheduler;
-import dev.plumbline.state.Decision;
 import dev.plumbline.state.Job;
 import dev.plumbline.state.SchedulerObservation;
 import java.util.ArrayList;

@@ -3,19 +3,22 @@ package dev.plumbline.runner.simulation;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.plumbline.audit.RunAudit;
 import dev.plumbline.compiler.Authored;
 import dev.plumbline.compiler.Compiled;
 import dev.plumbline.compiler.Options;
 import dev.plumbline.compiler.PlanCompiler;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.RelativePath;
+import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.contracts.Sha256;
 import dev.plumbline.contracts.Timestamp;
 import dev.plumbline.diagnostics.Source;
 import dev.plumbline.document.Canonical;
 import dev.plumbline.joins.VerifiedRun;
 import dev.plumbline.joins.VerifiedWinner;
+import dev.plumbline.journal.Author;
+import dev.plumbline.journal.Decision;
+import dev.plumbline.journal.Failure;
 import dev.plumbline.plan.StoredPlan;
 import dev.plumbline.reconcile.RunState;
 import dev.plumbline.reconcile.Situation;
@@ -26,10 +29,7 @@ import dev.plumbline.runner.run.Observer;
 import dev.plumbline.runner.run.Reconciler;
 import dev.plumbline.runner.run.Run;
 import dev.plumbline.runner.run.Watcher;
-import dev.plumbline.state.Author;
 import dev.plumbline.state.DataFile;
-import dev.plumbline.state.Decision;
-import dev.plumbline.state.Failure;
 import dev.plumbline.state.Job;
 import dev.plumbline.state.SchedulerObservation;
 import java.io.IOException;
@@ -198,7 +198,7 @@ final class Simulation {
                       plan.folder().relativize(path).orElseThrow(),
                       Canonical.PRETTY.bytes(document)));
           Run run =
-              store.exists(new RelativePath(RunAudit.RUN))
+              store.exists(new RelativePath(RunFolder.RUN))
                   ? Run.open(plan, store)
                   : Run.create(plan, inputs, store, new Timestamp(world.instant())).orElseThrow();
           Reconciler reconciler = reconciler(run, new Author("login", self.pid, 0, null));

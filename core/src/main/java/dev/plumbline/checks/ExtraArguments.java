@@ -8,8 +8,8 @@ import java.util.List;
 import java.util.Optional;
 
 /** A server's {@code extra_args}, with their places. */
-final class ServerArguments {
-  private ServerArguments() {}
+final class ExtraArguments {
+  private ExtraArguments() {}
 
   static Optional<Located<String>> valueOf(String flag, Located<Deployment> deployment) {
     Place list = deployment.at("server", "extra_args");

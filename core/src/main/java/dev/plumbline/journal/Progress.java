@@ -1,8 +1,9 @@
-package dev.plumbline.state;
+package dev.plumbline.journal;
 
 import dev.plumbline.contracts.Timestamp;
 import dev.plumbline.shape.Fields;
 import dev.plumbline.shape.Shapes;
+import dev.plumbline.state.RecordFormat;
 
 /**
  * {@code progress.json}: how far an attempt has come since it began to generate.

@@ -1,4 +1,4 @@
-package dev.plumbline.state;
+package dev.plumbline.journal;
 
 import dev.plumbline.contracts.RecordRange;
 import dev.plumbline.shape.Fields;
@@ -6,6 +6,7 @@ import dev.plumbline.shape.Format;
 import dev.plumbline.shape.Shape;
 import dev.plumbline.shape.Shapes;
 import dev.plumbline.state.AttemptManifest.Ending;
+import dev.plumbline.state.RecordFormat;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

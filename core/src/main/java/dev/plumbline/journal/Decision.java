@@ -1,4 +1,4 @@
-package dev.plumbline.state;
+package dev.plumbline.journal;
 
 import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.contracts.RunFolder;

@@ -1,7 +1,8 @@
-package dev.plumbline.state;
+package dev.plumbline.journal;
 
 import dev.plumbline.contracts.Timestamp;
 import dev.plumbline.shape.Fields;
+import dev.plumbline.state.RecordFormat;
 
 /**
  * {@code journal/0001.json}: one thing that was decided for the whole run. Only one writer can

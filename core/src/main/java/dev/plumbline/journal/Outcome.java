@@ -1,10 +1,11 @@
-package dev.plumbline.state;
+package dev.plumbline.journal;
 
 import dev.plumbline.contracts.Timestamp;
 import dev.plumbline.shape.Fields;
 import dev.plumbline.shape.Format;
 import dev.plumbline.shape.Shape;
 import dev.plumbline.shape.Shapes;
+import dev.plumbline.state.RecordFormat;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,7 +1,8 @@
-package dev.plumbline.state;
+package dev.plumbline.journal;
 
 import dev.plumbline.contracts.Timestamp;
 import dev.plumbline.shape.Fields;
+import dev.plumbline.state.RecordFormat;
 
 /** {@code claim.json}: the process that first started as an attempt's job, and when. */
 public record Claim(Author author, Timestamp at) {

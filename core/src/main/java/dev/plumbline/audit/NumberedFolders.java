@@ -23,21 +23,21 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The numbered folders of a run's retries or merges, each with a plan and a status. */
-record Journal<P, S extends JournalStatus>(
+record NumberedFolders<P, S extends JournalStatus>(
     String folder,
     String kind,
     RecordFormat<P> planFormat,
     RecordFormat<S> statusFormat,
     Function<P, Header> header) {
-  static final Journal<RetryPlan, RetryStatus> RETRIES =
-      new Journal<>(
+  static final NumberedFolders<RetryPlan, RetryStatus> RETRIES =
+      new NumberedFolders<>(
           "retries",
           "retry",
           RetryPlan.FORMAT,
           RetryStatus.FORMAT,
           plan -> new Header(plan.retryId(), plan.runId(), plan.resolvedPlan()));
-  static final Journal<CollectionPlan, CollectionStatus> MERGES =
-      new Journal<>(
+  static final NumberedFolders<CollectionPlan, CollectionStatus> MERGES =
+      new NumberedFolders<>(
           "collections",
           "collection",
           CollectionPlan.FORMAT,

@@ -1,10 +1,11 @@
-package dev.plumbline.state;
+package dev.plumbline.journal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.plumbline.contracts.Timestamp;
 import dev.plumbline.diagnostics.Source;
+import dev.plumbline.state.RecordFormat;
 import dev.plumbline.text.Words;
 import java.time.Instant;
 import java.util.List;
@@ -14,7 +15,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** The records that only Plumbline writes. Their bytes are stored data, and so are pinned here. */
-class RecordsOfARunTest {
+class JournalRecordsTest {
   private static final Timestamp START = new Timestamp(Instant.ofEpochSecond(1_800_000_000));
   private static final Author AUTHOR = new Author("login", 7, 9, 11L);
 

@@ -13,8 +13,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The rules of a shard's attempts taken together. */
-final class History {
-  private History() {}
+final class AttemptSequence {
+  private AttemptSequence() {}
 
   static void sameShard(
       StoredPlan plan,
