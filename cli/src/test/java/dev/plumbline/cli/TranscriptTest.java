@@ -47,8 +47,11 @@ class TranscriptTest {
 
   @TestFactory
   Stream<DynamicTest> transcripts() throws IOException {
+    // A benchmark's id follows from its folder, which is a new one each time.
     return playing(
-        TRANSCRIPTS, Map.of("PLUMB_HOME", Golden.REPOSITORY.toString()), output -> output);
+        TRANSCRIPTS,
+        Map.of("PLUMB_HOME", Golden.REPOSITORY.toString()),
+        output -> output.replaceAll("(?m)^(Benchmark \\S+)-[0-9a-f]{12},", "$1-ID,"));
   }
 
   @Tag("real")
