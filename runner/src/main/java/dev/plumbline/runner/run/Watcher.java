@@ -36,7 +36,10 @@ public record Watcher(Reconciler reconciler, Scheduler scheduler, @Nullable Long
     // Two that both stayed would fill the places that the run's own jobs need.
     List<Long> awaited =
         !elders.isEmpty() ? elders : awaitsOnlyJobs ? situation.liveArrays() : List.of();
-    if (job == null || successors.isEmpty() || awaited.isEmpty()) {
+    // Where they have left no place for a successor, one must go without. A single elder is not
+    // enough to rely on, for it may be leaving in favour of this one.
+    boolean isRelieved = !successors.isEmpty() || elders.size() > 1;
+    if (job == null || !isRelieved || awaited.isEmpty()) {
       return false;
     }
     for (long successor : successors) {

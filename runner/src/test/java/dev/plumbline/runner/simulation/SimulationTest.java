@@ -35,6 +35,12 @@ class SimulationTest {
   }
 
   @Test
+  void watchersThatFillTheQueueMakeRoomForTheRun() throws Obstacle {
+    // In this schedule, four of them run at once under a submit limit of four.
+    assertThat(new Simulation(97_842, null).play()).isEqualTo(RunState.SUCCEEDED);
+  }
+
+  @Test
   void seedReplaysExactly() throws Obstacle {
     for (long seed = 0; seed < 20; seed++) {
       Simulation one = new Simulation(seed, null);
