@@ -104,6 +104,11 @@
               <mutationThreshold>95</mutationThreshold>
               <outputFormats>CSV,HTML</outputFormats>
               <threads>2</threads>
+              <!-- Each mutant throws away the compiled code, so compiling it well is wasted. -->
+              <jvmArgs>
+                <arg>-XX:TieredStopAtLevel=1</arg>
+                <arg>-XX:+UseSerialGC</arg>
+              </jvmArgs>
             </configuration>
             <executions>
               <execution>
