@@ -81,7 +81,7 @@ def merge(folder: Path) -> None:
     inputs = list(run.glob("shards/*/attempts/*/dataset/*.parquet"))
     ours, theirs = [], []
     for _ in range(5):
-        for undone in sorted((run / "journal").iterdir())[-2:]:
+        for undone in sorted(run.glob("journal/[0-9]*"))[-2:]:  # The merge, and its outcome.
             undone.unlink()
         shutil.rmtree(run / "collections")
         shutil.rmtree(run / "merge-output")

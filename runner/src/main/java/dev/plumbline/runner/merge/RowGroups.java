@@ -21,6 +21,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.FileMetaData;
@@ -33,7 +34,8 @@ final class RowGroups {
 
   private final List<Path> inputs;
   private final FileMetaData first;
-  private final ByteBuffer buffer = ByteBuffer.allocate(1 << 18);
+  private ByteBuffer buffer = ByteBuffer.allocate(1 << 20);
+  private ByteBuffer spare = ByteBuffer.allocate(1 << 20);
   private long groups;
   private long rows;
 
@@ -96,6 +98,7 @@ final class RowGroups {
     private final FileChannel file;
     private final MessageDigest digest = Sha256.newDigest();
     private final List<RowGroup> groups = new ArrayList<>();
+    private CompletableFuture<Void> hashing = CompletableFuture.completedFuture(null);
 
     Part(Path folder, int index) throws IOException {
       name = new Numbered("part-", 5).of(index) + ".parquet";
@@ -116,15 +119,7 @@ final class RowGroups {
         long start =
             hasDictionary ? column.getDictionary_page_offset() : column.getData_page_offset();
         long shift = file.position() - start;
-        for (long at = start, end = start + column.getTotal_compressed_size();
-            at < end;
-            at += buffer.limit()) {
-          if (from.read(buffer.clear().limit((int) Math.min(buffer.capacity(), end - at)), at)
-              < 0) {
-            throw new EOFException("a shard's file became shorter while it was read");
-          }
-          append(buffer.flip());
-        }
+        copy(from, start, start + column.getTotal_compressed_size());
         column.setData_page_offset(column.getData_page_offset() + shift);
         if (hasDictionary) {
           column.setDictionary_page_offset(start + shift);
@@ -140,6 +135,19 @@ final class RowGroups {
                   .toList()));
     }
 
+    /** The buffers take turns, since the last one may still be hashed while the next is read. */
+    private void copy(FileChannel from, long start, long end) throws IOException {
+      for (long at = start; at < end; at += buffer.limit()) {
+        ByteBuffer last = buffer;
+        buffer = spare;
+        spare = last;
+        if (from.read(buffer.clear().limit((int) Math.min(buffer.capacity(), end - at)), at) < 0) {
+          throw new EOFException("a shard's file became shorter while it was read");
+        }
+        append(buffer.flip());
+      }
+    }
+
     DataFile finish() throws IOException {
       long count = groups.stream().mapToLong(RowGroup::getNum_rows).sum();
       ByteArrayOutputStream footer = new ByteArrayOutputStream();
@@ -153,12 +161,16 @@ final class RowGroups {
               .flip());
       try (file) {
         file.force(true);
+        hashing.join();
         return new DataFile(new RelativePath(name), Sha256.of(digest), file.size(), count);
       }
     }
 
+    /** Hashing takes as long as copying, so it has a thread of its own. */
     private void append(ByteBuffer bytes) throws IOException {
-      digest.update(bytes.duplicate());
+      ByteBuffer same = bytes.duplicate();
+      hashing.join();
+      hashing = CompletableFuture.runAsync(() -> digest.update(same));
       while (bytes.hasRemaining()) {
         file.write(bytes);
       }

@@ -42,6 +42,25 @@ class PartsTest {
     assertThat(RowGroups.of(inputs, 10)).isEmpty();
   }
 
+  @Test
+  void partOfManyBuffersIsListedWithTheDigestOfItsBytes() throws Exception {
+    python(
+        "import os; pq.write_table(pa.table({'b': [os.urandom(100_000) for _ in range(200)]}), 'large.parquet')");
+    Path large = folder.resolve("large.parquet");
+
+    DataFile part =
+        RowGroups.of(List.of(large, large), 1).orElseThrow().write(folder, 1).getFirst();
+
+    assertThat(part.sha256().hex())
+        .isEqualTo(
+            python(
+                "import hashlib; print(hashlib.sha256(open('part-00000.parquet', 'rb').read()).hexdigest())"));
+    assertThat(
+            python(
+                "print(pq.read_table('part-00000.parquet')[200:].equals(pq.read_table('large.parquet')))"))
+        .isEqualTo("True");
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
