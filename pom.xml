@@ -232,5 +232,20 @@
         </plugins>
       </build>
     </profile>
+    <!-- Later versions pass module-info.class to Maven's own JDK, which is too old to read it. -->
+    <profile>
+      <id>maven-on-an-older-jdk</id>
+      <activation>
+        <jdk>(,25)</jdk>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-jar-plugin</artifactId>
+            <version>3.1.1</version>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
   </profiles>
 </project>
