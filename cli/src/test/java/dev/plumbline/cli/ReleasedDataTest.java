@@ -1,0 +1,167 @@
+package dev.plumbline.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.WRITE;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.plumbline.contracts.Sha256;
+import dev.plumbline.document.Node;
+import dev.plumbline.runner.files.Host;
+import dev.plumbline.runner.files.Json;
+import dev.plumbline.runner.files.ParquetFooter;
+import dev.plumbline.state.FileFacts;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** What release 0.1.0 wrote keeps opening. {@code resources/released/record} made the archive. */
+class ReleasedDataTest {
+  /** Plans hold absolute paths, so the archive is unpacked where it was recorded. */
+  private static final Path ROOT = Path.of("/tmp/plumbline-released");
+
+  private FileChannel turn;
+
+  @BeforeEach
+  void unpack() throws Exception {
+    turn = FileChannel.open(Path.of(ROOT + ".lock"), CREATE, WRITE);
+    turn.lock();
+    TranscriptTest.shell(
+        ROOT.getParent(),
+        "rm -rf %1$s && mkdir %1$s && tar -xzf \"$RESOURCES/released/0.1.0.tar.gz\" -C %1$s"
+            .formatted(ROOT));
+  }
+
+  @AfterEach
+  void remove() throws Exception {
+    try {
+      TranscriptTest.shell(ROOT.getParent(), "rm -rf " + ROOT);
+    } finally {
+      turn.close();
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "finished, finished-aeb5bf9e19ef, 12, 0",
+    "failed, failed-11faa230b2c5, 12, 0",
+    "half, half-9edf48ba5ec8, 12, 0",
+    "slurm, questions-09f1386562ac, 100000, 8"
+  })
+  void planOpensAndItsLockGivesItAgain(String name, String id, long records, long gpus)
+      throws IOException {
+    Path folder = ROOT.resolve(name);
+    byte[] plan = Files.readAllBytes(folder.resolve("plan.json"));
+
+    Node shown = json(Exit.HOLDS, folder, "show plan.json");
+    plumb(
+        Exit.HOLDS,
+        folder,
+        "plan run.yaml --profile-file profile.yaml --lock run.lock.json -o again.json");
+
+    assertThat(shown.string("run_id")).isEqualTo(id);
+    assertThat(shown.string("plan_sha256")).isEqualTo(Sha256.of(plan).hex());
+    assertThat(Json.number(shown.get("num_records"))).isEqualTo(records);
+    assertThat(Json.number(shown.get("gpus_per_node"))).isEqualTo(gpus);
+    assertThat(folder.resolve("again.json")).content(UTF_8).isEqualTo(new String(plan, UTF_8));
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "finished-aeb5bf9e19ef, HOLDS, succeeded, 12, 2, Holds by the audit",
+    "failed-11faa230b2c5, REFUSED, failed, 11, 1, record 7 (seed row 7) keeps failing",
+    "half-9edf48ba5ec8, HOLDS, cancelled, 10, 1, the run was cancelled"
+  })
+  void runFolderOpens(String id, Exit exit, String state, long rows, long won, String reported)
+      throws IOException {
+    Node audit = json(Exit.HOLDS, ROOT, "verify " + run(id));
+    Node status = json(exit, ROOT, "status " + run(id));
+    plumb(Exit.HOLDS, ROOT, "report " + run(id) + " -o report.html");
+
+    assertThat(Json.number(audit.get("winners"))).isEqualTo(won);
+    assertThat(((Node.Bool) audit.get("data_checked")).value()).isTrue();
+    assertThat(((Node.Bool) audit.get("merged")).value()).isEqualTo(state.equals("succeeded"));
+    assertThat(status.string("run_id")).isEqualTo(id);
+    assertThat(status.string("state")).isEqualTo(state);
+    assertThat(Json.number(status.get("rows"))).isEqualTo(rows);
+    assertThat(Json.number(status.get("shards").get("won"))).isEqualTo(won);
+    assertThat(Files.readString(ROOT.resolve("report.html")).replaceAll("(<[^>]*>|\\s)+", " "))
+        .contains(id, 6 * won + " of 12", reported);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"failed-11faa230b2c5, 11, 7, 8", "half-9edf48ba5ec8, 6, 6, 12"})
+  void unfinishedRunGivesItsVerifiedRows(String id, long rows, long gapStart, long gapEnd)
+      throws IOException {
+    Node merged = json(Exit.HOLDS, ROOT, "merge " + run(id) + " --incomplete saved");
+
+    assertThat(Json.number(merged.get("rows"))).isEqualTo(rows);
+    try (FileChannel part = FileChannel.open(ROOT.resolve("saved/part-00000.parquet"))) {
+      assertThat(((FileFacts.Parquet) ParquetFooter.read(part, part.size())).rows())
+          .isEqualTo(rows);
+    }
+    Node marker =
+        Json.parse(Files.readAllBytes(ROOT.resolve("saved/_INCOMPLETE.json"))).orElseThrow();
+    assertThat(Json.items(marker.get("missing")))
+        .singleElement()
+        .returns(gapStart, gap -> Json.number(gap.get("start_index")))
+        .returns(gapEnd, gap -> Json.number(gap.get("end_index_exclusive")));
+  }
+
+  /** The server ended its answers with "then" for the release, and ends them with "now" today. */
+  @Tag("real")
+  @ParameterizedTest
+  @CsvSource({"failed-11faa230b2c5, 6", "half-9edf48ba5ec8, 10"})
+  void unchangedRunFileFinishesItsRun(String id, int keptRows) throws Exception {
+    Path run = run(id);
+    Path winner = run.resolve("shards/shard-00000/winner.json");
+    byte[] won = Files.readAllBytes(winner);
+    Project project = new Project(projectOf(id));
+    // Today's build stands in for the release's bundle.
+    String bundle = project.shell("sed -n 's/^bundle=//p' " + run + "/job.sh");
+    Files.createSymbolicLink(
+        Path.of(bundle.replace(".tar.gz", "")), Path.of(project.environment.get("PLUMB_HOME")));
+    // Only the machine that started a local job can tell that it has ended.
+    TranscriptTest.shell(
+        run, "sed -i 's/recorder/%s/' local/*.json".formatted(Host.current().names().getFirst()));
+
+    assertThat(project.plumb(0, "run run.yaml --profile-file profile.yaml"))
+        .contains(id + ": succeeded");
+
+    assertThat(project.runFolder()).isEqualTo(run);
+    assertThat(run.resolve("resolved-plan.json"))
+        .hasSameBinaryContentAs(project.folder.resolve("plan.json"));
+    assertThat(winner).hasBinaryContent(won);
+    project.assertExact(12);
+    assertThat(project.column("answer"))
+        .isEqualTo(
+            IntStream.range(0, 12)
+                .mapToObj(row -> "About t" + row + (row < keptRows ? " then" : " now"))
+                .toList());
+  }
+
+  private static Path projectOf(String id) {
+    return ROOT.resolve(id.substring(0, id.indexOf('-')));
+  }
+
+  private static Path run(String id) {
+    return projectOf(id).resolve("work/runs").resolve(id);
+  }
+
+  private static String plumb(Exit exit, Path folder, String line) {
+    Invocation done = Invocation.of(folder, line);
+    assertThat(done.exit()).as("%s: %s", line, done.err()).isEqualTo(exit);
+    return done.out();
+  }
+
+  private static Node json(Exit exit, Path folder, String line) {
+    return Json.parse(plumb(exit, folder, line + " --format json").getBytes(UTF_8)).orElseThrow();
+  }
+}
