@@ -8,5 +8,5 @@ SOURCES="pom.xml core/pom.xml core/src/main runner/pom.xml runner/src/main cli/p
 is_current() {
   [ -f "$1/.build/current/stamp" ] || return 1
   # shellcheck disable=SC2086  # SOURCES is a list of words.
-  [ -z "$(cd "$1" && find $SOURCES \( -path 'examples/*' -o -name __pycache__ \) -prune -o -newer .build/current/stamp -print)" ]
+  [ -z "$(cd "$1" && find $SOURCES \( -path 'examples/*' -o -path worker/tests -o -name __pycache__ \) -prune -o -newer .build/current/stamp -print)" ]
 }

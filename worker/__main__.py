@@ -3,10 +3,16 @@
 import importlib
 import os
 import sys
+import traceback
 
 from plumbline_worker import pipe
 
 os.environ["NEMO_TELEMETRY_ENABLED"] = "false"  # It is read once, at import.
-pipe.send(importlib.import_module(f"plumbline_worker.{sys.argv[1]}").main(pipe.receive()))
+status = 0
+try:
+    pipe.send(importlib.import_module(f"plumbline_worker.{sys.argv[1]}").main(pipe.receive()))
+except Exception:
+    traceback.print_exc()
+    status = 1
 sys.stderr.flush()
-os._exit(0)  # Nothing is left to write, and unloading the libraries takes most of a second.
+os._exit(status)  # A normal exit would wait for threads, and take most of a second to unload the libraries.

@@ -27,3 +27,5 @@ deployments:
     server:
       type: llama.cpp
       extra_args: [--ctx-size, "2048"]
+output:
+  layout: hub

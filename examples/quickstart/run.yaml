@@ -10,3 +10,5 @@ client:
   cpus: 1
 array_tasks:
   count: 2
+output:
+  layout: hub

@@ -80,7 +80,7 @@ def run(source: Builder | Where, /, *, wait: bool = True, profile_file: Where | 
     """Submits the run, or goes on with it if it exists, and waits for its dataset unless told not to."""
     with run_file(source, keys) as file:
         status = _result("run" if wait else "submit", file, *_profile(profile_file))
-    files = sorted(Path(status["dataset"]).glob("part-*")) if status.get("dataset") else []
+    files = sorted(Path(status["dataset"]).rglob("part-*")) if status.get("dataset") else []
     return Run(status["run_id"], Path(status["run_dir"]), status["state"], files)
 
 

@@ -26,10 +26,10 @@ def run_file(source: Builder | Where, keys: Mapping[str, Any]) -> Iterator[Where
             raise TypeError(f"`{next(iter(keys))}` goes with a builder; a run file has its own keys")
         yield source
         return
-    text = json.dumps(document(source, dict(keys)), indent=2, default=os.fspath)
+    text, suffix = spelt(document(source, dict(keys)))
     # The lock lasts, so that the same call stays the same run when a model on the Hub moves on.
     kept = Path(".plumb/locks", hashlib.sha256(text.encode()).hexdigest() + ".json")
-    with NamedTemporaryFile("w", dir=".", prefix=".plumb-", suffix=".json") as file:
+    with NamedTemporaryFile("w", dir=".", prefix=".plumb-", suffix=suffix) as file:
         file.write(text)
         file.flush()
         lock = Path(file.name).with_suffix(".lock.json")
@@ -43,6 +43,18 @@ def run_file(source: Builder | Where, keys: Mapping[str, Any]) -> Iterator[Where
                 lock.replace(kept)
 
 
+def spelt(run: dict[str, Any]) -> tuple[str, str]:
+    """The file's text and ending. Only YAML can hold the integer keys of a judge's options."""
+    import yaml  # Data Designer needs it too.
+
+    text = json.dumps(run, indent=2, default=os.fspath)
+    plain, columns = json.loads(text), run["builder"]["inline"]["columns"]
+    if plain["builder"]["inline"]["columns"] == columns:
+        return text, ".json"
+    plain["builder"]["inline"]["columns"] = columns
+    return yaml.safe_dump(plain, sort_keys=False), ".yaml"
+
+
 def document(builder: Builder, keys: dict[str, Any]) -> dict[str, Any]:
     config = builder.build()
     if config.seed_config is not None and hasattr(config.seed_config.source, "df"):
@@ -52,6 +64,9 @@ def document(builder: Builder, keys: dict[str, Any]) -> dict[str, Any]:
     if "num_records" in keys:
         invocation["num_records"] = keys.pop("num_records")
     body = config.model_dump(mode="json")
+    for column, dumped in zip(config.columns, body["columns"], strict=True):
+        for score, dumped_score in zip(getattr(column, "scores", []), dumped.get("scores", []), strict=True):
+            dumped_score["options"] = score.options  # The dump has turned integer keys into text.
     # A builder starts with Data Designer's default models, whose keys the run would otherwise need.
     mentions = json.dumps([{**body, "model_configs": []}, invocation, keys], default=os.fspath)
     body["model_configs"] = [each for each in body["model_configs"] or [] if json.dumps(each["alias"]) in mentions]

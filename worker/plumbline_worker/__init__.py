@@ -1,5 +1,9 @@
-"""One module for each command. They act on what they are told, and decide nothing."""
+"""The commands are `describe`, `validate`, `generate` and `merge`. They do as they are told, and decide nothing."""
 
 from typing import Any
 
 Json = dict[str, Any]
+
+
+class Fault(Exception):
+    """The work cannot be done, and another try would end the same way. The message is for people."""

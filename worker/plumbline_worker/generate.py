@@ -1,207 +1,106 @@
-"""Makes one shard with Data Designer, which drops the rows that fail. Those are made again, in further rounds."""
+"""Makes the records of one shard that the job's dispatcher hands out.
 
+The job sends the shard, and later the model providers once their servers are ready. Then it sends orders, until one
+says to finish.
+"""
+
+import asyncio
 import logging
 import os
-import re
+import queue
+import shutil
 import threading
 import time
 from pathlib import Path
-from typing import Any, NoReturn
 
-import pyarrow.parquet as pq
+from . import Fault, Json, pipe, surroundings
 
-from . import Json, pipe, schemas, surroundings
-from .batches import Batches, finished, number_dropped_columns, ranges
-from .seeds import Seeds
-
-# Rounds that add no row have stopped helping once there are so many, or they have asked for so many rows.
-MOST_BARREN_ROUNDS = 10
-MOST_BARREN_ROWS = 300
-MOST_LISTED_RANGES = 100_000
-MOST_NAMED_RECORDS = 3
-SECONDS_BEFORE_CHECKS = (0, 1, 2, 4, 8, 16, 32)
-# A plugin's processor may change a seed column on purpose.
-PROCESSORS_THAT_CHANGE_NO_VALUE = {"drop_columns", "schema_transform"}
+SECONDS_TO_SAVE = 5
 
 
 def main(preparation: Json) -> Json:
-    with surroundings.prepared(preparation["wheels"]):
-        import data_designer.interface  # noqa: F401  # It takes seconds, which pass while the servers start.
-
-        request = pipe.receive()
-        pipe.end_when_closed()
+    logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
+    logging.getLogger("httpx").setLevel(logging.WARNING)
+    with surroundings.prepared(preparation["wheels"]) as scratch:
+        inbox = Inbox(scratch)
         try:
-            return Shard(request).make()
-        except schemas.Conflict as conflict:
-            return {"fault": str(conflict)}
+            return make_shard(inbox, scratch)
+        except Fault as fault:
+            return {"event": "fault", "message": str(fault)}
 
 
-class Shard:
-    def __init__(self, request: Json) -> None:
-        self.request = request
-        self.work = Path(request["work"])
-        self.builder = load(request["builder"])
-        self.seeds = Seeds(self.builder.get_seed_config(), request)
-        processors = {each["processor_type"] for each in request["builder"].get("processors") or []}
-        mend = self.seeds.restore if processors <= PROCESSORS_THAT_CHANGE_NO_VALUE else lambda table: table
-        self.batches = Batches(request["start"], request["count"], mend)
-        self.batches.inherit(request["earlier"], self.work)
-        self.kept = self.reported = self.batches.rows
-        self.tokens = 0
-        self.reporting = threading.Lock()
-        self.complaints = Complaints()
-        self.designer = designer(request, self.work)
+class Inbox:
+    """The job's messages. When they end, so does this process, whatever it is busy with."""
 
-    def make(self) -> Json:
-        from data_designer.engine.models.usage_events import subscribe_token_usage
+    def __init__(self, scratch: Path) -> None:
+        self.scratch = scratch
+        self.messages: queue.SimpleQueue[Json | None] = queue.SimpleQueue()
+        self.has_rows_to_save = False
+        threading.Thread(target=self.read, daemon=True).start()
 
-        columns = [*self.seeds.columns, *(column.name for column in self.builder.get_column_configs())]
-        if any(not model.skip_health_check for model in self.builder.model_configs):
-            self.designer.check_models(self.builder, max_attempts=4, retry_backoff_seconds=2)
-        subscribe_token_usage(self.count)
-        self.report(0)
+    def read(self) -> None:
+        for message in pipe.requests():
+            self.messages.put(message)
+        if self.has_rows_to_save:
+            self.messages.put(None)
+            time.sleep(SECONDS_TO_SAVE)
+        shutil.rmtree(self.scratch, ignore_errors=True)
+        os._exit(1)
 
-        rounds = barren_rounds = barren_rows = 0
-        while len(missing := self.batches.missing()) and barren_rounds < MOST_BARREN_ROUNDS:
-            rounds += 1
-            self.make_round(f"round-{rounds:04}", self.seeds.of(missing))
-            is_barren = len(self.batches.missing()) == len(missing)
-            barren_rounds, barren_rows = (barren_rounds + 1, barren_rows + len(missing)) if is_barren else (0, 0)
-            if is_barren:
-                self.await_models()
-            if barren_rounds > 1 and barren_rows >= MOST_BARREN_ROWS:
-                break
+    def next(self) -> Json:
+        return self.messages.get() or {}
 
-        missing = self.batches.missing()
-        gaps = ranges(missing)
-        reply = self.batches.write(Path(self.request["output"]), columns) if self.batches.rows else {}
-        if len(missing):
-            reply["fault"] = self.name(missing) + self.complaints.last
-            reply["missing"] = gaps if len(gaps) <= MOST_LISTED_RANGES else []
-        return reply
+    def forward(self, loop: asyncio.AbstractEventLoop, orders: "asyncio.Queue[Json | BaseException | None]") -> None:
+        def each() -> None:
+            while True:
+                loop.call_soon_threadsafe(orders.put_nowait, self.messages.get())
 
-    def name(self, records: Any) -> str:
-        first = ", ".join(self.seeds.describe(record) for record in records[:MOST_NAMED_RECORDS])
-        more = len(records) - MOST_NAMED_RECORDS
-        return (
-            first + (f" and {more} more" if more > 0 else "") + (" keep" if len(records) > 1 else " keeps") + " failing"
-        )
-
-    def await_models(self) -> None:
-        """Rows are not to blame for an outage. A short one is waited out, and a long one ends the attempt."""
-        models = [
-            {**model, "skip_health_check": False} if str(model.get("provider")).startswith("slurm-") else model
-            for model in self.request["builder"]["model_configs"]
-        ]
-        for seconds in SECONDS_BEFORE_CHECKS:
-            time.sleep(seconds)
-            try:
-                self.designer.check_models(load({**self.request["builder"], "model_configs": models}))
-                return
-            except Exception as error:
-                reason = one_line(str(error))
-        raise SystemExit(f"a model has stopped answering: {reason}")
-
-    def make_round(self, name: str, seed: Any) -> None:
-        from data_designer.interface import DataDesignerGenerationError, DataDesignerProfilingError
-
-        path = self.work / f"{name}.seed.parquet"
-        self.work.mkdir(exist_ok=True)
-        pq.write_table(seed, path, row_group_size=self.request["run_config"]["buffer_size"])
-        config = {**self.request["builder"], "seed_config": {"source": {"seed_type": "local", "path": str(path)}}}
-        config["model_configs"] = [{**model, "skip_health_check": True} for model in config["model_configs"]]
-        try:
-            self.designer.create(
-                load(config),
-                num_records=len(seed),
-                dataset_name=name,
-                on_batch_complete=self.finish_batch,
-            )
-        except DataDesignerProfilingError:
-            pass  # Its statistics are of one round of one shard, and nobody reads them.
-        except DataDesignerGenerationError as error:
-            if isinstance(error.__cause__, OSError) and error.__cause__.errno in surroundings.DISK_FULL:
-                raise
-            self.complaints.last = self.complaints.last or f": {one_line(str(error))}"
-        path.unlink()
-        for batch in finished(self.work):
-            if batch.parent.parent.name == name:
-                self.batches.add(batch)
-
-    def finish_batch(self, batch: Path) -> None:
-        number_dropped_columns(Path(batch))
-        self.report(pq.read_metadata(batch).num_rows)
-
-    def count(self, usage: Any) -> None:
-        with self.reporting:
-            self.tokens += usage.output_tokens
-
-    def report(self, more: int) -> None:
-        with self.reporting:
-            self.reported += more
-            pipe.send({"progress": min(self.reported, self.request["count"]), "kept": self.kept, "tokens": self.tokens})
+        self.has_rows_to_save = True
+        threading.Thread(target=each, daemon=True).start()
 
 
-class Complaints(logging.Handler):
-    """Data Designer says why it drops a row only in its log."""
-
-    def __init__(self) -> None:
-        super().__init__(logging.WARNING)
-        self.last = ""
-        logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
-        logging.getLogger("httpx").setLevel(logging.WARNING)
-        logging.getLogger("data_designer.engine.dataset_builders").addHandler(self)
-
-    def emit(self, record: logging.LogRecord) -> None:
-        message = one_line(record.getMessage())
-        if refusal := re.search(r"failure on (.+?)\[rg=\d+, row=\w+\]: (.*?)(?: Solution: .*)?$", message):
-            self.last = f", in the column `{refusal[1]}`: {refusal[2]}"
-        elif "failure" in message or "error: kind" in message:
-            self.last = f": {message}"
-
-
-def one_line(text: str) -> str:
-    """Without the box that Data Designer draws round an error."""
-    return " ".join(re.sub(r"(?m)(^\s*\| |\|-{5,})", "", text).split())
-
-
-def load(config: Json) -> Any:
+def make_shard(inbox: Inbox, scratch: Path) -> Json:
+    # These take seconds to import, which pass while the servers start. So does reading the seed.
     import data_designer.config as dd
+    import data_designer.interface  # noqa: F401
 
-    return dd.DataDesignerConfigBuilder.from_config({"data_designer": config})
+    from . import output
+    from .batches import Batches
+    from .engine import designer, pipeline, sources
+    from .seeds.records import Seeds
+    from .session import Session
+    from .usage import Usage
 
+    shard = inbox.next()
+    config = designer.in_written_order(shard["builder"], shard["key_order"])
+    seeds = None
+    if config.get("seed_config"):
+        seeds = Seeds(*sources.open_seed(config["seed_config"], shard["seed_files"], shard["seed_commit"]), shard)
+    seed_columns = seeds.rows.column_names if seeds else []
+    work, name = Path(shard["work"]), shard["name"]
+    batches = Batches(shard["start"], shard["count"], work / name)
+    batches.inherit([shard["work"], *shard["earlier"]])
 
-def designer(request: Json, work: Path) -> Any:
-    import data_designer.config as dd
-    import tiktoken
-    from data_designer.interface import DataDesigner
+    builder = designer.load(config)
+    tools = [designer.tool_server(each) for each in shard["mcp_providers"]]
+    engine = designer.create(work, scratch, shard["managed_assets"], seed_columns, inbox.next()["providers"], tools)
+    settings = dd.RunConfig(**shard["run_config"])
+    engine.set_run_config(settings)
+    with pipeline.metrics(engine, settings.otel_metrics_port):
+        engine.check_models(builder, max_attempts=4, retry_backoff_seconds=2)
+        usage, loop = Usage(), pipeline.event_loop()
+        steps = pipeline.Pipeline(engine, builder, name, shard, usage)
+        session = Session(steps, seeds, batches, usage, settings.buffer_size)
+        inbox.forward(loop, session.orders)
+        pipe.send({"event": "ready", "missing": batches.missing(), "takes_batches": steps.takes_batches})
+        order = asyncio.run_coroutine_threadsafe(session.run(), loop).result()
 
-    tiktoken.get_encoding = refuse_download
-    assets = request["managed_assets"]
-    result = DataDesigner(
-        work,
-        model_providers=[dd.ModelProvider(**each) for each in request["providers"] or [surroundings.NO_PROVIDER]],
-        mcp_providers=[tool_server(each) for each in request["mcp_providers"]],
-        managed_assets_path=assets if Path(assets).is_dir() else None,
-        auto_configure_logging=False,
-    )
-    result.set_run_config(dd.RunConfig(**request["run_config"]))
-    return result
-
-
-def tool_server(provider: Json) -> Any:
-    import data_designer.config as dd
-
-    if provider["provider_type"] != "stdio":
-        return dd.MCPProvider(**{**provider, "api_key": provider["api_key"] and provider["api_key"]["environment"]})
-    values = {
-        name: binding["value"] if binding["type"] == "literal" else os.environ[binding["environment"]]
-        for name, binding in provider["environment"].items()
-    }
-    return dd.LocalStdioMCPProvider(
-        name=provider["name"], command=provider["command"], args=provider["args"], env=values
-    )
-
-
-def refuse_download(_: str) -> NoReturn:
-    raise RuntimeError("token statistics are off, since they would download a vocabulary")
+    if order is None:
+        return {"event": "stopped"}
+    if batches.missing() != order["missing"]:
+        raise RuntimeError("the saved rows are not those of the records that the dispatcher counts as made")
+    if not batches.rows:
+        return {"event": "finished"}
+    tables = output.set_aside(batches.in_order([*seed_columns, *steps.column_order]), work / name)
+    metadata = (seeds.rows.schema.metadata if seeds else None) or {}
+    return {"event": "finished", **output.write(steps.after_generation(tables), Path(shard["output"]), metadata)}

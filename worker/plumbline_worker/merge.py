@@ -14,6 +14,8 @@ import pyarrow.parquet as pq
 from . import Json, schemas
 
 BATCH_ROWS = 16_384
+# JSON allows these in a string, but some readers start a new line at them.
+LINE_SEPARATORS = "\u0085\u2028\u2029"
 
 
 def main(request: Json) -> Json:
@@ -66,7 +68,14 @@ def write_parquet(tables: Iterator[pa.Table], schema: pa.Schema, file: BinaryIO)
 
 def write_jsonl(tables: Iterator[pa.Table], _: pa.Schema, file: BinaryIO) -> None:
     for table in tables:
-        file.writelines(json.dumps(plain(row), ensure_ascii=False).encode() + b"\n" for row in table.to_pylist())
+        file.writelines(json_line(row) for row in table.to_pylist())
+
+
+def json_line(row: Json) -> bytes:
+    text = json.dumps(plain(row), ensure_ascii=False)
+    for separator in LINE_SEPARATORS:
+        text = text.replace(separator, f"\\u{ord(separator):04x}")
+    return text.encode() + b"\n"
 
 
 def plain(value: Any) -> Any:

@@ -4,6 +4,7 @@ import json
 import os
 import sys
 import threading
+from collections.abc import Iterator
 
 from . import Json
 
@@ -13,24 +14,16 @@ os.dup2(2, 1)
 
 
 def receive() -> Json:
-    line = sys.stdin.buffer.readline()
-    if not line:
-        raise SystemExit("plumb has stopped")
-    request: Json = json.loads(line)
-    return request
+    for request in requests():
+        return request
+    raise SystemExit("plumb has stopped")
+
+
+def requests() -> Iterator[Json]:
+    """They end when stdin closes. That is the order to stop, and also what a killed job leaves behind."""
+    return map(json.loads, sys.stdin.buffer)
 
 
 def send(reply: Json) -> None:
     with _sending:
         print(json.dumps(reply), file=_replies, flush=True)
-
-
-def end_when_closed() -> None:
-    """A closed stdin is the order to stop, and also what a killed job leaves behind."""
-
-    def wait() -> None:
-        while os.read(0, 4096):
-            pass
-        os._exit(1)
-
-    threading.Thread(target=wait, daemon=True).start()

@@ -4,10 +4,12 @@ from collections.abc import Mapping, Sequence
 
 import pyarrow as pa
 
+from . import Fault
+
 CAST_ERRORS = (pa.ArrowInvalid, pa.ArrowTypeError, pa.ArrowNotImplementedError)
 
 
-class Conflict(Exception):
+class Conflict(Fault):
     """A column has values of types that no one type can hold."""
 
 
@@ -20,7 +22,14 @@ def unify(schemas: Mapping[str, pa.Schema], first: Sequence[str] = ()) -> pa.Sch
                 fields[field.name] = common(fields.get(field.name, field), field)
             except CAST_ERRORS:
                 raise conflict(field, name, schemas) from None
-    return pa.schema([fields[name] for name in dict.fromkeys([*first, *fields]) if name in fields])
+    ordered = [fields[name] for name in dict.fromkeys([*first, *fields]) if name in fields]
+    return pa.schema(ordered, shared_metadata(list(schemas.values())))
+
+
+def shared_metadata(schemas: Sequence[pa.Schema]) -> dict[bytes, bytes]:
+    """The key-value pairs that all of them have."""
+    first, *others = (schema.metadata or {} for schema in schemas)
+    return {key: value for key, value in first.items() if all(other.get(key) == value for other in others)}
 
 
 def common(one: pa.Field, other: pa.Field) -> pa.Field:

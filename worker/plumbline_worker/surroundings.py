@@ -1,6 +1,5 @@
 """Prepares this process for Data Designer, which must not be imported before."""
 
-import errno
 import os
 import site
 import sys
@@ -9,11 +8,6 @@ import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-
-DISK_FULL = (errno.ENOSPC, errno.EDQUOT)
-
-# Data Designer refuses an empty list of providers.
-NO_PROVIDER = {"name": "unused", "endpoint": "http://unused.invalid/v1"}
 
 
 @contextmanager

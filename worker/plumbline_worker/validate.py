@@ -4,44 +4,78 @@ import copy
 import difflib
 import re
 import socket
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
-from . import Json, surroundings
+from . import Fault, Json, surroundings
+from .engine import designer
+from .engine.sources import open_seed
 
 Steps = list[str | int]
-NOWHERE = surroundings.NO_PROVIDER["endpoint"]
+NOWHERE = designer.NO_PROVIDER["endpoint"]
 TEMPLATE_KEYS = ("prompt", "system_prompt", "expr")
 SOUND_COLUMN = {"name": "id", "column_type": "sampler", "sampler_type": "uuid", "params": {}}
 
 
 def main(request: Json) -> Json:
     socket.socket.connect = refuse_connection  # type: ignore[method-assign]
-    config = request["builder"]
+    config = designer.in_written_order(request["builder"], request["key_order"])
     for model in config.get("model_configs") or []:
         model["provider"] = "unused"
+    if request["seed_files"]:
+        config["seed_config"]["source"] = designer.STAND_IN_SOURCE
     with surroundings.prepared(request["wheels"]) as scratch:
         if faults := list(loading_faults(config)):
             return {"faults": faults, "unloaded": True}
         if request["reads_seed"]:
-            faults = list(seed_faults(config)) or list(validation_faults(config, scratch, request["managed_assets"]))
+            faults = list(faults_with_seed(config, request, scratch))
         if request["engine"] == "secure":
             faults += sandbox_faults(config)
     return {"faults": faults}
 
 
-def seed_faults(config: Json) -> Iterator[Json]:
-    """A text file's types are guessed from its first rows, and a later row may not fit them."""
-    import duckdb
-
-    source = (config.get("seed_config") or {}).get("source", {})
-    if source.get("seed_type") == "local" and not source["path"].endswith(".parquet"):
+def faults_with_seed(config: Json, request: Json, scratch: Path) -> Iterator[Json]:
+    """Reads the whole seed with the job's own reader, so that no row can fail only there."""
+    columns: list[str] = []
+    if config.get("seed_config"):
         try:
-            duckdb.sql("SELECT count(COLUMNS(*)) FROM query_table(?)", params=[source["path"]]).fetchall()
-        except duckdb.Error as error:
-            lines = [line for line in str(error).splitlines() if line and not line.startswith("Original Line")]
-            yield {**fault([], f"Data Designer cannot read the seed: {'. '.join(lines[:2])}"), "seed": True}
+            seed, _ = open_seed(config["seed_config"], request["seed_files"], None)
+            columns = seed.schema.names
+            if request["seed_files"]:
+                yield from missing_values(config, seed.read(0, seed.size))
+        except Fault as error:
+            yield {**fault([], error), "message": str(error), "seed": True}
+            return
+    yield from validation_faults(config, columns, scratch, request["managed_assets"])
+
+
+def missing_values(config: Json, seed: Iterator[Any]) -> Iterator[Json]:
+    import jinja2.nodes
+    import pyarrow.compute as pc
+
+    missing: Counter[str] = Counter()
+    for piece in seed:
+        for name in piece.column_names:
+            missing[name] += pc.sum(piece[name].is_null(nan_is_null=True)).as_py() or 0
+    for index, column in enumerate(config["columns"]):
+        for key in (key for key in TEMPLATE_KEYS if isinstance(column.get(key), str)):
+            template = jinja().parse(column[key])
+            tests = [each.test for each in template.find_all((jinja2.nodes.If, jinja2.nodes.CondExpr))]
+            tests += template.find_all(jinja2.nodes.Or)
+            tests.append(jinja().parse((column.get("skip") or {}).get("when") or ""))
+            for name in sorted(names_in([template]) - names_in(tests)):
+                if count := missing[name]:
+                    cause = f"`{name}` has no value in {count} of the seed's rows, so this prints `None` or `nan`"
+                    advice = f"fill them in, or test for it with `{{% if {name} %}}` or the column's `skip.when`"
+                    yield {**fault(["columns", index, key], cause, advice, is_error=False), "seed_values": True}
+
+
+def names_in(nodes: Sequence[Any]) -> set[str]:
+    from jinja2.nodes import Name
+
+    return {each.name for node in nodes for each in [node, *node.find_all(Name)] if isinstance(each, Name)}
 
 
 def sandbox_faults(config: Json) -> Iterator[Json]:
@@ -71,7 +105,7 @@ def fault(steps: Steps, message: object, advice: str = "", *, is_error: bool = T
 def load(config: Json) -> Any:
     import data_designer.config as dd
 
-    return dd.DataDesignerConfigBuilder.from_config({"data_designer": copy.deepcopy(config)})
+    return dd.DataDesignerConfigBuilder.from_config(designer.builder_config(copy.deepcopy(config)))
 
 
 def loading_faults(config: Json) -> Iterator[Json]:
@@ -144,10 +178,9 @@ def locate(location: Sequence[str | int], node: Any, *, is_missing: bool) -> Ste
     return steps
 
 
-def validation_faults(config: Json, scratch: Path, managed_assets: str) -> Iterator[Json]:
+def validation_faults(config: Json, seed_columns: Sequence[str], scratch: Path, assets: str) -> Iterator[Json]:
     import data_designer.config as dd
     from data_designer.engine import compiler
-    from data_designer.interface import DataDesigner
 
     # `validate` prints what it finds and returns nothing, so its findings are caught on their way.
     faults: list[Json] = []
@@ -161,13 +194,8 @@ def validation_faults(config: Json, scratch: Path, managed_assets: str) -> Itera
     compiler.validate_data_designer_config = recording
     tool_servers = {name for tools in config.get("tool_configs") or [] for name in tools["providers"]}
     try:
-        DataDesigner(
-            scratch / "artifacts",
-            model_providers=[dd.ModelProvider(name="unused", endpoint=NOWHERE)],
-            mcp_providers=[dd.MCPProvider(name=name, endpoint=NOWHERE) for name in sorted(tool_servers)],
-            managed_assets_path=managed_assets if Path(managed_assets).is_dir() else None,
-            auto_configure_logging=False,
-        ).validate(load(config))
+        tools = [dd.MCPProvider(name=name, endpoint=NOWHERE) for name in sorted(tool_servers)]
+        designer.create(scratch / "artifacts", scratch, assets, seed_columns, [], tools).validate(designer.load(config))
     except Exception as error:
         if not any(each["is_error"] for each in faults):
             faults.append(fault(culprit(str(error), config), error))

@@ -6,6 +6,7 @@ import os
 import random
 import socket
 import time
+from collections import Counter
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 parser = argparse.ArgumentParser()
@@ -17,6 +18,7 @@ parser.add_argument("--down-while", help="fail all but the first request while t
 parser.add_argument("--delay", type=float, default=0)
 parser.add_argument("--hang", action="store_true", help="be healthy, and never answer")
 options = parser.parse_args()
+asked = Counter()
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -31,7 +33,9 @@ class Handler(BaseHTTPRequestHandler):
         prompt = last["content"] if isinstance(last["content"], str) else last["content"][0]["text"]
         if self.headers["Authorization"] != "Bearer " + os.environ["PLUMB_API_KEY"]:
             return self.answer(401, {"error": {"message": "wrong key"}})
-        if not prompt.startswith("Hello") and (random.random() < options.fail or options.refuse in prompt.split()):
+        asked[prompt] += 1
+        chance = random.Random(f"{prompt} {asked[prompt]}")  # The same requests fail in every run.
+        if not prompt.startswith("Hello") and (chance.random() < options.fail or options.refuse in prompt.split()):
             return self.answer(400, {"error": {"message": "not this one"}})
         if prompt != "Hello" and options.down_while and os.path.exists(options.down_while):
             return self.answer(500, {"error": {"message": "down"}})

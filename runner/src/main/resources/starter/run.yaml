@@ -6,9 +6,8 @@ builder:
 invocation:
   num_records: 1000
   dataset_name: starter
-  resume: if_possible # A retry keeps the batches that are finished.
-  run_config:
-    buffer_size: 256 # Rows in a batch, and so the most that a retry does again.
+  resume: if_possible # A retry keeps the rows that are finished.
+  # max_rejected: 0.01 # The share of records that may fail for good, and be left out.
 client:
   cpus: 2
 array_tasks:
@@ -16,6 +15,8 @@ array_tasks:
   split: even
 submission:
   time_limit: "00:30:00" # For each job.
+output:
+  layout: hub # The rows in data/, beside a dataset card.
 
 # To serve the builder's model `writer` in each job:
 # deployments:

@@ -46,6 +46,7 @@ class ArchitectureTest {
           "joins",
           "audit",
           "journal",
+          "dispatch",
           "launch",
           "reconcile",
           "history",

@@ -1,8 +1,12 @@
 package dev.plumbline.cli;
 
 import dev.plumbline.cli.render.RunSummary;
+import dev.plumbline.cli.render.TotalsSummary;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.diagnostics.Diagnostic;
+import dev.plumbline.history.Concerns;
+import dev.plumbline.history.History;
+import dev.plumbline.history.Totals;
 import dev.plumbline.launch.Shell;
 import dev.plumbline.plan.Selection;
 import dev.plumbline.reconcile.RunState;
@@ -17,20 +21,26 @@ import dev.plumbline.text.Words;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
 
 /** Keeps a person company while a run goes on. */
 final class Follower {
   private static final Duration SUBMISSION_PATIENCE = Duration.ofMinutes(15);
+  private static final Duration BETWEEN_LOOKS_AT_TOTALS = Duration.ofSeconds(3);
   private static final Duration FOR_EVER = Duration.ofDays(10_000);
 
   private final Console console;
   private final Session session;
   private final String handle;
   private final Instant start = Instant.now();
+  private final Set<String> warned = new HashSet<>();
+  private Instant nextLookAtTotals = start.plus(BETWEEN_LOOKS_AT_TOTALS);
+  private String spent = "";
   private String speaker = "plumb: ";
   private final AtomicReference<String> activity = new AtomicReference<>("submitting");
 
@@ -94,7 +104,11 @@ final class Follower {
   /** Returns when the run is over. */
   Exit accompany() throws Obstacle {
     if (awaitEnd()) {
-      return show(session.lookAtRecords());
+      Situation end = session.lookAtRecords();
+      Exit exit = show(end);
+      // A script that goes on after this command relies on a dataset, whoever has cancelled the
+      // run.
+      return end.state() == RunState.SUCCEEDED ? exit : Exit.REFUSED;
     }
     Situation situation = session.lookAtRecords();
     if (session.isLocal()) {
@@ -166,15 +180,58 @@ final class Follower {
     }
   }
 
-  Exit show(Situation situation) {
+  Exit show(Situation situation) throws Obstacle {
     print(situation, true);
     return situation.state() == RunState.FAILED ? Exit.REFUSED : Exit.HOLDS;
   }
 
-  private void print(Situation situation, boolean isSeen) {
+  private void print(Situation situation, boolean isSeen) throws Obstacle {
+    boolean hasLostItsDataset = session.hasLostItsDataset(situation);
+    if (hasLostItsDataset) {
+      console.hold(
+          List.of(
+              Diagnostic.about(
+                  "",
+                  Code.DATASET_MISSING,
+                  Words.fill(
+                      "the run was merged, but its dataset in `{}` is missing or incomplete",
+                      situation.plan().destination().root()),
+                  Words.fill("`plumb merge {}` makes it again from the shards", handle))));
+    }
     RunSummary summary =
-        new RunSummary(situation, handle, isSeen, new RunLogs(session.run(), situation)::lastLines);
+        new RunSummary(
+            situation,
+            session.history(situation),
+            handle,
+            isSeen,
+            hasLostItsDataset,
+            new RunLogs(session.run(), situation)::lastLines);
     console.print(summary::text, summary::json);
+  }
+
+  /**
+   * Says each kind of warning once, as soon as there is reason to, so that a bad run can be
+   * stopped.
+   */
+  private void warnEarly(Situation situation) throws Obstacle {
+    if (console.json()
+        || situation.state() != RunState.RUNNING
+        || Instant.now().isBefore(nextLookAtTotals)) {
+      return;
+    }
+    nextLookAtTotals = Instant.now().plus(BETWEEN_LOOKS_AT_TOTALS);
+    History history = session.history(situation);
+    Totals totals = Totals.of(history);
+    spent =
+        TotalsSummary.line(totals)
+            .filter(_ -> !console.terminal().interactive())
+            .map(line -> "; " + line)
+            .orElse("");
+    for (Concerns.Concern concern : Concerns.of(history, totals)) {
+      if (warned.add(concern.kind())) {
+        Ticker.interject(console, "warning: " + Words.printable(concern.message()));
+      }
+    }
   }
 
   /** Empty if a signal comes or patience runs out. A fault that may pass is waited out. */
@@ -205,7 +262,8 @@ final class Follower {
   private Optional<Situation> step(Reconciler reconciler, boolean wantsWatcher) throws Obstacle {
     try {
       Situation situation = reconciler.reconcile(wantsWatcher);
-      activity.set(RunSummary.line(situation));
+      warnEarly(situation);
+      activity.set(RunSummary.line(situation) + spent);
       return Optional.of(situation);
     } catch (Obstacle obstacle) {
       if (!obstacle.mayPass()) {

@@ -1,9 +1,11 @@
 package dev.plumbline.cli;
 
 import dev.plumbline.cli.render.RunSummary;
+import dev.plumbline.cli.render.TotalsSummary;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.diagnostics.Result;
 import dev.plumbline.document.Node;
+import dev.plumbline.history.Totals;
 import dev.plumbline.reconcile.Situation;
 import dev.plumbline.reconcile.Standing;
 import dev.plumbline.runner.files.Obstacle;
@@ -45,7 +47,9 @@ final class MergeCommand implements Command {
   private static Exit merge(Follower follower) throws Obstacle {
     Session session = follower.session();
     Situation situation = session.lookAtRecords();
-    long unwon = situation.standings().stream().filter(each -> each != Standing.WON).count();
+    long unwon =
+        situation.standings().stream().filter(each -> each != Standing.WON).count()
+            - Session.shardsThatLostTheirWinner(situation).size();
     if (unwon > 0) {
       throw Obstacle.of(
               Code.MERGE_REFUSED,
@@ -62,6 +66,7 @@ final class MergeCommand implements Command {
   private static Exit salvage(Console console, Session session, Path destination) throws Obstacle {
     Situation situation = session.lookAtRecords();
     long rows = new Salvage(console.host(), session.run(), situation).write(destination);
+    Node totals = TotalsSummary.json(Totals.of(session.history(situation)));
     long records = situation.plan().invocation().authored().numRecords();
     return console.finish(
         Result.of(destination),
@@ -76,6 +81,7 @@ final class MergeCommand implements Command {
             RunSummary.identity(situation)
                 .with("dataset", console.host().resolve(path).toString())
                 .with("rows", Node.of(rows))
-                .with("records", Node.of(records)));
+                .with("records", Node.of(records))
+                .with("totals", totals));
   }
 }

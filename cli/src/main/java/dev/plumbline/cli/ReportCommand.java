@@ -12,6 +12,7 @@ import dev.plumbline.diagnostics.Code;
 import dev.plumbline.diagnostics.Result;
 import dev.plumbline.document.Node;
 import dev.plumbline.plan.StoredPlan;
+import dev.plumbline.reconcile.Status;
 import dev.plumbline.runner.benchmark.Benchmarks;
 import dev.plumbline.runner.files.AtomicFile;
 import dev.plumbline.runner.files.Host;
@@ -19,7 +20,9 @@ import dev.plumbline.runner.files.Obstacle;
 import dev.plumbline.runner.files.ProfileFile;
 import dev.plumbline.runner.files.RunFiles;
 import dev.plumbline.runner.run.HistoryReader;
+import dev.plumbline.runner.run.Run;
 import dev.plumbline.runner.session.Runs;
+import dev.plumbline.runner.session.Session;
 import dev.plumbline.runner.store.DiskStore;
 import dev.plumbline.runner.store.Records;
 import dev.plumbline.text.Words;
@@ -29,6 +32,7 @@ import java.nio.file.Path;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 final class ReportCommand implements Command {
   private final Syntax syntax =
@@ -99,10 +103,23 @@ final class ReportCommand implements Command {
           return new RunPage(
                   stored,
                   new HistoryReader(stored.plan(), new Records(DiskStore.at(folder))).read(),
+                  status(console.host(), stored, folder),
                   audit,
                   depth)
               .page();
         });
+  }
+
+  /** Null for a run that has no journal of ours, or one that is too damaged to tell. */
+  private static @Nullable Status status(Host host, StoredPlan stored, Path folder) {
+    return Obstacle.result(
+            "",
+            () ->
+                Status.of(
+                    new Session(host, Run.open(stored, DiskStore.at(folder)), null)
+                        .lookAtRecords()))
+        .value()
+        .orElse(null);
   }
 
   private Path write(Host host, Page page) throws Obstacle {

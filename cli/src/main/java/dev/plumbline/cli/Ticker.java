@@ -48,6 +48,11 @@ final class Ticker {
     }
   }
 
+  /** Prints a line that stays, while the work goes on. */
+  static void interject(Console console, String line) {
+    console.note((console.terminal().interactive() ? CLEAR_LINE : "") + line);
+  }
+
   private static void tick(Console console, Supplier<String> progress, Semaphore done) {
     boolean inPlace = console.terminal().interactive();
     Instant start = Instant.now();

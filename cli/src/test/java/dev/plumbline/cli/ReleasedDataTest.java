@@ -93,7 +93,7 @@ class ReleasedDataTest {
     assertThat(Json.number(status.get("rows"))).isEqualTo(rows);
     assertThat(Json.number(status.get("shards").get("won"))).isEqualTo(won);
     assertThat(Files.readString(ROOT.resolve("report.html")).replaceAll("(<[^>]*>|\\s)+", " "))
-        .contains(id, 6 * won + " of 12", reported);
+        .contains(id, rows + " of 12", reported);
   }
 
   @ParameterizedTest

@@ -145,6 +145,7 @@ class ReportTest {
     return new RunPage(
             plan,
             history(plan, failingEvery),
+            null,
             new AuditReport(plan.plan().runId(), shards, shards, true, List.of(), List.of()),
             RunAudit.Depth.DATA)
         .page()
@@ -187,7 +188,9 @@ class ReportTest {
                 start,
                 start.plusSeconds(600),
                 null,
-                Failure.of(Failure.Cause.NODE_FAILURE, "the job's node failed").on("n7", false)));
+                Failure.of(Failure.Cause.NODE_FAILURE, "the job's node failed").on("n7", false),
+                null,
+                0));
       }
       Timestamp again = start.plusSeconds(fails ? 900 : 0);
       stints.add(
@@ -199,7 +202,9 @@ class ReportTest {
               again,
               again.plusSeconds(1800),
               new Progress(again.plusSeconds(300), again.plusSeconds(1800), 0, 1200, 0),
-              null));
+              null,
+              null,
+              0));
     }
     return new History(plan.plan(), stints);
   }

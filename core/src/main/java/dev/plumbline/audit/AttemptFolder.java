@@ -5,6 +5,7 @@ import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.contracts.ShardId;
 import dev.plumbline.diagnostics.Code;
+import dev.plumbline.document.Limits;
 import dev.plumbline.state.AttemptKey;
 import dev.plumbline.state.AttemptManifest;
 import dev.plumbline.state.AttemptReadiness;
@@ -12,6 +13,7 @@ import dev.plumbline.state.CandidateOutputManifest;
 import dev.plumbline.state.ClientResult;
 import dev.plumbline.state.RecordFormat;
 import dev.plumbline.state.Recorded;
+import dev.plumbline.state.RejectManifest;
 import dev.plumbline.state.SchedulerObservation;
 import dev.plumbline.state.Transitions;
 import java.util.ArrayList;
@@ -36,7 +38,8 @@ record AttemptFolder(
     @Nullable Recorded<AttemptReadiness> readiness,
     @Nullable Recorded<SchedulerObservation> observation,
     @Nullable Recorded<ClientResult> result,
-    @Nullable Recorded<CandidateOutputManifest> candidate) {
+    @Nullable Recorded<CandidateOutputManifest> candidate,
+    @Nullable Recorded<RejectManifest> rejects) {
 
   private static final String VERDICT = RunFolder.VERDICT;
 
@@ -107,6 +110,12 @@ record AttemptFolder(
         attempt != null
             ? attempt.value().candidateOutput() != null
             : names.isPresent() && id.equals(winning);
+    Recorded<CandidateOutputManifest> candidate =
+        reader.record(
+            CandidateOutputManifest.FORMAT,
+            RunFolder.CANDIDATE,
+            isCommitted,
+            CandidateOutputManifest::key);
     return new AttemptFolder(
         ordinal,
         folder.resolve(reader.has(VERDICT) ? VERDICT : RunFolder.ATTEMPT),
@@ -117,11 +126,11 @@ record AttemptFolder(
             ? inspector.required(SchedulerObservation.FORMAT, folder.resolve(RunFolder.OBSERVATION))
             : null,
         reader.record(ClientResult.FORMAT, RunFolder.CLIENT_RESULT, isCommitted, ClientResult::key),
-        reader.record(
-            CandidateOutputManifest.FORMAT,
-            RunFolder.CANDIDATE,
-            isCommitted,
-            CandidateOutputManifest::key));
+        candidate,
+        candidate == null || candidate.value().rejects() == null
+            ? null
+            : inspector.required(
+                RejectManifest.FORMAT, folder.resolve(RejectManifest.FILE), Limits.PLAN.bytes()));
   }
 
   private record Reader(

@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param soundWinners the shards that have a winner and no error
  * @param merged whether a merge has succeeded
  * @param parts only those that have something to report: the run first, and then its shards
- * @param outside merged datasets that lie outside the run's folder, and so were not looked at
+ * @param outside merged datasets that were not looked at, since they lie outside the folder of a
+ *     copied run
  */
 public record AuditReport(
     @Nullable RunId runId,

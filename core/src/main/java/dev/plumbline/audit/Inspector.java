@@ -28,11 +28,17 @@ import org.jspecify.annotations.Nullable;
 final class Inspector {
 
   private final RunView view;
-  private final Disagreements found = new Disagreements();
+  private final Disagreements found;
   private Exposure exposure = Exposure.NONE;
 
   Inspector(RunView view) {
+    this(view, new Disagreements());
+  }
+
+  /** What it finds goes to {@code found}. Who else can read its files is counted apart. */
+  Inspector(RunView view, Disagreements found) {
     this.view = view;
+    this.found = found;
   }
 
   /** A record as it was found: sound, damaged and already reported, or not there at all. */
@@ -82,7 +88,11 @@ final class Inspector {
   }
 
   <T> @Nullable Recorded<T> required(RecordFormat<T> format, RelativePath file) {
-    Slot<T> slot = optional(format, file);
+    return required(format, file, Limits.FILE.bytes());
+  }
+
+  <T> @Nullable Recorded<T> required(RecordFormat<T> format, RelativePath file, long mostBytes) {
+    Slot<T> slot = optional(format, file, mostBytes);
     if (!slot.exists) {
       report(Code.LAYOUT, file, "the file is missing");
     }

@@ -15,6 +15,7 @@ import dev.plumbline.state.Disagreements;
 import dev.plumbline.state.FileFacts;
 import dev.plumbline.state.Recorded;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -59,9 +60,17 @@ record MergeAudit(Inspector inspector, JoinRules rules, RunAudit.Depth depth) {
     }
   }
 
-  /** Returns false if the dataset lies outside the run's folder, and so was not looked at. */
+  /**
+   * Returns false if the dataset was not looked at: it lies outside the run's folder, and this is a
+   * copy of that.
+   *
+   * @param rejected the winners' rejects, if they are all known
+   */
   boolean output(
-      Recorded<CollectionStatus> status, ArtifactReference cited, @Nullable CollectionPlan plan) {
+      Recorded<CollectionStatus> status,
+      ArtifactReference cited,
+      @Nullable CollectionPlan plan,
+      @Nullable Long rejected) {
     if (plan != null) {
       inspector
           .found()
@@ -73,25 +82,26 @@ record MergeAudit(Inspector inspector, JoinRules rules, RunAudit.Depth depth) {
               "the merge plan",
               plan.hostDestination().resolve(RESULT));
     }
-    RunFolder run = rules.plan().folder();
-    RelativePath file = run.relativize(cited.path()).orElse(null);
-    if (file == null) {
+    RunView.Folder folder = cited.path().parent().flatMap(this::locate).orElse(null);
+    if (folder == null) {
       return false;
     }
+    Inspector dataset = new Inspector(folder.view(), inspector.found());
     // Listing each folder on the way shows whether one of them is a link.
+    RelativePath file = folder.path().resolve(RESULT);
     String path = file.text();
     for (int end = path.indexOf('/'); end > 0; end = path.indexOf('/', end + 1)) {
-      RelativePath folder = new RelativePath(path.substring(0, end));
-      if (inspector.view().list(folder) instanceof RunView.Unusable<List<String>> unusable) {
-        inspector.report(
-            Code.MERGE_OUTPUT, folder, "the folder cannot be read: {}", unusable.reason());
+      RelativePath above = new RelativePath(path.substring(0, end));
+      if (folder.view().list(above) instanceof RunView.Unusable<List<String>> unusable) {
+        dataset.report(
+            Code.MERGE_OUTPUT, above, "the folder cannot be read: {}", unusable.reason());
         return true;
       }
     }
-    Inspector.Slot<CollectionResult> slot = inspector.optional(CollectionResult.FORMAT, file);
+    Inspector.Slot<CollectionResult> slot = dataset.optional(CollectionResult.FORMAT, file);
     Recorded<CollectionResult> result = slot.record();
     if (!slot.exists()) {
-      inspector.report(Code.MERGE_OUTPUT, file, "the file is missing, though the merge succeeded");
+      dataset.report(Code.MERGE_OUTPUT, file, "the file is missing, though the merge succeeded");
     }
     if (result != null) {
       inspector
@@ -103,19 +113,28 @@ record MergeAudit(Inspector inspector, JoinRules rules, RunAudit.Depth depth) {
               cited.sha256(),
               result.source().name(),
               result.digest());
-      result(result, status.value(), plan);
-      parts(result.value().dataFiles(), cited.path().parent().orElseThrow());
+      result(result, status.value(), plan, rejected);
+      files(result.value().allFiles(), folder.path(), dataset);
     }
     return true;
+  }
+
+  private Optional<RunView.Folder> locate(AbsolutePath dataset) {
+    RunFolder run = rules.plan().folder();
+    return run.relativize(dataset)
+        .map(path -> new RunView.Folder(inspector.view(), path))
+        .or(() -> inspector.view().outside(run.root(), dataset));
   }
 
   /**
    * A dataset in the usual folder that no merge has claimed, or not yet. People read it even so.
    */
   void unclaimed(Set<Identifier> knownMerges) {
-    AbsolutePath folder = rules.plan().folder().mergeOutput();
-    RelativePath file = rules.plan().folder().relativize(folder.resolve(RESULT)).orElseThrow();
-    Recorded<CollectionResult> result = inspector.optional(CollectionResult.FORMAT, file).record();
+    RunFolder run = rules.plan().folder();
+    RelativePath folder = run.relativize(run.mergeOutput()).orElseThrow();
+    Inspector dataset = new Inspector(inspector.view(), inspector.found());
+    Recorded<CollectionResult> result =
+        dataset.optional(CollectionResult.FORMAT, folder.resolve(RESULT)).record();
     if (result != null) {
       if (!knownMerges.contains(result.value().collectionId())) {
         inspector
@@ -127,12 +146,15 @@ record MergeAudit(Inspector inspector, JoinRules rules, RunAudit.Depth depth) {
                 "is {}, but the run has no status of that merge",
                 result.value().collectionId());
       }
-      parts(result.value().dataFiles(), folder);
+      files(result.value().allFiles(), folder, dataset);
     }
   }
 
   private void result(
-      Recorded<CollectionResult> recorded, CollectionStatus status, @Nullable CollectionPlan plan) {
+      Recorded<CollectionResult> recorded,
+      CollectionStatus status,
+      @Nullable CollectionPlan plan,
+      @Nullable Long rejected) {
     CollectionResult result = recorded.value();
     Disagreements.About record = inspector.found().about(recorded);
     rules.runId(recorded, result.runId());
@@ -144,12 +166,17 @@ record MergeAudit(Inspector inspector, JoinRules rules, RunAudit.Depth depth) {
         result.collectionPlanSha256(),
         "the merge status",
         status.plan().sha256());
+    long listed = result.rejected() == null ? 0 : result.rejected().recordCount();
     record.equal(
         Code.MERGE_OUTPUT,
         "actual_records",
         result.actualRecords(),
-        "the plan",
-        rules.plan().plan().invocation().authored().numRecords());
+        listed == 0 ? "the plan" : "the plan, less the rejects,",
+        rules.plan().plan().invocation().authored().numRecords() - listed);
+    if (rejected != null) {
+      record.equal(
+          Code.MERGE_OUTPUT, "rejected/record_count", listed, "the sum of the winners", rejected);
+    }
     if (plan != null) {
       record.sameSize(
           Code.MERGE_OUTPUT,
@@ -160,25 +187,29 @@ record MergeAudit(Inspector inspector, JoinRules rules, RunAudit.Depth depth) {
     }
   }
 
-  private void parts(List<DataFile> parts, AbsolutePath folder) {
+  private void files(List<DataFile> files, RelativePath folder, Inspector dataset) {
     // Readers take the whole folder, so a file too many is rows too many.
     Set<String> listed =
-        parts.stream().map(part -> part.relativePath().text()).collect(Collectors.toSet());
-    rules
-        .plan()
-        .folder()
-        .relativize(folder)
-        .ifPresent(path ->
-            inspector.list(path, false).orElse(List.of()).stream()
-                .filter(name -> TABLE.matcher(name).matches() && !listed.contains(name))
-                .forEach(
-                    name -> inspector.stray(path, name, "one of the files that the merge wrote")));
+        files.stream().map(file -> folder + "/" + file.relativePath()).collect(Collectors.toSet());
+    for (RelativePath each : List.of(folder, folder.resolve("data"))) {
+      dataset.list(each, false).orElse(List.of()).stream()
+          .filter(name -> TABLE.matcher(name).matches() && !listed.contains(each + "/" + name))
+          .forEach(name -> dataset.stray(each, name, "one of the files that the merge wrote"));
+    }
     if (depth == RunAudit.Depth.RECORDS) {
       return;
     }
-    List<FileFacts> facts = inspector.inspect(rules.plan().folder(), folder, parts);
-    for (int i = 0; i < parts.size(); i++) {
-      rules.mergedFile(parts.get(i), facts.get(i));
+    List<FileFacts> facts =
+        dataset
+            .view()
+            .inspect(
+                files.stream()
+                    .map(file ->
+                        new RunView.Listed(
+                            folder.resolve(file.relativePath().text()), file.byteSize()))
+                    .toList());
+    for (int i = 0; i < files.size(); i++) {
+      rules.mergedFile(files.get(i), facts.get(i));
     }
   }
 }

@@ -69,7 +69,7 @@ public record Proofs(RunView view, StoredPlan plan) {
         plan,
         shard,
         attempts,
-        new Chain(attempt, last.result(), last.candidate(), winner),
+        new Chain(attempt, last.result(), last.candidate(), winner, last.rejects()),
         inspector.facts(plan.folder(), last.candidate().value()));
   }
 

@@ -1,8 +1,11 @@
 package dev.plumbline.audit;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.plumbline.compiler.PlanReader;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.ArtifactReference;
+import dev.plumbline.contracts.Identifier;
 import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.contracts.Sha256;
@@ -213,6 +216,15 @@ public final class RunAudit {
         .noneMatch(status -> status.result() != null && status.result().path().isBelow(usual))) {
       audit.unclaimed(statuses.stream().map(CollectionStatus::id).collect(Collectors.toSet()));
     }
+    Long rejected =
+        reports.stream().allMatch(report -> report.rejected != null) && !reports.isEmpty()
+            ? reports.stream().mapToLong(report -> requireNonNull(report.rejected)).sum()
+            : null;
+    // A dataset that was lost has been merged again, and only the last merge describes it.
+    Map<AbsolutePath, Identifier> lastMerges = new HashMap<>();
+    statuses.stream()
+        .filter(status -> status.result() != null)
+        .forEach(status -> lastMerges.put(requireNonNull(status.result()).path(), status.id()));
     for (NumberedFolders.Entry<CollectionPlan, CollectionStatus> merge : merges) {
       Recorded<CollectionPlan> plan = merge.plan();
       Recorded<CollectionStatus> status = merge.status();
@@ -222,7 +234,8 @@ public final class RunAudit {
       ArtifactReference result = status == null ? null : status.value().result();
       if (status != null
           && result != null
-          && !audit.output(status, result, plan == null ? null : plan.value())) {
+          && status.value().id().equals(lastMerges.get(result.path()))
+          && !audit.output(status, result, plan == null ? null : plan.value(), rejected)) {
         outside.add(result.path().parent().orElse(result.path()));
       }
     }

@@ -1,8 +1,10 @@
 package dev.plumbline.audit;
 
+import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.state.FileFacts;
 import java.util.List;
+import java.util.Optional;
 
 /** A run folder, wherever it lies now. It follows no link, and is used from several threads. */
 public interface RunView {
@@ -17,6 +19,17 @@ public interface RunView {
 
   /** The facts of each data file, in the same order. One of another size need not be read. */
   List<FileFacts> inspect(List<Listed> files);
+
+  /**
+   * A folder outside the run's. Empty if this is a copy of the run that belongs in {@code home}:
+   * its dataset may then be on another machine.
+   */
+  default Optional<Folder> outside(AbsolutePath home, AbsolutePath folder) {
+    return Optional.empty();
+  }
+
+  /** One folder of a view. */
+  record Folder(RunView view, RelativePath path) {}
 
   /** A data file, and the size that it should have. */
   record Listed(RelativePath path, long size) {}

@@ -47,7 +47,14 @@ final class ShardAudit {
   ShardReport run(@Nullable RunManifest run) {
     if (inspector.list(folder, true).isEmpty()) {
       return new ShardReport(
-          id, found.diagnostics(), inspector.exposure(), true, null, List.of(), Long.MAX_VALUE);
+          id,
+          found.diagnostics(),
+          inspector.exposure(),
+          true,
+          null,
+          null,
+          List.of(),
+          Long.MAX_VALUE);
     }
     // In the opposite order to the writes, so that a run in progress is never seen half done.
     Inspector.Slot<ShardWinner> claim =
@@ -75,6 +82,7 @@ final class ShardAudit {
         inspector.exposure(),
         claim.exists() && winner == null,
         winner == null ? null : winner.digest(),
+        won == null || won.candidate() == null ? null : won.candidate().value().rejectedRecords(),
         jobs(attempts),
         attempts.isEmpty() ? 0 : attempts.getLast().ordinal());
   }
@@ -149,6 +157,10 @@ final class ShardAudit {
       boolean isCommitted = winner != null || attempt.value().candidateOutput() != null;
       if (isCommitted && records.result() != null && records.candidate() != null) {
         rules.commit(attempt, records.result(), records.candidate(), winner);
+        // A list that is cited and cannot be read has been reported already.
+        if (records.rejects() != null) {
+          rules.rejects(records.candidate(), records.rejects());
+        }
       }
     }
     if (winner != null) {

@@ -15,6 +15,10 @@ public final class ShardReport {
   final Exposure exposure;
   final boolean winnerIsUnreadable;
   final @Nullable Sha256 winner;
+
+  /** Its winner's rejects. Null if that is not known. */
+  final @Nullable Long rejected;
+
   final List<JobUse> jobs;
 
   /** The highest ordinal that has a folder; the highest there is, if the shard cannot be read. */
@@ -33,6 +37,7 @@ public final class ShardReport {
       Exposure exposure,
       boolean winnerIsUnreadable,
       @Nullable Sha256 winner,
+      @Nullable Long rejected,
       List<JobUse> jobs,
       long lastAttempt) {
     this.id = id;
@@ -40,6 +45,7 @@ public final class ShardReport {
     this.exposure = exposure;
     this.winnerIsUnreadable = winnerIsUnreadable;
     this.winner = winner;
+    this.rejected = rejected;
     this.jobs = jobs;
     this.lastAttempt = lastAttempt;
   }

@@ -12,6 +12,8 @@ import dev.plumbline.contracts.TimeLimit;
 import dev.plumbline.diagnostics.Source;
 import dev.plumbline.document.Canonical;
 import dev.plumbline.document.Node;
+import dev.plumbline.resolve.Builder;
+import dev.plumbline.resolve.KeyOrder;
 import dev.plumbline.shape.Located;
 import dev.plumbline.shape.Place;
 import dev.plumbline.shape.Shape;
@@ -27,7 +29,9 @@ import org.jspecify.annotations.Nullable;
  */
 public record RunDocument(Node.Mapping tree) {
   public static final Shape<RunDocument> SHAPE =
-      Shapes.ANY_OBJECT.as(RunDocument::new, RunDocument::tree);
+      Shapes.ANY_OBJECT.as(RunDocument::restored, RunDocument::stored);
+
+  private static final String KEY_ORDER = "key_order";
 
   private static final List<String> PATHS =
       List.of(
@@ -44,6 +48,28 @@ public record RunDocument(Node.Mapping tree) {
   /** {@code pointer} is a JSON Pointer. The objects on its way are made where they are missing. */
   RunDocument with(String pointer, Node value) {
     return new RunDocument((Node.Mapping) with(tree, Place.steps(pointer), value));
+  }
+
+  /** That of its inline builder. Null if JSON with sorted keys says all that it says. */
+  public Node.@Nullable Mapping keyOrder() {
+    return inline().body().node() instanceof Node.Mapping ? KeyOrder.of(inline()) : null;
+  }
+
+  private Builder inline() {
+    return new Builder(Place.root(Source.of("", ""), tree).at("builder", "inline"));
+  }
+
+  private Node.Mapping stored() {
+    Node order = keyOrder();
+    return order == null ? tree : tree.with(KEY_ORDER, order);
+  }
+
+  private static RunDocument restored(Node.Mapping stored) {
+    RunDocument sorted = new RunDocument(stored.without(KEY_ORDER));
+    Builder builder = sorted.inline();
+    return stored.get(KEY_ORDER) instanceof Node.Mapping order && KeyOrder.fits(order, builder)
+        ? sorted.with(builder.body().pointer(), KeyOrder.restore(order, builder))
+        : sorted;
   }
 
   RunDocument without(String key) {

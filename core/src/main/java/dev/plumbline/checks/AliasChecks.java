@@ -57,7 +57,7 @@ final class AliasChecks {
     if (builder != null) {
       for (Place list : List.of(builder.columns(), builder.body().at("profilers"))) {
         for (Place user : list.items()) {
-          BuilderChecks.misspeltAlias(user, findings);
+
           if (BuilderChecks.isReference(user.at("model_alias"), Code.COLUMN_ALIAS, findings)) {
             declared.require(
                 Code.COLUMN_ALIAS, user.at("model_alias").spelling(), user.at("model_alias"));

@@ -21,6 +21,8 @@ final class BuilderChecks {
   static void check(Intent intent, Findings findings) {
     Builder builder = intent.builder();
     if (builder != null) {
+      List.of(builder.columns(), builder.body().at("profilers"))
+          .forEach(list -> list.items().forEach(user -> misspeltAlias(user, findings)));
       columns(builder, findings);
       tools(builder, intent.invocation(), findings);
       ColumnCycles.check(builder, findings);
@@ -37,7 +39,7 @@ final class BuilderChecks {
     return name.string() != null;
   }
 
-  static void misspeltAlias(Place column, Findings findings) {
+  private static void misspeltAlias(Place column, Findings findings) {
     if (column.node() instanceof Node.Mapping keys
         && keys.entry("model_alias") == null
         && column.at("column_type").spelling().startsWith("llm-")) {

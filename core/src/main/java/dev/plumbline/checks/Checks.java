@@ -4,33 +4,59 @@ import dev.plumbline.resolve.Intent;
 import dev.plumbline.shape.Findings;
 import java.util.List;
 import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 
-/** Runs the rules that a run file and a stored plan must both obey. */
+/**
+ * The rules about a run by itself, in two kinds.
+ *
+ * <p><em>Invariants</em> are what jobs rely on in version 1 of the plan format. The reader of a
+ * stored plan repeats them, so they are frozen: they may be relaxed, and never made stricter.
+ * <em>Policy</em> is applied by the compiler alone. Every new rule is policy, so that it never
+ * locks anyone out of a run that exists.
+ */
 public final class Checks {
+  private sealed interface Rule {
+    BiConsumer<Intent, Findings> check();
+  }
+
+  private record Invariant(BiConsumer<Intent, Findings> check) implements Rule {}
+
+  private record Policy(BiConsumer<Intent, Findings> check) implements Rule {}
+
   // A finding is dropped if it rests on an earlier error, so causes come before their effects.
-  private static final List<BiConsumer<Intent, Findings>> IN_ORDER =
+  private static final List<Rule> IN_ORDER =
       List.of(
-          SecretChecks::check,
-          AliasChecks::check,
-          BuilderChecks::check,
-          ClientChecks::check,
-          ServerChecks::check,
-          TimeChecks::check,
-          VllmChecks::check,
-          ResourceChecks::check,
-          PlacementChecks::check,
-          ShardChecks::check,
-          SeedChecks::check,
-          PathChecks::check,
-          OutputChecks::check);
+          new Policy(SecretChecks::check),
+          new Invariant(AliasChecks::check),
+          new Policy(BuilderChecks::check),
+          new Invariant(ClientChecks::check),
+          new Invariant(ServerChecks::check),
+          new Policy(TimeChecks::check),
+          new Policy(VllmChecks::check),
+          new Policy(RandomSeedChecks::check),
+          new Invariant(ResourceChecks::check),
+          new Invariant(PlacementChecks::check),
+          new Policy(TimeChecks::launchDelays),
+          new Policy(ShardableChecks::check),
+          new Invariant(ShardChecks::check),
+          new Policy(RejectChecks::check),
+          new Policy(SeedChecks::check),
+          new Invariant(PathChecks::check),
+          new Invariant(OutputChecks::check));
 
   private Checks() {}
 
-  public static void run(Intent intent, Findings findings) {
-    for (BiConsumer<Intent, Findings> check : IN_ORDER) {
-      if (!findings.isFull()) {
-        check.accept(intent, findings);
-      }
-    }
+  /** For a run file. */
+  public static void all(Intent intent, Findings findings) {
+    run(IN_ORDER.stream(), intent, findings);
+  }
+
+  /** For a stored plan. */
+  public static void invariants(Intent intent, Findings findings) {
+    run(IN_ORDER.stream().filter(Invariant.class::isInstance), intent, findings);
+  }
+
+  private static void run(Stream<Rule> rules, Intent intent, Findings findings) {
+    rules.takeWhile(_ -> !findings.isFull()).forEach(rule -> rule.check().accept(intent, findings));
   }
 }

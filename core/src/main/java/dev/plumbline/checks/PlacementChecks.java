@@ -33,12 +33,11 @@ final class PlacementChecks {
     if (isWithinLimits(slots, intent, findings)) {
       localMachine(slots, intent, findings);
       metricsPort(slots, intent, findings);
-      slots.forEach(slot -> TimeChecks.launchDelay(slot, sizeOf(slot, intent), intent, findings));
     }
   }
 
   /** What a slot's replica count follows from. */
-  private static List<Place> sizeOf(Slot slot, Intent intent) {
+  static List<Place> sizeOf(Slot slot, Intent intent) {
     return List.of(
         slot.located().at("resources"),
         slot.located().at("topology"),

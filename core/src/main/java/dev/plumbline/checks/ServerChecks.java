@@ -25,7 +25,8 @@ final class ServerChecks {
   private static final Pattern HUB_NAME =
       Pattern.compile("[\\w.-]++(?:/[\\w.-]++)?(?::[\\w.-]++)?");
   private static final Pattern PLACEHOLDER = Pattern.compile("\\{[a-z_]++\\}");
-  private static final List<String> PLACEHOLDERS = List.of("{model}", "{name}", "{host}", "{port}");
+  private static final List<String> PLACEHOLDERS =
+      List.of("{model}", "{name}", "{host}", "{port}", "{seed}");
   private static final Set<String> SET_FOR_LLAMA_CPP =
       Set.of(
           "--alias",

@@ -6,6 +6,7 @@ import dev.plumbline.contracts.Interval;
 import dev.plumbline.contracts.TimeLimit;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.resolve.Intent;
+import dev.plumbline.resolve.Ports;
 import dev.plumbline.resolve.Slot;
 import dev.plumbline.shape.Findings;
 import dev.plumbline.shape.Located;
@@ -50,7 +51,16 @@ final class TimeChecks {
     }
   }
 
-  static void launchDelay(Slot slot, List<Place> size, Intent intent, Findings findings) {
+  /** For deployments that have been placed within the limits. */
+  static void launchDelays(Intent intent, Findings findings) {
+    if (intent.deployments().size() <= Ports.PER_ROLE) {
+      Slot.place(intent)
+          .forEach(
+              slot -> launchDelay(slot, PlacementChecks.sizeOf(slot, intent), intent, findings));
+    }
+  }
+
+  private static void launchDelay(Slot slot, List<Place> size, Intent intent, Findings findings) {
     Server server = slot.deployment().server();
     long last = slot.replicas() - 1;
     long start = server.leadBootStandoff().seconds() + last * server.rankLaunchStagger().seconds();

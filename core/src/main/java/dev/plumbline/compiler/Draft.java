@@ -62,7 +62,7 @@ public record Draft(RunConfig run, Selection selection, Intent intent) {
   /** Settles what is left to the conditions, and applies every rule about the run itself. */
   public Draft check(Conditions conditions, Findings findings) {
     Intent settled = ConditionChecks.settle(intent, conditions, findings);
-    Checks.run(settled, findings);
+    Checks.all(settled, findings);
     ConditionChecks.run(settled, conditions, findings);
     return new Draft(run, selection, settled);
   }

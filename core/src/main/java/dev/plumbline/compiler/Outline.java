@@ -29,6 +29,7 @@ import dev.plumbline.plan.StoredPlan;
 import dev.plumbline.resolve.Builder;
 import dev.plumbline.resolve.Conditions;
 import dev.plumbline.resolve.Intent;
+import dev.plumbline.resolve.KeyOrder;
 import dev.plumbline.shape.Findings;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,6 +39,7 @@ import org.jspecify.annotations.Nullable;
 /** What a run file or a plan asks for, in a form in which any two of them can be compared. */
 public final class Outline {
   private static final String BUILDER = "builder";
+  private static final String KEY_ORDER = "builder key order";
   private static final String LOCKED = "locked";
   private static final String FOLDER = "the inputs' folder";
 
@@ -69,9 +71,16 @@ public final class Outline {
                         ? null
                         : new AuthoredPath(plan.output().root().text()),
                     plan.output().format(),
-                    plan.output().partitions()));
+                    plan.output().partitions(),
+                    plan.output().layout()));
     settings =
         plan.sourceRoot() == null ? settings : settings.with(FOLDER, plan.sourceRoot().text());
+    // A plan without pins keeps no order, so it has none to compare.
+    if (plan.pins() != null) {
+      settings =
+          settings.with(
+              KEY_ORDER, requireNonNullElse(plan.builder().keyOrder(), Node.Mapping.EMPTY));
+    }
     Node.Mapping inline = plan.builder().inline();
     return new Outline(
         (inline == null ? settings : settings.with(BUILDER, builder(inline)))
@@ -108,13 +117,17 @@ public final class Outline {
                     .map(root -> new AuthoredPath(root.text()))
                     .orElse(null),
                 output.format(),
-                output.partitions()));
+                output.partitions(),
+                output.layout()));
     if (intent.relocatedSeed() != null
         || intent.inputPaths().stream().anyMatch(path -> path.value().isRelative())) {
       settings = settings.with(FOLDER, intent.sourceRoot().value().orElseThrow().text());
     }
     return new Outline(
-        settings.with("name", run.name().text()).with(BUILDER, builder(builder)),
+        settings
+            .with("name", run.name().text())
+            .with(BUILDER, builder(builder))
+            .with(KEY_ORDER, requireNonNullElse(KeyOrder.of(intent.builder()), Node.Mapping.EMPTY)),
         Sha256.of(Canonical.PRETTY, builder),
         null);
   }

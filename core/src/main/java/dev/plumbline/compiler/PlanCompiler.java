@@ -21,6 +21,7 @@ import dev.plumbline.resolve.Assembly;
 import dev.plumbline.resolve.Conditions;
 import dev.plumbline.resolve.Facts;
 import dev.plumbline.resolve.Intent;
+import dev.plumbline.resolve.KeyOrder;
 import dev.plumbline.resolve.Origins;
 import dev.plumbline.shape.Findings;
 import dev.plumbline.shape.Loader;
@@ -103,7 +104,8 @@ public final class PlanCompiler {
             digest(builder),
             draft.run().builder(),
             intent.relocatedSeed(),
-            intent.seedPinKey());
+            intent.seedPinKey(),
+            KeyOrder.of(intent.builder()));
     Assembly assembly = new Assembly(intent, facts, origins);
     ResolvedPlan plan =
         assembly.plan(

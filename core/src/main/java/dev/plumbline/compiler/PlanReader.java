@@ -24,8 +24,8 @@ import dev.plumbline.shape.Strictness;
 import java.util.List;
 
 /**
- * Reads a stored plan and trusts nothing in it. The compiler's own rules run on its authored parts;
- * then the plan is derived from those parts again, and must come out as the very same bytes.
+ * Reads a stored plan and trusts nothing in it. The format's invariants must hold for its authored
+ * parts; then the plan is derived from those parts again, and must come out as the very same bytes.
  */
 public final class PlanReader {
   private static final String SHARDS = "shards";

@@ -33,6 +33,7 @@ import dev.plumbline.resolve.Assembly;
 import dev.plumbline.resolve.Builder;
 import dev.plumbline.resolve.Facts;
 import dev.plumbline.resolve.Intent;
+import dev.plumbline.resolve.KeyOrder;
 import dev.plumbline.resolve.Origins;
 import dev.plumbline.shape.Findings;
 import dev.plumbline.shape.Located;
@@ -53,7 +54,7 @@ record StoredParts(Located<ResolvedPlan> stored, Findings findings) {
     parts.strings(intent);
     parts.selection();
     ProfileChecks.checkOne(intent.profile(), findings);
-    Checks.run(intent, findings);
+    Checks.invariants(intent, findings);
     FactChecks.check(intent, facts, findings);
     return new Assembly(intent, facts, parts.origins(intent));
   }
@@ -85,7 +86,10 @@ record StoredParts(Located<ResolvedPlan> stored, Findings findings) {
             ? null
             : new Located<>(
                 new Output(
-                    new AuthoredPath(output.root().text()), output.format(), output.partitions()),
+                    new AuthoredPath(output.root().text()),
+                    output.format(),
+                    output.partitions(),
+                    output.layout()),
                 stored.at("output")),
         builder,
         builder == null ? listedAliases() : BuilderShape.aliases(builder, findings),
@@ -220,6 +224,13 @@ record StoredParts(Located<ResolvedPlan> stored, Findings findings) {
         Code.LOCK_PINS,
         stored.at("builder", "seed_pin"),
         "the builder's seed has no pin");
+    require(
+        builder.keyOrder() == null
+            || intent.builder() == null
+            || KeyOrder.fits(builder.keyOrder(), intent.builder()),
+        Code.PLAN_BUILDER,
+        stored.at("builder", "key_order"),
+        "these are not the keys of the builder");
     return new Origins(
         plan.selectedProfile().selection(),
         plan.authoredConfig().sha256(),
@@ -227,7 +238,8 @@ record StoredParts(Located<ResolvedPlan> stored, Findings findings) {
         inline == null ? builder.contentSha256() : Sha256.of(Canonical.PRETTY, inline),
         new BuilderInput(builder.authoredSource(), inline),
         inline == null ? builder.seedPath() : intent.relocatedSeed(),
-        inline == null ? builder.seedPin() : intent.seedPinKey());
+        inline == null ? builder.seedPin() : intent.seedPinKey(),
+        builder.keyOrder());
   }
 
   /** Only the parts that people wrote: a derived id or path may look like a token by chance. */

@@ -64,22 +64,22 @@ public record EngineSettings(
             .doc("The share of failures that stops a job. 0.5 once the switch or window is given.")
             .orElse(mentionsShutdown ? 0.5 : 1.0),
         f.key("shutdown_error_window", COUNT, EngineSettings::shutdownErrorWindow)
-            .doc("The tasks to finish before that share is judged.")
+            .doc("The records to finish before that share is judged.")
             .orElse(10),
         f.key("buffer_size", COUNT, EngineSettings::bufferSize)
-            .doc("The rows of one batch, which is also the unit of resuming.")
+            .doc("The most rows in one saved batch, and the rows that a step on whole batches gets.")
             .orElse(16_384),
         f.key("max_concurrent_row_groups", COUNT, EngineSettings::maxConcurrentRowGroups)
-            .doc("The batches in progress at once.")
+            .doc("The batches in progress at once, if a step takes whole batches.")
             .orElse(3),
         f.key("max_in_flight_tasks", COUNT, EngineSettings::maxInFlightTasks)
-            .doc("The tasks in progress at once.")
+            .doc("The most records in progress at once, otherwise.")
             .orElse(1024),
         f.key(
                 "non_inference_max_parallel_workers",
                 COUNT,
                 EngineSettings::nonInferenceMaxParallelWorkers)
-            .doc("The threads for columns that need no model.")
+            .doc("Has no effect.")
             .orElse(4),
         f.key("max_conversation_restarts", INDEX, EngineSettings::maxConversationRestarts)
             .doc("Fresh starts after an answer that cannot be parsed.")
@@ -91,16 +91,16 @@ public record EngineSettings(
             .doc("Corrections asked for before such a fresh start.")
             .orElse(0),
         f.key("async_trace", BOOLEAN, EngineSettings::asyncTrace)
-            .doc("Record the timing of each task.")
+            .doc("Has no effect.")
             .orElse(false),
         f.key("write_scheduler_events", BOOLEAN, EngineSettings::writeSchedulerEvents)
-            .doc("Write the events of Data Designer's own scheduler.")
+            .doc("Has no effect.")
             .orElse(false),
         f.key("preserve_dropped_columns", BOOLEAN, EngineSettings::preserveDroppedColumns)
             .doc("Keep the columns marked `drop` in files of their own.")
             .orElse(true),
         f.key("progress_interval", SECONDS, EngineSettings::progressInterval)
-            .doc("The seconds between progress lines.")
+            .doc("Has no effect.")
             .orElse(5.0),
         f.key("otel_metrics_port", PORT, EngineSettings::otelMetricsPort)
             .doc("The port for OpenTelemetry metrics, on the first node.")

@@ -1,16 +1,26 @@
 package dev.plumbline.config;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.plumbline.contracts.Identifier;
 import dev.plumbline.contracts.ResumeMode;
+import dev.plumbline.document.Node;
 import dev.plumbline.shape.AsWritten;
 import dev.plumbline.shape.Fields;
 import dev.plumbline.shape.Format;
 import dev.plumbline.shape.Shape;
 import dev.plumbline.shape.Shapes;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
-/** What Data Designer is asked to generate. */
+/**
+ * What Data Designer is asked to generate.
+ *
+ * @param maxRejected the share of a shard's records that may fail for good; null for none
+ */
 public record Invocation(
     long numRecords,
     Identifier datasetName,
@@ -18,15 +28,52 @@ public record Invocation(
     AsWritten<EngineSettings> runConfig,
     InputBindings inputBindings,
     List<McpProvider> mcpProviders,
-    Map<String, Integer> modelConcurrency) {
+    Map<String, Integer> modelConcurrency,
+    @Nullable Double maxRejected) {
+  private static final Shape<Double> SHARE =
+      Shapes.respelt(
+          Shapes.real("a number from 0 to 1", 0.01, share -> share >= 0 && share <= 1),
+          node ->
+              node instanceof Node.Int whole
+                  ? new Node.Real(whole.value().doubleValue(), whole.text(), whole.span())
+                  : node);
 
   public static final Shape<Invocation> SHAPE = Shapes.object(Invocation::declare);
+
+  /** One that allows no rejects. */
+  public Invocation(
+      long numRecords,
+      Identifier datasetName,
+      ResumeMode resume,
+      AsWritten<EngineSettings> runConfig,
+      InputBindings inputBindings,
+      List<McpProvider> mcpProviders,
+      Map<String, Integer> modelConcurrency) {
+    this(
+        numRecords,
+        datasetName,
+        resume,
+        runConfig,
+        inputBindings,
+        mcpProviders,
+        modelConcurrency,
+        null);
+  }
+
+  /** How many records of a shard of this size may be rejected. */
+  public long allowedRejects(long records) {
+    // In decimal, since 0.07 * 100 is above 7 in binary.
+    return BigDecimal.valueOf(requireNonNullElse(maxRejected, 0.0))
+        .multiply(BigDecimal.valueOf(records))
+        .setScale(0, RoundingMode.CEILING)
+        .longValueExact();
+  }
 
   private static Invocation declare(Fields<Invocation> f) {
     f.refuse("model_providers", "list hosted providers in Data Designer's `model_providers.yaml`");
     return new Invocation(
         f.key("num_records", Shapes.LONG_COUNT, Invocation::numRecords)
-            .doc("The rows of the dataset.")
+            .doc("The records to make. Each is one row of the dataset, unless it is rejected.")
             .required(),
         f.key("dataset_name", Identifier.SHAPE, Invocation::datasetName)
             .doc("The dataset's name in Data Designer.")
@@ -48,6 +95,10 @@ public record Invocation(
                 Shapes.map(Format.STRING, Shapes.COUNT),
                 Invocation::modelConcurrency)
             .doc("Parallel requests for each model alias, in each job.")
-            .orEmpty());
+            .orEmpty(),
+        f.key("max_rejected", SHARE, Invocation::maxRejected)
+            .doc(
+                "The share of each shard's records, rounded up, that may fail for good and be left out. Unset, none.")
+            .orOmit());
   }
 }

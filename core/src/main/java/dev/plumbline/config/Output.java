@@ -7,17 +7,31 @@ import dev.plumbline.shape.Shapes;
 import org.jspecify.annotations.Nullable;
 
 /** The merged dataset, as the run file asks for it. */
-public record Output(@Nullable AuthoredPath root, FileFormat format, int partitions) {
+public record Output(
+    @Nullable AuthoredPath root, FileFormat format, int partitions, @Nullable Layout layout) {
   /** The kind of file that holds the dataset. */
   public enum FileFormat {
     PARQUET,
     JSONL
   }
 
+  /** Where in its folder the dataset's files lie. */
+  public enum Layout {
+    /** At the top. */
+    FLAT,
+    /** In {@code data/}, beside a dataset card for the Hugging Face Hub. */
+    HUB
+  }
+
   public static final Shape<Output> SHAPE = Shapes.object(Output::declare);
 
   /** What an absent {@code output} means. */
   public static final Output DEFAULT = SHAPE.example();
+
+  /** One that does not state its layout, and so is flat. */
+  public Output(@Nullable AuthoredPath root, FileFormat format, int partitions) {
+    this(root, format, partitions, null);
+  }
 
   private static Output declare(Fields<Output> f) {
     f.refuse("require_exact_record_count", "remove it: the count is always exact");
@@ -29,8 +43,9 @@ public record Output(@Nullable AuthoredPath root, FileFormat format, int partiti
         f.key("format", Shapes.choice(FileFormat.values()), Output::format)
             .doc("The kind of file.")
             .orElse(FileFormat.PARQUET),
-        f.key("partitions", Shapes.COUNT, Output::partitions)
-            .doc("The number of files.")
-            .orElse(1));
+        f.key("partitions", Shapes.COUNT, Output::partitions).doc("The number of files.").orElse(1),
+        f.key("layout", Shapes.choice(Layout.values()), Output::layout)
+            .doc("`hub` puts the files in `data/`, beside a dataset card. Unset, `flat`.")
+            .orOmit());
   }
 }

@@ -83,7 +83,7 @@ public record Server(
             .orOmit(),
         f.key("command", Shapes.list(Format.TEXT), Server::command)
             .doc(
-                "For `type: command`: program and arguments, with `{model}`, `{name}`, `{host}` and `{port}`.")
+                "For `type: command`: program and arguments, with `{model}`, `{name}`, `{host}`, `{port}` and `{seed}`.")
             .orOmit(),
         f.key("startup_timeout", Interval.DURATION, Server::startupTimeout)
             .doc("How long it may take to become ready.")

@@ -1,19 +1,47 @@
 package dev.plumbline.history;
 
 import dev.plumbline.contracts.Timestamp;
+import dev.plumbline.journal.Failure;
+import dev.plumbline.journal.Progress;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.text.Words;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.DoubleStream;
+import java.util.stream.Stream;
 
 /** All attempts of a run, by shard and then by ordinal. */
 public record History(ResolvedPlan plan, List<Stint> stints) {
   /** Attempts that failed for one cause. */
   public record Setback(String cause, List<Stint> stints) {}
+
+  long allowedRejects(Stint stint) {
+    return plan.invocation()
+        .authored()
+        .allowedRejects(plan.shards().get(stint.shard()).recordRange().length());
+  }
+
+  /**
+   * The rows that each shard's last attempt had finished when it was cancelled, unless a retry
+   * keeps them.
+   */
+  public long rowsLostByCancelling() {
+    Map<Integer, Stint> last = new HashMap<>();
+    stints.forEach(stint -> last.put(stint.shard(), stint));
+    return plan.resumes()
+        ? 0
+        : last.values().stream()
+            .filter(stint ->
+                stint.failure() != null && stint.failure().cause() == Failure.Cause.CANCELLED)
+            .flatMap(stint -> Stream.ofNullable(stint.progress()))
+            .mapToLong(Progress::rows)
+            .sum();
+  }
 
   public double nodeHours() {
     return nodeHours(stints.stream().mapToDouble(this::held));

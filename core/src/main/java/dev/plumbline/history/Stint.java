@@ -1,6 +1,7 @@
 package dev.plumbline.history;
 
 import dev.plumbline.contracts.Timestamp;
+import dev.plumbline.journal.Account;
 import dev.plumbline.journal.Failure;
 import dev.plumbline.journal.Progress;
 import dev.plumbline.state.AttemptManifest;
@@ -12,6 +13,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param started null while its job waits
  * @param ended the time of its verdict, or else of its last sign of life
+ * @param account null before it starts, and in the runs of DDS and of Plumbline 0.1.0
+ * @param rejected the records that its result leaves out, if it has succeeded
  */
 public record Stint(
     int shard,
@@ -21,7 +24,9 @@ public record Stint(
     @Nullable Timestamp started,
     Timestamp ended,
     @Nullable Progress progress,
-    @Nullable Failure failure) {
+    @Nullable Failure failure,
+    @Nullable Account account,
+    long rejected) {
   public boolean hasFailed() {
     return state == AttemptManifest.State.FAILED;
   }

@@ -1,6 +1,7 @@
 package dev.plumbline.joins;
 
 import static dev.plumbline.joins.PlanRules.PLAN;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.ArtifactReference;
@@ -82,7 +83,7 @@ final class Commit {
   private void checkResult(Disagreements.About record) {
     ClientResult client = result.value();
     AttemptKey key = attempt.value().key();
-    PlanRules.sameAttempt(plan, attempt.value(), client.key(), record);
+    PlanRules.sameAttempt(plan, attempt.value().key(), client.key(), record);
     requested(record, client.requestedRecords());
     record.equal(
         Code.RESUME_MODE,
@@ -113,7 +114,7 @@ final class Commit {
 
   private void checkCandidate(Disagreements.About record) {
     CandidateOutputManifest offer = candidate.value();
-    PlanRules.sameAttempt(plan, attempt.value(), offer.key(), record);
+    PlanRules.sameAttempt(plan, attempt.value().key(), offer.key(), record);
     record.equal(
         Code.SAME_ATTEMPT,
         "attempt_ordinal",
@@ -127,6 +128,12 @@ final class Commit {
         offer.actualRecords(),
         "the client result",
         result.value().actualRecords());
+    record.equal(
+        Code.ACTUAL_COUNT,
+        "rejects/count",
+        offer.rejectedRecords(),
+        "the client result",
+        requireNonNullElse(result.value().rejectedRecords(), 0L));
     dataset(record, offer.datasetPath());
     record.hashes(
         Code.PROVENANCE,

@@ -13,6 +13,7 @@ import dev.plumbline.state.DataFile;
 import dev.plumbline.state.Disagreements;
 import dev.plumbline.state.FileFacts;
 import dev.plumbline.state.Recorded;
+import dev.plumbline.state.RejectManifest;
 import dev.plumbline.state.RunManifest;
 import dev.plumbline.state.ShardManifest;
 import dev.plumbline.state.ShardWinner;
@@ -53,6 +54,11 @@ public record JoinRules(StoredPlan plan, Disagreements found) {
     if (winner != null) {
       commit.checkWon(winner, found);
     }
+  }
+
+  public void rejects(
+      Recorded<CandidateOutputManifest> candidate, @Nullable Recorded<RejectManifest> list) {
+    RejectRules.check(plan, candidate, list, found);
   }
 
   public void claim(Recorded<AttemptManifest> attempt, Recorded<ShardWinner> winner) {

@@ -5,7 +5,6 @@ import dev.plumbline.contracts.RunId;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.plan.StoredPlan;
 import dev.plumbline.state.AttemptKey;
-import dev.plumbline.state.AttemptManifest;
 import dev.plumbline.state.Disagreements;
 
 /** The rules of every join. */
@@ -24,15 +23,10 @@ final class PlanRules {
 
   /** A record of an attempt is of this run, and of that very attempt. */
   static void sameAttempt(
-      StoredPlan plan, AttemptManifest attempt, AttemptKey found, Disagreements.About record) {
+      StoredPlan plan, AttemptKey attempt, AttemptKey found, Disagreements.About record) {
     runId(plan, found.runId(), record);
+    record.equal(Code.SAME_ATTEMPT, "shard_id", found.shardId(), "the attempt", attempt.shardId());
     record.equal(
-        Code.SAME_ATTEMPT, "shard_id", found.shardId(), "the attempt", attempt.key().shardId());
-    record.equal(
-        Code.SAME_ATTEMPT,
-        "attempt_id",
-        found.attemptId(),
-        "the attempt",
-        attempt.key().attemptId());
+        Code.SAME_ATTEMPT, "attempt_id", found.attemptId(), "the attempt", attempt.attemptId());
   }
 }

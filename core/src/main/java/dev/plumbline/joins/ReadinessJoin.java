@@ -47,7 +47,7 @@ public final class ReadinessJoin {
     AttemptReadiness snapshot = recorded.value();
     List<ResolvedDeployment> planned = plan.plan().deployments();
     Disagreements.About record = found.about(recorded);
-    PlanRules.sameAttempt(plan, attempt, snapshot.key(), record);
+    PlanRules.sameAttempt(plan, attempt.key(), snapshot.key(), record);
     record.notBefore(
         Code.READINESS_TIME,
         "updated_at",

@@ -7,6 +7,8 @@ import dev.plumbline.plan.StoredPlan;
 import dev.plumbline.state.AttemptManifest;
 import dev.plumbline.state.CandidateOutputManifest;
 import dev.plumbline.state.Recorded;
+import dev.plumbline.state.RejectManifest;
+import java.util.List;
 
 /** Proof that a shard's winner is true. Publishing one takes this, and not the bare record. */
 public final class VerifiedWinner {
@@ -39,6 +41,11 @@ public final class VerifiedWinner {
 
   public CandidateOutputManifest candidate() {
     return chain.candidate().value();
+  }
+
+  /** The shard's records that are no rows, in order. */
+  public List<RejectManifest.Reject> rejects() {
+    return chain.rejects() == null ? List.of() : chain.rejects().value().rejects();
   }
 
   Sha256 planDigest() {

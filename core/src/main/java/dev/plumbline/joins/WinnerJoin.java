@@ -19,7 +19,7 @@ import java.util.Optional;
 public final class WinnerJoin {
   private WinnerJoin() {}
 
-  /** The four records alone. That is not yet enough to publish or merge: see {@link #verify}. */
+  /** The chain's records alone. That is not yet enough to publish or merge: see {@link #verify}. */
   public static Result<ShardWinner> join(StoredPlan plan, Chain chain) {
     Disagreements found = new Disagreements();
     records(plan, chain, found);
@@ -66,6 +66,7 @@ public final class WinnerJoin {
     Commit commit = new Commit(plan, chain.attempt(), chain.result(), chain.candidate());
     commit.check(found);
     commit.checkWon(chain.winner(), found);
+    RejectRules.check(plan, chain.candidate(), chain.rejects(), found);
     claim(plan, chain.attempt(), chain.winner(), found);
     return shard;
   }
@@ -87,7 +88,7 @@ public final class WinnerJoin {
             attempt.state(),
             "a winner's attempt",
             AttemptManifest.State.SUCCEEDED);
-    PlanRules.sameAttempt(plan, attempt, winner.key(), record);
+    PlanRules.sameAttempt(plan, attempt.key(), winner.key(), record);
     record.equal(
         Code.SAME_ATTEMPT,
         "attempt_ordinal",

@@ -12,16 +12,19 @@ import dev.plumbline.plan.ResolvedImage;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.plan.ResolvedTopology;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** A server's own command line, as it is inside its container if it has one. */
 final class ServerArguments {
-  private static final Pattern HOLE = Pattern.compile("\\{(model|name|host|port)}");
+  private static final Pattern HOLE = Pattern.compile("\\{(model|name|host|port|seed)}");
   private static final String REVISION = "--revision";
 
   private final ResolvedPlan plan;
@@ -29,8 +32,10 @@ final class ServerArguments {
   private final Placement placement;
   private final ResolvedDeployment deployment;
   private final Server server;
+  private final long seed;
 
-  ServerArguments(ResolvedPlan plan, ServerProcess process, Placement placement) {
+  ServerArguments(ResolvedPlan plan, ServerProcess process, Placement placement, long seed) {
+    this.seed = seed;
     this.plan = plan;
     this.process = process;
     this.placement = placement;
@@ -48,7 +53,9 @@ final class ServerArguments {
             "host",
             placement.listen(process.node()),
             "port",
-            Integer.toString(placement.port(process.http())));
+            Integer.toString(placement.port(process.http())),
+            "seed",
+            Long.toString(seed));
     List<String> template =
         switch (server.type()) {
           case VLLM ->
@@ -61,6 +68,8 @@ final class ServerArguments {
                   "{host}",
                   "--port",
                   "{port}");
+          // It gets no seed: it would start every request from it, and so repeat its answers.
+          // Without one, it draws a new seed for each request.
           case LLAMA_CPP ->
               List.of(
                   "llama-server",
@@ -149,24 +158,33 @@ final class ServerArguments {
     if (server.ioProcessorPlugin() != null) {
       add(words, "--io-processor-plugin", server.ioProcessorPlugin());
     }
-    List<String> extra = new ArrayList<>(server.extraArgs());
-    commit()
-        .ifPresent(commit -> {
-          add(words, REVISION, commit);
-          // The commit takes the place of the branch that it was locked from.
-          server
-              .option(REVISION)
-              .ifPresent(option ->
-                  extra
-                      .subList(
-                          Server.flagOf(extra.get(option.item())).equals(REVISION)
-                              ? option.item()
-                              : option.item() - 1,
-                          option.item() + 1)
-                      .clear());
-        });
-    words.addAll(extra);
+    add(words, RandomSeeds.OPTION, seed);
+    // The commit takes the place of the branch that it was locked from.
+    commit().ifPresent(commit -> add(words, REVISION, commit));
+    words.addAll(
+        extraArgsWithout(
+            commit().isPresent()
+                ? List.of(RandomSeeds.OPTION, REVISION)
+                : List.of(RandomSeeds.OPTION)));
     return words;
+  }
+
+  private List<String> extraArgsWithout(List<String> flags) {
+    List<String> extra = server.extraArgs();
+    Set<Integer> removed = new HashSet<>();
+    for (String flag : flags) {
+      server
+          .option(flag)
+          .map(Server.Option::item)
+          .ifPresent(item -> {
+            removed.add(item);
+            removed.add(Server.flagOf(extra.get(item)).equals(flag) ? item : item - 1);
+          });
+    }
+    return IntStream.range(0, extra.size())
+        .filter(i -> !removed.contains(i))
+        .mapToObj(extra::get)
+        .toList();
   }
 
   private static void add(List<String> words, Object... more) {

@@ -67,9 +67,11 @@ public record ServerCommand(
       exit $status
       """;
 
-  public static ServerCommand of(ResolvedPlan plan, ServerProcess process, Placement placement) {
+  public static ServerCommand of(
+      ResolvedPlan plan, ServerProcess process, Placement placement, RandomSeeds seeds) {
+    long seed = seeds.of(process);
     Profile profile = plan.selectedProfile().profile();
-    ServerArguments arguments = new ServerArguments(plan, process, placement);
+    ServerArguments arguments = new ServerArguments(plan, process, placement, seed);
     ResolvedImage image = process.deployment().image();
     List<Mount> mounts = new ArrayList<>(plan.containerMounts());
     Map<String, Binding> environment = new TreeMap<>();
@@ -89,6 +91,9 @@ public record ServerCommand(
       }
     }
     environment.putAll(process.server().environment());
+    if (process.server().type() == ServerType.COMMAND) {
+      environment.put(RandomSeeds.VARIABLE, new Binding.Literal(Long.toString(seed)));
+    }
     KEY_READERS.forEach(name -> environment.put(name, new Binding.Secret(KEY)));
 
     boolean isLocal = profile.scheduler().isLocal();

@@ -74,18 +74,66 @@ public record WorkerRequest(ResolvedPlan plan, Builder builder) {
             : DATA_DESIGNERS_CONCURRENCY;
   }
 
+  /** The most requests that the worker has open to all aliases together. */
+  public long concurrency() {
+    return builder.modelsByAlias().keySet().stream().mapToLong(this::concurrency).sum();
+  }
+
+  /** The longest {@code timeout} that the builder sets, in seconds, or 0. */
+  public long longestTimeout() {
+    return builder.models().items().stream()
+        .mapToLong(model ->
+            model.at("inference_parameters", "timeout").node() instanceof Node.Int seconds
+                ? seconds.value().longValue()
+                : 0)
+        .max()
+        .orElse(0);
+  }
+
   /**
-   * The request.
+   * All that the worker can prepare before the servers are ready.
    *
-   * @param endpoints the port of each deployment's, on this node
+   * @param seedFiles how to read the seed, if it is a table on disk
    * @param earlier the folders of attempts whose finished batches may be kept, newest first
    */
-  public Node of(
+  public Node.Mapping shard(
       PlannedShard shard,
-      List<Integer> endpoints,
+      Node seedFiles,
       AbsolutePath work,
       List<AbsolutePath> earlier,
       AbsolutePath output) {
+    Node.Mapping config =
+        seed().map(builder::withSeed).orElse((Node.Mapping) requireNonNull(builder.body().node()));
+    Pin seedPin =
+        plan.pins() == null || plan.builder().seedPin() == null
+            ? null
+            : plan.pins().get(plan.builder().seedPin());
+    return Node.Mapping.EMPTY
+        .with(
+            "builder", config.with("model_configs", Node.of(builder.models().items(), this::bound)))
+        .with("key_order", requireNonNullElse(plan.builder().keyOrder(), Node.Mapping.EMPTY))
+        .with("seed_files", seedFiles)
+        .with(
+            "seed_commit",
+            seedPin instanceof Pin.Commit(String commit) ? Node.of(commit) : Node.Null.VALUE)
+        .with("run_id", plan.runId().text())
+        .with("start", Node.of(shard.recordRange().startIndex()))
+        .with("count", Node.of(shard.recordRange().length()))
+        .with("run_config", EngineSettings.EFFECTIVE.write(plan.invocation().effectiveRunConfig()))
+        .with(
+            "deployed", Node.of(plan.deployments(), each -> Node.of(each.authored().modelAlias())))
+        .with(
+            "mcp_providers",
+            Node.of(plan.invocation().authored().mcpProviders(), McpProvider.SHAPE::write))
+        .with(
+            "managed_assets", plan.invocation().effectiveInputBindings().managedAssetsPath().text())
+        .with("work", work.text())
+        .with("earlier", Node.of(earlier, AbsolutePath.SHAPE::write))
+        .with("output", output.text());
+  }
+
+  /** {@code endpoints} has the port of each deployment's, on this node. */
+  public Node providers(List<Integer> endpoints) {
     List<HostedProvider> providers = new ArrayList<>(hosted(plan));
     for (int d = 0; d < endpoints.size(); d++) {
       String alias = plan.deployments().get(d).authored().modelAlias();
@@ -98,31 +146,7 @@ public record WorkerRequest(ResolvedPlan plan, Builder builder) {
               null,
               null));
     }
-    Node.Mapping config =
-        seed().map(builder::withSeed).orElse((Node.Mapping) requireNonNull(builder.body().node()));
-    Pin seedPin =
-        plan.pins() == null || plan.builder().seedPin() == null
-            ? null
-            : plan.pins().get(plan.builder().seedPin());
-    return Node.Mapping.EMPTY
-        .with(
-            "builder", config.with("model_configs", Node.of(builder.models().items(), this::bound)))
-        .with(
-            "seed_commit",
-            seedPin instanceof Pin.Commit(String commit) ? Node.of(commit) : Node.Null.VALUE)
-        .with("run_id", plan.runId().text())
-        .with("start", Node.of(shard.recordRange().startIndex()))
-        .with("count", Node.of(shard.recordRange().length()))
-        .with("run_config", EngineSettings.EFFECTIVE.write(plan.invocation().effectiveRunConfig()))
-        .with("providers", Node.of(providers, HostedProvider.SHAPE::write))
-        .with(
-            "mcp_providers",
-            Node.of(plan.invocation().authored().mcpProviders(), McpProvider.SHAPE::write))
-        .with(
-            "managed_assets", plan.invocation().effectiveInputBindings().managedAssetsPath().text())
-        .with("work", work.text())
-        .with("earlier", Node.of(earlier, AbsolutePath.SHAPE::write))
-        .with("output", output.text());
+    return Node.Mapping.EMPTY.with("providers", Node.of(providers, HostedProvider.SHAPE::write));
   }
 
   /** A model's configuration, pointed at its deployment if it has one. */

@@ -21,13 +21,36 @@ public record ResolvedBuilder(
     @Nullable LocalPath authoredSource,
     @Nullable ArtifactReference source,
     @Nullable AbsolutePath seedPath,
-    @Nullable String seedPin) {
+    @Nullable String seedPin,
+    Node.@Nullable Mapping keyOrder) {
 
   private static final Shape<List<String>> ALIASES = Shapes.list(Format.STRING);
   static final Shape<ResolvedBuilder> SHAPE = Shapes.object(ResolvedBuilder::declare);
 
   public ResolvedBuilder {
     modelAliases = List.copyOf(modelAliases);
+  }
+
+  /** One whose keys may all be sorted. */
+  public ResolvedBuilder(
+      Sha256 contentSha256,
+      List<String> modelAliases,
+      @Nullable List<String> externalModelAliases,
+      Node.@Nullable Mapping inline,
+      @Nullable LocalPath authoredSource,
+      @Nullable ArtifactReference source,
+      @Nullable AbsolutePath seedPath,
+      @Nullable String seedPin) {
+    this(
+        contentSha256,
+        modelAliases,
+        externalModelAliases,
+        inline,
+        authoredSource,
+        source,
+        seedPath,
+        seedPin,
+        null);
   }
 
   private static ResolvedBuilder declare(Fields<ResolvedBuilder> f) {
@@ -45,6 +68,10 @@ public record ResolvedBuilder(
             .orOmit(),
         f.key("seed_pin", Format.TEXT, ResolvedBuilder::seedPin)
             .doc("The key in `pins` of the builder's own seed, where the run gives none.")
+            .orOmit(),
+        f.key("key_order", Shapes.ANY_OBJECT, ResolvedBuilder::keyOrder)
+            .doc(
+                "The keys as written, by their object's JSON Pointer, where sorting them would change the rows.")
             .orOmit());
   }
 }

@@ -4,18 +4,29 @@ import dev.plumbline.config.Output;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.shape.Shape;
 import dev.plumbline.shape.Shapes;
+import org.jspecify.annotations.Nullable;
 
 /** The merged dataset. */
-public record ResolvedOutput(AbsolutePath root, Output.FileFormat format, int partitions) {
+public record ResolvedOutput(
+    AbsolutePath root, Output.FileFormat format, int partitions, Output.@Nullable Layout layout) {
   private static final Shape<Output.FileFormat> FORMAT = Shapes.choice(Output.FileFormat.values());
+  private static final Shape<Output.Layout> LAYOUT = Shapes.choice(Output.Layout.values());
   static final Shape<ResolvedOutput> SHAPE =
       Shapes.object(f ->
           new ResolvedOutput(
               f.key("root", AbsolutePath.SHAPE, ResolvedOutput::root).required(),
               f.key("format", FORMAT, ResolvedOutput::format).required(),
-              f.key("partitions", Shapes.COUNT, ResolvedOutput::partitions).required()));
+              f.key("partitions", Shapes.COUNT, ResolvedOutput::partitions).required(),
+              f.key("layout", LAYOUT, ResolvedOutput::layout)
+                  .doc("Absent means `flat`.")
+                  .orOmit()));
+
+  /** One that does not state its layout, and so is flat. */
+  public ResolvedOutput(AbsolutePath root, Output.FileFormat format, int partitions) {
+    this(root, format, partitions, null);
+  }
 
   public static ResolvedOutput of(Output authored, AbsolutePath root) {
-    return new ResolvedOutput(root, authored.format(), authored.partitions());
+    return new ResolvedOutput(root, authored.format(), authored.partitions(), authored.layout());
   }
 }

@@ -18,11 +18,15 @@ public final class StoredPlan {
     this.reference = new ArtifactReference(folder.plan(), digest);
   }
 
+  /**
+   * Unlike the other proof types, this runs none of the plan's checks. Give it only a plan that
+   * came from {@code PlanCompiler}, and read a stored one with {@code PlanReader}.
+   */
   public static StoredPlan of(ResolvedPlan plan) {
     return new StoredPlan(plan, plan.digest());
   }
 
-  /** Empty unless these are exactly the plan's bytes. */
+  /** Empty unless these are exactly the plan's bytes. This too runs no check of the plan. */
   public static Optional<StoredPlan> of(ResolvedPlan plan, byte[] bytes) {
     return Canonical.PRETTY.mismatch(ResolvedPlan.SHAPE.write(plan), bytes).isPresent()
         ? Optional.empty()

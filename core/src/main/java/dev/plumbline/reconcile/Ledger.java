@@ -118,6 +118,13 @@ public final class Ledger {
             .count();
   }
 
+  /** Why the last submission or merge did not work, if it is to be tried again. */
+  public Optional<String> setback() {
+    return setbacks() == 0
+        ? Optional.empty()
+        : Optional.ofNullable(requireNonNull(journal.getLast().outcome()).reason());
+  }
+
   /** Each setback in a row doubles the pause. */
   boolean isPausing(Timestamp now) {
     int setbacks = setbacks();

@@ -19,12 +19,13 @@ import org.jspecify.annotations.Nullable;
  *
  * @param rowsPerSecond of the attempts that are running now
  * @param waits why queued jobs wait, in the scheduler's words
- * @param troubles one for each kind of failure that has the last word on some shard
+ * @param troubles one for each failure that has the last word on some shard
  */
 public record Status(
     RunState state,
     Map<Standing, Integer> shards,
     long rows,
+    long rejected,
     long records,
     double rowsPerSecond,
     List<String> waits,
@@ -47,16 +48,21 @@ public record Status(
     ResolvedPlan plan = situation.plan();
     boolean resumes = plan.resumes();
     long rows = 0;
+    long rejected = 0;
     double rate = 0;
     for (int shard = 0; shard < situation.standings().size(); shard++) {
       Standing standing = situation.standings().get(shard);
       ShardFacts facts = situation.facts(shard);
       counts.merge(standing, 1, Integer::sum);
       if (standing == Standing.WON) {
-        rows += plan.shards().get(shard).recordRange().length();
-      } else if (facts.progress() != null && (resumes || !facts.hasLostItsRows())) {
-        rows += facts.progress().rows();
-        rate += standing == Standing.RUNNING ? facts.progress().rowsPerSecond() : 0;
+        rows += plan.shards().get(shard).recordRange().length() - facts.rejected();
+        rejected += facts.rejected();
+      } else {
+        rows += facts.rows(resumes);
+        rate +=
+            standing == Standing.RUNNING && facts.progress() != null
+                ? facts.progress().rowsPerSecond()
+                : 0;
       }
       situation
           .sighting(shard)
@@ -70,7 +76,10 @@ public record Status(
                 - (facts.stage() == ShardFacts.Stage.OPEN && standing != Standing.ENDING ? 1 : 0);
         Trouble fresh =
             new Trouble(failure, new Decision.Try(shard, ordinal), new ArrayList<>(), isFinal);
-        troubles.computeIfAbsent(failure.cause() + " " + isFinal, _ -> fresh).shards.add(shard);
+        troubles
+            .computeIfAbsent(failure.cause() + " " + isFinal + " " + failure.message(), _ -> fresh)
+            .shards
+            .add(shard);
       }
     }
     RunState state = situation.state();
@@ -83,6 +92,7 @@ public record Status(
         state,
         counts,
         rows,
+        rejected,
         plan.invocation().authored().numRecords(),
         rate,
         List.copyOf(waits),
@@ -94,7 +104,7 @@ public record Status(
   /** At the present rate, if there is one. */
   public OptionalLong secondsLeft() {
     return rowsPerSecond > 0
-        ? OptionalLong.of((long) Math.ceil((records - rows) / rowsPerSecond))
+        ? OptionalLong.of((long) Math.ceil((records - rejected - rows) / rowsPerSecond))
         : OptionalLong.empty();
   }
 

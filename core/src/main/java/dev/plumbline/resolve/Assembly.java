@@ -113,7 +113,8 @@ public record Assembly(Intent intent, Facts facts, Origins origins) {
             ? null
             : new ArtifactReference(run.builderConfig(), origins.builderContent()),
         origins.builderSeed(),
-        facts.pins() == null ? null : origins.builderSeedPin());
+        facts.pins() == null ? null : origins.builderSeedPin(),
+        facts.pins() == null ? null : origins.keyOrder());
   }
 
   private ResolvedDeployment deployment(Slot slot) {

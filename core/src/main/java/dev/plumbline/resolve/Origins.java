@@ -4,6 +4,7 @@ import dev.plumbline.config.BuilderInput;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.contracts.Sha256;
+import dev.plumbline.document.Node;
 import dev.plumbline.plan.Selection;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -20,4 +21,5 @@ public record Origins(
     Sha256 builderContent,
     BuilderInput builder,
     @Nullable AbsolutePath builderSeed,
-    @Nullable String builderSeedPin) {}
+    @Nullable String builderSeedPin,
+    Node.@Nullable Mapping keyOrder) {}

@@ -25,7 +25,7 @@ record FreeShape() implements Shape<Node.Mapping> {
           .help("put it in quotes to keep it as text");
     } else if (node instanceof Node.Mapping mapping) {
       for (Node.Entry entry : mapping.entries()) {
-        if (!(entry.key() instanceof Node.Text)) {
+        if (!(entry.key() instanceof Node.Text) && !isNumberedOption(entry.key(), place)) {
           String found = Reading.found(entry.key());
           findings
               .report(
@@ -49,6 +49,13 @@ record FreeShape() implements Shape<Node.Mapping> {
         }
       }
     }
+  }
+
+  /** A judge's options are the one place where Data Designer takes integers as keys. */
+  private static boolean isNumberedOption(Node key, Place object) {
+    return key instanceof Node.Int number
+        && number.text().equals(number.digits())
+        && object.pointer().matches(".*/columns/\\d+/scores/\\d+/options");
   }
 
   @Override

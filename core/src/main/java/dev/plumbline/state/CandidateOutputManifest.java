@@ -8,6 +8,7 @@ import dev.plumbline.shape.Fields;
 import dev.plumbline.shape.Shape;
 import dev.plumbline.shape.Shapes;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** {@code output-manifest.json}: the files that an attempt offers as its shard's rows. */
 public record CandidateOutputManifest(
@@ -20,9 +21,21 @@ public record CandidateOutputManifest(
     long actualRecords,
     Sha256 datasetSchemaDigest,
     Sha256 provenanceDigest,
-    List<DataFile> files) {
+    List<DataFile> files,
+    @Nullable Rejects rejects) {
 
-  /** How many of the requested rows the files hold. */
+  /**
+   * The records that are no rows, and the digest of the {@link RejectManifest} beside this record.
+   */
+  public record Rejects(long count, Sha256 sha256) {
+    static final Shape<Rejects> SHAPE =
+        Shapes.object(f ->
+            new Rejects(
+                f.key("count", Shapes.LONG_COUNT, Rejects::count).required(),
+                f.key("sha256", Sha256.SHAPE, Rejects::sha256).required()));
+  }
+
+  /** How many of the requested records are rows or rejects. */
   public enum Outcome {
     COMPLETE,
     PARTIAL,
@@ -34,6 +47,36 @@ public record CandidateOutputManifest(
   public static final RecordFormat<CandidateOutputManifest> FORMAT =
       new RecordFormat<>(
           "candidate", CandidateOutputManifest::declare, CandidateOutputManifest::check);
+
+  /** One without rejects. */
+  public CandidateOutputManifest(
+      AttemptKey key,
+      long attemptOrdinal,
+      Timestamp createdAt,
+      Outcome outcome,
+      AbsolutePath datasetPath,
+      long requestedRecords,
+      long actualRecords,
+      Sha256 datasetSchemaDigest,
+      Sha256 provenanceDigest,
+      List<DataFile> files) {
+    this(
+        key,
+        attemptOrdinal,
+        createdAt,
+        outcome,
+        datasetPath,
+        requestedRecords,
+        actualRecords,
+        datasetSchemaDigest,
+        provenanceDigest,
+        files,
+        null);
+  }
+
+  public long rejectedRecords() {
+    return rejects == null ? 0 : rejects.count;
+  }
 
   private static CandidateOutputManifest declare(Fields<CandidateOutputManifest> f) {
     return new CandidateOutputManifest(
@@ -51,7 +94,8 @@ public record CandidateOutputManifest(
             .required(),
         f.key("provenance_digest", Sha256.SHAPE, CandidateOutputManifest::provenanceDigest)
             .required(),
-        f.key("files", FILES, CandidateOutputManifest::files).required());
+        f.key("files", FILES, CandidateOutputManifest::files).required(),
+        f.key("rejects", Rejects.SHAPE, CandidateOutputManifest::rejects).orOmit());
   }
 
   public List<AbsolutePath> filePaths() {
@@ -59,10 +103,11 @@ public record CandidateOutputManifest(
   }
 
   private void check(Disagreements.About self) {
+    long due = requestedRecords - rejectedRecords();
     boolean fits =
         switch (outcome) {
-          case COMPLETE -> actualRecords == requestedRecords;
-          case PARTIAL -> actualRecords > 0 && actualRecords < requestedRecords;
+          case COMPLETE -> actualRecords == due;
+          case PARTIAL -> actualRecords > 0 && actualRecords < due;
           case EMPTY -> actualRecords == 0;
         };
     if (!fits) {
@@ -72,7 +117,7 @@ public record CandidateOutputManifest(
           "is {}, but it has {} of {} records",
           outcome,
           actualRecords,
-          requestedRecords);
+          due);
     }
     DataFile.check(files, actualRecords, Code.CANDIDATE_FILES, self);
   }

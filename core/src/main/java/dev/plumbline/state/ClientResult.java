@@ -1,5 +1,7 @@
 package dev.plumbline.state;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.ArtifactReference;
 import dev.plumbline.contracts.Identifier;
@@ -26,7 +28,8 @@ public record ClientResult(
     ResumeMode requestedResumeMode,
     @Nullable ResumeMode effectiveResumeMode,
     @Nullable Identifier errorCode,
-    @Nullable String redactedMessage) {
+    @Nullable String redactedMessage,
+    @Nullable Long rejectedRecords) {
 
   /** How much of the shard the client made. */
   public enum Outcome {
@@ -38,6 +41,36 @@ public record ClientResult(
   private static final Shape<Outcome> OUTCOME = Shapes.choice(Outcome.values());
   public static final RecordFormat<ClientResult> FORMAT =
       new RecordFormat<>("client result", ClientResult::declare, ClientResult::check);
+
+  /** One without rejects. */
+  public ClientResult(
+      AttemptKey key,
+      Timestamp completedAt,
+      Outcome outcome,
+      long requestedRecords,
+      @Nullable Long actualRecords,
+      @Nullable AbsolutePath datasetPath,
+      @Nullable ArtifactReference candidateOutputManifest,
+      @Nullable Boolean earlyShutdown,
+      ResumeMode requestedResumeMode,
+      @Nullable ResumeMode effectiveResumeMode,
+      @Nullable Identifier errorCode,
+      @Nullable String redactedMessage) {
+    this(
+        key,
+        completedAt,
+        outcome,
+        requestedRecords,
+        actualRecords,
+        datasetPath,
+        candidateOutputManifest,
+        earlyShutdown,
+        requestedResumeMode,
+        effectiveResumeMode,
+        errorCode,
+        redactedMessage,
+        null);
+  }
 
   private static ClientResult declare(Fields<ClientResult> f) {
     return new ClientResult(
@@ -58,7 +91,8 @@ public record ClientResult(
         f.key("effective_resume_mode", ResumeMode.DECIDED, ClientResult::effectiveResumeMode)
             .orNull(),
         f.key("error_code", Identifier.SHAPE, ClientResult::errorCode).orNull(),
-        f.key("redacted_message", StateShapes.NOTE, ClientResult::redactedMessage).orNull());
+        f.key("redacted_message", StateShapes.NOTE, ClientResult::redactedMessage).orNull(),
+        f.key("rejected_records", Shapes.LONG_COUNT, ClientResult::rejectedRecords).orOmit());
   }
 
   public boolean resumed() {
@@ -100,11 +134,12 @@ public record ClientResult(
   }
 
   private void counts(Disagreements.About self, long actual) {
+    long due = requestedRecords - requireNonNullElse(rejectedRecords, 0L);
     boolean fits =
         switch (outcome) {
-          case COMPLETE -> actual == requestedRecords;
-          case PARTIAL -> actual < requestedRecords;
-          case FAILED -> actual <= requestedRecords;
+          case COMPLETE -> actual == due;
+          case PARTIAL -> actual < due;
+          case FAILED -> actual <= due;
         };
     if (!fits) {
       self.report(
@@ -113,7 +148,7 @@ public record ClientResult(
           "is {}, but it has {} of {} records",
           outcome,
           actual,
-          requestedRecords);
+          due);
     }
   }
 

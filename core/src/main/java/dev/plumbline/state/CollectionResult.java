@@ -9,15 +9,22 @@ import dev.plumbline.shape.Fields;
 import dev.plumbline.shape.Shape;
 import dev.plumbline.shape.Shapes;
 import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** {@code collection-result.json}: the files of a merged dataset, which lie beside it. */
+/**
+ * {@code collection-result.json}: the files of a merged dataset, which lie beside it.
+ *
+ * @param rejected the file with a line for each rejected record, if there is any
+ */
 public record CollectionResult(
     Identifier collectionId,
     RunId runId,
     Timestamp completedAt,
     Sha256 collectionPlanSha256,
     long actualRecords,
-    List<Part> files) {
+    List<Part> files,
+    @Nullable DataFile rejected) {
 
   /** One file. Its times do not survive a copy, so no audit compares them. */
   public record Part(DataFile file, long modifiedAtNs, long changedAtNs) {
@@ -33,6 +40,22 @@ public record CollectionResult(
   public static final RecordFormat<CollectionResult> FORMAT =
       new RecordFormat<>("merge result", CollectionResult::declare, CollectionResult::check);
 
+  /** One without rejects. */
+  public CollectionResult(
+      Identifier collectionId,
+      RunId runId,
+      Timestamp completedAt,
+      Sha256 collectionPlanSha256,
+      long actualRecords,
+      List<Part> files) {
+    this(collectionId, runId, completedAt, collectionPlanSha256, actualRecords, files, null);
+  }
+
+  /** The parts, and then the list of rejects. */
+  public List<DataFile> allFiles() {
+    return Stream.concat(dataFiles().stream(), Stream.ofNullable(rejected)).toList();
+  }
+
   public List<DataFile> dataFiles() {
     return files.stream().map(Part::file).toList();
   }
@@ -45,7 +68,8 @@ public record CollectionResult(
         f.key("collection_plan_sha256", Sha256.SHAPE, CollectionResult::collectionPlanSha256)
             .required(),
         f.key("actual_records", Shapes.LONG_INDEX, CollectionResult::actualRecords).required(),
-        f.key("files", PARTS, CollectionResult::files).required());
+        f.key("files", PARTS, CollectionResult::files).required(),
+        f.key("rejected", DataFile.SHAPE, CollectionResult::rejected).orOmit());
   }
 
   private void check(Disagreements.About self) {

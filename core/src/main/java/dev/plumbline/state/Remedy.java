@@ -24,16 +24,16 @@ public final class Remedy {
           "if every record says so, restore the plan's file; if only this one does, it belongs to another run";
       case RUN_ID, SAME_ATTEMPT, SHARD_ID, LAYOUT ->
           "put each file where the run wrote it, or restore it from a copy";
-      case RESULT_COMPLETE, REQUESTED_COUNT, ACTUAL_COUNT ->
+      case RESULT_COMPLETE, REQUESTED_COUNT, ACTUAL_COUNT, REJECT_ALLOWANCE ->
           "the shard does not have exactly its rows: do not merge it, and generate it again";
       case ATTEMPT_SUCCEEDED, WINNER_LATEST ->
           "only the latest attempt can win, once it has succeeded: do not merge this shard as it is";
       case FILE_DIGEST, FILE_ROWS, FILE_SCHEMA ->
           "restore the data file from a copy, or else generate the shard again";
-      case CANDIDATE_DIGEST, JOURNAL, MERGE_INPUTS ->
+      case CANDIDATE_DIGEST, JOURNAL, MERGE_INPUTS, REJECT_LIST ->
           "a record is changed or lost since it was written: restore it from a copy";
       case MERGE_OUTPUT ->
-          "do not use the merged dataset: restore it from a copy, or merge the shards again";
+          "do not use the merged dataset: move the damaged files away, and `plumb merge` makes them again";
       case READINESS_INITIAL ->
           "this join takes the first snapshot, which later ones replace; `plumb verify` checks a later one";
       case SHARD_SET -> "give the record of every shard, in order";

@@ -109,6 +109,8 @@ class AnalysisTest {
             START,
             end,
             new Progress(ready, end, kept, kept + 100L * rate, 0),
-            null));
+            null,
+            null,
+            0));
   }
 }

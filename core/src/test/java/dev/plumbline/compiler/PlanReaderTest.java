@@ -127,4 +127,16 @@ class PlanReaderTest {
                 read(Trees.with(PLAN, "/pins/other", Trees.at(PLAN, "/pins/org~1embedder")))))
         .containsExactly(Code.LOCK_PINS);
   }
+
+  @Test
+  void policyLocksNobodyOutOfAStoredPlan() {
+    String arguments = "[--max-model-len, '8192', --gpu-memory-utilization, '90']";
+    assertThat(Scenario.EVERYTHING.run("/deployments/0/server/extra_args", arguments).errors())
+        .containsExactly(Code.GPU_MEMORY);
+    assertThat(
+            read(Trees.with(
+                    PLAN, "/deployments/0/authored/server/extra_args", Trees.yaml(arguments)))
+                .value())
+        .isPresent();
+  }
 }

@@ -59,7 +59,8 @@ public final class AuditSummary {
         .forEach(path ->
             lines.add(
                 Words.fill(
-                    "skipped the merged dataset in {}: it lies outside the run's folder", path)));
+                    "skipped the merged dataset in {}: it lies outside this copy of the run's folder",
+                    path)));
     return String.join("\n", lines) + "\n";
   }
 

@@ -6,6 +6,7 @@ import dev.plumbline.contracts.VariableName;
 import dev.plumbline.document.Node;
 import dev.plumbline.launch.BatchScripts;
 import dev.plumbline.launch.Placement;
+import dev.plumbline.launch.RandomSeeds;
 import dev.plumbline.launch.ServerCommand;
 import dev.plumbline.launch.ServerProcess;
 import dev.plumbline.launch.Shell;
@@ -80,10 +81,11 @@ public final class DryRun {
                                 .write(command.environment()))));
   }
 
+  /** Those of the first attempt at the first shard. The others differ in their random seeds. */
   private static List<ServerCommand> commands(ResolvedPlan plan) {
     Placement placement = Placement.imagined(plan);
     return ServerProcess.allOf(plan).stream()
-        .map(process -> ServerCommand.of(plan, process, placement))
+        .map(process -> ServerCommand.of(plan, process, placement, new RandomSeeds(plan, 0, 1)))
         .toList();
   }
 

@@ -57,6 +57,12 @@ public final class PlanSummary {
     add(facts, "Run", List.of(plan.runId().text()));
     add(facts, "Cluster", List.of(cluster(plan)));
     add(facts, "Records", List.of(records(plan)));
+    add(
+        facts,
+        "Rejects",
+        Stream.ofNullable(plan.invocation().authored().maxRejected())
+            .map(share -> "up to " + Columns.rounded(100 * share) + "% of each shard, rounded up")
+            .toList());
     add(facts, "Each job", List.of(job(plan)));
     add(facts, "Models", models(plan));
     add(facts, "", map);
@@ -248,6 +254,9 @@ public final class PlanSummary {
 
   private static String destination(ResolvedOutput output) {
     String format = output.format() == Output.FileFormat.PARQUET ? "Parquet" : "JSON Lines";
-    return output.root() + " (" + count(output.partitions(), format + " file") + ")";
+    return output.root()
+        + " ("
+        + count(output.partitions(), format + " file")
+        + (output.layout() == Output.Layout.HUB ? " and a dataset card)" : ")");
   }
 }

@@ -3,8 +3,12 @@ package dev.plumbline.cli.render;
 import static dev.plumbline.cli.render.Columns.count;
 import static dev.plumbline.cli.render.Columns.grouped;
 
+import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.document.Canonical;
 import dev.plumbline.document.Node;
+import dev.plumbline.history.Concerns;
+import dev.plumbline.history.History;
+import dev.plumbline.history.Totals;
 import dev.plumbline.reconcile.RunState;
 import dev.plumbline.reconcile.Situation;
 import dev.plumbline.reconcile.Standing;
@@ -14,6 +18,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 
@@ -22,15 +27,19 @@ import java.util.stream.Collectors;
  *
  * @param handle names the run in the commands that are suggested
  * @param isSeen whether the scheduler has answered
+ * @param hasLostItsDataset whether a file of the merged dataset is gone
  * @param lastLines gives so many of a failure's log
  */
 public record RunSummary(
     Situation situation,
+    History history,
     String handle,
     boolean isSeen,
+    boolean hasLostItsDataset,
     BiFunction<Status.Trouble, Integer, List<String>> lastLines) {
   private static final int BAR_CELLS = 30;
   private static final int MOST_TROUBLES = 4;
+  private static final int MOST_LOGS = 20;
   private static final int LOG_LINES = 12;
   private static final int LOG_WIDTH = 160;
 
@@ -54,14 +63,23 @@ public record RunSummary(
 
   public static String line(Situation situation) {
     Status status = Status.of(situation);
-    return rows(status) + "; " + shards(status, true);
+    return rows(status)
+        + "; "
+        + shards(status, true)
+        + situation.ledger().setback().map(reason -> "; " + reason).orElse("");
   }
 
   public String text() {
     Status status = Status.of(situation);
-    int cells = (int) ((double) status.rows() / status.records() * BAR_CELLS);
+    int cells = (int) ((double) (status.rows() + status.rejected()) / status.records() * BAR_CELLS);
     List<List<String>> table = new ArrayList<>();
-    table.add(List.of("Run", situation.plan().runId() + ": " + Words.of(status.state())));
+    table.add(
+        List.of(
+            "Run",
+            situation.plan().runId()
+                + ": "
+                + Words.of(status.state())
+                + (hasLostItsDataset ? ", but its dataset is missing" : "")));
     table.add(
         List.of(
             "Rows", "[" + "#".repeat(cells) + ".".repeat(BAR_CELLS - cells) + "] " + rows(status)));
@@ -75,6 +93,9 @@ public record RunSummary(
                       ? ""
                       : ", waiting for " + Words.and(status.waits()))));
     }
+    Totals totals = Totals.of(history);
+    TotalsSummary.line(totals).ifPresent(line -> table.add(List.of("Totals", line)));
+    warnings(status, totals).forEach(each -> table.add(List.of("Warning", each.message())));
     status.refusal().ifPresent(reason -> table.add(List.of("Stopped", reason)));
     List<Status.Trouble> troubles =
         status.troubles().stream()
@@ -95,8 +116,19 @@ public record RunSummary(
           .forEach(line -> table.add(List.of("", "| " + shortened(line))));
       table.add(List.of("", advice(trouble)));
     }
-    if (status.state() == RunState.SUCCEEDED) {
-      table.add(List.of("Dataset", situation.plan().destination().root().text()));
+    if (status.troubles().size() > troubles.size()) {
+      table.add(
+          List.of(
+              "",
+              "`--format json` lists "
+                  + count(status.troubles().size() - troubles.size(), "more failure")));
+    }
+    if (hasDataset(status)) {
+      AbsolutePath dataset = situation.plan().destination().root();
+      if (status.rejected() > 0) {
+        table.add(List.of("Rejects", dataset.resolve("rejected.jsonl").text()));
+      }
+      table.add(List.of("Dataset", dataset.text()));
     }
     next(status).ifPresent(command -> table.add(List.of("Next", command)));
     return Columns.table(table);
@@ -108,7 +140,16 @@ public record RunSummary(
     for (Standing standing : Standing.values()) {
       shards = shards.with(Words.of(standing), Node.of(status.shards().getOrDefault(standing, 0)));
     }
+    Totals totals = Totals.of(history);
+    List<Status.Trouble> withLogs = status.troubles().stream().limit(MOST_LOGS).toList();
     return identity(situation)
+        .with("totals", TotalsSummary.json(totals))
+        .with(
+            "warnings",
+            Node.of(
+                warnings(status, totals),
+                each ->
+                    Node.Mapping.EMPTY.with("kind", each.kind()).with("message", each.message())))
         .with("rows", Node.of(status.rows()))
         .with("records", Node.of(status.records()))
         .with("rows_per_second", Node.of(status.rowsPerSecond()))
@@ -125,7 +166,7 @@ public record RunSummary(
                 id -> Node.of((long) id)))
         .with(
             "dataset",
-            status.state() == RunState.SUCCEEDED
+            hasDataset(status)
                 ? Node.of(situation.plan().destination().root().text())
                 : Node.Null.VALUE)
         .with("refusal", status.refusal().map(Node::of).orElse(Node.Null.VALUE))
@@ -139,7 +180,36 @@ public record RunSummary(
                         .with("message", trouble.failure().message())
                         .with("final", Node.of(trouble.isFinal()))
                         .with("shards", Node.of(trouble.shards(), shard -> Node.of((long) shard)))
-                        .with("log", Node.of(lastLines.apply(trouble, LOG_LINES), Node::of))));
+                        .with(
+                            "log",
+                            Node.of(
+                                withLogs.contains(trouble)
+                                    ? lastLines.apply(trouble, LOG_LINES)
+                                    : List.of(),
+                                Node::of))));
+  }
+
+  private boolean hasDataset(Status status) {
+    return status.state() == RunState.SUCCEEDED && !hasLostItsDataset;
+  }
+
+  private List<Concerns.Concern> warnings(Status status, Totals totals) {
+    List<Concerns.Concern> all = new ArrayList<>(Concerns.of(history, totals));
+    if (status.refusal().isEmpty()) {
+      situation
+          .ledger()
+          .setback()
+          .ifPresent(reason ->
+              all.add(new Concerns.Concern("setback", reason + "; it is tried again soon")));
+    }
+    if (status.state() == RunState.CANCELLED && history.rowsLostByCancelling() > 0) {
+      all.add(
+          new Concerns.Concern(
+              "rows_lost",
+              count(history.rowsLostByCancelling(), "finished row")
+                  + " will have to be made again, since `resume` is `never`; with `resume: if_possible`, a run keeps them"));
+    }
+    return all;
   }
 
   private static String rows(Status status) {
@@ -183,22 +253,31 @@ public record RunSummary(
     return switch (trouble.failure().cause()) {
       case PIN_CHANGED -> "restore it and retry; or submit the run file again, as a new run";
       case SKIPPED -> "mend the first shards' fault";
-      case TIME_LIMIT ->
-          "use `resume: if_possible` with a smaller `buffer_size`, more shards, or more time";
+      case TIME_LIMIT -> "use `resume: if_possible`, more shards, or more time";
       case OUT_OF_MEMORY -> "ask for more `submission.memory`";
-      case ROWS -> logs + "; plumb merge " + handle + " --incomplete DEST keeps the other rows";
+      case ROWS ->
+          trouble.failure().missing().isEmpty()
+              ? logs
+              : logs + "; plumb merge " + handle + " --incomplete DEST keeps the other rows";
       default -> logs;
     };
   }
 
   private Optional<String> next(Status status) {
     return switch (status.state()) {
-      case SUCCEEDED -> Optional.empty();
+      case SUCCEEDED ->
+          Optional.of("plumb merge " + handle)
+              .filter(_ ->
+                  hasLostItsDataset
+                      || status.shards().size() > 1
+                      || !status.shards().containsKey(Standing.WON));
       case FAILED ->
-          Optional.of(
-              "plumb retry "
-                  + handle
-                  + "; or, if you edit the run file or builder, submit that as a new run");
+          status.shards().keySet().equals(Set.of(Standing.WON))
+              ? Optional.of("plumb merge " + handle)
+              : Optional.of(
+                  "plumb retry "
+                      + handle
+                      + "; or, if you edit the run file or builder, submit that as a new run");
       case CANCELLED -> Optional.of("plumb retry " + handle);
       case QUEUED, RUNNING, MERGING ->
           Optional.of(

@@ -7,26 +7,42 @@ import dev.plumbline.audit.AuditReport;
 import dev.plumbline.audit.RunAudit;
 import dev.plumbline.cli.render.AuditSummary;
 import dev.plumbline.cli.render.Columns;
+import dev.plumbline.cli.render.TotalsSummary;
 import dev.plumbline.diagnostics.Diagnostic;
+import dev.plumbline.history.Concerns;
 import dev.plumbline.history.History;
 import dev.plumbline.history.Stint;
+import dev.plumbline.history.Totals;
 import dev.plumbline.journal.Failure;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.plan.StoredPlan;
+import dev.plumbline.reconcile.Status;
 import dev.plumbline.state.AttemptManifest;
 import dev.plumbline.text.Words;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.DoubleStream;
+import org.jspecify.annotations.Nullable;
 
-/** What a run has done, by its records. */
-public record RunPage(StoredPlan stored, History history, AuditReport audit, RunAudit.Depth depth) {
+/**
+ * What a run has done, by its records.
+ *
+ * @param status as {@code plumb status} gives it; null for a run of DDS's
+ */
+public record RunPage(
+    StoredPlan stored,
+    History history,
+    @Nullable Status status,
+    AuditReport audit,
+    RunAudit.Depth depth) {
   private static final int BARS = 90;
   private static final int MOST_FINDINGS = 100;
 
   public Page page() {
     List<Page.Section> sections = new ArrayList<>();
+    account().ifPresent(sections::add);
     if (history.start().isPresent()) {
       sections.add(
           new Page.Section(
@@ -59,7 +75,11 @@ public record RunPage(StoredPlan stored, History history, AuditReport audit, Run
     sections.add(findings());
     sections.addAll(PlanPage.sections(stored));
     return new Page(
-        audit.merged() ? "Run, merged" : "Run, not merged",
+        audit.merged()
+            ? "Run, merged"
+            : status != null && status.state().isOver()
+                ? "Run, " + Words.of(status.state())
+                : "Run, not merged",
         stored.plan().runId().text(),
         figures(),
         sections);
@@ -68,10 +88,12 @@ public record RunPage(StoredPlan stored, History history, AuditReport audit, Run
   private List<Page.Figure> figures() {
     ResolvedPlan plan = stored.plan();
     long rows =
-        history.stints().stream()
-            .filter(stint -> stint.state() == AttemptManifest.State.SUCCEEDED)
-            .mapToLong(stint -> plan.shards().get(stint.shard()).recordRange().length())
-            .sum();
+        status != null
+            ? status.rows()
+            : history.stints().stream()
+                .filter(stint -> stint.state() == AttemptManifest.State.SUCCEEDED)
+                .mapToLong(stint -> plan.shards().get(stint.shard()).recordRange().length())
+                .sum();
     long failed = history.stints().stream().filter(Stint::hasFailed).count();
     return List.of(
         new Page.Figure(
@@ -85,6 +107,20 @@ public record RunPage(StoredPlan stored, History history, AuditReport audit, Run
             "of them lost, in " + count(failed, "failed attempt"),
             false),
         new Page.Figure(audit.holds() ? "Holds" : "Damaged", "by the audit", !audit.holds()));
+  }
+
+  private Optional<Page.Section> account() {
+    Totals totals = Totals.of(history);
+    List<List<String>> warnings =
+        Concerns.of(history, totals).stream().map(each -> List.of(each.message())).toList();
+    return TotalsSummary.line(totals)
+        .filter(_ -> status != null)
+        .map(line ->
+            new Page.Section(
+                "Totals",
+                line,
+                null,
+                warnings.isEmpty() ? null : Page.Table.of("", List.of("Warning"), warnings)));
   }
 
   private Chart throughput() {

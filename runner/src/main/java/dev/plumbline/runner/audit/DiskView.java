@@ -3,6 +3,7 @@ package dev.plumbline.runner.audit;
 import static java.util.Objects.requireNonNull;
 
 import dev.plumbline.audit.RunView;
+import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.runner.files.Sources;
 import dev.plumbline.state.FileFacts;
@@ -17,6 +18,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** A run folder on disk. It opens only regular files, since opening a pipe would never return. */
@@ -73,6 +75,25 @@ public final class DiskView implements RunView {
                 : new Present<>(
                     Sources.bytes(path, stat.size, mostBytes),
                     (stat.mode & GROUP_AND_OTHERS) == 0 && stat.links == 1));
+  }
+
+  @Override
+  public Optional<Folder> outside(AbsolutePath home, AbsolutePath folder) {
+    try {
+      if (!Files.isSameFile(root, Path.of(home.text()))) {
+        return Optional.empty();
+      }
+      // A destination may be a link, which the merge has followed.
+      Path named = Path.of(folder.text());
+      Path real = Files.exists(named) ? named.toRealPath() : named;
+      Path parent = requireNonNull(real.getParent());
+      return Optional.of(
+          new Folder(
+              new DiskView(parent, parent.toString()),
+              new RelativePath(String.valueOf(real.getFileName()))));
+    } catch (IOException _) {
+      return Optional.empty();
+    }
   }
 
   @Override

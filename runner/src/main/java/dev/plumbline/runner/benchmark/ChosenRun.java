@@ -61,6 +61,11 @@ public record ChosenRun(Analysis analysis, Analysis.Need need) {
         home.equals(file.getParent())
             ? analysis.run(need)
             : analysis.run(need).movedFrom(manifest.folder());
+    if (file.toString().endsWith(".json") && run.keyOrder() != null) {
+      throw Obstacle.of(
+              Code.UNWRITABLE, "a JSON file would lose the order of the inline builder's keys")
+          .help("give `-o` a name that ends in `.yaml`");
+    }
     byte[] bytes =
         file.toString().endsWith(".json")
             ? Canonical.PRETTY.bytes(run.tree())

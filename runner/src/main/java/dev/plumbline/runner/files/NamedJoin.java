@@ -17,6 +17,7 @@ import dev.plumbline.state.CandidateOutputManifest;
 import dev.plumbline.state.ClientResult;
 import dev.plumbline.state.RecordFormat;
 import dev.plumbline.state.Recorded;
+import dev.plumbline.state.RejectManifest;
 import dev.plumbline.state.RunManifest;
 import dev.plumbline.state.ShardManifest;
 import dev.plumbline.state.ShardWinner;
@@ -31,7 +32,7 @@ public enum NamedJoin {
   SHARDS("PLAN RUN_MANIFEST SHARD..."),
   ATTEMPT("PLAN ATTEMPT"),
   READINESS("PLAN ATTEMPT READINESS"),
-  WINNER("PLAN ATTEMPT CLIENT_RESULT CANDIDATE WINNER");
+  WINNER("PLAN ATTEMPT CLIENT_RESULT CANDIDATE WINNER [REJECTS]");
 
   private final String usage;
 
@@ -46,7 +47,8 @@ public enum NamedJoin {
 
   /** A set with no shard at all is for the join to refuse. */
   public boolean takes(int files) {
-    return this == SHARDS ? files >= 2 : files == usage.split(" ", -1).length;
+    int named = usage.split(" ", -1).length;
+    return this == SHARDS ? files >= 2 : files == named || (this == WINNER && files == named - 1);
   }
 
   /** Reports every file that is unsound by itself, and joins them only if none is. */
@@ -75,10 +77,17 @@ public enum NamedJoin {
             var result = read.next(ClientResult.FORMAT);
             var candidate = read.next(CandidateOutputManifest.FORMAT);
             var winner = read.next(ShardWinner.FORMAT);
+            var rejects =
+                files.size() > read.results.size() ? read.next(RejectManifest.FORMAT) : null;
             yield () ->
                 WinnerJoin.join(
                     plan.get(),
-                    new Chain(attempt.get(), result.get(), candidate.get(), winner.get()));
+                    new Chain(
+                        attempt.get(),
+                        result.get(),
+                        candidate.get(),
+                        winner.get(),
+                        rejects == null ? null : rejects.get()));
           }
         };
     List<Diagnostic> unsound =

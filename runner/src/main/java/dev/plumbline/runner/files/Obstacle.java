@@ -92,6 +92,10 @@ public final class Obstacle extends Exception {
     return code == Code.UNAVAILABLE || code == Code.UNWRITABLE;
   }
 
+  public Code code() {
+    return code;
+  }
+
   public String reason() {
     return requireNonNull(getMessage());
   }

@@ -12,27 +12,32 @@ import dev.plumbline.runner.files.Folders;
 import dev.plumbline.runner.files.Memo;
 import dev.plumbline.runner.files.Obstacle;
 import dev.plumbline.shape.Place;
-import dev.plumbline.shape.Shapes;
 import java.io.IOException;
 import java.nio.file.FileVisitOption;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.PathMatcher;
 import java.security.MessageDigest;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What a seed on disk holds.
  *
  * @param pin of one file, its digest; of several, the digest of their names and digests
- * @param rows null for a folder of documents
+ * @param tables empty for a folder of documents
  */
-public record Seed(Sha256 pin, @Nullable Long rows) {
+public record Seed(Sha256 pin, List<SeedFile> tables) {
   private static final Pattern WILDCARD = Pattern.compile("(.*)\\*(\\.[a-z]+)");
+
+  /** Empty for a folder of documents, whose rows only its reader knows. */
+  public Optional<Long> rows() {
+    return tables.stream().map(SeedFile::rows).reduce(Long::sum);
+  }
 
   /** As this builder reads it. */
   public static Seed of(Path path, Builder builder, Memo memo) throws Obstacle {
@@ -53,15 +58,15 @@ public record Seed(Sha256 pin, @Nullable Long rows) {
         wildcard.matches() ? matching(folder, wildcard.group(1), wildcard.group(2)) : List.of(path);
     Sha256 pin =
         wildcard.matches() ? digest(folder, files, memo) : memo.digest(path, Code.INPUT_MISSING);
-    long rows = 0;
+    List<SeedFile> tables = new ArrayList<>();
     for (Path file : files) {
-      rows += memo.recall("rows", List.of(file), Shapes.LONG_INDEX, () -> SeedRows.count(file));
+      tables.add(memo.recall("table", List.of(file), SeedFile.SHAPE, () -> SeedRows.count(file)));
     }
-    if (rows == 0) {
+    if (tables.stream().allMatch(table -> table.rows() == 0)) {
       throw Obstacle.of(Code.SEED_FILE, "the seed `{}` has no rows", path)
           .help("give it at least one, below the header if it is CSV");
     }
-    return new Seed(pin, rows);
+    return new Seed(pin, tables);
   }
 
   /**
@@ -91,7 +96,7 @@ public record Seed(Sha256 pin, @Nullable Long rows) {
                 pattern)
             .help("keep the seed's files in a folder of their own, and check `file_pattern`");
       }
-      return new Seed(digest(folder, files, memo), null);
+      return new Seed(digest(folder, files, memo), List.of());
     } catch (PatternSyntaxException _) {
       throw Obstacle.of(Code.SEED_FILE, "`{}` is not a pattern of file names", pattern)
           .help("close its `[`");

@@ -1,28 +1,19 @@
 package dev.plumbline.runner.inputs;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.runner.files.Obstacle;
 import dev.plumbline.runner.files.ParquetFooter;
 import dev.plumbline.runner.files.Sources;
 import dev.plumbline.state.FileFacts;
-import dev.plumbline.text.Words;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
-import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Path;
-import java.util.Comparator;
 import java.util.Locale;
-import java.util.stream.Stream;
-import org.apache.commons.csv.CSVException;
-import org.apache.commons.csv.CSVFormat;
-import org.apache.commons.csv.CSVParser;
-import org.apache.commons.csv.CSVRecord;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
@@ -33,20 +24,20 @@ import tools.jackson.core.json.JsonReadFeature;
 /** Counts the rows of a table, and so finds one that cannot be read to its end. */
 final class SeedRows {
   private static final int BOM = 0xFEFF;
-  private static final int LONGEST_HEADER = 1 << 20;
 
   private SeedRows() {}
 
-  static long count(Path file) throws Obstacle {
+  static SeedFile count(Path file) throws Obstacle {
     String name = String.valueOf(file.getFileName()).toLowerCase(Locale.ROOT);
     try {
       return switch (name.substring(name.lastIndexOf('.') + 1)) {
-        case "parquet" -> parquet(file);
-        case "csv" -> csv(file);
-        case "json", "jsonl" -> json(file);
+        case "parquet" -> new SeedFile(file.toString(), "parquet", parquet(file), null);
+        case "csv" -> csv(file, "|\t;,");
+        case "tsv" -> csv(file, "\t");
+        case "json", "jsonl" -> new SeedFile(file.toString(), "json", json(file), null);
         default ->
-            throw Obstacle.of(Code.SEED_FILE, "Data Designer cannot read a seed named `{}`", name)
-                .help("save it as `.parquet`, `.csv`, `.json` or `.jsonl`");
+            throw Obstacle.of(Code.SEED_FILE, "the ending of `{}` is not that of a seed file", name)
+                .help("save it as `.parquet`, `.csv`, `.tsv`, `.json` or `.jsonl`");
       };
     } catch (CharacterCodingException _) {
       throw Obstacle.of(Code.SEED_FILE, "the seed `{}` is not UTF-8", file)
@@ -65,53 +56,9 @@ final class SeedRows {
     }
   }
 
-  private static long csv(Path file) throws IOException, Obstacle {
+  private static SeedFile csv(Path file, String separators) throws IOException, Obstacle {
     try (BufferedReader text = open(file)) {
-      // Like Data Designer's reader, this takes the separator from the header.
-      text.mark(LONGEST_HEADER);
-      char[] start = new char[LONGEST_HEADER];
-      String header =
-          new String(start, 0, Math.max(0, text.read(start))).lines().findFirst().orElse("");
-      text.reset();
-      char separator =
-          Stream.of(',', ';', '\t', '|')
-              .max(Comparator.comparingLong(each -> header.chars().filter(c -> c == each).count()))
-              .orElseThrow();
-      CSVParser parser =
-          CSVFormat.DEFAULT
-              .builder()
-              .setDelimiter(separator)
-              .setTrailingData(true)
-              .get()
-              .parse(text);
-      long rows = -1;
-      int columns = 0;
-      for (CSVRecord row : parser) {
-        columns = rows++ < 0 ? row.size() : columns;
-        // With one column, what looks like a separator is part of the value.
-        if (columns > 1 && row.size() != columns) {
-          throw malformed(
-              file,
-              "CSV",
-              "line "
-                  + parser.getCurrentLineNumber()
-                  + " has "
-                  + Words.count(row.size(), "field")
-                  + ", and the first has "
-                  + columns);
-        }
-      }
-      return Math.max(0, rows);
-    } catch (UncheckedIOException failure) {
-      if (failure.getCause() instanceof CSVException fault) {
-        throw malformed(
-            file,
-            "CSV",
-            String.valueOf(fault.getMessage())
-                .replaceFirst(
-                    "\\(startline (\\d+)\\) EOF.*", "the quote on line $1 is never closed"));
-      }
-      throw requireNonNull(failure.getCause());
+      return CsvSeed.read(file, text, separators);
     }
   }
 
@@ -157,7 +104,7 @@ final class SeedRows {
     }
   }
 
-  private static Obstacle malformed(Path file, String format, String reason) {
+  static Obstacle malformed(Path file, String format, String reason) {
     return Obstacle.of(Code.SEED_FILE, "the seed `{}` is not valid {}: {}", file, format, reason)
         .help("write it again, or mend it");
   }

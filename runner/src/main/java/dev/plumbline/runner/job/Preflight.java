@@ -3,11 +3,9 @@ package dev.plumbline.runner.job;
 import static java.util.Objects.requireNonNull;
 
 import dev.plumbline.contracts.AbsolutePath;
-import dev.plumbline.contracts.ArtifactReference;
 import dev.plumbline.contracts.Sha256;
 import dev.plumbline.contracts.VariableName;
 import dev.plumbline.diagnostics.Code;
-import dev.plumbline.document.Limits;
 import dev.plumbline.document.Node;
 import dev.plumbline.journal.Failure;
 import dev.plumbline.launch.WorkerRequest;
@@ -15,7 +13,6 @@ import dev.plumbline.lock.ClientRuntime;
 import dev.plumbline.lock.Distribution;
 import dev.plumbline.lock.Pin;
 import dev.plumbline.plan.DependencyLock;
-import dev.plumbline.plan.ResolvedBuilder;
 import dev.plumbline.plan.ResolvedDeployment;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.runner.files.Host;
@@ -25,11 +22,13 @@ import dev.plumbline.runner.files.Obstacle;
 import dev.plumbline.runner.files.Parallel;
 import dev.plumbline.runner.inputs.LocalModel;
 import dev.plumbline.runner.inputs.Seed;
+import dev.plumbline.runner.inputs.SeedFile;
 import dev.plumbline.runner.python.Interpreter;
 import dev.plumbline.runner.run.Run;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -40,15 +39,15 @@ record Preflight(Host host, Run run) {
   private static final int FILES_BESIDES_REQUESTS = 256;
 
   Node builder() throws Stopped, Obstacle {
-    ResolvedBuilder builder = run.plan().builder();
-    return builder.inline() != null
-        ? builder.inline()
-        : Json.parse(cited(requireNonNull(builder.source()))).orElseThrow();
+    return unchanged(run::builder);
   }
 
   List<AbsolutePath> wheels() throws Stopped, Obstacle {
     DependencyLock lock =
-        Json.bind(DependencyLock.SHAPE, cited(run.plan().client().dependencyLock())).orElseThrow();
+        Json.bind(
+                DependencyLock.SHAPE,
+                unchanged(() -> run.cited(run.plan().client().dependencyLock())))
+            .orElseThrow();
     Memo memo = new Memo(host);
     for (DependencyLock.Overlay wheel : lock.overlayPackages()) {
       same(
@@ -59,7 +58,8 @@ record Preflight(Host host, Run run) {
     return lock.overlayPackages().stream().map(wheel -> wheel.artifact().path()).toList();
   }
 
-  void check(WorkerRequest request) throws Stopped {
+  /** Gives the files of the seed, if it is a table on disk. */
+  List<SeedFile> check(WorkerRequest request) throws Stopped {
     ResolvedPlan plan = run.plan();
     Memo memo = new Memo(host);
     for (VariableName secret : WorkerRequest.secrets(plan)) {
@@ -85,13 +85,19 @@ record Preflight(Host host, Run run) {
             file -> memo.digest(file, Code.INPUT_MISSING));
       }
     }
+    List<SeedFile> tables = new ArrayList<>();
     if (request.seed().isPresent()) {
       same(
           request.seed().get(),
           pin(request.seed().get().text()),
-          path -> Seed.of(path, request.builder(), memo).pin());
+          path -> {
+            Seed seed = Seed.of(path, request.builder(), memo);
+            tables.addAll(seed.tables());
+            return seed.pin();
+          });
     }
     python(plan.client().runtime(), memo);
+    return tables;
   }
 
   /** A package that has been added since does no harm. */
@@ -154,14 +160,14 @@ record Preflight(Host host, Run run) {
     }
   }
 
-  private byte[] cited(ArtifactReference file) throws Stopped, Obstacle {
-    return run.records()
-        .bytes(run.plan().folder().relativize(file.path()).orElseThrow(), Limits.PLAN.bytes())
-        .filter(bytes -> Sha256.of(bytes).equals(file.sha256()))
-        .orElseThrow(() ->
-            new Stopped(
-                Failure.Cause.PIN_CHANGED,
-                "`{}` is not the file that the plan cites",
-                file.path()));
+  private static <T> T unchanged(Obstacle.Work<T> read) throws Stopped, Obstacle {
+    try {
+      return read.run();
+    } catch (Obstacle obstacle) {
+      if (obstacle.code() == Code.INPUT_DIGEST) {
+        throw new Stopped(Failure.Cause.PIN_CHANGED, "{}", obstacle.reason());
+      }
+      throw obstacle;
+    }
   }
 }

@@ -8,6 +8,7 @@ import dev.plumbline.document.Canonical;
 import dev.plumbline.document.Node;
 import dev.plumbline.journal.Failure;
 import dev.plumbline.launch.Placement;
+import dev.plumbline.launch.RandomSeeds;
 import dev.plumbline.launch.ServerCommand;
 import dev.plumbline.launch.ServerProcess;
 import dev.plumbline.launch.WorkerRequest;
@@ -50,6 +51,7 @@ final class Serving implements AutoCloseable {
   private final List<Endpoint> endpoints = new ArrayList<>();
   private @Nullable Site site;
   private boolean hasServed;
+  private boolean isClosed;
 
   private record Site(Nodes nodes, Placement placement, Upstream upstream, Instant start) {}
 
@@ -108,15 +110,22 @@ final class Serving implements AutoCloseable {
     return endpoints.stream().map(Endpoint::port).toList();
   }
 
+  List<Backend> backends() {
+    return backends.values().stream().flatMap(List::stream).toList();
+  }
+
   void requireAlive() throws Stopped {
-    for (RunningServer server : servers) {
+    for (RunningServer server : isClosed ? List.<RunningServer>of() : servers) {
       server.requireAlive(hasServed);
     }
   }
 
   private void start(ServerProcess process, Site at) throws Stopped {
+    RandomSeeds seeds =
+        new RandomSeeds(
+            plan, attempt.shard().shardIndex(), attempt.manifest().value().attemptOrdinal());
     RunningServer server =
-        new RunningServer(ServerCommand.of(plan, process, at.placement), at.nodes, logs);
+        new RunningServer(ServerCommand.of(plan, process, at.placement, seeds), at.nodes, logs);
     servers.add(server);
     if (process.rank() == 0) {
       Backend backend =
@@ -187,6 +196,10 @@ final class Serving implements AutoCloseable {
   /** A server does not stop while it has a request open, so those go first. */
   @Override
   public void close() {
+    if (isClosed) {
+      return;
+    }
+    isClosed = true;
     endpoints.forEach(Endpoint::close);
     if (site != null) {
       site.upstream.close();

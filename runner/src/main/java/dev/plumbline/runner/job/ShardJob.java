@@ -3,12 +3,10 @@ package dev.plumbline.runner.job;
 import static java.util.Objects.requireNonNull;
 
 import dev.plumbline.contracts.AbsolutePath;
-import dev.plumbline.contracts.ArtifactReference;
-import dev.plumbline.contracts.RecordRange;
 import dev.plumbline.contracts.RelativePath;
-import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.contracts.Sha256;
 import dev.plumbline.diagnostics.Code;
+import dev.plumbline.dispatch.Order;
 import dev.plumbline.document.Node;
 import dev.plumbline.journal.Failure;
 import dev.plumbline.launch.ServerCommand;
@@ -19,9 +17,11 @@ import dev.plumbline.runner.files.Host;
 import dev.plumbline.runner.files.Json;
 import dev.plumbline.runner.files.Memo;
 import dev.plumbline.runner.files.Obstacle;
+import dev.plumbline.runner.inputs.SeedFile;
 import dev.plumbline.runner.process.Interrupt;
 import dev.plumbline.runner.run.Attempt;
 import dev.plumbline.state.DataFile;
+import dev.plumbline.state.RejectManifest;
 import dev.plumbline.text.Words;
 import java.nio.file.Path;
 import java.security.SecureRandom;
@@ -34,15 +34,17 @@ import java.util.stream.Stream;
 
 /** One attempt at one shard, from its checks to its verdict. */
 final class ShardJob {
-  private static final Duration TICK = Duration.ofMillis(50);
-  private static final int TICKS_BETWEEN_VERDICT_CHECKS = 200;
+  private static final Duration BETWEEN_VERDICT_CHECKS = Duration.ofSeconds(10);
+
+  /** More would not fit in the record of a failure. */
+  private static final int MOST_LISTED_GAPS = 100_000;
 
   private final Host host;
   private final Attempt attempt;
   private final Interrupt interrupt;
   private final ResolvedPlan plan;
   private final Instant deadline;
-  private long ticks;
+  private Instant nextVerdictCheck = Instant.now().plus(BETWEEN_VERDICT_CHECKS);
 
   ShardJob(Host ambient, Attempt attempt, Interrupt interrupt) {
     byte[] key = new byte[24];
@@ -69,7 +71,7 @@ final class ShardJob {
       if (foreseen.isPresent()) {
         throw new Stopped(foreseen.get());
       }
-      return finish(generate(logs), logs);
+      return finish(generate(logs));
     } catch (Stopped stopped) {
       // When the scheduler ends a job, its servers may die a moment before the signal comes here.
       Optional<Failure> failure =
@@ -85,82 +87,84 @@ final class ShardJob {
     }
   }
 
-  /** The worker loads while the checks run and the servers start, and stops before they do. */
-  private Node generate(Logs logs) throws Stopped, Obstacle {
+  /** The worker loads while the checks run and the servers start. */
+  private Generation.Result generate(Logs logs) throws Stopped, Obstacle {
     Preflight preflight = new Preflight(host, attempt.run());
     List<AbsolutePath> wheels = preflight.wheels();
     WorkerRequest request = WorkerRequest.of(plan, preflight.builder());
     try (Serving serving = new Serving(host, attempt, request, logs);
-        WorkerProcess worker = WorkerProcess.start(host, plan, wheels, logs)) {
-      preflight.check(request);
+        Generation generation =
+            new Generation(
+                attempt,
+                request,
+                serving,
+                logs,
+                () -> WorkerProcess.start(host, plan, wheels, logs))) {
+      List<SeedFile> seed = preflight.check(request);
       serving.start();
-      while (!serving.isReady()) {
-        tick(serving, worker);
-      }
-      RunFolder folder = attempt.run().stored().folder();
-      worker.send(
-          request.of(
+      boolean isServing = serving.isReady();
+      generation.prepare(
+          request.shard(
               attempt.shard(),
-              serving.endpoints(),
+              Node.of(seed, SeedFile.SHAPE::write),
               work(attempt.folder()),
               attempt.predecessors().stream().map(this::work).toList(),
               attempt.output()));
+      for (; !isServing; isServing = serving.isReady()) {
+        var _ = generation.step();
+        requireGoingOn(serving);
+      }
+      generation.begin(request.providers(serving.endpoints()));
       Inside.say(
           "generating the records "
               + attempt.shard().recordRange()
               + " in "
-              + folder.resolve(attempt.folder()));
+              + plan.folder().resolve(attempt.folder()));
       while (true) {
-        for (Node event : tick(serving, worker)) {
-          if (event.get("progress") == null) {
-            serving.requireAlive(); // Rows that failed for want of a server are not to blame.
-            return event;
-          }
-          Inside.ifPossible(() ->
-              attempt.report(
-                  Json.number(event.get("kept")),
-                  Json.number(event.get("progress")),
-                  Json.number(event.get("tokens"))));
+        Optional<Generation.Result> result = generation.step();
+        if (result.isPresent()) {
+          return result.get();
         }
+        requireGoingOn(serving);
       }
     }
   }
 
-  private List<Node> tick(Serving serving, WorkerProcess worker) throws Stopped {
-    if (interrupt.comesWithin(TICK)
-        || (++ticks % TICKS_BETWEEN_VERDICT_CHECKS == 0 && attempt.isOver())) {
+  private void requireGoingOn(Serving serving) throws Stopped {
+    Instant now = Instant.now();
+    boolean checksVerdict = now.isAfter(nextVerdictCheck);
+    nextVerdictCheck = checksVerdict ? now.plus(BETWEEN_VERDICT_CHECKS) : nextVerdictCheck;
+    if (interrupt.comesWithin(Duration.ZERO) || (checksVerdict && attempt.isOver())) {
       throw new Stopped(null);
     }
-    List<Node> events = worker.events();
-    if (events.isEmpty() && Instant.now().isAfter(deadline)) {
+    if (now.isAfter(deadline)) {
       throw new Stopped(
           Failure.Cause.TIME_LIMIT,
           "the job stopped just before its time limit of {}",
           Words.duration(plan.submission().timeLimit().billedSeconds()));
     }
     serving.requireAlive();
-    return events;
   }
 
-  private boolean finish(Node reply, Logs logs) throws Stopped, Obstacle {
-    String fault = reply.string("fault");
-    List<RecordRange> missing =
-        Json.items(reply.get("missing")).stream()
-            .map(Json::items)
-            .map(ends -> new RecordRange(Json.number(ends.getFirst()), Json.number(ends.getLast())))
-            .toList();
-    ArtifactReference candidate = reply.get("file") == null ? null : attempt.offer(product(reply));
-    if (fault != null || candidate == null) {
+  private boolean finish(Generation.Result result) throws Stopped, Obstacle {
+    Order.Finish finish = result.finish();
+    Attempt.Product product = product(result.reply(), finish.rejects());
+    if (finish.shortfall() != null) {
+      boolean offersRows =
+          !product.files().isEmpty() && finish.missing().size() <= MOST_LISTED_GAPS;
+      if (offersRows) {
+        attempt.offer(product);
+      }
       throw new Stopped(
           new Failure(
               Failure.Cause.ROWS,
-              Words.fill("{}", logs.scrub(String.valueOf(fault))),
+              finish.shortfall(),
               null,
               false,
-              WorkerProcess.LOG,
-              missing));
+              null,
+              offersRows ? finish.missing() : List.of()));
     }
-    if (!attempt.win(candidate)) {
+    if (!attempt.win(attempt.offer(product))) {
       throw new Stopped(null);
     }
     // The batches have all gone into the winner's file.
@@ -171,7 +175,10 @@ final class ShardJob {
     return true;
   }
 
-  private Attempt.Product product(Node reply) throws Obstacle {
+  private Attempt.Product product(Node reply, List<RejectManifest.Reject> rejects) throws Obstacle {
+    if (reply.get("file") == null) {
+      return new Attempt.Product(List.of(), Sha256.of(new byte[0]), rejects);
+    }
     AbsolutePath path = attempt.output().resolve(requireNonNull(reply.string("file")));
     Path file = Path.of(path.text());
     RelativePath listed =
@@ -183,7 +190,8 @@ final class ShardJob {
                 Memo.hash(file, Code.FILE_DIGEST),
                 file.toFile().length(),
                 Json.number(reply.get("rows")))),
-        new Sha256(requireNonNull(reply.string("schema"))));
+        new Sha256(requireNonNull(reply.string("schema"))),
+        rejects);
   }
 
   private AbsolutePath work(RelativePath attemptFolder) {

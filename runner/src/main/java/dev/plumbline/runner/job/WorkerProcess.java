@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.document.Canonical;
 import dev.plumbline.document.Node;
-import dev.plumbline.journal.Failure;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.runner.files.Folders;
 import dev.plumbline.runner.files.Host;
@@ -18,9 +17,12 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
-import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.Optional;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -31,7 +33,7 @@ final class WorkerProcess implements AutoCloseable {
   private final Child child;
   private final Thread log;
   private final Thread reader;
-  private final ConcurrentLinkedQueue<Node> events = new ConcurrentLinkedQueue<>();
+  private final BlockingQueue<Node> events = new LinkedBlockingQueue<>();
   private volatile String lastWords = "";
 
   private WorkerProcess(Child child, Logs logs) {
@@ -81,24 +83,32 @@ final class WorkerProcess implements AutoCloseable {
     }
   }
 
-  /** What it has said since it was last asked. */
-  List<Node> events() throws Stopped {
-    boolean hasEnded = !child.process().isAlive();
-    if (hasEnded) {
-      Child.drain(reader);
-      Child.drain(log);
+  /** What it has said since it was last asked. If that is nothing, this waits so long for it. */
+  List<Node> events(Duration patience) {
+    List<Node> fresh = new ArrayList<>();
+    try {
+      Optional.ofNullable(events.poll(patience.toMillis(), TimeUnit.MILLISECONDS))
+          .ifPresent(fresh::add);
+    } catch (InterruptedException _) {
+      Thread.currentThread().interrupt();
     }
-    List<Node> fresh = Stream.generate(events::poll).takeWhile(Objects::nonNull).toList();
-    if (hasEnded && fresh.isEmpty()) {
-      int exit = child.process().exitValue();
-      String how =
-          exit > 128
-              ? "was killed by signal " + (exit - 128) + ", as for want of memory"
-              : "failed: " + lastWords;
-      throw new Stopped(
-          Failure.of(Failure.Cause.WORKER, Words.fill("the worker {}", how)).toldIn(LOG));
-    }
+    events.drainTo(fresh);
     return fresh;
+  }
+
+  /** How it has ended, once all that it has said has been read. */
+  Optional<String> ending() {
+    if (child.process().isAlive()) {
+      return Optional.empty();
+    }
+    Child.drain(reader);
+    Child.drain(log);
+    int exit = child.process().exitValue();
+    String how =
+        exit > 128
+            ? "was killed by signal " + (exit - 128) + ", as for want of memory"
+            : "failed: " + lastWords;
+    return Optional.of(Words.fill("the worker {}", how)).filter(_ -> events.isEmpty());
   }
 
   /** Leaves what else Data Designer has written there, such as dropped columns. */
@@ -114,6 +124,7 @@ final class WorkerProcess implements AutoCloseable {
   @Override
   public void close() {
     child.close();
+    Child.drain(reader);
     Child.drain(log);
   }
 }

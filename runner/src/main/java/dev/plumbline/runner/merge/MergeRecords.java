@@ -35,7 +35,16 @@ record MergeRecords(Run run) {
     }
   }
 
-  Recorded<CollectionPlan> begin(VerifiedRun proof) throws Obstacle {
+  boolean hasSucceeded() throws Obstacle {
+    for (Recorded<CollectionPlan> plan : all()) {
+      if (status(plan).result() != null) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  Recorded<CollectionPlan> begin(VerifiedRun proof, int parts) throws Obstacle {
     ResolvedPlan plan = run.plan();
     List<CollectionPlan.Input> inputs =
         proof.winners().stream()
@@ -58,7 +67,7 @@ record MergeRecords(Run run) {
                       now(),
                       run.stored().reference(),
                       plan.destination().root(),
-                      plan.destination().partitions(),
+                      parts,
                       plan.client().runtime().pythonExecutable(),
                       inputs,
                       plan.packageVersion(),

@@ -2,6 +2,7 @@ package dev.plumbline.runner.merge;
 
 import dev.plumbline.contracts.ArtifactReference;
 import dev.plumbline.contracts.Sha256;
+import dev.plumbline.diagnostics.Code;
 import dev.plumbline.document.Limits;
 import dev.plumbline.joins.ShardSet;
 import dev.plumbline.joins.VerifiedRun;
@@ -9,6 +10,7 @@ import dev.plumbline.joins.VerifiedWinner;
 import dev.plumbline.runner.files.AtomicFile;
 import dev.plumbline.runner.files.Folders;
 import dev.plumbline.runner.files.Host;
+import dev.plumbline.runner.files.Memo;
 import dev.plumbline.runner.files.Obstacle;
 import dev.plumbline.runner.files.Parallel;
 import dev.plumbline.runner.files.Sources;
@@ -18,40 +20,45 @@ import dev.plumbline.state.CollectionResult;
 import dev.plumbline.state.CollectionStatus;
 import dev.plumbline.state.DataFile;
 import dev.plumbline.state.Recorded;
+import dev.plumbline.state.RejectManifest;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.FileTime;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.TimeUnit;
 
 /**
  * Makes a run's dataset. Several may do so at once: each has a folder of its own, and one rename
  * wins.
  */
 public record Merger(Host host, Run run) {
-  private static final String RESULT = "collection-result.json";
+  private static final String RESULT = DatasetFiles.RESULT;
 
   /** Does nothing but the last of the bookkeeping if the dataset is there already. */
   public void merge() throws Obstacle {
     MergeRecords records = new MergeRecords(run);
-    if (published(records).isEmpty()) {
-      Parts.requireFree(destination());
-      VerifiedRun proof = prove();
-      Recorded<CollectionPlan> plan = records.begin(proof);
+    if (!isPublished()) {
+      boolean isRepair = ownResult().isPresent() || hasLostItsResult(records);
+      if (!isRepair) {
+        Parts.requireFree(destination());
+      }
+      DatasetFiles files = new DatasetFiles(host, run, prove());
+      if (files.rows() == 0) {
+        throw Obstacle.of(Code.MERGE_REFUSED, "every record was rejected, so there is no dataset")
+            .help("each attempt's `{}` has the causes", RejectManifest.FILE);
+      }
+      Recorded<CollectionPlan> plan = records.begin(files.proof(), files.parts());
       try {
-        write(proof, plan);
+        write(files, plan, isRepair);
       } catch (Obstacle obstacle) {
         Folders.discard(staging(plan));
-        if (published(records).isEmpty()) {
+        if (!isPublished()) {
           records.end(plan, null);
           throw obstacle;
         }
       }
     }
-    Recorded<CollectionResult> result = published(records).orElseThrow();
+    Recorded<CollectionResult> result = ownResult().orElseThrow();
     for (Recorded<CollectionPlan> plan : records.all()) {
       boolean isTheOne = plan.value().collectionId().equals(result.value().collectionId());
       records.end(
@@ -74,55 +81,69 @@ public record Merger(Host host, Run run) {
     return Obstacle.unless(VerifiedRun.of(shards, winners));
   }
 
+  /** Whether the destination has this run's dataset, with each file at its size. */
   public boolean isPublished() throws Obstacle {
-    return published(new MergeRecords(run)).isPresent();
+    Path folder = destination();
+    return ownResult()
+        .filter(result ->
+            result.value().allFiles().stream()
+                .allMatch(file ->
+                    folder.resolve(file.relativePath().text()).toFile().length()
+                        == file.byteSize()))
+        .isPresent();
   }
 
-  private void write(VerifiedRun proof, Recorded<CollectionPlan> plan) throws Obstacle {
+  private void write(DatasetFiles files, Recorded<CollectionPlan> plan, boolean isRepair)
+      throws Obstacle {
     Path staging = staging(plan);
-    boolean isInRun = run.plan().folder().relativize(run.plan().destination().root()).isPresent();
     try {
-      // Outside the run's folder, the dataset is as open to others as any of the person's files.
-      var _ = isInRun ? Folders.makePrivate(staging) : Files.createDirectories(staging);
-      List<CollectionResult.Part> parts = new ArrayList<>();
-      for (DataFile file :
-          new Parts(host, run.plan())
-              .write(
-                  proof.winners().stream().map(VerifiedWinner::candidate).toList(),
-                  run.plan().destination().partitions(),
-                  staging)) {
-        Path path = staging.resolve(file.relativePath().text());
-        parts.add(
-            new CollectionResult.Part(file, nanos(path, "lastModifiedTime"), nanos(path, "ctime")));
-      }
-      CollectionResult result =
-          new CollectionResult(
-              plan.value().collectionId(),
-              run.plan().runId(),
-              MergeRecords.now(),
-              plan.digest(),
-              run.plan().invocation().authored().numRecords(),
-              parts);
-      byte[] bytes =
-          Obstacle.unless(CollectionResult.FORMAT.record(RESULT, result)).source().bytes();
-      if (isInRun) {
-        AtomicFile.createRecord(staging.resolve(RESULT), bytes);
+      // The dataset is as open to others as any of the person's files.
+      CollectionResult result = files.write(plan, Files.createDirectories(staging));
+      if (isRepair) {
+        repair(result, staging);
       } else {
-        AtomicFile.replace(staging.resolve(RESULT), bytes);
+        Parts.publish(staging, destination());
       }
     } catch (IOException failure) {
-      throw Obstacle.unwritable(staging, failure);
+      throw Parts.unwritable(destination(), failure);
     }
-    Parts.publish(staging, destination());
+  }
+
+  /** Adds the files that the dataset has lost. It replaces none but the record of the merge. */
+  private void repair(CollectionResult result, Path staging) throws IOException, Obstacle {
+    for (DataFile file : result.allFiles()) {
+      Path present = destination().resolve(file.relativePath().text());
+      if (Files.exists(present) && !Memo.hash(present, Code.MERGE_REFUSED).equals(file.sha256())) {
+        throw Obstacle.of(
+                Code.MERGE_REFUSED,
+                "`{}` has changed since the merge, and a merge replaces nothing",
+                present)
+            .help("move it away, and merge again");
+      }
+    }
+    for (Path file : Folders.walk(staging)) {
+      Path target = destination().resolve(staging.relativize(file));
+      if (Files.isRegularFile(file) && !file.endsWith(RESULT) && Files.notExists(target)) {
+        AtomicFile.moveIntoPlace(file, target);
+      }
+    }
+    AtomicFile.moveIntoPlace(staging.resolve(RESULT), destination().resolve(RESULT));
+  }
+
+  /** Whether this run was merged before, and the record of that is gone from the folder. */
+  private boolean hasLostItsResult(MergeRecords records) throws Obstacle {
+    return Files.isDirectory(destination())
+        && Files.notExists(destination().resolve(RESULT))
+        && records.hasSucceeded();
   }
 
   /** The result at the destination, if one of this run's own merges wrote it. */
-  private Optional<Recorded<CollectionResult>> published(MergeRecords records) throws Obstacle {
+  private Optional<Recorded<CollectionResult>> ownResult() throws Obstacle {
     Optional<Recorded<CollectionResult>> result =
         Sources.readRegular(host, destination().resolve(RESULT), Limits.FILE)
             .then(CollectionResult.FORMAT::read)
             .value();
-    List<Sha256> own = records.all().stream().map(Recorded::digest).toList();
+    List<Sha256> own = new MergeRecords(run).all().stream().map(Recorded::digest).toList();
     return result.filter(each -> own.contains(each.value().collectionPlanSha256()));
   }
 
@@ -132,9 +153,5 @@ public record Merger(Host host, Run run) {
 
   private Path staging(Recorded<CollectionPlan> plan) {
     return destination().resolveSibling(CollectionStatus.stagingOf(plan.digest()));
-  }
-
-  private static long nanos(Path file, String time) throws IOException {
-    return ((FileTime) Files.getAttribute(file, "unix:" + time)).to(TimeUnit.NANOSECONDS);
   }
 }

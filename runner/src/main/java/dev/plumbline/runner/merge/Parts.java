@@ -14,12 +14,15 @@ import dev.plumbline.runner.files.Host;
 import dev.plumbline.runner.files.Json;
 import dev.plumbline.runner.files.Memo;
 import dev.plumbline.runner.files.Obstacle;
+import dev.plumbline.runner.files.Sources;
 import dev.plumbline.runner.process.Program;
 import dev.plumbline.runner.python.Worker;
 import dev.plumbline.state.CandidateOutputManifest;
 import dev.plumbline.state.DataFile;
 import dev.plumbline.text.Words;
 import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -118,8 +121,24 @@ record Parts(Host host, ResolvedPlan plan) {
       AtomicFile.syncFolder(requireNonNull(destination.getParent()));
     } catch (IOException failure) {
       requireFree(destination);
-      throw Obstacle.unwritable(destination, failure);
+      throw unwritable(destination, failure);
     }
+  }
+
+  /** A full disk may pass, and is tried again. A missing permission needs a person. */
+  static Obstacle unwritable(Path destination, IOException failure) {
+    boolean needsPerson =
+        failure instanceof AccessDeniedException
+            || failure instanceof FileAlreadyExistsException
+            || Sources.reason(failure).matches("(?i).*(read-only|not a directory|not permitted).*");
+    return needsPerson
+        ? Obstacle.of(
+                Code.MERGE_REFUSED,
+                "`{}` cannot be written: {}",
+                destination,
+                Sources.reason(failure))
+            .help("make its folder writable, and merge again; the shards' rows are safe")
+        : Obstacle.unwritable(destination, failure);
   }
 
   static void requireFree(Path destination) throws Obstacle {

@@ -3,8 +3,6 @@ package dev.plumbline.runner.merge;
 import static java.util.Objects.requireNonNull;
 
 import dev.plumbline.contracts.RecordRange;
-import dev.plumbline.contracts.RelativePath;
-import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.contracts.ShardId;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.diagnostics.Result;
@@ -13,7 +11,6 @@ import dev.plumbline.document.Node;
 import dev.plumbline.joins.VerifiedWinner;
 import dev.plumbline.journal.Failure;
 import dev.plumbline.plan.PlannedShard;
-import dev.plumbline.reconcile.ShardFacts;
 import dev.plumbline.reconcile.Situation;
 import dev.plumbline.reconcile.Standing;
 import dev.plumbline.runner.files.AtomicFile;
@@ -21,6 +18,7 @@ import dev.plumbline.runner.files.Folders;
 import dev.plumbline.runner.files.Host;
 import dev.plumbline.runner.files.Obstacle;
 import dev.plumbline.runner.run.Run;
+import dev.plumbline.runner.run.ShortAttempt;
 import dev.plumbline.state.CandidateOutputManifest;
 import dev.plumbline.text.Words;
 import java.io.IOException;
@@ -74,37 +72,50 @@ public record Salvage(Host host, Run run, Situation situation) {
     }
   }
 
-  /** Its winner's; or else those of its last attempt, if that fell short and said of which. */
+  /** Its winner's; or else those of the attempt that fell short by least. */
   private Optional<CandidateOutputManifest> rowsOf(PlannedShard shard, List<Gap> gaps)
       throws Obstacle {
     int index = shard.shardIndex();
     Standing standing = situation.standings().get(index);
-    Optional<Failure> failure = situation.facts(index).failures().reversed().stream().findFirst();
-    String reason = failure.map(Failure::message).orElse("the shard is " + Words.of(standing));
-    Optional<Result<CandidateOutputManifest>> rows = Optional.empty();
+    String reason =
+        situation.facts(index).failures().reversed().stream()
+            .findFirst()
+            .map(Failure::message)
+            .orElse("the shard is " + Words.of(standing));
     if (standing == Standing.WON) {
-      rows = Optional.of(run.proofs().winner(shard.shardId(), null).map(VerifiedWinner::candidate));
-    } else if (situation.facts(index).stage() == ShardFacts.Stage.FAILED
-        && !failure.orElseThrow().missing().isEmpty()) {
-      RelativePath file =
-          RunFolder.of(shard.shardId(), situation.ledger().ordinal(index))
-              .resolve(RunFolder.CANDIDATE);
-      rows = run.records().value(CandidateOutputManifest.FORMAT, file).map(run.proofs()::files);
+      Result<VerifiedWinner> winner = run.proofs().winner(shard.shardId(), null);
+      if (winner.value().isPresent()) {
+        winner
+            .orElseThrow()
+            .rejects()
+            .forEach(reject ->
+                gaps.add(
+                    new Gap(
+                        new RecordRange(reject.record(), reject.record() + 1),
+                        shard.shardId(),
+                        Words.fill(
+                            "rejected, in the column `{}`: {}",
+                            reject.column(),
+                            reject.message()))));
+        return winner.value().map(VerifiedWinner::candidate);
+      }
+      reason = winner.diagnostics().getFirst().message();
     }
-    Optional<CandidateOutputManifest> sound = rows.flatMap(Result::value);
-    if (sound.isEmpty()) {
-      gaps.add(
-          new Gap(
-              shard.recordRange(),
-              shard.shardId(),
-              rows.map(damaged -> damaged.diagnostics().getFirst().message()).orElse(reason)));
-    } else if (standing != Standing.WON) {
-      failure
-          .orElseThrow()
-          .missing()
-          .forEach(range -> gaps.add(new Gap(range, shard.shardId(), reason)));
+    for (ShortAttempt attempt :
+        ShortAttempt.allOf(run, shard.shardId(), situation.ledger().ordinal(index))) {
+      Result<CandidateOutputManifest> rows = run.proofs().files(attempt.candidate());
+      if (rows.value().isPresent()) {
+        attempt
+            .failure()
+            .missing()
+            .forEach(
+                range -> gaps.add(new Gap(range, shard.shardId(), attempt.failure().message())));
+        return rows.value();
+      }
+      reason = rows.diagnostics().getFirst().message();
     }
-    return sound;
+    gaps.add(new Gap(shard.recordRange(), shard.shardId(), reason));
+    return Optional.empty();
   }
 
   private Node marker(long rows, List<Gap> gaps) {

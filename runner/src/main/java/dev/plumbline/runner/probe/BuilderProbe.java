@@ -13,8 +13,10 @@ import dev.plumbline.lock.ClientRuntime;
 import dev.plumbline.lock.Pin;
 import dev.plumbline.resolve.Builder;
 import dev.plumbline.resolve.Intent;
+import dev.plumbline.resolve.KeyOrder;
 import dev.plumbline.runner.files.Json;
 import dev.plumbline.runner.files.Obstacle;
+import dev.plumbline.runner.inputs.SeedFile;
 import dev.plumbline.runner.python.Worker;
 import dev.plumbline.shape.Findings;
 import dev.plumbline.shape.Located;
@@ -55,6 +57,11 @@ final class BuilderProbe {
     Node request =
         Node.Mapping.EMPTY
             .with("builder", bound)
+            .with("key_order", requireNonNullElse(KeyOrder.of(builder), Node.Mapping.EMPTY))
+            .with(
+                "seed_files",
+                Node.of(
+                    builder.seed().isSet() ? inputs.seedFiles() : List.of(), SeedFile.SHAPE::write))
             .with("reads_seed", Node.of(readsSeed))
             .with(
                 "engine",
@@ -126,7 +133,8 @@ final class BuilderProbe {
               intent.seedOnDisk().orElseThrow().place(),
               "{}",
               String.valueOf(fault.string("message")))
-          .help("mend that line, or save the seed as Parquet, which states its types");
+          .help(
+              "mend the seed: all values of a column need one type, and the first line of a CSV file names the columns");
       return;
     }
     Place place = builder.body();
@@ -137,7 +145,9 @@ final class BuilderProbe {
     String help = requireNonNullElse(fault.string("help"), "");
     findings
         .report(
-            isError(fault) ? Code.BUILDER_INVALID : Code.BUILDER_DOUBTFUL,
+            isError(fault)
+                ? Code.BUILDER_INVALID
+                : fault.get("seed_values") != null ? Code.SEED_DOUBTFUL : Code.BUILDER_DOUBTFUL,
             place,
             "{}",
             requireNonNullElse(fault.string("message"), ""))

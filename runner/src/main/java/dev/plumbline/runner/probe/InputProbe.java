@@ -16,9 +16,12 @@ import dev.plumbline.runner.files.Obstacle;
 import dev.plumbline.runner.inputs.Hub;
 import dev.plumbline.runner.inputs.LocalModel;
 import dev.plumbline.runner.inputs.Seed;
+import dev.plumbline.runner.inputs.SeedFile;
 import dev.plumbline.shape.Located;
 import dev.plumbline.shape.Place;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -27,12 +30,16 @@ import java.util.regex.Pattern;
 
 /** What was seen of the run's models and seed, each under the key of its pin. */
 record InputProbe(
-    Map<String, Pin> pins, Map<String, LockedModel> models, Map<String, Long> seedRows) {
+    Map<String, Pin> pins,
+    Map<String, LockedModel> models,
+    Map<String, Long> seedRows,
+    List<SeedFile> seedFiles) {
   private static final Pattern HUB_SEED =
       Pattern.compile("(?:hf://)?datasets/([^/@]+/[^/@]+)(?:@([^/]+))?(?:/.*)?");
 
   static InputProbe of(Visit visit) {
-    InputProbe seen = new InputProbe(new TreeMap<>(), new TreeMap<>(), new TreeMap<>());
+    InputProbe seen =
+        new InputProbe(new TreeMap<>(), new TreeMap<>(), new TreeMap<>(), new ArrayList<>());
     visit.intent().deployments().forEach(deployment -> seen.model(visit, deployment));
     seen.seed(visit);
     return seen;
@@ -121,8 +128,12 @@ record InputProbe(
           .look(onDisk.place(), () -> Seed.of(path, builder, visit.memo()))
           .ifPresent(seed -> {
             pins.put(onDisk.value().text(), new Pin.Content(seed.pin()));
-            Optional.ofNullable(seed.rows())
-                .ifPresent(rows -> seedRows.put(onDisk.value().text(), rows));
+            seed.rows().ifPresent(rows -> seedRows.put(onDisk.value().text(), rows));
+            seedFiles.addAll(seed.tables());
+            seed.tables().stream()
+                .filter(table -> table.csv() != null && table.csv().hasTitle())
+                .limit(1)
+                .forEach(table -> warnOfTitle(table, onDisk.place(), visit));
           });
     }
     intent
@@ -132,6 +143,18 @@ record InputProbe(
             visit
                 .look(seed.place(), () -> hubSeed(visit, seed.value()))
                 .ifPresent(commit -> pins.put(seed.value(), commit)));
+  }
+
+  private static void warnOfTitle(SeedFile table, Place place, Visit visit) {
+    visit
+        .findings()
+        .report(
+            Code.SEED_DOUBTFUL,
+            place,
+            "line {} of `{}` is taken as its header, and the text above it as a title",
+            requireNonNull(table.csv()).headerLines(),
+            table.path())
+        .help("remove the title; or, if the file has one column, put its values in quotes");
   }
 
   private static Pin.Commit hubSeed(Visit visit, String path) throws Obstacle {

@@ -3,6 +3,7 @@ package dev.plumbline.runner.proxy;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.regex.Pattern;
 
 /** One server that takes requests. */
@@ -12,9 +13,15 @@ public final class Backend {
       Pattern.compile(
           "(?m)^(?:vllm:num_requests_waiting|llamacpp:requests_deferred)(?:\\{[^}]*})? +([0-9]+)");
 
+  private static final Pattern PROGRESS =
+      Pattern.compile(
+          "(?m)^(?:vllm:(?:generation|prompt)_tokens_total|llamacpp:n_decode_total)(?:\\{[^}]*})? +(\\S+)");
+
   final String host;
   final int port;
   final AtomicInteger open = new AtomicInteger();
+  final LongAdder requests = new LongAdder();
+  private volatile int progress;
   private volatile long waiting;
   private volatile long readAt = System.nanoTime();
 
@@ -28,8 +35,19 @@ public final class Backend {
     List<Long> queues =
         WAITING.matcher(metrics).results().map(each -> Long.valueOf(each.group(1))).toList();
     waiting = queues.stream().mapToLong(Long::longValue).sum();
+    progress = PROGRESS.matcher(metrics).results().map(each -> each.group(1)).toList().hashCode();
     readAt = System.nanoTime();
     return !queues.isEmpty();
+  }
+
+  /** Those that the endpoint has sent to it. */
+  public long requests() {
+    return requests.sum();
+  }
+
+  /** A number that changes when its metrics show new tokens, even within one long answer. */
+  public int progress() {
+    return progress;
   }
 
   /** An old reading turns nobody away. */

@@ -6,6 +6,8 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.eclipse.jetty.server.Handler;
 import org.eclipse.jetty.server.HttpConfiguration;
 import org.eclipse.jetty.server.HttpConnectionFactory;
@@ -22,8 +24,10 @@ import org.eclipse.jetty.util.component.LifeCycle;
  */
 public final class Endpoint implements AutoCloseable {
   private static final Duration METRICS_INTERVAL = Duration.ofMillis(250);
+  private static final Duration DISCONNECT_CHECK_INTERVAL = Duration.ofMillis(100);
   private static final int ACCEPT_QUEUE = 8192;
 
+  private final Set<Exchange> unanswered = ConcurrentHashMap.newKeySet();
   private final Server server = new Server();
   private final ServerConnector connector = new ServerConnector(server, 1, 1);
 
@@ -52,16 +56,24 @@ public final class Endpoint implements AutoCloseable {
         new Handler.Abstract.NonBlocking() {
           @Override
           public boolean handle(Request request, Response response, Callback callback) {
-            new Exchange(upstream, balancer, request, response, callback).begin();
+            new Exchange(upstream, balancer, unanswered, request, response, callback).begin();
             return true;
           }
         });
     LifeCycle.start(server);
+    Thread.ofVirtual().start(this::abortAbandonedRequests);
     backends.forEach(backend -> Thread.ofVirtual().start(() -> followQueue(upstream, backend)));
   }
 
   public int port() {
     return connector.getLocalPort();
+  }
+
+  private void abortAbandonedRequests() {
+    while (server.isRunning()) {
+      unanswered.forEach(Exchange::abortIfAbandoned);
+      Interrupt.sleep(DISCONNECT_CHECK_INTERVAL);
+    }
   }
 
   /** Ends for a server that turns out not to publish the length of its queue. */

@@ -2,6 +2,7 @@ package dev.plumbline.runner.proxy;
 
 import dev.plumbline.document.Canonical;
 import dev.plumbline.document.Node;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -13,8 +14,10 @@ import org.eclipse.jetty.http.HttpFields;
 import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.http.HttpStatus;
 import org.eclipse.jetty.io.Content;
+import org.eclipse.jetty.io.EofException;
 import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.server.Response;
+import org.eclipse.jetty.util.BufferUtil;
 import org.eclipse.jetty.util.Callback;
 import org.eclipse.jetty.util.Promise;
 import org.eclipse.jetty.util.thread.Invocable;
@@ -37,6 +40,7 @@ final class Exchange {
 
   private final Upstream upstream;
   private final Balancer balancer;
+  private final Set<Exchange> unanswered;
   private final Request request;
   private final Response response;
   private final Callback done;
@@ -44,11 +48,19 @@ final class Exchange {
   private byte[] body = new byte[0];
   private boolean wasTurnedAway;
   private boolean hasReconnected;
+  private org.eclipse.jetty.client.@Nullable Request waitingFor;
+  private volatile boolean isAbandoned;
 
   Exchange(
-      Upstream upstream, Balancer balancer, Request request, Response response, Callback done) {
+      Upstream upstream,
+      Balancer balancer,
+      Set<Exchange> unanswered,
+      Request request,
+      Response response,
+      Callback done) {
     this.upstream = upstream;
     this.balancer = balancer;
+    this.unanswered = unanswered;
     this.request = request;
     this.response = response;
     this.done = done;
@@ -72,6 +84,40 @@ final class Exchange {
             done::failed));
   }
 
+  /**
+   * Aborts the request at its server if the client has closed its connection, so that no GPU goes
+   * on working for nobody. Jetty does not read from a connection while its request is open, so it
+   * would not notice.
+   */
+  void abortIfAbandoned() {
+    org.eclipse.jetty.client.Request abandoned = abandonedRequest();
+    if (abandoned != null) {
+      var _ = abandoned.abort(new EofException("the client has gone"));
+    }
+  }
+
+  private synchronized org.eclipse.jetty.client.@Nullable Request abandonedRequest() {
+    try {
+      isAbandoned |=
+          waitingFor != null
+              && request
+                      .getConnectionMetaData()
+                      .getConnection()
+                      .getEndPoint()
+                      .fill(BufferUtil.allocate(1))
+                  != 0;
+    } catch (IOException _) {
+      isAbandoned = true;
+    }
+    return isAbandoned ? waitingFor : null;
+  }
+
+  /** Once the answer begins, the connection is Jetty's to read again. */
+  private synchronized void await(org.eclipse.jetty.client.@Nullable Request sent) {
+    waitingFor = sent;
+    var _ = sent == null ? unanswered.remove(this) : unanswered.add(this);
+  }
+
   private void send(@Nullable Backend backend) {
     if (backend == null) {
       if (tried.isEmpty() || wasTurnedAway) {
@@ -86,13 +132,16 @@ final class Exchange {
     }
     tried.add(backend);
     Try listener = new Try(backend);
-    upstream
-        .to(backend, request.getHttpURI().getPathQuery())
-        .method(request.getMethod())
-        .headers(fields -> copy(request.getHeaders(), fields))
-        .body(body.length == 0 ? null : new BytesRequestContent((String) null, body))
-        .onResponseContentSource(listener::onAnswer)
-        .send(listener::onEnd);
+    org.eclipse.jetty.client.Request sent =
+        upstream
+            .to(backend, request.getHttpURI().getPathQuery())
+            .method(request.getMethod())
+            .headers(fields -> copy(request.getHeaders(), fields))
+            .body(body.length == 0 ? null : new BytesRequestContent((String) null, body))
+            .onRequestCommit(_ -> backend.requests.increment())
+            .onResponseContentSource(listener::onAnswer);
+    await(sent);
+    sent.send(listener::onEnd);
   }
 
   private @Nullable Backend another() {
@@ -110,6 +159,7 @@ final class Exchange {
 
     void onAnswer(org.eclipse.jetty.client.Response answer, Content.Source content) {
       isAnswered = true;
+      await(null);
       boolean isTooMany = answer.getStatus() == HttpStatus.TOO_MANY_REQUESTS_429;
       Backend next = WORTH_ANOTHER_SERVER.contains(answer.getStatus()) ? another() : null;
       if (next != null) {
@@ -128,7 +178,13 @@ final class Exchange {
 
     void onEnd(org.eclipse.jetty.client.Result unused) {
       backend.open.decrementAndGet();
-      if (!isAnswered) {
+      if (isAnswered) {
+        return;
+      }
+      await(null);
+      if (isAbandoned) {
+        done.failed(new EofException("the client has gone"));
+      } else {
         // A server closes idle connections, and may have closed this one just as it was used.
         Backend next = another();
         if (next == null && !hasReconnected) {

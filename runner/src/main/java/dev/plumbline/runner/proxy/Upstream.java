@@ -25,7 +25,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Upstream implements AutoCloseable {
   private static final int MOST_CONNECTIONS = 1 << 16;
-  private static final Duration LONGEST_SILENCE = Duration.ofHours(1);
 
   private final HttpClient client = new HttpClient();
   private final String authorization;
@@ -37,7 +36,9 @@ public final class Upstream implements AutoCloseable {
     this.authorization = "Bearer " + key;
     client.setMaxConnectionsPerDestination(MOST_CONNECTIONS);
     client.setMaxRequestsQueuedPerDestination(MOST_CONNECTIONS);
-    client.setIdleTimeout(LONGEST_SILENCE.toMillis());
+    client.setIdleTimeout(
+        0); // An answer may take any time. The job notices a server that has stopped.
+
     client.setFollowRedirects(false);
     client.setUserAgentField(null);
     client.setHttpCookieStore(new HttpCookieStore.Empty());

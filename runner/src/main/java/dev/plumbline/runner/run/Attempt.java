@@ -11,6 +11,7 @@ import dev.plumbline.contracts.Timestamp;
 import dev.plumbline.diagnostics.Result;
 import dev.plumbline.joins.AttemptJoin;
 import dev.plumbline.joins.VerifiedWinner;
+import dev.plumbline.journal.Account;
 import dev.plumbline.journal.Author;
 import dev.plumbline.journal.Claim;
 import dev.plumbline.journal.Decision;
@@ -30,6 +31,7 @@ import dev.plumbline.state.ClientResult;
 import dev.plumbline.state.DataFile;
 import dev.plumbline.state.Job;
 import dev.plumbline.state.Recorded;
+import dev.plumbline.state.RejectManifest;
 import dev.plumbline.state.Transitions;
 import java.time.InstantSource;
 import java.util.ArrayList;
@@ -52,8 +54,8 @@ public final class Attempt {
   private Timestamp latest;
   private @Nullable Progress progress;
 
-  /** The files that a worker has made. */
-  public record Product(List<DataFile> files, Sha256 schema) {
+  /** The files that a worker has made, and the records that they leave out for good. */
+  public record Product(List<DataFile> files, Sha256 schema, List<RejectManifest.Reject> rejects) {
     long rows() {
       return files.stream().mapToLong(DataFile::recordCount).sum();
     }
@@ -184,6 +186,10 @@ public final class Attempt {
     run.records().replace(Progress.FORMAT, folder().resolve(PROGRESS), progress);
   }
 
+  public void account(Account account) throws Obstacle {
+    run.records().replace(Account.FORMAT, folder().resolve(Account.FILE), account);
+  }
+
   public void fail(Failure failure) throws Obstacle {
     new Verdicts(run)
         .fail(which, failure.on(node, progress != null && progress.hasAdvanced()), now());
@@ -192,7 +198,9 @@ public final class Attempt {
   /** Records what was made, whether or not it is all. */
   public ArtifactReference offer(Product product) throws Obstacle {
     long requested = shard().recordRange().length();
-    boolean isComplete = product.rows() == requested;
+    CandidateOutputManifest.Rejects rejects =
+        product.rejects.isEmpty() ? null : record(product.rejects);
+    boolean isComplete = product.rows() + product.rejects.size() == requested;
     RelativePath file = folder().resolve(RunFolder.CANDIDATE);
     Recorded<CandidateOutputManifest> candidate =
         Obstacle.unless(
@@ -210,7 +218,8 @@ public final class Attempt {
                     product.rows(),
                     product.schema,
                     run.stored().digest(),
-                    product.files)));
+                    product.files,
+                    rejects)));
     ArtifactReference cited =
         new ArtifactReference(run.stored().folder().resolve(file), candidate.digest());
     run.store().create(file, candidate.source().bytes());
@@ -230,8 +239,18 @@ public final class Attempt {
                 run.plan().invocation().authored().resume(),
                 resumes() ? ResumeMode.ALWAYS : ResumeMode.NEVER,
                 null,
-                null));
+                null,
+                rejects == null ? null : rejects.count()));
     return cited;
+  }
+
+  private CandidateOutputManifest.Rejects record(List<RejectManifest.Reject> rejects)
+      throws Obstacle {
+    RelativePath file = folder().resolve(RejectManifest.FILE);
+    Recorded<RejectManifest> list =
+        run.records().draft(RejectManifest.FORMAT, file, new RejectManifest(key(), rejects));
+    run.store().create(file, list.source().bytes());
+    return new CandidateOutputManifest.Rejects(rejects.size(), list.digest());
   }
 
   /**

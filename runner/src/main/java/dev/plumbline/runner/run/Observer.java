@@ -14,8 +14,9 @@ import dev.plumbline.runner.store.Journal;
 import dev.plumbline.state.Job;
 import dev.plumbline.state.SchedulerObservation;
 import java.util.ArrayList;
-import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -27,7 +28,7 @@ public final class Observer {
   private final Run run;
   private final Actor actor;
   private final Journal journal;
-  private final BitSet won = new BitSet();
+  private final Map<Integer, ShardFacts> won = new HashMap<>();
 
   public Observer(Run run, Actor actor) {
     this.run = run;
@@ -97,11 +98,11 @@ public final class Observer {
                   new Job.ArrayTask(
                       ledger.submission(shard).flatMap(Logged::job).orElseThrow(),
                       run.plan().arrayTaskOf(shard)));
-      facts.add(
-          won.get(shard)
-              ? ShardFacts.WON
-              : isUnstarted ? ShardFacts.UNSTARTED : reader.read(shard));
-      won.set(shard, facts.getLast().stage() == ShardFacts.Stage.WON);
+      ShardFacts known = won.get(shard);
+      facts.add(known != null ? known : isUnstarted ? ShardFacts.UNSTARTED : reader.read(shard));
+      if (facts.getLast().stage() == ShardFacts.Stage.WON) {
+        won.put(shard, facts.getLast());
+      }
     }
     return facts;
   }

@@ -1,21 +1,28 @@
 package dev.plumbline.runner.run;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.plumbline.audit.Proofs;
 import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.contracts.ArtifactReference;
 import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.contracts.RunFolder;
+import dev.plumbline.contracts.Sha256;
 import dev.plumbline.contracts.Timestamp;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.document.Canonical;
+import dev.plumbline.document.Limits;
+import dev.plumbline.document.Node;
 import dev.plumbline.joins.ShardJoin;
 import dev.plumbline.launch.BatchScripts;
 import dev.plumbline.plan.InputPartition;
 import dev.plumbline.plan.PlannedShard;
+import dev.plumbline.plan.ResolvedBuilder;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.plan.StoredPlan;
 import dev.plumbline.reconcile.JobNames;
+import dev.plumbline.runner.files.Json;
 import dev.plumbline.runner.files.Obstacle;
 import dev.plumbline.runner.store.Records;
 import dev.plumbline.runner.store.Store;
@@ -102,6 +109,24 @@ public record Run(StoredPlan stored, RunManifest manifest, Records records) {
 
   public JobNames names() {
     return JobNames.of(stored, manifest.createdAt());
+  }
+
+  /** The plan's builder, from wherever the plan keeps it. */
+  public Node builder() throws Obstacle {
+    ResolvedBuilder builder = plan().builder();
+    return builder.inline() != null
+        ? builder.inline()
+        : Json.parse(cited(requireNonNull(builder.source()))).orElseThrow();
+  }
+
+  /** The bytes of a file in the run's folder that the plan cites. */
+  public byte[] cited(ArtifactReference file) throws Obstacle {
+    return records
+        .bytes(plan().folder().relativize(file.path()).orElseThrow(), Limits.PLAN.bytes())
+        .filter(bytes -> Sha256.of(bytes).equals(file.sha256()))
+        .orElseThrow(() ->
+            Obstacle.of(Code.INPUT_DIGEST, "`{}` is not the file that the plan cites", file.path())
+                .help("restore it from a copy"));
   }
 
   public Proofs proofs() {

@@ -5,11 +5,13 @@ import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.contracts.ShardId;
 import dev.plumbline.journal.Failure;
 import dev.plumbline.journal.Progress;
+import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.reconcile.Ledger;
 import dev.plumbline.reconcile.ShardFacts;
 import dev.plumbline.runner.files.Obstacle;
 import dev.plumbline.runner.store.Records;
 import dev.plumbline.state.AttemptManifest;
+import dev.plumbline.state.CandidateOutputManifest;
 import dev.plumbline.state.SchedulerObservation;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,7 +28,7 @@ record ShardReader(Run run, Ledger ledger) {
     }
     ShardId id = ShardId.of(shard);
     if (run.store().exists(RunFolder.of(id).resolve(RunFolder.WINNER))) {
-      return ShardFacts.WON;
+      return ShardFacts.won(rejected(run.plan(), run.records(), RunFolder.of(id, ordinal)));
     }
     Records records = run.records();
     RelativePath folder = RunFolder.of(id, ordinal);
@@ -50,7 +52,8 @@ record ShardReader(Run run, Ledger ledger) {
               .value());
     }
     return verdict.isPresent()
-        ? new ShardFacts(ShardFacts.Stage.FAILED, failures, progress, null)
+        ? new ShardFacts(
+            ShardFacts.Stage.FAILED, failures, progress, null, 0, writtenRows(id, ordinal))
         : new ShardFacts(
             ShardFacts.Stage.OPEN,
             failures,
@@ -59,6 +62,25 @@ record ShardReader(Run run, Ledger ledger) {
                 .value(SchedulerObservation.FORMAT, folder.resolve(RunFolder.OBSERVATION))
                 .map(SchedulerObservation::reconciliationDeadline)
                 .orElse(null));
+  }
+
+  /**
+   * The records that an attempt's result leaves out. Most plans allow none, and so need no read.
+   */
+  static long rejected(ResolvedPlan plan, Records records, RelativePath attempt) throws Obstacle {
+    return plan.invocation().authored().maxRejected() == null
+        ? 0
+        : records
+            .value(CandidateOutputManifest.FORMAT, attempt.resolve(RunFolder.CANDIDATE))
+            .map(CandidateOutputManifest::rejectedRecords)
+            .orElse(0L);
+  }
+
+  private long writtenRows(ShardId shard, int ordinal) throws Obstacle {
+    return ShortAttempt.allOf(run, shard, ordinal).stream()
+        .findFirst()
+        .map(best -> best.candidate().actualRecords())
+        .orElse(0L);
   }
 
   /** An attempt that has yet to report has the rows that it will take over. */

@@ -2,6 +2,7 @@ package dev.plumbline.runner.run;
 
 import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.contracts.RunFolder;
+import dev.plumbline.contracts.ShardId;
 import dev.plumbline.contracts.Timestamp;
 import dev.plumbline.joins.VerifiedWinner;
 import dev.plumbline.journal.Decision;
@@ -13,7 +14,7 @@ import dev.plumbline.state.Recorded;
 /**
  * Ends attempts. The job and the reconcilers race for an attempt's verdict, and the first is right.
  */
-record Verdicts(Run run) {
+public record Verdicts(Run run) {
   static final String FAILURE = "failure.json";
 
   void fail(Decision.Try attempt, Failure failure, Timestamp now) throws Obstacle {
@@ -30,6 +31,13 @@ record Verdicts(Run run) {
                   folder.resolve(RunFolder.VERDICT),
                   open.failed(now, first.cause().ending())));
     }
+  }
+
+  /**
+   * Writes a lost {@code winner.json} again. It follows from the verdict, so it has the same bytes.
+   */
+  public void restoreWinner(ShardId shard) throws Obstacle {
+    publish(Obstacle.unless(run.proofs().winner(shard, null)));
   }
 
   /**

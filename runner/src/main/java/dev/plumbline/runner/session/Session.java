@@ -1,14 +1,17 @@
 package dev.plumbline.runner.session;
 
+import dev.plumbline.contracts.ShardId;
 import dev.plumbline.contracts.Timestamp;
 import dev.plumbline.contracts.VariableName;
 import dev.plumbline.diagnostics.Code;
+import dev.plumbline.history.History;
 import dev.plumbline.journal.Decision;
 import dev.plumbline.journal.JournalEntry;
 import dev.plumbline.journal.Outcome;
 import dev.plumbline.launch.WorkerRequest;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.reconcile.RunState;
+import dev.plumbline.reconcile.ShardFacts;
 import dev.plumbline.reconcile.Situation;
 import dev.plumbline.reconcile.Standing;
 import dev.plumbline.runner.files.Host;
@@ -17,9 +20,11 @@ import dev.plumbline.runner.merge.Merger;
 import dev.plumbline.runner.process.Interrupt;
 import dev.plumbline.runner.process.Processes;
 import dev.plumbline.runner.run.Actor;
+import dev.plumbline.runner.run.HistoryReader;
 import dev.plumbline.runner.run.Observer;
 import dev.plumbline.runner.run.Reconciler;
 import dev.plumbline.runner.run.Run;
+import dev.plumbline.runner.run.Verdicts;
 import dev.plumbline.runner.scheduler.LocalScheduler;
 import dev.plumbline.runner.scheduler.Scheduler;
 import dev.plumbline.runner.scheduler.SlurmScheduler;
@@ -30,6 +35,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A run, as this process looks after it. */
@@ -40,6 +46,7 @@ public final class Session {
   private final Run run;
   private final @Nullable Long job;
   private final Actor actor;
+  private final HistoryReader history;
   private @Nullable Scheduler scheduler;
   private @Nullable Reconciler reconciler;
 
@@ -49,6 +56,7 @@ public final class Session {
     this.host = host;
     this.run = run;
     this.job = job;
+    this.history = new HistoryReader(run.plan(), run.records());
     this.actor = new Actor(processes.self(job), InstantSource.system(), processes::isGone);
   }
 
@@ -92,6 +100,8 @@ public final class Session {
               .anyMatch(each -> each == Standing.FAILED || each == Standing.CANCELLED)) {
         reconciler().order(new Decision.Continue(List.of()));
       }
+    } else if (hasLostItsDataset(situation) || !shardsThatLostTheirWinner(situation).isEmpty()) {
+      merge();
     }
   }
 
@@ -112,6 +122,9 @@ public final class Session {
 
   /** At a person's wish, and at once. It needs no scheduler, since every shard has won. */
   public Situation merge() throws Obstacle {
+    for (int shard : shardsThatLostTheirWinner(lookAtRecords())) {
+      new Verdicts(run).restoreWinner(ShardId.of(shard));
+    }
     Situation before = lookAtRecords();
     if (!before.ledger().isMerged()) {
       merger().merge();
@@ -122,15 +135,29 @@ public final class Session {
           new Outcome(Outcome.Kind.DONE, now, null, null));
       return lookAtRecords();
     }
-    merger().prove();
-    if (!merger().isPublished()) {
-      throw Obstacle.of(
-              Code.MERGE_REFUSED,
-              "the run was merged, and its dataset is no longer in `{}`",
-              run.plan().destination().root())
-          .help("put it back, or write the rows elsewhere with `--incomplete DEST`");
+    if (merger().isPublished()) {
+      merger().prove();
+    } else {
+      merger().merge();
     }
     return before;
+  }
+
+  /** Their attempts have succeeded, so a merge can write their {@code winner.json} again. */
+  public static List<Integer> shardsThatLostTheirWinner(Situation situation) {
+    return IntStream.range(0, situation.standings().size())
+        .filter(shard -> situation.facts(shard).stage() == ShardFacts.Stage.SUCCEEDED)
+        .boxed()
+        .toList();
+  }
+
+  /** Whether the run has been merged, and a file of its dataset is gone since. */
+  public boolean hasLostItsDataset(Situation situation) throws Obstacle {
+    return situation.state() == RunState.SUCCEEDED && !merger().isPublished();
+  }
+
+  public History history(Situation situation) throws Obstacle {
+    return history.read(situation);
   }
 
   private Merger merger() {

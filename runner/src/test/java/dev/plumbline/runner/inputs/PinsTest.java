@@ -44,8 +44,9 @@ class PinsTest {
   void countsRowsAndNotLines(String name, String text, long rows) throws Exception {
     Path file = Files.writeString(folder.resolve(name), text.replace("/", "\r\n"));
 
-    assertThat(Seed.ofTable(file, memo()))
-        .isEqualTo(new Seed(Sha256.of(Files.readAllBytes(file)), rows));
+    Seed seed = Seed.ofTable(file, memo());
+    assertThat(seed.pin()).isEqualTo(Sha256.of(Files.readAllBytes(file)));
+    assertThat(seed.rows()).contains(rows);
   }
 
   @Test
@@ -57,7 +58,7 @@ class PinsTest {
 
     Files.writeString(folder.resolve("b.csv"), "x\n2\n3\n");
     Seed two = Seed.ofTable(folder.resolve("*.csv"), memo());
-    assertThat(two.rows()).isEqualTo(3);
+    assertThat(two.rows()).contains(3L);
     assertThat(two.pin()).isNotEqualTo(one.pin());
   }
 
@@ -96,5 +97,28 @@ class PinsTest {
             .put(weights)
             .array());
     return LocalModel.at(model).contents(memo()).pin();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '@',
+      quoteCharacter = '~',
+      value = {
+        "a.csv @ My seeds/a,b/1,2/3,4       @ 2 @ a b",
+        "a.csv @ My seeds,,//a,b,c/1,2,3/,, @ 1 @ a b c",
+        "a.csv @ Seeds, final/a;b/1;2       @ 1 @ a b",
+        "a.csv @ text/one// /two            @ 2 @ text",
+        "a.csv @ text/Hi, you/Well, no      @ 2 @ text",
+        "a.csv @ , a ,a/0,x,y               @ 1 @ column0 a a_1",
+        "a.tsv @ a,b\tc/1,2\t3              @ 1 @ a,b c"
+      })
+  void findsTheHeaderAndSkipsWhatIsNoRow(String name, String text, long rows, String columns)
+      throws Exception {
+    SeedFile table =
+        Seed.ofTable(Files.writeString(folder.resolve(name), text.replace("/", "\n")), memo())
+            .tables()
+            .getFirst();
+    assertThat(table.rows()).isEqualTo(rows);
+    assertThat(String.join(" ", table.csv().columns())).isEqualTo(columns);
   }
 }

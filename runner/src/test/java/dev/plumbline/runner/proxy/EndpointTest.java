@@ -13,6 +13,8 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -42,6 +44,26 @@ class EndpointTest {
     upstream.close();
     servers.forEach(server -> server.stop(0));
     client.shutdownNow();
+  }
+
+  @Test
+  void requestThatItsClientHasLeftIsAbortedAtTheServer() throws Exception {
+    try (ServerSocket server = new ServerSocket(0, 8, InetAddress.getLoopbackAddress())) {
+      backends.add(new Backend("127.0.0.1", server.getLocalPort()));
+      endpoint = new Endpoint(upstream, backends, new Backpressure(8, 7), 0);
+      try (Socket leaving = new Socket(InetAddress.getLoopbackAddress(), endpoint.port())) {
+        leaving
+            .getOutputStream()
+            .write(
+                "POST /v1/chat HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer key\r\nContent-Length: 2\r\n\r\n{}"
+                    .getBytes(UTF_8));
+        while (backends.getFirst().requests() == 0) {
+          Thread.sleep(10);
+        }
+      }
+      awaitOpen(0);
+      assertThat(backends.getFirst().requests()).as("it is not sent again").isEqualTo(1);
+    }
   }
 
   @Test

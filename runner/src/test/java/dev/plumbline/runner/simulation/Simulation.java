@@ -13,12 +13,16 @@ import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.contracts.Sha256;
 import dev.plumbline.contracts.Timestamp;
 import dev.plumbline.diagnostics.Source;
+import dev.plumbline.dispatch.Order;
+import dev.plumbline.dispatch.RecordFailure;
+import dev.plumbline.dispatch.Workload;
 import dev.plumbline.document.Canonical;
 import dev.plumbline.joins.VerifiedRun;
 import dev.plumbline.joins.VerifiedWinner;
 import dev.plumbline.journal.Author;
 import dev.plumbline.journal.Decision;
 import dev.plumbline.journal.Failure;
+import dev.plumbline.plan.PlannedShard;
 import dev.plumbline.plan.StoredPlan;
 import dev.plumbline.reconcile.RunState;
 import dev.plumbline.reconcile.Situation;
@@ -31,6 +35,7 @@ import dev.plumbline.runner.run.Run;
 import dev.plumbline.runner.run.Watcher;
 import dev.plumbline.state.DataFile;
 import dev.plumbline.state.Job;
+import dev.plumbline.state.RejectManifest;
 import dev.plumbline.state.SchedulerObservation;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -66,15 +71,15 @@ final class Simulation {
 
   /** A run of a shape that follows from the seed. */
   Simulation(long seed, @Nullable Safeguard removed) {
-    this(new World(seed, removed, false), 0);
+    this(new World(seed, removed, false), 0, seed % 5 == 0);
   }
 
   /** A run of so many shards, and no faults. */
   Simulation(int shards) {
-    this(new World(0, null, true), shards);
+    this(new World(0, null, true), shards, false);
   }
 
-  private Simulation(World world, int shards) {
+  private Simulation(World world, int shards, boolean allowsRejects) {
     Random chance = world.chance;
     int count = shards > 0 ? shards : 1 + chance.nextInt(5);
     this.world = world;
@@ -82,14 +87,15 @@ final class Simulation {
     this.hasPermanentFaults = !isCalm && chance.nextInt(4) == 0;
     this.compiled =
         isCalm
-            ? compile(shards, 1000, 10_000, "null", 3, "never")
+            ? compile(shards, 1000, 10_000, "null", 3, "never", false)
             : compile(
                 count,
                 world.anyOf(List.of(2, 100)),
                 world.anyOf(List.of(4, 100)),
                 world.anyOf(List.of("null", "1", "" + Math.min(2, count))),
                 hasPermanentFaults ? 2 : 30,
-                world.anyOf(List.of("never", "if_possible")));
+                world.anyOf(List.of("never", "if_possible")),
+                allowsRejects);
     this.plan = StoredPlan.of(compiled.plan());
     this.store = new MemoryStore(world);
     this.slurm = new SimulatedSlurm(world, plan.plan());
@@ -281,7 +287,8 @@ final class Simulation {
               world.anyOf(List.of(Failure.Cause.SERVER_DIED, Failure.Cause.TIME_LIMIT)),
               "it went wrong"));
     } else {
-      long made = world.fault(0.05) ? rows - 1 : rows;
+      List<RejectManifest.Reject> rejects = dispatch(attempt.shard(), new Random(self.pid));
+      long made = rows - rejects.size() - (world.fault(0.05) && rejects.isEmpty() ? 1 : 0);
       byte[] data = Long.toString(made).getBytes(UTF_8);
       AbsolutePath file = attempt.output().resolve("rows.parquet");
       store.replace(plan.folder().relativize(file).orElseThrow(), data);
@@ -291,8 +298,20 @@ final class Simulation {
           attempt.offer(
               new Attempt.Product(
                   List.of(new DataFile(listed, Sha256.of(data), data.length, made)),
-                  plan.digest())));
+                  plan.digest(),
+                  rejects)));
     }
+  }
+
+  /** Where the plan allows it, the first record of every second shard is always refused. */
+  private List<RejectManifest.Reject> dispatch(PlannedShard shard, Random chance) {
+    Workload workload = Workload.of(plan.plan(), shard, 4);
+    SimulatedWorker.Model model =
+        (record, _) ->
+            record % 4 == 0 && workload.allowedRejects() > 0
+                ? SimulatedWorker.failure(record, RecordFailure.Cause.REFUSED, "too long", false)
+                : null;
+    return ((Order.Finish) new SimulatedWorker(workload, chance, model).run()).rejects();
   }
 
   private Reconciler reconciler(Run run, Author self) {
@@ -310,6 +329,12 @@ final class Simulation {
         store.map(
             plan.plan().shards(),
             shard -> Obstacle.unless(run.proofs().winner(shard.shardId(), null)));
+    assertThat(
+            winners.stream()
+                .mapToLong(winner -> winner.candidate().actualRecords() + winner.rejects().size())
+                .sum())
+        .as("each record is a row or a reject")
+        .isEqualTo(plan.plan().invocation().authored().numRecords());
     Obstacle.unless(VerifiedRun.of(Obstacle.unless(run.proofs().shards()), winners));
     world.step(true);
     isMerged = true;
@@ -329,13 +354,20 @@ final class Simulation {
   }
 
   private static Compiled compile(
-      int shards, int arraySize, int submitLimit, String atOnce, int attempts, String resume) {
+      int shards,
+      int arraySize,
+      int submitLimit,
+      String atOnce,
+      int attempts,
+      String resume,
+      boolean allowsRejects) {
     String run =
         """
         {schema_version: 1, name: run, builder: {inline: {columns: [{name: id, column_type: sampler}]}},
-         invocation: {num_records: %d, dataset_name: rows, resume: %s}, array_tasks: {count: %d, max_concurrent: %s}, retry: {max_attempts: %d}}
+         invocation: {num_records: %d, dataset_name: rows, resume: %s, max_rejected: %s}, array_tasks: {count: %d, max_concurrent: %s}, retry: {max_attempts: %d}}
         """
-            .formatted(2 * shards, resume, shards, atOnce, attempts);
+            .formatted(
+                2 * shards, resume, allowsRejects ? "0.5" : "null", shards, atOnce, attempts);
     String cluster =
         """
         {"cluster": {"name": "c", "array_size": %d, "most_jobs": %d, "partitions": {"gpu": {"nodes": [{"count": 2, "cpus": 64, "memory": 1}]}}},

@@ -1,0 +1,66 @@
+package dev.plumbline.dispatch;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.plumbline.contracts.RecordRange;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+
+/** The records that are yet to be handed out, in order. Its size in memory follows its gaps. */
+final class Backlog {
+  private final NavigableMap<Long, Long> endsByStart = new TreeMap<>();
+
+  void add(RecordRange range) {
+    long start = range.startIndex();
+    Map.Entry<Long, Long> before = endsByStart.lowerEntry(start);
+    Long end = endsByStart.remove(range.endIndexExclusive());
+    endsByStart.put(
+        before != null && before.getValue() == start ? before.getKey() : start,
+        requireNonNullElse(end, range.endIndexExclusive()));
+  }
+
+  void add(long record) {
+    add(new RecordRange(record, record + 1));
+  }
+
+  /** The record must be in it. */
+  void remove(long record) {
+    Map.Entry<Long, Long> range = requireNonNull(endsByStart.floorEntry(record));
+    long end = range.getValue();
+    endsByStart.remove(range.getKey());
+    if (range.getKey() < record) {
+      endsByStart.put(range.getKey(), record);
+    }
+    if (record + 1 < end) {
+      endsByStart.put(record + 1, end);
+    }
+  }
+
+  boolean isEmpty() {
+    return endsByStart.isEmpty();
+  }
+
+  long first() {
+    return endsByStart.firstKey();
+  }
+
+  /** Removes the first records: so many at most, and all below {@code end}. */
+  List<Long> take(long most, long end) {
+    List<Long> taken = new ArrayList<>();
+    while (taken.size() < most && !isEmpty() && first() < end) {
+      taken.add(first());
+      remove(first());
+    }
+    return taken;
+  }
+
+  List<RecordRange> ranges() {
+    return endsByStart.entrySet().stream()
+        .map(each -> new RecordRange(each.getKey(), each.getValue()))
+        .toList();
+  }
+}

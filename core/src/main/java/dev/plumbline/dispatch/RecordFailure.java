@@ -1,0 +1,65 @@
+package dev.plumbline.dispatch;
+
+import dev.plumbline.shape.Format;
+import dev.plumbline.shape.Shape;
+import dev.plumbline.shape.Shapes;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One failed try at one record, as the worker reports it.
+ *
+ * @param seedRow null without a seed
+ * @param isOutage whether nothing shows that the record itself is to blame
+ * @param readsGenerated whether the column would get other input if the record were made again
+ */
+public record RecordFailure(
+    long record,
+    @Nullable Long seedRow,
+    String column,
+    Cause cause,
+    String message,
+    boolean isOutage,
+    boolean readsGenerated) {
+  /** The kinds of failure. */
+  public enum Cause {
+    /** Status 429: the request is to come again later. */
+    BUSY,
+    /** The server will not take this request, as when the prompt is too long. */
+    REFUSED,
+    SERVER_ERROR,
+    TIMEOUT,
+    /** The reply has no content. */
+    NO_ANSWER,
+    /** The answer is not in the format that the column asks for. */
+    BAD_ANSWER,
+    /** The value cannot be stored without loss. */
+    BAD_VALUE,
+    /** A template, a validator or a plugin has failed. */
+    ERROR
+  }
+
+  private static final Shape<Cause> CAUSE = Shapes.choice(Cause.values());
+
+  public static final Shape<RecordFailure> SHAPE =
+      Shapes.object(f ->
+          new RecordFailure(
+              f.key("record", Shapes.LONG_INDEX, RecordFailure::record).required(),
+              f.key("seed_row", Shapes.LONG_INDEX, RecordFailure::seedRow).orNull(),
+              f.key("column", Format.STRING, RecordFailure::column).required(),
+              f.key("cause", CAUSE, RecordFailure::cause).required(),
+              f.key("message", Format.STRING, RecordFailure::message).required(),
+              f.key("is_outage", Shapes.BOOLEAN, RecordFailure::isOutage).required(),
+              f.key("reads_generated", Shapes.BOOLEAN, RecordFailure::readsGenerated).required()));
+
+  public RecordFailure saying(String words) {
+    return new RecordFailure(record, seedRow, column, cause, words, isOutage, readsGenerated);
+  }
+
+  /** The same for failures that are likely to pass, or to stay, alike. */
+  String kind() {
+    return column
+        + " "
+        + cause
+        + (cause == Cause.REFUSED ? " " + message.replaceAll("[0-9]+", "") : "");
+  }
+}

@@ -1,0 +1,62 @@
+package dev.plumbline.dispatch;
+
+import dev.plumbline.text.Words;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Says why a shard is not complete. */
+final class Shortfall {
+  private static final int MOST_KINDS = 3;
+  private static final int MOST_RECORDS = 3;
+
+  private Shortfall() {}
+
+  static String of(Collection<Tries> exhausted, long allowed, boolean hasStoppedEarly) {
+    Map<String, List<RecordFailure>> byKind = new LinkedHashMap<>();
+    exhausted.forEach(each ->
+        byKind.computeIfAbsent(each.last().kind(), _ -> new ArrayList<>()).add(each.last()));
+    List<String> parts =
+        new ArrayList<>(
+            byKind.values().stream().limit(MOST_KINDS).map(Shortfall::describe).toList());
+    if (byKind.size() > MOST_KINDS) {
+      parts.add("others fail in " + Words.count(byKind.size() - MOST_KINDS, "more way"));
+    }
+    if (hasStoppedEarly) {
+      parts.add("so many have failed that the rest were not tried");
+    } else if (allowed == 0) {
+      parts.add("to leave such records out, set `invocation.max_rejected`");
+    }
+    if (allowed > 0) {
+      parts.add(
+          Words.fill(
+              "that is {}, and `invocation.max_rejected` allows {} in this shard",
+              Words.count(exhausted.size(), "record"),
+              allowed));
+    }
+    return String.join("; ", parts);
+  }
+
+  private static String describe(List<RecordFailure> alike) {
+    List<String> names =
+        new ArrayList<>(
+            alike.stream()
+                .limit(MOST_RECORDS)
+                .map(each ->
+                    "record "
+                        + each.record()
+                        + (each.seedRow() == null ? "" : " (seed row " + each.seedRow() + ")"))
+                .toList());
+    if (alike.size() > MOST_RECORDS) {
+      names.add((alike.size() - MOST_RECORDS) + " more");
+    }
+    return Words.fill(
+        "{} {} failing, in the column `{}`: {}",
+        Words.and(names),
+        alike.size() == 1 ? "keeps" : "keep",
+        alike.getFirst().column(),
+        alike.getFirst().message());
+  }
+}

@@ -1,0 +1,29 @@
+package dev.plumbline.dispatch;
+
+import dev.plumbline.config.EngineSettings;
+import dev.plumbline.contracts.RecordRange;
+import dev.plumbline.plan.PlannedShard;
+import dev.plumbline.plan.ResolvedPlan;
+
+/**
+ * What the dispatcher needs to know of a plan.
+ *
+ * @param allowedRejects the most records that the shard can be complete without
+ * @param window the most records that are open at once, where each is made by itself
+ */
+public record Workload(
+    RecordRange records, long allowedRejects, int window, EngineSettings settings) {
+  private static final int SMALLEST_WINDOW = 16;
+
+  /** {@code requests} is how many may be open to all models together. */
+  public static Workload of(ResolvedPlan plan, PlannedShard shard, long requests) {
+    EngineSettings settings = plan.invocation().effectiveRunConfig();
+    // Twice as many, so that a record is ready whenever a request ends.
+    long window = requests == 0 ? Long.MAX_VALUE : Math.max(SMALLEST_WINDOW, 2 * requests);
+    return new Workload(
+        shard.recordRange(),
+        plan.invocation().authored().allowedRejects(shard.recordRange().length()),
+        (int) Math.min(window, settings.maxInFlightTasks()),
+        settings);
+  }
+}

@@ -1,0 +1,128 @@
+package dev.plumbline.history;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.plumbline.journal.Account;
+import dev.plumbline.journal.Usage;
+import dev.plumbline.text.Words;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** What a person should know about a run's rows, while there is time to stop it and afterwards. */
+public final class Concerns {
+  /** Repeated answers and remade rows are usual in small numbers. */
+  private static final double NOTABLE_SHARE = 0.1;
+
+  private Concerns() {}
+
+  /** {@code kind} is a word for programs. */
+  public record Concern(String kind, String message) {}
+
+  public static List<Concern> of(History history, Totals totals) {
+    List<Concern> concerns = new ArrayList<>(ofRunningAttempts(history));
+    totals.usage().columns().forEach(column -> answers(column, concerns));
+    long rows =
+        history.stints().stream()
+            .flatMap(stint -> Stream.ofNullable(stint.progress()))
+            .mapToLong(progress -> progress.rows() - progress.kept())
+            .sum();
+    boolean areMany = totals.remadeRows() > 1 && totals.remadeRows() >= NOTABLE_SHARE * rows;
+    for (Account.Remade each : totals.remade()) {
+      // A time-out always favours short answers, however rarely it strikes.
+      boolean isTimeout = each.cause().equals("timeout");
+      if (isTimeout || (areMany && each.rows() >= NOTABLE_SHARE * totals.remadeRows())) {
+        concerns.add(
+            new Concern(
+                "remade_rows",
+                Words.fill(
+                    "{} had to be made again for `{}`, so the dataset may favour {}: {}",
+                    Words.count(each.rows(), "row"),
+                    each.column(),
+                    isTimeout ? "short answers" : "what does not fail",
+                    each.example())));
+      }
+    }
+    return concerns;
+  }
+
+  private static void answers(Usage.Answers column, List<Concern> concerns) {
+    String of =
+        Words.fill(" of {} for `{}` ", Words.count(column.answers(), "answer"), column.column());
+    if (column.cut() > 0) {
+      concerns.add(
+          new Concern(
+              "cut_answers",
+              column.cut()
+                  + of
+                  + "stopped at `max_tokens` or at the end of the context; raise it to get whole answers"));
+    }
+    if (column.empty() > 0) {
+      concerns.add(
+          new Concern(
+              "empty_answers",
+              column.empty() + of + "had no text; check the prompt and the model's chat template"));
+    }
+    if (column.repeated() > 1 && column.repeated() >= NOTABLE_SHARE * column.answers()) {
+      concerns.add(
+          new Concern(
+              "repeated_answers",
+              column.repeated()
+                  + of
+                  + "repeated an earlier one; if they should differ, vary the prompt or raise `temperature`"));
+    }
+  }
+
+  /** One of each kind, with the shards that it applies to. */
+  private static List<Concern> ofRunningAttempts(History history) {
+    Map<String, String> messages = new LinkedHashMap<>();
+    Map<String, List<Integer>> shards = new HashMap<>();
+    for (Stint stint : history.stints()) {
+      Account account = stint.account();
+      if (account != null && !stint.state().isFinal()) {
+        for (Concern concern : ofRunning(account, history.allowedRejects(stint))) {
+          messages.putIfAbsent(concern.kind, concern.message);
+          shards.computeIfAbsent(concern.kind, _ -> new ArrayList<>()).add(stint.shard());
+        }
+      }
+    }
+    return messages.entrySet().stream()
+        .map(each -> {
+          List<Integer> where = requireNonNull(shards.get(each.getKey()));
+          return new Concern(
+              each.getKey(),
+              (where.size() == 1 ? "shard " : "shards ")
+                  + Words.and(where)
+                  + ": "
+                  + each.getValue());
+        })
+        .toList();
+  }
+
+  private static List<Concern> ofRunning(Account account, long allowedRejects) {
+    List<Concern> concerns = new ArrayList<>();
+    if (account.outage() != null) {
+      concerns.add(new Concern("outage", "requests keep failing, " + account.outage()));
+    } else if (account.silentSince() != null) {
+      concerns.add(
+          new Concern(
+              "no_tokens",
+              "no token has come since "
+                  + account.silentSince().toString().replaceFirst("T(.{8}).*", " $1 UTC")
+                  + ", though requests are open"));
+    }
+    if (account.exhausted() > allowedRejects) {
+      concerns.add(
+          new Concern(
+              "failing_records",
+              Words.fill(
+                  "it cannot be complete: {} failed for good, and `invocation.max_rejected` allows {}",
+                  Words.count(account.exhausted(), "record"),
+                  allowedRejects)));
+    }
+    return concerns;
+  }
+}

@@ -1,0 +1,58 @@
+package dev.plumbline.history;
+
+import dev.plumbline.journal.Account;
+import dev.plumbline.journal.Usage;
+import dev.plumbline.state.AttemptManifest;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * The account of a whole run, over all its attempts.
+ *
+ * @param remade the most frequent first
+ * @param rejectedRows those of the winners, and those that running attempts are set to reject
+ * @param isComplete false if an attempt has made rows and kept no account
+ */
+public record Totals(
+    Usage usage,
+    List<Account.Remade> remade,
+    long rejectedRows,
+    double gpuHours,
+    boolean isComplete) {
+  public static Totals of(History history) {
+    Usage usage = Usage.NONE;
+    Map<String, Account.Remade> remade = new TreeMap<>();
+    long rejected = 0;
+    boolean isComplete = true;
+    for (Stint stint : history.stints()) {
+      Account account = stint.account();
+      rejected += stint.rejected();
+      if (account != null) {
+        usage = usage.plus(account.usage());
+        account.remade().forEach(each -> remade.merge(each.key(), each, Account.Remade::plus));
+        rejected +=
+            stint.state().isFinal()
+                ? 0
+                : Math.min(account.exhausted(), history.allowedRejects(stint));
+      } else if (stint.progress() != null || stint.state() == AttemptManifest.State.SUCCEEDED) {
+        usage =
+            usage.plus(
+                new Usage(
+                    0, 0, stint.progress() == null ? 0 : stint.progress().tokens(), List.of()));
+        isComplete = false;
+      }
+    }
+    return new Totals(
+        usage,
+        remade.values().stream().sorted(Comparator.comparingLong(each -> -each.rows())).toList(),
+        rejected,
+        history.nodeHours() * history.plan().resolvedGpusPerNode(),
+        isComplete);
+  }
+
+  public long remadeRows() {
+    return remade.stream().mapToLong(Account.Remade::rows).sum();
+  }
+}

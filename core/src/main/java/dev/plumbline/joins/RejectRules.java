@@ -1,0 +1,72 @@
+package dev.plumbline.joins;
+
+import dev.plumbline.contracts.RecordRange;
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.plan.StoredPlan;
+import dev.plumbline.state.CandidateOutputManifest;
+import dev.plumbline.state.Disagreements;
+import dev.plumbline.state.Recorded;
+import dev.plumbline.state.RejectManifest;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Each record of a shard is a row or a reject. A complete candidate has as many rows as the shard
+ * has records that it does not reject, so it is enough that the rejects are distinct records of the
+ * shard, and as many as the candidate says.
+ */
+final class RejectRules {
+  private RejectRules() {}
+
+  static void check(
+      StoredPlan plan,
+      Recorded<CandidateOutputManifest> recorded,
+      @Nullable Recorded<RejectManifest> list,
+      Disagreements found) {
+    CandidateOutputManifest candidate = recorded.value();
+    CandidateOutputManifest.Rejects cited = candidate.rejects();
+    Disagreements.About record = found.about(recorded);
+    long allowed = plan.plan().invocation().authored().allowedRejects(candidate.requestedRecords());
+    record.require(
+        candidate.rejectedRecords() <= allowed,
+        Code.REJECT_ALLOWANCE,
+        "rejects/count",
+        candidate.rejectedRecords(),
+        "at most the {} that `max_rejected` allows",
+        allowed);
+    if (cited == null || list == null) {
+      if (cited != null || list != null) {
+        record.report(
+            Code.REJECT_LIST,
+            "rejects",
+            cited == null
+                ? "is absent, but a list of rejects is given"
+                : "cites a list of rejects, and none is given");
+      }
+      return;
+    }
+    List<RejectManifest.Reject> rejects = list.value().rejects();
+    record.hashes(
+        Code.REJECT_LIST, "rejects/sha256", cited.sha256(), list.source().name(), list.digest());
+    record.equal(
+        Code.REJECT_LIST, "rejects/count", cited.count(), "the list", (long) rejects.size());
+    PlanRules.sameAttempt(plan, candidate.key(), list.value().key(), found.about(list));
+    plan.plan()
+        .shard(candidate.key().shardId())
+        .ifPresent(shard -> inRange(shard.recordRange(), rejects, found.about(list)));
+  }
+
+  private static void inRange(
+      RecordRange range, List<RejectManifest.Reject> rejects, Disagreements.About list) {
+    for (int i = 0; i < rejects.size(); i++) {
+      long record = rejects.get(i).record();
+      list.require(
+          record >= range.startIndex() && record < range.endIndexExclusive(),
+          Code.REJECT_LIST,
+          "rejects/" + i + "/record",
+          record,
+          "one of the shard's records, {}",
+          range);
+    }
+  }
+}

@@ -1,0 +1,44 @@
+package dev.plumbline.launch;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.plumbline.config.Binding;
+import dev.plumbline.config.Server;
+import dev.plumbline.contracts.Sha256;
+import dev.plumbline.plan.ResolvedDeployment;
+import dev.plumbline.plan.ResolvedPlan;
+
+/**
+ * Gives each replica of each attempt a random seed of its own. With one seed for all, as vLLM has
+ * by default, servers that get the same prompts give the same answers.
+ */
+public record RandomSeeds(ResolvedPlan plan, int shard, long attempt) {
+  static final String OPTION = "--seed";
+  static final String VARIABLE = "PLUMB_SEED";
+
+  /** Odd, so that no two positions share a seed, and large, so that no two seeds are neighbours. */
+  private static final long STRIDE = 0x9E3779B1L;
+
+  /**
+   * Below 2^32, and the same for all ranks of a replica. A seed in the run file changes all of
+   * them.
+   */
+  long of(ServerProcess process) {
+    long position = 0;
+    long replicas = 0;
+    for (ResolvedDeployment deployment : plan.deployments()) {
+      if (deployment.deploymentId().equals(process.deployment().deploymentId())) {
+        position = replicas + process.replica();
+      }
+      replicas += deployment.topology().replicaCount();
+    }
+    position += ((attempt - 1) * plan.shards().size() + shard) * replicas;
+    String base =
+        process.server().environment().get(VARIABLE) instanceof Binding.Literal(String value)
+            ? value
+            : process.server().option(OPTION).map(Server.Option::value).orElse("");
+    long start =
+        Long.parseLong(Sha256.of((plan.runId() + " " + base).getBytes(UTF_8)).hex(), 0, 8, 16);
+    return (start + position * STRIDE) & 0xFFFF_FFFFL;
+  }
+}

@@ -1,0 +1,49 @@
+package dev.plumbline.compiler;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.diagnostics.Severity;
+import dev.plumbline.testing.Scenario;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
+
+/**
+ * The reader of a stored plan may never refuse more than it does today. If this fails, the new rule
+ * belongs in a class that {@code Checks} lists as policy.
+ */
+class FrozenInvariantsTest {
+  private static final Path CHECKS = Path.of("src/main/java/dev/plumbline/checks");
+
+  @Test
+  void readerRaisesNoNewError() throws IOException {
+    Set<String> classes =
+        new TreeSet<>(
+            List.of(
+                "FactChecks", "ProfileChecks", "TextChecks", "BuilderShape", "SharedNodeChecks"));
+    Pattern.compile("new Invariant\\((\\w+)::")
+        .matcher(Files.readString(CHECKS.resolve("Checks.java")))
+        .results()
+        .forEach(each -> classes.add(each.group(1)));
+    StringBuilder errors = new StringBuilder();
+    for (String name : classes) {
+      Pattern.compile("Code\\.([A-Z_]+)")
+          .matcher(Files.readString(CHECKS.resolve(name + ".java")))
+          .results()
+          .map(each -> Code.valueOf(each.group(1)))
+          .filter(code -> code.severity() == Severity.ERROR)
+          .sorted()
+          .forEach(code -> errors.append(name).append(' ').append(code).append('\n'));
+    }
+    List<String> allowed =
+        new ArrayList<>(Scenario.text("/invariants-version-1.txt").lines().toList());
+    assertThat(errors.toString().lines().filter(error -> !allowed.remove(error))).isEmpty();
+  }
+}

@@ -1,0 +1,94 @@
+package dev.plumbline.runner.job;
+
+import dev.plumbline.contracts.Timestamp;
+import dev.plumbline.dispatch.Dispatcher;
+import dev.plumbline.journal.Account;
+import dev.plumbline.journal.Usage;
+import dev.plumbline.runner.proxy.Backend;
+import dev.plumbline.runner.run.Attempt;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+
+/** Keeps an attempt's progress and account up to date, and notices when the models go silent. */
+final class Meter {
+  private static final Duration FIRST_INTERVAL = Duration.ofSeconds(1);
+  private static final Duration LONGEST_INTERVAL = Duration.ofSeconds(10);
+  private static final Duration NOTABLE_SILENCE = Duration.ofSeconds(20);
+
+  private final Attempt attempt;
+  private final Dispatcher dispatcher;
+  private final Serving serving;
+  private final Instant start = Instant.now();
+  private Instant nextWrite = start.plus(FIRST_INTERVAL);
+  private Usage usage = Usage.NONE;
+  private long kept = -1;
+  private long rows;
+  private long reportedRows = -1;
+  private Instant lastToken = start;
+  private List<Integer> serversProgress = List.of();
+
+  Meter(Attempt attempt, Dispatcher dispatcher, Serving serving) {
+    this.attempt = attempt;
+    this.dispatcher = dispatcher;
+    this.serving = serving;
+  }
+
+  /** The first call gives the rows of earlier attempts. */
+  void saved(long all) {
+    rows = all;
+    if (kept < 0) {
+      kept = all;
+      resetSilence();
+      write();
+    }
+  }
+
+  void count(Usage more, long openRequests) {
+    usage = usage.plus(more);
+    List<Integer> progress = serving.backends().stream().map(Backend::progress).toList();
+    if (openRequests == 0 || !more.columns().isEmpty() || !progress.equals(serversProgress)) {
+      resetSilence();
+    }
+    serversProgress = progress;
+  }
+
+  /** For how long requests have been open without a token. */
+  Duration silence() {
+    return kept < 0 ? Duration.ZERO : Duration.between(lastToken, Instant.now());
+  }
+
+  void resetSilence() {
+    lastToken = Instant.now();
+  }
+
+  /** Often at first, when a person is likely to be watching. */
+  void writeIfDue() {
+    Instant now = Instant.now();
+    if (now.isAfter(nextWrite)) {
+      long millis = Duration.between(start, now).toMillis() / 30;
+      nextWrite =
+          now.plusMillis(
+              Math.clamp(millis, FIRST_INTERVAL.toMillis(), LONGEST_INTERVAL.toMillis()));
+      write();
+    }
+  }
+
+  void write() {
+    long sentToServers = serving.backends().stream().mapToLong(Backend::requests).sum();
+    Inside.ifPossible(() -> {
+      attempt.account(
+          new Account(
+              attempt.now(),
+              usage.plus(new Usage(sentToServers, 0, 0, List.of())),
+              dispatcher.remade(),
+              dispatcher.exhausted(),
+              dispatcher.outage(),
+              silence().compareTo(NOTABLE_SILENCE) > 0 ? new Timestamp(lastToken) : null));
+      if (kept >= 0 && rows != reportedRows) {
+        attempt.report(kept, rows, usage.outputTokens());
+        reportedRows = rows;
+      }
+    });
+  }
+}

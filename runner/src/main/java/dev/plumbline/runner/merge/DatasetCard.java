@@ -1,0 +1,237 @@
+package dev.plumbline.runner.merge;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.contracts.RunFolder;
+import dev.plumbline.contracts.Sha256;
+import dev.plumbline.diagnostics.Source;
+import dev.plumbline.document.Canonical;
+import dev.plumbline.document.Node;
+import dev.plumbline.history.Concerns;
+import dev.plumbline.history.History;
+import dev.plumbline.history.Totals;
+import dev.plumbline.lock.Distribution;
+import dev.plumbline.lock.Pin;
+import dev.plumbline.plan.ResolvedDeployment;
+import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.plan.StoredPlan;
+import dev.plumbline.resolve.Builder;
+import dev.plumbline.shape.Place;
+import dev.plumbline.state.CollectionResult;
+import dev.plumbline.text.Words;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * A dataset's {@code README.md}: it tells the Hub's tools where the rows are, and people how they
+ * were made.
+ */
+record DatasetCard(
+    StoredPlan stored, Node builderConfig, CollectionResult result, History history) {
+  private static final List<String> TEMPLATES = List.of("system_prompt", "prompt", "expr");
+
+  String text() {
+    ResolvedPlan plan = stored.plan();
+    Builder builder = new Builder(Place.root(Source.of("", ""), builderConfig));
+    Totals totals = Totals.of(history);
+    List<String> blocks = new ArrayList<>();
+    blocks.add(
+        """
+        ---
+        tags:
+        - synthetic
+        - datadesigner
+        configs:
+        - config_name: default
+          data_files:
+          - split: train
+            path: %s/part-*.%s
+        ---\
+        """
+            .formatted(DatasetFiles.DATA, Words.of(plan.destination().format())));
+    blocks.add("# " + plan.invocation().authored().datasetName());
+    blocks.add(
+        "Synthetic data, made with NeMo Data Designer %s and Plumbline %s."
+            .formatted(dataDesignerVersion(), plan.packageVersion()));
+    blocks.add(table(List.of("Fact", "Value"), facts(totals)));
+    section(
+        blocks,
+        "Warnings",
+        Concerns.of(history, totals).stream()
+            .map(each -> "- " + code(each.message()))
+            .collect(Collectors.joining("\n")));
+    section(
+        blocks,
+        "Models",
+        table(
+            List.of("Alias", "Model", "Version", "Parameters"),
+            builder.models().items().stream().map(this::model).toList()));
+    section(blocks, "Seed", seed(builder));
+    section(
+        blocks,
+        "Columns",
+        builder.columns().items().stream()
+            .map(DatasetCard::column)
+            .collect(Collectors.joining("\n\n")));
+    section(
+        blocks,
+        "Details",
+        "`%s` has every setting of the run%s."
+            .formatted(
+                RunFolder.PLAN,
+                plan.builder().source() == null
+                    ? ""
+                    : ", and `"
+                        + plan.builder().source().path().lastPart()
+                        + "` the whole builder"));
+    return String.join("\n\n", blocks) + "\n";
+  }
+
+  private List<List<String>> facts(Totals totals) {
+    ResolvedPlan plan = stored.plan();
+    return List.of(
+        List.of(
+            "Rows",
+            result.actualRecords()
+                + " of "
+                + Words.count(plan.invocation().authored().numRecords(), "record")
+                + ", in order"),
+        List.of(
+            "Rejected records",
+            result.rejected() == null
+                ? "0"
+                : result.rejected().recordCount() + ", listed in " + code(DatasetFiles.REJECTED)),
+        List.of("Rows made again", Long.toString(totals.remadeRows())),
+        List.of("Answers cut short", Long.toString(totals.usage().cutAnswers())),
+        List.of("Requests", Long.toString(totals.usage().requests())),
+        List.of("Prompt tokens", Long.toString(totals.usage().promptTokens())),
+        List.of("Output tokens", Long.toString(totals.usage().outputTokens())),
+        List.of("GPU-hours", String.format(Locale.ROOT, "%.2f", totals.gpuHours())),
+        List.of(
+            "Run",
+            code(plan.runId().text()) + ", in " + Words.count(plan.shards().size(), "shard")),
+        List.of("SHA-256 of the plan", code(stored.digest().hex())));
+  }
+
+  private List<String> model(Place config) {
+    String alias = config.at("alias").spelling();
+    Optional<ResolvedDeployment> deployment =
+        stored.plan().deployments().stream()
+            .filter(each -> each.authored().modelAlias().equals(alias))
+            .findFirst();
+    return List.of(
+        code(alias),
+        code(
+            deployment
+                .map(each -> each.authored().model().text())
+                .orElse(config.at("model").spelling())),
+        deployment
+            .map(each -> pin(each.pinKey()))
+            .orElse("hosted by " + code(config.at("provider").spelling())),
+        config.at("inference_parameters").isSet()
+            ? code(Canonical.COMPACT.text(requireNonNull(config.at("inference_parameters").node())))
+            : "");
+  }
+
+  private String seed(Builder builder) {
+    ResolvedPlan plan = stored.plan();
+    AbsolutePath bound = plan.invocation().effectiveInputBindings().seedPath();
+    String key = bound != null ? bound.text() : plan.builder().seedPin();
+    if (key == null) {
+      return "";
+    }
+    boolean isShuffled = builder.seed().at("sampling_strategy").spelling().equals("shuffle");
+    return "%s, %s. Its rows are taken %s."
+        .formatted(
+            code(key.startsWith("/") ? new AbsolutePath(key).lastPart() : key),
+            pin(key),
+            isShuffled ? "in a random order" : "in order");
+  }
+
+  private static String column(Place column) {
+    String facts =
+        Stream.of("column_type", "sampler_type", "model_alias")
+            .filter(key -> column.at(key).isSet())
+            .map(key -> key.replace('_', ' ') + " " + code(column.at(key).spelling()))
+            .collect(Collectors.joining(", "));
+    StringBuilder text =
+        new StringBuilder(
+            "### " + code(column.at("name").spelling()) + "\n\nMade with " + facts + ".");
+    if (column.at("drop").node() instanceof Node.Bool drop && drop.value()) {
+      text.append(" It is not in the dataset.");
+    }
+    for (String key : TEMPLATES) {
+      String template = column.at(key).string();
+      if (template != null) {
+        String fence = "``" + fence(template);
+        text.append("\n\n")
+            .append(code(key))
+            .append(":\n\n")
+            .append(fence)
+            .append('\n')
+            .append(template.stripTrailing())
+            .append('\n')
+            .append(fence);
+      }
+    }
+    return text.toString();
+  }
+
+  private String pin(String key) {
+    return switch (requireNonNull(requireNonNull(stored.plan().pins()).get(key))) {
+      case Pin.Commit(String commit) -> "commit " + code(commit);
+      case Pin.Content(Sha256 digest) -> "content digest " + code(digest.hex());
+    };
+  }
+
+  private String dataDesignerVersion() {
+    return stored.plan().client().runtime().distributions().stream()
+        .filter(each -> each.name().equals("data-designer"))
+        .map(Distribution::version)
+        .findFirst()
+        .orElse("");
+  }
+
+  private static void section(List<String> blocks, String title, String body) {
+    if (!body.isEmpty()) {
+      blocks.add("## " + title + "\n\n" + body);
+    }
+  }
+
+  private static String table(List<String> header, List<List<String>> rows) {
+    return rows.isEmpty()
+        ? ""
+        : Stream.concat(Stream.of(header, Collections.nCopies(header.size(), "---")), rows.stream())
+            .map(row ->
+                row.stream()
+                    .map(cell -> cell.replace("|", "\\|"))
+                    .collect(Collectors.joining(" | ", "| ", " |")))
+            .collect(Collectors.joining("\n"));
+  }
+
+  /** Inside a code span, no text is taken for Markdown or HTML. */
+  private static String code(String text) {
+    String space = text.contains("`") ? " " : "";
+    return fence(text) + space + Words.printable(text) + space + fence(text);
+  }
+
+  /** One backtick more than the text has in a row. */
+  private static String fence(String text) {
+    return "`"
+        .repeat(
+            1
+                + Pattern.compile("`+")
+                    .matcher(text)
+                    .results()
+                    .mapToInt(run -> run.group().length())
+                    .max()
+                    .orElse(0));
+  }
+}

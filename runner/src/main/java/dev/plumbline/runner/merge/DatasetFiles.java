@@ -1,0 +1,128 @@
+package dev.plumbline.runner.merge;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.plumbline.config.Output;
+import dev.plumbline.contracts.RelativePath;
+import dev.plumbline.contracts.RunFolder;
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.document.Canonical;
+import dev.plumbline.document.Node;
+import dev.plumbline.history.History;
+import dev.plumbline.joins.VerifiedRun;
+import dev.plumbline.joins.VerifiedWinner;
+import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.runner.files.AtomicFile;
+import dev.plumbline.runner.files.Host;
+import dev.plumbline.runner.files.Memo;
+import dev.plumbline.runner.files.Obstacle;
+import dev.plumbline.runner.run.HistoryReader;
+import dev.plumbline.runner.run.Run;
+import dev.plumbline.state.CollectionPlan;
+import dev.plumbline.state.CollectionResult;
+import dev.plumbline.state.DataFile;
+import dev.plumbline.state.Recorded;
+import dev.plumbline.state.RejectManifest;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** Writes all that a dataset's folder holds, in the plan's layout. */
+record DatasetFiles(Host host, Run run, VerifiedRun proof) {
+  static final String RESULT = "collection-result.json";
+  static final String REJECTED = "rejected.jsonl";
+  static final String DATA = "data";
+
+  long rows() {
+    return proof.winners().stream().mapToLong(winner -> winner.candidate().actualRecords()).sum();
+  }
+
+  /** Rejects may leave fewer rows than the plan has files, and readers refuse an empty file. */
+  int parts() {
+    return (int) Math.min(rows(), run.plan().destination().partitions());
+  }
+
+  CollectionResult write(Recorded<CollectionPlan> plan, Path folder) throws IOException, Obstacle {
+    boolean isHub = run.plan().destination().layout() == Output.Layout.HUB;
+    Path data = Files.createDirectories(isHub ? folder.resolve(DATA) : folder);
+    List<CollectionResult.Part> parts = new ArrayList<>();
+    for (DataFile file :
+        new Parts(host, run.plan())
+            .write(
+                proof.winners().stream().map(VerifiedWinner::candidate).toList(), parts(), data)) {
+      Path path = data.resolve(file.relativePath().text());
+      parts.add(
+          new CollectionResult.Part(
+              new DataFile(
+                  new RelativePath(folder.relativize(path).toString()),
+                  file.sha256(),
+                  file.byteSize(),
+                  file.recordCount()),
+              nanos(path, "lastModifiedTime"),
+              nanos(path, "ctime")));
+    }
+    CollectionResult result =
+        new CollectionResult(
+            plan.value().collectionId(),
+            run.plan().runId(),
+            MergeRecords.now(),
+            plan.digest(),
+            rows(),
+            parts,
+            rejected(folder));
+    if (isHub) {
+      AtomicFile.syncFolder(data);
+      describe(result, folder);
+    }
+    AtomicFile.replace(
+        folder.resolve(RESULT),
+        Obstacle.unless(CollectionResult.FORMAT.record(RESULT, result)).source().bytes());
+    return result;
+  }
+
+  private @Nullable DataFile rejected(Path folder) throws IOException, Obstacle {
+    List<RejectManifest.Reject> rejects =
+        proof.winners().stream().flatMap(winner -> winner.rejects().stream()).toList();
+    if (rejects.isEmpty()) {
+      return null;
+    }
+    Path file = folder.resolve(REJECTED);
+    AtomicFile.replace(
+        file,
+        sink ->
+            rejects.forEach(reject -> {
+              Canonical.COMPACT.write(RejectManifest.Reject.SHAPE.write(reject), sink);
+              sink.accept(new byte[] {'\n'}, 0, 1);
+            }));
+    return new DataFile(
+        new RelativePath(REJECTED),
+        Memo.hash(file, Code.MERGE_OUTPUT),
+        Files.size(file),
+        rejects.size());
+  }
+
+  /** The card, and the files that it points to for the details. */
+  private void describe(CollectionResult result, Path folder) throws IOException, Obstacle {
+    ResolvedPlan plan = run.plan();
+    Node builder = run.builder();
+    History history = new HistoryReader(plan, run.records()).read();
+    AtomicFile.replace(folder.resolve(RunFolder.PLAN), plan::write);
+    if (plan.builder().source() != null) {
+      AtomicFile.replace(
+          folder.resolve(plan.builder().source().path().lastPart()),
+          Canonical.PRETTY.bytes(builder));
+    }
+    AtomicFile.replace(
+        folder.resolve("README.md"),
+        new DatasetCard(run.stored(), builder, result, history).text().getBytes(UTF_8));
+  }
+
+  private static long nanos(Path file, String time) throws IOException {
+    return ((FileTime) Files.getAttribute(file, "unix:" + time)).to(TimeUnit.NANOSECONDS);
+  }
+}

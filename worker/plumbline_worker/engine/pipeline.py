@@ -1,0 +1,138 @@
+"""Turns a builder into the steps that make one record."""
+
+import asyncio
+from collections import deque
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager
+from typing import Any
+
+import pyarrow as pa
+from data_designer.engine.dataset_builders.utils.async_concurrency import ensure_async_engine_loop
+from data_designer.engine.storage.media_storage import StorageMode
+
+from .. import Fault, Json, forms
+from ..failures import one_line
+from ..usage import Usage
+from . import steps, templates
+from .models import Model
+
+# Drawing costs little for each row and much for each call. Constraints also get five tries for each row of a call.
+FEWEST_SAMPLES, MOST_SAMPLES = 64, 1024
+KNOWN_COLUMNS: dict[str, type[steps.Column]] = {
+    "llm-text": steps.Text,
+    "llm-code": steps.Text,
+    "llm-structured": steps.Structured,
+    "llm-judge": steps.Structured,
+    "expression": steps.Expression,
+    "validation": steps.Validation,
+}
+KNOWN_PROCESSORS = ("drop_columns", "schema_transform")
+
+
+def event_loop() -> asyncio.AbstractEventLoop:
+    """Data Designer's own, to which a plugin's threads send their requests."""
+    loop: asyncio.AbstractEventLoop = ensure_async_engine_loop()
+    return loop
+
+
+def metrics(designer: Any, port: int | None) -> AbstractContextManager[None]:
+    server: AbstractContextManager[None] = designer._open_telemetry.observe_create(port)
+    return server
+
+
+class Pipeline:
+    def __init__(self, designer: Any, builder: Any, name: str, shard: Json, usage: Usage) -> None:
+        templates.install()
+        resources = designer._create_resource_provider(name, builder)
+        resources.artifact_storage.set_media_storage_mode(StorageMode.DISK)
+        engine = designer._create_dataset_builder(builder.build(), resources)
+        generators, graph = engine._initialize_generators_and_graph()
+        self.processors = engine._processor_runner.processors
+        self.plugins = [each for each in self.processors if each.config.processor_type not in KNOWN_PROCESSORS]
+
+        self.sampler = next((each for each in generators if kind_of(each) == "sampler"), None)
+        self.samples: deque[Json] = deque()
+        self.samples_at_once = min(max(shard["count"], FEWEST_SAMPLES), MOST_SAMPLES)
+        self.sampling = asyncio.Lock()
+
+        columns = [column(each, graph) for each in generators if kind_of(each) not in ("sampler", "seed-dataset")]
+        seeded = {each.name for each in engine.single_column_configs if each.column_type == "seed-dataset"}
+        for each in columns:
+            upstream = graph.get_upstream_columns(each.name)
+            each.needs = [other for other in columns if other.name in upstream]
+            each.reads_generated = bool(upstream - seeded)
+        self.forms: dict[str, forms.Form] = {}
+        if not self.plugins:  # A plugin's processor may give any column another type.
+            self.forms = {name: form for each in columns for name, form in each.declared_forms().items()}
+        self.column_order = [each.name for each in builder.get_column_configs()]
+        self.column_order += sorted(name for each in columns for name in each.outputs[1:])
+
+        before = [each for each in self.plugins if each.implements("process_before_batch")]
+        self.stages: list[Sequence[steps.Step]] = [[steps.BatchProcessor(each, is_before=True)] for each in before]
+        self.stages += stages_of(columns)
+        self.stages += [[each] for each in self.after_batch(keeps=resources.run_config.preserve_dropped_columns)]
+
+        used = {alias for each in columns for alias in each.config.get_model_aliases()}
+        for model in (each for each in builder.model_configs if each.alias in used):
+            facade = resources.model_registry.get_model(model_alias=model.alias)
+            # The job's endpoint counts the others, since it may send one request to several servers.
+            is_hosted = model.alias not in shard["deployed"]
+            Model(facade, model.inference_parameters.timeout, usage, counts_requests=is_hosted)
+
+    @property
+    def takes_batches(self) -> bool:
+        return any(step.takes_batch for stage in self.stages for step in stage)
+
+    def after_batch(self, *, keeps: bool) -> Iterator[steps.Step]:
+        for processor in self.processors:
+            if processor.config.processor_type == "drop_columns":
+                yield steps.DropColumns(processor, keeps=keeps)
+            elif processor.config.processor_type == "schema_transform":
+                yield steps.SchemaTransform(processor)
+            elif processor.implements("process_after_batch"):
+                yield steps.BatchProcessor(processor, is_before=False)
+
+    async def sample(self, count: int) -> list[Json]:
+        """The values of all sampler columns, for so many records."""
+        if self.sampler is None:
+            return [{}] * count
+        async with self.sampling:
+            try:
+                while len(self.samples) < count:
+                    drawn = await self.sampler.agenerate_from_scratch(self.samples_at_once)
+                    self.samples += steps.rows_of(drawn, self.samples_at_once, "sampling")
+            except Exception as error:
+                raise Fault(f"the samplers failed: {one_line(str(error))}") from error
+            return [self.samples.popleft() for _ in range(count)]
+
+    def after_generation(self, pieces: Iterator[pa.Table]) -> Iterator[pa.Table]:
+        """A builder with such processors has one shard, so these are all the rows."""
+        processors = [each for each in self.plugins if each.implements("process_after_generation")]
+        if not processors:
+            return pieces
+        table = pa.concat_tables(pieces)
+        frame = table.to_pandas(integer_object_nulls=True)
+        for processor in processors:
+            frame = processor.process_after_generation(frame)
+            steps.require_same_rows(len(frame), len(table), f"the processor `{processor.config.name}`")
+        return iter([pa.Table.from_pandas(frame, preserve_index=False)])
+
+
+def kind_of(generator: Any) -> str:
+    """All samplers have one generator, and so do the seed's columns."""
+    return str(getattr(generator.config, "columns", [generator.config])[0].column_type)
+
+
+def column(generator: Any, graph: Any) -> steps.Column:
+    other = steps.Column if generator.get_generation_strategy() == "cell_by_cell" else steps.WholeColumn
+    return KNOWN_COLUMNS.get(kind_of(generator), other)(generator, graph)
+
+
+def stages_of(columns: Sequence[steps.Step]) -> list[list[steps.Step]]:
+    """A step that takes a whole batch is a stage of its own. The columns come in an order that they can be made in."""
+    stages: list[list[steps.Step]] = []
+    for step in columns:
+        if not stages or step.takes_batch or stages[-1][0].takes_batch:
+            stages.append([])
+        stages[-1].append(step)
+    return stages

@@ -1,0 +1,75 @@
+"""Opens a builder's seed. Files of rows are read by our own readers, and other sources by Data Designer's."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import pyarrow as pa
+
+from .. import Fault, Json
+from ..seeds import BATCH_ROWS, Table, files
+
+ONE_ROW_FOR_EACH_FILE = ("directory", "file_contents")
+HUB_FORMATS = {"parquet": "parquet", "json": "json", "jsonl": "json"}
+
+
+def open_seed(config: Json, local_files: Sequence[Json], commit: str | None) -> tuple[Table, Json]:
+    """The rows, and the `seed_config` that is still to be applied to them."""
+    import data_designer.config as dd
+    from data_designer.engine.resources.seed_reader import SeedReaderRegistry
+    from data_designer.interface.data_designer import DEFAULT_SECRET_RESOLVER, DEFAULT_SEED_READERS
+
+    if local_files:
+        return files.read(local_files), config
+    parsed = dd.SeedConfig.model_validate(config)
+    source = parsed.source
+    if commit:
+        path = re.sub(r"^(?:hf://)?(datasets/[^/@]+/[^/@]+)(@[^/]+)?", rf"\1@{commit}", source.path)
+        source = source.model_copy(update={"path": path})
+    if source.seed_type == "hf" and (kind := HUB_FORMATS.get(source.path.rpartition(".")[2])):
+        return on_hub(source, kind, source.token and DEFAULT_SECRET_RESOLVER.resolve(source.token)), config
+    reader = SeedReaderRegistry(readers=DEFAULT_SEED_READERS).get_reader(source, DEFAULT_SECRET_RESOLVER)
+    if source.seed_type in ONE_ROW_FOR_EACH_FILE:
+        schema = pa.schema(dict.fromkeys(reader.get_column_names(), pa.string()))
+
+        def pieces(start: int, end: int) -> Iterator[pa.Table]:
+            for rows in batches(reader, dd.IndexRange(start=start, end=end - 1)):
+                yield pa.Table.from_pylist(rows, schema)
+
+        return Table(schema, reader.get_seed_dataset_size(), pieces), config
+
+    # A reader may give any number of rows for a file. Its selection counts files, and only reading gives the size.
+    bounds = parsed.selection_strategy
+    if isinstance(bounds, dd.PartitionBlock):
+        bounds = bounds.to_index_range(reader.get_seed_dataset_size())
+
+    def numbered_rows() -> Iterator[tuple[str, Json]]:
+        rows = (row for batch in batches(reader, bounds) for row in batch)
+        return ((f"row {number} of the seed", row) for number, row in enumerate(rows))
+
+    return files.of_objects(numbered_rows), {**config, "selection_strategy": None}
+
+
+def on_hub(source: Any, kind: str, token: str | None) -> Table:
+    from huggingface_hub import HfFileSystem
+
+    hub = HfFileSystem(endpoint=source.endpoint, token=token)
+    paths = sorted(hub.glob(source.path))
+    if not paths:
+        raise Fault(f"no file on the Hub matches the seed `{source.path}`")
+    return files.read([{"path": path, "format": kind} for path in paths], lambda path: hub.open(path, "rb"))
+
+
+def batches(reader: Any, bounds: Any) -> Iterator[list[Json]]:
+    from data_designer.engine.resources.seed_reader import SeedReaderError
+
+    try:
+        source = reader.create_batch_reader(batch_size=BATCH_ROWS // 16, index_range=bounds, shuffle=False)
+        for batch in iter(source.read_next_batch, None):
+            if isinstance(batch, pa.RecordBatch):
+                yield batch.to_pylist()
+            else:
+                frame = batch.to_pandas()
+                yield frame.astype(object).where(frame.notna(), None).to_dict("records")
+    except SeedReaderError as error:
+        raise Fault(str(error)) from None

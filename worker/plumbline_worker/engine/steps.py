@@ -1,0 +1,252 @@
+"""What is done to a record after its seed row and samplers: its other columns, and the builder's processors."""
+
+import asyncio
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from fnmatch import fnmatch
+from typing import Any
+
+import pandas as pd
+from data_designer.engine.dataset_builders.utils.skip_evaluator import should_skip_column_for_record
+from data_designer.engine.dataset_builders.utils.skip_tracker import (
+    apply_skip_to_record,
+    strip_skip_metadata_for_dataframe_row,
+)
+
+from .. import Fault, Json, forms
+from ..inference import Misfit
+from . import templates
+
+DROPPED_FOLDER = "dropped-columns-parquet-files"
+EXPRESSION_FORMS = {"str": forms.TEXT, "int": forms.INTEGER, "float": forms.NUMBER, "bool": forms.BOOLEAN}
+FENCED_JSON = re.compile(r"(?s)```json[ \t]*\r?\n(.*)\n\s*```")
+
+
+@dataclass
+class Draft:
+    """A record in the making."""
+
+    index: int
+    values: Json
+    aside: dict[str, Json] = field(default_factory=dict)  # What goes into other files than the dataset, by folder.
+    done: set["Step"] = field(default_factory=set)
+    failed_before: set[str] = field(default_factory=set)
+
+    def row(self) -> Json:
+        row: Json = strip_skip_metadata_for_dataframe_row(self.values)
+        return row
+
+
+class Step:
+    name: str
+    needs: Sequence["Step"] = ()
+    outputs: Sequence[str] = ()
+    reads_generated = True  # Whether a record that is made again gives it other input.
+    takes_batch = False  # Whether its result for one record may depend on the others.
+
+    async def run(self, drafts: Sequence[Draft]) -> None:
+        raise NotImplementedError
+
+
+class Column(Step):
+    """A column whose generator takes one record."""
+
+    def __init__(self, generator: Any, graph: Any) -> None:
+        self.generator, self.config = generator, generator.config
+        self.name = self.config.name
+        self.outputs = [self.name, *self.config.side_effect_columns]
+        self.required = graph.get_required_columns(self.name)
+
+    async def run(self, drafts: Sequence[Draft]) -> None:
+        if active := [draft for draft in drafts if not self.skips(draft.values)]:
+            for draft, result in zip(active, await self.generate(active), strict=True):
+                draft.values.update({name: result[name] for name in self.outputs if name in result})
+
+    async def generate(self, drafts: Sequence[Draft]) -> list[Json]:
+        return [await self.generator.agenerate(draft.row()) for draft in drafts]
+
+    def skips(self, values: Json) -> bool:
+        skip = self.config.skip
+        is_skipped: bool = should_skip_column_for_record(
+            values,
+            propagate_skip=self.config.propagate_skip,
+            required_columns=self.required,
+            skip_config_when=skip and skip.when,
+        )
+        if is_skipped:
+            apply_skip_to_record(
+                values, column_name=self.name, cell_value=skip and skip.value, side_effect_columns=self.outputs[1:]
+            )
+        return is_skipped
+
+    def declared_forms(self) -> dict[str, forms.Form]:
+        form = self.declared_form()
+        try:
+            if form and self.config.skip:
+                form.encode(self.config.skip.value)
+        except Misfit:
+            form = forms.JSON_TEXT
+        reasoning = {name: forms.TEXT for name in self.outputs if name == f"{self.name}__reasoning_content"}
+        return {self.name: form, **reasoning} if form else {}
+
+    def declared_form(self) -> forms.Form | None:
+        return None
+
+
+class Text(Column):
+    def __init__(self, generator: Any, graph: Any) -> None:
+        super().__init__(generator, graph)
+        if self.config.column_type == "llm-text":
+            generator.response_recipe.parse = str  # Its parser reads the answer as Markdown, and gives it back.
+
+    def declared_form(self) -> forms.Form:
+        return forms.TEXT
+
+
+class Structured(Column):
+    def __init__(self, generator: Any, graph: Any) -> None:
+        super().__init__(generator, graph)
+        parse = generator.response_recipe.parse
+        generator.response_recipe.parse = lambda answer: parse(safe_in_markdown(answer))
+
+    def declared_form(self) -> forms.Form:
+        schema = json.loads(self.generator.response_recipe.schema)
+        return forms.of_schema(schema, schema)
+
+
+def safe_in_markdown(answer: str) -> str:
+    """Data Designer finds the JSON by way of Markdown and HTML, which change some characters. Escapes survive that."""
+    fenced = FENCED_JSON.search(answer)
+    try:
+        return f"```json\n{json.dumps(json.loads(fenced[1] if fenced else answer), allow_nan=False)}\n```"
+    except ValueError:
+        return answer
+
+
+class Expression(Column):
+    """Data Designer's generator would drop a record that fails, and not say why."""
+
+    def __init__(self, generator: Any, graph: Any) -> None:
+        super().__init__(generator, graph)
+        generator.prepare_jinja2_template_renderer(self.config.expr, list(self.config.required_columns))
+
+    async def generate(self, drafts: Sequence[Draft]) -> list[Json]:
+        return [{self.name: self.evaluate(draft.values)} for draft in drafts]
+
+    def evaluate(self, values: Json) -> Any:
+        used = {name: values[name] for name in self.config.required_columns}
+        text = self.generator.render_template(templates.for_templates(used))
+        if not text.strip():
+            raise ValueError("the expression gives empty text")
+        # Its own conversion goes through a float, and so rounds a long integer.
+        is_integer = self.config.dtype == "int" and re.fullmatch(r"\s*-?\d+\s*", text)
+        return int(text) if is_integer else self.generator._cast_type(text)
+
+    def declared_form(self) -> forms.Form:
+        return EXPRESSION_FORMS[self.config.dtype]
+
+
+class WholeColumn(Column):
+    """A plugin's column whose generator takes a table."""
+
+    takes_batch = True
+
+    async def generate(self, drafts: Sequence[Draft]) -> list[Json]:
+        if self.generator.can_generate_from_scratch and not self.required:
+            result = await self.generator.agenerate_from_scratch(len(drafts))
+        else:
+            result = await self.generator.agenerate(frame_of(drafts))
+        return rows_of(result, len(drafts), f"the column `{self.name}`")
+
+
+class Validation(WholeColumn):
+    """Each record is judged by itself, but a call is costly. So the records that wait for one go in together."""
+
+    takes_batch = False
+
+    def __init__(self, generator: Any, graph: Any) -> None:
+        super().__init__(generator, graph)
+        self.turn = asyncio.Lock()
+        self.waiting: list[Draft] = []
+        self.results: dict[int, Json] = {}
+        # With several columns of code, Data Designer gives every row the result of the batch's first.
+        self.can_share = self.config.validator_type != "code" or len(self.config.target_columns) == 1
+
+    async def generate(self, drafts: Sequence[Draft]) -> list[Json]:
+        (draft,) = drafts
+        if self.can_share:
+            self.waiting.append(draft)
+            async with self.turn:
+                if any(each is draft for each in self.waiting):
+                    await self.judge_waiting()
+        return [self.results.pop(draft.index)] if draft.index in self.results else await super().generate(drafts)
+
+    async def judge_waiting(self) -> None:
+        batch, self.waiting = self.waiting, []
+        try:
+            self.results.update(zip([each.index for each in batch], await super().generate(batch), strict=True))
+        except Exception:
+            return  # Each record is then tried alone, and meets the error only if it is to blame.
+
+
+class DropColumns(Step):
+    def __init__(self, processor: Any, *, keeps: bool) -> None:
+        self.name, self.patterns, self.keeps = processor.config.name, processor.config.column_names, keeps
+
+    async def run(self, drafts: Sequence[Draft]) -> None:
+        for draft in drafts:
+            dropped = {name: draft.values.pop(name) for name in draft.row() if self.drops(name)}
+            if self.keeps:
+                draft.aside.setdefault(DROPPED_FOLDER, {}).update(dropped)
+
+    def drops(self, name: str) -> bool:
+        return any(fnmatch(name, pattern) if "*" in pattern else name == pattern for pattern in self.patterns)
+
+
+class SchemaTransform(Step):
+    def __init__(self, processor: Any) -> None:
+        self.name, self.processor = processor.config.name, processor
+
+    async def run(self, drafts: Sequence[Draft]) -> None:
+        for draft in drafts:
+            (row,) = self.processor._transform(frame_of([draft])).to_dict("records")
+            draft.aside[f"processors-files/{self.name}"] = row
+
+
+class BatchProcessor(Step):
+    """A plugin's processor, before or after a batch."""
+
+    takes_batch = True
+
+    def __init__(self, processor: Any, *, is_before: bool) -> None:
+        self.name, self.processor, self.is_before = processor.config.name, processor, is_before
+
+    async def run(self, drafts: Sequence[Draft]) -> None:
+        frame = frame_of(drafts)
+        if self.is_before:
+            result = await asyncio.to_thread(self.processor.process_before_batch, frame)
+        else:
+            # The number names the files that it writes, and no two batches start with the same record.
+            number = drafts[0].index
+            result = await asyncio.to_thread(self.processor.process_after_batch, frame, current_batch_number=number)
+        for draft, row in zip(drafts, rows_of(result, len(drafts), f"the processor `{self.name}`"), strict=True):
+            draft.values = row
+
+
+def frame_of(drafts: Sequence[Draft]) -> pd.DataFrame:
+    """Objects first, so that a missing value does not turn a column's integers into floats."""
+    frame = pd.DataFrame([draft.row() for draft in drafts], dtype=object)
+    return frame.apply(lambda column: column if column.isna().any() else column.infer_objects())
+
+
+def rows_of(frame: pd.DataFrame, expected: int, source: str) -> list[Json]:
+    require_same_rows(len(frame), expected, source)
+    rows: list[Json] = frame.astype(object).where(frame.notna(), None).to_dict("records")
+    return rows
+
+
+def require_same_rows(found: int, expected: int, source: str) -> None:
+    if found != expected:
+        raise Fault(f"{source} turned {expected} rows into {found}, but each record must stay exactly one row")

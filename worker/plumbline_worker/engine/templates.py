@@ -1,0 +1,93 @@
+"""Makes text reach a prompt as it is written.
+
+Data Designer parses any text that is JSON before it renders a template, so that `{{ answer.score }}` works. But then
+`1.50` prints as `1.5`, `null` as `None`, and `{"a": 1}` as `{'a': 1}`. Here such text acts as the parsed value, and
+prints as the text.
+"""
+
+import functools
+import json
+from typing import Any
+
+JSON_STARTS = frozenset('{["-0123456789tfnNI')
+
+
+class Parsed:
+    _text: str  # The sandbox hides this from templates.
+
+    def __str__(self) -> str:
+        return self._text
+
+    def __repr__(self) -> str:
+        return repr(self._text)
+
+
+class Word(str):
+    """The text `true`, `false` or `null`."""
+
+    def __bool__(self) -> bool:
+        return bool(json.loads(self))
+
+    def __eq__(self, other: object) -> bool:
+        return str.__eq__(self, other) if isinstance(other, str) else bool(json.loads(self) == other)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    __hash__ = str.__hash__
+
+
+PARSED = {kind: type(f"Parsed{kind.__name__.title()}", (Parsed, kind), {}) for kind in (int, float, list, dict)}
+
+
+def for_templates(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: for_templates(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [for_templates(each) for each in value]
+    if not isinstance(value, str) or value.lstrip()[:1] not in JSON_STARTS:
+        return value
+    try:
+        parsed = json.loads(value)
+    except (ValueError, RecursionError):
+        return value
+    if type(parsed) not in PARSED:
+        return value if isinstance(parsed, str) else Word(value)
+    result = PARSED[type(parsed)](parsed)
+    result._text = value
+    return result
+
+
+def sanitized(value: Any) -> Any:
+    """Only what JSON has, as the secure engine demands. A value that Data Designer cannot convert becomes its text."""
+    from data_designer.config.utils.io_helpers import serialize_data
+
+    def convert(value: Any) -> Any:
+        if value is None or isinstance(value, str | int | float | Parsed):
+            return value
+        if isinstance(value, dict):
+            return {key if isinstance(key, str) else str(key): convert(each) for key, each in value.items()}
+        if isinstance(value, list | tuple):
+            return [convert(each) for each in value]
+        try:
+            return json.loads(serialize_data([value]))[0]
+        except (TypeError, ValueError):
+            return str(value)
+
+    return convert(value)
+
+
+def install() -> None:
+    from data_designer.engine.column_generators.generators import image, llm_completion
+    from data_designer.engine.processing.ginja import environment
+    from data_designer.engine.processing.utils import deserialize_json_values
+
+    def deserialize(data: Any) -> Any:
+        # It is also called with the text of a structured answer.
+        return for_templates(data) if isinstance(data, dict) else deserialize_json_values(data)
+
+    llm_completion.deserialize_json_values = image.deserialize_json_values = deserialize
+    environment.sanitize_record = sanitized
+    # They would compile the template again for each record.
+    for sandbox in (environment.UserTemplateSandboxEnvironment, environment.NativeJinjaSandboxEnvironment):
+        sandbox.from_string = functools.lru_cache(maxsize=1024)(sandbox.from_string)

@@ -1,0 +1,117 @@
+"""Finds the Arrow type that holds some Python values exactly. pyarrow's own guess may round or convert them."""
+
+import math
+from typing import Any
+
+import pyarrow as pa
+
+LARGEST_EXACT_FLOAT = 2**53
+KINDS = {str: "text", int: "a number", float: "a number", bool: "true or false", list: "a list", dict: "an object"}
+
+
+class Misfit(Exception):
+    """A value cannot be stored as it is. `path` leads to the part at fault."""
+
+    def __init__(self, reason: str, path: str = "") -> None:
+        super().__init__(reason)
+        self.reason, self.path = reason, path
+
+    def inside(self, step: str) -> "Misfit":
+        return Misfit(self.reason, step + self.path)
+
+    def about(self, name: str) -> str:
+        return f"`{(name + self.path).removeprefix('.')}` {self.reason}"
+
+
+class InferredType:
+    """Grows to hold each value that is added, and refuses one that no type could hold with the others."""
+
+    def __init__(self) -> None:
+        self.kind: type | None = None
+        self.parts: dict[str, InferredType] = {}  # An object's fields, or a list's items under "".
+        self.has_large_integer = False
+        self.other = pa.null()  # For a kind that JSON does not have, such as a date.
+
+    def add(self, value: Any) -> None:
+        if value is None:
+            return
+        kind = type(value)
+        if kind is str:
+            require_unicode(value)
+        elif kind is int and abs(value) > LARGEST_EXACT_FLOAT:
+            require_64_bits(value)
+            if self.kind is float:
+                raise Misfit("is an integer too large to be stored exactly beside fractions")
+            self.has_large_integer = True
+        if kind is not self.kind:
+            self.widen(kind)
+        if kind is dict:
+            for key, each in value.items():
+                if key not in self.parts and not isinstance(key, str):
+                    raise Misfit("has a key that is not text")
+                self.add_part(key, each)
+        elif kind is list:
+            for each in value:
+                self.add_part("", each)
+        elif kind not in KINDS:
+            self.add_other(value)
+
+    def widen(self, kind: type) -> None:
+        if self.kind is None:
+            self.kind = kind
+        elif {kind, self.kind} != {int, float}:
+            raise Misfit(f"is {describe(kind)}, but it was {describe(self.kind)} before")
+        elif self.has_large_integer:
+            raise Misfit("is a fraction, but it was an integer too large for a float before")
+        else:
+            self.kind = float
+
+    def add_part(self, key: str, value: Any) -> None:
+        try:
+            if key not in self.parts:
+                self.parts[require_unicode(key)] = InferredType()
+            self.parts[key].add(value)
+        except Misfit as misfit:
+            raise misfit.inside("[]" if self.kind is list else f".{key}") from None
+
+    def add_other(self, value: Any) -> None:
+        try:
+            both = [pa.schema({"": self.other}), pa.schema({"": pa.scalar(value).type})]
+            self.other = pa.unify_schemas(both, promote_options="permissive")[0].type
+        except pa.ArrowException:
+            raise Misfit(f"is {describe(type(value))} that Parquet cannot hold") from None
+
+    def arrow(self) -> pa.DataType:
+        if self.kind is list:
+            return pa.list_(self.parts.get("", InferredType()).arrow())
+        if self.kind is dict:
+            # Parquet has no struct without fields.
+            fields = {key: part.arrow() for key, part in self.parts.items()}
+            return pa.struct(fields) if fields else pa.map_(pa.string(), pa.string())
+        scalars: dict[type | None, Any] = {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
+        return scalars.get(self.kind, self.other)
+
+
+def describe(kind: type) -> str:
+    return KINDS.get(kind, f"a `{kind.__name__}`")
+
+
+def require_unicode(text: str) -> str:
+    try:
+        if not text.isascii():
+            text.encode()
+    except UnicodeEncodeError:
+        raise Misfit("has half of a UTF-16 surrogate pair, which is no character") from None
+    return text
+
+
+def require_64_bits(number: int) -> int:
+    if not -(2**63) <= number < 2**63:
+        raise Misfit("is an integer that does not fit in 64 bits")
+    return number
+
+
+def require_finite(number: float) -> float:
+    if not math.isfinite(number):
+        raise Misfit("is not a finite number")
+    return number

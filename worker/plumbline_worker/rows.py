@@ -1,0 +1,66 @@
+"""Turns finished records into a table with each column's own type."""
+
+import json
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pyarrow as pa
+
+from . import Json, forms
+from .failures import RecordFailure
+from .inference import Misfit
+from .seeds.records import Seeds
+
+RECORD = "plumb_record_index"
+ASIDE = "plumb_aside:"
+
+
+def aside(folder: str, column: str) -> str:
+    """What a batch calls a column that belongs in another file than the dataset."""
+    return ASIDE + json.dumps([folder, column])
+
+
+def place_of(name: str) -> tuple[str, str]:
+    """The folder, which is empty for the dataset itself, and the column's own name."""
+    folder, column = json.loads(name.removeprefix(ASIDE)) if name.startswith(ASIDE) else ("", name)
+    return folder, column
+
+
+class Encoder:
+    def __init__(self, declared: Mapping[str, forms.Form], seeds: Seeds | None) -> None:
+        """The columns of `seeds` are copied from the seed itself, so they keep their exact types and values."""
+        self.forms = defaultdict(forms.inferred, declared)
+        self.seeds = seeds
+        self.copied = set(seeds.rows.column_names if seeds else [])
+
+    def value(self, column: str, value: Any) -> Any:
+        try:
+            return None if column in self.copied else self.forms[column].encode(value)
+        except Misfit as misfit:
+            raise RecordFailure(column, "bad_value", misfit.about(column)) from None
+
+    def row(self, index: int, values: Json, others: Mapping[str, Json]) -> Json:
+        row = {name: self.value(name, value) for name, value in values.items()}
+        for folder, columns in others.items():
+            for name, value in columns.items():
+                row[aside(folder, name)] = self.value(self.column_of(aside(folder, name)), value)
+        return {**row, RECORD: index}
+
+    def table(self, rows: Sequence[Json]) -> pa.Table:
+        seed = self.seeds.of([row[RECORD] for row in rows]) if self.seeds else None
+        columns = {}
+        for name in dict.fromkeys(name for row in rows for name in row):
+            column = self.column_of(name)
+            if seed is not None and column in self.copied:
+                columns[name] = seed[column]
+            else:
+                kind = pa.int64() if name == RECORD else self.forms[column].arrow()
+                columns[name] = pa.array([row.get(name) for row in rows], kind)
+        return pa.table(columns)
+
+    @staticmethod
+    def column_of(name: str) -> str:
+        """A dropped column keeps its form. A processor's column may have the name of one that it is not."""
+        folder, column = place_of(name)
+        return f"{folder}.{column}" if folder.startswith("processors-files/") else column

@@ -1,0 +1,127 @@
+"""These tests run the built `plumb` with the Data Designer of the Python that runs them."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pyarrow.parquet as pq
+import pytest
+import yaml
+
+HERE = Path(__file__).resolve().parent
+PLUMB = HERE.parent.parent / "plumb"
+os.environ["NEMO_TELEMETRY_ENABLED"] = "false"
+sys.path.insert(0, str(HERE.parent))
+
+ANSWER = {"name": "answer", "column_type": "llm-text", "model_alias": "writer", "prompt": "About <<{{ key }}>>"}
+WRITER = {"alias": "writer", "model": "writer", "provider": "local"}
+
+
+class Project:
+    """A person's folder. Each of the builder's models is served by `server.py`."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.environment = {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+        self.write("model/config.json", "{}")
+        self.script()
+
+    def write(self, name, text):
+        (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (self.folder / name).write_text(text, encoding="utf-8")
+
+    def script(self, **script):
+        self.write("script.json", json.dumps(script))
+
+    def keys(self, count):
+        self.write("seed.jsonl", "".join(json.dumps({"key": f"k{i}"}) + "\n" for i in range(count)))
+        return "seed.jsonl"
+
+    def define(self, columns, records, *, seed=None, shards=1, replicas=1, invocation=(), builder=(), **keys):
+        self.builder = {"columns": columns, **dict(builder)}
+        if any("model_alias" in column for column in columns):
+            self.builder.setdefault("model_configs", [WRITER])
+        invocation = {"num_records": records, "dataset_name": "rows", **dict(invocation)}
+        if seed:
+            invocation["input_bindings"] = {"seed_path": seed}
+            self.builder.setdefault("seed_config", {"source": {"seed_type": "local", "path": str(self.folder / seed)}})
+        command = [sys.executable, str(HERE / "server.py"), str(self.folder), "{port}", "--seed", "{seed}"]
+        server = {"type": "command", "command": command}
+        deployments = [
+            {"model_alias": model["alias"], "served_model_name": model["model"], "model": "./model", "server": server}
+            | {"resources": {"nodes": replicas}}
+            for model in self.builder.get("model_configs", [])
+        ]
+        run = {"schema_version": 1, "name": "test", "builder": {"source": "builder.yaml"}, "invocation": invocation}
+        run |= {"client": {"cpus": 1}, "array_tasks": {"count": shards, "max_concurrent": min(shards, 2)}}
+        self.write("builder.yaml", yaml.safe_dump(self.builder, sort_keys=False))
+        self.write("run.yaml", yaml.safe_dump(run | {"deployments": deployments} | keys))
+
+    def start(self, *words):
+        pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        return subprocess.Popen([PLUMB, *words], cwd=self.folder, env=os.environ | self.environment, text=True, **pipes)
+
+    def text(self, *words, exit=0):
+        return "".join(finish(self.start(*words), exit))
+
+    def plumb(self, *words, exit=0):
+        """The command's JSON, with its `diagnostics`."""
+        out, err = finish(self.start(*words, "--format=json"), exit)
+        return {"diagnostics": [], **json.loads(out or "{}"), **json.loads(err or "{}")}
+
+    def run(self, *words, exit=0):
+        self.result = self.plumb("run", "run.yaml", *words, exit=exit)
+        if exit == 0:
+            self.dataset = Path(self.result["dataset"])
+            assert self.plumb("verify", self.result["run_dir"])["diagnostics"] == []
+        return self.result
+
+    def table(self):
+        (part,) = self.dataset.rglob("part-*")
+        with part.open("rb") as file:
+            return pq.ParquetFile(file).read()
+
+    def column(self, name):
+        return self.table()[name].to_pylist()
+
+    def rejects(self):
+        return [json.loads(line) for line in (self.dataset / "rejected.jsonl").read_bytes().splitlines()]
+
+    def requests(self):
+        return [json.loads(line) for log in self.folder.glob("requests-*") for line in log.read_bytes().splitlines()]
+
+    def await_status(self, condition):
+        for _ in range(600):
+            process = self.start("status", "--format=json")
+            if (out := process.communicate()[0]) and condition(status := json.loads(out)):
+                return status
+            time.sleep(0.3)
+        raise AssertionError(out)
+
+    def assert_totals_are_the_servers(self):
+        requests, totals = self.requests(), self.result["totals"]
+        assert totals["requests"] == len(requests)
+        assert totals["prompt_tokens"] == sum(each["usage"].get("prompt_tokens", 0) for each in requests)
+        assert totals["output_tokens"] == sum(each["usage"].get("completion_tokens", 0) for each in requests)
+
+
+def finish(process, exit):
+    out, err = process.communicate(timeout=400)
+    assert process.returncode == exit, out + err
+    return out, err
+
+
+def warnings(result):
+    return {each["kind"]: each["message"] for each in result["warnings"]}
+
+
+@pytest.fixture
+def project(tmp_path):
+    # An apostrophe and brackets must stay text wherever the path goes.
+    project = Project(tmp_path / "it's [mine].v1.2")
+    yield project
+    for run in project.folder.glob(".plumb/runs/*"):
+        project.start("cancel", run).communicate()

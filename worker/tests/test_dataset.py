@@ -1,0 +1,91 @@
+"""The merged dataset: its layout, and what happens when it is lost."""
+
+import os
+import shutil
+import stat
+from pathlib import Path
+
+import duckdb
+import pandas
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from conftest import ANSWER, Project
+
+COPY = {"name": "copy", "column_type": "expression", "expr": "{{ key }}"}
+
+
+@pytest.mark.parametrize("format", ["parquet", "jsonl"])
+def test_hub_layout_opens_with_the_usual_readers(tmp_path, format):
+    import datasets
+    import huggingface_hub
+
+    project = Project(tmp_path / "project")
+    project.script(answers={"k2": [{"status": 400}]})
+    prompt = "```\n<script>|{{ key }} <<{{ key }}>>"
+    output = {"layout": "hub", "format": format, "partitions": 2, "root": "out"}
+    keys = {"shards": 2, "invocation": {"max_rejected": 0.1}, "output": output}
+    project.define([{**ANSWER, "prompt": prompt}], 6, seed=project.keys(6), **keys)
+    result = project.run()
+
+    expected, data = ["k0", "k1", "k3", "k4", "k5"], project.dataset / "data"
+    loaded = datasets.load_dataset(str(project.dataset), cache_dir=str(tmp_path / "cache"))
+    assert (list(loaded), list(loaded["train"]["key"])) == (["train"], expected)
+    assert [key for (key,) in duckdb.sql(f"SELECT key FROM '{data}/*.{format}'").fetchall()] == expected
+    if format == "parquet":
+        assert list(pandas.read_parquet(data).key) == pq.read_table(data)["key"].to_pylist() == expected
+    card = huggingface_hub.DatasetCard.load(project.dataset / "README.md")
+    for fact in (
+        result["run_id"],
+        "5 of 6 records",
+        "| Requests | 9 |",
+        f"````\n{prompt}\n````",
+        "`seed.jsonl`, content",
+    ):
+        assert fact in card.text
+    plan = Path(result["run_dir"], "resolved-plan.json")
+    assert (project.dataset / "resolved-plan.json").read_bytes() == plan.read_bytes()
+
+
+@pytest.mark.parametrize("root", [None, "out"])
+def test_lost_files_are_noticed_and_made_again(project, root):
+    table = pa.table({"key": ["a", "b"]}, metadata={"licence": "cc0"})
+    with (project.folder / "seed.parquet").open("wb") as file:
+        pq.write_table(table, file)
+    project.define([COPY], 2, seed="seed.parquet", shards=2, output={"root": root, "layout": "hub"})
+    run = project.run()["run_dir"]
+    umask = os.umask(0)
+    os.umask(umask)
+    assert stat.S_IMODE(project.dataset.stat().st_mode) == 0o777 & ~umask
+    assert project.table().schema.metadata[b"licence"] == b"cc0"
+    part, winner = project.dataset / "data/part-00000.parquet", Path(run, "shards/shard-00001/winner.json")
+    rows = part.read_bytes()
+
+    for lose in (lambda: shutil.rmtree(project.dataset), part.unlink):
+        lose()
+        status = project.plumb("status")
+        assert (status["dataset"], [each["code"] for each in status["diagnostics"]]) == (None, ["dataset-missing"])
+        assert {each["code"] for each in project.plumb("verify", run, exit=1)["diagnostics"]} == {"merge-output"}
+        project.plumb("merge")
+        assert part.read_bytes() == rows and project.plumb("verify", run)["holds"]
+        (project.dataset / "README.md").write_text("my own card")
+
+    winner.unlink()
+    part.unlink()
+    project.run()
+    assert winner.exists() and (project.dataset / "README.md").read_text() == "my own card"
+
+    part.write_bytes(b"mine")
+    assert "a merge replaces nothing" in project.text("merge", exit=1) and part.read_bytes() == b"mine"
+
+
+def test_destination_that_cannot_be_written_fails_at_once(project):
+    project.script(answers={"k0": [{"content": "late", "sleep": 3}]})
+    project.define([ANSWER], 1, seed=project.keys(1), output={"root": "results/out"})
+    project.plumb("submit", "run.yaml")
+    project.write("results", "a file where the folder should be")
+    status = project.await_status(lambda status: status["state"] == "failed")
+    assert "cannot be written" in status["refusal"]
+    assert len(list(Path(status["run_dir"]).glob("collections/*"))) == 1
+    (project.folder / "results").unlink()
+    assert project.plumb("merge")["state"] == "succeeded"

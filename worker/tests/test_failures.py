@@ -1,0 +1,225 @@
+"""Records that fail, servers that fail, and what a run says of both."""
+
+import json
+import os
+import signal
+import subprocess
+import time
+from collections import Counter
+from pathlib import Path
+
+import pyarrow.parquet as pq
+from conftest import ANSWER, WRITER, finish, warnings
+
+TOO_LONG = [{"status": 400, "error": "this prompt is longer than the context"}]
+FIRST = {**ANSWER, "name": "first", "prompt": "Begin {{ key }}"}
+
+
+def test_refused_rows_are_rejected_up_to_the_allowance(project):
+    project.script(answers={"k3": TOO_LONG, "k15": TOO_LONG})
+    columns = [FIRST, {**ANSWER, "prompt": "{{ first }} <<{{ key }}>>"}]
+    project.define(columns, 20, seed=project.keys(20), shards=2, invocation={"max_rejected": 0.1})
+    result = project.run()
+
+    assert project.column("key") == [f"k{i}" for i in range(20) if i not in (3, 15)]
+    reject = {"column": "answer", "cause": "refused", "message": f"status 400: {TOO_LONG[0]['error']}", "tries": 4}
+    assert project.rejects() == [{"record": index, "seed_row": index, **reject} for index in (3, 15)]
+    assert (result["rows"], result["totals"]["rejected_rows"], result["totals"]["remade_rows"]) == (18, 2, 6)
+    assert len(project.requests()) <= 1.4 * 40
+    project.assert_totals_are_the_servers()
+    assert project.plumb("status")["totals"] == project.plumb("merge")["totals"] == result["totals"]
+
+    listed = next(Path(result["run_dir"]).glob("shards/shard-00000/attempts/*/rejects.json"))
+    listed.write_text(listed.read_text().replace('"record": 3', '"record": 4'))
+    assert [each["code"] for each in project.plumb("verify", result["run_dir"], exit=1)["diagnostics"]] == [
+        "reject-list"
+    ]
+
+    project.script(answers={"k3": TOO_LONG, "k15": TOO_LONG, "k16": TOO_LONG})
+    failed = project.run("--new", exit=1)
+    assert "that is 2 records, and `invocation.max_rejected` allows 1" in failed["failures"][0]["message"]
+    assert failed["dataset"] is None and not Path(failed["run_dir"], "merge-output").exists()
+
+
+def test_shard_may_reject_its_only_record(project):
+    project.script(answers={"k0": TOO_LONG})
+    keys = {"invocation": {"max_rejected": 0.01}, "output": {"partitions": 2}}
+    project.define([ANSWER], 2, seed=project.keys(2), shards=2, **keys)
+    project.run()
+    assert (project.column("key"), len(project.rejects())) == (["k1"], 1)
+
+
+def test_different_failures_are_told_apart_and_their_rows_outlive_a_cancelled_retry(project):
+    project.script(answers={"k1": TOO_LONG, "k4": [{"content": None}]})
+    project.define([ANSWER], 6, seed=project.keys(6), shards=2)
+    first, second = (each["message"] for each in project.run(exit=1)["failures"])
+    assert "record 1 (seed row 1)" in first and "longer than the context" in first and "max_rejected" in first
+    assert "record 4 (seed row 4)" in second and "has no content" in second
+
+    project.script(answers={key: [{"sleep": 300}] for key in ("k1", "k4")})
+    retry = project.start("retry", "--wait")
+    project.await_status(lambda status: status["state"] == "running")
+    assert project.plumb("cancel")["rows"] == 4
+    finish(retry, 1)
+    assert project.plumb("merge", "--incomplete", "saved")["rows"] == 4
+
+
+def test_what_is_no_answer_is_asked_again_and_doubtful_answers_are_counted(project):
+    none = [
+        {"content": None},
+        {"content": "half", "finish_reason": "content_filter"},
+        {"error": "the engine is dead"},
+        {"content": " ", "finish_reason": "length"},
+        {"status": 429},
+    ]
+    answers = {f"k{i}": [reply, f"good {i}"] for i, reply in enumerate(none)}
+    answers |= {"k5": [{"content": "half an", "finish_reason": "length"}], "k6": [" "]}
+    answers |= {f"k{i}": ["the very same answer, word for word, each time"] for i in range(7, 11)}
+    answers["k11"] = [{"status": 500, "error": "this prompt breaks the server"}]
+    project.script(answers=answers)
+    project.define([ANSWER], 12, seed=project.keys(12), invocation={"max_rejected": 0.05})
+    result = project.run()
+
+    assert project.column("answer")[:7] == [*(f"good {i}" for i in range(5)), "half an", ""]
+    assert [(each["record"], each["cause"]) for each in project.rejects()] == [(11, "server_error")]
+    assert warnings(result).keys() == {"cut_answers", "empty_answers", "repeated_answers", "remade_rows"}
+    assert "`max_tokens`" in warnings(result)["cut_answers"]
+    assert result["totals"]["cut_answers"] >= 2  # A request that tests the server may repeat a cut one.
+    project.assert_totals_are_the_servers()
+
+
+def test_slow_answers_are_kept_and_a_minute_of_outage_rejects_nothing(project):
+    slow = {f"k{i}": [{"content": "slow", "sleep": 70}] for i in range(2)}
+    project.script(answers=slow | {f"k{i}": [{"content": "quick", "sleep": 1}] for i in range(2, 12)}, down="down")
+    project.define([ANSWER], 12, seed=project.keys(12), invocation={"max_rejected": 1}, retry={"max_attempts": 1})
+    run = project.start("run", "run.yaml")
+    while len(project.requests()) < 4:
+        time.sleep(0.05)
+    project.write("down", "")
+    back = time.monotonic() + 60
+    status = project.await_status(lambda status: "outage" in warnings(status))
+    assert "CUDA out of memory" in warnings(status)["outage"]
+    time.sleep(back - time.monotonic())
+    (project.folder / "down").unlink()
+
+    assert "warning: shard 0: requests keep failing" in finish(run, 0)[1]
+    assert project.run()["totals"]["rejected_rows"] == 0
+    assert project.column("answer") == ["slow"] * 2 + ["quick"] * 10
+    assert sum(each["prompt"] in ("About <<k0>>", "About <<k1>>") for each in project.requests()) == 2
+    project.assert_totals_are_the_servers()
+
+
+def test_rows_that_a_timeout_cost_are_counted(project):
+    project.script(answers={"k1": [{"content": "long", "sleep": 30}, "short"]})
+    model = {**WRITER, "inference_parameters": {"timeout": 3}}
+    project.define([ANSWER], 3, seed=project.keys(3), builder={"model_configs": [model]})
+    result = project.run()
+    assert [(each["cause"], each["rows"]) for each in result["totals"]["remade"]] == [("timeout", 1)]
+    assert "favour short answers" in warnings(result)["remade_rows"]
+
+
+def test_silence_is_shown_and_ctrl_c_says_what_it_throws_away(project):
+    project.script(answers={"k3": [{"sleep": 300}]})
+    project.define([ANSWER], 4, seed=project.keys(4))
+    run = project.start("run", "run.yaml")
+    status = project.await_status(lambda status: "no_tokens" in warnings(status))
+    assert "no token has come since 20" in warnings(status)["no_tokens"]
+    run.terminate()
+    assert "3 finished rows will have to be made again" in finish(run, 1)[0]
+
+
+def test_worker_that_is_killed_costs_only_its_open_records(project):
+    project.script(answers={"k5": [{"sleep": 300}, "second"]})
+    project.define([ANSWER], 6, seed=project.keys(6), retry={"max_attempts": 1})
+    run = project.start("run", "run.yaml")
+    status = project.await_status(lambda status: status["rows"] == 5)
+    job = json.loads(next(Path(status["run_dir"]).rglob("claim.json")).read_text())["author"]["pid"]
+    os.kill(int(subprocess.check_output(["pgrep", "-P", str(job), "-f", "worker generate"])), signal.SIGKILL)
+    finish(run, 0)
+    assert project.run()["rows"] == 6 and project.column("answer")[5] == "second"
+    assert Counter(Counter(each["prompt"] for each in project.requests()).values()) == {1: 5, 2: 1}
+
+
+def test_no_two_servers_give_the_same_answers(project):
+    project.script(random=True)
+    project.define([{**ANSWER, "prompt": "One prompt"}], 24, shards=3, replicas=2)
+    project.run()
+    answers = project.column("answer")
+    project.run("--new")
+    assert len({*answers, *project.column("answer")}) == 48
+
+
+PLUGIN = """
+from typing import Literal
+from data_designer.config.base import ProcessorConfig, SingleColumnConfig
+from data_designer.plugins import Plugin, PluginType
+
+class RankConfig(SingleColumnConfig):
+    column_type: Literal["rank"] = "rank"
+    required_columns = property(lambda self: ["answer"])
+    side_effect_columns = property(lambda self: [])
+
+class RepeatConfig(ProcessorConfig):
+    processor_type: Literal["repeat"] = "repeat"
+    times: int
+
+def plugin(name, kind):
+    return Plugin(config_qualified_name=f"toys.{name}Config", impl_qualified_name=f"toy_parts.{name}", plugin_type=kind)
+
+rank, repeat = plugin("Rank", PluginType.COLUMN_GENERATOR), plugin("Repeat", PluginType.PROCESSOR)
+"""
+PARTS = """
+from data_designer.engine.column_generators.generators.base import ColumnGeneratorFullColumn
+from data_designer.engine.processing.processors.base import Processor
+from toys import RankConfig, RepeatConfig
+
+class Rank(ColumnGeneratorFullColumn[RankConfig]):
+    def generate(self, data):
+        return data.assign(**{self.config.name: range(len(data))})
+
+class Repeat(Processor[RepeatConfig]):
+    def process_after_batch(self, data, *, current_batch_number):
+        return data.assign(key=data.key.str.upper())
+
+    def process_after_generation(self, data):
+        return data.loc[data.index.repeat(self.config.times)]
+"""
+
+
+def test_plugins_get_whole_batches_and_may_not_change_the_number_of_rows(project):
+    project.write("plugins/toys.py", PLUGIN)
+    project.write("plugins/toy_parts.py", PARTS)
+    project.write("plugins/toys-1.dist-info/METADATA", "Name: toys\nVersion: 1\n")
+    project.write(
+        "plugins/toys-1.dist-info/entry_points.txt", "[data_designer.plugins]\na = toys:rank\nb = toys:repeat\n"
+    )
+    project.environment["PYTHONPATH"] = str(project.folder / "plugins")
+    project.script(answers={"k1": [{"content": None}, "late"]})
+
+    def define(times):
+        keys = {"invocation": {"run_config": {"buffer_size": 3}}}
+        builder = {"processors": [{"name": "again", "processor_type": "repeat", "times": times}]}
+        project.define(
+            [ANSWER, {"name": "rank", "column_type": "rank"}], 5, seed=project.keys(5), builder=builder, **keys
+        )
+
+    define(1)
+    project.run()
+    assert (project.column("key"), project.column("rank")) == ([f"K{i}" for i in range(5)], [0, 1, 2, 0, 1])
+    define(2)
+    assert "the processor `again` turned 5 rows into 10" in project.run(exit=1)["failures"][0]["message"]
+
+
+def test_resumed_attempt_keeps_saved_rows_with_their_dropped_columns(project):
+    project.script(answers={"k2": TOO_LONG})
+    project.define([{**FIRST, "drop": True}, ANSWER], 4, seed=project.keys(4), invocation={"resume": "if_possible"})
+    project.run(exit=1)
+    before = len(project.requests())
+    project.script()
+    result = project.run()
+    assert len(project.requests()) == before + 2
+    (dropped,) = Path(result["run_dir"]).glob("shards/*/attempts/attempt-0002/work/*/dropped-columns*/*")
+    with dropped.open("rb") as file:
+        table = pq.ParquetFile(file).read()
+    assert (table["plumb_record_index"].to_pylist(), table["first"].null_count) == ([0, 1, 2, 3], 0)
+    project.assert_totals_are_the_servers()
