@@ -170,7 +170,7 @@ def test_columns(project, monkeypatch):
 
 
 def test_images_and_processors(project, monkeypatch):
-    painter = {**WRITER, "alias": "painter", "inference_parameters": {"generation_type": "image"}}
+    painter = {**WRITER, "alias": "painter", "model": "imagen", "inference_parameters": {"generation_type": "image"}}
     project.write("seed.jsonl", json_lines({"key": f"k{i}", "row_index": i} for i in range(3)))
     processors = [
         {"name": "chat", "processor_type": "schema_transform", "template": {"z": "{{ key }}", "a": ["{{ answer }}"]}},

@@ -67,7 +67,8 @@ public record EngineSettings(
             .doc("The records to finish before that share is judged.")
             .orElse(10),
         f.key("buffer_size", COUNT, EngineSettings::bufferSize)
-            .doc("The most rows in one saved batch, and the rows that a step on whole batches gets.")
+            .doc(
+                "The most rows in one saved batch, and the rows that a step on whole batches gets.")
             .orElse(16_384),
         f.key("max_concurrent_row_groups", COUNT, EngineSettings::maxConcurrentRowGroups)
             .doc("The batches in progress at once, if a step takes whole batches.")
