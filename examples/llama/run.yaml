@@ -21,6 +21,7 @@ builder:
 invocation:
   num_records: 8
   dataset_name: greetings
+  resume: if_possible
 deployments:
   - model_alias: writer
     model: ./model.gguf

@@ -6,6 +6,7 @@ builder:
 invocation:
   num_records: 1000
   dataset_name: questions
+  resume: if_possible
 client:
   cpus: 1
 array_tasks:

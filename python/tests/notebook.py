@@ -1,6 +1,7 @@
 """What a notebook does with the installed wheel. `.ci/package-test` runs it in an empty folder."""
 
 import os
+from pathlib import Path
 
 import data_designer.config as dd
 import pandas
@@ -32,3 +33,12 @@ except plumbline.PlumblineError as error:
     assert error.diagnostics[0].path == "/invocation/num_records", error
 else:
     raise AssertionError("a run of no rows was taken")
+
+# Integer options give integer scores, so they must reach the plan as integers, and in their order.
+os.mkdir("model")
+Path("model/config.json").write_text("{}")
+builder.add_model_config(dd.ModelConfig(alias="judge", model="judge", provider="local"))
+score = dd.Score(name="depth", description="How deep", options={2: "deep", 1: "shallow"})
+builder.add_column(dd.LLMJudgeColumnConfig(name="mark", prompt="{{ question }}", model_alias="judge", scores=[score]))
+judge = {"model_alias": "judge", "model": "./model", "server": {"type": "command", "command": ["sleep", "{port}"]}}
+assert list(plumbline.plan(builder, deployments=[judge], **size)["builder"]["key_order"].values()) == [[2, 1]]

@@ -1,4 +1,4 @@
-"""The commands are `describe`, `validate`, `generate` and `merge`. They do as they are told, and decide nothing."""
+"""The commands are `describe`, `validate`, `generate` and `merge`. What to make or try again is decided in Java."""
 
 from typing import Any
 

@@ -40,6 +40,9 @@ class Batches:
     def rows(self) -> int:
         return int(np.count_nonzero(self.is_saved))
 
+    def any_record(self) -> int | None:
+        return int(self.batches[0].records[0]) if self.batches else None
+
     def missing(self) -> list[list[int]]:
         """As ranges, each with its end excluded."""
         edges = np.flatnonzero(np.diff(~self.is_saved, prepend=False, append=False)) + self.start

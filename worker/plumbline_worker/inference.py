@@ -1,11 +1,14 @@
 """Finds the Arrow type that holds some Python values exactly. pyarrow's own guess may round or convert them."""
 
 import math
+from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 import pyarrow as pa
 
 LARGEST_EXACT_FLOAT = 2**53
+MOST_FIELDS = 200  # Every row pays for every field of a struct, so an object with more keys is better a map.
 KINDS = {str: "text", int: "a number", float: "a number", bool: "true or false", list: "a list", dict: "an object"}
 
 
@@ -75,21 +78,34 @@ class InferredType:
             raise misfit.inside("[]" if self.kind is list else f".{key}") from None
 
     def add_other(self, value: Any) -> None:
-        try:
-            both = [pa.schema({"": self.other}), pa.schema({"": pa.scalar(value).type})]
-            self.other = pa.unify_schemas(both, promote_options="permissive")[0].type
-        except pa.ArrowException:
-            raise Misfit(f"is {describe(type(value))} that Parquet cannot hold") from None
+        shared = None
+        with suppress(pa.ArrowException):
+            shared = shared_type([self.other, pa.scalar(value).type])
+        if shared is None:
+            raise Misfit(f"is {describe(type(value))} that Parquet cannot hold")
+        self.other = shared
 
-    def arrow(self) -> pa.DataType:
+    def arrow(self, *, is_final: bool = False) -> pa.DataType:
+        """`is_final` if no more values will come, so that the type need not fit with later ones."""
         if self.kind is list:
-            return pa.list_(self.parts.get("", InferredType()).arrow())
+            return pa.list_(self.parts.get("", InferredType()).arrow(is_final=is_final))
         if self.kind is dict:
+            fields = {key: part.arrow(is_final=is_final) for key, part in self.parts.items()}
+            if is_final and len(fields) > MOST_FIELDS and (shared := shared_type(fields.values())) is not None:
+                return pa.map_(pa.string(), shared)
             # Parquet has no struct without fields.
-            fields = {key: part.arrow() for key, part in self.parts.items()}
             return pa.struct(fields) if fields else pa.map_(pa.string(), pa.string())
         scalars: dict[type | None, Any] = {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
         return scalars.get(self.kind, self.other)
+
+
+def shared_type(types: Iterable[pa.DataType]) -> pa.DataType | None:
+    try:
+        return pa.unify_schemas([pa.schema({"": each}) for each in dict.fromkeys(types)], promote_options="permissive")[
+            0
+        ].type
+    except pa.ArrowException:
+        return None
 
 
 def describe(kind: type) -> str:

@@ -18,9 +18,16 @@ Ask = Callable[[int, RecordFailure, bool], Awaitable[str]]
 
 
 class Maker:
-    def __init__(self, pipeline: Pipeline, seeds: Seeds | None, ask: Ask, deliver: Callable[[Json], None]) -> None:
-        self.pipeline, self.seeds, self.ask, self.deliver = pipeline, seeds, ask, deliver
-        self.encoder = Encoder(pipeline.forms, None if pipeline.plugins else seeds)
+    def __init__(
+        self, pipeline: Pipeline, seeds: Seeds | None, ask: Ask, deliver: Callable[[Json], None], saved: int | None
+    ) -> None:
+        """`saved` is a record that an earlier worker has made, if there is one."""
+        self.pipeline, self.seeds, self.ask, self.deliver, self.saved = pipeline, seeds, ask, deliver, saved
+        self.generated = Encoder(pipeline.forms, seeds)
+        # A plugin's processor may change any value, so what it gives has types of its own.
+        self.encoder = Encoder(pipeline.forms, None) if pipeline.plugins else self.generated
+        self.working: set[Step] = set()
+        self.rehearsing = asyncio.Lock()
 
     async def make(self, records: Sequence[int]) -> None:
         """Each record goes its own way, and waits for the others only at a step that takes a whole batch."""
@@ -29,20 +36,22 @@ class Maker:
         for position, stage in enumerate(stages):
             if stage[0].takes_batch:
                 are_alive = await asyncio.gather(*(self.advance(draft, stages[:position]) for draft in drafts))
-                drafts = await self.together(stage[0], [d for d, alive in zip(drafts, are_alive, strict=True) if alive])
+                drafts = [draft for draft, is_alive in zip(drafts, are_alive, strict=True) if is_alive]
+                await self.together(stage[0], drafts)
+        if self.pipeline.plugins:
+            self.encoder.follow_changed_types([draft.values for draft in drafts])
         await asyncio.gather(*(self.advance(draft, stages, is_last=True) for draft in drafts))
 
     async def begin(self, records: Sequence[int]) -> list[Json]:
-        seeded = self.seeds.of(records).to_pylist() if self.seeds else [{}] * len(records)
+        seeded = self.seeds.of(records).to_pylist(maps_as_pydicts="lossy") if self.seeds else [{}] * len(records)
         return [{**row, **drawn} for row, drawn in zip(seeded, await self.pipeline.sample(len(records)), strict=True)]
 
-    async def together(self, step: Step, drafts: list[Draft]) -> list[Draft]:
-        """Gives the records that go on. If the step fails, each is tried alone."""
-        failure = await self.run(step, drafts) if drafts else None
-        if failure is None:
-            return drafts
-        go_on = await asyncio.gather(*(self.report(draft, failure, step.reads_generated) for draft in drafts))
-        return [draft for draft, goes_on in zip(drafts, go_on, strict=True) if goes_on]
+    async def together(self, step: Step, drafts: list[Draft]) -> None:
+        """If the step fails, it is done again without the records that also fail alone. `advance` reports those."""
+        if drafts and await self.run(step, drafts) and not any(step in draft.done for draft in drafts):
+            sound = [draft for draft in drafts if not await self.run(step, [draft.copy()])]
+            if sound:
+                await self.run(step, sound)
 
     async def advance(self, draft: Draft, stages: Sequence[Sequence[Step]], *, is_last: bool = False) -> bool:
         """Does the steps that the record has not had. False if it is dropped."""
@@ -58,14 +67,30 @@ class Maker:
             if not failures:
                 return True
             step, first = next(iter(failures.items()))
-            if not await self.report(draft, first, step is None or step.reads_generated):
+            order = await self.ask(draft.index, first, step is None or step.reads_generated)
+            if order == "drop":
                 return False
+            if order == "record":
+                await self.start_over(draft)
+            elif step and first.is_outage:
+                await self.rehearse(step)
 
-    async def report(self, draft: Draft, failure: RecordFailure, reads_generated: bool) -> bool:
-        order = await self.ask(draft.index, failure, reads_generated)
-        if order == "record":
-            (draft.values,), draft.aside, draft.done = await self.begin([draft.index]), {}, set()
-        return order != "drop"
+    async def start_over(self, draft: Draft) -> None:
+        fresh = draft.processed.copy() if draft.processed else await self.new_draft(draft.index)
+        draft.values, draft.aside, draft.done = fresh.values, fresh.aside, fresh.done
+
+    async def new_draft(self, record: int) -> Draft:
+        (values,) = await self.begin([record])
+        return Draft(record, values)
+
+    async def rehearse(self, failing: Step) -> None:
+        """Only bad records may be left. Then a saved one, made again, shows whether the step works at all."""
+        async with self.rehearsing:
+            if self.saved is not None and failing not in self.working:
+                draft = await self.new_draft(self.saved)
+                for step in (step for stage in self.pipeline.stages for step in stage):
+                    if await self.run(step, [draft]) or step is failing:
+                        return
 
     async def run_stage(self, stage: Sequence[Step], draft: Draft, failures: dict[Step | None, RecordFailure]) -> None:
         """Columns that do not need each other are made at once. After a failure none starts, and the open ones end."""
@@ -89,19 +114,23 @@ class Maker:
         models.COLUMN.set(step.name)
         try:
             await step.run(drafts)
-            # A value that cannot be stored fails here, before any column that reads it is paid for.
-            for draft in drafts:
-                for name in step.outputs:
-                    self.encoder.value(name, draft.values.get(name))
-                draft.done.add(step)
-        except RecordFailure as failure:
-            return failure
         except Exception as error:
             if isinstance(error, Fault) or is_disk_full(error):
                 raise
             has_failed_before = step.name in drafts[0].failed_before
             drafts[0].failed_before.add(step.name)
-            return await models.explain(error, step.name, has_failed_before=has_failed_before)
+            return await models.explain(error, step.name, step.service, has_failed_before=has_failed_before)
+        self.working.add(step)
+        return next(filter(None, [self.accept(step, draft) for draft in drafts]), None)
+
+    def accept(self, step: Step, draft: Draft) -> RecordFailure | None:
+        """A value that cannot be stored fails here, before any column that reads it is paid for."""
+        try:
+            for name in step.outputs:
+                self.generated.value(name, draft.values.get(name))
+        except RecordFailure as failure:
+            return failure
+        draft.done.add(step)
         return None
 
 

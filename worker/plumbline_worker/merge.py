@@ -68,7 +68,7 @@ def write_parquet(tables: Iterator[pa.Table], schema: pa.Schema, file: BinaryIO)
 
 def write_jsonl(tables: Iterator[pa.Table], _: pa.Schema, file: BinaryIO) -> None:
     for table in tables:
-        file.writelines(json_line(row) for row in table.to_pylist())
+        file.writelines(json_line(row) for row in table.to_pylist(maps_as_pydicts="lossy"))
 
 
 def json_line(row: Json) -> bytes:
@@ -81,7 +81,7 @@ def json_line(row: Json) -> bytes:
 def plain(value: Any) -> Any:
     """JSON has no NaN, bytes, times or decimals."""
     if isinstance(value, dict):
-        return {key: plain(each) for key, each in value.items()}
+        return {plain(key): plain(each) for key, each in value.items()}
     if isinstance(value, list | tuple):
         return [plain(each) for each in value]
     if isinstance(value, float) and not math.isfinite(value):

@@ -33,6 +33,17 @@ class Encoder:
         self.forms = defaultdict(forms.inferred, declared)
         self.seeds = seeds
         self.copied = set(seeds.rows.column_names if seeds else [])
+        self.unconfirmed = set(declared)
+
+    def follow_changed_types(self, rows: Sequence[Json]) -> None:
+        """A column loses its declared form if the first values that a processor gives it are of another type."""
+        for column in list(self.unconfirmed):
+            try:
+                if [self.forms[column].encode(row[column]) for row in rows if row.get(column) is not None]:
+                    self.unconfirmed.remove(column)
+            except Misfit:
+                self.unconfirmed.remove(column)
+                del self.forms[column]
 
     def value(self, column: str, value: Any) -> Any:
         try:

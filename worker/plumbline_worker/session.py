@@ -21,7 +21,7 @@ SECONDS_BETWEEN_COUNTS = 0.5
 class Session:
     def __init__(self, pipeline: Pipeline, seeds: Seeds | None, batches: Batches, usage: Usage, most_rows: int) -> None:
         self.seeds, self.batches, self.usage, self.most_rows = seeds, batches, usage, most_rows
-        self.maker = Maker(pipeline, seeds, self.ask, self.deliver)
+        self.maker = Maker(pipeline, seeds, self.ask, self.deliver, batches.any_record())
         self.orders: asyncio.Queue[Json | BaseException | None] = asyncio.Queue()
         self.tasks: set[asyncio.Task[None]] = set()
         self.undecided: dict[int, asyncio.Future[str]] = {}
@@ -90,6 +90,8 @@ class Session:
             self.spawn(self.save())
 
     def report_made(self) -> None:
+        if not self.usage.open_requests:
+            self.count()  # These may be the last rows, and the shard's rate is taken when they are reported.
         pipe.send({"event": "made", "records": self.unreported})
         self.unreported = []
 

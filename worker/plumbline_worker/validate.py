@@ -44,11 +44,21 @@ def faults_with_seed(config: Json, request: Json, scratch: Path) -> Iterator[Jso
             seed, _ = open_seed(config["seed_config"], request["seed_files"], None)
             columns = seed.schema.names
             if request["seed_files"]:
+                yield from doubtful_headers(request["seed_files"], seed.schema)
                 yield from missing_values(config, seed.read(0, seed.size))
         except Fault as error:
             yield {**fault([], error), "message": str(error), "seed": True}
             return
     yield from validation_faults(config, columns, scratch, request["managed_assets"])
+
+
+def doubtful_headers(files: Sequence[Json], schema: Any) -> Iterator[Json]:
+    from .seeds import csv
+
+    for file in files:
+        if file["format"] == "csv" and csv.may_lack_header(file, schema):
+            cause = f"the first line of `{file['path']}` is taken as the names of the columns, but it looks like a row"
+            yield {**fault([], cause, is_error=False), "seed": True}
 
 
 def missing_values(config: Json, seed: Iterator[Any]) -> Iterator[Json]:
@@ -203,7 +213,10 @@ def validation_faults(config: Json, seed_columns: Sequence[str], scratch: Path, 
 
 
 def suggest(name: str, known: Sequence[str]) -> str:
+    known = [each for each in known if each != "_internal_row_id"]  # Data Designer adds it for its own use.
     close = difflib.get_close_matches(name, known, n=1)
+    if close and not close[0].replace("-", "_").isidentifier():
+        return f"a template cannot name `{close[0]}`: rename that column, with only letters, digits and `_`"
     return f"did you mean `{close[0]}`?" if close else "use one of " + ", ".join(f"`{each}`" for each in sorted(known))
 
 

@@ -34,6 +34,7 @@ def test_hub_layout_opens_with_the_usual_readers(tmp_path, format):
     assert [key for (key,) in duckdb.sql(f"SELECT key FROM '{data}/*.{format}'").fetchall()] == expected
     if format == "parquet":
         assert list(pandas.read_parquet(data).key) == pq.read_table(data)["key"].to_pylist() == expected
+    assert "this is a merged dataset" in project.text("verify", project.dataset, exit=1)
     card = huggingface_hub.DatasetCard.load(project.dataset / "README.md")
     for fact in (
         result["run_id"],

@@ -58,6 +58,8 @@ COLUMNS = [
     {"name": "depth", "column_type": "expression", "expr": "{{ verdict.depth.score * 2 }}", "dtype": "int"},
     {"name": "half", "column_type": "expression", "expr": "{{ count / 2 }}", "dtype": "float"},
     {"name": "odd", "column_type": "expression", "expr": "{{ not flag }}", "dtype": "bool"},
+    {"name": "word", "column_type": "expression", "expr": "{{ ['true', 'false', 'null'][count % 3] }}"},
+    {"name": "read", "column_type": "expression", "expr": "{{ word | int }} {{ word is true }} {{ word is none }}"},
     {"name": "vector", "column_type": "embedding", "target_column": "draft", "model_alias": "embedder"},
     {"name": "checked", "column_type": "validation", "target_columns": ["code"], "validator_type": "code"}
     | {"validator_params": {"validator_type": "code", "code_lang": "python"}},

@@ -4,8 +4,10 @@ import json
 import os
 import signal
 import subprocess
+import threading
 import time
 from collections import Counter
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pyarrow.parquet as pq
@@ -179,7 +181,9 @@ class Rank(ColumnGeneratorFullColumn[RankConfig]):
 
 class Repeat(Processor[RepeatConfig]):
     def process_after_batch(self, data, *, current_batch_number):
-        return data.assign(key=data.key.str.upper())
+        if "poison" in set(data.answer):
+            raise ValueError("cannot process it")
+        return data.assign(key=data.key.str.upper(), answer=data.answer.str.len()).sort_values("key", ascending=False)
 
     def process_after_generation(self, data):
         return data.loc[data.index.repeat(self.config.times)]
@@ -194,20 +198,25 @@ def test_plugins_get_whole_batches_and_may_not_change_the_number_of_rows(project
         "plugins/toys-1.dist-info/entry_points.txt", "[data_designer.plugins]\na = toys:rank\nb = toys:repeat\n"
     )
     project.environment["PYTHONPATH"] = str(project.folder / "plugins")
-    project.script(answers={"k1": [{"content": None}, "late"]})
+    mixed = {"m k0": ['```json\n{"n": "x"}\n```'], "m k1": ['```json\n{"n": 1}\n```']}
+    project.script(answers={"k1": [{"content": None}, "late"], "k2": ["poison"], **mixed})
+    schema = {"type": "object", "properties": {"n": {"anyOf": [{"type": "integer"}, {"type": "string"}]}}}
+    either = {**ANSWER, "name": "either", "column_type": "llm-structured", "output_format": schema}
+    columns = [ANSWER, {**either, "prompt": "<<m {{ key }}>>"}, {"name": "rank", "column_type": "rank"}]
 
     def define(times):
-        keys = {"invocation": {"run_config": {"buffer_size": 3}}}
+        keys = {"invocation": {"run_config": {"buffer_size": 3}, "max_rejected": 0.2}}
         builder = {"processors": [{"name": "again", "processor_type": "repeat", "times": times}]}
-        project.define(
-            [ANSWER, {"name": "rank", "column_type": "rank"}], 5, seed=project.keys(5), builder=builder, **keys
-        )
+        project.define(columns, 5, seed=project.keys(5), builder=builder, **keys)
 
     define(1)
     project.run()
-    assert (project.column("key"), project.column("rank")) == ([f"K{i}" for i in range(5)], [0, 1, 2, 0, 1])
+    assert (project.column("key"), project.column("rank")) == (["K0", "K1", "K3", "K4"], [0, 1, 0, 1])
+    assert (project.column("answer")[1], project.column("either")[:2]) == (len("late"), [{"n": '"x"'}, {"n": "1"}])
+    assert [(each["record"], each["column"]) for each in project.rejects()] == [(2, "again")]
+    assert sum("k0" in each["prompt"] for each in project.requests()) == 2
     define(2)
-    assert "the processor `again` turned 5 rows into 10" in project.run(exit=1)["failures"][0]["message"]
+    assert "the processor `again` turned 4 rows into 8" in project.run(exit=1)["failures"][0]["message"]
 
 
 def test_resumed_attempt_keeps_saved_rows_with_their_dropped_columns(project):
@@ -223,3 +232,46 @@ def test_resumed_attempt_keeps_saved_rows_with_their_dropped_columns(project):
         table = pq.ParquetFile(file).read()
     assert (table["plumb_record_index"].to_pylist(), table["first"].null_count) == ([0, 1, 2, 3], 0)
     project.assert_totals_are_the_servers()
+
+
+def test_record_that_always_gets_a_server_error_is_no_outage_when_it_alone_is_left(project):
+    project.script(answers={"k2": [{"status": 500, "error": "it broke"}], "k3": [{"finish_reason": "abort"}]})
+    project.define([ANSWER], 4, seed=project.keys(4), invocation={"resume": "if_possible"})
+    for _ in range(2):
+        (failure,) = project.run(exit=1)["failures"]
+        assert failure["cause"] == "rows" and "record 2 (seed row 2) and record 3 (seed row 3)" in failure["message"]
+    project.assert_totals_are_the_servers()
+
+
+class Validator(BaseHTTPRequestHandler):
+    """Down for its first calls, and always unable to judge one record."""
+
+    calls = 0
+
+    def do_POST(self):
+        rows = json.loads(self.rfile.read(int(self.headers["Content-Length"])))["data"]
+        Validator.calls += 1
+        self.send_response(500 if Validator.calls <= 30 or {"key": "k2"} in rows else 200)
+        self.end_headers()
+        self.wfile.write(json.dumps({"data": [{"is_valid": True}] * len(rows)}).encode())
+
+
+def test_remote_validator_that_fails_costs_only_the_record_to_blame(project):
+    with ThreadingHTTPServer(("127.0.0.1", 0), Validator) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        params = {"validator_type": "remote", "endpoint_url": f"http://127.0.0.1:{server.server_port}"}
+        column = {"name": "checked", "column_type": "validation", "target_columns": ["key"], "validator_type": "remote"}
+        column["validator_params"] = params | {"max_retries": 0}
+        project.define([column], 5, seed=project.keys(5), invocation={"max_rejected": 1})
+        project.run()
+        server.shutdown()
+    assert project.column("checked") == [{"is_valid": True}] * 4
+    assert [(each["record"], each["cause"]) for each in project.rejects()] == [(2, "server_error")]
+
+
+def test_endless_status_429_is_shown(project):
+    project.script(answers={"k0": [{"status": 429, "error": "the daily limit is reached"}]})
+    project.define([ANSWER], 1, seed=project.keys(1))
+    project.plumb("submit", "run.yaml")
+    status = project.await_status(lambda status: "outage" in warnings(status))
+    assert "429" in warnings(status)["outage"]

@@ -1,6 +1,7 @@
 """Seed files as people save them."""
 
 import datetime
+import json
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -87,7 +88,15 @@ def test_exactly_the_pinned_file_is_read_with_the_rows_that_the_lock_counts(proj
     assert '[v2].tsv": 2' in (project.folder / "run.lock.json").read_text()
 
 
-def test_csv_without_a_header_is_refused(project):
+def test_csv_whose_header_looks_like_a_row_gets_a_warning(project):
     project.write("seed.csv", "a,1\nb,2\n")
     project.define([{**ANSWER, "prompt": "{{ a }}"}], 1, seed="seed.csv")
-    assert "looks like a row" in project.text("check", "run.yaml", exit=1)
+    assert "looks like a row" in project.text("check", "run.yaml")
+
+
+def test_object_with_many_different_keys_is_a_map(tmp_path):
+    rows = [{"counts": {f"w{i}": i}, "none": {}} for i in range(300)]
+    (tmp_path / "seed.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    table = files.read([{"path": str(tmp_path / "seed.jsonl"), "format": "json"}])
+    assert table.schema.field("counts").type == pa.map_(pa.string(), pa.int64())
+    assert next(table.read(0, 300)).to_pylist(maps_as_pydicts="strict") == rows

@@ -1,19 +1,21 @@
-"""Watches every request to a model: counts it, refuses what is no answer, and tells an outage from a bad record."""
+"""Watches every request to a model: counts it, refuses what is no answer, and names the cause of a failure."""
 
-import asyncio
 import contextvars
 from collections.abc import Awaitable, Callable
 from typing import Any
 
+from data_designer.engine.mcp.errors import MCPError
 from data_designer.engine.models.clients.errors import ProviderError, ProviderErrorKind
 from data_designer.engine.models.errors import ModelGenerationValidationFailureError
 
 from ..failures import RecordFailure
 from ..usage import Usage
+from .outages import Control
 
 COLUMN = contextvars.ContextVar("column", default="")
 CUT = ("length", "max_tokens", "model_context_window_exceeded")
-WITHHELD = ("content_filter", "refusal", "abort", "error")
+WITHHELD = ("content_filter", "refusal")
+BROKEN_OFF = ("abort", "error")
 CAUSES = {
     ProviderErrorKind.RATE_LIMIT: "busy",
     ProviderErrorKind.REQUEST_ADMISSION_TIMEOUT: "busy",
@@ -27,6 +29,8 @@ Send = Callable[[Any], Awaitable[Any]]
 
 
 class NoAnswer(ProviderError):  # type: ignore[misc]
+    shows_server_is_up = True
+
     def __init__(self, message: str) -> None:
         super().__init__(ProviderErrorKind.API_ERROR, message, status_code=200)
 
@@ -36,9 +40,7 @@ class Model:
 
     def __init__(self, facade: Any, timeout: int | None, usage: Usage, *, counts_requests: bool) -> None:
         self.usage, self.timeout, self.counts_requests = usage, timeout, counts_requests
-        self.open_requests = 0
-        self.repeat_last_success: Callable[[], Awaitable[Any]] | None = None
-        self.control: asyncio.Future[bool] | None = None
+        self.control = Control()
         adapter = facade._client._inner
         adapter._timeout_s = timeout  # Data Designer's default of 60 s would keep only the quick answers.
         for method in ("acompletion", "aembeddings", "agenerate_image"):
@@ -50,17 +52,15 @@ class Model:
     async def ask(self, send: Send, request: Any, column: str) -> Any:
         self.usage.counts["requests"] += self.counts_requests
         self.usage.open_requests += 1
-        self.open_requests += 1
         try:
-            response = await send(request)
-            self.count(response, column)
+            with self.control.watching(lambda: self.ask(send, request, column)):
+                response = await send(request)
+                self.count(response, column)
         except ProviderError as error:
             error.model = self
             raise
         finally:
             self.usage.open_requests -= 1
-            self.open_requests -= 1
-        self.repeat_last_success = lambda: self.ask(send, request, column)
         return response
 
     def count(self, response: Any, column: str) -> None:
@@ -74,6 +74,8 @@ class Model:
             self.usage.answer(column, None, is_cut=False)
             return
         reason = response.choices[0].finish_reason if response.choices else None
+        if reason in BROKEN_OFF:
+            raise ProviderError(ProviderErrorKind.API_ERROR, f"the server ended the answer with `{reason}`")
         text = None if response.message.tool_calls else response.message.content
         self.usage.answer(column, text, is_cut=reason in CUT)
         if reason in WITHHELD:
@@ -83,25 +85,16 @@ class Model:
         if text is None and not response.message.tool_calls:
             raise NoAnswer("the server's reply has no content")
 
-    async def answers_others(self) -> bool:
-        """Whether a request that has been answered before is answered now. A health check may pass when it is not."""
-        while self.repeat_last_success is None and self.open_requests:
-            await asyncio.sleep(0.2)
-        if self.control is None or self.control.done():
-            self.control = asyncio.ensure_future(self.repeat())
-        return await self.control
 
-    async def repeat(self) -> bool:
-        try:
-            return self.repeat_last_success is not None and await self.repeat_last_success() is not None
-        except ProviderError as error:
-            return isinstance(error, NoAnswer)
-
-
-async def explain(error: Exception, column: str, *, has_failed_before: bool) -> RecordFailure:
-    """Data Designer replaces the server's words with general advice, so this looks for the first error."""
+async def explain(error: Exception, column: str, service: Control | None, *, has_failed_before: bool) -> RecordFailure:
+    """`service` watches the column's remote validator or tools, if it has any."""
     import httpx
 
+    async def is_outage(control: Control) -> bool:
+        # Most such failures pass by themselves, so the first is not worth a further request.
+        return not (has_failed_before and await control.passes())
+
+    # Data Designer replaces the server's words with general advice, so this looks for the first error.
     chain: list[BaseException] = [error]
     while (earlier := chain[-1].__cause__ or chain[-1].__context__) is not None:
         chain.append(earlier)
@@ -110,9 +103,9 @@ async def explain(error: Exception, column: str, *, has_failed_before: bool) -> 
         cut = " It was cut at `max_tokens`." if "max_tokens, causing" in str(error) else ""
         return RecordFailure(column, "bad_answer", f"the answer cannot be parsed.{cut} {error.detail or ''}")
     if reply is None or not hasattr(reply, "model"):
-        # A remote validator that cannot be reached says nothing about the record either.
-        is_down = any(isinstance(each, httpx.TransportError) for each in chain)
-        return RecordFailure(column, "server_error" if is_down else "error", describe(chain), is_outage=is_down)
+        if service and any(isinstance(each, httpx.HTTPError | MCPError) for each in chain):
+            return RecordFailure(column, "server_error", describe(chain), is_outage=await is_outage(service))
+        return RecordFailure(column, "error", describe(chain))
     if isinstance(reply, NoAnswer):
         return RecordFailure(column, "no_answer", reply.message)
     cause = CAUSES.get(reply.kind, "server_error")
@@ -120,9 +113,8 @@ async def explain(error: Exception, column: str, *, has_failed_before: bool) -> 
         message = f"no answer came within the `timeout` of {reply.model.timeout} s"
     else:
         message = f"status {reply.status_code}: {reply.message}" if reply.status_code else reply.message
-    # Most such failures pass by themselves, so the first is not worth a further request.
-    is_outage = cause in ("server_error", "timeout") and not (has_failed_before and await reply.model.answers_others())
-    return RecordFailure(column, cause, message, is_outage=is_outage)
+    may_be_outage = cause in ("server_error", "timeout")
+    return RecordFailure(column, cause, message, is_outage=may_be_outage and await is_outage(reply.model.control))
 
 
 def describe(chain: list[BaseException]) -> str:

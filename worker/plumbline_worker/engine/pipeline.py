@@ -10,7 +10,7 @@ import pyarrow as pa
 from data_designer.engine.dataset_builders.utils.async_concurrency import ensure_async_engine_loop
 from data_designer.engine.storage.media_storage import StorageMode
 
-from .. import Fault, Json, forms
+from .. import Fault, Json
 from ..failures import one_line
 from ..usage import Usage
 from . import steps, templates
@@ -61,9 +61,7 @@ class Pipeline:
             upstream = graph.get_upstream_columns(each.name)
             each.needs = [other for other in columns if other.name in upstream]
             each.reads_generated = bool(upstream - seeded)
-        self.forms: dict[str, forms.Form] = {}
-        if not self.plugins:  # A plugin's processor may give any column another type.
-            self.forms = {name: form for each in columns for name, form in each.declared_forms().items()}
+        self.forms = {name: form for each in columns for name, form in each.declared_forms().items()}
         self.column_order = [each.name for each in builder.get_column_configs()]
         self.column_order += sorted(name for each in columns for name in each.outputs[1:])
 

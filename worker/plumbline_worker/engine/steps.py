@@ -4,6 +4,7 @@ import asyncio
 import json
 import re
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from fnmatch import fnmatch
 from typing import Any
@@ -18,6 +19,7 @@ from data_designer.engine.dataset_builders.utils.skip_tracker import (
 from .. import Fault, Json, forms
 from ..inference import Misfit
 from . import templates
+from .outages import Control
 
 DROPPED_FOLDER = "dropped-columns-parquet-files"
 EXPRESSION_FORMS = {"str": forms.TEXT, "int": forms.INTEGER, "float": forms.NUMBER, "bool": forms.BOOLEAN}
@@ -33,6 +35,12 @@ class Draft:
     aside: dict[str, Json] = field(default_factory=dict)  # What goes into other files than the dataset, by folder.
     done: set["Step"] = field(default_factory=set)
     failed_before: set[str] = field(default_factory=set)
+    # A plugin's processor may have moved rows. So a record that is made again starts from what that gave.
+    processed: "Draft | None" = None
+
+    def copy(self) -> "Draft":
+        aside = {folder: dict(columns) for folder, columns in self.aside.items()}
+        return Draft(self.index, dict(self.values), aside, set(self.done))
 
     def row(self) -> Json:
         row: Json = strip_skip_metadata_for_dataframe_row(self.values)
@@ -45,6 +53,7 @@ class Step:
     outputs: Sequence[str] = ()
     reads_generated = True  # Whether a record that is made again gives it other input.
     takes_batch = False  # Whether its result for one record may depend on the others.
+    service: Control | None = None  # If it calls a server that is no model.
 
     async def run(self, drafts: Sequence[Draft]) -> None:
         raise NotImplementedError
@@ -58,11 +67,20 @@ class Column(Step):
         self.name = self.config.name
         self.outputs = [self.name, *self.config.side_effect_columns]
         self.required = graph.get_required_columns(self.name)
+        if getattr(self.config, "tool_alias", None) or getattr(self.config, "validator_type", None) == "remote":
+            self.service = Control()
 
     async def run(self, drafts: Sequence[Draft]) -> None:
         if active := [draft for draft in drafts if not self.skips(draft.values)]:
-            for draft, result in zip(active, await self.generate(active), strict=True):
+            for draft, result in zip(active, await self.watched(active), strict=True):
                 draft.values.update({name: result[name] for name in self.outputs if name in result})
+
+    async def watched(self, drafts: Sequence[Draft]) -> list[Json]:
+        if self.service is None:
+            return await self.generate(drafts)
+        copies = [draft.copy() for draft in drafts]
+        with self.service.watching(lambda: self.generate(copies)):
+            return await self.generate(drafts)
 
     async def generate(self, drafts: Sequence[Draft]) -> list[Json]:
         return [await self.generator.agenerate(draft.row()) for draft in drafts]
@@ -117,7 +135,7 @@ class Structured(Column):
 
 
 def safe_in_markdown(answer: str) -> str:
-    """Data Designer finds the JSON by way of Markdown and HTML, which change some characters. Escapes survive that."""
+    """Data Designer finds the JSON by way of Markdown and HTML, which change some values. One ASCII line survives."""
     fenced = FENCED_JSON.search(answer)
     try:
         return f"```json\n{json.dumps(json.loads(fenced[1] if fenced else answer), allow_nan=False)}\n```"
@@ -170,7 +188,8 @@ class Validation(WholeColumn):
         super().__init__(generator, graph)
         self.turn = asyncio.Lock()
         self.waiting: list[Draft] = []
-        self.results: dict[int, Json] = {}
+        self.results: dict[int, Json] = {}  # By the identity of a draft.
+        generator._validate_in_parallel = self.validate_in_parallel
         # With several columns of code, Data Designer gives every row the result of the batch's first.
         self.can_share = self.config.validator_type != "code" or len(self.config.target_columns) == 1
 
@@ -181,14 +200,19 @@ class Validation(WholeColumn):
             async with self.turn:
                 if any(each is draft for each in self.waiting):
                     await self.judge_waiting()
-        return [self.results.pop(draft.index)] if draft.index in self.results else await super().generate(drafts)
+        return [self.results.pop(id(draft))] if id(draft) in self.results else await super().generate(drafts)
 
     async def judge_waiting(self) -> None:
         batch, self.waiting = self.waiting, []
         try:
-            self.results.update(zip([each.index for each in batch], await super().generate(batch), strict=True))
+            self.results.update(zip(map(id, batch), await super().generate(batch), strict=True))
         except Exception:
             return  # Each record is then tried alone, and meets the error only if it is to blame.
+
+    def validate_in_parallel(self, validator: Any, batches: list[list[Json]]) -> list[Any]:
+        """Data Designer's own hides an error, and stores `is_valid: null` for the whole batch."""
+        with ThreadPoolExecutor(self.config.validator_params.max_parallel_requests) as threads:
+            return [output for result in threads.map(validator.run_validation, batches) for output in result.data]
 
 
 class DropColumns(Step):
@@ -233,6 +257,8 @@ class BatchProcessor(Step):
             result = await asyncio.to_thread(self.processor.process_after_batch, frame, current_batch_number=number)
         for draft, row in zip(drafts, rows_of(result, len(drafts), f"the processor `{self.name}`"), strict=True):
             draft.values = row
+            draft.done.add(self)
+            draft.processed = draft.copy()
 
 
 def frame_of(drafts: Sequence[Draft]) -> pd.DataFrame:
@@ -243,6 +269,8 @@ def frame_of(drafts: Sequence[Draft]) -> pd.DataFrame:
 
 def rows_of(frame: pd.DataFrame, expected: int, source: str) -> list[Json]:
     require_same_rows(len(frame), expected, source)
+    if set(frame.index) == set(range(expected)):
+        frame = frame.sort_index()  # A plugin may have sorted them.
     rows: list[Json] = frame.astype(object).where(frame.notna(), None).to_dict("records")
     return rows
 

@@ -7,6 +7,7 @@ prints as the text.
 
 import functools
 import json
+from collections.abc import Callable
 from typing import Any
 
 JSON_STARTS = frozenset('{["-0123456789tfnNI')
@@ -22,22 +23,30 @@ class Parsed:
         return repr(self._text)
 
 
-class Word(str):
-    """The text `true`, `false` or `null`."""
-
-    def __bool__(self) -> bool:
-        return bool(json.loads(self))
+class Word(Parsed):
+    """The text `true`, `false` or `null`. It equals both that text and its value."""
 
     def __eq__(self, other: object) -> bool:
-        return str.__eq__(self, other) if isinstance(other, str) else bool(json.loads(self) == other)
+        return bool(other == (self._text if isinstance(other, str) else json.loads(self._text)))
 
     def __ne__(self, other: object) -> bool:
         return not self == other
 
-    __hash__ = str.__hash__
+    def __hash__(self) -> int:
+        return hash(json.loads(self._text))
+
+
+class Truth(Word, int):
+    """Python allows no subclass of `bool`."""
+
+
+class Null(Word):
+    def __bool__(self) -> bool:
+        return False
 
 
 PARSED = {kind: type(f"Parsed{kind.__name__.title()}", (Parsed, kind), {}) for kind in (int, float, list, dict)}
+PARSED[bool] = Truth
 
 
 def for_templates(value: Any) -> Any:
@@ -51,11 +60,24 @@ def for_templates(value: Any) -> Any:
         parsed = json.loads(value)
     except (ValueError, RecursionError):
         return value
-    if type(parsed) not in PARSED:
-        return value if isinstance(parsed, str) else Word(value)
-    result = PARSED[type(parsed)](parsed)
+    if isinstance(parsed, str):
+        return value
+    result = Null() if parsed is None else PARSED[type(parsed)](parsed)
     result._text = value
     return result
+
+
+def with_real_words(function: Callable[..., Any]) -> Callable[..., Any]:
+    """For what tells `True`, `False` and `None` by their identity."""
+
+    def real(value: Any) -> Any:
+        if type(value) is dict:
+            return {key: real(each) for key, each in value.items()}
+        if type(value) is list:
+            return [real(each) for each in value]
+        return json.loads(str(value)) if isinstance(value, Word) else value
+
+    return functools.wraps(function)(lambda *values, **options: function(*map(real, values), **options))
 
 
 def sanitized(value: Any) -> Any:
@@ -81,6 +103,7 @@ def install() -> None:
     from data_designer.engine.column_generators.generators import image, llm_completion
     from data_designer.engine.processing.ginja import environment
     from data_designer.engine.processing.utils import deserialize_json_values
+    from jinja2.defaults import DEFAULT_FILTERS, DEFAULT_TESTS
 
     def deserialize(data: Any) -> Any:
         # It is also called with the text of a structured answer.
@@ -88,6 +111,9 @@ def install() -> None:
 
     llm_completion.deserialize_json_values = image.deserialize_json_values = deserialize
     environment.sanitize_record = sanitized
+    for name in ("none", "true", "false", "boolean", "integer", "sameas"):
+        DEFAULT_TESTS[name] = with_real_words(DEFAULT_TESTS[name])
+    DEFAULT_FILTERS["tojson"] = with_real_words(DEFAULT_FILTERS["tojson"])
     # They would compile the template again for each record.
     for sandbox in (environment.UserTemplateSandboxEnvironment, environment.NativeJinjaSandboxEnvironment):
         sandbox.from_string = functools.lru_cache(maxsize=1024)(sandbox.from_string)

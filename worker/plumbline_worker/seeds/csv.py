@@ -69,8 +69,6 @@ def read(files: Sequence[Json]) -> Table:
             for name in piece.schema.names:
                 columns[name].add(piece[name])
     schema = pa.schema({name: column.type() for name, column in columns.items()})
-    for file in files:
-        require_header(file, schema)
 
     def pieces(start: int, end: int) -> Iterator[pa.Table]:
         for piece in between((pa.table(piece) for file in files for piece in text_pieces(file)), start, end):
@@ -79,10 +77,10 @@ def read(files: Sequence[Json]) -> Table:
     return Table(schema, size, pieces)
 
 
-def require_header(file: Json, schema: pa.Schema) -> None:
+def may_lack_header(file: Json, schema: pa.Schema) -> bool:
+    """Whether the first line could be a row. It could still be a header, such as `country,2020,2021`."""
     typed_columns = [schema.field(name) for name in file["csv"]["columns"] if schema.field(name).type != pa.string()]
-    if typed_columns and all(holds(each.type, pa.array([each.name])) for each in typed_columns):
-        raise Fault(f"the first line of `{file['path']}` looks like a row, and not like the names of the columns")
+    return bool(typed_columns) and all(holds(each.type, pa.array([each.name])) for each in typed_columns)
 
 
 def typed(piece: pa.Table, column: pa.Field) -> pa.Array:

@@ -67,7 +67,7 @@ def of_objects(rows: Callable[[], Iterable[tuple[str, Any]]]) -> Table:
         except Misfit as misfit:
             raise Fault(f"in {place}, {misfit.about('')}") from None
         size += 1
-    schema = pa.schema({name: column.arrow() for name, column in seen.parts.items()})
+    schema = pa.schema({name: column.arrow(is_final=True) for name, column in seen.parts.items()})
 
     def pieces(start: int, end: int) -> Iterator[pa.Table]:
         wanted = islice(rows(), start, end)

@@ -148,7 +148,7 @@ public final class Dispatcher {
       outage = Words.fill("in the column `{}`: {}", failure.column(), failure.message());
       if (now - all.since() >= OUTAGE_PATIENCE_MILLIS) {
         phase = Phase.OVER;
-        return Optional.of(new Order.Abort("a model has stopped answering, " + outage));
+        return Optional.of(new Order.Abort("a server has stopped answering, " + outage));
       }
     } else if (!failure.isOutage() && all.count() >= limits.of(failure)) {
       return Optional.of(giveUp(all));

@@ -2,6 +2,7 @@ package dev.plumbline.history;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.plumbline.config.ServerType;
 import dev.plumbline.journal.Account;
 import dev.plumbline.journal.Usage;
 import dev.plumbline.text.Words;
@@ -24,6 +25,12 @@ public final class Concerns {
 
   public static List<Concern> of(History history, Totals totals) {
     List<Concern> concerns = new ArrayList<>(ofRunningAttempts(history));
+    if (!totals.isComplete() && mayShareSeeds(history)) {
+      concerns.add(
+          new Concern(
+              "shared_seed",
+              "this run's jobs use an earlier release, which starts every vLLM server with the same random seed, so the same prompt may get the same answer; `--new` makes a copy with this release"));
+    }
     totals.usage().columns().forEach(column -> answers(column, concerns));
     long rows =
         history.stints().stream()
@@ -39,14 +46,21 @@ public final class Concerns {
             new Concern(
                 "remade_rows",
                 Words.fill(
-                    "{} had to be made again for `{}`, so the dataset may favour {}: {}",
-                    Words.count(each.rows(), "row"),
+                    "rows were made again {} for `{}`, so the dataset may favour {}: {}",
+                    Words.count(each.rows(), "time"),
                     each.column(),
                     isTimeout ? "short answers" : "what does not fail",
                     each.example())));
       }
     }
     return concerns;
+  }
+
+  private static boolean mayShareSeeds(History history) {
+    return history.plan().deployments().stream()
+        .anyMatch(each ->
+            each.authored().server().type() == ServerType.VLLM
+                && (history.stints().size() > 1 || each.topology().replicaCount() > 1));
   }
 
   private static void answers(Usage.Answers column, List<Concern> concerns) {

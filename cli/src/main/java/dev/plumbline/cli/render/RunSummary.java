@@ -79,7 +79,7 @@ public record RunSummary(
             situation.plan().runId()
                 + ": "
                 + Words.of(status.state())
-                + (hasLostItsDataset ? ", but its dataset is missing" : "")));
+                + (hasLostItsDataset ? ", but its dataset is missing or changed" : "")));
     table.add(
         List.of(
             "Rows", "[" + "#".repeat(cells) + ".".repeat(BAR_CELLS - cells) + "] " + rows(status)));
@@ -273,7 +273,7 @@ public record RunSummary(
                       || !status.shards().containsKey(Standing.WON));
       case FAILED ->
           status.shards().keySet().equals(Set.of(Standing.WON))
-              ? Optional.of("plumb merge " + handle)
+              ? Optional.of("plumb merge " + handle).filter(_ -> status.rows() > 0)
               : Optional.of(
                   "plumb retry "
                       + handle

@@ -44,7 +44,7 @@ public final class TotalsSummary {
       parts.add(Columns.rounded(totals.gpuHours()) + " GPU-hours");
     }
     if (totals.remadeRows() > 0) {
-      parts.add(Columns.count(totals.remadeRows(), "row") + " made again");
+      parts.add("rows made again " + Columns.count(totals.remadeRows(), "time"));
     }
     if (totals.rejectedRows() > 0) {
       parts.add(Columns.count(totals.rejectedRows(), "record") + " rejected");

@@ -56,6 +56,15 @@ public final class Auditor {
               "the run cannot be read: " + Remedy.DENIED,
               "run this as the run's owner, or ask for a copy"));
     }
+    if (Files.exists(folder.resolve("collection-result.json"))
+        && Files.notExists(folder.resolve(RunFolder.RUN))) {
+      return Result.refused(
+          Diagnostic.about(
+              named.toString(),
+              Code.LAYOUT,
+              "this is a merged dataset, and not a run's folder",
+              "give the run's id, which is in `collection-result.json`; its dataset is then checked too"));
+    }
     if (Stream.of(RunFolder.RUN, RunFolder.PLAN, RunFolder.SHARDS)
         .allMatch(name -> Files.notExists(folder.resolve(name), LinkOption.NOFOLLOW_LINKS))) {
       return Result.refused(

@@ -6,6 +6,7 @@ import dev.plumbline.contracts.RecordRange;
 import dev.plumbline.dispatch.Dispatcher;
 import dev.plumbline.dispatch.Event;
 import dev.plumbline.dispatch.Order;
+import dev.plumbline.dispatch.RecordFailure;
 import dev.plumbline.dispatch.Workload;
 import dev.plumbline.document.Node;
 import dev.plumbline.journal.Failure;
@@ -106,6 +107,9 @@ final class Generation implements AutoCloseable {
       meter.saved(rows);
     } else if (event.orElse(null) instanceof Event.Ready ready) {
       meter.saved(rowsWithout(ready.missing()));
+    } else if (event.orElse(null) instanceof Event.Failed(RecordFailure failure)
+        && failure.cause() == RecordFailure.Cause.BUSY) {
+      meter.throttled(failure);
     }
     return event;
   }
@@ -120,7 +124,8 @@ final class Generation implements AutoCloseable {
         ? Optional.of(
             "no token has come for "
                 + Words.duration(longestSilence.toSeconds())
-                + ", though requests were open")
+                + ", though requests were open"
+                + meter.throttling().map(words -> "; " + words).orElse(""))
         : Optional.empty();
   }
 

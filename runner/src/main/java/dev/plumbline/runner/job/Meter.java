@@ -2,13 +2,17 @@ package dev.plumbline.runner.job;
 
 import dev.plumbline.contracts.Timestamp;
 import dev.plumbline.dispatch.Dispatcher;
+import dev.plumbline.dispatch.RecordFailure;
 import dev.plumbline.journal.Account;
 import dev.plumbline.journal.Usage;
 import dev.plumbline.runner.proxy.Backend;
 import dev.plumbline.runner.run.Attempt;
+import dev.plumbline.text.Words;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps an attempt's progress and account up to date, and notices when the models go silent. */
 final class Meter {
@@ -27,6 +31,7 @@ final class Meter {
   private long reportedRows = -1;
   private Instant lastToken = start;
   private List<Integer> serversProgress = List.of();
+  private @Nullable String throttling;
 
   Meter(Attempt attempt, Dispatcher dispatcher, Serving serving) {
     this.attempt = attempt;
@@ -47,10 +52,24 @@ final class Meter {
   void count(Usage more, long openRequests) {
     usage = usage.plus(more);
     List<Integer> progress = serving.backends().stream().map(Backend::progress).toList();
-    if (openRequests == 0 || !more.columns().isEmpty() || !progress.equals(serversProgress)) {
+    if (!more.columns().isEmpty()) {
+      throttling = null;
+    }
+    boolean isIdle = openRequests == 0 && throttling == null;
+    if (isIdle || !more.columns().isEmpty() || !progress.equals(serversProgress)) {
       resetSilence();
     }
     serversProgress = progress;
+  }
+
+  /** A request that got status 429 waits in the worker. It counts as open until an answer comes. */
+  void throttled(RecordFailure failure) {
+    throttling = Words.fill("in the column `{}`: {}", failure.column(), failure.message());
+  }
+
+  /** What a server said last, if it has given only status 429 since its last answer. */
+  Optional<String> throttling() {
+    return Optional.ofNullable(throttling);
   }
 
   /** For how long requests have been open without a token. */
@@ -76,6 +95,7 @@ final class Meter {
 
   void write() {
     long sentToServers = serving.backends().stream().mapToLong(Backend::requests).sum();
+    boolean isSilent = silence().compareTo(NOTABLE_SILENCE) > 0;
     Inside.ifPossible(() -> {
       attempt.account(
           new Account(
@@ -83,8 +103,8 @@ final class Meter {
               usage.plus(new Usage(sentToServers, 0, 0, List.of())),
               dispatcher.remade(),
               dispatcher.exhausted(),
-              dispatcher.outage(),
-              silence().compareTo(NOTABLE_SILENCE) > 0 ? new Timestamp(lastToken) : null));
+              isSilent && dispatcher.outage() == null ? throttling : dispatcher.outage(),
+              isSilent ? new Timestamp(lastToken) : null));
       if (kept >= 0 && rows != reportedRows) {
         attempt.report(kept, rows, usage.outputTokens());
         reportedRows = rows;

@@ -36,6 +36,7 @@ import java.util.stream.Stream;
 record DatasetCard(
     StoredPlan stored, Node builderConfig, CollectionResult result, History history) {
   private static final List<String> TEMPLATES = List.of("system_prompt", "prompt", "expr");
+  private static final List<String> SETTINGS = List.of("scores", "output_format");
 
   String text() {
     ResolvedPlan plan = stored.plan();
@@ -108,7 +109,7 @@ record DatasetCard(
             result.rejected() == null
                 ? "0"
                 : result.rejected().recordCount() + ", listed in " + code(DatasetFiles.REJECTED)),
-        List.of("Rows made again", Long.toString(totals.remadeRows())),
+        List.of("Retries of records that failed", Long.toString(totals.remadeRows())),
         List.of("Answers cut short", Long.toString(totals.usage().cutAnswers())),
         List.of("Requests", Long.toString(totals.usage().requests())),
         List.of("Prompt tokens", Long.toString(totals.usage().promptTokens())),
@@ -170,18 +171,21 @@ record DatasetCard(
     for (String key : TEMPLATES) {
       String template = column.at(key).string();
       if (template != null) {
-        String fence = "``" + fence(template);
-        text.append("\n\n")
-            .append(code(key))
-            .append(":\n\n")
-            .append(fence)
-            .append('\n')
-            .append(template.stripTrailing())
-            .append('\n')
-            .append(fence);
+        text.append(block(key, template));
+      }
+    }
+    for (String key : SETTINGS) {
+      Node setting = column.at(key).node();
+      if (setting != null && column.at(key).isSet()) {
+        text.append(block(key, Canonical.PRETTY.text(setting)));
       }
     }
     return text.toString();
+  }
+
+  private static String block(String title, String content) {
+    String fence = "``" + fence(content);
+    return "\n\n%s:\n\n%s\n%s\n%s".formatted(code(title), fence, content.stripTrailing(), fence);
   }
 
   private String pin(String key) {

@@ -129,12 +129,14 @@ final class BuilderProbe {
     if (fault.get("seed") != null) {
       findings
           .report(
-              Code.SEED_FILE,
+              isError(fault) ? Code.SEED_FILE : Code.SEED_DOUBTFUL,
               intent.seedOnDisk().orElseThrow().place(),
               "{}",
               String.valueOf(fault.string("message")))
           .help(
-              "mend the seed: all values of a column need one type, and the first line of a CSV file names the columns");
+              isError(fault)
+                  ? "mend the seed: all values of a column need one type"
+                  : "if it is a row, add a line with the names above it");
       return;
     }
     Place place = builder.body();

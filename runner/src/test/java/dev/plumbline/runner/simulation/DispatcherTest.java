@@ -137,7 +137,7 @@ class DispatcherTest {
     assertThat(worker.run())
         .isEqualTo(
             new Order.Abort(
-                "a model has stopped answering, in the column `answer`: out of memory"));
+                "a server has stopped answering, in the column `answer`: out of memory"));
     assertThat(worker.dispatcher.exhausted()).isZero();
   }
 
