@@ -1,5 +1,6 @@
 """Watches every request to a model: counts it, refuses what is no answer, and names the cause of a failure."""
 
+import asyncio
 import contextvars
 from collections.abc import Awaitable, Callable
 from typing import Any
@@ -41,10 +42,21 @@ class Model:
     def __init__(self, facade: Any, timeout: int | None, usage: Usage, *, counts_requests: bool) -> None:
         self.usage, self.timeout, self.counts_requests = usage, timeout, counts_requests
         self.control = Control()
+        self.places = asyncio.Semaphore(facade.max_parallel_requests)
         adapter = facade._client._inner
         adapter._timeout_s = timeout  # Data Designer's default of 60 s would keep only the quick answers.
         for method in ("acompletion", "aembeddings", "agenerate_image"):
             setattr(adapter, method, self.watching(getattr(adapter, method)))
+            setattr(facade._client, method, self.queueing(getattr(facade._client, method)))
+
+    def queueing(self, send: Send) -> Send:
+        """Requests wait here, because Data Designer's own queue looks at every waiting one at each step."""
+
+        async def in_turn(request: Any) -> Any:
+            async with self.places:
+                return await send(request)
+
+        return in_turn
 
     def watching(self, send: Send) -> Send:
         return lambda request: self.ask(send, request, COLUMN.get())
