@@ -1,6 +1,5 @@
 package dev.plumbline.cli;
 
-import dev.plumbline.journal.Decision;
 import dev.plumbline.reconcile.Standing;
 import dev.plumbline.runner.session.Session;
 import java.util.List;
@@ -40,8 +39,7 @@ final class RetryCommand implements Command {
                       : "shard " + index + " has won, and a winner is for good",
                   "`plumb status` names the failed ones");
             }
-            Session.requireSecrets(console.host(), session.run().plan());
-            session.reconciler().order(new Decision.Continue(List.of(index)));
+            session.retry(index);
           }
           return waits.getAsBoolean() ? follower.accompany() : follower.launch();
         });

@@ -61,7 +61,7 @@ final class SubmitCommand implements Command {
     }
     Result<Admission.Opened> opened =
         admission.then(each ->
-            each.open(saved.isPresent() ? Admission.Match.SAME_BYTES : Admission.Match.SAME_WORK));
+            each.open(saved.isPresent() ? Admission.Match.SAME_BUILD : Admission.Match.SAME_WORK));
     if (opened.value().isEmpty()) {
       return console.report(opened.diagnostics());
     }

@@ -2,7 +2,8 @@ package dev.plumbline.benchmark;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.plumbline.checks.TextChecks;
+import dev.plumbline.checks.NotSecret;
+import dev.plumbline.checks.SecretScan;
 import dev.plumbline.compiler.Authored;
 import dev.plumbline.compiler.Compiled;
 import dev.plumbline.config.Benchmark;
@@ -58,7 +59,7 @@ public record BenchmarkFile(Located<Benchmark> file, Located<RunConfig> base) {
     }
     Located<Benchmark> file = Benchmark.SHAPE.read(top, Strictness.AUTHORED, findings);
     Place root = baseRun(file, neighbours, findings);
-    TextChecks.refuseCredentials(root, findings);
+    new SecretScan(NotSecret.in(root), findings).check(root);
     Located<RunConfig> base = RunConfig.SHAPE.read(root, Strictness.AUTHORED, findings);
     BenchmarkChecks.check(file, base, findings);
     return findings.result(() -> new BenchmarkFile(file, base));

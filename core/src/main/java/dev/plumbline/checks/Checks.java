@@ -26,7 +26,7 @@ public final class Checks {
   // A finding is dropped if it rests on an earlier error, so causes come before their effects.
   private static final List<Rule> IN_ORDER =
       List.of(
-          new Policy(SecretChecks::check),
+          new Policy(ShellVariables::check),
           new Invariant(AliasChecks::check),
           new Policy(BuilderChecks::check),
           new Invariant(ClientChecks::check),
@@ -34,6 +34,7 @@ public final class Checks {
           new Policy(TimeChecks::check),
           new Policy(VllmChecks::check),
           new Policy(RandomSeedChecks::check),
+          new Policy(PinChecks::check),
           new Invariant(ResourceChecks::check),
           new Invariant(PlacementChecks::check),
           new Policy(TimeChecks::launchDelays),

@@ -9,6 +9,7 @@ import dev.plumbline.python.Requirement;
 import dev.plumbline.resolve.Intent;
 import dev.plumbline.shape.Findings;
 import dev.plumbline.shape.Located;
+import dev.plumbline.text.SecretReference;
 import dev.plumbline.text.WebAddress;
 import java.util.List;
 
@@ -26,9 +27,18 @@ final class ClientChecks {
       names.see(provider.value().name().text(), provider.at("name"));
       if (provider.value() instanceof McpProvider.Remote remote) {
         endpoint(
-            Code.MCP_ENDPOINT, new Located<>(remote.endpoint(), provider.at("endpoint")), findings);
+            Code.MCP_ENDPOINT,
+            new Located<>(withoutReferences(remote.endpoint()), provider.at("endpoint")),
+            findings);
       }
     }
+  }
+
+  /** Some servers take their key in the path or the query. */
+  private static String withoutReferences(String url) {
+    String[] parts = url.split("\\?", 2);
+    boolean queryHasKey = parts.length > 1 && !SecretReference.variablesIn(parts[1]).isEmpty();
+    return SecretReference.replace(queryHasKey ? parts[0] : url, _ -> "key");
   }
 
   static void endpoint(Code code, Located<String> url, Findings findings) {

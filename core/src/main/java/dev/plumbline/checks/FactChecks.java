@@ -1,7 +1,5 @@
 package dev.plumbline.checks;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.plumbline.config.Deployment;
 import dev.plumbline.config.ImageReference;
 import dev.plumbline.config.Profile;
@@ -20,24 +18,17 @@ import dev.plumbline.resolve.Intent;
 import dev.plumbline.resolve.PinnedInput;
 import dev.plumbline.shape.Findings;
 import dev.plumbline.shape.Located;
-import dev.plumbline.shape.Place;
-import dev.plumbline.text.Secrets;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Whether the facts that a plan takes from the lock are sound, and are facts about this run. */
 public final class FactChecks {
   public static final String LOCK_AGAIN = "run `plumb lock`";
-
-  private static final Set<String> SECRET_HEADERS =
-      Set.of("authorization", "proxy-authorization", "cookie");
 
   private FactChecks() {}
 
@@ -218,26 +209,6 @@ public final class FactChecks {
                 provider.name())
             .beside(deployment.at("model_alias"), "this is that deployment")
             .help("rename the provider");
-      }
-    }
-    Consumer<Place> refuse =
-        secret -> {
-          findings.conceal(secret);
-          findings
-              .report(
-                  Code.HOSTED_PROVIDER,
-                  secret,
-                  "{} would put a secret into the plan",
-                  secret.name())
-              .atKey()
-              .help("remove it, and let `api_key` name the variable that holds the key");
-        };
-    SecretKeys.find(located.at("extra_body"), refuse);
-    for (String header :
-        requireNonNullElse(provider.extraHeaders(), Map.<String, String>of()).keySet()) {
-      if (Secrets.isSecretName(header)
-          || SECRET_HEADERS.contains(header.toLowerCase(Locale.ROOT))) {
-        refuse.accept(located.at("extra_headers", header));
       }
     }
   }

@@ -3,19 +3,15 @@ package dev.plumbline.checks;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.plumbline.diagnostics.Code;
 import dev.plumbline.diagnostics.Source;
 import dev.plumbline.document.Limits;
 import dev.plumbline.document.Node;
 import dev.plumbline.parse.JsonReader;
 import dev.plumbline.parse.Malformed;
-import dev.plumbline.resolve.Builder;
-import dev.plumbline.shape.Findings;
+import dev.plumbline.resolve.SecretPlaces;
 import dev.plumbline.shape.Place;
 import dev.plumbline.shape.Walk;
-import dev.plumbline.text.Secrets;
-import java.util.ArrayList;
-import java.util.List;
+import dev.plumbline.text.SecretNames;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
@@ -34,34 +30,14 @@ final class SecretKeys {
 
   private SecretKeys() {}
 
-  static void inBuilder(Builder builder, Findings findings) {
-    find(
-        builder.root(),
-        place -> {
-          findings.conceal(place);
-          findings
-              .report(
-                  SecretChecks.ruleFor(place.key(), Code.SECRET_IN_BUILDER),
-                  place,
-                  "{} is named like a secret and has a value, and the builder is stored with the run",
-                  place.name())
-              .atKey()
-              .help(
-                  "remove the value; a hosted provider takes its key from the variable that its `api_key` names");
-        });
-  }
-
-  static boolean inJson(String text) {
-    if (!text.strip().startsWith("{") && !text.strip().startsWith("[")) {
-      return false;
-    }
-    try {
-      Source source = Source.of("", text);
-      List<Place> found = new ArrayList<>();
-      find(Place.root(source, JsonReader.read(source.bytes(), Limits.FILE)), found::add);
-      return !found.isEmpty();
-    } catch (Malformed _) {
-      return false;
+  static void inJson(String text, Consumer<Place> found) {
+    if (text.startsWith("{") || text.startsWith("[")) {
+      try {
+        Source source = Source.of("", text);
+        find(Place.root(source, JsonReader.read(source.bytes(), Limits.FILE)), found);
+      } catch (Malformed _) {
+        // It is only text, and has been looked at as such.
+      }
     }
   }
 
@@ -72,14 +48,25 @@ final class SecretKeys {
         (node, place) -> {
           boolean isSecret =
               !place.isSame(tree)
-                  && !(node instanceof Node.Null)
-                  && Secrets.isSecretKey(place.key())
+                  && SecretNames.isSecretName(place.key())
+                  && holdsSecret(place.key(), node)
+                  && !SecretPlaces.namesVariable(place)
                   && !namesData(node, requireNonNull(place.parent()));
           if (isSecret) {
             found.accept(place);
           }
           return !isSecret;
         });
+  }
+
+  private static boolean holdsSecret(String key, Node value) {
+    return switch (value) {
+      case Node.Null _ -> false;
+      case Node.Scalar scalar -> SecretNames.isSecretData(key, scalar.text());
+      case Node.Sequence list -> list.items().stream().anyMatch(item -> holdsSecret(key, item));
+      case Node.Mapping object ->
+          object.entries().stream().anyMatch(entry -> holdsSecret(key, entry.value()));
+    };
   }
 
   private static boolean namesData(Node value, Place object) {

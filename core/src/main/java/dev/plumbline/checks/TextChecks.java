@@ -1,26 +1,34 @@
 package dev.plumbline.checks;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.document.Node;
+import dev.plumbline.resolve.SecretPlaces;
 import dev.plumbline.shape.Findings;
 import dev.plumbline.shape.Place;
 import dev.plumbline.shape.Walk;
+import dev.plumbline.text.SecretReference;
 import dev.plumbline.text.Secrets;
-import java.util.function.BiConsumer;
-import java.util.function.Predicate;
+import java.util.regex.Pattern;
 
-/** Rules for every string and key, whatever field it is in. They run before anything is bound. */
+/** Rules for every string and key, which the reader of a stored plan repeats. */
 public final class TextChecks {
+  /** All that the reader may refuse, however much the recogniser learns. */
+  private static final Pattern CREDENTIAL_OF_VERSION_1 =
+      Pattern.compile("://[^/?#\\s:@]*+:[^/?#\\s]+@|(?<!\\w)(?:nvapi-|sk-|hf_|ghp_)[\\w-]{20,}+");
+
   private TextChecks() {}
 
-  public static void refuseCredentials(Place tree, Findings findings) {
-    eachString(
+  /** For a stored plan. What people write goes through {@link SecretScan}. */
+  public static void refuseCredentials(Place tree, NotSecret marks, Findings findings) {
+    Walk.strings(
         tree,
         _ -> true,
         (text, place) -> {
-          if (Secrets.hasCredential(text.text())) {
+          if (CREDENTIAL_OF_VERSION_1.matcher(text.text()).find()
+              && Secrets.in(text.text(), Secrets.Context.PROSE).stream()
+                  .anyMatch(secret ->
+                      secret.evidence() == Secrets.Evidence.FORM
+                          && !marks.covers(text.text(), secret))) {
             mark(
                     findings.report(
                         Code.CREDENTIAL,
@@ -28,9 +36,7 @@ public final class TextChecks {
                         "this holds what looks like a password or an API token"),
                     text,
                     place)
-                .help(
-                    "remove it, since plans are stored and shared; {}",
-                    SecretChecks.USE_A_REFERENCE);
+                .help("remove it from the run file, and compile the plan again");
           }
         });
   }
@@ -38,45 +44,27 @@ public final class TextChecks {
   /** An inline builder is exempt: its prompts may well hold shell or JavaScript. */
   public static void refuseInterpolation(Place tree, Findings findings) {
     Place builder = tree.at("builder", "inline");
-    eachString(
+    Walk.strings(
         tree,
-        place -> !place.isSame(builder),
+        place -> !place.isSame(builder) && !place.isSame(tree.at(NotSecret.KEY)),
         (text, place) -> {
-          if (text.text().contains("${")) {
+          if (!text.text().contains("${")) {
+            return;
+          }
+          boolean takesReference = SecretPlaces.takesReference(place);
+          if (!takesReference || SecretReference.replace(text.text(), _ -> "").contains("${")) {
             mark(
                     findings.report(Code.INTERPOLATION, place, "`${...}` is not expanded here"),
                     text,
                     place)
                 .help(
-                    "write the value itself, so that the plan does not depend on the environment");
+                    "write the value itself, so that the plan does not depend on the environment"
+                        + (takesReference ? "; for a secret, write `${secret:NAME}`" : ""));
           }
         });
   }
 
   private static Findings.Finding mark(Findings.Finding finding, Node.Text text, Place place) {
     return text.equals(place.node()) ? finding : finding.atKey();
-  }
-
-  private static void eachString(
-      Place tree, Predicate<Place> enter, BiConsumer<Node.Text, Place> visitor) {
-    Walk.pruning(
-        requireNonNullElse(tree.node(), Node.Null.VALUE),
-        tree,
-        (node, place) -> {
-          if (node instanceof Node.Text text) {
-            visitor.accept(text, place);
-          }
-          if (!enter.test(place)) {
-            return false;
-          }
-          if (node instanceof Node.Mapping mapping) {
-            for (Node.Entry entry : mapping.entries()) {
-              if (entry.key() instanceof Node.Text key) {
-                visitor.accept(key, place.at(entry.name()));
-              }
-            }
-          }
-          return true;
-        });
   }
 }

@@ -1,8 +1,12 @@
 package dev.plumbline.compiler;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.plumbline.checks.BuilderShape;
 import dev.plumbline.checks.Checks;
 import dev.plumbline.checks.ConditionChecks;
+import dev.plumbline.checks.NotSecret;
+import dev.plumbline.checks.SecretScan;
 import dev.plumbline.checks.TextChecks;
 import dev.plumbline.config.BuilderInput;
 import dev.plumbline.config.Catalog;
@@ -44,7 +48,10 @@ public record Draft(RunConfig run, Selection selection, Intent intent) {
   public static Draft ofProfile(Source catalog, Options options, Findings findings) {
     ProfileChoice choice =
         ProfileChoice.from(
-            bind(catalog, Catalog.SHAPE, findings),
+            bind(
+                Loader.authored(catalog, findings),
+                Catalog.SHAPE,
+                new SecretScan(NotSecret.NOTHING, findings)),
             Site.withoutLock(null, options),
             options,
             findings);
@@ -59,6 +66,11 @@ public record Draft(RunConfig run, Selection selection, Intent intent) {
         findings);
   }
 
+  /** Looks for secrets in a further file, with the run file's marks. */
+  public SecretScan secretScan(Findings findings) {
+    return new SecretScan(new NotSecret(requireNonNullElse(run.notSecret(), List.of())), findings);
+  }
+
   /** Settles what is left to the conditions, and applies every rule about the run itself. */
   public Draft check(Conditions conditions, Findings findings) {
     Intent settled = ConditionChecks.settle(intent, conditions, findings);
@@ -68,14 +80,21 @@ public record Draft(RunConfig run, Selection selection, Intent intent) {
   }
 
   static Draft read(Authored files, Site site, Options options, Findings findings) {
-    Located<RunConfig> run = bind(files.run(), RunConfig.SHAPE, findings);
+    Place root = Loader.authored(files.run(), findings);
+    SecretScan secrets = new SecretScan(NotSecret.in(root), findings);
+    Located<RunConfig> run = bind(root, RunConfig.SHAPE, secrets);
     ProfileChoice choice =
         files.catalog() == null
             ? ProfileChoice.builtIn(site, options, files.run().name(), findings)
             : ProfileChoice.from(
-                bind(files.catalog(), Catalog.SHAPE, findings), site, options, findings);
-    Builder builder =
-        builder(run.part("builder", RunConfig::builder), files.neighbours(), findings);
+                bind(Loader.authored(files.catalog(), findings), Catalog.SHAPE, secrets),
+                site,
+                options,
+                findings);
+    Builder builder = builder(run.part("builder", RunConfig::builder), files.neighbours(), secrets);
+    if (builder != null) {
+      secrets.builder(builder.root());
+    }
     int gpus =
         run.value().deployments().isEmpty()
             ? 0
@@ -112,15 +131,16 @@ public record Draft(RunConfig run, Selection selection, Intent intent) {
     return new Draft(config, choice.selection(), intent);
   }
 
-  private static <T> Located<T> bind(Source file, Shape<T> shape, Findings findings) {
-    Place root = Loader.authored(file, findings);
-    TextChecks.refuseCredentials(root, findings);
+  private static <T> Located<T> bind(Place root, Shape<T> shape, SecretScan secrets) {
+    Findings findings = secrets.findings();
+    secrets.check(root);
     TextChecks.refuseInterpolation(root, findings);
     return shape.read(root, Strictness.AUTHORED, findings);
   }
 
   private static @Nullable Builder builder(
-      Located<BuilderInput> input, Authored.Neighbours neighbours, Findings findings) {
+      Located<BuilderInput> input, Authored.Neighbours neighbours, SecretScan secrets) {
+    Findings findings = secrets.findings();
     LocalPath source = input.value().source();
     if ((source == null) == (input.value().inline() == null)) {
       findings
@@ -155,7 +175,7 @@ public record Draft(RunConfig run, Selection selection, Intent intent) {
       return null;
     }
     Place root = Loader.authored(((Authored.Found) opened).source(), findings);
-    TextChecks.refuseCredentials(root, findings);
+    secrets.check(root);
     Shapes.ANY_OBJECT.read(root, Strictness.AUTHORED, findings);
     return BuilderShape.read(root, findings);
   }

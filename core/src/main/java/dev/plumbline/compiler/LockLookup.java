@@ -3,21 +3,28 @@ package dev.plumbline.compiler;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.plumbline.checks.FactChecks;
+import dev.plumbline.checks.PinChecks;
 import dev.plumbline.config.Deployment;
 import dev.plumbline.config.GpusPerNode;
 import dev.plumbline.config.ImageReference;
 import dev.plumbline.config.JobOptions;
 import dev.plumbline.config.Server;
 import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.contracts.VariableName;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.lock.HostedProvider;
 import dev.plumbline.lock.Lock;
 import dev.plumbline.lock.LockedImage;
 import dev.plumbline.lock.Pin;
+import dev.plumbline.plan.ExtraInputs;
 import dev.plumbline.resolve.Conditions;
 import dev.plumbline.resolve.Facts;
 import dev.plumbline.resolve.Intent;
 import dev.plumbline.resolve.JobRequest;
+import dev.plumbline.resolve.Mention;
+import dev.plumbline.resolve.Mentions;
+import dev.plumbline.resolve.Pinning;
+import dev.plumbline.resolve.SecretUses;
 import dev.plumbline.shape.Findings;
 import dev.plumbline.shape.Located;
 import dev.plumbline.shape.Place;
@@ -66,20 +73,55 @@ record LockLookup(Intent intent, Located<Lock> lock, Findings findings) {
     Optional<JobRequest> job = conditions.request(intent).filter(_ -> !findings.hasErrors());
     LockLookup lookup = new LockLookup(intent, lock, findings);
     AbsolutePath binPath = lock.value().schedulerBinPath();
+    List<Facts.Server> servers =
+        intent.deployments().stream()
+            .map(each -> lookup.server(each.part("server", Deployment::server)))
+            .toList();
+    List<Located<HostedProvider>> providers = lookup.providers();
     return new Facts(
         lock.value().packageVersion(),
         lock.part("runtime_bundle", Lock::runtimeBundle),
         binPath == null ? null : new Located<>(binPath, lock.at("scheduler_bin_path")),
         lock.part("client_runtime", Lock::clientRuntime),
-        intent.deployments().stream()
-            .map(each -> lookup.server(each.part("server", Deployment::server)))
-            .toList(),
-        lookup.providers(),
+        servers,
+        providers,
         lookup.pins(),
         new Facts.Site(
             job.map(JobRequest::defaults).orElse(JobOptions.NONE),
             job.map(request -> request.queue(conditions.architecture())).orElse(null),
-            conditions.budgets(intent)));
+            conditions.budgets(intent)),
+        lookup.extraInputs(providers));
+  }
+
+  private ExtraInputs extraInputs(List<Located<HostedProvider>> providers) {
+    List<VariableName> secrets =
+        SecretUses.inText(intent, providers).stream().map(Located::value).distinct().toList();
+    Map<String, Pin> pins = lock.value().extraPins();
+    if (pins == null || lock.value().pins() == null) {
+      if (lock.value().pins() != null) {
+        // A program is still found on PATH, as it was when such a lock was written.
+        PinChecks.warnOfOldLock(
+            Mentions.of(intent).stream()
+                .filter(each -> !(each instanceof Mention.Program))
+                .toList(),
+            findings);
+      }
+      return new ExtraInputs(Map.of(), Map.of(), secrets);
+    }
+    Pinning pinning =
+        Pinning.of(intent, pins, requireNonNullElse(lock.value().executables(), Map.of()));
+    for (Mention mention : pinning.missing()) {
+      findings
+          .report(
+              Code.LOCK_PINS,
+              lock.at("extra_pins", mention.key()),
+              "`{}` has no pin, so its content could change under the run",
+              mention.key())
+          .beside(mention.place(), "the run uses it here")
+          .given(intent.sourceRoot().place())
+          .help(FactChecks.LOCK_AGAIN);
+    }
+    return new ExtraInputs(pinning.pins(), pinning.arguments(), secrets);
   }
 
   private Facts.Server server(Located<Server> server) {

@@ -210,6 +210,7 @@ public final class Outline {
     }
     return Node.Mapping.EMPTY
         .with("pins", Pin.BY_INPUT.write(requireNonNullElse(plan.pins(), Map.of())))
+        .with("extra_pins", Pin.BY_INPUT.write(plan.extraInputs().pins()))
         .with("images", images)
         .with("python", shortened(plan.client().runtime().runtimeSha256()))
         .with(

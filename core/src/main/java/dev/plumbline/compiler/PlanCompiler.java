@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.plumbline.checks.DependencyChecks;
 import dev.plumbline.checks.FactChecks;
-import dev.plumbline.checks.TextChecks;
+import dev.plumbline.checks.SecretScan;
 import dev.plumbline.config.GpusPerNode;
 import dev.plumbline.config.RunConfig;
 import dev.plumbline.contracts.AbsolutePath;
@@ -48,15 +48,18 @@ public final class PlanCompiler {
   public static Result<Compiled> compile(Authored files, Source lockFile, Options options) {
     Findings findings = new Findings();
     Place lockRoot = Loader.json(lockFile, findings);
-    TextChecks.refuseCredentials(lockRoot, findings);
+
     Located<Lock> lock = Lock.SHAPE.read(lockRoot, Strictness.AUTHORED, findings);
 
     Conditions conditions = Conditions.of(lock, findings);
     Draft written = Draft.read(files, Site.of(lock, options), options, findings);
+    SecretScan secrets = written.secretScan(findings);
+    secrets.check(lockRoot);
     LockLookup.gpus(written.intent(), lock, findings);
     Draft draft = written.check(conditions, findings);
     Facts facts = LockLookup.facts(draft.intent(), lock, conditions, findings);
     FactChecks.check(draft.intent(), facts, findings);
+    facts.providers().forEach(provider -> secrets.provider(provider.place()));
     DependencyChecks.check(draft.intent().client(), lock, findings);
     return findings.result(() -> assemble(draft, facts, lock.value()));
   }
@@ -105,7 +108,8 @@ public final class PlanCompiler {
             draft.run().builder(),
             intent.relocatedSeed(),
             intent.seedPinKey(),
-            KeyOrder.of(intent.builder()));
+            KeyOrder.of(intent.builder()),
+            draft.run().notSecret());
     Assembly assembly = new Assembly(intent, facts, origins);
     ResolvedPlan plan =
         assembly.plan(

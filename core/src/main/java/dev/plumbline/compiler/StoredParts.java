@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.plumbline.checks.BuilderShape;
 import dev.plumbline.checks.Checks;
 import dev.plumbline.checks.FactChecks;
+import dev.plumbline.checks.NotSecret;
 import dev.plumbline.checks.ProfileChecks;
 import dev.plumbline.checks.TextChecks;
 import dev.plumbline.config.BuilderInput;
@@ -164,7 +165,8 @@ record StoredParts(Located<ResolvedPlan> stored, Findings findings) {
             .toList(),
         Located.each(providers, stored.at("hosted_model_providers")),
         plan.pins() == null ? null : new Located<>(plan.pins(), stored.at("pins")),
-        site());
+        site(),
+        plan.extraInputs());
   }
 
   private Facts.Site site() {
@@ -239,7 +241,8 @@ record StoredParts(Located<ResolvedPlan> stored, Findings findings) {
         new BuilderInput(builder.authoredSource(), inline),
         inline == null ? builder.seedPath() : intent.relocatedSeed(),
         inline == null ? builder.seedPin() : intent.seedPinKey(),
-        builder.keyOrder());
+        builder.keyOrder(),
+        plan.notSecret());
   }
 
   /** Only the parts that people wrote: a derived id or path may look like a token by chance. */
@@ -258,7 +261,8 @@ record StoredParts(Located<ResolvedPlan> stored, Findings findings) {
             stored.at("builder", "inline"),
             stored.at("hosted_model_providers"),
             stored.at("pins")));
-    authored.forEach(place -> TextChecks.refuseCredentials(place, findings));
+    authored.forEach(
+        place -> TextChecks.refuseCredentials(place, NotSecret.in(stored.place()), findings));
   }
 
   private void selection() {

@@ -2,6 +2,7 @@ package dev.plumbline.config;
 
 import dev.plumbline.contracts.Identifier;
 import dev.plumbline.shape.Fields;
+import dev.plumbline.shape.Format;
 import dev.plumbline.shape.Shape;
 import dev.plumbline.shape.Shapes;
 import java.util.List;
@@ -17,9 +18,34 @@ public record RunConfig(
     ArrayTasks arrayTasks,
     Submission submission,
     @Nullable Retry retry,
-    @Nullable Output output) {
+    @Nullable Output output,
+    @Nullable List<String> notSecret) {
 
   public static final Shape<RunConfig> SHAPE = Shapes.object(RunConfig::declare);
+
+  /** One that marks nothing as not secret. */
+  public RunConfig(
+      Identifier name,
+      BuilderInput builder,
+      Invocation invocation,
+      Client client,
+      List<Deployment> deployments,
+      ArrayTasks arrayTasks,
+      Submission submission,
+      @Nullable Retry retry,
+      @Nullable Output output) {
+    this(
+        name,
+        builder,
+        invocation,
+        client,
+        deployments,
+        arrayTasks,
+        submission,
+        retry,
+        output,
+        null);
+  }
 
   private static RunConfig declare(Fields<RunConfig> f) {
     f.version();
@@ -44,6 +70,9 @@ public record RunConfig(
             .doc("What each job asks of Slurm. It overrides the profile's `scheduler`.")
             .orEmpty(),
         f.key("retry", Retry.SHAPE, RunConfig::retry).doc("Automatic retries.").orOmit(),
-        f.key("output", Output.SHAPE, RunConfig::output).doc("The merged dataset.").orOmit());
+        f.key("output", Output.SHAPE, RunConfig::output).doc("The merged dataset.").orOmit(),
+        f.key("not_secret", Shapes.list(Format.TEXT), RunConfig::notSecret)
+            .doc("Names and texts that only look like secrets.")
+            .orOmit());
   }
 }

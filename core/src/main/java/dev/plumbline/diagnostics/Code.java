@@ -32,6 +32,8 @@ public enum Code {
   SECRET_LITERAL,
   SECRET_ARGUMENT,
   SECRET_IN_BUILDER,
+  SECRET_DOUBTFUL(Severity.WARNING),
+  VARIABLE_UNEXPANDED(Severity.WARNING),
 
   // The builder
   BUILDER_ONE_OF,
@@ -126,6 +128,8 @@ public enum Code {
 
   // Inputs on this machine
   INPUT_MISSING,
+  INPUT_UNPINNED(Severity.WARNING),
+  INPUT_CHANGED,
   MODEL_FILES,
   MODEL_WEIGHTLESS(Severity.WARNING),
   HUB_UNKNOWN,

@@ -40,7 +40,7 @@ final class ServerArguments {
     this.process = process;
     this.placement = placement;
     this.deployment = process.deployment();
-    this.server = process.server();
+    this.server = new ResolvedArguments(plan).server(deployment);
   }
 
   List<String> words() {

@@ -7,6 +7,7 @@ import dev.plumbline.config.Mount;
 import dev.plumbline.config.Profile;
 import dev.plumbline.config.ServerType;
 import dev.plumbline.contracts.VariableName;
+import dev.plumbline.lock.Pin;
 import dev.plumbline.plan.ResolvedImage;
 import dev.plumbline.plan.ResolvedPlan;
 import java.util.ArrayList;
@@ -85,11 +86,15 @@ public record ServerCommand(
         .ifPresent(commit -> environment.put("PLUMB_MODEL_REVISION", new Binding.Literal(commit)));
     if (image != null) {
       environment.put("PYTHONNOUSERSITE", new Binding.Literal("1"));
-      if (process.deployment().modelOnDisk().isEmpty()) {
+      if (process.deployment().modelOnDisk().isEmpty()
+          || plan.extraInputs().pins().values().stream().anyMatch(Pin.Commit.class::isInstance)) {
         mounts.add(new Mount(placement.hubCache(), placement.hubCache(), false));
         environment.put("HF_HUB_CACHE", new Binding.Literal(placement.hubCache().text()));
       }
     }
+    List<String> words = arguments.words();
+    SecretArguments.variablesIn(words)
+        .forEach(name -> environment.put(name, new Binding.Secret(new VariableName(name))));
     environment.putAll(process.server().environment());
     if (process.server().type() == ServerType.COMMAND) {
       environment.put(RandomSeeds.VARIABLE, new Binding.Literal(Long.toString(seed)));
@@ -120,7 +125,7 @@ public record ServerCommand(
         step.addAll(container.pyxis());
       }
     }
-    server.addAll(arguments.words());
+    server.addAll(SecretArguments.filling(words));
     return new ServerCommand(process, step, server, environment);
   }
 

@@ -43,7 +43,9 @@ public record WorkerRequest(ResolvedPlan plan, Builder builder) {
             bindings
                 .filter(Binding.Secret.class::isInstance)
                 .map(secret -> ((Binding.Secret) secret).environment()),
-            hosted(plan).stream().flatMap(provider -> Stream.ofNullable(provider.apiKey())))
+            Stream.concat(
+                hosted(plan).stream().flatMap(provider -> Stream.ofNullable(provider.apiKey())),
+                plan.extraInputs().secrets().stream()))
         .distinct()
         .toList();
   }
@@ -123,8 +125,7 @@ public record WorkerRequest(ResolvedPlan plan, Builder builder) {
         .with(
             "deployed", Node.of(plan.deployments(), each -> Node.of(each.authored().modelAlias())))
         .with(
-            "mcp_providers",
-            Node.of(plan.invocation().authored().mcpProviders(), McpProvider.SHAPE::write))
+            "mcp_providers", Node.of(new ResolvedArguments(plan).tools(), McpProvider.SHAPE::write))
         .with(
             "managed_assets", plan.invocation().effectiveInputBindings().managedAssetsPath().text())
         .with("work", work.text())

@@ -29,9 +29,50 @@ public record Lock(
     @Nullable Map<String, Long> seedRows,
     @Nullable Map<String, LockedModel> models,
     @Nullable String architecture,
-    @Nullable Cluster cluster) {
+    @Nullable Cluster cluster,
+    @Nullable Map<String, Pin> extraPins) {
 
   public static final Shape<Lock> SHAPE = Shapes.object(Lock::declare);
+
+  /** One that pins only models and seeds. */
+  public Lock(
+      String packageVersion,
+      @Nullable AbsolutePath catalogPath,
+      @Nullable AbsolutePath sourceRoot,
+      @Nullable List<String> hostnames,
+      @Nullable AbsolutePath schedulerBinPath,
+      @Nullable Integer gpusPerNode,
+      ArtifactReference runtimeBundle,
+      ClientRuntime clientRuntime,
+      LockedDependencies dependencies,
+      Map<String, LockedImage> images,
+      @Nullable Map<String, AbsolutePath> executables,
+      @Nullable List<HostedProvider> hostedModelProviders,
+      @Nullable Map<String, Pin> pins,
+      @Nullable Map<String, Long> seedRows,
+      @Nullable Map<String, LockedModel> models,
+      @Nullable String architecture,
+      @Nullable Cluster cluster) {
+    this(
+        packageVersion,
+        catalogPath,
+        sourceRoot,
+        hostnames,
+        schedulerBinPath,
+        gpusPerNode,
+        runtimeBundle,
+        clientRuntime,
+        dependencies,
+        images,
+        executables,
+        hostedModelProviders,
+        pins,
+        seedRows,
+        models,
+        architecture,
+        cluster,
+        null);
+  }
 
   private static Lock declare(Fields<Lock> f) {
     f.version();
@@ -67,7 +108,8 @@ public record Lock(
             .doc("Each image, under the name or path that the run file gives.")
             .required(),
         f.key("executables", Shapes.map(Format.TEXT, AbsolutePath.SHAPE), Lock::executables)
-            .doc("Without containers: where PATH has each server program, such as `vllm`.")
+            .doc(
+                "Where PATH has each MCP program, and without containers each server program, such as `vllm`.")
             .orOmit(),
         f.key(
                 "hosted_model_providers",
@@ -90,6 +132,10 @@ public record Lock(
             .orOmit(),
         f.key("cluster", Cluster.SHAPE, Lock::cluster)
             .doc("Slurm's limits. Absent for a local run, and where there was no Slurm to ask.")
+            .orOmit(),
+        f.key("extra_pins", Pin.BY_INPUT, Lock::extraPins)
+            .doc(
+                "The same as `pins`, for programs, managed assets and what arguments name. If absent, those are used as written.")
             .orOmit());
   }
 }

@@ -22,6 +22,7 @@ import dev.plumbline.lock.Distribution;
 import dev.plumbline.lock.HostedProvider;
 import dev.plumbline.lock.Pin;
 import dev.plumbline.shape.Fields;
+import dev.plumbline.shape.Format;
 import dev.plumbline.shape.Shape;
 import dev.plumbline.shape.Shapes;
 import java.math.BigInteger;
@@ -58,7 +59,9 @@ public record ResolvedPlan(
     @Nullable List<HostedProvider> hostedModelProviders,
     @Nullable Map<String, Pin> pins,
     @Nullable JobQueue queue,
-    @Nullable List<MemoryBudget> memoryBudgets) {
+    @Nullable List<MemoryBudget> memoryBudgets,
+    ExtraInputs extraInputs,
+    @Nullable List<String> notSecret) {
 
   public static final Shape<ResolvedPlan> SHAPE = Shapes.object(ResolvedPlan::declare);
 
@@ -66,6 +69,57 @@ public record ResolvedPlan(
     containerMounts = List.copyOf(containerMounts);
     deployments = List.copyOf(deployments);
     shards = LazyList.copyOf(shards);
+  }
+
+  /** One without extra inputs, which marks nothing as not secret. */
+  public ResolvedPlan(
+      RunId runId,
+      String packageVersion,
+      ArtifactReference runtimeBundle,
+      @Nullable AbsolutePath schedulerBinPath,
+      @Nullable AbsolutePath sourceRoot,
+      ArtifactReference authoredConfig,
+      SelectedProfile selectedProfile,
+      int resolvedGpusPerNode,
+      List<Mount> containerMounts,
+      ArrayTasks arrayTasks,
+      Submission submission,
+      ResolvedBuilder builder,
+      ResolvedInvocation invocation,
+      ResolvedClient client,
+      List<ResolvedDeployment> deployments,
+      List<PlannedShard> shards,
+      @Nullable Retry retry,
+      @Nullable ResolvedOutput output,
+      @Nullable List<HostedProvider> hostedModelProviders,
+      @Nullable Map<String, Pin> pins,
+      @Nullable JobQueue queue,
+      @Nullable List<MemoryBudget> memoryBudgets) {
+    this(
+        runId,
+        packageVersion,
+        runtimeBundle,
+        schedulerBinPath,
+        sourceRoot,
+        authoredConfig,
+        selectedProfile,
+        resolvedGpusPerNode,
+        containerMounts,
+        arrayTasks,
+        submission,
+        builder,
+        invocation,
+        client,
+        deployments,
+        shards,
+        retry,
+        output,
+        hostedModelProviders,
+        pins,
+        queue,
+        memoryBudgets,
+        ExtraInputs.NONE,
+        null);
   }
 
   /** Streams the plan's bytes. */
@@ -187,6 +241,17 @@ public record ResolvedPlan(
             .orOmit(),
         f.key("memory_budgets", Shapes.list(MemoryBudget.SHAPE), ResolvedPlan::memoryBudgets)
             .doc("One for each deployment, where the job has GPUs and the lock has `models`.")
+            .orOmit(),
+        requireNonNullElse(
+            f.key(
+                    "extra_inputs",
+                    ExtraInputs.SHAPE,
+                    plan -> plan.extraInputs.equals(ExtraInputs.NONE) ? null : plan.extraInputs)
+                .doc("Absent means none.")
+                .orOmit(),
+            ExtraInputs.NONE),
+        f.key("not_secret", Shapes.list(Format.TEXT), ResolvedPlan::notSecret)
+            .doc("The run's.")
             .orOmit());
   }
 }

@@ -82,7 +82,9 @@ public record Assembly(Intent intent, Facts facts, Origins origins) {
         unlessEmpty(facts.providers().stream().map(Located::value).toList()),
         facts.pins() == null ? null : inUse(facts.pins().value()),
         queue,
-        unlessEmpty(facts.site().budgets()));
+        unlessEmpty(facts.site().budgets()),
+        facts.extraInputs(),
+        origins.notSecret());
   }
 
   /** The rest of the lock has no effect on the plan. */

@@ -7,6 +7,7 @@ import dev.plumbline.lock.ClientRuntime;
 import dev.plumbline.lock.HostedProvider;
 import dev.plumbline.lock.LockedImage;
 import dev.plumbline.lock.Pin;
+import dev.plumbline.plan.ExtraInputs;
 import dev.plumbline.plan.JobQueue;
 import dev.plumbline.plan.MemoryBudget;
 import dev.plumbline.shape.Located;
@@ -27,7 +28,8 @@ public record Facts(
     List<Server> servers,
     List<Located<HostedProvider>> providers,
     @Nullable Located<Map<String, Pin>> pins,
-    Site site) {
+    Site site,
+    ExtraInputs extraInputs) {
   /**
    * What follows from the cluster's limits and the models' sizes.
    *

@@ -6,6 +6,7 @@ import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.contracts.Sha256;
 import dev.plumbline.document.Node;
 import dev.plumbline.plan.Selection;
+import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -22,4 +23,5 @@ public record Origins(
     BuilderInput builder,
     @Nullable AbsolutePath builderSeed,
     @Nullable String builderSeedPin,
-    Node.@Nullable Mapping keyOrder) {}
+    Node.@Nullable Mapping keyOrder,
+    @Nullable List<String> notSecret) {}

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The variables that a job takes its secrets from. */
 public final class SecretUses {
@@ -34,7 +35,20 @@ public final class SecretUses {
       Optional.ofNullable(provider.value().apiKey())
           .ifPresent(name -> uses.add(new Located<>(name, provider.at("api_key"))));
     }
+    uses.addAll(inText(intent, providers));
     return uses;
+  }
+
+  /** Those that are named inside a text, and not by a key that is made for it. */
+  public static List<Located<VariableName>> inText(
+      Intent intent, List<Located<HostedProvider>> providers) {
+    return Stream.of(
+            Stream.of(intent.deploymentList(), intent.invocation().at("mcp_providers")),
+            Stream.ofNullable(intent.builder()).map(Builder::root),
+            providers.stream().map(Located::place))
+        .flatMap(places -> places)
+        .flatMap(place -> SecretPlaces.variablesIn(place).stream())
+        .toList();
   }
 
   private static void add(

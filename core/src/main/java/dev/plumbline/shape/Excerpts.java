@@ -10,9 +10,13 @@ import dev.plumbline.text.Redaction;
 import dev.plumbline.text.Words;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +31,22 @@ final class Excerpts {
   private static final int SHOWN_AFTER = 60;
 
   private final Map<Source, BitSet> concealed = new HashMap<>();
+  // The longest first, since one may hold another.
+  private final Set<String> secrets =
+      new TreeSet<>(
+          Comparator.comparingInt(String::length)
+              .reversed()
+              .thenComparing(Comparator.naturalOrder()));
   private final Map<Source, int[]> lineStarts = new HashMap<>();
+
+  void conceal(String secret) {
+    secret.lines().filter(line -> !line.isBlank()).map(String::strip).forEach(secrets::add);
+  }
+
+  String withoutSecrets(String text, UnaryOperator<String> mask) {
+    return secrets.stream()
+        .reduce(text, (rest, secret) -> rest.replace(secret, mask.apply(secret)));
+  }
 
   void conceal(Source source, Span span) {
     concealed.computeIfAbsent(source, _ -> new BitSet()).set(span.start(), span.end());
@@ -70,7 +89,8 @@ final class Excerpts {
               int start = starts[line - 1 - i];
               return new String(bytes, start, lineEnd(bytes, start) - start, UTF_8);
             });
-    StringBuilder safe = new StringBuilder(text);
+    StringBuilder safe =
+        new StringBuilder(withoutSecrets(text, secret -> "*".repeat(secret.length())));
     Redaction.hidden(text, above).stream().forEach(i -> safe.setCharAt(i, '*'));
     int afterStart = before.length() + marked.length();
     return new Location.Excerpt(

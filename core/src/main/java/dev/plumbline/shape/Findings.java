@@ -26,10 +26,14 @@ import org.jspecify.annotations.Nullable;
 public final class Findings {
   private static final int MOST_PER_SEVERITY = 200;
 
+  /** A shorter text is part of too many words. Its place still hides it. */
+  private static final int SHORTEST_CONCEALED = 6;
+
   private final List<Finding> kept = new ArrayList<>();
   private final List<Doubt> doubts = new ArrayList<>();
   private final List<Diagnostic> finished = new ArrayList<>();
   private final Excerpts excerpts = new Excerpts();
+
   private int errors;
   private int warnings;
 
@@ -76,6 +80,13 @@ public final class Findings {
     }
   }
 
+  /** Keeps a secret's text out of every message and excerpt, wherever it turns up. */
+  public void conceal(String secret) {
+    if (secret.length() >= SHORTEST_CONCEALED && !isFull()) {
+      excerpts.conceal(secret);
+    }
+  }
+
   /** Whether nothing at, above or below this place is doubted. */
   public boolean trusts(Place place) {
     return !isFull() && doubts.stream().noneMatch(doubt -> place.overlaps(doubt.place));
@@ -116,6 +127,10 @@ public final class Findings {
               "fix these, then check again"));
     }
     return all;
+  }
+
+  private String concealed(String text) {
+    return excerpts.withoutSecrets(text, _ -> "***");
   }
 
   private void record(Finding finding) {
@@ -226,11 +241,16 @@ public final class Findings {
     }
 
     private Location locate(Place at, Span span) {
-      return excerpts.locate(at.source(), span, Secrets.withoutCredentials(at.pointer()));
+      return excerpts.locate(at.source(), span, concealed(Secrets.masked(at.pointer())));
     }
 
-    private static String say(Note note) {
-      return Words.fill(note.message, note.arguments.toArray());
+    private String say(Note note) {
+      // Before it is filled in, since that cuts a long argument, and a secret with it.
+      return Words.fill(
+          note.message,
+          note.arguments.stream()
+              .map(each -> each instanceof Enum ? each : concealed(each.toString()))
+              .toArray());
     }
   }
 }

@@ -65,6 +65,11 @@ public final class Place {
     return step;
   }
 
+  /** Its position in its list; -1 for what is no item of one. */
+  public int index() {
+    return index;
+  }
+
   public String pointer() {
     if (parent == null) {
       return "";

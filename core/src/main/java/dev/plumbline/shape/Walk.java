@@ -1,8 +1,11 @@
 package dev.plumbline.shape;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.plumbline.document.Node;
 import java.util.function.BiConsumer;
 import java.util.function.BiPredicate;
+import java.util.function.Predicate;
 
 /** Visits every value of a tree, parents first. */
 public final class Walk {
@@ -32,5 +35,29 @@ public final class Walk {
         pruning(list.items().get(i), place.at(i), visitor);
       }
     }
+  }
+
+  /** Visits each string and each key, except below a place that is not to be entered. */
+  public static void strings(
+      Place tree, Predicate<Place> enter, BiConsumer<Node.Text, Place> visitor) {
+    pruning(
+        requireNonNullElse(tree.node(), Node.Null.VALUE),
+        tree,
+        (node, place) -> {
+          if (node instanceof Node.Text text) {
+            visitor.accept(text, place);
+          }
+          if (!enter.test(place)) {
+            return false;
+          }
+          if (node instanceof Node.Mapping mapping) {
+            for (Node.Entry entry : mapping.entries()) {
+              if (entry.key() instanceof Node.Text key) {
+                visitor.accept(key, place.at(entry.name()));
+              }
+            }
+          }
+          return true;
+        });
   }
 }

@@ -18,7 +18,8 @@ public final class Redaction {
           "(?<![\\w.-])(?:([\\w.-]++)\\\\?[\"']?\\s*+[:=]|(--[\\w.-]++)[\"']?\\s*+,?)\\s*+");
 
   private static final Pattern HARMLESS_VALUE =
-      Pattern.compile("null\\b|\\{ ?type: secret, environment: [A-Z_]++ ?\\}");
+      Pattern.compile(
+          "null\\b|[\"']?\\$\\{secret:\\w++}[\"']?$|\\{ ?type: secret, environment: [A-Z_]++ ?\\}");
   private static final Pattern URL_USER_OR_QUERY =
       Pattern.compile("://(?:([^/\\s]*)@)?[^?\\s]*+(?:\\?([^\\s\"']++))?");
   private static final Pattern LEADING_KEY =
@@ -34,8 +35,7 @@ public final class Redaction {
    * @param above the lines before it, nearest first
    */
   public static BitSet hidden(String line, List<String> above) {
-    BitSet hidden = new BitSet();
-    hideGroups(Secrets.CREDENTIAL.matcher(line), hidden);
+    BitSet hidden = Secrets.positions(line);
     hideGroups(URL_USER_OR_QUERY.matcher(line), hidden);
     for (Matcher name = NAME.matcher(line); name.find(); ) {
       if (namesSecret(name, line)) {
@@ -60,7 +60,7 @@ public final class Redaction {
   }
 
   private static boolean namesSecret(Matcher name, String line) {
-    return Secrets.isSecretName(requireNonNullElse(name.group(1), name.group(2)))
+    return SecretNames.isSecretName(requireNonNullElse(name.group(1), name.group(2)))
         && !HARMLESS_VALUE.matcher(line).region(name.end(), line.length()).lookingAt();
   }
 
@@ -80,7 +80,7 @@ public final class Redaction {
     for (String line : above) {
       if (!isBlank(line)) {
         Matcher flag = TRAILING_FLAG.matcher(line);
-        return flag.find() && Secrets.isSecretName(flag.group(1));
+        return flag.find() && SecretNames.isSecretName(flag.group(1));
       }
     }
     return false;

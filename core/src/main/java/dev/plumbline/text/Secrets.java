@@ -1,115 +1,175 @@
 package dev.plumbline.text;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.ArrayList;
-import java.util.Collections;
+import java.util.BitSet;
 import java.util.List;
-import java.util.Set;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Recognises credentials, and the names that credentials are kept under. */
+/** Finds the secrets inside one text. Every check and every message uses this one recogniser. */
 public final class Secrets {
-  /** Group 1 is a URL's password; group 2 is what follows a well-known token prefix. */
-  static final Pattern CREDENTIAL =
+  /** Group 1 is the user, which may be an e-mail address, and group 2 is the password. */
+  private static final Pattern URL_PASSWORD =
       Pattern.compile(
-          "://[^/?#\\s:@]*+:([^/?#\\s]+)@|(?<!\\w)(?:nvapi-|sk-|hf_|ghp_)([\\w-]{20,}+)");
+          "://(?!git@|\\[)([^/?#\\s:\"']{0,256}+):"
+              + "([^/?#\\s]{1,512}(?=@)|(?!\\d{1,5}[/?#])[^\\s\"'@]{1,512}+)@(?!sha256:)");
 
-  private static final Set<String> SECRET_WORDS =
-      Set.of("credential", "credentials", "password", "passwd", "secret", "apikey");
-  private static final Set<String> SECRET_ENDINGS = Set.of("auth", "authorization", "key");
-  private static final Set<String> BEFORE_DATABASE_KEY =
-      Set.of("foreign", "idempotency", "partition", "primary", "sort");
+  private static final Pattern URL_USER =
+      Pattern.compile("(?i:https?)://([^/?#\\s:@\"']{1,512}+)(?::[^/?#\\s@]{0,512}+)?@");
 
-  // In this field a token is more often a piece of text than a credential.
-  private static final Set<String> BEFORE_TEXT_TOKEN =
-      Set.of(
-          "bos", "cls", "eos", "mask", "max", "min", "pad", "per", "prefill", "sep", "stop", "unk");
-  private static final Set<String> AFTER_TEXT_TOKEN =
-      Set.of("budget", "count", "counts", "id", "ids", "length", "limit", "threshold");
+  /** The prefixes that services give their tokens. Group 1 is what follows. */
+  private static final Pattern TOKEN =
+      Pattern.compile(
+          "(?<![A-Za-z0-9])(?:nvapi-|sk-|sk_live_|hf_|gh[pousr]_|github_pat_|glpat-|gsk_|xai-|tvly-|pplx-|xox[abprs]-"
+              + "|npm_|pypi-|AIza|AGE-SECRET-KEY-1|eyJ(?=[\\w-]{8,512}+\\.eyJ))([\\w-]{20,}+(?:\\.[\\w-]{8,}+){0,2}+)");
+
+  private static final Pattern KEY =
+      Pattern.compile(
+          "\\bA[KS]IA(?![A-Z0-9]{9}EXAMPLE)([A-Z2-7]{16})\\b"
+              + "|-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:\\s|\\\\n){0,9}+([\\w+/=\\s\\\\]{32,}+)"
+              + "|hooks\\.slack\\.com/services/(T\\w++/B\\w++/\\w{20,}+)");
+
+  private static final Pattern BEARER =
+      Pattern.compile("\\b(?:Bearer|BEARER|bearer(?= \\S++$))\\s++([^\\s\"'\\\\,;]++)");
+
+  /** A name, and what joins it to its value: in JSON, YAML, a header, a query or a command line. */
+  private static final Pattern NAME =
+      Pattern.compile(
+          "(?<![\\w.-])(?:([\\w.-]++)(\\\\?[\"']|)[ \\t]*+([:=])[ \\t]*+|(--[\\w.-]++)[ \\t]++(?!-))");
+
+  private static final Pattern VALUE =
+      Pattern.compile(
+          "\\\\?[\"']?(?:(?i:bearer|basic|token) ++)?(\\$\\{[^}\\s]{1,99}+}|[^\\s\"'\\\\,;&}]{1,512}+)");
+
+  /** What a text is for, which decides how much evidence is needed. */
+  public enum Context {
+    /** It configures something, so a value under a secret's name is a secret. */
+    SETTING,
+    /** A prompt or other data, which may well speak of passwords and show examples. */
+    PROSE
+  }
+
+  /** Why a piece of text is taken for a secret. */
+  public enum Evidence {
+    /** It has the form of one, wherever it stands. */
+    FORM,
+    /** It stands under a secret's name. */
+    NAME,
+    /** It may as well be an example. */
+    DOUBTFUL
+  }
+
+  /** A piece of a text. {@code name} is what it stands under, or else empty. */
+  public record Found(int start, int end, String name, Evidence evidence) {}
 
   private Secrets() {}
 
-  /** Whether a variable or flag of this name would hold a secret. */
-  public static boolean isSecretName(String name) {
-    return isSecret(words(name));
+  public static List<Found> in(String text, Context context) {
+    List<Found> found = new ArrayList<>();
+    if (text.contains("@")) {
+      inUrls(text, context, found);
+    }
+    TOKEN
+        .matcher(text)
+        .results()
+        .filter(token -> SecretValues.looksRandom(token.group(1)))
+        .forEach(token -> found.add(form(token, 1)));
+    KEY.matcher(text)
+        .results()
+        .forEach(key -> found.add(form(key, key.start(1) >= 0 ? 1 : key.start(2) >= 0 ? 2 : 3)));
+    for (Matcher bearer = BEARER.matcher(text); bearer.find(); ) {
+      // A header's value ends with its token; a sentence about bearer bonds goes on.
+      boolean isHeader = context == Context.SETTING && isHeaderValue(text, bearer);
+      named("Bearer", bearer, isHeader).ifPresent(found::add);
+    }
+    underNames(text, context, found);
+    return found;
   }
 
-  /** Whether it has one of the words that only ever name a credential. */
-  public static boolean isCredentialName(String name) {
-    return !Collections.disjoint(words(name), Set.of("apikey", "authorization", "passwd"));
-  }
-
-  /**
-   * Like {@link #isSecretName}, for a key in data, where {@code primary_key} and its like are
-   * harmless.
-   */
-  public static boolean isSecretKey(String name) {
-    List<String> words = words(name);
-    int size = words.size();
-    boolean databaseKey =
-        size > 1
-            && words.getLast().equals("key")
-            && BEFORE_DATABASE_KEY.contains(words.get(size - 2));
-    return !databaseKey && isSecret(words);
-  }
-
-  /** Whether the text holds a URL with a password, or something shaped like an API token. */
-  public static boolean hasCredential(String text) {
-    return CREDENTIAL.matcher(text).find();
-  }
-
-  public static String withoutCredentials(String text) {
+  /** The text with {@code ***} for all that may be a secret. */
+  public static String masked(String text) {
+    BitSet hidden = positions(text);
     StringBuilder shown = new StringBuilder();
     int done = 0;
-    for (Matcher match = CREDENTIAL.matcher(text); match.find(); ) {
-      int secret = match.start(1) >= 0 ? 1 : 2;
-      shown.append(text, done, match.start(secret)).append("***");
-      done = match.end(secret);
+    for (int start; (start = hidden.nextSetBit(done)) >= 0; done = hidden.nextClearBit(start)) {
+      shown.append(text, done, start).append("***");
     }
     return shown.append(text, done, text.length()).toString();
   }
 
-  private static boolean isSecret(List<String> words) {
-    for (int i = 0; i < words.size(); i++) {
-      if (SECRET_WORDS.contains(words.get(i)) || isAccessToken(words, i)) {
-        return true;
-      }
-    }
-    return (words.contains("access") && words.contains("key"))
-        || (!words.isEmpty() && SECRET_ENDINGS.contains(words.getLast()));
+  static BitSet positions(String text) {
+    BitSet positions = new BitSet();
+    in(text, Context.SETTING).forEach(secret -> positions.set(secret.start, secret.end));
+    return positions;
   }
 
-  private static boolean isAccessToken(List<String> words, int i) {
-    return words.get(i).equals("token")
-        && !(i > 0 && BEFORE_TEXT_TOKEN.contains(words.get(i - 1)))
-        && !(i + 1 < words.size() && AFTER_TEXT_TOKEN.contains(words.get(i + 1)));
+  private static void inUrls(String text, Context context, List<Found> found) {
+    for (Matcher url = URL_PASSWORD.matcher(text); url.find(); ) {
+      if (!SecretValues.isPlaceholder(url.group(2))
+          && !(context == Context.PROSE && url.group(2).equals(url.group(1)))) {
+        found.add(form(url, 2));
+      }
+    }
+    for (Matcher url = URL_USER.matcher(text); url.find(); ) {
+      String user = url.group(1);
+      boolean isLogin =
+          user.matches("[A-Za-z][a-z0-9._-]{0,14}|[$<{].*") || url.end(1) + 1 < url.end();
+      if (SecretValues.looksLikeKey(user) || (context == Context.SETTING && !isLogin)) {
+        found.add(form(url, 1));
+      }
+    }
   }
 
-  /** Splits {@code clientSecret}, {@code CLIENT_SECRET} and {@code --client-secret} alike. */
-  private static List<String> words(String name) {
-    StringBuilder spaced = new StringBuilder();
-    for (int i = 0; i < name.length(); i++) {
-      char next = name.charAt(i);
-      if (i > 0 && next >= 'A' && next <= 'Z' && isWordCharacter(name.charAt(i - 1))) {
-        spaced.append(' ');
-      }
-      spaced.append(next);
+  private static boolean isHeaderValue(String text, Matcher bearer) {
+    int before = bearer.start();
+    while (before > 0 && text.charAt(before - 1) == ' ') {
+      before--;
     }
-    String folded = Characters.fold(spaced.toString());
-    List<String> words = new ArrayList<>();
-    int start = 0;
-    for (int i = 0; i <= folded.length(); i++) {
-      if (i == folded.length() || !isWordCharacter(folded.charAt(i))) {
-        if (start < i) {
-          words.add(folded.substring(start, i));
+    return (before == 0 || ":=\"'".indexOf(text.charAt(before - 1)) >= 0)
+        && (bearer.end() == text.length() || text.charAt(bearer.end()) != ' ');
+  }
+
+  private static void underNames(String text, Context context, List<Found> found) {
+    Matcher value = VALUE.matcher(text);
+    for (Matcher match = NAME.matcher(text); match.find(); ) {
+      String name = requireNonNullElse(match.group(1), match.group(4));
+      if (SecretNames.isSecretName(name) && value.region(match.end(), text.length()).lookingAt()) {
+        boolean isVariableOrOption =
+            name.startsWith("--") || name.equals(name.toUpperCase(Locale.ROOT));
+        // `password: reset` may be a few words of a sentence, unless it is the whole text.
+        boolean assigns =
+            !":".equals(match.group(3))
+                || !match.group(2).isEmpty()
+                || SecretNames.isCredentialName(name)
+                || (match.start() == 0 && value.end() == text.length());
+        boolean isSetting =
+            context == Context.SETTING
+                && assigns
+                && (isVariableOrOption || SecretNames.isSecretData(name, value.group(1)));
+        if (context == Context.SETTING || SecretNames.hint(name) == SecretNames.Hint.STRONG) {
+          named(name, value, isSetting).ifPresent(found::add);
         }
-        start = i + 1;
       }
     }
-    return words;
   }
 
-  private static boolean isWordCharacter(char character) {
-    return (character >= 'a' && character <= 'z') || (character >= '0' && character <= '9');
+  /** Judges the value in group 1. Outside a setting, the name alone is not enough. */
+  private static Optional<Found> named(String name, MatchResult match, boolean isSetting) {
+    String value = match.group(1);
+    if (isSetting ? SecretValues.isPlaceholder(value) : !SecretValues.looksRandom(value)) {
+      return Optional.empty();
+    }
+    boolean isSure = isSetting || SecretValues.looksLikeKey(value);
+    return Optional.of(
+        new Found(match.start(1), match.end(1), name, isSure ? Evidence.NAME : Evidence.DOUBTFUL));
+  }
+
+  private static Found form(MatchResult match, int group) {
+    return new Found(match.start(group), match.end(group), "", Evidence.FORM);
   }
 }

@@ -31,7 +31,7 @@ public final class Words {
   }
 
   private static String safe(String text) {
-    String shown = Secrets.withoutCredentials(text);
+    String shown = Secrets.masked(text);
     if (length(shown) > LONGEST_ARGUMENT) {
       shown = shown.substring(0, shown.offsetByCodePoints(0, LONGEST_ARGUMENT)) + "...";
     }

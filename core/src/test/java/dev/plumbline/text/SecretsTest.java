@@ -2,7 +2,6 @@ package dev.plumbline.text;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -19,11 +18,13 @@ class SecretsTest {
         "PROXY_AUTH",
         "OPENAI_APIKEY",
         "Authorization",
-        "token_value"
+        "token_value",
+        "PGPASSWORD",
+        "OPENAI_API_KEY_2"
       })
   void secretNames(String name) {
-    assertThat(Secrets.isSecretName(name)).isTrue();
-    assertThat(Secrets.isSecretKey(name)).isTrue();
+    assertThat(SecretNames.isSecretName(name)).isTrue();
+    assertThat(SecretNames.isSecretData(name, "canary")).isTrue();
   }
 
   @ParameterizedTest
@@ -35,17 +36,23 @@ class SecretsTest {
         "author",
         "stop_token_ids",
         "eos_token",
+        "customerForeignKey",
+        "prompt_cache_key",
+        "HF_TOKEN_PATH",
+        "secretary",
         "--long-prefill-token-threshold",
         ""
       })
   void harmlessNames(String name) {
-    assertThat(Secrets.isSecretName(name)).isFalse();
+    assertThat(SecretNames.isSecretName(name)).isFalse();
   }
 
-  @Test
-  void databaseKeysAreHarmlessOnlyInData() {
-    assertThat(Secrets.isSecretName("customerForeignKey")).isTrue();
-    assertThat(Secrets.isSecretKey("customerForeignKey")).isFalse();
+  @ParameterizedTest
+  @ValueSource(strings = {"DB_PASS", "GITHUB_PAT", "OPENAI_KEY_2", "answer_key"})
+  void someNamesNeedARandomValueInData(String name) {
+    assertThat(SecretNames.isSecretSetting(name, "canary")).isTrue();
+    assertThat(SecretNames.isSecretData(name, "canary")).isFalse();
+    assertThat(SecretNames.isSecretData(name, "k3Xq9ZtW7v")).isTrue();
   }
 
   @ParameterizedTest
@@ -58,7 +65,7 @@ class SecretsTest {
     "https://host:8443/a@b, https://host:8443/a@b"
   })
   void credentialsInText(String text, String shown) {
-    assertThat(Secrets.withoutCredentials(text)).isEqualTo(shown);
-    assertThat(Secrets.hasCredential(text)).isEqualTo(!text.equals(shown));
+    assertThat(Secrets.masked(text)).isEqualTo(shown);
+    assertThat(Secrets.in(text, Secrets.Context.PROSE).isEmpty()).isEqualTo(text.equals(shown));
   }
 }

@@ -14,6 +14,7 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
+import java.net.URLEncoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -39,6 +40,9 @@ final class Logs {
                 Stream.of(ServerCommand.KEY.text(), "HF_TOKEN"))
             .flatMap(name -> host.setting(name).stream())
             .flatMap(String::lines)
+            // As it is in a URL that an error quotes.
+            .flatMap(
+                secret -> Stream.of(secret, URLEncoder.encode(secret, UTF_8).replace("+", "%20")))
             .filter(secret -> secret.length() >= SHORTEST_SECRET)
             .sorted(Comparator.comparingInt(String::length).reversed())
             .toList();

@@ -1,36 +1,24 @@
 package dev.plumbline.runner.job;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.plumbline.contracts.AbsolutePath;
-import dev.plumbline.contracts.Sha256;
 import dev.plumbline.contracts.VariableName;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.document.Node;
 import dev.plumbline.journal.Failure;
 import dev.plumbline.launch.WorkerRequest;
-import dev.plumbline.lock.ClientRuntime;
-import dev.plumbline.lock.Distribution;
-import dev.plumbline.lock.Pin;
 import dev.plumbline.plan.DependencyLock;
-import dev.plumbline.plan.ResolvedDeployment;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.runner.files.Host;
 import dev.plumbline.runner.files.Json;
 import dev.plumbline.runner.files.Memo;
 import dev.plumbline.runner.files.Obstacle;
-import dev.plumbline.runner.files.Parallel;
-import dev.plumbline.runner.inputs.LocalModel;
-import dev.plumbline.runner.inputs.Seed;
+import dev.plumbline.runner.inputs.PinnedFiles;
 import dev.plumbline.runner.inputs.SeedFile;
-import dev.plumbline.runner.python.Interpreter;
 import dev.plumbline.runner.run.Run;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -50,10 +38,14 @@ record Preflight(Host host, Run run) {
             .orElseThrow();
     Memo memo = new Memo(host);
     for (DependencyLock.Overlay wheel : lock.overlayPackages()) {
-      same(
-          wheel.artifact().path(),
-          wheel.artifact().sha256(),
-          file -> memo.digest(file, Code.INPUT_MISSING));
+      try {
+        PinnedFiles.same(
+            wheel.artifact().path().text(),
+            wheel.artifact().sha256(),
+            file -> memo.digest(file, Code.INPUT_MISSING));
+      } catch (Obstacle obstacle) {
+        throw stopped(obstacle);
+      }
     }
     return lock.overlayPackages().stream().map(wheel -> wheel.artifact().path()).toList();
   }
@@ -71,54 +63,12 @@ record Preflight(Host host, Run run) {
         plan.deployments().stream()
             .mapToLong(each -> request.concurrency(each.authored().modelAlias()))
             .sum());
-    for (ResolvedDeployment deployment : plan.deployments()) {
-      if (deployment.modelOnDisk().isPresent()) {
-        same(
-            deployment.modelOnDisk().get(),
-            pin(deployment.pinKey()),
-            path -> LocalModel.at(path).contents(memo).pin());
-      }
-      if (deployment.image() != null) {
-        same(
-            deployment.image().locked().path(),
-            deployment.image().locked().sha256(),
-            file -> memo.digest(file, Code.INPUT_MISSING));
-      }
-    }
-    List<SeedFile> tables = new ArrayList<>();
-    if (request.seed().isPresent()) {
-      same(
-          request.seed().get(),
-          pin(request.seed().get().text()),
-          path -> {
-            Seed seed = Seed.of(path, request.builder(), memo);
-            tables.addAll(seed.tables());
-            return seed.pin();
-          });
-    }
-    python(plan.client().runtime(), memo);
-    return tables;
-  }
-
-  /** A package that has been added since does no harm. */
-  private void python(ClientRuntime locked, Memo memo) throws Stopped {
     try {
-      ClientRuntime found =
-          Interpreter.describe(host, Path.of(locked.pythonExecutable().text()), memo);
-      Optional<Distribution> changed =
-          locked.distributions().stream()
-              .filter(each -> !found.distributions().contains(each))
-              .findFirst();
-      if (changed.isPresent()) {
-        throw new Stopped(
-            Failure.Cause.PIN_CHANGED,
-            "`{}` no longer has {} {}",
-            locked.pythonExecutable(),
-            changed.get().name(),
-            changed.get().version());
-      }
+      List<SeedFile> tables = PinnedFiles.check(request, memo);
+      PinnedFiles.python(host, plan.client().runtime(), memo);
+      return tables;
     } catch (Obstacle obstacle) {
-      throw new Stopped(Failure.Cause.SETUP, "{}", obstacle.reason());
+      throw stopped(obstacle);
     }
   }
 
@@ -144,20 +94,12 @@ record Preflight(Host host, Run run) {
     }
   }
 
-  private Sha256 pin(String key) {
-    return ((Pin.Content) requireNonNull(requireNonNull(run.plan().pins()).get(key))).sha256();
-  }
-
-  private static void same(AbsolutePath path, Sha256 pinned, Parallel.Step<Path, Sha256> look)
-      throws Stopped {
-    try {
-      if (!look.apply(Path.of(path.text())).equals(pinned)) {
-        throw new Stopped(Failure.Cause.PIN_CHANGED, "`{}` has changed since it was locked", path);
-      }
-    } catch (Obstacle obstacle) {
-      // This node alone may have lost its mount.
-      throw new Stopped(Failure.Cause.SETUP, "{}", obstacle.reason());
-    }
+  /** What cannot be read has not changed: this node alone may have lost its mount. */
+  private static Stopped stopped(Obstacle obstacle) {
+    return new Stopped(
+        obstacle.code() == Code.INPUT_CHANGED ? Failure.Cause.PIN_CHANGED : Failure.Cause.SETUP,
+        "{}",
+        obstacle.reason());
   }
 
   private static <T> T unchanged(Obstacle.Work<T> read) throws Stopped, Obstacle {

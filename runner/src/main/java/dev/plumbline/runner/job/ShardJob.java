@@ -6,6 +6,7 @@ import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.contracts.Sha256;
 import dev.plumbline.diagnostics.Code;
+import dev.plumbline.diagnostics.Source;
 import dev.plumbline.dispatch.Order;
 import dev.plumbline.document.Node;
 import dev.plumbline.journal.Failure;
@@ -13,6 +14,7 @@ import dev.plumbline.launch.ServerCommand;
 import dev.plumbline.launch.WorkerRequest;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.reconcile.RetryPolicy;
+import dev.plumbline.resolve.SecretPlaces;
 import dev.plumbline.runner.files.Host;
 import dev.plumbline.runner.files.Json;
 import dev.plumbline.runner.files.Memo;
@@ -20,6 +22,7 @@ import dev.plumbline.runner.files.Obstacle;
 import dev.plumbline.runner.inputs.SeedFile;
 import dev.plumbline.runner.process.Interrupt;
 import dev.plumbline.runner.run.Attempt;
+import dev.plumbline.shape.Place;
 import dev.plumbline.state.DataFile;
 import dev.plumbline.state.RejectManifest;
 import dev.plumbline.text.Words;
@@ -104,17 +107,18 @@ final class ShardJob {
       serving.start();
       boolean isServing = serving.isReady();
       generation.prepare(
-          request.shard(
-              attempt.shard(),
-              Node.of(seed, SeedFile.SHAPE::write),
-              work(attempt.folder()),
-              attempt.predecessors().stream().map(this::work).toList(),
-              attempt.output()));
+          withSecrets(
+              request.shard(
+                  attempt.shard(),
+                  Node.of(seed, SeedFile.SHAPE::write),
+                  work(attempt.folder()),
+                  attempt.predecessors().stream().map(this::work).toList(),
+                  attempt.output())));
       for (; !isServing; isServing = serving.isReady()) {
         var _ = generation.step();
         requireGoingOn(serving);
       }
-      generation.begin(request.providers(serving.endpoints()));
+      generation.begin(withSecrets(request.providers(serving.endpoints())));
       Inside.say(
           "generating the records "
               + attempt.shard().recordRange()
@@ -128,6 +132,13 @@ final class ShardJob {
         requireGoingOn(serving);
       }
     }
+  }
+
+  /** The worker reads its requests from a pipe, so the values reach no file. */
+  private Node.Mapping withSecrets(Node request) {
+    return (Node.Mapping)
+        SecretPlaces.filled(
+            Place.root(Source.of("", ""), request), name -> host.setting(name).orElse(""));
   }
 
   private void requireGoingOn(Serving serving) throws Stopped {

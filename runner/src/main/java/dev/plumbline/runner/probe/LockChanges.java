@@ -12,7 +12,11 @@ final class LockChanges {
   private LockChanges() {}
 
   static List<String> between(Node before, Node after) {
-    return Change.between(before, after).stream().map(LockChanges::describe).distinct().toList();
+    return Change.between(before, after).stream()
+        .filter(change -> !Node.Mapping.EMPTY.equals(change.after()) || change.before() != null)
+        .map(LockChanges::describe)
+        .distinct()
+        .toList();
   }
 
   private static String describe(Change change) {
@@ -24,7 +28,7 @@ final class LockChanges {
             ? "is new"
             : isWhole && change.after() == null ? "is gone" : "has changed";
     return switch (section) {
-      case "pins", "models", "seed_rows", "images", "executables" -> {
+      case "pins", "extra_pins", "models", "seed_rows", "images", "executables" -> {
         Node whole =
             requireNonNullElse(
                 change.after(), requireNonNullElse(change.before(), Node.Mapping.EMPTY));

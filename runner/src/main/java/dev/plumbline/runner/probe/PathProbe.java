@@ -1,10 +1,7 @@
 package dev.plumbline.runner.probe;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
-import dev.plumbline.config.Invocation;
-import dev.plumbline.config.McpProvider;
 import dev.plumbline.config.Mount;
 import dev.plumbline.config.Output;
 import dev.plumbline.config.Profile;
@@ -19,7 +16,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.util.List;
 
 /** Whether the folders that a job reads are there, and those that it writes can be written. */
 final class PathProbe {
@@ -41,21 +37,6 @@ final class PathProbe {
               visit.look(
                   output.at("root"),
                   () -> destination(visit, Path.of(root.text()), output.at("root"))));
-    }
-    for (Located<McpProvider> tools :
-        intent.invocation().items("mcp_providers", Invocation::mcpProviders)) {
-      if (tools.value() instanceof McpProvider.Stdio stdio && visit.seesSite("tool servers")) {
-        visit.look(
-            tools.at("command"),
-            () ->
-                visit
-                    .host()
-                    .which(stdio.command())
-                    .orElseThrow(() ->
-                        Obstacle.of(
-                                Code.PROGRAM_MISSING, "there is no program `{}`", stdio.command())
-                            .help("put it on PATH, or give its whole path")));
-      }
     }
   }
 
@@ -90,27 +71,6 @@ final class PathProbe {
     Place named = intent.invocation().at("input_bindings", "managed_assets_path");
     if (named.isSet() && visit.sees(intent.managedAssets(), "managed assets")) {
       visit.look(named, () -> existing(intent.managedAssets()));
-    }
-    for (Place column :
-        intent.builder() == null ? List.<Place>of() : intent.builder().columns().items()) {
-      String locale = requireNonNullElse(column.at("params", "locale").string(), "en_US");
-      if ("person".equals(column.at("sampler_type").string())
-          && locale.matches("\\w+")
-          && visit.sees(intent.managedAssets(), "managed assets")) {
-        Path people = Path.of(intent.managedAssets().text(), "datasets", locale + ".parquet");
-        if (Files.notExists(people)) {
-          visit
-              .findings()
-              .report(
-                  Code.INPUT_MISSING,
-                  column.at("sampler_type"),
-                  "this sampler draws from `{}`, which does not exist",
-                  people)
-              .given(named, visit.workspacePlace())
-              .help(
-                  "fetch it with `data-designer download personas` and set `managed_assets_path`, or use `person_from_faker`");
-        }
-      }
     }
   }
 

@@ -1,7 +1,7 @@
 package dev.plumbline.runner.probe;
 
 import dev.plumbline.checks.FactChecks;
-import dev.plumbline.checks.TextChecks;
+import dev.plumbline.checks.SecretScan;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.diagnostics.Result;
 import dev.plumbline.diagnostics.Source;
@@ -25,7 +25,7 @@ import java.util.Map;
 final class ProviderProbe {
   private ProviderProbe() {}
 
-  static List<Located<HostedProvider>> of(Visit visit) {
+  static List<Located<HostedProvider>> of(Visit visit, SecretScan secrets) {
     Intent intent = visit.intent();
     Map<String, Located<String>> wanted = intent.aliasesByProvider();
     if (wanted.isEmpty()
@@ -47,10 +47,11 @@ final class ProviderProbe {
       List<Place> entries =
           list.items().stream().filter(entry -> name.equals(entry.at("name").string())).toList();
       if (entries.size() == 1) {
-        TextChecks.refuseCredentials(entries.getFirst(), visit.findings());
+        secrets.check(entries.getFirst());
         Located<HostedProvider> provider =
             HostedProvider.SHAPE.read(entries.getFirst(), Strictness.AUTHORED, visit.findings());
         FactChecks.provider(provider, intent, visit.findings());
+        secrets.provider(provider.place());
         used.add(provider);
       } else {
         visit

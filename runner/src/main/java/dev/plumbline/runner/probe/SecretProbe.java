@@ -1,23 +1,59 @@
 package dev.plumbline.runner.probe;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.plumbline.checks.SecretScan;
 import dev.plumbline.contracts.VariableName;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.lock.HostedProvider;
+import dev.plumbline.resolve.Builder;
+import dev.plumbline.resolve.Intent;
 import dev.plumbline.resolve.SecretUses;
 import dev.plumbline.shape.Located;
+import dev.plumbline.shape.Place;
 import dev.plumbline.text.Spelling;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 
-/** Whether each variable that is to hold a secret is set. No value is kept or shown. */
+/**
+ * Whether each variable that is to hold a secret is set, and its value is in no file. No value is
+ * kept or shown.
+ */
 final class SecretProbe {
   private SecretProbe() {}
 
-  static void check(Visit visit, List<Located<HostedProvider>> providers) {
+  static void check(Visit visit, List<Located<HostedProvider>> providers, SecretScan scan) {
+    List<Located<VariableName>> uses = SecretUses.of(visit.intent(), providers);
+    requireSet(visit, uses);
+    Intent intent = visit.intent();
+    List<Place> files =
+        new ArrayList<>(
+            List.of(
+                requireNonNullElse(intent.deploymentList().parent(), Place.nowhere()),
+                intent.profile().place()));
+    Stream.ofNullable(intent.builder()).map(Builder::root).forEach(files::add);
+    providers.forEach(provider -> files.add(provider.place()));
+    Stream.of(
+            uses.stream().map(use -> use.value().text()),
+            intent.client().value().dependencies().indexCredentials().values().stream()
+                .map(secret -> secret.environment().text()),
+            Stream.of("HF_TOKEN"))
+        .flatMap(names -> names)
+        .distinct()
+        .forEach(name ->
+            visit
+                .host()
+                .setting(name)
+                .ifPresent(value -> files.forEach(file -> scan.valueOf(name, value, file))));
+  }
+
+  private static void requireSet(Visit visit, List<Located<VariableName>> uses) {
     Set<VariableName> seen = new HashSet<>();
-    for (Located<VariableName> secret : SecretUses.of(visit.intent(), providers)) {
+    for (Located<VariableName> secret : uses) {
       if (visit.seesSite("secrets")
           && visit.host().setting(secret.value().text()).isEmpty()
           && seen.add(secret.value())) {

@@ -131,7 +131,7 @@ record ServerProbe(
     return found.orElse(null);
   }
 
-  private static AbsolutePath find(Visit visit, String name) throws Obstacle {
+  static AbsolutePath find(Visit visit, String name) throws Obstacle {
     Optional<Path> kept =
         visit
             .keptSite()

@@ -1,6 +1,8 @@
 package dev.plumbline.runner.probe;
 
 import dev.plumbline.checks.FactChecks;
+import dev.plumbline.checks.PinChecks;
+import dev.plumbline.checks.SecretScan;
 import dev.plumbline.compiler.Authored;
 import dev.plumbline.compiler.Checked;
 import dev.plumbline.compiler.Draft;
@@ -11,6 +13,7 @@ import dev.plumbline.lock.Lock;
 import dev.plumbline.plan.MemoryBudget;
 import dev.plumbline.resolve.Conditions;
 import dev.plumbline.resolve.Intent;
+import dev.plumbline.resolve.Mentions;
 import dev.plumbline.runner.files.Folders;
 import dev.plumbline.runner.files.Host;
 import dev.plumbline.runner.files.Memo;
@@ -55,6 +58,10 @@ record Survey(Checked checked, Optional<Lock> lock) {
             new LinkedHashSet<>(),
             progress);
 
+    // Secrets come first, so that none is sent to the Hub or shown as the name of a file.
+    SecretScan secrets = draft.secretScan(findings);
+    List<Located<HostedProvider>> providers = ProviderProbe.of(visit, secrets);
+    SecretProbe.check(visit, providers, secrets);
     ClusterProbe site = ClusterProbe.of(visit);
     ServerProbe servers = ServerProbe.of(visit);
     InputProbe inputs = InputProbe.of(visit);
@@ -72,9 +79,13 @@ record Survey(Checked checked, Optional<Lock> lock) {
     Intent settled = draft.check(conditions, findings).intent();
     FactChecks.servers(servers.servers(), settled, findings);
     unknownFits(visit, settled, conditions);
-    List<Located<HostedProvider>> providers = ProviderProbe.of(visit);
-    SecretProbe.check(visit, providers);
+
     PathProbe.check(visit);
+    MentionProbe mentions = MentionProbe.of(visit, servers.executables());
+    boolean keepsOldPins = mentions.wouldChangeOldRun();
+    if (keepsOldPins) {
+      PinChecks.warnOfOldLock(Mentions.of(visit.intent()), findings);
+    }
 
     // What is slow or takes up room comes last, and is made only for a run that is otherwise sound.
     Optional<Lock> lock = Optional.empty();
@@ -106,13 +117,14 @@ record Survey(Checked checked, Optional<Lock> lock) {
                     runtime.orElseThrow(),
                     wheels.orElseThrow().locked(),
                     servers.images(),
-                    unlessEmpty(servers.executables()),
+                    unlessEmpty(mentions.programs()),
                     providers.isEmpty() ? null : providers.stream().map(Located::value).toList(),
                     inputs.pins(),
                     unlessEmpty(inputs.seedRows()),
                     unlessEmpty(inputs.models()),
                     Host.architecture(),
-                    site.cluster()));
+                    site.cluster(),
+                    keepsOldPins ? null : mentions.pins()));
       }
     } catch (Obstacle obstacle) {
       findings.add(obstacle.about(""));

@@ -1,5 +1,7 @@
 package dev.plumbline.runner.session;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.plumbline.compiler.Difference;
 import dev.plumbline.compiler.Outline;
 import dev.plumbline.compiler.PlanCompiler;
@@ -45,7 +47,8 @@ import java.util.stream.Stream;
 public record Admission(Host host, StoredPlan stored, Map<AbsolutePath, Node> documents) {
   /** How closely a run that exists under the plan's id must match it. */
   public enum Match {
-    SAME_BYTES,
+    /** A reviewed plan: only the way in which its cluster was chosen may differ. */
+    SAME_BUILD,
     SAME_WORK
   }
 
@@ -74,8 +77,10 @@ public record Admission(Host host, StoredPlan stored, Map<AbsolutePath, Node> do
       return new Opened(Run.open(first, DiskStore.at(folder)), false);
     }
     requireReady(first.plan());
+    Map<RelativePath, byte[]> inputs = inputs(first.plan());
+    Session.requirePins(host, first.plan(), builder(first.plan(), inputs));
     Optional<Run> run =
-        Run.create(first, inputs(first.plan()), DiskStore.at(folder), new Timestamp(Instant.now()));
+        Run.create(first, inputs, DiskStore.at(folder), new Timestamp(Instant.now()));
     return run.isPresent()
         ? new Opened(run.get(), true)
         : openOrCreate(match); // Another has just stored its plan.
@@ -83,7 +88,9 @@ public record Admission(Host host, StoredPlan stored, Map<AbsolutePath, Node> do
 
   private StoredPlan matching(StoredPlan existing, Match match) throws Obstacle {
     if (existing.digest().equals(stored.digest())
-        || (match == Match.SAME_WORK && PlanCompiler.isSameRun(existing.plan(), stored.plan()))) {
+        || (PlanCompiler.isSameRun(existing.plan(), stored.plan())
+            && (match == Match.SAME_WORK
+                || existing.plan().runtimeBundle().equals(stored.plan().runtimeBundle())))) {
       return existing;
     }
     throw Obstacle.of(
@@ -141,6 +148,15 @@ public record Admission(Host host, StoredPlan stored, Map<AbsolutePath, Node> do
       add.apply(cited);
     }
     return inputs;
+  }
+
+  private static Node builder(ResolvedPlan plan, Map<RelativePath, byte[]> inputs) {
+    ArtifactReference source = plan.builder().source();
+    return source == null
+        ? requireNonNull(plan.builder().inline())
+        : Json.parse(
+                requireNonNull(inputs.get(plan.folder().relativize(source.path()).orElseThrow())))
+            .orElseThrow();
   }
 
   /** Locking has left in the workspace all that a plan cites and does not hold. */

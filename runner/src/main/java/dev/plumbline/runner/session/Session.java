@@ -4,6 +4,7 @@ import dev.plumbline.contracts.ShardId;
 import dev.plumbline.contracts.Timestamp;
 import dev.plumbline.contracts.VariableName;
 import dev.plumbline.diagnostics.Code;
+import dev.plumbline.document.Node;
 import dev.plumbline.history.History;
 import dev.plumbline.journal.Decision;
 import dev.plumbline.journal.JournalEntry;
@@ -15,7 +16,9 @@ import dev.plumbline.reconcile.ShardFacts;
 import dev.plumbline.reconcile.Situation;
 import dev.plumbline.reconcile.Standing;
 import dev.plumbline.runner.files.Host;
+import dev.plumbline.runner.files.Memo;
 import dev.plumbline.runner.files.Obstacle;
+import dev.plumbline.runner.inputs.PinnedFiles;
 import dev.plumbline.runner.merge.Merger;
 import dev.plumbline.runner.process.Interrupt;
 import dev.plumbline.runner.process.Processes;
@@ -93,7 +96,7 @@ public final class Session {
   public void resume() throws Obstacle {
     Situation situation = lookAtRecords();
     if (situation.state() != RunState.SUCCEEDED) {
-      requireSecrets(host, run.plan());
+      requireInputs(situation);
       if (situation.ledger().isCancelled()
           || situation.ledger().refusal().isPresent()
           || situation.standings().stream()
@@ -103,6 +106,27 @@ public final class Session {
     } else if (hasLostItsDataset(situation) || !shardsThatLostTheirWinner(situation).isEmpty()) {
       merge();
     }
+  }
+
+  /** Gives one shard a fresh budget. */
+  public void retry(int shard) throws Obstacle {
+    requireInputs(lookAtRecords());
+    reconciler().order(new Decision.Continue(List.of(shard)));
+  }
+
+  /** A merge reads no input. */
+  private void requireInputs(Situation situation) throws Obstacle {
+    requireSecrets(host, run.plan());
+    if (!situation.standings().stream().allMatch(Standing.WON::equals)) {
+      requirePins(host, run.plan(), run.builder());
+    }
+  }
+
+  /** A job would refuse a changed input, but only after its wait in the queue. */
+  static void requirePins(Host host, ResolvedPlan plan, Node builder) throws Obstacle {
+    Memo memo = new Memo(host);
+    PinnedFiles.check(WorkerRequest.of(plan, builder), memo);
+    PinnedFiles.python(host, plan.client().runtime(), memo);
   }
 
   /** Waits a while for the jobs to be gone. */
@@ -169,7 +193,7 @@ public final class Session {
   }
 
   /** Jobs take their secrets from whoever submits them. */
-  public static void requireSecrets(Host host, ResolvedPlan plan) throws Obstacle {
+  static void requireSecrets(Host host, ResolvedPlan plan) throws Obstacle {
     List<VariableName> unset =
         WorkerRequest.secrets(plan).stream()
             .filter(name -> host.setting(name.text()).isEmpty())

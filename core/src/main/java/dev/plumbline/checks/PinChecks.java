@@ -1,0 +1,124 @@
+package dev.plumbline.checks;
+
+import dev.plumbline.config.Deployment;
+import dev.plumbline.config.Model;
+import dev.plumbline.config.ServerType;
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.lock.Pin;
+import dev.plumbline.resolve.Intent;
+import dev.plumbline.resolve.Mention;
+import dev.plumbline.resolve.Mentions;
+import dev.plumbline.shape.Findings;
+import dev.plumbline.shape.Located;
+import dev.plumbline.shape.Place;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Warns of what can change the rows, and no pin can hold. */
+public final class PinChecks {
+  /** Programs that download a package when they start, and the word after which they name it. */
+  private static final Map<String, String> PACKAGE_RUNNERS =
+      Map.of(
+          "npx", "", "bunx", "", "uvx", "", "pipx", "run", "pnpm", "dlx", "yarn", "dlx", "npm",
+          "exec", "docker", "run", "podman", "run");
+
+  private static final Pattern EXACT_VERSION =
+      Pattern.compile(".+(?:(?:@|==)v?\\d+\\.\\d+[\\w.+-]*|@(?:sha256:)?\\p{XDigit}{40,64})");
+
+  private PinChecks() {}
+
+  static void check(Intent intent, Findings findings) {
+    for (Located<Deployment> deployment : intent.deployments()) {
+      if (deployment.value().server().type() == ServerType.VLLM) {
+        hubOptions(deployment, findings);
+      }
+      if (!intent.profile().value().usesContainers()) {
+        command(deployment.at("server", "command").items(), findings);
+      }
+    }
+    for (Place provider : intent.invocation().at("mcp_providers").items()) {
+      command(
+          Stream.concat(Stream.of(provider.at("command")), provider.at("args").items().stream())
+              .toList(),
+          findings);
+    }
+  }
+
+  /** A lock without {@code extra_pins} keeps its run's id, and so cannot take new pins. */
+  public static void warnOfOldLock(List<Mention> mentions, Findings findings) {
+    for (Mention mention : mentions) {
+      boolean needsPin =
+          switch (mention) {
+            case Mention.OnDisk file -> file.isRequired();
+            case Mention.Program program -> !program.isServer();
+            case Mention.OnHub _, Mention.Asset _ -> true;
+          };
+      if (needsPin) {
+        findings
+            .report(
+                Code.INPUT_UNPINNED,
+                mention.place(),
+                "the lock is of an older kind, so `{}` is neither pinned nor resolved",
+                mention.key())
+            .help("`plumb lock --update` pins it, and so starts a new run");
+      }
+    }
+  }
+
+  private static void hubOptions(Located<Deployment> deployment, Findings findings) {
+    Model model = deployment.value().model();
+    ExtraArguments.valueOf("--hf-config-path", deployment)
+        .filter(
+            name -> !Mentions.startsLikePath(name.value()) && !name.value().equals(model.text()))
+        .ifPresent(name ->
+            findings
+                .report(
+                    Code.INPUT_UNPINNED,
+                    name.place(),
+                    "`{}` cannot be pinned: vLLM reads it at the model's revision",
+                    name.value())
+                .help("download its `config.json` into a folder, and give that path"));
+    ExtraArguments.valueOf("--code-revision", deployment)
+        .filter(
+            revision -> model.path().isPresent() && !Pin.Commit.FORMAT.accepts(revision.value()))
+        .ifPresent(revision ->
+            findings
+                .report(
+                    Code.INPUT_UNPINNED,
+                    revision.place(),
+                    "`{}` cannot be pinned: the model is on disk, so its code's repository is not known",
+                    revision.value())
+                .help("give a commit"));
+  }
+
+  private static void command(List<Place> words, Findings findings) {
+    if (words.isEmpty()) {
+      return;
+    }
+    String program = words.getFirst().spelling().replaceFirst(".*/", "");
+    List<String> arguments = words.stream().skip(1).map(Place::spelling).toList();
+    String verb = PACKAGE_RUNNERS.get(program);
+    if (verb != null
+        && (verb.isEmpty() || arguments.contains(verb))
+        && arguments.stream().noneMatch(EXACT_VERSION.asMatchPredicate())) {
+      findings
+          .report(
+              Code.INPUT_UNPINNED,
+              words.getFirst(),
+              "`{}` is given no exact version, so each job may start another one",
+              program)
+          .help("give one, as in `name@1.2.3`, `name==1.2.3` or `image@sha256:...`");
+    } else if (program.matches("python[0-9.]*") && arguments.contains("-m")) {
+      findings
+          .report(
+              Code.INPUT_UNPINNED,
+              words.get(1 + arguments.indexOf("-m")),
+              "the module that `{} -m` runs is not pinned",
+              program)
+          .help(
+              "give the path of its script, or leave its package as it is until the run has ended");
+    }
+  }
+}

@@ -1,0 +1,244 @@
+package dev.plumbline.checks;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.document.Node;
+import dev.plumbline.resolve.SecretPlaces;
+import dev.plumbline.shape.Findings;
+import dev.plumbline.shape.Place;
+import dev.plumbline.shape.Walk;
+import dev.plumbline.text.Characters;
+import dev.plumbline.text.SecretNames;
+import dev.plumbline.text.SecretValues;
+import dev.plumbline.text.Secrets;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/**
+ * Keeps secrets out of one file. It sees every string and key, whatever field they are in, and runs
+ * before anything is bound, so that no other message can quote a secret.
+ */
+public record SecretScan(NotSecret marks, Findings findings) {
+  private static final String OR_MARK = "; if it is no secret, list it under `not_secret`";
+  private static final Pattern BUILDER_DATA =
+      Pattern.compile(
+          "(?:/builder/inline)?(?:/data_designer)?/(?:columns|processors|constraints)/.*");
+  private static final int SHORTEST_VALUE = 8;
+  private static final Set<String> ARGUMENT_LISTS = Set.of("args", "command", "extra_args");
+
+  public void check(Place file) {
+    Walk.strings(file, place -> !place.isSame(file.at(NotSecret.KEY)), this::text);
+    Walk.each(
+        requireNonNullElse(file.node(), Node.Null.VALUE),
+        file,
+        (_, place) -> {
+          if (isLiteral(place)) {
+            literal(place);
+          } else if (isArgument(place)) {
+            option(place);
+          }
+        });
+  }
+
+  /** A builder's keys, which are free to name anything. */
+  public void builder(Place root) {
+    SecretKeys.find(
+        root,
+        place -> {
+          if (!marks.covers(place.key(), place.spelling())) {
+            findings.conceal(place);
+            findings
+                .report(
+                    ruleFor(place.key(), Code.SECRET_IN_BUILDER),
+                    place,
+                    "{} is named like a secret and has a value, and the builder is stored with the run",
+                    place.name())
+                .atKey()
+                .help("write `${secret:NAME}` for the value, and export that variable" + OR_MARK);
+          }
+        });
+  }
+
+  /** What a hosted provider adds to each request. */
+  public void provider(Place provider) {
+    List<Place> secrets = new ArrayList<>();
+    SecretKeys.find(provider.at("extra_body"), secrets::add);
+    if (provider.at("extra_headers").node() instanceof Node.Mapping headers) {
+      headers.entries().stream()
+          .map(header -> provider.at("extra_headers", header.name()))
+          .filter(header -> SecretNames.isSecretSetting(header.key(), header.spelling()))
+          .forEach(secrets::add);
+    }
+    for (Place secret : secrets) {
+      if (!marks.covers(secret.key(), secret.spelling())) {
+        findings.conceal(secret);
+        findings
+            .report(
+                Code.HOSTED_PROVIDER, secret, "{} would put a secret into the plan", secret.name())
+            .atKey()
+            .help(
+                "write `${secret:NAME}` for the value, or let `api_key` name the variable that holds the key"
+                    + OR_MARK);
+      }
+    }
+  }
+
+  /** Looks for the value that a variable has here, which needs no form to be recognised. */
+  public void valueOf(String variable, String value, Place file) {
+    String secret = value.strip();
+    if (secret.length() < SHORTEST_VALUE
+        || SecretValues.isPlaceholder(secret)
+        || marks.covers(variable, secret)) {
+      return;
+    }
+    Walk.strings(
+        file,
+        _ -> true,
+        (text, place) -> {
+          if (text.text().contains(secret)) {
+            findings.conceal(secret);
+            Findings.Finding finding =
+                findings.report(
+                    Code.CREDENTIAL, place, "this holds the value of the variable `{}`", variable);
+            if (findings.trusts(place)) {
+              (text.equals(place.node()) ? finding : finding.atKey())
+                  .help(
+                      (SecretPlaces.takesReference(place)
+                              ? "write `${secret:" + variable + "}` in its place"
+                              : "remove it, since plans are stored and shared")
+                          + "; if it is no secret, list the variable under `not_secret`");
+            }
+          }
+        });
+  }
+
+  private void text(Node.Text text, Place place) {
+    boolean isKey = !text.equals(place.node());
+    List<Secrets.Found> found =
+        Secrets.in(text.text(), isProse(place) ? Secrets.Context.PROSE : Secrets.Context.SETTING)
+            .stream()
+            .filter(secret -> !marks.covers(text.text(), secret))
+            .sorted(
+                Comparator.comparing(Secrets.Found::evidence)
+                    .thenComparing(secret -> !SecretNames.isCredentialName(secret.name())))
+            .toList();
+    if (found.isEmpty() || findings.isFull()) {
+      return;
+    }
+    found.forEach(secret -> findings.conceal(text.text().substring(secret.start(), secret.end())));
+    Secrets.Found first = found.getFirst();
+    Place binding = place.parent();
+    if (first.evidence() == Secrets.Evidence.NAME && isArgument(place)) {
+      argument(place, place, first.name());
+    } else if (first.evidence() == Secrets.Evidence.NAME && binding != null && isLiteral(binding)) {
+      literal(binding, "the value of `{}` holds a secret");
+    } else {
+      Findings.Finding finding =
+          first.evidence() == Secrets.Evidence.DOUBTFUL
+              ? findings.report(
+                  Code.SECRET_DOUBTFUL,
+                  place,
+                  "what follows `{}` here may be a secret",
+                  first.name())
+              : findings.report(
+                  Code.CREDENTIAL, place, "this holds what looks like a password or an API token");
+      (isKey ? finding.atKey() : finding)
+          .help(
+              SecretPlaces.takesReference(place)
+                  ? "write `${secret:NAME}` in its place, and export that variable" + OR_MARK
+                  : "remove it, since plans are stored and shared" + OR_MARK);
+    }
+  }
+
+  private void literal(Place binding) {
+    String value = binding.at("value").spelling();
+    if (SecretNames.isSecretSetting(binding.key(), value) && !marks.covers(binding.key(), value)) {
+      literal(binding, "`{}` is named like a secret, but its value is written here");
+    }
+  }
+
+  private void literal(Place binding, String message) {
+    String name = binding.key();
+    findings.conceal(binding.at("value"));
+    if (findings.trusts(binding)) {
+      findings
+          .report(ruleFor(name, Code.SECRET_LITERAL), binding, message, name)
+          .help(
+              "write `{type: secret, environment: {}}`, and export the variable when you submit"
+                  + OR_MARK,
+              name);
+    }
+  }
+
+  /** An option whose value is the next item, or follows its {@code =}; or JSON with a secret. */
+  private void option(Place item) {
+    String text = Characters.strip(item.spelling());
+    String flag = text.split("=", 2)[0];
+    boolean isWhole = !flag.equals(text);
+    Place holder = isWhole ? item : requireNonNull(item.parent()).at(item.index() + 1);
+    String value = isWhole ? text.substring(flag.length() + 1) : holder.spelling();
+    if (flag.matches("-[\\w.-]++")
+        && (isWhole || !value.startsWith("--"))
+        && SecretNames.isSecretSetting(flag, value)
+        && !marks.covers(flag, value)) {
+      findings.conceal(value);
+      argument(item, holder, flag);
+    }
+    SecretKeys.inJson(
+        text.startsWith("-") && isWhole ? value : text,
+        secret -> {
+          if (!marks.covers(secret.key(), secret.spelling())) {
+            argument(item, item, secret.key());
+          }
+        });
+  }
+
+  private void argument(Place item, Place holder, String name) {
+    String flag = Characters.firstWord(Characters.strip(item.spelling()).split("=", 2)[0]);
+    findings.conceal(holder);
+    if (findings.trusts(item)) {
+      findings
+          .report(
+              ruleFor(name, Code.SECRET_ARGUMENT),
+              item,
+              "{} passes a secret on the command line, where others can read it",
+              flag.startsWith("-") ? "`" + flag + "`" : "this")
+          .help(
+              "pass it under `environment`, or else write `${secret:NAME}` in its place" + OR_MARK);
+    }
+  }
+
+  /** A few names belong to the {@code credential} rule wherever they are found. */
+  private static Code ruleFor(String name, Code otherwise) {
+    return SecretNames.isCredentialName(name) ? Code.CREDENTIAL : otherwise;
+  }
+
+  private static boolean isProse(Place place) {
+    return isBuilderData(place) && !SecretPlaces.takesReference(place);
+  }
+
+  private static boolean isBuilderData(Place place) {
+    return BUILDER_DATA.matcher(place.pointer()).matches();
+  }
+
+  private static boolean isArgument(Place place) {
+    Place list = place.parent();
+    return list != null
+        && place.index() >= 0
+        && ARGUMENT_LISTS.contains(list.key())
+        && !isBuilderData(place);
+  }
+
+  private static boolean isLiteral(Place binding) {
+    Place variables = binding.parent();
+    return variables != null
+        && variables.key().equals("environment")
+        && "literal".equals(binding.at("type").string())
+        && !isBuilderData(binding);
+  }
+}

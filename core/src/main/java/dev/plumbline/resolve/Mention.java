@@ -1,0 +1,83 @@
+package dev.plumbline.resolve;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.shape.Located;
+import dev.plumbline.shape.Place;
+import org.jspecify.annotations.Nullable;
+
+/** Something that a run names besides its models and its seed, and that can change its rows. */
+public sealed interface Mention {
+  /** The string that names it. */
+  Place place();
+
+  /** What the lock files it under. */
+  String key();
+
+  /** What is known of a path from where it stands and how it ends. */
+  enum Use {
+    /** The option is known to read it. */
+    INPUT,
+    /** It is named like code, a template or weights. It is pinned if it is there. */
+    LIKELY_INPUT,
+    /** The program may write to it, so a pin could stop a sound job. */
+    UNKNOWN
+  }
+
+  /**
+   * A file or folder of the node.
+   *
+   * @param written the end of the string at {@code place} that names it
+   * @param seenAs where its program finds it; null if no mount brings it into the container
+   */
+  record OnDisk(
+      Place place, String written, AbsolutePath path, @Nullable AbsolutePath seenAs, Use use)
+      implements Mention {
+    @Override
+    public String key() {
+      return path.text();
+    }
+
+    /** Whether it can only be a path, unlike {@code tool.py}, which may be a plain word. */
+    public boolean isExplicit() {
+      return Mentions.startsLikePath(written);
+    }
+
+    public boolean isProgram() {
+      return place.key().equals("command")
+          || (place.index() == 0 && requireNonNull(place.parent()).key().equals("command"));
+    }
+
+    /** Whether it must exist here. If not, it may be in the image, or on the nodes alone. */
+    public boolean isRequired() {
+      return isExplicit()
+          && seenAs != null
+          && (use == Use.INPUT || (use == Use.LIKELY_INPUT && !written.startsWith("/")));
+    }
+  }
+
+  /**
+   * A repository on the Hub, whose revision a server takes from {@code option}.
+   *
+   * @param revision where the run gives one
+   */
+  record OnHub(Place place, String name, String option, @Nullable Located<String> revision)
+      implements Mention {
+    @Override
+    public String key() {
+      return revision == null ? name : name + "@" + revision.value();
+    }
+  }
+
+  /** A program that PATH finds: a server's, or else a tool's. */
+  record Program(Place place, String key, boolean isServer) implements Mention {}
+
+  /** A file of managed assets. */
+  record Asset(Place place, AbsolutePath path) implements Mention {
+    @Override
+    public String key() {
+      return path.text();
+    }
+  }
+}

@@ -1,0 +1,136 @@
+package dev.plumbline.resolve;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.lock.Pin;
+import dev.plumbline.shape.Place;
+import dev.plumbline.text.Characters;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/**
+ * Holds what a run mentions to a lock's pins, and rewrites the arguments to name what was pinned.
+ */
+public final class Pinning {
+  private final Map<String, Pin> locked;
+  private final Map<String, AbsolutePath> programs;
+  private final Map<String, Pin> pins = new TreeMap<>(Characters.CODE_POINT_ORDER);
+  private final Map<String, List<String>> arguments = new TreeMap<>(Characters.CODE_POINT_ORDER);
+  private final List<Mention> missing = new ArrayList<>();
+
+  private Pinning(Map<String, Pin> locked, Map<String, AbsolutePath> programs) {
+    this.locked = locked;
+    this.programs = programs;
+  }
+
+  /** {@code programs} says where PATH has each program. */
+  public static Pinning of(
+      Intent intent, Map<String, Pin> locked, Map<String, AbsolutePath> programs) {
+    Pinning pinning = new Pinning(locked, programs);
+    for (Mention mention : Mentions.of(intent)) {
+      if (!pinning.holds(mention)) {
+        pinning.missing.add(mention);
+      }
+    }
+    return pinning;
+  }
+
+  /** Those in use. */
+  public Map<String, Pin> pins() {
+    return Collections.unmodifiableMap(pins);
+  }
+
+  /** Each list or command that has changed, by its pointer. */
+  public Map<String, List<String>> arguments() {
+    return Collections.unmodifiableMap(arguments);
+  }
+
+  /** What needs a pin, and has none of the right kind. */
+  public List<Mention> missing() {
+    return missing;
+  }
+
+  private boolean holds(Mention mention) {
+    return switch (mention) {
+      case Mention.Asset asset -> takesContent(asset.key());
+      case Mention.OnDisk file -> {
+        boolean isPinned = file.use() != Mention.Use.UNKNOWN && takesContent(file.key());
+        if (file.seenAs() != null
+            && (isPinned || file.isExplicit())
+            && !(file.written().startsWith("/")
+                && file.seenAs().text().equals(file.written().replaceFirst("/+$", "")))) {
+          replace(file.place(), file.written(), file.seenAs().text());
+        }
+        yield isPinned || !file.isRequired() || mayBeTheNodesOwn(file);
+      }
+      case Mention.Program program -> {
+        AbsolutePath path = programs.get(program.key());
+        if (path != null) {
+          var _ = takesContent(path.text());
+          if (!program.isServer()) {
+            replace(program.place(), program.key(), path.text());
+          }
+        }
+        yield path != null || program.isServer(); // A server's has a rule of its own.
+      }
+      case Mention.OnHub repository -> holdsRevision(repository);
+    };
+  }
+
+  /** A program may be a link to a system file, as a virtual environment's Python is. */
+  private static boolean mayBeTheNodesOwn(Mention.OnDisk file) {
+    return isSystemFile(file.key()) || file.isProgram();
+  }
+
+  /** Each node has its own copy of these, and the copies may differ without harm. */
+  public static boolean isSystemFile(String path) {
+    return Stream.of("/usr/", "/bin/", "/sbin/").anyMatch(path::startsWith);
+  }
+
+  private boolean holdsRevision(Mention.OnHub repository) {
+    if (!(locked.get(repository.key()) instanceof Pin.Commit pin)) {
+      return false;
+    }
+    pins.put(repository.key(), pin);
+    if (repository.revision() == null) {
+      wordsAround(repository.place()).addAll(List.of(repository.option(), pin.commit()));
+    } else {
+      replace(repository.revision().place(), repository.revision().value(), pin.commit());
+    }
+    return true;
+  }
+
+  private boolean takesContent(String key) {
+    if (locked.get(key) instanceof Pin.Content pin) {
+      pins.put(key, pin);
+      return true;
+    }
+    return false;
+  }
+
+  private void replace(Place item, String ending, String replacement) {
+    String text = item.spelling();
+    if (text.endsWith(ending) && !ending.equals(replacement)) {
+      wordsAround(item)
+          .set(
+              Math.max(0, item.index()),
+              text.substring(0, text.length() - ending.length()) + replacement);
+    }
+  }
+
+  /** The list that holds an item, or else the string by itself. */
+  private List<String> wordsAround(Place item) {
+    Place holder = item.index() < 0 ? item : requireNonNull(item.parent());
+    return arguments.computeIfAbsent(
+        holder.pointer(),
+        _ ->
+            new ArrayList<>(
+                (item.index() < 0 ? List.of(item) : holder.items())
+                    .stream().map(Place::spelling).toList()));
+  }
+}
