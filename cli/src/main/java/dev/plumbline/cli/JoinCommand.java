@@ -23,6 +23,11 @@ final class JoinCommand implements Command {
       syntax.parameter("NAME", Syntax.oneOf(NAMES), "One of " + Words.and(NAMES) + ".");
   private final Supplier<List<Path>> files =
       syntax.parameters("FILE", Path::of, "The plan, and then the records.");
+  private final Supplier<List<String>> attempts =
+      syntax.listOption(
+          "--attempts",
+          "FILE",
+          "The records of all the shard's attempts, for `attempt` and `winner`.");
 
   @Override
   public Syntax syntax() {
@@ -37,12 +42,23 @@ final class JoinCommand implements Command {
           "this join cannot take " + Words.count(files.get().size(), "file"),
           "give " + join.usage());
     }
-    Exit exit = console.report(join.run(console.host(), files.get()));
+    if (!attempts.get().isEmpty() && join.needsOtherAttempts().isEmpty()) {
+      return console.usage("this join does not look at other attempts", "leave out `--attempts`");
+    }
+    Exit exit =
+        console.report(
+            join.run(console.host(), files.get(), attempts.get().stream().map(Path::of).toList()));
+    List<String> unchecked =
+        join.needsOtherAttempts().filter(_ -> attempts.get().isEmpty()).stream().toList();
     if (console.json()) {
       console.print(
-          Node.Mapping.EMPTY.with("join", name.get()).with("holds", Node.of(exit == Exit.HOLDS)));
+          Node.Mapping.EMPTY
+              .with("join", name.get())
+              .with("holds", Node.of(exit == Exit.HOLDS))
+              .with("unchecked", Node.of(unchecked, Node::of)));
     } else if (exit == Exit.HOLDS) {
       console.print("the " + name.get() + " join holds\n");
+      unchecked.forEach(check -> console.note("not checked without `--attempts`: " + check));
     }
     return exit;
   }

@@ -67,6 +67,18 @@ final class Syntax {
     return option::stringValues;
   }
 
+  /** It takes all the words up to the next option, as a shell's wildcard gives them. */
+  Supplier<List<String>> listOption(String name, String label, String description) {
+    return add(
+            OptionSpec.builder(name)
+                .paramLabel(label)
+                .arity("1..*")
+                .type(List.class)
+                .auxiliaryTypes(String.class)
+                .description(description))
+        ::stringValues;
+  }
+
   BooleanSupplier flag(String name, String description) {
     ArgSpec option =
         add(

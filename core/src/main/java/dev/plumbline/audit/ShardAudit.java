@@ -17,6 +17,7 @@ import dev.plumbline.state.CandidateOutputManifest;
 import dev.plumbline.state.ClientResult;
 import dev.plumbline.state.Disagreements;
 import dev.plumbline.state.Job;
+import dev.plumbline.state.ReadinessState;
 import dev.plumbline.state.Recorded;
 import dev.plumbline.state.RunManifest;
 import dev.plumbline.state.SchedulerObservation;
@@ -143,6 +144,17 @@ final class ShardAudit {
     if (attempt != null) {
       observation(attempt.value(), records.observation(), winner != null);
     }
+    if (winner != null && records.readiness() != null) {
+      ReadinessState state = records.readiness().value().state();
+      found
+          .about(records.readiness())
+          .require(
+              state != ReadinessState.FAILED,
+              Code.WINNER_READINESS,
+              "state",
+              state,
+              "another, since this attempt won");
+    }
     if (rules == null) {
       return;
     }
@@ -160,6 +172,14 @@ final class ShardAudit {
         // A list that is cited and cannot be read has been reported already.
         if (records.rejects() != null) {
           rules.rejects(records.candidate(), records.rejects());
+        }
+      } else {
+        // What a failed attempt has left may be partial, but it is of this run.
+        if (records.result() != null) {
+          rules.runId(records.result(), records.result().value().key().runId());
+        }
+        if (records.candidate() != null) {
+          rules.runId(records.candidate(), records.candidate().value().key().runId());
         }
       }
     }

@@ -71,13 +71,15 @@ final class ColumnCycles {
     Need first = cycle.getFirst();
     List<String> names = Words.quoted(cycle.stream().map(Need::column).toList());
     Findings.Finding finding =
-        findings.report(
-            Code.COLUMN_CYCLE,
-            first.place,
-            "{} depend on each other in a cycle; here `{}` needs `{}`",
-            Words.and(names),
-            first.column,
-            first.needed);
+        findings
+            .report(
+                Code.COLUMN_CYCLE,
+                first.place,
+                "{} depend on each other in a cycle; here `{}` needs `{}`",
+                Words.and(names),
+                first.column,
+                first.needed)
+            .atWord(first.needed);
     cycle.stream()
         .skip(1)
         .limit(MOST_SHOWN)

@@ -66,7 +66,7 @@ record FitChecks(Intent intent, Conditions conditions, int index, Findings findi
     conditions
         .fit(intent, index)
         .ifPresent(fit -> {
-          VllmSpelling.check(deployment(), findings);
+          VllmSpelling.check(deployment(), fit.vllm().minor(), findings);
           experts(fit);
           context(fit);
           fit.failure().ifPresentOrElse(failure -> fails(fit, failure), () -> doubts(fit));

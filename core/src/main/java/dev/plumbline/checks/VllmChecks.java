@@ -4,15 +4,14 @@ import dev.plumbline.config.Deployment;
 import dev.plumbline.config.Server;
 import dev.plumbline.config.ServerType;
 import dev.plumbline.diagnostics.Code;
-import dev.plumbline.document.Node;
 import dev.plumbline.fit.Vllm;
+import dev.plumbline.resolve.Builder;
 import dev.plumbline.resolve.Intent;
 import dev.plumbline.shape.Findings;
 import dev.plumbline.shape.Located;
 import dev.plumbline.shape.Place;
 import dev.plumbline.text.Characters;
 import java.math.BigDecimal;
-import java.math.BigInteger;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -39,6 +38,8 @@ final class VllmChecks {
           && findings.trusts(deployment.at("server", "type"))) {
         arguments(ExtraArguments.of(deployment), findings);
         memory(deployment, findings);
+        VllmValues.check(deployment, findings);
+        tools(deployment, intent, findings);
         Place model = models.get(deployment.value().modelAlias());
         if (model != null) {
           context(deployment, model.at("inference_parameters", "max_tokens"), findings);
@@ -158,16 +159,35 @@ final class VllmChecks {
                 .help("give a share and not a percentage, as in `0.9`"));
   }
 
+  /** vLLM answers a request that offers tools with status 400, unless it may choose among them. */
+  private static void tools(Located<Deployment> deployment, Intent intent, Findings findings) {
+    if (intent.builder() == null
+        || deployment.value().server().option("--enable-auto-tool-choice").isPresent()) {
+      return;
+    }
+    intent.builder().columns().items().stream()
+        .filter(column ->
+            column.at("tool_alias").isSet()
+                && column.at("model_alias").spelling().equals(deployment.value().modelAlias()))
+        .findFirst()
+        .ifPresent(column ->
+            findings
+                .report(
+                    Code.VLLM_ARG_DOUBTFUL,
+                    deployment.at("server", "extra_args"),
+                    "this server is offered tools, and has no `--enable-auto-tool-choice`")
+                .beside(column.at("tool_alias"), "this column offers them")
+                .given(deployment.at("server", "extra_args"))
+                .help(
+                    "add that option, and `--tool-call-parser` with the parser that the model's card names"));
+  }
+
   private static void context(Located<Deployment> deployment, Place maxTokens, Findings findings) {
     Located<String> length = ExtraArguments.valueOf(Vllm.CONTEXT, deployment).orElse(null);
     if (length == null) {
       return;
     }
-    if (length.value().isEmpty()) {
-      findings
-          .report(Code.VLLM_ARG_FORM, length.place(), "`--max-model-len` has no value")
-          .help("give the context's length as the next item, in quotes");
-    }
+
     if (Vllm.tokens(length.value())
         .filter(context -> fillsContext(maxTokens, context))
         .isPresent()) {
@@ -185,7 +205,6 @@ final class VllmChecks {
   }
 
   static boolean fillsContext(Place maxTokens, long context) {
-    return maxTokens.node() instanceof Node.Int tokens
-        && tokens.value().compareTo(BigInteger.valueOf(context)) >= 0;
+    return Builder.wholeNumber(maxTokens).filter(tokens -> tokens >= context).isPresent();
   }
 }

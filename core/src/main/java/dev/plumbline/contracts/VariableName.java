@@ -27,6 +27,8 @@ public record VariableName(String text) {
                 || text.matches("[^_]*[0-9][^_]*"));
     if (looksRandom) {
       findings.conceal(place);
+    }
+    if (looksRandom && findings.trusts(place)) {
       findings
           .report(
               Code.CREDENTIAL, place, "this looks like a key, and not like the name of a variable")

@@ -10,6 +10,7 @@ import dev.plumbline.state.AttemptManifest;
 import dev.plumbline.state.Disagreements;
 import dev.plumbline.state.Recorded;
 import dev.plumbline.text.Words;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -22,6 +23,15 @@ public final class AttemptJoin {
   public static Result<PlannedShard> join(StoredPlan plan, Recorded<AttemptManifest> attempt) {
     Disagreements found = new Disagreements();
     Optional<PlannedShard> shard = submitted(plan, attempt, found);
+    return found.result(shard::orElseThrow);
+  }
+
+  /** The same, and that its ordinal has its place among those of the shard's other attempts. */
+  public static Result<PlannedShard> join(
+      StoredPlan plan, Recorded<AttemptManifest> attempt, List<Recorded<AttemptManifest>> others) {
+    Disagreements found = new Disagreements();
+    Optional<PlannedShard> shard = submitted(plan, attempt, found);
+    var _ = AttemptSequence.among(plan, attempt, others, found);
     return found.result(shard::orElseThrow);
   }
 

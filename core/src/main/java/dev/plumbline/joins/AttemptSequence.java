@@ -10,6 +10,9 @@ import dev.plumbline.state.Recorded;
 import dev.plumbline.state.ShardManifest;
 import dev.plumbline.state.ShardWinner;
 import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** The rules of a shard's attempts taken together. */
@@ -58,6 +61,81 @@ final class AttemptSequence {
       }
       previous = attempt.attemptOrdinal();
     }
+  }
+
+  /** A retry follows only an attempt that has ended. */
+  static void ended(List<Recorded<AttemptManifest>> attempts, Disagreements found) {
+    for (int i = 1; i < attempts.size(); i++) {
+      AttemptManifest.State state = attempts.get(i - 1).value().state();
+      found
+          .about(attempts.get(i - 1))
+          .require(
+              state.isFinal(),
+              Code.ATTEMPT_SEQUENCE,
+              "state",
+              state,
+              "succeeded or failed, since {} follows it",
+              attempts.get(i).value().key().attemptId());
+    }
+  }
+
+  /** A winner's proof leaves this out: a wrong clock must not cost sound rows. */
+  static void createdInOrder(List<Recorded<AttemptManifest>> attempts, Disagreements found) {
+    for (int i = 1; i < attempts.size(); i++) {
+      AttemptManifest earlier = attempts.get(i - 1).value();
+      found
+          .about(attempts.get(i))
+          .notBefore(
+              Code.ATTEMPT_SEQUENCE,
+              "created_at",
+              attempts.get(i).value().createdAt(),
+              earlier.key().attemptId() + " was created",
+              earlier.createdAt());
+    }
+  }
+
+  /**
+   * Holds an attempt to the other records of its shard's attempts, and gives the highest ordinal.
+   * They may come in any order, with its own among them, and a verdict beside the record it ends.
+   */
+  static long among(
+      StoredPlan plan,
+      Recorded<AttemptManifest> attempt,
+      List<Recorded<AttemptManifest>> others,
+      Disagreements found) {
+    SortedMap<Long, Recorded<AttemptManifest>> byOrdinal =
+        new TreeMap<>(Map.of(attempt.value().attemptOrdinal(), attempt));
+    for (Recorded<AttemptManifest> other : others) {
+      Recorded<AttemptManifest> twin = byOrdinal.putIfAbsent(other.value().attemptOrdinal(), other);
+      if (twin != null && twin.value().equals(other.value())) {
+        continue;
+      }
+      AttemptJoin.inAnyState(plan, other, found);
+      found
+          .about(other)
+          .equal(
+              Code.ATTEMPT_SEQUENCE,
+              "shard_id",
+              other.value().key().shardId(),
+              "the attempt",
+              attempt.value().key().shardId());
+      if (twin != null && other.value().state().isFinal()) {
+        found
+            .about(other)
+            .require(
+                !twin.value().state().isFinal(),
+                Code.ATTEMPT_SEQUENCE,
+                "attempt_ordinal",
+                other.value().attemptOrdinal(),
+                "its own: another final record has it too");
+        byOrdinal.put(other.value().attemptOrdinal(), other);
+      }
+    }
+    List<Recorded<AttemptManifest>> attempts = List.copyOf(byOrdinal.values());
+    sequence(null, attempts, found);
+    ended(attempts, found);
+    createdInOrder(attempts, found);
+    return byOrdinal.lastKey();
   }
 
   static void latest(long highestOrdinal, Recorded<ShardWinner> winner, Disagreements found) {

@@ -84,6 +84,8 @@ public record JoinRules(StoredPlan plan, Disagreements found) {
       List<Recorded<AttemptManifest>> attempts,
       Disagreements found) {
     AttemptSequence.sequence(shard, attempts, found);
+    AttemptSequence.ended(attempts, found);
+    AttemptSequence.createdInOrder(attempts, found);
   }
 
   public static void latest(

@@ -26,6 +26,16 @@ public final class WinnerJoin {
     return found.result(chain.winner()::value);
   }
 
+  /** The same, and that no other of the shard's attempts has overtaken the winner's. */
+  public static Result<ShardWinner> join(
+      StoredPlan plan, Chain chain, List<Recorded<AttemptManifest>> others) {
+    Disagreements found = new Disagreements();
+    records(plan, chain, found);
+    AttemptSequence.latest(
+        AttemptSequence.among(plan, chain.attempt(), others, found), chain.winner(), found);
+    return found.result(chain.winner()::value);
+  }
+
   /**
    * The join, and all else that makes a winner true: its attempt is the shard's latest, and its
    * files are there as listed.
@@ -45,6 +55,7 @@ public final class WinnerJoin {
         .ifPresent(planned -> ShardJoin.shard(plan, null, planned, shard, found));
     attempts.forEach(attempt -> AttemptSequence.sameShard(plan, shard.value(), attempt, found));
     AttemptSequence.sequence(shard.value(), attempts, found);
+    AttemptSequence.ended(attempts, found);
     AttemptSequence.latest(attempts.size(), chain.winner(), found);
     if (!attempts.isEmpty()) {
       // The chain's own copy of the attempt may have been overtaken by a verdict.

@@ -70,10 +70,8 @@ public record WorkerRequest(ResolvedPlan plan, Builder builder) {
     Integer planned = plan.invocation().authored().modelConcurrency().get(alias);
     return planned != null
         ? planned
-        : model(alias).at("inference_parameters", "max_parallel_requests").node()
-                instanceof Node.Int own
-            ? own.value().longValue()
-            : DATA_DESIGNERS_CONCURRENCY;
+        : Builder.wholeNumber(model(alias).at("inference_parameters", "max_parallel_requests"))
+            .orElse((long) DATA_DESIGNERS_CONCURRENCY);
   }
 
   /** The most requests that the worker has open to all aliases together. */
@@ -84,10 +82,8 @@ public record WorkerRequest(ResolvedPlan plan, Builder builder) {
   /** The longest {@code timeout} that the builder sets, in seconds, or 0. */
   public long longestTimeout() {
     return builder.models().items().stream()
-        .mapToLong(model ->
-            model.at("inference_parameters", "timeout").node() instanceof Node.Int seconds
-                ? seconds.value().longValue()
-                : 0)
+        .mapToLong(
+            model -> Builder.wholeNumber(model.at("inference_parameters", "timeout")).orElse(0L))
         .max()
         .orElse(0);
   }

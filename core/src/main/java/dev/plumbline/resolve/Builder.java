@@ -6,8 +6,10 @@ import static java.util.Objects.requireNonNullElse;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.document.Node;
 import dev.plumbline.shape.Place;
+import java.math.BigInteger;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /** Finds the way around a Data Designer builder, which is parsed and never bound. */
@@ -65,6 +67,27 @@ public record Builder(Place root) {
   /** The model configs that have an alias, by that alias, in order. */
   public Map<String, Place> modelsByAlias() {
     return byName(models(), "alias");
+  }
+
+  /** The limit on a model's answers. Data Designer also takes one that is in quotes. */
+  public Optional<Long> maxTokens(String alias) {
+    return wholeNumber(
+        modelsByAlias()
+            .getOrDefault(alias, Place.nowhere())
+            .at("inference_parameters", "max_tokens"));
+  }
+
+  /** What Data Designer reads as an integer: {@code 9000}, {@code "9000"} or {@code 9000.0}. */
+  public static Optional<Long> wholeNumber(Place place) {
+    return switch (place.node()) {
+      case Node.Int whole ->
+          Optional.of(whole.value().min(BigInteger.valueOf(Long.MAX_VALUE)).longValue());
+      case Node.Real real when real.value() == Math.rint(real.value()) ->
+          Optional.of((long) real.value());
+      case Node.Text text when text.text().matches(" *[0-9][0-9_]{0,17}(?:\\.0*)? *") ->
+          Optional.of(Long.parseLong(text.text().replaceAll("[ _]|\\..*", "")));
+      case null, default -> Optional.empty();
+    };
   }
 
   /** The first item of a list to have each string under {@code key}, in order. */

@@ -1,5 +1,8 @@
 package dev.plumbline.shape;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.diagnostics.Diagnostic;
 import dev.plumbline.diagnostics.Location;
@@ -13,6 +16,8 @@ import dev.plumbline.text.Words;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -160,6 +165,7 @@ public final class Findings {
     private final List<Place> grounds = new ArrayList<>();
     private Note help;
     private boolean marksKey;
+    private String word = "";
     private @Nullable Span repetition;
 
     private Finding(Code code, Place place, String message, Object[] arguments) {
@@ -172,6 +178,12 @@ public final class Findings {
     /** Marks the key instead of its value. */
     public Finding atKey() {
       marksKey = true;
+      return this;
+    }
+
+    /** In a template, which may be long, marks only the first use of this word in braces. */
+    public Finding atWord(String text) {
+      word = text;
       return this;
     }
 
@@ -236,8 +248,27 @@ public final class Findings {
               .filter(note -> note.place.isWritten())
               .map(note -> new Diagnostic.Related(locate(note.place, note.place.span()), say(note)))
               .toList();
-      Location location = locate(place, marksKey ? place.keySpan() : place.span());
+      Location location = locate(place, marksKey ? place.keySpan() : wordIn(place.span()));
       return new Diagnostic(code, say(cause), location, say(help), related);
+    }
+
+    private Span wordIn(Span value) {
+      // One character for each byte, so that positions in the text are positions in the file.
+      String text =
+          new String(
+              place.source().bytes(),
+              value.start(),
+              word.isEmpty() ? 0 : value.end() - value.start(),
+              ISO_8859_1);
+      Matcher match =
+          Pattern.compile(
+                  "(?s)\\{[{%](?:(?![}%]}).){0,200}?(?<!\\w)("
+                      + Pattern.quote(new String(word.getBytes(UTF_8), ISO_8859_1))
+                      + ")(?!\\w)")
+              .matcher(text);
+      return match.find()
+          ? new Span(value.start() + match.start(1), value.start() + match.end(1))
+          : value;
     }
 
     private Location locate(Place at, Span span) {

@@ -104,6 +104,92 @@ class ProofTest {
         .contains(Code.SHARD_ID, Code.ATTEMPT_SEQUENCE);
   }
 
+  private static final StateFixture OPEN =
+      HEALTHY
+          .with("/attempt/state", Node.of("running"))
+          .with("/attempt/terminal_classification", Node.Null.VALUE);
+
+  private static List<String> among(
+      Recorded<AttemptManifest> attempt, List<Recorded<AttemptManifest>> others) {
+    return AttemptJoin.join(PLAN, attempt, others).diagnostics().stream()
+        .map(each -> each.code() + " " + each.location().path())
+        .toList();
+  }
+
+  private static Recorded<AttemptManifest> second() {
+    return FAILED
+        .with("/attempt/attempt_ordinal", Node.of(2))
+        .with("/attempt/attempt_id", Node.of("attempt-0002"))
+        .with("/attempt/candidate_output", Node.Null.VALUE)
+        .attempt();
+  }
+
+  @Test
+  void attemptTakesItsPlaceAmongTheOthers() {
+    assertThat(
+            AttemptJoin.join(PLAN, second(), List.of(second(), FAILED.attempt()))
+                .orElseThrow()
+                .shardId())
+        .isEqualTo(ShardId.of(1));
+    assertThat(among(second(), List.of())).containsExactly("attempt-sequence /attempt_ordinal");
+    assertThat(among(second(), List.of(OPEN.attempt()))).containsExactly("attempt-sequence /state");
+    assertThat(
+            among(
+                second(),
+                List.of(
+                    FAILED
+                        .with(
+                            "/attempt/created_at",
+                            Node.of(FAILED.attempt().value().updatedAt().toString()))
+                        .attempt())))
+        .containsExactly("attempt-sequence /created_at");
+    assertThat(among(second(), List.of(FAILED.with("/attempt/run_id", Node.of("s")).attempt())))
+        .containsExactly("run-id /run_id");
+    assertThat(
+            among(
+                second(),
+                List.of(FAILED.with("/attempt/shard_id", Node.of("shard-00002")).attempt())))
+        .contains("attempt-sequence /shard_id");
+  }
+
+  @Test
+  void verdictOverridesAnOpenRecordButNoOtherVerdict() {
+    assertThat(among(second(), List.of(OPEN.attempt(), FAILED.attempt()))).isEmpty();
+    assertThat(among(second(), List.of(FAILED.attempt(), OPEN.attempt()))).isEmpty();
+    assertThat(among(HEALTHY.attempt(), List.of(FAILED.attempt())))
+        .containsExactly("attempt-sequence /attempt_ordinal");
+  }
+
+  @Test
+  void winnerJoinSeesALaterAttemptOnlyIfItIsGiven() {
+    assertThat(WinnerJoin.join(PLAN, HEALTHY.chain(), List.of(HEALTHY.attempt())).orElseThrow())
+        .isEqualTo(HEALTHY.chain().winner().value());
+    assertThat(Scenario.errors(WinnerJoin.join(PLAN, HEALTHY.chain(), List.of(second()))))
+        .containsExactly(Code.WINNER_LATEST);
+    assertThat(
+            Scenario.errors(
+                WinnerJoin.join(
+                    PLAN, HEALTHY.with("/winner/run_id", Node.of("s")).chain(), List.of())))
+        .contains(Code.RUN_ID);
+  }
+
+  @Test
+  void noProofFollowsAnAttemptThatIsStillOpen() {
+    assertThat(Scenario.errors(verify(List.of(OPEN.attempt(), second()))))
+        .contains(Code.ATTEMPT_SEQUENCE);
+    Disagreements found = new Disagreements();
+    JoinRules.sequence(
+        null,
+        List.of(
+            OPEN.with("/attempt/created_at", Node.of(OPEN.attempt().value().updatedAt().toString()))
+                .attempt(),
+            second()),
+        found);
+    assertThat(found.diagnostics())
+        .extracting(each -> each.location().path())
+        .containsExactlyInAnyOrder("/state", "/created_at");
+  }
+
   @Test
   void attemptMayFollowTheHighestOrdinal() {
     var highest = FAILED.with("/attempt/attempt_ordinal", Node.of(Long.MAX_VALUE)).attempt();

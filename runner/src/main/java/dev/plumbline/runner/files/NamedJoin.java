@@ -24,8 +24,10 @@ import dev.plumbline.state.ShardWinner;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** The four joins, on files that a person names. No path inside a record is opened. */
 public enum NamedJoin {
@@ -51,10 +53,27 @@ public enum NamedJoin {
     return this == SHARDS ? files >= 2 : files == named || (this == WINNER && files == named - 1);
   }
 
+  /** What it can check only with the shard's other attempts. */
+  public Optional<String> needsOtherAttempts() {
+    return switch (this) {
+      case ATTEMPT -> Optional.of("that the attempt follows the shard's earlier ones");
+      case WINNER -> Optional.of("that no later attempt has overtaken the winner");
+      case SHARDS, READINESS -> Optional.empty();
+    };
+  }
+
   /** Reports every file that is unsound by itself, and joins them only if none is. */
-  public List<Diagnostic> run(Host host, List<Path> files) {
+  public List<Diagnostic> run(Host host, List<Path> files, List<Path> otherAttempts) {
     Reader read = new Reader(host, files, new ArrayList<>());
     Supplier<StoredPlan> plan = read.next(Limits.PLAN, PlanReader::read);
+    List<Result<Recorded<AttemptManifest>>> others =
+        otherAttempts.stream()
+            .map(file ->
+                Sources.readRegular(host, file, AttemptManifest.FORMAT.limits())
+                    .then(AttemptManifest.FORMAT::read))
+            .toList();
+    Supplier<List<Recorded<AttemptManifest>>> history =
+        () -> others.stream().map(Result::orElseThrow).toList();
     Supplier<Result<?>> join =
         switch (this) {
           case SHARDS -> {
@@ -65,7 +84,10 @@ public enum NamedJoin {
           }
           case ATTEMPT -> {
             var attempt = read.next(AttemptManifest.FORMAT);
-            yield () -> AttemptJoin.join(plan.get(), attempt.get());
+            yield () ->
+                others.isEmpty()
+                    ? AttemptJoin.join(plan.get(), attempt.get())
+                    : AttemptJoin.join(plan.get(), attempt.get(), history.get());
           }
           case READINESS -> {
             var attempt = read.next(AttemptManifest.FORMAT);
@@ -79,19 +101,24 @@ public enum NamedJoin {
             var winner = read.next(ShardWinner.FORMAT);
             var rejects =
                 files.size() > read.results.size() ? read.next(RejectManifest.FORMAT) : null;
-            yield () ->
-                WinnerJoin.join(
-                    plan.get(),
-                    new Chain(
-                        attempt.get(),
-                        result.get(),
-                        candidate.get(),
-                        winner.get(),
-                        rejects == null ? null : rejects.get()));
+            yield () -> {
+              Chain chain =
+                  new Chain(
+                      attempt.get(),
+                      result.get(),
+                      candidate.get(),
+                      winner.get(),
+                      rejects == null ? null : rejects.get());
+              return others.isEmpty()
+                  ? WinnerJoin.join(plan.get(), chain)
+                  : WinnerJoin.join(plan.get(), chain, history.get());
+            };
           }
         };
     List<Diagnostic> unsound =
-        read.results.stream().flatMap(result -> result.diagnostics().stream()).toList();
+        Stream.concat(read.results.stream(), others.stream())
+            .flatMap(result -> result.diagnostics().stream())
+            .toList();
     return unsound.isEmpty() ? join.get().diagnostics() : unsound;
   }
 

@@ -14,6 +14,8 @@ import dev.plumbline.lock.Pin;
 import dev.plumbline.resolve.Builder;
 import dev.plumbline.resolve.Intent;
 import dev.plumbline.resolve.KeyOrder;
+import dev.plumbline.resolve.Mention;
+import dev.plumbline.resolve.Mentions;
 import dev.plumbline.runner.files.Json;
 import dev.plumbline.runner.files.Obstacle;
 import dev.plumbline.runner.inputs.SeedFile;
@@ -32,10 +34,16 @@ import java.util.Optional;
  */
 final class BuilderProbe {
   static final String CHECK = "Data Designer's validation";
+  private static final String REHEARSAL = "the rehearsal";
 
   private BuilderProbe() {}
 
-  static void check(Visit visit, ClientRuntime runtime, List<Path> wheels, InputProbe inputs) {
+  static void check(
+      Visit visit,
+      ClientRuntime runtime,
+      List<Path> wheels,
+      InputProbe inputs,
+      MentionProbe mentions) {
     Intent intent = visit.intent();
     Builder builder = intent.builder();
     // Data Designer would only repeat what has been found, or fail on it.
@@ -49,11 +57,21 @@ final class BuilderProbe {
     boolean readsSeed = !builder.seed().isSet() || pin.isPresent();
     if (!readsSeed) {
       visit.skip("the columns that templates use", "the seed cannot be read here");
+      visit.skip(REHEARSAL, "the seed cannot be read here");
     }
     Node.Mapping bound =
         readsSeed
             ? seed.map(path -> builder.withSeed(path)).orElse(config)
             : config.without("seed_config");
+    List<Optional<Pin>> assets =
+        Mentions.of(intent).stream()
+            .filter(Mention.Asset.class::isInstance)
+            .map(asset -> Optional.ofNullable(mentions.pins().get(asset.key())))
+            .toList();
+    boolean readsAssets = assets.stream().allMatch(Optional::isPresent);
+    if (readsSeed && !readsAssets) {
+      visit.skip(REHEARSAL, "the managed assets cannot be read here");
+    }
     Node request =
         Node.Mapping.EMPTY
             .with("builder", bound)
@@ -63,6 +81,8 @@ final class BuilderProbe {
                 Node.of(
                     builder.seed().isSet() ? inputs.seedFiles() : List.of(), SeedFile.SHAPE::write))
             .with("reads_seed", Node.of(readsSeed))
+            .with("reads_assets", Node.of(readsAssets))
+            .with("is_sound", Node.of(visit.findings().trusts(builder.root())))
             .with(
                 "engine",
                 Words.of(intent.invocation().value().runConfig().value().jinjaRenderingEngine()))
@@ -72,7 +92,11 @@ final class BuilderProbe {
     try {
       Worker worker = new Worker(visit.host(), Path.of(runtime.pythonExecutable().text()));
       String question =
-          "validate " + runtime.runtimeSha256() + pin + Sha256.of(Canonical.COMPACT, request);
+          "validate "
+              + runtime.runtimeSha256()
+              + pin
+              + assets
+              + Sha256.of(Canonical.COMPACT, request);
       Obstacle.Work<Node.Mapping> ask = () -> (Node.Mapping) worker.ask("validate", request);
       // An error is never remembered: its cause may be mended where no key shows it, as in a
       // plugin.
@@ -94,6 +118,12 @@ final class BuilderProbe {
       }
       Json.items(reply.get("faults"))
           .forEach(fault -> report(fault, intent, builder, visit.findings()));
+      Json.items(reply.get("left_out"))
+          .forEach(name ->
+              visit.skip(
+                  Words.fill("the rehearsal of `{}`", ((Node.Text) name).text()),
+                  "plugins are not run before the job"));
+      new PromptLengths(visit, builder, inputs).check(Json.items(reply.get("prompts")));
     } catch (Obstacle obstacle) {
       visit.findings().add(obstacle.about(""));
     }
@@ -142,7 +172,9 @@ final class BuilderProbe {
     Place place = builder.body();
     for (Node step : Json.items(fault.get("path"))) {
       place =
-          step instanceof Node.Text key ? place.at(key.text()) : place.at((int) Json.number(step));
+          step instanceof Node.Int item && place.node() instanceof Node.Sequence
+              ? place.at(item.value().intValue())
+              : place.at(((Node.Scalar) step).text());
     }
     String help = requireNonNullElse(fault.string("help"), "");
     findings
@@ -153,6 +185,7 @@ final class BuilderProbe {
             place,
             "{}",
             requireNonNullElse(fault.string("message"), ""))
+        .atWord(requireNonNullElse(fault.string("word"), ""))
         .given(place)
         .help(
             "{}", help.isEmpty() ? "change it as that says; the words are Data Designer's" : help);

@@ -95,7 +95,7 @@ record Survey(Checked checked, Optional<Lock> lock) {
           runtime.flatMap(
               python -> WheelProbe.of(visit, python, authored.neighbours(), scratch.path()));
       if (wheels.isPresent()) {
-        BuilderProbe.check(visit, runtime.orElseThrow(), wheels.get().files(), inputs);
+        BuilderProbe.check(visit, runtime.orElseThrow(), wheels.get().files(), inputs, mentions);
       } else {
         visit.skip(
             BuilderProbe.CHECK,

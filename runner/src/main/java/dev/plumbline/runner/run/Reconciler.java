@@ -2,6 +2,7 @@ package dev.plumbline.runner.run;
 
 import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.contracts.ShardId;
+import dev.plumbline.contracts.Timestamp;
 import dev.plumbline.diagnostics.Diagnostic;
 import dev.plumbline.diagnostics.Result;
 import dev.plumbline.joins.VerifiedWinner;
@@ -89,12 +90,13 @@ public final class Reconciler {
 
   /** Enters a person's order, which holds whatever else is under way. */
   public void order(Decision order) throws Obstacle {
-    journal.append(entry(order));
+    journal.append(entry(order, List.of()));
   }
 
   private void perform(Action action, Situation situation) throws Obstacle {
     switch (action) {
-      case Action.Decide(int number, Decision decision) -> decide(number, entry(decision));
+      case Action.Decide(int number, Decision decision) ->
+          decide(number, entry(decision, situation.ledger().journal()));
       case Action.Adopt(Logged submission, long job) ->
           new Adoption(run, journal, scheduler)
               .adopt(submission.number(), submission.entry(), done(job));
@@ -158,9 +160,13 @@ public final class Reconciler {
     }
   }
 
-  private JournalEntry entry(Decision decision) {
-    return new JournalEntry(
-        actor.now().notBefore(run.manifest().createdAt()), actor.self(), decision);
+  /** Hosts' clocks differ, and a retry must not look older than the attempt that it follows. */
+  private JournalEntry entry(Decision decision, List<Logged> earlier) {
+    Timestamp latest =
+        earlier.stream()
+            .map(logged -> logged.entry().createdAt())
+            .reduce(run.manifest().createdAt(), Timestamp::notBefore);
+    return new JournalEntry(actor.now().notBefore(latest), actor.self(), decision);
   }
 
   private Outcome done(@Nullable Long job) {

@@ -1,0 +1,58 @@
+"""Tries a builder with Data Designer itself, with no network, and says where each fault is."""
+
+import socket
+from pathlib import Path
+from typing import NoReturn
+
+from .. import Fault, Json, surroundings
+from ..engine import designer
+from . import loading, rules
+from .faults import fault, has_error
+
+
+def main(request: Json) -> Json:
+    socket.socket.connect = refuse_connection  # type: ignore[method-assign]
+    config = designer.in_written_order(request["builder"], request["key_order"])
+    for model in config.get("model_configs") or []:
+        model["provider"] = "unused"
+    if request["seed_files"]:
+        config["seed_config"]["source"] = designer.STAND_IN_SOURCE
+    with surroundings.prepared(request["wheels"]) as scratch:
+        if faults := list(loading.faults(config)):
+            return {"faults": faults, "unloaded": True}
+        return examine(config, request, scratch)
+
+
+def examine(config: Json, request: Json, scratch: Path) -> Json:
+    """Each part runs only if it cannot just repeat a fault that is known."""
+    import data_designer.config as dd
+
+    from . import answers, references, samplers, seed
+    from .rehearsal import Rehearsal
+
+    faults = [*answers.schema_faults(config), *rules.model_faults(config), *references.impossible_comparisons(config)]
+    if request["engine"] == "secure":
+        faults += rules.sandbox_faults(config)
+    try:
+        rows = seed.look_at(config, request["seed_files"]) if config.get("seed_config") else seed.NO_ROWS
+    except Fault as error:
+        return {"faults": [*faults, {**fault([], error), "message": str(error), "seed": True}]}
+    tool_servers = sorted({name for tools in config.get("tool_configs") or [] for name in tools["providers"]})
+    tools = [dd.MCPProvider(name=name, endpoint=designer.NO_PROVIDER["endpoint"]) for name in tool_servers]
+    engine = designer.create(scratch / "artifacts", scratch, request["managed_assets"], rows.columns, [], tools)
+    engine.set_run_config(dd.RunConfig(jinja_rendering_engine=request["engine"]))
+    faults += rows.faults
+    if request["reads_seed"]:
+        faults += rules.validation_faults(config, engine)
+    if not request["reads_assets"]:
+        return {"faults": faults}
+    faults += samplers.faults(config, engine)
+    if has_error(faults) or not (request["reads_seed"] and request["is_sound"]):
+        return {"faults": faults}
+    rehearsal = Rehearsal(config, engine, rows)
+    rehearsal.run()
+    return {"faults": faults + rehearsal.faults, "prompts": rehearsal.prompts(), "left_out": rehearsal.left_out}
+
+
+def refuse_connection(*_: object) -> NoReturn:
+    raise OSError("validation uses no network")

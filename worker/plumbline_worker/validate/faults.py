@@ -1,0 +1,53 @@
+"""What is wrong with a builder, and the way to the key that is to blame."""
+
+import difflib
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from .. import Json
+
+Steps = list[str | int]
+
+
+def fault(steps: Steps, message: object, advice: str = "", *, is_error: bool = True, word: str = "") -> Json:
+    """`word` is what to mark in a template."""
+    words = re.sub(r"[^\w\s!-~]", "", str(message)).split()  # Data Designer's messages start with an emoji.
+    return {"path": steps, "message": " ".join(words).rstrip("."), "help": advice, "is_error": is_error, "word": word}
+
+
+def suggest(name: str, known: Sequence[str]) -> str:
+    known = [each for each in known if each != "_internal_row_id"]  # Data Designer adds it for its own use.
+    close = difflib.get_close_matches(name, known, n=1)
+    if close and not close[0].replace("-", "_").isidentifier():
+        return f"a template cannot name `{close[0]}`: rename that column, with only letters, digits and `_`"
+    return f"did you mean `{close[0]}`?" if close else "use one of " + ", ".join(f"`{each}`" for each in sorted(known))
+
+
+def culprit(message: str, config: Json) -> Steps:
+    for index, column in enumerate(config["columns"]):
+        if repr(column["name"]) in message:
+            return ["columns", index, "name"]
+    return ["seed_config"] if config.get("seed_config") else []
+
+
+def has_error(faults: Iterable[Json]) -> bool:
+    return any(each["is_error"] for each in faults)
+
+
+def key_named_in(message: str, node: Any) -> Steps:
+    """An error often quotes the key or the value that it is about. Gives no steps if it does not."""
+
+    def says(word: object) -> bool:
+        return isinstance(word, str) and bool(word) and bool(re.search(rf"(?<!\w){re.escape(word)}(?!\w)", message))
+
+    by_value = (steps for steps, value in below(node) if says(value))
+    by_key = (steps for steps, _ in below(node) if says(steps[-1]))
+    return next(by_value, next(by_key, []))
+
+
+def below(node: Any) -> Iterator[tuple[Steps, Any]]:
+    """Every value, the inner ones first."""
+    for step, value in node.items() if isinstance(node, dict) else enumerate(node) if isinstance(node, list) else ():
+        yield from (([step, *steps], inner) for steps, inner in below(value))
+        yield [step], value

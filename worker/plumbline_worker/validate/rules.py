@@ -1,0 +1,80 @@
+"""Data Designer's rules for a builder as a whole, and those that it applies only when it makes a row."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from .. import Json
+from ..engine import designer
+from .faults import culprit, fault, has_error, suggest
+from .templates import TEMPLATE_KEYS, jinja
+
+
+def validation_faults(config: Json, engine: Any) -> Iterator[Json]:
+    from data_designer.engine import compiler
+
+    # `validate` prints what it finds and returns nothing, so its findings are caught on their way.
+    faults: list[Json] = []
+    find_violations = compiler.validate_data_designer_config
+
+    def recording(**arguments: Any) -> Any:
+        violations = find_violations(**arguments)
+        faults.extend(violation_fault(each, config, arguments) for each in violations)
+        return violations
+
+    compiler.validate_data_designer_config = recording
+    try:
+        engine.validate(designer.load(config))
+    except Exception as error:
+        if not has_error(faults):
+            faults.append(fault(culprit(str(error), config), error))
+    finally:
+        compiler.validate_data_designer_config = find_violations
+    yield from faults
+
+
+def violation_fault(violation: Any, config: Json, arguments: Json) -> Json:
+    is_error = violation.level.lower() == "error"
+    names = [column["name"] for column in config["columns"]]
+    if violation.column not in names:
+        return fault(["processors" if config.get("processors") else "columns"], violation.message, is_error=is_error)
+    index = names.index(violation.column)
+    known = arguments["allowed_references"]
+    bound = next(column for column in arguments["columns"] if column.name == violation.column)
+    for name in sorted(set(bound.required_columns) - set(known)):
+        for key in TEMPLATE_KEYS:
+            if name in violation.message and name in (config["columns"][index].get(key) or ""):
+                advice = suggest(name, known)
+                cause = f"the template uses `{name}`, which is no column of the builder or its seed"
+                return fault(["columns", index, key], cause, advice, is_error=is_error, word=name)
+    key = next((key for key in TEMPLATE_KEYS if key in config["columns"][index]), "name")
+    return fault(["columns", index, key], violation.message, is_error=is_error)
+
+
+def sandbox_faults(config: Json) -> Iterator[Json]:
+    """The default engine allows only a part of Jinja, and says so only when it renders a row."""
+    import jinja2.meta
+    from data_designer.engine.processing.ginja.environment import UserTemplateSandboxEnvironment
+
+    advice = "do without it, or set `run_config.jinja_rendering_engine: native`"
+    for index, column in enumerate(config["columns"]):
+        for key in (key for key in TEMPLATE_KEYS if isinstance(column.get(key), str)):
+            try:
+                used = jinja2.meta.find_undeclared_variables(jinja().parse(column[key]))
+                UserTemplateSandboxEnvironment(allowed_references=list(used)).validate_template(column[key])
+            except Exception as error:
+                yield fault(["columns", index, key], re.split(r"(?<=\w)\. ", str(error))[0], advice)
+
+
+def model_faults(config: Json) -> Iterator[Json]:
+    """A model is asked in the way of its `generation_type`, whatever the column needs."""
+    kinds = {model.alias: str(model.generation_type) for model in designer.load(config).model_configs}
+    for index, column in enumerate(config["columns"]):
+        kind = column["column_type"]
+        needed = "chat-completion" if kind.startswith("llm-") else kind if kind in ("embedding", "image") else None
+        if needed and (given := kinds.get(column.get("model_alias"), needed)) != needed:
+            cause = f"this column needs the `generation_type` `{needed}`, but `{column['model_alias']}` has `{given}`"
+            advice = "name another model, or set `inference_parameters.generation_type` in this one"
+            # Some servers give embeddings from a chat model.
+            is_error = (needed, given) != ("embedding", "chat-completion")
+            yield fault(["columns", index, "model_alias"], cause, advice, is_error=is_error)

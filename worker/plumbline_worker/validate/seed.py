@@ -1,0 +1,102 @@
+"""Reads the whole seed with the job's own reader, so that no row can fail only there."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import jinja2.nodes
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from .. import Fault, Json
+from ..engine.sources import open_seed
+from ..seeds import Table, csv
+from ..seeds.records import selection, take
+from .faults import fault
+from .templates import TEMPLATE_KEYS, jinja, names_in
+
+FIRST_ROWS = 8
+MOST_ROWS = 32
+
+
+@dataclass
+class Rows:
+    """The rows to rehearse with: the first ones, and for each column its longest value and a missing one."""
+
+    table: pa.Table | None
+    numbers: Sequence[int]  # Where each is in the seed.
+    faults: Sequence[Json]
+
+    @property
+    def columns(self) -> list[str]:
+        return [] if self.table is None else list(self.table.column_names)
+
+
+NO_ROWS = Rows(None, [], [])
+
+
+def look_at(config: Json, files: Sequence[Json]) -> Rows:
+    seed, settings = open_seed(config["seed_config"], files, None)
+    try:
+        first, size = selection(settings.get("selection_strategy"), seed.size)
+    except Fault as error:
+        outside = fault(["seed_config", "selection_strategy"], error, "select rows that it has; they count from 0")
+        return Rows(seed.schema.empty_table(), [], [outside])
+    chosen = range(first, first + min(size, FIRST_ROWS))
+    if not files:  # A folder of documents may be very large, and has no types to go wrong.
+        return Rows(take(seed, np.array(chosen)), list(chosen), [])
+    missing, notable = scan(seed, range(first, first + size))
+    numbers = sorted({*chosen, *list(notable)[:MOST_ROWS]})
+    rows = pa.concat_tables([take(seed, np.array(chosen)), *(notable[n] for n in numbers if n not in chosen)])
+    return Rows(rows, numbers, [*doubtful_headers(files, seed.schema), *missing_values(config, missing)])
+
+
+def scan(seed: Table, selected: range) -> tuple[Counter[str], dict[int, pa.Table]]:
+    """Counts each column's missing values, and keeps the rows that are likeliest to fail."""
+    missing: Counter[str] = Counter()
+    longest: dict[str, tuple[int, int, pa.Table]] = {}
+    gaps: dict[str, tuple[int, pa.Table]] = {}
+    end = 0
+    for whole in seed.read(0, seed.size):
+        start, end = end, end + len(whole)
+        first = max(start, selected.start)
+        piece = whole.slice(first - start, max(0, min(end, selected.stop) - first))
+        for name in piece.column_names if len(piece) else ():
+            is_missing = piece[name].is_null(nan_is_null=True)
+            if count := pc.sum(is_missing).as_py():
+                missing[name] += count
+                at = pc.index(is_missing, True).as_py()
+                gaps.setdefault(name, (first + at, piece.take([at])))
+            if pa.types.is_string(piece[name].type) or pa.types.is_large_string(piece[name].type):
+                lengths = pc.binary_length(piece[name])
+                if (length := pc.max(lengths).as_py() or 0) > longest.get(name, (0,))[0]:
+                    at = pc.index(lengths, length).as_py()
+                    longest[name] = (length, first + at, piece.take([at]))
+    by_length = sorted(longest.values(), key=lambda each: -each[0])
+    return missing, dict([*(each[1:] for each in by_length), *gaps.values()])
+
+
+def doubtful_headers(files: Sequence[Json], schema: Any) -> Iterator[Json]:
+    for file in files:
+        if file["format"] == "csv" and csv.may_lack_header(file, schema):
+            cause = f"the first line of `{file['path']}` is taken as the names of the columns, but it looks like a row"
+            yield {**fault([], cause, is_error=False), "seed": True}
+
+
+def missing_values(config: Json, missing: Counter[str]) -> Iterator[Json]:
+    for index, column in enumerate(config["columns"]):
+        for key in (key for key in TEMPLATE_KEYS if isinstance(column.get(key), str)):
+            template = jinja().parse(column[key])
+            tests = [each.test for each in template.find_all((jinja2.nodes.If, jinja2.nodes.CondExpr))]
+            tests += template.find_all(jinja2.nodes.Or)
+            tests.append(jinja().parse((column.get("skip") or {}).get("when") or ""))
+            for name in sorted(names_in([template]) - names_in(tests)):
+                if count := missing[name]:
+                    cause = f"`{name}` has no value in {count} of the seed's rows, so this prints `None` or `nan`"
+                    advice = f"fill them in, or test for it with `{{% if {name} %}}` or the column's `skip.when`"
+                    yield {
+                        **fault(["columns", index, key], cause, advice, is_error=False, word=name),
+                        "seed_values": True,
+                    }
