@@ -68,7 +68,9 @@ def sandbox_faults(config: Json) -> Iterator[Json]:
 
 def model_faults(config: Json) -> Iterator[Json]:
     """A model is asked in the way of its `generation_type`, whatever the column needs."""
-    kinds = {model.alias: str(model.generation_type) for model in designer.load(config).model_configs}
+    from data_designer.config.models import GenerationType
+
+    kinds = {model.alias: GenerationType(model.generation_type).value for model in designer.load(config).model_configs}
     for index, column in enumerate(config["columns"]):
         kind = column["column_type"]
         needed = "chat-completion" if kind.startswith("llm-") else kind if kind in ("embedding", "image") else None

@@ -10,6 +10,7 @@ import java.util.Optional;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /** Finds the secrets inside one text. Every check and every message uses this one recogniser. */
 public final class Secrets {
@@ -26,12 +27,16 @@ public final class Secrets {
   private static final Pattern TOKEN =
       Pattern.compile(
           "(?<![A-Za-z0-9])(?:nvapi-|sk-|sk_live_|hf_|gh[pousr]_|github_pat_|glpat-|gsk_|xai-|tvly-|pplx-|xox[abprs]-"
-              + "|npm_|pypi-|AIza|AGE-SECRET-KEY-1|eyJ(?=[\\w-]{8,512}+\\.eyJ))([\\w-]{20,}+(?:\\.[\\w-]{8,}+){0,2}+)");
+              + "|npm_|pypi-|AIza|AGE-SECRET-KEY-1)([\\w-]{20,}+)");
 
+  /**
+   * AWS key ids, private keys, JSON Web Tokens and Slack webhooks, each with a group of its own.
+   */
   private static final Pattern KEY =
       Pattern.compile(
           "\\bA[KS]IA(?![A-Z0-9]{9}EXAMPLE)([A-Z2-7]{16})\\b"
               + "|-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----(?:\\s|\\\\n){0,9}+([\\w+/=\\s\\\\]{32,}+)"
+              + "|(?<![\\w-])eyJ[\\w-]{8,512}+\\.(eyJ[\\w-]++\\.[\\w-]{8,}+)"
               + "|hooks\\.slack\\.com/services/(T\\w++/B\\w++/\\w{20,}+)");
 
   private static final Pattern BEARER =
@@ -79,9 +84,7 @@ public final class Secrets {
         .results()
         .filter(token -> SecretValues.looksRandom(token.group(1)))
         .forEach(token -> found.add(form(token, 1)));
-    KEY.matcher(text)
-        .results()
-        .forEach(key -> found.add(form(key, key.start(1) >= 0 ? 1 : key.start(2) >= 0 ? 2 : 3)));
+    KEY.matcher(text).results().forEach(key -> found.add(form(key, matchedGroup(key))));
     for (Matcher bearer = BEARER.matcher(text); bearer.find(); ) {
       // A header's value ends with its token; a sentence about bearer bonds goes on.
       boolean isHeader = context == Context.SETTING && isHeaderValue(text, bearer);
@@ -167,6 +170,13 @@ public final class Secrets {
     boolean isSure = isSetting || SecretValues.looksLikeKey(value);
     return Optional.of(
         new Found(match.start(1), match.end(1), name, isSure ? Evidence.NAME : Evidence.DOUBTFUL));
+  }
+
+  private static int matchedGroup(MatchResult match) {
+    return IntStream.rangeClosed(1, match.groupCount())
+        .filter(group -> match.start(group) >= 0)
+        .findFirst()
+        .orElseThrow();
   }
 
   private static Found form(MatchResult match, int group) {
