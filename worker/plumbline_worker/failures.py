@@ -2,7 +2,7 @@
 
 import re
 
-LONGEST_MESSAGE = 400
+LONGEST_MESSAGE = 20_000  # The job takes the secrets out, and only then cuts a message to a readable length.
 
 
 class RecordFailure(Exception):

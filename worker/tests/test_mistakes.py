@@ -58,3 +58,32 @@ def test_mistakes_in_the_servers_options(site):
     for case in (each for each in MISTAKES["cases"] if "args" in each):
         (line,) = marked_lines(site, BASE["builder.yaml"], case["args"])
         assert case["blame"] in line, case["name"]
+
+
+def test_fields_and_values_of_answers_are_followed(project):
+    turn = {"type": "object", "properties": {"role": {"enum": ["user", "assistant"]}, "text": {"type": "string"}}}
+    schema = {"type": "object", "properties": {"turns": {"type": "array", "items": {"$ref": "#/$defs/turn"}}}}
+    score = {"name": "Quality", "description": "How good it is.", "options": {1: "bad", 2: "good"}}
+    ask = {"model_alias": "writer", "prompt": "{{ key }}"}
+    lint = {"validator_type": "code", "validator_params": {"code_lang": "python"}, "target_columns": ["code"]}
+    columns = [
+        ask | {"name": "s", "column_type": "llm-structured", "output_format": schema | {"$defs": {"turn": turn}}},
+        ask | {"name": "j", "column_type": "llm-judge", "scores": [score]},
+        ask | {"name": "code", "column_type": "llm-code", "code_lang": "python"},
+        lint | {"name": "v", "column_type": "validation"},
+    ]
+    templates = {
+        "{% for t in s.turns %}{{ t.text }}{% if t.role == 'user' %}?{% endif %}{% endfor %}": None,
+        "{{ v.python_linter_score }} {{ s.mood | default('') }} {{ j.Quality.score == 2 }} {{ key.upper() }}": None,
+        "{% for t in s.turns %}{{ t.txt }}{% endfor %}": "`s.turns[0]` has no field `txt`",
+        "{{ s.turns.text }}": "`s.turns` has no field `text`",
+        "{{ s.turns[0].role == 'User' }}": "`s.turns[0].role` is never 'User'",
+        "{{ j.Quality.score == '2' }}": "`j.Quality.score` is never '2'",
+        "{{ j.Quality == 1 }}": "`j.Quality` is an object, so it is never 1",
+    }
+    columns += [
+        ask | {"name": f"c{i}", "column_type": "llm-text", "prompt": f"A {each}"} for i, each in enumerate(templates)
+    ]
+    project.define(columns, 1, seed=project.keys(1), invocation={"run_config": {"jinja_rendering_engine": "native"}})
+    found = project.plumb("check", "run.yaml", exit=1)["diagnostics"]
+    assert [each["message"] for each in found] == [message for message in templates.values() if message]

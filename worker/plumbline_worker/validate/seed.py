@@ -94,8 +94,10 @@ def missing_values(config: Json, missing: Counter[str]) -> Iterator[Json]:
             tests.append(jinja().parse((column.get("skip") or {}).get("when") or ""))
             for name in sorted(names_in([template]) - names_in(tests)):
                 if count := missing[name]:
-                    cause = f"`{name}` has no value in {count} of the seed's rows, so this prints `None` or `nan`"
-                    advice = f"fill them in, or test for it with `{{% if {name} %}}` or the column's `skip.when`"
+                    cause = f"`{name}` has no value in {count} of the seed's rows, so this gets `None` or `nan`"
+                    advice = (
+                        f"fill them in, or test for it with `{{% if {name} is not none %}}` or the column's `skip.when`"
+                    )
                     yield {
                         **fault(["columns", index, key], cause, advice, is_error=False, word=name),
                         "seed_values": True,

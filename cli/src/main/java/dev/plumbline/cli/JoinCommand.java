@@ -27,7 +27,7 @@ final class JoinCommand implements Command {
       syntax.listOption(
           "--attempts",
           "FILE",
-          "The records of all the shard's attempts, for `attempt` and `winner`.");
+          "For `attempt` and `winner`: all the shard's attempts. Give it last.");
 
   @Override
   public Syntax syntax() {

@@ -51,9 +51,8 @@ public final class PinChecks {
     for (Mention mention : mentions) {
       boolean needsPin =
           switch (mention) {
-            case Mention.OnDisk file -> file.isRequired();
-            case Mention.Program program -> !program.isServer();
-            case Mention.OnHub _, Mention.Asset _ -> true;
+            case Mention.OnDisk file -> file.use() != Mention.Use.UNKNOWN;
+            case Mention.OnHub _, Mention.Program _, Mention.Asset _ -> true;
           };
       if (needsPin) {
         findings
@@ -62,7 +61,7 @@ public final class PinChecks {
                 mention.place(),
                 "the lock is of an older kind, so `{}` is neither pinned nor resolved",
                 mention.key())
-            .help("`plumb lock --update` pins it, and so starts a new run");
+            .help("once its runs have ended, `plumb lock --update` pins it; that starts a new run");
       }
     }
   }

@@ -11,6 +11,7 @@ import dev.plumbline.shape.Place;
 import dev.plumbline.shape.Walk;
 import dev.plumbline.text.Characters;
 import dev.plumbline.text.SecretNames;
+import dev.plumbline.text.SecretReference;
 import dev.plumbline.text.SecretValues;
 import dev.plumbline.text.Secrets;
 import java.util.ArrayList;
@@ -96,6 +97,8 @@ public record SecretScan(NotSecret marks, Findings findings) {
         || marks.covers(variable, secret)) {
       return;
     }
+    // A variable may also hold a user's or a project's name.
+    boolean isSure = SecretNames.isSecretName(variable) || SecretValues.looksRandom(secret);
     Walk.strings(
         file,
         _ -> true,
@@ -104,7 +107,10 @@ public record SecretScan(NotSecret marks, Findings findings) {
             findings.conceal(secret);
             Findings.Finding finding =
                 findings.report(
-                    Code.CREDENTIAL, place, "this holds the value of the variable `{}`", variable);
+                    isSure ? Code.CREDENTIAL : Code.SECRET_DOUBTFUL,
+                    place,
+                    "this holds the value of the variable `{}`",
+                    variable);
             if (findings.trusts(place)) {
               (text.equals(place.node()) ? finding : finding.atKey())
                   .help(
@@ -118,6 +124,18 @@ public record SecretScan(NotSecret marks, Findings findings) {
   }
 
   private void text(Node.Text text, Place place) {
+    if (text.text().contains("${")
+        && SecretPlaces.takesReference(place)
+        && SecretReference.isMisspelt(text.text())) {
+      findings
+          .report(
+              Code.INTERPOLATION,
+              place,
+              "this is not a secret's reference, so it would be sent as it is written")
+          .help(
+              "write `${secret:NAME}` without spaces, and with only letters, digits and `_` in the name");
+      findings.doubt(place);
+    }
     boolean isKey = !text.equals(place.node());
     List<Secrets.Found> found =
         Secrets.in(text.text(), isProse(place) ? Secrets.Context.PROSE : Secrets.Context.SETTING)
@@ -147,7 +165,12 @@ public record SecretScan(NotSecret marks, Findings findings) {
                   first.name())
               : findings.report(
                   Code.CREDENTIAL, place, "this holds what looks like a password or an API token");
-      (isKey ? finding.atKey() : finding)
+      (isKey
+              ? finding.atKey()
+              : finding.atWord(
+                  text.text().contains("\n")
+                      ? text.text().substring(first.start(), first.end())
+                      : ""))
           .help(
               SecretPlaces.takesReference(place)
                   ? "write `${secret:NAME}` in its place, and export that variable" + OR_MARK
@@ -184,7 +207,8 @@ public record SecretScan(NotSecret marks, Findings findings) {
     String value = isWhole ? text.substring(flag.length() + 1) : holder.spelling();
     if (flag.matches("-[\\w.-]++")
         && (isWhole || !value.startsWith("--"))
-        && SecretNames.isSecretSetting(flag, value)
+        && !value.startsWith("${")
+        && (SecretNames.isSecretSetting(flag, value) || isLogin(flag, value))
         && !marks.covers(flag, value)) {
       findings.conceal(value);
       argument(item, holder, flag);
@@ -196,6 +220,12 @@ public record SecretScan(NotSecret marks, Findings findings) {
             argument(item, item, secret.key());
           }
         });
+  }
+
+  private static boolean isLogin(String flag, String value) {
+    return Set.of("-u", "--user").contains(flag)
+        && value.matches("[^:\\d][^:]*:.+")
+        && !SecretValues.isPlaceholder(value.split(":", 2)[1]);
   }
 
   private void argument(Place item, Place holder, String name) {

@@ -48,10 +48,16 @@ public final class TextChecks {
         tree,
         place -> !place.isSame(builder) && !place.isSame(tree.at(NotSecret.KEY)),
         (text, place) -> {
-          if (!text.text().contains("${")) {
+          if (!text.text().contains("${") || !findings.trusts(place)) {
             return;
           }
           boolean takesReference = SecretPlaces.takesReference(place);
+          String forSecret =
+              takesReference
+                  ? "; for a secret, write `${secret:NAME}`"
+                  : place.pointer().contains("/environment/")
+                      ? "; to take it from a variable, write `{type: secret, environment: NAME}`"
+                      : "";
           if (!takesReference || SecretReference.replace(text.text(), _ -> "").contains("${")) {
             mark(
                     findings.report(Code.INTERPOLATION, place, "`${...}` is not expanded here"),
@@ -59,7 +65,7 @@ public final class TextChecks {
                     place)
                 .help(
                     "write the value itself, so that the plan does not depend on the environment"
-                        + (takesReference ? "; for a secret, write `${secret:NAME}`" : ""));
+                        + forSecret);
           }
         });
   }

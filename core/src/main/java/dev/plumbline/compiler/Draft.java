@@ -38,7 +38,12 @@ public record Draft(RunConfig run, Selection selection, Intent intent) {
   /** {@code folder} is the run file's, which stands in for the lock's {@code source_root}. */
   public static Draft withoutLock(
       Authored files, @Nullable AbsolutePath folder, Options options, Findings findings) {
-    return read(files, Site.withoutLock(folder, options), options, findings);
+    return read(
+        Loader.authored(files.run(), findings),
+        files,
+        Site.withoutLock(folder, options),
+        options,
+        findings);
   }
 
   /**
@@ -79,8 +84,8 @@ public record Draft(RunConfig run, Selection selection, Intent intent) {
     return new Draft(run, selection, settled);
   }
 
-  static Draft read(Authored files, Site site, Options options, Findings findings) {
-    Place root = Loader.authored(files.run(), findings);
+  /** {@code root} is the run file, parsed. */
+  static Draft read(Place root, Authored files, Site site, Options options, Findings findings) {
     SecretScan secrets = new SecretScan(NotSecret.in(root), findings);
     Located<RunConfig> run = bind(root, RunConfig.SHAPE, secrets);
     ProfileChoice choice =

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.plumbline.checks.DependencyChecks;
 import dev.plumbline.checks.FactChecks;
+import dev.plumbline.checks.NotSecret;
 import dev.plumbline.checks.SecretScan;
 import dev.plumbline.config.GpusPerNode;
 import dev.plumbline.config.RunConfig;
@@ -47,14 +48,16 @@ public final class PlanCompiler {
   /** The plan, or every independent mistake that stands in its way. */
   public static Result<Compiled> compile(Authored files, Source lockFile, Options options) {
     Findings findings = new Findings();
+    Place run = Loader.authored(files.run(), findings);
+    SecretScan secrets = new SecretScan(NotSecret.in(run), findings);
     Place lockRoot = Loader.json(lockFile, findings);
+    secrets.check(lockRoot);
 
     Located<Lock> lock = Lock.SHAPE.read(lockRoot, Strictness.AUTHORED, findings);
 
     Conditions conditions = Conditions.of(lock, findings);
-    Draft written = Draft.read(files, Site.of(lock, options), options, findings);
-    SecretScan secrets = written.secretScan(findings);
-    secrets.check(lockRoot);
+    Draft written = Draft.read(run, files, Site.of(lock, options), options, findings);
+
     LockLookup.gpus(written.intent(), lock, findings);
     Draft draft = written.check(conditions, findings);
     Facts facts = LockLookup.facts(draft.intent(), lock, conditions, findings);
@@ -93,7 +96,8 @@ public final class PlanCompiler {
 
   private static Compiled assemble(Draft draft, Facts facts, Lock lock) {
     Intent intent = draft.intent();
-    Node run = RunConfig.SHAPE.write(draft.run());
+    // Marks change no row, so adding one must not start another run.
+    Node run = ((Node.Mapping) RunConfig.SHAPE.write(draft.run())).without("not_secret");
     Node builder = requireNonNull(requireNonNull(intent.builder()).root().node());
     Function<RunFolder, Node> dependencies =
         folder ->

@@ -23,7 +23,7 @@ final class RunIds {
     return Sha256.of(
         Canonical.PRETTY,
         ((Node.Mapping) ResolvedPlan.SHAPE.write(plan))
-            .without("package_version", "runtime_bundle", "memory_budgets", "shards")
+            .without("package_version", "runtime_bundle", "memory_budgets", "not_secret", "shards")
             .with("selected_profile", plan.selectedProfile().profileSha256().hex()));
   }
 

@@ -52,7 +52,8 @@ public sealed interface McpProvider {
               .required(),
           f.key("name", Identifier.SHAPE, Remote::name).doc("As the builder names it.").required(),
           f.key("endpoint", URL, Remote::endpoint)
-              .doc("An http(s) URL with no user, query or fragment.")
+              .doc(
+                  "An http(s) URL with no user or fragment. It may have a query only for a `${secret:NAME}`.")
               .required(),
           f.key("api_key", Binding.Secret.SHAPE, Remote::apiKey).doc("Its key.").orNull());
     }

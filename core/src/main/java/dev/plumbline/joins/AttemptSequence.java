@@ -1,6 +1,7 @@
 package dev.plumbline.joins;
 
 import dev.plumbline.contracts.AttemptId;
+import dev.plumbline.contracts.ShardId;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.plan.StoredPlan;
 import dev.plumbline.state.AttemptKey;
@@ -106,19 +107,24 @@ final class AttemptSequence {
     SortedMap<Long, Recorded<AttemptManifest>> byOrdinal =
         new TreeMap<>(Map.of(attempt.value().attemptOrdinal(), attempt));
     for (Recorded<AttemptManifest> other : others) {
+      ShardId shard = attempt.value().key().shardId();
+      if (!other.value().key().shardId().equals(shard)) {
+        found
+            .about(other)
+            .equal(
+                Code.ATTEMPT_SEQUENCE,
+                "shard_id",
+                other.value().key().shardId(),
+                "the joined attempt",
+                shard);
+        continue;
+      }
       Recorded<AttemptManifest> twin = byOrdinal.putIfAbsent(other.value().attemptOrdinal(), other);
       if (twin != null && twin.value().equals(other.value())) {
         continue;
       }
       AttemptJoin.inAnyState(plan, other, found);
-      found
-          .about(other)
-          .equal(
-              Code.ATTEMPT_SEQUENCE,
-              "shard_id",
-              other.value().key().shardId(),
-              "the attempt",
-              attempt.value().key().shardId());
+
       if (twin != null && other.value().state().isFinal()) {
         found
             .about(other)

@@ -8,6 +8,7 @@ import dev.plumbline.config.Profile;
 import dev.plumbline.config.ServerType;
 import dev.plumbline.contracts.VariableName;
 import dev.plumbline.lock.Pin;
+import dev.plumbline.plan.ResolvedDeployment;
 import dev.plumbline.plan.ResolvedImage;
 import dev.plumbline.plan.ResolvedPlan;
 import java.util.ArrayList;
@@ -86,8 +87,7 @@ public record ServerCommand(
         .ifPresent(commit -> environment.put("PLUMB_MODEL_REVISION", new Binding.Literal(commit)));
     if (image != null) {
       environment.put("PYTHONNOUSERSITE", new Binding.Literal("1"));
-      if (process.deployment().modelOnDisk().isEmpty()
-          || plan.extraInputs().pins().values().stream().anyMatch(Pin.Commit.class::isInstance)) {
+      if (mountsHubCache(plan, process.deployment())) {
         mounts.add(new Mount(placement.hubCache(), placement.hubCache(), false));
         environment.put("HF_HUB_CACHE", new Binding.Literal(placement.hubCache().text()));
       }
@@ -127,6 +127,13 @@ public record ServerCommand(
     }
     server.addAll(SecretArguments.filling(words));
     return new ServerCommand(process, step, server, environment);
+  }
+
+  /** A container needs it for a model or a tokenizer that is on the Hub. */
+  public static boolean mountsHubCache(ResolvedPlan plan, ResolvedDeployment deployment) {
+    return deployment.image() != null
+        && (deployment.modelOnDisk().isEmpty()
+            || plan.extraInputs().pins().values().stream().anyMatch(Pin.Commit.class::isInstance));
   }
 
   /**

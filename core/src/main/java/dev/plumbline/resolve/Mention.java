@@ -19,7 +19,7 @@ public sealed interface Mention {
   enum Use {
     /** The option is known to read it. */
     INPUT,
-    /** It is named like code, a template or weights. It is pinned if it is there. */
+    /** It is named like code, a template, settings or weights. It is pinned if it is there. */
     LIKELY_INPUT,
     /** The program may write to it, so a pin could stop a sound job. */
     UNKNOWN
@@ -30,9 +30,15 @@ public sealed interface Mention {
    *
    * @param written the end of the string at {@code place} that names it
    * @param seenAs where its program finds it; null if no mount brings it into the container
+   * @param isRequired whether it must exist here. If not, the image or only the nodes may have it
    */
   record OnDisk(
-      Place place, String written, AbsolutePath path, @Nullable AbsolutePath seenAs, Use use)
+      Place place,
+      String written,
+      AbsolutePath path,
+      @Nullable AbsolutePath seenAs,
+      Use use,
+      boolean isRequired)
       implements Mention {
     @Override
     public String key() {
@@ -47,13 +53,6 @@ public sealed interface Mention {
     public boolean isProgram() {
       return place.key().equals("command")
           || (place.index() == 0 && requireNonNull(place.parent()).key().equals("command"));
-    }
-
-    /** Whether it must exist here. If not, it may be in the image, or on the nodes alone. */
-    public boolean isRequired() {
-      return isExplicit()
-          && seenAs != null
-          && (use == Use.INPUT || (use == Use.LIKELY_INPUT && !written.startsWith("/")));
     }
   }
 

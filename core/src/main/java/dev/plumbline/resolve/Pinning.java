@@ -60,11 +60,15 @@ public final class Pinning {
       case Mention.Asset asset -> takesContent(asset.key());
       case Mention.OnDisk file -> {
         boolean isPinned = file.use() != Mention.Use.UNKNOWN && takesContent(file.key());
+        // What may be an input and is not there is left alone: the image may have it.
         if (file.seenAs() != null
-            && (isPinned || file.isExplicit())
-            && !(file.written().startsWith("/")
-                && file.seenAs().text().equals(file.written().replaceFirst("/+$", "")))) {
-          replace(file.place(), file.written(), file.seenAs().text());
+            && (isPinned
+                || file.isRequired()
+                || (file.use() == Mention.Use.UNKNOWN && file.isExplicit()))) {
+          replace(
+              file.place(),
+              file.written(),
+              file.seenAs() + (file.written().endsWith("/") ? "/" : ""));
         }
         yield isPinned || !file.isRequired() || mayBeTheNodesOwn(file);
       }

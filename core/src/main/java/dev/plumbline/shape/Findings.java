@@ -181,7 +181,9 @@ public final class Findings {
       return this;
     }
 
-    /** In a template, which may be long, marks only the first use of this word in braces. */
+    /**
+     * In a long text, marks only this word: its first use in a template's braces, or else anywhere.
+     */
     public Finding atWord(String text) {
       word = text;
       return this;
@@ -260,15 +262,15 @@ public final class Findings {
               value.start(),
               word.isEmpty() ? 0 : value.end() - value.start(),
               ISO_8859_1);
-      Matcher match =
+      String spelt = new String(word.getBytes(UTF_8), ISO_8859_1);
+      Matcher inBraces =
           Pattern.compile(
-                  "(?s)\\{[{%](?:(?![}%]}).){0,200}?(?<!\\w)("
-                      + Pattern.quote(new String(word.getBytes(UTF_8), ISO_8859_1))
-                      + ")(?!\\w)")
+                  "(?s)\\{[{%](?:(?![}%]}).){0,200}?(?<!\\w)(" + Pattern.quote(spelt) + ")(?!\\w)")
               .matcher(text);
-      return match.find()
-          ? new Span(value.start() + match.start(1), value.start() + match.end(1))
-          : value;
+      int start = word.isEmpty() ? -1 : inBraces.find() ? inBraces.start(1) : text.indexOf(spelt);
+      return start < 0
+          ? value
+          : new Span(value.start() + start, value.start() + start + spelt.length());
     }
 
     private Location locate(Place at, Span span) {

@@ -19,7 +19,7 @@ public final class Redaction {
 
   private static final Pattern HARMLESS_VALUE =
       Pattern.compile(
-          "null\\b|[\"']?\\$\\{secret:\\w++}[\"']?$|\\{ ?type: secret, environment: [A-Z_]++ ?\\}");
+          "null\\b|[\"']?\\$\\{secret:\\w++}[\"']?(?![^\\s,}\\]])|\\{ ?type: secret, environment: [A-Z_]++ ?\\}");
   private static final Pattern URL_USER_OR_QUERY =
       Pattern.compile("://(?:([^/\\s]*)@)?[^?\\s]*+(?:\\?([^\\s\"']++))?");
   private static final Pattern LEADING_KEY =

@@ -19,6 +19,10 @@ public final class SecretNames {
           "authtoken",
           "credential",
           "credentials",
+          "dbpass",
+          "jwt",
+          "pgpass",
+          "sshpass",
           "passphrase",
           "passwd",
           "password",
@@ -43,7 +47,21 @@ public final class SecretNames {
   private static final Set<String> DOUBTFUL_ENDINGS =
       Set.of("cookie", "key", "keys", "pass", "pat", "pw", "pwd", "sig", "signature");
   private static final Set<String> BEFORE_HARMLESS_ENDING =
-      Set.of("cache", "foreign", "idempotency", "partition", "primary", "public", "sort");
+      Set.of(
+          "backward",
+          "cache",
+          "first",
+          "foreign",
+          "forward",
+          "multi",
+          "second",
+          "single",
+          "two",
+          "idempotency",
+          "partition",
+          "primary",
+          "public",
+          "sort");
 
   /** Such a name says where a secret is, or describes it. */
   private static final Set<String> HARMLESS_ENDINGS =
@@ -65,11 +83,34 @@ public final class SecretNames {
   // In this field a token is more often a piece of text than a credential.
   private static final Set<String> BEFORE_TEXT_TOKEN =
       Set.of(
-          "bos", "cls", "end", "eos", "first", "image", "last", "mask", "max", "min", "next", "pad",
-          "per", "prefill", "sep", "special", "start", "stop", "think", "unk");
+          "answer",
+          "bos",
+          "continuation",
+          "page",
+          "cls",
+          "end",
+          "eos",
+          "first",
+          "image",
+          "last",
+          "mask",
+          "max",
+          "min",
+          "next",
+          "pad",
+          "per",
+          "prefill",
+          "sep",
+          "special",
+          "start",
+          "stop",
+          "think",
+          "unk");
   private static final Set<String> AFTER_TEXT_TOKEN =
       Set.of("budget", "count", "counts", "id", "ids", "limit", "threshold", "usage");
 
+  private static final Pattern SWITCH =
+      Pattern.compile("--(?:allow|disable|enable|no|require|skip|use)-.*");
   private static final Pattern WORD = Pattern.compile("[a-z]++");
   private static final Pattern HUMP = Pattern.compile("(?<=[a-z0-9])(?=[A-Z])");
 
@@ -109,7 +150,9 @@ public final class SecretNames {
 
   static Hint hint(String name) {
     List<String> words = words(name);
-    if (words.isEmpty() || HARMLESS_ENDINGS.contains(words.getLast())) {
+    if (words.isEmpty()
+        || SWITCH.matcher(name).matches()
+        || HARMLESS_ENDINGS.contains(words.getLast())) {
       return Hint.NONE;
     }
     if (IntStream.range(0, words.size()).anyMatch(i -> isSecretWord(words, i))

@@ -1,6 +1,7 @@
 package dev.plumbline.text;
 
 import java.util.List;
+import java.util.Locale;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -14,6 +15,11 @@ public final class SecretReference {
   /** The variables that a text refers to. */
   public static List<String> variablesIn(String text) {
     return PATTERN.matcher(text).results().map(reference -> reference.group(1)).toList();
+  }
+
+  /** Whether it has what was surely meant as a reference, and is none. */
+  public static boolean isMisspelt(String text) {
+    return replace(text, _ -> "").replace(" ", "").toLowerCase(Locale.ROOT).contains("${secret:");
   }
 
   public static String replace(String text, UnaryOperator<String> valueOf) {

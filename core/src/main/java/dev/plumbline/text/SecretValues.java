@@ -1,24 +1,30 @@
 package dev.plumbline.text;
 
+import java.util.Locale;
 import java.util.regex.Pattern;
 
 /** Tells from a value's look whether it can be a secret. */
 public final class SecretValues {
   private static final int SHORTEST_RANDOM = 8;
   private static final int SHORTEST_KEY = 16;
+  private static final int SHORTEST_KEY_OF_ONE_CASE = 20;
 
   private static final Pattern HARMLESS =
       Pattern.compile(
           "(?i)|[01]|true|false|yes|no|on|off|none|null|empty|dummy|unused|not[-_]?(?:needed|used)"
               + "|(?:bearer |basic |token )?"
-              + SecretReference.PATTERN.pattern()
-              + "|\\.{0,2}/[\\w./-]+\\.[a-z]{2,4}");
+              + SecretReference.PATTERN.pattern());
 
-  /** What stands for a secret in an example, a template or a script. */
-  private static final Pattern PLACEHOLDER =
+  private static final Pattern PATH = Pattern.compile("\\.{0,2}/[\\w./-]++");
+
+  /** What stands for a secret in an example. */
+  private static final Pattern EXAMPLE =
       Pattern.compile(
-          "(?is)(?:my|your)?[-_]?(?:pass|passwd|password|pwd|secret|token|key|changeme|example)"
-              + "|your[-_].*|x{3,}|[*.…]+|[<{\\[%].*|\\$(?:[{(].*|(?-i:[A-Z][A-Z0-9_]*))");
+          "(?is)(?:my|your)?[-_]?(?:pass|passwd|password|pwd|secret|token|key|changeme|example)|your[-_].*|x{3,}|[*.…]+");
+
+  /** The start of a gap in a template or script. A password may start so too. */
+  private static final Pattern GAP =
+      Pattern.compile("(?s)[<{\\[].*|%(?:s|\\(.*|\\w+%)|\\$(?:[{(].*|[A-Z_][A-Z0-9_]*)");
 
   private static final Pattern SEPARATOR = Pattern.compile("[\\W_]");
   private static final Pattern WORD =
@@ -29,23 +35,36 @@ public final class SecretValues {
 
   /** Whether it is a switch, a file's path, a reference, or a word that says there is no key. */
   public static boolean isHarmless(String value) {
-    return HARMLESS.matcher(value).matches();
+    return HARMLESS.matcher(value).matches() || (PATH.matcher(value).matches() && isWords(value));
   }
 
   public static boolean isPlaceholder(String value) {
-    return isHarmless(value) || PLACEHOLDER.matcher(value).matches();
+    return isHarmless(value)
+        || EXAMPLE.matcher(value).matches()
+        || (GAP.matcher(value).matches() && isWords(value));
   }
 
-  /** Whether it is not made of words and numbers, as names and sentences are. */
-  static boolean looksRandom(String value) {
+  public static boolean looksRandom(String value) {
     return value.length() >= SHORTEST_RANDOM
         && !isPlaceholder(value)
         && value.chars().allMatch(character -> character > ' ' && character <= '~')
-        && !SEPARATOR.splitAsStream(value).allMatch(part -> WORD.matcher(part).matches());
+        && !isWords(value);
+  }
+
+  /** Whether it is made of words and numbers, as names and paths are. */
+  private static boolean isWords(String value) {
+    return SEPARATOR.splitAsStream(value).allMatch(part -> WORD.matcher(part).matches());
   }
 
   /** Whether it is also too long to be an example that someone made up. */
   static boolean looksLikeKey(String value) {
-    return value.length() >= SHORTEST_KEY && looksRandom(value);
+    boolean hasBothCases =
+        !value.equals(value.toLowerCase(Locale.ROOT))
+            && !value.equals(value.toUpperCase(Locale.ROOT));
+    // Neither a call in code nor the address of a contract is a key.
+    return value.length() >= (hasBothCases ? SHORTEST_KEY : SHORTEST_KEY_OF_ONE_CASE)
+        && looksRandom(value)
+        && !value.contains("(")
+        && !value.startsWith("0x");
   }
 }

@@ -40,12 +40,17 @@ public final class Secrets {
               + "|hooks\\.slack\\.com/services/(T\\w++/B\\w++/\\w{20,}+)");
 
   private static final Pattern BEARER =
-      Pattern.compile("\\b(?:Bearer|BEARER|bearer(?= \\S++$))\\s++([^\\s\"'\\\\,;]++)");
+      Pattern.compile("\\b(?:Bearer|BEARER|Basic|bearer(?= \\S++$))\\s++([^\\s\"'\\\\,;]++)");
+
+  /** A login without a scheme, as database drivers and {@code curl -u} take it. */
+  private static final Pattern LOGIN =
+      Pattern.compile(
+          "(?:(?<![\\w./:-])[\\w.-]++:|\\bthin:\\w++/)([^\\s:/@\"']{1,512}+)@(?!sha256:)|(?<!\\S)(?:-u|--user)[ =][^\\s:]++:(\\S++)");
 
   /** A name, and what joins it to its value: in JSON, YAML, a header, a query or a command line. */
   private static final Pattern NAME =
       Pattern.compile(
-          "(?<![\\w.-])(?:([\\w.-]++)(\\\\?[\"']|)[ \\t]*+([:=])[ \\t]*+|(--[\\w.-]++)[ \\t]++(?!-))");
+          "(?<![\\w.-])(?:([\\w.-]++)(\\\\?[\"']|)[ \\t]*+([:=]|(?<= )is )[ \\t]*+|(--[\\w.-]++)[ \\t]++(?!-))");
 
   private static final Pattern VALUE =
       Pattern.compile(
@@ -87,9 +92,25 @@ public final class Secrets {
     KEY.matcher(text).results().forEach(key -> found.add(form(key, matchedGroup(key))));
     for (Matcher bearer = BEARER.matcher(text); bearer.find(); ) {
       // A header's value ends with its token; a sentence about bearer bonds goes on.
-      boolean isHeader = context == Context.SETTING && isHeaderValue(text, bearer);
+      boolean isHeader =
+          context == Context.SETTING
+              && !bearer.group().startsWith("Basic")
+              && isHeaderValue(text, bearer);
       named("Bearer", bearer, isHeader).ifPresent(found::add);
     }
+    LOGIN
+        .matcher(text)
+        .results()
+        .filter(login ->
+            context == Context.SETTING
+                && SecretValues.looksRandom(login.group(matchedGroup(login))))
+        .forEach(login ->
+            found.add(
+                new Found(
+                    login.start(matchedGroup(login)),
+                    login.end(matchedGroup(login)),
+                    "",
+                    Evidence.NAME)));
     underNames(text, context, found);
     return found;
   }
@@ -146,10 +167,14 @@ public final class Secrets {
             name.startsWith("--") || name.equals(name.toUpperCase(Locale.ROOT));
         // `password: reset` may be a few words of a sentence, unless it is the whole text.
         boolean assigns =
-            !":".equals(match.group(3))
-                || !match.group(2).isEmpty()
-                || SecretNames.isCredentialName(name)
-                || (match.start() == 0 && value.end() == text.length());
+            switch (requireNonNullElse(match.group(3), "=")) {
+              case "=" -> true;
+              case ":" ->
+                  !match.group(2).isEmpty()
+                      || SecretNames.isCredentialName(name)
+                      || (match.start() == 0 && value.end() == text.length());
+              default -> false;
+            };
         boolean isSetting =
             context == Context.SETTING
                 && assigns

@@ -44,17 +44,18 @@ class PinningTest {
       delimiter = '|',
       textBlock =
           """
-          [--chat-template, /store/models/t.jinja]           | --chat-template /models/t.jinja
-          [--chat_template=./t.jinja]                        | --chat_template=/project/t.jinja
-          [--chat-template, t.jinja]                         | --chat-template /project/t.jinja
-          [--chat-template, /models/t.jinja]                 | unchanged
-          [--chat-template, /in/the/image.jinja]             | unchanged
-          [--chat-template, "{{ messages }}/a.jinja"]        | unchanged
-          [--download-dir, /store/models/cache/]             | --download-dir /models/cache
-          [--tokenizer, org/name]                            | --tokenizer org/name --tokenizer-revision COMMIT
-          [--tokenizer-revision=v1, --tokenizer, org/name]   | --tokenizer-revision=COMMIT --tokenizer org/name
-          [--code-revision, main]                            | --code-revision COMMIT
-          [--tokenizer, org/judge]                           | unchanged
+              [--chat-template, /store/models/t.jinja]           | --chat-template /models/t.jinja
+              [--chat_template=./t.jinja]                        | --chat_template=/project/t.jinja
+              [--chat-template, t.jinja]                         | --chat-template /project/t.jinja
+              [--chat-template, /models/t.jinja]                 | unchanged
+              [--chat-template, /in/the/image.jinja]             | unchanged
+              [--chat-template, "{{ messages }}/a.jinja"]        | unchanged
+              [--download-dir, /store/models/cache/]             | --download-dir /models/cache/
+          [--script, tool.py, --stop, .]                     | unchanged
+              [--tokenizer, org/name]                            | --tokenizer org/name --tokenizer-revision COMMIT
+              [--tokenizer-revision=v1, --tokenizer, org/name]   | --tokenizer-revision=COMMIT --tokenizer org/name
+              [--code-revision, main]                            | --code-revision COMMIT
+              [--tokenizer, org/judge]                           | unchanged
           """)
   void serversArguments(String authored, String expected) {
     assertThat(String.join(" ", used(PINNED, "/deployments/1/server/extra_args", authored)))
@@ -67,16 +68,25 @@ class PinningTest {
             used(
                 PINNED,
                 "/invocation/mcp_providers/1/args",
-                "[./tool.py, --root=., tool.py, other.py, '@scope/name', /data/]"))
+                "[./tool.py, --root=./, tool.py, other.py, '@scope/name', /data/]"))
         .containsExactly(
             "/home/me/project/tool.py",
-            "--root=/home/me/project",
+            "--root=/home/me/project/",
             "/home/me/project/tool.py",
             "other.py",
             "@scope/name",
             "/data/");
     assertThat(used(PINNED, "/invocation/mcp_providers/1/command", "serve"))
         .containsExactly("/opt/bin/serve");
+  }
+
+  @Test
+  void pathsAfterAChangeOfFolderStartFromThere() {
+    assertThat(
+            used(PINNED, "/invocation/mcp_providers/1/args", "[--directory, /other, run, tool.py]"))
+        .containsExactly("unchanged");
+    assertThat(used(PINNED, "/invocation/mcp_providers/1/args", "[-C, /store/models, t.jinja]"))
+        .containsExactly("-C", "/store/models", "/store/models/t.jinja");
   }
 
   @Test

@@ -3,6 +3,7 @@ package dev.plumbline.compiler;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.plumbline.diagnostics.Code;
+import dev.plumbline.diagnostics.Diagnostic;
 import dev.plumbline.diagnostics.Result;
 import dev.plumbline.diagnostics.Source;
 import dev.plumbline.document.Node;
@@ -49,6 +50,10 @@ class SecretPropertiesTest {
         "X-Gateway: Bearer %s",
         "Authorization: Basic %s",
         "token=%s",
+        "redis://:%%40%s@cache",
+        "host=db password={%s",
+        "X-Gateway: Basic %s",
+        "my password is %s",
         "Server=db;Password=%s;",
         "PGPASSWORD=%s psql",
         "serve --api-key %s",
@@ -122,6 +127,7 @@ class SecretPropertiesTest {
         "GITHUB_PAT",
         "DB_PASS",
         "MYSQL_PWD",
+        "SSHPASS",
         "SERVICE_KEY"
       })
   void variableThatIsNamedLikeASecretTakesNoPlainWord(String name) {
@@ -139,6 +145,10 @@ class SecretPropertiesTest {
           """
           /builder/inline/model_configs/0/inference_parameters/extra_body/prompt_cache_key | questions-v2
           /builder/inline/columns/0/output_key | text
+          /deployments/0/server/environment/PWD | {type: literal, value: /workspace}
+          /deployments/0/server/environment/FIRST_PASS | {type: literal, value: greedy}
+          /invocation/mcp_providers/1/args | [--no-auth, serve, --user, "1000:1000", "git@github.com:org/a.git"]
+          /builder/inline/columns/0/prompt | '{"nextPageToken": "CAUQAA7x9Kp2LmQ4vB8z"}'
           /builder/inline/seed_config/source/token | HF_TOKEN
           /deployments/0/server/environment/HF_HUB_DISABLE_IMPLICIT_TOKEN | {type: literal, value: "1"}
           /deployments/0/server/environment/HF_TOKEN_PATH | {type: literal, value: /home/me/token}
@@ -154,6 +164,51 @@ class SecretPropertiesTest {
           """)
   void harmlessTextDrawsNoWord(String pointer, String yaml) {
     assertThat(LARGE.run(pointer, yaml).compile().diagnostics()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "[-u, 'bob:canary']",
+        "['bob:k3Xq9ZtW7v@tcp(db:3306)/x']",
+        "['jdbc:oracle:thin:scott/k3Xq9ZtW7v@db']"
+      })
+  void loginWithoutAUrlIsRefused(String arguments) {
+    assertThat(LARGE.run("/invocation/mcp_providers/1/args", arguments).errors())
+        .containsExactly(Code.SECRET_ARGUMENT);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "a swap of this token: 0x1f9840a85d5aF5bf1D1762F925BDADdC4201F984",
+        "api_key = a1b2c3d4e5f6g7h8",
+        "password = make2Hash4Users(user)"
+      })
+  void exampleInAPromptDrawsOnlyAWarning(String prompt) {
+    assertThat(
+            LARGE
+                .run("/builder/inline/columns/0/prompt", "'" + prompt + "'")
+                .compile()
+                .diagnostics())
+        .extracting(Diagnostic::code)
+        .containsExactly(Code.SECRET_DOUBTFUL);
+  }
+
+  @Test
+  void marksKeepTheRunsId() {
+    assertThat(LARGE.run("/not_secret", "[a]").plan().runId()).isEqualTo(LARGE.plan().runId());
+  }
+
+  @Test
+  void misspeltReferenceIsRefusedInABuilderToo() {
+    assertThat(
+            LARGE
+                .run(
+                    "/builder/inline/model_configs/0/inference_parameters/extra_body/user",
+                    "'${SECRET: K}'")
+                .errors())
+        .containsExactly(Code.INTERPOLATION);
   }
 
   @Test

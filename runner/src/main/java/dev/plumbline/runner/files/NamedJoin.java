@@ -1,6 +1,7 @@
 package dev.plumbline.runner.files;
 
 import dev.plumbline.compiler.PlanReader;
+import dev.plumbline.diagnostics.Code;
 import dev.plumbline.diagnostics.Diagnostic;
 import dev.plumbline.diagnostics.Result;
 import dev.plumbline.diagnostics.Source;
@@ -119,7 +120,22 @@ public enum NamedJoin {
         Stream.concat(read.results.stream(), others.stream())
             .flatMap(result -> result.diagnostics().stream())
             .toList();
-    return unsound.isEmpty() ? join.get().diagnostics() : unsound;
+    return unsound.isEmpty()
+        ? join.get().diagnostics().stream().map(NamedJoin::blamingTheList).toList()
+        : unsound;
+  }
+
+  /** A person chose these files, so a wrong list is likelier than damage. */
+  private static Diagnostic blamingTheList(Diagnostic found) {
+    return found.code() == Code.ATTEMPT_SEQUENCE
+        ? new Diagnostic(
+            found.code(),
+            found.message(),
+            found.location(),
+            "check that `--attempts` has all the attempts of this shard, and no others; if so, "
+                + found.help(),
+            found.related())
+        : found;
   }
 
   /** Reads the files in turn. What it gives can be used once all of them have proved sound. */

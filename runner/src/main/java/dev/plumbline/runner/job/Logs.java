@@ -40,12 +40,22 @@ final class Logs {
                 Stream.of(ServerCommand.KEY.text(), "HF_TOKEN"))
             .flatMap(name -> host.setting(name).stream())
             .flatMap(String::lines)
-            // As it is in a URL that an error quotes.
-            .flatMap(
-                secret -> Stream.of(secret, URLEncoder.encode(secret, UTF_8).replace("+", "%20")))
+            .flatMap(Logs::spellings)
+            .distinct()
             .filter(secret -> secret.length() >= SHORTEST_SECRET)
             .sorted(Comparator.comparingInt(String::length).reversed())
             .toList();
+  }
+
+  /** As it is printed by itself, in a URL, in JSON and by Python. */
+  private static Stream<String> spellings(String secret) {
+    String escaped = secret.replace("\\", "\\\\");
+    return Stream.of(
+        secret,
+        URLEncoder.encode(secret, UTF_8).replace("+", "%20"),
+        escaped,
+        escaped.replace("\"", "\\\""),
+        escaped.replace("'", "\\'"));
   }
 
   String scrub(String text) {

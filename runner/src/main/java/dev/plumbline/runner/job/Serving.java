@@ -183,8 +183,7 @@ final class Serving implements AutoCloseable {
   private AbsolutePath hubCache() throws Obstacle {
     Path cache = host.resolve(Hub.cache(host).orElse(Path.of("hub"))).normalize();
     try {
-      if (plan.deployments().stream()
-          .anyMatch(each -> each.image() != null && each.modelOnDisk().isEmpty())) {
+      if (plan.deployments().stream().anyMatch(each -> ServerCommand.mountsHubCache(plan, each))) {
         Files.createDirectories(cache);
       }
       return new AbsolutePath(cache.toString());

@@ -2,6 +2,7 @@ package dev.plumbline.runner.probe;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.plumbline.checks.PinChecks;
 import dev.plumbline.config.Server;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.diagnostics.Code;
@@ -17,21 +18,37 @@ import dev.plumbline.shape.Place;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 
 /** What was seen of the programs, managed assets and arguments' files that a run names. */
-record MentionProbe(Visit visit, Map<String, Pin> pins, Map<String, AbsolutePath> programs) {
+record MentionProbe(
+    Visit visit, Map<String, Pin> pins, Map<String, AbsolutePath> programs, boolean keepsOldLock) {
   private static final Pattern OUTPUT_OPTION =
-      Pattern.compile("-.*(?:cache|download|log|out|tmp).*");
+      Pattern.compile(
+          "-(?:.*-)?(?:cache|chdir|cwd|directory|download|logs?|logfile|out|output|tmp|C)(?:-.*)?");
 
   /** {@code servers} says where PATH has the servers' programs. */
   static MentionProbe of(Visit visit, Map<String, AbsolutePath> servers) {
-    MentionProbe seen = new MentionProbe(visit, new TreeMap<>(), new TreeMap<>(servers));
-    for (Mention mention : Mentions.of(visit.intent())) {
+    List<Mention> mentions = Mentions.of(visit.intent());
+    // A lock from before these pins gets none, since they would give its run another id.
+    boolean keepsOldLock =
+        !mentions.isEmpty()
+            && visit
+                .previous()
+                .filter(lock -> lock.pins() != null && lock.extraPins() == null)
+                .isPresent();
+    MentionProbe seen =
+        new MentionProbe(visit, new TreeMap<>(), new TreeMap<>(servers), keepsOldLock);
+    if (keepsOldLock) {
+      PinChecks.warnOfOldLock(mentions, visit.findings());
+    }
+    for (Mention mention : mentions) {
       switch (mention) {
+        case Mention.OnDisk _, Mention.OnHub _ when keepsOldLock -> {}
         case Mention.OnDisk file -> seen.file(file);
         case Mention.OnHub repository -> seen.repository(repository);
         case Mention.Program program -> seen.program(program);
@@ -39,16 +56,6 @@ record MentionProbe(Visit visit, Map<String, Pin> pins, Map<String, AbsolutePath
       }
     }
     return seen;
-  }
-
-  /** Whether the last lock is from before these pins, and they would give its run another id. */
-  boolean wouldChangeOldRun() {
-    Pinning pinning = Pinning.of(visit.intent(), pins, programs);
-    return visit
-            .previous()
-            .filter(lock -> lock.pins() != null && lock.extraPins() == null)
-            .isPresent()
-        && !(pinning.pins().isEmpty() && pinning.arguments().isEmpty());
   }
 
   private void file(Mention.OnDisk file) {
@@ -106,7 +113,9 @@ record MentionProbe(Visit visit, Map<String, Pin> pins, Map<String, AbsolutePath
       visit
           .findings()
           .report(
-              file.written().startsWith("/") ? Code.INPUT_UNPINNED : Code.MODEL_MOUNTED,
+              file.use() == Mention.Use.INPUT && file.written().startsWith(".")
+                  ? Code.MODEL_MOUNTED
+                  : Code.INPUT_UNPINNED,
               file.place(),
               "the server's container cannot see `{}`: no mount holds it",
               path)

@@ -1,7 +1,6 @@
 package dev.plumbline.runner.probe;
 
 import dev.plumbline.checks.FactChecks;
-import dev.plumbline.checks.PinChecks;
 import dev.plumbline.checks.SecretScan;
 import dev.plumbline.compiler.Authored;
 import dev.plumbline.compiler.Checked;
@@ -13,7 +12,6 @@ import dev.plumbline.lock.Lock;
 import dev.plumbline.plan.MemoryBudget;
 import dev.plumbline.resolve.Conditions;
 import dev.plumbline.resolve.Intent;
-import dev.plumbline.resolve.Mentions;
 import dev.plumbline.runner.files.Folders;
 import dev.plumbline.runner.files.Host;
 import dev.plumbline.runner.files.Memo;
@@ -82,10 +80,6 @@ record Survey(Checked checked, Optional<Lock> lock) {
 
     PathProbe.check(visit);
     MentionProbe mentions = MentionProbe.of(visit, servers.executables());
-    boolean keepsOldPins = mentions.wouldChangeOldRun();
-    if (keepsOldPins) {
-      PinChecks.warnOfOldLock(Mentions.of(visit.intent()), findings);
-    }
 
     // What is slow or takes up room comes last, and is made only for a run that is otherwise sound.
     Optional<Lock> lock = Optional.empty();
@@ -124,7 +118,7 @@ record Survey(Checked checked, Optional<Lock> lock) {
                     unlessEmpty(inputs.models()),
                     Host.architecture(),
                     site.cluster(),
-                    keepsOldPins ? null : mentions.pins()));
+                    mentions.keepsOldLock() ? null : mentions.pins()));
       }
     } catch (Obstacle obstacle) {
       findings.add(obstacle.about(""));

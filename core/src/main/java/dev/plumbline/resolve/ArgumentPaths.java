@@ -1,0 +1,148 @@
+package dev.plumbline.resolve;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.plumbline.config.Mount;
+import dev.plumbline.config.Server;
+import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.contracts.AuthoredPath;
+import dev.plumbline.shape.Place;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the paths in one program's arguments.
+ *
+ * @param start the folder that relative paths start from, if it is known
+ * @param mounts those of its container; null for a program that runs on the node itself
+ */
+record ArgumentPaths(@Nullable AbsolutePath start, @Nullable List<Mount> mounts) {
+  /** The options of vLLM and llama.cpp that name a file to read. */
+  private static final Set<String> FILE_OPTIONS =
+      Set.of(
+          "--chat-template",
+          "--chat-template-file",
+          "--control-vector",
+          "--grammar-file",
+          "--json-schema-file",
+          "--lora",
+          "--mmproj",
+          "--model-draft",
+          "-md");
+
+  /** These read a folder, and take all that does not start like a path for a name. */
+  private static final Set<String> FOLDER_OPTIONS =
+      Set.of("--generation-config", "--hf-config-path", "--tokenizer");
+
+  /** After one of these, as in {@code uv --directory DIR run tool.py}, paths start from DIR. */
+  private static final Set<String> MOVING_OPTIONS = Set.of("-C", "--chdir", "--cwd", "--directory");
+
+  private static final Pattern READ_ONLY =
+      Pattern.compile(
+          ".*\\.(?:py|pyz|[cm]?js|ts|sh|rb|pl|jar|jinja2?|j2|gbnf|gguf|safetensors|ya?ml|toml)");
+  private static final Pattern SETTINGS_OPTION =
+      Pattern.compile(
+          "--(?:.*-)?(?:conf|config|prompts?|schema|settings|template)(?:-file|-path)?");
+  private static final Pattern OPTION_WITH_VALUE = Pattern.compile("(-[\\w.-]++)=(.*)");
+  private static final Pattern FILE_NAME = Pattern.compile("\\w[\\w./-]*\\.\\p{Alpha}\\w{1,10}");
+  private static final Pattern NEEDLESS_PARTS = Pattern.compile("(?<=.)/\\.?(?=/|$)");
+
+  List<Mention.OnDisk> in(List<Place> arguments, boolean isServer) {
+    List<Mention.OnDisk> found = new ArrayList<>();
+    ArgumentPaths from = this;
+    for (int i = 0; i < arguments.size(); i++) {
+      Place item = arguments.get(i);
+      Matcher joined = OPTION_WITH_VALUE.matcher(item.spelling());
+      boolean isJoined = joined.matches();
+      String value = isJoined ? joined.group(2) : item.spelling();
+      String option =
+          Server.flagOf(isJoined ? joined.group(1) : i > 0 ? arguments.get(i - 1).spelling() : "");
+      if (MOVING_OPTIONS.contains(option)) {
+        Optional<Mention.OnDisk> folder =
+            Mentions.startsLikePath(value)
+                ? from.at(item, value, Mention.Use.UNKNOWN)
+                : Optional.empty();
+        folder.ifPresent(found::add);
+        from = new ArgumentPaths(folder.map(Mention.OnDisk::path).orElse(null), mounts);
+      } else if (use(option, value, isServer) instanceof Mention.Use use) {
+        from.at(item, value, use).ifPresent(found::add);
+      }
+    }
+    return found;
+  }
+
+  /** Null for what is no path. A lone {@code .} is more often a separator or a filter. */
+  private Mention.@Nullable Use use(String option, String value, boolean isServer) {
+    boolean isExplicit = Mentions.startsLikePath(value) && value.contains("/");
+    if (!isExplicit && !FILE_NAME.matcher(value).matches()) {
+      return null;
+    }
+    if (isServer && (FILE_OPTIONS.contains(option) || FOLDER_OPTIONS.contains(option))) {
+      return isExplicit || FILE_OPTIONS.contains(option) ? Mention.Use.INPUT : null;
+    }
+    if (mounts != null && !isExplicit) {
+      return null; // It starts from the image's own working folder.
+    }
+    return READ_ONLY.matcher(value).matches()
+            || (value.endsWith(".json") && SETTINGS_OPTION.matcher(option).matches())
+        ? Mention.Use.LIKELY_INPUT
+        : Mention.Use.UNKNOWN;
+  }
+
+  Optional<Mention.OnDisk> at(Place place, String written, Mention.Use use) {
+    return resolve(written)
+        .map(path -> {
+          boolean isAbsolute = written.startsWith("/");
+          AbsolutePath onNode =
+              mounts == null || !isAbsolute ? null : asContainersPath(path, mounts).orElse(null);
+          AbsolutePath seenAs =
+              mounts == null || onNode != null ? path : Mount.inside(mounts, path).orElse(null);
+          boolean isRead =
+              use == Mention.Use.INPUT
+                  || (use == Mention.Use.LIKELY_INPUT && !isAbsolute && mounts == null);
+          return new Mention.OnDisk(
+              place,
+              written,
+              requireNonNullElse(onNode, path),
+              seenAs,
+              use,
+              isRead && seenAs != null && Mentions.startsLikePath(written));
+        });
+  }
+
+  private Optional<AbsolutePath> resolve(String written) {
+    String plain = NEEDLESS_PARTS.matcher(written).replaceAll("");
+    if (plain.equals(".")) {
+      return Optional.ofNullable(start);
+    }
+    // Braces hold what the job fills in.
+    return plain.contains("{") || !AuthoredPath.FORMAT.accepts(plain)
+        ? Optional.empty()
+        : new AuthoredPath(plain).resolve(start);
+  }
+
+  /**
+   * Where the node has a path that is written as the container sees it. A path that can be read
+   * both ways belongs to the mount that shares most of it.
+   */
+  private static Optional<AbsolutePath> asContainersPath(AbsolutePath path, List<Mount> mounts) {
+    int longestSource =
+        mounts.stream()
+            .map(Mount::source)
+            .filter(path::isAtOrBelow)
+            .mapToInt(source -> source.text().length())
+            .max()
+            .orElse(0);
+    return Mount.inside(
+        mounts.stream()
+            .filter(mount -> mount.target().text().length() >= longestSource)
+            .map(mount -> new Mount(mount.target(), mount.source(), mount.readOnly()))
+            .toList(),
+        path);
+  }
+}
