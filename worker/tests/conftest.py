@@ -48,7 +48,15 @@ class Project:
         if seed:
             invocation["input_bindings"] = {"seed_path": seed}
             self.builder.setdefault("seed_config", {"source": {"seed_type": "local", "path": str(self.folder / seed)}})
-        command = [sys.executable, str(HERE / "server.py"), str(self.folder), "{port}", "--seed", "{seed}"]
+        command = [
+            sys.executable,
+            str(HERE / "server.py"),
+            "{port}",
+            "--log-folder",
+            str(self.folder),
+            "--seed",
+            "{seed}",
+        ]
         server = {"type": "command", "command": command}
         deployments = [
             {"model_alias": model["alias"], "served_model_name": model["model"], "model": "./model", "server": server}

@@ -113,7 +113,7 @@ class Server(ThreadingHTTPServer):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser()
-    parser.add_argument("folder")
+    parser.add_argument("--log-folder", dest="folder", required=True)
     parser.add_argument("port", type=int)
     parser.add_argument("--seed", type=int, default=0)
     Server(**vars(parser.parse_args())).serve_forever()

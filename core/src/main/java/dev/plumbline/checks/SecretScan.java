@@ -136,6 +136,9 @@ public record SecretScan(NotSecret marks, Findings findings) {
               "write `${secret:NAME}` without spaces, and with only letters, digits and `_` in the name");
       findings.doubt(place);
     }
+    if (Secrets.in(text.text(), Secrets.Context.SETTING).isEmpty()) {
+      return; // Prose needs more evidence, so it has none either.
+    }
     boolean isKey = !text.equals(place.node());
     List<Secrets.Found> found =
         Secrets.in(text.text(), isProse(place) ? Secrets.Context.PROSE : Secrets.Context.SETTING)

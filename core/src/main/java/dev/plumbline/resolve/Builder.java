@@ -79,15 +79,11 @@ public record Builder(Place root) {
 
   /** What Data Designer reads as an integer: {@code 9000}, {@code "9000"} or {@code 9000.0}. */
   public static Optional<Long> wholeNumber(Place place) {
-    return switch (place.node()) {
-      case Node.Int whole ->
-          Optional.of(whole.value().min(BigInteger.valueOf(Long.MAX_VALUE)).longValue());
-      case Node.Real real when real.value() == Math.rint(real.value()) ->
-          Optional.of((long) real.value());
-      case Node.Text text when text.text().matches(" *[0-9][0-9_]{0,17}(?:\\.0*)? *") ->
-          Optional.of(Long.parseLong(text.text().replaceAll("[ _]|\\..*", "")));
-      case null, default -> Optional.empty();
-    };
+    if (place.node() instanceof Node.Int whole) {
+      return Optional.of(whole.value().min(BigInteger.valueOf(Long.MAX_VALUE)).longValue());
+    }
+    String text = place.spelling().strip().replace("_", "");
+    return text.matches("[0-9]{1,18}(?:\\.0*)?") ? Optional.of(Long.parseLong(text.replaceFirst("\\..*", ""))) : Optional.empty();
   }
 
   /** The first item of a list to have each string under {@code key}, in order. */

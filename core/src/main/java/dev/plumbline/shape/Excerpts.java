@@ -31,12 +31,7 @@ final class Excerpts {
   private static final int SHOWN_AFTER = 60;
 
   private final Map<Source, BitSet> concealed = new HashMap<>();
-  // The longest first, since one may hold another.
-  private final Set<String> secrets =
-      new TreeSet<>(
-          Comparator.comparingInt(String::length)
-              .reversed()
-              .thenComparing(Comparator.naturalOrder()));
+  private final Set<String> secrets = new TreeSet<>();
   private final Map<Source, int[]> lineStarts = new HashMap<>();
 
   void conceal(String secret) {
@@ -44,8 +39,8 @@ final class Excerpts {
   }
 
   String withoutSecrets(String text, UnaryOperator<String> mask) {
-    return secrets.stream()
-        .reduce(text, (rest, secret) -> rest.replace(secret, mask.apply(secret)));
+    // The longest first, since one may hold another.
+ return secrets.isEmpty() ? text : secrets.stream().sorted(Comparator.comparingInt(String::length).reversed()).reduce(text, (rest, secret) -> rest.replace(secret, mask.apply(secret)));
   }
 
   void conceal(Source source, Span span) {

@@ -14,7 +14,9 @@ import java.util.stream.IntStream;
 
 /** Finds the secrets inside one text. Every check and every message uses this one recogniser. */
 public final class Secrets {
-  /** Group 1 is the user, which may be an e-mail address, and group 2 is the password. */
+  private static final int SHORTEST_TOKEN = 20;
+
+ /** Group 1 is the user, which may be an e-mail address, and group 2 is the password. */
   private static final Pattern URL_PASSWORD =
       Pattern.compile(
           "://(?!git@|\\[)([^/?#\\s:\"']{0,256}+):"
@@ -80,6 +82,10 @@ public final class Secrets {
   private Secrets() {}
 
   public static List<Found> in(String text, Context context) {
+    // Most strings are one short word, and every command looks at hundreds of them.
+    if (text.length() < SHORTEST_TOKEN && text.chars().noneMatch(character -> ":=@".indexOf(character) >= 0 || character <= ' ')) {
+      return List.of();
+    }
     List<Found> found = new ArrayList<>();
     if (text.contains("@")) {
       inUrls(text, context, found);
