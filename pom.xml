@@ -30,6 +30,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-01-01T00:00:00Z</project.build.outputTimestamp>
     <strict>true</strict>
+    <skipWorker>false</skipWorker>
     <excludedGroups>real,faults</excludedGroups>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone>
     <nullaway>-Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.plumbline</nullaway>
@@ -62,6 +63,12 @@
       <groupId>org.assertj</groupId>
       <artifactId>assertj-core</artifactId>
       <version>3.27.7</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.tngtech.archunit</groupId>
+      <artifactId>archunit</artifactId>
+      <version>1.5.1</version>
       <scope>test</scope>
     </dependency>
   </dependencies>
@@ -186,6 +193,7 @@
       <properties>
         <groups>real</groups>
         <excludedGroups>none</excludedGroups>
+        <skipWorker>true</skipWorker>
       </properties>
     </profile>
 
@@ -195,6 +203,7 @@
       <properties>
         <groups>faults</groups>
         <excludedGroups>none</excludedGroups>
+        <skipWorker>true</skipWorker>
       </properties>
     </profile>
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from timing import PLUMB, ROOT, once, row
 
 IMAGE = ROOT / ".build/current"
-MAIN = "dev.plumbline.runner.proxy.BareEndpoint"
+MAIN = "dev.plumbline.runner.node.endpoint.BareEndpoint"
 REQUEST = 'wrk.method = "POST"\nwrk.body = string.rep("x", 1024)\nwrk.headers.Authorization = "Bearer key"\n'
 SERVER = """
 server { listen 127.0.0.1:PORT backlog=8192; default_type application/json;

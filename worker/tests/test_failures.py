@@ -11,7 +11,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pyarrow.parquet as pq
-from conftest import ANSWER, WRITER, finish, warnings
+import pytest
+from conftest import ANSWER, PLUMB, WRITER, finish, warnings
 
 TOO_LONG = [{"status": 400, "error": "this prompt is longer than the context"}]
 FIRST = {**ANSWER, "name": "first", "prompt": "Begin {{ key }}"}
@@ -275,3 +276,18 @@ def test_endless_status_429_is_shown(project):
     project.plumb("submit", "run.yaml")
     status = project.await_status(lambda status: "outage" in warnings(status))
     assert "429" in warnings(status)["outage"]
+
+
+def test_local_run_goes_on_after_the_machine_has_changed_its_name(project):
+    if subprocess.run(["unshare", "--uts", "true"], check=False).returncode:
+        pytest.skip("needs the right to change a host name")
+    project.script(answers={"k0": [{"content": "late", "sleep": 300}]})
+    project.define([ANSWER], 1, seed=project.keys(1))
+    submit = ["unshare", "--uts", "sh", "-c", 'hostname at-the-cafe && exec "$0" submit run.yaml', PLUMB]
+    subprocess.run(submit, cwd=project.folder, env=os.environ | project.environment, check=True)
+    project.await_status(lambda _: project.requests())
+    project.script()
+    for record in project.folder.glob(".plumb/runs/*/local/*.json"):
+        os.killpg(json.loads(record.read_text())["pid"], signal.SIGKILL)
+    project.run()
+    assert project.column("key") == ["k0"]

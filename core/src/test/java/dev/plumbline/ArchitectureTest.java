@@ -38,7 +38,9 @@ class ArchitectureTest {
           "config",
           "lock",
           "plan",
+          "platform",
           "fit",
+          "servers",
           "resolve",
           "checks",
           "compiler",
@@ -57,7 +59,7 @@ class ArchitectureTest {
       Pattern.compile(
           "dev\\.plumbline\\..*|org\\.jspecify\\..*|org\\.yaml\\.snakeyaml\\..*|tools\\.jackson\\.core\\..*|[a-z]+"
               + "|java\\.(lang|lang\\.invoke|math|util|util\\.function|util\\.regex|util\\.stream|nio|nio\\.charset)\\.[A-Z][^.]*"
-              + "|java\\.time\\.(Instant|LocalDateTime|ZoneOffset|DateTimeException)|java\\.io\\.ByteArrayOutputStream|java\\.security\\.(MessageDigest|NoSuchAlgorithmException)");
+              + "|java\\.lang\\.annotation\\.Annotation|java\\.time\\.(Instant|LocalDateTime|ZoneOffset|DateTimeException)|java\\.io\\.ByteArrayOutputStream|java\\.security\\.(MessageDigest|NoSuchAlgorithmException)");
 
   /** Members of those types that still reach the process, the clock, chance or the locale. */
   private static final Pattern IMPURE_MEMBERS =

@@ -7,12 +7,11 @@ import dev.plumbline.compiler.Compiled;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.diagnostics.Result;
 import dev.plumbline.launch.Shell;
-import dev.plumbline.plan.StoredPlan;
-import dev.plumbline.runner.benchmark.Benchmarks;
-import dev.plumbline.runner.benchmark.ChosenRun;
-import dev.plumbline.runner.files.Host;
-import dev.plumbline.runner.files.Obstacle;
-import dev.plumbline.runner.session.Admission;
+import dev.plumbline.runner.service.Benchmarks;
+import dev.plumbline.runner.service.ChosenRun;
+import dev.plumbline.runner.service.RunCreator;
+import dev.plumbline.runner.system.Host;
+import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.text.Words;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -71,26 +70,24 @@ final class BenchmarkCommands {
     }
 
     /** False if a signal has cut it short. */
-    private boolean carryOut(List<Compiled> cases, Console console) throws Obstacle {
-      List<Follower> followers = new ArrayList<>();
+    private boolean carryOut(List<Compiled> cases, Console console) throws RunnerException {
+      List<RunDisplay> displays = new ArrayList<>();
       for (Compiled each : cases) {
-        Admission admission =
-            new Admission(console.host(), StoredPlan.of(each.plan()), each.documents());
-        Follower follower =
-            new Follower(
+        RunCreator admission = RunCreator.of(console.host(), each);
+        RunDisplay display =
+            new RunDisplay(
                 console,
-                Obstacle.unless(admission.open(Admission.Match.SAME_WORK)).run(),
+                RunnerException.valueOrThrow(admission.open(RunCreator.Match.SAME_WORK)).run(),
                 profile.isAmbient());
-        follower.introduce("case " + (followers.size() + 1) + " of " + cases.size());
-        follower.session().resume();
-        // Two cases on one machine would measure each other.
-        if (!(follower.session().isLocal() ? follower.awaitEnd() : follower.awaitPlaceInQueue())) {
+        display.setPrefix("case " + (displays.size() + 1) + " of " + cases.size());
+        display.session().resume();
+        if (!display.awaitRoomForNext()) {
           return false;
         }
-        followers.add(follower);
+        displays.add(display);
       }
-      for (Follower follower : waits.getAsBoolean() ? followers : List.<Follower>of()) {
-        if (!follower.awaitEnd()) {
+      for (RunDisplay display : waits.getAsBoolean() ? displays : List.<RunDisplay>of()) {
+        if (!display.awaitEnd()) {
           return false;
         }
       }
@@ -137,7 +134,7 @@ final class BenchmarkCommands {
             console.hold(found.diagnostics());
             Analysis analysis = benchmarks.analyze(found.orElseThrow());
             Result<Optional<Path>> written =
-                Obstacle.result("", () -> write(analysis, console.host()));
+                RunnerException.catching("", () -> write(analysis, console.host()));
             BenchmarkSummary summary =
                 new BenchmarkSummary(
                     analysis,
@@ -155,14 +152,14 @@ final class BenchmarkCommands {
     }
 
     /** The best of some cases is no answer, unless a person asks for just that. */
-    private Optional<Path> write(Analysis analysis, Host host) throws Obstacle {
+    private Optional<Path> write(Analysis analysis, Host host) throws RunnerException {
       if (analysis.isOver() || choice.get().isPresent()) {
         return Optional.of(
             ChosenRun.of(analysis, choice.get().orElse(Words.of(Analysis.Goal.MINIMUM_GPU_HOURS)))
                 .write(host, output.get()));
       }
       if (output.get().isPresent()) {
-        throw Obstacle.of(
+        throw RunnerException.of(
                 Code.BENCHMARK_CHOICE, "no run file is written, since not every case is over")
             .help("let them finish, or `--choose` among those that have");
       }

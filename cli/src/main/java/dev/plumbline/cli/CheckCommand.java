@@ -2,8 +2,8 @@ package dev.plumbline.cli;
 
 import dev.plumbline.cli.render.CheckSummary;
 import dev.plumbline.compiler.Checked;
-import dev.plumbline.runner.files.RunFiles;
-import dev.plumbline.runner.probe.Locker;
+import dev.plumbline.runner.locking.Locker;
+import dev.plumbline.runner.project.RunFiles;
 import java.util.function.BooleanSupplier;
 
 final class CheckCommand implements Command {
@@ -30,7 +30,7 @@ final class CheckCommand implements Command {
                 .skipping(
                     "files, secrets and Data Designer's validation",
                     offline.getAsBoolean() ? "`--offline` is given" : "`--lock` is given")
-            : Ticker.showing(
+            : ProgressLine.showing(
                 console, progress -> new Locker(files, arguments.options(), progress).check());
     Exit exit = console.report(checked.diagnostics());
     if (console.json()) {

@@ -9,10 +9,11 @@ import dev.plumbline.diagnostics.Diagnostic;
 import dev.plumbline.diagnostics.Result;
 import dev.plumbline.document.Canonical;
 import dev.plumbline.document.Node;
-import dev.plumbline.runner.files.AtomicFile;
-import dev.plumbline.runner.files.Host;
-import dev.plumbline.runner.files.Obstacle;
-import dev.plumbline.runner.files.Sources;
+import dev.plumbline.runner.system.AtomicFile;
+import dev.plumbline.runner.system.Host;
+import dev.plumbline.runner.system.RunnerException;
+import dev.plumbline.runner.system.Sources;
+import dev.plumbline.runner.system.Traces;
 import dev.plumbline.text.Words;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -111,11 +112,11 @@ record Console(Host host, Terminal terminal, boolean json, List<Diagnostic> held
   }
 
   /** Does the work, and reports what stands in its way. */
-  Exit attempt(Obstacle.Work<Exit> work) {
+  Exit attempt(RunnerException.Work<Exit> work) {
     try {
       return work.run();
-    } catch (Obstacle obstacle) {
-      return report(List.of(obstacle.about("")));
+    } catch (RunnerException exception) {
+      return report(List.of(exception.toDiagnostic("")));
     }
   }
 
@@ -140,8 +141,7 @@ record Console(Host host, Terminal terminal, boolean json, List<Diagnostic> held
   /** Leaves out the exception's message, which could quote a secret. */
   Exit bug(Throwable bug) {
     note("plumb: this is a bug in Plumbline; please report it, with these lines");
-    note(bug.getClass().getName());
-    Stream.of(bug.getStackTrace()).limit(20).forEach(frame -> note("  at " + frame));
+    Traces.of(bug).forEach(this::note);
     return Exit.BUG;
   }
 

@@ -4,7 +4,7 @@ import dev.plumbline.cli.render.DiffSummary;
 import dev.plumbline.compiler.Difference;
 import dev.plumbline.compiler.Outline;
 import dev.plumbline.diagnostics.Result;
-import dev.plumbline.runner.files.RunFiles;
+import dev.plumbline.runner.project.RunFiles;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Function;

@@ -2,7 +2,7 @@ package dev.plumbline.cli;
 
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.document.Node;
-import dev.plumbline.runner.files.Packaged;
+import dev.plumbline.runner.system.Packaged;
 import dev.plumbline.text.Spelling;
 import java.util.List;
 import java.util.Locale;

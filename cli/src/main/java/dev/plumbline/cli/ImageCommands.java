@@ -8,8 +8,8 @@ import dev.plumbline.diagnostics.Result;
 import dev.plumbline.lock.Distribution;
 import dev.plumbline.lock.ImageRegistry;
 import dev.plumbline.lock.LockedImage;
-import dev.plumbline.runner.workspace.ImageSource;
-import dev.plumbline.runner.workspace.Images;
+import dev.plumbline.runner.locking.images.ImageSource;
+import dev.plumbline.runner.locking.images.Images;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
@@ -89,7 +89,7 @@ final class ImageCommands {
               .orElse(null);
       return show(
           console,
-          Ticker.showing(
+          ProgressLine.showing(
               console,
               progress ->
                   profile

@@ -1,8 +1,8 @@
 package dev.plumbline.cli;
 
 import dev.plumbline.document.Node;
-import dev.plumbline.runner.files.Obstacle;
-import dev.plumbline.runner.starter.StarterRun;
+import dev.plumbline.runner.project.StarterRun;
+import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.text.Words;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -21,7 +21,7 @@ final class InitCommand implements Command {
   @Override
   public Exit run(Console console) {
     return console.finish(
-        Obstacle.result(
+        RunnerException.catching(
             "",
             () ->
                 StarterRun.write(

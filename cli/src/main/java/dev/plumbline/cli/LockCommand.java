@@ -1,9 +1,9 @@
 package dev.plumbline.cli;
 
 import dev.plumbline.document.Node;
-import dev.plumbline.runner.files.RunFiles;
-import dev.plumbline.runner.probe.Locker;
-import dev.plumbline.runner.probe.Purpose;
+import dev.plumbline.runner.locking.Locker;
+import dev.plumbline.runner.locking.Purpose;
+import dev.plumbline.runner.project.RunFiles;
 import dev.plumbline.text.Words;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
@@ -27,7 +27,7 @@ final class LockCommand implements Command {
     RunFiles files = arguments.files(console.host());
     Purpose purpose = update.getAsBoolean() ? Purpose.UPDATE : Purpose.LOCK;
     return console.finish(
-        Ticker.showing(
+        ProgressLine.showing(
             console, progress -> new Locker(files, arguments.options(), progress).lock(purpose)),
         LockCommand::text,
         locked ->

@@ -4,11 +4,11 @@ import dev.plumbline.cli.render.RunSummary;
 import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.document.Node;
 import dev.plumbline.journal.Decision;
-import dev.plumbline.reconcile.Situation;
-import dev.plumbline.reconcile.Standing;
-import dev.plumbline.runner.process.Interrupt;
-import dev.plumbline.runner.session.RunLogs;
-import dev.plumbline.runner.session.Session;
+import dev.plumbline.reconcile.RunSnapshot;
+import dev.plumbline.reconcile.ShardState;
+import dev.plumbline.runner.service.RunLogs;
+import dev.plumbline.runner.service.Session;
+import dev.plumbline.runner.system.Interrupt;
 import dev.plumbline.text.Words;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -46,34 +46,34 @@ final class LogsCommand implements Command {
   public Exit run(Console console) {
     return run.with(
         console,
-        follower -> {
-          Session session = follower.session();
-          Situation situation = session.lookAtRecords();
+        display -> {
+          Session session = display.session();
+          RunSnapshot snapshot = session.readRecords();
           int index =
               shard
                   .get()
                   .orElseGet(() ->
-                      Stream.of(Standing.FAILED, Standing.UNSEEN)
-                          .flatMap(each -> situation.shardsThatAre(each).stream())
+                      Stream.of(ShardState.FAILED, ShardState.UNSEEN)
+                          .flatMap(each -> snapshot.shardsThatAre(each).stream())
                           .findFirst()
                           .orElse(0));
-          if (index >= situation.standings().size()) {
+          if (index >= snapshot.shardStates().size()) {
             return console.usage(
                 "the run has no shard " + index,
-                "its last is " + (situation.standings().size() - 1));
+                "its last is " + (snapshot.shardStates().size() - 1));
           }
-          int latest = situation.ledger().ordinal(index);
+          int latest = snapshot.journalSummary().ordinal(index);
           int wanted = ordinal.get().orElse(latest);
           if (wanted < 1 || wanted > latest) {
             return console.usage(
                 "shard " + index + " has " + Words.count(latest, "attempt"),
-                "see `plumb status " + follower.handle() + "`");
+                "see `plumb status " + display.handle() + "`");
           }
           Decision.Try attempt = new Decision.Try(index, wanted);
-          RunLogs logs = new RunLogs(session.run(), situation);
+          RunLogs logs = new RunLogs(session.run(), snapshot);
           if (console.json()) {
             console.print(
-                RunSummary.identity(situation)
+                RunSummary.identity(snapshot)
                     .with("logs", Node.of(logs.of(attempt), log -> Node.of(log.toString()))));
             return Exit.HOLDS;
           }

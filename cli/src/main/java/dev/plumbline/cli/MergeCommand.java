@@ -6,11 +6,10 @@ import dev.plumbline.diagnostics.Code;
 import dev.plumbline.diagnostics.Result;
 import dev.plumbline.document.Node;
 import dev.plumbline.history.Totals;
-import dev.plumbline.reconcile.Situation;
-import dev.plumbline.reconcile.Standing;
-import dev.plumbline.runner.files.Obstacle;
-import dev.plumbline.runner.merge.Salvage;
-import dev.plumbline.runner.session.Session;
+import dev.plumbline.reconcile.RunSnapshot;
+import dev.plumbline.runner.merge.PartialMerge;
+import dev.plumbline.runner.service.Session;
+import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.text.Words;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -38,36 +37,35 @@ final class MergeCommand implements Command {
   public Exit run(Console console) {
     return run.with(
         console,
-        follower ->
+        display ->
             incomplete.get().isPresent()
-                ? salvage(console, follower.session(), incomplete.get().get())
-                : merge(follower));
+                ? salvage(console, display.session(), incomplete.get().get())
+                : merge(display));
   }
 
-  private static Exit merge(Follower follower) throws Obstacle {
-    Session session = follower.session();
-    Situation situation = session.lookAtRecords();
-    long unwon =
-        situation.standings().stream().filter(each -> each != Standing.WON).count()
-            - Session.shardsThatLostTheirWinner(situation).size();
-    if (unwon > 0) {
-      throw Obstacle.of(
+  private static Exit merge(RunDisplay display) throws RunnerException {
+    Session session = display.session();
+    RunSnapshot snapshot = session.readRecords();
+    long withoutWinner = Session.shardsWithoutWinner(snapshot);
+    if (withoutWinner > 0) {
+      throw RunnerException.of(
               Code.MERGE_REFUSED,
               "there is no winner for {} of {}",
-              unwon,
-              Words.count(situation.standings().size(), "shard"))
+              withoutWinner,
+              Words.count(snapshot.shardStates().size(), "shard"))
           .help(
               "`plumb status {}` says why; `--incomplete DEST` writes the rows that there are",
-              follower.handle());
+              display.handle());
     }
-    return follower.show(session.merge());
+    return display.show(session.merge());
   }
 
-  private static Exit salvage(Console console, Session session, Path destination) throws Obstacle {
-    Situation situation = session.lookAtRecords();
-    long rows = new Salvage(console.host(), session.run(), situation).write(destination);
-    Node totals = TotalsSummary.json(Totals.of(session.history(situation)));
-    long records = situation.plan().invocation().authored().numRecords();
+  private static Exit salvage(Console console, Session session, Path destination)
+      throws RunnerException {
+    RunSnapshot snapshot = session.readRecords();
+    long rows = new PartialMerge(console.host(), session.run(), snapshot).write(destination);
+    Node totals = TotalsSummary.json(Totals.of(session.history(snapshot)));
+    long records = snapshot.plan().invocation().authored().numRecords();
     return console.finish(
         Result.of(destination),
         path ->
@@ -76,9 +74,9 @@ final class MergeCommand implements Command {
                 rows,
                 records,
                 path,
-                rows == records ? "" : "; its " + Salvage.MARKER + " lists the others"),
+                rows == records ? "" : "; its " + PartialMerge.MARKER + " lists the others"),
         path ->
-            RunSummary.identity(situation)
+            RunSummary.identity(snapshot)
                 .with("dataset", console.host().resolve(path).toString())
                 .with("rows", Node.of(rows))
                 .with("records", Node.of(records))

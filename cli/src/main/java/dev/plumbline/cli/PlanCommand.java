@@ -4,7 +4,7 @@ import dev.plumbline.cli.render.PlanSummary;
 import dev.plumbline.compiler.Compiled;
 import dev.plumbline.diagnostics.Result;
 import dev.plumbline.plan.ResolvedPlan;
-import dev.plumbline.runner.files.RunFiles;
+import dev.plumbline.runner.project.RunFiles;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.function.Supplier;

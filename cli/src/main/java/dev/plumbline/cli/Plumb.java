@@ -2,8 +2,8 @@ package dev.plumbline.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.plumbline.runner.files.Host;
-import dev.plumbline.runner.files.Packaged;
+import dev.plumbline.runner.system.Host;
+import dev.plumbline.runner.system.Packaged;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.UncheckedIOException;

@@ -4,11 +4,11 @@ import dev.plumbline.compiler.Options;
 import dev.plumbline.contracts.RunId;
 import dev.plumbline.diagnostics.Result;
 import dev.plumbline.launch.Shell;
-import dev.plumbline.runner.files.Host;
-import dev.plumbline.runner.files.Memo;
-import dev.plumbline.runner.files.ProfileFile;
-import dev.plumbline.runner.probe.ProfileSurvey;
-import dev.plumbline.runner.workspace.Images;
+import dev.plumbline.runner.locking.ProfileSurvey;
+import dev.plumbline.runner.locking.images.Images;
+import dev.plumbline.runner.project.ProfileFile;
+import dev.plumbline.runner.system.Host;
+import dev.plumbline.runner.system.ResultCache;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -60,6 +60,6 @@ final class ProfileArguments {
 
   Result<Images> images(Host host) {
     return ProfileSurvey.select(file(host), options(null))
-        .map(profile -> new Images(host, profile, new Memo(host)));
+        .map(profile -> new Images(host, profile, new ResultCache(host)));
   }
 }

@@ -4,10 +4,10 @@ import dev.plumbline.cli.render.CheckSummary;
 import dev.plumbline.cli.render.PlanSummary;
 import dev.plumbline.diagnostics.Result;
 import dev.plumbline.document.Node;
-import dev.plumbline.runner.files.Obstacle;
-import dev.plumbline.runner.files.ProfileFile;
-import dev.plumbline.runner.probe.ProfileSurvey;
-import dev.plumbline.runner.starter.StarterProfile;
+import dev.plumbline.runner.locking.ProfileSurvey;
+import dev.plumbline.runner.project.ProfileFile;
+import dev.plumbline.runner.service.StarterProfile;
+import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.text.Words;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -55,7 +55,7 @@ final class ProfileCommands {
               console.host(),
               new StarterProfile.Choices(workspace.get(), partition.get(), account.get()));
       return console.finish(
-          Obstacle.result(
+          RunnerException.catching(
               "", () -> starter.write(new ProfileFile(console.host(), file.get().orElse(null)))),
           path -> Words.fill("wrote {}\nnext: read it, and then plumb init\n", path),
           path -> Node.Mapping.EMPTY.with("profile_file", path.toString()));
@@ -76,7 +76,7 @@ final class ProfileCommands {
     public Exit run(Console console) {
       ProfileFile file = arguments.file(console.host());
       Result<ProfileSurvey> result =
-          Ticker.showing(
+          ProgressLine.showing(
               console, progress -> ProfileSurvey.of(file, arguments.options(null), progress));
       return console.finish(
           result.then(survey -> Result.unlessErrors(survey.checked().diagnostics(), () -> survey)),

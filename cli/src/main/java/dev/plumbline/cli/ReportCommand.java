@@ -13,18 +13,18 @@ import dev.plumbline.diagnostics.Result;
 import dev.plumbline.document.Node;
 import dev.plumbline.plan.StoredPlan;
 import dev.plumbline.reconcile.Status;
-import dev.plumbline.runner.benchmark.Benchmarks;
-import dev.plumbline.runner.files.AtomicFile;
-import dev.plumbline.runner.files.Host;
-import dev.plumbline.runner.files.Obstacle;
-import dev.plumbline.runner.files.ProfileFile;
-import dev.plumbline.runner.files.RunFiles;
-import dev.plumbline.runner.run.HistoryReader;
-import dev.plumbline.runner.run.Run;
-import dev.plumbline.runner.session.Runs;
-import dev.plumbline.runner.session.Session;
+import dev.plumbline.runner.project.ProfileFile;
+import dev.plumbline.runner.project.RunFiles;
+import dev.plumbline.runner.protocol.HistoryReader;
+import dev.plumbline.runner.protocol.Run;
+import dev.plumbline.runner.service.Benchmarks;
+import dev.plumbline.runner.service.Runs;
+import dev.plumbline.runner.service.Session;
 import dev.plumbline.runner.store.DiskStore;
 import dev.plumbline.runner.store.Records;
+import dev.plumbline.runner.system.AtomicFile;
+import dev.plumbline.runner.system.Host;
+import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.text.Words;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -56,7 +56,7 @@ final class ReportCommand implements Command {
   @Override
   public Exit run(Console console) {
     return console.finish(
-        page(console).then(page -> Obstacle.result("", () -> write(console.host(), page))),
+        page(console).then(page -> RunnerException.catching("", () -> write(console.host(), page))),
         file -> Words.fill("wrote {}\n", file),
         file ->
             Node.Mapping.EMPTY.with("report", console.host().resolve(file).normalize().toString()));
@@ -77,11 +77,12 @@ final class ReportCommand implements Command {
     boolean isFile = Files.isRegularFile(console.host().resolve(path));
     boolean isBenchmark = name.get().filter(benchmarks::has).isPresent();
     Result<Path> run =
-        Obstacle.result("", () -> Runs.find(profiles, profile.options(null), name.get()));
+        RunnerException.catching("", () -> Runs.find(profiles, profile.options(null), name.get()));
     if (isBenchmark && (isFile || run.value().isEmpty())) {
       return benchmarks
           .find(name.get().orElseThrow())
-          .then(found -> Obstacle.result("", () -> BenchmarkPage.of(benchmarks.analyze(found))));
+          .then(found ->
+              RunnerException.catching("", () -> BenchmarkPage.of(benchmarks.analyze(found))));
     }
     return isFile && run.value().isEmpty()
         ? (files.hasLock()
@@ -95,11 +96,12 @@ final class ReportCommand implements Command {
   private Result<Page> ofRun(Console console, Path folder) {
     RunAudit.Depth depth =
         recordsOnly.getAsBoolean() ? RunAudit.Depth.RECORDS : RunAudit.Depth.DATA;
-    return Obstacle.result(
+    return RunnerException.catching(
         "",
         () -> {
           StoredPlan stored = Runs.plan(console.host(), folder);
-          AuditReport audit = Obstacle.unless(VerifyCommand.audit(console, folder, depth));
+          AuditReport audit =
+              RunnerException.valueOrThrow(VerifyCommand.audit(console, folder, depth));
           return new RunPage(
                   stored,
                   new HistoryReader(stored.plan(), new Records(DiskStore.at(folder))).read(),
@@ -112,30 +114,29 @@ final class ReportCommand implements Command {
 
   /** Null for a run that has no journal of ours, or one that is too damaged to tell. */
   private static @Nullable Status status(Host host, StoredPlan stored, Path folder) {
-    return Obstacle.result(
+    return RunnerException.catching(
             "",
             () ->
                 Status.of(
-                    new Session(host, Run.open(stored, DiskStore.at(folder)), null)
-                        .lookAtRecords()))
+                    new Session(host, Run.open(stored, DiskStore.at(folder)), null).readRecords()))
         .value()
         .orElse(null);
   }
 
-  private Path write(Host host, Page page) throws Obstacle {
+  private Path write(Host host, Page page) throws RunnerException {
     Path file = output.get().orElse(Path.of(page.title() + ".html"));
     byte[] bytes = page.html().getBytes(UTF_8);
     try {
       if (Files.isRegularFile(host.resolve(file))
           && Files.size(host.resolve(file)) > 0
           && !file.toString().matches("(?i).*\\.html?")) {
-        throw Obstacle.of(Code.UNWRITABLE, "`{}` exists, and is no page", file)
+        throw RunnerException.of(Code.UNWRITABLE, "`{}` exists, and is no page", file)
             .help("give `-o` a name that ends in `.html`");
       }
       AtomicFile.replace(host.resolve(file), bytes);
       return file;
     } catch (IOException failure) {
-      throw Obstacle.unwritable(file, failure);
+      throw RunnerException.unwritable(file, failure);
     }
   }
 }

@@ -1,7 +1,7 @@
 package dev.plumbline.cli;
 
-import dev.plumbline.reconcile.Standing;
-import dev.plumbline.runner.session.Session;
+import dev.plumbline.reconcile.ShardState;
+import dev.plumbline.runner.service.Session;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
@@ -25,23 +25,23 @@ final class RetryCommand implements Command {
   public Exit run(Console console) {
     return run.with(
         console,
-        follower -> {
-          Session session = follower.session();
+        display -> {
+          Session session = display.session();
           if (shard.get().isEmpty()) {
-            follower.session().resume();
+            display.session().resume();
           } else {
             int index = shard.get().get();
-            List<Standing> standings = session.lookAtRecords().standings();
-            if (index >= standings.size() || standings.get(index) == Standing.WON) {
+            List<ShardState> shardStates = session.readRecords().shardStates();
+            if (index >= shardStates.size() || shardStates.get(index) == ShardState.WON) {
               return console.usage(
-                  index >= standings.size()
+                  index >= shardStates.size()
                       ? "the run has no shard " + index
                       : "shard " + index + " has won, and a winner is for good",
                   "`plumb status` names the failed ones");
             }
             session.retry(index);
           }
-          return waits.getAsBoolean() ? follower.accompany() : follower.launch();
+          return waits.getAsBoolean() ? display.waitAndShow() : display.launch();
         });
   }
 }

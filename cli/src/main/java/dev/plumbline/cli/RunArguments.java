@@ -4,10 +4,10 @@ import dev.plumbline.compiler.Compiled;
 import dev.plumbline.compiler.Options;
 import dev.plumbline.contracts.RunId;
 import dev.plumbline.diagnostics.Result;
-import dev.plumbline.runner.files.Host;
-import dev.plumbline.runner.files.RunFiles;
-import dev.plumbline.runner.probe.Locker;
-import dev.plumbline.runner.probe.Purpose;
+import dev.plumbline.runner.locking.Locker;
+import dev.plumbline.runner.locking.Purpose;
+import dev.plumbline.runner.project.RunFiles;
+import dev.plumbline.runner.system.Host;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -56,7 +56,7 @@ final class RunArguments {
       return files.compile(options);
     }
     Result<Locker.Locked> result =
-        Ticker.showing(
+        ProgressLine.showing(
             console, progress -> new Locker(files, options, progress).lock(Purpose.REFRESH));
     result
         .value()

@@ -1,7 +1,7 @@
 package dev.plumbline.cli;
 
-import dev.plumbline.runner.files.Parallel;
-import dev.plumbline.runner.session.Runs;
+import dev.plumbline.runner.service.Runs;
+import dev.plumbline.runner.system.Parallel;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -21,11 +21,11 @@ final class RunName {
   }
 
   /** Does something with the run. An obstacle is reported. */
-  Exit with(Console console, Parallel.Step<Follower, Exit> work) {
+  Exit with(Console console, Parallel.Step<RunDisplay, Exit> work) {
     return console.attempt(() -> {
       Path folder = Runs.find(profile.file(console.host()), profile.options(null), name.get());
       return work.apply(
-          new Follower(console, Runs.open(console.host(), folder), profile.isAmbient()));
+          new RunDisplay(console, Runs.open(console.host(), folder), profile.isAmbient()));
     });
   }
 }

@@ -2,10 +2,10 @@ package dev.plumbline.cli;
 
 import dev.plumbline.cli.render.RunList;
 import dev.plumbline.diagnostics.Result;
-import dev.plumbline.runner.files.Host;
-import dev.plumbline.runner.files.Obstacle;
-import dev.plumbline.runner.session.Runs;
-import dev.plumbline.runner.session.Session;
+import dev.plumbline.runner.service.Runs;
+import dev.plumbline.runner.service.Session;
+import dev.plumbline.runner.system.Host;
+import dev.plumbline.runner.system.RunnerException;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -23,7 +23,7 @@ final class RunsCommand implements Command {
   public Exit run(Console console) {
     Host host = console.host();
     Result<List<RunList.Row>> rows =
-        Obstacle.result(
+        RunnerException.catching(
             "",
             () ->
                 Runs.in(
@@ -38,7 +38,7 @@ final class RunsCommand implements Command {
   private static RunList.Row row(Host host, Path folder) {
     return new RunList.Row(
         folder,
-        Obstacle.result(
-            "", () -> new Session(host, Runs.open(host, folder), null).lookAtRecords()));
+        RunnerException.catching(
+            "", () -> new Session(host, Runs.open(host, folder), null).readRecords()));
   }
 }

@@ -3,7 +3,7 @@ package dev.plumbline.cli;
 import dev.plumbline.cli.render.PlanSummary;
 import dev.plumbline.compiler.PlanReader;
 import dev.plumbline.document.Limits;
-import dev.plumbline.runner.files.Sources;
+import dev.plumbline.runner.system.Sources;
 import java.nio.file.Path;
 import java.util.function.Supplier;
 

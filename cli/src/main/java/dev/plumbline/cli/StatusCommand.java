@@ -17,7 +17,6 @@ final class StatusCommand implements Command {
 
   @Override
   public Exit run(Console console) {
-    return run.with(
-        console, follower -> watch.getAsBoolean() ? follower.watch() : follower.status());
+    return run.with(console, display -> watch.getAsBoolean() ? display.watch() : display.status());
   }
 }

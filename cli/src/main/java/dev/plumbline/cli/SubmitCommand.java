@@ -6,9 +6,9 @@ import dev.plumbline.compiler.Options;
 import dev.plumbline.contracts.RunId;
 import dev.plumbline.diagnostics.Result;
 import dev.plumbline.plan.StoredPlan;
-import dev.plumbline.runner.files.RunFiles;
-import dev.plumbline.runner.session.Admission;
-import dev.plumbline.runner.session.Runs;
+import dev.plumbline.runner.project.RunFiles;
+import dev.plumbline.runner.service.RunCreator;
+import dev.plumbline.runner.service.Runs;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
@@ -48,35 +48,33 @@ final class SubmitCommand implements Command {
       return console.usage(
           "a saved plan has its id", "give `--new` or `--run-id` with the run file");
     }
-    Result<Admission> admission =
+    Result<RunCreator> admission =
         saved
-            .map(plan -> plan.map(stored -> new Admission(console.host(), stored, Map.of())))
+            .map(plan -> plan.map(stored -> new RunCreator(console.host(), stored, Map.of())))
             .orElseGet(() ->
-                compile(files, console)
-                    .map(compiled ->
-                        new Admission(
-                            console.host(), StoredPlan.of(compiled.plan()), compiled.documents())));
+                compile(files, console).map(compiled -> RunCreator.of(console.host(), compiled)));
     if (dryRun.getAsBoolean()) {
-      return console.finish(admission.map(Admission::stored), DryRun::text, DryRun::json);
+      return console.finish(admission.map(RunCreator::stored), DryRun::text, DryRun::json);
     }
-    Result<Admission.Opened> opened =
+    Result<RunCreator.Opened> opened =
         admission.then(each ->
-            each.open(saved.isPresent() ? Admission.Match.SAME_BUILD : Admission.Match.SAME_WORK));
+            each.open(
+                saved.isPresent() ? RunCreator.Match.SAME_BUILD : RunCreator.Match.SAME_WORK));
     if (opened.value().isEmpty()) {
       return console.report(opened.diagnostics());
     }
     console.hold(opened.diagnostics());
-    Follower follower =
-        new Follower(
+    RunDisplay display =
+        new RunDisplay(
             console, opened.orElseThrow().run(), arguments.hasAmbientProfile() && saved.isEmpty());
     return console.attempt(() -> {
       if (!opened.orElseThrow().isNew()) {
         if (!console.json()) {
           console.note("this run exists, and goes on from where it is; `--new` would start a copy");
         }
-        follower.session().resume();
+        display.session().resume();
       }
-      return waits ? follower.accompany() : follower.launch();
+      return waits ? display.waitAndShow() : display.launch();
     });
   }
 

@@ -1,6 +1,6 @@
 package dev.plumbline.cli;
 
-import dev.plumbline.runner.files.Host;
+import dev.plumbline.runner.system.Host;
 import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.List;

@@ -4,10 +4,10 @@ import dev.plumbline.audit.AuditReport;
 import dev.plumbline.audit.RunAudit;
 import dev.plumbline.cli.render.AuditSummary;
 import dev.plumbline.diagnostics.Result;
-import dev.plumbline.runner.audit.Auditor;
-import dev.plumbline.runner.files.Host;
-import dev.plumbline.runner.files.Obstacle;
-import dev.plumbline.runner.session.Runs;
+import dev.plumbline.runner.service.Auditor;
+import dev.plumbline.runner.service.Runs;
+import dev.plumbline.runner.system.Host;
+import dev.plumbline.runner.system.RunnerException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -65,7 +65,7 @@ final class VerifyCommand implements Command {
 
   static Result<AuditReport> audit(Console console, Path folder, RunAudit.Depth depth) {
     Auditor auditor = new Auditor(console.host(), folder);
-    return Ticker.showing(
+    return ProgressLine.showing(
         console, () -> AuditSummary.progress(auditor.progress()), () -> auditor.audit(depth));
   }
 
@@ -73,7 +73,7 @@ final class VerifyCommand implements Command {
   private Path find(Host host) {
     return Files.isDirectory(host.resolve(folder.get()))
         ? folder.get()
-        : Obstacle.result(
+        : RunnerException.catching(
                 "",
                 () ->
                     Runs.find(

@@ -2,7 +2,7 @@ package dev.plumbline.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.plumbline.runner.files.Host;
+import dev.plumbline.runner.system.Host;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.channels.Channels;

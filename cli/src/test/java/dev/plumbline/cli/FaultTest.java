@@ -16,7 +16,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /**
  * Real faults on a real Slurm. Each run ends in the exact dataset with no manual step. They take
- * minutes: {@code -Pfaults}.
+ * minutes: {@code -Pfaults}. The quickest also run with {@code -Preal}.
  */
 @Tag("faults")
 class FaultTest {
@@ -39,6 +39,7 @@ class FaultTest {
     project.assertNothingIsLeft();
   }
 
+  @Tag("real")
   @ParameterizedTest
   @CsvSource(
       quoteCharacter = '~',
@@ -46,11 +47,22 @@ class FaultTest {
         "killed,       scancel --signal=KILL --full $(squeue -h -t R -o %i)",
         "server_died,  kill -9 $(ps -o pid= -o args= $("
             + Project.OWN_PROCESSES
-            + ") | awk '$3 ~ /server.py$/ {print $1}')",
-        "node_failure, touch $SERVICES/slurm/off/$(squeue -h -t R -o %N)",
-        "killed,       touch $SERVICES/slurm/off/slurmdbd; scancel $(squeue -h -t R -o %i)"
+            + ") | awk '$3 ~ /server.py$/ {print $1}')"
       })
-  void faultInTheMiddleCostsOnlyTheOpenBatches(String cause, String fault) throws Exception {
+  void killedProcessCostsOnlyTheOpenBatches(String cause, String fault) throws Exception {
+    failInTheMiddle(cause, fault);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "node_failure, touch $SERVICES/slurm/off/$(squeue -h -t R -o %N)",
+    "killed,       touch $SERVICES/slurm/off/slurmdbd; scancel $(squeue -h -t R -o %i)"
+  })
+  void powerCutCostsOnlyTheOpenBatches(String cause, String fault) throws Exception {
+    failInTheMiddle(cause, fault);
+  }
+
+  private void failInTheMiddle(String cause, String fault) throws Exception {
     project.run(32, "", SLOW, RESUMING).plumb(0, "submit run.yaml");
     project.await(UNDER_WAY);
 

@@ -2,7 +2,7 @@ package dev.plumbline.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.plumbline.runner.files.Host;
+import dev.plumbline.runner.system.Host;
 import java.io.ByteArrayOutputStream;
 import java.nio.file.Path;
 import java.util.List;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.DynamicTest.dynamicTest;
 
 import dev.plumbline.document.Node;
-import dev.plumbline.runner.files.Json;
+import dev.plumbline.runner.system.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -16,15 +16,14 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The shared collection of common mistakes, on a real cluster. */
+/** A collection of common mistakes, on a real cluster. */
 @Tag("real")
 class MistakesTest {
   @TempDir Path scratch;
 
   @TestFactory
   Stream<DynamicTest> eachIsNamedOnItsLine() throws IOException {
-    return Files.readAllLines(Golden.REPOSITORY.resolve("../shared/conformance/mistakes.jsonl"))
-        .stream()
+    return Files.readAllLines(Golden.RESOURCES.resolve("mistakes.jsonl")).stream()
         .map(MistakesTest::json)
         .map(each -> dynamicTest(each.string("name"), () -> check(each)));
   }

@@ -3,10 +3,10 @@ package dev.plumbline.cli;
 import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.plumbline.runner.files.Host;
-import dev.plumbline.runner.files.Obstacle;
-import dev.plumbline.runner.process.Interrupt;
-import dev.plumbline.runner.process.Program;
+import dev.plumbline.runner.system.Host;
+import dev.plumbline.runner.system.Interrupt;
+import dev.plumbline.runner.system.Program;
+import dev.plumbline.runner.system.RunnerException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -143,7 +143,7 @@ final class Project {
   }
 
   String shell(String command) {
-    return Obstacle.result(
+    return RunnerException.catching(
             "",
             () ->
                 Program.of(

@@ -7,9 +7,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.plumbline.contracts.Sha256;
 import dev.plumbline.document.Node;
-import dev.plumbline.runner.files.Host;
-import dev.plumbline.runner.files.Json;
-import dev.plumbline.runner.files.ParquetFooter;
+import dev.plumbline.runner.system.Host;
+import dev.plumbline.runner.system.Json;
+import dev.plumbline.runner.system.ParquetFooter;
 import dev.plumbline.state.FileFacts;
 import java.io.IOException;
 import java.nio.channels.FileChannel;

@@ -11,8 +11,8 @@ import dev.plumbline.contracts.Timestamp;
 import dev.plumbline.diagnostics.Source;
 import dev.plumbline.document.Canonical;
 import dev.plumbline.document.Node;
+import dev.plumbline.history.AttemptHistory;
 import dev.plumbline.history.History;
-import dev.plumbline.history.Stint;
 import dev.plumbline.journal.Failure;
 import dev.plumbline.journal.Progress;
 import dev.plumbline.plan.MemoryBudget;
@@ -174,13 +174,13 @@ class ReportTest {
   }
 
   private static History history(StoredPlan plan, int failingEvery) {
-    List<Stint> stints = new ArrayList<>();
+    List<AttemptHistory> attemptHistories = new ArrayList<>();
     for (int shard = 0; shard < plan.plan().shards().size(); shard++) {
       Timestamp start = START.plusSeconds(60 + 3L * shard);
       boolean fails = shard % failingEvery == 0;
       if (fails) {
-        stints.add(
-            new Stint(
+        attemptHistories.add(
+            new AttemptHistory(
                 shard,
                 1,
                 AttemptManifest.State.FAILED,
@@ -193,8 +193,8 @@ class ReportTest {
                 0));
       }
       Timestamp again = start.plusSeconds(fails ? 900 : 0);
-      stints.add(
-          new Stint(
+      attemptHistories.add(
+          new AttemptHistory(
               shard,
               fails ? 2 : 1,
               AttemptManifest.State.SUCCEEDED,
@@ -206,6 +206,6 @@ class ReportTest {
               null,
               0));
     }
-    return new History(plan.plan(), stints);
+    return new History(plan.plan(), attemptHistories);
   }
 }

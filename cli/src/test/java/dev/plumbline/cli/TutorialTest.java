@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.within;
 
 import dev.plumbline.document.Node;
 import dev.plumbline.launch.Shell;
-import dev.plumbline.runner.files.Json;
+import dev.plumbline.runner.system.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

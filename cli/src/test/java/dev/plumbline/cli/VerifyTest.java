@@ -3,7 +3,7 @@ package dev.plumbline.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.plumbline.runner.files.Host;
+import dev.plumbline.runner.system.Host;
 import java.io.ByteArrayOutputStream;
 import java.io.OutputStream;
 import java.nio.file.Path;
@@ -63,7 +63,7 @@ class VerifyTest {
             false);
     CompletableFuture<Boolean> asked = new CompletableFuture<>();
 
-    Ticker.showing(console, () -> asked.complete(true) ? "1 of 2" : "2 of 2", asked::join);
+    ProgressLine.showing(console, () -> asked.complete(true) ? "1 of 2" : "2 of 2", asked::join);
 
     assertThat(err.toString(UTF_8)).startsWith("\r\033[K1 of 2").endsWith("\r\033[K");
   }

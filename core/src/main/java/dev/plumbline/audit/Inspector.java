@@ -29,7 +29,7 @@ final class Inspector {
 
   private final RunView view;
   private final Disagreements found;
-  private Exposure exposure = Exposure.NONE;
+  private SharedFiles sharedFiles = SharedFiles.NONE;
 
   Inspector(RunView view) {
     this(view, new Disagreements());
@@ -56,8 +56,8 @@ final class Inspector {
     return found;
   }
 
-  Exposure exposure() {
-    return exposure;
+  SharedFiles sharedFiles() {
+    return sharedFiles;
   }
 
   void report(Code code, RelativePath path, String message, Object... arguments) {
@@ -169,11 +169,17 @@ final class Inspector {
       Code ifUnusable,
       String kind) {
     if (entry instanceof RunView.Present<T> present) {
-      exposure = present.isPrivate() ? exposure : exposure.plus(new Exposure(1, view.name(path)));
+      sharedFiles =
+          present.isPrivate() ? sharedFiles : sharedFiles.plus(new SharedFiles(1, view.name(path)));
       return Optional.of(present.content());
     }
     if (entry instanceof RunView.Unusable<T> unusable) {
-      report(ifUnusable, path, "the {} cannot be read: {}", kind, unusable.reason());
+      report(
+          unusable.isTemporary() ? Code.UNAVAILABLE : ifUnusable,
+          path,
+          "the {} cannot be read: {}",
+          kind,
+          unusable.reason());
     } else if (entry instanceof RunView.TooLarge) {
       report(
           ifUnusable == Code.LAYOUT ? Code.RECORD_SYNTAX : ifUnusable,

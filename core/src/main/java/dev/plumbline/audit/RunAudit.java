@@ -106,18 +106,18 @@ public final class RunAudit {
     }
     List<AbsolutePath> outside =
         rules == null ? List.of() : auditMerges(new MergeAudit(inspector, rules, depth), reports);
-    Exposure exposure =
+    SharedFiles sharedFiles =
         reports.stream()
-            .map(report -> report.exposure)
-            .reduce(inspector.exposure(), Exposure::plus);
-    if (exposure.count() > 0) {
+            .map(report -> report.sharedFiles)
+            .reduce(inspector.sharedFiles(), SharedFiles::plus);
+    if (sharedFiles.count() > 0) {
       inspector
           .found()
           .whole(
               Code.FILE_MODES,
-              exposure.first(),
+              sharedFiles.first(),
               "this is open to other users or has a second hard link{}",
-              exposure.count() == 1 ? "" : ", like " + (exposure.count() - 1) + " more");
+              sharedFiles.count() == 1 ? "" : ", like " + (sharedFiles.count() - 1) + " more");
     }
 
     List<AuditReport.Part> parts =

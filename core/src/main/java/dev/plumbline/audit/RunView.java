@@ -46,6 +46,10 @@ public interface RunView {
   /** A file of more bytes than were asked for. */
   record TooLarge<T>() implements Entry<T> {}
 
-  /** {@code reason} completes "cannot be read: ...". */
-  record Unusable<T>(String reason) implements Entry<T> {}
+  /**
+   * {@code reason} completes "cannot be read: ...".
+   *
+   * @param isTemporary whether the file system has failed, and the file itself may be sound
+   */
+  record Unusable<T>(String reason, boolean isTemporary) implements Entry<T> {}
 }

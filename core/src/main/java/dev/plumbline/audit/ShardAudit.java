@@ -50,7 +50,7 @@ final class ShardAudit {
       return new ShardReport(
           id,
           found.diagnostics(),
-          inspector.exposure(),
+          inspector.sharedFiles(),
           true,
           null,
           null,
@@ -80,7 +80,7 @@ final class ShardAudit {
     return new ShardReport(
         id,
         found.diagnostics(),
-        inspector.exposure(),
+        inspector.sharedFiles(),
         claim.exists() && winner == null,
         winner == null ? null : winner.digest(),
         won == null || won.candidate() == null ? null : won.candidate().value().rejectedRecords(),

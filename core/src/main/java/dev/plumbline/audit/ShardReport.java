@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 public final class ShardReport {
   final ShardId id;
   final List<Diagnostic> diagnostics;
-  final Exposure exposure;
+  final SharedFiles sharedFiles;
   final boolean winnerIsUnreadable;
   final @Nullable Sha256 winner;
 
@@ -34,7 +34,7 @@ public final class ShardReport {
   ShardReport(
       ShardId id,
       List<Diagnostic> diagnostics,
-      Exposure exposure,
+      SharedFiles sharedFiles,
       boolean winnerIsUnreadable,
       @Nullable Sha256 winner,
       @Nullable Long rejected,
@@ -42,7 +42,7 @@ public final class ShardReport {
       long lastAttempt) {
     this.id = id;
     this.diagnostics = diagnostics;
-    this.exposure = exposure;
+    this.sharedFiles = sharedFiles;
     this.winnerIsUnreadable = winnerIsUnreadable;
     this.winner = winner;
     this.rejected = rejected;

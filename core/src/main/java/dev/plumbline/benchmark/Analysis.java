@@ -1,7 +1,7 @@
 package dev.plumbline.benchmark;
 
 import dev.plumbline.config.Benchmark;
-import dev.plumbline.history.Stint;
+import dev.plumbline.history.AttemptHistory;
 import dev.plumbline.reconcile.RetryPolicy;
 import java.util.Comparator;
 import java.util.List;
@@ -11,15 +11,15 @@ import org.jspecify.annotations.Nullable;
 /** What each case of a benchmark would need for the target, and which are worth choosing. */
 public record Analysis(Manifest manifest, List<Trial> trials) {
   /** How a case's run has fared. {@code last} is its latest attempt. */
-  public record Trial(Manifest.Entry entry, Outcome outcome, @Nullable Stint last) {
+  public record Trial(Manifest.Entry entry, Outcome outcome, @Nullable AttemptHistory last) {
     /** Empty if it kept rows of another attempt, or told of none. */
-    public Optional<Stint> measured() {
+    public Optional<AttemptHistory> measured() {
       return Optional.ofNullable(last)
           .filter(_ -> outcome == Outcome.SUCCEEDED)
-          .filter(stint ->
-              stint.progress() != null
-                  && stint.progress().kept() == 0
-                  && stint.progress().hasAdvanced());
+          .filter(attempt ->
+              attempt.progress() != null
+                  && attempt.progress().kept() == 0
+                  && attempt.progress().hasAdvanced());
     }
   }
 
@@ -71,18 +71,19 @@ public record Analysis(Manifest manifest, List<Trial> trials) {
     Benchmark.Target target = manifest.target();
     double working =
         (double)
-            (target.jobTime().seconds() - RetryPolicy.secondsToWindUp(target.jobTime().seconds()));
+            (target.jobTime().seconds()
+                - RetryPolicy.secondsToShutDown(target.jobTime().seconds()));
     return trial
         .measured()
-        .filter(stint -> stint.startUpSeconds() < working)
-        .map(stint -> {
-          double generating = target.records() / stint.rowsPerSecond();
+        .filter(attempt -> attempt.startUpSeconds() < working)
+        .map(attempt -> {
+          double generating = target.records() / attempt.rowsPerSecond();
           long jobs =
               Math.clamp(
-                  (long) Math.ceil(generating / (working - stint.startUpSeconds())),
+                  (long) Math.ceil(generating / (working - attempt.startUpSeconds())),
                   1,
                   target.records());
-          return new Need(trial.entry, jobs, (jobs * stint.startUpSeconds() + generating) / 3600);
+          return new Need(trial.entry, jobs, (jobs * attempt.startUpSeconds() + generating) / 3600);
         });
   }
 

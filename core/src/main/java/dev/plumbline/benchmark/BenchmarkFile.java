@@ -193,7 +193,7 @@ public record BenchmarkFile(Located<Benchmark> file, Located<RunConfig> base) {
           .help("write `base_run: run.yaml`");
     } else if (base.source() == null) {
       return place.at("inline");
-    } else if (findings.trusts(place)) {
+    } else if (findings.isValid(place)) {
       switch (neighbours.open(base.source())) {
         case Authored.Found(Source source) -> {
           return Loader.authored(source, findings);

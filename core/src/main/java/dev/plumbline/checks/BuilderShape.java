@@ -41,7 +41,7 @@ public final class BuilderShape {
                 key.name())
             .atKey()
             .help("indent it under `data_designer`, or remove it");
-        findings.doubt(builder.body().at(entry.name()));
+        findings.markInvalid(builder.body().at(entry.name()));
       }
     }
     Place version = root.at("library_version");
@@ -90,7 +90,7 @@ public final class BuilderShape {
       }
     }
     int count = Math.max(1, models.items().size());
-    return IntStream.range(0, count).allMatch(i -> findings.trusts(models.at(i).at("alias")))
+    return IntStream.range(0, count).allMatch(i -> findings.isValid(models.at(i).at("alias")))
         ? new Located<>(List.copyOf(builder.modelsByAlias().keySet()), models)
         : null;
   }

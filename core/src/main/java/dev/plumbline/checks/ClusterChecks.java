@@ -59,7 +59,7 @@ final class ClusterChecks {
     Partition partition = requireNonNull(job.cluster().partitions().get(name));
     List<Objection> all = new ArrayList<>();
     new PartitionRules(job, name, partition, findings, all::add).check(architecture);
-    if (Stream.of("qos", "account").map(job.intent()::placeOfOption).allMatch(findings::trusts)) {
+    if (Stream.of("qos", "account").map(job.intent()::placeOfOption).allMatch(findings::isValid)) {
       job.bounds(name)
           .forEach(bound -> LimitRules.objection(job.intent(), bound).ifPresent(all::add));
     }

@@ -80,10 +80,9 @@ final class ColumnCycles {
                 first.column,
                 first.needed)
             .atWord(first.needed);
-    cycle.stream()
-        .skip(1)
-        .limit(MOST_SHOWN)
-        .forEach(need -> finding.showing(need.place, "`{}` needs `{}`", need.column, need.needed));
+    for (Need need : cycle.stream().skip(1).limit(MOST_SHOWN).toList()) {
+      finding = finding.showing(need.place, "`{}` needs `{}`", need.column, need.needed);
+    }
     finding.help("remove one of these references, so that some column can be generated first");
   }
 

@@ -18,7 +18,7 @@ public final class ConditionChecks {
     Located<Integer> gpus = written.gpusPerNode();
     if (written.profile().value().gpusPerNode() == GpusPerNode.Word.AUTO && gpus.value() > 0) {
       if (conditions.gpusPerNode() == null) {
-        findings.doubt(gpus.place());
+        findings.markInvalid(gpus.place());
       } else {
         gpus = conditions.gpusPerNode();
       }

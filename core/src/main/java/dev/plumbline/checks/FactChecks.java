@@ -16,6 +16,7 @@ import dev.plumbline.lock.Pin;
 import dev.plumbline.resolve.Facts;
 import dev.plumbline.resolve.Intent;
 import dev.plumbline.resolve.PinnedInput;
+import dev.plumbline.servers.ServerKind;
 import dev.plumbline.shape.Findings;
 import dev.plumbline.shape.Located;
 import java.util.HashSet;
@@ -102,7 +103,7 @@ public final class FactChecks {
         located.items("distributions", ClientRuntime::distributions),
         Distribution::name,
         findings);
-    if (findings.trusts(located.place())
+    if (findings.isValid(located.place())
         && !runtime.contentDigest().equals(runtime.runtimeSha256())) {
       findings
           .report(
@@ -182,7 +183,7 @@ public final class FactChecks {
   private static void serverType(
       Located<LockedImage> image, Located<Server> server, Findings findings) {
     ServerType found = image.value().inspection().serving().serverType();
-    if (server.value().type() != ServerType.COMMAND && server.value().type() != found) {
+    if (!ServerKind.of(server.value().type()).runsOwnCommand() && server.value().type() != found) {
       findings
           .report(
               Code.LOCK_IMAGE_FACTS,

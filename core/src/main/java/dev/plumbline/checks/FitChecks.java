@@ -58,7 +58,7 @@ record FitChecks(Intent intent, Conditions conditions, int index, Findings findi
                   : "the lock has the size of no vLLM model for it")
           .help("write the number of GPUs");
     }
-    findings.doubt(size());
+    findings.markInvalid(size());
     return 1;
   }
 

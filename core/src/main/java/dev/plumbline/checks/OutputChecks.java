@@ -44,7 +44,7 @@ final class OutputChecks {
       PathChecks.resolvable(new Located<>(root, output.at("root")), intent, findings);
       intent
           .resolve(root)
-          .filter(_ -> findings.trusts(intent.sourceRoot().place()))
+          .filter(_ -> findings.isValid(intent.sourceRoot().place()))
           .ifPresent(path -> destination(path, output.at("root"), intent, findings));
     }
   }
@@ -61,7 +61,7 @@ final class OutputChecks {
     intent
         .sourceRoot()
         .value()
-        .filter(folder -> folder.isAtOrBelow(root) && findings.trusts(place))
+        .filter(folder -> folder.isAtOrBelow(root) && findings.isValid(place))
         .ifPresent(folder ->
             report(
                 place,
@@ -73,7 +73,7 @@ final class OutputChecks {
   static void clearOfImage(Located<AbsolutePath> image, Intent intent, Findings findings) {
     Located<Output> output = intent.output();
     if (output != null
-        && findings.trusts(output.at("root"))
+        && findings.isValid(output.at("root"))
         && intent.resolve(output.value().root()).filter(image.value()::overlaps).isPresent()) {
       report(output.at("root"), new Occupied(image.value(), "an image", image.place()), findings);
     }

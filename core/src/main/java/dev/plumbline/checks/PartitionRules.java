@@ -117,7 +117,7 @@ record PartitionRules(
                     "no node of `{}` meets this constraint",
                     name));
     for (Demand demand : Demand.of(intent)) {
-      if (findings.trusts(demand.place()) && findings.trusts(intent.profile().at("gpu_type"))) {
+      if (findings.isValid(demand.place()) && findings.isValid(intent.profile().at("gpu_type"))) {
         nodes =
             narrow(
                 nodes,

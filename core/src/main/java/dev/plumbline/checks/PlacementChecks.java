@@ -89,7 +89,7 @@ final class PlacementChecks {
 
   /** Servers on CPUs can all share this machine, but its GPUs can be handed out only once. */
   private static void localMachine(List<Slot> slots, Intent intent, Findings findings) {
-    if (intent.profile().value().scheduler().isLocal() && intent.gpusPerNode().value() > 0) {
+    if (!intent.platform().hasNodes() && intent.gpusPerNode().value() > 0) {
       slots.stream()
           .filter(slot -> slot.endNode() > 1)
           .findFirst()

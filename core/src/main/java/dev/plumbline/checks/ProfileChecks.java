@@ -7,6 +7,7 @@ import dev.plumbline.config.Mount;
 import dev.plumbline.config.Profile;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.diagnostics.Code;
+import dev.plumbline.platform.Platform;
 import dev.plumbline.shape.Findings;
 import dev.plumbline.shape.Located;
 import dev.plumbline.shape.Place;
@@ -16,7 +17,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** The rules of a catalog, and of each profile in it whether or not it is selected. */
@@ -25,8 +25,6 @@ public final class ProfileChecks {
   private static final AbsolutePath SCRATCH = new AbsolutePath("/run/data-designer-slurm");
 
   private static final Pattern BREAKS_MOUNT_LIST = Pattern.compile("[,:]");
-  private static final Pattern BREAKS_LOG_PATH =
-      Pattern.compile("[,:\\\\%" + Characters.SPACE + "]");
 
   private ProfileChecks() {}
 
@@ -68,14 +66,15 @@ public final class ProfileChecks {
     for (Located<HostPattern> pattern : profile.items("host_patterns", Profile::hostPatterns)) {
       patterns.see(Characters.fold(pattern.value().glob()), pattern.place());
     }
-    Matcher unsafe = BREAKS_LOG_PATH.matcher(profile.value().workspaceRoot().text());
-    if (!profile.value().scheduler().isLocal() && unsafe.find()) {
+    String unsafe =
+        Platform.of(profile.value()).unsafeCharacter(profile.value().workspaceRoot()).orElse(null);
+    if (unsafe != null) {
       findings
           .report(
               Code.WORKSPACE_CHARACTERS,
               profile.at("workspace_root"),
               "`workspace_root` has {}, which Slurm would misread in a log path or mount",
-              unsafe.group().isBlank() ? "whitespace" : "`" + unsafe.group() + "`")
+              unsafe.isBlank() ? "whitespace" : "`" + unsafe + "`")
           .given(profile.at("scheduler", "type"))
           .help("choose a path without whitespace, `,`, `:`, `\\` or `%`");
     }

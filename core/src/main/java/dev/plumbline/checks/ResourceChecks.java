@@ -55,7 +55,7 @@ final class ResourceChecks {
           .given(located.at("shared_node"), located.at("gpus_per_node"))
           .help(
               "give both `shared_node` and `gpus_per_node` to use part of a node, or neither to use whole nodes");
-      findings.doubt(located.at("gpus_per_node"));
+      findings.markInvalid(located.at("gpus_per_node"));
       return;
     }
     if (named && resources.nodes() != 1) {

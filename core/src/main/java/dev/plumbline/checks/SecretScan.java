@@ -111,7 +111,7 @@ public record SecretScan(NotSecret marks, Findings findings) {
                     place,
                     "this holds the value of the variable `{}`",
                     variable);
-            if (findings.trusts(place)) {
+            if (findings.isValid(place)) {
               (text.equals(place.node()) ? finding : finding.atKey())
                   .help(
                       (SecretPlaces.takesReference(place)
@@ -134,7 +134,7 @@ public record SecretScan(NotSecret marks, Findings findings) {
               "this is not a secret's reference, so it would be sent as it is written")
           .help(
               "write `${secret:NAME}` without spaces, and with only letters, digits and `_` in the name");
-      findings.doubt(place);
+      findings.markInvalid(place);
     }
     if (Secrets.in(text.text(), Secrets.Context.SETTING).isEmpty()) {
       return; // Prose needs more evidence, so it has none either.
@@ -191,7 +191,7 @@ public record SecretScan(NotSecret marks, Findings findings) {
   private void literal(Place binding, String message) {
     String name = binding.key();
     findings.conceal(binding.at("value"));
-    if (findings.trusts(binding)) {
+    if (findings.isValid(binding)) {
       findings
           .report(ruleFor(name, Code.SECRET_LITERAL), binding, message, name)
           .help(
@@ -234,7 +234,7 @@ public record SecretScan(NotSecret marks, Findings findings) {
   private void argument(Place item, Place holder, String name) {
     String flag = Characters.firstWord(Characters.strip(item.spelling()).split("=", 2)[0]);
     findings.conceal(holder);
-    if (findings.trusts(item)) {
+    if (findings.isValid(item)) {
       findings
           .report(
               ruleFor(name, Code.SECRET_ARGUMENT),

@@ -8,6 +8,7 @@ import dev.plumbline.config.ServerType;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.resolve.Intent;
+import dev.plumbline.servers.ServerKind;
 import dev.plumbline.shape.Findings;
 import dev.plumbline.shape.Format;
 import dev.plumbline.shape.Located;
@@ -73,7 +74,7 @@ final class ServerChecks {
           .help("write a Hub name such as `organisation/model`, or the whole path from `/`");
     }
     if (deployment.model().path().isEmpty()
-        && deployment.server().type() != ServerType.COMMAND
+        && ServerKind.of(deployment.server().type()).modelForm() != ServerKind.ModelForm.ANY
         && !HUB_NAME.matcher(deployment.model().text()).matches()) {
       findings
           .report(
@@ -154,7 +155,7 @@ final class ServerChecks {
   private static void command(Located<Server> server, Findings findings) {
     List<String> command = server.value().command();
     Place place = server.at("command");
-    if (server.value().type() != ServerType.COMMAND) {
+    if (!ServerKind.of(server.value().type()).runsOwnCommand()) {
       if (command != null) {
         findings
             .report(
@@ -186,7 +187,7 @@ final class ServerChecks {
       return;
     }
     placeholders(Located.each(command, place), findings);
-    if (command.stream().noneMatch(item -> item.contains("{port}")) && findings.trusts(place)) {
+    if (command.stream().noneMatch(item -> item.contains("{port}")) && findings.isValid(place)) {
       findings
           .report(
               Code.SERVER_COMMAND,

@@ -100,7 +100,7 @@ final class SharedNodeChecks {
       reached = Math.max(reached, member.endGpu());
     }
     int gpus = intent.gpusPerNode().value();
-    if (used < gpus && !intent.profile().value().scheduler().isLocal()) {
+    if (used < gpus && intent.platform().chargesForIdleGpus()) {
       findings
           .report(
               Code.IDLE_GPUS,

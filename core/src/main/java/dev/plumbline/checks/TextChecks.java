@@ -48,7 +48,7 @@ public final class TextChecks {
         tree,
         place -> !place.isSame(builder) && !place.isSame(tree.at(NotSecret.KEY)),
         (text, place) -> {
-          if (!text.text().contains("${") || !findings.trusts(place)) {
+          if (!text.text().contains("${") || !findings.isValid(place)) {
             return;
           }
           boolean takesReference = SecretPlaces.takesReference(place);

@@ -35,7 +35,7 @@ final class VllmChecks {
     for (Located<Deployment> deployment : intent.deployments()) {
       environment(deployment, findings);
       if (deployment.value().server().type() == ServerType.VLLM
-          && findings.trusts(deployment.at("server", "type"))) {
+          && findings.isValid(deployment.at("server", "type"))) {
         arguments(ExtraArguments.of(deployment), findings);
         memory(deployment, findings);
         VllmValues.check(deployment, findings);

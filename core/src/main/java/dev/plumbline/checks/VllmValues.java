@@ -188,7 +188,7 @@ final class VllmValues {
   private static void choice(
       String option, List<String> known, Located<Deployment> deployment, Findings findings) {
     written(option, deployment)
-        .filter(value -> !known.contains(value.value()) && findings.trusts(value.place()))
+        .filter(value -> !known.contains(value.value()) && findings.isValid(value.place()))
         .ifPresent(value ->
             findings
                 .report(Code.CHOICE, value.place(), "vLLM has no `{}` `{}`", option, value.value())

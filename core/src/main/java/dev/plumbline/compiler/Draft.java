@@ -161,7 +161,7 @@ public record Draft(RunConfig run, Selection selection, Intent intent) {
     if (source == null) {
       return BuilderShape.read(input.at("inline"), findings);
     }
-    if (!findings.trusts(input.at("source"))) {
+    if (!findings.isValid(input.at("source"))) {
       return null;
     }
     Authored.Opened opened = neighbours.open(source);

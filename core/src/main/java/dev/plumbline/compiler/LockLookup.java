@@ -55,7 +55,7 @@ record LockLookup(Intent intent, Located<Lock> lock, Findings findings) {
               declared.orIfAuto(seen))
           .beside(place, "it says so here")
           .help("correct the profile, or {}", FactChecks.LOCK_AGAIN);
-      findings.doubt(place);
+      findings.markInvalid(place);
     } else if (seen == null
         && declared == GpusPerNode.Word.AUTO
         && !intent.deployments().isEmpty()) {
@@ -132,7 +132,7 @@ record LockLookup(Intent intent, Located<Lock> lock, Findings findings) {
 
   private @Nullable Located<LockedImage> image(Located<Server> server) {
     ImageReference reference = server.value().image();
-    if (reference == null || !findings.trusts(server.at("image"))) {
+    if (reference == null || !findings.isValid(server.at("image"))) {
       return null;
     }
     Map<String, LockedImage> images = lock.value().images();
@@ -147,7 +147,8 @@ record LockLookup(Intent intent, Located<Lock> lock, Findings findings) {
           .showing(lock.at("images"), "its images are listed here")
           .given(lock.at("images", reference.key()), intent.profile().at("container_runtime"))
           .help("{}", suggest(reference.key(), images.keySet(), FactChecks.LOCK_AGAIN));
-      findings.doubt(lock.at("images", reference.key())); // Once is enough, however many use it.
+      findings.markInvalid(
+          lock.at("images", reference.key())); // Once is enough, however many use it.
       return null;
     }
     return new Located<>(image, lock.at("images", reference.key()));
@@ -190,7 +191,7 @@ record LockLookup(Intent intent, Located<Lock> lock, Findings findings) {
       List<Located<HostedProvider>> entries = known.getOrDefault(name, List.of());
       if (entries.size() == 1) {
         used.add(entries.getFirst());
-      } else {
+      } else if (!entries.isEmpty() || intent.usesProvider(name)) {
         findings
             .report(
                 Code.LOCK_PROVIDER,

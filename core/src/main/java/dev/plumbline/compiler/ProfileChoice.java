@@ -56,9 +56,9 @@ record ProfileChoice(Located<Profile> profile, Selection selection) {
               catalog.at("clusters"),
               "this machine's name selects {}",
               Words.and(names));
-      matches.stream()
-          .limit(4)
-          .forEach(match -> finding.beside(match.pattern.place(), "this matches"));
+      for (Match match : matches.stream().limit(4).toList()) {
+        finding = finding.beside(match.pattern.place(), "this matches");
+      }
       finding.help("narrow the patterns, or choose one with `--cluster`");
       return unknown(findings);
     }
@@ -74,9 +74,9 @@ record ProfileChoice(Located<Profile> profile, Selection selection) {
     }
     // A pattern that could not be read might have matched.
     boolean sure =
-        findings.trusts(catalog.at("default_cluster"))
+        findings.isValid(catalog.at("default_cluster"))
             && clusters.keySet().stream()
-                .allMatch(name -> findings.trusts(catalog.at("clusters", name, "host_patterns")));
+                .allMatch(name -> findings.isValid(catalog.at("clusters", name, "host_patterns")));
     return sure || clusters.size() == 1
         ? select(
             catalog,
@@ -95,7 +95,7 @@ record ProfileChoice(Located<Profile> profile, Selection selection) {
           options.cluster() != null
               ? "`--cluster` is given, but there is no profile file to find it in"
               : "there is no profile file, and the built-in one needs the lock's `source_root` for its workspace";
-      if (options.cluster() != null || findings.trusts(site.sourceRoot().place())) {
+      if (options.cluster() != null || findings.isValid(site.sourceRoot().place())) {
         findings.add(
             Diagnostic.about(
                 runFile, Code.PROFILE_MISSING, cause, "pass one with `--profile-file`"));
@@ -107,8 +107,8 @@ record ProfileChoice(Located<Profile> profile, Selection selection) {
     Place root =
         Loader.json(
             new Source(BUILT_IN, Canonical.PRETTY.bytes(Profile.SHAPE.write(profile))), findings);
-    if (!findings.trusts(site.sourceRoot().place())) {
-      findings.doubt(root.at("workspace_root"));
+    if (!findings.isValid(site.sourceRoot().place())) {
+      findings.markInvalid(root.at("workspace_root"));
     }
     return new ProfileChoice(new Located<>(profile, root), Selection.INJECTED);
   }

@@ -146,10 +146,11 @@ record StoredParts(Located<ResolvedPlan> stored, Findings findings) {
     int hosted = intent.hostedAliases().size();
     require(
         intent.builder() != null
-            ? names.equals(List.copyOf(intent.aliasesByProvider().keySet()))
-            : names.isEmpty() == (hosted == 0)
-                && names.size() <= hosted
-                && new HashSet<>(names).size() == names.size(),
+            ? names.equals(
+                intent.aliasesByProvider().keySet().stream()
+                    .filter(name -> names.contains(name) || intent.usesProvider(name))
+                    .toList())
+            : names.size() <= hosted && new HashSet<>(names).size() == names.size(),
         Code.PLAN_ALIASES,
         stored.at("hosted_model_providers"),
         "the hosted providers do not match the aliases that have no deployment");

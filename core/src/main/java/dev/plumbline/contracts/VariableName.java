@@ -28,7 +28,7 @@ public record VariableName(String text) {
     if (looksRandom) {
       findings.conceal(place);
     }
-    if (looksRandom && findings.trusts(place)) {
+    if (looksRandom && findings.isValid(place)) {
       findings
           .report(
               Code.CREDENTIAL, place, "this looks like a key, and not like the name of a variable")

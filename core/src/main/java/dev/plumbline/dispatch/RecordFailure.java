@@ -51,7 +51,7 @@ public record RecordFailure(
               f.key("is_outage", Shapes.BOOLEAN, RecordFailure::isOutage).required(),
               f.key("reads_generated", Shapes.BOOLEAN, RecordFailure::readsGenerated).required()));
 
-  public RecordFailure saying(String words) {
+  public RecordFailure withMessage(String words) {
     return new RecordFailure(record, seedRow, column, cause, words, isOutage, readsGenerated);
   }
 

@@ -64,9 +64,9 @@ public record Fit(LockedModel model, Vllm vllm, @Nullable Gpu gpu, int tensorPar
       return new MemoryBudget.Unknown(
           "the GPU's memory is not known: give the profile a `gpu_memory`");
     }
-    Optional<String> obstacle = obstacle();
-    if (shape == null || obstacle.isPresent()) {
-      return new MemoryBudget.Unknown(obstacle.orElseThrow());
+    Optional<String> exception = exception();
+    if (shape == null || exception.isPresent()) {
+      return new MemoryBudget.Unknown(exception.orElseThrow());
     }
     long context = context().orElseThrow();
     double budget = gpu.least() * GIB * vllm.leastUtilization();
@@ -153,7 +153,7 @@ public record Fit(LockedModel model, Vllm vllm, @Nullable Gpu gpu, int tensorPar
     if (weights > budget) {
       return Optional.of(new TooHeavy(weights, budget));
     }
-    if (shape == null || obstacle().isPresent()) {
+    if (shape == null || exception().isPresent()) {
       return Optional.empty();
     }
     long context = context().orElseThrow();
@@ -163,7 +163,7 @@ public record Fit(LockedModel model, Vllm vllm, @Nullable Gpu gpu, int tensorPar
         : Optional.empty();
   }
 
-  private Optional<String> obstacle() {
+  private Optional<String> exception() {
     if (model.shape() == null) {
       return Optional.of(
           model.type() == null

@@ -16,14 +16,14 @@ import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
 
 /** All attempts of a run, by shard and then by ordinal. */
-public record History(ResolvedPlan plan, List<Stint> stints) {
+public record History(ResolvedPlan plan, List<AttemptHistory> attemptHistories) {
   /** Attempts that failed for one cause. */
-  public record Setback(String cause, List<Stint> stints) {}
+  public record Setback(String cause, List<AttemptHistory> attemptHistories) {}
 
-  long allowedRejects(Stint stint) {
+  long allowedRejects(AttemptHistory attempt) {
     return plan.invocation()
         .authored()
-        .allowedRejects(plan.shards().get(stint.shard()).recordRange().length());
+        .allowedRejects(plan.shards().get(attempt.shard()).recordRange().length());
   }
 
   /**
@@ -31,39 +31,40 @@ public record History(ResolvedPlan plan, List<Stint> stints) {
    * keeps them.
    */
   public long rowsLostByCancelling() {
-    Map<Integer, Stint> last = new HashMap<>();
-    stints.forEach(stint -> last.put(stint.shard(), stint));
+    Map<Integer, AttemptHistory> last = new HashMap<>();
+    attemptHistories.forEach(attempt -> last.put(attempt.shard(), attempt));
     return plan.resumes()
         ? 0
         : last.values().stream()
-            .filter(stint ->
-                stint.failure() != null && stint.failure().cause() == Failure.Cause.CANCELLED)
-            .flatMap(stint -> Stream.ofNullable(stint.progress()))
+            .filter(attempt ->
+                attempt.failure() != null && attempt.failure().cause() == Failure.Cause.CANCELLED)
+            .flatMap(attempt -> Stream.ofNullable(attempt.progress()))
             .mapToLong(Progress::rows)
             .sum();
   }
 
   public double nodeHours() {
-    return nodeHours(stints.stream().mapToDouble(this::held));
+    return nodeHours(attemptHistories.stream().mapToDouble(this::held));
   }
 
   public double lostNodeHours() {
-    return lostNodeHours(stints.stream().filter(Stint::hasFailed).toList());
+    return lostNodeHours(attemptHistories.stream().filter(AttemptHistory::hasFailed).toList());
   }
 
   /** Of these failed attempts. Where batches are kept, only the time after the last one is lost. */
-  public double lostNodeHours(List<Stint> failed) {
+  public double lostNodeHours(List<AttemptHistory> failed) {
     return nodeHours(
         failed.stream()
-            .mapToDouble(stint ->
-                plan.resumes() && stint.progress() != null && stint.progress().hasAdvanced()
-                    ? Math.max(0, held(stint) - stint.startUpSeconds() - stint.progress().seconds())
-                    : held(stint)));
+            .mapToDouble(attempt ->
+                plan.resumes() && attempt.progress() != null && attempt.progress().hasAdvanced()
+                    ? Math.max(
+                        0, held(attempt) - attempt.startUpSeconds() - attempt.progress().seconds())
+                    : held(attempt)));
   }
 
   /** A job that was declared dead long after it died cannot have outlived its limit. */
-  private double held(Stint stint) {
-    return Math.min((double) plan.submission().timeLimit().billedSeconds(), stint.seconds());
+  private double held(AttemptHistory attempt) {
+    return Math.min((double) plan.submission().timeLimit().billedSeconds(), attempt.seconds());
   }
 
   private double nodeHours(DoubleStream seconds) {
@@ -71,30 +72,37 @@ public record History(ResolvedPlan plan, List<Stint> stints) {
   }
 
   public Optional<Timestamp> start() {
-    return stints.stream().map(Stint::submitted).min(Comparator.comparing(Timestamp::instant));
+    return attemptHistories.stream()
+        .map(AttemptHistory::submitted)
+        .min(Comparator.comparing(Timestamp::instant));
   }
 
   public double seconds() {
     return start()
         .map(start ->
-            stints.stream().mapToDouble(stint -> stint.ended().secondsSince(start)).max().orElse(0))
+            attemptHistories.stream()
+                .mapToDouble(attempt -> attempt.ended().secondsSince(start))
+                .max()
+                .orElse(0))
         .orElse(0.0);
   }
 
   /** The most frequent first. DDS's folders record no causes. */
   public List<Setback> setbacks() {
-    return stints.stream()
-        .filter(Stint::hasFailed)
+    return attemptHistories.stream()
+        .filter(AttemptHistory::hasFailed)
         .collect(
             Collectors.groupingBy(
-                stint ->
-                    stint.failure() == null ? "not recorded" : Words.of(stint.failure().cause()),
+                attempt ->
+                    attempt.failure() == null
+                        ? "not recorded"
+                        : Words.of(attempt.failure().cause()),
                 TreeMap::new,
                 Collectors.toList()))
         .entrySet()
         .stream()
         .map(each -> new Setback(each.getKey(), each.getValue()))
-        .sorted(Comparator.comparingInt(each -> -each.stints.size()))
+        .sorted(Comparator.comparingInt(each -> -each.attemptHistories.size()))
         .toList();
   }
 
@@ -106,15 +114,15 @@ public record History(ResolvedPlan plan, List<Stint> stints) {
     double[] rates = new double[parts];
     double width = Math.max(0.001, seconds()) / parts;
     Timestamp start = start().orElse(null);
-    for (Stint stint : stints) {
-      if (stint.progress() != null && start != null) {
-        double from = stint.progress().startedAt().secondsSince(start);
-        double to = from + stint.progress().seconds();
+    for (AttemptHistory attempt : attemptHistories) {
+      if (attempt.progress() != null && start != null) {
+        double from = attempt.progress().startedAt().secondsSince(start);
+        double to = from + attempt.progress().seconds();
         for (int part = Math.max(0, (int) (from / width));
             part < parts && part * width < to;
             part++) {
           rates[part] +=
-              stint.rowsPerSecond()
+              attempt.rowsPerSecond()
                   * (Math.min(to, (part + 1) * width) - Math.max(from, part * width))
                   / width;
         }

@@ -26,21 +26,21 @@ public record Totals(
     Map<String, Account.Remade> remade = new TreeMap<>();
     long rejected = 0;
     boolean isComplete = true;
-    for (Stint stint : history.stints()) {
-      Account account = stint.account();
-      rejected += stint.rejected();
+    for (AttemptHistory attempt : history.attemptHistories()) {
+      Account account = attempt.account();
+      rejected += attempt.rejected();
       if (account != null) {
         usage = usage.plus(account.usage());
         account.remade().forEach(each -> remade.merge(each.key(), each, Account.Remade::plus));
         rejected +=
-            stint.state().isFinal()
+            attempt.state().isFinal()
                 ? 0
-                : Math.min(account.exhausted(), history.allowedRejects(stint));
-      } else if (stint.progress() != null || stint.state() == AttemptManifest.State.SUCCEEDED) {
+                : Math.min(account.exhausted(), history.allowedRejects(attempt));
+      } else if (attempt.progress() != null || attempt.state() == AttemptManifest.State.SUCCEEDED) {
         usage =
             usage.plus(
                 new Usage(
-                    0, 0, stint.progress() == null ? 0 : stint.progress().tokens(), List.of()));
+                    0, 0, attempt.progress() == null ? 0 : attempt.progress().tokens(), List.of()));
         isComplete = false;
       }
     }

@@ -58,20 +58,33 @@ public record Failure(
 
     /** Whether another attempt would fail the same way. */
     public boolean repeats() {
-      return compareTo(DAMAGED) <= 0;
+      return switch (this) {
+        case SETUP, PIN_CHANGED, SERVER_START, ROWS, SKIPPED, DAMAGED -> true;
+        case SERVER_DIED,
+            WORKER,
+            KILLED,
+            TIME_LIMIT,
+            PREEMPTED,
+            REQUEUED,
+            NODE_FAILURE,
+            OUT_OF_MEMORY,
+            LOST,
+            CANCELLED ->
+            false;
+      };
     }
 
     /** Whether the scheduler's ending of a job can look like this from inside. */
-    public boolean mayBeASignal() {
+    public boolean mayComeFromSignal() {
       return this == SERVER_START || this == SERVER_DIED || this == WORKER || this == KILLED;
     }
 
-    public boolean blamesNode() {
+    public boolean pointsToNode() {
       return this == NODE_FAILURE || this == SERVER_DIED || this == SERVER_START || this == SETUP;
     }
 
     /** Whether the job could not start, which is the plan's fault or its node's. */
-    public boolean isOfStarting() {
+    public boolean isStartFailure() {
       return this == SETUP || this == SERVER_START || this == SKIPPED;
     }
   }
@@ -88,11 +101,11 @@ public record Failure(
     return new Failure(cause, message, node != null ? node : where, madeProgress, log, missing);
   }
 
-  public Failure saying(String words) {
+  public Failure withMessage(String words) {
     return new Failure(cause, words, node, progressed, log, missing);
   }
 
-  public Failure toldIn(String logName) {
+  public Failure withLog(String logName) {
     return new Failure(cause, message, node, progressed, logName, missing);
   }
 

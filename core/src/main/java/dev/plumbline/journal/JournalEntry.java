@@ -8,14 +8,14 @@ import dev.plumbline.state.RecordFormat;
  * {@code journal/0001.json}: one thing that was decided for the whole run. Only one writer can
  * create an entry of a given number, which puts all decisions in one order.
  */
-public record JournalEntry(Timestamp createdAt, Author author, Decision decision) {
+public record JournalEntry(Timestamp createdAt, ProcessId author, Decision decision) {
   public static final RecordFormat<JournalEntry> FORMAT =
       RecordFormat.of("journal entry", JournalEntry::declare);
 
   private static JournalEntry declare(Fields<JournalEntry> f) {
     return new JournalEntry(
         f.key("created_at", Timestamp.SHAPE, JournalEntry::createdAt).required(),
-        f.key("author", Author.SHAPE, JournalEntry::author).required(),
+        f.key("author", ProcessId.SHAPE, JournalEntry::author).required(),
         f.key("decision", Decision.SHAPE, JournalEntry::decision).required());
   }
 }

@@ -1,26 +1,13 @@
 package dev.plumbline.launch;
 
-import static java.util.Objects.requireNonNullElse;
-
-import dev.plumbline.config.ImageBuild;
-import dev.plumbline.config.JobOptions;
-import dev.plumbline.config.Profile;
-import dev.plumbline.config.Submission;
 import dev.plumbline.contracts.ArtifactReference;
-import dev.plumbline.contracts.RunFolder;
-import dev.plumbline.contracts.TimeLimit;
-import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.plan.StoredPlan;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
-import java.util.List;
+import dev.plumbline.platform.Platform;
 import java.util.Map;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A run's two scripts. What differs from one submission to the next is on the command line. */
 public record BatchScripts(StoredPlan stored) {
-  private static final String WATCHER_TIME = "01:00:00";
 
   /** Unpacks the bundle once for the whole workspace. Of two who race, one rename wins. */
   private static final String UNPACK =
@@ -39,96 +26,16 @@ public record BatchScripts(StoredPlan stored) {
 
   /** Makes one attempt at one shard. Its argument is the number of the submission. */
   public String job() {
-    ResolvedPlan plan = stored.plan();
-    if (plan.isLocal()) {
-      return script(Map.of(), "job \"$@\"");
-    }
-    Profile profile = plan.selectedProfile().profile();
-    JobOptions options = plan.submission().options();
-    List<String> gres = new ArrayList<>(gpuGres(plan).stream().toList());
-    boolean asksForGpus = !gres.isEmpty();
-    gres.addAll(requireNonNullElse(options.extraGres(), List.of()));
-
-    Map<String, @Nullable Object> directives = common("slurm-%A_%a");
-    directives.put("partition", options.partition());
-    directives.put("qos", options.qos());
-    directives.put("constraint", options.constraint());
-    directives.put("reservation", options.reservation());
-    directives.put("nodes", plan.nodeCount());
-    directives.put("cpus-per-task", plan.client().authored().cpus());
-    directives.put("gres", gres.isEmpty() ? null : String.join(",", gres));
-    directives.put("mem", options.memory());
-    directives.put(
-        "mem-per-gpu",
-        options.memory() == null && asksForGpus ? profile.scheduler().memPerGpu() : null);
-    directives.put("time", plan.submission().timeLimit());
-    return script(directives, "job \"$1\" \"$SLURM_ARRAY_JOB_ID\" \"$SLURM_ARRAY_TASK_ID\"");
+    return script(Platform.of(stored.plan()).jobScript(stored.plan()));
   }
 
   /** Looks after the run while nobody else does: it retries, submits the next wave, and merges. */
   public String watcher() {
-    ResolvedPlan plan = stored.plan();
-    if (plan.isLocal()) {
-      return script(Map.of(), "watch");
-    }
-    JobOptions options = plan.submission().options();
-    ImageBuild small = plan.selectedProfile().profile().imageBuild();
-    Object partition =
-        plan.queue() != null
-            ? plan.queue().cpuPartition()
-            : small != null ? small.partition() : options.partition();
-    boolean isBesideJobs =
-        options.partition() == null
-            || options.partition().names().contains(String.valueOf(partition));
-    TimeLimit limit = plan.submission().timeLimit();
-
-    Map<String, @Nullable Object> directives = common("watcher-%j");
-    directives.put("partition", partition);
-    directives.put("qos", isBesideJobs ? options.qos() : null);
-    directives.put("nodes", 1);
-    directives.put("cpus-per-task", Math.min(2, plan.client().authored().cpus()));
-    directives.put("mem", small == null ? null : small.memory());
-    directives.put(
-        "time",
-        small != null
-            ? small.timeLimit()
-            : limit.seconds() < TimeLimit.of(WATCHER_TIME).seconds() ? limit : WATCHER_TIME);
-    return script(directives, "watch \"$SLURM_JOB_ID\"");
+    return script(Platform.of(stored.plan()).watcherScript(stored.plan()));
   }
 
-  /** What a job, and each of its servers' steps, asks for on a node. */
-  static Optional<String> gpuGres(ResolvedPlan plan) {
-    Profile profile = plan.selectedProfile().profile();
-    return plan.resolvedGpusPerNode() == 0
-            || profile.gpuRequestMode() != Profile.GpuRequestMode.GRES
-        ? Optional.empty()
-        : Optional.of(
-            "gpu:"
-                + (profile.gpuType() == null ? "" : profile.gpuType() + ":")
-                + plan.resolvedGpusPerNode());
-  }
-
-  private Map<String, @Nullable Object> common(String log) {
-    Submission submission = stored.plan().submission();
-    Map<String, @Nullable Object> directives = new LinkedHashMap<>();
-    directives.put("account", submission.options().account());
-    directives.put("comment", submission.comment());
-    directives.put("chdir", stored.folder().root());
-    directives.put(
-        "output",
-        stored.folder().root().text().replace("%", "%%")
-            + "/"
-            + RunFolder.LOGS
-            + "/"
-            + log
-            + ".log");
-    directives.put("open-mode", "append");
-    directives.put("export", "ALL");
-    directives.put("ntasks-per-node", 1);
-    return directives;
-  }
-
-  private String script(Map<String, @Nullable Object> directives, String call) {
+  private String script(Platform.Script script) {
+    Map<String, @Nullable Object> directives = script.directives();
     StringBuilder text = new StringBuilder("#!/bin/sh\n");
     directives.forEach(
         (option, value) -> text.append(value == null ? "" : Shell.directive(option, value) + "\n"));
@@ -146,7 +53,7 @@ public record BatchScripts(StoredPlan stored) {
         .append(' ')
         .append(stored.digest())
         .append(' ')
-        .append(call)
+        .append(script.arguments())
         .append('\n')
         .toString();
   }

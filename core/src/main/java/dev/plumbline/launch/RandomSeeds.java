@@ -7,14 +7,14 @@ import dev.plumbline.config.Server;
 import dev.plumbline.contracts.Sha256;
 import dev.plumbline.plan.ResolvedDeployment;
 import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.servers.CommandServer;
+import dev.plumbline.servers.VllmServer;
 
 /**
  * Gives each replica of each attempt a random seed of its own. With one seed for all, as vLLM has
  * by default, servers that get the same prompts give the same answers.
  */
 public record RandomSeeds(ResolvedPlan plan, int shard, long attempt) {
-  static final String OPTION = "--seed";
-  static final String VARIABLE = "PLUMB_SEED";
 
   /** Odd, so that no two positions share a seed, and large, so that no two seeds are neighbours. */
   private static final long STRIDE = 0x9E3779B1L;
@@ -34,9 +34,10 @@ public record RandomSeeds(ResolvedPlan plan, int shard, long attempt) {
     }
     position += ((attempt - 1) * plan.shards().size() + shard) * replicas;
     String base =
-        process.server().environment().get(VARIABLE) instanceof Binding.Literal(String value)
+        process.server().environment().get(CommandServer.SEED)
+                instanceof Binding.Literal(String value)
             ? value
-            : process.server().option(OPTION).map(Server.Option::value).orElse("");
+            : process.server().option(VllmServer.SEED).map(Server.Option::value).orElse("");
     long start =
         Long.parseLong(Sha256.of((plan.runId() + " " + base).getBytes(UTF_8)).hex(), 0, 8, 16);
     return (start + position * STRIDE) & 0xFFFF_FFFFL;

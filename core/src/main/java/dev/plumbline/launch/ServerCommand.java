@@ -6,11 +6,15 @@ import dev.plumbline.config.Binding;
 import dev.plumbline.config.Mount;
 import dev.plumbline.config.Profile;
 import dev.plumbline.config.ServerType;
+import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.VariableName;
 import dev.plumbline.lock.Pin;
 import dev.plumbline.plan.ResolvedDeployment;
 import dev.plumbline.plan.ResolvedImage;
 import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.platform.Platform;
+import dev.plumbline.servers.Launch;
+import dev.plumbline.servers.ServerKind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -34,9 +38,6 @@ public record ServerCommand(
 
   /** The first line of a server's log, unless its step never started. */
   public static final String STARTED = "plumb: starting";
-
-  private static final List<String> KEY_READERS =
-      List.of(KEY.text(), "VLLM_API_KEY", "LLAMA_API_KEY");
 
   /**
    * Runs a server on its own GPUs, with a cache of its own, until stdin closes. That reaches every
@@ -71,20 +72,17 @@ public record ServerCommand(
 
   public static ServerCommand of(
       ResolvedPlan plan, ServerProcess process, Placement placement, RandomSeeds seeds) {
-    long seed = seeds.of(process);
+    Launch launch = launch(plan, process, placement, seeds.of(process));
+    ServerKind kind = ServerKind.of(launch.server().type());
     Profile profile = plan.selectedProfile().profile();
-    ServerArguments arguments = new ServerArguments(plan, process, placement, seed);
+
     ResolvedImage image = process.deployment().image();
     List<Mount> mounts = new ArrayList<>(plan.containerMounts());
     Map<String, Binding> environment = new TreeMap<>();
-    if (process.server().type() == ServerType.VLLM) {
-      environment.put(
-          "VLLM_PORT", new Binding.Literal(Integer.toString(placement.port(process.internal()))));
-      environment.put("VLLM_NO_USAGE_STATS", new Binding.Literal("1"));
+
+    if (launch.commit() != null) {
+      environment.put("PLUMB_MODEL_REVISION", new Binding.Literal(launch.commit()));
     }
-    arguments
-        .commit()
-        .ifPresent(commit -> environment.put("PLUMB_MODEL_REVISION", new Binding.Literal(commit)));
     if (image != null) {
       environment.put("PYTHONNOUSERSITE", new Binding.Literal("1"));
       if (mountsHubCache(plan, process.deployment())) {
@@ -92,21 +90,28 @@ public record ServerCommand(
         environment.put("HF_HUB_CACHE", new Binding.Literal(placement.hubCache().text()));
       }
     }
-    List<String> words = arguments.words();
+    List<String> words = new ArrayList<>(kind.command(launch));
+    AbsolutePath program =
+        image == null || kind.runsOwnCommand()
+            ? process.deployment().executable()
+            : image.locked().inspection().serving().executablePath();
+    if (program != null) {
+      words.set(0, program.text());
+    }
     SecretArguments.variablesIn(words)
         .forEach(name -> environment.put(name, new Binding.Secret(new VariableName(name))));
     environment.putAll(process.server().environment());
-    if (process.server().type() == ServerType.COMMAND) {
-      environment.put(RandomSeeds.VARIABLE, new Binding.Literal(Long.toString(seed)));
-    }
-    KEY_READERS.forEach(name -> environment.put(name, new Binding.Secret(KEY)));
+    kind.environment(launch)
+        .forEach((name, value) -> environment.put(name, new Binding.Literal(value)));
+    // A command may start any of the known servers, so each gets the key under its own name.
+    Stream.of(ServerType.values())
+        .forEach(
+            type -> environment.put(ServerKind.of(type).keyVariable(), new Binding.Secret(KEY)));
 
-    boolean isLocal = profile.scheduler().isLocal();
+    Platform platform = Platform.of(profile);
     List<String> step =
         new ArrayList<>(
-            isLocal
-                ? List.of()
-                : step(plan, process.name(), placement.hosts().get(process.node()), true));
+            platform.step(plan, process.name(), placement.hosts().get(process.node()), true));
     List<String> server = new ArrayList<>();
     if (image != null) {
       Containers container =
@@ -119,14 +124,44 @@ public record ServerCommand(
             .forEach(name ->
                 environment.put(
                     Containers.APPTAINER_PREFIX + name, requireNonNull(environment.remove(name))));
-      } else if (isLocal) {
-        server.addAll(container.enroot());
-      } else {
+      } else if (platform.startsEnroot()) {
         step.addAll(container.pyxis());
+      } else {
+        server.addAll(container.enroot());
       }
     }
     server.addAll(SecretArguments.filling(words));
     return new ServerCommand(process, step, server, environment);
+  }
+
+  private static Launch launch(
+      ResolvedPlan plan, ServerProcess process, Placement placement, long seed) {
+    ResolvedDeployment deployment = process.deployment();
+    ServerProcess.Address rendezvous = process.rendezvous();
+    return new Launch(
+        deployment,
+        new ResolvedArguments(plan).server(deployment),
+        deployment
+            .modelOnDisk()
+            .map(path ->
+                deployment.image() == null
+                    ? path
+                    : Mount.inside(plan.containerMounts(), path).orElseThrow())
+            .map(AbsolutePath::text)
+            .orElse(deployment.authored().model().text()),
+        plan.pins() != null
+                && plan.pins().get(deployment.pinKey()) instanceof Pin.Commit(String commit)
+            ? commit
+            : null,
+        placement.listen(process.node()),
+        placement.port(process.http()),
+        placement.port(process.internal()),
+        seed,
+        process.rank(),
+        rendezvous == null
+            ? null
+            : new Launch.Rendezvous(
+                placement.hosts().get(rendezvous.node()), placement.port(rendezvous)));
   }
 
   /** A container needs it for a model or a tokenizer that is on the Hub. */
@@ -134,28 +169,6 @@ public record ServerCommand(
     return deployment.image() != null
         && (deployment.modelOnDisk().isEmpty()
             || plan.extraInputs().pins().values().stream().anyMatch(Pin.Commit.class::isInstance));
-  }
-
-  /**
-   * A step with all the node's GPUs, or with none. Slurm would hand out parts of them in the order
-   * in which steps happen to arrive, so the supervisor picks its own.
-   */
-  public static List<String> step(ResolvedPlan plan, String name, String host, boolean withGpus) {
-    List<String> words =
-        new ArrayList<>(
-            List.of(
-                "srun",
-                "--job-name=" + name,
-                "--nodes=1",
-                "--ntasks=1",
-                "--nodelist=" + host,
-                "--overlap",
-                "--export=ALL",
-                "--cpus-per-task=" + plan.client().authored().cpus(),
-                "--cpu-bind=none",
-                "--mpi=none"));
-    BatchScripts.gpuGres(plan).ifPresent(gres -> words.add("--gres=" + (withGpus ? gres : "none")));
-    return words;
   }
 
   /** The whole command. It must lead a process group of its own, as a Slurm step does. */

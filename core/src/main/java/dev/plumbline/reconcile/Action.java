@@ -12,10 +12,10 @@ public sealed interface Action {
   record Decide(int number, Decision decision) implements Action {}
 
   /** Take this job for the one that a submission became, record its attempts, and release it. */
-  record Adopt(Logged submission, long job) implements Action {}
+  record Adopt(LoggedDecision submission, long job) implements Action {}
 
   /** Give up an entry that nothing has come of. */
-  record Abandon(Logged entry) implements Action {}
+  record Abandon(LoggedDecision entry) implements Action {}
 
   /** Note that an attempt's job is nowhere to be seen, and until when to wait for it. */
   record AwaitAccounting(Decision.Try attempt, SchedulerObservation observation)

@@ -14,7 +14,7 @@ import java.util.List;
  */
 public record Observation(
     Timestamp time,
-    List<Sighting> jobs,
+    List<ObservedJob> jobs,
     long queued,
     boolean hasHistory,
     boolean isUnsettledOurs,

@@ -24,58 +24,59 @@ public final class Reconcile {
   private Reconcile() {}
 
   /** {@code wantsWatcher} unless whoever asks will look after the run to its end. */
-  public static List<Action> next(Situation situation, Capacity capacity, boolean wantsWatcher) {
-    Ledger ledger = situation.ledger();
+  public static List<Action> next(RunSnapshot snapshot, Capacity capacity, boolean wantsWatcher) {
+    JournalSummary journalSummary = snapshot.journalSummary();
     List<Action> actions = new ArrayList<>();
-    List<Job> useless = uselessJobs(situation);
+    List<Job> useless = uselessJobs(snapshot);
     if (!useless.isEmpty()) {
       actions.add(new Action.CancelJobs(useless));
     }
-    List<Action> endings = endings(situation);
+    List<Action> endings = endings(snapshot);
     actions.addAll(endings);
 
-    int number = ledger.journal().size() + 1;
-    Optional<Logged> unsettled = ledger.unsettled();
+    int number = journalSummary.journal().size() + 1;
+    Optional<LoggedDecision> unsettled = journalSummary.unsettled();
     if (unsettled.isPresent()) {
-      settle(situation, unsettled.get()).ifPresent(actions::add);
-    } else if (endings.isEmpty() && !ledger.isPausing(situation.seen().time())) {
+      settle(snapshot, unsettled.get()).ifPresent(actions::add);
+    } else if (endings.isEmpty() && !journalSummary.isPausing(snapshot.seen().time())) {
       Optional<? extends Decision> decision =
-          situation.state() == RunState.MERGING
+          snapshot.state() == RunState.MERGING
               ? Optional.of(new Decision.Merge())
-              : Waves.next(situation, capacity);
+              : Waves.next(snapshot, capacity);
       decision.ifPresent(next -> actions.add(new Action.Decide(number, next)));
     }
     if (wantsWatcher
-        && !situation.isWatched(capacity)
+        && !snapshot.isWatched(capacity)
         && actions.stream().allMatch(Action.CancelJobs.class::isInstance)
         && unsettled.isEmpty()
-        && !situation.state().isOver()) {
-      actions.add(new Action.Watch(situation.liveArrays()));
+        && !snapshot.state().isOver()) {
+      actions.add(new Action.Watch(snapshot.liveArrays()));
     }
     return actions;
   }
 
-  private static List<Action> endings(Situation situation) {
+  private static List<Action> endings(RunSnapshot snapshot) {
     List<Action> actions = new ArrayList<>();
-    for (int shard : situation.shardsThatAre(Standing.ENDING)) {
-      Decision.Try attempt = new Decision.Try(shard, situation.ledger().ordinal(shard));
+    for (int shard : snapshot.shardsThatAre(ShardState.ENDING)) {
+      Decision.Try attempt = new Decision.Try(shard, snapshot.journalSummary().ordinal(shard));
       actions.add(
-          situation.facts(shard).stage() == ShardFacts.Stage.SUCCEEDED
+          snapshot.facts(shard).stage() == ShardFacts.Stage.SUCCEEDED
               ? new Action.Publish(attempt)
-              : new Action.Fail(attempt, RetryPolicy.ofEnded(situation, shard)));
+              : new Action.Fail(attempt, RetryPolicy.ofEnded(snapshot, shard)));
     }
-    for (int shard : situation.shardsThatAre(Standing.UNSEEN)) {
-      if (situation.facts(shard).unseenUntil() == null) {
+    for (int shard : snapshot.shardsThatAre(ShardState.UNSEEN)) {
+      if (snapshot.facts(shard).unseenUntil() == null) {
         Timestamp now =
-            situation
+            snapshot
                 .seen()
                 .time()
-                .notBefore(situation.ledger().submission(shard).orElseThrow().entry().createdAt());
+                .notBefore(
+                    snapshot.journalSummary().submission(shard).orElseThrow().entry().createdAt());
         actions.add(
             new Action.AwaitAccounting(
-                new Decision.Try(shard, situation.ledger().ordinal(shard)),
+                new Decision.Try(shard, snapshot.journalSummary().ordinal(shard)),
                 new SchedulerObservation(
-                    situation.job(shard).orElseThrow(),
+                    snapshot.job(shard).orElseThrow(),
                     now,
                     SchedulerObservation.State.ACCOUNTING_LAG,
                     now.plusSeconds(ACCOUNTING_LAG_SECONDS))));
@@ -84,8 +85,8 @@ public final class Reconcile {
     return actions;
   }
 
-  private static Optional<Action> settle(Situation situation, Logged logged) {
-    Observation seen = situation.seen();
+  private static Optional<Action> settle(RunSnapshot snapshot, LoggedDecision logged) {
+    Observation seen = snapshot.seen();
     boolean isMerge = logged.decision() instanceof Decision.Merge;
     boolean isOverdue =
         logged
@@ -93,18 +94,18 @@ public final class Reconcile {
             .createdAt()
             .plusSeconds(isMerge ? MERGE_SECONDS : SUBMISSION_SECONDS)
             .isBefore(seen.time());
-    boolean isRevoked = situation.ledger().isRevoked(logged);
+    boolean isRevoked = snapshot.journalSummary().isRevoked(logged);
     if (!(seen.isUnsettledOurs() || seen.isUnsettledOrphaned() || isOverdue || isRevoked)) {
       return Optional.empty();
     }
-    String name = situation.names().submission(logged.number());
+    String name = snapshot.names().submission(logged.number());
     Optional<Long> job =
         logged
             .job()
             .or(() ->
-                situation.liveTasks().stream()
+                snapshot.liveTasks().stream()
                     .filter(each -> each.name().equals(name) && !isRevoked)
-                    .map(Sighting::id)
+                    .map(ObservedJob::id)
                     .findFirst());
     if (job.isPresent()) {
       return Optional.of(new Action.Adopt(logged, job.get()));
@@ -115,28 +116,28 @@ public final class Reconcile {
     return mayYetCome ? Optional.empty() : Optional.of(new Action.Abandon(logged));
   }
 
-  private static List<Job> uselessJobs(Situation situation) {
-    Ledger ledger = situation.ledger();
-    Map<String, Logged> byName = new HashMap<>();
-    ledger
+  private static List<Job> uselessJobs(RunSnapshot snapshot) {
+    JournalSummary journalSummary = snapshot.journalSummary();
+    Map<String, LoggedDecision> byName = new HashMap<>();
+    journalSummary
         .journal()
-        .forEach(logged -> byName.put(situation.names().submission(logged.number()), logged));
+        .forEach(logged -> byName.put(snapshot.names().submission(logged.number()), logged));
     Set<Job> useless = new LinkedHashSet<>();
-    for (Sighting task : situation.liveTasks()) {
-      Logged logged = byName.get(task.name());
+    for (ObservedJob task : snapshot.liveTasks()) {
+      LoggedDecision logged = byName.get(task.name());
       if (logged != null
           && logged.outcome() != null
-          && (ledger.isRevoked(logged) || !logged.job().equals(Optional.of(task.id())))) {
+          && (journalSummary.isRevoked(logged) || !logged.job().equals(Optional.of(task.id())))) {
         useless.add(new Job.Single(task.id()));
       } else if (task.state() == SchedulerObservation.State.REQUEUED) {
         useless.add(task.job());
       }
     }
-    situation
+    snapshot
         .watchersThatAre(SchedulerObservation.State.REQUEUED)
         .forEach(id -> useless.add(new Job.Single(id)));
-    situation.watchersThatAre(SchedulerObservation.State.PENDING).stream()
-        .skip(situation.state().isOver() ? 0 : 1)
+    snapshot.watchersThatAre(SchedulerObservation.State.PENDING).stream()
+        .skip(snapshot.state().isOver() ? 0 : 1)
         .forEach(id -> useless.add(new Job.Single(id)));
     return List.copyOf(useless);
   }

@@ -22,7 +22,7 @@ public final class RetryPolicy {
   private RetryPolicy() {}
 
   /** How long before its time limit a job stops, so that it can say what it has done. */
-  public static long secondsToWindUp(long limit) {
+  public static long secondsToShutDown(long limit) {
     return Math.min(60, limit / 6);
   }
 
@@ -31,12 +31,16 @@ public final class RetryPolicy {
    * node.
    */
   static boolean allowsAnother(
-      ResolvedPlan plan, Ledger ledger, int shard, ShardFacts facts, boolean hasWinner) {
-    if (ledger.ordinal(shard) == ledger.forgiven(shard)) {
+      ResolvedPlan plan,
+      JournalSummary journalSummary,
+      int shard,
+      ShardFacts facts,
+      boolean hasWinner) {
+    if (journalSummary.ordinal(shard) == journalSummary.attemptsBeforeRetry(shard)) {
       return true;
     }
     Failure.Cause cause = facts.failures().getLast().cause();
-    return (!cause.repeats() || (hasWinner && cause.isOfStarting()))
+    return (!cause.repeats() || (hasWinner && cause.isStartFailure()))
         && facts.failures().stream().filter(failure -> !isFree(plan, failure)).count()
             < plan.maxAttempts();
   }
@@ -50,7 +54,7 @@ public final class RetryPolicy {
   }
 
   /** The failure that a shard about to start should expect, given those of the first shards. */
-  public static Optional<Failure> foreseen(List<Failure> ofFirstShards) {
+  public static Optional<Failure> expectedFailure(List<Failure> ofFirstShards) {
     boolean areAlike =
         ofFirstShards.size() == FIRST_SHARDS
             && ofFirstShards.stream()
@@ -67,17 +71,17 @@ public final class RetryPolicy {
         : Optional.empty();
   }
 
-  static List<String> nodesToAvoid(Situation situation) {
+  static List<String> nodesToAvoid(RunSnapshot snapshot) {
     Map<String, Integer> counts = new TreeMap<>();
     // The failures of shards that have won since are no longer read.
-    for (Logged logged : situation.ledger().recent()) {
+    for (LoggedDecision logged : snapshot.journalSummary().recent()) {
       if (logged.decision() instanceof Decision.Submit submit && logged.job().isPresent()) {
         submit.avoid().forEach(node -> counts.put(node, FAILURES_OF_A_BAD_NODE));
       }
     }
-    for (int shard = 0; shard < situation.standings().size(); shard++) {
-      for (Failure failure : situation.facts(shard).failures()) {
-        if (failure.cause().blamesNode()
+    for (int shard = 0; shard < snapshot.shardStates().size(); shard++) {
+      for (Failure failure : snapshot.facts(shard).failures()) {
+        if (failure.cause().pointsToNode()
             && failure.node() != null
             && Identifier.FORMAT.accepts(failure.node())) {
           counts.merge(failure.node(), 1, Integer::sum);
@@ -92,11 +96,13 @@ public final class RetryPolicy {
   }
 
   /** For an attempt whose job has ended without a verdict. */
-  static Failure ofEnded(Situation situation, int shard) {
-    Sighting job = situation.sighting(shard).orElse(null);
-    Progress progress = situation.facts(shard).progress();
+  static Failure ofEnded(RunSnapshot snapshot, int shard) {
+    ObservedJob job = snapshot.observedJob(shard).orElse(null);
+    Progress progress = snapshot.facts(shard).progress();
     Failure failure =
-        situation.ledger().isRevoked(situation.ledger().submission(shard).orElseThrow())
+        snapshot
+                .journalSummary()
+                .isRevoked(snapshot.journalSummary().submission(shard).orElseThrow())
             ? Failure.of(Failure.Cause.CANCELLED, "the run was cancelled")
             : job == null
                 ? Failure.of(Failure.Cause.LOST, "the scheduler no longer knows the job")

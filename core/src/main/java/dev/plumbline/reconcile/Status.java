@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Status(
     RunState state,
-    Map<Standing, Integer> shards,
+    Map<ShardState, Integer> shards,
     long rows,
     long rejected,
     long records,
@@ -41,39 +41,41 @@ public record Status(
   public record Trouble(
       Failure failure, Decision.Try example, List<Integer> shards, boolean isFinal) {}
 
-  public static Status of(Situation situation) {
-    Map<Standing, Integer> counts = new EnumMap<>(Standing.class);
+  public static Status of(RunSnapshot snapshot) {
+    Map<ShardState, Integer> counts = new EnumMap<>(ShardState.class);
     Map<String, Trouble> troubles = new LinkedHashMap<>();
     Set<String> waits = new TreeSet<>();
-    ResolvedPlan plan = situation.plan();
+    ResolvedPlan plan = snapshot.plan();
     boolean resumes = plan.resumes();
     long rows = 0;
     long rejected = 0;
     double rate = 0;
-    for (int shard = 0; shard < situation.standings().size(); shard++) {
-      Standing standing = situation.standings().get(shard);
-      ShardFacts facts = situation.facts(shard);
-      counts.merge(standing, 1, Integer::sum);
-      if (standing == Standing.WON) {
+    for (int shard = 0; shard < snapshot.shardStates().size(); shard++) {
+      ShardState shardState = snapshot.shardStates().get(shard);
+      ShardFacts facts = snapshot.facts(shard);
+      counts.merge(shardState, 1, Integer::sum);
+      if (shardState == ShardState.WON) {
         rows += plan.shards().get(shard).recordRange().length() - facts.rejected();
         rejected += facts.rejected();
       } else {
         rows += facts.rows(resumes);
         rate +=
-            standing == Standing.RUNNING && facts.progress() != null
+            shardState == ShardState.RUNNING && facts.progress() != null
                 ? facts.progress().rowsPerSecond()
                 : 0;
       }
-      situation
-          .sighting(shard)
-          .filter(job -> standing == Standing.QUEUED && !job.reason().isEmpty())
+      snapshot
+          .observedJob(shard)
+          .filter(job -> shardState == ShardState.QUEUED && !job.reason().isEmpty())
           .ifPresent(job -> waits.add(job.reason()));
-      Failure failure = lastFailure(situation, shard);
+      Failure failure = lastFailure(snapshot, shard);
       if (failure != null && failure.cause() != Failure.Cause.CANCELLED) {
-        boolean isFinal = standing == Standing.FAILED;
+        boolean isFinal = shardState == ShardState.FAILED;
         int ordinal =
-            situation.ledger().ordinal(shard)
-                - (facts.stage() == ShardFacts.Stage.OPEN && standing != Standing.ENDING ? 1 : 0);
+            snapshot.journalSummary().ordinal(shard)
+                - (facts.stage() == ShardFacts.Stage.OPEN && shardState != ShardState.ENDING
+                    ? 1
+                    : 0);
         Trouble fresh =
             new Trouble(failure, new Decision.Try(shard, ordinal), new ArrayList<>(), isFinal);
         troubles
@@ -82,12 +84,13 @@ public record Status(
             .add(shard);
       }
     }
-    RunState state = situation.state();
+    RunState state = snapshot.state();
     boolean isUnattended =
         !state.isOver()
-            && situation.watchers().isEmpty()
-            && situation.liveTasks().isEmpty()
-            && (situation.ledger().unsettled().isEmpty() || situation.seen().isUnsettledOrphaned());
+            && snapshot.watchers().isEmpty()
+            && snapshot.liveTasks().isEmpty()
+            && (snapshot.journalSummary().unsettled().isEmpty()
+                || snapshot.seen().isUnsettledOrphaned());
     return new Status(
         state,
         counts,
@@ -97,7 +100,7 @@ public record Status(
         rate,
         List.copyOf(waits),
         List.copyOf(troubles.values()),
-        situation.ledger().refusal(),
+        snapshot.journalSummary().refusal(),
         isUnattended);
   }
 
@@ -108,11 +111,11 @@ public record Status(
         : OptionalLong.empty();
   }
 
-  private static @Nullable Failure lastFailure(Situation situation, int shard) {
-    ShardFacts facts = situation.facts(shard);
+  private static @Nullable Failure lastFailure(RunSnapshot snapshot, int shard) {
+    ShardFacts facts = snapshot.facts(shard);
     if (facts.stage() == ShardFacts.Stage.OPEN
-        && situation.standings().get(shard) == Standing.ENDING) {
-      return RetryPolicy.ofEnded(situation, shard);
+        && snapshot.shardStates().get(shard) == ShardState.ENDING) {
+      return RetryPolicy.ofEnded(snapshot, shard);
     }
     return facts.failures().isEmpty() ? null : facts.failures().getLast();
   }

@@ -12,39 +12,40 @@ final class Waves {
 
   private Waves() {}
 
-  static Optional<Decision.Submit> next(Situation situation, Capacity capacity) {
-    Ledger ledger = situation.ledger();
-    List<Integer> waiting = situation.shardsThatAre(Standing.WAITING);
-    Outcome last = ledger.recent().isEmpty() ? null : ledger.recent().getLast().outcome();
-    if (waiting.isEmpty() || ledger.refusal().isPresent()) {
+  static Optional<Decision.Submit> next(RunSnapshot snapshot, Capacity capacity) {
+    JournalSummary journalSummary = snapshot.journalSummary();
+    List<Integer> waiting = snapshot.shardsThatAre(ShardState.WAITING);
+    Outcome last =
+        journalSummary.recent().isEmpty() ? null : journalSummary.recent().getLast().outcome();
+    if (waiting.isEmpty() || journalSummary.refusal().isPresent()) {
       return Optional.empty();
     }
     int first =
         waiting.stream()
-            .filter(shard -> ledger.ordinal(shard) == 0)
+            .filter(shard -> journalSummary.ordinal(shard) == 0)
             .findFirst()
             .orElse(waiting.getFirst());
-    boolean isRetry = ledger.ordinal(first) > 0;
+    boolean isRetry = journalSummary.ordinal(first) > 0;
     List<Integer> alike =
         waiting.stream()
             .filter(shard ->
                 shard / capacity.arraySize() == first / capacity.arraySize()
-                    && (ledger.ordinal(shard) > 0) == isRetry)
+                    && (journalSummary.ordinal(shard) > 0) == isRetry)
             .limit(LARGEST)
             .toList();
 
-    int live = situation.liveTasks().size();
+    int live = snapshot.liveTasks().size();
     long room =
         capacity.places()
-            - (situation.seen().queued()
+            - (snapshot.seen().queued()
                 - Math.min(
-                    situation.watchers().size(),
+                    snapshot.watchers().size(),
                     capacity.queues() ? Capacity.FOR_WATCHERS : Integer.MAX_VALUE));
     int size = Math.clamp(room, 0, alike.size());
     // Many small arrays would each start their wait in the queue anew.
     boolean isTooSmall =
         capacity.queues() && live > 0 && size < alike.size() && size < capacity.places() / 2;
-    Integer most = capacity.queues() ? situation.plan().arrayTasks().maxConcurrent() : null;
+    Integer most = capacity.queues() ? snapshot.plan().arrayTasks().maxConcurrent() : null;
     boolean mustFollow = most != null && live > 0 && live + size > most;
     // Retries come one by one, and would each follow the last. They wait until they can go
     // together.
@@ -52,17 +53,17 @@ final class Waves {
       return Optional.empty();
     }
     // The limit may be lower than the lock knows, or shared with other people.
-    int dared = Math.max(1, size >> Math.min(ledger.setbacks(), Integer.SIZE - 1));
+    int dared = Math.max(1, size >> Math.min(journalSummary.setbacks(), Integer.SIZE - 1));
     return Optional.of(
         new Decision.Submit(
             alike.stream()
                 .limit(dared)
-                .map(shard -> new Decision.Try(shard, ledger.ordinal(shard) + 1))
+                .map(shard -> new Decision.Try(shard, journalSummary.ordinal(shard) + 1))
                 .toList(),
             most,
-            mustFollow ? situation.liveArrays() : List.of(),
+            mustFollow ? snapshot.liveArrays() : List.of(),
             last != null && last.kind() == Outcome.Kind.REFUSED
                 ? List.of()
-                : RetryPolicy.nodesToAvoid(situation)));
+                : RetryPolicy.nodesToAvoid(snapshot)));
   }
 }

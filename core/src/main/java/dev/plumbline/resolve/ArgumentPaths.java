@@ -69,8 +69,11 @@ record ArgumentPaths(@Nullable AbsolutePath start, @Nullable List<Mount> mounts)
                 : Optional.empty();
         folder.ifPresent(found::add);
         from = new ArgumentPaths(folder.map(Mention.OnDisk::path).orElse(null), mounts);
-      } else if (use(option, value, isServer) instanceof Mention.Use use) {
-        from.at(item, value, use).ifPresent(found::add);
+      } else {
+        Mention.Use use = use(option, value, isServer);
+        if (use != null) {
+          from.at(item, value, use).ifPresent(found::add);
+        }
       }
     }
     return found;
@@ -141,7 +144,9 @@ record ArgumentPaths(@Nullable AbsolutePath start, @Nullable List<Mount> mounts)
     return Mount.inside(
         mounts.stream()
             .filter(mount -> mount.target().text().length() >= longestSource)
-            .map(mount -> new Mount(mount.target(), mount.source(), mount.readOnly()))
+            .map(mount ->
+                new Mount(
+                    /* source= */ mount.target(), /* target= */ mount.source(), mount.readOnly()))
             .toList(),
         path);
   }

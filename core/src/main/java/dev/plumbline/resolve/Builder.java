@@ -11,11 +11,16 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Finds the way around a Data Designer builder, which is parsed and never bound. */
 public record Builder(Place root) {
   public static final String WRAPPER = "data_designer";
 
+  private static final Pattern BUILT_IN_COLUMN =
+      Pattern.compile(
+          "llm-(?:text|code|structured|judge)|embedding|image|expression|sampler|seed-dataset|validation");
   private static final Set<String> SEEDS_ON_DISK =
       Set.of("local", "directory", "file_contents", "agent_rollout");
 
@@ -69,6 +74,21 @@ public record Builder(Place root) {
     return byName(models(), "alias");
   }
 
+  /** Whether anything asks this model. A plugin may do so without naming it. */
+  public boolean uses(String alias) {
+    boolean hasPlugins =
+        columns().items().stream()
+                .anyMatch(column ->
+                    !BUILT_IN_COLUMN.matcher(column.at("column_type").spelling()).matches())
+            || body().at("processors").items().stream()
+                .anyMatch(each ->
+                    !each.at("processor_type").spelling().matches("drop_columns|schema_transform"));
+    return hasPlugins
+        || Stream.of(columns(), body().at("profilers"))
+            .flatMap(list -> list.items().stream())
+            .anyMatch(user -> alias.equals(user.at("model_alias").string()));
+  }
+
   /** The limit on a model's answers. Data Designer also takes one that is in quotes. */
   public Optional<Long> maxTokens(String alias) {
     return wholeNumber(
@@ -83,7 +103,9 @@ public record Builder(Place root) {
       return Optional.of(whole.value().min(BigInteger.valueOf(Long.MAX_VALUE)).longValue());
     }
     String text = place.spelling().strip().replace("_", "");
-    return text.matches("[0-9]{1,18}(?:\\.0*)?") ? Optional.of(Long.parseLong(text.replaceFirst("\\..*", ""))) : Optional.empty();
+    return text.matches("[0-9]{1,18}(?:\\.0*)?")
+        ? Optional.of(Long.parseLong(text.replaceFirst("\\..*", "")))
+        : Optional.empty();
   }
 
   /** The first item of a list to have each string under {@code key}, in order. */

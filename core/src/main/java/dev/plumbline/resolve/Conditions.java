@@ -43,22 +43,22 @@ public record Conditions(
   public static Conditions of(Located<Lock> located, Findings findings) {
     Lock lock = located.value();
     return new Conditions(
-        findings.trusts(located.at("cluster")) ? lock.cluster() : null,
+        findings.isValid(located.at("cluster")) ? lock.cluster() : null,
         lock.gpusPerNode() == null
             ? null
             : new Located<>(lock.gpusPerNode(), located.at("gpus_per_node")),
         lock.architecture(),
         lock.images(),
-        lock.models() != null && findings.trusts(located.at("models")) ? lock.models() : Map.of(),
-        lock.seedRows() != null && findings.trusts(located.at("seed_rows"))
+        lock.models() != null && findings.isValid(located.at("models")) ? lock.models() : Map.of(),
+        lock.seedRows() != null && findings.isValid(located.at("seed_rows"))
             ? lock.seedRows()
             : Map.of(),
-        findings.trusts(located.place()));
+        findings.isValid(located.place()));
   }
 
   /** What each job asks of Slurm, if Slurm runs it and has been seen. */
   public Optional<JobRequest> request(Intent intent) {
-    return cluster == null || intent.profile().value().scheduler().isLocal()
+    return cluster == null || !intent.platform().usesSlurm()
         ? Optional.empty()
         : Optional.of(new JobRequest(intent, cluster));
   }

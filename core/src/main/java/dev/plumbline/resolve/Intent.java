@@ -16,6 +16,7 @@ import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.AuthoredPath;
 import dev.plumbline.contracts.RunId;
 import dev.plumbline.document.LazyList;
+import dev.plumbline.platform.Platform;
 import dev.plumbline.shape.Located;
 import dev.plumbline.shape.Place;
 import java.util.ArrayList;
@@ -75,6 +76,10 @@ public record Intent(
         replicaSizes,
         sourceRoot,
         runId);
+  }
+
+  public Platform platform() {
+    return Platform.of(profile.value());
   }
 
   /** The run's, with those that are unset taken from the profile. */
@@ -196,6 +201,19 @@ public record Intent(
       }
     }
     return first;
+  }
+
+  /**
+   * Whether a column asks a model of this provider. Data Designer's default aliases are often
+   * unused.
+   */
+  public boolean usesProvider(String name) {
+    Builder known = requireNonNull(builder);
+    Map<String, Place> models = known.modelsByAlias();
+    return hostedAliases().stream()
+        .anyMatch(alias ->
+            name.equals(models.getOrDefault(alias, Place.nowhere()).at("provider").string())
+                && known.uses(alias));
   }
 
   /**

@@ -31,8 +31,7 @@ public record Slot(
   public static List<Slot> place(Intent intent) {
     record SharedNode(long node, long nextGpu, long lanes) {}
     // Without GPUs, a local run has every replica on this one machine, each with a port of its own.
-    boolean oneMachine =
-        intent.profile().value().scheduler().isLocal() && intent.gpusPerNode().value() == 0;
+    boolean oneMachine = !intent.platform().hasNodes() && intent.gpusPerNode().value() == 0;
     Map<String, SharedNode> shared = new HashMap<>();
     List<Slot> slots = new ArrayList<>();
     long nextNode = 0;

@@ -40,7 +40,11 @@ final class Excerpts {
 
   String withoutSecrets(String text, UnaryOperator<String> mask) {
     // The longest first, since one may hold another.
- return secrets.isEmpty() ? text : secrets.stream().sorted(Comparator.comparingInt(String::length).reversed()).reduce(text, (rest, secret) -> rest.replace(secret, mask.apply(secret)));
+    return secrets.isEmpty()
+        ? text
+        : secrets.stream()
+            .sorted(Comparator.comparingInt(String::length).reversed())
+            .reduce(text, (rest, secret) -> rest.replace(secret, mask.apply(secret)));
   }
 
   void conceal(Source source, Span span) {

@@ -35,17 +35,18 @@ public final class Findings {
   private static final int SHORTEST_CONCEALED = 6;
 
   private final List<Finding> kept = new ArrayList<>();
-  private final List<Doubt> doubts = new ArrayList<>();
+  private final List<Invalid> invalidPlaces = new ArrayList<>();
   private final List<Diagnostic> finished = new ArrayList<>();
   private final Excerpts excerpts = new Excerpts();
 
   private int errors;
   private int warnings;
 
-  /** A doubt does not silence its own rule, which may have several things to say of one place. */
-  private record Doubt(Place place, @Nullable Code raisedBy) {}
+  /** A invalid does not silence its own rule, which may have several things to say of one place. */
+  private record Invalid(Place place, @Nullable Code raisedBy) {}
 
   /** Starts a finding; {@link Finding#help} records it. See {@link Words#fill} for the message. */
+  @CheckReturnValue
   public Finding report(Code code, Place place, String message, Object... arguments) {
     return new Finding(code, place, message, arguments);
   }
@@ -55,7 +56,7 @@ public final class Findings {
     finished.add(diagnostic);
   }
 
-  /** Records a problem that neither rests on nor casts any doubt, however many there are. */
+  /** Records a problem that neither rests on nor casts any invalid, however many there are. */
   public void add(Place place, Code code, String message, String help) {
     add(new Diagnostic(code, message, locate(place), help, List.of()));
   }
@@ -71,9 +72,9 @@ public final class Findings {
   }
 
   /** Marks a place whose value is a stand-in because of an error that is reported elsewhere. */
-  public void doubt(Place place) {
+  public void markInvalid(Place place) {
     if (!isFull()) {
-      doubts.add(new Doubt(place, null));
+      invalidPlaces.add(new Invalid(place, null));
     }
   }
 
@@ -93,8 +94,8 @@ public final class Findings {
   }
 
   /** Whether nothing at, above or below this place is doubted. */
-  public boolean trusts(Place place) {
-    return !isFull() && doubts.stream().noneMatch(doubt -> place.overlaps(doubt.place));
+  public boolean isValid(Place place) {
+    return !isFull() && invalidPlaces.stream().noneMatch(invalid -> place.overlaps(invalid.place));
   }
 
   public boolean hasErrors() {
@@ -145,7 +146,7 @@ public final class Findings {
     }
     if (isError) {
       errors++;
-      doubts.add(new Doubt(finding.place, finding.code));
+      invalidPlaces.add(new Invalid(finding.place, finding.code));
     } else {
       warnings++;
     }
@@ -176,6 +177,7 @@ public final class Findings {
     }
 
     /** Marks the key instead of its value. */
+    @CheckReturnValue
     public Finding atKey() {
       marksKey = true;
       return this;
@@ -184,33 +186,39 @@ public final class Findings {
     /**
      * In a long text, marks only this word: its first use in a template's braces, or else anywhere.
      */
+    @CheckReturnValue
     public Finding atWord(String text) {
       word = text;
       return this;
     }
 
     /** Marks a key's second occurrence, which no pointer reaches, and shows the first beside it. */
+    @CheckReturnValue
     Finding repeatedAt(Span span) {
       repetition = span;
       return this;
     }
 
     /** Rests the finding on another place, and shows that place if its file has it. */
+    @CheckReturnValue
     public Finding beside(Place other, String message, Object... arguments) {
       return showing(other, message, arguments).given(other);
     }
 
     /** Shows another place, whose own faults make no difference to the finding. */
+    @CheckReturnValue
     public Finding showing(Place other, String message, Object... arguments) {
       notes.add(new Note(other, message, List.of(arguments)));
       return this;
     }
 
     /** Rests the finding on other places, and on all that is below them, without showing them. */
+    @CheckReturnValue
     public Finding given(Place... others) {
       return given(List.of(others));
     }
 
+    @CheckReturnValue
     public Finding given(List<Place> others) {
       grounds.addAll(others);
       return this;
@@ -223,19 +231,19 @@ public final class Findings {
     }
 
     private boolean isFollowOn() {
-      for (Doubt doubt : doubts) {
-        boolean isOwn = doubt.raisedBy == code;
-        if (place.isWithin(doubt.place)
-            ? !(isOwn && place.isSame(doubt.place))
-            : !isOwn && restsOn(doubt.place)) {
+      for (Invalid invalid : invalidPlaces) {
+        boolean isOwn = invalid.raisedBy == code;
+        if (place.isWithin(invalid.place)
+            ? !(isOwn && place.isSame(invalid.place))
+            : !isOwn && restsOn(invalid.place)) {
           return true;
         }
       }
       return false;
     }
 
-    private boolean restsOn(Place doubted) {
-      return grounds.stream().anyMatch(doubted::overlaps);
+    private boolean restsOn(Place invalid) {
+      return grounds.stream().anyMatch(invalid::overlaps);
     }
 
     private Diagnostic toDiagnostic() {

@@ -52,7 +52,7 @@ public final class Loader {
   /** Stands in for a file whose failure is already reported: empty, and doubted as a whole. */
   public static Place unread(String file, Findings findings) {
     Place root = Place.root(Source.of(file, ""), Node.Mapping.EMPTY);
-    findings.doubt(root);
+    findings.markInvalid(root);
     return root;
   }
 

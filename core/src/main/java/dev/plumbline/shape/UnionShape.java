@@ -15,7 +15,7 @@ record UnionShape<T>(List<Variant<T, ?>> variants, Chooser<T> chooser) implement
   public T read(Node node, Place place, Reading reading) {
     Optional<Variant<T, ?>> variant = chooser.choose(node, place, reading);
     if (variant.isEmpty()) {
-      reading.findings().doubt(place);
+      reading.findings().markInvalid(place);
       return example();
     }
     return variant.get().shape().read(node, place, reading);

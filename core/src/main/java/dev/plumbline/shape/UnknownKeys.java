@@ -42,13 +42,13 @@ final class UnknownKeys {
     }
     if (meant.isPresent()) {
       finding.help("did you mean `{}`?", meant.get());
-      findings.doubt(object.at(meant.get()));
+      findings.markInvalid(object.at(meant.get()));
     } else if (home.isPresent()) {
       Place place = home.get();
       finding.help(
           "this key belongs {}",
           place.parent() == null ? "at the top level" : "under " + place.name());
-      findings.doubt(place.at(key));
+      findings.markInvalid(place.at(key));
     } else {
       finding.help("remove it, or use {}", Words.or(Words.quoted(known)));
     }

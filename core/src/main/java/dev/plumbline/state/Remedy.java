@@ -37,6 +37,7 @@ public final class Remedy {
       case READINESS_INITIAL ->
           "this join takes the first snapshot, which later ones replace; `plumb verify` checks a later one";
       case SHARD_SET -> "give the record of every shard, in order";
+      case UNAVAILABLE -> "try again when the file system answers";
       case WINNER_PENDING ->
           "the job stopped between its last two writes; if its files are sound, the winner can still be published";
       case FAILED_AFTER_COMMIT ->

@@ -16,7 +16,7 @@ import java.util.stream.IntStream;
 public final class Secrets {
   private static final int SHORTEST_TOKEN = 20;
 
- /** Group 1 is the user, which may be an e-mail address, and group 2 is the password. */
+  /** Group 1 is the user, which may be an e-mail address, and group 2 is the password. */
   private static final Pattern URL_PASSWORD =
       Pattern.compile(
           "://(?!git@|\\[)([^/?#\\s:\"']{0,256}+):"
@@ -83,7 +83,8 @@ public final class Secrets {
 
   public static List<Found> in(String text, Context context) {
     // Most strings are one short word, and every command looks at hundreds of them.
-    if (text.length() < SHORTEST_TOKEN && text.chars().noneMatch(character -> ":=@".indexOf(character) >= 0 || character <= ' ')) {
+    if (text.length() < SHORTEST_TOKEN
+        && text.chars().noneMatch(character -> ":=@".indexOf(character) >= 0 || character <= ' ')) {
       return List.of();
     }
     List<Found> found = new ArrayList<>();

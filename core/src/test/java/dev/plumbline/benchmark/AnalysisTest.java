@@ -11,7 +11,7 @@ import dev.plumbline.contracts.RunId;
 import dev.plumbline.contracts.Timestamp;
 import dev.plumbline.document.Canonical;
 import dev.plumbline.document.Node;
-import dev.plumbline.history.Stint;
+import dev.plumbline.history.AttemptHistory;
 import dev.plumbline.journal.Progress;
 import dev.plumbline.state.AttemptManifest;
 import java.time.Instant;
@@ -101,7 +101,7 @@ class AnalysisTest {
             8L * nodes,
             new RunDocument(Node.Mapping.EMPTY.with("name", "base"))),
         Analysis.Outcome.SUCCEEDED,
-        new Stint(
+        new AttemptHistory(
             0,
             1,
             AttemptManifest.State.SUCCEEDED,

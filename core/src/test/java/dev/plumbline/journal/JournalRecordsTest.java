@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Test;
 /** The records that only Plumbline writes. Their bytes are stored data, and so are pinned here. */
 class JournalRecordsTest {
   private static final Timestamp START = new Timestamp(Instant.ofEpochSecond(1_800_000_000));
-  private static final Author AUTHOR = new Author("login", 7, 9, 11L);
+  private static final ProcessId AUTHOR = new ProcessId("login", 7, 9, 11L);
 
   @Test
   void journalEntriesKeepTheirForm() {
@@ -40,7 +40,7 @@ class JournalRecordsTest {
             "{kind:merge}",
             "{kind:cancel}",
             "{kind:continue,shards:[1]}");
-    assertThat(stored(Author.FORMAT, AUTHOR))
+    assertThat(stored(ProcessId.FORMAT, AUTHOR))
         .isEqualTo("{host:login,job:11,pid:7,schema_version:1,start_ticks:9}");
     assertThat(stored(Outcome.FORMAT, new Outcome(Outcome.Kind.REFUSED, START, 5L, "no")))
         .isEqualTo("{at:2027-01-15T08:00:00Z,job:5,kind:refused,reason:no,schema_version:1}");
@@ -61,8 +61,8 @@ class JournalRecordsTest {
         Failure.of(Failure.Cause.SERVER_DIED, "raw")
             .on("n1", false)
             .on("n2", true)
-            .saying("clean")
-            .toldIn("a.log");
+            .withMessage("clean")
+            .withLog("a.log");
     assertThat(stored(Failure.FORMAT, failure))
         .isEqualTo(
             "{cause:server_died,log:a.log,message:clean,missing:[],node:n1,progressed:true,schema_version:1}");
@@ -72,10 +72,10 @@ class JournalRecordsTest {
   void causesCallForTheirAnswers() {
     assertThat(causes(Failure.Cause::repeats))
         .isEqualTo("setup pin_changed server_start rows skipped damaged");
-    assertThat(causes(Failure.Cause::isOfStarting)).isEqualTo("setup server_start skipped");
-    assertThat(causes(Failure.Cause::blamesNode))
+    assertThat(causes(Failure.Cause::isStartFailure)).isEqualTo("setup server_start skipped");
+    assertThat(causes(Failure.Cause::pointsToNode))
         .isEqualTo("setup server_start server_died node_failure");
-    assertThat(causes(Failure.Cause::mayBeASignal))
+    assertThat(causes(Failure.Cause::mayComeFromSignal))
         .isEqualTo("server_start server_died worker killed");
     assertThat(Words.of(Failure.Cause.TIME_LIMIT.ending())).isEqualTo("timed_out");
   }

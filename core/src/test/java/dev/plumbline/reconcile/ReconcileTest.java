@@ -3,11 +3,11 @@ package dev.plumbline.reconcile;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.plumbline.contracts.Timestamp;
-import dev.plumbline.journal.Author;
 import dev.plumbline.journal.Decision;
 import dev.plumbline.journal.Failure;
 import dev.plumbline.journal.JournalEntry;
 import dev.plumbline.journal.Outcome;
+import dev.plumbline.journal.ProcessId;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.state.Job;
 import dev.plumbline.state.SchedulerObservation;
@@ -32,8 +32,8 @@ class ReconcileTest {
   private static final Decision.Try FIRST = new Decision.Try(0, 1);
   private static final Job TASK = new Job.ArrayTask(71, 0);
 
-  private final List<Logged> journal = new ArrayList<>();
-  private final List<Sighting> jobs = new ArrayList<>();
+  private final List<LoggedDecision> journal = new ArrayList<>();
+  private final List<ObservedJob> jobs = new ArrayList<>();
   private ShardFacts first = ShardFacts.UNSTARTED;
   private ShardFacts others = ShardFacts.WON;
   private boolean hasHistory = true;
@@ -59,26 +59,26 @@ class ReconcileTest {
   @Test
   void olderJobOfTheSameIdIsIgnoredAndTheLatestRowCounts() {
     submitted(1);
-    jobs.add(new Sighting(TASK, "another", SchedulerObservation.State.FAILED, null, ""));
-    assertThat(situation(0).standings().getFirst()).isEqualTo(Standing.UNSEEN);
+    jobs.add(new ObservedJob(TASK, "another", SchedulerObservation.State.FAILED, null, ""));
+    assertThat(snapshot(0).shardStates().getFirst()).isEqualTo(ShardState.UNSEEN);
 
-    jobs.add(new Sighting(TASK, "job-1", SchedulerObservation.State.PREEMPTED, null, ""));
+    jobs.add(new ObservedJob(TASK, "job-1", SchedulerObservation.State.PREEMPTED, null, ""));
     assertThat(cause(next(0))).isEqualTo(Failure.Cause.PREEMPTED);
-    jobs.add(new Sighting(TASK, "job-1", SchedulerObservation.State.COMPLETED, null, ""));
+    jobs.add(new ObservedJob(TASK, "job-1", SchedulerObservation.State.COMPLETED, null, ""));
     assertThat(cause(next(0))).isEqualTo(Failure.Cause.KILLED);
   }
 
   @Test
   void unansweredSubmissionIsFoundByNameOrGivenUpAtItsDeadline() {
-    Logged intent =
-        new Logged(
+    LoggedDecision intent =
+        new LoggedDecision(
             1, entry(new Decision.Submit(List.of(FIRST), null, List.of(), List.of())), null, false);
     journal.add(intent);
     first = ShardFacts.UNTRIED;
 
     assertThat(next(120)).isEmpty();
     assertThat(next(121)).containsExactly(new Action.Abandon(intent));
-    jobs.add(new Sighting(TASK, "job-1", SchedulerObservation.State.PENDING, null, ""));
+    jobs.add(new ObservedJob(TASK, "job-1", SchedulerObservation.State.PENDING, null, ""));
     assertThat(next(0)).containsExactly(new Action.Adopt(intent, 71));
   }
 
@@ -87,7 +87,7 @@ class ReconcileTest {
     submitted(1);
     first = new ShardFacts(ShardFacts.Stage.SUCCEEDED, List.of(), null, null);
 
-    assertThat(situation(0).state()).isEqualTo(RunState.RUNNING);
+    assertThat(snapshot(0).state()).isEqualTo(RunState.RUNNING);
     assertThat(next(0)).containsExactly(new Action.Publish(FIRST));
   }
 
@@ -95,16 +95,16 @@ class ReconcileTest {
   void shardThatHasUsedItsBudgetFailsTheRunAndItsWatcherIsCancelled() {
     failed(Failure.of(Failure.Cause.KILLED, ""), Failure.of(Failure.Cause.TIME_LIMIT, "too slow"));
     jobs.add(
-        new Sighting(
+        new ObservedJob(
             new Job.Single(9), NAMES.watcher(), SchedulerObservation.State.PENDING, null, ""));
 
     assertThat(next(0)).containsExactly(new Action.CancelJobs(List.of(new Job.Single(9))));
-    assertThat(Status.of(situation(0)).troubles())
+    assertThat(Status.of(snapshot(0)).troubles())
         .singleElement()
         .extracting(each -> each.failure().message(), Status.Trouble::shards)
         .containsExactly("too slow", List.of(0));
 
-    journal.add(new Logged(3, entry(new Decision.Continue(List.of(0))), null, false));
+    journal.add(new LoggedDecision(3, entry(new Decision.Continue(List.of(0))), null, false));
     assertThat(wave(next(0)).tries()).containsExactly(new Decision.Try(0, 3));
   }
 
@@ -127,10 +127,11 @@ class ReconcileTest {
   void firstShardsThatFailAlikeForetellTheRest() {
     Failure start = Failure.of(Failure.Cause.SERVER_START, "no such flag");
 
-    assertThat(RetryPolicy.foreseen(List.of(start, start)).map(Failure::cause))
+    assertThat(RetryPolicy.expectedFailure(List.of(start, start)).map(Failure::cause))
         .contains(Failure.Cause.SKIPPED);
-    assertThat(RetryPolicy.foreseen(List.of(start))).isEmpty();
-    assertThat(RetryPolicy.foreseen(List.of(start, Failure.of(Failure.Cause.PIN_CHANGED, ""))))
+    assertThat(RetryPolicy.expectedFailure(List.of(start))).isEmpty();
+    assertThat(
+            RetryPolicy.expectedFailure(List.of(start, Failure.of(Failure.Cause.PIN_CHANGED, ""))))
         .isEmpty();
   }
 
@@ -138,9 +139,9 @@ class ReconcileTest {
   void waveKeepsWithinOneArrayAndTheSubmitLimit() {
     first = others = ShardFacts.UNTRIED;
 
-    assertThat(wave(Reconcile.next(situation(0), new Capacity(3, 1000, true), false)).tries())
+    assertThat(wave(Reconcile.next(snapshot(0), new Capacity(3, 1000, true), false)).tries())
         .hasSize(3);
-    assertThat(wave(Reconcile.next(situation(0), new Capacity(1000, 2, true), false)).tries())
+    assertThat(wave(Reconcile.next(snapshot(0), new Capacity(1000, 2, true), false)).tries())
         .hasSize(2);
   }
 
@@ -149,18 +150,18 @@ class ReconcileTest {
     failed(Failure.of(Failure.Cause.SERVER_START, "").on("n1", false));
     assertThat(wave(next(0)).tries()).containsExactly(new Decision.Try(0, 2));
     others = ShardFacts.UNTRIED;
-    assertThat(situation(0).standings().getFirst()).isEqualTo(Standing.FAILED);
+    assertThat(snapshot(0).shardStates().getFirst()).isEqualTo(ShardState.FAILED);
   }
 
   @Test
   void watcherThatIsHeldIsCancelledAndNotItsReplacement() {
     submitted(1);
-    jobs.add(new Sighting(TASK, "job-1", SchedulerObservation.State.RUNNING, null, ""));
+    jobs.add(new ObservedJob(TASK, "job-1", SchedulerObservation.State.RUNNING, null, ""));
     jobs.add(
-        new Sighting(
+        new ObservedJob(
             new Job.Single(8), NAMES.watcher(), SchedulerObservation.State.REQUEUED, null, ""));
     jobs.add(
-        new Sighting(
+        new ObservedJob(
             new Job.Single(9), NAMES.watcher(), SchedulerObservation.State.PENDING, null, ""));
     assertThat(next(0)).containsExactly(new Action.CancelJobs(List.of(new Job.Single(8))));
   }
@@ -170,10 +171,10 @@ class ReconcileTest {
     first = others = ShardFacts.UNTRIED;
     Outcome full = new Outcome(Outcome.Kind.ABANDONED, START, null, "QOSGrpSubmitJobsLimit");
     Decision all = wave(next(0));
-    journal.add(new Logged(1, entry(all), full, false));
+    journal.add(new LoggedDecision(1, entry(all), full, false));
     assertThat(next(19)).isEmpty();
     assertThat(wave(next(20)).tries()).hasSize(2);
-    journal.add(new Logged(2, entry(all), full, false));
+    journal.add(new LoggedDecision(2, entry(all), full, false));
     assertThat(next(39)).isEmpty();
     assertThat(wave(next(40)).tries()).hasSize(1);
   }
@@ -187,7 +188,7 @@ class ReconcileTest {
     Decision array =
         new Decision.Submit(List.of(new Decision.Try(0, ordinal)), null, List.of(), List.of());
     journal.add(
-        new Logged(
+        new LoggedDecision(
             ordinal,
             entry(array),
             new Outcome(Outcome.Kind.DONE, START, 70L + ordinal, null),
@@ -195,20 +196,20 @@ class ReconcileTest {
   }
 
   private static JournalEntry entry(Decision decision) {
-    return new JournalEntry(START, new Author("login", 1, 1, null), decision);
+    return new JournalEntry(START, new ProcessId("login", 1, 1, null), decision);
   }
 
-  private Situation situation(int seconds) {
-    return new Situation(
+  private RunSnapshot snapshot(int seconds) {
+    return new RunSnapshot(
         PLAN,
         NAMES,
-        new Ledger(4, journal),
+        new JournalSummary(4, journal),
         List.of(first, others, others, others),
         new Observation(START.plusSeconds(seconds), jobs, 0, hasHistory, true, false));
   }
 
   private List<Action> next(int seconds) {
-    return Reconcile.next(situation(seconds), ROOMY, false);
+    return Reconcile.next(snapshot(seconds), ROOMY, false);
   }
 
   private static Failure.Cause cause(List<Action> actions) {

@@ -7,7 +7,7 @@ import dev.plumbline.benchmark.Analysis;
 import dev.plumbline.benchmark.BenchmarkFile;
 import dev.plumbline.benchmark.Manifest;
 import dev.plumbline.document.Node;
-import dev.plumbline.history.Stint;
+import dev.plumbline.history.AttemptHistory;
 import dev.plumbline.journal.Failure;
 import dev.plumbline.launch.Shell;
 import dev.plumbline.text.Words;
@@ -57,13 +57,15 @@ public record BenchmarkSummary(
                     "Case", "Start-up", "Rows/s", "Tokens/s", "Jobs", hoursUnit(analysis), "")));
     List<Analysis.Need> pareto = analysis.pareto();
     for (Analysis.Trial trial : analysis.trials()) {
-      Optional<Stint> measured = trial.measured();
+      Optional<AttemptHistory> measured = trial.measured();
       Optional<Analysis.Need> need = analysis.need(trial);
       table.add(
           List.of(
               trial.entry().id().text(),
-              measured.map(stint -> Words.duration(Math.round(stint.startUpSeconds()))).orElse(""),
-              measured.map(stint -> Columns.rounded(stint.rowsPerSecond())).orElse(""),
+              measured
+                  .map(attempt -> Words.duration(Math.round(attempt.startUpSeconds())))
+                  .orElse(""),
+              measured.map(attempt -> Columns.rounded(attempt.rowsPerSecond())).orElse(""),
               measured.flatMap(BenchmarkSummary::tokensPerSecond).map(Columns::rounded).orElse(""),
               need.map(each -> grouped(each.jobs())).orElse(""),
               need.map(each -> Columns.rounded(hours(each))).orElse(""),
@@ -136,8 +138,8 @@ public record BenchmarkSummary(
     Optional<Analysis.Need> need = analysis.need(trial);
     return identity(trial.entry())
         .with("outcome", Words.of(trial.outcome()))
-        .with("boot_seconds", orNull(trial.measured().map(Stint::startUpSeconds)))
-        .with("rows_per_second", orNull(trial.measured().map(Stint::rowsPerSecond)))
+        .with("boot_seconds", orNull(trial.measured().map(AttemptHistory::startUpSeconds)))
+        .with("rows_per_second", orNull(trial.measured().map(AttemptHistory::rowsPerSecond)))
         .with(
             "tokens_per_second",
             orNull(trial.measured().flatMap(BenchmarkSummary::tokensPerSecond)))
@@ -184,8 +186,8 @@ public record BenchmarkSummary(
     return Node.Mapping.EMPTY.with("kind", kind).with("case_id", need.entry().id().text());
   }
 
-  private static Optional<Double> tokensPerSecond(Stint stint) {
-    return stint.tokensPerSecond().stream().boxed().findFirst();
+  private static Optional<Double> tokensPerSecond(AttemptHistory attempt) {
+    return attempt.tokensPerSecond().stream().boxed().findFirst();
   }
 
   private static Node orNull(Optional<Double> number) {

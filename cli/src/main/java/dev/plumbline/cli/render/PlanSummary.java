@@ -16,6 +16,7 @@ import dev.plumbline.plan.ResolvedOutput;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.plan.ResolvedTopology;
 import dev.plumbline.plan.Selection;
+import dev.plumbline.platform.Platform;
 import dev.plumbline.text.Words;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -133,11 +134,9 @@ public final class PlanSummary {
 
   private static String cluster(ResolvedPlan plan) {
     String name = selection(plan.selectedProfile().selection());
-    if (plan.isLocal()) {
-      return name + ": this machine";
-    }
-    JobOptions options = plan.submission().options();
-    StringJoiner text = new StringJoiner(", ", name + ": ", "").add("Slurm");
+    Platform platform = Platform.of(plan);
+    JobOptions options = platform.optionsInUse(plan);
+    StringJoiner text = new StringJoiner(", ", name + ": ", "").add(platform.name());
     BiConsumer<String, @Nullable Object> add =
         (option, value) -> {
           if (value != null) {

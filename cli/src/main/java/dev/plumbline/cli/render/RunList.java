@@ -3,9 +3,9 @@ package dev.plumbline.cli.render;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.diagnostics.Result;
 import dev.plumbline.document.Node;
-import dev.plumbline.reconcile.Situation;
+import dev.plumbline.reconcile.RunSnapshot;
 import dev.plumbline.reconcile.Status;
-import dev.plumbline.runner.session.Runs;
+import dev.plumbline.runner.service.Runs;
 import dev.plumbline.text.Words;
 import java.nio.file.Path;
 import java.util.List;
@@ -15,15 +15,13 @@ public final class RunList {
   private RunList() {}
 
   /** A run, which may not be readable, or not ours. */
-  public record Row(Path folder, Result<Situation> situation) {
+  public record Row(Path folder, Result<RunSnapshot> snapshot) {
     String state() {
-      return situation
+      return snapshot
           .value()
           .map(known -> known.state().isOver() ? Words.of(known.state()) : "unfinished")
           .orElseGet(() ->
-              situation.diagnostics().getFirst().code() == Code.RUN_FOREIGN
-                  ? "foreign"
-                  : "damaged");
+              snapshot.diagnostics().getFirst().code() == Code.RUN_FOREIGN ? "foreign" : "damaged");
     }
   }
 
@@ -36,7 +34,7 @@ public final class RunList {
                     List.of(
                         Runs.id(row.folder),
                         row.state(),
-                        row.situation
+                        row.snapshot
                             .value()
                             .map(Status::of)
                             .map(status ->

@@ -6,12 +6,12 @@ import static dev.plumbline.cli.render.Columns.grouped;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.document.Canonical;
 import dev.plumbline.document.Node;
-import dev.plumbline.history.Concerns;
 import dev.plumbline.history.History;
+import dev.plumbline.history.RunWarnings;
 import dev.plumbline.history.Totals;
+import dev.plumbline.reconcile.RunSnapshot;
 import dev.plumbline.reconcile.RunState;
-import dev.plumbline.reconcile.Situation;
-import dev.plumbline.reconcile.Standing;
+import dev.plumbline.reconcile.ShardState;
 import dev.plumbline.reconcile.Status;
 import dev.plumbline.text.Words;
 import java.util.ArrayList;
@@ -31,7 +31,7 @@ import java.util.stream.Collectors;
  * @param lastLines gives so many of a failure's log
  */
 public record RunSummary(
-    Situation situation,
+    RunSnapshot snapshot,
     History history,
     String handle,
     boolean isSeen,
@@ -43,17 +43,17 @@ public record RunSummary(
   private static final int LOG_LINES = 12;
   private static final int LOG_WIDTH = 160;
 
-  public static Node.Mapping identity(Situation situation) {
+  public static Node.Mapping identity(RunSnapshot snapshot) {
     return Node.Mapping.EMPTY
-        .with("run_id", situation.plan().runId().text())
-        .with("run_dir", situation.plan().folder().root().text())
-        .with("state", Words.of(situation.state()));
+        .with("run_id", snapshot.plan().runId().text())
+        .with("run_dir", snapshot.plan().folder().root().text())
+        .with("state", Words.of(snapshot.state()));
   }
 
   /** For a run that goes on without us. */
-  public static String left(Situation situation, String handle, boolean asJson) {
+  public static String left(RunSnapshot snapshot, String handle, boolean asJson) {
     return asJson
-        ? Canonical.PRETTY.text(identity(situation))
+        ? Canonical.PRETTY.text(identity(snapshot))
         : "the run goes on; see it with `plumb status "
             + handle
             + "`, or stop it with `plumb cancel "
@@ -61,22 +61,22 @@ public record RunSummary(
             + "`\n";
   }
 
-  public static String line(Situation situation) {
-    Status status = Status.of(situation);
+  public static String line(RunSnapshot snapshot) {
+    Status status = Status.of(snapshot);
     return rows(status)
         + "; "
         + shards(status, true)
-        + situation.ledger().setback().map(reason -> "; " + reason).orElse("");
+        + snapshot.journalSummary().setback().map(reason -> "; " + reason).orElse("");
   }
 
   public String text() {
-    Status status = Status.of(situation);
+    Status status = Status.of(snapshot);
     int cells = (int) ((double) (status.rows() + status.rejected()) / status.records() * BAR_CELLS);
     List<List<String>> table = new ArrayList<>();
     table.add(
         List.of(
             "Run",
-            situation.plan().runId()
+            snapshot.plan().runId()
                 + ": "
                 + Words.of(status.state())
                 + (hasLostItsDataset ? ", but its dataset is missing or changed" : "")));
@@ -84,11 +84,11 @@ public record RunSummary(
         List.of(
             "Rows", "[" + "#".repeat(cells) + ".".repeat(BAR_CELLS - cells) + "] " + rows(status)));
     table.add(List.of("Shards", shards(status, isSeen)));
-    if (!situation.liveArrays().isEmpty() && !status.state().isOver()) {
+    if (!snapshot.liveArrays().isEmpty() && !status.state().isOver()) {
       table.add(
           List.of(
               "Jobs",
-              Words.and(situation.liveArrays())
+              Words.and(snapshot.liveArrays())
                   + (status.waits().isEmpty()
                       ? ""
                       : ", waiting for " + Words.and(status.waits()))));
@@ -124,7 +124,7 @@ public record RunSummary(
                   + count(status.troubles().size() - troubles.size(), "more failure")));
     }
     if (hasDataset(status)) {
-      AbsolutePath dataset = situation.plan().destination().root();
+      AbsolutePath dataset = snapshot.plan().destination().root();
       if (status.rejected() > 0) {
         table.add(List.of("Rejects", dataset.resolve("rejected.jsonl").text()));
       }
@@ -135,14 +135,15 @@ public record RunSummary(
   }
 
   public Node json() {
-    Status status = Status.of(situation);
+    Status status = Status.of(snapshot);
     Node.Mapping shards = Node.Mapping.EMPTY;
-    for (Standing standing : Standing.values()) {
-      shards = shards.with(Words.of(standing), Node.of(status.shards().getOrDefault(standing, 0)));
+    for (ShardState shardState : ShardState.values()) {
+      shards =
+          shards.with(Words.of(shardState), Node.of(status.shards().getOrDefault(shardState, 0)));
     }
     Totals totals = Totals.of(history);
     List<Status.Trouble> withLogs = status.troubles().stream().limit(MOST_LOGS).toList();
-    return identity(situation)
+    return identity(snapshot)
         .with("totals", TotalsSummary.json(totals))
         .with(
             "warnings",
@@ -162,12 +163,14 @@ public record RunSummary(
         .with(
             "job_ids",
             Node.of(
-                situation.ledger().journal().stream().flatMap(each -> each.job().stream()).toList(),
+                snapshot.journalSummary().journal().stream()
+                    .flatMap(each -> each.job().stream())
+                    .toList(),
                 id -> Node.of((long) id)))
         .with(
             "dataset",
             hasDataset(status)
-                ? Node.of(situation.plan().destination().root().text())
+                ? Node.of(snapshot.plan().destination().root().text())
                 : Node.Null.VALUE)
         .with("refusal", status.refusal().map(Node::of).orElse(Node.Null.VALUE))
         .with(
@@ -193,18 +196,18 @@ public record RunSummary(
     return status.state() == RunState.SUCCEEDED && !hasLostItsDataset;
   }
 
-  private List<Concerns.Concern> warnings(Status status, Totals totals) {
-    List<Concerns.Concern> all = new ArrayList<>(Concerns.of(history, totals));
+  private List<RunWarnings.Warning> warnings(Status status, Totals totals) {
+    List<RunWarnings.Warning> all = new ArrayList<>(RunWarnings.of(history, totals));
     if (status.refusal().isEmpty()) {
-      situation
-          .ledger()
+      snapshot
+          .journalSummary()
           .setback()
           .ifPresent(reason ->
-              all.add(new Concerns.Concern("setback", reason + "; it is tried again soon")));
+              all.add(new RunWarnings.Warning("setback", reason + "; it is tried again soon")));
     }
     if (status.state() == RunState.CANCELLED && history.rowsLostByCancelling() > 0) {
       all.add(
-          new Concerns.Concern(
+          new RunWarnings.Warning(
               "rows_lost",
               count(history.rowsLostByCancelling(), "finished row")
                   + " will have to be made again, since `resume` is `never`; with `resume: if_possible`, a run keeps them"));
@@ -233,7 +236,7 @@ public record RunSummary(
         .map(each ->
             grouped(each.getValue())
                 + " "
-                + (each.getKey() != Standing.UNSEEN
+                + (each.getKey() != ShardState.UNSEEN
                     ? Words.of(each.getKey())
                     : isSeen ? "unknown for now" : "queued or running"))
         .collect(Collectors.joining(", "));
@@ -270,9 +273,9 @@ public record RunSummary(
               .filter(_ ->
                   hasLostItsDataset
                       || status.shards().size() > 1
-                      || !status.shards().containsKey(Standing.WON));
+                      || !status.shards().containsKey(ShardState.WON));
       case FAILED ->
-          status.shards().keySet().equals(Set.of(Standing.WON))
+          status.shards().keySet().equals(Set.of(ShardState.WON))
               ? Optional.of("plumb merge " + handle).filter(_ -> status.rows() > 0)
               : Optional.of(
                   "plumb retry "

@@ -1,7 +1,7 @@
 package dev.plumbline.cli.report;
 
 import com.samskivert.mustache.Mustache;
-import dev.plumbline.runner.files.Packaged;
+import dev.plumbline.runner.system.Packaged;
 import dev.plumbline.text.Words;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

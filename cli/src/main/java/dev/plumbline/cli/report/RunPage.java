@@ -9,9 +9,9 @@ import dev.plumbline.cli.render.AuditSummary;
 import dev.plumbline.cli.render.Columns;
 import dev.plumbline.cli.render.TotalsSummary;
 import dev.plumbline.diagnostics.Diagnostic;
-import dev.plumbline.history.Concerns;
+import dev.plumbline.history.AttemptHistory;
 import dev.plumbline.history.History;
-import dev.plumbline.history.Stint;
+import dev.plumbline.history.RunWarnings;
 import dev.plumbline.history.Totals;
 import dev.plumbline.journal.Failure;
 import dev.plumbline.plan.ResolvedPlan;
@@ -53,7 +53,7 @@ public record RunPage(
               Timeline.of(history),
               null));
     }
-    if (history.stints().stream().anyMatch(stint -> stint.rowsPerSecond() > 0)) {
+    if (history.attemptHistories().stream().anyMatch(attempt -> attempt.rowsPerSecond() > 0)) {
       sections.add(
           new Page.Section(
               "Throughput",
@@ -90,11 +90,11 @@ public record RunPage(
     long rows =
         status != null
             ? status.rows()
-            : history.stints().stream()
-                .filter(stint -> stint.state() == AttemptManifest.State.SUCCEEDED)
-                .mapToLong(stint -> plan.shards().get(stint.shard()).recordRange().length())
+            : history.attemptHistories().stream()
+                .filter(attempt -> attempt.state() == AttemptManifest.State.SUCCEEDED)
+                .mapToLong(attempt -> plan.shards().get(attempt.shard()).recordRange().length())
                 .sum();
-    long failed = history.stints().stream().filter(Stint::hasFailed).count();
+    long failed = history.attemptHistories().stream().filter(AttemptHistory::hasFailed).count();
     return List.of(
         new Page.Figure(
             grouped(rows),
@@ -112,7 +112,7 @@ public record RunPage(
   private Optional<Page.Section> account() {
     Totals totals = Totals.of(history);
     List<List<String>> warnings =
-        Concerns.of(history, totals).stream().map(each -> List.of(each.message())).toList();
+        RunWarnings.of(history, totals).stream().map(each -> List.of(each.message())).toList();
     return TotalsSummary.line(totals)
         .filter(_ -> status != null)
         .map(line ->
@@ -146,12 +146,13 @@ public record RunPage(
   }
 
   private List<String> row(History.Setback setback) {
-    Failure first = setback.stints().getFirst().failure();
+    Failure first = setback.attemptHistories().getFirst().failure();
     return List.of(
         setback.cause(),
-        grouped(setback.stints().size()),
-        hours(history.lostNodeHours(setback.stints())),
-        Words.and(setback.stints().stream().map(Stint::shard).distinct().toList()),
+        grouped(setback.attemptHistories().size()),
+        hours(history.lostNodeHours(setback.attemptHistories())),
+        Words.and(
+            setback.attemptHistories().stream().map(AttemptHistory::shard).distinct().toList()),
         first == null
             ? ""
             : first.message() + (first.node() == null ? "" : ", on " + first.node()));

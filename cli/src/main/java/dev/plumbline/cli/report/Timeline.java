@@ -3,8 +3,8 @@ package dev.plumbline.cli.report;
 import static dev.plumbline.cli.render.Columns.grouped;
 
 import dev.plumbline.contracts.Timestamp;
+import dev.plumbline.history.AttemptHistory;
 import dev.plumbline.history.History;
-import dev.plumbline.history.Stint;
 import dev.plumbline.state.AttemptManifest;
 import dev.plumbline.text.Words;
 import java.util.ArrayList;
@@ -48,8 +48,8 @@ final class Timeline {
     double gap = lanes > 50 ? 0 : 0.15;
     for (Stretch each :
         joined(
-            history.stints().stream()
-                .flatMap(stint -> stretches(stint, stint.shard() / perLane, start)))) {
+            history.attemptHistories().stream()
+                .flatMap(attempt -> stretches(attempt, attempt.shard() / perLane, start)))) {
       int first = each.lane * perLane;
       String who =
           perLane == 1
@@ -73,17 +73,18 @@ final class Timeline {
     return chart;
   }
 
-  private static Stream<Stretch> stretches(Stint stint, int lane, Timestamp start) {
-    double ended = stint.ended().secondsSince(start);
-    double started = ended - stint.seconds();
-    double ready = Math.min(ended, started + stint.startUpSeconds());
+  private static Stream<Stretch> stretches(AttemptHistory attempt, int lane, Timestamp start) {
+    double ended = attempt.ended().secondsSince(start);
+    double started = ended - attempt.seconds();
+    double ready = Math.min(ended, started + attempt.startUpSeconds());
     Stretch waiting =
-        new Stretch(Phase.WAITING, lane, stint.submitted().secondsSince(start), started);
-    if (stint.hasFailed()) {
+        new Stretch(Phase.WAITING, lane, attempt.submitted().secondsSince(start), started);
+    if (attempt.hasFailed()) {
       return Stream.of(waiting, new Stretch(Phase.FAILED, lane, started, ended));
     }
     // An attempt that has won has generated, whether or not it said from when on.
-    boolean isUntold = stint.progress() == null && stint.state() == AttemptManifest.State.SUCCEEDED;
+    boolean isUntold =
+        attempt.progress() == null && attempt.state() == AttemptManifest.State.SUCCEEDED;
     return Stream.of(
             waiting,
             new Stretch(Phase.STARTING, lane, started, isUntold ? started : ready),

@@ -8,8 +8,8 @@ import dev.plumbline.contracts.Sha256;
 import dev.plumbline.diagnostics.Source;
 import dev.plumbline.document.Canonical;
 import dev.plumbline.document.Node;
-import dev.plumbline.history.Concerns;
 import dev.plumbline.history.History;
+import dev.plumbline.history.RunWarnings;
 import dev.plumbline.history.Totals;
 import dev.plumbline.lock.Distribution;
 import dev.plumbline.lock.Pin;
@@ -65,7 +65,7 @@ record DatasetCard(
     section(
         blocks,
         "Warnings",
-        Concerns.of(history, totals).stream()
+        RunWarnings.of(history, totals).stream()
             .map(each -> "- " + code(each.message()))
             .collect(Collectors.joining("\n")));
     section(

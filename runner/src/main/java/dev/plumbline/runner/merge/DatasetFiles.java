@@ -12,12 +12,12 @@ import dev.plumbline.history.History;
 import dev.plumbline.joins.VerifiedRun;
 import dev.plumbline.joins.VerifiedWinner;
 import dev.plumbline.plan.ResolvedPlan;
-import dev.plumbline.runner.files.AtomicFile;
-import dev.plumbline.runner.files.Host;
-import dev.plumbline.runner.files.Memo;
-import dev.plumbline.runner.files.Obstacle;
-import dev.plumbline.runner.run.HistoryReader;
-import dev.plumbline.runner.run.Run;
+import dev.plumbline.runner.protocol.HistoryReader;
+import dev.plumbline.runner.protocol.Run;
+import dev.plumbline.runner.system.AtomicFile;
+import dev.plumbline.runner.system.Host;
+import dev.plumbline.runner.system.ResultCache;
+import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.state.CollectionPlan;
 import dev.plumbline.state.CollectionResult;
 import dev.plumbline.state.DataFile;
@@ -47,7 +47,8 @@ record DatasetFiles(Host host, Run run, VerifiedRun proof) {
     return (int) Math.min(rows(), run.plan().destination().partitions());
   }
 
-  CollectionResult write(Recorded<CollectionPlan> plan, Path folder) throws IOException, Obstacle {
+  CollectionResult write(Recorded<CollectionPlan> plan, Path folder)
+      throws IOException, RunnerException {
     boolean isHub = run.plan().destination().layout() == Output.Layout.HUB;
     Path data = Files.createDirectories(isHub ? folder.resolve(DATA) : folder);
     List<CollectionResult.Part> parts = new ArrayList<>();
@@ -81,11 +82,13 @@ record DatasetFiles(Host host, Run run, VerifiedRun proof) {
     }
     AtomicFile.replace(
         folder.resolve(RESULT),
-        Obstacle.unless(CollectionResult.FORMAT.record(RESULT, result)).source().bytes());
+        RunnerException.valueOrThrow(CollectionResult.FORMAT.record(RESULT, result))
+            .source()
+            .bytes());
     return result;
   }
 
-  private @Nullable DataFile rejected(Path folder) throws IOException, Obstacle {
+  private @Nullable DataFile rejected(Path folder) throws IOException, RunnerException {
     List<RejectManifest.Reject> rejects =
         proof.winners().stream().flatMap(winner -> winner.rejects().stream()).toList();
     if (rejects.isEmpty()) {
@@ -101,13 +104,13 @@ record DatasetFiles(Host host, Run run, VerifiedRun proof) {
             }));
     return new DataFile(
         new RelativePath(REJECTED),
-        Memo.hash(file, Code.MERGE_OUTPUT),
+        ResultCache.hash(file, Code.MERGE_OUTPUT),
         Files.size(file),
         rejects.size());
   }
 
   /** The card, and the files that it points to for the details. */
-  private void describe(CollectionResult result, Path folder) throws IOException, Obstacle {
+  private void describe(CollectionResult result, Path folder) throws IOException, RunnerException {
     ResolvedPlan plan = run.plan();
     Node builder = run.builder();
     History history = new HistoryReader(plan, run.records()).read();

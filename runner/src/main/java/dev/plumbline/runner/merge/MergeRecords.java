@@ -7,8 +7,8 @@ import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.contracts.Timestamp;
 import dev.plumbline.joins.VerifiedRun;
 import dev.plumbline.plan.ResolvedPlan;
-import dev.plumbline.runner.files.Obstacle;
-import dev.plumbline.runner.run.Run;
+import dev.plumbline.runner.protocol.Run;
+import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.state.CollectionPlan;
 import dev.plumbline.state.CollectionStatus;
 import dev.plumbline.state.Recorded;
@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 record MergeRecords(Run run) {
   private static final Numbered ID = new Numbered("collection-", 4);
 
-  List<Recorded<CollectionPlan>> all() throws Obstacle {
+  List<Recorded<CollectionPlan>> all() throws RunnerException {
     List<Recorded<CollectionPlan>> plans = new ArrayList<>();
     while (true) {
       Optional<Recorded<CollectionPlan>> next =
@@ -35,7 +35,7 @@ record MergeRecords(Run run) {
     }
   }
 
-  boolean hasSucceeded() throws Obstacle {
+  boolean hasSucceeded() throws RunnerException {
     for (Recorded<CollectionPlan> plan : all()) {
       if (status(plan).result() != null) {
         return true;
@@ -44,7 +44,7 @@ record MergeRecords(Run run) {
     return false;
   }
 
-  Recorded<CollectionPlan> begin(VerifiedRun proof, int parts) throws Obstacle {
+  Recorded<CollectionPlan> begin(VerifiedRun proof, int parts) throws RunnerException {
     ResolvedPlan plan = run.plan();
     List<CollectionPlan.Input> inputs =
         proof.winners().stream()
@@ -80,7 +80,8 @@ record MergeRecords(Run run) {
   }
 
   /** It has failed unless it has a result. An ending that is on record stays. */
-  void end(Recorded<CollectionPlan> plan, @Nullable ArtifactReference result) throws Obstacle {
+  void end(Recorded<CollectionPlan> plan, @Nullable ArtifactReference result)
+      throws RunnerException {
     CollectionStatus before = status(plan);
     if (!before.isFinal()) {
       CollectionStatus.State state =
@@ -105,7 +106,7 @@ record MergeRecords(Run run) {
     }
   }
 
-  private CollectionStatus status(Recorded<CollectionPlan> plan) throws Obstacle {
+  private CollectionStatus status(Recorded<CollectionPlan> plan) throws RunnerException {
     Identifier id = plan.value().collectionId();
     ArtifactReference cited =
         new ArtifactReference(

@@ -7,14 +7,14 @@ import dev.plumbline.document.Limits;
 import dev.plumbline.joins.ShardSet;
 import dev.plumbline.joins.VerifiedRun;
 import dev.plumbline.joins.VerifiedWinner;
-import dev.plumbline.runner.files.AtomicFile;
-import dev.plumbline.runner.files.Folders;
-import dev.plumbline.runner.files.Host;
-import dev.plumbline.runner.files.Memo;
-import dev.plumbline.runner.files.Obstacle;
-import dev.plumbline.runner.files.Parallel;
-import dev.plumbline.runner.files.Sources;
-import dev.plumbline.runner.run.Run;
+import dev.plumbline.runner.protocol.Run;
+import dev.plumbline.runner.system.AtomicFile;
+import dev.plumbline.runner.system.Folders;
+import dev.plumbline.runner.system.Host;
+import dev.plumbline.runner.system.Parallel;
+import dev.plumbline.runner.system.ResultCache;
+import dev.plumbline.runner.system.RunnerException;
+import dev.plumbline.runner.system.Sources;
 import dev.plumbline.state.CollectionPlan;
 import dev.plumbline.state.CollectionResult;
 import dev.plumbline.state.CollectionStatus;
@@ -35,7 +35,7 @@ public record Merger(Host host, Run run) {
   private static final String RESULT = DatasetFiles.RESULT;
 
   /** Does nothing but the last of the bookkeeping if the dataset is there already. */
-  public void merge() throws Obstacle {
+  public void merge() throws RunnerException {
     MergeRecords records = new MergeRecords(run);
     if (!isPublished()) {
       boolean isRepair = ownResult().isPresent() || hasLostItsResult(records);
@@ -44,17 +44,18 @@ public record Merger(Host host, Run run) {
       }
       DatasetFiles files = new DatasetFiles(host, run, prove());
       if (files.rows() == 0) {
-        throw Obstacle.of(Code.MERGE_REFUSED, "every record was rejected, so there is no dataset")
+        throw RunnerException.of(
+                Code.MERGE_REFUSED, "every record was rejected, so there is no dataset")
             .help("each attempt's `{}` has the causes", RejectManifest.FILE);
       }
       Recorded<CollectionPlan> plan = records.begin(files.proof(), files.parts());
       try {
         write(files, plan, isRepair);
-      } catch (Obstacle obstacle) {
+      } catch (RunnerException exception) {
         Folders.discard(staging(plan));
         if (!isPublished()) {
           records.end(plan, null);
-          throw obstacle;
+          throw exception;
         }
       }
     }
@@ -72,17 +73,17 @@ public record Merger(Host host, Run run) {
   }
 
   /** The shard join, and each winner's proof with its files read again. */
-  public VerifiedRun prove() throws Obstacle {
-    ShardSet shards = Obstacle.unless(run.proofs().shards());
+  public VerifiedRun prove() throws RunnerException {
+    ShardSet shards = RunnerException.valueOrThrow(run.proofs().shards());
     List<VerifiedWinner> winners =
         Parallel.map(
             run.plan().shards(),
-            shard -> Obstacle.unless(run.proofs().winner(shard.shardId(), null)));
-    return Obstacle.unless(VerifiedRun.of(shards, winners));
+            shard -> RunnerException.valueOrThrow(run.proofs().winner(shard.shardId(), null)));
+    return RunnerException.valueOrThrow(VerifiedRun.of(shards, winners));
   }
 
   /** Whether the destination has this run's dataset, with each file at its size. */
-  public boolean isPublished() throws Obstacle {
+  public boolean isPublished() throws RunnerException {
     Path folder = destination();
     return ownResult()
         .filter(result ->
@@ -94,7 +95,7 @@ public record Merger(Host host, Run run) {
   }
 
   private void write(DatasetFiles files, Recorded<CollectionPlan> plan, boolean isRepair)
-      throws Obstacle {
+      throws RunnerException {
     Path staging = staging(plan);
     try {
       // The dataset is as open to others as any of the person's files.
@@ -110,11 +111,12 @@ public record Merger(Host host, Run run) {
   }
 
   /** Adds the files that the dataset has lost. It replaces none but the record of the merge. */
-  private void repair(CollectionResult result, Path staging) throws IOException, Obstacle {
+  private void repair(CollectionResult result, Path staging) throws IOException, RunnerException {
     for (DataFile file : result.allFiles()) {
       Path present = destination().resolve(file.relativePath().text());
-      if (Files.exists(present) && !Memo.hash(present, Code.MERGE_REFUSED).equals(file.sha256())) {
-        throw Obstacle.of(
+      if (Files.exists(present)
+          && !ResultCache.hash(present, Code.MERGE_REFUSED).equals(file.sha256())) {
+        throw RunnerException.of(
                 Code.MERGE_REFUSED,
                 "`{}` has changed since the merge, and a merge replaces nothing",
                 present)
@@ -131,14 +133,14 @@ public record Merger(Host host, Run run) {
   }
 
   /** Whether this run was merged before, and the record of that is gone from the folder. */
-  private boolean hasLostItsResult(MergeRecords records) throws Obstacle {
+  private boolean hasLostItsResult(MergeRecords records) throws RunnerException {
     return Files.isDirectory(destination())
         && Files.notExists(destination().resolve(RESULT))
         && records.hasSucceeded();
   }
 
   /** The result at the destination, if one of this run's own merges wrote it. */
-  private Optional<Recorded<CollectionResult>> ownResult() throws Obstacle {
+  private Optional<Recorded<CollectionResult>> ownResult() throws RunnerException {
     Optional<Recorded<CollectionResult>> result =
         Sources.readRegular(host, destination().resolve(RESULT), Limits.FILE)
             .then(CollectionResult.FORMAT::read)

@@ -9,14 +9,14 @@ import dev.plumbline.diagnostics.Code;
 import dev.plumbline.document.Canonical;
 import dev.plumbline.document.Node;
 import dev.plumbline.plan.ResolvedPlan;
-import dev.plumbline.runner.files.AtomicFile;
-import dev.plumbline.runner.files.Host;
-import dev.plumbline.runner.files.Json;
-import dev.plumbline.runner.files.Memo;
-import dev.plumbline.runner.files.Obstacle;
-import dev.plumbline.runner.files.Sources;
-import dev.plumbline.runner.process.Program;
-import dev.plumbline.runner.python.Worker;
+import dev.plumbline.runner.locking.python.Worker;
+import dev.plumbline.runner.system.AtomicFile;
+import dev.plumbline.runner.system.Host;
+import dev.plumbline.runner.system.Json;
+import dev.plumbline.runner.system.Program;
+import dev.plumbline.runner.system.ResultCache;
+import dev.plumbline.runner.system.RunnerException;
+import dev.plumbline.runner.system.Sources;
 import dev.plumbline.state.CandidateOutputManifest;
 import dev.plumbline.state.DataFile;
 import dev.plumbline.text.Words;
@@ -36,7 +36,7 @@ record Parts(Host host, ResolvedPlan plan) {
   private static final Duration DEADLINE = Duration.ofDays(1);
 
   List<DataFile> write(List<CandidateOutputManifest> candidates, int count, Path folder)
-      throws Obstacle {
+      throws RunnerException {
     List<Path> inputs =
         candidates.stream()
             .flatMap(each -> each.filePaths().stream())
@@ -53,19 +53,19 @@ record Parts(Host host, ResolvedPlan plan) {
               : decoding(candidates, count, folder);
       long expected = candidates.stream().mapToLong(CandidateOutputManifest::actualRecords).sum();
       if (parts.stream().mapToLong(DataFile::recordCount).sum() != expected) {
-        throw Obstacle.of(
+        throw RunnerException.of(
                 Code.MERGE_REFUSED, "the merged files do not have the shards' {} rows", expected)
             .help("please report this as a bug");
       }
       return parts;
     } catch (IOException failure) {
-      throw Obstacle.unwritable(folder, failure);
+      throw RunnerException.unwritable(folder, failure);
     }
   }
 
   /** With pyarrow, which can unify schemas, split a row group and write JSON. */
   private List<DataFile> decoding(List<CandidateOutputManifest> candidates, int count, Path folder)
-      throws Obstacle, IOException {
+      throws RunnerException, IOException {
     List<Node> inputs =
         candidates.stream()
             .flatMap(each ->
@@ -83,7 +83,7 @@ record Parts(Host host, ResolvedPlan plan) {
                 .with("parts", Node.of(count))
                 .with("folder", folder.toString()));
     if (reply.string("fault") != null) {
-      throw Obstacle.of(Code.MERGE_REFUSED, "{}", requireNonNull(reply.string("fault")))
+      throw RunnerException.of(Code.MERGE_REFUSED, "{}", requireNonNull(reply.string("fault")))
           .help("give the column one type in the builder; the shards' own files are whole");
     }
     List<DataFile> parts = new ArrayList<>();
@@ -93,7 +93,7 @@ record Parts(Host host, ResolvedPlan plan) {
       parts.add(
           new DataFile(
               new RelativePath(name),
-              Memo.hash(file, Code.MERGE_OUTPUT),
+              ResultCache.hash(file, Code.MERGE_OUTPUT),
               Files.size(file),
               Json.number(part.get("rows"))));
     }
@@ -101,7 +101,7 @@ record Parts(Host host, ResolvedPlan plan) {
   }
 
   /** A worker that gives no answer has met a full disk or a signal, and may do better next time. */
-  private Node ask(Node request) throws Obstacle {
+  private Node ask(Node request) throws RunnerException {
     Program.Outcome outcome =
         new Worker(host, Path.of(plan.client().runtime().pythonExecutable().text()))
             .program("merge", DEADLINE)
@@ -109,12 +109,12 @@ record Parts(Host host, ResolvedPlan plan) {
     return Json.parse(outcome.out().getBytes(UTF_8))
         .filter(_ -> outcome.succeeded())
         .orElseThrow(() ->
-            Obstacle.of(Code.UNAVAILABLE, "pyarrow has stopped: {}", outcome.complaint())
+            RunnerException.of(Code.UNAVAILABLE, "pyarrow has stopped: {}", outcome.lastErrorLine())
                 .help("check your quota, and merge again"));
   }
 
   /** One rename, which takes the place of an empty folder and of nothing else. */
-  static void publish(Path staging, Path destination) throws Obstacle {
+  static void publish(Path staging, Path destination) throws RunnerException {
     try {
       AtomicFile.syncFolder(staging);
       Files.move(staging, destination, StandardCopyOption.ATOMIC_MOVE);
@@ -126,25 +126,25 @@ record Parts(Host host, ResolvedPlan plan) {
   }
 
   /** A full disk may pass, and is tried again. A missing permission needs a person. */
-  static Obstacle unwritable(Path destination, IOException failure) {
+  static RunnerException unwritable(Path destination, IOException failure) {
     boolean needsPerson =
         failure instanceof AccessDeniedException
             || failure instanceof FileAlreadyExistsException
             || Sources.reason(failure).matches("(?i).*(read-only|not a directory|not permitted).*");
     return needsPerson
-        ? Obstacle.of(
+        ? RunnerException.of(
                 Code.MERGE_REFUSED,
                 "`{}` cannot be written: {}",
                 destination,
                 Sources.reason(failure))
             .help("make its folder writable, and merge again; the shards' rows are safe")
-        : Obstacle.unwritable(destination, failure);
+        : RunnerException.unwritable(destination, failure);
   }
 
-  static void requireFree(Path destination) throws Obstacle {
+  static void requireFree(Path destination) throws RunnerException {
     String[] names = destination.toFile().list();
     if (Files.exists(destination) && (names == null || names.length > 0)) {
-      throw Obstacle.of(
+      throw RunnerException.of(
               Code.MERGE_REFUSED, "`{}` is not empty, and a merge replaces nothing", destination)
           .help("move it away, and merge again");
     }

@@ -1,4 +1,4 @@
-/** Puts the shards' rows together, in order, and publishes them by one rename. */
+/** Joins the shards' rows in order, and publishes the dataset with one rename. */
 @NullMarked
 package dev.plumbline.runner.merge;
 

@@ -1,4 +1,4 @@
-/** What runs jobs: Slurm, or child processes on this machine. */
+/** The interfaces through which jobs are submitted, observed and cancelled. */
 @NullMarked
 package dev.plumbline.runner.scheduler;
 

@@ -4,11 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.plumbline.audit.RunView;
 import dev.plumbline.contracts.RelativePath;
-import dev.plumbline.runner.audit.DiskView;
-import dev.plumbline.runner.files.AtomicFile;
-import dev.plumbline.runner.files.Folders;
-import dev.plumbline.runner.files.Obstacle;
-import dev.plumbline.runner.files.Parallel;
+import dev.plumbline.runner.system.AtomicFile;
+import dev.plumbline.runner.system.Folders;
+import dev.plumbline.runner.system.Parallel;
+import dev.plumbline.runner.system.RunnerException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,34 +25,34 @@ public record DiskStore(Path root, RunView view) implements Store {
   }
 
   @Override
-  public boolean create(RelativePath file, byte[] bytes) throws Obstacle {
+  public boolean create(RelativePath file, byte[] bytes) throws RunnerException {
     try {
       return AtomicFile.createRecord(prepared(file), bytes);
     } catch (IOException failure) {
-      throw Obstacle.unwritable(root.resolve(file.text()), failure);
+      throw RunnerException.unwritable(root.resolve(file.text()), failure);
     }
   }
 
   @Override
-  public void replace(RelativePath file, byte[] bytes) throws Obstacle {
+  public void replace(RelativePath file, byte[] bytes) throws RunnerException {
     try {
       AtomicFile.replaceRecord(prepared(file), bytes);
     } catch (IOException failure) {
-      throw Obstacle.unwritable(root.resolve(file.text()), failure);
+      throw RunnerException.unwritable(root.resolve(file.text()), failure);
     }
   }
 
   @Override
-  public void makeFolder(RelativePath folder) throws Obstacle {
+  public void makeFolder(RelativePath folder) throws RunnerException {
     try {
       Folders.makePrivate(root.resolve(folder.text()));
     } catch (IOException failure) {
-      throw Obstacle.unwritable(root.resolve(folder.text()), failure);
+      throw RunnerException.unwritable(root.resolve(folder.text()), failure);
     }
   }
 
   @Override
-  public <T, R> List<R> map(List<T> items, Parallel.Step<T, R> step) throws Obstacle {
+  public <T, R> List<R> map(List<T> items, Parallel.Step<T, R> step) throws RunnerException {
     return Parallel.map(items, step);
   }
 

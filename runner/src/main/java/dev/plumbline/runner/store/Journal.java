@@ -5,8 +5,8 @@ import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.journal.JournalEntry;
 import dev.plumbline.journal.Outcome;
-import dev.plumbline.reconcile.Logged;
-import dev.plumbline.runner.files.Obstacle;
+import dev.plumbline.reconcile.LoggedDecision;
+import dev.plumbline.runner.system.RunnerException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -16,13 +16,13 @@ public final class Journal {
   private static final Numbered ENTRY = new Numbered(RunFolder.JOURNAL + "/", 4);
 
   private final Records records;
-  private final List<Logged> known = new ArrayList<>();
+  private final List<LoggedDecision> known = new ArrayList<>();
 
   public Journal(Records records) {
     this.records = records;
   }
 
-  public List<Logged> read() throws Obstacle {
+  public List<LoggedDecision> read() throws RunnerException {
     for (int i = 0; i < known.size(); i++) {
       if (!known.get(i).isSettled()) {
         known.set(i, logged(i + 1, known.get(i).entry()));
@@ -37,17 +37,17 @@ public final class Journal {
     }
   }
 
-  public Optional<JournalEntry> entry(int number) throws Obstacle {
+  public Optional<JournalEntry> entry(int number) throws RunnerException {
     return records.value(JournalEntry.FORMAT, file(number, ".json"));
   }
 
   /** False if another entry has that number, and so the decision rests on an old view. */
-  public boolean append(int number, JournalEntry entry) throws Obstacle {
+  public boolean append(int number, JournalEntry entry) throws RunnerException {
     return records.create(JournalEntry.FORMAT, file(number, ".json"), entry);
   }
 
   /** For what holds whatever else has been decided. Gives its number. */
-  public int append(JournalEntry entry) throws Obstacle {
+  public int append(JournalEntry entry) throws RunnerException {
     int number = read().size() + 1;
     while (!append(number, entry)) {
       number++;
@@ -56,17 +56,17 @@ public final class Journal {
   }
 
   /** Gives the outcome that counts, which may be another's. */
-  public Outcome conclude(int number, Outcome proposal) throws Obstacle {
+  public Outcome conclude(int number, Outcome proposal) throws RunnerException {
     return records.agree(Outcome.FORMAT, file(number, ".outcome.json"), proposal);
   }
 
-  public void markReleased(int number) throws Obstacle {
+  public void markReleased(int number) throws RunnerException {
     records.store().create(file(number, ".released"), new byte[0]);
   }
 
-  private Logged logged(int number, JournalEntry entry) throws Obstacle {
+  private LoggedDecision logged(int number, JournalEntry entry) throws RunnerException {
     boolean isReleased = records.store().exists(file(number, ".released"));
-    return new Logged(
+    return new LoggedDecision(
         number,
         entry,
         records.value(Outcome.FORMAT, file(number, ".outcome.json")).orElse(null),

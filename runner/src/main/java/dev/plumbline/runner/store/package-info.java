@@ -1,6 +1,6 @@
 /**
- * A run's folder as two kinds of write: create, which only one can do, and replace. There are no
- * locks.
+ * The run folder. It has two kinds of write: create, which only one process can win, and replace.
+ * There are no locks.
  */
 @NullMarked
 package dev.plumbline.runner.store;

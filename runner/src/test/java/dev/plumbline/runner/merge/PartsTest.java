@@ -4,10 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.document.Node;
-import dev.plumbline.runner.files.Host;
-import dev.plumbline.runner.files.Obstacle;
-import dev.plumbline.runner.process.Program;
-import dev.plumbline.runner.python.Worker;
+import dev.plumbline.runner.locking.python.Worker;
+import dev.plumbline.runner.system.Host;
+import dev.plumbline.runner.system.Program;
+import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.state.DataFile;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -107,7 +107,7 @@ class PartsTest {
         .startsWith(expected);
   }
 
-  private String python(String code) throws Obstacle {
+  private String python(String code) throws RunnerException {
     return Program.of(
             host(),
             Duration.ofMinutes(2),

@@ -5,9 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.plumbline.audit.RunView;
 import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.contracts.Sha256;
-import dev.plumbline.runner.files.Obstacle;
-import dev.plumbline.runner.files.Parallel;
 import dev.plumbline.runner.store.Store;
+import dev.plumbline.runner.system.Parallel;
+import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.state.FileFacts;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -44,7 +44,7 @@ final class MemoryStore implements Store, RunView {
   }
 
   @Override
-  public boolean create(RelativePath file, byte[] bytes) throws Obstacle {
+  public boolean create(RelativePath file, byte[] bytes) throws RunnerException {
     prepare(file);
     String path = file.text();
     Safeguard relied =
@@ -63,7 +63,7 @@ final class MemoryStore implements Store, RunView {
   }
 
   @Override
-  public void replace(RelativePath file, byte[] bytes) throws Obstacle {
+  public void replace(RelativePath file, byte[] bytes) throws RunnerException {
     prepare(file);
     write(file.text(), bytes);
   }
@@ -75,7 +75,7 @@ final class MemoryStore implements Store, RunView {
   }
 
   @Override
-  public <T, R> List<R> map(List<T> items, Parallel.Step<T, R> step) throws Obstacle {
+  public <T, R> List<R> map(List<T> items, Parallel.Step<T, R> step) throws RunnerException {
     List<R> results = new ArrayList<>();
     for (T item : items) {
       results.add(step.apply(item));
@@ -91,6 +91,9 @@ final class MemoryStore implements Store, RunView {
   @Override
   public Entry<List<String>> list(RelativePath folder) {
     touch(false);
+    if (world.readFails()) {
+      return new Unusable<>("Stale file handle", true);
+    }
     return folders.containsKey(folder.text())
         ? new Present<>(List.copyOf(folders.get(folder.text())), true)
         : new Absent<>();
@@ -99,6 +102,9 @@ final class MemoryStore implements Store, RunView {
   @Override
   public Entry<byte[]> read(RelativePath file, int mostBytes) {
     touch(false);
+    if (world.readFails()) {
+      return new Unusable<>("Stale file handle", true);
+    }
     return files.containsKey(file.text())
         ? new Present<>(files.get(file.text()), true)
         : new Absent<>();
@@ -120,14 +126,15 @@ final class MemoryStore implements Store, RunView {
   }
 
   /** A crash or a full disk may leave the folder without the file. */
-  private void prepare(RelativePath file) throws Obstacle {
+  private void prepare(RelativePath file) throws RunnerException {
     touch(true);
     if (file.text().contains("/") && make(file.text().substring(0, file.text().lastIndexOf('/')))) {
       afterWrite.accept(file.text() + Rules.ONLY_ITS_FOLDER);
       touch(true);
     }
     if (world.fault(0.005)) {
-      throw Obstacle.unwritable(Path.of(file.text()), new IOException("no space left on device"));
+      throw RunnerException.unwritable(
+          Path.of(file.text()), new IOException("no space left on device"));
     }
   }
 

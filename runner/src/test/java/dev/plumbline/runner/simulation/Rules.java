@@ -10,12 +10,12 @@ import dev.plumbline.diagnostics.Diagnostic;
 import dev.plumbline.journal.Decision;
 import dev.plumbline.journal.JournalEntry;
 import dev.plumbline.plan.StoredPlan;
+import dev.plumbline.reconcile.RunSnapshot;
 import dev.plumbline.reconcile.RunState;
-import dev.plumbline.reconcile.Situation;
-import dev.plumbline.reconcile.Standing;
-import dev.plumbline.runner.files.Obstacle;
-import dev.plumbline.runner.run.Attempt;
+import dev.plumbline.reconcile.ShardState;
+import dev.plumbline.runner.protocol.Attempt;
 import dev.plumbline.runner.store.Records;
+import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.state.AttemptManifest;
 import dev.plumbline.state.RecordFormat;
 import dev.plumbline.state.SchedulerObservation;
@@ -100,25 +100,25 @@ final class Rules {
     }
   }
 
-  void atTheEnd(Obstacle.Work<Situation> look, boolean isMerged) throws Obstacle {
+  void atTheEnd(RunnerException.Work<RunSnapshot> look, boolean isMerged) throws RunnerException {
     auditAll();
 
     // A job that Slurm first shows after the run is over stays held: nobody is left to cancel it.
     assertThat(slurm.queue)
         .as("jobs that are left")
         .noneMatch(task -> task.isLive() && task.wasShown);
-    Situation end = look.run();
+    RunSnapshot end = look.run();
     assertThat(end.state().isOver()).as("it is over, and not %s", end.state()).isTrue();
     assertThat(isMerged || end.state() != RunState.SUCCEEDED)
         .as("a run that has succeeded is merged")
         .isTrue();
-    for (int shard = 0; shard < end.standings().size(); shard++) {
-      Standing standing = end.standings().get(shard);
+    for (int shard = 0; shard < end.shardStates().size(); shard++) {
+      ShardState shardState = end.shardStates().get(shard);
       boolean hasReason =
-          standing == Standing.CANCELLED
-              || (standing == Standing.FAILED && !end.facts(shard).failures().isEmpty());
-      assertThat(standing == Standing.WON || (hasReason && !isMerged))
-          .as("shard %d is %s", shard, standing)
+          shardState == ShardState.CANCELLED
+              || (shardState == ShardState.FAILED && !end.facts(shard).failures().isEmpty());
+      assertThat(shardState == ShardState.WON || (hasReason && !isMerged))
+          .as("shard %d is %s", shard, shardState)
           .isTrue();
     }
   }
@@ -139,6 +139,6 @@ final class Rules {
   }
 
   private <T> Optional<T> value(RecordFormat<T> format, RelativePath file) {
-    return Obstacle.result("", () -> records.value(format, file)).orElseThrow();
+    return RunnerException.catching("", () -> records.value(format, file)).orElseThrow();
   }
 }

@@ -7,9 +7,9 @@ import dev.plumbline.journal.Decision;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.reconcile.Capacity;
 import dev.plumbline.reconcile.JobNames;
-import dev.plumbline.reconcile.Sighting;
-import dev.plumbline.runner.files.Obstacle;
+import dev.plumbline.reconcile.ObservedJob;
 import dev.plumbline.runner.scheduler.Scheduler;
+import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.state.Job;
 import dev.plumbline.state.SchedulerObservation;
 import java.util.ArrayList;
@@ -18,6 +18,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -47,8 +48,8 @@ final class SimulatedSlurm {
     SchedulerObservation.State state = SchedulerObservation.State.PENDING;
     World.Program process;
 
-    Sighting seen() {
-      return new Sighting(job, name, state, "n" + job.hashCode() % 2, "");
+    ObservedJob seen() {
+      return new ObservedJob(job, name, state, "n" + job.hashCode() % 2, "");
     }
 
     long id() {
@@ -111,24 +112,25 @@ final class SimulatedSlurm {
       }
 
       @Override
-      public Queue queue() throws Obstacle {
+      public Queue queue() throws RunnerException {
         call();
         queue.removeIf(task -> task.forgottenAt <= world.seconds);
         queue.forEach(task -> task.wasShown = task.appearsAt <= world.seconds);
-        List<Sighting> jobs = queue.stream().filter(task -> task.wasShown).map(Task::seen).toList();
-        return new Queue(jobs, jobs.stream().filter(Sighting::isLive).count());
+        List<ObservedJob> jobs =
+            queue.stream().filter(task -> task.wasShown).map(Task::seen).toList();
+        return new Queue(jobs, jobs.stream().filter(ObservedJob::isLive).count());
       }
 
       @Override
-      public Optional<List<Sighting>> history(Set<Long> arrays) {
-        Stream<Sighting> own =
+      public Optional<List<ObservedJob>> history(Set<Long> arrays) {
+        Stream<ObservedJob> own =
             accounts.stream()
                 .filter(task -> arrays.contains(task.id()) && task.accountedAt <= world.seconds)
                 .map(Task::seen);
-        Stream<Sighting> older =
+        Stream<ObservedJob> older =
             arrays.stream()
                 .map(id ->
-                    new Sighting(
+                    new ObservedJob(
                         new Job.ArrayTask(id, 0),
                         "another's",
                         SchedulerObservation.State.COMPLETED,
@@ -161,13 +163,13 @@ final class SimulatedSlurm {
       }
 
       @Override
-      public void release(long job) throws Obstacle {
+      public void release(long job) throws RunnerException {
         call();
         queue.stream().filter(task -> task.id() == job).forEach(task -> task.isHeld = false);
       }
 
       @Override
-      public void cancel(List<Job> jobs) throws Obstacle {
+      public void cancel(List<Job> jobs) throws RunnerException {
         call();
         for (Task task : queue) {
           boolean isSpared = task.isHeld && world.removed == Safeguard.CANCELLING_STRAY_JOBS;
@@ -176,7 +178,7 @@ final class SimulatedSlurm {
               && (jobs.contains(task.job) || jobs.contains(new Job.Single(task.id())))) {
             end(task, SchedulerObservation.State.CANCELLED);
             Optional.ofNullable(task.process)
-                .ifPresent(process -> process.isDoomed = world.chance.nextBoolean());
+                .ifPresent(process -> process.isKilled = world.chance.nextBoolean());
           }
         }
       }
@@ -195,7 +197,7 @@ final class SimulatedSlurm {
       }
 
       @Override
-      public void postpone(long watcher, List<Long> after) throws Obstacle {
+      public void postpone(long watcher, List<Long> after) throws RunnerException {
         call();
         queue.stream().filter(task -> task.id() == watcher).forEach(task -> task.after = after);
       }
@@ -225,10 +227,10 @@ final class SimulatedSlurm {
     return new Scheduler.Accepted(id);
   }
 
-  private void call() throws Obstacle {
+  private void call() throws RunnerException {
     world.step(true);
     if (world.fault(0.02)) {
-      throw Obstacle.of(Code.UNAVAILABLE, "the controller is down").help("wait");
+      throw RunnerException.of(Code.UNAVAILABLE, "the controller is down").help("wait");
     }
   }
 }

@@ -19,20 +19,20 @@ import dev.plumbline.dispatch.Workload;
 import dev.plumbline.document.Canonical;
 import dev.plumbline.joins.VerifiedRun;
 import dev.plumbline.joins.VerifiedWinner;
-import dev.plumbline.journal.Author;
 import dev.plumbline.journal.Decision;
 import dev.plumbline.journal.Failure;
+import dev.plumbline.journal.ProcessId;
 import dev.plumbline.plan.PlannedShard;
 import dev.plumbline.plan.StoredPlan;
+import dev.plumbline.reconcile.RunSnapshot;
 import dev.plumbline.reconcile.RunState;
-import dev.plumbline.reconcile.Situation;
-import dev.plumbline.runner.files.Obstacle;
-import dev.plumbline.runner.run.Actor;
-import dev.plumbline.runner.run.Attempt;
-import dev.plumbline.runner.run.Observer;
-import dev.plumbline.runner.run.Reconciler;
-import dev.plumbline.runner.run.Run;
-import dev.plumbline.runner.run.Watcher;
+import dev.plumbline.runner.protocol.Actor;
+import dev.plumbline.runner.protocol.Attempt;
+import dev.plumbline.runner.protocol.Observer;
+import dev.plumbline.runner.protocol.Reconciler;
+import dev.plumbline.runner.protocol.Run;
+import dev.plumbline.runner.protocol.Watcher;
+import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.state.DataFile;
 import dev.plumbline.state.Job;
 import dev.plumbline.state.RejectManifest;
@@ -106,7 +106,7 @@ final class Simulation {
   }
 
   /** Gives the run's state at the end. */
-  RunState play() throws Obstacle {
+  RunState play() throws RunnerException {
     try {
       for (int step = 0; advance(); step++) {
         assertThat(isCalm || step < MOST_STEPS).as("the run ends").isTrue();
@@ -116,16 +116,16 @@ final class Simulation {
     }
     world.faultsLeft = 0;
     rules.atTheEnd(this::look, isMerged);
-    Situation end = look();
+    RunSnapshot end = look();
     if (!hasPermanentFaults && !isCancelled && merges < 5) {
       assertThat(end.state()).isEqualTo(RunState.SUCCEEDED);
     }
     return end.state();
   }
 
-  Situation look() throws Obstacle {
+  RunSnapshot look() throws RunnerException {
     Run run = Run.open(plan, store);
-    return new Observer(run, new Actor(new Author("login", 0, 0, null), world, _ -> true))
+    return new Observer(run, new Actor(new ProcessId("login", 0, 0, null), world, _ -> true))
         .look(slurm.client(run.names()));
   }
 
@@ -142,7 +142,7 @@ final class Simulation {
     }
     List<World.Program> awake =
         world.processes.stream()
-            .filter(each -> each.isDoomed || each.wakesAt <= world.seconds)
+            .filter(each -> each.isKilled || each.wakesAt <= world.seconds)
             .toList();
     if (needsAPerson || world.fault(0.01)) {
       needsAPerson = false;
@@ -175,7 +175,7 @@ final class Simulation {
       switch (world.chance.nextInt(3)) {
         case 0 -> slurm.end(task, SchedulerObservation.State.NODE_FAILED);
         case 1 -> {
-          task.process.isDoomed = true;
+          task.process.isKilled = true;
           slurm.end(
               task,
               world.anyOf(
@@ -207,14 +207,14 @@ final class Simulation {
               store.exists(new RelativePath(RunFolder.RUN))
                   ? Run.open(plan, store)
                   : Run.create(plan, inputs, store, new Timestamp(world.instant())).orElseThrow();
-          Reconciler reconciler = reconciler(run, new Author("login", self.pid, 0, null));
+          Reconciler reconciler = reconciler(run, new ProcessId("login", self.pid, 0, null));
           if (cancels || (isCancelled && world.chance.nextBoolean())) {
             reconciler.order(cancels ? new Decision.Cancel() : new Decision.Continue(List.of()));
           }
           until(() -> reconciler.canLeave(reconciler.reconcile(true)));
         },
         ended -> {
-          if (!ended.hasFinished && !ended.isDoomed) {
+          if (!ended.hasFinished && !ended.isKilled) {
             person(cancels);
           }
         });
@@ -254,30 +254,30 @@ final class Simulation {
   private void watch(Run run, SimulatedSlurm.Task task, World.Program self) {
     Watcher watcher =
         new Watcher(
-            reconciler(run, new Author("node", self.pid, 0, task.id())),
+            reconciler(run, new ProcessId("node", self.pid, 0, task.id())),
             slurm.client(run.names()),
             task.id());
-    until(watcher::turn);
+    until(watcher::step);
   }
 
-  private void work(Run run, SimulatedSlurm.Task task, World.Program self) throws Obstacle {
+  private void work(Run run, SimulatedSlurm.Task task, World.Program self) throws RunnerException {
     Attempt attempt =
         Attempt.begin(
                 run,
                 task.submission,
                 (Job.ArrayTask) task.job,
-                new Author("n" + self.pid % 2, self.pid, 0, null),
+                new ProcessId("n" + self.pid % 2, self.pid, 0, null),
                 world)
             .orElse(null);
     if (attempt == null) {
       return;
     }
     rules.begun(attempt);
-    Optional<Failure> foreseen = attempt.foreseen();
+    Optional<Failure> expectedFailure = attempt.expectedFailure();
     long rows = attempt.shard().recordRange().length();
     world.pause(isCalm ? 0 : world.chance.nextInt(100));
-    if (foreseen.isPresent()) {
-      attempt.fail(foreseen.get());
+    if (expectedFailure.isPresent()) {
+      attempt.fail(expectedFailure.get());
     } else if (hasPermanentFaults && world.chance.nextInt(3) == 0) {
       attempt.fail(Failure.of(Failure.Cause.SERVER_START, "it cannot start"));
     } else if (world.fault(0.2)) {
@@ -314,8 +314,8 @@ final class Simulation {
     return ((Order.Finish) new SimulatedWorker(workload, chance, model).run()).rejects();
   }
 
-  private Reconciler reconciler(Run run, Author self) {
-    Predicate<Author> isGone =
+  private Reconciler reconciler(Run run, ProcessId self) {
+    Predicate<ProcessId> isGone =
         other ->
             other.host().equals(self.host())
                 && world.processes.stream().noneMatch(process -> process.pid == other.pid());
@@ -323,31 +323,32 @@ final class Simulation {
         run, slurm.client(run.names()), () -> merge(run), new Actor(self, world, isGone));
   }
 
-  private void merge(Run run) throws Obstacle {
+  private void merge(Run run) throws RunnerException {
     merges++;
     List<VerifiedWinner> winners =
         store.map(
             plan.plan().shards(),
-            shard -> Obstacle.unless(run.proofs().winner(shard.shardId(), null)));
+            shard -> RunnerException.valueOrThrow(run.proofs().winner(shard.shardId(), null)));
     assertThat(
             winners.stream()
                 .mapToLong(winner -> winner.candidate().actualRecords() + winner.rejects().size())
                 .sum())
         .as("each record is a row or a reject")
         .isEqualTo(plan.plan().invocation().authored().numRecords());
-    Obstacle.unless(VerifiedRun.of(Obstacle.unless(run.proofs().shards()), winners));
+    RunnerException.valueOrThrow(
+        VerifiedRun.of(RunnerException.valueOrThrow(run.proofs().shards()), winners));
     world.step(true);
     isMerged = true;
   }
 
-  private void until(Obstacle.Work<Boolean> done) {
+  private void until(RunnerException.Work<Boolean> done) {
     while (true) {
       try {
         if (done.run()) {
           return;
         }
-      } catch (Obstacle obstacle) {
-        assertThat(obstacle.mayPass()).as(obstacle.reason()).isTrue();
+      } catch (RunnerException exception) {
+        assertThat(exception.isTemporary()).as(exception.reason()).isTrue();
       }
       world.pause(25);
     }

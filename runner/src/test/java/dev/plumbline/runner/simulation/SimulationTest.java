@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.plumbline.reconcile.RunState;
-import dev.plumbline.runner.files.Obstacle;
+import dev.plumbline.runner.system.RunnerException;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +26,7 @@ class SimulationTest {
     for (long seed = FIRST_SEED; seed < FIRST_SEED + Long.getLong("schedules", 400); seed++) {
       try {
         endings.merge(new Simulation(seed, null).play(), 1, Integer::sum);
-      } catch (AssertionError | RuntimeException | Obstacle failure) {
+      } catch (AssertionError | RuntimeException | RunnerException failure) {
         throw new AssertionError(
             "replay it with -Dseed=" + seed + " -Dschedules=1: " + failure.getMessage(), failure);
       }
@@ -35,13 +35,13 @@ class SimulationTest {
   }
 
   @Test
-  void watchersThatFillTheQueueMakeRoomForTheRun() throws Obstacle {
+  void watchersThatFillTheQueueMakeRoomForTheRun() throws RunnerException {
     // In this schedule, four of them run at once under a submit limit of four.
     assertThat(new Simulation(97_842, null).play()).isEqualTo(RunState.SUCCEEDED);
   }
 
   @Test
-  void seedReplaysExactly() throws Obstacle {
+  void seedReplaysExactly() throws RunnerException {
     for (long seed = 0; seed < 20; seed++) {
       Simulation one = new Simulation(seed, null);
       Simulation other = new Simulation(seed, null);
@@ -62,7 +62,7 @@ class SimulationTest {
   }
 
   @Test
-  void lookingAtARunCostsAFixedNumberOfFileOperationsForEachShard() throws Obstacle {
+  void lookingAtARunCostsAFixedNumberOfFileOperationsForEachShard() throws RunnerException {
     int shards = Integer.getInteger("shards", 2000);
     long start = System.nanoTime();
     Simulation large = new Simulation(shards);

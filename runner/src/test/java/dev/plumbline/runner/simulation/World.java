@@ -1,6 +1,6 @@
 package dev.plumbline.runner.simulation;
 
-import dev.plumbline.runner.files.Obstacle;
+import dev.plumbline.runner.system.RunnerException;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
@@ -26,6 +26,8 @@ final class World implements InstantSource {
   private Program current;
   private Throwable bug;
   private int pids;
+  private final Random readChance;
+  private int readFaultsLeft;
 
   /** Unwinds a process that has been killed. */
   static final class Killed extends Error {
@@ -37,14 +39,14 @@ final class World implements InstantSource {
   }
 
   interface Body {
-    void run(Program self) throws Obstacle;
+    void run(Program self) throws RunnerException;
   }
 
   final class Program {
     final long pid = ++pids;
     private final Semaphore turn = new Semaphore(0);
     long wakesAt;
-    boolean isDoomed;
+    boolean isKilled;
     boolean hasEnded;
     boolean hasFinished;
   }
@@ -52,6 +54,8 @@ final class World implements InstantSource {
   World(long seed, @Nullable Safeguard removed, boolean isCalm) {
     this.chance = new Random(new SplittableRandom(seed).nextLong());
     this.removed = removed;
+    this.readChance = new Random(~new SplittableRandom(seed).nextLong());
+    this.readFaultsLeft = isCalm || seed % 2 == 0 ? 0 : 4;
     this.faultsLeft = isCalm ? 0 : chance.nextInt(12);
     this.interleaving = isCalm ? 0 : chance.nextDouble(0.02, 0.3);
   }
@@ -68,6 +72,13 @@ final class World implements InstantSource {
     return strikes;
   }
 
+  /** It has a generator of its own, so that the other faults of a seed stay where they are. */
+  boolean readFails() {
+    boolean fails = current != null && readFaultsLeft > 0 && readChance.nextDouble() < 0.01;
+    readFaultsLeft -= fails ? 1 : 0;
+    return fails;
+  }
+
   <T> T anyOf(List<T> items) {
     return items.get(chance.nextInt(items.size()));
   }
@@ -81,7 +92,7 @@ final class World implements InstantSource {
         pause(0);
         body.run(process);
         process.hasFinished = true;
-      } catch (Killed | Obstacle _) {
+      } catch (Killed | RunnerException _) {
         // It has died, or given up.
       } catch (Throwable other) {
         bug = other;
@@ -118,12 +129,12 @@ final class World implements InstantSource {
 
   void pause(long howLong) {
     Program self = current;
-    if (!self.isDoomed) {
+    if (!self.isKilled) {
       self.wakesAt = seconds + howLong;
       ourTurn.release();
       self.turn.acquireUninterruptibly();
     }
-    if (self.isDoomed) {
+    if (self.isKilled) {
       throw new Killed();
     }
   }
@@ -140,7 +151,7 @@ final class World implements InstantSource {
   }
 
   void killAll() {
-    processes.forEach(process -> process.isDoomed = true);
+    processes.forEach(process -> process.isKilled = true);
     while (!processes.isEmpty()) {
       resume(processes.getFirst());
     }

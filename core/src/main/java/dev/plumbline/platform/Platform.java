@@ -1,0 +1,69 @@
+package dev.plumbline.platform;
+
+import dev.plumbline.config.JobOptions;
+import dev.plumbline.config.Profile;
+import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.plan.ResolvedPlan;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a profile's jobs run. Other code asks it what it needs to know, and never which one it is.
+ */
+public sealed interface Platform permits SlurmPlatform, LocalPlatform {
+  static Platform of(Profile profile) {
+    return profile.scheduler().isLocal() ? new LocalPlatform() : new SlurmPlatform();
+  }
+
+  static Platform of(ResolvedPlan plan) {
+    return of(plan.selectedProfile().profile());
+  }
+
+  /**
+   * The parts of a batch script that depend on the platform.
+   *
+   * @param directives the {@code #SBATCH} options; one whose value is null is left out
+   * @param arguments shell words that tell the job who it is
+   */
+  record Script(Map<String, @Nullable Object> directives, String arguments) {}
+
+  /** What a summary calls it. */
+  String name();
+
+  /** Whether a job may have several nodes, with GPUs of their own. */
+  boolean hasNodes();
+
+  /**
+   * Whether jobs wait in a queue, and go on there when the command that submitted them is stopped.
+   */
+  boolean hasQueue();
+
+  /**
+   * Whether Slurm's commands can be asked for limits, and run small jobs such as an image's import.
+   */
+  boolean usesSlurm();
+
+  /** Whether a job is charged for the GPUs that it leaves idle. */
+  boolean chargesForIdleGpus();
+
+  /** Whether a {@link #step} starts an Enroot container by itself, as Pyxis does. */
+  boolean startsEnroot();
+
+  /** The first character that the workspace's path may not have here. */
+  Optional<String> unsafeCharacter(AbsolutePath workspace);
+
+  /** Those of a job's options that have an effect here. */
+  JobOptions optionsInUse(ResolvedPlan plan);
+
+  Script jobScript(ResolvedPlan plan);
+
+  Script watcherScript(ResolvedPlan plan);
+
+  /** The words that start a command on one node of the job. */
+  List<String> step(ResolvedPlan plan, String name, String node, boolean withGpus);
+
+  /** How long to wait before looking at a run again, after waiting for it so long. */
+  long pollMillis(long waitedMillis);
+}

@@ -1,0 +1,178 @@
+package dev.plumbline.platform;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.plumbline.config.ImageBuild;
+import dev.plumbline.config.JobOptions;
+import dev.plumbline.config.Profile;
+import dev.plumbline.config.Submission;
+import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.contracts.RunFolder;
+import dev.plumbline.contracts.TimeLimit;
+import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.text.Characters;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Jobs are Slurm's. To pass a new option to {@code sbatch}, add it to {@code JobOptions} and to
+ * {@link #jobScript}.
+ */
+public record SlurmPlatform() implements Platform {
+  private static final String WATCHER_TIME = "01:00:00";
+  private static final Pattern BREAKS_LOG_PATH =
+      Pattern.compile("[,:\\\\%" + Characters.SPACE + "]");
+
+  @Override
+  public String name() {
+    return "Slurm";
+  }
+
+  @Override
+  public boolean hasNodes() {
+    return true;
+  }
+
+  @Override
+  public boolean hasQueue() {
+    return true;
+  }
+
+  @Override
+  public boolean usesSlurm() {
+    return true;
+  }
+
+  @Override
+  public boolean chargesForIdleGpus() {
+    return true;
+  }
+
+  @Override
+  public boolean startsEnroot() {
+    return true;
+  }
+
+  @Override
+  public Optional<String> unsafeCharacter(AbsolutePath workspace) {
+    return BREAKS_LOG_PATH.matcher(workspace.text()).results().findFirst().map(MatchResult::group);
+  }
+
+  @Override
+  public JobOptions optionsInUse(ResolvedPlan plan) {
+    return plan.submission().options();
+  }
+
+  @Override
+  public Script jobScript(ResolvedPlan plan) {
+    Profile profile = plan.selectedProfile().profile();
+    JobOptions options = plan.submission().options();
+    List<String> gres = new ArrayList<>(gpuGres(plan).stream().toList());
+    boolean asksForGpus = !gres.isEmpty();
+    gres.addAll(requireNonNullElse(options.extraGres(), List.of()));
+
+    Map<String, @Nullable Object> directives = common(plan, "slurm-%A_%a");
+    directives.put("partition", options.partition());
+    directives.put("qos", options.qos());
+    directives.put("constraint", options.constraint());
+    directives.put("reservation", options.reservation());
+    directives.put("nodes", plan.nodeCount());
+    directives.put("cpus-per-task", plan.client().authored().cpus());
+    directives.put("gres", gres.isEmpty() ? null : String.join(",", gres));
+    directives.put("mem", options.memory());
+    directives.put(
+        "mem-per-gpu",
+        options.memory() == null && asksForGpus ? profile.scheduler().memPerGpu() : null);
+    directives.put("time", plan.submission().timeLimit());
+    return new Script(directives, "job \"$1\" \"$SLURM_ARRAY_JOB_ID\" \"$SLURM_ARRAY_TASK_ID\"");
+  }
+
+  @Override
+  public Script watcherScript(ResolvedPlan plan) {
+    JobOptions options = plan.submission().options();
+    ImageBuild small = plan.selectedProfile().profile().imageBuild();
+    Object partition =
+        plan.queue() != null
+            ? plan.queue().cpuPartition()
+            : small != null ? small.partition() : options.partition();
+    boolean isBesideJobs =
+        options.partition() == null
+            || options.partition().names().contains(String.valueOf(partition));
+    TimeLimit limit = plan.submission().timeLimit();
+
+    Map<String, @Nullable Object> directives = common(plan, "watcher-%j");
+    directives.put("partition", partition);
+    directives.put("qos", isBesideJobs ? options.qos() : null);
+    directives.put("nodes", 1);
+    directives.put("cpus-per-task", Math.min(2, plan.client().authored().cpus()));
+    directives.put("mem", small == null ? null : small.memory());
+    directives.put(
+        "time",
+        small != null
+            ? small.timeLimit()
+            : limit.seconds() < TimeLimit.of(WATCHER_TIME).seconds() ? limit : WATCHER_TIME);
+    return new Script(directives, "watch \"$SLURM_JOB_ID\"");
+  }
+
+  /**
+   * A step with all the node's GPUs, or with none. Slurm would hand out parts of them in the order
+   * in which steps happen to arrive, so the supervisor picks its own.
+   */
+  @Override
+  public List<String> step(ResolvedPlan plan, String name, String node, boolean withGpus) {
+    List<String> words =
+        new ArrayList<>(
+            List.of(
+                "srun",
+                "--job-name=" + name,
+                "--nodes=1",
+                "--ntasks=1",
+                "--nodelist=" + node,
+                "--overlap",
+                "--export=ALL",
+                "--cpus-per-task=" + plan.client().authored().cpus(),
+                "--cpu-bind=none",
+                "--mpi=none"));
+    gpuGres(plan).ifPresent(gres -> words.add("--gres=" + (withGpus ? gres : "none")));
+    return words;
+  }
+
+  /** The longer a run takes, the less often the controller is asked. */
+  @Override
+  public long pollMillis(long waitedMillis) {
+    return Math.clamp(waitedMillis / 30, 1000, 30_000);
+  }
+
+  /** What a job, and each of its servers' steps, asks for on a node. */
+  private static Optional<String> gpuGres(ResolvedPlan plan) {
+    Profile profile = plan.selectedProfile().profile();
+    return plan.resolvedGpusPerNode() == 0
+            || profile.gpuRequestMode() != Profile.GpuRequestMode.GRES
+        ? Optional.empty()
+        : Optional.of(
+            "gpu:"
+                + (profile.gpuType() == null ? "" : profile.gpuType() + ":")
+                + plan.resolvedGpusPerNode());
+  }
+
+  private static Map<String, @Nullable Object> common(ResolvedPlan plan, String log) {
+    Submission submission = plan.submission();
+    Map<String, @Nullable Object> directives = new LinkedHashMap<>();
+    directives.put("account", submission.options().account());
+    directives.put("comment", submission.comment());
+    directives.put("chdir", plan.folder().root());
+    directives.put(
+        "output",
+        plan.folder().root().text().replace("%", "%%") + "/" + RunFolder.LOGS + "/" + log + ".log");
+    directives.put("open-mode", "append");
+    directives.put("export", "ALL");
+    directives.put("ntasks-per-node", 1);
+    return directives;
+  }
+}

@@ -1,0 +1,171 @@
+package dev.plumbline.reconcile;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.plumbline.contracts.Timestamp;
+import dev.plumbline.document.LazyList;
+import dev.plumbline.journal.Decision;
+import dev.plumbline.journal.Outcome;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** What the journal says of each shard: its latest attempt, and what people have ordered. */
+public final class JournalSummary {
+  private static final int PAUSE_SECONDS = 20;
+  private static final int MOST_DOUBLINGS = 5;
+  private static final int MOST_MERGES = 5;
+
+  private final List<LoggedDecision> journal;
+  private final @Nullable LoggedDecision[] submissions;
+  private final int[] ordinals;
+  private final int[] attemptsBeforeRetry;
+  private final BitSet halted = new BitSet();
+  private int lastCancel;
+  private int lastContinue;
+
+  public JournalSummary(int shards, List<LoggedDecision> journal) {
+    this.journal = List.copyOf(journal);
+    this.submissions = new LoggedDecision[shards];
+    this.ordinals = new int[shards];
+    this.attemptsBeforeRetry = new int[shards];
+    journal.forEach(this::add);
+  }
+
+  private void add(LoggedDecision logged) {
+    switch (logged.decision()) {
+      case Decision.Submit submit -> {
+        for (Decision.Try attempt :
+            logged.job().isPresent() ? submit.tries() : List.<Decision.Try>of()) {
+          submissions[attempt.shard()] = logged;
+          ordinals[attempt.shard()] = attempt.ordinal();
+        }
+      }
+      case Decision.Cancel _ -> {
+        lastCancel = logged.number();
+        halted.set(0, ordinals.length);
+      }
+      case Decision.Continue(List<Integer> shards) -> {
+        lastContinue = logged.number();
+        for (int shard :
+            shards.isEmpty() ? new LazyList<>(ordinals.length, index -> index) : shards) {
+          halted.clear(shard);
+          attemptsBeforeRetry[shard] = ordinals[shard];
+        }
+      }
+      case Decision.Merge _ -> {}
+    }
+  }
+
+  public List<LoggedDecision> journal() {
+    return journal;
+  }
+
+  /** The one that made the shard's latest attempt. */
+  public Optional<LoggedDecision> submission(int shard) {
+    return Optional.ofNullable(submissions[shard]);
+  }
+
+  /** That of the shard's latest attempt, or 0. */
+  public int ordinal(int shard) {
+    return ordinals[shard];
+  }
+
+  /** Attempts up to this ordinal no longer count against the shard. */
+  public int attemptsBeforeRetry(int shard) {
+    return attemptsBeforeRetry[shard];
+  }
+
+  boolean isHalted(int shard) {
+    return halted.get(shard);
+  }
+
+  public boolean hasBeenCancelled() {
+    return lastCancel > 0;
+  }
+
+  public boolean isCancelled() {
+    return lastCancel > lastContinue;
+  }
+
+  /** Whether a person has cancelled the run since this was decided. */
+  boolean isRevoked(LoggedDecision logged) {
+    return logged.number() < lastCancel;
+  }
+
+  /** The entries since a person last continued the run. */
+  List<LoggedDecision> recent() {
+    return journal.subList(lastContinue, journal.size());
+  }
+
+  /** The number of the entry in which a person last continued the run, or 0. */
+  public int lastContinue() {
+    return lastContinue;
+  }
+
+  /** How many of the last entries in a row have met a fault that may pass, such as a full queue. */
+  int setbacks() {
+    return (int)
+        recent().reversed().stream()
+            .map(LoggedDecision::outcome)
+            .takeWhile(outcome ->
+                outcome != null
+                    && outcome.kind() == Outcome.Kind.ABANDONED
+                    && outcome.reason() != null)
+            .count();
+  }
+
+  /** Why the last submission or merge did not work, if it is to be tried again. */
+  public Optional<String> setback() {
+    return setbacks() == 0
+        ? Optional.empty()
+        : Optional.ofNullable(requireNonNull(journal.getLast().outcome()).reason());
+  }
+
+  /** Each setback in a row doubles the pause. */
+  boolean isPausing(Timestamp now) {
+    int setbacks = setbacks();
+    return setbacks > 0
+        && now.isBefore(
+            requireNonNull(journal.getLast().outcome())
+                .at()
+                .plusSeconds((long) PAUSE_SECONDS << Math.min(setbacks - 1, MOST_DOUBLINGS)));
+  }
+
+  public Optional<LoggedDecision> unsettled() {
+    return journal.stream().filter(logged -> !logged.isSettled()).findFirst();
+  }
+
+  public boolean isMerged() {
+    return journal.stream()
+        .anyMatch(
+            logged -> logged.decision() instanceof Decision.Merge && logged.is(Outcome.Kind.DONE));
+  }
+
+  /**
+   * Why the run cannot go on, if a merge or a submission is refused. A submission gets a second
+   * try, since what it waited for or avoided may have been the reason.
+   */
+  public Optional<String> refusal() {
+    List<Outcome> merges =
+        recent().stream()
+            .filter(logged -> logged.decision() instanceof Decision.Merge)
+            .flatMap(logged -> Stream.ofNullable(logged.outcome()))
+            .toList();
+    if (merges.size() >= MOST_MERGES && !isMerged()) {
+      return Optional.of(
+          requireNonNullElse(
+              merges.getLast().reason(),
+              "the merge was cut short " + merges.size() + " times, as by a time limit"));
+    }
+    List<LoggedDecision> refused =
+        recent().reversed().stream().takeWhile(logged -> logged.is(Outcome.Kind.REFUSED)).toList();
+    return refused.isEmpty()
+            || (refused.size() == 1 && refused.getFirst().decision() instanceof Decision.Submit)
+        ? Optional.empty()
+        : Optional.ofNullable(requireNonNull(refused.getFirst().outcome()).reason());
+  }
+}

@@ -1,0 +1,29 @@
+package dev.plumbline.servers;
+
+import dev.plumbline.config.Server;
+import dev.plumbline.plan.ResolvedDeployment;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The facts from which one server process is started.
+ *
+ * @param server the deployment's, with the paths in its arguments resolved
+ * @param model as the server sees it, inside its container if it has one
+ * @param commit of a model on the Hub
+ * @param internalPort the first of a block of ports for the process's own use
+ * @param rendezvous set if its replica has several nodes
+ */
+public record Launch(
+    ResolvedDeployment deployment,
+    Server server,
+    String model,
+    @Nullable String commit,
+    String host,
+    int port,
+    int internalPort,
+    long seed,
+    int rank,
+    @Nullable Rendezvous rendezvous) {
+  /** Where the processes of one replica find each other. */
+  public record Rendezvous(String host, int port) {}
+}

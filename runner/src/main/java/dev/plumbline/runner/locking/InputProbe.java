@@ -1,0 +1,188 @@
+package dev.plumbline.runner.locking;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.plumbline.config.Deployment;
+import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.lock.Lock;
+import dev.plumbline.lock.LockedModel;
+import dev.plumbline.lock.Pin;
+import dev.plumbline.resolve.Builder;
+import dev.plumbline.resolve.Intent;
+import dev.plumbline.runner.locking.hub.Hub;
+import dev.plumbline.runner.project.inputs.LocalModel;
+import dev.plumbline.runner.project.inputs.Seed;
+import dev.plumbline.runner.project.inputs.SeedFile;
+import dev.plumbline.runner.system.RunnerException;
+import dev.plumbline.servers.ServerKind;
+import dev.plumbline.shape.Located;
+import dev.plumbline.shape.Place;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** What was seen of the run's models and seed, each under the key of its pin. */
+record InputProbe(
+    Map<String, Pin> pins,
+    Map<String, LockedModel> models,
+    Map<String, Long> seedRows,
+    List<SeedFile> seedFiles) {
+  private static final Pattern HUB_SEED =
+      Pattern.compile("(?:hf://)?datasets/([^/@]+/[^/@]+)(?:@([^/]+))?(?:/.*)?");
+
+  static InputProbe of(ProbeContext probe) {
+    InputProbe seen =
+        new InputProbe(new TreeMap<>(), new TreeMap<>(), new TreeMap<>(), new ArrayList<>());
+    probe.intent().deployments().forEach(deployment -> seen.model(probe, deployment));
+    seen.seed(probe);
+    return seen;
+  }
+
+  private void model(ProbeContext probe, Located<Deployment> located) {
+    Deployment deployment = located.value();
+    String key = probe.intent().modelKey(deployment);
+    Place place = located.at("model");
+    Optional<AbsolutePath> path = probe.intent().modelPath(deployment);
+    if (path.isPresent() && probe.canSee(path.get(), "models")) {
+      probe
+          .inspect(place, () -> local(probe, located, path.get()))
+          .ifPresent(contents -> {
+            pins.put(key, new Pin.Content(contents.pin()));
+            models.put(key, contents.model());
+          });
+    } else if (deployment.model().path().isEmpty()
+        && !pins.containsKey(key)
+        && probe.findings().isValid(located.at("revision"))) {
+      probe.inspect(place, () -> remote(probe, deployment, key));
+    }
+  }
+
+  private static LocalModel.Contents local(
+      ProbeContext probe, Located<Deployment> deployment, AbsolutePath path)
+      throws RunnerException {
+    probe.progress().accept("reading " + path);
+    LocalModel model = LocalModel.at(Path.of(path.text()));
+    ServerKind kind = ServerKind.of(deployment.value().server().type());
+    if (probe.findings().isValid(deployment.at("server", "type"))) {
+      model.requireLoadableBy(kind);
+    }
+    LocalModel.Contents contents = model.contents(probe.cache());
+    if (probe.profile().usesContainers()
+        && probe.findings().isValid(probe.intent().profile().at("container_mounts"))) {
+      new ContainerView(probe.profile().containerMounts()).requireVisible(model.files());
+    }
+    if (model.isWeightless() && kind.modelForm() == ServerKind.ModelForm.FOLDER) {
+      probe
+          .findings()
+          .report(
+              Code.MODEL_WEIGHTLESS,
+              deployment.at("model"),
+              "`{}` has no weight files, so its fit is judged from `config.json` alone",
+              path)
+          .help("download the weights before you submit");
+    }
+    return contents;
+  }
+
+  private Pin remote(ProbeContext probe, Deployment deployment, String key) throws RunnerException {
+    String name = deployment.model().text();
+    ServerKind kind = ServerKind.of(deployment.server().type());
+    if (kind.modelForm() == ServerKind.ModelForm.GGUF_FILE) {
+      throw RunnerException.of(
+              Code.MODEL_FILES, "{} cannot be pinned to one commit of a Hub model", kind.name())
+          .help("download its `.gguf` file, and give that path");
+    }
+    Hub hub = new Hub(probe.host());
+    probe.progress().accept("asking the Hub about " + name);
+    Optional<Pin.Commit> kept = keptCommit(probe, key);
+    Pin.Commit commit =
+        kept.isPresent()
+            ? kept.get()
+            : hub.commit(
+                new Hub.Repository("model", name),
+                key.equals(name) ? "main" : key.substring(name.length() + 1));
+    Optional<LockedModel> model =
+        kept.flatMap(_ -> probe.previous())
+            .map(Lock::models)
+            .map(all -> all.get(key))
+            .filter(known -> known.type() != null);
+    models.put(key, model.isPresent() ? model.get() : hub.model(name, commit));
+    pins.put(key, commit);
+    return commit;
+  }
+
+  private void seed(ProbeContext probe) {
+    Intent intent = probe.intent();
+    if (!probe.findings().isValid(intent.seedPathPlace())) {
+      return;
+    }
+    Located<AbsolutePath> onDisk = intent.seedOnDisk().orElse(null);
+    if (onDisk != null && probe.canSee(onDisk.value(), "the seed")) {
+      Path path = Path.of(onDisk.value().text());
+      probe.progress().accept("reading " + path);
+      Builder builder = requireNonNullElse(intent.builder(), new Builder(Place.nowhere()));
+      probe
+          .inspect(onDisk.place(), () -> Seed.of(path, builder, probe.cache()))
+          .ifPresent(seed -> {
+            pins.put(onDisk.value().text(), new Pin.Content(seed.pin()));
+            seed.rows().ifPresent(rows -> seedRows.put(onDisk.value().text(), rows));
+            seedFiles.addAll(seed.tables());
+            seed.tables().stream()
+                .filter(table -> table.csv() != null && table.csv().hasTitle())
+                .limit(1)
+                .forEach(table -> warnOfTitle(table, onDisk.place(), probe));
+          });
+    }
+    intent
+        .buildersOwnSeed()
+        .filter(_ -> !requireNonNull(intent.builder()).seedIsOnDisk())
+        .ifPresent(seed ->
+            probe
+                .inspect(seed.place(), () -> hubSeed(probe, seed.value()))
+                .ifPresent(commit -> pins.put(seed.value(), commit)));
+  }
+
+  private static void warnOfTitle(SeedFile table, Place place, ProbeContext probe) {
+    probe
+        .findings()
+        .report(
+            Code.SEED_DOUBTFUL,
+            place,
+            "line {} of `{}` is taken as its header, and the text above it as a title",
+            requireNonNull(table.csv()).headerLines(),
+            table.path())
+        .help("remove the title; or, if the file has one column, put its values in quotes");
+  }
+
+  private static Pin.Commit hubSeed(ProbeContext probe, String path) throws RunnerException {
+    Matcher parts = HUB_SEED.matcher(path);
+    if (!parts.matches()) {
+      throw RunnerException.of(
+              Code.SEED_FILE, "this seed is neither on disk nor on the Hub, so it cannot be pinned")
+          .help("write `datasets/OWNER/NAME/FILES` for the Hub, or save it as a file");
+    }
+    Optional<Pin.Commit> kept = keptCommit(probe, path);
+    return kept.isPresent()
+        ? kept.get()
+        : new Hub(probe.host())
+            .commit(
+                new Hub.Repository("dataset", parts.group(1)),
+                requireNonNullElse(parts.group(2), "main"));
+  }
+
+  private static Optional<Pin.Commit> keptCommit(ProbeContext probe, String key) {
+    return probe
+        .previous()
+        .map(Lock::pins)
+        .map(pins -> pins.get(key))
+        .filter(Pin.Commit.class::isInstance)
+        .map(Pin.Commit.class::cast);
+  }
+}

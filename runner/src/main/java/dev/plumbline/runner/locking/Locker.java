@@ -1,0 +1,151 @@
+package dev.plumbline.runner.locking;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.plumbline.compiler.Authored;
+import dev.plumbline.compiler.Checked;
+import dev.plumbline.compiler.Compiled;
+import dev.plumbline.compiler.Options;
+import dev.plumbline.compiler.PlanCompiler;
+import dev.plumbline.contracts.LocalPath;
+import dev.plumbline.contracts.Sha256;
+import dev.plumbline.diagnostics.Diagnostic;
+import dev.plumbline.diagnostics.Result;
+import dev.plumbline.diagnostics.Source;
+import dev.plumbline.document.Canonical;
+import dev.plumbline.document.Limits;
+import dev.plumbline.document.Node;
+import dev.plumbline.lock.Lock;
+import dev.plumbline.runner.project.RunFiles;
+import dev.plumbline.runner.system.AtomicFile;
+import dev.plumbline.runner.system.Json;
+import dev.plumbline.runner.system.RunnerException;
+import dev.plumbline.runner.system.Sources;
+import dev.plumbline.shape.Findings;
+import dev.plumbline.shape.Loader;
+import dev.plumbline.shape.Strictness;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** Checks a run against this machine, and keeps its lock. */
+public record Locker(RunFiles files, Options options, Consumer<String> progress) {
+  /**
+   * A lock that is on disk, and the plan that it gives.
+   *
+   * @param changes empty if the file is new, or was left as it was
+   */
+  public record Locked(Compiled compiled, Path file, boolean isNew, List<String> changes) {}
+
+  public Checked check() {
+    Result<Survey> survey = survey(Purpose.CHECK, files.authored());
+    return survey
+        .value()
+        .map(Survey::checked)
+        .orElseGet(() -> new Checked(survey.diagnostics(), List.of()));
+  }
+
+  /** The lock is written only if the run compiles with it, and then in one step. */
+  public Result<Locked> lock(Purpose purpose) {
+    Result<Authored> authored = files.authored();
+    return survey(purpose, authored)
+        .then(survey -> {
+          if (survey.lock().isEmpty()) {
+            return Result.refused(survey.checked().diagnostics());
+          }
+          Node lock = Lock.SHAPE.write(survey.lock().get());
+          Source bytes = new Source(files.lock().toString(), Canonical.PRETTY.bytes(lock));
+          Result<Compiled> compiled = PlanCompiler.compile(authored.orElseThrow(), bytes, options);
+          // The compiler repeats most of the survey's warnings.
+          List<Diagnostic> all =
+              Stream.concat(
+                      survey.checked().diagnostics().stream(),
+                      compiled.diagnostics().stream().filter(Diagnostic::isError))
+                  .toList();
+          return Result.unlessErrors(all, compiled::orElseThrow)
+              .then(plan -> RunnerException.catching("", () -> save(plan, lock, bytes.bytes())));
+        });
+  }
+
+  private Result<Survey> survey(Purpose purpose, Result<Authored> authored) {
+    Result<Optional<Lock>> previous =
+        purpose == Purpose.UPDATE ? Result.of(Optional.empty()) : previous();
+    return authored.and(
+        previous,
+        (run, lock) ->
+            Survey.of(files, run, files.host().completing(options), purpose, lock, progress));
+  }
+
+  /** One that is damaged is not silently replaced, since its commits would move. */
+  private Result<Optional<Lock>> previous() {
+    if (!files.hasLock()) {
+      return Result.of(Optional.empty());
+    }
+    return Sources.readRegular(files.host(), files.lock(), Limits.FILE)
+        .then(source -> {
+          Findings findings = new Findings();
+          Lock lock =
+              Lock.SHAPE.read(Loader.json(source, findings), Strictness.AUTHORED, findings).value();
+          return findings.hasErrors()
+              ? Result.refused(
+                  findings.diagnostics().stream()
+                      .limit(1)
+                      .map(each ->
+                          new Diagnostic(
+                              each.code(),
+                              each.message(),
+                              each.location(),
+                              "restore the lock, or make a new one with `plumb lock --update`",
+                              each.related()))
+                      .toList())
+              : Result.of(Optional.of(lock));
+        });
+  }
+
+  /** A saved plan cites these by digest, and is to be submitted without its run file. */
+  private void keepDocuments(Compiled compiled) throws RunnerException {
+    List<byte[]> documents =
+        new ArrayList<>(
+            compiled.documents().values().stream().map(Canonical.PRETTY::bytes).toList());
+    LocalPath lockFile = compiled.plan().client().authored().dependencies().lockFile();
+    if (lockFile != null && files.neighbour(lockFile) instanceof Authored.Found found) {
+      documents.add(found.source().bytes());
+    }
+    for (byte[] bytes : documents) {
+      Path file = Path.of(compiled.plan().workspace().document(Sha256.of(bytes)).text());
+      try {
+        if (!Files.exists(file) || !Arrays.equals(Files.readAllBytes(file), bytes)) {
+          Files.createDirectories(requireNonNull(file.getParent()));
+          AtomicFile.replace(file, bytes);
+        }
+      } catch (IOException failure) {
+        throw RunnerException.unwritable(file, failure);
+      }
+    }
+  }
+
+  private Locked save(Compiled compiled, Node lock, byte[] bytes) throws RunnerException {
+    keepDocuments(compiled);
+    Path file = files.host().resolve(files.lock());
+    try {
+      byte[] before = Files.isRegularFile(file) ? Files.readAllBytes(file) : null;
+      if (!Arrays.equals(before, bytes)) {
+        AtomicFile.replace(file, bytes);
+      }
+      Optional<Node> old = Optional.ofNullable(before).flatMap(Json::parse);
+      return new Locked(
+          compiled,
+          files.lock(),
+          old.isEmpty(),
+          old.map(was -> LockChanges.between(was, lock)).orElse(List.of()));
+    } catch (IOException failure) {
+      throw RunnerException.unwritable(files.lock(), failure);
+    }
+  }
+}

@@ -1,0 +1,212 @@
+package dev.plumbline.runner.locking;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.plumbline.checks.PinChecks;
+import dev.plumbline.config.Server;
+import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.lock.Lock;
+import dev.plumbline.lock.Pin;
+import dev.plumbline.resolve.Mention;
+import dev.plumbline.resolve.Mentions;
+import dev.plumbline.resolve.Pinning;
+import dev.plumbline.runner.locking.hub.Hub;
+import dev.plumbline.runner.project.inputs.ExtraFile;
+import dev.plumbline.runner.system.RunnerException;
+import dev.plumbline.shape.Place;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+
+/** What was seen of the programs, managed assets and arguments' files that a run names. */
+record MentionProbe(
+    ProbeContext probe,
+    Map<String, Pin> pins,
+    Map<String, AbsolutePath> programs,
+    boolean keepsOldLock) {
+  private static final Pattern OUTPUT_OPTION =
+      Pattern.compile(
+          "-(?:.*-)?(?:cache|chdir|cwd|directory|download|logs?|logfile|out|output|tmp|C)(?:-.*)?");
+
+  /** {@code servers} says where PATH has the servers' programs. */
+  static MentionProbe of(ProbeContext probe, Map<String, AbsolutePath> servers) {
+    List<Mention> mentions = Mentions.of(probe.intent());
+    // A lock from before these pins gets none, since they would give its run another id.
+    boolean keepsOldLock =
+        !mentions.isEmpty()
+            && probe
+                .previous()
+                .filter(lock -> lock.pins() != null && lock.extraPins() == null)
+                .isPresent();
+    MentionProbe seen =
+        new MentionProbe(probe, new TreeMap<>(), new TreeMap<>(servers), keepsOldLock);
+    if (keepsOldLock) {
+      PinChecks.warnOfOldLock(mentions, probe.findings());
+    }
+    for (Mention mention : mentions) {
+      switch (mention) {
+        case Mention.OnDisk _, Mention.OnHub _ when keepsOldLock -> {}
+        case Mention.OnDisk file -> seen.file(file);
+        case Mention.OnHub repository -> seen.repository(repository);
+        case Mention.Program program -> seen.program(program);
+        case Mention.Asset asset -> seen.asset(asset);
+      }
+    }
+    return seen;
+  }
+
+  private void file(Mention.OnDisk file) {
+    if (!probe.canSee(file.path(), "the files in arguments")) {
+      return;
+    }
+    Path path = Path.of(file.key());
+    if (file.use() == Mention.Use.UNKNOWN) {
+      unknown(file, path);
+    } else if (file.seenAs() == null) {
+      unmounted(file, path);
+    } else if (Files.exists(path) || file.isRequired()) {
+      probe.inspect(file.place(), () -> pin(path, file.isProgram()));
+    } else if (file.use() == Mention.Use.INPUT || file.written().startsWith("/")) {
+      warn(
+          file,
+          "there is no `{}` here, so it is not pinned",
+          "check the path, unless only the nodes or the image have it");
+    }
+  }
+
+  private void unknown(Mention.OnDisk file, Path path) {
+    boolean isData = Files.isRegularFile(path) || (Files.isDirectory(path) && file.isExplicit());
+    if (!isData
+        || file.seenAs() == null
+        || isOutput(file.place())
+        || Pinning.isSystemFile(file.key())) {
+      return;
+    }
+    if (file.isExplicit()) {
+      warn(
+          file,
+          "`{}` is not pinned, since the program may write to it",
+          "if the rows depend on it, leave it as it is until the run has ended");
+    } else {
+      warn(
+          file,
+          "a job runs in another folder, so it will not find `{}` by this name",
+          "if this names that file, start it with `./`");
+    }
+  }
+
+  private static boolean isOutput(Place item) {
+    String option =
+        item.spelling().startsWith("-") || item.index() < 1
+            ? item.spelling()
+            : requireNonNull(item.parent()).at(item.index() - 1).spelling();
+    return OUTPUT_OPTION.matcher(Server.flagOf(option)).matches();
+  }
+
+  /** What is not here may be in the image, whose digest then pins it. */
+  private void unmounted(Mention.OnDisk file, Path path) {
+    if (Files.exists(path) && !Pinning.isSystemFile(file.key())) {
+      Path folder = requireNonNull(Files.isDirectory(path) ? path : path.getParent());
+      probe
+          .findings()
+          .report(
+              file.use() == Mention.Use.INPUT && file.written().startsWith(".")
+                  ? Code.MODEL_MOUNTED
+                  : Code.INPUT_UNPINNED,
+              file.place(),
+              "the server's container cannot see `{}`: no mount holds it",
+              path)
+          .given(probe.intent().profile().at("container_mounts"))
+          .help(
+              "add `{source: {}, target: {}}` to the profile's `container_mounts`", folder, folder);
+    } else if (file.use() == Mention.Use.INPUT) {
+      warn(
+          file,
+          "there is no `{}` here, so the server finds it only if its image has it",
+          "check the path, and that a mount holds it");
+    }
+  }
+
+  private void repository(Mention.OnHub repository) {
+    Optional<Pin> kept =
+        probe
+            .previous()
+            .map(Lock::extraPins)
+            .map(all -> all.get(repository.key()))
+            .filter(Pin.Commit.class::isInstance);
+    kept.or(() ->
+            probe.inspect(
+                repository.place(),
+                () -> {
+                  probe.progress().accept("asking the Hub about " + repository.name());
+                  return new Hub(probe.host())
+                      .commit(
+                          new Hub.Repository("model", repository.name()),
+                          repository.revision() == null ? "main" : repository.revision().value());
+                }))
+        .ifPresent(pin -> pins.put(repository.key(), pin));
+  }
+
+  private void program(Mention.Program program) {
+    if (!program.isServer() && probe.canSeeCluster("tool servers")) {
+      probe
+          .inspect(program.place(), () -> ServerProbe.find(probe, program.key()))
+          .ifPresent(path -> programs.put(program.key(), path));
+    }
+    AbsolutePath path = programs.get(program.key());
+    if (path != null) {
+      probe.inspect(program.place(), () -> pin(Path.of(path.text()), true));
+    }
+  }
+
+  private void asset(Mention.Asset asset) {
+    if (!probe.canSee(asset.path(), "managed assets")) {
+      return;
+    }
+    Path path = Path.of(asset.key());
+    if (Files.exists(path)) {
+      probe.progress().accept("reading " + path);
+      probe.inspect(asset.place(), () -> pin(path, false));
+    } else {
+      probe
+          .findings()
+          .report(
+              Code.INPUT_MISSING,
+              asset.place(),
+              "this sampler draws from `{}`, which does not exist",
+              path)
+          .given(
+              probe.intent().invocation().at("input_bindings", "managed_assets_path"),
+              probe.workspacePlace())
+          .help(
+              "fetch it with `data-designer download personas` and set `managed_assets_path`, or use `person_from_faker`");
+    }
+  }
+
+  private Path pin(Path path, boolean isProgram) throws RunnerException {
+    try {
+      String real = path.toRealPath().toString();
+      if (isProgram && !(Files.isRegularFile(path) && Files.isExecutable(path))) {
+        throw RunnerException.of(
+                Code.PROGRAM_MISSING, "`{}` is not a program that you may run", path)
+            .help("make it one with `chmod +x`, or give it to its interpreter as an argument");
+      }
+      if (!Pinning.isSystemFile(isProgram ? real : path.toString())) {
+        pins.put(path.toString(), new Pin.Content(ExtraFile.pin(path, probe.cache())));
+      }
+      return path;
+    } catch (IOException failure) {
+      throw RunnerException.unreadable(Code.INPUT_MISSING, path, failure);
+    }
+  }
+
+  private void warn(Mention.OnDisk file, String message, String help) {
+    probe.findings().report(Code.INPUT_UNPINNED, file.place(), message, file.path()).help(help);
+  }
+}

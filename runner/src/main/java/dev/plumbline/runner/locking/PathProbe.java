@@ -1,0 +1,120 @@
+package dev.plumbline.runner.locking;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.plumbline.config.Mount;
+import dev.plumbline.config.Output;
+import dev.plumbline.config.Profile;
+import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.resolve.Intent;
+import dev.plumbline.runner.system.Folders;
+import dev.plumbline.runner.system.RunnerException;
+import dev.plumbline.shape.Located;
+import dev.plumbline.shape.Place;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+
+/** Whether the folders that a job reads are there, and those that it writes can be written. */
+final class PathProbe {
+  private PathProbe() {}
+
+  static void check(ProbeContext probe) {
+    Intent intent = probe.intent();
+    workspace(probe);
+    if (probe.profile().usesContainers() && !intent.deployments().isEmpty()) {
+      mounts(probe);
+    }
+    assets(probe);
+    Located<Output> output = intent.output();
+    if (output != null) {
+      intent
+          .resolve(output.value().root())
+          .filter(root -> probe.canSee(root, "the destination"))
+          .ifPresent(root ->
+              probe.inspect(
+                  output.at("root"),
+                  () -> destination(probe, Path.of(root.text()), output.at("root"))));
+    }
+  }
+
+  static void workspace(ProbeContext probe) {
+    Path root = Path.of(probe.profile().workspaceRoot().text());
+    if (probe.purpose() != Purpose.CHECK && !probe.isOnCluster()) {
+      probe
+          .findings()
+          .report(
+              Code.INPUT_MISSING,
+              probe.workspacePlace(),
+              "the workspace cannot be made: there is no `{}`",
+              requireNonNull(root.getParent()))
+          .help(
+              "lock on the cluster, or create that folder; `plumb check` and `plumb plan --lock` work anywhere");
+    } else if (probe.canSeeCluster("the workspace")) {
+      probe.inspect(probe.workspacePlace(), () -> writable(root, Code.UNWRITABLE));
+    }
+  }
+
+  static void mounts(ProbeContext probe) {
+    for (Located<Mount> mount :
+        probe.intent().profile().items("container_mounts", Profile::containerMounts)) {
+      if (probe.canSeeCluster("mounts")) {
+        probe.inspect(mount.at("source"), () -> existing(mount.value().source()));
+      }
+    }
+  }
+
+  private static void assets(ProbeContext probe) {
+    Intent intent = probe.intent();
+    Place named = intent.invocation().at("input_bindings", "managed_assets_path");
+    if (named.isSet() && probe.canSee(intent.managedAssets(), "managed assets")) {
+      probe.inspect(named, () -> existing(intent.managedAssets()));
+    }
+  }
+
+  private static Path destination(ProbeContext probe, Path root, Place place)
+      throws RunnerException {
+    try {
+      if (Files.exists(root.resolve("collection-result.json"))) {
+        probe
+            .findings()
+            .report(Code.DESTINATION_TAKEN, place, "`{}` already holds a merged dataset", root)
+            .help("unless it is this run's own, choose a new folder: a merge replaces nothing");
+      } else if (Files.isDirectory(root) && !Folders.list(root).isEmpty()) {
+        throw RunnerException.of(
+                Code.OUTPUT_DESTINATION, "`{}` is not empty, and a merge replaces nothing", root)
+            .help("choose a new folder");
+      }
+    } catch (IOException failure) {
+      throw RunnerException.unreadable(Code.OUTPUT_DESTINATION, root, failure);
+    }
+    writable(root, Code.OUTPUT_DESTINATION);
+    // The dataset is made beside its folder, and then renamed.
+    return writable(requireNonNull(root.getParent()), Code.OUTPUT_DESTINATION);
+  }
+
+  private static Path existing(AbsolutePath path) throws RunnerException {
+    try {
+      return Path.of(path.text()).toRealPath();
+    } catch (IOException failure) {
+      throw RunnerException.unreadable(Code.INPUT_MISSING, Path.of(path.text()), failure);
+    }
+  }
+
+  private static Path writable(Path folder, Code code) throws RunnerException {
+    Path nearest = folder;
+    while (!Files.exists(nearest, LinkOption.NOFOLLOW_LINKS)) {
+      nearest = requireNonNull(nearest.getParent());
+    }
+    if (!Files.isDirectory(nearest) || !Files.isWritable(nearest)) {
+      throw RunnerException.of(
+              code,
+              Files.isDirectory(nearest) ? "you may not write in `{}`" : "`{}` is not a folder",
+              nearest)
+          .help("choose a folder that you can write in");
+    }
+    return folder;
+  }
+}

@@ -1,0 +1,105 @@
+package dev.plumbline.runner.locking;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.plumbline.contracts.Sha256;
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.launch.WorkerRequest;
+import dev.plumbline.lock.ClientRuntime;
+import dev.plumbline.lock.Distribution;
+import dev.plumbline.lock.LockedImage;
+import dev.plumbline.lock.Pin;
+import dev.plumbline.plan.ResolvedDeployment;
+import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.runner.locking.python.Interpreter;
+import dev.plumbline.runner.project.inputs.ExtraFile;
+import dev.plumbline.runner.project.inputs.LocalModel;
+import dev.plumbline.runner.project.inputs.Seed;
+import dev.plumbline.runner.project.inputs.SeedFile;
+import dev.plumbline.runner.system.Host;
+import dev.plumbline.runner.system.Parallel;
+import dev.plumbline.runner.system.ResultCache;
+import dev.plumbline.runner.system.RunnerException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Whether the files that a plan has pinned are still the same. It is asked before a job is queued,
+ * and in the job.
+ */
+public final class PinnedFiles {
+  private PinnedFiles() {}
+
+  /** Gives the files of the seed, if it is a table on disk. */
+  public static List<SeedFile> check(WorkerRequest request, ResultCache cache)
+      throws RunnerException {
+    ResolvedPlan plan = request.plan();
+    for (ResolvedDeployment deployment : plan.deployments()) {
+      if (deployment.modelOnDisk().isPresent()) {
+        same(
+            deployment.modelOnDisk().get().text(),
+            pin(plan, deployment.pinKey()),
+            path -> LocalModel.at(path).contents(cache).pin());
+      }
+      if (deployment.image() != null) {
+        LockedImage image = deployment.image().locked();
+        same(image.path().text(), image.sha256(), file -> cache.digest(file, Code.INPUT_MISSING));
+      }
+    }
+    for (Map.Entry<String, Pin> extra : plan.extraInputs().pins().entrySet()) {
+      if (extra.getValue() instanceof Pin.Content(Sha256 digest)) {
+        same(extra.getKey(), digest, path -> ExtraFile.pin(path, cache));
+      }
+    }
+    List<SeedFile> tables = new ArrayList<>();
+    if (request.seed().isPresent()) {
+      String key = request.seed().get().text();
+      same(
+          key,
+          pin(plan, key),
+          path -> {
+            Seed seed = Seed.of(path, request.builder(), cache);
+            tables.addAll(seed.tables());
+            return seed.pin();
+          });
+    }
+    return tables;
+  }
+
+  /** A package that has been added since does no harm. */
+  public static void python(Host host, ClientRuntime locked, ResultCache cache)
+      throws RunnerException {
+    ClientRuntime found =
+        Interpreter.describe(host, Path.of(locked.pythonExecutable().text()), cache);
+    for (Distribution each : locked.distributions()) {
+      if (!found.distributions().contains(each)) {
+        throw changed(
+            RunnerException.of(
+                Code.INPUT_CHANGED,
+                "`{}` no longer has {} {}",
+                locked.pythonExecutable(),
+                each.name(),
+                each.version()));
+      }
+    }
+  }
+
+  public static void same(String path, Sha256 pinned, Parallel.Step<Path, Sha256> look)
+      throws RunnerException {
+    if (!look.apply(Path.of(path)).equals(pinned)) {
+      throw changed(
+          RunnerException.of(Code.INPUT_CHANGED, "`{}` has changed since it was locked", path));
+    }
+  }
+
+  private static RunnerException changed(RunnerException.Cause cause) {
+    return cause.help(
+        "restore it, or submit the run file, which starts a new run with what is there now");
+  }
+
+  private static Sha256 pin(ResolvedPlan plan, String key) {
+    return ((Pin.Content) requireNonNull(requireNonNull(plan.pins()).get(key))).sha256();
+  }
+}

@@ -1,0 +1,94 @@
+package dev.plumbline.runner.locking;
+
+import dev.plumbline.compiler.Checked;
+import dev.plumbline.config.Profile;
+import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.lock.Lock;
+import dev.plumbline.resolve.Intent;
+import dev.plumbline.runner.system.Host;
+import dev.plumbline.runner.system.ResultCache;
+import dev.plumbline.runner.system.RunnerException;
+import dev.plumbline.shape.Findings;
+import dev.plumbline.shape.Place;
+import dev.plumbline.text.Words;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/**
+ * What all the probes of one look at the world share.
+ *
+ * @param previous the last lock, if its facts may be kept
+ */
+record ProbeContext(
+    Host host,
+    Intent intent,
+    Purpose purpose,
+    Optional<Lock> previous,
+    ResultCache cache,
+    Findings findings,
+    Set<Checked.Skipped> skipped,
+    Consumer<String> progress) {
+
+  /** Looks at what a place names, unless that is itself in doubt. An obstacle is blamed on it. */
+  <T> Optional<T> inspect(Place place, RunnerException.Work<T> work) {
+    try {
+      return findings.isValid(place) ? Optional.of(work.run()) : Optional.empty();
+    } catch (RunnerException exception) {
+      exception.reportAt(place, findings);
+      return Optional.empty();
+    }
+  }
+
+  void skip(String check, String reason, Object... arguments) {
+    skipped.add(new Checked.Skipped(check, Words.fill(reason, arguments)));
+  }
+
+  Profile profile() {
+    return intent.profile().value();
+  }
+
+  Place workspacePlace() {
+    return intent.profile().at("workspace_root");
+  }
+
+  /** Whether a lock is to be written, and so what it refers to may be made. */
+  boolean willWriteLock() {
+    return purpose != Purpose.CHECK && !findings.hasErrors();
+  }
+
+  /** The last lock, where the site's facts are to be taken from it. */
+  Optional<Lock> lockToReuse() {
+    return previousInWorkspace().filter(_ -> purpose == Purpose.REFRESH);
+  }
+
+  /** The last lock, unless it was made for another workspace. */
+  Optional<Lock> previousInWorkspace() {
+    return previous.filter(
+        lock -> lock.runtimeBundle().path().isBelow(profile().workspace().runtime()));
+  }
+
+  /** Whether this machine has the cluster's files, as a laptop does not. */
+  boolean isOnCluster() {
+    return !findings.isValid(workspacePlace())
+        || Files.isDirectory(
+            Path.of(profile().workspaceRoot().parent().map(AbsolutePath::text).orElse("/")));
+  }
+
+  /** Whether this machine can tell what is at a path. If it cannot, a check is skipped. */
+  boolean canSee(AbsolutePath path, String check) {
+    return intent.sourceRoot().value().filter(path::isBelow).isPresent() || canSeeCluster(check);
+  }
+
+  boolean canSeeCluster(String check) {
+    if (!isOnCluster()) {
+      skip(
+          check,
+          "this machine has no `{}`, so it is not the cluster",
+          profile().workspaceRoot().parent().orElseThrow());
+    }
+    return isOnCluster();
+  }
+}

@@ -1,0 +1,98 @@
+package dev.plumbline.runner.locking;
+
+import dev.plumbline.checks.FactChecks;
+import dev.plumbline.checks.SecretScan;
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.diagnostics.Result;
+import dev.plumbline.diagnostics.Source;
+import dev.plumbline.document.Limits;
+import dev.plumbline.lock.HostedProvider;
+import dev.plumbline.lock.Lock;
+import dev.plumbline.resolve.Builder;
+import dev.plumbline.resolve.Intent;
+import dev.plumbline.runner.system.Sources;
+import dev.plumbline.shape.Loader;
+import dev.plumbline.shape.Located;
+import dev.plumbline.shape.Place;
+import dev.plumbline.shape.Strictness;
+import dev.plumbline.text.Spelling;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Finds the hosted providers that a run uses, where Data Designer keeps them. */
+final class ProviderProbe {
+  private ProviderProbe() {}
+
+  static List<Located<HostedProvider>> of(ProbeContext probe, SecretScan secrets) {
+    Intent intent = probe.intent();
+    Map<String, Located<String>> wanted = new LinkedHashMap<>(intent.aliasesByProvider());
+    // An unused provider stays in a lock that has it, since the run's id depends on it.
+    List<String> locked =
+        probe.previous().map(Lock::hostedModelProviders).orElse(List.of()).stream()
+            .map(HostedProvider::name)
+            .toList();
+    wanted.keySet().removeIf(name -> !intent.usesProvider(name) && !locked.contains(name));
+    if (wanted.isEmpty()
+        || !intent.inEveryDeployment("model_alias").stream().allMatch(probe.findings()::isValid)) {
+      return List.of();
+    }
+    Path file =
+        probe
+            .host()
+            .folder("DATA_DESIGNER_HOME", ".data-designer")
+            .orElse(Path.of(".data-designer"))
+            .resolve("model_providers.yaml");
+    if (Files.notExists(file) && !probe.canSeeCluster("providers")) {
+      return List.of();
+    }
+    Place list = read(probe, file).at("providers");
+    List<Located<HostedProvider>> used = new ArrayList<>();
+    wanted.forEach((name, alias) -> {
+      List<Place> entries =
+          list.items().stream().filter(entry -> name.equals(entry.at("name").string())).toList();
+      if (entries.size() == 1) {
+        secrets.check(entries.getFirst());
+        Located<HostedProvider> provider =
+            HostedProvider.SHAPE.read(entries.getFirst(), Strictness.AUTHORED, probe.findings());
+        FactChecks.provider(provider, intent, probe.findings());
+        secrets.provider(provider.place());
+        used.add(provider);
+      } else {
+        probe
+            .findings()
+            .report(
+                Code.HOSTED_PROVIDER,
+                alias.place(),
+                "`{}` has no deployment, so it is hosted, but `{}` has {} named `{}`",
+                alias.value(),
+                file,
+                entries.isEmpty() ? "no provider" : entries.size() + " providers",
+                name)
+            .given(list)
+            .help(
+                "{}",
+                entries.isEmpty()
+                    ? Spelling.didYouMean(name, Builder.byName(list, "name").keySet())
+                        .orElse("add a deployment for the alias, or the provider to that file")
+                    : "keep one provider of that name");
+      }
+    });
+    return used;
+  }
+
+  private static Place read(ProbeContext probe, Path file) {
+    if (Files.notExists(probe.host().resolve(file))) {
+      return Place.nowhere();
+    }
+    Result<Source> source = Sources.readRegular(probe.host(), file, Limits.FILE);
+    source.diagnostics().forEach(probe.findings()::add);
+    return source
+        .value()
+        .map(text -> Loader.authored(text, probe.findings()))
+        .orElseGet(() -> Loader.unread(file.toString(), probe.findings()));
+  }
+}

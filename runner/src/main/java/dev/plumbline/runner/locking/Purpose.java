@@ -1,0 +1,13 @@
+package dev.plumbline.runner.locking;
+
+/** Why the world is looked at, which decides what is written and what is kept of the last lock. */
+public enum Purpose {
+  /** To find mistakes. Nothing is written, and what cannot be seen from here is skipped. */
+  CHECK,
+  /** To bring the lock up to date with the files. The site's facts stay as they were. */
+  REFRESH,
+  /** To lock, reading the site again. Hub commits and wheels stay as they were. */
+  LOCK,
+  /** To lock as if for the first time. */
+  UPDATE
+}

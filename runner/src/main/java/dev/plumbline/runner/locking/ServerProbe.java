@@ -1,0 +1,161 @@
+package dev.plumbline.runner.locking;
+
+import dev.plumbline.config.Deployment;
+import dev.plumbline.config.ImageReference;
+import dev.plumbline.config.Server;
+import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.lock.ImageRegistry;
+import dev.plumbline.lock.Lock;
+import dev.plumbline.lock.LockedImage;
+import dev.plumbline.resolve.Facts;
+import dev.plumbline.runner.locking.images.Images;
+import dev.plumbline.runner.system.RunnerException;
+import dev.plumbline.servers.ServerKind;
+import dev.plumbline.shape.Located;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What was seen of the programs that serve: their images, or else their places on PATH.
+ *
+ * @param servers one for each deployment
+ */
+record ServerProbe(
+    List<Facts.Server> servers,
+    Map<String, LockedImage> images,
+    Map<String, AbsolutePath> executables) {
+  static ServerProbe of(ProbeContext probe) {
+    ServerProbe seen = new ServerProbe(new ArrayList<>(), new TreeMap<>(), new TreeMap<>());
+    List<Located<Deployment>> deployments = probe.intent().deployments();
+    boolean usesContainers = probe.profile().usesContainers();
+    if (deployments.isEmpty()
+        || !Stream.of(probe.workspacePlace(), probe.intent().profile().at("container_runtime"))
+            .allMatch(probe.findings()::isValid)
+        || !probe.canSeeCluster(usesContainers ? "images" : "server programs")) {
+      return seen;
+    }
+    Located<ImageRegistry> registry =
+        usesContainers
+            ? Images.read(probe.host(), probe.profile().workspace(), probe.findings())
+            : null;
+    for (Located<Deployment> deployment : deployments) {
+      Located<Server> server = deployment.part("server", Deployment::server);
+      seen.servers.add(
+          registry == null
+              ? new Facts.Server(null, seen.program(probe, server))
+              : new Facts.Server(seen.image(probe, server, registry), null));
+    }
+    return seen;
+  }
+
+  private @Nullable Located<LockedImage> image(
+      ProbeContext probe, Located<Server> server, Located<ImageRegistry> registry) {
+    ImageReference reference = server.value().image();
+    if (reference == null
+        || (reference.name() == null) == (reference.path() == null)
+        || !probe.findings().isValid(server.at("image"))
+        || !probe.findings().isValid(registry.place())) {
+      return null;
+    }
+    Optional<Located<LockedImage>> image =
+        probe.inspect(
+            server.at("image", reference.name() != null ? "name" : "path"),
+            () -> registered(probe, reference, registry));
+    image.ifPresent(found -> images.put(reference.key(), found.value()));
+    return image.orElse(null);
+  }
+
+  private static Located<LockedImage> registered(
+      ProbeContext probe, ImageReference reference, Located<ImageRegistry> registry)
+      throws RunnerException {
+    Located<ImageRegistry.Entry> entry =
+        registry.items("images", ImageRegistry::images).stream()
+            .filter(each -> each.value().isNamedBy(reference))
+            .findFirst()
+            .orElse(null);
+    if (entry == null) {
+      if (reference.path() != null && Files.notExists(Path.of(reference.key()))) {
+        throw RunnerException.unreadable(
+            Code.INPUT_MISSING, Path.of(reference.key()), new NoSuchFileException(""));
+      }
+      throw Images.unknown(reference.key(), registry.value());
+    }
+    ImageRegistry.Entry image = entry.value();
+    if (image.fact("kind").filter("client"::equals).isPresent()) {
+      throw RunnerException.of(
+              Code.IMAGE_UNKNOWN,
+              "`{}` is registered as a client's image, and holds no server",
+              image.name())
+          .help("`plumb image ls` lists the others");
+    }
+    probe.progress().accept("hashing " + image.path());
+    if (!probe
+        .cache()
+        .digest(Path.of(image.path().text()), Code.INPUT_MISSING)
+        .equals(image.sha256())) {
+      throw RunnerException.of(
+              Code.IMAGE_CHANGED, "`{}` has changed since it was registered", image.path())
+          .help(
+              "if that is meant, run `plumb image add {} --name {} --replace`",
+              image.path(),
+              image.name());
+    }
+    return new Located<>(image.locked(entry.place(), probe.findings()), entry.place());
+  }
+
+  private @Nullable AbsolutePath program(ProbeContext probe, Located<Server> located) {
+    Server server = located.value();
+    boolean isCommand = ServerKind.of(server.type()).runsOwnCommand();
+    String name =
+        server
+            .programName()
+            .or(() -> Stream.ofNullable(server.command()).flatMap(List::stream).findFirst())
+            .orElse(null);
+    if (name == null || server.image() != null || !probe.findings().isValid(located.at("type"))) {
+      return null;
+    }
+    Optional<AbsolutePath> found =
+        probe.inspect(
+            isCommand ? located.at("command").at(0) : located.at("type"), () -> find(probe, name));
+    found
+        .filter(_ -> server.programName().isPresent())
+        .ifPresent(path -> executables.put(name, path));
+    return found.orElse(null);
+  }
+
+  static AbsolutePath find(ProbeContext probe, String name) throws RunnerException {
+    Optional<Path> kept =
+        probe
+            .lockToReuse()
+            .map(Lock::executables)
+            .map(all -> all.get(name))
+            .map(path -> Path.of(path.text()))
+            .filter(Files::isExecutable);
+    Path folder = Path.of(probe.intent().sourceRoot().value().map(AbsolutePath::text).orElse("/"));
+    Optional<Path> found =
+        name.contains("/")
+            ? Optional.of(folder.resolve(name).normalize())
+            : kept.or(() -> probe.host().which(name));
+    return found
+        .filter(path -> Files.isRegularFile(path) && Files.isExecutable(path))
+        .map(Path::toString)
+        .filter(AbsolutePath.FORMAT::accepts)
+        .map(AbsolutePath::new)
+        .orElseThrow(() ->
+            name.contains("/")
+                ? RunnerException.of(Code.PROGRAM_MISSING, "there is no program at `{}`", name)
+                    .help("check the path, and that the file is executable")
+                : RunnerException.of(Code.PROGRAM_MISSING, "PATH has no `{}`", name)
+                    .help(
+                        "install it or activate its environment, or use a profile that has containers"));
+  }
+}

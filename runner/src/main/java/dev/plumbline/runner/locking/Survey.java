@@ -1,0 +1,149 @@
+package dev.plumbline.runner.locking;
+
+import dev.plumbline.checks.FactChecks;
+import dev.plumbline.checks.SecretScan;
+import dev.plumbline.compiler.Authored;
+import dev.plumbline.compiler.Checked;
+import dev.plumbline.compiler.Draft;
+import dev.plumbline.compiler.Options;
+import dev.plumbline.lock.ClientRuntime;
+import dev.plumbline.lock.HostedProvider;
+import dev.plumbline.lock.Lock;
+import dev.plumbline.plan.MemoryBudget;
+import dev.plumbline.resolve.Conditions;
+import dev.plumbline.resolve.Intent;
+import dev.plumbline.runner.project.RunFiles;
+import dev.plumbline.runner.system.Folders;
+import dev.plumbline.runner.system.Host;
+import dev.plumbline.runner.system.Packaged;
+import dev.plumbline.runner.system.ResultCache;
+import dev.plumbline.runner.system.RunnerException;
+import dev.plumbline.shape.Findings;
+import dev.plumbline.shape.Located;
+import dev.plumbline.text.Words;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One look at all that a run names, with every rule applied to what was seen.
+ *
+ * @param lock only if one was asked for, and nothing is wrong
+ */
+record Survey(Checked checked, Optional<Lock> lock) {
+  static Survey of(
+      RunFiles files,
+      Authored authored,
+      Options options,
+      Purpose purpose,
+      Optional<Lock> previous,
+      Consumer<String> progress) {
+    Findings findings = new Findings();
+    Host host = files.host();
+    Draft draft = Draft.withoutLock(authored, files.folder(), options, findings);
+    ProbeContext probe =
+        new ProbeContext(
+            host,
+            draft.intent(),
+            purpose,
+            previous,
+            new ResultCache(host),
+            findings,
+            new LinkedHashSet<>(),
+            progress);
+
+    // Secrets come first, so that none is sent to the Hub or shown as the name of a file.
+    SecretScan secrets = draft.secretScan(findings);
+    List<Located<HostedProvider>> providers = ProviderProbe.of(probe, secrets);
+    SecretProbe.check(probe, providers, secrets);
+    ClusterProbe site = ClusterProbe.of(probe);
+    ServerProbe servers = ServerProbe.of(probe);
+    InputProbe inputs = InputProbe.of(probe);
+    Conditions conditions =
+        new Conditions(
+            site.cluster(),
+            site.gpusPerNode() == null
+                ? null
+                : new Located<>(site.gpusPerNode(), draft.intent().gpusPerNode().place()),
+            Host.architecture(),
+            servers.images(),
+            inputs.models(),
+            inputs.seedRows(),
+            probe.willWriteLock());
+    Intent settled = draft.check(conditions, findings).intent();
+    FactChecks.servers(servers.servers(), settled, findings);
+    unknownFits(probe, settled, conditions);
+
+    PathProbe.check(probe);
+    MentionProbe mentions = MentionProbe.of(probe, servers.executables());
+
+    // What is slow or takes up room comes last, and is made only for a run that is otherwise sound.
+    Optional<Lock> lock = Optional.empty();
+    try (Folders.Scratch scratch = Folders.Scratch.temporary(host)) {
+      Optional<ClientRuntime> runtime = PythonProbe.of(probe);
+      Optional<WheelProbe> wheels =
+          runtime.flatMap(
+              python -> WheelProbe.of(probe, python, authored.neighbours(), scratch.path()));
+      if (wheels.isPresent()) {
+        BuilderProbe.check(probe, runtime.orElseThrow(), wheels.get().files(), inputs, mentions);
+      } else {
+        probe.skip(
+            BuilderProbe.CHECK,
+            findings.hasErrors()
+                ? "other errors come first"
+                : "no Python here has Data Designer yet; `plumb lock` installs it");
+      }
+      if (probe.willWriteLock()) {
+        lock =
+            Optional.of(
+                new Lock(
+                    Packaged.VERSION,
+                    files.catalogPath(),
+                    files.folder(),
+                    options.hostnames(),
+                    site.binPath(),
+                    site.gpusPerNode(),
+                    Bundle.store(host, probe.profile().workspace(), probe.cache(), progress),
+                    runtime.orElseThrow(),
+                    wheels.orElseThrow().locked(),
+                    servers.images(),
+                    unlessEmpty(mentions.programs()),
+                    providers.isEmpty() ? null : providers.stream().map(Located::value).toList(),
+                    inputs.pins(),
+                    unlessEmpty(inputs.seedRows()),
+                    unlessEmpty(inputs.models()),
+                    Host.architecture(),
+                    site.cluster(),
+                    mentions.keepsOldLock() ? null : mentions.pins()));
+      }
+    } catch (RunnerException exception) {
+      findings.add(exception.toDiagnostic(""));
+    }
+    return new Survey(
+        new Checked(
+            BuilderProbe.withoutGuesses(findings.diagnostics()).stream()
+                .map(each -> site.dated(each, probe.lockToReuse()))
+                .toList(),
+            List.copyOf(probe.skipped())),
+        lock);
+  }
+
+  private static void unknownFits(ProbeContext probe, Intent settled, Conditions conditions) {
+    List<MemoryBudget> budgets = conditions.budgets(settled);
+    for (int d = 0; d < budgets.size(); d++) {
+      if (budgets.get(d) instanceof MemoryBudget.Unknown(String reason)) {
+        probe.skip(
+            Words.fill("the fit of `{}`", settled.deployments().get(d).value().modelAlias()),
+            "{}",
+            reason);
+      }
+    }
+  }
+
+  private static <T> @Nullable Map<String, T> unlessEmpty(Map<String, T> map) {
+    return map.isEmpty() ? null : map;
+  }
+}

@@ -1,0 +1,109 @@
+package dev.plumbline.runner.locking.hub;
+
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.runner.system.Host;
+import dev.plumbline.runner.system.RunnerException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.InetSocketAddress;
+import java.net.Proxy;
+import java.net.ProxySelector;
+import java.net.SocketAddress;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.security.cert.Certificate;
+import java.security.cert.CertificateFactory;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.Stream;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManagerFactory;
+
+/** Makes an HTTP client that uses the proxy and the certificates that Python's tools use here. */
+final class Connections {
+  private static final List<String> SYSTEM_CERTIFICATES =
+      List.of(
+          "/etc/ssl/certs/ca-certificates.crt",
+          "/etc/pki/tls/certs/ca-bundle.crt",
+          "/etc/ssl/ca-bundle.pem");
+
+  private Connections() {}
+
+  static HttpClient client(Host host) throws RunnerException {
+    HttpClient.Builder client =
+        HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).proxy(new Proxies(host));
+    Optional<Path> certificates =
+        Stream.concat(
+                Stream.of("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")
+                    .flatMap(name -> host.setting(name).stream()),
+                SYSTEM_CERTIFICATES.stream())
+            .map(Path::of)
+            .filter(Files::isRegularFile)
+            .findFirst();
+    if (certificates.isPresent()) {
+      client.sslContext(trusting(certificates.get()));
+    }
+    return client.build();
+  }
+
+  private static SSLContext trusting(Path certificates) throws RunnerException {
+    try (InputStream input = Files.newInputStream(certificates)) {
+      KeyStore store = KeyStore.getInstance(KeyStore.getDefaultType());
+      store.load(null, null);
+      for (Certificate certificate :
+          CertificateFactory.getInstance("X.509").generateCertificates(input)) {
+        store.setCertificateEntry(Integer.toString(store.size()), certificate);
+      }
+      TrustManagerFactory trust =
+          TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
+      trust.init(store);
+      SSLContext context = SSLContext.getInstance("TLS");
+      context.init(null, trust.getTrustManagers(), null);
+      return context;
+    } catch (IOException | GeneralSecurityException _) {
+      throw RunnerException.of(
+              Code.UNAVAILABLE, "the certificates in `{}` cannot be read", certificates)
+          .help("set `SSL_CERT_FILE` to a file of PEM certificates");
+    }
+  }
+
+  private static final class Proxies extends ProxySelector {
+    private final Host host;
+
+    Proxies(Host host) {
+      this.host = host;
+    }
+
+    @Override
+    public List<Proxy> select(URI target) {
+      boolean isExempt =
+          Stream.of(setting("no_proxy").orElse("").split(",", -1))
+              .map(name -> name.strip().replaceFirst("^\\*?\\.", ""))
+              .anyMatch(name -> name.equals("*") || ("." + target.getHost()).endsWith("." + name));
+      return List.of(
+          setting(target.getScheme() + "_proxy")
+              .filter(_ -> !isExempt)
+              .map(address -> URI.create(address.contains("://") ? address : "http://" + address))
+              .map(proxy ->
+                  new Proxy(
+                      Proxy.Type.HTTP,
+                      InetSocketAddress.createUnresolved(
+                          proxy.getHost(), proxy.getPort() < 0 ? 80 : proxy.getPort())))
+              .orElse(Proxy.NO_PROXY));
+    }
+
+    @Override
+    public void connectFailed(URI target, SocketAddress proxy, IOException failure) {
+      // There is no other proxy to try, and the request reports its own failure.
+    }
+
+    private Optional<String> setting(String name) {
+      return host.setting(name).or(() -> host.setting(name.toUpperCase(Locale.ROOT)));
+    }
+  }
+}

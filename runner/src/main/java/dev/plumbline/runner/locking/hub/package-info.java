@@ -1,0 +1,5 @@
+/** The Hugging Face Hub, and its cache. */
+@NullMarked
+package dev.plumbline.runner.locking.hub;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,136 @@
+package dev.plumbline.runner.merge;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.plumbline.contracts.RecordRange;
+import dev.plumbline.contracts.ShardId;
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.diagnostics.Result;
+import dev.plumbline.document.Canonical;
+import dev.plumbline.document.Node;
+import dev.plumbline.joins.VerifiedWinner;
+import dev.plumbline.journal.Failure;
+import dev.plumbline.plan.PlannedShard;
+import dev.plumbline.reconcile.RunSnapshot;
+import dev.plumbline.reconcile.ShardState;
+import dev.plumbline.runner.protocol.Run;
+import dev.plumbline.runner.protocol.ShortAttempt;
+import dev.plumbline.runner.system.AtomicFile;
+import dev.plumbline.runner.system.Folders;
+import dev.plumbline.runner.system.Host;
+import dev.plumbline.runner.system.RunnerException;
+import dev.plumbline.state.CandidateOutputManifest;
+import dev.plumbline.text.Words;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * The verified rows of a run that cannot finish, with a list of those it lacks. It changes nothing
+ * in the run.
+ */
+public record PartialMerge(Host host, Run run, RunSnapshot snapshot) {
+  public static final String MARKER = "_INCOMPLETE.json";
+
+  /** Records that a dataset lacks, and why. */
+  private record Gap(RecordRange range, ShardId shard, String reason) {}
+
+  /** Gives the number of rows that it wrote. */
+  public long write(Path named) throws RunnerException {
+    Path destination = Parts.real(host.resolve(named).normalize());
+    if (Stream.concat(
+            run.plan().workspace().reserved().stream(), Stream.of(run.plan().destination().root()))
+        .anyMatch(taken -> destination.startsWith(Parts.real(Path.of(taken.text()))))) {
+      throw RunnerException.of(
+              Code.MERGE_REFUSED, "`{}` is kept for a run's state, or for the whole dataset", named)
+          .help("choose a folder of its own");
+    }
+    Parts.requireFree(destination);
+    List<CandidateOutputManifest> found = new ArrayList<>();
+    List<Gap> gaps = new ArrayList<>();
+    for (PlannedShard shard : run.plan().shards()) {
+      rowsOf(shard, gaps).ifPresent(found::add);
+    }
+    long rows = found.stream().mapToLong(CandidateOutputManifest::actualRecords).sum();
+    if (rows == 0) {
+      throw RunnerException.of(Code.MERGE_REFUSED, "the run has no verified rows")
+          .help("`plumb status` says why");
+    }
+    try (Folders.Scratch staging = Folders.Scratch.in(requireNonNull(destination.getParent()))) {
+      new Parts(host, run.plan())
+          .write(
+              found, (int) Math.min(rows, run.plan().destination().partitions()), staging.path());
+      AtomicFile.replace(
+          staging.path().resolve(MARKER), sink -> Canonical.PRETTY.write(marker(rows, gaps), sink));
+      Parts.publish(staging.path(), destination);
+      return rows;
+    } catch (IOException failure) {
+      throw RunnerException.unwritable(destination, failure);
+    }
+  }
+
+  /** Its winner's; or else those of the attempt that fell short by least. */
+  private Optional<CandidateOutputManifest> rowsOf(PlannedShard shard, List<Gap> gaps)
+      throws RunnerException {
+    int index = shard.shardIndex();
+    ShardState shardState = snapshot.shardStates().get(index);
+    String reason =
+        snapshot.facts(index).failures().reversed().stream()
+            .findFirst()
+            .map(Failure::message)
+            .orElse("the shard is " + Words.of(shardState));
+    if (shardState == ShardState.WON) {
+      Result<VerifiedWinner> winner = run.proofs().winner(shard.shardId(), null);
+      if (winner.value().isPresent()) {
+        winner
+            .orElseThrow()
+            .rejects()
+            .forEach(reject ->
+                gaps.add(
+                    new Gap(
+                        new RecordRange(reject.record(), reject.record() + 1),
+                        shard.shardId(),
+                        Words.fill(
+                            "rejected, in the column `{}`: {}",
+                            reject.column(),
+                            reject.message()))));
+        return winner.value().map(VerifiedWinner::candidate);
+      }
+      reason = winner.diagnostics().getFirst().message();
+    }
+    for (ShortAttempt attempt :
+        ShortAttempt.allOf(run, shard.shardId(), snapshot.journalSummary().ordinal(index))) {
+      Result<CandidateOutputManifest> rows = run.proofs().files(attempt.candidate());
+      if (rows.value().isPresent()) {
+        attempt
+            .failure()
+            .missing()
+            .forEach(
+                range -> gaps.add(new Gap(range, shard.shardId(), attempt.failure().message())));
+        return rows.value();
+      }
+      reason = rows.diagnostics().getFirst().message();
+    }
+    gaps.add(new Gap(shard.recordRange(), shard.shardId(), reason));
+    return Optional.empty();
+  }
+
+  private Node marker(long rows, List<Gap> gaps) {
+    return Node.Mapping.EMPTY
+        .with("schema_version", Node.of(1))
+        .with("run_id", run.plan().runId().text())
+        .with("requested_records", Node.of(run.plan().invocation().authored().numRecords()))
+        .with("actual_records", Node.of(rows))
+        .with(
+            "missing",
+            Node.of(
+                gaps,
+                gap ->
+                    ((Node.Mapping) RecordRange.SHAPE.write(gap.range))
+                        .with("shard_id", gap.shard.text())
+                        .with("reason", gap.reason)));
+  }
+}

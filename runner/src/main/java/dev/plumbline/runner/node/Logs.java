@@ -1,0 +1,91 @@
+package dev.plumbline.runner.node;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.plumbline.contracts.RelativePath;
+import dev.plumbline.contracts.RunFolder;
+import dev.plumbline.contracts.VariableName;
+import dev.plumbline.launch.ServerCommand;
+import dev.plumbline.launch.WorkerRequest;
+import dev.plumbline.runner.protocol.Attempt;
+import dev.plumbline.runner.system.Host;
+import dev.plumbline.runner.system.RunnerException;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.net.URLEncoder;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** An attempt's logs. A program may print its environment, so secrets are taken out on the way. */
+final class Logs {
+  private static final int SHORTEST_SECRET = 4;
+
+  private final Path folder;
+  private final List<String> secrets;
+
+  Logs(Host host, Attempt attempt) throws RunnerException {
+    RelativePath logs = attempt.folder().resolve(RunFolder.LOGS);
+    attempt.run().store().makeFolder(logs);
+    this.folder = Path.of(attempt.run().plan().folder().resolve(logs).text());
+    this.secrets =
+        Stream.concat(
+                WorkerRequest.secrets(attempt.run().plan()).stream().map(VariableName::text),
+                Stream.of(ServerCommand.KEY.text(), "HF_TOKEN"))
+            .flatMap(name -> host.setting(name).stream())
+            .flatMap(String::lines)
+            .flatMap(Logs::spellings)
+            .distinct()
+            .filter(secret -> secret.length() >= SHORTEST_SECRET)
+            .sorted(Comparator.comparingInt(String::length).reversed())
+            .toList();
+  }
+
+  /** As it is printed by itself, in a URL, in JSON and by Python. */
+  private static Stream<String> spellings(String secret) {
+    String escaped = secret.replace("\\", "\\\\");
+    return Stream.of(
+        secret,
+        URLEncoder.encode(secret, UTF_8).replace("+", "%20"),
+        escaped,
+        escaped.replace("\"", "\\\""),
+        escaped.replace("'", "\\'"));
+  }
+
+  String scrub(String text) {
+    return secrets.stream().reduce(text, (rest, secret) -> rest.replace(secret, "[secret]"));
+  }
+
+  /**
+   * Copies a stream into the log of that name until it ends, and shows each line to {@code
+   * listener}.
+   */
+  Thread keep(String name, InputStream stream, Consumer<String> listener) {
+    return Thread.ofPlatform()
+        .daemon()
+        .start(() ->
+            new BufferedReader(new InputStreamReader(stream, UTF_8))
+                .lines()
+                .map(this::scrub)
+                .forEach(line -> {
+                  listener.accept(line);
+                  append(name, line);
+                }));
+  }
+
+  /** A full disk must not stop the reading, or the program would block. */
+  private void append(String name, String line) {
+    try {
+      Files.writeString(
+          folder.resolve(name), line + "\n", StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+    } catch (IOException _) {
+      // The line is lost.
+    }
+  }
+}

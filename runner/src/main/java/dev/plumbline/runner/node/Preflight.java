@@ -1,0 +1,117 @@
+package dev.plumbline.runner.node;
+
+import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.contracts.VariableName;
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.document.Node;
+import dev.plumbline.journal.Failure;
+import dev.plumbline.launch.WorkerRequest;
+import dev.plumbline.plan.DependencyLock;
+import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.runner.locking.PinnedFiles;
+import dev.plumbline.runner.project.inputs.SeedFile;
+import dev.plumbline.runner.protocol.Run;
+import dev.plumbline.runner.system.Host;
+import dev.plumbline.runner.system.Json;
+import dev.plumbline.runner.system.ResultCache;
+import dev.plumbline.runner.system.RunnerException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Whether all that a job reads is still what its plan pinned. */
+record Preflight(Host host, Run run) {
+  private static final int FILES_BESIDES_REQUESTS = 256;
+
+  Node builder() throws AttemptStoppedException, RunnerException {
+    return unchanged(run::builder);
+  }
+
+  List<AbsolutePath> wheels() throws AttemptStoppedException, RunnerException {
+    DependencyLock lock =
+        Json.bind(
+                DependencyLock.SHAPE,
+                unchanged(() -> run.cited(run.plan().client().dependencyLock())))
+            .orElseThrow();
+    ResultCache cache = new ResultCache(host);
+    for (DependencyLock.Overlay wheel : lock.overlayPackages()) {
+      try {
+        PinnedFiles.same(
+            wheel.artifact().path().text(),
+            wheel.artifact().sha256(),
+            file -> cache.digest(file, Code.INPUT_MISSING));
+      } catch (RunnerException exception) {
+        throw stopped(exception);
+      }
+    }
+    return lock.overlayPackages().stream().map(wheel -> wheel.artifact().path()).toList();
+  }
+
+  /** Gives the files of the seed, if it is a table on disk. */
+  List<SeedFile> check(WorkerRequest request) throws AttemptStoppedException {
+    ResolvedPlan plan = run.plan();
+    ResultCache cache = new ResultCache(host);
+    for (VariableName secret : WorkerRequest.secrets(plan)) {
+      if (host.setting(secret.text()).isEmpty()) {
+        throw new AttemptStoppedException(
+            Failure.Cause.SETUP, "the variable `{}` is not set in the job", secret);
+      }
+    }
+    openFiles(
+        plan.deployments().stream()
+            .mapToLong(each -> request.concurrency(each.authored().modelAlias()))
+            .sum());
+    try {
+      List<SeedFile> tables = PinnedFiles.check(request, cache);
+      PinnedFiles.python(host, plan.client().runtime(), cache);
+      return tables;
+    } catch (RunnerException exception) {
+      throw stopped(exception);
+    }
+  }
+
+  /**
+   * The JVM has raised its limit as far as it may. The endpoint has two sockets for each request.
+   */
+  private static void openFiles(long requests) throws AttemptStoppedException {
+    long needed = 2 * requests + FILES_BESIDES_REQUESTS;
+    try {
+      Matcher limit =
+          Pattern.compile("Max open files +([0-9]+)")
+              .matcher(Files.readString(Path.of("/proc/self/limits")));
+      if (limit.find() && Long.parseLong(limit.group(1)) < needed) {
+        throw new AttemptStoppedException(
+            Failure.Cause.SETUP,
+            "{} requests at once need {} open files, and the node's hard limit (`ulimit -Hn`) is {}",
+            requests,
+            needed,
+            limit.group(1));
+      }
+    } catch (IOException _) {
+      // With no way to know, the job tries.
+    }
+  }
+
+  /** What cannot be read has not changed: this node alone may have lost its mount. */
+  private static AttemptStoppedException stopped(RunnerException exception) {
+    return new AttemptStoppedException(
+        exception.code() == Code.INPUT_CHANGED ? Failure.Cause.PIN_CHANGED : Failure.Cause.SETUP,
+        "{}",
+        exception.reason());
+  }
+
+  private static <T> T unchanged(RunnerException.Work<T> read)
+      throws AttemptStoppedException, RunnerException {
+    try {
+      return read.run();
+    } catch (RunnerException exception) {
+      if (exception.code() == Code.INPUT_DIGEST) {
+        throw new AttemptStoppedException(Failure.Cause.PIN_CHANGED, "{}", exception.reason());
+      }
+      throw exception;
+    }
+  }
+}

@@ -1,0 +1,114 @@
+package dev.plumbline.runner.node;
+
+import dev.plumbline.contracts.Timestamp;
+import dev.plumbline.dispatch.Dispatcher;
+import dev.plumbline.dispatch.RecordFailure;
+import dev.plumbline.journal.Account;
+import dev.plumbline.journal.Usage;
+import dev.plumbline.runner.node.endpoint.Backend;
+import dev.plumbline.runner.protocol.Attempt;
+import dev.plumbline.text.Words;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps an attempt's progress and account up to date, and notices when the models go silent. */
+final class ProgressMeter {
+  private static final Duration FIRST_INTERVAL = Duration.ofSeconds(1);
+  private static final Duration LONGEST_INTERVAL = Duration.ofSeconds(10);
+  private static final Duration NOTABLE_SILENCE = Duration.ofSeconds(20);
+
+  private final Attempt attempt;
+  private final Dispatcher dispatcher;
+  private final Serving serving;
+  private final Instant start = Instant.now();
+  private Instant nextWrite = start.plus(FIRST_INTERVAL);
+  private Usage usage = Usage.NONE;
+  private long kept = -1;
+  private long rows;
+  private long reportedRows = -1;
+  private Instant lastToken = start;
+  private List<Integer> serversProgress = List.of();
+  private @Nullable String throttling;
+
+  ProgressMeter(Attempt attempt, Dispatcher dispatcher, Serving serving) {
+    this.attempt = attempt;
+    this.dispatcher = dispatcher;
+    this.serving = serving;
+  }
+
+  /** The first call gives the rows of earlier attempts. */
+  void saved(long all) {
+    rows = all;
+    if (kept < 0) {
+      kept = all;
+      resetSilence();
+      write();
+    }
+  }
+
+  void count(Usage more, long openRequests) {
+    usage = usage.plus(more);
+    List<Integer> progress = serving.backends().stream().map(Backend::progress).toList();
+    if (!more.columns().isEmpty()) {
+      throttling = null;
+    }
+    boolean isIdle = openRequests == 0 && throttling == null;
+    if (isIdle || !more.columns().isEmpty() || !progress.equals(serversProgress)) {
+      resetSilence();
+    }
+    serversProgress = progress;
+  }
+
+  /** A request that got status 429 waits in the worker. It counts as open until an answer comes. */
+  void throttled(RecordFailure failure) {
+    throttling = Words.fill("in the column `{}`: {}", failure.column(), failure.message());
+  }
+
+  /** What a server said last, if it has given only status 429 since its last answer. */
+  Optional<String> throttling() {
+    return Optional.ofNullable(throttling);
+  }
+
+  /** For how long requests have been open without a token. */
+  Duration silence() {
+    return kept < 0 ? Duration.ZERO : Duration.between(lastToken, Instant.now());
+  }
+
+  void resetSilence() {
+    lastToken = Instant.now();
+  }
+
+  /** Often at first, when a person is likely to be watching. */
+  void writeIfDue() {
+    Instant now = Instant.now();
+    if (now.isAfter(nextWrite)) {
+      long millis = Duration.between(start, now).toMillis() / 30;
+      nextWrite =
+          now.plusMillis(
+              Math.clamp(millis, FIRST_INTERVAL.toMillis(), LONGEST_INTERVAL.toMillis()));
+      write();
+    }
+  }
+
+  void write() {
+    long sentToServers = serving.backends().stream().mapToLong(Backend::requests).sum();
+    boolean isSilent = silence().compareTo(NOTABLE_SILENCE) > 0;
+    JobLog.bestEffort(() -> {
+      attempt.account(
+          new Account(
+              attempt.now(),
+              usage.plus(new Usage(sentToServers, 0, 0, List.of())),
+              dispatcher.remade(),
+              dispatcher.exhausted(),
+              isSilent && dispatcher.outage() == null ? throttling : dispatcher.outage(),
+              isSilent ? new Timestamp(lastToken) : null));
+      if (kept >= 0 && rows != reportedRows) {
+        attempt.report(kept, rows, usage.outputTokens());
+        reportedRows = rows;
+      }
+    });
+  }
+}

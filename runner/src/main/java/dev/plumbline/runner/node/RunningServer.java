@@ -1,0 +1,181 @@
+package dev.plumbline.runner.node;
+
+import dev.plumbline.config.Binding;
+import dev.plumbline.contracts.VariableName;
+import dev.plumbline.document.Canonical;
+import dev.plumbline.document.Node;
+import dev.plumbline.journal.Failure;
+import dev.plumbline.launch.Containers;
+import dev.plumbline.launch.ServerCommand;
+import dev.plumbline.launch.ServerProcess;
+import dev.plumbline.runner.node.endpoint.Backend;
+import dev.plumbline.runner.node.endpoint.Upstream;
+import dev.plumbline.runner.system.Host;
+import dev.plumbline.runner.system.Interrupt;
+import dev.plumbline.text.Words;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** One server process, from its start to its stop. Its log never decides anything. */
+final class RunningServer implements AutoCloseable {
+  private static final Duration BETWEEN_PROBES = Duration.ofMillis(200);
+  private static final int REFUSALS_THAT_ARE_FINAL = 3;
+
+  /** A container would not otherwise know how to reach the Hub. */
+  private static final List<String> HUB_SETTINGS =
+      List.of("HF_ENDPOINT", "HF_HUB_OFFLINE", "HF_TOKEN");
+
+  private final ServerProcess process;
+  private final String node;
+  private final ChildProcess child;
+  private final Logs logs;
+  private final Thread log;
+  private final Instant deadline;
+  private volatile boolean hasBegun;
+  private volatile boolean isReady;
+  private volatile int refusals;
+  private volatile String notReadyReason = "it does not listen";
+
+  RunningServer(ServerCommand command, Nodes nodes, Logs logs) throws AttemptStoppedException {
+    this.process = command.process();
+    this.node = nodes.names().get(process.node());
+    this.child =
+        ChildProcess.start(
+            nodes
+                .command(command.words(), environment(command, nodes.host()))
+                .redirectErrorStream(true));
+    this.logs = logs;
+    this.log =
+        logs.keep(
+            logName(),
+            child.process().getInputStream(),
+            line -> hasBegun = hasBegun || line.startsWith(ServerCommand.STARTED));
+    this.deadline = Instant.now().plusSeconds(process.server().startupTimeout().seconds());
+    this.isReady = process.rank() > 0; // Its replica's first rank answers for it.
+  }
+
+  private static Host environment(ServerCommand command, Host job) {
+    Host host = job;
+    for (String name : HUB_SETTINGS) {
+      host =
+          job.setting(name).isPresent()
+              ? host.with(Containers.APPTAINER_PREFIX + name, job.setting(name).get())
+              : host;
+    }
+    for (Map.Entry<String, Binding> variable : command.environment().entrySet()) {
+      host =
+          host.with(
+              variable.getKey(),
+              switch (variable.getValue()) {
+                case Binding.Literal(String value) -> value;
+                case Binding.Secret(VariableName name) -> job.variable(name.text()).orElseThrow();
+              });
+    }
+    return host;
+  }
+
+  /** A server may call itself healthy and fail its first request, so only a real one counts. */
+  void probe(Upstream upstream, Backend backend, String generationType) {
+    Node.Mapping model = Node.Mapping.EMPTY.with("model", process.deployment().servedModelName());
+    Node chat =
+        model
+            .with("max_tokens", Node.of(1))
+            .with(
+                "messages",
+                Node.of(
+                    List.of("Hello"),
+                    text -> Node.Mapping.EMPTY.with("role", "user").with("content", text)));
+    while (!isReady && child.process().isAlive() && upstream.isOpen()) {
+      if (answers(upstream, backend, process.server().readinessPath(), null)) {
+        isReady =
+            switch (generationType) {
+              case "embedding" ->
+                  answers(upstream, backend, "/v1/embeddings", model.with("input", "Hello"));
+              case "image" -> answers(upstream, backend, "/v1/models", null);
+              default -> answers(upstream, backend, "/v1/chat/completions", chat);
+            };
+      }
+      Interrupt.sleep(BETWEEN_PROBES);
+    }
+  }
+
+  private boolean answers(Upstream upstream, Backend backend, String path, @Nullable Node body) {
+    if (body != null) {
+      notReadyReason = "a request to " + path + " gets no answer";
+    }
+    Duration timeout =
+        Duration.ofSeconds(body == null ? 10 : process.server().startupTimeout().seconds());
+    Upstream.Answer answer =
+        upstream
+            .ask(backend, path, body == null ? null : Canonical.COMPACT.text(body), timeout)
+            .orElse(null);
+    if (answer != null && answer.status() != 200) {
+      notReadyReason =
+          "it answers "
+              + path
+              + " with "
+              + answer.status()
+              + " "
+              + logs.scrub(answer.text().strip());
+      refusals = body != null && answer.status() < 500 && answer.status() != 429 ? refusals + 1 : 0;
+    }
+    return answer != null && answer.status() == 200;
+  }
+
+  boolean isReady() {
+    return isReady;
+  }
+
+  /** {@code hasServed} once the whole job was ready. */
+  void requireAlive(boolean hasServed) throws AttemptStoppedException {
+    if (!child.process().isAlive()) {
+      ChildProcess.drain(log);
+      int exit = child.process().exitValue();
+      // Only a server that gives up by itself, before it has ever served, would do so again.
+      Failure.Cause cause =
+          !hasBegun
+              ? Failure.Cause.KILLED
+              : hasServed || exit > 128 ? Failure.Cause.SERVER_DIED : Failure.Cause.SERVER_START;
+      throw stopped(
+          cause,
+          hasBegun
+              ? "ended with exit code " + exit + (hasServed ? "" : " before it was ready")
+              : "could not be started");
+    }
+    if (!isReady && (refusals >= REFUSALS_THAT_ARE_FINAL || Instant.now().isAfter(deadline))) {
+      throw stopped(
+          Failure.Cause.SERVER_START,
+          (refusals >= REFUSALS_THAT_ARE_FINAL
+                  ? "is of no use: "
+                  : "is not ready after " + process.server().startupTimeout() + ": ")
+              + notReadyReason);
+    }
+  }
+
+  private AttemptStoppedException stopped(Failure.Cause cause, String what) {
+    return new AttemptStoppedException(
+        Failure.of(
+                cause,
+                Words.fill(
+                    "the server of `{}` {}", process.deployment().authored().modelAlias(), what))
+            .on(node, false)
+            .withLog(logName()));
+  }
+
+  private String logName() {
+    return process.name() + ".log";
+  }
+
+  void requestStop() {
+    child.requestStop();
+  }
+
+  @Override
+  public void close() {
+    child.close();
+    ChildProcess.drain(log);
+  }
+}

@@ -1,0 +1,216 @@
+package dev.plumbline.runner.node;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.contracts.Identifier;
+import dev.plumbline.document.Canonical;
+import dev.plumbline.document.Node;
+import dev.plumbline.journal.Failure;
+import dev.plumbline.launch.Placement;
+import dev.plumbline.launch.RandomSeeds;
+import dev.plumbline.launch.ServerCommand;
+import dev.plumbline.launch.ServerProcess;
+import dev.plumbline.launch.WorkerRequest;
+import dev.plumbline.plan.ResolvedDeployment;
+import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.runner.locking.hub.Hub;
+import dev.plumbline.runner.node.endpoint.Backend;
+import dev.plumbline.runner.node.endpoint.Endpoint;
+import dev.plumbline.runner.node.endpoint.Upstream;
+import dev.plumbline.runner.protocol.Attempt;
+import dev.plumbline.runner.scheduler.Allocation;
+import dev.plumbline.runner.system.Host;
+import dev.plumbline.runner.system.RunnerException;
+import dev.plumbline.runner.system.Sources;
+import dev.plumbline.state.ReadinessState;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** All of a job's servers and their endpoints. Closing it leaves no process behind. */
+final class Serving implements AutoCloseable {
+  private final Host host;
+  private final Allocation allocation;
+  private final Attempt attempt;
+  private final WorkerRequest request;
+  private final Logs logs;
+  private final ResolvedPlan plan;
+  private final ReadinessLog readiness;
+  private final Ports ports = new Ports();
+  private final Deque<ServerProcess> unstarted = new ArrayDeque<>();
+  private final List<RunningServer> servers = new ArrayList<>();
+  private final Map<Identifier, List<Backend>> backends = new HashMap<>();
+  private final List<Endpoint> endpoints = new ArrayList<>();
+  private @Nullable Site site;
+  private boolean hasServed;
+  private boolean isClosed;
+
+  private record Site(Nodes nodes, Placement placement, Upstream upstream, Instant start) {}
+
+  Serving(Host host, Allocation allocation, Attempt attempt, WorkerRequest request, Logs logs) {
+    this.host = host;
+    this.allocation = allocation;
+    this.attempt = attempt;
+    this.request = request;
+    this.logs = logs;
+    this.plan = attempt.run().plan();
+    this.readiness = new ReadinessLog(attempt);
+  }
+
+  void start() throws AttemptStoppedException, RunnerException {
+    if (plan.deployments().isEmpty()) {
+      return;
+    }
+    readiness.enter(ReadinessState.PENDING);
+    List<ServerProcess> processes = ServerProcess.allOf(plan);
+    Nodes nodes = Nodes.of(host, plan, allocation);
+    Placement placement = new Placement(nodes.names(), ports.hold(nodes, processes), hubCache());
+    record(processes, placement);
+    processes.stream()
+        .sorted(Comparator.comparingLong(ServerProcess::delaySeconds))
+        .forEach(unstarted::add);
+    site =
+        new Site(
+            nodes,
+            placement,
+            new Upstream(host.variable(ServerCommand.KEY.text()).orElseThrow()),
+            Instant.now());
+    readiness.enter(ReadinessState.STARTING);
+  }
+
+  /** Starts the servers whose turn has come, and opens the endpoints once all answer. */
+  boolean isReady() throws AttemptStoppedException, RunnerException {
+    if (site == null) {
+      return true;
+    }
+    // A head start is for filling caches, which a server that is ready has done.
+    boolean areAllReady = !servers.isEmpty() && servers.stream().allMatch(RunningServer::isReady);
+    if (areAllReady && unstarted.isEmpty()) {
+      open(site);
+      return true;
+    }
+    while (!unstarted.isEmpty()
+        && (areAllReady
+            || !site.start
+                .plusSeconds(unstarted.element().delaySeconds())
+                .isAfter(Instant.now()))) {
+      start(unstarted.remove(), site);
+    }
+    return false;
+  }
+
+  List<Integer> endpoints() {
+    return endpoints.stream().map(Endpoint::port).toList();
+  }
+
+  List<Backend> backends() {
+    return backends.values().stream().flatMap(List::stream).toList();
+  }
+
+  void requireAlive() throws AttemptStoppedException {
+    for (RunningServer server : isClosed ? List.<RunningServer>of() : servers) {
+      server.requireAlive(hasServed);
+    }
+  }
+
+  private void start(ServerProcess process, Site at) throws AttemptStoppedException {
+    RandomSeeds seeds =
+        new RandomSeeds(
+            plan, attempt.shard().shardIndex(), attempt.manifest().value().attemptOrdinal());
+    RunningServer server =
+        new RunningServer(ServerCommand.of(plan, process, at.placement, seeds), at.nodes, logs);
+    servers.add(server);
+    if (process.rank() == 0) {
+      Backend backend =
+          new Backend(at.placement.reach(process.node()), at.placement.port(process.http()));
+      backends.computeIfAbsent(key(process.deployment()), _ -> new ArrayList<>()).add(backend);
+      Thread.ofVirtual()
+          .start(() ->
+              server.probe(
+                  at.upstream,
+                  backend,
+                  request.generationType(process.deployment().authored().modelAlias())));
+    }
+  }
+
+  private void open(Site at) throws AttemptStoppedException, RunnerException {
+    try {
+      for (ResolvedDeployment deployment : plan.deployments()) {
+        endpoints.add(
+            new Endpoint(
+                at.upstream,
+                requireNonNull(backends.get(key(deployment))),
+                deployment.authored().server().queueBackpressure(),
+                plan.client().ports().get(endpoints.size()).port()));
+      }
+    } catch (IOException failure) {
+      throw new AttemptStoppedException(
+          Failure.Cause.NODE_FAILURE, "no port can be opened: {}", Sources.reason(failure));
+    }
+    hasServed = true;
+    readiness.enter(ReadinessState.READY);
+  }
+
+  private static Identifier key(ResolvedDeployment deployment) {
+    return new Identifier(deployment.deploymentId().text());
+  }
+
+  /** For people: where each server was. */
+  private void record(List<ServerProcess> processes, Placement placement) throws RunnerException {
+    Node places =
+        Node.of(
+            processes,
+            process ->
+                Node.Mapping.EMPTY
+                    .with("name", process.name())
+                    .with("node", placement.hosts().get(process.node()))
+                    .with("planned_port", Node.of(process.http().port()))
+                    .with("port", Node.of(placement.port(process.http()))));
+    attempt
+        .run()
+        .store()
+        .replace(attempt.folder().resolve("servers.json"), Canonical.PRETTY.bytes(places));
+  }
+
+  /** A container can only be given a folder that exists. */
+  private AbsolutePath hubCache() throws RunnerException {
+    Path cache = host.resolve(Hub.cache(host).orElse(Path.of("hub"))).normalize();
+    try {
+      if (plan.deployments().stream().anyMatch(each -> ServerCommand.mountsHubCache(plan, each))) {
+        Files.createDirectories(cache);
+      }
+      return new AbsolutePath(cache.toString());
+    } catch (IOException failure) {
+      throw RunnerException.unwritable(cache, failure);
+    }
+  }
+
+  /** A server does not stop while it has a request open, so those go first. */
+  @Override
+  public void close() {
+    if (isClosed) {
+      return;
+    }
+    isClosed = true;
+    endpoints.forEach(Endpoint::close);
+    if (site != null) {
+      site.upstream.close();
+    }
+    servers.forEach(RunningServer::requestStop);
+    servers.forEach(RunningServer::close);
+    ports.close();
+    if (site != null) {
+      JobLog.bestEffort(() -> readiness.enter(ReadinessState.STOPPED));
+    }
+  }
+}

@@ -1,0 +1,211 @@
+package dev.plumbline.runner.node;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.contracts.RelativePath;
+import dev.plumbline.contracts.Sha256;
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.diagnostics.Source;
+import dev.plumbline.dispatch.Order;
+import dev.plumbline.document.Node;
+import dev.plumbline.journal.Failure;
+import dev.plumbline.launch.ServerCommand;
+import dev.plumbline.launch.WorkerRequest;
+import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.reconcile.RetryPolicy;
+import dev.plumbline.resolve.SecretPlaces;
+import dev.plumbline.runner.project.inputs.SeedFile;
+import dev.plumbline.runner.protocol.Attempt;
+import dev.plumbline.runner.scheduler.Allocation;
+import dev.plumbline.runner.system.Host;
+import dev.plumbline.runner.system.Interrupt;
+import dev.plumbline.runner.system.Json;
+import dev.plumbline.runner.system.ResultCache;
+import dev.plumbline.runner.system.RunnerException;
+import dev.plumbline.shape.Place;
+import dev.plumbline.state.DataFile;
+import dev.plumbline.state.RejectManifest;
+import dev.plumbline.text.Words;
+import java.nio.file.Path;
+import java.security.SecureRandom;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** One attempt at one shard, from its checks to its verdict. */
+public final class ShardJob {
+  private static final Duration BETWEEN_VERDICT_CHECKS = Duration.ofSeconds(10);
+
+  /** More would not fit in the record of a failure. */
+  private static final int MOST_LISTED_GAPS = 100_000;
+
+  private final Host host;
+  private final Allocation allocation;
+  private final Attempt attempt;
+  private final Interrupt interrupt;
+  private final ResolvedPlan plan;
+  private final Instant deadline;
+  private Instant nextVerdictCheck = Instant.now().plus(BETWEEN_VERDICT_CHECKS);
+
+  public ShardJob(Host ambient, Allocation allocation, Attempt attempt, Interrupt interrupt) {
+    byte[] key = new byte[24];
+    new SecureRandom().nextBytes(key);
+    this.host = ambient.with(ServerCommand.KEY.text(), HexFormat.of().formatHex(key));
+    this.allocation = allocation;
+    this.attempt = attempt;
+    this.interrupt = interrupt;
+    this.plan = attempt.run().plan();
+    long limit = plan.submission().timeLimit().billedSeconds();
+    Instant end = allocation.endTime().orElse(Instant.now().plusSeconds(limit));
+    this.deadline = end.minusSeconds(RetryPolicy.secondsToShutDown(limit));
+  }
+
+  /** Whether the attempt has won. */
+  public boolean run() throws RunnerException {
+    Logs logs = new Logs(host, attempt);
+    try {
+      Optional<Failure> expectedFailure = attempt.expectedFailure();
+      if (expectedFailure.isPresent()) {
+        throw new AttemptStoppedException(expectedFailure.get());
+      }
+      return finish(generate(logs));
+    } catch (AttemptStoppedException stopped) {
+      // When the scheduler ends a job, its servers may die a moment before the signal comes here.
+      Optional<Failure> failure =
+          stopped
+              .failure()
+              .filter(each ->
+                  !each.cause().mayComeFromSignal()
+                      || !interrupt.arrivesWithin(Duration.ofSeconds(1)));
+      JobLog.print(failure.map(each -> logs.scrub(each.message())).orElse("stopped from outside"));
+      if (failure.isPresent()) {
+        attempt.fail(failure.get().withMessage(logs.scrub(failure.get().message())));
+      }
+      return false;
+    }
+  }
+
+  /** The worker loads while the checks run and the servers start. */
+  private Generation.Result generate(Logs logs) throws AttemptStoppedException, RunnerException {
+    Preflight preflight = new Preflight(host, attempt.run());
+    List<AbsolutePath> wheels = preflight.wheels();
+    WorkerRequest request = WorkerRequest.of(plan, preflight.builder());
+    try (Serving serving = new Serving(host, allocation, attempt, request, logs);
+        Generation generation =
+            new Generation(
+                attempt,
+                request,
+                serving,
+                logs,
+                () -> WorkerProcess.start(host, plan, wheels, logs))) {
+      List<SeedFile> seed = preflight.check(request);
+      serving.start();
+      boolean isServing = serving.isReady();
+      generation.prepare(
+          withSecrets(
+              request.shard(
+                  attempt.shard(),
+                  Node.of(seed, SeedFile.SHAPE::write),
+                  work(attempt.folder()),
+                  attempt.predecessors().stream().map(this::work).toList(),
+                  attempt.output())));
+      for (; !isServing; isServing = serving.isReady()) {
+        var _ = generation.step();
+        checkCanContinue(serving);
+      }
+      generation.begin(withSecrets(request.providers(serving.endpoints())));
+      JobLog.print(
+          "generating the records "
+              + attempt.shard().recordRange()
+              + " in "
+              + plan.folder().resolve(attempt.folder()));
+      while (true) {
+        Optional<Generation.Result> result = generation.step();
+        if (result.isPresent()) {
+          return result.get();
+        }
+        checkCanContinue(serving);
+      }
+    }
+  }
+
+  /** The worker reads its requests from a pipe, so the values reach no file. */
+  private Node.Mapping withSecrets(Node request) {
+    return (Node.Mapping)
+        SecretPlaces.filled(
+            Place.root(Source.of("", ""), request), name -> host.setting(name).orElse(""));
+  }
+
+  private void checkCanContinue(Serving serving) throws AttemptStoppedException {
+    Instant now = Instant.now();
+    boolean checksVerdict = now.isAfter(nextVerdictCheck);
+    nextVerdictCheck = checksVerdict ? now.plus(BETWEEN_VERDICT_CHECKS) : nextVerdictCheck;
+    if (interrupt.arrivesWithin(Duration.ZERO) || (checksVerdict && attempt.isOver())) {
+      throw new AttemptStoppedException(null);
+    }
+    if (now.isAfter(deadline)) {
+      throw new AttemptStoppedException(
+          Failure.Cause.TIME_LIMIT,
+          "the job stopped just before its time limit of {}",
+          Words.duration(plan.submission().timeLimit().billedSeconds()));
+    }
+    serving.requireAlive();
+  }
+
+  private boolean finish(Generation.Result result) throws AttemptStoppedException, RunnerException {
+    Order.Finish finish = result.finish();
+    Attempt.Product product = product(result.reply(), finish.rejects());
+    if (finish.shortfall() != null) {
+      boolean offersRows =
+          !product.files().isEmpty() && finish.missing().size() <= MOST_LISTED_GAPS;
+      if (offersRows) {
+        attempt.offer(product);
+      }
+      throw new AttemptStoppedException(
+          new Failure(
+              Failure.Cause.ROWS,
+              finish.shortfall(),
+              null,
+              false,
+              null,
+              offersRows ? finish.missing() : List.of()));
+    }
+    if (!attempt.win(attempt.offer(product))) {
+      throw new AttemptStoppedException(null);
+    }
+    // The batches have all gone into the winner's file.
+    Stream.concat(Stream.of(attempt.folder()), attempt.predecessors().stream())
+        .map(this::work)
+        .forEach(WorkerProcess::discardBatches);
+    JobLog.print(attempt.shard().shardId() + " is won");
+    return true;
+  }
+
+  private Attempt.Product product(Node reply, List<RejectManifest.Reject> rejects)
+      throws RunnerException {
+    if (reply.get("file") == null) {
+      return new Attempt.Product(List.of(), Sha256.of(new byte[0]), rejects);
+    }
+    AbsolutePath path = attempt.output().resolve(requireNonNull(reply.string("file")));
+    Path file = Path.of(path.text());
+    RelativePath listed =
+        new RelativePath(Path.of(attempt.dataset().text()).relativize(file).toString());
+    return new Attempt.Product(
+        List.of(
+            new DataFile(
+                listed,
+                ResultCache.hash(file, Code.FILE_DIGEST),
+                file.toFile().length(),
+                Json.number(reply.get("rows")))),
+        new Sha256(requireNonNull(reply.string("schema"))),
+        rejects);
+  }
+
+  private AbsolutePath work(RelativePath attemptFolder) {
+    return plan.folder().resolve(attemptFolder.resolve("work"));
+  }
+}

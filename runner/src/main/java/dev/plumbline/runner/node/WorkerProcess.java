@@ -1,0 +1,130 @@
+package dev.plumbline.runner.node;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.document.Canonical;
+import dev.plumbline.document.Node;
+import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.runner.locking.python.Worker;
+import dev.plumbline.runner.system.Folders;
+import dev.plumbline.runner.system.Host;
+import dev.plumbline.runner.system.Json;
+import dev.plumbline.runner.system.Program;
+import dev.plumbline.runner.system.RunnerException;
+import dev.plumbline.text.Words;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The worker, as it generates one shard. It speaks one JSON object a line. */
+final class WorkerProcess implements AutoCloseable {
+  static final String LOG = "worker.log";
+
+  private final ChildProcess child;
+  private final Thread log;
+  private final Thread reader;
+  private final BlockingQueue<Node> events = new LinkedBlockingQueue<>();
+  private volatile String lastLogLine = "";
+
+  private WorkerProcess(ChildProcess child, Logs logs) {
+    this.child = child;
+    this.log =
+        logs.keep(
+            LOG,
+            child.process().getErrorStream(),
+            line -> lastLogLine = line.isBlank() ? lastLogLine : line);
+    this.reader =
+        Thread.ofPlatform()
+            .daemon()
+            .start(() ->
+                child
+                    .process()
+                    .inputReader(UTF_8)
+                    .lines()
+                    .forEach(line -> Json.parse(line.getBytes(UTF_8)).ifPresent(events::add)));
+  }
+
+  static WorkerProcess start(Host host, ResolvedPlan plan, List<AbsolutePath> wheels, Logs logs)
+      throws AttemptStoppedException, RunnerException {
+    // The endpoints are on this node, whatever proxy the hosted models need.
+    String direct =
+        Stream.concat(
+                host.setting("no_proxy").or(() -> host.setting("NO_PROXY")).stream(),
+                Stream.of("127.0.0.1"))
+            .collect(Collectors.joining(","));
+    Program program =
+        new Worker(host, Path.of(plan.client().runtime().pythonExecutable().text()))
+            .program("generate", Duration.ZERO)
+            .with("no_proxy", direct)
+            .with("NO_PROXY", direct)
+            .with("CUDA_VISIBLE_DEVICES", "");
+    WorkerProcess worker = new WorkerProcess(ChildProcess.start(program.builder()), logs);
+    worker.send(Node.Mapping.EMPTY.with("wheels", Node.of(wheels, AbsolutePath.SHAPE::write)));
+    return worker;
+  }
+
+  void send(Node message) {
+    try {
+      OutputStream input = child.process().getOutputStream();
+      input.write((Canonical.COMPACT.text(message).strip() + "\n").getBytes(UTF_8));
+      input.flush();
+    } catch (IOException _) {
+      // It has ended, which `events` reports.
+    }
+  }
+
+  /** What it has said since it was last asked. If that is nothing, this waits so long for it. */
+  List<Node> events(Duration timeout) {
+    List<Node> fresh = new ArrayList<>();
+    try {
+      Optional.ofNullable(events.poll(timeout.toMillis(), TimeUnit.MILLISECONDS))
+          .ifPresent(fresh::add);
+    } catch (InterruptedException _) {
+      Thread.currentThread().interrupt();
+    }
+    events.drainTo(fresh);
+    return fresh;
+  }
+
+  /** How it has ended, once all that it has said has been read. */
+  Optional<String> ending() {
+    if (child.process().isAlive()) {
+      return Optional.empty();
+    }
+    ChildProcess.drain(reader);
+    ChildProcess.drain(log);
+    int exit = child.process().exitValue();
+    String how =
+        exit > 128
+            ? "was killed by signal " + (exit - 128) + ", as for want of memory"
+            : "failed: " + lastLogLine;
+    return Optional.of(Words.fill("the worker {}", how)).filter(_ -> events.isEmpty());
+  }
+
+  /** Leaves what else Data Designer has written there, such as dropped columns. */
+  static void discardBatches(AbsolutePath work) {
+    try {
+      Folders.list(Path.of(work.text()))
+          .forEach(round -> Folders.discard(round.resolve("parquet-files")));
+    } catch (IOException _) {
+      // That attempt made none.
+    }
+  }
+
+  @Override
+  public void close() {
+    child.close();
+    ChildProcess.drain(reader);
+    ChildProcess.drain(log);
+  }
+}

@@ -1,0 +1,57 @@
+package dev.plumbline.runner.node.endpoint;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.regex.Pattern;
+
+/** One server that takes requests. */
+public final class Backend {
+  private static final long FRESH_NANOS = Duration.ofSeconds(2).toNanos();
+  private static final Pattern WAITING =
+      Pattern.compile(
+          "(?m)^(?:vllm:num_requests_waiting|llamacpp:requests_deferred)(?:\\{[^}]*})? +([0-9]+)");
+
+  private static final Pattern PROGRESS =
+      Pattern.compile(
+          "(?m)^(?:vllm:(?:generation|prompt)_tokens_total|llamacpp:n_decode_total)(?:\\{[^}]*})? +(\\S+)");
+
+  final String host;
+  final int port;
+  final AtomicInteger open = new AtomicInteger();
+  final LongAdder requests = new LongAdder();
+  private volatile int progress;
+  private volatile long waiting;
+  private volatile long readAt = System.nanoTime();
+
+  public Backend(String host, int port) {
+    this.host = host;
+    this.port = port;
+  }
+
+  /** Takes the length of its queue from its metrics. False if they do not give it. */
+  boolean read(String metrics) {
+    List<Long> queues =
+        WAITING.matcher(metrics).results().map(each -> Long.valueOf(each.group(1))).toList();
+    waiting = queues.stream().mapToLong(Long::longValue).sum();
+    progress = PROGRESS.matcher(metrics).results().map(each -> each.group(1)).toList().hashCode();
+    readAt = System.nanoTime();
+    return !queues.isEmpty();
+  }
+
+  /** Those that the endpoint has sent to it. */
+  public long requests() {
+    return requests.sum();
+  }
+
+  /** A number that changes when its metrics show new tokens, even within one long answer. */
+  public int progress() {
+    return progress;
+  }
+
+  /** An old reading turns nobody away. */
+  boolean isFull(int mostWaiting) {
+    return waiting > mostWaiting && System.nanoTime() - readAt < FRESH_NANOS;
+  }
+}

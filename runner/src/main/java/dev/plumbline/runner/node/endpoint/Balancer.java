@@ -1,0 +1,39 @@
+package dev.plumbline.runner.node.endpoint;
+
+import dev.plumbline.config.Backpressure;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Chooses a request's server: the one with the fewest open requests, and in turn among equals. */
+final class Balancer {
+  private final List<Backend> backends;
+  private final Backpressure backpressure;
+  private int turn;
+
+  Balancer(List<Backend> backends, Backpressure backpressure) {
+    this.backends = backends;
+    this.backpressure = backpressure;
+  }
+
+  /** Counts the request as open there. Null if each server has been tried, or has a full queue. */
+  synchronized @Nullable Backend take(List<Backend> tried) {
+    Backend best = null;
+    turn = (turn + 1) % backends.size();
+    for (int i = 0; i < backends.size(); i++) {
+      Backend next = backends.get((turn + i) % backends.size());
+      if (!tried.contains(next)
+          && !next.isFull(backpressure.maxWaitingRequests())
+          && (best == null || next.open.get() < best.open.get())) {
+        best = next;
+      }
+    }
+    if (best != null) {
+      best.open.incrementAndGet();
+    }
+    return best;
+  }
+
+  @Nullable Integer retryAfterSeconds() {
+    return backpressure.retryAfterSeconds();
+  }
+}

@@ -1,0 +1,95 @@
+package dev.plumbline.runner.node.endpoint;
+
+import dev.plumbline.config.Backpressure;
+import dev.plumbline.runner.system.Interrupt;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.eclipse.jetty.server.Handler;
+import org.eclipse.jetty.server.HttpConfiguration;
+import org.eclipse.jetty.server.HttpConnectionFactory;
+import org.eclipse.jetty.server.Request;
+import org.eclipse.jetty.server.Response;
+import org.eclipse.jetty.server.Server;
+import org.eclipse.jetty.server.ServerConnector;
+import org.eclipse.jetty.util.Callback;
+import org.eclipse.jetty.util.component.LifeCycle;
+
+/**
+ * One alias's address, on the loopback interface. It takes only requests that have the attempt's
+ * key.
+ */
+public final class Endpoint implements AutoCloseable {
+  private static final Duration METRICS_INTERVAL = Duration.ofMillis(250);
+  private static final Duration DISCONNECT_CHECK_INTERVAL = Duration.ofMillis(100);
+  private static final int ACCEPT_QUEUE = 8192;
+
+  private final Set<Exchange> unanswered = ConcurrentHashMap.newKeySet();
+  private final Server server = new Server();
+  private final ServerConnector connector = new ServerConnector(server, 1, 1);
+
+  /** It listens on {@code firstChoice}, or on any free port if that is taken. */
+  public Endpoint(
+      Upstream upstream, List<Backend> backends, Backpressure backpressure, int firstChoice)
+      throws IOException {
+    Balancer balancer = new Balancer(backends, backpressure);
+    connector.setHost("127.0.0.1");
+    connector.setPort(firstChoice);
+    connector.setAcceptQueueSize(ACCEPT_QUEUE);
+    connector.setIdleTimeout(0); // An answer may take as long as the client cares to wait.
+    HttpConfiguration http =
+        connector.getConnectionFactory(HttpConnectionFactory.class).getHttpConfiguration();
+    http.setSendServerVersion(false);
+    http.setSendDateHeader(false);
+    http.setHeaderCacheSize(0);
+    try {
+      connector.open();
+    } catch (IOException _) {
+      connector.setPort(0);
+      connector.open();
+    }
+    server.addConnector(connector);
+    server.setHandler(
+        new Handler.Abstract.NonBlocking() {
+          @Override
+          public boolean handle(Request request, Response response, Callback callback) {
+            new Exchange(upstream, balancer, unanswered, request, response, callback).begin();
+            return true;
+          }
+        });
+    LifeCycle.start(server);
+    Thread.ofVirtual().start(this::abortAbandonedRequests);
+    backends.forEach(backend -> Thread.ofVirtual().start(() -> followQueue(upstream, backend)));
+  }
+
+  public int port() {
+    return connector.getLocalPort();
+  }
+
+  private void abortAbandonedRequests() {
+    while (server.isRunning()) {
+      unanswered.forEach(Exchange::abortIfAbandoned);
+      Interrupt.sleep(DISCONNECT_CHECK_INTERVAL);
+    }
+  }
+
+  /** Ends for a server that turns out not to publish the length of its queue. */
+  private void followQueue(Upstream upstream, Backend backend) {
+    while (server.isRunning() && upstream.isOpen()) {
+      Optional<Upstream.Answer> answer =
+          upstream.ask(backend, "/metrics", null, Duration.ofSeconds(2));
+      if (answer.filter(each -> each.status() < 500 && !backend.read(each.text())).isPresent()) {
+        return;
+      }
+      Interrupt.sleep(METRICS_INTERVAL);
+    }
+  }
+
+  @Override
+  public void close() {
+    LifeCycle.stop(server);
+  }
+}

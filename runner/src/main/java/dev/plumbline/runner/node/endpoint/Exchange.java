@@ -1,0 +1,229 @@
+package dev.plumbline.runner.node.endpoint;
+
+import dev.plumbline.document.Canonical;
+import dev.plumbline.document.Node;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import org.eclipse.jetty.client.BytesRequestContent;
+import org.eclipse.jetty.http.HttpField;
+import org.eclipse.jetty.http.HttpFields;
+import org.eclipse.jetty.http.HttpHeader;
+import org.eclipse.jetty.http.HttpStatus;
+import org.eclipse.jetty.io.Content;
+import org.eclipse.jetty.io.EofException;
+import org.eclipse.jetty.server.Request;
+import org.eclipse.jetty.server.Response;
+import org.eclipse.jetty.util.BufferUtil;
+import org.eclipse.jetty.util.Callback;
+import org.eclipse.jetty.util.Promise;
+import org.eclipse.jetty.util.thread.Invocable;
+import org.jspecify.annotations.Nullable;
+
+/** One request. Its body is kept, so that another server can be tried; the answer is streamed. */
+final class Exchange {
+  private static final int MOST_SERVERS = 3;
+  private static final int MOST_BYTES = 100 << 20;
+  private static final Set<Integer> WORTH_ANOTHER_SERVER = Set.of(429, 500, 502, 503, 504);
+  private static final Set<HttpHeader> OF_ONE_HOP =
+      EnumSet.of(
+          HttpHeader.CONNECTION,
+          HttpHeader.KEEP_ALIVE,
+          HttpHeader.TRANSFER_ENCODING,
+          HttpHeader.TE,
+          HttpHeader.UPGRADE,
+          HttpHeader.HOST,
+          HttpHeader.EXPECT);
+
+  private final Upstream upstream;
+  private final Balancer balancer;
+  private final Set<Exchange> unanswered;
+  private final Request request;
+  private final Response response;
+  private final Callback done;
+  private final List<Backend> tried = new ArrayList<>(2);
+  private byte[] body = new byte[0];
+  private boolean wasTurnedAway;
+  private boolean hasReconnected;
+  private org.eclipse.jetty.client.@Nullable Request waitingFor;
+  private volatile boolean isAbandoned;
+
+  Exchange(
+      Upstream upstream,
+      Balancer balancer,
+      Set<Exchange> unanswered,
+      Request request,
+      Response response,
+      Callback done) {
+    this.upstream = upstream;
+    this.balancer = balancer;
+    this.unanswered = unanswered;
+    this.request = request;
+    this.response = response;
+    this.done = done;
+  }
+
+  void begin() {
+    if (!upstream.admits(request.getHeaders().get(HttpHeader.AUTHORIZATION))) {
+      refuse(
+          HttpStatus.UNAUTHORIZED_401, "invalid_api_key", "this endpoint belongs to another job");
+      return;
+    }
+    Content.Source.asByteArrayAsync(
+        request,
+        MOST_BYTES,
+        Promise.Invocable.from(
+            Invocable.InvocationType.NON_BLOCKING,
+            bytes -> {
+              body = bytes;
+              send(balancer.take(tried));
+            },
+            done::failed));
+  }
+
+  /**
+   * Aborts the request at its server if the client has closed its connection, so that no GPU goes
+   * on working for nobody. Jetty does not read from a connection while its request is open, so it
+   * would not notice.
+   */
+  void abortIfAbandoned() {
+    org.eclipse.jetty.client.Request abandoned = abandonedRequest();
+    if (abandoned != null) {
+      var _ = abandoned.abort(new EofException("the client has gone"));
+    }
+  }
+
+  private synchronized org.eclipse.jetty.client.@Nullable Request abandonedRequest() {
+    try {
+      isAbandoned |=
+          waitingFor != null
+              && request
+                      .getConnectionMetaData()
+                      .getConnection()
+                      .getEndPoint()
+                      .fill(BufferUtil.allocate(1))
+                  != 0;
+    } catch (IOException _) {
+      isAbandoned = true;
+    }
+    return isAbandoned ? waitingFor : null;
+  }
+
+  /** Once the answer begins, the connection is Jetty's to read again. */
+  private synchronized void await(org.eclipse.jetty.client.@Nullable Request sent) {
+    waitingFor = sent;
+    var _ = sent == null ? unanswered.remove(this) : unanswered.add(this);
+  }
+
+  private void send(@Nullable Backend backend) {
+    if (backend == null) {
+      if (tried.isEmpty() || wasTurnedAway) {
+        refuse(
+            HttpStatus.TOO_MANY_REQUESTS_429,
+            "rate_limit_exceeded",
+            "every server's queue is full");
+      } else {
+        refuse(HttpStatus.BAD_GATEWAY_502, "server_error", "no server answers");
+      }
+      return;
+    }
+    tried.add(backend);
+    Try listener = new Try(backend);
+    org.eclipse.jetty.client.Request sent =
+        upstream
+            .to(backend, request.getHttpURI().getPathQuery())
+            .method(request.getMethod())
+            .headers(fields -> copy(request.getHeaders(), fields))
+            .body(body.length == 0 ? null : new BytesRequestContent((String) null, body))
+            .onRequestCommit(_ -> backend.requests.increment())
+            .onResponseContentSource(listener::onAnswer);
+    await(sent);
+    sent.send(listener::onEnd);
+  }
+
+  private @Nullable Backend another() {
+    return tried.size() < MOST_SERVERS ? balancer.take(tried) : null;
+  }
+
+  /** The request, at one server. */
+  private final class Try {
+    private final Backend backend;
+    private volatile boolean isAnswered;
+
+    Try(Backend backend) {
+      this.backend = backend;
+    }
+
+    void onAnswer(org.eclipse.jetty.client.Response answer, Content.Source content) {
+      isAnswered = true;
+      await(null);
+      boolean isTooMany = answer.getStatus() == HttpStatus.TOO_MANY_REQUESTS_429;
+      Backend next = WORTH_ANOTHER_SERVER.contains(answer.getStatus()) ? another() : null;
+      if (next != null) {
+        wasTurnedAway |= isTooMany;
+        Content.Source.consumeAll(content, Callback.NOOP);
+        send(next);
+        return;
+      }
+      response.setStatus(answer.getStatus());
+      copy(answer.getHeaders(), response.getHeaders());
+      if (isTooMany) {
+        suggestPause();
+      }
+      Content.copy(content, response, done);
+    }
+
+    void onEnd(org.eclipse.jetty.client.Result unused) {
+      backend.open.decrementAndGet();
+      if (isAnswered) {
+        return;
+      }
+      await(null);
+      if (isAbandoned) {
+        done.failed(new EofException("the client has gone"));
+      } else {
+        // A server closes idle connections, and may have closed this one just as it was used.
+        Backend next = another();
+        if (next == null && !hasReconnected) {
+          hasReconnected = true;
+          next = balancer.take(List.of());
+        }
+        send(next);
+      }
+    }
+  }
+
+  private void refuse(int status, String type, String message) {
+    response.setStatus(status);
+    response.getHeaders().put(HttpHeader.CONTENT_TYPE, "application/json");
+    if (status == HttpStatus.TOO_MANY_REQUESTS_429) {
+      suggestPause();
+    }
+    Node error =
+        Node.Mapping.EMPTY.with(
+            "error",
+            Node.Mapping.EMPTY
+                .with("message", message)
+                .with("type", type)
+                .with("code", Node.of(status)));
+    response.write(true, ByteBuffer.wrap(Canonical.COMPACT.bytes(error)), done);
+  }
+
+  private void suggestPause() {
+    Integer seconds = balancer.retryAfterSeconds();
+    if (seconds != null && !response.getHeaders().contains(HttpHeader.RETRY_AFTER)) {
+      response.getHeaders().put(HttpHeader.RETRY_AFTER, seconds);
+    }
+  }
+
+  private static void copy(HttpFields from, HttpFields.Mutable to) {
+    for (HttpField field : from) {
+      if (!OF_ONE_HOP.contains(field.getHeader())) {
+        to.add(field);
+      }
+    }
+  }
+}

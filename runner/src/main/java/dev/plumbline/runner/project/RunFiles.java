@@ -1,0 +1,232 @@
+package dev.plumbline.runner.project;
+
+import dev.plumbline.benchmark.BenchmarkFile;
+import dev.plumbline.compiler.Authored;
+import dev.plumbline.compiler.Checked;
+import dev.plumbline.compiler.Compiled;
+import dev.plumbline.compiler.Options;
+import dev.plumbline.compiler.Outline;
+import dev.plumbline.compiler.PlanCompiler;
+import dev.plumbline.compiler.PlanReader;
+import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.contracts.LocalPath;
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.diagnostics.Diagnostic;
+import dev.plumbline.diagnostics.Result;
+import dev.plumbline.diagnostics.Source;
+import dev.plumbline.document.Limits;
+import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.plan.StoredPlan;
+import dev.plumbline.runner.system.AtomicFile;
+import dev.plumbline.runner.system.Host;
+import dev.plumbline.runner.system.Sources;
+import dev.plumbline.shape.Findings;
+import dev.plumbline.shape.Loader;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A run file on disk with the files that belong to it, handed to the compiler. */
+public final class RunFiles {
+
+  private final Host host;
+  private final Path run;
+  private final ProfileFile profile;
+  private final @Nullable Path namedLock;
+  private final @Nullable Source text;
+  private final List<Path> opened = new ArrayList<>();
+
+  /** A lock that is not named is looked for in its usual place. */
+  public RunFiles(ProfileFile profile, Path run, @Nullable Path lock) {
+    this(profile, run, lock, null);
+  }
+
+  private RunFiles(ProfileFile profile, Path run, @Nullable Path lock, @Nullable Source text) {
+    this.text = text;
+    this.host = profile.host();
+    this.run = run;
+    this.profile = profile;
+    this.namedLock = lock;
+  }
+
+  /** As if the run file said this. */
+  public RunFiles withMessage(Source other) {
+    return new RunFiles(profile, run, namedLock, other);
+  }
+
+  public Path run() {
+    return run;
+  }
+
+  public Host host() {
+    return host;
+  }
+
+  public boolean namesLock() {
+    return namedLock != null;
+  }
+
+  /** From the files alone, of which the lock must be one. */
+  public Result<Compiled> compile(Options options) {
+    return authored()
+        .and(read(lock()), (files, lock) -> PlanCompiler.compile(files, lock, options))
+        .then(compiled -> compiled);
+  }
+
+  /** Without a lock, this machine stands in for the one that the lock would describe. */
+  public Checked check(Options options) {
+    if (hasLock()) {
+      return new Checked(compile(options).diagnostics(), List.of());
+    }
+    Options here = host.completing(options);
+    Result<Authored> authored = authored();
+    return authored
+        .value()
+        .map(files -> PlanCompiler.check(files, folder(), here))
+        .orElseGet(() -> new Checked(authored.diagnostics(), List.of()));
+  }
+
+  /** Of the run file, which may here be a saved plan instead. */
+  public Result<Outline> outline(Options options) {
+    return savedPlan()
+        .map(plan -> plan.map(Outline::of))
+        .orElseGet(
+            () -> authored().then(files -> Outline.of(files, folder(), host.completing(options))));
+  }
+
+  /** The plan that the file is, if it is one and not a run file. */
+  public Optional<Result<StoredPlan>> savedPlan() {
+    return Sources.readRegular(host, run, Limits.PLAN)
+        .value()
+        .filter(PlanReader::looksLikePlan)
+        .map(PlanReader::read);
+  }
+
+  /** The run's {@code name}, whatever else is wrong with the file. */
+  public Optional<String> name() {
+    return read(run)
+        .value()
+        .map(source -> Loader.authored(source, new Findings()).at("name").spelling());
+  }
+
+  /** Writes the plan, but never over one of the files that it was compiled from. */
+  public Result<ResolvedPlan> save(ResolvedPlan plan, Path file) {
+    Path target = host.resolve(file);
+    String reason = "it is one of the inputs";
+    if (Stream.concat(opened.stream(), Stream.of(host.resolve(lock())))
+        .noneMatch(input -> isSameFile(input, target))) {
+      try {
+        AtomicFile.replace(target, plan::write);
+        return Result.of(plan);
+      } catch (NoSuchFileException _) {
+        reason = "its folder does not exist";
+      } catch (IOException failure) {
+        reason = Sources.reason(failure);
+      }
+    }
+    return Result.refused(
+        Diagnostic.about(
+            file.toString(),
+            Code.UNWRITABLE,
+            "the plan cannot be saved here: " + reason,
+            "give `-o` another file"));
+  }
+
+  public Result<Authored> authored() {
+    profile.path().ifPresent(path -> opened.add(host.resolve(path)));
+    return (text == null ? read(run).then(RunFiles::unlessBenchmark) : Result.of(text))
+        .and(
+            profile.read(),
+            (source, catalog) -> new Authored(source, catalog.orElse(null), this::neighbour));
+  }
+
+  /** The profile file with links resolved, unless there is none or a plan could not name it. */
+  public @Nullable AbsolutePath catalogPath() {
+    return profile
+        .path()
+        .map(this::realPath)
+        .filter(Files::isRegularFile)
+        .map(RunFiles::nameable)
+        .orElse(null);
+  }
+
+  /** {@code run.lock.json} for {@code run.yaml}, unless another is named. */
+  public Path lock() {
+    String name = String.valueOf(run.getFileName());
+    return namedLock != null
+        ? namedLock
+        : run.resolveSibling(name.replaceFirst("\\.[^.]*$", "") + ".lock.json");
+  }
+
+  public boolean hasLock() {
+    return namedLock != null || Files.exists(host.resolve(lock()), LinkOption.NOFOLLOW_LINKS);
+  }
+
+  private static Result<Source> unlessBenchmark(Source source) {
+    return BenchmarkFile.looksLikeOne(source)
+        ? Result.refused(
+            Diagnostic.about(
+                source.name(),
+                Code.BENCHMARK_BASE,
+                "this is a benchmark, and not a run file",
+                "`plumb benchmark run --dry-run` checks it"))
+        : Result.of(source);
+  }
+
+  private Result<Source> read(Path file) {
+    opened.add(host.resolve(file));
+    return Sources.read(host, file, Limits.FILE);
+  }
+
+  public Authored.Opened neighbour(LocalPath name) {
+    Path shown =
+        (Files.isSymbolicLink(host.resolve(run)) ? realPath(run) : run).resolveSibling(name.text());
+    Path path = host.resolve(shown);
+    opened.add(path);
+    try {
+      // A pipe that a run file names would have no writer, and hang the command.
+      return Files.readAttributes(path, BasicFileAttributes.class).isRegularFile()
+          ? new Authored.Found(
+              new Source(
+                  shown.toString(), Sources.bytes(path, Files.size(path), Limits.FILE.bytes())))
+          : new Authored.Missing("it is not a regular file", List.of());
+    } catch (IOException failure) {
+      return new Authored.Missing(Sources.reason(failure), Sources.siblings(path));
+    }
+  }
+
+  /** The run file's folder with links resolved, unless a plan could not name it. */
+  public @Nullable AbsolutePath folder() {
+    return nameable(realPath(run).getParent());
+  }
+
+  private static @Nullable AbsolutePath nameable(@Nullable Path path) {
+    return AbsolutePath.FORMAT.accepts(String.valueOf(path))
+        ? new AbsolutePath(String.valueOf(path))
+        : null;
+  }
+
+  private Path realPath(Path named) {
+    try {
+      return host.resolve(named).toRealPath();
+    } catch (IOException _) {
+      return host.resolve(named).normalize();
+    }
+  }
+
+  private static boolean isSameFile(Path left, Path right) {
+    try {
+      return Files.isSameFile(left, right);
+    } catch (IOException _) {
+      return false;
+    }
+  }
+}

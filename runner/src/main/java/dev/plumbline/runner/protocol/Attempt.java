@@ -1,0 +1,294 @@
+package dev.plumbline.runner.protocol;
+
+import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.contracts.ArtifactReference;
+import dev.plumbline.contracts.RelativePath;
+import dev.plumbline.contracts.ResumeMode;
+import dev.plumbline.contracts.RunFolder;
+import dev.plumbline.contracts.Sha256;
+import dev.plumbline.contracts.ShardId;
+import dev.plumbline.contracts.Timestamp;
+import dev.plumbline.diagnostics.Result;
+import dev.plumbline.joins.AttemptJoin;
+import dev.plumbline.joins.VerifiedWinner;
+import dev.plumbline.journal.Account;
+import dev.plumbline.journal.Claim;
+import dev.plumbline.journal.Decision;
+import dev.plumbline.journal.Failure;
+import dev.plumbline.journal.ProcessId;
+import dev.plumbline.journal.Progress;
+import dev.plumbline.plan.PlannedShard;
+import dev.plumbline.reconcile.JournalSummary;
+import dev.plumbline.reconcile.RetryPolicy;
+import dev.plumbline.reconcile.ShardFacts;
+import dev.plumbline.runner.store.Journal;
+import dev.plumbline.runner.store.Records;
+import dev.plumbline.runner.system.RunnerException;
+import dev.plumbline.state.AttemptKey;
+import dev.plumbline.state.AttemptManifest;
+import dev.plumbline.state.CandidateOutputManifest;
+import dev.plumbline.state.ClientResult;
+import dev.plumbline.state.DataFile;
+import dev.plumbline.state.Job;
+import dev.plumbline.state.Recorded;
+import dev.plumbline.state.RejectManifest;
+import dev.plumbline.state.Transitions;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One attempt, as its own job sees it. */
+public final class Attempt {
+  static final String CLAIM = "claim.json";
+  static final String PROGRESS = "progress.json";
+
+  private final Run run;
+  private final Decision.Try which;
+  private final Recorded<AttemptManifest> submitted;
+  private final String node;
+  private final InstantSource clock;
+  private Timestamp latest;
+  private @Nullable Progress progress;
+
+  /** The files that a worker has made, and the records that they leave out for good. */
+  public record Product(List<DataFile> files, Sha256 schema, List<RejectManifest.Reject> rejects) {
+    long rows() {
+      return files.stream().mapToLong(DataFile::recordCount).sum();
+    }
+  }
+
+  private Attempt(
+      Run run,
+      Decision.Try which,
+      Recorded<AttemptManifest> submitted,
+      String node,
+      InstantSource clock) {
+    this.run = run;
+    this.which = which;
+    this.submitted = submitted;
+    this.node = node;
+    this.clock = clock;
+    this.latest = submitted.value().updatedAt();
+  }
+
+  /** Empty unless this job is the one on record for the attempt, and the first to start as it. */
+  public static Optional<Attempt> begin(
+      Run run, int submission, Job.ArrayTask job, ProcessId self, InstantSource clock)
+      throws RunnerException {
+    Records records = run.records();
+    Decision.Try which =
+        new Journal(records)
+            .entry(submission).stream()
+                .flatMap(entry ->
+                    entry.decision() instanceof Decision.Submit submit
+                        ? submit.tries().stream()
+                        : Stream.empty())
+                .filter(each -> run.plan().arrayTaskOf(each.shard()) == job.arrayTaskId())
+                .findFirst()
+                .orElse(null);
+    Recorded<AttemptManifest> recorded =
+        which == null
+            ? null
+            : records
+                .find(AttemptManifest.FORMAT, which.folder().resolve(RunFolder.ATTEMPT))
+                .orElse(null);
+    if (which == null || recorded == null || !job.equals(recorded.value().scheduler())) {
+      return Optional.empty();
+    }
+    RunnerException.valueOrThrow(AttemptJoin.join(run.stored(), recorded));
+    Attempt attempt = new Attempt(run, which, recorded, self.host(), clock);
+    if (attempt.isOver()) {
+      return Optional.empty();
+    }
+    if (!records.create(
+        Claim.FORMAT, which.folder().resolve(CLAIM), new Claim(self, attempt.now()))) {
+      // The first start may still be writing, so neither of the two may win.
+      attempt.fail(Failure.of(Failure.Cause.REQUEUED, "Slurm started the job a second time"));
+      return Optional.empty();
+    }
+    records.advance(
+        AttemptManifest.FORMAT,
+        which.folder().resolve(RunFolder.ATTEMPT),
+        recorded.value().running(attempt.now()),
+        next -> Transitions.ofAttempt(recorded.value(), next));
+    return Optional.of(attempt);
+  }
+
+  public Run run() {
+    return run;
+  }
+
+  public Recorded<AttemptManifest> manifest() {
+    return submitted;
+  }
+
+  public PlannedShard shard() {
+    return run.plan().shards().get(which.shard());
+  }
+
+  public RelativePath folder() {
+    return which.folder();
+  }
+
+  /** Whether it has a verdict, as when it has been declared dead. */
+  public boolean isOver() {
+    return run.store().exists(folder().resolve(RunFolder.VERDICT));
+  }
+
+  /** The attempts whose finished batches it starts from, newest first. */
+  public List<RelativePath> predecessors() {
+    return resumes()
+        ? IntStream.range(1, which.ordinal())
+            .mapToObj(ordinal -> RunFolder.of(shard().shardId(), ordinal))
+            .toList()
+            .reversed()
+        : List.of();
+  }
+
+  /** The folder that its candidate's files are listed from. */
+  public AbsolutePath dataset() {
+    return run.stored().folder().dataset(shard().shardId(), key().attemptId(), resumes());
+  }
+
+  /** Where in that it writes. Attempts that resume share it, so each has a part of its own. */
+  public AbsolutePath output() {
+    return resumes() ? dataset().resolve(key().attemptId().text()) : dataset();
+  }
+
+  /**
+   * The failure that it is bound to meet, to judge by the first shards since the run was last
+   * continued.
+   */
+  public Optional<Failure> expectedFailure() throws RunnerException {
+    if (which.shard() < RetryPolicy.FIRST_SHARDS
+        || !run.store().exists(RunFolder.of(ShardId.of(0), 1).resolve(Verdicts.FAILURE))) {
+      return Optional.empty();
+    }
+    JournalSummary journalSummary =
+        new JournalSummary(run.plan().shards().size(), new Journal(run.records()).read());
+    List<Failure> failures = new ArrayList<>();
+    for (int shard = 0; shard < RetryPolicy.FIRST_SHARDS; shard++) {
+      ShardFacts facts = new ShardReader(run, journalSummary).read(shard);
+      if (facts.stage() == ShardFacts.Stage.FAILED
+          && journalSummary.submission(shard).orElseThrow().number()
+              > journalSummary.lastContinue()) {
+        failures.add(facts.failures().getLast());
+      }
+    }
+    return RetryPolicy.expectedFailure(failures);
+  }
+
+  public void report(long kept, long rows, long tokens) throws RunnerException {
+    progress =
+        new Progress(progress == null ? now() : progress.startedAt(), now(), kept, rows, tokens);
+    run.records().replace(Progress.FORMAT, folder().resolve(PROGRESS), progress);
+  }
+
+  public void account(Account account) throws RunnerException {
+    run.records().replace(Account.FORMAT, folder().resolve(Account.FILE), account);
+  }
+
+  public void fail(Failure failure) throws RunnerException {
+    new Verdicts(run)
+        .fail(which, failure.on(node, progress != null && progress.hasAdvanced()), now());
+  }
+
+  /** Records what was made, whether or not it is all. */
+  public ArtifactReference offer(Product product) throws RunnerException {
+    long requested = shard().recordRange().length();
+    CandidateOutputManifest.Rejects rejects =
+        product.rejects.isEmpty() ? null : record(product.rejects);
+    boolean isComplete = product.rows() + product.rejects.size() == requested;
+    RelativePath file = folder().resolve(RunFolder.CANDIDATE);
+    Recorded<CandidateOutputManifest> candidate =
+        RunnerException.valueOrThrow(
+            CandidateOutputManifest.FORMAT.record(
+                run.store().view().name(file),
+                new CandidateOutputManifest(
+                    key(),
+                    which.ordinal(),
+                    now(),
+                    isComplete
+                        ? CandidateOutputManifest.Outcome.COMPLETE
+                        : CandidateOutputManifest.Outcome.PARTIAL,
+                    dataset(),
+                    requested,
+                    product.rows(),
+                    product.schema,
+                    run.stored().digest(),
+                    product.files,
+                    rejects)));
+    ArtifactReference cited =
+        new ArtifactReference(run.stored().folder().resolve(file), candidate.digest());
+    run.store().create(file, candidate.source().bytes());
+    run.records()
+        .create(
+            ClientResult.FORMAT,
+            folder().resolve(RunFolder.CLIENT_RESULT),
+            new ClientResult(
+                key(),
+                now(),
+                isComplete ? ClientResult.Outcome.COMPLETE : ClientResult.Outcome.PARTIAL,
+                requested,
+                product.rows(),
+                dataset(),
+                cited,
+                false,
+                run.plan().invocation().authored().resume(),
+                resumes() ? ResumeMode.ALWAYS : ResumeMode.NEVER,
+                null,
+                null,
+                rejects == null ? null : rejects.count()));
+    return cited;
+  }
+
+  private CandidateOutputManifest.Rejects record(List<RejectManifest.Reject> rejects)
+      throws RunnerException {
+    RelativePath file = folder().resolve(RejectManifest.FILE);
+    Recorded<RejectManifest> list =
+        run.records().draft(RejectManifest.FORMAT, file, new RejectManifest(key(), rejects));
+    run.store().create(file, list.source().bytes());
+    return new CandidateOutputManifest.Rejects(rejects.size(), list.digest());
+  }
+
+  /**
+   * Whether the candidate has become the shard's winner. If the joins refuse it, the attempt fails.
+   */
+  public boolean win(ArtifactReference candidate) throws RunnerException {
+    Recorded<AttemptManifest> success =
+        run.records()
+            .draft(
+                AttemptManifest.FORMAT,
+                folder().resolve(RunFolder.VERDICT),
+                submitted.value().succeeded(now(), candidate));
+    Result<VerifiedWinner> proof = run.proofs().winner(shard().shardId(), success);
+    if (proof.value().isEmpty()) {
+      fail(
+          Failure.of(
+              Failure.Cause.WORKER,
+              "its result cannot win: " + proof.diagnostics().getFirst().message()));
+      return false;
+    }
+    return new Verdicts(run).publish(proof.orElseThrow())
+        && proof.orElseThrow().candidate().key().equals(key());
+  }
+
+  /** Never earlier than the last time it gave, whatever this node's clock does. */
+  public Timestamp now() {
+    latest = new Timestamp(clock.instant()).notBefore(latest);
+    return latest;
+  }
+
+  private boolean resumes() {
+    ResumeMode mode = run.plan().invocation().authored().resume();
+    return mode == ResumeMode.ALWAYS || (mode == ResumeMode.IF_POSSIBLE && which.ordinal() > 1);
+  }
+
+  private AttemptKey key() {
+    return submitted.value().key();
+  }
+}

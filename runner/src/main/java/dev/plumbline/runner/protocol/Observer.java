@@ -1,0 +1,138 @@
+package dev.plumbline.runner.protocol;
+
+import dev.plumbline.journal.ProcessId;
+import dev.plumbline.reconcile.JournalSummary;
+import dev.plumbline.reconcile.LoggedDecision;
+import dev.plumbline.reconcile.Observation;
+import dev.plumbline.reconcile.ObservedJob;
+import dev.plumbline.reconcile.RunSnapshot;
+import dev.plumbline.reconcile.ShardFacts;
+import dev.plumbline.reconcile.ShardState;
+import dev.plumbline.runner.scheduler.Scheduler;
+import dev.plumbline.runner.store.Journal;
+import dev.plumbline.runner.system.RunnerException;
+import dev.plumbline.state.Job;
+import dev.plumbline.state.SchedulerObservation;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Reads a run's journal, asks its scheduler, and reads its shards. It writes nothing. */
+public final class Observer {
+  private final Run run;
+  private final Actor actor;
+  private final Journal journal;
+  private final Map<Integer, ShardFacts> won = new HashMap<>();
+
+  public Observer(Run run, Actor actor) {
+    this.run = run;
+    this.actor = actor;
+    this.journal = new Journal(run.records());
+  }
+
+  Journal journal() {
+    return journal;
+  }
+
+  /**
+   * In this order, the queue has had time to show each job of the journal, and an ended job to
+   * write its verdict.
+   */
+  public RunSnapshot look(Scheduler scheduler) throws RunnerException {
+    while (true) {
+      JournalSummary journalSummary = journalSummary();
+      Scheduler.Queue queue = scheduler.queue();
+      List<ShardFacts> facts = facts(journalSummary, queue.jobs());
+      RunSnapshot snapshot = snapshot(journalSummary, facts, queue.jobs(), queue.queued(), true);
+      Set<Long> unseen =
+          snapshot.shardsThatAre(ShardState.UNSEEN).stream()
+              .map(shard -> snapshot.job(shard).orElseThrow().arrayJobId())
+              .collect(Collectors.toCollection(TreeSet::new));
+      Optional<List<ObservedJob>> history =
+          unseen.isEmpty() ? Optional.of(List.of()) : scheduler.history(unseen);
+      // The queue may show the jobs of a decision that was not there yet.
+      if (journal.entry(journalSummary.journal().size() + 1).isEmpty()) {
+        return unseen.isEmpty()
+            ? snapshot
+            : snapshot(
+                journalSummary,
+                facts,
+                Stream.concat(history.stream().flatMap(List::stream), queue.jobs().stream())
+                    .toList(),
+                queue.queued(),
+                history.isPresent());
+      }
+    }
+  }
+
+  /** For when the scheduler does not answer: every open attempt is then unseen. */
+  public RunSnapshot readRecords() throws RunnerException {
+    JournalSummary journalSummary = journalSummary();
+    return snapshot(journalSummary, facts(journalSummary, List.of()), List.of(), 0, true);
+  }
+
+  JournalSummary journalSummary() throws RunnerException {
+    return new JournalSummary(run.plan().shards().size(), journal.read());
+  }
+
+  private List<ShardFacts> facts(JournalSummary journalSummary, List<ObservedJob> jobs)
+      throws RunnerException {
+    Set<Job> pending =
+        jobs.stream()
+            .filter(each -> each.state() == SchedulerObservation.State.PENDING)
+            .map(ObservedJob::job)
+            .collect(Collectors.toSet());
+    ShardReader reader = new ShardReader(run, journalSummary);
+    List<ShardFacts> facts = new ArrayList<>();
+    for (int shard = 0; shard < run.plan().shards().size(); shard++) {
+      // Most of a large run waits for its first attempt, and has nothing to read yet.
+      boolean isUnstarted =
+          journalSummary.ordinal(shard) == 1
+              && !journalSummary.hasBeenCancelled()
+              && pending.contains(
+                  new Job.ArrayTask(
+                      journalSummary.submission(shard).flatMap(LoggedDecision::job).orElseThrow(),
+                      run.plan().arrayTaskOf(shard)));
+      ShardFacts known = won.get(shard);
+      facts.add(known != null ? known : isUnstarted ? ShardFacts.UNSTARTED : reader.read(shard));
+      if (facts.getLast().stage() == ShardFacts.Stage.WON) {
+        won.put(shard, facts.getLast());
+      }
+    }
+    return facts;
+  }
+
+  private RunSnapshot snapshot(
+      JournalSummary journalSummary,
+      List<ShardFacts> facts,
+      List<ObservedJob> jobs,
+      long queued,
+      boolean hasHistory) {
+    Optional<ProcessId> author = journalSummary.unsettled().map(logged -> logged.entry().author());
+    boolean isAbandoned =
+        author
+            .filter(who ->
+                actor.isGone().test(who)
+                    || (who.job() != null
+                        && jobs.stream().noneMatch(job -> job.isLive() && job.id() == who.job())))
+            .isPresent();
+    return new RunSnapshot(
+        run.plan(),
+        run.names(),
+        journalSummary,
+        facts,
+        new Observation(
+            actor.now(),
+            jobs,
+            queued,
+            hasHistory,
+            author.equals(Optional.of(actor.self())),
+            isAbandoned));
+  }
+}

@@ -1,0 +1,182 @@
+package dev.plumbline.runner.protocol;
+
+import dev.plumbline.contracts.RunFolder;
+import dev.plumbline.contracts.ShardId;
+import dev.plumbline.contracts.Timestamp;
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.diagnostics.Diagnostic;
+import dev.plumbline.diagnostics.Result;
+import dev.plumbline.joins.VerifiedWinner;
+import dev.plumbline.journal.Decision;
+import dev.plumbline.journal.Failure;
+import dev.plumbline.journal.JournalEntry;
+import dev.plumbline.journal.Outcome;
+import dev.plumbline.reconcile.Action;
+import dev.plumbline.reconcile.JournalSummary;
+import dev.plumbline.reconcile.LoggedDecision;
+import dev.plumbline.reconcile.Reconcile;
+import dev.plumbline.reconcile.RunSnapshot;
+import dev.plumbline.runner.scheduler.Scheduler;
+import dev.plumbline.runner.store.Journal;
+import dev.plumbline.runner.system.RunnerException;
+import dev.plumbline.state.Job;
+import dev.plumbline.state.SchedulerObservation;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Carries out what {@link Reconcile} decides. Any number may run at once, and each may be killed at
+ * any point.
+ */
+public final class Reconciler {
+  private final Run run;
+  private final Scheduler scheduler;
+  private final Merging merging;
+  private final Actor actor;
+  private final Observer observer;
+  private final Journal journal;
+  private @Nullable String unwatched;
+
+  /** Makes the merged dataset, unless it is there already. */
+  @FunctionalInterface
+  public interface Merging {
+    void merge() throws RunnerException;
+  }
+
+  public Reconciler(Run run, Scheduler scheduler, Merging merging, Actor actor) {
+    this.run = run;
+    this.scheduler = scheduler;
+    this.merging = merging;
+    this.actor = actor;
+    this.observer = new Observer(run, actor);
+    this.journal = observer.journal();
+  }
+
+  public RunSnapshot look() throws RunnerException {
+    return observer.look(scheduler);
+  }
+
+  /** Acts until the run is over or has to wait, and says where it then stands. */
+  public RunSnapshot reconcile(boolean wantsWatcher) throws RunnerException {
+    boolean hasAskedForWatcher = false;
+    while (true) {
+      RunSnapshot snapshot = look();
+      List<Action> actions =
+          Reconcile.next(snapshot, scheduler.capacity(), wantsWatcher && !hasAskedForWatcher);
+      for (Action action : actions) {
+        perform(action, snapshot);
+      }
+      // Cancelled jobs take a while to go, and change nothing that is decided from.
+      if (actions.stream().allMatch(Action.CancelJobs.class::isInstance)) {
+        return snapshot;
+      }
+      hasAskedForWatcher |= actions.stream().anyMatch(Action.Watch.class::isInstance);
+    }
+  }
+
+  /** Whether all is done that can be done for the run to finish without us. */
+  public boolean canLeave(RunSnapshot snapshot) {
+    boolean isSettled = snapshot.journalSummary().unsettled().isEmpty();
+    return snapshot.state().isOver()
+        || (isSettled
+            && (snapshot.isWatched(scheduler.capacity())
+                || (unwatched != null && !snapshot.liveTasks().isEmpty())));
+  }
+
+  /** Why the scheduler would not take a watcher, the last time that it was asked. */
+  public Optional<String> unwatched() {
+    return Optional.ofNullable(unwatched);
+  }
+
+  /** Enters a person's order, which holds whatever else is under way. */
+  public void order(Decision order) throws RunnerException {
+    journal.append(entry(order, List.of()));
+  }
+
+  private void perform(Action action, RunSnapshot snapshot) throws RunnerException {
+    switch (action) {
+      case Action.Decide(int number, Decision decision) ->
+          decide(number, entry(decision, snapshot.journalSummary().journal()));
+      case Action.Adopt(LoggedDecision submission, long job) ->
+          new SubmissionRecorder(run, journal, scheduler)
+              .adopt(submission.number(), submission.entry(), done(job));
+      case Action.Abandon(LoggedDecision logged) ->
+          journal.conclude(
+              logged.number(), new Outcome(Outcome.Kind.ABANDONED, actor.now(), null, null));
+      case Action.AwaitAccounting(Decision.Try attempt, SchedulerObservation seen) ->
+          run.records()
+              .create(
+                  SchedulerObservation.FORMAT,
+                  attempt.folder().resolve(RunFolder.OBSERVATION),
+                  seen);
+      case Action.Fail(Decision.Try attempt, Failure failure) ->
+          new Verdicts(run).fail(attempt, failure, actor.now());
+      case Action.Publish(Decision.Try attempt) -> publish(attempt, snapshot.journalSummary());
+      case Action.CancelJobs(List<Job> jobs) -> scheduler.cancel(jobs);
+      case Action.Watch(List<Long> after) ->
+          unwatched =
+              scheduler.watch(after) instanceof Scheduler.Refused refused ? refused.reason() : null;
+    }
+  }
+
+  private void decide(int number, JournalEntry entry) throws RunnerException {
+    if (!journal.append(number, entry)) {
+      return;
+    }
+    if (entry.decision() instanceof Decision.Submit array) {
+      switch (scheduler.submitHeld(number, array)) {
+        case Scheduler.Accepted(long job) ->
+            new SubmissionRecorder(run, journal, scheduler).adopt(number, entry, done(job));
+        case Scheduler.Refused(String reason, boolean isTemporary) ->
+            journal.conclude(number, failed(reason, isTemporary));
+        case Scheduler.Unanswered _ -> {} // Its name will find it.
+      }
+    } else {
+      journal.conclude(number, merge());
+    }
+  }
+
+  private Outcome merge() {
+    try {
+      merging.merge();
+      return done(null);
+    } catch (RunnerException exception) {
+      return failed("the merge failed: " + exception.reason(), exception.isTemporary());
+    }
+  }
+
+  private void publish(Decision.Try attempt, JournalSummary journalSummary) throws RunnerException {
+    Result<VerifiedWinner> proof = run.proofs().winner(ShardId.of(attempt.shard()), null);
+    if (proof.value().isPresent()
+        || proof.diagnostics().stream().anyMatch(each -> each.code() == Code.UNAVAILABLE)) {
+      new Verdicts(run).publish(RunnerException.valueOrThrow(proof));
+    } else {
+      Diagnostic damage = proof.diagnostics().getFirst();
+      run.records()
+          .create(
+              Failure.FORMAT,
+              new ShardReader(run, journalSummary).damage(attempt.folder()),
+              Failure.of(
+                  Failure.Cause.DAMAGED, damage.location().file() + ": " + damage.message()));
+    }
+  }
+
+  /** Hosts' clocks differ, and a retry must not look older than the attempt that it follows. */
+  private JournalEntry entry(Decision decision, List<LoggedDecision> earlier) {
+    Timestamp latest =
+        earlier.stream()
+            .map(logged -> logged.entry().createdAt())
+            .reduce(run.manifest().createdAt(), Timestamp::notBefore);
+    return new JournalEntry(actor.now().notBefore(latest), actor.self(), decision);
+  }
+
+  private Outcome done(@Nullable Long job) {
+    return new Outcome(Outcome.Kind.DONE, actor.now(), job, null);
+  }
+
+  private Outcome failed(String reason, boolean isTemporary) {
+    return new Outcome(
+        isTemporary ? Outcome.Kind.ABANDONED : Outcome.Kind.REFUSED, actor.now(), null, reason);
+  }
+}

@@ -1,0 +1,35 @@
+package dev.plumbline.runner.protocol;
+
+import dev.plumbline.contracts.RelativePath;
+import dev.plumbline.contracts.RunFolder;
+import dev.plumbline.contracts.ShardId;
+import dev.plumbline.journal.Failure;
+import dev.plumbline.runner.system.RunnerException;
+import dev.plumbline.state.CandidateOutputManifest;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+
+/** An attempt that failed for want of some records, and wrote the rows that it had. */
+public record ShortAttempt(CandidateOutputManifest candidate, Failure failure) {
+  /** Among a shard's attempts up to this ordinal, with the most rows first. */
+  public static List<ShortAttempt> allOf(Run run, ShardId shard, int lastOrdinal)
+      throws RunnerException {
+    List<ShortAttempt> found = new ArrayList<>();
+    for (int ordinal = lastOrdinal; ordinal > 0; ordinal--) {
+      RelativePath folder = RunFolder.of(shard, ordinal);
+      Optional<Failure> failure =
+          run.records()
+              .value(Failure.FORMAT, folder.resolve(Verdicts.FAILURE))
+              .filter(each -> !each.missing().isEmpty());
+      if (failure.isPresent()) {
+        run.records()
+            .value(CandidateOutputManifest.FORMAT, folder.resolve(RunFolder.CANDIDATE))
+            .ifPresent(candidate -> found.add(new ShortAttempt(candidate, failure.get())));
+      }
+    }
+    found.sort(Comparator.comparingLong(each -> -each.candidate.actualRecords()));
+    return found;
+  }
+}

@@ -1,0 +1,66 @@
+package dev.plumbline.runner.protocol;
+
+import dev.plumbline.contracts.RelativePath;
+import dev.plumbline.contracts.RunFolder;
+import dev.plumbline.contracts.ShardId;
+import dev.plumbline.contracts.Timestamp;
+import dev.plumbline.joins.VerifiedWinner;
+import dev.plumbline.journal.Decision;
+import dev.plumbline.journal.Failure;
+import dev.plumbline.runner.system.RunnerException;
+import dev.plumbline.state.AttemptManifest;
+import dev.plumbline.state.Recorded;
+
+/**
+ * Ends attempts. The job and the reconcilers race for an attempt's verdict, and the first is right.
+ */
+public record Verdicts(Run run) {
+  static final String FAILURE = "failure.json";
+
+  void fail(Decision.Try attempt, Failure failure, Timestamp now) throws RunnerException {
+    RelativePath folder = attempt.folder();
+    AttemptManifest open =
+        run.records().require(AttemptManifest.FORMAT, folder.resolve(RunFolder.ATTEMPT)).value();
+    if (!run.store().exists(folder.resolve(RunFolder.VERDICT))) {
+      Failure first = run.records().agree(Failure.FORMAT, folder.resolve(FAILURE), failure);
+      pass(
+          folder,
+          run.records()
+              .draft(
+                  AttemptManifest.FORMAT,
+                  folder.resolve(RunFolder.VERDICT),
+                  open.failed(now, first.cause().ending())));
+    }
+  }
+
+  /**
+   * Writes a lost {@code winner.json} again. It follows from the verdict, so it has the same bytes.
+   */
+  public void restoreWinner(ShardId shard) throws RunnerException {
+    publish(RunnerException.valueOrThrow(run.proofs().winner(shard, null)));
+  }
+
+  /**
+   * The only way to a {@code winner.json}. False if the attempt has been declared dead meanwhile.
+   */
+  boolean publish(VerifiedWinner winner) throws RunnerException {
+    return pass(
+            RunFolder.of(winner.shardId(), winner.attempt().value().attemptOrdinal()),
+            winner.attempt())
+        && run.store()
+            .create(RunFolder.of(winner.shardId()).resolve(RunFolder.WINNER), winner.bytes());
+  }
+
+  private boolean pass(RelativePath folder, Recorded<AttemptManifest> verdict)
+      throws RunnerException {
+    boolean isFirst =
+        run.store().create(folder.resolve(RunFolder.VERDICT), verdict.source().bytes());
+    if (isFirst) {
+      run.store()
+          .replace(
+              folder.resolve(RunFolder.ATTEMPT),
+              verdict.source().bytes()); // For tools that know no verdicts.
+    }
+    return isFirst;
+  }
+}

@@ -1,5 +1,0 @@
-/** One address for each model alias, in front of all its servers. */
-@NullMarked
-package dev.plumbline.runner.proxy;
-
-import org.jspecify.annotations.NullMarked;

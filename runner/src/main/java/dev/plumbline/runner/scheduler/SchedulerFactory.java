@@ -1,0 +1,16 @@
+package dev.plumbline.runner.scheduler;
+
+import dev.plumbline.reconcile.JobNames;
+import dev.plumbline.runner.store.Records;
+import dev.plumbline.runner.system.RunnerException;
+
+/** The way to one kind of scheduler, for one plan. */
+public interface SchedulerFactory {
+  /** Fails if jobs cannot be submitted from this machine. */
+  void requireAvailable() throws RunnerException;
+
+  Scheduler open(JobNames names, Records records) throws RunnerException;
+
+  /** For a process that runs inside a job. */
+  Allocation allocation();
+}

@@ -1,0 +1,200 @@
+package dev.plumbline.runner.scheduler.slurm;
+
+import dev.plumbline.contracts.RunFolder;
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.journal.Decision;
+import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.reconcile.Capacity;
+import dev.plumbline.reconcile.JobNames;
+import dev.plumbline.reconcile.ObservedJob;
+import dev.plumbline.runner.scheduler.Scheduler;
+import dev.plumbline.runner.system.Program;
+import dev.plumbline.runner.system.RunnerException;
+import dev.plumbline.runner.system.Slurm;
+import dev.plumbline.state.Job;
+import dev.plumbline.text.Words;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** Slurm 22.05 or later. Looking costs at most two calls, however many jobs there are. */
+public record SlurmScheduler(Slurm slurm, ResolvedPlan plan, JobNames names) implements Scheduler {
+  private static final Duration SUBMISSION_DEADLINE = Duration.ofSeconds(90);
+  private static final Pattern NO_ANSWER =
+      Pattern.compile(
+          "(?i)timed out|zero bytes|connection reset|not connected|unexpected message|(send|receive) failure");
+  private static final Pattern NOT_NOW =
+      Pattern.compile(
+          "(?i)unable to contact|(max|grp)submit|temporarily|standby mode|not available now");
+
+  @Override
+  public Capacity capacity() {
+    return Capacity.ofSlurm(plan);
+  }
+
+  @Override
+  public Queue queue() throws RunnerException {
+    List<ObservedJob> all =
+        SlurmText.queue(
+            uncut(
+                    "squeue",
+                    "--me",
+                    "--all",
+                    "--states=all",
+                    "--noheader",
+                    "--format=" + SlurmText.QUEUE_FORMAT)
+                .output(Code.UNAVAILABLE, "the run is not harmed; try again when Slurm answers"));
+    return new Queue(
+        all.stream().filter(each -> each.name().startsWith(names.prefix())).toList(),
+        all.stream().filter(ObservedJob::isLive).count());
+  }
+
+  @Override
+  public Optional<List<ObservedJob>> history(Set<Long> arrays) {
+    try {
+      Program.Outcome answer =
+          uncut(
+                  "sacct",
+                  "--noheader",
+                  "--parsable2",
+                  "--allocations",
+                  "--jobs=" + joined(arrays, ","),
+                  "--format=" + SlurmText.HISTORY_FORMAT)
+              .run();
+      return answer.err().contains("accounting storage is disabled")
+          ? Optional.empty()
+          : Optional.of(SlurmText.history(answer.out()));
+    } catch (RunnerException _) {
+      return Optional.of(List.of()); // Accounting that is down is only late.
+    }
+  }
+
+  @Override
+  public Reply submitHeld(int number, Decision.Submit array) {
+    return sbatch(
+        arrayOptions(plan, names.submission(number), array),
+        RunFolder.JOB_SCRIPT,
+        Integer.toString(number));
+  }
+
+  /** What {@code sbatch} is told of one array, beyond what its script says. */
+  private static List<String> arrayOptions(ResolvedPlan plan, String name, Decision.Submit array) {
+    List<Integer> tasks =
+        array.tries().stream().map(each -> plan.arrayTaskOf(each.shard())).toList();
+    List<String> options =
+        new ArrayList<>(
+            List.of(
+                "--hold",
+                "--job-name=" + name,
+                "--array="
+                    + SlurmText.ranges(tasks)
+                    + (array.throttle() == null ? "" : "%" + array.throttle())));
+    if (!array.after().isEmpty()) {
+      options.add("--dependency=afterany:" + joined(array.after(), ":"));
+    }
+    if (!array.avoid().isEmpty()) {
+      options.add("--exclude=" + joined(array.avoid(), ","));
+    }
+    return options;
+  }
+
+  @Override
+  public void release(long job) throws RunnerException {
+    tell("scontrol", "release", Long.toString(job));
+  }
+
+  @Override
+  public void cancel(List<Job> jobs) throws RunnerException {
+    tell("scancel", jobs.stream().map(Job::toString).toArray(String[]::new));
+  }
+
+  @Override
+  public Reply watch(List<Long> after) {
+    List<String> options = new ArrayList<>(List.of("--job-name=" + names.watcher()));
+    if (!after.isEmpty()) {
+      options.add("--dependency=" + afterAnyOne(after));
+    }
+    Reply reply = sbatch(options, RunFolder.WATCHER_SCRIPT);
+    return reply instanceof Refused(String reason, boolean _)
+            && reason.contains("Unable to contact")
+        ? new Unanswered()
+        : reply;
+  }
+
+  @Override
+  public void postpone(long watcher, List<Long> after) throws RunnerException {
+    slurm.ask("scontrol", "update", "JobId=" + watcher, "Dependency=" + afterAnyOne(after));
+  }
+
+  private Reply sbatch(List<String> options, String script, String... arguments) {
+    Program.Outcome answer;
+    try {
+      answer =
+          slurm
+              .command(SUBMISSION_DEADLINE, "sbatch", "--parsable")
+              .plus(options)
+              .plus(List.of(plan.folder().root() + "/" + script))
+              .plus(List.of(arguments))
+              .runUnlessTimedOut(new byte[0])
+              .orElse(null);
+    } catch (RunnerException notStarted) {
+      return new Refused(notStarted.reason(), false);
+    }
+    if (answer == null) {
+      return new Unanswered();
+    }
+    // A site's wrapper may print more, and a federation adds the cluster's name.
+    Optional<String> id =
+        answer
+            .out()
+            .lines()
+            .map(line -> line.strip().split(";", 2)[0])
+            .filter(word -> word.matches("[1-9][0-9]{0,17}"))
+            .findFirst();
+    if (answer.succeeded() && id.isPresent()) {
+      return new Accepted(Long.parseLong(id.get()));
+    }
+    String reason =
+        answer
+            .err()
+            .lines()
+            .map(line -> line.replaceFirst("^sbatch: (error: )?", "").strip())
+            .filter(line -> !line.isEmpty())
+            .collect(Collectors.joining("; "));
+    return answer.succeeded() || reason.isEmpty() || NO_ANSWER.matcher(reason).find()
+        ? new Unanswered()
+        : new Refused(
+            Words.fill("Slurm refuses the job: {}", reason), NOT_NOW.matcher(reason).find());
+  }
+
+  /** These commands also fail for a job that has ended, which is as good as done. */
+  private void tell(String command, String... arguments) throws RunnerException {
+    Program.Outcome answer = slurm.command(command, arguments).run();
+    if (!answer.succeeded()
+        && !Pattern.compile("(?i)already (finished|complet)|invalid job|no longer pending")
+            .matcher(answer.err())
+            .find()) {
+      throw RunnerException.of(Code.UNAVAILABLE, "`{}` failed: {}", command, answer.lastErrorLine())
+          .help("try again when Slurm answers");
+    }
+  }
+
+  /** Slurm would otherwise cut a long list of tasks short. */
+  private Program uncut(String command, String... arguments) {
+    return slurm.command(command, arguments).with("SLURM_BITSTR_LEN", "0");
+  }
+
+  private static String afterAnyOne(List<Long> jobs) {
+    return "afterany:" + joined(jobs, "?afterany:");
+  }
+
+  private static String joined(Collection<?> items, String separator) {
+    return items.stream().map(Object::toString).collect(Collectors.joining(separator));
+  }
+}

@@ -1,0 +1,87 @@
+package dev.plumbline.runner.service;
+
+import dev.plumbline.audit.AuditReport;
+import dev.plumbline.audit.RunAudit;
+import dev.plumbline.contracts.RunFolder;
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.diagnostics.Diagnostic;
+import dev.plumbline.diagnostics.Result;
+import dev.plumbline.runner.store.DiskView;
+import dev.plumbline.runner.system.Host;
+import dev.plumbline.state.Remedy;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+
+/** Audits a run folder, many shards and files at a time. It writes nothing. */
+public final class Auditor {
+  private final Host host;
+  private final Path named;
+  private final DiskView view;
+  private final AtomicInteger shardsDone = new AtomicInteger();
+  private volatile int shards;
+
+  public Auditor(Host host, Path runFolder) {
+    this.host = host;
+    this.named = runFolder;
+    this.view = new DiskView(host.resolve(runFolder), runFolder.toString());
+  }
+
+  /** How far the audit has come. */
+  public record Progress(int shardsDone, int shards, long bytesHashed) {}
+
+  /** May be asked from any thread. */
+  public Progress progress() {
+    return new Progress(shardsDone.get(), shards, view.bytesHashed());
+  }
+
+  /** Refuses only what is no run folder at all. Damage is in the report. */
+  public Result<AuditReport> audit(RunAudit.Depth depth) {
+    Path folder = host.resolve(named);
+    if (!Files.isDirectory(folder)) {
+      String reason = Files.exists(folder) ? "it is not a folder" : "it does not exist";
+      return Result.refused(
+          Diagnostic.about(
+              named.toString(),
+              Code.UNREADABLE,
+              "the run cannot be read: " + reason,
+              "give a run's folder: `runs/RUN_ID` in the workspace"));
+    }
+    if (!Files.isExecutable(folder)) {
+      return Result.refused(
+          Diagnostic.about(
+              named.toString(),
+              Code.UNREADABLE,
+              "the run cannot be read: " + Remedy.DENIED,
+              "run this as the run's owner, or ask for a copy"));
+    }
+    if (Files.exists(folder.resolve("collection-result.json"))
+        && Files.notExists(folder.resolve(RunFolder.RUN))) {
+      return Result.refused(
+          Diagnostic.about(
+              named.toString(),
+              Code.LAYOUT,
+              "this is a merged dataset, and not a run's folder",
+              "give the run's id, which is in `collection-result.json`; its dataset is then checked too"));
+    }
+    if (Stream.of(RunFolder.RUN, RunFolder.PLAN, RunFolder.SHARDS)
+        .allMatch(name -> Files.notExists(folder.resolve(name), LinkOption.NOFOLLOW_LINKS))) {
+      return Result.refused(
+          Diagnostic.about(
+              named.toString(),
+              Code.LAYOUT,
+              "this is not a run's folder: it has no `run.json`, no plan and no shards",
+              "give a run's folder: `runs/RUN_ID` in the workspace"));
+    }
+    RunAudit audit = RunAudit.start(view, depth);
+    shards = audit.shards().size();
+    return Result.of(
+        audit.finish(
+            audit.shards().parallelStream()
+                .map(audit::audit)
+                .peek(_ -> shardsDone.incrementAndGet())
+                .toList()));
+  }
+}

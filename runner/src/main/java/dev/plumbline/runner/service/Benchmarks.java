@@ -1,0 +1,167 @@
+package dev.plumbline.runner.service;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.plumbline.benchmark.Analysis;
+import dev.plumbline.benchmark.BenchmarkFile;
+import dev.plumbline.benchmark.Manifest;
+import dev.plumbline.compiler.Compiled;
+import dev.plumbline.compiler.Options;
+import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.contracts.RelativePath;
+import dev.plumbline.contracts.Workspace;
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.diagnostics.Result;
+import dev.plumbline.diagnostics.Source;
+import dev.plumbline.document.Limits;
+import dev.plumbline.history.AttemptHistory;
+import dev.plumbline.launch.Shell;
+import dev.plumbline.reconcile.RunSnapshot;
+import dev.plumbline.reconcile.RunState;
+import dev.plumbline.runner.project.ProfileFile;
+import dev.plumbline.runner.project.RunFiles;
+import dev.plumbline.runner.protocol.HistoryReader;
+import dev.plumbline.runner.protocol.Run;
+import dev.plumbline.runner.store.DiskStore;
+import dev.plumbline.runner.store.Records;
+import dev.plumbline.runner.system.RunnerException;
+import dev.plumbline.runner.system.Sources;
+import java.io.File;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** Compiles, keeps and finds benchmarks. Their cases are ordinary runs. */
+public record Benchmarks(ProfileFile profile, Options options) {
+  /** A benchmark, and the workspace that has or will have its runs. */
+  public record Found(Manifest manifest, Workspace workspace) {
+    public Path folder() {
+      return Path.of(workspace.benchmarks().resolve(manifest.id()).text());
+    }
+
+    static Found of(BenchmarkFile.Plans plans) {
+      return new Found(plans.manifest(), plans.cases().getFirst().plan().workspace());
+    }
+  }
+
+  /** {@code base} compiles the base run, and may lock it first. Every case uses that lock. */
+  public Result<BenchmarkFile.Plans> compile(Path file, Function<RunFiles, Result<Compiled>> base) {
+    RunFiles own = new RunFiles(profile, file, null);
+    return Sources.readRegular(profile.host(), file, Limits.FILE)
+        .then(source -> BenchmarkFile.read(source, own::neighbour))
+        .then(benchmark -> {
+          Source text = benchmark.baseSource();
+          RunFiles files =
+              (benchmark.file().value().baseRun().source() == null
+                      ? own
+                      : new RunFiles(profile, Path.of(text.name()), null))
+                  .withMessage(text);
+          Result<Compiled> compiled = benchmark.blamingBase(base.apply(files));
+          return compiled.then(_ ->
+              benchmark.compile(
+                  requireNonNull(files.folder()),
+                  trial -> files.withMessage(trial).compile(options),
+                  compiled.diagnostics()));
+        });
+  }
+
+  public Found keep(BenchmarkFile.Plans plans) throws RunnerException {
+    Found found = Found.of(plans);
+    new Records(DiskStore.at(found.folder()))
+        .create(Manifest.FORMAT, new RelativePath(Manifest.FILE), found.manifest());
+    return found;
+  }
+
+  /** Whether the name is that of a benchmark, and not of a run or a plan. */
+  public boolean has(String name) {
+    Path path = profile.host().resolve(Path.of(name));
+    return Files.isRegularFile(path)
+        ? Sources.readRegular(profile.host(), path, Limits.FILE)
+            .value()
+            .filter(BenchmarkFile::looksLikeOne)
+            .isPresent()
+        : RunnerException.catching("", () -> folder(name)).value().isPresent();
+  }
+
+  /** By its file as that is now, by its folder, or by its id or the start of that. */
+  public Result<Found> find(String name) {
+    if (Files.isRegularFile(profile.host().resolve(Path.of(name)))) {
+      return compile(
+              Path.of(name),
+              files ->
+                  files.hasLock()
+                      ? files.compile(options)
+                      : Result.refused(
+                          RunnerException.of(Code.BENCHMARK_UNKNOWN, "`{}` has not been run", name)
+                              .help("start it with `plumb benchmark run {}`", Shell.word(name))
+                              .toDiagnostic("")))
+          .map(Found::of);
+    }
+    return RunnerException.catching(
+        "",
+        () -> {
+          Path folder = folder(name);
+          return new Found(
+              new Records(DiskStore.at(folder))
+                  .require(Manifest.FORMAT, new RelativePath(Manifest.FILE))
+                  .value(),
+              new Workspace(new AbsolutePath(folder.resolve("../..").normalize().toString())));
+        });
+  }
+
+  /** By the runs' records alone. */
+  public Analysis analyze(Found found) throws RunnerException {
+    List<Analysis.Trial> trials = new ArrayList<>();
+    for (Manifest.Entry entry : found.manifest.cases()) {
+      Path folder = Path.of(found.workspace.run(entry.run()).root().text());
+      trials.add(
+          Runs.isRun(folder)
+              ? trial(entry, Runs.open(profile.host(), folder))
+              : new Analysis.Trial(entry, Analysis.Outcome.MISSING, null));
+    }
+    return new Analysis(found.manifest, trials);
+  }
+
+  private Analysis.Trial trial(Manifest.Entry entry, Run run) throws RunnerException {
+    RunSnapshot snapshot = new Session(profile.host(), run, null).readRecords();
+    List<AttemptHistory> attemptHistories =
+        new HistoryReader(run.plan(), run.records()).read().attemptHistories();
+    Analysis.Outcome outcome =
+        switch (snapshot.shardStates().getFirst()) {
+          case WON -> Analysis.Outcome.SUCCEEDED;
+          case CANCELLED -> Analysis.Outcome.CANCELLED;
+          default ->
+              snapshot.state() == RunState.FAILED
+                  ? Analysis.Outcome.FAILED
+                  : Analysis.Outcome.PENDING;
+        };
+    return new Analysis.Trial(
+        entry, outcome, attemptHistories.isEmpty() ? null : attemptHistories.getLast());
+  }
+
+  /** Of several that start alike, as the versions of one file do, it is the latest. */
+  private Path folder(String name) throws RunnerException {
+    Path named = profile.host().resolve(Path.of(name)).normalize();
+    if (Files.exists(named.resolve(Manifest.FILE))) {
+      return named;
+    }
+    Path all =
+        Path.of(
+            Runs.workspace(profile, options, profile.host().workingDirectory())
+                .benchmarks()
+                .text());
+    return Stream.of(requireNonNullElse(all.toFile().listFiles(), new File[0]))
+        .filter(folder -> folder.getName().startsWith(name))
+        .max(Comparator.comparingLong(File::lastModified))
+        .map(File::toPath)
+        .orElseThrow(() ->
+            RunnerException.of(
+                    Code.BENCHMARK_UNKNOWN, "`{}` is no file, and no benchmark in `{}`", name, all)
+                .help("name the benchmark's file, or give its `--profile-file`"));
+  }
+}

@@ -1,0 +1,220 @@
+package dev.plumbline.runner.service;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.plumbline.compiler.Compiled;
+import dev.plumbline.compiler.Difference;
+import dev.plumbline.compiler.Outline;
+import dev.plumbline.compiler.PlanCompiler;
+import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.contracts.ArtifactReference;
+import dev.plumbline.contracts.RelativePath;
+import dev.plumbline.contracts.RunFolder;
+import dev.plumbline.contracts.RunId;
+import dev.plumbline.contracts.Sha256;
+import dev.plumbline.contracts.Timestamp;
+import dev.plumbline.contracts.Workspace;
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.diagnostics.Diagnostic;
+import dev.plumbline.diagnostics.Result;
+import dev.plumbline.document.Canonical;
+import dev.plumbline.document.Node;
+import dev.plumbline.launch.Shell;
+import dev.plumbline.plan.DependencyLock;
+import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.plan.StoredPlan;
+import dev.plumbline.reconcile.RunState;
+import dev.plumbline.runner.protocol.Run;
+import dev.plumbline.runner.store.DiskStore;
+import dev.plumbline.runner.system.Host;
+import dev.plumbline.runner.system.Json;
+import dev.plumbline.runner.system.Parallel;
+import dev.plumbline.runner.system.RunnerException;
+import dev.plumbline.text.Words;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Gives a plan its run: a new one, or the one that it already has. Nothing is submitted here. */
+public record RunCreator(Host host, StoredPlan stored, Map<AbsolutePath, Node> documents) {
+  public static RunCreator of(Host host, Compiled compiled) {
+    return new RunCreator(host, StoredPlan.of(compiled.plan()), compiled.documents());
+  }
+
+  /** How closely a run that exists under the plan's id must match it. */
+  public enum Match {
+    /** A reviewed plan: only the way in which its cluster was chosen may differ. */
+    SAME_BUILD,
+    SAME_WORK
+  }
+
+  /** A run, and whether it was there before. */
+  public record Opened(Run run, boolean isNew) {}
+
+  /** The plan is in the workspace's care from here on. */
+  public Result<Opened> open(Match match) {
+    return RunnerException.catching("", () -> openOrCreate(match))
+        .then(opened -> Result.unlessErrors(opened.isNew ? siblings() : List.of(), () -> opened));
+  }
+
+  private Opened openOrCreate(Match match) throws RunnerException {
+    ResolvedPlan plan = stored.plan();
+    Path folder = Path.of(stored.folder().root().text());
+    if (plan.pins() == null) {
+      throw RunnerException.of(
+              Code.RUN_UNREADY, "the plan has no pins, so its inputs could change under it")
+          .help("run `plumb lock`, and plan again");
+    }
+    StoredPlan first =
+        Files.exists(folder.resolve(RunFolder.PLAN))
+            ? matching(Runs.plan(host, folder), match)
+            : stored;
+    if (Runs.isRun(folder)) {
+      return new Opened(Run.open(first, DiskStore.at(folder)), false);
+    }
+    requireReady(first.plan());
+    Map<RelativePath, byte[]> inputs = inputs(first.plan());
+    Session.requirePins(host, first.plan(), builder(first.plan(), inputs));
+    Optional<Run> run =
+        Run.create(first, inputs, DiskStore.at(folder), new Timestamp(Instant.now()));
+    return run.isPresent()
+        ? new Opened(run.get(), true)
+        : openOrCreate(match); // Another has just stored its plan.
+  }
+
+  private StoredPlan matching(StoredPlan existing, Match match) throws RunnerException {
+    if (existing.digest().equals(stored.digest())
+        || (PlanCompiler.isSameRun(existing.plan(), stored.plan())
+            && (match == Match.SAME_WORK
+                || existing.plan().runtimeBundle().equals(stored.plan().runtimeBundle())))) {
+      return existing;
+    }
+    throw RunnerException.of(
+            Code.RUN_DIFFERS,
+            "the run `{}` exists with another plan: {}",
+            stored.plan().runId(),
+            Outline.of(existing).differencesTo(Outline.of(stored)).stream()
+                .map(Difference::toString)
+                .collect(Collectors.joining("; ")))
+        .help(
+            "use another `--run-id`, or go on with the stored plan: `plumb retry {}`",
+            stored.plan().runId());
+  }
+
+  private void requireReady(ResolvedPlan plan) throws RunnerException {
+    Session.requireSecrets(host, plan);
+    Schedulers.of(host, plan).requireAvailable();
+    if (Files.notExists(Path.of(plan.runtimeBundle().path().text()))) {
+      throw unready(plan.runtimeBundle().path());
+    }
+    String[] taken = new File(plan.destination().root().text()).list();
+    if (taken != null && taken.length > 0) {
+      throw RunnerException.of(
+              Code.OUTPUT_DESTINATION,
+              "`{}` is not empty, and a merge replaces nothing",
+              plan.destination().root())
+          .help("move it away, or choose another `output.root`");
+    }
+  }
+
+  private Map<RelativePath, byte[]> inputs(ResolvedPlan plan) throws RunnerException {
+    Workspace workspace = plan.workspace();
+    Map<RelativePath, byte[]> inputs = new LinkedHashMap<>();
+    Parallel.Step<ArtifactReference, byte[]> add =
+        cited -> {
+          byte[] bytes =
+              documents.containsKey(cited.path())
+                  ? Canonical.PRETTY.bytes(documents.get(cited.path()))
+                  : kept(cited, workspace);
+          inputs.put(plan.folder().relativize(cited.path()).orElseThrow(), bytes);
+          return bytes;
+        };
+    DependencyLock lock =
+        Json.bind(DependencyLock.SHAPE, add.apply(plan.client().dependencyLock())).orElseThrow();
+    for (ArtifactReference cited :
+        Stream.of(
+                Stream.of(plan.authoredConfig()),
+                Stream.ofNullable(plan.builder().source()),
+                Stream.ofNullable(lock.source()),
+                lock.overlayPackages().stream().map(DependencyLock.Overlay::artifact))
+            .flatMap(each -> each)
+            .toList()) {
+      add.apply(cited);
+    }
+    return inputs;
+  }
+
+  private static Node builder(ResolvedPlan plan, Map<RelativePath, byte[]> inputs) {
+    ArtifactReference source = plan.builder().source();
+    return source == null
+        ? requireNonNull(plan.builder().inline())
+        : Json.parse(
+                requireNonNull(inputs.get(plan.folder().relativize(source.path()).orElseThrow())))
+            .orElseThrow();
+  }
+
+  /** Locking has left in the workspace all that a plan cites and does not hold. */
+  private static byte[] kept(ArtifactReference cited, Workspace workspace) throws RunnerException {
+    String name = cited.path().lastPart();
+    AbsolutePath path =
+        name.endsWith(".whl")
+            ? workspace.wheel(cited.sha256(), name)
+            : workspace.document(cited.sha256());
+    try {
+      byte[] bytes = Files.readAllBytes(Path.of(path.text()));
+      if (Sha256.of(bytes).equals(cited.sha256())) {
+        return bytes;
+      }
+    } catch (IOException _) {
+      // Lost or changed, it is mended in the same way.
+    }
+    throw unready(path);
+  }
+
+  private static RunnerException unready(AbsolutePath file) {
+    return RunnerException.of(
+            Code.RUN_UNREADY, "the plan needs `{}`, which is lost or was never made", file)
+        .help("run `plumb plan` on its run file here, without `--lock`");
+  }
+
+  /**
+   * An edit makes a new run. Older ones may still be spending, and the last may have rows to keep.
+   */
+  private List<Diagnostic> siblings() {
+    String id = stored.plan().runId().text();
+    List<Path> others =
+        Runs.named(stored.plan().workspace(), RunId.nameIn(id).orElse(id)).stream()
+            .filter(folder -> !Runs.id(folder).equals(id))
+            .toList();
+    List<Diagnostic> warnings = new ArrayList<>();
+    for (Path folder : others) {
+      RunState state =
+          RunnerException.catching(
+                  "", () -> new Session(host, Runs.open(host, folder), null).readRecords().state())
+              .value()
+              .orElse(RunState.CANCELLED);
+      if (!state.isOver() || (state == RunState.FAILED && folder.equals(others.getLast()))) {
+        warnings.add(
+            Diagnostic.about(
+                "",
+                Code.RUN_SIBLING,
+                Words.fill(
+                    "this is a new run, and `{}` of the same name is unfinished", Runs.id(folder)),
+                state.isOver()
+                    ? "that one has failed, and none of its rows are used here"
+                    : Words.fill(
+                        "if that one is no longer wanted: `plumb cancel {}`", Shell.word(folder))));
+      }
+    }
+    return warnings;
+  }
+}

@@ -1,0 +1,110 @@
+package dev.plumbline.runner.service;
+
+import dev.plumbline.reconcile.RunSnapshot;
+import dev.plumbline.runner.protocol.Reconciler;
+import dev.plumbline.runner.system.Interrupt;
+import dev.plumbline.runner.system.RunnerException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/** Keeps reconciling a run for as long as a command waits for it. Ctrl-C ends each wait. */
+public final class RunDriver {
+  private static final Duration SUBMISSION_TIMEOUT = Duration.ofMinutes(15);
+  private static final Duration NO_TIMEOUT = Duration.ofDays(10_000);
+
+  private final Session session;
+  private final Listener listener;
+  private final Instant start = Instant.now();
+
+  /** Hears how the run is going. */
+  public interface Listener {
+    void observed(RunSnapshot snapshot) throws RunnerException;
+
+    /** An error is being waited out. */
+    void delayed(String reason);
+
+    /** The scheduler has refused the watcher job, so nothing will retry or merge the run. */
+    void unwatched(String reason);
+  }
+
+  public RunDriver(Session session, Listener listener) {
+    this.session = session;
+    this.listener = listener;
+  }
+
+  /** Waits until the run can finish without this process. Empty if that takes too long. */
+  public Optional<RunSnapshot> submit() throws RunnerException {
+    return handOver(SUBMISSION_TIMEOUT);
+  }
+
+  /** False after Ctrl-C. That leaves a run in a queue going, and cancels any other. */
+  public boolean awaitEnd() throws RunnerException {
+    boolean hasQueue = session.platform().hasQueue();
+    boolean isOver = until(snapshot -> snapshot.state().isOver(), hasQueue, NO_TIMEOUT).isPresent();
+    if (!isOver && !hasQueue) {
+      session.cancel();
+    }
+    return isOver;
+  }
+
+  /**
+   * For one run of many: waits until the next may be submitted. Without a queue, two runs at once
+   * would slow each other down. In a queue, the watchers of runs without a job could fill it.
+   */
+  public boolean awaitRoomForNext() throws RunnerException {
+    if (!session.platform().hasQueue()) {
+      return awaitEnd();
+    }
+    return until(
+                snapshot -> snapshot.state().isOver() || !snapshot.liveTasks().isEmpty(),
+                false,
+                NO_TIMEOUT)
+            .isPresent()
+        && handOver(NO_TIMEOUT).isPresent();
+  }
+
+  public Duration pollInterval() {
+    return Duration.ofMillis(
+        session.platform().pollMillis(Duration.between(start, Instant.now()).toMillis()));
+  }
+
+  private Optional<RunSnapshot> handOver(Duration timeout) throws RunnerException {
+    Optional<RunSnapshot> left = until(session.reconciler()::canLeave, true, timeout);
+    if (left.filter(snapshot -> !snapshot.state().isOver()).isPresent()) {
+      session.reconciler().unwatched().ifPresent(listener::unwatched);
+    }
+    return left;
+  }
+
+  private Optional<RunSnapshot> until(
+      Predicate<RunSnapshot> goal, boolean wantsWatcher, Duration timeout) throws RunnerException {
+    Reconciler reconciler = session.reconciler();
+    try (Interrupt interrupt = new Interrupt()) {
+      do {
+        Optional<RunSnapshot> reached = step(reconciler, wantsWatcher).filter(goal);
+        if (reached.isPresent()) {
+          return reached;
+        }
+      } while (!interrupt.arrivesWithin(pollInterval())
+          && Instant.now().isBefore(start.plus(timeout)));
+      return Optional.empty();
+    }
+  }
+
+  private Optional<RunSnapshot> step(Reconciler reconciler, boolean wantsWatcher)
+      throws RunnerException {
+    try {
+      RunSnapshot snapshot = reconciler.reconcile(wantsWatcher);
+      listener.observed(snapshot);
+      return Optional.of(snapshot);
+    } catch (RunnerException exception) {
+      if (!exception.isTemporary()) {
+        throw exception;
+      }
+      listener.delayed(exception.reason());
+      return Optional.empty();
+    }
+  }
+}

@@ -1,0 +1,75 @@
+package dev.plumbline.runner.service;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.plumbline.contracts.RunFolder;
+import dev.plumbline.journal.Decision;
+import dev.plumbline.reconcile.RunSnapshot;
+import dev.plumbline.reconcile.Status;
+import dev.plumbline.runner.protocol.Run;
+import dev.plumbline.runner.system.Folders;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Finds what a run's jobs have printed. */
+public record RunLogs(Run run, RunSnapshot snapshot) {
+  private static final int TAIL_BYTES = 1 << 16;
+
+  /** The job's own log first, and then those of its worker and servers. */
+  public List<Path> of(Decision.Try attempt) {
+    List<Path> logs = new ArrayList<>();
+    snapshot.journalSummary().journal().stream()
+        .filter(each ->
+            each.decision() instanceof Decision.Submit submit && submit.tries().contains(attempt))
+        .flatMap(each -> each.job().stream())
+        .map(job -> job + "_" + run.plan().arrayTaskOf(attempt.shard()) + ".log")
+        .flatMap(name -> Stream.of("slurm-" + name, "local-" + name))
+        .map(name -> Path.of(run.plan().folder().root().text(), RunFolder.LOGS, name))
+        .filter(Files::exists)
+        .forEach(logs::add);
+    try {
+      logs.addAll(
+          Folders.list(
+              Path.of(
+                  run.plan().folder().resolve(attempt.folder().resolve(RunFolder.LOGS)).text())));
+    } catch (IOException _) {
+      // The job has not started.
+    }
+    return logs;
+  }
+
+  /** Of the log that says most about a failure. */
+  public List<String> lastLines(Status.Trouble trouble, int count) {
+    String name = trouble.failure().log();
+    return of(trouble.example()).stream()
+        .filter(log -> name == null ? !trouble.failure().cause().repeats() : log.endsWith(name))
+        .findFirst()
+        .map(log -> tail(log, count))
+        .orElse(List.of());
+  }
+
+  /** The text from a byte on. It is empty if the file is gone. */
+  public static byte[] from(Path log, long offset) {
+    try (InputStream input = Channels.newInputStream(FileChannel.open(log).position(offset))) {
+      return input.readNBytes(1 << 24);
+    } catch (IOException _) {
+      return new byte[0];
+    }
+  }
+
+  private static List<String> tail(Path log, int count) {
+    List<String> lines =
+        new String(from(log, Math.max(0, log.toFile().length() - TAIL_BYTES)), UTF_8)
+            .lines()
+            .filter(line -> !line.isBlank() && !line.startsWith("srun: "))
+            .toList();
+    return lines.subList(Math.max(0, lines.size() - count), lines.size());
+  }
+}

@@ -1,0 +1,197 @@
+package dev.plumbline.runner.service;
+
+import dev.plumbline.compiler.Compiled;
+import dev.plumbline.compiler.Options;
+import dev.plumbline.compiler.PlanReader;
+import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.contracts.Identifier;
+import dev.plumbline.contracts.RunFolder;
+import dev.plumbline.contracts.RunId;
+import dev.plumbline.contracts.Workspace;
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.document.Limits;
+import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.plan.StoredPlan;
+import dev.plumbline.runner.locking.ProfileSurvey;
+import dev.plumbline.runner.project.ProfileFile;
+import dev.plumbline.runner.project.RunFiles;
+import dev.plumbline.runner.protocol.Run;
+import dev.plumbline.runner.store.DiskStore;
+import dev.plumbline.runner.store.Journal;
+import dev.plumbline.runner.store.Records;
+import dev.plumbline.runner.system.Folders;
+import dev.plumbline.runner.system.Host;
+import dev.plumbline.runner.system.RunnerException;
+import dev.plumbline.runner.system.Sources;
+import dev.plumbline.text.Spelling;
+import dev.plumbline.text.Words;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** Finds runs. */
+public final class Runs {
+  private Runs() {}
+
+  public static boolean isRun(Path folder) {
+    return Files.exists(folder.resolve(RunFolder.RUN));
+  }
+
+  public static Run open(Host host, Path folder) throws RunnerException {
+    StoredPlan plan = plan(host, folder);
+    Path planned = Path.of(plan.folder().root().text());
+    try {
+      if (!Files.exists(planned) || !Files.isSameFile(planned, folder)) {
+        throw RunnerException.of(
+                Code.RUN_FOREIGN, "`{}` is a copy of a run that belongs at `{}`", folder, planned)
+            .help("use that folder; `plumb verify` also works on a copy");
+      }
+    } catch (IOException failure) {
+      throw RunnerException.unreadable(Code.UNREADABLE, planned, failure);
+    }
+    return Run.open(plan, DiskStore.at(planned));
+  }
+
+  public static StoredPlan plan(Host host, Path folder) throws RunnerException {
+    return RunnerException.valueOrThrow(
+        Sources.readRegular(host, folder.resolve(RunFolder.PLAN), Limits.PLAN)
+            .then(PlanReader::read));
+  }
+
+  /** Oldest first. */
+  public static List<Path> in(Workspace workspace) {
+    try {
+      return Folders.list(Path.of(workspace.runs().text())).stream()
+          .filter(Runs::isRun)
+          .sorted(
+              Comparator.comparingLong(
+                  folder -> folder.resolve(RunFolder.RUN).toFile().lastModified()))
+          .toList();
+    } catch (IOException _) {
+      return List.of();
+    }
+  }
+
+  /** The profile's, or else the built-in profile's for a run file in this folder. */
+  public static Workspace workspace(ProfileFile profile, Options options, Path folder)
+      throws RunnerException {
+    return profile.path().isPresent()
+        ? RunnerException.valueOrThrow(ProfileSurvey.select(profile, options)).workspace()
+        : new Workspace(new AbsolutePath(folder.resolve(".plumb").toString()));
+  }
+
+  /** By folder, run file, id, prefix of an id, or job id. With no name it is the latest run. */
+  public static Path find(ProfileFile profile, Options options, Optional<String> name)
+      throws RunnerException {
+    Host host = profile.host();
+    Path path = host.resolve(Path.of(name.orElse(""))).normalize();
+    if (name.isPresent() && isRun(path)) {
+      return path;
+    }
+    if (name.isPresent() && Files.isRegularFile(path)) {
+      return ofFile(new RunFiles(profile, Path.of(name.get()), null), profile, options);
+    }
+    Workspace workspace = workspace(profile, options, host.workingDirectory());
+    List<Path> all = in(workspace);
+    String wanted = name.orElse("");
+    List<Path> matches =
+        Stream.<Predicate<Path>>of(
+                run -> id(run).equals(wanted),
+                run -> id(run).startsWith(wanted),
+                run -> hasJob(run, wanted))
+            .map(matcher -> all.stream().filter(matcher).toList())
+            .filter(found -> !found.isEmpty())
+            .findFirst()
+            .orElseThrow(() ->
+                RunnerException.of(
+                        Code.RUN_UNKNOWN,
+                        "`{}` has no run{}",
+                        workspace.root(),
+                        name.map(text -> " `" + text + "`").orElse("s"))
+                    .help(
+                        "{}",
+                        Spelling.didYouMean(wanted, all.stream().map(Runs::id).toList())
+                            .orElse(
+                                "name its run file or folder, or give its `--profile-file`; `plumb runs` lists them")));
+    if (matches.size() > 1 && name.isPresent()) {
+      throw RunnerException.of(
+              Code.RUN_UNKNOWN,
+              "`{}` may be {}",
+              wanted,
+              Words.or(matches.stream().map(Runs::id).toList()))
+          .help("give more of its id");
+    }
+    return matches.getLast();
+  }
+
+  /** The run that the file gives now; or, if it has been edited since, the latest of its name. */
+  private static Path ofFile(RunFiles files, ProfileFile profile, Options options)
+      throws RunnerException {
+    Optional<Path> exact =
+        files
+            .savedPlan()
+            .map(plan -> plan.map(StoredPlan::plan))
+            .orElseGet(() -> files.compile(options).map(Compiled::plan))
+            .value()
+            .map(plan -> Path.of(plan.folder().root().text()))
+            .filter(Runs::isRun);
+    if (exact.isPresent()) {
+      return withCopies(exact.get()).getLast();
+    }
+    Workspace workspace = workspace(profile, options, Path.of(String.valueOf(files.folder())));
+    return named(workspace, files.name().orElse("")).reversed().stream()
+        .findFirst()
+        .orElseThrow(() ->
+            RunnerException.of(
+                    Code.RUN_UNKNOWN,
+                    "`{}` has not been submitted to `{}`",
+                    files.run(),
+                    workspace.root())
+                .help("start it with `plumb run {}`", files.run()));
+  }
+
+  /** The id of another copy of this plan's run; empty if there is no such run yet. */
+  public static Optional<RunId> nextCopy(ResolvedPlan plan) {
+    Path run = Path.of(plan.folder().root().text());
+    return Optional.of(plan.runId() + "-" + (withCopies(run).size() + 1))
+        .filter(id -> isRun(run) && Identifier.FORMAT.accepts(id))
+        .map(RunId::new);
+  }
+
+  /** A run and the copies that {@code --new} has made of it, oldest first. */
+  private static List<Path> withCopies(Path run) {
+    return Stream.concat(
+            Stream.of(run),
+            Stream.iterate(2, copy -> copy + 1)
+                .map(copy -> run.resolveSibling(id(run) + "-" + copy))
+                .takeWhile(Runs::isRun))
+        .toList();
+  }
+
+  static List<Path> named(Workspace workspace, String name) {
+    return in(workspace).stream()
+        .filter(run -> RunId.nameIn(id(run)).equals(Optional.of(name)))
+        .toList();
+  }
+
+  private static boolean hasJob(Path run, String job) {
+    try {
+      return job.matches("[0-9]{1,18}(_[0-9]+)?")
+          && new Journal(new Records(DiskStore.at(run)))
+              .read().stream()
+                  .anyMatch(
+                      each -> each.job().equals(Optional.of(Long.valueOf(job.split("_", 2)[0]))));
+    } catch (RunnerException _) {
+      return false;
+    }
+  }
+
+  public static String id(Path run) {
+    return String.valueOf(run.getFileName());
+  }
+}

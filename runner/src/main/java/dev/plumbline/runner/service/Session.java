@@ -1,0 +1,211 @@
+package dev.plumbline.runner.service;
+
+import dev.plumbline.contracts.ShardId;
+import dev.plumbline.contracts.Timestamp;
+import dev.plumbline.contracts.VariableName;
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.document.Node;
+import dev.plumbline.history.History;
+import dev.plumbline.journal.Decision;
+import dev.plumbline.journal.JournalEntry;
+import dev.plumbline.journal.Outcome;
+import dev.plumbline.launch.WorkerRequest;
+import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.platform.Platform;
+import dev.plumbline.reconcile.RunSnapshot;
+import dev.plumbline.reconcile.RunState;
+import dev.plumbline.reconcile.ShardFacts;
+import dev.plumbline.reconcile.ShardState;
+import dev.plumbline.runner.locking.PinnedFiles;
+import dev.plumbline.runner.merge.Merger;
+import dev.plumbline.runner.protocol.Actor;
+import dev.plumbline.runner.protocol.HistoryReader;
+import dev.plumbline.runner.protocol.Observer;
+import dev.plumbline.runner.protocol.Reconciler;
+import dev.plumbline.runner.protocol.Run;
+import dev.plumbline.runner.protocol.Verdicts;
+import dev.plumbline.runner.scheduler.Scheduler;
+import dev.plumbline.runner.store.Journal;
+import dev.plumbline.runner.system.Host;
+import dev.plumbline.runner.system.Interrupt;
+import dev.plumbline.runner.system.Processes;
+import dev.plumbline.runner.system.ResultCache;
+import dev.plumbline.runner.system.RunnerException;
+import dev.plumbline.text.Words;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** A run, as this process looks after it. */
+public final class Session {
+  private static final Duration CANCEL_TIMEOUT = Duration.ofMinutes(1);
+
+  private final Host host;
+  private final Run run;
+  private final @Nullable Long job;
+  private final Actor actor;
+  private final HistoryReader history;
+  private @Nullable Scheduler scheduler;
+  private @Nullable Reconciler reconciler;
+
+  /** {@code job} is the watcher's that this process is, if it is one. */
+  public Session(Host host, Run run, @Nullable Long job) {
+    Processes processes = new Processes(host);
+    this.host = host;
+    this.run = run;
+    this.job = job;
+    this.history = new HistoryReader(run.plan(), run.records());
+    this.actor = new Actor(processes.self(job), InstantSource.system(), processes::isGone);
+  }
+
+  public Run run() {
+    return run;
+  }
+
+  public @Nullable Long job() {
+    return job;
+  }
+
+  public Platform platform() {
+    return Platform.of(run.plan());
+  }
+
+  public Scheduler scheduler() throws RunnerException {
+    if (scheduler == null) {
+      scheduler = Schedulers.of(host, run.plan()).open(run.names(), run.records());
+    }
+    return scheduler;
+  }
+
+  public Reconciler reconciler() throws RunnerException {
+    if (reconciler == null) {
+      reconciler = new Reconciler(run, scheduler(), merger()::merge, actor);
+    }
+    return reconciler;
+  }
+
+  /** Lifts a cancellation and gives failed shards a fresh budget, where there are such. */
+  public void resume() throws RunnerException {
+    RunSnapshot snapshot = readRecords();
+    if (snapshot.state() != RunState.SUCCEEDED) {
+      requireInputs(snapshot);
+      if (snapshot.journalSummary().isCancelled()
+          || snapshot.journalSummary().refusal().isPresent()
+          || snapshot.shardStates().stream()
+              .anyMatch(each -> each == ShardState.FAILED || each == ShardState.CANCELLED)) {
+        reconciler().order(new Decision.Continue(List.of()));
+      }
+    } else if (hasLostItsDataset(snapshot) || !shardsThatLostTheirWinner(snapshot).isEmpty()) {
+      merge();
+    }
+  }
+
+  /** Gives one shard a fresh budget. */
+  public void retry(int shard) throws RunnerException {
+    requireInputs(readRecords());
+    reconciler().order(new Decision.Continue(List.of(shard)));
+  }
+
+  /** A merge reads no input. */
+  private void requireInputs(RunSnapshot snapshot) throws RunnerException {
+    requireSecrets(host, run.plan());
+    if (!snapshot.shardStates().stream().allMatch(ShardState.WON::equals)) {
+      requirePins(host, run.plan(), run.builder());
+    }
+  }
+
+  /** A job would refuse a changed input, but only after its wait in the queue. */
+  static void requirePins(Host host, ResolvedPlan plan, Node builder) throws RunnerException {
+    ResultCache cache = new ResultCache(host);
+    PinnedFiles.check(WorkerRequest.of(plan, builder), cache);
+    PinnedFiles.python(host, plan.client().runtime(), cache);
+  }
+
+  /** Waits a while for the jobs to be gone. */
+  public RunSnapshot cancel() throws RunnerException {
+    if (readRecords().state() != RunState.SUCCEEDED) {
+      reconciler().order(new Decision.Cancel());
+    }
+    Instant deadline = Instant.now().plus(CANCEL_TIMEOUT);
+    RunSnapshot snapshot = reconciler().reconcile(false);
+    while (!(snapshot.state().isOver() && snapshot.liveTasks().isEmpty())
+        && Instant.now().isBefore(deadline)) {
+      Interrupt.sleep(Duration.ofMillis(platform().pollMillis(0) / 2));
+      snapshot = reconciler().reconcile(false);
+    }
+    return snapshot;
+  }
+
+  /** At a person's wish, and at once. It needs no scheduler, since every shard has won. */
+  public RunSnapshot merge() throws RunnerException {
+    for (int shard : shardsThatLostTheirWinner(readRecords())) {
+      new Verdicts(run).restoreWinner(ShardId.of(shard));
+    }
+    RunSnapshot before = readRecords();
+    if (!before.journalSummary().isMerged()) {
+      merger().merge();
+      Journal journal = new Journal(run.records());
+      Timestamp now = new Timestamp(Instant.now());
+      journal.conclude(
+          journal.append(new JournalEntry(now, actor.self(), new Decision.Merge())),
+          new Outcome(Outcome.Kind.DONE, now, null, null));
+      return readRecords();
+    }
+    if (merger().isPublished()) {
+      merger().prove();
+    } else {
+      merger().merge();
+    }
+    return before;
+  }
+
+  /** How many shards stand in the way of a merge. */
+  public static long shardsWithoutWinner(RunSnapshot snapshot) {
+    return snapshot.shardStates().stream().filter(each -> each != ShardState.WON).count()
+        - shardsThatLostTheirWinner(snapshot).size();
+  }
+
+  /** Their attempts have succeeded, so a merge can write their {@code winner.json} again. */
+  public static List<Integer> shardsThatLostTheirWinner(RunSnapshot snapshot) {
+    return IntStream.range(0, snapshot.shardStates().size())
+        .filter(shard -> snapshot.facts(shard).stage() == ShardFacts.Stage.SUCCEEDED)
+        .boxed()
+        .toList();
+  }
+
+  /** Whether the run has been merged, and a file of its dataset is gone since. */
+  public boolean hasLostItsDataset(RunSnapshot snapshot) throws RunnerException {
+    return snapshot.state() == RunState.SUCCEEDED && !merger().isPublished();
+  }
+
+  public History history(RunSnapshot snapshot) throws RunnerException {
+    return history.read(snapshot);
+  }
+
+  private Merger merger() {
+    return new Merger(host, run);
+  }
+
+  public RunSnapshot readRecords() throws RunnerException {
+    return new Observer(run, actor).readRecords();
+  }
+
+  /** Jobs take their secrets from whoever submits them. */
+  static void requireSecrets(Host host, ResolvedPlan plan) throws RunnerException {
+    List<VariableName> unset =
+        WorkerRequest.secrets(plan).stream()
+            .filter(name -> host.setting(name.text()).isEmpty())
+            .toList();
+    if (!unset.isEmpty()) {
+      throw RunnerException.of(
+              Code.SECRET_UNSET,
+              "the run needs {}, which {} not set",
+              Words.and(Words.quoted(unset)),
+              unset.size() == 1 ? "is" : "are")
+          .help("export it in this shell");
+    }
+  }
+}

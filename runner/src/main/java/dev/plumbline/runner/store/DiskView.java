@@ -1,0 +1,179 @@
+package dev.plumbline.runner.store;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.plumbline.audit.RunView;
+import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.contracts.RelativePath;
+import dev.plumbline.runner.system.Sources;
+import dev.plumbline.state.FileFacts;
+import java.io.IOException;
+import java.nio.file.DirectoryIteratorException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.regex.Pattern;
+
+/** A run folder on disk. It opens only regular files, since opening a pipe would never return. */
+public final class DiskView implements RunView {
+  private static final int TYPE = 0170000;
+  private static final int REGULAR = 0100000;
+  private static final int FOLDER = 0040000;
+  private static final int LINK = 0120000;
+  private static final int GROUP_AND_OTHERS = 0077;
+
+  /** What a network file system says while its server is away. */
+  private static final Pattern TEMPORARY =
+      Pattern.compile(
+          "Stale (NFS )?file handle|Input/output error|timed out|temporarily|Transport endpoint|transport endpoint|Too many open files|Host is down");
+
+  private final Path root;
+  private final String prefix;
+  private final AtomicLong bytesHashed = new AtomicLong();
+
+  public DiskView(Path root, String shownAs) {
+    this.root = root;
+    this.prefix = shownAs.isEmpty() || shownAs.equals(".") ? "" : shownAs + "/";
+  }
+
+  public long bytesHashed() {
+    return bytesHashed.get();
+  }
+
+  @Override
+  public String name(RelativePath path) {
+    return prefix + path.text();
+  }
+
+  @Override
+  public Entry<List<String>> list(RelativePath folder) {
+    return open(
+        folder,
+        FOLDER,
+        (path, stat) -> {
+          List<String> names = new ArrayList<>();
+          try (DirectoryStream<Path> entries = Files.newDirectoryStream(path)) {
+            entries.forEach(entry -> names.add(String.valueOf(entry.getFileName())));
+          } catch (DirectoryIteratorException failure) {
+            throw requireNonNull(failure.getCause());
+          }
+          Collections.sort(names);
+          return new Present<>(names, (stat.mode & GROUP_AND_OTHERS) == 0);
+        });
+  }
+
+  @Override
+  public Entry<byte[]> read(RelativePath file, int mostBytes) {
+    return open(
+        file,
+        REGULAR,
+        (path, stat) ->
+            stat.size > mostBytes
+                ? new TooLarge<>()
+                : new Present<>(
+                    Sources.bytes(path, stat.size, mostBytes),
+                    (stat.mode & GROUP_AND_OTHERS) == 0 && stat.links == 1));
+  }
+
+  @Override
+  public Optional<Folder> outside(AbsolutePath home, AbsolutePath folder) {
+    try {
+      if (!Files.isSameFile(root, Path.of(home.text()))) {
+        return Optional.empty();
+      }
+      // A destination may be a link, which the merge has followed.
+      Path named = Path.of(folder.text());
+      Path real = Files.exists(named) ? named.toRealPath() : named;
+      Path parent = requireNonNull(real.getParent());
+      return Optional.of(
+          new Folder(
+              new DiskView(parent, parent.toString()),
+              new RelativePath(String.valueOf(real.getFileName()))));
+    } catch (IOException _) {
+      return Optional.empty();
+    }
+  }
+
+  @Override
+  public List<FileFacts> inspect(List<Listed> files) {
+    return files.size() == 1
+        ? List.of(inspect(files.getFirst()))
+        : files.parallelStream().map(this::inspect).toList();
+  }
+
+  private FileFacts inspect(Listed listed) {
+    RelativePath file = listed.path();
+    // Records lie in folders that have been listed, but a dataset's folders have not.
+    Path folder = root;
+    for (Path part : Path.of(file.text())) {
+      if (!Files.isDirectory(folder)) {
+        break;
+      }
+      if (!folder.equals(root) && Files.isSymbolicLink(folder)) {
+        return new FileFacts.Unusable(
+            name(file), "its folder `" + folder.getFileName() + "` is a link");
+      }
+      folder = folder.resolve(part);
+    }
+    Entry<FileFacts> entry =
+        open(
+            file,
+            REGULAR,
+            (path, stat) ->
+                new Present<>(
+                    stat.size == listed.size()
+                        ? DataFiles.inspect(path, name(file), bytesHashed::addAndGet)
+                        : new FileFacts.Unread(name(file), stat.size),
+                    true));
+    if (entry instanceof Present<FileFacts> present) {
+      return present.content();
+    }
+    return new FileFacts.Unusable(
+        name(file),
+        entry instanceof Unusable<FileFacts> unusable ? unusable.reason() : "it is missing");
+  }
+
+  private record Stat(int mode, int links, long size) {}
+
+  private interface Opener<T> {
+    Entry<T> open(Path path, Stat stat) throws IOException;
+  }
+
+  private <T> Entry<T> open(RelativePath relative, int type, Opener<T> opener) {
+    try {
+      Path path = root.resolve(relative.text());
+      Map<String, Object> found =
+          Files.readAttributes(path, "unix:mode,nlink,size", LinkOption.NOFOLLOW_LINKS);
+      Stat stat =
+          new Stat(
+              (int) requireNonNull(found.get("mode")),
+              (int) requireNonNull(found.get("nlink")),
+              (long) requireNonNull(found.get("size")));
+      return (stat.mode & TYPE) == type
+          ? opener.open(path, stat)
+          : new Unusable<>("it is " + describe(stat.mode & TYPE), false);
+    } catch (NoSuchFileException _) {
+      return new Absent<>();
+    } catch (IOException failure) {
+      return new Unusable<>(
+          Sources.reason(failure), TEMPORARY.matcher(String.valueOf(failure.getMessage())).find());
+    }
+  }
+
+  private static String describe(int type) {
+    return switch (type) {
+      case LINK -> "a link";
+      case FOLDER -> "a folder";
+      case REGULAR -> "a file";
+      default -> "a pipe, socket or device";
+    };
+  }
+}

@@ -1,0 +1,90 @@
+package dev.plumbline.runner.system;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.FileVisitOption;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
+import java.util.UUID;
+import java.util.stream.Stream;
+
+/** Whole folders. */
+public final class Folders {
+  private Folders() {}
+
+  /** Sorted. */
+  public static List<Path> list(Path folder) throws IOException {
+    try (Stream<Path> entries = Files.list(folder)) {
+      return entries.sorted().toList();
+    } catch (UncheckedIOException failure) {
+      throw requireNonNull(failure.getCause());
+    }
+  }
+
+  /** The folder and all below it, sorted. */
+  public static List<Path> walk(Path folder, FileVisitOption... options) throws IOException {
+    try (Stream<Path> entries = Files.walk(folder, options)) {
+      return entries.sorted().toList();
+    } catch (UncheckedIOException failure) {
+      throw requireNonNull(failure.getCause());
+    }
+  }
+
+  /** Makes a folder, and those above it that are missing, for its owner alone. */
+  public static Path makePrivate(Path folder) throws IOException {
+    return Files.isDirectory(folder)
+        ? folder
+        : Files.createDirectories(
+            folder,
+            PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+  }
+
+  /** Removes a folder of our own, as far as it can. It follows no link. */
+  public static void discard(Path folder) {
+    try {
+      for (Path path : walk(folder).reversed()) {
+        Files.deleteIfExists(path);
+      }
+    } catch (IOException _) {
+      // What is left takes up room, and is never read.
+    }
+  }
+
+  /** A new folder for work in progress, which is gone once it is closed. */
+  public record Scratch(Path path) implements AutoCloseable {
+    /** It has the permissions of any new folder, so that it can be renamed into place. */
+    public static Scratch in(Path parent) throws RunnerException {
+      try {
+        return new Scratch(
+            Files.createDirectory(
+                Files.createDirectories(parent).resolve(".plumb." + UUID.randomUUID() + ".tmp")));
+      } catch (IOException failure) {
+        throw RunnerException.unwritable(parent, failure);
+      }
+    }
+
+    /** One that no other user can read, on this machine. */
+    public static Scratch temporary(Host host) throws RunnerException {
+      Path parent =
+          host.resolve(
+              Path.of(
+                  host.setting("TMPDIR")
+                      .filter(path -> Files.isDirectory(Path.of(path)))
+                      .orElse("/tmp")));
+      try {
+        return new Scratch(Files.createTempDirectory(parent, "plumb."));
+      } catch (IOException failure) {
+        throw RunnerException.unwritable(parent, failure);
+      }
+    }
+
+    @Override
+    public void close() {
+      discard(path);
+    }
+  }
+}

@@ -1,0 +1,98 @@
+package dev.plumbline.runner.system;
+
+import dev.plumbline.compiler.Options;
+import dev.plumbline.diagnostics.Code;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** The process's surroundings, as a value, so that nothing else has to ask for them. */
+public record Host(Path workingDirectory, Map<String, String> environment) {
+  public static Host current() {
+    // The launcher sets a locale for the JVM. Children get the one that the person had.
+    Map<String, String> environment = new HashMap<>(System.getenv());
+    String callersLocale = environment.remove("PLUMB_CALLERS_LC_ALL");
+    if (callersLocale != null) {
+      environment.compute("LC_ALL", (_, _) -> callersLocale.isEmpty() ? null : callersLocale);
+    }
+    return new Host(Path.of("").toAbsolutePath(), Map.copyOf(environment));
+  }
+
+  /** Where a name that a person typed points to. */
+  public Path resolve(Path named) {
+    return workingDirectory.resolve(named);
+  }
+
+  public Optional<String> variable(String name) {
+    return Optional.ofNullable(environment.get(name));
+  }
+
+  public Host with(String variable, String value) {
+    Map<String, String> changed = new HashMap<>(environment);
+    changed.put(variable, value);
+    return new Host(workingDirectory, changed);
+  }
+
+  /** For a variable that means nothing when it is empty. */
+  public Optional<String> setting(String name) {
+    return variable(name).filter(value -> !value.isBlank());
+  }
+
+  /** The folder that a variable names, or else its usual place in the home folder. */
+  public Optional<Path> folder(String variable, String belowHome) {
+    return setting(variable)
+        .map(Path::of)
+        .or(() -> setting("HOME").map(home -> Path.of(home, belowHome)))
+        .map(this::resolve);
+  }
+
+  /** Where PATH has a program. */
+  public Optional<Path> which(String program) {
+    return setting("PATH").stream()
+        .flatMap(path -> Stream.of(path.split(":", -1)))
+        .map(folder -> resolve(Path.of(folder, program)).normalize())
+        .filter(file -> Files.isRegularFile(file) && Files.isExecutable(file))
+        .findFirst();
+  }
+
+  /** The folder of Plumbline's own runtime, jars and worker. */
+  public Path installation() throws RunnerException {
+    return Path.of(
+        setting("PLUMB_HOME")
+            .orElseThrow(() ->
+                RunnerException.of(Code.UNAVAILABLE, "Plumbline cannot find its own files")
+                    .help("start it with its `plumb` script")));
+  }
+
+  /** The CPU, as {@code uname -m} and Slurm name it. */
+  public static String architecture() {
+    String name = System.getProperty("os.arch");
+    return name.equals("amd64") ? "x86_64" : name;
+  }
+
+  /** The same options, with this machine's names unless others are given. */
+  public Options completing(Options options) {
+    return options.hostnames().isEmpty()
+        ? new Options(options.cluster(), names(), options.runId())
+        : options;
+  }
+
+  /** The kernel's name for this machine, in full and short. DNS is not asked: it can hang. */
+  public List<String> names() {
+    String name;
+    try {
+      name = Files.readString(Path.of("/proc/sys/kernel/hostname")).strip();
+    } catch (IOException _) {
+      name = variable("HOSTNAME").orElse("");
+    }
+    return Stream.of(name, name.split("\\.", -1)[0])
+        .filter(each -> !each.isEmpty())
+        .distinct()
+        .toList();
+  }
+}

@@ -1,0 +1,152 @@
+package dev.plumbline.runner.system;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.plumbline.contracts.Sha256;
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.document.Canonical;
+import dev.plumbline.document.Node;
+import dev.plumbline.shape.Shape;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.security.MessageDigest;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Remembers slow answers in the person's cache folder, each under all that it depends on. Losing
+ * the cache costs only time, so a fault in it is never an error.
+ */
+public final class ResultCache {
+  /** A file may change again within one tick of its file system's clock, and keep its stamp. */
+  private static final Duration COARSEST_TICK = Duration.ofSeconds(1);
+
+  private static final int BUFFER_BYTES = 1 << 17;
+
+  private final @Nullable Path folder;
+  private final String build;
+
+  public ResultCache(Host host) {
+    this.folder =
+        host.folder("XDG_CACHE_HOME", ".cache")
+            .map(cache -> cache.resolve("plumbline"))
+            .orElse(null);
+    this.build = Packaged.VERSION + host.setting("PLUMB_HOME").orElse("");
+  }
+
+  /**
+   * The answer to a question about these files, worked out only if one of them or Plumbline has
+   * changed.
+   */
+  public <T> T getOrCompute(
+      String question, List<Path> files, Shape<T> shape, RunnerException.Work<T> work)
+      throws RunnerException {
+    return getOrCompute(question, files, shape, work, _ -> true);
+  }
+
+  /** The same, for an answer that is not always worth keeping. */
+  public <T> T getOrCompute(
+      String question,
+      List<Path> files,
+      Shape<T> shape,
+      RunnerException.Work<T> work,
+      Predicate<T> keeps)
+      throws RunnerException {
+    return forAnyBuild(build + question, files, shape, work, keeps);
+  }
+
+  private <T> T forAnyBuild(
+      String question,
+      List<Path> files,
+      Shape<T> shape,
+      RunnerException.Work<T> work,
+      Predicate<T> keeps)
+      throws RunnerException {
+    List<Stamp> stamps = stamps(files);
+    Path entry =
+        folder == null
+            ? null
+            : folder.resolve(Sha256.of((question + stamps).getBytes(UTF_8)).hex());
+    Optional<T> known =
+        Optional.ofNullable(entry)
+            .flatMap(ResultCache::read)
+            .flatMap(bytes -> Json.bind(shape, bytes));
+    if (known.isPresent()) {
+      return known.get();
+    }
+    T answer = work.run();
+    Instant settled = Instant.now().minus(COARSEST_TICK);
+    if (entry != null
+        && keeps.test(answer)
+        && stamps.equals(stamps(files))
+        && stamps.stream().allMatch(stamp -> stamp.changed.isBefore(settled))) {
+      write(entry, shape.write(answer));
+    }
+    return answer;
+  }
+
+  /** A file's digest. {@code ifUnreadable} is the rule that it breaks by having none. */
+  public Sha256 digest(Path file, Code ifUnreadable) throws RunnerException {
+    return forAnyBuild(
+        "sha256", List.of(file), Sha256.SHAPE, () -> hash(file, ifUnreadable), _ -> true);
+  }
+
+  /** The same, without remembering it. */
+  public static Sha256 hash(Path file, Code ifUnreadable) throws RunnerException {
+    try (InputStream input = Sources.openRegular(file)) {
+      MessageDigest digest = Sha256.newDigest();
+      byte[] buffer = new byte[BUFFER_BYTES];
+      for (int read; (read = input.read(buffer)) >= 0; ) {
+        digest.update(buffer, 0, read);
+      }
+      return Sha256.of(digest);
+    } catch (IOException failure) {
+      throw RunnerException.unreadable(ifUnreadable, file, failure);
+    }
+  }
+
+  /** {@code changed} is the ctime, which no tool can set back. */
+  private record Stamp(Path path, String facts, Instant changed) {}
+
+  private static List<Stamp> stamps(List<Path> files) {
+    return files.stream().map(ResultCache::stamp).toList();
+  }
+
+  private static Stamp stamp(Path file) {
+    try {
+      Map<String, Object> facts =
+          new TreeMap<>(Files.readAttributes(file, "unix:size,ino,lastModifiedTime,ctime"));
+      return new Stamp(
+          file, facts.toString(), ((FileTime) requireNonNull(facts.get("ctime"))).toInstant());
+    } catch (IOException _) {
+      return new Stamp(file, "absent", Instant.EPOCH);
+    }
+  }
+
+  private static Optional<byte[]> read(Path entry) {
+    try {
+      return Optional.of(Files.readAllBytes(entry));
+    } catch (IOException _) {
+      return Optional.empty();
+    }
+  }
+
+  private static void write(Path entry, Node answer) {
+    try {
+      Files.createDirectories(requireNonNull(entry.getParent()));
+      AtomicFile.replace(entry, sink -> Canonical.COMPACT.write(answer, sink));
+    } catch (IOException _) {
+      // It will be worked out again.
+    }
+  }
+}

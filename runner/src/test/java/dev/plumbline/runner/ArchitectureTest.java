@@ -1,0 +1,90 @@
+package dev.plumbline.runner;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.base.DescribedPredicate;
+import com.tngtech.archunit.core.domain.JavaAccess;
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class ArchitectureTest {
+  private static final String ROOT = "dev.plumbline.runner.";
+  private static final JavaClasses ALL =
+      new ClassFileImporter()
+          .withImportOption(new ImportOption.DoNotIncludeTests())
+          .importPackages("dev.plumbline");
+
+  /** A package, with those below it, may use only the ones before it. */
+  private static final List<String> ORDER =
+      List.of(
+          "system",
+          "project",
+          "locking",
+          "store",
+          "scheduler",
+          "protocol",
+          "node",
+          "merge",
+          "service");
+
+  @Test
+  void packagesDependOnlyOnEarlierOnes() {
+    assertThat(
+            ALL.stream()
+                .map(JavaClass::getPackageName)
+                .filter(name -> name.startsWith(ROOT))
+                .map(name -> name.substring(ROOT.length()).split("\\.", 2)[0])
+                .distinct())
+        .containsExactlyInAnyOrderElementsOf(ORDER);
+    for (int i = 0; i < ORDER.size() - 1; i++) {
+      String[] later =
+          ORDER.stream().skip(i + 1).map(name -> ROOT + name + "..").toArray(String[]::new);
+      noClasses()
+          .that()
+          .resideInAPackage(ROOT + ORDER.get(i) + "..")
+          .should()
+          .dependOnClassesThat()
+          .resideInAnyPackage(later)
+          .check(ALL);
+    }
+  }
+
+  @Test
+  void schedulerIsChosenInOnePlace() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("dev.plumbline.platform")
+        .and()
+        .doNotHaveSimpleName("ResolvedPlan")
+        .should()
+        .accessTargetWhere(
+            DescribedPredicate.describe(
+                "it is isLocal", (JavaAccess<?> access) -> access.getName().equals("isLocal")))
+        .check(ALL);
+    noClasses()
+        .that()
+        .resideOutsideOfPackages("dev.plumbline.platform", ROOT + "scheduler.*")
+        .and()
+        .doNotHaveSimpleName("Schedulers")
+        .should()
+        .dependOnClassesThat()
+        .haveNameMatching(".*\\.(Local|Slurm)(Platform|Factory|Scheduler)")
+        .check(ALL);
+  }
+
+  @Test
+  void protocolReachesTheWorldOnlyThroughStoreAndScheduler() {
+    noClasses()
+        .that()
+        .resideInAPackage(ROOT + "protocol")
+        .should()
+        .dependOnClassesThat()
+        .haveNameMatching("java\\.nio\\.file\\..*|.*\\.(Host|Program|Processes|DiskStore|DiskView)")
+        .check(ALL);
+  }
+}

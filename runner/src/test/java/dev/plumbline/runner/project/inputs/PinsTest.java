@@ -1,0 +1,126 @@
+package dev.plumbline.runner.project.inputs;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.plumbline.contracts.Sha256;
+import dev.plumbline.runner.system.Host;
+import dev.plumbline.runner.system.ResultCache;
+import dev.plumbline.runner.system.RunnerException;
+import dev.plumbline.shape.Shapes;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class PinsTest {
+  @TempDir Path folder;
+
+  private ResultCache cache() {
+    return new ResultCache(new Host(folder, Map.of("XDG_CACHE_HOME", "cache")));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '@',
+      quoteCharacter = '~',
+      value = {
+        "a.csv @ a,b/1,2/3,4 @ 2",
+        "a.CSV @ \uFEFF\"a\",b/\"two/lines\",2/ @ 1",
+        "a.csv @ a;b/1;\"x/y, z\"/2;3// @ 2",
+        "a.jsonl @ {\"a\": [1, 2]}//{\"a\": []} @ 2",
+        "a.json @ \uFEFF[{\"a\": 1},/{\"a\": {\"b\": 2}}, {}] @ 3",
+        "a.json @ {\"a\": 1}/{\"a\": 2} @ 2"
+      })
+  void countsRowsAndNotLines(String name, String text, long rows) throws Exception {
+    Path file = Files.writeString(folder.resolve(name), text.replace("/", "\r\n"));
+
+    Seed seed = Seed.ofTable(file, cache());
+    assertThat(seed.pin()).isEqualTo(Sha256.of(Files.readAllBytes(file)));
+    assertThat(seed.rows()).contains(rows);
+  }
+
+  @Test
+  void wildcardPinsEveryFileThatItMatches() throws Exception {
+    Files.writeString(folder.resolve("a.csv"), "x\n1\n");
+    Seed one = Seed.ofTable(folder.resolve("*.csv"), cache());
+    Files.writeString(folder.resolve("notes.txt"), "");
+    assertThat(Seed.ofTable(folder.resolve("*.csv"), cache())).isEqualTo(one);
+
+    Files.writeString(folder.resolve("b.csv"), "x\n2\n3\n");
+    Seed two = Seed.ofTable(folder.resolve("*.csv"), cache());
+    assertThat(two.rows()).contains(3L);
+    assertThat(two.pin()).isNotEqualTo(one.pin());
+  }
+
+  @Test
+  void modelsPinTellsFineTunesOfOneShapeApart() throws Exception {
+    assertThat(pinOfWeights("base", 1))
+        .isEqualTo(pinOfWeights("copy", 1))
+        .isNotEqualTo(pinOfWeights("tuned", 2));
+  }
+
+  @Test
+  void answerIsRememberedUntilTheFileChangesEvenWithItsTimeSetBack() throws Exception {
+    Path file = Files.writeString(folder.resolve("image"), "one");
+    FileTime written = Files.getLastModifiedTime(file);
+    AtomicLong times = new AtomicLong();
+    RunnerException.Work<Long> ask =
+        () ->
+            cache()
+                .getOrCompute("question", List.of(file), Shapes.LONG_COUNT, times::incrementAndGet);
+    Thread.sleep(1100); // What has only just changed is not remembered.
+
+    assertThat(List.of(ask.run(), ask.run())).containsExactly(1L, 1L);
+    Files.setLastModifiedTime(Files.writeString(file, "two"), written);
+    assertThat(ask.run()).isEqualTo(2);
+  }
+
+  private Sha256 pinOfWeights(String name, int value) throws Exception {
+    byte[] header = "{\"w\": {\"data_offsets\": [0, 4000000]}}".getBytes(UTF_8);
+    byte[] weights = new byte[4_000_000];
+    Arrays.fill(weights, (byte) value);
+    Path model = Files.createDirectory(folder.resolve(name));
+    Files.write(
+        model.resolve("model.safetensors"),
+        ByteBuffer.allocate(8 + header.length + weights.length)
+            .order(ByteOrder.LITTLE_ENDIAN)
+            .putLong(header.length)
+            .put(header)
+            .put(weights)
+            .array());
+    return LocalModel.at(model).contents(cache()).pin();
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '@',
+      quoteCharacter = '~',
+      value = {
+        "a.csv @ My seeds/a,b/1,2/3,4       @ 2 @ a b",
+        "a.csv @ My seeds,,//a,b,c/1,2,3/,, @ 1 @ a b c",
+        "a.csv @ Seeds, final/a;b/1;2       @ 1 @ a b",
+        "a.csv @ text/one// /two            @ 2 @ text",
+        "a.csv @ text/Hi, you/Well, no      @ 2 @ text",
+        "a.csv @ , a ,a/0,x,y               @ 1 @ column0 a a_1",
+        "a.tsv @ a,b\tc/1,2\t3              @ 1 @ a,b c"
+      })
+  void findsTheHeaderAndSkipsWhatIsNoRow(String name, String text, long rows, String columns)
+      throws Exception {
+    SeedFile table =
+        Seed.ofTable(Files.writeString(folder.resolve(name), text.replace("/", "\n")), cache())
+            .tables()
+            .getFirst();
+    assertThat(table.rows()).isEqualTo(rows);
+    assertThat(String.join(" ", table.csv().columns())).isEqualTo(columns);
+  }
+}
