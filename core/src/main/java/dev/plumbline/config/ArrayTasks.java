@@ -18,10 +18,10 @@ public record ArrayTasks(int count, @Nullable Integer maxConcurrent, @Nullable S
     return new ArrayTasks(
         f.key("count", Shapes.COUNT, ArrayTasks::count).doc("The number of shards.").orElse(1),
         f.key("max_concurrent", Shapes.COUNT, ArrayTasks::maxConcurrent)
-            .doc("The most that run at once.")
+            .doc("The maximum number of shards that run at once.")
             .orNull(),
         f.key("split", Shapes.choice(Split.values()), ArrayTasks::split)
-            .doc("Makes sizes differ by one at most. Unset, the last shard takes the remainder.")
+            .doc("`even` makes shard sizes differ by at most one. By default the last shard takes the remainder.")
             .orOmit());
   }
 }

@@ -5,7 +5,7 @@ import dev.plumbline.shape.Shape;
 import dev.plumbline.shape.Shapes;
 import org.jspecify.annotations.Nullable;
 
-/** When a server's queue is long enough to turn requests away. */
+/** The queue length at which a server starts to refuse requests. */
 public record Backpressure(int maxWaitingRequests, @Nullable Integer retryAfterSeconds) {
   static final Shape<Backpressure> SHAPE = Shapes.object(Backpressure::declare);
 

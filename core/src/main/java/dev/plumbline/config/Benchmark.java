@@ -54,10 +54,10 @@ public record Benchmark(
                 Listed.class, Shapes.nonEmptyList(Format.STRING).as(Listed::new, Listed::names)),
             Variant.of(Word.class, Shapes.choice(Word.values())));
 
-    /** These. */
+    /** The listed deployments. */
     record Listed(List<String> names) implements Aliases {}
 
-    /** Every one. */
+    /** All deployments. */
     enum Word implements Aliases {
       ALL
     }
@@ -69,10 +69,10 @@ public record Benchmark(
         Shapes.object(f ->
             new Layout(
                 f.key("name", Identifier.SHAPE, Layout::name)
-                    .doc("Starts the ids of its cases.")
+                    .doc("The first part of the ids of this layout's cases.")
                     .required(),
                 f.key("deployments", Shapes.map(Format.STRING, Size.SHAPE), Layout::deployments)
-                    .doc("By model alias. The others stay as they are.")
+                    .doc("The changes, by model alias. Other deployments are unchanged.")
                     .required()));
   }
 
@@ -107,13 +107,13 @@ public record Benchmark(
 
     long recordsAt(int concurrency);
 
-    /** The same for all. */
+    /** The same number for every case. */
     record Fixed(long records) implements RecordPolicy {
       static final Shape<Fixed> SHAPE =
           Shapes.object(f -> {
             f.constant("type", Shapes.word("fixed"), "The same for every case.");
             return new Fixed(
-                f.key("records", Shapes.LONG_COUNT, Fixed::records).doc("So many.").required());
+                f.key("records", Shapes.LONG_COUNT, Fixed::records).doc("The number of records in each case.").required());
           });
 
       @Override
@@ -122,24 +122,24 @@ public record Benchmark(
       }
     }
 
-    /** More where there are more requests at once. */
+    /** More records for cases with higher concurrency. */
     record Adaptive(long baseRecords, long maxRecords, double recordsPerConcurrency)
         implements RecordPolicy {
       static final Shape<Adaptive> SHAPE =
           Shapes.object(f -> {
-            f.constant("type", Shapes.word("adaptive"), "By the case's concurrency.");
+            f.constant("type", Shapes.word("adaptive"), "The number of records depends on the case's concurrency.");
             return new Adaptive(
                 f.key("base_records", Shapes.LONG_COUNT, Adaptive::baseRecords)
-                    .doc("The fewest.")
+                    .doc("The minimum number of records.")
                     .orElse(1000L),
                 f.key("max_records", Shapes.LONG_COUNT, Adaptive::maxRecords)
-                    .doc("The most.")
+                    .doc("The maximum number of records.")
                     .orElse(5000L),
                 f.key(
                         "records_per_concurrency",
                         Shapes.real("a number above 0", 1, factor -> factor > 0),
                         Adaptive::recordsPerConcurrency)
-                    .doc("Between those, so many for each request at once.")
+                    .doc("Records per concurrent request, within the minimum and maximum.")
                     .orElse(1.0));
           });
 
@@ -152,16 +152,16 @@ public record Benchmark(
     }
   }
 
-  /** The run that is to be sized. */
+  /** The full run that the benchmark recommends a size for. */
   public record Target(long records, Interval jobTime) {
     public static final Shape<Target> SHAPE =
         Shapes.object(f ->
             new Target(
                 f.key("target_total_records", Shapes.LONG_COUNT, Target::records)
-                    .doc("Its rows.")
+                    .doc("The number of rows in the full run.")
                     .required(),
                 f.key("target_runtime", Interval.DURATION, Target::jobTime)
-                    .doc("The time limit of each of its jobs.")
+                    .doc("The time limit of each job of the full run.")
                     .required()));
   }
 
@@ -169,7 +169,7 @@ public record Benchmark(
     f.version();
     return new Benchmark(
         f.key("name", Identifier.SHAPE, Benchmark::name)
-            .doc("Starts the benchmark's id.")
+            .doc("The first part of the benchmark's id.")
             .required(),
         f.key("base_run", Base.SHAPE, Benchmark::baseRun)
             .doc("The run that the cases vary. A path alone means `source`.")
@@ -190,10 +190,10 @@ public record Benchmark(
             .doc("The layouts to try, each at every concurrency.")
             .required(),
         f.key("record_policy", RecordPolicy.SHAPE, Benchmark::recordPolicy)
-            .doc("The rows of one case. Unset, `adaptive`.")
+            .doc("How many records each case generates. Default: `adaptive`.")
             .orEmpty(),
         f.key("analysis", Target.SHAPE, Benchmark::analysis)
-            .doc("The run that is to be sized.")
+            .doc("The full run to recommend a size for.")
             .required());
   }
 }

@@ -6,7 +6,7 @@ import dev.plumbline.shape.Shape;
 import dev.plumbline.shape.Shapes;
 import java.util.Map;
 
-/** A profile file: the clusters that a person can use. */
+/** A profile file: the clusters that the user can use. */
 public record Catalog(Identifier defaultCluster, Map<String, Profile> clusters) {
   public static final Shape<Catalog> SHAPE = Shapes.object(Catalog::declare);
 

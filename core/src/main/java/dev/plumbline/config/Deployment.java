@@ -25,8 +25,8 @@ public record Deployment(
   public static final Shape<Deployment> SHAPE = Shapes.object(Deployment::declare);
 
   /**
-   * What the model is pinned under, unless it is a relative path. DDS's users pass a revision as an
-   * argument.
+   * The key of the model's pin, unless the model is a relative path. DDS users pass the revision as
+   * a server argument.
    */
   public String pinKey() {
     Optional<String> wanted =
@@ -51,7 +51,7 @@ public record Deployment(
             .doc("The revision of a Hub model.")
             .orOmit(),
         f.key("served_model_name", Format.TEXT, Deployment::servedModelName)
-            .doc("The name that requests use. Unset, `model`.")
+            .doc("The model name that requests use. Default: the value of `model`.")
             .orNull(),
         f.key("server", Server.SHAPE, Deployment::server)
             .doc("The program that serves it.")
@@ -60,7 +60,7 @@ public record Deployment(
             .doc("Its nodes and GPUs.")
             .orEmpty(),
         f.key("topology", Topology.SHAPE, Deployment::topology)
-            .doc("The size of one replica. Replicas fill the resources.")
+            .doc("The size of one replica. The deployment runs as many replicas as fit in `resources`.")
             .orEmpty());
   }
 }

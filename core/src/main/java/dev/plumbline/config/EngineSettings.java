@@ -58,23 +58,23 @@ public record EngineSettings(
     boolean mentionsShutdown = tunesShutdown || f.has("disable_early_shutdown");
     return new EngineSettings(
         f.key("disable_early_shutdown", BOOLEAN, EngineSettings::disableEarlyShutdown)
-            .doc("Go on however many rows fail. False once the rate or window is given.")
+            .doc("Continue no matter how many rows fail. Defaults to false if the error rate or window is set.")
             .orElse(!tunesShutdown),
         f.key("shutdown_error_rate", RATE, EngineSettings::shutdownErrorRate)
-            .doc("The share of failures that stops a job. 0.5 once the switch or window is given.")
+            .doc("The failure rate that stops a job. Defaults to 0.5 if `disable_early_shutdown` or the window is set.")
             .orElse(mentionsShutdown ? 0.5 : 1.0),
         f.key("shutdown_error_window", COUNT, EngineSettings::shutdownErrorWindow)
-            .doc("The records to finish before that share is judged.")
+            .doc("The number of records that must finish before the failure rate is checked.")
             .orElse(10),
         f.key("buffer_size", COUNT, EngineSettings::bufferSize)
             .doc(
-                "The most rows in one saved batch, and the rows that a step on whole batches gets.")
+                "The maximum rows in one saved batch. Also the batch size for steps that process whole batches.")
             .orElse(16_384),
         f.key("max_concurrent_row_groups", COUNT, EngineSettings::maxConcurrentRowGroups)
-            .doc("The batches in progress at once, if a step takes whole batches.")
+            .doc("The number of batches in progress at once, if a step processes whole batches.")
             .orElse(3),
         f.key("max_in_flight_tasks", COUNT, EngineSettings::maxInFlightTasks)
-            .doc("The most records in progress at once, otherwise.")
+            .doc("The maximum records in progress at once, if no step processes whole batches.")
             .orElse(1024),
         f.key(
                 "non_inference_max_parallel_workers",
@@ -83,13 +83,13 @@ public record EngineSettings(
             .doc("Has no effect.")
             .orElse(4),
         f.key("max_conversation_restarts", INDEX, EngineSettings::maxConversationRestarts)
-            .doc("Fresh starts after an answer that cannot be parsed.")
+            .doc("How many times to restart a conversation after an answer that cannot be parsed.")
             .orElse(0),
         f.key(
                 "max_conversation_correction_steps",
                 INDEX,
                 EngineSettings::maxConversationCorrectionSteps)
-            .doc("Corrections asked for before such a fresh start.")
+            .doc("How many corrections to ask the model for before a restart.")
             .orElse(0),
         f.key("async_trace", BOOLEAN, EngineSettings::asyncTrace)
             .doc("Has no effect.")

@@ -13,10 +13,10 @@ public sealed interface GpusPerNode {
           Variant.of(Count.class, Shapes.COUNT.as(Count::new, Count::gpus)),
           Variant.of(Word.class, Shapes.choice(Word.values())));
 
-  /** The number, which for {@code auto} is the one given here. */
+  /** The number of GPUs. For {@code auto}, this is {@code seen}. */
   int orIfAuto(int seen);
 
-  /** So many. */
+  /** An explicit number. */
   record Count(int gpus) implements GpusPerNode {
     @Override
     public int orIfAuto(int seen) {
@@ -24,7 +24,7 @@ public sealed interface GpusPerNode {
     }
   }
 
-  /** As many as the lock saw, or none. */
+  /** The number that the lock recorded, or no GPUs. */
   enum Word implements GpusPerNode {
     AUTO,
     NONE;

@@ -23,7 +23,7 @@ public record HostPattern(String glob) {
     FORMAT.require(glob);
   }
 
-  /** Backs up only to the latest star, so no pattern takes exponential time as a regex could. */
+  /** Backtracks only to the latest star, so no pattern takes exponential time as a regex could. */
   public boolean matches(String hostname) {
     int[] pattern = Characters.fold(glob).codePoints().toArray();
     int[] host = Characters.fold(Characters.strip(hostname)).codePoints().toArray();

@@ -10,7 +10,7 @@ import java.util.Locale;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** A container image, by exactly one of its name in the registry and its file. */
+/** A container image, given by either its name in the registry or its file, but not both. */
 public record ImageReference(@Nullable Identifier name, @Nullable AbsolutePath path) {
   private static final Format FILE =
       AbsolutePath.FORMAT
@@ -19,7 +19,7 @@ public record ImageReference(@Nullable Identifier name, @Nullable AbsolutePath p
           .advising(_ -> Optional.empty());
   public static final Shape<ImageReference> SHAPE = Shapes.object(ImageReference::declare);
 
-  /** What the lock files it under. */
+  /** The image's key in the lock. */
   public String key() {
     return name != null ? name.text() : String.valueOf(path);
   }

@@ -17,7 +17,7 @@ public record InputBindings(
             .doc("Replaces the builder's seed. A sharded run with a seed needs it.")
             .orNull(),
         f.key("managed_assets_path", AuthoredPath.SHAPE, InputBindings::managedAssetsPath)
-            .doc("Data Designer's managed datasets. Unset, `managed-assets` in the workspace.")
+            .doc("Data Designer's managed datasets. Default: `managed-assets` in the workspace.")
             .orNull());
   }
 }

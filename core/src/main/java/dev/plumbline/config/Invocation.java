@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What Data Designer is asked to generate.
  *
- * @param maxRejected the share of a shard's records that may fail for good; null for none
+ * @param maxRejected the share of a shard's records that may fail permanently; null for none
  */
 public record Invocation(
     long numRecords,
@@ -40,7 +40,7 @@ public record Invocation(
 
   public static final Shape<Invocation> SHAPE = Shapes.object(Invocation::declare);
 
-  /** One that allows no rejects. */
+  /** Creates an invocation that allows no rejects. */
   public Invocation(
       long numRecords,
       Identifier datasetName,
@@ -73,7 +73,7 @@ public record Invocation(
     f.refuse("model_providers", "list hosted providers in Data Designer's `model_providers.yaml`");
     return new Invocation(
         f.key("num_records", Shapes.LONG_COUNT, Invocation::numRecords)
-            .doc("The records to make. Each is one row of the dataset, unless it is rejected.")
+            .doc("The number of records to generate. Each becomes one row, unless it is rejected.")
             .required(),
         f.key("dataset_name", Identifier.SHAPE, Invocation::datasetName)
             .doc("The dataset's name in Data Designer.")
@@ -98,7 +98,7 @@ public record Invocation(
             .orEmpty(),
         f.key("max_rejected", SHARE, Invocation::maxRejected)
             .doc(
-                "The share of each shard's records, rounded up, that may fail for good and be left out. Unset, none.")
+                "The fraction of each shard's records, rounded up, that may fail permanently and be left out. Default: none.")
             .orOmit());
   }
 }

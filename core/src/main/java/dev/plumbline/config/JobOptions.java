@@ -62,7 +62,7 @@ public record JobOptions(
         : Optional.empty();
   }
 
-  /** Declares the options as keys of the object that holds them. */
+  /** Declares the options as keys of the object that contains them. */
   static <R> JobOptions declare(Fields<R> f, Function<R, JobOptions> in) {
     return new JobOptions(
         f.key("account", Identifier.SHAPE, in.andThen(JobOptions::account))
@@ -84,7 +84,7 @@ public record JobOptions(
             .doc("Memory for each node. It replaces the profile's `mem_per_gpu`.")
             .orOmit(),
         f.key("extra_gres", Shapes.list(GRES), in.andThen(JobOptions::extraGres))
-            .doc("Resources for each node, beside its GPUs.")
+            .doc("Generic resources for each node, in addition to its GPUs.")
             .orOmit());
   }
 }

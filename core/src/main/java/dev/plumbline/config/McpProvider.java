@@ -23,7 +23,7 @@ public sealed interface McpProvider {
 
   Identifier name();
 
-  /** What it takes from the environment or the plan, under the keys that give it. */
+  /** The values that the provider takes from the environment or the plan, by key. */
   Map<String, Binding> bindings();
 
   /** How a remote provider is reached. */
@@ -32,7 +32,7 @@ public sealed interface McpProvider {
     STREAMABLE_HTTP
   }
 
-  /** One that is reached over HTTP. */
+  /** A provider that is reached over HTTP. */
   record Remote(
       Transport transport, Identifier name, String endpoint, Binding.@Nullable Secret apiKey)
       implements McpProvider {
@@ -50,16 +50,16 @@ public sealed interface McpProvider {
           f.key("provider_type", Shapes.choice(Transport.values()), Remote::transport)
               .doc("A server reached over HTTP.")
               .required(),
-          f.key("name", Identifier.SHAPE, Remote::name).doc("As the builder names it.").required(),
+          f.key("name", Identifier.SHAPE, Remote::name).doc("The name that the builder uses for it.").required(),
           f.key("endpoint", URL, Remote::endpoint)
               .doc(
                   "An http(s) URL with no user or fragment. It may have a query only for a `${secret:NAME}`.")
               .required(),
-          f.key("api_key", Binding.Secret.SHAPE, Remote::apiKey).doc("Its key.").orNull());
+          f.key("api_key", Binding.Secret.SHAPE, Remote::apiKey).doc("Its API key.").orNull());
     }
   }
 
-  /** One that the client starts as a child process. */
+  /** A provider that the client starts as a child process. */
   record Stdio(Identifier name, String command, List<String> args, Map<String, Binding> environment)
       implements McpProvider {
     static final Shape<Stdio> SHAPE = Shapes.object(Stdio::declare);
@@ -72,11 +72,11 @@ public sealed interface McpProvider {
     private static Stdio declare(Fields<Stdio> f) {
       f.constant("provider_type", Shapes.word("stdio"), "A program that the client starts.");
       return new Stdio(
-          f.key("name", Identifier.SHAPE, Stdio::name).doc("As the builder names it.").required(),
-          f.key("command", Format.WORD, Stdio::command).doc("The program alone.").required(),
+          f.key("name", Identifier.SHAPE, Stdio::name).doc("The name that the builder uses for it.").required(),
+          f.key("command", Format.WORD, Stdio::command).doc("The program, without arguments.").required(),
           f.key("args", Shapes.list(Format.TEXT), Stdio::args).doc("Its arguments.").orEmpty(),
           f.key("environment", Shapes.map(VariableName.FORMAT, Binding.SHAPE), Stdio::environment)
-              .doc("Its variables.")
+              .doc("Its environment variables.")
               .orEmpty());
     }
   }

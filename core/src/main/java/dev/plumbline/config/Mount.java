@@ -13,8 +13,8 @@ public record Mount(AbsolutePath source, AbsolutePath target, boolean readOnly) 
   public static final Shape<Mount> SHAPE = Shapes.object(Mount::declare);
 
   /**
-   * Where a container has a path of the node: below the mount with the longest source that holds
-   * it.
+   * Translates a path on the node to its path in the container, using the mount with the longest
+   * source that contains the path.
    */
   public static Optional<AbsolutePath> inside(List<Mount> mounts, AbsolutePath path) {
     return mounts.stream()
@@ -27,8 +27,8 @@ public record Mount(AbsolutePath source, AbsolutePath target, boolean readOnly) 
 
   private static Mount declare(Fields<Mount> f) {
     return new Mount(
-        f.key("source", AbsolutePath.SHAPE, Mount::source).doc("On the node.").required(),
-        f.key("target", AbsolutePath.SHAPE, Mount::target).doc("In the container.").required(),
+        f.key("source", AbsolutePath.SHAPE, Mount::source).doc("The folder on the node.").required(),
+        f.key("target", AbsolutePath.SHAPE, Mount::target).doc("Its path in the container.").required(),
         f.key("read_only", Shapes.BOOLEAN, Mount::readOnly)
             .doc("Keeps servers from writing to it.")
             .orElse(false));

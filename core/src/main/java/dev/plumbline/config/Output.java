@@ -15,7 +15,7 @@ public record Output(
     JSONL
   }
 
-  /** Where in its folder the dataset's files lie. */
+  /** Where in its folder the dataset's files are. */
   public enum Layout {
     /** At the top. */
     FLAT,
@@ -28,7 +28,7 @@ public record Output(
   /** What an absent {@code output} means. */
   public static final Output DEFAULT = SHAPE.example();
 
-  /** One that does not state its layout, and so is flat. */
+  /** Creates an output without a layout, which means flat. */
   public Output(@Nullable AuthoredPath root, FileFormat format, int partitions) {
     this(root, format, partitions, null);
   }
@@ -38,14 +38,14 @@ public record Output(
     return new Output(
         f.key("root", AuthoredPath.SHAPE, Output::root)
             .doc(
-                "Its folder, clear of run state and inputs. Unset, `merge-output` in the run's folder.")
+                "The dataset's folder, which must not overlap run state or inputs. Default: `merge-output` in the run's folder.")
             .orNull(),
         f.key("format", Shapes.choice(FileFormat.values()), Output::format)
             .doc("The kind of file.")
             .orElse(FileFormat.PARQUET),
         f.key("partitions", Shapes.COUNT, Output::partitions).doc("The number of files.").orElse(1),
         f.key("layout", Shapes.choice(Layout.values()), Output::layout)
-            .doc("`hub` puts the files in `data/`, beside a dataset card. Unset, `flat`.")
+            .doc("`hub` puts the files in `data/`, beside a dataset card. Default: `flat`.")
             .orOmit());
   }
 }

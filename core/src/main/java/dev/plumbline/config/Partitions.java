@@ -37,7 +37,7 @@ public record Partitions(String joined) {
         .allMatch(name -> Identifier.FORMAT.accepts(name) && seen.add(name));
   }
 
-  /** An item that is no name becomes an empty one, which the format then refuses. */
+  /** An item that is not a name becomes an empty name, which the format then rejects. */
   private static Node join(Node node) {
     if (!(node instanceof Node.Sequence list)) {
       return node;

@@ -26,7 +26,7 @@ public record Profile(
     @Nullable ImageBuild imageBuild,
     @Nullable AbsolutePath python) {
 
-  /** How a job comes by its GPUs. */
+  /** How a job gets its GPUs. */
   public enum GpuRequestMode {
     GRES,
     VISIBLE
@@ -41,7 +41,7 @@ public record Profile(
 
   public static final Shape<Profile> SHAPE = Shapes.object(Profile::declare);
 
-  /** The profile of someone who has none: this machine, with no GPUs and no containers. */
+  /** The profile used when the user has none: this machine, with no GPUs and no containers. */
   public static Profile local(AbsolutePath runFileFolder) {
     return new Profile(
         runFileFolder.resolve(".plumb"),
@@ -97,7 +97,7 @@ public record Profile(
                 "container_runtime",
                 Shapes.choice(ContainerRuntime.values()),
                 Profile::containerRuntime)
-            .doc("Unset, `enroot`. With `none`, servers come from PATH.")
+            .doc("Default: `enroot`. With `none`, servers are found on PATH.")
             .orOmit(),
         f.key("container_mounts", Shapes.list(Mount.SHAPE), Profile::containerMounts)
             .doc("The folders that servers can see, in mounting order.")
@@ -106,7 +106,7 @@ public record Profile(
             .doc("The job that imports an image.")
             .orOmit(),
         f.key("python", AbsolutePath.SHAPE, Profile::python)
-            .doc("The client's interpreter.")
+            .doc("The Python interpreter that runs the client.")
             .orOmit());
   }
 }

@@ -28,13 +28,13 @@ public record RequestAdmission(
             .doc("Multiplies the concurrency after a 429.")
             .orElse(0.75),
         f.key("additive_increase_step", Coercions.COUNT, RequestAdmission::additiveIncreaseStep)
-            .doc("Is added to it after a run of successes.")
+            .doc("Added to the concurrency after a series of successful requests.")
             .orElse(1),
         f.key("successes_until_increase", Coercions.COUNT, RequestAdmission::successesUntilIncrease)
-            .doc("The length of that run.")
+            .doc("The number of successful requests in that series.")
             .orElse(25),
         f.key("cooldown_seconds", POSITIVE, RequestAdmission::cooldownSeconds)
-            .doc("The pause after a 429 that names none.")
+            .doc("The pause after a 429 response without `Retry-After`.")
             .orElse(2.0),
         f.key("startup_ramp_seconds", FROM_ZERO, RequestAdmission::startupRampSeconds)
             .doc("The time taken to reach full concurrency.")

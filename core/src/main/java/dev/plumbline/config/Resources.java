@@ -27,10 +27,10 @@ public record Resources(
             .doc("Deployments that give the same name share one node.")
             .orOmit(),
         f.key("gpus_per_node", Shapes.COUNT, Resources::gpusPerNode)
-            .doc("Its GPUs on the shared node.")
+            .doc("The number of GPUs that the deployment uses on the shared node.")
             .orOmit(),
         f.key("gpu_start_index", Shapes.INDEX, Resources::gpuStartIndex)
-            .doc("Its first GPU there. Unset, the one after the highest that is taken.")
+            .doc("The index of its first GPU on the shared node. Default: the next after the highest index in use.")
             .orOmit());
   }
 }

@@ -3,7 +3,7 @@ package dev.plumbline.config;
 import dev.plumbline.shape.Shape;
 import dev.plumbline.shape.Shapes;
 
-/** How often a shard is tried without a person asking. */
+/** How many times a shard is attempted automatically. */
 public record Retry(int maxAttempts) {
   public static final Shape<Retry> SHAPE =
       Shapes.object(f ->

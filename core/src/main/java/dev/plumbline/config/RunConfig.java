@@ -23,7 +23,7 @@ public record RunConfig(
 
   public static final Shape<RunConfig> SHAPE = Shapes.object(RunConfig::declare);
 
-  /** One that marks nothing as not secret. */
+  /** Creates a run file without {@code not_secret}. */
   public RunConfig(
       Identifier name,
       BuilderInput builder,
@@ -50,7 +50,7 @@ public record RunConfig(
   private static RunConfig declare(Fields<RunConfig> f) {
     f.version();
     return new RunConfig(
-        f.key("name", Identifier.SHAPE, RunConfig::name).doc("Starts the run id.").required(),
+        f.key("name", Identifier.SHAPE, RunConfig::name).doc("The first part of the run id.").required(),
         f.key("builder", BuilderInput.SHAPE, RunConfig::builder)
             .doc("The Data Designer builder, which defines the columns.")
             .required(),
@@ -67,7 +67,7 @@ public record RunConfig(
             .doc("How the records are split into shards, one job each.")
             .orEmpty(),
         f.key("submission", Submission.SHAPE, RunConfig::submission)
-            .doc("What each job asks of Slurm. It overrides the profile's `scheduler`.")
+            .doc("The Slurm options of each job. They override the profile's `scheduler`.")
             .orEmpty(),
         f.key("retry", Retry.SHAPE, RunConfig::retry).doc("Automatic retries.").orOmit(),
         f.key("output", Output.SHAPE, RunConfig::output).doc("The merged dataset.").orOmit(),

@@ -8,7 +8,7 @@ import dev.plumbline.shape.Shapes;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** What runs a profile's jobs, and the options that they start from. */
+/** What runs a profile's jobs, and their default options. */
 public record Scheduler(
     @Nullable Type type,
     JobOptions options,
@@ -38,7 +38,7 @@ public record Scheduler(
   private static Scheduler declare(Fields<Scheduler> f) {
     return new Scheduler(
         f.key("type", Shapes.choice(Type.values()), Scheduler::type)
-            .doc("Unset, `slurm`.")
+            .doc("What runs the jobs. Default: `slurm`.")
             .orOmit(),
         JobOptions.declare(f, Scheduler::options),
         f.key("mem_per_gpu", Memory.SHAPE, Scheduler::memPerGpu)

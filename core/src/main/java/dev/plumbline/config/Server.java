@@ -86,19 +86,19 @@ public record Server(
                 "For `type: command`: program and arguments, with `{model}`, `{name}`, `{host}`, `{port}` and `{seed}`.")
             .orOmit(),
         f.key("startup_timeout", Interval.DURATION, Server::startupTimeout)
-            .doc("How long it may take to become ready.")
+            .doc("How long the server may take to become ready.")
             .orElse(new Interval("15m")),
         f.key("distributed_init_timeout", Interval.DURATION, Server::distributedInitTimeout)
             .doc("How long the ranks of a replica may take to find each other.")
             .orElse(new Interval("10m")),
         f.key("lead_boot_standoff", Interval.DELAY, Server::leadBootStandoff)
-            .doc("The head start of the first replica, which fills the caches.")
+            .doc("The first replica starts alone, to fill the caches. The others start when it is ready, or after this time.")
             .orElse(new Interval("60s")),
         f.key("rank_launch_stagger", Interval.DELAY, Server::rankLaunchStagger)
-            .doc("The gap between the starts of the other replicas.")
+            .doc("The delay between the starts of the other replicas.")
             .orElse(new Interval("5s")),
         f.key("readiness_path", URL_PATH, Server::readinessPath)
-            .doc("Answers with status 200 once it is up.")
+            .doc("The URL path that returns status 200 when the server is ready.")
             .orElse("/health"),
         f.key("enable_expert_parallel", Shapes.BOOLEAN, Server::enableExpertParallel)
             .doc("vLLM's expert parallelism.")
@@ -110,10 +110,10 @@ public record Server(
             .doc("When to answer with status 429.")
             .orEmpty(),
         f.key("extra_args", Shapes.list(Format.TEXT), Server::extraArgs)
-            .doc("More arguments, one word an item.")
+            .doc("Extra server arguments, one per list item.")
             .orEmpty(),
         f.key("environment", Shapes.map(VariableName.FORMAT, Binding.SHAPE), Server::environment)
-            .doc("Its variables.")
+            .doc("The server's environment variables.")
             .orEmpty());
   }
 }

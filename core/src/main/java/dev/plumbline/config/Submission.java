@@ -8,7 +8,7 @@ import dev.plumbline.shape.Shape;
 import dev.plumbline.shape.Shapes;
 import org.jspecify.annotations.Nullable;
 
-/** What each job asks of Slurm. */
+/** The Slurm options of each job. */
 public record Submission(
     JobOptions options, Identifier jobName, TimeLimit timeLimit, @Nullable String comment) {
   public static final Shape<Submission> SHAPE = Shapes.object(Submission::declare);
@@ -24,7 +24,7 @@ public record Submission(
             .doc("Slurm's `--job-name`.")
             .orElse(new Identifier("data-designer")),
         f.key("time_limit", TimeLimit.SHAPE, Submission::timeLimit)
-            .doc("For each job, in any of Slurm's forms. Two fields are minutes and seconds.")
+            .doc("The time limit of each job, in any Slurm format. Two fields mean minutes and seconds.")
             .orElse(TimeLimit.of("03:55:00")),
         f.key("comment", Format.TEXT.upTo(256), Submission::comment)
             .doc("Slurm's `--comment`.")

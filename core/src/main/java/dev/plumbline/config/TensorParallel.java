@@ -13,10 +13,10 @@ public sealed interface TensorParallel {
           Variant.of(Size.class, Shapes.COUNT.as(Size::new, Size::gpus)),
           Variant.of(Word.class, Shapes.choice(Word.values())));
 
-  /** So many. */
+  /** An explicit number. */
   record Size(int gpus) implements TensorParallel {}
 
-  /** The fewest on which the model fits with room to spare. */
+  /** The fewest GPUs on which the model fits with spare memory. */
   enum Word implements TensorParallel {
     AUTO
   }

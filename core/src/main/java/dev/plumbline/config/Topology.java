@@ -17,10 +17,10 @@ public record Topology(TensorParallel tensorParallel, int nodesPerReplica) {
     f.refuse("pipeline_parallel", "write `nodes_per_replica`: each node is one pipeline stage");
     return new Topology(
         f.key("tensor_parallel", TensorParallel.SHAPE, Topology::tensorParallel)
-            .doc("Its GPUs on each of its nodes; `auto` for the fewest that leave room to spare.")
+            .doc("GPUs per replica on each node. `auto` picks the fewest on which the model fits with spare memory.")
             .orElse(new TensorParallel.Size(1)),
         f.key("nodes_per_replica", Shapes.COUNT, Topology::nodesPerReplica)
-            .doc("Its nodes, each a pipeline stage.")
+            .doc("Nodes per replica. Each node is one pipeline stage.")
             .orElse(1));
   }
 }

@@ -1,5 +1,6 @@
 /**
- * What people write: the run file, its builder and the profile catalog. Nothing here is resolved.
+ * The files that the user writes: the run file, its builder and the profile catalog. Nothing here
+ * is resolved.
  */
 @NullMarked
 package dev.plumbline.config;

@@ -5,7 +5,7 @@ import dev.plumbline.shape.Shape;
 import dev.plumbline.text.Characters;
 import java.util.Optional;
 
-/** A POSIX path in its one spelling. Comparisons look at the text alone, and follow no link. */
+/** A normalised POSIX path. Comparisons use only the text, and do not follow links. */
 public record AbsolutePath(String text) {
   public static final Format FORMAT =
       Format.of("an absolute path", "/scratch/data")
@@ -17,7 +17,7 @@ public record AbsolutePath(String text) {
     FORMAT.require(text);
   }
 
-  /** For a narrowing of {@link #FORMAT}. */
+  /** For a stricter version of {@link #FORMAT}. */
   public static Shape<AbsolutePath> shape(Format format) {
     return format.as(AbsolutePath::new, AbsolutePath::text);
   }
@@ -42,7 +42,7 @@ public record AbsolutePath(String text) {
     return text.substring(text.lastIndexOf('/') + 1);
   }
 
-  /** Empty for a path directly in the root, which is itself no valid path. */
+  /** Empty for a path directly in the root, which is itself not a valid path. */
   public Optional<AbsolutePath> parent() {
     int slash = text.lastIndexOf('/');
     return slash == 0 ? Optional.empty() : Optional.of(new AbsolutePath(text.substring(0, slash)));

@@ -24,8 +24,8 @@ public record AuthoredPath(String text) {
   }
 
   /**
-   * Empty for a relative path with no root, or one that climbs out of the file system. A leading
-   * {@code ..} is safe to resolve as text, because the root has its links resolved.
+   * Empty for a relative path with no root, or one that goes above {@code /}. A leading {@code ..}
+   * is safe to resolve as text, because the root has its links resolved.
    */
   public Optional<AbsolutePath> resolve(@Nullable AbsolutePath root) {
     if (!isRelative()) {

@@ -23,10 +23,10 @@ public record Identifier(String text) {
     if (text.contains(",")) {
       return Optional.of("give one name, without a comma");
     }
-    String mended = text.replaceAll("[^A-Za-z0-9._-]+", "-").replaceAll("^[._-]+|-$", "");
-    return mended.isEmpty() || text.contains("://")
+    String fixed = text.replaceAll("[^A-Za-z0-9._-]+", "-").replaceAll("^[._-]+|-$", "");
+    return fixed.isEmpty() || text.contains("://")
         ? Optional.empty()
-        : Optional.of("write it like `" + mended + "`");
+        : Optional.of("write it like `" + fixed + "`");
   }
 
   @Override

@@ -17,7 +17,9 @@ public record Memory(String text) {
     FORMAT.require(text);
   }
 
-  /** Rounded up, as Slurm does. An amount that no number can hold gives the largest that can. */
+  /**
+   * Rounded up, as Slurm does. An amount too large for a {@code long} gives {@link Long#MAX_VALUE}.
+   */
   public long mebibytes() {
     int last = text.length() - 1;
     int power = "KMGT".indexOf(text.charAt(last)) - 1;
@@ -25,8 +27,8 @@ public record Memory(String text) {
   }
 
   private static Optional<String> advise(String text) {
-    String mended = text.toUpperCase(Locale.ROOT).replace(" ", "").replaceFirst("I?B$", "");
-    return FORMAT.accepts(mended) ? Optional.of("write `" + mended + "`") : Optional.empty();
+    String fixed = text.toUpperCase(Locale.ROOT).replace(" ", "").replaceFirst("I?B$", "");
+    return FORMAT.accepts(fixed) ? Optional.of("write `" + fixed + "`") : Optional.empty();
   }
 
   @Override

@@ -11,6 +11,6 @@ public enum ResumeMode {
 
   public static final Shape<ResumeMode> SHAPE = Shapes.choice(values());
 
-  /** For what an attempt actually does, which leaves no doubt. */
+  /** For the mode that an attempt actually used, which is never {@code if_possible}. */
   public static final Shape<ResumeMode> DECIDED = Shapes.choice(new ResumeMode[] {NEVER, ALWAYS});
 }

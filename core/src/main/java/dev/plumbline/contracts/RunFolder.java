@@ -2,7 +2,7 @@ package dev.plumbline.contracts;
 
 import java.util.Optional;
 
-/** Where things lie in one run's folder. */
+/** The paths inside one run's folder. */
 public record RunFolder(AbsolutePath root) {
   /** The file whose presence makes a run exist. */
   public static final String RUN = "run.json";
@@ -26,12 +26,12 @@ public record RunFolder(AbsolutePath root) {
   public static final String WATCHER_SCRIPT = "watcher.sh";
   private static final String DATASET = "dataset";
 
-  /** A shard's folder, from the run's. */
+  /** A shard's folder, relative to the run's folder. */
   public static RelativePath of(ShardId shard) {
     return new RelativePath(SHARDS + "/" + shard.text());
   }
 
-  /** An attempt's folder, from the run's. */
+  /** An attempt's folder, relative to the run's folder. */
   public static RelativePath of(ShardId shard, long ordinal) {
     return of(shard).resolve(ATTEMPTS + "/" + AttemptId.of(ordinal));
   }
@@ -89,7 +89,7 @@ public record RunFolder(AbsolutePath root) {
     return resumed ? resumeWorkspace(shard).path() : inAttempt(shard, attempt, DATASET);
   }
 
-  /** The way from this folder to a path, if that is below it. */
+  /** A path relative to this folder, or empty if the path is not below this folder. */
   public Optional<RelativePath> relativize(AbsolutePath path) {
     return path.isBelow(root)
         ? Optional.of(new RelativePath(path.text().substring(root.text().length() + 1)))

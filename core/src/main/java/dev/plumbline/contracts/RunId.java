@@ -17,7 +17,7 @@ public record RunId(String text) {
     Identifier.FORMAT.require(text);
   }
 
-  /** A name, cut to leave room, and the first digits of the digest of what it names. */
+  /** Joins the name, shortened if necessary, and the first digits of the content's digest. */
   public static RunId of(String name, Sha256 content) {
     return new RunId(
         name.substring(0, Math.min(name.length(), Identifier.LONGEST - DIGITS - 1))

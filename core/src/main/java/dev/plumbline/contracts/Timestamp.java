@@ -18,7 +18,7 @@ public record Timestamp(Instant instant) {
           .where(text -> parse(text).isPresent());
   public static final Shape<Timestamp> SHAPE = FORMAT.as(Timestamp::of, Timestamp::toString);
 
-  /** Drops nanoseconds, which no record can hold. */
+  /** Drops nanoseconds, which state records cannot store. */
   public Timestamp {
     instant = Instant.ofEpochSecond(instant.getEpochSecond(), instant.getNano() / 1000 * 1000L);
   }
@@ -46,7 +46,8 @@ public record Timestamp(Instant instant) {
   }
 
   /**
-   * By position, for text that has the right pattern: a formatter would be most of an audit's time.
+   * Parses by position, for text that matches the pattern. A formatter would take most of an
+   * audit's time.
    */
   private static Optional<Instant> parse(String text) {
     try {

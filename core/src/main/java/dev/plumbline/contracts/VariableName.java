@@ -13,14 +13,14 @@ public record VariableName(String text) {
       Format.of("a variable's name: letters, digits and `_`, with no digit first", "MY_VARIABLE")
           .matching("[A-Za-z_][A-Za-z0-9_]*");
   public static final Shape<VariableName> SHAPE =
-      FORMAT.checked(VariableName::isNoKey).as(VariableName::new, VariableName::text);
+      FORMAT.checked(VariableName::isNotAKey).as(VariableName::new, VariableName::text);
 
   public VariableName {
     FORMAT.require(text);
   }
 
-  /** People paste the key itself where the name of its variable belongs. */
-  private static boolean isNoKey(String text, Place place, Findings findings) {
+  /** Users sometimes paste the key itself instead of the name of its variable. */
+  private static boolean isNotAKey(String text, Place place, Findings findings) {
     boolean looksRandom =
         text.length() >= 32
             && (Stream.of(".*[a-z].*", ".*[A-Z].*", ".*[0-9].*").allMatch(text::matches)

@@ -2,7 +2,7 @@ package dev.plumbline.contracts;
 
 import java.util.List;
 
-/** Where things lie in a profile's workspace. */
+/** The paths inside a profile's workspace. */
 public record Workspace(AbsolutePath root) {
   public AbsolutePath runtime() {
     return root.resolve("runtime");
@@ -12,12 +12,12 @@ public record Workspace(AbsolutePath root) {
     return runtime().resolve(digest + ".tar.gz");
   }
 
-  /** Where a locked wheel waits for the runs that need it. */
+  /** Where a locked wheel is stored for the runs that need it. */
   public AbsolutePath wheel(Sha256 digest, String file) {
     return runtime().resolve("wheels/" + digest + "/" + file);
   }
 
-  /** Where a file that plans cite by its digest waits for their runs. */
+  /** Where a file that plans refer to by digest is stored for their runs. */
   public AbsolutePath document(Sha256 digest) {
     return runtime().resolve("documents/" + digest + ".json");
   }
@@ -42,7 +42,7 @@ public record Workspace(AbsolutePath root) {
     return root.resolve("managed-assets");
   }
 
-  /** The folders that hold the tool's own files, and so can hold nobody else's. */
+  /** The folders that are reserved for Plumbline's own files. */
   public List<AbsolutePath> reserved() {
     return List.of(images(), runtime(), benchmarks(), runs());
   }

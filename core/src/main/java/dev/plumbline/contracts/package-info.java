@@ -1,4 +1,7 @@
-/** The types that plan and state share. Each exists once, and no instance holds a bad value. */
+/**
+ * The types that plan and state share. Each is defined once, and no instance can contain an invalid
+ * value.
+ */
 @NullMarked
 package dev.plumbline.contracts;
 

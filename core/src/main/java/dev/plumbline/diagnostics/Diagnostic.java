@@ -12,7 +12,7 @@ import java.util.List;
  */
 public record Diagnostic(
     Code code, String message, Location location, String help, List<Related> related) {
-  /** The order in which a person reads the files. */
+  /** The order in which the user reads the files. */
   public static final Comparator<Diagnostic> READING_ORDER =
       Comparator.comparing((Diagnostic diagnostic) -> diagnostic.location.file())
           .thenComparingInt(diagnostic -> diagnostic.location.line())

@@ -11,11 +11,11 @@ import org.jspecify.annotations.Nullable;
  * @param excerpt the source line, or null where the file has no text to show
  */
 public record Location(String file, int line, int column, String path, @Nullable Excerpt excerpt) {
-  /** Stands for a whole file. */
+  /** The location of a whole file. */
   public static Location of(String file) {
     return new Location(file, 1, 1, "", null);
   }
 
-  /** One line of source, split around the part to mark. It holds no secret. */
+  /** One line of source, split around the part to mark. It contains no secret. */
   public record Excerpt(String before, String marked, String after) {}
 }

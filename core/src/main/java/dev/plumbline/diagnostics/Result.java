@@ -7,7 +7,7 @@ import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
-/** A value with any warnings, or the errors that stand in its way. */
+/** A value with any warnings, or the errors that prevented it. */
 public record Result<T>(Optional<T> value, List<Diagnostic> diagnostics) {
   public Result {
     diagnostics = List.copyOf(diagnostics);
@@ -39,7 +39,7 @@ public record Result<T>(Optional<T> value, List<Diagnostic> diagnostics) {
     return new Result<>(value.map(convert), diagnostics);
   }
 
-  /** Goes on with the value, if there is one, and keeps the diagnostics of both steps. */
+  /** Continues with the value, if there is one, and keeps the diagnostics of both steps. */
   public <U> Result<U> then(Function<T, Result<U>> next) {
     return value.isEmpty() ? refused(diagnostics) : and(next.apply(value.get()), (_, last) -> last);
   }
@@ -51,7 +51,7 @@ public record Result<T>(Optional<T> value, List<Diagnostic> diagnostics) {
     return unlessErrors(all, () -> combine.apply(orElseThrow(), other.orElseThrow()));
   }
 
-  /** The value, for callers to whom an error would be a bug. */
+  /** The value, for callers where an error would be a bug. */
   public T orElseThrow() {
     return value.orElseThrow(() -> new IllegalStateException("refused: " + diagnostics));
   }

@@ -21,7 +21,7 @@ public final class Source {
     return name;
   }
 
-  /** The content itself, which the caller must leave as it is. */
+  /** The content itself, which the caller must not modify. */
   public byte[] bytes() {
     return bytes;
   }

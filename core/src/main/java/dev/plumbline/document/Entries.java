@@ -8,7 +8,7 @@ import java.util.RandomAccess;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The members of an object. Many of them get an index, so that no input makes lookups quadratic.
+ * The members of an object. A large object gets an index, so that no input makes lookups quadratic.
  */
 final class Entries extends AbstractList<Node.Entry> implements RandomAccess {
   private static final int MOST_TO_SCAN = 64;

@@ -1,12 +1,12 @@
 package dev.plumbline.document;
 
 /**
- * How large a file may be. Each bound keeps a refusal fast and small, whatever the input.
+ * How large a file may be. The limits keep the time and memory needed to reject any input small.
  *
  * @param nodes keys and values, after YAML aliases are expanded
  */
 public record Limits(int bytes, int nodes) {
-  /** For what people write, and for state records. */
+  /** For files that the user writes, and for state records. */
   public static final Limits FILE = new Limits(16 << 20, 1_000_000);
 
   /** For a plan, whose shards are compared one at a time and so count as one node. */

@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** An untyped value, and where its file has it. */
+/** An untyped value, and its position in its file. */
 public sealed interface Node {
   Span span();
 
@@ -46,7 +46,7 @@ public sealed interface Node {
 
   /** A value that was written as one word or string. */
   sealed interface Scalar extends Node {
-    /** As written, less quotes and escapes: {@code 12:00:00} for YAML's integer 43200. */
+    /** As written, without quotes and escapes: {@code 12:00:00} for YAML's integer 43200. */
     String text();
   }
 
@@ -76,7 +76,7 @@ public sealed interface Node {
   /** A string. */
   record Text(String text, Span span) implements Scalar {}
 
-  /** What JSON has no way to hold, such as a date; {@code kind} reads "a date". */
+  /** A value that JSON cannot represent, such as a date; {@code kind} reads "a date". */
   record Foreign(String kind, String text, Span span) implements Scalar {}
 
   /** A list. */

@@ -11,8 +11,9 @@ import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One model under one vLLM server. A {@link Failure} takes the most memory that the facts allow and
- * no overhead, so it is certain. The {@link #budget} takes the least, and is an estimate.
+ * One model under one vLLM server. A {@link Failure} assumes the most GPU memory that is possible
+ * and no overhead, so it is certain. The {@link #budget} assumes the least GPU memory, and is an
+ * estimate.
  *
  * @param gpu null where its memory is not known
  */
@@ -26,7 +27,7 @@ public record Fit(LockedModel model, Vllm vllm, @Nullable Gpu gpu, int tensorPar
   /** Why the server cannot start. Sizes are bytes on one GPU. */
   public sealed interface Failure {}
 
-  /** The GPUs of a replica cannot share {@code count} of something. */
+  /** {@code count} of something cannot be divided evenly among a replica's GPUs. */
   public record Indivisible(long count, String things) implements Failure {}
 
   /** The weights alone are more than the server may claim. */
@@ -64,9 +65,9 @@ public record Fit(LockedModel model, Vllm vllm, @Nullable Gpu gpu, int tensorPar
       return new MemoryBudget.Unknown(
           "the GPU's memory is not known: give the profile a `gpu_memory`");
     }
-    Optional<String> exception = exception();
-    if (shape == null || exception.isPresent()) {
-      return new MemoryBudget.Unknown(exception.orElseThrow());
+    Optional<String> whyNoEstimate = whyNoEstimate();
+    if (shape == null || whyNoEstimate.isPresent()) {
+      return new MemoryBudget.Unknown(whyNoEstimate.orElseThrow());
     }
     long context = context().orElseThrow();
     double budget = gpu.least() * GIB * vllm.leastUtilization();
@@ -74,9 +75,9 @@ public record Fit(LockedModel model, Vllm vllm, @Nullable Gpu gpu, int tensorPar
     double weights = weights().orElseThrow() * (isQuantisedBy("mxfp4") ? 1.06 : 1);
     double overhead = vllm.overhead(shape.vocabulary(), tensorParallel, gpu);
     double pool = budget - weights - overhead;
-    double request = token(shape, shape.layers()) * context;
+    double request = cacheBytesPerToken(shape, shape.layers()) * context;
     MemoryBudget.Verdict verdict =
-        pool < token(shape, shape.fullLayers()) * context
+        pool < cacheBytesPerToken(shape, shape.fullLayers()) * context
             ? MemoryBudget.Verdict.UNLIKELY
             : pool - request < SPARE ? MemoryBudget.Verdict.TIGHT : MemoryBudget.Verdict.FITS;
     return new MemoryBudget.Estimate(
@@ -89,12 +90,12 @@ public record Fit(LockedModel model, Vllm vllm, @Nullable Gpu gpu, int tensorPar
         context);
   }
 
-  /** The longest context, in whole 1024s, that leaves room to spare; empty if none does. */
+  /** The longest context, in multiples of 1024, that leaves spare memory; empty if none does. */
   public Optional<Long> roomyContext() {
     return contextLeaving(SPARE);
   }
 
-  /** The same for one that only just fits. */
+  /** The longest context that fits without spare memory. */
   public Optional<Long> tightContext() {
     return contextLeaving(0);
   }
@@ -104,9 +105,9 @@ public record Fit(LockedModel model, Vllm vllm, @Nullable Gpu gpu, int tensorPar
     if (shape == null || !(budget() instanceof MemoryBudget.Estimate estimate)) {
       return Optional.empty();
     }
-    // Less one for each figure that was rounded.
+    // Subtract 1 MiB for each of the three rounded figures.
     double room = (estimate.pool() - 3) * MIB - spare;
-    long tokens = (long) (room / token(shape, shape.layers())) / 1024 * 1024;
+    long tokens = (long) (room / cacheBytesPerToken(shape, shape.layers())) / 1024 * 1024;
     return Optional.of(Math.min(tokens, requireNonNullElse(model.context(), Integer.MAX_VALUE)))
         .filter(length -> length > 0);
   }
@@ -153,17 +154,17 @@ public record Fit(LockedModel model, Vllm vllm, @Nullable Gpu gpu, int tensorPar
     if (weights > budget) {
       return Optional.of(new TooHeavy(weights, budget));
     }
-    if (shape == null || exception().isPresent()) {
+    if (shape == null || whyNoEstimate().isPresent()) {
       return Optional.empty();
     }
     long context = context().orElseThrow();
-    double need = token(shape, shape.fullLayers()) * context;
+    double need = cacheBytesPerToken(shape, shape.fullLayers()) * context;
     return weights + need > budget
         ? Optional.of(new TooLong(context, need, budget - weights))
         : Optional.empty();
   }
 
-  private Optional<String> exception() {
+  private Optional<String> whyNoEstimate() {
     if (model.shape() == null) {
       return Optional.of(
           model.type() == null
@@ -183,7 +184,7 @@ public record Fit(LockedModel model, Vllm vllm, @Nullable Gpu gpu, int tensorPar
     return vllm.context().or(() -> Optional.ofNullable(model.context()).map(Integer::longValue));
   }
 
-  /** On the fullest GPU. Each end of a pipeline holds one embedding table. */
+  /** The bytes of weights on the fullest GPU. Each end of a pipeline has one embedding table. */
   private OptionalDouble weights() {
     ModelShape shape = model.shape();
     if (shape == null) {
@@ -214,8 +215,8 @@ public record Fit(LockedModel model, Vllm vllm, @Nullable Gpu gpu, int tensorPar
     return OptionalDouble.of(shape.layerParameters() * bytes);
   }
 
-  /** The cache for one token on one GPU, if so many of the model's layers keep it. */
-  private double token(ModelShape shape, int layers) {
+  /** The cache bytes for one token on one GPU, if {@code layers} layers cache it. */
+  private double cacheBytesPerToken(ModelShape shape, int layers) {
     boolean narrow =
         vllm.narrowsCache()
             || (shape.quantization() != null && shape.quantization().narrowsCache());

@@ -15,7 +15,7 @@ import java.util.regex.Pattern;
 public record Gpu(double least, double most, boolean isA100) {
   private record Card(List<String> words, double least, double most) {}
 
-  // From public start-up logs. The first to have all its words in a type's name is the one.
+  // From public start-up logs. The first card whose words are all in the type's name is used.
   private static final List<Card> CARDS =
       List.of(
           card("t4", 14.56, 14.74),
@@ -50,12 +50,12 @@ public record Gpu(double least, double most, boolean isA100) {
         .map(card -> new Gpu(card.least, card.most, words.contains("a100")));
   }
 
-  /** One whose size the profile states. */
+  /** A GPU whose size the profile states. */
   public static Gpu ofSize(Memory size, boolean isA100) {
     return new Gpu(size.mebibytes() / 1024.0, size.mebibytes() / 1024.0, isA100);
   }
 
-  /** Either of two, for a job that may get both. */
+  /** The range that covers both GPUs, for a job that may get either. */
   public Gpu or(Gpu other) {
     return new Gpu(
         Math.min(least, other.least), Math.max(most, other.most), isA100 && other.isA100);

@@ -13,9 +13,9 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads a model's {@code config.json}, which may hold anything. */
+/** Reads a model's {@code config.json}, which may contain anything. */
 public final class ModelConfig {
-  /** The types whose layers are counted here, and whose memory use is borne out by public logs. */
+  /** The types whose layers are counted here, and whose memory use is confirmed by public logs. */
   private static final Set<String> MEASURED =
       Set.of(
           "llama",
@@ -158,8 +158,8 @@ public final class ModelConfig {
         switch (method) {
           case "fp8", "fbgemm_fp8" -> 8;
           case "mxfp4" -> 4;
-          // Where the width is not stated, the least that any method uses keeps the count a lower
-          // bound.
+          // If the bit width is not given, use the smallest of any method, so that the
+          // size stays a lower bound.
           default -> size(settings.get("bits"), narrowestGroup(settings).orElse(2));
         };
     int block =

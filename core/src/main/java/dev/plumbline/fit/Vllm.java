@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How one vLLM server is set up, as far as its memory goes.
+ * How one vLLM server is set up, limited to the settings that affect memory.
  *
  * @param minor 21 for version 0.21.3; null where the version is not known
  */
@@ -89,18 +89,18 @@ public record Vllm(Server server, @Nullable Integer minor) {
     return firstOf(OTHER_WEIGHTS).isPresent();
   }
 
-  /** The argument that puts this server outside what has been measured, if there is one. */
+  /** The argument, if any, whose effect on memory has not been measured. */
   Optional<String> unmeasured() {
     return Stream.of(OTHER_WEIGHTS, OTHER_CONFIG, FIXED_CACHE, UNMEASURED)
         .flatMap(flags -> firstOf(flags).stream())
         .findFirst()
-        .or(() -> unless("--runner", "auto|generate"))
-        .or(() -> unless("--kv-cache-dtype", "auto|b?float16|fp8.*"))
+        .or(() -> ifUnusual("--runner", "auto|generate"))
+        .or(() -> ifUnusual("--kv-cache-dtype", "auto|b?float16|fp8.*"))
         .or(() -> value(CONTEXT).filter(_ -> context().isEmpty()).map(_ -> CONTEXT))
         .or(() -> Optional.ofNullable(server.ioProcessorPlugin()).map(_ -> "io_processor_plugin"));
   }
 
-  /** The default has risen over the releases, so an unknown release has a range. */
+  /** vLLM's default has increased between releases, so an unknown release has a range. */
   double leastUtilization() {
     return utilization().orElse(minor == null || minor < 31 ? 0.90 : 0.92);
   }
@@ -145,7 +145,7 @@ public record Vllm(Server server, @Nullable Integer minor) {
     return value(UTILIZATION).flatMap(Vllm::share);
   }
 
-  private Optional<String> unless(String flag, String usualValues) {
+  private Optional<String> ifUnusual(String flag, String usualValues) {
     return value(flag).filter(value -> !value.matches(usualValues)).map(_ -> flag);
   }
 

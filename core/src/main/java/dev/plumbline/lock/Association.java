@@ -7,7 +7,7 @@ import dev.plumbline.shape.Shapes;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A person's use of one account, in one partition or in all. */
+/** A user's access to one account, in one partition or in all. */
 public record Association(
     String account,
     @Nullable String partition,

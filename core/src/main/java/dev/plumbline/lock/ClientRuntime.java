@@ -31,7 +31,7 @@ public record ClientRuntime(
         Canonical.COMPACT, ((Node.Mapping) SHAPE.write(this)).without("runtime_sha256"));
   }
 
-  /** The same interpreter under this path, with the digest that then belongs to it. */
+  /** The same interpreter under this path, with its digest recomputed. */
   public ClientRuntime at(AbsolutePath path) {
     Function<Sha256, ClientRuntime> with =
         digest ->

@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What Slurm lets the person who made the lock do.
+ * What Slurm lets the user who made the lock do.
  *
  * @param associations null where Slurm keeps no accounts, or does not show them
  */
@@ -28,7 +28,9 @@ public record Cluster(
     Map<String, Qos> qos,
     List<String> reservations) {
 
-  /** What a site may turn on. Without it, Slurm takes a job that breaks the rule. */
+  /**
+   * The rules that a site can enforce. Slurm accepts a job that breaks a rule that is not enforced.
+   */
   public enum Rule {
     ACCOUNTS,
     QOS,
@@ -44,7 +46,7 @@ public record Cluster(
   }
 
   /**
-   * The one that Slurm would charge: that of the partition if there is one, else the general one.
+   * The association that Slurm would charge: the partition's if there is one, else the general one.
    */
   public Optional<Association> association(@Nullable String account, String partition) {
     return Stream.ofNullable(associations)
@@ -54,9 +56,7 @@ public record Cluster(
         .min(Comparator.comparing(each -> each.partition() == null));
   }
 
-  /**
-   * Where a job of one CPU is best off: among nodes without GPUs, else under a name that says so.
-   */
+  /** The best partition for a one-CPU job: one without GPUs, or else one with "cpu" in its name. */
   public Optional<String> cpuPartition(@Nullable String account, @Nullable String architecture) {
     return partitions.entrySet().stream()
         .filter(each -> each.getValue().takesSmallJobs(account, architecture))
@@ -83,7 +83,7 @@ public record Cluster(
         f.key("partitions", Shapes.map(Format.TEXT, Partition.SHAPE), Cluster::partitions)
             .required(),
         f.key("associations", Shapes.list(Association.SHAPE), Cluster::associations)
-            .doc("Your own. Absent where Slurm shows no accounts.")
+            .doc("Your Slurm associations. Absent if Slurm shows no accounts.")
             .orOmit(),
         f.key("qos", Shapes.map(Format.TEXT, Qos.SHAPE), Cluster::qos).orEmpty(),
         f.key("reservations", Shapes.list(Format.TEXT), Cluster::reservations).orEmpty());

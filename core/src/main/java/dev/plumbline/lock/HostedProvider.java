@@ -31,7 +31,7 @@ public record HostedProvider(
             .doc("An http(s) URL with no user, query or fragment.")
             .required(),
         f.key("provider_type", Format.TEXT, HostedProvider::providerType)
-            .doc("The API that it speaks.")
+            .doc("The type of API that it offers.")
             .orElse("openai"),
         f.key("api_key", VariableName.SHAPE, HostedProvider::apiKey)
             .doc("The variable that holds its key.")

@@ -44,7 +44,8 @@ public record ImageRegistry(List<Entry> images) {
   /**
    * One image.
    *
-   * @param inspection unbound, since DDS also registers client images, which have other facts
+   * @param inspection kept as untyped JSON, since DDS also registers client images, which have
+   *     other facts
    */
   public record Entry(
       Identifier name,
@@ -72,7 +73,7 @@ public record ImageRegistry(List<Entry> images) {
       return Optional.ofNullable(inspection.get("inspection")).map(facts -> facts.string(key));
     }
 
-    /** For one that serves. {@code place} is this entry's. */
+    /** Converts the entry of a server image. {@code place} is the place of this entry. */
     public LockedImage locked(Place place, Findings findings) {
       return new LockedImage(
           path,

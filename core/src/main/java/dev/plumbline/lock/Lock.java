@@ -34,7 +34,7 @@ public record Lock(
 
   public static final Shape<Lock> SHAPE = Shapes.object(Lock::declare);
 
-  /** One that pins only models and seeds. */
+  /** Creates a lock that pins only models and seeds. */
   public Lock(
       String packageVersion,
       @Nullable AbsolutePath catalogPath,
@@ -93,7 +93,7 @@ public record Lock(
             .doc("The profile's `bin_path`, or else the folder of `srun`.")
             .orOmit(),
         f.key("gpus_per_node", Shapes.COUNT, Lock::gpusPerNode)
-            .doc("What the partition's nodes report.")
+            .doc("The number of GPUs that the partition's nodes report.")
             .orOmit(),
         f.key("runtime_bundle", ArtifactReference.SHAPE, Lock::runtimeBundle)
             .doc("The archive that jobs run, in the workspace's `runtime` folder.")
@@ -109,7 +109,7 @@ public record Lock(
             .required(),
         f.key("executables", Shapes.map(Format.TEXT, AbsolutePath.SHAPE), Lock::executables)
             .doc(
-                "Where PATH has each MCP program, and without containers each server program, such as `vllm`.")
+                "The path, found on PATH, of each MCP program. Without containers, also of each server program, such as `vllm`.")
             .orOmit(),
         f.key(
                 "hosted_model_providers",
@@ -135,7 +135,7 @@ public record Lock(
             .orOmit(),
         f.key("extra_pins", Pin.BY_INPUT, Lock::extraPins)
             .doc(
-                "The same as `pins`, for programs, managed assets and what arguments name. If absent, those are used as written.")
+                "Like `pins`, for programs, managed assets and inputs named in arguments. If absent, they are used as written.")
             .orOmit());
   }
 }

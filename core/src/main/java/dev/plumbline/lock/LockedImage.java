@@ -13,7 +13,7 @@ import java.util.function.Function;
 public record LockedImage(AbsolutePath path, Sha256 sha256, Inspection inspection) {
   static final Shape<LockedImage> SHAPE = Shapes.object(f -> declare(f, image -> image));
 
-  /** Declares these fields as keys of the object that holds them. */
+  /** Declares these fields as keys of the object that contains them. */
   public static <R> LockedImage declare(Fields<R> f, Function<R, LockedImage> in) {
     return new LockedImage(
         f.key("path", AbsolutePath.SHAPE, in.andThen(LockedImage::path)).required(),
@@ -23,7 +23,7 @@ public record LockedImage(AbsolutePath path, Sha256 sha256, Inspection inspectio
             .required());
   }
 
-  /** One look into the image that has the digest {@code sqshSha256}. */
+  /** The result of inspecting the image that has the digest {@code sqshSha256}. */
   public record Inspection(Identifier inspectorVersion, Sha256 sqshSha256, Serving serving) {
     static final Shape<Inspection> SHAPE = Shapes.object(Inspection::declare);
 
@@ -36,7 +36,7 @@ public record LockedImage(AbsolutePath path, Sha256 sha256, Inspection inspectio
     }
   }
 
-  /** The server that the image holds. */
+  /** The server that the image contains. */
   public record Serving(ServerType serverType, String runtimeVersion, AbsolutePath executablePath) {
     static final Shape<Serving> SHAPE = Shapes.object(Serving::declare);
 

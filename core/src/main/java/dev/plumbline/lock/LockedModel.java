@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a model's configuration and weight files say of its size. What they do not say is null.
  *
- * @param checkpointBytes of the weights as a server loads them by default
+ * @param checkpointBytes the size of the weights as a server loads them by default
  * @param shape only for the types whose memory use has been measured
  */
 public record LockedModel(
@@ -26,7 +26,7 @@ public record LockedModel(
     return new LockedModel(
         f.key("type", Format.TEXT, LockedModel::type).doc("Its `model_type`.").orOmit(),
         f.key("heads", Shapes.COUNT, LockedModel::heads).doc("Attention heads.").orOmit(),
-        f.key("context", Shapes.COUNT, LockedModel::context).doc("In tokens.").orOmit(),
+        f.key("context", Shapes.COUNT, LockedModel::context).doc("The context length, in tokens.").orOmit(),
         f.key("scales_positions", Shapes.BOOLEAN, LockedModel::scalesPositions)
             .doc("Whether rope scaling may lengthen that context.")
             .orElse(false),

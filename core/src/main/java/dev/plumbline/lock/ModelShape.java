@@ -7,11 +7,11 @@ import dev.plumbline.shape.Shapes;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The sizes that a transformer's memory use follows from.
+ * The sizes that determine a transformer's memory use.
  *
- * @param fullLayers those that attend to the whole context, and not to a window
+ * @param fullLayers the layers that attend to the whole context, and not to a window
  * @param latentSize what latent attention caches for one token and layer; 0 for the usual kind
- * @param layerParameters in all layers together, embeddings aside
+ * @param layerParameters in all layers together, excluding embeddings
  */
 public record ModelShape(
     int layers,
@@ -33,7 +33,7 @@ public record ModelShape(
     return new ModelShape(
         f.key("layers", Shapes.COUNT, ModelShape::layers).required(),
         f.key("full_layers", Shapes.INDEX, ModelShape::fullLayers)
-            .doc("Those without a sliding window.")
+            .doc("The layers without a sliding window.")
             .required(),
         f.key("kv_heads", Shapes.COUNT, ModelShape::kvHeads).required(),
         f.key("head_size", Shapes.COUNT, ModelShape::headSize).required(),
@@ -46,7 +46,7 @@ public record ModelShape(
         f.key("experts", Shapes.INDEX, ModelShape::experts).required(),
         f.key("expert_width", Shapes.INDEX, ModelShape::expertWidth).required(),
         f.key("layer_parameters", Shapes.LONG_INDEX, ModelShape::layerParameters)
-            .doc("In all layers, embeddings aside.")
+            .doc("The parameters of all layers, excluding embeddings.")
             .required(),
         f.key("quantization", Quantization.SHAPE, ModelShape::quantization).orOmit());
   }

@@ -8,7 +8,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * So many nodes that are alike.
+ * A group of identical nodes.
  *
  * @param memory in MiB
  * @param architecture null while none of them has reported to the controller
@@ -42,7 +42,7 @@ public record NodeKind(
 
   private static NodeKind declare(Fields<NodeKind> f) {
     return new NodeKind(
-        f.key("count", Shapes.COUNT, NodeKind::count).doc("The nodes that are alike.").required(),
+        f.key("count", Shapes.COUNT, NodeKind::count).doc("The number of identical nodes.").required(),
         f.key("cpus", Shapes.INDEX, NodeKind::cpus).required(),
         f.key("memory", Shapes.LONG_INDEX, NodeKind::memory).doc("In MiB.").required(),
         f.key("architecture", Format.WORD, NodeKind::architecture).orOmit(),

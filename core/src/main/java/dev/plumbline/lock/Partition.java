@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * One of Slurm's partitions. A limit that is null is not set.
  *
- * @param closed why it takes no job of this person's, if it does not
+ * @param closed why the partition refuses this user's jobs; null if it accepts them
  */
 public record Partition(
     @Nullable String closed,
@@ -42,7 +42,7 @@ public record Partition(
   private static Partition declare(Fields<Partition> f) {
     return new Partition(
         f.key("closed", Format.TEXT, Partition::closed)
-            .doc("The setting that keeps your jobs out.")
+            .doc("The setting that blocks your jobs.")
             .orOmit(),
         f.key("max_seconds", Shapes.LONG_INDEX, Partition::maxSeconds).orOmit(),
         f.key("min_nodes", Shapes.INDEX, Partition::minNodes).orElse(0),

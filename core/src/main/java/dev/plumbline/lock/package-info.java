@@ -1,4 +1,6 @@
-/** What was seen of the world: the facts that a plan needs and that no person writes. */
+/**
+ * What was observed in the environment: the facts that a plan needs and the user does not write.
+ */
 @NullMarked
 package dev.plumbline.lock;
 

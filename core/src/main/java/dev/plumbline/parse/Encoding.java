@@ -65,7 +65,10 @@ public final class Encoding {
     }
   }
 
-  /** By the mark, or by the zero bytes around a first character that is ASCII. */
+  /**
+   * Detects the encoding by the byte order mark, or by the zero bytes around a first character that
+   * is ASCII.
+   */
   private static Charset detect(byte[] bytes) {
     if (startsWith(bytes, 0, 0, 0xFE, 0xFF)) {
       return UTF_32BE;
@@ -92,7 +95,7 @@ public final class Encoding {
     return true;
   }
 
-  /** An escape can spell half a surrogate pair, which is no character and has no UTF-8 form. */
+  /** An escape can spell half a surrogate pair, which is not a character and has no UTF-8 form. */
   static Node.Scalar text(String value, Span span) throws Malformed {
     for (int i = 0; i < value.length(); i++) {
       if (Character.isSurrogate(value.charAt(i))

@@ -184,7 +184,7 @@ public final class JsonReader {
     return Math.clamp(base + location.getByteOffset(), 0, bytes.length);
   }
 
-  /** In our own words: Jackson's quote the text, which may be a secret. */
+  /** Writes our own message, because Jackson's messages quote the text, which may be a secret. */
   private Malformed explain(JacksonException exception) {
     int at = exception.getLocation() == null ? 0 : offset(exception.getLocation());
     String cause = exception.getOriginalMessage();

@@ -19,7 +19,7 @@ final class YamlCursor extends StreamReader {
   private int line;
   private int column;
 
-  // The scanner looks ahead one code point further each time, so the last look is remembered.
+  // The scanner looks one code point further ahead each time, so the last position is cached.
   private int ahead;
   private int aheadOffset;
 

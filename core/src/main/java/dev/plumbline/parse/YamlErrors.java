@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.error.Mark;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
 
-/** Restates the parser's complaints as the mistakes that people make, and never quotes the text. */
+/** Rewrites the parser's errors in terms of common user mistakes. Never quotes the file's text. */
 final class YamlErrors {
   private YamlErrors() {}
 

@@ -22,7 +22,7 @@ public record ExtraInputs(
   private static ExtraInputs declare(Fields<ExtraInputs> f) {
     return new ExtraInputs(
         f.key("pins", Pin.BY_INPUT, ExtraInputs::pins)
-            .doc("Those in use, of the lock's `extra_pins`.")
+            .doc("The entries of the lock's `extra_pins` that the run uses.")
             .required(),
         f.key(
                 "arguments",

@@ -11,7 +11,7 @@ import java.util.List;
  * How a run keeps within its site's limits on arrays and queued jobs.
  *
  * @param submitLimit the most jobs that may be queued at once, each array task counted
- * @param cpuPartition where the small jobs go that look after the run
+ * @param cpuPartition the partition for the small jobs that manage the run
  */
 public record JobQueue(
     int arraySize, int submitLimit, Identifier cpuPartition, List<Array> arrays) {

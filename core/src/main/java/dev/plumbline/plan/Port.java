@@ -4,7 +4,7 @@ import dev.plumbline.contracts.Identifier;
 import dev.plumbline.shape.Shape;
 import dev.plumbline.shape.Shapes;
 
-/** A port that one process of the job means to listen on. */
+/** A port that one process of the job will listen on. */
 public record Port(Identifier name, Role role, int nodeIndex, int port) {
   /** What listens there. */
   public enum Role {

@@ -12,7 +12,7 @@ import dev.plumbline.shape.Shapes;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The builder: held inline, or else stored beside the plan under its digest. */
+/** The builder: stored inline, or else stored beside the plan under its digest. */
 public record ResolvedBuilder(
     Sha256 contentSha256,
     List<String> modelAliases,
@@ -31,7 +31,7 @@ public record ResolvedBuilder(
     modelAliases = List.copyOf(modelAliases);
   }
 
-  /** One whose keys may all be sorted. */
+  /** Creates a builder without a key order, because sorting its keys does not change the rows. */
   public ResolvedBuilder(
       Sha256 contentSha256,
       List<String> modelAliases,
@@ -58,7 +58,7 @@ public record ResolvedBuilder(
         f.key("content_sha256", Sha256.SHAPE, ResolvedBuilder::contentSha256).required(),
         f.key("model_aliases", ALIASES, ResolvedBuilder::modelAliases).required(),
         f.key("external_model_aliases", ALIASES, ResolvedBuilder::externalModelAliases)
-            .doc("The hosted ones: those without a deployment.")
+            .doc("The aliases of hosted models, which have no deployment.")
             .orOmit(),
         f.key("inline", Shapes.ANY_OBJECT, ResolvedBuilder::inline).orNull(),
         f.key("authored_source", LocalPath.SHAPE, ResolvedBuilder::authoredSource).orNull(),

@@ -78,13 +78,13 @@ public record ResolvedDeployment(
         f.key("authored", Deployment.SHAPE, ResolvedDeployment::authored).required(),
         f.key("served_model_name", Format.TEXT, ResolvedDeployment::servedModelName).required(),
         f.key("model_path", AbsolutePath.SHAPE, ResolvedDeployment::modelPath)
-            .doc("Where the authored model is a relative path.")
+            .doc("The model's absolute path, if the run file gives a relative path.")
             .orOmit(),
         f.key("image", ResolvedImage.SHAPE, ResolvedDeployment::image)
             .doc("Absent without containers.")
             .orOmit(),
         f.key("executable", AbsolutePath.SHAPE, ResolvedDeployment::executable)
-            .doc("Without containers: the server that PATH gave.")
+            .doc("Without containers: the server program found on PATH.")
             .orOmit(),
         f.key("node_indices", Shapes.list(Shapes.INDEX), ResolvedDeployment::nodeIndices)
             .required(),

@@ -5,7 +5,7 @@ import dev.plumbline.lock.LockedImage;
 import dev.plumbline.shape.Shape;
 import dev.plumbline.shape.Shapes;
 
-/** The image that a run file's reference stood for when the lock was made. */
+/** The image that a run file's reference resolved to when the lock was made. */
 public record ResolvedImage(ImageReference authoredRef, LockedImage locked) {
   static final Shape<ResolvedImage> SHAPE =
       Shapes.object(f ->

@@ -21,7 +21,7 @@ public record ResolvedOutput(
                   .doc("Absent means `flat`.")
                   .orOmit()));
 
-  /** One that does not state its layout, and so is flat. */
+  /** Creates an output without a layout, which means flat. */
   public ResolvedOutput(AbsolutePath root, Output.FileFormat format, int partitions) {
     this(root, format, partitions, null);
   }

@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A complete plan. Get one from the compiler or the plan reader, which guarantee its invariants.
  *
- * @param sourceRoot set only where an authored path that the plan holds is relative
+ * @param sourceRoot set only where an authored path in the plan is relative
  * @param pins null only in a plan made for exchange with DDS
  */
 public record ResolvedPlan(
@@ -71,7 +71,7 @@ public record ResolvedPlan(
     shards = LazyList.copyOf(shards);
   }
 
-  /** One without extra inputs, which marks nothing as not secret. */
+  /** Creates a plan without extra inputs and without {@code not_secret}. */
   public ResolvedPlan(
       RunId runId,
       String packageVersion,
@@ -204,13 +204,13 @@ public record ResolvedPlan(
             .doc("0 for a job without GPUs.")
             .required(),
         f.key("container_mounts", Shapes.list(Mount.SHAPE), ResolvedPlan::containerMounts)
-            .doc("The profile's.")
+            .doc("From the profile.")
             .required(),
         f.key("array_tasks", ArrayTasks.SHAPE, ResolvedPlan::arrayTasks)
-            .doc("The run's.")
+            .doc("From the run file.")
             .required(),
         f.key("submission", Submission.SHAPE, ResolvedPlan::submission)
-            .doc("The run's, with unset options taken from the profile.")
+            .doc("From the run file, with unset options taken from the profile.")
             .required(),
         f.key("builder", ResolvedBuilder.SHAPE, ResolvedPlan::builder).required(),
         f.key("invocation", ResolvedInvocation.SHAPE, ResolvedPlan::invocation).required(),
@@ -219,10 +219,10 @@ public record ResolvedPlan(
             .doc("In authored order.")
             .required(),
         f.key("shards", Shapes.list(PlannedShard.SHAPE), ResolvedPlan::shards)
-            .doc("In order; their ranges tile the records.")
+            .doc("In order. Their ranges cover all records without overlap.")
             .required(),
         f.key("retry", Retry.SHAPE, ResolvedPlan::retry)
-            .doc("The run's. Absent means 3 attempts.")
+            .doc("From the run file. Absent means 3 attempts.")
             .orOmit(),
         f.key("output", ResolvedOutput.SHAPE, ResolvedPlan::output)
             .doc("Absent means one Parquet file in the run folder's `merge-output`.")
@@ -231,10 +231,10 @@ public record ResolvedPlan(
                 "hosted_model_providers",
                 Shapes.list(HostedProvider.SHAPE),
                 ResolvedPlan::hostedModelProviders)
-            .doc("Those in use, in the builder's order.")
+            .doc("The providers that the run uses, in the builder's order.")
             .orOmit(),
         f.key("pins", Pin.BY_INPUT, ResolvedPlan::pins)
-            .doc("Those in use. Absent only if the lock has none.")
+            .doc("The pins that the run uses. Absent only if the lock has none.")
             .orOmit(),
         f.key("queue", JobQueue.SHAPE, ResolvedPlan::queue)
             .doc("From the lock's `cluster`. Absent means one array and no limit.")
@@ -251,7 +251,7 @@ public record ResolvedPlan(
                 .orOmit(),
             ExtraInputs.NONE),
         f.key("not_secret", Shapes.list(Format.TEXT), ResolvedPlan::notSecret)
-            .doc("The run's.")
+            .doc("From the run file.")
             .orOmit());
   }
 }

@@ -7,7 +7,7 @@ import dev.plumbline.shape.Fields;
 import dev.plumbline.shape.Shape;
 import dev.plumbline.shape.Shapes;
 
-/** The profile that a plan is for, and how it came to be chosen. */
+/** The profile that a plan is for, and how it was chosen. */
 public record SelectedProfile(Profile profile, Sha256 profileSha256, Selection selection) {
   static final Shape<SelectedProfile> SHAPE = Shapes.object(SelectedProfile::declare);
 

@@ -6,7 +6,7 @@ import dev.plumbline.contracts.Sha256;
 import dev.plumbline.document.Canonical;
 import java.util.Optional;
 
-/** A plan with the digest of its bytes, which run state cites. It is hashed once, here. */
+/** A plan with the digest of its bytes, which run state refers to. It is hashed once, here. */
 public final class StoredPlan {
   private final ResolvedPlan plan;
   private final RunFolder folder;

@@ -10,7 +10,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a profile's jobs run. Other code asks it what it needs to know, and never which one it is.
+ * Where a profile's jobs run. Other code calls these methods, and never tests which platform it
+ * has.
  */
 public sealed interface Platform permits SlurmPlatform, LocalPlatform {
   static Platform of(Profile profile) {
@@ -25,19 +26,17 @@ public sealed interface Platform permits SlurmPlatform, LocalPlatform {
    * The parts of a batch script that depend on the platform.
    *
    * @param directives the {@code #SBATCH} options; one whose value is null is left out
-   * @param arguments shell words that tell the job who it is
+   * @param arguments shell words that tell the job which job it is
    */
   record Script(Map<String, @Nullable Object> directives, String arguments) {}
 
-  /** What a summary calls it. */
+  /** The platform's name in summaries. */
   String name();
 
   /** Whether a job may have several nodes, with GPUs of their own. */
   boolean hasNodes();
 
-  /**
-   * Whether jobs wait in a queue, and go on there when the command that submitted them is stopped.
-   */
+  /** Whether jobs wait in a queue, and continue when the command that submitted them is stopped. */
   boolean hasQueue();
 
   /**
@@ -54,16 +53,16 @@ public sealed interface Platform permits SlurmPlatform, LocalPlatform {
   /** The first character that the workspace's path may not have here. */
   Optional<String> unsafeCharacter(AbsolutePath workspace);
 
-  /** Those of a job's options that have an effect here. */
+  /** The job options that have an effect on this platform. */
   JobOptions optionsInUse(ResolvedPlan plan);
 
   Script jobScript(ResolvedPlan plan);
 
   Script watcherScript(ResolvedPlan plan);
 
-  /** The words that start a command on one node of the job. */
+  /** The command-line prefix that starts a command on one node of the job. */
   List<String> step(ResolvedPlan plan, String name, String node, boolean withGpus);
 
-  /** How long to wait before looking at a run again, after waiting for it so long. */
+  /** How long to wait before the next poll of a run, given the total time waited so far. */
   long pollMillis(long waitedMillis);
 }

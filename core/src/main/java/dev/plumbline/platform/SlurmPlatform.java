@@ -21,7 +21,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Jobs are Slurm's. To pass a new option to {@code sbatch}, add it to {@code JobOptions} and to
+ * Runs jobs on Slurm. To pass a new option to {@code sbatch}, add it to {@code JobOptions} and to
  * {@link #jobScript}.
  */
 public record SlurmPlatform() implements Platform {
@@ -101,14 +101,14 @@ public record SlurmPlatform() implements Platform {
         plan.queue() != null
             ? plan.queue().cpuPartition()
             : small != null ? small.partition() : options.partition();
-    boolean isBesideJobs =
+    boolean sharesJobPartition =
         options.partition() == null
             || options.partition().names().contains(String.valueOf(partition));
     TimeLimit limit = plan.submission().timeLimit();
 
     Map<String, @Nullable Object> directives = common(plan, "watcher-%j");
     directives.put("partition", partition);
-    directives.put("qos", isBesideJobs ? options.qos() : null);
+    directives.put("qos", sharesJobPartition ? options.qos() : null);
     directives.put("nodes", 1);
     directives.put("cpus-per-task", Math.min(2, plan.client().authored().cpus()));
     directives.put("mem", small == null ? null : small.memory());
@@ -121,8 +121,8 @@ public record SlurmPlatform() implements Platform {
   }
 
   /**
-   * A step with all the node's GPUs, or with none. Slurm would hand out parts of them in the order
-   * in which steps happen to arrive, so the supervisor picks its own.
+   * A step with all the node's GPUs, or with none. Slurm would hand out subsets of the GPUs in the
+   * order in which steps happen to arrive, so the supervisor picks the GPUs itself.
    */
   @Override
   public List<String> step(ResolvedPlan plan, String name, String node, boolean withGpus) {

@@ -42,7 +42,7 @@ public record Requirement(String text) {
           .as(Requirement::new, Requirement::text);
 
   public Requirement {
-    if (fault(text).isPresent()) {
+    if (suggestedFix(text).isPresent()) {
       throw new IllegalArgumentException(Words.fill("not a requirement: {}", text));
     }
   }
@@ -64,16 +64,16 @@ public record Requirement(String text) {
   }
 
   private static boolean isWellFormed(String text, Place place, Findings findings) {
-    Optional<String> fault = fault(text);
-    fault.ifPresent(help ->
+    Optional<String> suggestedFix = suggestedFix(text);
+    suggestedFix.ifPresent(help ->
         findings
             .report(Code.REQUIREMENT_FORM, place, "this requirement cannot be locked")
             .help("{}", help));
-    return fault.isEmpty();
+    return suggestedFix.isEmpty();
   }
 
-  /** How to mend it, if it needs mending. */
-  private static Optional<String> fault(String text) {
+  /** How to fix the requirement, or empty if it is valid. */
+  private static Optional<String> suggestedFix(String text) {
     if (text.contains("git+")) {
       return Optional.of("a Git branch can move: publish a wheel, and give its URL and digest");
     }

@@ -14,7 +14,7 @@ final class Specifier {
 
   private Specifier() {}
 
-  /** A test of a version's text, or empty if this is no clause. */
+  /** A test of a version's text, or empty if the text is not a valid clause. */
   static Optional<Predicate<String>> parse(String clause) {
     Matcher match = SYNTAX.matcher(clause);
     if (!match.matches()) {
@@ -30,7 +30,7 @@ final class Specifier {
         .filter(bound -> isLegal(operator, bound, wildcard))
         .map(bound ->
             text ->
-                Version.parse(text).filter(v -> holds(v, operator, bound, wildcard)).isPresent());
+                Version.parse(text).filter(v -> satisfies(v, operator, bound, wildcard)).isPresent());
   }
 
   private static boolean isLegal(String operator, Version bound, boolean wildcard) {
@@ -42,7 +42,7 @@ final class Specifier {
         && (!operator.equals("~=") || bound.release().size() > 1);
   }
 
-  private static boolean holds(Version version, String operator, Version bound, boolean wildcard) {
+  private static boolean satisfies(Version version, String operator, Version bound, boolean wildcard) {
     int order = version.compareTo(bound);
     List<BigInteger> release = bound.release();
     return switch (operator) {
@@ -50,7 +50,7 @@ final class Specifier {
           wildcard
               ? version.startsWith(bound.epoch(), release)
               : order == 0 && (bound.local() == null || bound.local().equals(version.local()));
-      case "!=" -> !holds(version, "==", bound, wildcard);
+      case "!=" -> !satisfies(version, "==", bound, wildcard);
       case "~=" ->
           order >= 0 && version.startsWith(bound.epoch(), release.subList(0, release.size() - 1));
       case "<=" -> order <= 0;

@@ -7,9 +7,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * The facts from which one server process is started.
  *
- * @param server the deployment's, with the paths in its arguments resolved
+ * @param server the deployment's server settings, with the paths in its arguments resolved
  * @param model as the server sees it, inside its container if it has one
- * @param commit of a model on the Hub
+ * @param commit the commit of a model on the Hub
  * @param internalPort the first of a block of ports for the process's own use
  * @param rendezvous set if its replica has several nodes
  */

@@ -32,8 +32,8 @@ public record LlamaCppServer() implements ServerKind {
   }
 
   /**
-   * It gets no seed: it would start every request from it, and so repeat its answers. Without one,
-   * it draws a new seed for each request.
+   * No seed is passed: llama.cpp would use it for every request, and so repeat its answers. Without
+   * a seed, it picks a new one for each request.
    */
   @Override
   public List<String> command(Launch launch) {

@@ -30,11 +30,11 @@ public sealed interface ServerKind permits VllmServer, LlamaCppServer, CommandSe
     FOLDER,
     /** One {@code .gguf} file on disk. */
     GGUF_FILE,
-    /** Whatever its command makes of it. */
+    /** Anything that the server's command accepts. */
     ANY
   }
 
-  /** What messages call it. */
+  /** The server type's name in messages. */
   String name();
 
   ModelForm modelForm();
@@ -48,7 +48,7 @@ public sealed interface ServerKind permits VllmServer, LlamaCppServer, CommandSe
   /** Its command line. The first word is replaced by the program's path, where the plan has one. */
   List<String> command(Launch launch);
 
-  /** The variables that the job sets for it, over those of the run file. */
+  /** The variables that the job sets for it, which override those of the run file. */
   Map<String, String> environment(Launch launch);
 
   /** The most tokens of a request and its answer, if that is known. */

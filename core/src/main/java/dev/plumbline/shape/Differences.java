@@ -7,11 +7,11 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the places where a file departs from the value that it should hold. */
+/** Finds the places where a file differs from its expected value. */
 public final class Differences {
   private Differences() {}
 
-  /** Hears of one difference, with both sides in words. */
+  /** Receives one difference, with a description of each side. */
   @FunctionalInterface
   public interface Listener {
     void differs(Place place, String expected, String found);
@@ -47,7 +47,7 @@ public final class Differences {
     }
   }
 
-  /** Exact for scalars, which are compared by it. */
+  /** The description of a scalar is exact, because scalars are compared by their descriptions. */
   private static String describe(@Nullable Node node) {
     return switch (node) {
       case null -> "absent";

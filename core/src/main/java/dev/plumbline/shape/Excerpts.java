@@ -20,7 +20,7 @@ import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Turns spans into lines and columns, with the source line less its secrets. */
+/** Turns spans into lines and columns, and quotes the source line with its secrets hidden. */
 final class Excerpts {
   /** How far along a line to look for what makes a value secret. Minified JSON is one line. */
   private static final int CONTEXT_BYTES = 2000;
@@ -39,7 +39,7 @@ final class Excerpts {
   }
 
   String withoutSecrets(String text, UnaryOperator<String> mask) {
-    // The longest first, since one may hold another.
+    // The longest first, since one may contain another.
     return secrets.isEmpty()
         ? text
         : secrets.stream()

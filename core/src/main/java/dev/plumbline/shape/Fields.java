@@ -54,7 +54,7 @@ public final class Fields<R> {
     constant("schema_version", Shapes.integer(1, 1), "The version of the format.");
   }
 
-  /** An unknown key that deserves better advice than a spelling. */
+  /** Gives an unknown key its own help text, instead of a spelling suggestion. */
   public void refuse(String name, String help) {
     refused.put(name, help);
   }
@@ -72,7 +72,7 @@ public final class Fields<R> {
     return refused;
   }
 
-  /** A field that still has to say what its absence means. */
+  /** A field being declared. The final call says what happens when the key is absent. */
   public final class Key<T> {
     private final String name;
     private final Shape<T> shape;

@@ -21,18 +21,18 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Collects the diagnostics of one pass, and keeps follow-on noise out of them.
+ * Collects the diagnostics of one pass, and drops those that only follow from an earlier error.
  *
- * <p>A value that cannot be read is replaced by a stand-in, so that the checks can go on and find
- * the other mistakes. Its place is then <em>doubted</em>, as is the place of every error. A finding
- * names the places that it rests on, and is dropped if one of them is doubted. The checks
- * themselves can therefore be written as if every value were sound.
+ * <p>A value that cannot be read is replaced by a placeholder, so that the checks can continue and
+ * find the other mistakes. Its place is then <em>marked invalid</em>, as is the place of every
+ * error. A finding names the places that it depends on, and is dropped if one of them is marked
+ * invalid. The checks can therefore be written as if every value were valid.
  */
 public final class Findings {
-  private static final int MOST_PER_SEVERITY = 200;
+  private static final int MAX_PER_SEVERITY = 200;
 
-  /** A shorter text is part of too many words. Its place still hides it. */
-  private static final int SHORTEST_CONCEALED = 6;
+  /** A shorter secret would match parts of ordinary words, so it is hidden only at its place. */
+  private static final int MIN_CONCEALED_LENGTH = 6;
 
   private final List<Finding> kept = new ArrayList<>();
   private final List<Invalid> invalidPlaces = new ArrayList<>();
@@ -42,7 +42,9 @@ public final class Findings {
   private int errors;
   private int warnings;
 
-  /** A invalid does not silence its own rule, which may have several things to say of one place. */
+  /**
+   * A place that is marked invalid. The rule that marked it may still report more problems there.
+   */
   private record Invalid(Place place, @Nullable Code raisedBy) {}
 
   /** Starts a finding; {@link Finding#help} records it. See {@link Words#fill} for the message. */
@@ -56,7 +58,10 @@ public final class Findings {
     finished.add(diagnostic);
   }
 
-  /** Records a problem that neither rests on nor casts any invalid, however many there are. */
+  /**
+   * Records a problem that depends on no other place and marks no place invalid. It does not count
+   * towards the limit on findings.
+   */
   public void add(Place place, Code code, String message, String help) {
     add(new Diagnostic(code, message, locate(place), help, List.of()));
   }
@@ -65,13 +70,13 @@ public final class Findings {
     return excerpts.locate(place.source(), place.span(), place.pointer());
   }
 
-  /** Records a problem at a byte that no pointer reaches. */
+  /** Records a problem at a byte offset that has no JSON Pointer. */
   public void add(Source source, int offset, Code code, String message, String help) {
     Location location = excerpts.locate(source, new Span(offset, offset), "");
     add(new Diagnostic(code, message, location, help, List.of()));
   }
 
-  /** Marks a place whose value is a stand-in because of an error that is reported elsewhere. */
+  /** Marks a place whose value is a placeholder because of an error that is reported elsewhere. */
   public void markInvalid(Place place) {
     if (!isFull()) {
       invalidPlaces.add(new Invalid(place, null));
@@ -86,14 +91,14 @@ public final class Findings {
     }
   }
 
-  /** Keeps a secret's text out of every message and excerpt, wherever it turns up. */
+  /** Keeps a secret's text out of every message and excerpt, wherever it appears. */
   public void conceal(String secret) {
-    if (secret.length() >= SHORTEST_CONCEALED && !isFull()) {
+    if (secret.length() >= MIN_CONCEALED_LENGTH && !isFull()) {
       excerpts.conceal(secret);
     }
   }
 
-  /** Whether nothing at, above or below this place is doubted. */
+  /** Whether nothing at, above or below this place is marked invalid. */
   public boolean isValid(Place place) {
     return !isFull() && invalidPlaces.stream().noneMatch(invalid -> place.overlaps(invalid.place));
   }
@@ -104,7 +109,7 @@ public final class Findings {
 
   /** Whether further errors would be dropped, so that looking for them can stop. */
   public boolean isFull() {
-    return errors > MOST_PER_SEVERITY;
+    return errors > MAX_PER_SEVERITY;
   }
 
   public <T> Result<T> result(Supplier<T> value) {
@@ -117,7 +122,7 @@ public final class Findings {
 
   public List<Diagnostic> diagnostics() {
     List<Diagnostic> all = new ArrayList<>(finished);
-    // A warning about how a secret is spelt would spell it out.
+    // A warning about how a secret is written would reveal the secret.
     kept.stream()
         .filter(finding ->
             finding.code.severity() == Severity.ERROR
@@ -129,7 +134,7 @@ public final class Findings {
           Diagnostic.about(
               all.getLast().location().file(),
               Code.LIMIT,
-              "there are more than " + MOST_PER_SEVERITY + " errors",
+              "there are more than " + MAX_PER_SEVERITY + " errors",
               "fix these, then check again"));
     }
     return all;
@@ -141,7 +146,7 @@ public final class Findings {
 
   private void record(Finding finding) {
     boolean isError = finding.code.severity() == Severity.ERROR;
-    if (isFull() || (!isError && warnings >= MOST_PER_SEVERITY) || finding.isFollowOn()) {
+    if (isFull() || (!isError && warnings >= MAX_PER_SEVERITY) || finding.isFollowOn()) {
       return;
     }
     if (isError) {
@@ -157,13 +162,13 @@ public final class Findings {
 
   private record Note(Place place, String message, List<Object> arguments) {}
 
-  /** A diagnostic in the making. */
+  /** A diagnostic that is still being built. */
   public final class Finding {
     private final Code code;
     private final Place place;
     private final Note cause;
     private final List<Note> notes = new ArrayList<>();
-    private final List<Place> grounds = new ArrayList<>();
+    private final List<Place> dependencies = new ArrayList<>();
     private Note help;
     private boolean marksKey;
     private String word = "";
@@ -192,27 +197,29 @@ public final class Findings {
       return this;
     }
 
-    /** Marks a key's second occurrence, which no pointer reaches, and shows the first beside it. */
+    /**
+     * Marks a key's second occurrence, which has no JSON Pointer, and shows the first beside it.
+     */
     @CheckReturnValue
     Finding repeatedAt(Span span) {
       repetition = span;
       return this;
     }
 
-    /** Rests the finding on another place, and shows that place if its file has it. */
+    /** Makes the finding depend on another place, and shows that place if it is in the file. */
     @CheckReturnValue
     public Finding beside(Place other, String message, Object... arguments) {
       return showing(other, message, arguments).given(other);
     }
 
-    /** Shows another place, whose own faults make no difference to the finding. */
+    /** Shows another place. The finding is kept even if that place is marked invalid. */
     @CheckReturnValue
     public Finding showing(Place other, String message, Object... arguments) {
       notes.add(new Note(other, message, List.of(arguments)));
       return this;
     }
 
-    /** Rests the finding on other places, and on all that is below them, without showing them. */
+    /** Makes the finding depend on other places and everything below them, without showing them. */
     @CheckReturnValue
     public Finding given(Place... others) {
       return given(List.of(others));
@@ -220,7 +227,7 @@ public final class Findings {
 
     @CheckReturnValue
     public Finding given(List<Place> others) {
-      grounds.addAll(others);
+      dependencies.addAll(others);
       return this;
     }
 
@@ -235,15 +242,15 @@ public final class Findings {
         boolean isOwn = invalid.raisedBy == code;
         if (place.isWithin(invalid.place)
             ? !(isOwn && place.isSame(invalid.place))
-            : !isOwn && restsOn(invalid.place)) {
+            : !isOwn && dependsOn(invalid.place)) {
           return true;
         }
       }
       return false;
     }
 
-    private boolean restsOn(Place invalid) {
-      return grounds.stream().anyMatch(invalid::overlaps);
+    private boolean dependsOn(Place invalid) {
+      return dependencies.stream().anyMatch(invalid::overlaps);
     }
 
     private Diagnostic toDiagnostic() {
@@ -251,15 +258,15 @@ public final class Findings {
         var first =
             new Diagnostic.Related(locate(place, place.keySpan()), "it is first given here");
         return new Diagnostic(
-            code, say(cause), locate(place, repetition), say(help), List.of(first));
+            code, render(cause), locate(place, repetition), render(help), List.of(first));
       }
       List<Diagnostic.Related> related =
           notes.stream()
               .filter(note -> note.place.isWritten())
-              .map(note -> new Diagnostic.Related(locate(note.place, note.place.span()), say(note)))
+              .map(note -> new Diagnostic.Related(locate(note.place, note.place.span()), render(note)))
               .toList();
       Location location = locate(place, marksKey ? place.keySpan() : wordIn(place.span()));
-      return new Diagnostic(code, say(cause), location, say(help), related);
+      return new Diagnostic(code, render(cause), location, render(help), related);
     }
 
     private Span wordIn(Span value) {
@@ -285,8 +292,8 @@ public final class Findings {
       return excerpts.locate(at.source(), span, concealed(Secrets.masked(at.pointer())));
     }
 
-    private String say(Note note) {
-      // Before it is filled in, since that cuts a long argument, and a secret with it.
+    private String render(Note note) {
+      // Hide secrets first: fill() cuts long arguments, and a cut secret would not match.
       return Words.fill(
           note.message,
           note.arguments.stream()

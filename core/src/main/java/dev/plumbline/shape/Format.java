@@ -52,12 +52,15 @@ public final class Format implements Shape<String> {
     });
   }
 
-  /** The expression goes into JSON Schemas, so it keeps to the syntax that JavaScript shares. */
+  /**
+   * The expression goes into JSON Schemas, so it must use only syntax that JavaScript also
+   * supports.
+   */
   public Format matching(String expression) {
     return matching(expression, Pattern.compile(expression).asMatchPredicate());
   }
 
-  /** The same, with a faster test of the same thing, for values that come by the million. */
+  /** The same, with a faster equivalent test, for values that are checked millions of times. */
   public Format matching(String expression, Predicate<String> equivalent) {
     return with(copy -> {
       copy.regex = expression;
@@ -78,7 +81,7 @@ public final class Format implements Shape<String> {
     return with(copy -> copy.advice = newAdvice);
   }
 
-  /** Takes an unquoted number by its spelling: the account {@code 0123}, the time {@code 12:00}. */
+  /** Accepts an unquoted number as written: the account {@code 0123}, the time {@code 12:00}. */
   public Format takingNumbers() {
     return with(copy -> copy.takesNumbers = true);
   }

@@ -3,7 +3,7 @@ package dev.plumbline.shape;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.document.Node;
 
-/** Any object that JSON can hold, kept as it is written. */
+/** Any object that JSON can represent, kept as it is written. */
 record FreeShape() implements Shape<Node.Mapping> {
   @Override
   public Node.Mapping read(Node node, Place place, Reading reading) {

@@ -16,11 +16,11 @@ import java.util.Locale;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Parses a file and finds what is wrong with it whatever it is meant to hold. */
+/** Parses a file and reports the problems that do not depend on what kind of file it is. */
 public final class Loader {
   private Loader() {}
 
-  /** A file that a person may have saved: YAML or JSON by its name, in any Unicode encoding. */
+  /** A file that the user may have edited: YAML or JSON by its name, in any Unicode encoding. */
   public static Place authored(Source file, Findings findings) {
     String name = file.name().toLowerCase(Locale.ROOT);
     if (name.endsWith(".yaml") || name.endsWith(".yml")) {
@@ -49,7 +49,9 @@ public final class Loader {
     return load(file, limits, false, bytes -> JsonReader.read(bytes, limits, longList), findings);
   }
 
-  /** Stands in for a file whose failure is already reported: empty, and doubted as a whole. */
+  /**
+   * A placeholder for a file whose failure is already reported. It is empty, and marked invalid.
+   */
   public static Place unread(String file, Findings findings) {
     Place root = Place.root(Source.of(file, ""), Node.Mapping.EMPTY);
     findings.markInvalid(root);

@@ -4,7 +4,7 @@ import dev.plumbline.document.LazyList;
 import java.util.List;
 import java.util.function.Function;
 
-/** A value, and the place to blame for it. */
+/** A value, and the place where problems with it are reported. */
 public record Located<T>(T value, Place place) {
   public Place at(String key, String... below) {
     return place.at(key, below);

@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
-/** An object whose keys people choose. The map is sorted, so the order written has no effect. */
+/** An object whose keys the user chooses. The map is sorted, so the order written has no effect. */
 record MapShape<V>(Format key, Shape<V> value) implements Shape<Map<String, V>> {
   @Override
   public Map<String, V> read(Node node, Place place, Reading reading) {

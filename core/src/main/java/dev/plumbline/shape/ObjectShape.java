@@ -42,7 +42,7 @@ final class ObjectShape<R> implements Shape<R> {
       reading.mismatch(node, place, "an object", "give it keys such as " + keys);
       return example;
     }
-    // Unknown keys come first and missing ones last: a typo or a slip of indentation causes both.
+    // Report unknown keys first and missing keys last: a typo or wrong indentation causes both.
     Reading inside = reading.inside(this, place);
     for (Node.Entry entry : object.entries()) {
       if (!members.containsKey(entry.name()) && !reading.findings().isFull()) {

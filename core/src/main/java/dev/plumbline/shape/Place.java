@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A JSON Pointer into one file. What it points to need not be there. */
+/** A JSON Pointer into one file. The value that it points to may be missing. */
 public final class Place {
   private final Source source;
   private final Node root;
@@ -65,7 +65,7 @@ public final class Place {
     return step;
   }
 
-  /** Its position in its list; -1 for what is no item of one. */
+  /** Its position in its list; -1 if it is not a list item. */
   public int index() {
     return index;
   }
@@ -101,7 +101,7 @@ public final class Place {
     return place;
   }
 
-  /** What a sentence calls it: "`nodes`", "item 2 of `extra_args`" or "the file". */
+  /** Its name in messages: "`nodes`", "item 2 of `extra_args`" or "the file". */
   public String name() {
     if (parent == null) {
       return "the file";
@@ -145,7 +145,7 @@ public final class Place {
     return node() instanceof Node.Text text ? text.text() : null;
   }
 
-  /** The scalar here as it was written, whatever YAML took it for; else an empty string. */
+  /** The scalar here as it was written, whatever type YAML gave it; otherwise an empty string. */
   public String spelling() {
     return isSet() && node() instanceof Node.Scalar scalar ? scalar.text() : "";
   }
@@ -156,7 +156,8 @@ public final class Place {
   }
 
   /**
-   * What to mark: a scalar itself, a collection's key, or the nearest key above what is missing.
+   * The span to highlight: a scalar itself, a collection's key, or for a missing value the nearest
+   * key above it.
    */
   Span span() {
     return node() instanceof Node.Scalar scalar && scalar.span().start() < scalar.span().end()

@@ -42,7 +42,7 @@ public record Reading(Strictness strictness, Findings findings, @Nullable Scope 
     };
   }
 
-  /** Warns of a spelling that YAML 1.1 reads as a number that few people expect. */
+  /** Warns when YAML 1.1 reads a number in a way that the user probably does not expect. */
   void noteSurprise(Node node, Place place) {
     if (node instanceof Node.Int number && !number.text().equals(number.digits())) {
       String decimal = number.text().replace("_", "").replaceFirst("^[-+]?0*(?=.)", "");

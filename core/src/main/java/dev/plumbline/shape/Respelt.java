@@ -4,7 +4,7 @@ import dev.plumbline.document.Node;
 import java.util.List;
 import java.util.function.UnaryOperator;
 
-/** A shape that also takes other spellings from people, which it first turns into its own. */
+/** A shape that also accepts other forms from the user, and first converts them to its own form. */
 record Respelt<T>(Shape<T> inner, UnaryOperator<Node> respell, List<String> otherTypes)
     implements Shape<T> {
 

@@ -6,19 +6,22 @@ import dev.plumbline.document.Node;
 import java.util.Map;
 import java.util.function.Function;
 
-/** How values of one type are spelt in a file. */
+/** How values of one type are written in a file. */
 public interface Shape<T> {
-  /** Reports what is wrong, and then returns a stand-in: see {@link Findings}. */
+  /** Reports what is wrong, and then returns a placeholder: see {@link Findings}. */
   T read(Node node, Place place, Reading reading);
 
   Node write(T value);
 
-  /** A valid value, to stand in for one that cannot be read. */
+  /** A valid value, used as the placeholder for a value that cannot be read. */
   T example();
 
   Node.Mapping schema(Strictness strictness);
 
-  /** The keys that it, or each of its items, takes, so that a misplaced key can be sent home. */
+  /**
+   * The keys that this shape, or each of its items, accepts. Used to say where a misplaced key
+   * belongs.
+   */
   default Map<String, Shape<?>> members() {
     return Map.of();
   }
@@ -30,7 +33,7 @@ public interface Shape<T> {
     return new Located<>(value, root);
   }
 
-  /** The same spelling for another type. */
+  /** A shape that is written the same way, but converts to another type. */
   default <U> Shape<U> as(Function<T, U> wrap, Function<U, T> unwrap) {
     return new Adapted<>(this, (value, _, _) -> wrap.apply(value), wrap.apply(example()), unwrap);
   }

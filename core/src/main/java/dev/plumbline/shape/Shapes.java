@@ -79,12 +79,12 @@ public final class Shapes {
     return new ObjectShape<>(declaration);
   }
 
-  /** Lets people also write values of these JSON types, which {@code respell} converts. */
+  /** Lets the user also write values of these JSON types, which {@code respell} converts. */
   public static <T> Shape<T> respelt(Shape<T> shape, UnaryOperator<Node> respell, String... types) {
     return new Respelt<>(shape, respell, List.of(types));
   }
 
-  /** One of two shapes, by a look at the node. */
+  /** One of two shapes, chosen by testing the node. */
   public static <T> Shape<T> either(
       Predicate<Node> isFirst, Variant<T, ?> first, Variant<T, ?> second) {
     return new UnionShape<>(
@@ -92,7 +92,8 @@ public final class Shapes {
   }
 
   /**
-   * One of several objects, by the word under {@code key}; {@code usage} shows how to write one.
+   * One of several objects, chosen by the word under {@code key}; {@code usage} shows how to write
+   * one.
    */
   public static <T> Shape<T> tagged(String key, String usage, List<Variant<T, ?>> variants) {
     List<String> tags = variants.stream().flatMap(variant -> variant.tags().stream()).toList();

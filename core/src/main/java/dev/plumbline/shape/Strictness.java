@@ -1,9 +1,9 @@
 package dev.plumbline.shape;
 
-/** How much a file may leave to its reader. */
+/** Whether a file may omit fields and use loose forms. */
 public enum Strictness {
-  /** People write it: defaults apply, and a name may be an unquoted number. */
+  /** The user writes the file: defaults apply, and a name may be an unquoted number. */
   AUTHORED,
-  /** A program wrote it: every field is there, exactly as it would be written again. */
+  /** A program wrote the file: every field is present, exactly as it would be written again. */
   STORED
 }

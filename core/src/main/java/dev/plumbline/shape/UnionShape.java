@@ -4,7 +4,7 @@ import dev.plumbline.document.Node;
 import java.util.List;
 import java.util.Optional;
 
-/** One of several shapes, which a function picks by looking at the node. */
+/** One of several shapes, which a function picks based on the node. */
 record UnionShape<T>(List<Variant<T, ?>> variants, Chooser<T> chooser) implements Shape<T> {
   interface Chooser<T> {
     /** Reports the problem itself when no variant fits. */

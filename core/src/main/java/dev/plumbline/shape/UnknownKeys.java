@@ -11,14 +11,12 @@ import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Works out what an unknown key was meant to be: another spelling, or the same at another level.
- */
+/** Guesses what an unknown key should be: a misspelt key, or a correct key at the wrong level. */
 final class UnknownKeys {
   private UnknownKeys() {}
 
   /**
-   * Reports the key, and doubts the place where its value was meant to go.
+   * Reports the key, and marks the place where its value belongs as invalid.
    *
    * @param scope the object that has the key
    * @param refusal the object's own advice about this key
@@ -35,16 +33,16 @@ final class UnknownKeys {
     }
     Set<String> known = scope.shape().members().keySet();
     List<String> absent = known.stream().filter(name -> !object.at(name).isWritten()).toList();
-    Optional<Place> home = home(key, scope, true).or(() -> home(key, scope, false));
+    Optional<Place> owner = owner(key, scope, true).or(() -> owner(key, scope, false));
     Optional<String> meant = Spelling.closest(key, absent);
-    if (meant.isEmpty() && home.isEmpty()) {
+    if (meant.isEmpty() && owner.isEmpty()) {
       meant = Spelling.sharingWords(key, absent);
     }
     if (meant.isPresent()) {
       finding.help("did you mean `{}`?", meant.get());
       findings.markInvalid(object.at(meant.get()));
-    } else if (home.isPresent()) {
-      Place place = home.get();
+    } else if (owner.isPresent()) {
+      Place place = owner.get();
       finding.help(
           "this key belongs {}",
           place.parent() == null ? "at the top level" : "under " + place.name());
@@ -55,7 +53,7 @@ final class UnknownKeys {
   }
 
   /** The nearest object that takes this key, searching outwards from the scope. */
-  private static Optional<Place> home(String key, Reading.Scope start, boolean mustLackIt) {
+  private static Optional<Place> owner(String key, Reading.Scope start, boolean mustLackIt) {
     for (Reading.Scope scope = start; scope != null; scope = scope.outer()) {
       Deque<Reading.Scope> queue = new ArrayDeque<>(List.of(scope));
       while (!queue.isEmpty()) {

@@ -37,7 +37,7 @@ public final class Walk {
     }
   }
 
-  /** Visits each string and each key, except below a place that is not to be entered. */
+  /** Visits each string and each key. Skips everything below a place that {@code enter} rejects. */
   public static void strings(
       Place tree, Predicate<Place> enter, BiConsumer<Node.Text, Place> visitor) {
     pruning(

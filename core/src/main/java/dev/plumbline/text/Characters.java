@@ -11,7 +11,7 @@ public final class Characters {
       "\\u0009-\\u000D\\u001C-\\u0020\\u0085\\u00A0\\u1680\\u2000-\\u200A\\u2028\\u2029\\u202F"
           + "\\u205F\\u3000";
 
-  /** The characters that no text holds, for the same use. */
+  /** The control characters, which text values may not contain. Also for use inside brackets. */
   public static final String CONTROL = "\\u0000-\\u001F\\u007F";
 
   /** Unlike {@link String#compareTo}, which would put emoji before U+FF5E. */

@@ -9,7 +9,7 @@ import java.util.regex.Pattern;
 
 /**
  * Finds what may be a secret in a line of source from the text alone, so that it also works on a
- * file that does not parse. It errs towards hiding.
+ * file that does not parse. When unsure, it hides the text.
  */
 public final class Redaction {
   /** A key or a flag, with what separates it from its value. */

@@ -7,9 +7,9 @@ import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
-/** Tells from the name of a variable, option or key whether its value is a secret. */
+/** Decides from the name of a variable, option or key whether its value is a secret. */
 public final class SecretNames {
-  /** Also as the end of a word, as in {@code PGPASSWORD}. */
+  /** These also match at the end of a word, as in {@code PGPASSWORD}. */
   private static final List<String> SECRET_WORDS =
       List.of(
           "accesskey",
@@ -44,7 +44,7 @@ public final class SecretNames {
           "private",
           "signing",
           "subscription");
-  private static final Set<String> DOUBTFUL_ENDINGS =
+  private static final Set<String> AMBIGUOUS_ENDINGS =
       Set.of("cookie", "key", "keys", "pass", "pat", "pw", "pwd", "sig", "signature");
   private static final Set<String> BEFORE_HARMLESS_ENDING =
       Set.of(
@@ -63,7 +63,7 @@ public final class SecretNames {
           "public",
           "sort");
 
-  /** Such a name says where a secret is, or describes it. */
+  /** A name with one of these endings says where a secret is, or describes it. */
   private static final Set<String> HARMLESS_ENDINGS =
       Set.of(
           "column",
@@ -80,7 +80,7 @@ public final class SecretNames {
           "url",
           "var");
 
-  // In this field a token is more often a piece of text than a credential.
+  // In LLM work, "token" more often means a piece of text than a credential.
   private static final Set<String> BEFORE_TEXT_TOKEN =
       Set.of(
           "answer",
@@ -112,12 +112,12 @@ public final class SecretNames {
   private static final Pattern SWITCH =
       Pattern.compile("--(?:allow|disable|enable|no|require|skip|use)-.*");
   private static final Pattern WORD = Pattern.compile("[a-z]++");
-  private static final Pattern HUMP = Pattern.compile("(?<=[a-z0-9])(?=[A-Z])");
+  private static final Pattern CAMEL_CASE_BOUNDARY = Pattern.compile("(?<=[a-z0-9])(?=[A-Z])");
 
-  /** How much a name says. */
+  /** How strongly a name suggests a secret. */
   enum Hint {
     NONE,
-    /** As in {@code DB_PASS} and {@code output_key}: only one of them holds a secret. */
+    /** May or may not name a secret: {@code DB_PASS} does, and {@code output_key} does not. */
     WEAK,
     STRONG
   }
@@ -129,7 +129,7 @@ public final class SecretNames {
     return hint(name) != Hint.NONE;
   }
 
-  /** Whether it has one of the words that only ever name a credential. */
+  /** Whether the name contains a word that always means a credential. */
   public static boolean isCredentialName(String name) {
     return !Collections.disjoint(words(name), Set.of("apikey", "authorization", "passwd"));
   }
@@ -159,7 +159,7 @@ public final class SecretNames {
         || Set.of("auth", "authorization").contains(words.getLast())) {
       return Hint.STRONG;
     }
-    return DOUBTFUL_ENDINGS.contains(words.getLast())
+    return AMBIGUOUS_ENDINGS.contains(words.getLast())
             && !follows(BEFORE_HARMLESS_ENDING, words, words.size() - 1)
         ? Hint.WEAK
         : Hint.NONE;
@@ -181,7 +181,7 @@ public final class SecretNames {
 
   /** Splits {@code clientSecret}, {@code CLIENT_SECRET_2} and {@code --client-secret} alike. */
   private static List<String> words(String name) {
-    return WORD.matcher(Characters.fold(HUMP.matcher(name).replaceAll(" ")))
+    return WORD.matcher(Characters.fold(CAMEL_CASE_BOUNDARY.matcher(name).replaceAll(" ")))
         .results()
         .map(MatchResult::group)
         .toList();

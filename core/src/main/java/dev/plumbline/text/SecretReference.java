@@ -17,7 +17,7 @@ public final class SecretReference {
     return PATTERN.matcher(text).results().map(reference -> reference.group(1)).toList();
   }
 
-  /** Whether it has what was surely meant as a reference, and is none. */
+  /** Whether the text contains something that looks like a reference but is malformed. */
   public static boolean isMisspelt(String text) {
     return replace(text, _ -> "").replace(" ", "").toLowerCase(Locale.ROOT).contains("${secret:");
   }

@@ -3,7 +3,7 @@ package dev.plumbline.text;
 import java.util.Locale;
 import java.util.regex.Pattern;
 
-/** Tells from a value's look whether it can be a secret. */
+/** Decides from a value's form whether it can be a secret. */
 public final class SecretValues {
   private static final int SHORTEST_RANDOM = 8;
   private static final int SHORTEST_KEY = 16;
@@ -17,13 +17,13 @@ public final class SecretValues {
 
   private static final Pattern PATH = Pattern.compile("\\.{0,2}/[\\w./-]++");
 
-  /** What stands for a secret in an example. */
+  /** Text that examples use in place of a secret. */
   private static final Pattern EXAMPLE =
       Pattern.compile(
           "(?is)(?:my|your)?[-_]?(?:pass|passwd|password|pwd|secret|token|key|changeme|example)|your[-_].*|x{3,}|[*.…]+");
 
-  /** The start of a gap in a template or script. A password may start so too. */
-  private static final Pattern GAP =
+  /** The start of a variable in a template or script. A password can start the same way. */
+  private static final Pattern TEMPLATE_VARIABLE =
       Pattern.compile("(?s)[<{\\[].*|%(?:s|\\(.*|\\w+%)|\\$(?:[{(].*|[A-Z_][A-Z0-9_]*)");
 
   private static final Pattern SEPARATOR = Pattern.compile("[\\W_]");
@@ -33,7 +33,10 @@ public final class SecretValues {
 
   private SecretValues() {}
 
-  /** Whether it is a switch, a file's path, a reference, or a word that says there is no key. */
+  /**
+   * Whether the value is an on/off setting, a file's path, a reference, or a word that says there
+   * is no key.
+   */
   public static boolean isHarmless(String value) {
     return HARMLESS.matcher(value).matches() || (PATH.matcher(value).matches() && isWords(value));
   }
@@ -41,7 +44,7 @@ public final class SecretValues {
   public static boolean isPlaceholder(String value) {
     return isHarmless(value)
         || EXAMPLE.matcher(value).matches()
-        || (GAP.matcher(value).matches() && isWords(value));
+        || (TEMPLATE_VARIABLE.matcher(value).matches() && isWords(value));
   }
 
   public static boolean looksRandom(String value) {
@@ -56,7 +59,7 @@ public final class SecretValues {
     return SEPARATOR.splitAsStream(value).allMatch(part -> WORD.matcher(part).matches());
   }
 
-  /** Whether it is also too long to be an example that someone made up. */
+  /** Whether the value looks random, and is too long to be an invented example. */
   static boolean looksLikeKey(String value) {
     boolean hasBothCases =
         !value.equals(value.toLowerCase(Locale.ROOT))

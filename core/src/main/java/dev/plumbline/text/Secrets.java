@@ -62,27 +62,27 @@ public final class Secrets {
   public enum Context {
     /** It configures something, so a value under a secret's name is a secret. */
     SETTING,
-    /** A prompt or other data, which may well speak of passwords and show examples. */
+    /** A prompt or other data, which may mention passwords and show examples. */
     PROSE
   }
 
-  /** Why a piece of text is taken for a secret. */
+  /** Why a piece of text is considered a secret. */
   public enum Evidence {
-    /** It has the form of one, wherever it stands. */
+    /** It has the form of a secret, wherever it appears. */
     FORM,
-    /** It stands under a secret's name. */
+    /** It is the value of a name that suggests a secret. */
     NAME,
-    /** It may as well be an example. */
+    /** It may be a secret, or only an example. */
     DOUBTFUL
   }
 
-  /** A piece of a text. {@code name} is what it stands under, or else empty. */
+  /** A possible secret in a text. {@code name} is the name that it is the value of, or empty. */
   public record Found(int start, int end, String name, Evidence evidence) {}
 
   private Secrets() {}
 
   public static List<Found> in(String text, Context context) {
-    // Most strings are one short word, and every command looks at hundreds of them.
+    // Most strings are one short word, and every command checks hundreds of them.
     if (text.length() < SHORTEST_TOKEN
         && text.chars().noneMatch(character -> ":=@".indexOf(character) >= 0 || character <= ' ')) {
       return List.of();
@@ -98,7 +98,7 @@ public final class Secrets {
         .forEach(token -> found.add(form(token, 1)));
     KEY.matcher(text).results().forEach(key -> found.add(form(key, matchedGroup(key))));
     for (Matcher bearer = BEARER.matcher(text); bearer.find(); ) {
-      // A header's value ends with its token; a sentence about bearer bonds goes on.
+      // A header's value ends with its token; a sentence about bearer bonds continues after it.
       boolean isHeader =
           context == Context.SETTING
               && !bearer.group().startsWith("Basic")

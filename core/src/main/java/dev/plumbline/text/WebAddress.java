@@ -14,7 +14,10 @@ public final class WebAddress {
 
   private WebAddress() {}
 
-  /** An http(s) URL with a host and a valid port, and nowhere for a credential to hide. */
+  /**
+   * An http(s) URL with a host and a valid port, and no user, query or fragment that could contain
+   * a credential.
+   */
   public static boolean isPlain(String url) {
     Matcher match = PLAIN.matcher(url);
     return match.matches()

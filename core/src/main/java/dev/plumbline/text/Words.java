@@ -38,7 +38,7 @@ public final class Words {
     return printable(shown);
   }
 
-  /** Replaces what a terminal would obey or hide, one code point for another. */
+  /** Replaces each control or invisible code point with one visible code point. */
   public static String printable(String text) {
     StringBuilder shown = new StringBuilder(text.length());
     text.codePoints().forEach(point -> shown.appendCodePoint(visible(point)));
@@ -56,7 +56,7 @@ public final class Words {
           Character.LINE_SEPARATOR,
           Character.PARAGRAPH_SEPARATOR ->
           0xFFFD;
-      default -> point == 0xA0 ? 0x2423 : point; // A no-break space passes for a plain one.
+      default -> point == 0xA0 ? 0x2423 : point; // A no-break space looks like a plain one.
     };
   }
 

@@ -1,4 +1,4 @@
-/** Words for messages, and the means of keeping secrets out of them. */
+/** Builds the text of messages, and keeps secrets out of them. */
 @NullMarked
 package dev.plumbline.text;
 
