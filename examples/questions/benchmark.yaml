@@ -1,4 +1,4 @@
-# Four short trials of run.yaml, to size it for ten million rows.
+# Four short trials of run.yaml, to choose its settings for ten million rows.
 schema_version: 1
 name: sizing
 base_run: run.yaml

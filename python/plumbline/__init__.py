@@ -38,7 +38,7 @@ class Diagnostic:
 
 @dataclass(frozen=True)
 class Verdict:
-    """It is true if there is no error. `details` is the command's JSON output."""
+    """The result of `check` or `verify`. It is true if there is no error. `details` is the command's JSON output."""
 
     holds: bool
     diagnostics: Sequence[Diagnostic]
@@ -53,7 +53,7 @@ class Run:
     id: str
     folder: Path
     state: str
-    files: list[Path]  # The dataset's, in order. Empty until it is merged.
+    files: list[Path]  # The dataset's files, in order. Empty until the run is merged.
 
 
 class PlumblineError(Exception):
@@ -65,19 +65,19 @@ class PlumblineError(Exception):
 
 
 def check(source: Builder | Where, /, *, profile_file: Where | None = None, **keys: Any) -> Verdict:
-    """Finds every mistake that can be found before the queue."""
+    """Finds every mistake that can be found before the run is submitted."""
     with run_file(source, keys) as file:
         return _verdict("check", file, *_profile(profile_file))
 
 
 def plan(source: Builder | Where, /, *, profile_file: Where | None = None, **keys: Any) -> dict[str, Any]:
-    """Locks the run's inputs, and gives its plan."""
+    """Locks the run's inputs, and returns its plan."""
     with run_file(source, keys) as file:
         return _result("plan", file, *_profile(profile_file))
 
 
 def run(source: Builder | Where, /, *, wait: bool = True, profile_file: Where | None = None, **keys: Any) -> Run:
-    """Submits the run, or goes on with it if it exists, and waits for its dataset unless told not to."""
+    """Submits the run, or continues it if it exists. Waits for the dataset unless `wait` is false."""
     with run_file(source, keys) as file:
         status = _result("run" if wait else "submit", file, *_profile(profile_file))
     files = sorted(Path(status["dataset"]).rglob("part-*")) if status.get("dataset") else []
@@ -113,7 +113,7 @@ def _plumb(command: str, subject: Where, options: Sequence[str]) -> tuple[int, d
     prefix = next((each for each in Path(__file__).resolve().parents if (each / "share/plumbline").is_dir()), None)
     if prefix is None:
         raise PlumblineError("Plumbline's own files are not installed beside this module")
-    # Jobs are to use this Python, with the plugins that the builder was made with.
+    # Jobs must use this Python, with the plugins that the builder was made with.
     environment = {**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ.get('PATH', '')}"}
     words = [str(prefix / "share/plumbline/plumb"), command, "--format=json", *options, "--", os.fspath(subject)]
     with subprocess.Popen(
@@ -122,7 +122,7 @@ def _plumb(command: str, subject: Where, options: Sequence[str]) -> tuple[int, d
         try:
             out, err = plumb.communicate()
         except KeyboardInterrupt:
-            plumb.terminate()  # As at Ctrl-C, a local run stops and one on Slurm goes on.
+            plumb.terminate()  # As with Ctrl-C, a local run stops and a Slurm run continues.
             plumb.communicate()
             raise
     found = [each for line in err.splitlines() if line.startswith("{") for each in json.loads(line)["diagnostics"]]

@@ -20,14 +20,18 @@ class Builder(Protocol):
 
 @contextmanager
 def run_file(source: Builder | Where, keys: Mapping[str, Any]) -> Iterator[Where]:
-    """A builder's lies in the working folder, since its paths are relative to that, and only while it is needed."""
+    """Yields the path of the run file.
+
+    For a builder, this is a temporary file in the working folder, because the builder's paths are relative to that
+    folder.
+    """
     if isinstance(source, str | os.PathLike):
         if keys:
             raise TypeError(f"`{next(iter(keys))}` goes with a builder; a run file has its own keys")
         yield source
         return
-    text, suffix = spelt(document(source, dict(keys)))
-    # The lock lasts, so that the same call stays the same run when a model on the Hub moves on.
+    text, suffix = serialize(document(source, dict(keys)))
+    # Keep the lock, so that the same call gives the same run even after a model on the Hub is updated.
     kept = Path(".plumb/locks", hashlib.sha256(text.encode()).hexdigest() + ".json")
     with NamedTemporaryFile("w", dir=".", prefix=".plumb-", suffix=suffix) as file:
         file.write(text)
@@ -43,8 +47,8 @@ def run_file(source: Builder | Where, keys: Mapping[str, Any]) -> Iterator[Where
                 lock.replace(kept)
 
 
-def spelt(run: dict[str, Any]) -> tuple[str, str]:
-    """The file's text and ending. Only YAML can hold the integer keys of a judge's options."""
+def serialize(run: dict[str, Any]) -> tuple[str, str]:
+    """Returns the file's text and suffix. Only YAML can represent the integer keys of a judge's options."""
     import yaml  # Data Designer needs it too.
 
     text = json.dumps(run, indent=2, default=os.fspath)
@@ -72,7 +76,7 @@ def document(builder: Builder, keys: dict[str, Any]) -> dict[str, Any]:
     body["model_configs"] = [each for each in body["model_configs"] or [] if json.dumps(each["alias"]) in mentions]
     seed = (body.get("seed_config") or {}).get("source", {})
     if seed.get("seed_type") == "local":
-        # Shards need it bound.
+        # Sharding needs the seed path as an input binding.
         invocation["input_bindings"] = {
             "seed_path": os.path.abspath(seed["path"]),
             **invocation.get("input_bindings", {}),

@@ -1,4 +1,7 @@
-"""The commands are `describe`, `validate`, `generate` and `merge`. What to make or try again is decided in Java."""
+"""The worker's commands are `describe`, `validate`, `generate` and `merge`.
+
+The Java side decides which records to generate or retry.
+"""
 
 from typing import Any
 
@@ -6,4 +9,4 @@ Json = dict[str, Any]
 
 
 class Fault(Exception):
-    """The work cannot be done, and another try would end the same way. The message is for people."""
+    """A permanent error: a retry would fail in the same way. The message is shown to the user."""

@@ -21,7 +21,7 @@ ROW_GROUP_ROWS = 16_384
 class Batch:
     path: Path
     schema: pa.Schema
-    positions: Any  # Of the file's rows that count.
+    positions: Any  # The positions in the file of the rows to use.
     records: Any  # Their indices in the dataset.
 
     @property
@@ -44,7 +44,7 @@ class Batches:
         return int(self.batches[0].records[0]) if self.batches else None
 
     def missing(self) -> list[list[int]]:
-        """As ranges, each with its end excluded."""
+        """Returns the unsaved records as ranges, each with its end excluded."""
         edges = np.flatnonzero(np.diff(~self.is_saved, prepend=False, append=False)) + self.start
         ranges: list[list[int]] = edges.reshape(-1, 2).tolist()
         return ranges
@@ -58,7 +58,7 @@ class Batches:
                 logging.warning("%s cannot be read, so its records are made again: %s", path, error)
 
     def save(self, table: pa.Table) -> None:
-        """A batch has its name only once it is whole and on the disk."""
+        """Saves a batch. The file gets its final name only after it is complete and flushed to disk."""
         path = self.folder / f"batch_{len(self.batches):05}.parquet"
         self.folder.mkdir(parents=True, exist_ok=True)
         with path.with_suffix(".tmp").open("wb") as file:
@@ -68,7 +68,7 @@ class Batches:
         self.add(path.with_suffix(".tmp").replace(path), table)
 
     def add(self, path: Path, table: pa.Table) -> None:
-        """Takes the rows of records that no batch has yet."""
+        """Adds the rows whose records are not yet in any batch."""
         records, positions = np.unique(table[RECORD].to_numpy().astype(np.int64), return_index=True)
         is_new = ~self.is_saved[records - self.start]
         if is_new.any():
@@ -76,20 +76,23 @@ class Batches:
             self.batches.append(Batch(path, table.schema, positions[is_new], records[is_new]))
 
     def in_order(self, first_columns: Sequence[str]) -> Iterator[pa.Table]:
-        """With one schema. Only the batches that reach into one row group are in memory at a time."""
+        """Yields all rows in record order, with one schema.
+
+        Only the batches that overlap the current row group are in memory.
+        """
         schema = schemas.unify({batch.name: batch.schema for batch in self.batches}, first_columns)
         unread = sorted(self.batches, key=lambda batch: -int(batch.records[0]))
-        held = schema.empty_table()
+        pending = schema.empty_table()
         for end in range(self.start + ROW_GROUP_ROWS, self.start + len(self.is_saved) + ROW_GROUP_ROWS, ROW_GROUP_ROWS):
-            tables = [held]
+            tables = [pending]
             while unread and unread[-1].records[0] < end:
                 batch = unread.pop()
                 with batch.path.open("rb") as file:
                     tables.append(
                         schemas.conform(pq.ParquetFile(file).read().take(batch.positions), schema, batch.name)
                     )
-            held = pa.concat_tables(tables).sort_by(RECORD)
-            count = int(np.searchsorted(held[RECORD].to_numpy(), end))
+            pending = pa.concat_tables(tables).sort_by(RECORD)
+            count = int(np.searchsorted(pending[RECORD].to_numpy(), end))
             if count:
-                yield held.slice(0, count)
-            held = held.slice(count)
+                yield pending.slice(0, count)
+            pending = pending.slice(count)

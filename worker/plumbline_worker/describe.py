@@ -1,4 +1,4 @@
-"""Says what this interpreter is and what it has installed. It imports none of that."""
+"""Describes this interpreter and its installed packages, without importing them."""
 
 import hashlib
 import os
@@ -16,7 +16,7 @@ def main(_: Json) -> Json:
     for distribution in metadata.distributions():
         name = re.sub(r"[-_.]+", "-", distribution.name or "").lower()
         if name and distribution.version:
-            # The first on the path is the one that an import finds.
+            # An import finds the first distribution on the path.
             installed.setdefault(name, {"name": name, "version": distribution.version, **provenance(distribution)})
     return {
         "python_executable": os.path.normpath(sys.executable),

@@ -2,11 +2,14 @@
 
 import re
 
-LONGEST_MESSAGE = 20_000  # The job takes the secrets out, and only then cuts a message to a readable length.
+LONGEST_MESSAGE = 20_000  # The job removes secrets first, and then shortens the message for display.
 
 
 class RecordFailure(Exception):
-    """`cause` is one of the dispatcher's words. `is_outage` if nothing shows that the record itself is to blame."""
+    """`cause` is one of the dispatcher's cause names.
+
+    `is_outage` is true if nothing shows that the record itself caused the failure.
+    """
 
     def __init__(self, column: str, cause: str, message: str, *, is_outage: bool = False) -> None:
         super().__init__(message)
@@ -15,7 +18,7 @@ class RecordFailure(Exception):
 
 
 def one_line(text: str) -> str:
-    """Without the box that Data Designer draws round an error, and without its general advice."""
+    """Returns an error as one line, without the box and the general advice that Data Designer adds."""
     line = " ".join(re.sub(r"(?m)(^\s*\| |\|-{5,})", "", text).split())
     line = re.sub(r"^(🛑|Cause:) | Solution: .*", "", line).encode(errors="replace").decode()
     return line if len(line) <= LONGEST_MESSAGE else line[:LONGEST_MESSAGE] + "..."

@@ -1,4 +1,7 @@
-"""How a column's values are stored. A declared form follows from the builder alone, so every shard has the same."""
+"""A form defines how a column's values are stored.
+
+A declared form depends only on the builder, so it is the same in every shard.
+"""
 
 import json
 from collections.abc import Callable
@@ -18,7 +21,7 @@ class Form:
     convert: Callable[[Any], Any]
 
     def encode(self, value: Any) -> Any:
-        """The value as pyarrow takes it. Raises `Misfit` rather than change it."""
+        """Converts the value for pyarrow. Raises `Misfit` if storing the value would change it."""
         return None if value is None else self.convert(value)
 
 
@@ -78,7 +81,7 @@ def part(form: Form, value: Any, step: str) -> Any:
 
 
 def inferred() -> Form:
-    """For a column that declares no type. It has the type of the values that it has been given."""
+    """Returns the form for a column with no declared type. The type is inferred from the values encoded so far."""
     seen = InferredType()
 
     def convert(value: Any) -> Any:
@@ -130,13 +133,13 @@ def types_of(schema: Json) -> set[str]:
 
 
 def has_fixed_fields(schema: Json) -> bool:
-    """Data Designer removes undeclared fields, unless the schema allows them in so many words."""
+    """Data Designer removes undeclared fields, unless the schema explicitly allows them."""
     is_open = schema.get("additionalProperties", False) is not False or "patternProperties" in schema
     return bool(schema.get("properties")) and not is_open
 
 
 def is_decimal(choices: list[Any]) -> bool:
-    """Pydantic's schema for a `Decimal`, whose values Data Designer turns into floats."""
+    """Whether this is Pydantic's schema for a `Decimal`, whose values Data Designer turns into floats."""
     by_type = {str(each.get("type")): each for each in choices if isinstance(each, dict)}
     return len(choices) == 2 and by_type.keys() == {"number", "string"} and "pattern" in by_type["string"]
 

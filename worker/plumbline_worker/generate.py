@@ -30,7 +30,7 @@ def main(preparation: Json) -> Json:
 
 
 class Inbox:
-    """The job's messages. When they end, so does this process, whatever it is busy with."""
+    """The messages from the job. When that stream ends, this process exits, even if it is busy."""
 
     def __init__(self, scratch: Path) -> None:
         self.scratch = scratch
@@ -60,7 +60,7 @@ class Inbox:
 
 
 def make_shard(inbox: Inbox, scratch: Path) -> Json:
-    # These take seconds to import, which pass while the servers start. So does reading the seed.
+    # These imports and reading the seed take seconds, so both happen while the servers start.
     import data_designer.config as dd
     import data_designer.interface  # noqa: F401
 

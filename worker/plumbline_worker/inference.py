@@ -1,4 +1,4 @@
-"""Finds the Arrow type that holds some Python values exactly. pyarrow's own guess may round or convert them."""
+"""Finds the Arrow type that stores Python values exactly. pyarrow's own inference may round or convert them."""
 
 import math
 from collections.abc import Iterable
@@ -8,12 +8,12 @@ from typing import Any
 import pyarrow as pa
 
 LARGEST_EXACT_FLOAT = 2**53
-MOST_FIELDS = 200  # Every row pays for every field of a struct, so an object with more keys is better a map.
+MAX_FIELDS = 200  # A struct stores every field in every row, so an object with more keys becomes a map.
 KINDS = {str: "text", int: "a number", float: "a number", bool: "true or false", list: "a list", dict: "an object"}
 
 
 class Misfit(Exception):
-    """A value cannot be stored as it is. `path` leads to the part at fault."""
+    """A value cannot be stored unchanged. `path` locates the part of the value that does not fit."""
 
     def __init__(self, reason: str, path: str = "") -> None:
         super().__init__(reason)
@@ -27,7 +27,7 @@ class Misfit(Exception):
 
 
 class InferredType:
-    """Grows to hold each value that is added, and refuses one that no type could hold with the others."""
+    """A type that widens to fit each added value. Raises `Misfit` if no type fits all the values."""
 
     def __init__(self) -> None:
         self.kind: type | None = None
@@ -86,12 +86,12 @@ class InferredType:
         self.other = shared
 
     def arrow(self, *, is_final: bool = False) -> pa.DataType:
-        """`is_final` if no more values will come, so that the type need not fit with later ones."""
+        """`is_final` means that no more values will be added, so the type need not fit later values."""
         if self.kind is list:
             return pa.list_(self.parts.get("", InferredType()).arrow(is_final=is_final))
         if self.kind is dict:
             fields = {key: part.arrow(is_final=is_final) for key, part in self.parts.items()}
-            if is_final and len(fields) > MOST_FIELDS and (shared := shared_type(fields.values())) is not None:
+            if is_final and len(fields) > MAX_FIELDS and (shared := shared_type(fields.values())) is not None:
                 return pa.map_(pa.string(), shared)
             # Parquet has no struct without fields.
             return pa.struct(fields) if fields else pa.map_(pa.string(), pa.string())
@@ -117,7 +117,7 @@ def require_unicode(text: str) -> str:
         if not text.isascii():
             text.encode()
     except UnicodeEncodeError:
-        raise Misfit("has half of a UTF-16 surrogate pair, which is no character") from None
+        raise Misfit("has half of a UTF-16 surrogate pair, which is not a valid character") from None
     return text
 
 

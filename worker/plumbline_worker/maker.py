@@ -1,4 +1,4 @@
-"""Makes records. It reports each failure, and waits to be told whether to try again."""
+"""Generates records. Reports each failure to the dispatcher, and waits for its decision on whether to retry."""
 
 import asyncio
 import errno
@@ -24,13 +24,13 @@ class Maker:
         """`saved` is a record that an earlier worker has made, if there is one."""
         self.pipeline, self.seeds, self.ask, self.deliver, self.saved = pipeline, seeds, ask, deliver, saved
         self.generated = Encoder(pipeline.forms, seeds)
-        # A plugin's processor may change any value, so what it gives has types of its own.
+        # A plugin's processor may change any value, so its output has separate types.
         self.encoder = Encoder(pipeline.forms, None) if pipeline.plugins else self.generated
         self.working: set[Step] = set()
         self.rehearsing = asyncio.Lock()
 
     async def make(self, records: Sequence[int]) -> None:
-        """Each record goes its own way, and waits for the others only at a step that takes a whole batch."""
+        """Generates each record independently. Records wait for each other only at a step that takes a whole batch."""
         stages = self.pipeline.stages
         drafts = [Draft(index, values) for index, values in zip(records, await self.begin(records), strict=True)]
         for position, stage in enumerate(stages):
@@ -47,14 +47,17 @@ class Maker:
         return [{**row, **drawn} for row, drawn in zip(seeded, await self.pipeline.sample(len(records)), strict=True)]
 
     async def together(self, step: Step, drafts: list[Draft]) -> None:
-        """If the step fails, it is done again without the records that also fail alone. `advance` reports those."""
+        """Runs a batch step.
+
+        If it fails, it is repeated without the records that also fail alone. `advance` reports those records.
+        """
         if drafts and await self.run(step, drafts) and not any(step in draft.done for draft in drafts):
-            sound = [draft for draft in drafts if not await self.run(step, [draft.copy()])]
-            if sound:
-                await self.run(step, sound)
+            valid = [draft for draft in drafts if not await self.run(step, [draft.copy()])]
+            if valid:
+                await self.run(step, valid)
 
     async def advance(self, draft: Draft, stages: Sequence[Sequence[Step]], *, is_last: bool = False) -> bool:
-        """Does the steps that the record has not had. False if it is dropped."""
+        """Runs the record's remaining steps. Returns false if the record is dropped."""
         while True:
             failures: dict[Step | None, RecordFailure] = {}
             for stage in stages:
@@ -84,7 +87,10 @@ class Maker:
         return Draft(record, values)
 
     async def rehearse(self, failing: Step) -> None:
-        """Only bad records may be left. Then a saved one, made again, shows whether the step works at all."""
+        """Regenerates a saved record to test whether the failing step works at all.
+
+        This is needed when all remaining records are bad.
+        """
         async with self.rehearsing:
             if self.saved is not None and failing not in self.working:
                 draft = await self.new_draft(self.saved)
@@ -93,10 +99,13 @@ class Maker:
                         return
 
     async def run_stage(self, stage: Sequence[Step], draft: Draft, failures: dict[Step | None, RecordFailure]) -> None:
-        """Columns that do not need each other are made at once. After a failure none starts, and the open ones end."""
+        """Generates independent columns concurrently.
+
+        After a failure, no new column starts, and running columns finish.
+        """
         tasks: dict[Step, asyncio.Future[None]] = {}
 
-        async def in_turn(step: Step) -> None:
+        async def run_when_ready(step: Step) -> None:
             for needed in step.needs:
                 if needed in tasks:
                     await tasks[needed]
@@ -105,9 +114,9 @@ class Maker:
 
         todo = [step for step in stage if step not in draft.done]
         if len(todo) == 1:
-            await in_turn(todo[0])
+            await run_when_ready(todo[0])
         else:
-            tasks.update({step: asyncio.ensure_future(in_turn(step)) for step in todo})
+            tasks.update({step: asyncio.ensure_future(run_when_ready(step)) for step in todo})
             await asyncio.gather(*tasks.values())
 
     async def run(self, step: Step, drafts: Sequence[Draft]) -> RecordFailure | None:
@@ -124,7 +133,7 @@ class Maker:
         return next(filter(None, [self.accept(step, draft) for draft in drafts]), None)
 
     def accept(self, step: Step, draft: Draft) -> RecordFailure | None:
-        """A value that cannot be stored fails here, before any column that reads it is paid for."""
+        """Checks that the step's values can be stored, before any model call is spent on a column that reads them."""
         try:
             for name in step.outputs:
                 self.generated.value(name, draft.values.get(name))

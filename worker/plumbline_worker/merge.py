@@ -1,4 +1,4 @@
-"""Merges files whose schemas have drifted, splits them evenly into parts, or writes them as JSON Lines."""
+"""Merges files whose schemas differ, splits them evenly into parts, or writes them as JSON Lines."""
 
 import base64
 import json

@@ -1,4 +1,4 @@
-"""Writes a shard's result: the file of its rows, and beside its batches the columns that the dataset does not get."""
+"""Writes a shard's result: the file of its rows and, next to its batches, the columns left out of the dataset."""
 
 import hashlib
 import os
@@ -18,7 +18,7 @@ FILE = "rows.parquet"
 
 
 def set_aside(tables: Iterator[pa.Table], work: Path) -> Iterator[pa.Table]:
-    """Writes the columns that belong in other files, each with its record's index, and gives the rest."""
+    """Writes the columns that belong in other files, with each row's record index, and yields the other columns."""
     with ExitStack() as files:
         writers: dict[str, pq.ParquetWriter] = {}
         for table in tables:

@@ -1,4 +1,7 @@
-"""The line to Plumbline. Libraries print as they please, so it takes stdout for itself and gives them stderr."""
+"""The pipe to the Java process.
+
+Libraries may print at any time, so this module reserves stdout for replies and redirects other output to stderr.
+"""
 
 import json
 import os
@@ -20,7 +23,7 @@ def receive() -> Json:
 
 
 def requests() -> Iterator[Json]:
-    """They end when stdin closes. That is the order to stop, and also what a killed job leaves behind."""
+    """Yields requests until stdin closes. That is the signal to stop, and it also happens when the job is killed."""
     return map(json.loads, sys.stdin.buffer)
 
 

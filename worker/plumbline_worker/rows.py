@@ -17,7 +17,7 @@ ASIDE = "plumb_aside:"
 
 
 def aside(folder: str, column: str) -> str:
-    """What a batch calls a column that belongs in another file than the dataset."""
+    """Returns the name, within a batch, of a column that belongs in a file other than the dataset."""
     return ASIDE + json.dumps([folder, column])
 
 
@@ -72,6 +72,10 @@ class Encoder:
 
     @staticmethod
     def column_of(name: str) -> str:
-        """A dropped column keeps its form. A processor's column may have the name of one that it is not."""
+        """Returns the key of a column's form.
+
+        A dropped column keeps its form. A processor's column gets its own key, because it may share its name with a
+        different column.
+        """
         folder, column = place_of(name)
         return f"{folder}.{column}" if folder.startswith("processors-files/") else column

@@ -10,11 +10,15 @@ CAST_ERRORS = (pa.ArrowInvalid, pa.ArrowTypeError, pa.ArrowNotImplementedError)
 
 
 class Conflict(Fault):
-    """A column has values of types that no one type can hold."""
+    """A column has values of incompatible types."""
 
 
 def unify(schemas: Mapping[str, pa.Schema], first: Sequence[str] = ()) -> pa.Schema:
-    """The keys name the files in messages. The columns in `first` come first, and the others as they are met."""
+    """Returns one schema for all files.
+
+    The keys of `schemas` name the files in messages. The columns in `first` come first, and the others follow in order
+    of appearance.
+    """
     fields: dict[str, pa.Field] = {}
     for name, schema in schemas.items():
         for field in schema:
@@ -27,7 +31,7 @@ def unify(schemas: Mapping[str, pa.Schema], first: Sequence[str] = ()) -> pa.Sch
 
 
 def shared_metadata(schemas: Sequence[pa.Schema]) -> dict[bytes, bytes]:
-    """The key-value pairs that all of them have."""
+    """Returns the key-value pairs that all the schemas share."""
     first, *others = (schema.metadata or {} for schema in schemas)
     return {key: value for key, value in first.items() if all(other.get(key) == value for other in others)}
 

@@ -14,7 +14,7 @@ from .rows import RECORD
 from .seeds.records import Seeds
 from .usage import Usage
 
-MOST_SECONDS_UNSAVED = 10
+MAX_SECONDS_UNSAVED = 10
 SECONDS_BETWEEN_COUNTS = 0.5
 
 
@@ -30,9 +30,9 @@ class Session:
         self.saving = asyncio.Lock()
 
     async def run(self) -> Json | None:
-        """Gives the order to finish, or None if the job has stopped. Either way, every finished row is saved."""
-        self.spawn(self.save_in_time())
-        self.spawn(self.count_in_time())
+        """Returns the order to finish, or None if the job has stopped. Either way, every finished row is saved."""
+        self.spawn(self.save_periodically())
+        self.spawn(self.count_periodically())
         try:
             while (order := await self.orders.get()) is not None:
                 if isinstance(order, BaseException):
@@ -103,16 +103,16 @@ class Session:
                 self.count()
                 pipe.send({"event": "saved", "rows": self.batches.rows})
 
-    async def save_in_time(self) -> None:
-        """The first rows are saved soon, so that they show. Later ones wait longer, so that the files are few."""
+    async def save_periodically(self) -> None:
+        """Saves the first rows early, so that progress is visible, and later rows less often, to write fewer files."""
         while True:
-            await asyncio.sleep(min(1 + len(self.batches.batches), MOST_SECONDS_UNSAVED))
+            await asyncio.sleep(min(1 + len(self.batches.batches), MAX_SECONDS_UNSAVED))
             await self.save()
 
     def count(self) -> None:
         pipe.send({"event": "counted", "usage": self.usage.take(), "open_requests": self.usage.open_requests})
 
-    async def count_in_time(self) -> None:
+    async def count_periodically(self) -> None:
         while True:
             await asyncio.sleep(SECONDS_BETWEEN_COUNTS)
             self.count()

@@ -1,4 +1,4 @@
-"""Prepares this process for Data Designer, which must not be imported before."""
+"""Prepares this process for Data Designer. This must happen before Data Designer is imported."""
 
 import os
 import site
@@ -12,7 +12,10 @@ from pathlib import Path
 
 @contextmanager
 def prepared(wheels: Sequence[str]) -> Iterator[Path]:
-    """Gives a scratch folder. The run's extra packages are importable, and the user's own settings are out of reach."""
+    """Yields a scratch folder.
+
+    Makes the run's extra packages importable, and hides the user's Data Designer settings.
+    """
     with tempfile.TemporaryDirectory(prefix="plumb.", ignore_cleanup_errors=True) as name:
         scratch = Path(name)
         os.environ["DATA_DESIGNER_HOME"] = str(scratch / "home")

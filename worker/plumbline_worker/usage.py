@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 
 from . import Json
 
-MOST_REMEMBERED_ANSWERS = 100_000
-SHORTEST_UNIQUE_ANSWER = 32  # A shorter one may well be a label, such as "positive".
+MAX_REMEMBERED_ANSWERS = 100_000
+SHORTEST_UNIQUE_ANSWER = 32  # A shorter answer may be a label, such as "positive".
 
 
 class Usage:
@@ -25,7 +25,7 @@ class Usage:
             counts["empty"] += not is_cut
         elif hash(text) in seen:
             counts["repeated"] += len(text) >= SHORTEST_UNIQUE_ANSWER or len(seen) == 1
-        elif len(seen) < MOST_REMEMBERED_ANSWERS:
+        elif len(seen) < MAX_REMEMBERED_ANSWERS:
             seen.add(hash(text))
 
     def take(self) -> Json:

@@ -1,4 +1,4 @@
-"""Loads a builder as its author wrote it, and makes the `DataDesigner` that goes with it."""
+"""Loads a builder with its original key order, and creates the `DataDesigner` for it."""
 
 import copy
 import os
@@ -11,8 +11,8 @@ from .. import Json
 
 # Data Designer refuses an empty list of providers.
 NO_PROVIDER = {"name": "unused", "endpoint": "http://unused.invalid/v1"}
-# Data Designer is told only the names of the seed's columns. Any source that it does not open itself will do for that.
-STAND_IN_SOURCE = {"seed_type": "directory", "path": "."}
+# Data Designer gets only the seed's column names, so any source that it does not open itself works here.
+PLACEHOLDER_SOURCE = {"seed_type": "directory", "path": "."}
 
 
 def in_written_order(config: Json, key_order: Json | None) -> Json:
@@ -32,7 +32,7 @@ def load(config: Json) -> Any:
 
     config = copy.deepcopy(config)
     if config.get("seed_config"):
-        config["seed_config"] = {"source": STAND_IN_SOURCE}
+        config["seed_config"] = {"source": PLACEHOLDER_SOURCE}
     # Given a dict, `from_config` would turn a judge's integer options into text.
     return dd.DataDesignerConfigBuilder.from_config(builder_config(config))
 

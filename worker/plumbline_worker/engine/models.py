@@ -1,4 +1,4 @@
-"""Watches every request to a model: counts it, refuses what is no answer, and names the cause of a failure."""
+"""Wraps every model request: counts usage, refuses replies without an answer, and classifies failures."""
 
 import asyncio
 import contextvars
@@ -37,12 +37,12 @@ class NoAnswer(ProviderError):  # type: ignore[misc]
 
 
 class Model:
-    """Stands between Data Designer's client for one alias and its HTTP adapter."""
+    """Intercepts the calls between Data Designer's client for one model alias and its HTTP adapter."""
 
     def __init__(self, facade: Any, timeout: int | None, usage: Usage, *, counts_requests: bool) -> None:
         self.usage, self.timeout, self.counts_requests = usage, timeout, counts_requests
         self.control = Control()
-        self.places = asyncio.Semaphore(facade.max_parallel_requests)
+        self.slots = asyncio.Semaphore(facade.max_parallel_requests)
         adapter = facade._client._inner
         adapter._timeout_s = timeout  # Data Designer's default of 60 s would keep only the quick answers.
         for method in ("acompletion", "aembeddings", "agenerate_image"):
@@ -50,13 +50,13 @@ class Model:
             setattr(facade._client, method, self.queueing(getattr(facade._client, method)))
 
     def queueing(self, send: Send) -> Send:
-        """Requests wait here, because Data Designer's own queue looks at every waiting one at each step."""
+        """Queues requests here, because Data Designer's own queue scans all waiting requests at each step."""
 
-        async def in_turn(request: Any) -> Any:
-            async with self.places:
+        async def send_when_free(request: Any) -> Any:
+            async with self.slots:
                 return await send(request)
 
-        return in_turn
+        return send_when_free
 
     def watching(self, send: Send) -> Send:
         return lambda request: self.ask(send, request, COLUMN.get())
@@ -99,14 +99,14 @@ class Model:
 
 
 async def explain(error: Exception, column: str, service: Control | None, *, has_failed_before: bool) -> RecordFailure:
-    """`service` watches the column's remote validator or tools, if it has any."""
+    """Converts an error to a `RecordFailure`. `service` monitors the column's remote validator or tools, if any."""
     import httpx
 
     async def is_outage(control: Control) -> bool:
-        # Most such failures pass by themselves, so the first is not worth a further request.
+        # Most of these failures are temporary, so a record's first failure does not get a test request.
         return not (has_failed_before and await control.passes())
 
-    # Data Designer replaces the server's words with general advice, so this looks for the first error.
+    # Data Designer replaces the server's message with general advice, so search for the original error.
     chain: list[BaseException] = [error]
     while (earlier := chain[-1].__cause__ or chain[-1].__context__) is not None:
         chain.append(earlier)

@@ -1,4 +1,4 @@
-"""Finds the evidence that tells an outage from a bad record. What follows from it is for the dispatcher."""
+"""Collects evidence to distinguish an outage from a bad record. The dispatcher decides what to do about it."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterator
@@ -6,7 +6,10 @@ from contextlib import contextmanager
 
 
 class Control:
-    """Repeats a call to a server that has succeeded before. A health check may pass while real calls fail."""
+    """Detects an outage by repeating a call that succeeded before.
+
+    A health check is not enough, because it may pass while real calls fail.
+    """
 
     def __init__(self) -> None:
         self.last_success: Callable[[], Awaitable[object]] | None = None
@@ -15,7 +18,7 @@ class Control:
 
     @contextmanager
     def watching(self, again: Callable[[], Awaitable[object]]) -> Iterator[None]:
-        """Surrounds a call, which `again` makes once more."""
+        """Wraps a call. `again` repeats that call, and is remembered if the call succeeds."""
         self.open_calls += 1
         try:
             yield
@@ -24,7 +27,7 @@ class Control:
             self.open_calls -= 1
 
     async def passes(self) -> bool:
-        """Records that fail at the same time share one call."""
+        """Whether the server still works. Records that fail at the same time share one test call."""
         while self.last_success is None and self.open_calls:
             await asyncio.sleep(0.2)
         if self.repeating is None or self.repeating.done():

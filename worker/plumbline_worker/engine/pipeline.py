@@ -16,8 +16,8 @@ from ..usage import Usage
 from . import steps, templates
 from .models import Model
 
-# Drawing costs little for each row and much for each call. Constraints also get five tries for each row of a call.
-FEWEST_SAMPLES, MOST_SAMPLES = 64, 1024
+# Sampling is cheap per row but expensive per call. Constraints also get five tries for each row of a call.
+MIN_SAMPLES, MAX_SAMPLES = 64, 1024
 KNOWN_COLUMNS: dict[str, type[steps.Column]] = {
     "llm-text": steps.Text,
     "llm-code": steps.Text,
@@ -30,7 +30,7 @@ KNOWN_PROCESSORS = ("drop_columns", "schema_transform")
 
 
 def event_loop() -> asyncio.AbstractEventLoop:
-    """Data Designer's own, to which a plugin's threads send their requests."""
+    """Returns Data Designer's event loop, to which a plugin's threads send their requests."""
     loop: asyncio.AbstractEventLoop = ensure_async_engine_loop()
     return loop
 
@@ -52,7 +52,7 @@ class Pipeline:
 
         self.sampler = next((each for each in generators if kind_of(each) == "sampler"), None)
         self.samples: deque[Json] = deque()
-        self.samples_at_once = min(max(shard["count"], FEWEST_SAMPLES), MOST_SAMPLES)
+        self.samples_at_once = min(max(shard["count"], MIN_SAMPLES), MAX_SAMPLES)
         self.sampling = asyncio.Lock()
 
         columns = [column(each, graph) for each in generators if kind_of(each) not in ("sampler", "seed-dataset")]
@@ -73,7 +73,7 @@ class Pipeline:
         used = {alias for each in columns for alias in each.config.get_model_aliases()}
         for model in (each for each in builder.model_configs if each.alias in used):
             facade = resources.model_registry.get_model(model_alias=model.alias)
-            # The job's endpoint counts the others, since it may send one request to several servers.
+            # The job's endpoint counts requests to deployed models, since it may send one to several servers.
             is_hosted = model.alias not in shard["deployed"]
             Model(facade, model.inference_parameters.timeout, usage, counts_requests=is_hosted)
 
@@ -91,7 +91,7 @@ class Pipeline:
                 yield steps.BatchProcessor(processor, is_before=False)
 
     async def sample(self, count: int) -> list[Json]:
-        """The values of all sampler columns, for so many records."""
+        """Returns the values of all sampler columns for `count` records."""
         if self.sampler is None:
             return [{}] * count
         async with self.sampling:
@@ -104,7 +104,10 @@ class Pipeline:
             return [self.samples.popleft() for _ in range(count)]
 
     def after_generation(self, pieces: Iterator[pa.Table]) -> Iterator[pa.Table]:
-        """A builder with such processors has one shard, so these are all the rows."""
+        """Runs the `process_after_generation` processors.
+
+        A builder that uses them has one shard, so `pieces` contains all rows.
+        """
         processors = [each for each in self.plugins if each.implements("process_after_generation")]
         if not processors:
             return pieces
@@ -117,7 +120,7 @@ class Pipeline:
 
 
 def kind_of(generator: Any) -> str:
-    """All samplers have one generator, and so do the seed's columns."""
+    """Returns the column type. All samplers share one generator, and so do all seed columns."""
     return str(getattr(generator.config, "columns", [generator.config])[0].column_type)
 
 
@@ -127,7 +130,10 @@ def column(generator: Any, graph: Any) -> steps.Column:
 
 
 def stages_of(columns: Sequence[steps.Step]) -> list[list[steps.Step]]:
-    """A step that takes a whole batch is a stage of its own. The columns come in an order that they can be made in."""
+    """Groups steps into stages.
+
+    A step that takes a whole batch is a stage of its own. `columns` is in dependency order.
+    """
     stages: list[list[steps.Step]] = []
     for step in columns:
         if not stages or step.takes_batch or stages[-1][0].takes_batch:

@@ -14,7 +14,7 @@ HUB_FORMATS = {"parquet": "parquet", "json": "json", "jsonl": "json"}
 
 
 def open_seed(config: Json, local_files: Sequence[Json], commit: str | None) -> tuple[Table, Json]:
-    """The rows, and the `seed_config` that is still to be applied to them."""
+    """Returns the rows, and the `seed_config` that must still be applied to them."""
     import data_designer.config as dd
     from data_designer.engine.resources.seed_reader import SeedReaderRegistry
     from data_designer.interface.data_designer import DEFAULT_SECRET_RESOLVER, DEFAULT_SEED_READERS

@@ -1,4 +1,4 @@
-"""What is done to a record after its seed row and samplers: its other columns, and the builder's processors."""
+"""The steps that follow a record's seed row and samplers: its other columns, and the builder's processors."""
 
 import asyncio
 import json
@@ -28,14 +28,14 @@ FENCED_JSON = re.compile(r"(?s)```json[ \t]*\r?\n(.*)\n\s*```")
 
 @dataclass
 class Draft:
-    """A record in the making."""
+    """A record that is being generated."""
 
     index: int
     values: Json
-    aside: dict[str, Json] = field(default_factory=dict)  # What goes into other files than the dataset, by folder.
+    aside: dict[str, Json] = field(default_factory=dict)  # Columns for files other than the dataset, by folder.
     done: set["Step"] = field(default_factory=set)
     failed_before: set[str] = field(default_factory=set)
-    # A plugin's processor may have moved rows. So a record that is made again starts from what that gave.
+    # A plugin's processor may have moved rows. So a regenerated record starts from that processor's output.
     processed: "Draft | None" = None
 
     def copy(self) -> "Draft":
@@ -51,9 +51,9 @@ class Step:
     name: str
     needs: Sequence["Step"] = ()
     outputs: Sequence[str] = ()
-    reads_generated = True  # Whether a record that is made again gives it other input.
+    reads_generated = True  # Whether regenerating the record changes this step's input.
     takes_batch = False  # Whether its result for one record may depend on the others.
-    service: Control | None = None  # If it calls a server that is no model.
+    service: Control | None = None  # Set if the step calls a tool server or a remote validator.
 
     async def run(self, drafts: Sequence[Draft]) -> None:
         raise NotImplementedError
@@ -135,7 +135,11 @@ class Structured(Column):
 
 
 def safe_in_markdown(answer: str) -> str:
-    """Data Designer finds the JSON by way of Markdown and HTML, which change some values. One ASCII line survives."""
+    """Rewrites a JSON answer as one ASCII line.
+
+    Data Designer extracts the JSON through Markdown and HTML, which changes some values but leaves one ASCII line
+    intact.
+    """
     fenced = FENCED_JSON.search(answer)
     try:
         return f"```json\n{json.dumps(json.loads(fenced[1] if fenced else answer), allow_nan=False)}\n```"
@@ -144,7 +148,7 @@ def safe_in_markdown(answer: str) -> str:
 
 
 class Expression(Column):
-    """Data Designer's generator would drop a record that fails, and not say why."""
+    """An expression column. Data Designer's generator would drop a failed record without giving the reason."""
 
     def __init__(self, generator: Any, graph: Any) -> None:
         super().__init__(generator, graph)
@@ -180,37 +184,40 @@ class WholeColumn(Column):
 
 
 class Validation(WholeColumn):
-    """Each record is judged by itself, but a call is costly. So the records that wait for one go in together."""
+    """A validation column.
+
+    Each record is validated independently, but a call is expensive, so all waiting records share one call.
+    """
 
     takes_batch = False
 
     def __init__(self, generator: Any, graph: Any) -> None:
         super().__init__(generator, graph)
-        self.turn = asyncio.Lock()
+        self.lock = asyncio.Lock()
         self.waiting: list[Draft] = []
         self.results: dict[int, Json] = {}  # By the identity of a draft.
         generator._validate_in_parallel = self.validate_in_parallel
-        # With several columns of code, Data Designer gives every row the result of the batch's first.
+        # With several columns of code, Data Designer gives every row the result of the batch's first row.
         self.can_share = self.config.validator_type != "code" or len(self.config.target_columns) == 1
 
     async def generate(self, drafts: Sequence[Draft]) -> list[Json]:
         (draft,) = drafts
         if self.can_share:
             self.waiting.append(draft)
-            async with self.turn:
+            async with self.lock:
                 if any(each is draft for each in self.waiting):
-                    await self.judge_waiting()
+                    await self.validate_waiting()
         return [self.results.pop(id(draft))] if id(draft) in self.results else await super().generate(drafts)
 
-    async def judge_waiting(self) -> None:
+    async def validate_waiting(self) -> None:
         batch, self.waiting = self.waiting, []
         try:
             self.results.update(zip(map(id, batch), await super().generate(batch), strict=True))
         except Exception:
-            return  # Each record is then tried alone, and meets the error only if it is to blame.
+            return  # Each record is then tried alone, so only the records that cause the error fail.
 
     def validate_in_parallel(self, validator: Any, batches: list[list[Json]]) -> list[Any]:
-        """Data Designer's own hides an error, and stores `is_valid: null` for the whole batch."""
+        """Replaces Data Designer's method, which hides errors and stores `is_valid: null` for the whole batch."""
         with ThreadPoolExecutor(self.config.validator_params.max_parallel_requests) as threads:
             return [output for result in threads.map(validator.run_validation, batches) for output in result.data]
 
@@ -252,7 +259,7 @@ class BatchProcessor(Step):
         if self.is_before:
             result = await asyncio.to_thread(self.processor.process_before_batch, frame)
         else:
-            # The number names the files that it writes, and no two batches start with the same record.
+            # The processor names its files by this number. No two batches start with the same record.
             number = drafts[0].index
             result = await asyncio.to_thread(self.processor.process_after_batch, frame, current_batch_number=number)
         for draft, row in zip(drafts, rows_of(result, len(drafts), f"the processor `{self.name}`"), strict=True):
@@ -262,7 +269,7 @@ class BatchProcessor(Step):
 
 
 def frame_of(drafts: Sequence[Draft]) -> pd.DataFrame:
-    """Objects first, so that a missing value does not turn a column's integers into floats."""
+    """Starts with dtype `object`, so that a missing value does not turn a column's integers into floats."""
     frame = pd.DataFrame([draft.row() for draft in drafts], dtype=object)
     return frame.apply(lambda column: column if column.isna().any() else column.infer_objects())
 

@@ -67,8 +67,8 @@ def for_templates(value: Any) -> Any:
     return result
 
 
-def with_real_words(function: Callable[..., Any]) -> Callable[..., Any]:
-    """For what tells `True`, `False` and `None` by their identity."""
+def with_real_constants(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Wraps a function that compares by identity, so that it receives the real `True`, `False` and `None`."""
 
     def real(value: Any) -> Any:
         if type(value) is dict:
@@ -81,7 +81,10 @@ def with_real_words(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def sanitized(value: Any) -> Any:
-    """Only what JSON has, as the secure engine demands. A value that Data Designer cannot convert becomes its text."""
+    """Converts a value to JSON types, as the secure engine requires.
+
+    A value that Data Designer cannot convert becomes a string.
+    """
     from data_designer.config.utils.io_helpers import serialize_data
 
     def convert(value: Any) -> Any:
@@ -112,8 +115,8 @@ def install() -> None:
     llm_completion.deserialize_json_values = image.deserialize_json_values = deserialize
     environment.sanitize_record = sanitized
     for name in ("none", "true", "false", "boolean", "integer", "sameas"):
-        DEFAULT_TESTS[name] = with_real_words(DEFAULT_TESTS[name])
-    DEFAULT_FILTERS["tojson"] = with_real_words(DEFAULT_FILTERS["tojson"])
-    # They would compile the template again for each record.
+        DEFAULT_TESTS[name] = with_real_constants(DEFAULT_TESTS[name])
+    DEFAULT_FILTERS["tojson"] = with_real_constants(DEFAULT_FILTERS["tojson"])
+    # Without a cache, these would compile the template again for each record.
     for sandbox in (environment.UserTemplateSandboxEnvironment, environment.NativeJinjaSandboxEnvironment):
         sandbox.from_string = functools.lru_cache(maxsize=1024)(sandbox.from_string)

@@ -1,4 +1,7 @@
-"""Reads CSV files, whose separator and header Plumbline has found. A column is text unless all of it is plainly not."""
+"""Reads CSV files, whose separator and header Plumbline has already detected.
+
+A column is text unless all its values clearly have another type.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -20,12 +23,12 @@ SPELLINGS = {
     pa.bool_(): r"(?i:true|false)",
     pa.date32(): r"[1-9][0-9]{3}-[0-9]{2}-[0-9]{2}",
 }
-MOST_FLOAT_DIGITS = 17
+MAX_FLOAT_DIGITS = 17
 
 
 @dataclass
 class Column:
-    """The types that hold every value so far."""
+    """The types that fit every value seen so far."""
 
     candidates: list[pa.DataType] = field(default_factory=lambda: list(SPELLINGS))
     decimals: set[int] = field(default_factory=set)
@@ -33,7 +36,7 @@ class Column:
 
     def add(self, cells: pa.Array) -> None:
         if self.candidates and len(values := pc.ascii_trim_whitespace(cells.drop_null())):
-            self.candidates = [kind for kind in self.candidates if holds(kind, values)]
+            self.candidates = [kind for kind in self.candidates if fits(kind, values)]
             if pa.float64() in self.candidates:
                 fractions = pc.replace_substring_regex(values, r"^[^.]*\.?|[eE].*", "")
                 self.decimals.update(pc.unique(pc.utf8_length(fractions)).to_pylist())
@@ -46,7 +49,7 @@ class Column:
         return pa.string() if loses_zeros or is_empty or not self.candidates else self.candidates[0]
 
 
-def holds(kind: pa.DataType, values: pa.Array) -> bool:
+def fits(kind: pa.DataType, values: pa.Array) -> bool:
     if not pc.all(pc.match_substring_regex(values, f"^{SPELLINGS[kind]}$")).as_py():
         return False
     try:
@@ -57,7 +60,7 @@ def holds(kind: pa.DataType, values: pa.Array) -> bool:
         return True
     is_long_integer = pc.match_substring_regex(values, "^-?[0-9]{16,}$")
     digits = pc.utf8_length(pc.replace_substring_regex(values, r"^[-0.]+|\.|[eE].*", ""))
-    return not pc.any(is_long_integer).as_py() and pc.max(digits).as_py() <= MOST_FLOAT_DIGITS
+    return not pc.any(is_long_integer).as_py() and pc.max(digits).as_py() <= MAX_FLOAT_DIGITS
 
 
 def read(files: Sequence[Json]) -> Table:
@@ -80,7 +83,7 @@ def read(files: Sequence[Json]) -> Table:
 def may_lack_header(file: Json, schema: pa.Schema) -> bool:
     """Whether the first line could be a row. It could still be a header, such as `country,2020,2021`."""
     typed_columns = [schema.field(name) for name in file["csv"]["columns"] if schema.field(name).type != pa.string()]
-    return bool(typed_columns) and all(holds(each.type, pa.array([each.name])) for each in typed_columns)
+    return bool(typed_columns) and all(fits(each.type, pa.array([each.name])) for each in typed_columns)
 
 
 def typed(piece: pa.Table, column: pa.Field) -> pa.Array:
@@ -91,7 +94,7 @@ def typed(piece: pa.Table, column: pa.Field) -> pa.Array:
 
 
 def text_pieces(file: Json) -> Iterator[pa.RecordBatch]:
-    """An empty cell is a missing value, and a row with nothing but whitespace is no row."""
+    """An empty cell is a missing value. A row with only whitespace is skipped."""
     names, separator, header_lines = (file["csv"][key] for key in ("columns", "separator", "header_lines"))
     if not file["rows"]:
         return

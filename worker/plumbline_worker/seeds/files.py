@@ -57,7 +57,10 @@ def parquet(paths: Sequence[str], opener: Opener) -> Table:
 
 
 def of_objects(rows: Callable[[], Iterable[tuple[str, Any]]]) -> Table:
-    """`rows` gives each row with its place, for messages. All of them decide the types, so every shard agrees."""
+    """`rows` yields each row with its location, for messages.
+
+    Types are inferred from all rows, so every shard gets the same types.
+    """
     seen, size = InferredType(), 0
     for place, row in rows():
         try:
@@ -78,7 +81,7 @@ def of_objects(rows: Callable[[], Iterable[tuple[str, Any]]]) -> Table:
 
 
 def json_rows(path: str, opener: Opener) -> Iterator[tuple[str, Any]]:
-    """Of JSON Lines, of one list of rows, or of rows that each take several lines."""
+    """Yields the rows of a JSON Lines file, of one JSON list, or of JSON objects that span several lines."""
     with opener(path) as file:
         text = io.TextIOWrapper(file, "utf-8-sig")
         for number, line in enumerate(text, start=1):
@@ -94,7 +97,7 @@ def json_rows(path: str, opener: Opener) -> Iterator[tuple[str, Any]]:
 
 
 def without_trailing_commas(text: str) -> str:
-    """Data Designer's own reader allows them."""
+    """Removes trailing commas, which Data Designer's own reader allows."""
     return re.sub(r'("[^"\\]*(?:\\.[^"\\]*)*")|,(?=\s*[]}])', r"\1", text)
 
 

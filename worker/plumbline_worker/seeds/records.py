@@ -12,22 +12,22 @@ from . import Table
 
 
 class Seeds:
-    """The seed rows of one shard's records. The other rows are never held."""
+    """The seed rows of one shard's records. Other rows are not kept in memory."""
 
     def __init__(self, table: Table, config: Json, shard: Json) -> None:
         self.start = shard["start"]
         first, size = selection(config.get("selection_strategy"), table.size)
         self.origins = (self.start + np.arange(min(shard["count"], size))) % size
         if config.get("sampling_strategy") == "shuffle":
-            # The run's id fixes the order, so that a retry goes on with the same one.
-            chance = np.random.default_rng(list(hashlib.sha256(shard["run_id"].encode()).digest()))
-            self.origins = chance.permutation(size)[self.origins]
+            # The run's id fixes the order, so that a retry uses the same order.
+            generator = np.random.default_rng(list(hashlib.sha256(shard["run_id"].encode()).digest()))
+            self.origins = generator.permutation(size)[self.origins]
         self.origins += first
         self.rows = take(table, self.origins)
 
     def of(self, records: Sequence[int]) -> pa.Table:
         positions = (np.asarray(records) - self.start) % len(self.rows)
-        # `take` joins all the pieces that it is given, so it is given few.
+        # `take` concatenates all chunks of its table, so slice the table first.
         first, last = int(positions.min()), int(positions.max())
         return self.rows.slice(first, last - first + 1).take(positions - first)
 
@@ -36,7 +36,7 @@ class Seeds:
 
 
 def selection(strategy: Json | None, size: int) -> tuple[int, int]:
-    """Its first row, and how many it has."""
+    """Returns the selection's first row and its number of rows."""
     import data_designer.config as dd
 
     if not strategy:

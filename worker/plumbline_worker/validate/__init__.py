@@ -1,4 +1,4 @@
-"""Tries a builder with Data Designer itself, with no network, and says where each fault is."""
+"""Validates a builder with Data Designer itself, without network access, and reports where each fault is."""
 
 import socket
 from pathlib import Path
@@ -16,7 +16,7 @@ def main(request: Json) -> Json:
     for model in config.get("model_configs") or []:
         model["provider"] = "unused"
     if request["seed_files"]:
-        config["seed_config"]["source"] = designer.STAND_IN_SOURCE
+        config["seed_config"]["source"] = designer.PLACEHOLDER_SOURCE
     with surroundings.prepared(request["wheels"]) as scratch:
         if faults := list(loading.faults(config)):
             return {"faults": faults, "unloaded": True}
@@ -24,7 +24,7 @@ def main(request: Json) -> Json:
 
 
 def examine(config: Json, request: Json, scratch: Path) -> Json:
-    """Each part runs only if it cannot just repeat a fault that is known."""
+    """Runs the checks. A check is skipped if it could only repeat a known fault."""
     import data_designer.config as dd
 
     from . import answers, references, samplers, seed
@@ -34,7 +34,7 @@ def examine(config: Json, request: Json, scratch: Path) -> Json:
     if request["engine"] == "secure":
         faults += rules.sandbox_faults(config)
     try:
-        rows = seed.look_at(config, request["seed_files"]) if config.get("seed_config") else seed.NO_ROWS
+        rows = seed.inspect_seed(config, request["seed_files"]) if config.get("seed_config") else seed.NO_ROWS
     except Fault as error:
         return {"faults": [*faults, {**fault([], error), "message": str(error), "seed": True}]}
     tool_servers = sorted({name for tools in config.get("tool_configs") or [] for name in tools["providers"]})

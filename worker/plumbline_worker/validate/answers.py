@@ -1,4 +1,4 @@
-"""Stand-ins for what models answer, and the faults of a schema that no answer could meet."""
+"""Placeholder model answers, and checks for a schema that no answer could satisfy."""
 
 import difflib
 import json
@@ -13,7 +13,7 @@ from .faults import Steps, fault, suggest
 # Later columns may read an answer as a sentence, a number or a list, so each is tried.
 TEXTS = ("A stand-in answer.", "1", '["A stand-in answer."]')
 ONE_PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
-DEEPEST = 8
+MAX_DEPTH = 8
 TYPES = ("array", "boolean", "integer", "null", "number", "object", "string")
 PYTHON_TYPES = {
     "str": "string",
@@ -27,7 +27,7 @@ KEYWORDS = (*jsonschema.Draft202012Validator.VALIDATORS, "default", "definitions
 
 
 def text_for(column: Any, schema: str | None, variant: int) -> str:
-    """Each `variant` takes other choices where the schema has some."""
+    """Returns a placeholder answer. Each `variant` picks different options where the schema offers a choice."""
     if schema:
         root = json.loads(schema)
         return f"```json\n{json.dumps(value_of(root, root, variant))}\n```"
@@ -36,8 +36,8 @@ def text_for(column: Any, schema: str | None, variant: int) -> str:
 
 
 def value_of(schema: Any, root: Json, variant: int, depth: int = 0) -> Any:
-    """It has every optional field, and may miss a pattern or a limit."""
-    if not isinstance(schema, dict) or depth > DEEPEST:
+    """Returns a placeholder value with every optional field. The value may violate a pattern or a limit."""
+    if not isinstance(schema, dict) or depth > MAX_DEPTH:
         return None
     if "$ref" in schema:
         return value_of(target_of(schema["$ref"], root), root, variant, depth + 1)
@@ -115,7 +115,7 @@ def part_faults(schema: Json, steps: Steps, root: Json) -> Iterator[Json]:
             yield fault([*steps, key], cause, f"did you mean `{meant}`?", is_error=False)
     meta = jsonschema.Draft202012Validator(jsonschema.Draft202012Validator.META_SCHEMA)
     for error in meta.iter_errors({key: value for key, value in schema.items() if key != "type"}):
-        # What lies deeper is a part of its own, unless it is no object at all.
+        # Nested schemas are checked separately, unless they are not objects at all.
         if len(error.path) == 1 or (len(error.path) == 2 and error.path[0] == "properties"):
             is_error = error.path[0] in ("properties", "items", "enum")
             yield fault([*steps, *error.path], f"this is not valid JSON Schema: {error.message}", is_error=is_error)

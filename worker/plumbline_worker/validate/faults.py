@@ -1,4 +1,4 @@
-"""What is wrong with a builder, and the way to the key that is to blame."""
+"""Describes a fault in a builder, with the path to the key that causes it."""
 
 import difflib
 import re
@@ -24,7 +24,7 @@ def suggest(name: str, known: Sequence[str]) -> str:
     return f"did you mean `{close[0]}`?" if close else "use one of " + ", ".join(f"`{each}`" for each in sorted(known))
 
 
-def culprit(message: str, config: Json) -> Steps:
+def path_for_error(message: str, config: Json) -> Steps:
     for index, column in enumerate(config["columns"]):
         if repr(column["name"]) in message:
             return ["columns", index, "name"]
@@ -36,7 +36,7 @@ def has_error(faults: Iterable[Json]) -> bool:
 
 
 def key_named_in(message: str, node: Any) -> Steps:
-    """An error often quotes the key or the value that it is about. Gives no steps if it does not."""
+    """Returns the path to the key or value that the error message quotes, or an empty path if it quotes none."""
 
     def says(word: object) -> bool:
         return isinstance(word, str) and bool(word) and bool(re.search(rf"(?<!\w){re.escape(word)}(?!\w)", message))
@@ -47,7 +47,7 @@ def key_named_in(message: str, node: Any) -> Steps:
 
 
 def below(node: Any) -> Iterator[tuple[Steps, Any]]:
-    """Every value, the inner ones first."""
+    """Yields every nested value with its path, innermost first."""
     for step, value in node.items() if isinstance(node, dict) else enumerate(node) if isinstance(node, list) else ():
         yield from (([step, *steps], inner) for steps, inner in below(value))
         yield [step], value

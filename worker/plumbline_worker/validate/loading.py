@@ -1,4 +1,4 @@
-"""Puts a builder through Data Designer's loader."""
+"""Loads a builder with Data Designer's loader, and reports the errors."""
 
 import copy
 import re
@@ -10,15 +10,15 @@ from ..engine import designer
 from .faults import Steps, fault, suggest
 from .templates import TEMPLATE_KEYS, jinja
 
-SOUND_COLUMN = {"name": "id", "column_type": "sampler", "sampler_type": "uuid", "params": {}}
+VALID_COLUMN = {"name": "id", "column_type": "sampler", "sampler_type": "uuid", "params": {}}
 
 
 def faults(config: Json) -> Iterator[Json]:
     try:
         load(config).build()
     except Exception as whole:
-        # The loader stops at its first fault, and may not say whose it is. So each part is loaded by itself.
-        found = list(part_faults({**config, "columns": [SOUND_COLUMN], "constraints": None, "processors": None}, []))
+        # The loader stops at its first fault, and may not say where it is. So each part is loaded separately.
+        found = list(part_faults({**config, "columns": [VALID_COLUMN], "constraints": None, "processors": None}, []))
         for index, column in enumerate(config["columns"]):
             steps: Steps = ["columns", index]
             found += list(template_faults(column, steps)) or part_faults({"columns": [column]}, steps)
@@ -78,7 +78,7 @@ def explain(error: Exception, config: Json, otherwise: Steps) -> Iterator[Json]:
 
 
 def locate(location: Sequence[str | int], node: Any, *, is_missing: bool) -> Steps:
-    """Pydantic's way to a value also names the classes that it tried, which the file does not have."""
+    """Converts Pydantic's error location to a path in the file, by removing the names of the classes it tried."""
     steps: Steps = []
     for position, step in enumerate(location, start=1):
         if step in (node if isinstance(node, dict) else range(len(node)) if isinstance(node, list) else ()):

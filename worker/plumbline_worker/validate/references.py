@@ -1,4 +1,7 @@
-"""Finds what a template names and can never get. Jinja would print nothing, or take the other branch."""
+"""Finds fields and values that a template uses but that can never occur.
+
+Jinja would silently print nothing, or take the other branch.
+"""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -42,47 +45,54 @@ def all_texts(column: Json) -> list[str] | None:
 
 
 def missing_fields(config: Json, rows: Sequence[Json]) -> Iterator[Json]:
-    """Follows each `column.field` through the rehearsed rows. A validator's stand-in lacks its real fields."""
+    """Looks up each `column.field` in the rehearsed rows.
+
+    Validator columns are skipped, because their placeholder results lack the real fields.
+    """
     columns = {column["name"]: column for column in config["columns"]}
     for steps, template in templates.all_in(config):
-        names = names_given_in(template) | {name: [] for name, each in columns.items() if "validator_type" in each}
+        names = names_given_in(template)
+        names.update({name: [] for name, each in columns.items() if "validator_type" in each})
         guards = [each.node for each in template.find_all(nodes.Test) if each.name in ("defined", "undefined")]
         guards += [each.node for each in template.find_all(nodes.Filter) if each.name in ("default", "d")]
-        seen = [way_of(each, names) for each in guards]
-        for way in (way_of(each, names) for each in template.find_all((nodes.Getattr, nodes.Getitem))):
-            if way and not any(other[: len(way)] == way for other in seen):
-                seen.append(way)
-                yield from missing_field(steps, way, columns.get(way[0], {}), rows)
+        seen = [path_of(each, names) for each in guards]
+        for path in (path_of(each, names) for each in template.find_all((nodes.Getattr, nodes.Getitem))):
+            if path and not any(other[: len(path)] == path for other in seen):
+                seen.append(path)
+                yield from missing_field(steps, path, columns.get(path[0], {}), rows)
         for comparison in template.find_all(nodes.Compare):
-            way, operand = way_of(comparison.expr, names), comparison.ops[0]
-            is_answer = len(way) > 1 and columns.get(way[0], {}).get("column_type") in ("llm-judge", "llm-structured")
+            path, operand = path_of(comparison.expr, names), comparison.ops[0]
+            is_answer = len(path) > 1 and columns.get(path[0], {}).get("column_type") in ("llm-judge", "llm-structured")
             if is_answer and operand.op in ("eq", "ne") and isinstance(operand.expr, nodes.Const):
-                yield from impossible_value(steps, way, operand.expr.value, rows)
+                yield from impossible_value(steps, path, operand.expr.value, rows)
 
 
 def names_given_in(template: Any) -> dict[str, list[Any]]:
-    """A loop's variable stands for an item of its list. What any other of the template's own names is, is unknown."""
+    """Maps each variable that the template defines to a path.
+
+    A loop variable maps to an item of its list. Other variables are unknown, and map to an empty path.
+    """
     given = [name.name for name in template.find_all(nodes.Name) if name.ctx != "load"]
     names: dict[str, list[Any]] = {name: [] for name in given}
     for loop in template.find_all(nodes.For):
         if isinstance(loop.target, nodes.Name) and given.count(loop.target.name) == 1:
-            names[loop.target.name] = (way := way_of(loop.iter, names)) and [*way, 0]
+            names[loop.target.name] = (path := path_of(loop.iter, names)) and [*path, 0]
     return names
 
 
-def way_of(node: Any, names: dict[str, list[Any]]) -> list[Any]:
-    """`a.b[0]` gives `a`, `b` and 0. Anything else gives nothing."""
+def path_of(node: Any, names: dict[str, list[Any]]) -> list[Any]:
+    """Returns the access path: `a`, `b` and 0 for `a.b[0]`. Any other kind of expression has an empty path."""
     if isinstance(node, nodes.Name):
         return names.get(node.name, [node.name])
     if isinstance(node, nodes.Getattr) or (isinstance(node, nodes.Getitem) and isinstance(node.arg, nodes.Const)):
-        start = way_of(node.node, names)
+        start = path_of(node.node, names)
         return start and [*start, node.attr if isinstance(node, nodes.Getattr) else node.arg.value]
     return []
 
 
-def values_at(way: Sequence[Any], rows: Sequence[Json]) -> list[Any]:
-    values = [for_templates(row.get(way[0])) for row in rows]
-    for step in way[1:]:
+def values_at(path: Sequence[Any], rows: Sequence[Json]) -> list[Any]:
+    values = [for_templates(row.get(path[0])) for row in rows]
+    for step in path[1:]:
         if isinstance(step, int):
             values = [item for each in values if isinstance(each, list) for item in each]
         else:
@@ -90,15 +100,15 @@ def values_at(way: Sequence[Any], rows: Sequence[Json]) -> list[Any]:
     return [each for each in values if each is not None]
 
 
-def missing_field(steps: Steps, way: list[Any], column: Json, rows: Sequence[Json]) -> Iterator[Json]:
-    for depth, step in enumerate(way[1:], start=1):
-        owners = values_at(way[:depth], rows)
+def missing_field(steps: Steps, path: list[Any], column: Json, rows: Sequence[Json]) -> Iterator[Json]:
+    for depth, step in enumerate(path[1:], start=1):
+        owners = values_at(path[:depth], rows)
         # An object without fields is one that the schema leaves open.
         if not owners or {} in owners or (isinstance(step, str) and any(hasattr(each, step) for each in owners)):
             return
         fields = list(dict.fromkeys(key for each in owners if isinstance(each, dict) for key in each))
         if isinstance(step, str) and step not in fields:
-            cause, is_error = f"`{spelt(way[:depth])}` has no field `{step}`", has_fixed_fields(column)
+            cause, is_error = f"`{format_path(path[:depth])}` has no field `{step}`", has_fixed_fields(column)
             if fields:
                 advice = suggest(step, fields)
             elif all(isinstance(each, list) for each in owners):
@@ -109,24 +119,26 @@ def missing_field(steps: Steps, way: list[Any], column: Json, rows: Sequence[Jso
             return
 
 
-def impossible_value(steps: Steps, way: list[Any], wanted: Any, rows: Sequence[Json]) -> Iterator[Json]:
-    """The stand-ins go through all of a judge's scores and a schema's `enum`."""
-    values = values_at(way, rows)
-    is_score = way[2:] == ["score"] and all(
-        "reasoning" in each for each in values_at(way[:2], rows) if isinstance(each, dict)
+def impossible_value(steps: Steps, path: list[Any], wanted: Any, rows: Sequence[Json]) -> Iterator[Json]:
+    """Finds a comparison that is never true. The placeholders cover all of a judge's scores and a schema's `enum`."""
+    values = values_at(path, rows)
+    is_score = path[2:] == ["score"] and all(
+        "reasoning" in each for each in values_at(path[:2], rows) if isinstance(each, dict)
     )
     is_listed = is_score or all(isinstance(each, str) and each not in answers.TEXTS for each in values)
     if values and all(isinstance(each, dict) for each in values):
         advice = "compare one of its fields: " + ", ".join(f"`{key}`" for key in values[0])
-        yield fault(steps, f"`{spelt(way)}` is an object, so it is never {wanted!r}", advice, is_error=False)
+        yield fault(steps, f"`{format_path(path)}` is an object, so it is never {wanted!r}", advice, is_error=False)
     elif (
         values and is_listed and wanted not in values and len(known := dict.fromkeys(map(repr, values))) < len(rows) / 2
     ):
-        yield fault(steps, f"`{spelt(way)}` is never {wanted!r}", "use one of " + ", ".join(known), is_error=False)
+        yield fault(
+            steps, f"`{format_path(path)}` is never {wanted!r}", "use one of " + ", ".join(known), is_error=False
+        )
 
 
-def spelt(way: Sequence[Any]) -> str:
-    return "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in way).removeprefix(".")
+def format_path(path: Sequence[Any]) -> str:
+    return "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in path).removeprefix(".")
 
 
 def has_fixed_fields(column: Json) -> bool:

@@ -1,4 +1,4 @@
-"""Makes a few rows with the job's own steps, and with stand-ins for models, tools and remote validators."""
+"""Generates a few rows with the job's own steps, using placeholders for models, tools and remote validators."""
 
 import asyncio
 import copy
@@ -16,12 +16,12 @@ from ..seeds import Table
 from ..seeds.records import Seeds
 from ..usage import Usage
 from . import answers, references, samplers
-from .faults import Steps, culprit, fault
+from .faults import Steps, fault, path_for_error
 from .seed import Rows
 from .templates import TEMPLATE_KEYS
 
-FEWEST_ROWS = 64
-BYTES_PER_TOKEN = 4  # Usual for English. Code and other languages have fewer, so this errs towards silence.
+MIN_ROWS = 64
+BYTES_PER_TOKEN = 4  # Usual for English. Code and other languages have fewer, so tokens are undercounted.
 MODEL_COLUMNS = ("llm-text", "llm-code", "llm-structured", "llm-judge", "embedding", "image")
 OWN_COLUMNS = (*MODEL_COLUMNS, "expression", "validation", "sampler", "seed-dataset")
 
@@ -38,9 +38,9 @@ class Rehearsal:
         self.current: tuple[Any, int] = (None, 0)  # The step and the record that are being made.
 
     def run(self) -> None:
-        samplers.fix_chance()
-        count = max(FEWEST_ROWS, len(self.seed.numbers))
-        config = self.without_outsiders()
+        samplers.seed_random_generators()
+        count = max(MIN_ROWS, len(self.seed.numbers))
+        config = self.without_tools_and_plugins()
         if not config["columns"]:
             return
         try:
@@ -50,13 +50,13 @@ class Rehearsal:
             maker = Maker(made, self.seeds(count), never_asked, lambda _: None, None)
             asyncio.run_coroutine_threadsafe(self.make(maker, count), pipeline.event_loop()).result()
         except Exception as error:
-            # Samplers that have passed by themselves fail only now and then, as under a tight constraint.
+            # The samplers passed their own check, so this failure is occasional, as with a tight constraint.
             is_sure = not (isinstance(error, Fault) and "samplers" in str(error))
             cause = f"no row can be made: {one_line(str(error))}"
-            self.faults += [fault(culprit(str(error), self.config), cause)] if is_sure else []
+            self.faults += [fault(path_for_error(str(error), self.config), cause)] if is_sure else []
 
-    def without_outsiders(self) -> Json:
-        """The builder without tools, plugins, and all that reads a plugin's column."""
+    def without_tools_and_plugins(self) -> Json:
+        """Returns the builder without tools, plugins, and everything that reads a plugin's column."""
         needs = {each.name: each for each in designer.load(self.config).get_column_configs()}
         for _ in needs:
             lost = {*self.left_out, *(name for each in self.left_out for name in needs[each].side_effect_columns)}
@@ -86,7 +86,7 @@ class Rehearsal:
         failed: list[Json] = []
         seen: list[Json] = [{} for _ in drafts]  # With the columns that a processor drops.
         for step in (step for stage in maker.pipeline.stages for step in stage):
-            self.stand_in(step)
+            self.install_placeholders(step)
             # A processor reads any column, so it gets only whole rows.
             needs = (
                 step.needs if isinstance(step, steps.Column) else [each for each in maker.working if each is not step]
@@ -104,7 +104,7 @@ class Rehearsal:
             each for each in failed if not any(each["path"][:2] == it["path"][:2] for it in missing)
         ]
 
-    def stand_in(self, step: steps.Step) -> None:
+    def install_placeholders(self, step: steps.Step) -> None:
         if not isinstance(step, steps.Column):
             return
 
@@ -126,7 +126,7 @@ class Rehearsal:
             )
             self.asking[step.name] = step
         if step.config.column_type == "llm-structured":
-            # The stand-in may miss a pattern or a limit, which says nothing of the builder.
+            # The placeholder may violate a pattern or a limit, which is not a fault of the builder.
             step.generator.response_recipe.parse = lambda text: json.loads(steps.FENCED_JSON.findall(text)[0])
         elif step.config.column_type == "validation":
             step.generate = verdicts  # type: ignore[method-assign]
@@ -143,7 +143,10 @@ class Rehearsal:
         return ChatCompletionResponse(AssistantMessage(content=answers.text_for(step.config, schema, record)))
 
     def judge(self, step: steps.Step, failures: dict[int, RecordFailure], tried: int) -> list[Json]:
-        """A failure may be the fault of a stand-in that the step reads. Then it counts only if every row has it."""
+        """Converts a step's failures to faults.
+
+        If the step reads a placeholder, which may be the cause, a failure counts only if every row fails.
+        """
         is_model = self.columns.get(step.name, {}).get("column_type") in MODEL_COLUMNS
         failures = {record: each for record, each in failures.items() if not is_model or each.cause == "error"}
         is_guess = self.reads_free_answer(step)
@@ -155,7 +158,7 @@ class Rehearsal:
             cause = f"this fails for {len(failures)} of {tried} rehearsed rows{row}: {first.message}"
         else:
             cause = (
-                f"this fails for every rehearsed row{', with stand-in answers' if is_guess else ''}: {first.message}"
+                f"this fails for every rehearsed row{', with placeholder answers' if is_guess else ''}: {first.message}"
             )
         advice = "correct it: a record that fails here is rejected"
         return [
@@ -166,7 +169,10 @@ class Rehearsal:
         return isinstance(step, steps.Column) and bool(set(step.config.required_columns) & set(self.seed.columns))
 
     def reads_free_answer(self, step: steps.Step) -> bool:
-        """A judge's scores are all tried. Other answers, and a validator's, may be anything."""
+        """Whether the step reads a value that the rehearsal cannot predict.
+
+        All of a judge's scores are tried, but other answers and validator results can be anything.
+        """
         if not isinstance(step, steps.Column):
             return any(column["column_type"] not in ("sampler", "expression") for column in self.columns.values())
         kinds = (self.columns[each.name]["column_type"] for each in step.needs)

@@ -6,14 +6,14 @@ from typing import Any
 
 from .. import Json
 from ..engine import designer
-from .faults import culprit, fault, has_error, suggest
+from .faults import fault, has_error, path_for_error, suggest
 from .templates import TEMPLATE_KEYS, jinja
 
 
 def validation_faults(config: Json, engine: Any) -> Iterator[Json]:
     from data_designer.engine import compiler
 
-    # `validate` prints what it finds and returns nothing, so its findings are caught on their way.
+    # `validate` prints what it finds and returns nothing, so intercept its findings.
     faults: list[Json] = []
     find_violations = compiler.validate_data_designer_config
 
@@ -27,7 +27,7 @@ def validation_faults(config: Json, engine: Any) -> Iterator[Json]:
         engine.validate(designer.load(config))
     except Exception as error:
         if not has_error(faults):
-            faults.append(fault(culprit(str(error), config), error))
+            faults.append(fault(path_for_error(str(error), config), error))
     finally:
         compiler.validate_data_designer_config = find_violations
     yield from faults
@@ -45,7 +45,7 @@ def violation_fault(violation: Any, config: Json, arguments: Json) -> Json:
         for key in TEMPLATE_KEYS:
             if name in violation.message and name in (config["columns"][index].get(key) or ""):
                 advice = suggest(name, known)
-                cause = f"the template uses `{name}`, which is no column of the builder or its seed"
+                cause = f"the template uses `{name}`, which is not a column of the builder or its seed"
                 return fault(["columns", index, key], cause, advice, is_error=is_error, word=name)
     key = next((key for key in TEMPLATE_KEYS if key in config["columns"][index]), "name")
     return fault(["columns", index, key], violation.message, is_error=is_error)
@@ -67,7 +67,7 @@ def sandbox_faults(config: Json) -> Iterator[Json]:
 
 
 def model_faults(config: Json) -> Iterator[Json]:
-    """A model is asked in the way of its `generation_type`, whatever the column needs."""
+    """Checks each model's `generation_type`, which decides the kind of request regardless of what the column needs."""
     from data_designer.config.models import GenerationType
 
     kinds = {model.alias: GenerationType(model.generation_type).value for model in designer.load(config).model_configs}

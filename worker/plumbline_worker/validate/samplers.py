@@ -1,4 +1,7 @@
-"""Draws from the samplers. Data Designer draws all at once, so a failure is narrowed down by drawing from fewer."""
+"""Checks the samplers by drawing from them.
+
+Data Designer draws from all samplers at once, so a failure is located by drawing from subsets.
+"""
 
 import asyncio
 import random
@@ -36,7 +39,10 @@ def faults(config: Json, engine: Any) -> Iterator[Json]:
 
 
 def references(config: Json) -> Iterator[tuple[str | None, Steps, str]]:
-    """Who names a column, where, and which. A constraint is nobody."""
+    """Yields each column reference as (sampler that makes it, path, column name).
+
+    For a constraint, the sampler is None.
+    """
     for index, column in enumerate(config["columns"]):
         for key in PARENT_KEYS if column["column_type"] == "sampler" else ():
             if key in column["params"]:
@@ -52,7 +58,7 @@ def references(config: Json) -> Iterator[tuple[str | None, Steps, str]]:
 
 
 def is_scalar(constraint: Json) -> bool:
-    """Data Designer takes `"18"` for a number."""
+    """Data Designer treats `"18"` as a number."""
     if "constraint_type" in constraint:
         return bool(constraint["constraint_type"] == "scalar_inequality")
     return bool(re.fullmatch(r"[-+]?[\d.]+([eE][-+]?\d+)?", constraint["rhs"]))
@@ -60,7 +66,7 @@ def is_scalar(constraint: Json) -> bool:
 
 def unknown_name(config: Json, steps: Steps, name: str, samplers: Sequence[str]) -> Json:
     if any(column["name"] == name for column in config["columns"]):
-        return fault(steps, f"`{name}` is no sampler, and samplers see only each other", "name a sampler")
+        return fault(steps, f"`{name}` is not a sampler, and samplers see only each other", "name a sampler")
     return fault(steps, f"no sampler is named `{name}`", suggest(name, samplers) if samplers else "remove it")
 
 
@@ -73,17 +79,17 @@ def narrowed(config: Json, engine: Any, samplers: Json, parents: dict[str, set[s
         cause = "these samplers depend on each other: " + " -> ".join(f"`{name}`" for name in names)
         yield fault(["columns", positions[names[0]], "name"], cause, "remove one of the references")
         return
-    sound: Json = {}
-    for name in (name for name in order if parents[name] <= set(sound)):
-        if error := failure(engine, [*sound.values(), samplers[name]], []):
-            yield column_fault(engine, sound, samplers[name], ["columns", positions[name]], error)
+    valid: Json = {}
+    for name in (name for name in order if parents[name] <= set(valid)):
+        if error := failure(engine, [*valid.values(), samplers[name]], []):
+            yield column_fault(engine, valid, samplers[name], ["columns", positions[name]], error)
         else:
-            sound[name] = samplers[name]
-    if len(sound) == len(samplers):
-        yield from constraint_faults(engine, list(sound.values()), config.get("constraints") or [])
+            valid[name] = samplers[name]
+    if len(valid) == len(samplers):
+        yield from constraint_faults(engine, list(valid.values()), config.get("constraints") or [])
 
 
-def column_fault(engine: Any, sound: Json, column: Json, steps: Steps, error: str) -> Json:
+def column_fault(engine: Any, valid: Json, column: Json, steps: Steps, error: str) -> Json:
     """Adds the column's optional parts one by one, until it fails."""
     plain: Json = {**column, "conditional_params": {}, "convert_to": None}
     parts: list[tuple[Steps, Json, Json]] = [(["params"], column["params"], plain)]
@@ -91,8 +97,8 @@ def column_fault(engine: Any, sound: Json, column: Json, steps: Steps, error: st
     for condition, params in (column.get("conditional_params") or {}).items():
         parts.append((["conditional_params", condition], params, {**plain, "conditional_params": {condition: params}}))
     for part, params, reduced in parts:
-        if found := failure(engine, [*sound.values(), reduced], []):
-            return explained([*steps, *part], params, sound, found)
+        if found := failure(engine, [*valid.values(), reduced], []):
+            return explained([*steps, *part], params, valid, found)
     return fault([*steps, "name"], f"this sampler fails: {error}")
 
 
@@ -119,16 +125,16 @@ def explained(steps: Steps, params: Json, others: Json, error: str) -> Json:
             )
     if parent := others.get(params.get("category", "")):
         if parent["sampler_type"] != "category":
-            return fault([*steps, "category"], f"`{parent['name']}` is no `category` sampler", "name one that is")
+            return fault([*steps, "category"], f"`{parent['name']}` is not a `category` sampler", "name one that is")
         values = [str(value) for value in parent["params"]["values"]]
-        strangers = [key for key in params["values"] if str(key) not in values]
-        if len(strangers) == len(params["values"]):
+        unknown_keys = [key for key in params["values"] if str(key) not in values]
+        if len(unknown_keys) == len(params["values"]):
             return fault(
                 [*steps, "category"], f"no key of `values` is a value of `{parent['name']}`", "name the parent"
             )
-        if strangers:
-            cause = f"`{strangers[0]}` is no value of `{parent['name']}`"
-            return fault([*steps, "values", strangers[0]], cause, suggest(str(strangers[0]), values))
+        if unknown_keys:
+            cause = f"`{unknown_keys[0]}` is not a value of `{parent['name']}`"
+            return fault([*steps, "values", unknown_keys[0]], cause, suggest(str(unknown_keys[0]), values))
         return fault([*steps, "values"], f"this sampler fails: {error}")
     return fault([*steps, *key_named_in(error, params)], f"this sampler fails: {error}")
 
@@ -150,7 +156,7 @@ def constraint_faults(engine: Any, columns: Sequence[Json], constraints: Sequenc
 
 
 def share_that_meets(engine: Any, columns: Sequence[Json], constraints: Sequence[Json]) -> float:
-    """Of the last constraint, with the others on its column."""
+    """Returns the share of draws that meet the last constraint and the other constraints on the same column."""
     rows = pd.DataFrame(draw(engine, columns, [], DRAWS_FOR_A_SHARE))
     parsed = designer.load({"columns": list(columns), "constraints": list(constraints)}).build().constraints
     meets = np.ones(len(rows), dtype=bool)
@@ -170,14 +176,14 @@ def failure(engine: Any, columns: Sequence[Json], constraints: Sequence[Json]) -
 
 
 def draw(engine: Any, columns: Sequence[Json], constraints: Sequence[Json], count: int) -> list[Json]:
-    fix_chance()
+    seed_random_generators()
     builder = designer.load({"columns": list(columns), "constraints": list(constraints) or None})
     steps = pipeline.Pipeline(engine, builder, "samples", {"count": count, "deployed": []}, Usage())
     return asyncio.run_coroutine_threadsafe(steps.sample(count), pipeline.event_loop()).result()
 
 
-def fix_chance() -> None:
-    """The same builder gets the same verdict."""
+def seed_random_generators() -> None:
+    """Seeds the random generators, so that the same builder always gets the same result."""
     random.seed(0)
     np.random.seed(0)  # noqa: NPY002 - Data Designer draws from the global generator.
     faker.Faker.seed(0)

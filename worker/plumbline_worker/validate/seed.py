@@ -1,4 +1,4 @@
-"""Reads the whole seed with the job's own reader, so that no row can fail only there."""
+"""Reads the whole seed with the job's own reader, so that read errors are found before the job runs."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -18,7 +18,7 @@ from .faults import fault
 from .templates import TEMPLATE_KEYS, jinja, names_in
 
 FIRST_ROWS = 8
-MOST_ROWS = 32
+MAX_ROWS = 32
 
 
 @dataclass
@@ -37,7 +37,7 @@ class Rows:
 NO_ROWS = Rows(None, [], [])
 
 
-def look_at(config: Json, files: Sequence[Json]) -> Rows:
+def inspect_seed(config: Json, files: Sequence[Json]) -> Rows:
     seed, settings = open_seed(config["seed_config"], files, None)
     try:
         first, size = selection(settings.get("selection_strategy"), seed.size)
@@ -45,12 +45,12 @@ def look_at(config: Json, files: Sequence[Json]) -> Rows:
         outside = fault(["seed_config", "selection_strategy"], error, "select rows that it has; they count from 0")
         return Rows(seed.schema.empty_table(), [], [outside])
     chosen = range(first, first + min(size, FIRST_ROWS))
-    if not files:  # A folder of documents may be very large, and has no types to go wrong.
+    if not files:  # A folder of documents may be very large, and cannot have type errors.
         return Rows(take(seed, np.array(chosen)), list(chosen), [])
     missing, notable = scan(seed, range(first, first + size))
-    numbers = sorted({*chosen, *list(notable)[:MOST_ROWS]})
+    numbers = sorted({*chosen, *list(notable)[:MAX_ROWS]})
     rows = pa.concat_tables([take(seed, np.array(chosen)), *(notable[n] for n in numbers if n not in chosen)])
-    return Rows(rows, numbers, [*doubtful_headers(files, seed.schema), *missing_values(config, missing)])
+    return Rows(rows, numbers, [*header_warnings(files, seed.schema), *missing_values(config, missing)])
 
 
 def scan(seed: Table, selected: range) -> tuple[Counter[str], dict[int, pa.Table]]:
@@ -78,7 +78,7 @@ def scan(seed: Table, selected: range) -> tuple[Counter[str], dict[int, pa.Table
     return missing, dict([*(each[1:] for each in by_length), *gaps.values()])
 
 
-def doubtful_headers(files: Sequence[Json], schema: Any) -> Iterator[Json]:
+def header_warnings(files: Sequence[Json], schema: Any) -> Iterator[Json]:
     for file in files:
         if file["format"] == "csv" and csv.may_lack_header(file, schema):
             cause = f"the first line of `{file['path']}` is taken as the names of the columns, but it looks like a row"

@@ -24,7 +24,7 @@ def names_in(nodes: Sequence[Any]) -> set[str]:
 
 
 def all_in(config: Json) -> Iterator[tuple[Steps, Any]]:
-    """Each template that parses, with the way to it. A sampler's condition is one without its braces."""
+    """Yields each template that parses, with its path. A sampler's condition is a template without braces."""
     import jinja2
 
     texts: list[tuple[Steps, Any]] = []

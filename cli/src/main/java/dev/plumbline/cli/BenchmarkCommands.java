@@ -28,10 +28,10 @@ final class BenchmarkCommands {
     private final Syntax syntax =
         new Syntax(
             "Check every case of a benchmark file, and then submit each as a run of its own.",
-            "Doing this again continues it. On this machine, cases take turns and the command waits.");
+            "Repeat the command to continue. Local cases run one at a time, and the command waits.");
     private final Supplier<Path> file =
         syntax.parameter("BENCHMARK", Path::of, "The benchmark file.");
-    private final BooleanSupplier waits = syntax.flag("--wait", "Wait until every case is over.");
+    private final BooleanSupplier waits = syntax.flag("--wait", "Wait until every case has ended.");
     private final BooleanSupplier dryRun =
         syntax.flag("--dry-run", "List the cases, and submit nothing.");
     private final ProfileArguments profile = new ProfileArguments(syntax);
@@ -53,9 +53,9 @@ final class BenchmarkCommands {
       return plans.value().isEmpty()
           ? console.report(plans.diagnostics())
           : console.attempt(() -> {
-            console.hold(plans.diagnostics());
+            console.reportOrDefer(plans.diagnostics());
             Benchmarks.Found found = benchmarks.keep(plans.orElseThrow());
-            boolean wasLeftAlone = carryOut(plans.orElseThrow().cases(), console);
+            boolean wasNotInterrupted = submitAll(plans.orElseThrow().cases(), console);
             BenchmarkSummary summary =
                 new BenchmarkSummary(
                     benchmarks.analyze(found),
@@ -63,21 +63,21 @@ final class BenchmarkCommands {
                     Shell.word(file.get()) + profile.words(),
                     null);
             console.print(summary::text, summary::json);
-            return wasLeftAlone && !summary.analysis().has(Analysis.Outcome.FAILED)
+            return wasNotInterrupted && !summary.analysis().has(Analysis.Outcome.FAILED)
                 ? Exit.HOLDS
                 : Exit.REFUSED;
           });
     }
 
-    /** False if a signal has cut it short. */
-    private boolean carryOut(List<Compiled> cases, Console console) throws RunnerException {
+    /** Submits each case. Returns false if a signal interrupted the work. */
+    private boolean submitAll(List<Compiled> cases, Console console) throws RunnerException {
       List<RunDisplay> displays = new ArrayList<>();
       for (Compiled each : cases) {
-        RunCreator admission = RunCreator.of(console.host(), each);
+        RunCreator creator = RunCreator.of(console.host(), each);
         RunDisplay display =
             new RunDisplay(
                 console,
-                RunnerException.valueOrThrow(admission.open(RunCreator.Match.SAME_WORK)).run(),
+                RunnerException.valueOrThrow(creator.open(RunCreator.Match.SAME_WORK)).run(),
                 profile.isAmbient());
         display.setPrefix("case " + (displays.size() + 1) + " of " + cases.size());
         display.session().resume();
@@ -99,10 +99,10 @@ final class BenchmarkCommands {
     private final Syntax syntax =
         new Syntax(
             "Show what each case would need for the target.",
-            "Once all are over, write the chosen one as a run file.");
+            "When all cases have ended, write the chosen case as a run file.");
     private final Supplier<String> name =
         syntax.parameter(
-            "BENCHMARK", text -> text, "Its file, its id or the start of that, or its folder.");
+            "BENCHMARK", text -> text, "The benchmark's file, folder, id or id prefix.");
     private final Supplier<Optional<String>> choice =
         syntax.option(
             "--choose",
@@ -131,7 +131,7 @@ final class BenchmarkCommands {
       return found.value().isEmpty()
           ? console.report(found.diagnostics())
           : console.attempt(() -> {
-            console.hold(found.diagnostics());
+            console.reportOrDefer(found.diagnostics());
             Analysis analysis = benchmarks.analyze(found.orElseThrow());
             Result<Optional<Path>> written =
                 RunnerException.catching("", () -> write(analysis, console.host()));
@@ -151,7 +151,9 @@ final class BenchmarkCommands {
           });
     }
 
-    /** The best of some cases is no answer, unless a person asks for just that. */
+    /**
+     * Writes the run file only when all cases have ended, unless the user gives {@code --choose}.
+     */
     private Optional<Path> write(Analysis analysis, Host host) throws RunnerException {
       if (analysis.isOver() || choice.get().isPresent()) {
         return Optional.of(

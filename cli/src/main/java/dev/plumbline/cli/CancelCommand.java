@@ -2,7 +2,7 @@ package dev.plumbline.cli;
 
 final class CancelCommand implements Command {
   private final Syntax syntax =
-      new Syntax("Stop a run. What is finished is kept, and `plumb retry` goes on from there.");
+      new Syntax("Stop a run. Finished work is kept, and `plumb retry` continues from there.");
   private final RunName run = new RunName(syntax);
 
   @Override

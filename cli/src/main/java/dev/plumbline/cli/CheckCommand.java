@@ -10,7 +10,7 @@ final class CheckCommand implements Command {
   private final Syntax syntax =
       new Syntax(
           "Find every mistake in a run file, and write nothing.",
-          "It looks at the files, the models, the cluster and the builder. Checks that could not be made are listed.");
+          "Checks the files, the models, the cluster and the builder, and lists any skipped checks.");
   private final BooleanSupplier offline =
       syntax.flag("--offline", "Read only the run file, builder, profile and lock.");
   private final RunArguments arguments = new RunArguments(syntax);

@@ -25,19 +25,19 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Results go to stdout and all else to stderr, for a person or else as JSON. */
-record Console(Host host, Terminal terminal, boolean json, List<Diagnostic> held) {
+/** Writes results to stdout and everything else to stderr, as text or as JSON. */
+record Console(Host host, Terminal terminal, boolean json, List<Diagnostic> deferred) {
   Console(Host host, Terminal terminal, boolean json) {
     this(host, terminal, json, new ArrayList<>());
   }
 
   /**
-   * For diagnostics that are not the command's last word. A program gets them all as one object, at
-   * the end.
+   * Reports diagnostics while the command continues. In JSON mode they are kept, and printed with
+   * the others as one object at the end.
    */
-  void hold(List<Diagnostic> diagnostics) {
+  void reportOrDefer(List<Diagnostic> diagnostics) {
     if (json) {
-      held.addAll(diagnostics);
+      deferred.addAll(diagnostics);
     } else {
       report(diagnostics);
     }
@@ -48,11 +48,11 @@ record Console(Host host, Terminal terminal, boolean json, List<Diagnostic> held
     print(sink -> sink.accept(bytes, 0, bytes.length));
   }
 
-  void print(Supplier<String> forPeople, Supplier<Node> forPrograms) {
+  void print(Supplier<String> asText, Supplier<Node> asJson) {
     if (json) {
-      print(forPrograms.get());
+      print(asJson.get());
     } else {
-      print(forPeople.get());
+      print(asText.get());
     }
   }
 
@@ -64,7 +64,7 @@ record Console(Host host, Terminal terminal, boolean json, List<Diagnostic> held
     try {
       AtomicFile.stream(content, terminal.out());
     } catch (IOException failure) {
-      // A reader such as `head` has seen all it wanted, which changes nothing about the verdict.
+      // A reader such as `head` closed the pipe early. That does not change the exit code.
       if (!Sources.reason(failure).contains("broken pipe")) {
         throw new UncheckedIOException(failure);
       }
@@ -75,17 +75,17 @@ record Console(Host host, Terminal terminal, boolean json, List<Diagnostic> held
     write(line + "\n");
   }
 
-  void write(String aside) {
+  void write(String text) {
     try {
-      terminal.err().write(aside.getBytes(UTF_8));
+      terminal.err().write(text.getBytes(UTF_8));
     } catch (IOException _) {
-      // There is nowhere left to say so; the exit code still tells.
+      // Nothing can be reported without stderr. The exit code still shows the result.
     }
   }
 
   Exit report(List<Diagnostic> diagnostics) {
-    List<Diagnostic> all = Stream.concat(held.stream(), diagnostics.stream()).toList();
-    held.clear();
+    List<Diagnostic> all = Stream.concat(deferred.stream(), diagnostics.stream()).toList();
+    deferred.clear();
     if (!all.isEmpty()) {
       note(json ? DiagnosticJson.render(all) : diagnosticText().render(all));
     }
@@ -99,9 +99,9 @@ record Console(Host host, Terminal terminal, boolean json, List<Diagnostic> held
   /**
    * Reports the diagnostics, and then prints the value, if there is one, in the format asked for.
    */
-  <T> Exit finish(Result<T> result, Function<T, String> forPeople, Function<T, Node> forPrograms) {
+  <T> Exit finish(Result<T> result, Function<T, String> asText, Function<T, Node> asJson) {
     return finish(
-        result, value -> print(() -> forPeople.apply(value), () -> forPrograms.apply(value)));
+        result, value -> print(() -> asText.apply(value), () -> asJson.apply(value)));
   }
 
   /** Reports the diagnostics, and then shows the value if there is one. */
@@ -111,7 +111,7 @@ record Console(Host host, Terminal terminal, boolean json, List<Diagnostic> held
     return exit;
   }
 
-  /** Does the work, and reports what stands in its way. */
+  /** Runs the work, and reports a {@link RunnerException} as a diagnostic. */
   Exit attempt(RunnerException.Work<Exit> work) {
     try {
       return work.run();
@@ -134,7 +134,7 @@ record Console(Host host, Terminal terminal, boolean json, List<Diagnostic> held
                 "",
                 Code.UNWRITABLE,
                 "the result cannot be written: " + reason,
-                "send it somewhere with room")));
+                "write it to a location with free space")));
     return Exit.UNAVAILABLE;
   }
 

@@ -1,6 +1,6 @@
 package dev.plumbline.cli;
 
-/** What a command's exit code tells a script. */
+/** A command's exit code. {@code HOLDS} means success: the command worked and found no errors. */
 enum Exit {
   HOLDS(0),
   REFUSED(1),

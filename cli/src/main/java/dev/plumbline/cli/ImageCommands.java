@@ -22,7 +22,7 @@ final class ImageCommands {
     private final Syntax syntax =
         new Syntax(
             "Register an image file, or import an OCI image.",
-            "The image is started once, to find its server, unless --server says what it holds.");
+            "The image is started once, to find its server, unless --server names the server.");
     private final Supplier<String> source =
         syntax.parameter(
             "SOURCE",
@@ -31,7 +31,7 @@ final class ImageCommands {
     private final Supplier<Optional<Identifier>> name =
         syntax.option("--name", "NAME", Syntax::identifier, "Default: from SOURCE.");
     private final BooleanSupplier replace =
-        syntax.flag("--replace", "Take the name from the image that has it.");
+        syntax.flag("--replace", "Reuse the name if another image already has it.");
     private final Supplier<Optional<ServerType>> server =
         syntax.option(
             "--server", "TYPE", Syntax.choice(ServerType.values()), "vllm, llama.cpp or command.");
@@ -40,13 +40,13 @@ final class ImageCommands {
             "--server-version",
             "VERSION",
             Syntax.matching(Distribution.VERSION, "a version"),
-            "With --server.");
+            "With --server: the server's version.");
     private final Supplier<Optional<String>> executable =
         syntax.option(
             "--executable",
             "PATH",
             Syntax.matching(AbsolutePath.FORMAT, "an absolute path"),
-            "With --server: its path in the image.");
+            "With --server: the server's path in the image.");
     private final ProfileArguments profile = new ProfileArguments(syntax);
 
     @Override
@@ -59,7 +59,7 @@ final class ImageCommands {
       ImageSource image = ImageSource.parse(source.get(), console.host()).orElse(null);
       if (image == null) {
         return console.usage(
-            "`" + source.get() + "` is no image",
+            "`" + source.get() + "` is not an image",
             "give a `.sqsh` or `.sif` file, or a reference such as `vllm/vllm-openai:v0.22.0`");
       }
       Identifier alias =
@@ -119,7 +119,7 @@ final class ImageCommands {
 
   static final class Show implements Command {
     private final Syntax syntax = new Syntax("Show one image.");
-    private final Supplier<String> name = syntax.parameter("NAME", text -> text, "Its name.");
+    private final Supplier<String> name = syntax.parameter("NAME", text -> text, "The image's name.");
     private final ProfileArguments profile = new ProfileArguments(syntax);
 
     @Override
@@ -134,8 +134,8 @@ final class ImageCommands {
   }
 
   static final class Rm implements Command {
-    private final Syntax syntax = new Syntax("Forget an image's name. Its file stays.");
-    private final Supplier<String> name = syntax.parameter("NAME", text -> text, "Its name.");
+    private final Syntax syntax = new Syntax("Unregister an image. Its file is kept.");
+    private final Supplier<String> name = syntax.parameter("NAME", text -> text, "The image's name.");
     private final BooleanSupplier delete =
         syntax.flag(
             "--delete-artifact", "Also delete an imported file. Runs that use it will fail.");

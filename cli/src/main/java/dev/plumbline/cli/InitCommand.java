@@ -11,7 +11,7 @@ import java.util.function.Supplier;
 final class InitCommand implements Command {
   private final Syntax syntax = new Syntax("Write a run file and a builder that work as they are.");
   private final Supplier<Optional<Path>> folder =
-      syntax.optionalParameter("FOLDER", Path::of, "Default: this one.");
+      syntax.optionalParameter("FOLDER", Path::of, "Default: the current folder.");
 
   @Override
   public Syntax syntax() {

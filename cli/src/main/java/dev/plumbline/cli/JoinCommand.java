@@ -15,7 +15,7 @@ final class JoinCommand implements Command {
   private final Syntax syntax =
       new Syntax(
           Stream.concat(
-                  Stream.of("Hold state records to their plan, with one of four joins."),
+                  Stream.of("Check state records against their plan, with one of four joins."),
                   Stream.of(NamedJoin.values())
                       .map(join -> "  plumb join " + Words.of(join) + " " + join.usage()))
               .toArray(String[]::new));
@@ -43,7 +43,7 @@ final class JoinCommand implements Command {
           "give " + join.usage());
     }
     if (!attempts.get().isEmpty() && join.needsOtherAttempts().isEmpty()) {
-      return console.usage("this join does not look at other attempts", "leave out `--attempts`");
+      return console.usage("this join does not use other attempts", "leave out `--attempts`");
     }
     Exit exit =
         console.report(

@@ -11,8 +11,8 @@ import java.util.stream.Collectors;
 final class LockCommand implements Command {
   private final Syntax syntax =
       new Syntax(
-          "Look at the run's inputs and the cluster, and write down what is there.",
-          "Hub commits and wheels stay as the last lock has them.");
+          "Inspect the run's inputs and the cluster, and record them in the lock.",
+          "Hub commits and wheels keep their versions from the previous lock.");
   private final BooleanSupplier update =
       syntax.flag("--update", "Take the newest commits and wheels.");
   private final RunArguments arguments = new RunArguments(syntax);

@@ -32,7 +32,7 @@ final class LogsCommand implements Command {
   private final Supplier<Optional<Integer>> ordinal =
       syntax.option("--attempt", "N", Syntax::index, "Default: the latest.");
   private final BooleanSupplier follow =
-      syntax.flag("-f --follow", "Go on printing until the attempt ends.");
+      syntax.flag("-f --follow", "Keep printing until the attempt ends.");
   private final RunName run = new RunName(syntax);
   private final Map<Path, Long> printed = new HashMap<>();
   private @Nullable Path current;
@@ -81,7 +81,7 @@ final class LogsCommand implements Command {
             isLast =
                 !follow.getAsBoolean()
                     || session.run().store().exists(attempt.folder().resolve(RunFolder.VERDICT));
-            logs.of(attempt).forEach(log -> printNews(console, log));
+            logs.of(attempt).forEach(log -> printNewOutput(console, log));
             Interrupt.sleep(Duration.ofMillis(isLast ? 0 : 500));
           }
           if (current == null) {
@@ -91,18 +91,18 @@ final class LogsCommand implements Command {
         });
   }
 
-  private void printNews(Console console, Path log) {
+  private void printNewOutput(Console console, Path log) {
     while (true) {
-      byte[] news = RunLogs.from(log, printed.getOrDefault(log, 0L));
-      if (news.length == 0) {
+      byte[] newBytes = RunLogs.from(log, printed.getOrDefault(log, 0L));
+      if (newBytes.length == 0) {
         return;
       }
       if (!log.equals(current)) {
         console.print((current == null ? "" : "\n") + "==> " + log + " <==\n");
         current = log;
       }
-      console.print(sink -> sink.accept(news, 0, news.length));
-      printed.merge(log, (long) news.length, Long::sum);
+      console.print(sink -> sink.accept(newBytes, 0, newBytes.length));
+      printed.merge(log, (long) newBytes.length, Long::sum);
     }
   }
 }

@@ -19,13 +19,13 @@ final class MergeCommand implements Command {
   private final Syntax syntax =
       new Syntax(
           "Verify every shard's winner, and merge them into the dataset.",
-          "A run does this by itself when its last shard has won.");
+          "A run does this automatically when every shard has a winner.");
   private final Supplier<Optional<Path>> incomplete =
       syntax.option(
           "--incomplete",
           "DEST",
           Path::of,
-          "Instead write the verified rows that there are, and a list of the others, into this folder.");
+          "Instead, write the verified rows so far, and a list of the missing rows, to this folder.");
   private final RunName run = new RunName(syntax);
 
   @Override
@@ -39,7 +39,7 @@ final class MergeCommand implements Command {
         console,
         display ->
             incomplete.get().isPresent()
-                ? salvage(console, display.session(), incomplete.get().get())
+                ? mergePartially(console, display.session(), incomplete.get().get())
                 : merge(display));
   }
 
@@ -54,13 +54,13 @@ final class MergeCommand implements Command {
               withoutWinner,
               Words.count(snapshot.shardStates().size(), "shard"))
           .help(
-              "`plumb status {}` says why; `--incomplete DEST` writes the rows that there are",
+              "`plumb status {}` says why; `--incomplete DEST` writes the finished rows",
               display.handle());
     }
     return display.show(session.merge());
   }
 
-  private static Exit salvage(Console console, Session session, Path destination)
+  private static Exit mergePartially(Console console, Session session, Path destination)
       throws RunnerException {
     RunSnapshot snapshot = session.readRecords();
     long rows = new PartialMerge(console.host(), session.run(), snapshot).write(destination);

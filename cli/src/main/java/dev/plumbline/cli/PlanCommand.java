@@ -13,7 +13,7 @@ final class PlanCommand implements Command {
   private final Syntax syntax =
       new Syntax(
           "Compile a run file into a plan.",
-          "It locks first, unless --lock names the lock; then it reads only the named files.",
+          "Updates the lock first. With --lock, reads only the named files instead.",
           "With --format json, print the plan's exact bytes.");
   private final RunArguments arguments = new RunArguments(syntax);
   private final Supplier<Optional<Path>> output =

@@ -59,7 +59,7 @@ public final class Plumb {
           "profile",
           "Write or check the cluster profiles.",
           "image",
-          "Keep the workspace's container images.");
+          "Manage the workspace's container images.");
 
   private Plumb() {}
 
@@ -76,7 +76,7 @@ public final class Plumb {
   }
 
   static Exit run(List<String> arguments, Host host, Terminal terminal) {
-    // Known before parsing, so that a program also gets a usage error in the form it asked for.
+    // Detected before parsing, so that usage errors are also printed in the requested format.
     boolean json =
         arguments.contains("--format=json")
             || Collections.indexOfSubList(arguments, List.of("--format", "json")) >= 0;
@@ -119,8 +119,8 @@ public final class Plumb {
   }
 
   /**
-   * Describing a command to picocli takes time, so only those of this word are made, if there are
-   * any.
+   * Creates only the commands whose name starts with {@code first}, because describing a command to
+   * picocli is slow. Creates all commands if none matches.
    */
   private static Map<String, Command> commands(String first) {
     boolean isKnown = COMMANDS.stream().anyMatch(command -> group(command.getKey()).equals(first));
@@ -137,7 +137,7 @@ public final class Plumb {
         .description("Runs NeMo Data Designer on Slurm, from a plan that you can review first.")
         .synopsisSubcommandLabel("COMMAND")
         .footer(
-            "", "Exit codes: 0 holds, 1 refused, 2 usage, 3 environment unavailable, 70 a bug.");
+            "", "Exit codes: 0 success, 1 refused or failed, 2 usage error, 3 environment unavailable, 70 a bug.");
     root.addOption(Syntax.help());
     root.addOption(
         OptionSpec.builder("-V", "--version")

@@ -30,7 +30,7 @@ final class ProfileArguments {
             Path::of,
             "The cluster profiles. Default: $DATA_DESIGNER_SLURM_PROFILE_FILE, else ~/.data-designer-slurm-profile.yml, else a built-in local profile.");
     cluster =
-        syntax.option("--cluster", "NAME", text -> text, "Use this cluster, whatever the host.");
+        syntax.option("--cluster", "NAME", text -> text, "Use this cluster, regardless of the hostname.");
     hostnames =
         syntax.repeatedOption(
             "--hostname", "HOST", "Select the cluster as if on this host. May be repeated.");
@@ -40,12 +40,12 @@ final class ProfileArguments {
     return new ProfileFile(host, file.get().orElse(null));
   }
 
-  /** Whether a later command finds the same profile without being told. */
+  /** Whether a later command finds the same profile without any profile options. */
   boolean isAmbient() {
     return file.get().isEmpty() && cluster.get().isEmpty() && hostnames.get().isEmpty();
   }
 
-  /** As they were typed, for a command that is suggested. */
+  /** The profile options as the user typed them, for use in a suggested command. */
   String words() {
     return file.get().map(path -> " --profile-file " + Shell.word(path)).orElse("")
         + cluster.get().map(name -> " --cluster " + Shell.word(name)).orElse("")

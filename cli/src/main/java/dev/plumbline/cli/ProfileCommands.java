@@ -20,8 +20,8 @@ final class ProfileCommands {
   static final class Init implements Command {
     private final Syntax syntax =
         new Syntax(
-            "Write a profile for this cluster, from what Slurm says of it.",
-            "Without Slurm, it is a profile for this machine.");
+            "Write a profile for this cluster, from what Slurm reports.",
+            "Without Slurm, write a profile for this machine.");
     private final Supplier<Optional<Path>> file =
         syntax.option(
             "--profile-file",
@@ -64,7 +64,7 @@ final class ProfileCommands {
 
   static final class Validate implements Command {
     private final Syntax syntax =
-        new Syntax("Check a profile file, and hold the selected profile to the cluster.");
+        new Syntax("Check a profile file, and check the selected profile against the cluster.");
     private final ProfileArguments arguments = new ProfileArguments(syntax);
 
     @Override

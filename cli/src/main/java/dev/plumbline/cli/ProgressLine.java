@@ -11,17 +11,17 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
- * Shows a person that long work is moving: one line that changes on a terminal, else a few lines.
+ * Shows the progress of long work: one updating line on a terminal, otherwise a line per change.
  */
 final class ProgressLine {
-  private static final Duration QUIET_START = Duration.ofSeconds(1);
-  private static final Duration ON_A_TERMINAL = Duration.ofMillis(200);
-  private static final Duration IN_A_LOG = Duration.ofSeconds(10);
+  private static final Duration INITIAL_DELAY = Duration.ofSeconds(1);
+  private static final Duration TERMINAL_INTERVAL = Duration.ofMillis(200);
+  private static final Duration LOG_INTERVAL = Duration.ofSeconds(10);
   private static final String CLEAR_LINE = "\r\033[K";
 
   private ProgressLine() {}
 
-  /** For work that says what it is doing as it goes. */
+  /** Shows progress for work that reports its current activity through a callback. */
   static <T> T showing(Console console, Function<Consumer<String>, T> work) {
     AtomicReference<String> activity = new AtomicReference<>("working");
     return showing(
@@ -48,7 +48,7 @@ final class ProgressLine {
     }
   }
 
-  /** Prints a line that stays, while the work goes on. */
+  /** Prints a permanent line above the progress line. */
   static void printAbove(Console console, String line) {
     console.note((console.terminal().interactive() ? CLEAR_LINE : "") + line);
   }
@@ -59,9 +59,9 @@ final class ProgressLine {
     String erase = "";
     String last = "";
     try {
-      for (Duration wait = QUIET_START;
+      for (Duration wait = INITIAL_DELAY;
           !done.tryAcquire(wait.toMillis(), TimeUnit.MILLISECONDS);
-          wait = inPlace ? ON_A_TERMINAL : IN_A_LOG) {
+          wait = inPlace ? TERMINAL_INTERVAL : LOG_INTERVAL) {
         String line = progress.get();
         if (!inPlace && line.equals(last)) {
           continue; // A log needs only the changes.

@@ -43,7 +43,7 @@ final class ReportCommand implements Command {
           text -> text,
           "A saved plan, or a run or benchmark by its file, id or folder. Default: the latest run.");
   private final Supplier<Optional<Path>> output =
-      syntax.option("-o --output", "FILE", Path::of, "Default: its id with .html, in this folder.");
+      syntax.option("-o --output", "FILE", Path::of, "Default: ID.html in the current folder.");
   private final BooleanSupplier recordsOnly =
       syntax.flag("--records-only", "Audit a run without reading its data files.");
   private final ProfileArguments profile = new ProfileArguments(syntax);
@@ -63,7 +63,8 @@ final class ReportCommand implements Command {
   }
 
   /**
-   * An id is first taken for a run's. A run file that has not been submitted stands for its plan.
+   * An id is looked up as a run id first. For a run file that has not been submitted, the page
+   * shows its plan.
    */
   private Result<Page> page(Console console) {
     ProfileFile profiles = profile.file(console.host());
@@ -92,7 +93,7 @@ final class ReportCommand implements Command {
         : run.then(folder -> ofRun(console, folder));
   }
 
-  /** It may be a copy, or one of DDS's. */
+  /** The folder may be a copy of a run, or a run that data-designer-slurm (DDS) wrote. */
   private Result<Page> ofRun(Console console, Path folder) {
     RunAudit.Depth depth =
         recordsOnly.getAsBoolean() ? RunAudit.Depth.RECORDS : RunAudit.Depth.DATA;
@@ -112,7 +113,7 @@ final class ReportCommand implements Command {
         });
   }
 
-  /** Null for a run that has no journal of ours, or one that is too damaged to tell. */
+  /** Returns null if the run has no Plumbline journal, or is too damaged to give a status. */
   private static @Nullable Status status(Host host, StoredPlan stored, Path folder) {
     return RunnerException.catching(
             "",
@@ -130,7 +131,7 @@ final class ReportCommand implements Command {
       if (Files.isRegularFile(host.resolve(file))
           && Files.size(host.resolve(file)) > 0
           && !file.toString().matches("(?i).*\\.html?")) {
-        throw RunnerException.of(Code.UNWRITABLE, "`{}` exists, and is no page", file)
+        throw RunnerException.of(Code.UNWRITABLE, "`{}` exists, and is not an HTML page", file)
             .help("give `-o` a name that ends in `.html`");
       }
       AtomicFile.replace(host.resolve(file), bytes);

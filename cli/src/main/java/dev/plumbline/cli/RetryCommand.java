@@ -10,9 +10,9 @@ import java.util.function.Supplier;
 final class RetryCommand implements Command {
   private final Syntax syntax =
       new Syntax(
-          "Go on with a run that has failed or was cancelled, with a fresh budget of attempts.");
+          "Continue a run that has failed or was cancelled, with a fresh budget of attempts.");
   private final Supplier<Optional<Integer>> shard =
-      syntax.option("--shard", "N", Syntax::index, "Only this one, counted from 0.");
+      syntax.option("--shard", "N", Syntax::index, "Retry only this shard, counted from 0.");
   private final BooleanSupplier waits = syntax.flag("--wait", "Wait until the dataset is merged.");
   private final RunName run = new RunName(syntax);
 
@@ -36,8 +36,8 @@ final class RetryCommand implements Command {
               return console.usage(
                   index >= shardStates.size()
                       ? "the run has no shard " + index
-                      : "shard " + index + " has won, and a winner is for good",
-                  "`plumb status` names the failed ones");
+                      : "shard " + index + " already has a winner, which cannot be replaced",
+                  "`plumb status` lists the failed shards");
             }
             session.retry(index);
           }

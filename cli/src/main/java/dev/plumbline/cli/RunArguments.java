@@ -26,14 +26,14 @@ final class RunArguments {
             "--lock",
             "FILE",
             Path::of,
-            "The lock. Default: RUN's name with .lock.json as its ending.");
+            "The lock. Default: RUN's name with the suffix .lock.json.");
     profile = new ProfileArguments(syntax);
     runId =
         syntax.option(
             "--run-id",
             "ID",
             RunArguments::toRunId,
-            "Default: the run's name and 12 digits that follow from its content.");
+            "Default: the run's name and 12 digits derived from its content.");
   }
 
   RunFiles files(Host host) {
@@ -44,9 +44,7 @@ final class RunArguments {
     return profile.options(runId.get().orElse(null));
   }
 
-  /**
-   * With a named lock, only the named files are read. Else the lock is first brought up to date.
-   */
+  /** With {@code --lock}, reads only the named files. Otherwise updates the lock first. */
   Result<Compiled> compile(RunFiles files, Console console) {
     return compile(files, options(), console);
   }

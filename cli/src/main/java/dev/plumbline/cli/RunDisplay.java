@@ -28,19 +28,19 @@ import java.util.concurrent.atomic.AtomicReference;
 
 /** Shows a run's progress, warnings and summary. */
 final class RunDisplay implements RunDriver.Listener {
-  private static final Duration BETWEEN_LOOKS_AT_TOTALS = Duration.ofSeconds(3);
+  private static final Duration TOTALS_REFRESH_INTERVAL = Duration.ofSeconds(3);
 
   private final Console console;
   private final Session session;
   private final String handle;
   private final RunDriver driver;
   private final Set<String> warned = new HashSet<>();
-  private Instant nextLookAtTotals = Instant.now().plus(BETWEEN_LOOKS_AT_TOTALS);
-  private String spent = "";
+  private Instant nextTotalsRefresh = Instant.now().plus(TOTALS_REFRESH_INTERVAL);
+  private String totalsText = "";
   private String prefix = "plumb: ";
   private final AtomicReference<String> activity = new AtomicReference<>("submitting");
 
-  /** {@code isFoundById} if later commands look in the run's workspace by themselves. */
+  /** {@code isFoundById} is true if later commands search this run's workspace by default. */
   RunDisplay(Console console, Run run, boolean isFoundById) {
     Path folder = Path.of(run.plan().folder().root().text());
     Path here = console.host().workingDirectory();
@@ -55,7 +55,7 @@ final class RunDisplay implements RunDriver.Listener {
                 folder.startsWith(here) && !folder.equals(here) ? here.relativize(folder) : folder);
   }
 
-  /** For one run of several, whose progress would else look like the last one's. */
+  /** Names this run in progress lines, to distinguish it from other runs of the same command. */
   void setPrefix(String name) {
     prefix = "plumb: " + name + ": ";
   }
@@ -68,7 +68,7 @@ final class RunDisplay implements RunDriver.Listener {
     return handle;
   }
 
-  /** Returns once the run can be left alone. */
+  /** Submits the run, and returns once it can continue without this process. */
   Exit launch() throws RunnerException {
     RunSnapshot snapshot = showingProgress(driver::submit).orElse(null);
     if (snapshot == null) {
@@ -76,21 +76,21 @@ final class RunDisplay implements RunDriver.Listener {
               Code.UNAVAILABLE,
               "the run is not yet safely in the queue: {}",
               String.valueOf(activity.get()))
-          .help("nothing is lost; go on with `plumb retry {}`", handle);
+          .help("nothing is lost; continue with `plumb retry {}`", handle);
     }
     return show(snapshot);
   }
 
   @Override
   public void unwatched(String reason) {
-    console.hold(
+    console.reportOrDefer(
         List.of(
             Diagnostic.about(
                 "",
                 Code.RUN_UNWATCHED,
                 Words.fill("nothing will retry or merge this run by itself. {}", reason),
                 Words.fill(
-                    "keep `plumb retry --wait {}` running, or give the profile an `image_build` that Slurm takes",
+                    "keep `plumb retry --wait {}` running, or give the profile an `image_build` that Slurm accepts",
                     handle))));
   }
 
@@ -99,8 +99,7 @@ final class RunDisplay implements RunDriver.Listener {
     if (awaitEnd()) {
       RunSnapshot end = session.readRecords();
       Exit exit = show(end);
-      // A script that goes on after this command relies on a dataset, whoever has cancelled the
-      // run.
+      // Scripts expect a dataset after exit code 0, so a cancelled run also exits with 1.
       return end.state() == RunState.SUCCEEDED ? exit : Exit.REFUSED;
     }
     RunSnapshot snapshot = session.readRecords();
@@ -124,7 +123,7 @@ final class RunDisplay implements RunDriver.Listener {
     return show(session.cancel());
   }
 
-  /** A scheduler that does not answer leaves what the records say. */
+  /** Shows the status. If the scheduler does not answer, shows the recorded state instead. */
   Exit status() throws RunnerException {
     RunSnapshot recorded = session.readRecords();
     try {
@@ -133,13 +132,13 @@ final class RunDisplay implements RunDriver.Listener {
       if (!exception.isTemporary()) {
         throw exception;
       }
-      console.hold(List.of(exception.toDiagnostic("")));
+      console.reportOrDefer(List.of(exception.toDiagnostic("")));
       print(recorded, false);
       return Exit.UNAVAILABLE;
     }
   }
 
-  /** Shows the status again and again, and changes nothing. */
+  /** Shows the status repeatedly, and changes nothing. */
   Exit watch() throws RunnerException {
     try (Interrupt interrupt = new Interrupt()) {
       while (true) {
@@ -163,7 +162,7 @@ final class RunDisplay implements RunDriver.Listener {
   private void print(RunSnapshot snapshot, boolean isSeen) throws RunnerException {
     boolean hasLostItsDataset = session.hasLostItsDataset(snapshot);
     if (hasLostItsDataset) {
-      console.hold(
+      console.reportOrDefer(
           List.of(
               Diagnostic.about(
                   "",
@@ -185,26 +184,26 @@ final class RunDisplay implements RunDriver.Listener {
   }
 
   /**
-   * Says each kind of warning once, as soon as there is reason to, so that a bad run can be
-   * stopped.
+   * Prints each kind of warning once, as soon as it applies, so that the user can stop a bad run
+   * early.
    */
   private void warnEarly(RunSnapshot snapshot) throws RunnerException {
     if (console.json()
         || snapshot.state() != RunState.RUNNING
-        || Instant.now().isBefore(nextLookAtTotals)) {
+        || Instant.now().isBefore(nextTotalsRefresh)) {
       return;
     }
-    nextLookAtTotals = Instant.now().plus(BETWEEN_LOOKS_AT_TOTALS);
+    nextTotalsRefresh = Instant.now().plus(TOTALS_REFRESH_INTERVAL);
     History history = session.history(snapshot);
     Totals totals = Totals.of(history);
-    spent =
+    totalsText =
         TotalsSummary.line(totals)
             .filter(_ -> !console.terminal().interactive())
             .map(line -> "; " + line)
             .orElse("");
-    for (RunWarnings.Warning concern : RunWarnings.of(history, totals)) {
-      if (warned.add(concern.kind())) {
-        ProgressLine.printAbove(console, "warning: " + Words.printable(concern.message()));
+    for (RunWarnings.Warning warning : RunWarnings.of(history, totals)) {
+      if (warned.add(warning.kind())) {
+        ProgressLine.printAbove(console, "warning: " + Words.printable(warning.message()));
       }
     }
   }
@@ -212,7 +211,7 @@ final class RunDisplay implements RunDriver.Listener {
   @Override
   public void observed(RunSnapshot snapshot) throws RunnerException {
     warnEarly(snapshot);
-    activity.set(RunSummary.line(snapshot) + spent);
+    activity.set(RunSummary.line(snapshot) + totalsText);
   }
 
   @Override

@@ -6,7 +6,7 @@ import java.nio.file.Path;
 import java.util.Optional;
 import java.util.function.Supplier;
 
-/** The arguments of a command that is about a run that exists. */
+/** The arguments of a command that acts on an existing run. */
 final class RunName {
   private final Supplier<Optional<String>> name;
   private final ProfileArguments profile;
@@ -16,11 +16,11 @@ final class RunName {
         syntax.optionalParameter(
             "RUN",
             text -> text,
-            "An id or its start, a job id, a run's folder, or its run file. Default: the latest run.");
+            "A run id or id prefix, a job id, a run's folder, or its run file. Default: the latest run.");
     profile = new ProfileArguments(syntax);
   }
 
-  /** Does something with the run. An obstacle is reported. */
+  /** Opens the run and passes it to {@code work}. Reports any {@link RunnerException}. */
   Exit with(Console console, Parallel.Step<RunDisplay, Exit> work) {
     return console.attempt(() -> {
       Path folder = Runs.find(profile.file(console.host()), profile.options(null), name.get());

@@ -11,7 +11,7 @@ import java.util.List;
 
 final class RunsCommand implements Command {
   private final Syntax syntax =
-      new Syntax("List the workspace's runs, oldest first, by their records alone.");
+      new Syntax("List the workspace's runs, oldest first, without asking the scheduler.");
   private final ProfileArguments profile = new ProfileArguments(syntax);
 
   @Override

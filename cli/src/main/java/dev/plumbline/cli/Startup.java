@@ -9,13 +9,13 @@ import dev.plumbline.document.Node;
 import dev.plumbline.parse.JsonReader;
 import dev.plumbline.parse.Malformed;
 
-/** Hides one-off costs of the JVM that its start-up cache cannot hold. */
+/** Reduces the one-time JVM costs that the start-up cache cannot remove. */
 final class Startup {
   private Startup() {}
 
   /**
    * The first use of Jackson, of SHA-256, of a pattern switch and of a record's {@code equals} each
-   * take 10 to 20 ms. Another core can pay for them while the arguments are parsed.
+   * take 10 to 20 ms. Another core does that work while the arguments are parsed.
    */
   static void prepareInBackground() {
     Thread.ofPlatform().daemon().start(Startup::useEachOnce);

@@ -5,9 +5,9 @@ import java.util.function.BooleanSupplier;
 final class StatusCommand implements Command {
   private final Syntax syntax =
       new Syntax(
-          "Show where a run stands, and change nothing.", "The exit code is 1 if it has failed.");
+          "Show a run's status, and change nothing.", "The exit code is 1 if the run has failed.");
   private final BooleanSupplier watch =
-      syntax.flag("--watch", "Keep showing it until the run is over.");
+      syntax.flag("--watch", "Keep showing the status until the run ends.");
   private final RunName run = new RunName(syntax);
 
   @Override

@@ -28,7 +28,7 @@ final class SubmitCommand implements Command {
             waits
                 ? "Submit a run, and wait until its dataset is merged."
                 : "Submit a run, which then finishes by itself.",
-            "RUN may also be a saved plan. The same input is the same run, so doing this again continues it.");
+            "RUN may also be a saved plan. Submitting the same input again continues the same run.");
     this.dryRun =
         syntax.flag("--dry-run", "Show the scripts and the servers' commands, and submit nothing.");
     this.fresh = syntax.flag("--new", "Start an independent copy of a run that exists.");
@@ -46,31 +46,31 @@ final class SubmitCommand implements Command {
     Optional<Result<StoredPlan>> saved = files.savedPlan();
     if (saved.isPresent() && (fresh.getAsBoolean() || arguments.options().runId() != null)) {
       return console.usage(
-          "a saved plan has its id", "give `--new` or `--run-id` with the run file");
+          "a saved plan already has a run id", "give `--new` or `--run-id` with the run file");
     }
-    Result<RunCreator> admission =
+    Result<RunCreator> creator =
         saved
             .map(plan -> plan.map(stored -> new RunCreator(console.host(), stored, Map.of())))
             .orElseGet(() ->
                 compile(files, console).map(compiled -> RunCreator.of(console.host(), compiled)));
     if (dryRun.getAsBoolean()) {
-      return console.finish(admission.map(RunCreator::stored), DryRun::text, DryRun::json);
+      return console.finish(creator.map(RunCreator::stored), DryRun::text, DryRun::json);
     }
     Result<RunCreator.Opened> opened =
-        admission.then(each ->
+        creator.then(each ->
             each.open(
                 saved.isPresent() ? RunCreator.Match.SAME_BUILD : RunCreator.Match.SAME_WORK));
     if (opened.value().isEmpty()) {
       return console.report(opened.diagnostics());
     }
-    console.hold(opened.diagnostics());
+    console.reportOrDefer(opened.diagnostics());
     RunDisplay display =
         new RunDisplay(
             console, opened.orElseThrow().run(), arguments.hasAmbientProfile() && saved.isEmpty());
     return console.attempt(() -> {
       if (!opened.orElseThrow().isNew()) {
         if (!console.json()) {
-          console.note("this run exists, and goes on from where it is; `--new` would start a copy");
+          console.note("this run already exists, and continues from where it is; `--new` would start a copy");
         }
         display.session().resume();
       }

@@ -17,7 +17,10 @@ import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Model.PositionalParamSpec;
 import picocli.CommandLine.TypeConversionException;
 
-/** Declares a command's arguments to picocli. Its annotations would add 40 ms to every start. */
+/**
+ * Declares a command's arguments through picocli's API, because picocli's annotations would add 40
+ * ms to every start.
+ */
 final class Syntax {
   private final CommandSpec spec = CommandSpec.create();
 
@@ -38,7 +41,7 @@ final class Syntax {
     return () -> Optional.ofNullable(parameter.getValue());
   }
 
-  /** One or more, and so the last. */
+  /** Takes one or more values, so it must be the last parameter. */
   <T> Supplier<List<T>> parameters(String label, Converter<T> converter, String description) {
     return positional(label, "1..*", List.class, converter, description)::getValue;
   }
@@ -67,7 +70,7 @@ final class Syntax {
     return option::stringValues;
   }
 
-  /** It takes all the words up to the next option, as a shell's wildcard gives them. */
+  /** An option that takes all words up to the next option, so that shell wildcards work. */
   Supplier<List<String>> listOption(String name, String label, String description) {
     return add(
             OptionSpec.builder(name)
@@ -112,7 +115,7 @@ final class Syntax {
     };
   }
 
-  /** A number from 0, which may be spelt as in {@code shard-00003}. */
+  /** Parses a number from 0 up. The form {@code shard-00003} is also accepted. */
   static Integer index(String text) {
     if (!text.matches("([a-z]+-)?[0-9]{1,9}")) {
       throw new TypeConversionException("give a number");
@@ -142,7 +145,7 @@ final class Syntax {
             "--format",
             "human|json",
             oneOf(List.of("human", "json")),
-            "Write for a person, or for a program.");
+            "Print readable text, or JSON.");
     return spec.addOption(help());
   }
 

@@ -2,5 +2,5 @@ package dev.plumbline.cli;
 
 import java.io.OutputStream;
 
-/** Where a command's output goes; {@code interactive} says whether a person is watching stderr. */
+/** A command's output streams. {@code interactive} is true if stderr is a terminal. */
 record Terminal(OutputStream out, OutputStream err, boolean interactive) {}

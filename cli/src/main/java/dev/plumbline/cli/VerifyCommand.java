@@ -23,7 +23,7 @@ final class VerifyCommand implements Command {
       syntax.parameter(
           "RUN_DIR",
           Path::of,
-          "The folder that has run.json. A run's id or run file will also do.");
+          "The folder that has run.json. A run id or run file also works.");
   private final BooleanSupplier recordsOnly =
       syntax.flag("--records-only", "Do not read the data files.");
 
@@ -69,7 +69,10 @@ final class VerifyCommand implements Command {
         console, () -> AuditSummary.progress(auditor.progress()), () -> auditor.audit(depth));
   }
 
-  /** A folder is audited as it is, however damaged, and the audit says what else a name is not. */
+  /**
+   * Returns an existing folder as it is, even if damaged. Otherwise looks the name up as a run. If
+   * that fails, returns the name unchanged, and the audit reports the error.
+   */
   private Path find(Host host) {
     return Files.isDirectory(host.resolve(folder.get()))
         ? folder.get()

@@ -1,4 +1,4 @@
-/** The {@code plumb} command: arguments in, rendered results out. It decides nothing itself. */
+/** The {@code plumb} command. It parses arguments and renders results; the logic is elsewhere. */
 @NullMarked
 package dev.plumbline.cli;
 

@@ -13,7 +13,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The verdict of an audit, with what it does and does not vouch for. */
+/** The result of an audit, including what was and was not checked. */
 public final class AuditSummary {
   private AuditSummary() {}
 

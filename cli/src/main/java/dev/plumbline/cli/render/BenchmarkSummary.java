@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * A benchmark's cases side by side.
  *
  * @param handle names the benchmark in the commands that are suggested
- * @param runFile the chosen case's, if that has been written
+ * @param runFile the run file of the chosen case, if it has been written
  */
 public record BenchmarkSummary(
     Analysis analysis, Path folder, String handle, @Nullable Path runFile) {
@@ -48,7 +48,7 @@ public record BenchmarkSummary(
         .with("cases", Node.of(plans.manifest().cases(), BenchmarkSummary::identity));
   }
 
-  /** Its heading, and then a row for each case. */
+  /** Returns a header row, and then one row for each case. */
   public static List<List<String>> table(Analysis analysis) {
     List<List<String>> table =
         new ArrayList<>(
@@ -69,8 +69,8 @@ public record BenchmarkSummary(
               measured.flatMap(BenchmarkSummary::tokensPerSecond).map(Columns::rounded).orElse(""),
               need.map(each -> grouped(each.jobs())).orElse(""),
               need.map(each -> Columns.rounded(hours(each))).orElse(""),
-              need.map(each -> pareto.contains(each) ? merits(analysis, each) : "")
-                  .orElse(setback(trial))));
+              need.map(each -> pareto.contains(each) ? advantages(analysis, each) : "")
+                  .orElse(whyNotUsable(trial))));
     }
     return table;
   }
@@ -79,7 +79,7 @@ public record BenchmarkSummary(
     return analysis.manifest().cases().getFirst().gpus() > 0 ? "GPU-hours" : "Node-hours";
   }
 
-  /** In that unit. */
+  /** The hours needed, in the unit that {@link #hoursUnit} names. */
   public static double hours(Analysis.Need need) {
     return need.entry().gpus() > 0 ? need.gpuHours() : need.nodeHours();
   }
@@ -94,7 +94,7 @@ public record BenchmarkSummary(
     return figures() + next().map(step -> "\n" + Words.printable(step) + "\n").orElse("");
   }
 
-  /** Without a next step, for when an error has given one. */
+  /** The summary without a next step, for when an error message already gives the next step. */
   public String figures() {
     return "Benchmark "
         + analysis.manifest().id()
@@ -113,7 +113,7 @@ public record BenchmarkSummary(
     }
     if (!analysis.isOver()) {
       return Optional.of(
-          "Next: `plumb benchmark run` for the other cases, or `--choose` among those that there are");
+          "Next: `plumb benchmark run` for the other cases, or `--choose` among the finished cases");
     }
     return analysis.needs().isEmpty()
         ? Optional.empty()
@@ -158,7 +158,7 @@ public record BenchmarkSummary(
         .with("gpus_per_job", Node.of(entry.gpus()));
   }
 
-  private static String setback(Analysis.Trial trial) {
+  private static String whyNotUsable(Analysis.Trial trial) {
     Failure failure = trial.last() == null ? null : trial.last().failure();
     return switch (trial.outcome()) {
       case SUCCEEDED -> trial.measured().isPresent() ? "starts too slowly" : "recorded no rate";
@@ -174,7 +174,7 @@ public record BenchmarkSummary(
     };
   }
 
-  private static String merits(Analysis analysis, Analysis.Need need) {
+  private static String advantages(Analysis analysis, Analysis.Need need) {
     boolean isCheapest = analysis.best(Analysis.Goal.MINIMUM_GPU_HOURS).equals(Optional.of(need));
     boolean isSmallest = analysis.best(Analysis.Goal.MINIMUM_JOBS).equals(Optional.of(need));
     return isCheapest && isSmallest

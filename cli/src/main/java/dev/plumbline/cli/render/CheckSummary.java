@@ -8,7 +8,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The verdict of a check, with what it could not look at. */
+/** The result of a check, including the checks that were skipped. */
 public final class CheckSummary {
   private CheckSummary() {}
 

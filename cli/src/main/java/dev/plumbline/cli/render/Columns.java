@@ -8,11 +8,11 @@ import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** Lines text up on a terminal. */
+/** Aligns text in columns on a terminal. */
 public final class Columns {
   private Columns() {}
 
-  /** The cells that the text takes: none for a combining mark, two for CJK and emoji. */
+  /** The text's width in terminal cells: 0 for a combining mark, 2 for CJK and emoji. */
   static int width(String text) {
     return text.codePoints().map(Columns::width).sum();
   }
@@ -38,7 +38,7 @@ public final class Columns {
     return text + " ".repeat(Math.max(0, width - width(text)));
   }
 
-  /** One line for each row. They all have as many cells. */
+  /** Renders one line for each row. All rows must have the same number of cells. */
   static String table(List<List<String>> rows) {
     int[] widths = new int[rows.getFirst().size()];
     Arrays.setAll(
@@ -63,7 +63,7 @@ public final class Columns {
     return digits.toString();
   }
 
-  /** Whole from 100 on, and else to three digits. */
+  /** Rounds to an integer from 100 up, and to three significant digits below 100. */
   public static String rounded(double number) {
     return number >= 100
         ? grouped(Math.round(number))

@@ -10,7 +10,7 @@ import java.util.function.IntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Diagnostics for a person: the cause, the source lines with marks under them, and the fix. */
+/** Diagnostics as text: the cause, the source lines with marks under them, and the fix. */
 public record DiagnosticText(boolean coloured) {
   private static final String RED = "1;31";
   private static final String YELLOW = "1;33";
@@ -26,7 +26,7 @@ public record DiagnosticText(boolean coloured) {
     return text + (diagnostics.stream().anyMatch(Diagnostic::isError) ? "" : "\n");
   }
 
-  /** Those of one part of a larger whole, under a heading. */
+  /** Renders the diagnostics of one part, such as a shard, under a heading. */
   public String group(String heading, List<Diagnostic> diagnostics) {
     return paint(BOLD, "== " + heading + ": " + tally(diagnostics))
         + "\n\n"

@@ -47,7 +47,7 @@ public final class DryRun {
       command
           .environment()
           .forEach((name, binding) ->
-              text.append("export ").append(name).append('=').append(spelt(binding)).append('\n'));
+              text.append("export ").append(name).append('=').append(shellValue(binding)).append('\n'));
       text.append(command.step().isEmpty() ? "" : Shell.line(command.step()) + " \\\n  ")
           .append(Shell.line(command.server()))
           .append('\n');
@@ -81,7 +81,7 @@ public final class DryRun {
                                 .write(command.environment()))));
   }
 
-  /** Those of the first attempt at the first shard. The others differ in their random seeds. */
+  /** The commands for shard 0's first attempt. Other attempts differ in their random seeds. */
   private static List<ServerCommand> commands(ResolvedPlan plan) {
     Placement placement = Placement.imagined(plan);
     return ServerProcess.allOf(plan).stream()
@@ -89,7 +89,7 @@ public final class DryRun {
         .toList();
   }
 
-  private static String spelt(Binding binding) {
+  private static String shellValue(Binding binding) {
     return switch (binding) {
       case Binding.Literal(String value) -> Shell.word(value);
       case Binding.Secret(VariableName name) -> "\"$" + name + "\"";

@@ -10,8 +10,8 @@ import java.util.stream.IntStream;
 
 /** Draws which replica has each GPU of a job: {@code B1} is replica 1 of the second deployment. */
 final class GpuMap {
-  private static final int MOST_NODES = 8;
-  private static final int MOST_GPUS = 16;
+  private static final int MAX_NODES = 8;
+  private static final int MAX_GPUS = 16;
   private static final String IDLE = ".";
   private static final String MORE = "...";
 
@@ -24,7 +24,7 @@ final class GpuMap {
 
   static List<String> lines(ResolvedPlan plan) {
     int gpus = plan.resolvedGpusPerNode();
-    int columns = Math.clamp(gpus, 1, MOST_GPUS);
+    int columns = Math.clamp(gpus, 1, MAX_GPUS);
     int nodes = plan.nodeCount();
     List<List<String>> rows = new ArrayList<>();
     rows.add(
@@ -37,7 +37,7 @@ final class GpuMap {
       rows.getFirst().add(MORE);
     }
     for (int node = 0; node < nodes; node++) {
-      if (nodes > MOST_NODES && node == MOST_NODES - 2) {
+      if (nodes > MAX_NODES && node == MAX_NODES - 2) {
         rows.add(List.of(MORE));
         node = nodes - 1;
       }

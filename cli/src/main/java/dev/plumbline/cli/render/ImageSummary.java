@@ -3,7 +3,7 @@ package dev.plumbline.cli.render;
 import dev.plumbline.lock.ImageRegistry;
 import java.util.List;
 
-/** Images, for a person. */
+/** Renders images as text. */
 public final class ImageSummary {
   private ImageSummary() {}
 

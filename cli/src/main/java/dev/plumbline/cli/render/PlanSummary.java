@@ -30,10 +30,10 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What a person needs to know of a plan before paying for it, on one screen at any size. */
+/** What the user should review before submitting a plan. Fits on one screen for any plan size. */
 public final class PlanSummary {
   private static final int LABEL_WIDTH = 13;
-  private static final int MOST_DEPLOYMENTS = 6;
+  private static final int MAX_DEPLOYMENTS = 6;
 
   private PlanSummary() {}
 
@@ -52,7 +52,7 @@ public final class PlanSummary {
         .collect(Collectors.joining());
   }
 
-  /** Each a label, which is empty where it would repeat, and a value. */
+  /** Returns pairs of label and value. A label is empty where it would repeat. */
   public static List<List<String>> facts(ResolvedPlan plan, Sha256 digest, List<String> map) {
     List<List<String>> facts = new ArrayList<>();
     add(facts, "Run", List.of(plan.runId().text()));
@@ -105,7 +105,7 @@ public final class PlanSummary {
   }
 
   private static List<String> memory(List<MemoryBudget> budgets) {
-    return IntStream.range(0, Math.min(budgets.size(), MOST_DEPLOYMENTS))
+    return IntStream.range(0, Math.min(budgets.size(), MAX_DEPLOYMENTS))
         .mapToObj(d -> GpuMap.letter(d) + " " + budget(budgets.get(d)))
         .toList();
   }
@@ -120,15 +120,15 @@ public final class PlanSummary {
                   ? "unlikely to start"
                   : each.verdict(),
               Words.gibibytes(each.budget()),
-              bare(each.weights()),
-              bare(each.overhead()),
-              bare(Math.max(0, each.pool())),
-              bare(each.request()),
+              gibibytesWithoutUnit(each.weights()),
+              gibibytesWithoutUnit(each.overhead()),
+              gibibytesWithoutUnit(Math.max(0, each.pool())),
+              gibibytesWithoutUnit(each.request()),
               grouped(each.context()));
     };
   }
 
-  private static String bare(long mebibytes) {
+  private static String gibibytesWithoutUnit(long mebibytes) {
     return Words.gibibytes(mebibytes).replace(" GiB", "");
   }
 
@@ -193,7 +193,7 @@ public final class PlanSummary {
   private static List<String> models(ResolvedPlan plan) {
     List<String> lines = new ArrayList<>();
     List<ResolvedDeployment> deployments = plan.deployments();
-    for (int d = 0; d < Math.min(deployments.size(), MOST_DEPLOYMENTS); d++) {
+    for (int d = 0; d < Math.min(deployments.size(), MAX_DEPLOYMENTS); d++) {
       Deployment authored = deployments.get(d).authored();
       ResolvedTopology topology = deployments.get(d).topology();
       String size =
@@ -211,8 +211,8 @@ public final class PlanSummary {
               count(topology.replicaCount(), "replica") + size,
               authored.server().type()));
     }
-    if (deployments.size() > MOST_DEPLOYMENTS) {
-      lines.add("and " + count(deployments.size() - MOST_DEPLOYMENTS, "more deployment"));
+    if (deployments.size() > MAX_DEPLOYMENTS) {
+      lines.add("and " + count(deployments.size() - MAX_DEPLOYMENTS, "more deployment"));
     }
     List<String> hosted = plan.builder().externalModelAliases();
     if (hosted != null) {
@@ -240,7 +240,7 @@ public final class PlanSummary {
             + " with one";
   }
 
-  /** Rounded up, since it is a bound. */
+  /** Rounded up, since it is an upper bound. */
   private static BigDecimal gpuHours(ResolvedPlan plan, int attempts) {
     BigInteger seconds = plan.gpuSecondsPerAttempt().multiply(BigInteger.valueOf(attempts));
     return new BigDecimal(seconds).divide(BigDecimal.valueOf(3600), 1, RoundingMode.UP);

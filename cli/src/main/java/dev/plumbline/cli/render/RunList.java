@@ -14,7 +14,7 @@ import java.util.List;
 public final class RunList {
   private RunList() {}
 
-  /** A run, which may not be readable, or not ours. */
+  /** A run. It may be unreadable, or written by another tool. */
   public record Row(Path folder, Result<RunSnapshot> snapshot) {
     String state() {
       return snapshot

@@ -23,12 +23,12 @@ import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 
 /**
- * Where a run stands, on one screen at any size.
+ * A run's status. Fits on one screen for any run size.
  *
  * @param handle names the run in the commands that are suggested
  * @param isSeen whether the scheduler has answered
  * @param hasLostItsDataset whether a file of the merged dataset is gone
- * @param lastLines gives so many of a failure's log
+ * @param lastLines returns the given number of lines from the end of a failure's log
  */
 public record RunSummary(
     RunSnapshot snapshot,
@@ -38,8 +38,8 @@ public record RunSummary(
     boolean hasLostItsDataset,
     BiFunction<Status.Trouble, Integer, List<String>> lastLines) {
   private static final int BAR_CELLS = 30;
-  private static final int MOST_TROUBLES = 4;
-  private static final int MOST_LOGS = 20;
+  private static final int MAX_FAILURES = 4;
+  private static final int MAX_LOGS = 20;
   private static final int LOG_LINES = 12;
   private static final int LOG_WIDTH = 160;
 
@@ -50,7 +50,7 @@ public record RunSummary(
         .with("state", Words.of(snapshot.state()));
   }
 
-  /** For a run that goes on without us. */
+  /** The message for a run that continues after this command exits. */
   public static String left(RunSnapshot snapshot, String handle, boolean asJson) {
     return asJson
         ? Canonical.PRETTY.text(identity(snapshot))
@@ -100,7 +100,7 @@ public record RunSummary(
     List<Status.Trouble> troubles =
         status.troubles().stream()
             .sorted(Comparator.comparing(each -> !each.isFinal()))
-            .limit(MOST_TROUBLES)
+            .limit(MAX_FAILURES)
             .toList();
     for (Status.Trouble trouble : troubles) {
       table.add(
@@ -142,7 +142,7 @@ public record RunSummary(
           shards.with(Words.of(shardState), Node.of(status.shards().getOrDefault(shardState, 0)));
     }
     Totals totals = Totals.of(history);
-    List<Status.Trouble> withLogs = status.troubles().stream().limit(MOST_LOGS).toList();
+    List<Status.Trouble> withLogs = status.troubles().stream().limit(MAX_LOGS).toList();
     return identity(snapshot)
         .with("totals", TotalsSummary.json(totals))
         .with(
@@ -255,7 +255,7 @@ public record RunSummary(
     }
     return switch (trouble.failure().cause()) {
       case PIN_CHANGED -> "restore it and retry; or submit the run file again, as a new run";
-      case SKIPPED -> "mend the first shards' fault";
+      case SKIPPED -> "fix the failure of the first shards";
       case TIME_LIMIT -> "use `resume: if_possible`, more shards, or more time";
       case OUT_OF_MEMORY -> "ask for more `submission.memory`";
       case ROWS ->
@@ -285,7 +285,7 @@ public record RunSummary(
       case QUEUED, RUNNING, MERGING ->
           Optional.of(
               isSeen && status.isUnattended()
-                  ? "plumb retry " + handle + ", unless `plumb run` is at work on it"
+                  ? "plumb retry " + handle + ", unless `plumb run` is still running it"
                   : "plumb status " + handle + " --watch");
     };
   }

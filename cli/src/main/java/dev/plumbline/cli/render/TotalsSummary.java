@@ -10,7 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** A run's account, in the same words and fields wherever it is shown. */
+/** A run's totals, with the same words and fields wherever they are shown. */
 public final class TotalsSummary {
   private TotalsSummary() {}
 

@@ -1,4 +1,4 @@
-/** Values into text for people, and into JSON for programs. */
+/** Renders values as human-readable text and as JSON. */
 @NullMarked
 package dev.plumbline.cli.render;
 

@@ -9,7 +9,7 @@ import dev.plumbline.cli.render.Columns;
 import java.util.ArrayList;
 import java.util.List;
 
-/** A benchmark's cases, and what choosing between them trades. */
+/** The report page for a benchmark: its cases and the trade-offs between them. */
 public final class BenchmarkPage {
   private BenchmarkPage() {}
 
@@ -71,7 +71,7 @@ public final class BenchmarkPage {
                 1e-6),
             320,
             new Chart.Key("generating", "no other case beats it"),
-            new Chart.Key("beaten", "another needs no more of either"));
+            new Chart.Key("beaten", "another case is at least as good on both axes"));
     for (Analysis.Need need : needs) {
       double hours = BenchmarkSummary.hours(need);
       chart.dot(

@@ -59,7 +59,7 @@ record Chart(
     }
   }
 
-  /** A rectangle, or with rounded corners a dot. {@code title} shows under the pointer. */
+  /** A rectangle, or a dot if its corners are rounded. {@code title} is the tooltip. */
   record Mark(
       String style, double x, double y, double width, double height, double radius, String title) {}
 
@@ -93,7 +93,7 @@ record Chart(
     return chart;
   }
 
-  /** It is never too thin to be seen. */
+  /** Draws a box, with a minimum size so that it is always visible. */
   void box(String style, double left, double right, double bottom, double top, String title) {
     marks.add(
         new Mark(
@@ -110,7 +110,7 @@ record Chart(
     marks.add(new Mark(style, x(right) - 6, y(above) - 6, 12, 12, 6, title));
   }
 
-  /** Beside a point, and higher up where another label is in the way. */
+  /** Draws a label beside a point, and moves it up if it would overlap another label. */
   void annotate(double right, double above, String text) {
     boolean isLeftward = right > across.end * 0.7;
     double x = x(right) + (isLeftward ? -12 : 12);
@@ -127,7 +127,7 @@ record Chart(
     labels.add(new Label(isLeftward ? "note end" : "note start", x, y, text));
   }
 
-  /** In the left margin. */
+  /** Draws a label in the left margin. */
   void name(double above, String text) {
     labels.add(new Label("end", LEFT - 8, y(above) + 4, text));
   }

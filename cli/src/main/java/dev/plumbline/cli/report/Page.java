@@ -6,15 +6,15 @@ import dev.plumbline.text.Words;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** All that {@code report.html} shows. */
+/** The data that {@code report.html} shows. */
 public record Page(String kind, String title, List<Figure> figures, List<Section> sections) {
   /** A headline number. */
   record Figure(String value, String label, boolean isBad) {}
 
-  /** One part of the page, with whichever of a chart and a table it has. */
+  /** One section of the page, with an optional chart and an optional table. */
   record Section(String heading, String note, @Nullable Chart chart, @Nullable Table table) {}
 
-  /** {@code style} is a CSS class, as a cell's is. */
+  /** {@code style} is a CSS class, here and in {@link Cell}. */
   record Table(String style, List<String> heads, List<List<Cell>> rows) {
     static Table of(String style, List<String> heads, List<List<String>> rows) {
       return new Table(

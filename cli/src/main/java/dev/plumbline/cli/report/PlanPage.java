@@ -15,9 +15,9 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** What a plan would do. */
+/** The report page for a plan. */
 public final class PlanPage {
-  private static final int MOST_NODES = 64;
+  private static final int MAX_NODES = 64;
   private static final int COLOURS = 6;
 
   private PlanPage() {}
@@ -46,8 +46,8 @@ public final class PlanPage {
       sections.add(
           new Page.Section(
               "Nodes and GPUs",
-              plan.nodeCount() > MOST_NODES
-                  ? "The first " + MOST_NODES + " nodes of one job."
+              plan.nodeCount() > MAX_NODES
+                  ? "The first " + MAX_NODES + " nodes of one job."
                   : "One job. Each box is one replica's part of a node.",
               null,
               map(plan)));
@@ -74,7 +74,7 @@ public final class PlanPage {
   private static Page.Table map(ResolvedPlan plan) {
     int gpus = plan.resolvedGpusPerNode();
     List<List<Page.Cell>> rows = new ArrayList<>();
-    for (int node = 0; node < Math.min(plan.nodeCount(), MOST_NODES); node++) {
+    for (int node = 0; node < Math.min(plan.nodeCount(), MAX_NODES); node++) {
       Map<Integer, Page.Cell> byFirstGpu = new HashMap<>();
       for (int d = 0; d < plan.deployments().size(); d++) {
         ResolvedDeployment deployment = plan.deployments().get(d);

@@ -27,9 +27,9 @@ import java.util.stream.DoubleStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a run has done, by its records.
+ * The report page for a run, built from its state records.
  *
- * @param status as {@code plumb status} gives it; null for a run of DDS's
+ * @param status as {@code plumb status} gives it; null for a run that DDS wrote
  */
 public record RunPage(
     StoredPlan stored,
@@ -38,7 +38,7 @@ public record RunPage(
     AuditReport audit,
     RunAudit.Depth depth) {
   private static final int BARS = 90;
-  private static final int MOST_FINDINGS = 100;
+  private static final int MAX_FINDINGS = 100;
 
   public Page page() {
     List<Page.Section> sections = new ArrayList<>();
@@ -49,7 +49,7 @@ public record RunPage(
               "Shards and attempts",
               "Submitted at "
                   + history.start().get().toString().replaceFirst("T(.{8}).*", " $1 UTC")
-                  + ". A job that died in silence lasts until that was noticed.",
+                  + ". A job that died without reporting is shown until its death was detected.",
               Timeline.of(history),
               null));
     }
@@ -163,7 +163,7 @@ public record RunPage(
         audit.diagnostics().stream().sorted(Comparator.comparing(each -> !each.isError())).toList();
     String note =
         String.join("; ", AuditSummary.text(audit, depth).lines().toList())
-            + (all.size() > MOST_FINDINGS ? "; `plumb verify` lists the findings after these" : "");
+            + (all.size() > MAX_FINDINGS ? "; `plumb verify` lists the findings after these" : "");
     return new Page.Section(
         "Audit",
         note,
@@ -174,7 +174,7 @@ public record RunPage(
                 "",
                 List.of("Rule", "File", "Finding", "What to do"),
                 all.stream()
-                    .limit(MOST_FINDINGS)
+                    .limit(MAX_FINDINGS)
                     .map(each ->
                         List.of(
                             each.code().toString(),

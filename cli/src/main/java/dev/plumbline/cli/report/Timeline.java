@@ -12,12 +12,12 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Each shard's attempts in time. In a large run, neighbouring shards share a lane. */
+/** A timeline of each shard's attempts. In a large run, neighbouring shards share a lane. */
 final class Timeline {
-  private static final int MOST_LANES = 200;
-  private static final int MOST_NAMES = 10;
+  private static final int MAX_LANES = 200;
+  private static final int MAX_LABELS = 10;
 
-  /** Later ones are drawn over earlier ones, so that no failure is hidden. */
+  /** Later phases are drawn over earlier phases, so that no failure is hidden. */
   private enum Phase {
     WAITING,
     STARTING,
@@ -31,7 +31,7 @@ final class Timeline {
 
   static Chart of(History history) {
     int shards = history.plan().shards().size();
-    int perLane = Math.ceilDiv(shards, MOST_LANES);
+    int perLane = Math.ceilDiv(shards, MAX_LANES);
     int lanes = Math.ceilDiv(shards, perLane);
     Chart chart =
         Chart.of(
@@ -67,7 +67,7 @@ final class Timeline {
               + ", "
               + Words.duration(Math.round(each.to - each.from)));
     }
-    for (int lane = 0; lane < lanes; lane += Math.ceilDiv(lanes, MOST_NAMES)) {
+    for (int lane = 0; lane < lanes; lane += Math.ceilDiv(lanes, MAX_LABELS)) {
       chart.name(lanes - lane - 0.5, "shard " + grouped(lane * perLane));
     }
     return chart;
@@ -82,13 +82,13 @@ final class Timeline {
     if (attempt.hasFailed()) {
       return Stream.of(waiting, new Stretch(Phase.FAILED, lane, started, ended));
     }
-    // An attempt that has won has generated, whether or not it said from when on.
-    boolean isUntold =
+    // A winning attempt generated rows, even if it did not record when generation started.
+    boolean hasNoStartTime =
         attempt.progress() == null && attempt.state() == AttemptManifest.State.SUCCEEDED;
     return Stream.of(
             waiting,
-            new Stretch(Phase.STARTING, lane, started, isUntold ? started : ready),
-            new Stretch(Phase.GENERATING, lane, isUntold ? started : ready, ended))
+            new Stretch(Phase.STARTING, lane, started, hasNoStartTime ? started : ready),
+            new Stretch(Phase.GENERATING, lane, hasNoStartTime ? started : ready, ended))
         .filter(each -> each.to > each.from);
   }
 
