@@ -30,7 +30,7 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Puts the builder through Data Designer itself, and blames what that finds on the builder's lines.
+ * Validates the builder with Data Designer itself, and reports the findings on the builder's lines.
  */
 final class BuilderProbe {
   static final String CHECK = "Data Designer's validation";
@@ -39,25 +39,25 @@ final class BuilderProbe {
   private BuilderProbe() {}
 
   static void check(
-      ProbeContext probe,
+      ProbeContext context,
       ClientRuntime runtime,
       List<Path> wheels,
       InputProbe inputs,
       MentionProbe mentions) {
-    Intent intent = probe.intent();
+    Intent intent = context.intent();
     Builder builder = intent.builder();
-    // Data Designer would only repeat what has been found, or fail on it.
+    // Data Designer would only repeat the errors already found, or fail because of them.
     if (builder == null
         || !(builder.body().node() instanceof Node.Mapping config)
-        || !isSound(builder, probe.findings())) {
+        || !canBeValidated(builder, context.findings())) {
       return;
     }
     Optional<AbsolutePath> seed = intent.seedOnDisk().map(Located::value);
     Optional<Pin> pin = seed.map(path -> inputs.pins().get(path.text()));
     boolean readsSeed = !builder.seed().isSet() || pin.isPresent();
     if (!readsSeed) {
-      probe.skip("the columns that templates use", "the seed cannot be read here");
-      probe.skip(REHEARSAL, "the seed cannot be read here");
+      context.skip("the columns that templates use", "the seed cannot be read here");
+      context.skip(REHEARSAL, "the seed cannot be read here");
     }
     Node.Mapping bound =
         readsSeed
@@ -70,7 +70,7 @@ final class BuilderProbe {
             .toList();
     boolean readsAssets = assets.stream().allMatch(Optional::isPresent);
     if (readsSeed && !readsAssets) {
-      probe.skip(REHEARSAL, "the managed assets cannot be read here");
+      context.skip(REHEARSAL, "the managed assets cannot be read here");
     }
     Node request =
         Node.Mapping.EMPTY
@@ -82,15 +82,15 @@ final class BuilderProbe {
                     builder.seed().isSet() ? inputs.seedFiles() : List.of(), SeedFile.SHAPE::write))
             .with("reads_seed", Node.of(readsSeed))
             .with("reads_assets", Node.of(readsAssets))
-            .with("is_sound", Node.of(probe.findings().isValid(builder.root())))
+            .with("is_sound", Node.of(context.findings().isValid(builder.root())))
             .with(
                 "engine",
                 Words.of(intent.invocation().value().runConfig().value().jinjaRenderingEngine()))
             .with("managed_assets", intent.managedAssets().text())
             .with("wheels", Node.of(wheels, wheel -> Node.of(wheel.toString())));
-    probe.progress().accept("validating the builder with Data Designer");
+    context.progress().accept("validating the builder with Data Designer");
     try {
-      Worker worker = new Worker(probe.host(), Path.of(runtime.pythonExecutable().text()));
+      Worker worker = new Worker(context.host(), Path.of(runtime.pythonExecutable().text()));
       String question =
           "validate "
               + runtime.runtimeSha256()
@@ -98,38 +98,38 @@ final class BuilderProbe {
               + assets
               + Sha256.of(Canonical.COMPACT, request);
       RunnerException.Work<Node.Mapping> ask = () -> (Node.Mapping) worker.ask("validate", request);
-      // An error is never remembered: its cause may be mended where no key shows it, as in a
-      // plugin.
+      // Errors are never cached: the cause may be fixed somewhere that the cache key does not
+      // cover, such as a plugin.
       Node reply =
-          probe.purpose() == Purpose.UPDATE
+          context.purpose() == Purpose.UPDATE
               ? ask.run()
-              : probe
+              : context
                   .cache()
                   .getOrCompute(
                       question,
-                      Worker.sources(probe.host()),
+                      Worker.sources(context.host()),
                       Shapes.ANY_OBJECT,
                       ask,
                       answer ->
                           Json.items(answer.get("faults")).stream()
                               .noneMatch(BuilderProbe::isError));
       if (reply.get("unloaded") != null) {
-        probe.skip("the columns that templates use", "the builder does not load");
+        context.skip("the columns that templates use", "the builder does not load");
       }
       Json.items(reply.get("faults"))
-          .forEach(fault -> report(fault, intent, builder, probe.findings()));
+          .forEach(fault -> report(fault, intent, builder, context.findings()));
       Json.items(reply.get("left_out"))
           .forEach(name ->
-              probe.skip(
+              context.skip(
                   Words.fill("the rehearsal of `{}`", ((Node.Text) name).text()),
                   "plugins are not run before the job"));
-      new PromptLengths(probe, builder, inputs).check(Json.items(reply.get("prompts")));
+      new PromptLengths(context, builder, inputs).check(Json.items(reply.get("prompts")));
     } catch (RunnerException exception) {
-      probe.findings().add(exception.toDiagnostic(""));
+      context.findings().add(exception.toDiagnostic(""));
     }
   }
 
-  /** What was made of a template before Data Designer refused it is no longer worth a warning. */
+  /** Drops Plumbline's own warnings about a template that Data Designer has refused. */
   static List<Diagnostic> withoutGuesses(List<Diagnostic> all) {
     List<Location> refused =
         all.stream()
@@ -141,8 +141,8 @@ final class BuilderProbe {
         .toList();
   }
 
-  /** Faults inside a column or a model leave the others to be checked. */
-  private static boolean isSound(Builder builder, Findings findings) {
+  /** An error inside one column or model does not stop the others from being checked. */
+  private static boolean canBeValidated(Builder builder, Findings findings) {
     return !builder.columns().items().isEmpty()
         && findings.isValid(builder.body().at(""))
         && findings.isValid(builder.columns().at(Integer.MAX_VALUE))
@@ -165,7 +165,7 @@ final class BuilderProbe {
               String.valueOf(fault.string("message")))
           .help(
               isError(fault)
-                  ? "mend the seed: all values of a column need one type"
+                  ? "fix the seed: all values of a column need one type"
                   : "if it is a row, add a line with the names above it");
       return;
     }

@@ -25,13 +25,15 @@ import org.apache.commons.compress.compressors.gzip.GzipParameters;
 
 /** The archive that jobs run: this installation, with fixed times, owners and order. */
 public final class Bundle {
-  /** Those of the machine that built it, and of no use on another. */
+  /**
+   * Files that are specific to the machine that built the installation, and of no use on another.
+   */
   private static final Pattern LEFT_OUT =
       Pattern.compile("(startup\\.aot.*|stamp|src(/.*)?|.*__pycache__.*)?");
 
   private Bundle() {}
 
-  /** Packs it, unless the workspace has it already. */
+  /** Packs the archive, unless the workspace has it already. */
   public static ArtifactReference store(
       Host host, Workspace workspace, ResultCache cache, Consumer<String> progress)
       throws RunnerException {

@@ -26,55 +26,58 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What was seen of the scheduler.
+ * The facts read from the scheduler.
  *
- * @param gpusPerNode only where the profile leaves that to the lock
+ * @param gpusPerNode set only if the profile leaves this number to the lock
  */
 record ClusterProbe(
     @Nullable AbsolutePath binPath, @Nullable Cluster cluster, @Nullable Integer gpusPerNode) {
-  static ClusterProbe of(ProbeContext probe) {
-    Place place = probe.intent().profile().at("scheduler", "bin_path");
-    if (!probe.findings().isValid(place)
-        || !probe.findings().isValid(probe.intent().profile().at("scheduler", "type"))) {
+  static ClusterProbe of(ProbeContext context) {
+    Place place = context.intent().profile().at("scheduler", "bin_path");
+    if (!context.findings().isValid(place)
+        || !context.findings().isValid(context.intent().profile().at("scheduler", "type"))) {
       return new ClusterProbe(null, null, null);
     }
-    if (!probe.intent().platform().usesSlurm()) {
-      return new ClusterProbe(null, null, gpus(probe, () -> localGpus(probe.host())));
+    if (!context.intent().platform().usesSlurm()) {
+      return new ClusterProbe(null, null, gpus(context, () -> localGpus(context.host())));
     }
-    AbsolutePath named = probe.profile().scheduler().binPath();
-    Optional<Slurm> slurm = Slurm.find(probe.host(), named);
+    AbsolutePath named = context.profile().scheduler().binPath();
+    Optional<Slurm> slurm = Slurm.find(context.host(), named);
     Optional<Lock> kept =
-        (slurm.isEmpty() ? probe.previousInWorkspace() : probe.lockToReuse())
+        (slurm.isEmpty() ? context.previousInWorkspace() : context.lockToReuse())
             .filter(lock ->
                 lock.cluster() != null && (named == null || named.equals(lock.schedulerBinPath())));
     if (kept.isPresent()) {
-      return with(probe, kept.get().schedulerBinPath(), requireNonNull(kept.get().cluster()));
+      return with(context, kept.get().schedulerBinPath(), requireNonNull(kept.get().cluster()));
     }
     if (slurm.isEmpty()) {
-      withoutSlurm(probe, named, place);
+      withoutSlurm(context, named, place);
       return new ClusterProbe(named, null, null);
     }
-    if (probe.purpose() == Purpose.CHECK && !probe.isOnCluster()) {
-      probe
+    if (context.purpose() == Purpose.CHECK && !context.isOnCluster()) {
+      context
           .findings()
           .report(
               Code.WORKSPACE_UNSEEN,
-              probe.workspacePlace(),
+              context.workspacePlace(),
               "Slurm is here, and `{}` is not",
-              probe.profile().workspaceRoot().parent().orElseThrow())
+              context.profile().workspaceRoot().parent().orElseThrow())
           .help("check the path: on the cluster itself, that folder must exist");
     }
-    probe.progress().accept("asking Slurm for its limits");
+    context.progress().accept("asking Slurm for its limits");
     try {
       return with(
-          probe, new AbsolutePath(slurm.get().bin().toString()), ClusterReader.read(slurm.get()));
+          context, new AbsolutePath(slurm.get().bin().toString()), ClusterReader.read(slurm.get()));
     } catch (RunnerException exception) {
-      probe.findings().add(exception.toDiagnostic(""));
+      context.findings().add(exception.toDiagnostic(""));
       return new ClusterProbe(named, null, null);
     }
   }
 
-  /** A limit that is out of date must not pass for the cluster's word. */
+  /**
+   * A limit taken from the last lock may be out of date, and must not be reported as the cluster's
+   * current limit.
+   */
   Diagnostic dated(Diagnostic found, Optional<Lock> previous) {
     boolean isKept =
         cluster != null && previous.filter(lock -> cluster.equals(lock.cluster())).isPresent();
@@ -88,16 +91,16 @@ record ClusterProbe(
         : found;
   }
 
-  private static void withoutSlurm(ProbeContext probe, @Nullable AbsolutePath named, Place place) {
-    if (named != null && probe.isOnCluster()) {
-      probe
+  private static void withoutSlurm(ProbeContext context, @Nullable AbsolutePath named, Place place) {
+    if (named != null && context.isOnCluster()) {
+      context
           .findings()
           .report(Code.PROGRAM_MISSING, place, "there is no `srun` in `{}`", named)
           .help("correct `bin_path`, or remove it to use PATH");
-    } else if (probe.purpose() == Purpose.CHECK) {
-      probe.skip("cluster limits", "Slurm is not on PATH");
+    } else if (context.purpose() == Purpose.CHECK) {
+      context.skip("cluster limits", "Slurm is not on PATH");
     } else {
-      probe
+      context
           .findings()
           .report(
               Code.CLUSTER_UNSEEN,
@@ -108,29 +111,29 @@ record ClusterProbe(
   }
 
   private static ClusterProbe with(
-      ProbeContext probe, @Nullable AbsolutePath binPath, Cluster cluster) {
-    JobRequest job = new JobRequest(probe.intent(), cluster);
+      ProbeContext context, @Nullable AbsolutePath binPath, Cluster cluster) {
+    JobRequest job = new JobRequest(context.intent(), cluster);
     boolean isKnown =
         cluster.partitions().keySet().containsAll(job.partitions())
             && job.eligible().findAny().isPresent();
-    // Where no node suits, the checks say why, once there is a number for them to go on.
+    // If no node is suitable, the later checks explain why, but they need a number to work with.
     return new ClusterProbe(
         binPath,
         cluster,
         gpus(
-            probe,
+            context,
             () ->
-                isKnown || probe.profile().gpuRequestMode() != Profile.GpuRequestMode.GRES
-                    ? gpusOf(job, probe.profile())
+                isKnown || context.profile().gpuRequestMode() != Profile.GpuRequestMode.GRES
+                    ? gpusOf(job, context.profile())
                     : 1));
   }
 
-  private static @Nullable Integer gpus(ProbeContext probe, RunnerException.Work<Integer> count) {
+  private static @Nullable Integer gpus(ProbeContext context, RunnerException.Work<Integer> count) {
     boolean isWanted =
-        probe.profile().gpusPerNode() == GpusPerNode.Word.AUTO
-            && !probe.intent().deployments().isEmpty();
+        context.profile().gpusPerNode() == GpusPerNode.Word.AUTO
+            && !context.intent().deployments().isEmpty();
     return isWanted
-        ? probe.inspect(probe.intent().gpusPerNode().place(), count).orElse(null)
+        ? context.inspect(context.intent().gpusPerNode().place(), count).orElse(null)
         : null;
   }
 

@@ -16,12 +16,13 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * The files that a container sees through its mounts. A link is followed as it would be in there.
+ * The files that a container sees through its mounts. Links are followed as they would be inside
+ * the container.
  */
 record ContainerView(List<Mount> mounts) {
-  private static final int MOST_LINKS = 40;
+  private static final int MAX_LINKS = 40;
 
-  /** Each of these that a mount holds must be the same file inside the container. */
+  /** Each of these files that is under a mount must be the same file inside the container. */
   void requireVisible(List<Path> files) throws RunnerException {
     for (Path file : files) {
       Optional<AbsolutePath> inside =
@@ -38,7 +39,7 @@ record ContainerView(List<Mount> mounts) {
                   "the server's container cannot see `{}`: a link leads out of its mount, to `{}`",
                   file,
                   folder)
-              .help("mount a folder that holds both, with the same `source` and `target`");
+              .help("mount a folder that contains both, with the same `source` and `target`");
         }
       } catch (IOException failure) {
         throw RunnerException.unreadable(Code.INPUT_MISSING, file, failure);
@@ -50,7 +51,7 @@ record ContainerView(List<Mount> mounts) {
     Deque<Path> rest = new ArrayDeque<>();
     path.forEach(rest::add);
     Path reached = Path.of("/");
-    for (int links = 0; !rest.isEmpty() && links < MOST_LINKS; ) {
+    for (int links = 0; !rest.isEmpty() && links < MAX_LINKS; ) {
       Path next = reached.resolve(rest.remove()).normalize();
       // A mount's own source is resolved on the node, before the container starts.
       Optional<Path> link =

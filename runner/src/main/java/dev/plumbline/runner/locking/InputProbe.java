@@ -28,7 +28,7 @@ import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** What was seen of the run's models and seed, each under the key of its pin. */
+/** The facts read from the run's models and seed, each under the key of its pin. */
 record InputProbe(
     Map<String, Pin> pins,
     Map<String, LockedModel> models,
@@ -37,49 +37,49 @@ record InputProbe(
   private static final Pattern HUB_SEED =
       Pattern.compile("(?:hf://)?datasets/([^/@]+/[^/@]+)(?:@([^/]+))?(?:/.*)?");
 
-  static InputProbe of(ProbeContext probe) {
+  static InputProbe of(ProbeContext context) {
     InputProbe seen =
         new InputProbe(new TreeMap<>(), new TreeMap<>(), new TreeMap<>(), new ArrayList<>());
-    probe.intent().deployments().forEach(deployment -> seen.model(probe, deployment));
-    seen.seed(probe);
+    context.intent().deployments().forEach(deployment -> seen.model(context, deployment));
+    seen.seed(context);
     return seen;
   }
 
-  private void model(ProbeContext probe, Located<Deployment> located) {
+  private void model(ProbeContext context, Located<Deployment> located) {
     Deployment deployment = located.value();
-    String key = probe.intent().modelKey(deployment);
+    String key = context.intent().modelKey(deployment);
     Place place = located.at("model");
-    Optional<AbsolutePath> path = probe.intent().modelPath(deployment);
-    if (path.isPresent() && probe.canSee(path.get(), "models")) {
-      probe
-          .inspect(place, () -> local(probe, located, path.get()))
+    Optional<AbsolutePath> path = context.intent().modelPath(deployment);
+    if (path.isPresent() && context.canSee(path.get(), "models")) {
+      context
+          .inspect(place, () -> local(context, located, path.get()))
           .ifPresent(contents -> {
             pins.put(key, new Pin.Content(contents.pin()));
             models.put(key, contents.model());
           });
     } else if (deployment.model().path().isEmpty()
         && !pins.containsKey(key)
-        && probe.findings().isValid(located.at("revision"))) {
-      probe.inspect(place, () -> remote(probe, deployment, key));
+        && context.findings().isValid(located.at("revision"))) {
+      context.inspect(place, () -> remote(context, deployment, key));
     }
   }
 
   private static LocalModel.Contents local(
-      ProbeContext probe, Located<Deployment> deployment, AbsolutePath path)
+      ProbeContext context, Located<Deployment> deployment, AbsolutePath path)
       throws RunnerException {
-    probe.progress().accept("reading " + path);
+    context.progress().accept("reading " + path);
     LocalModel model = LocalModel.at(Path.of(path.text()));
     ServerKind kind = ServerKind.of(deployment.value().server().type());
-    if (probe.findings().isValid(deployment.at("server", "type"))) {
+    if (context.findings().isValid(deployment.at("server", "type"))) {
       model.requireLoadableBy(kind);
     }
-    LocalModel.Contents contents = model.contents(probe.cache());
-    if (probe.profile().usesContainers()
-        && probe.findings().isValid(probe.intent().profile().at("container_mounts"))) {
-      new ContainerView(probe.profile().containerMounts()).requireVisible(model.files());
+    LocalModel.Contents contents = model.contents(context.cache());
+    if (context.profile().usesContainers()
+        && context.findings().isValid(context.intent().profile().at("container_mounts"))) {
+      new ContainerView(context.profile().containerMounts()).requireVisible(model.files());
     }
     if (model.isWeightless() && kind.modelForm() == ServerKind.ModelForm.FOLDER) {
-      probe
+      context
           .findings()
           .report(
               Code.MODEL_WEIGHTLESS,
@@ -91,7 +91,7 @@ record InputProbe(
     return contents;
   }
 
-  private Pin remote(ProbeContext probe, Deployment deployment, String key) throws RunnerException {
+  private Pin remote(ProbeContext context, Deployment deployment, String key) throws RunnerException {
     String name = deployment.model().text();
     ServerKind kind = ServerKind.of(deployment.server().type());
     if (kind.modelForm() == ServerKind.ModelForm.GGUF_FILE) {
@@ -99,9 +99,9 @@ record InputProbe(
               Code.MODEL_FILES, "{} cannot be pinned to one commit of a Hub model", kind.name())
           .help("download its `.gguf` file, and give that path");
     }
-    Hub hub = new Hub(probe.host());
-    probe.progress().accept("asking the Hub about " + name);
-    Optional<Pin.Commit> kept = keptCommit(probe, key);
+    Hub hub = new Hub(context.host());
+    context.progress().accept("asking the Hub about " + name);
+    Optional<Pin.Commit> kept = keptCommit(context, key);
     Pin.Commit commit =
         kept.isPresent()
             ? kept.get()
@@ -109,7 +109,7 @@ record InputProbe(
                 new Hub.Repository("model", name),
                 key.equals(name) ? "main" : key.substring(name.length() + 1));
     Optional<LockedModel> model =
-        kept.flatMap(_ -> probe.previous())
+        kept.flatMap(_ -> context.previous())
             .map(Lock::models)
             .map(all -> all.get(key))
             .filter(known -> known.type() != null);
@@ -118,18 +118,18 @@ record InputProbe(
     return commit;
   }
 
-  private void seed(ProbeContext probe) {
-    Intent intent = probe.intent();
-    if (!probe.findings().isValid(intent.seedPathPlace())) {
+  private void seed(ProbeContext context) {
+    Intent intent = context.intent();
+    if (!context.findings().isValid(intent.seedPathPlace())) {
       return;
     }
     Located<AbsolutePath> onDisk = intent.seedOnDisk().orElse(null);
-    if (onDisk != null && probe.canSee(onDisk.value(), "the seed")) {
+    if (onDisk != null && context.canSee(onDisk.value(), "the seed")) {
       Path path = Path.of(onDisk.value().text());
-      probe.progress().accept("reading " + path);
+      context.progress().accept("reading " + path);
       Builder builder = requireNonNullElse(intent.builder(), new Builder(Place.nowhere()));
-      probe
-          .inspect(onDisk.place(), () -> Seed.of(path, builder, probe.cache()))
+      context
+          .inspect(onDisk.place(), () -> Seed.of(path, builder, context.cache()))
           .ifPresent(seed -> {
             pins.put(onDisk.value().text(), new Pin.Content(seed.pin()));
             seed.rows().ifPresent(rows -> seedRows.put(onDisk.value().text(), rows));
@@ -137,20 +137,20 @@ record InputProbe(
             seed.tables().stream()
                 .filter(table -> table.csv() != null && table.csv().hasTitle())
                 .limit(1)
-                .forEach(table -> warnOfTitle(table, onDisk.place(), probe));
+                .forEach(table -> warnOfTitle(table, onDisk.place(), context));
           });
     }
     intent
         .buildersOwnSeed()
         .filter(_ -> !requireNonNull(intent.builder()).seedIsOnDisk())
         .ifPresent(seed ->
-            probe
-                .inspect(seed.place(), () -> hubSeed(probe, seed.value()))
+            context
+                .inspect(seed.place(), () -> hubSeed(context, seed.value()))
                 .ifPresent(commit -> pins.put(seed.value(), commit)));
   }
 
-  private static void warnOfTitle(SeedFile table, Place place, ProbeContext probe) {
-    probe
+  private static void warnOfTitle(SeedFile table, Place place, ProbeContext context) {
+    context
         .findings()
         .report(
             Code.SEED_DOUBTFUL,
@@ -161,24 +161,24 @@ record InputProbe(
         .help("remove the title; or, if the file has one column, put its values in quotes");
   }
 
-  private static Pin.Commit hubSeed(ProbeContext probe, String path) throws RunnerException {
+  private static Pin.Commit hubSeed(ProbeContext context, String path) throws RunnerException {
     Matcher parts = HUB_SEED.matcher(path);
     if (!parts.matches()) {
       throw RunnerException.of(
               Code.SEED_FILE, "this seed is neither on disk nor on the Hub, so it cannot be pinned")
           .help("write `datasets/OWNER/NAME/FILES` for the Hub, or save it as a file");
     }
-    Optional<Pin.Commit> kept = keptCommit(probe, path);
+    Optional<Pin.Commit> kept = keptCommit(context, path);
     return kept.isPresent()
         ? kept.get()
-        : new Hub(probe.host())
+        : new Hub(context.host())
             .commit(
                 new Hub.Repository("dataset", parts.group(1)),
                 requireNonNullElse(parts.group(2), "main"));
   }
 
-  private static Optional<Pin.Commit> keptCommit(ProbeContext probe, String key) {
-    return probe
+  private static Optional<Pin.Commit> keptCommit(ProbeContext context, String key) {
+    return context
         .previous()
         .map(Lock::pins)
         .map(pins -> pins.get(key))

@@ -51,7 +51,7 @@ public record Locker(RunFiles files, Options options, Consumer<String> progress)
         .orElseGet(() -> new Checked(survey.diagnostics(), List.of()));
   }
 
-  /** The lock is written only if the run compiles with it, and then in one step. */
+  /** The lock is written atomically, and only if the run compiles with it. */
   public Result<Locked> lock(Purpose purpose) {
     Result<Authored> authored = files.authored();
     return survey(purpose, authored)
@@ -82,7 +82,7 @@ public record Locker(RunFiles files, Options options, Consumer<String> progress)
             Survey.of(files, run, files.host().completing(options), purpose, lock, progress));
   }
 
-  /** One that is damaged is not silently replaced, since its commits would move. */
+  /** A damaged lock is not silently replaced, because its pinned commits would change. */
   private Result<Optional<Lock>> previous() {
     if (!files.hasLock()) {
       return Result.of(Optional.empty());
@@ -108,7 +108,9 @@ public record Locker(RunFiles files, Options options, Consumer<String> progress)
         });
   }
 
-  /** A saved plan cites these by digest, and is to be submitted without its run file. */
+  /**
+   * A saved plan refers to these documents by digest, and must be submittable without its run file.
+   */
   private void keepDocuments(Compiled compiled) throws RunnerException {
     List<byte[]> documents =
         new ArrayList<>(

@@ -24,9 +24,9 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 
-/** What was seen of the programs, managed assets and arguments' files that a run names. */
+/** The facts read from the programs, managed assets and files in arguments that a run names. */
 record MentionProbe(
-    ProbeContext probe,
+    ProbeContext context,
     Map<String, Pin> pins,
     Map<String, AbsolutePath> programs,
     boolean keepsOldLock) {
@@ -35,19 +35,19 @@ record MentionProbe(
           "-(?:.*-)?(?:cache|chdir|cwd|directory|download|logs?|logfile|out|output|tmp|C)(?:-.*)?");
 
   /** {@code servers} says where PATH has the servers' programs. */
-  static MentionProbe of(ProbeContext probe, Map<String, AbsolutePath> servers) {
-    List<Mention> mentions = Mentions.of(probe.intent());
-    // A lock from before these pins gets none, since they would give its run another id.
+  static MentionProbe of(ProbeContext context, Map<String, AbsolutePath> servers) {
+    List<Mention> mentions = Mentions.of(context.intent());
+    // A lock made before these pins existed gets none, because they would change its run's id.
     boolean keepsOldLock =
         !mentions.isEmpty()
-            && probe
+            && context
                 .previous()
                 .filter(lock -> lock.pins() != null && lock.extraPins() == null)
                 .isPresent();
     MentionProbe seen =
-        new MentionProbe(probe, new TreeMap<>(), new TreeMap<>(servers), keepsOldLock);
+        new MentionProbe(context, new TreeMap<>(), new TreeMap<>(servers), keepsOldLock);
     if (keepsOldLock) {
-      PinChecks.warnOfOldLock(mentions, probe.findings());
+      PinChecks.warnOfOldLock(mentions, context.findings());
     }
     for (Mention mention : mentions) {
       switch (mention) {
@@ -62,7 +62,7 @@ record MentionProbe(
   }
 
   private void file(Mention.OnDisk file) {
-    if (!probe.canSee(file.path(), "the files in arguments")) {
+    if (!context.canSee(file.path(), "the files in arguments")) {
       return;
     }
     Path path = Path.of(file.key());
@@ -71,7 +71,7 @@ record MentionProbe(
     } else if (file.seenAs() == null) {
       unmounted(file, path);
     } else if (Files.exists(path) || file.isRequired()) {
-      probe.inspect(file.place(), () -> pin(path, file.isProgram()));
+      context.inspect(file.place(), () -> pin(path, file.isProgram()));
     } else if (file.use() == Mention.Use.INPUT || file.written().startsWith("/")) {
       warn(
           file,
@@ -109,43 +109,45 @@ record MentionProbe(
     return OUTPUT_OPTION.matcher(Server.flagOf(option)).matches();
   }
 
-  /** What is not here may be in the image, whose digest then pins it. */
+  /**
+   * A file that is not on this machine may be in the image, and the image's digest then pins it.
+   */
   private void unmounted(Mention.OnDisk file, Path path) {
     if (Files.exists(path) && !Pinning.isSystemFile(file.key())) {
       Path folder = requireNonNull(Files.isDirectory(path) ? path : path.getParent());
-      probe
+      context
           .findings()
           .report(
               file.use() == Mention.Use.INPUT && file.written().startsWith(".")
                   ? Code.MODEL_MOUNTED
                   : Code.INPUT_UNPINNED,
               file.place(),
-              "the server's container cannot see `{}`: no mount holds it",
+              "the server's container cannot see `{}`: no mount contains it",
               path)
-          .given(probe.intent().profile().at("container_mounts"))
+          .given(context.intent().profile().at("container_mounts"))
           .help(
               "add `{source: {}, target: {}}` to the profile's `container_mounts`", folder, folder);
     } else if (file.use() == Mention.Use.INPUT) {
       warn(
           file,
           "there is no `{}` here, so the server finds it only if its image has it",
-          "check the path, and that a mount holds it");
+          "check the path, and that a mount contains it");
     }
   }
 
   private void repository(Mention.OnHub repository) {
     Optional<Pin> kept =
-        probe
+        context
             .previous()
             .map(Lock::extraPins)
             .map(all -> all.get(repository.key()))
             .filter(Pin.Commit.class::isInstance);
     kept.or(() ->
-            probe.inspect(
+            context.inspect(
                 repository.place(),
                 () -> {
-                  probe.progress().accept("asking the Hub about " + repository.name());
-                  return new Hub(probe.host())
+                  context.progress().accept("asking the Hub about " + repository.name());
+                  return new Hub(context.host())
                       .commit(
                           new Hub.Repository("model", repository.name()),
                           repository.revision() == null ? "main" : repository.revision().value());
@@ -154,27 +156,27 @@ record MentionProbe(
   }
 
   private void program(Mention.Program program) {
-    if (!program.isServer() && probe.canSeeCluster("tool servers")) {
-      probe
-          .inspect(program.place(), () -> ServerProbe.find(probe, program.key()))
+    if (!program.isServer() && context.canSeeCluster("tool servers")) {
+      context
+          .inspect(program.place(), () -> ServerProbe.find(context, program.key()))
           .ifPresent(path -> programs.put(program.key(), path));
     }
     AbsolutePath path = programs.get(program.key());
     if (path != null) {
-      probe.inspect(program.place(), () -> pin(Path.of(path.text()), true));
+      context.inspect(program.place(), () -> pin(Path.of(path.text()), true));
     }
   }
 
   private void asset(Mention.Asset asset) {
-    if (!probe.canSee(asset.path(), "managed assets")) {
+    if (!context.canSee(asset.path(), "managed assets")) {
       return;
     }
     Path path = Path.of(asset.key());
     if (Files.exists(path)) {
-      probe.progress().accept("reading " + path);
-      probe.inspect(asset.place(), () -> pin(path, false));
+      context.progress().accept("reading " + path);
+      context.inspect(asset.place(), () -> pin(path, false));
     } else {
-      probe
+      context
           .findings()
           .report(
               Code.INPUT_MISSING,
@@ -182,8 +184,8 @@ record MentionProbe(
               "this sampler draws from `{}`, which does not exist",
               path)
           .given(
-              probe.intent().invocation().at("input_bindings", "managed_assets_path"),
-              probe.workspacePlace())
+              context.intent().invocation().at("input_bindings", "managed_assets_path"),
+              context.workspacePlace())
           .help(
               "fetch it with `data-designer download personas` and set `managed_assets_path`, or use `person_from_faker`");
     }
@@ -198,7 +200,7 @@ record MentionProbe(
             .help("make it one with `chmod +x`, or give it to its interpreter as an argument");
       }
       if (!Pinning.isSystemFile(isProgram ? real : path.toString())) {
-        pins.put(path.toString(), new Pin.Content(ExtraFile.pin(path, probe.cache())));
+        pins.put(path.toString(), new Pin.Content(ExtraFile.pin(path, context.cache())));
       }
       return path;
     } catch (IOException failure) {
@@ -207,6 +209,6 @@ record MentionProbe(
   }
 
   private void warn(Mention.OnDisk file, String message, String help) {
-    probe.findings().report(Code.INPUT_UNPINNED, file.place(), message, file.path()).help(help);
+    context.findings().report(Code.INPUT_UNPINNED, file.place(), message, file.path()).help(help);
   }
 }

@@ -21,66 +21,66 @@ import java.nio.file.Path;
 final class PathProbe {
   private PathProbe() {}
 
-  static void check(ProbeContext probe) {
-    Intent intent = probe.intent();
-    workspace(probe);
-    if (probe.profile().usesContainers() && !intent.deployments().isEmpty()) {
-      mounts(probe);
+  static void check(ProbeContext context) {
+    Intent intent = context.intent();
+    workspace(context);
+    if (context.profile().usesContainers() && !intent.deployments().isEmpty()) {
+      mounts(context);
     }
-    assets(probe);
+    assets(context);
     Located<Output> output = intent.output();
     if (output != null) {
       intent
           .resolve(output.value().root())
-          .filter(root -> probe.canSee(root, "the destination"))
+          .filter(root -> context.canSee(root, "the destination"))
           .ifPresent(root ->
-              probe.inspect(
+              context.inspect(
                   output.at("root"),
-                  () -> destination(probe, Path.of(root.text()), output.at("root"))));
+                  () -> destination(context, Path.of(root.text()), output.at("root"))));
     }
   }
 
-  static void workspace(ProbeContext probe) {
-    Path root = Path.of(probe.profile().workspaceRoot().text());
-    if (probe.purpose() != Purpose.CHECK && !probe.isOnCluster()) {
-      probe
+  static void workspace(ProbeContext context) {
+    Path root = Path.of(context.profile().workspaceRoot().text());
+    if (context.purpose() != Purpose.CHECK && !context.isOnCluster()) {
+      context
           .findings()
           .report(
               Code.INPUT_MISSING,
-              probe.workspacePlace(),
+              context.workspacePlace(),
               "the workspace cannot be made: there is no `{}`",
               requireNonNull(root.getParent()))
           .help(
               "lock on the cluster, or create that folder; `plumb check` and `plumb plan --lock` work anywhere");
-    } else if (probe.canSeeCluster("the workspace")) {
-      probe.inspect(probe.workspacePlace(), () -> writable(root, Code.UNWRITABLE));
+    } else if (context.canSeeCluster("the workspace")) {
+      context.inspect(context.workspacePlace(), () -> writable(root, Code.UNWRITABLE));
     }
   }
 
-  static void mounts(ProbeContext probe) {
+  static void mounts(ProbeContext context) {
     for (Located<Mount> mount :
-        probe.intent().profile().items("container_mounts", Profile::containerMounts)) {
-      if (probe.canSeeCluster("mounts")) {
-        probe.inspect(mount.at("source"), () -> existing(mount.value().source()));
+        context.intent().profile().items("container_mounts", Profile::containerMounts)) {
+      if (context.canSeeCluster("mounts")) {
+        context.inspect(mount.at("source"), () -> existing(mount.value().source()));
       }
     }
   }
 
-  private static void assets(ProbeContext probe) {
-    Intent intent = probe.intent();
+  private static void assets(ProbeContext context) {
+    Intent intent = context.intent();
     Place named = intent.invocation().at("input_bindings", "managed_assets_path");
-    if (named.isSet() && probe.canSee(intent.managedAssets(), "managed assets")) {
-      probe.inspect(named, () -> existing(intent.managedAssets()));
+    if (named.isSet() && context.canSee(intent.managedAssets(), "managed assets")) {
+      context.inspect(named, () -> existing(intent.managedAssets()));
     }
   }
 
-  private static Path destination(ProbeContext probe, Path root, Place place)
+  private static Path destination(ProbeContext context, Path root, Place place)
       throws RunnerException {
     try {
       if (Files.exists(root.resolve("collection-result.json"))) {
-        probe
+        context
             .findings()
-            .report(Code.DESTINATION_TAKEN, place, "`{}` already holds a merged dataset", root)
+            .report(Code.DESTINATION_TAKEN, place, "`{}` already contains a merged dataset", root)
             .help("unless it is this run's own, choose a new folder: a merge replaces nothing");
       } else if (Files.isDirectory(root) && !Folders.list(root).isEmpty()) {
         throw RunnerException.of(

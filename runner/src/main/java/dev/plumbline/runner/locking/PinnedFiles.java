@@ -26,13 +26,13 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Whether the files that a plan has pinned are still the same. It is asked before a job is queued,
- * and in the job.
+ * Checks that the files that a plan has pinned are unchanged. This runs before a job is queued, and
+ * again in the job.
  */
 public final class PinnedFiles {
   private PinnedFiles() {}
 
-  /** Gives the files of the seed, if it is a table on disk. */
+  /** Returns the files of the seed, if it is a table on disk. */
   public static List<SeedFile> check(WorkerRequest request, ResultCache cache)
       throws RunnerException {
     ResolvedPlan plan = request.plan();

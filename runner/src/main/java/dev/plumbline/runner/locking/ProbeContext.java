@@ -18,9 +18,9 @@ import java.util.Set;
 import java.util.function.Consumer;
 
 /**
- * What all the probes of one look at the world share.
+ * The state that all probes share during one survey of the environment.
  *
- * @param previous the last lock, if its facts may be kept
+ * @param previous the last lock, if its facts may be reused
  */
 record ProbeContext(
     Host host,
@@ -32,7 +32,10 @@ record ProbeContext(
     Set<Checked.Skipped> skipped,
     Consumer<String> progress) {
 
-  /** Looks at what a place names, unless that is itself in doubt. An obstacle is blamed on it. */
+  /**
+   * Runs {@code work} unless {@code place} is marked invalid. An error is reported on the line of
+   * {@code place}.
+   */
   <T> Optional<T> inspect(Place place, RunnerException.Work<T> work) {
     try {
       return findings.isValid(place) ? Optional.of(work.run()) : Optional.empty();
@@ -54,12 +57,12 @@ record ProbeContext(
     return intent.profile().at("workspace_root");
   }
 
-  /** Whether a lock is to be written, and so what it refers to may be made. */
+  /** Whether a lock will be written, so that the files it refers to may be created. */
   boolean willWriteLock() {
     return purpose != Purpose.CHECK && !findings.hasErrors();
   }
 
-  /** The last lock, where the site's facts are to be taken from it. */
+  /** The last lock, if the site's facts should be reused from it. */
   Optional<Lock> lockToReuse() {
     return previousInWorkspace().filter(_ -> purpose == Purpose.REFRESH);
   }
@@ -70,14 +73,14 @@ record ProbeContext(
         lock -> lock.runtimeBundle().path().isBelow(profile().workspace().runtime()));
   }
 
-  /** Whether this machine has the cluster's files, as a laptop does not. */
+  /** Whether this machine has the cluster's files. A laptop, for example, does not. */
   boolean isOnCluster() {
     return !findings.isValid(workspacePlace())
         || Files.isDirectory(
             Path.of(profile().workspaceRoot().parent().map(AbsolutePath::text).orElse("/")));
   }
 
-  /** Whether this machine can tell what is at a path. If it cannot, a check is skipped. */
+  /** Whether this machine can see what is at a path. If it cannot, {@code check} is skipped. */
   boolean canSee(AbsolutePath path, String check) {
     return intent.sourceRoot().value().filter(path::isBelow).isPresent() || canSeeCluster(check);
   }

@@ -21,9 +21,9 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 
-/** A profile by itself, held to this machine and its cluster. */
+/** Checks a profile, without a run, against this machine and its cluster. */
 public record ProfileSurvey(Checked checked, Profile profile, Selection selection) {
-  /** The profile that applies, with nothing looked at. */
+  /** Selects the profile that applies, without checking the environment. */
   public static Result<Profile> select(ProfileFile file, Options options) {
     return source(file)
         .then(catalog -> {
@@ -40,7 +40,7 @@ public record ProfileSurvey(Checked checked, Profile profile, Selection selectio
           Host host = file.host();
           Findings findings = new Findings();
           Draft draft = Draft.ofProfile(catalog, host.completing(options), findings);
-          ProbeContext probe =
+          ProbeContext context =
               new ProbeContext(
                   host,
                   draft.intent(),
@@ -52,7 +52,7 @@ public record ProfileSurvey(Checked checked, Profile profile, Selection selectio
                   progress);
           Conditions conditions =
               new Conditions(
-                  ClusterProbe.of(probe).cluster(),
+                  ClusterProbe.of(context).cluster(),
                   null,
                   Host.architecture(),
                   Map.of(),
@@ -60,10 +60,10 @@ public record ProfileSurvey(Checked checked, Profile profile, Selection selectio
                   Map.of(),
                   false);
           ConditionChecks.run(draft.intent(), conditions, findings);
-          PathProbe.workspace(probe);
-          PathProbe.mounts(probe);
-          if (probe.profile().python() != null && probe.canSeeCluster("the client's Python")) {
-            var _ = PythonProbe.of(probe);
+          PathProbe.workspace(context);
+          PathProbe.mounts(context);
+          if (context.profile().python() != null && context.canSeeCluster("the client's Python")) {
+            var _ = PythonProbe.of(context);
           }
           List<Diagnostic> own =
               findings.diagnostics().stream()
@@ -71,7 +71,7 @@ public record ProfileSurvey(Checked checked, Profile profile, Selection selectio
                       each -> !each.location().file().isEmpty() || each.code() == Code.UNAVAILABLE)
                   .toList();
           return new ProfileSurvey(
-              new Checked(own, List.copyOf(probe.skipped())), probe.profile(), draft.selection());
+              new Checked(own, List.copyOf(context.skipped())), context.profile(), draft.selection());
         });
   }
 

@@ -13,22 +13,22 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Holds the longest rehearsed prompt of each column to the context of the server that gets it. */
-record PromptLengths(ProbeContext probe, Builder builder, InputProbe inputs) {
+/** Checks the longest rehearsed prompt of each column against the context length of its server. */
+record PromptLengths(ProbeContext context, Builder builder, InputProbe inputs) {
   void check(List<Node> prompts) {
     Map<String, Place> columns = Builder.byName(builder.columns(), "name");
     for (Node prompt : prompts) {
       Place column = requireNonNull(columns.get(prompt.string("column")));
-      long context = context(column.at("model_alias").spelling()).orElse(Long.MAX_VALUE);
+      long contextLength = contextLength(column.at("model_alias").spelling()).orElse(Long.MAX_VALUE);
       long own = Json.number(prompt.get("tokens"));
       long answers =
           Json.items(prompt.get("answers")).stream()
               .mapToLong(name -> maxTokens(requireNonNull(columns.get(((Node.Text) name).text()))))
               .sum();
-      long room = context - maxTokens(column);
+      long room = contextLength - maxTokens(column);
       if (room > 0 && own + answers > room) {
         Node row = prompt.get("seed_row");
-        probe
+        context
             .findings()
             .report(
                 Code.PROMPT_LENGTH,
@@ -40,7 +40,7 @@ record PromptLengths(ProbeContext probe, Builder builder, InputProbe inputs) {
                     : row instanceof Node.Int number
                         ? ", as with row " + number.text() + " of the seed"
                         : "",
-                context,
+                contextLength,
                 room)
             .help(
                 "raise the server's context, lower `max_tokens`, or shorten the text: the server refuses what is too long, and such a record is rejected");
@@ -53,15 +53,18 @@ record PromptLengths(ProbeContext probe, Builder builder, InputProbe inputs) {
     return builder.maxTokens(column.at("model_alias").spelling()).orElse(0L);
   }
 
-  /** Nothing is known of a hosted model, or of a server that is any command. */
-  private Optional<Long> context(String alias) {
-    return probe.intent().deployments().stream()
+  /**
+   * Empty for a hosted model, or for a server that runs an arbitrary command: their context length
+   * is unknown.
+   */
+  private Optional<Long> contextLength(String alias) {
+    return context.intent().deployments().stream()
         .map(Located::value)
         .filter(each -> each.modelAlias().equals(alias))
         .findFirst()
         .flatMap(deployment ->
             ServerKind.of(deployment.server().type())
                 .context(
-                    deployment.server(), inputs.models().get(probe.intent().modelKey(deployment))));
+                    deployment.server(), inputs.models().get(context.intent().modelKey(deployment))));
   }
 }

@@ -27,29 +27,29 @@ import java.util.Map;
 final class ProviderProbe {
   private ProviderProbe() {}
 
-  static List<Located<HostedProvider>> of(ProbeContext probe, SecretScan secrets) {
-    Intent intent = probe.intent();
+  static List<Located<HostedProvider>> of(ProbeContext context, SecretScan secrets) {
+    Intent intent = context.intent();
     Map<String, Located<String>> wanted = new LinkedHashMap<>(intent.aliasesByProvider());
     // An unused provider stays in a lock that has it, since the run's id depends on it.
     List<String> locked =
-        probe.previous().map(Lock::hostedModelProviders).orElse(List.of()).stream()
+        context.previous().map(Lock::hostedModelProviders).orElse(List.of()).stream()
             .map(HostedProvider::name)
             .toList();
     wanted.keySet().removeIf(name -> !intent.usesProvider(name) && !locked.contains(name));
     if (wanted.isEmpty()
-        || !intent.inEveryDeployment("model_alias").stream().allMatch(probe.findings()::isValid)) {
+        || !intent.inEveryDeployment("model_alias").stream().allMatch(context.findings()::isValid)) {
       return List.of();
     }
     Path file =
-        probe
+        context
             .host()
             .folder("DATA_DESIGNER_HOME", ".data-designer")
             .orElse(Path.of(".data-designer"))
             .resolve("model_providers.yaml");
-    if (Files.notExists(file) && !probe.canSeeCluster("providers")) {
+    if (Files.notExists(file) && !context.canSeeCluster("providers")) {
       return List.of();
     }
-    Place list = read(probe, file).at("providers");
+    Place list = read(context, file).at("providers");
     List<Located<HostedProvider>> used = new ArrayList<>();
     wanted.forEach((name, alias) -> {
       List<Place> entries =
@@ -57,12 +57,12 @@ final class ProviderProbe {
       if (entries.size() == 1) {
         secrets.check(entries.getFirst());
         Located<HostedProvider> provider =
-            HostedProvider.SHAPE.read(entries.getFirst(), Strictness.AUTHORED, probe.findings());
-        FactChecks.provider(provider, intent, probe.findings());
+            HostedProvider.SHAPE.read(entries.getFirst(), Strictness.AUTHORED, context.findings());
+        FactChecks.provider(provider, intent, context.findings());
         secrets.provider(provider.place());
         used.add(provider);
       } else {
-        probe
+        context
             .findings()
             .report(
                 Code.HOSTED_PROVIDER,
@@ -84,15 +84,15 @@ final class ProviderProbe {
     return used;
   }
 
-  private static Place read(ProbeContext probe, Path file) {
-    if (Files.notExists(probe.host().resolve(file))) {
+  private static Place read(ProbeContext context, Path file) {
+    if (Files.notExists(context.host().resolve(file))) {
       return Place.nowhere();
     }
-    Result<Source> source = Sources.readRegular(probe.host(), file, Limits.FILE);
-    source.diagnostics().forEach(probe.findings()::add);
+    Result<Source> source = Sources.readRegular(context.host(), file, Limits.FILE);
+    source.diagnostics().forEach(context.findings()::add);
     return source
         .value()
-        .map(text -> Loader.authored(text, probe.findings()))
-        .orElseGet(() -> Loader.unread(file.toString(), probe.findings()));
+        .map(text -> Loader.authored(text, context.findings()))
+        .orElseGet(() -> Loader.unread(file.toString(), context.findings()));
   }
 }

@@ -1,6 +1,9 @@
 package dev.plumbline.runner.locking;
 
-/** Why the world is looked at, which decides what is written and what is kept of the last lock. */
+/**
+ * Why the environment is inspected. This decides what is written, and what is reused from the last
+ * lock.
+ */
 public enum Purpose {
   /** To find mistakes. Nothing is written, and what cannot be seen from here is skipped. */
   CHECK,

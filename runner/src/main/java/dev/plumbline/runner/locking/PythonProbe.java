@@ -15,51 +15,51 @@ import java.util.stream.Stream;
 final class PythonProbe {
   private PythonProbe() {}
 
-  static Optional<ClientRuntime> of(ProbeContext probe) {
-    Place place = probe.intent().profile().at("python");
-    AbsolutePath named = probe.profile().python();
-    if (!probe.findings().isValid(place)) {
+  static Optional<ClientRuntime> of(ProbeContext context) {
+    Place place = context.intent().profile().at("python");
+    AbsolutePath named = context.profile().python();
+    if (!context.findings().isValid(place)) {
       return Optional.empty();
     }
-    if (named != null && probe.isOnCluster()) {
-      return probe.inspect(place, () -> withDataDesigner(probe, Path.of(named.text())).at(named));
+    if (named != null && context.isOnCluster()) {
+      return context.inspect(place, () -> withDataDesigner(context, Path.of(named.text())).at(named));
     }
     Optional<Path> kept =
-        probe.lockToReuse().map(lock -> Path.of(lock.clientRuntime().pythonExecutable().text()));
+        context.lockToReuse().map(lock -> Path.of(lock.clientRuntime().pythonExecutable().text()));
     Optional<ClientRuntime> found =
-        Stream.concat(kept.stream(), probe.host().which("python3").stream())
-            .flatMap(python -> ifUsable(probe, python).stream())
+        Stream.concat(kept.stream(), context.host().which("python3").stream())
+            .flatMap(python -> ifUsable(context, python).stream())
             .findFirst();
     try {
-      return found.isPresent() ? found : own(probe);
+      return found.isPresent() ? found : own(context);
     } catch (RunnerException exception) {
-      probe.findings().add(exception.toDiagnostic(""));
+      context.findings().add(exception.toDiagnostic(""));
       return Optional.empty();
     }
   }
 
-  private static Optional<ClientRuntime> own(ProbeContext probe) throws RunnerException {
+  private static Optional<ClientRuntime> own(ProbeContext context) throws RunnerException {
     OwnEnvironment environment =
-        OwnEnvironment.in(probe.profile().workspace(), probe.host(), probe.cache());
-    if (!environment.exists() && probe.willWriteLock()) {
-      environment.create(probe.progress());
+        OwnEnvironment.in(context.profile().workspace(), context.host(), context.cache());
+    if (!environment.exists() && context.willWriteLock()) {
+      environment.create(context.progress());
     }
     return environment.exists()
-        ? Optional.of(withDataDesigner(probe, environment.python()))
+        ? Optional.of(withDataDesigner(context, environment.python()))
         : Optional.empty();
   }
 
-  private static Optional<ClientRuntime> ifUsable(ProbeContext probe, Path python) {
+  private static Optional<ClientRuntime> ifUsable(ProbeContext context, Path python) {
     try {
-      return Optional.of(withDataDesigner(probe, python));
+      return Optional.of(withDataDesigner(context, python));
     } catch (RunnerException _) {
       return Optional.empty();
     }
   }
 
-  private static ClientRuntime withDataDesigner(ProbeContext probe, Path python)
+  private static ClientRuntime withDataDesigner(ProbeContext context, Path python)
       throws RunnerException {
-    ClientRuntime runtime = Interpreter.describe(probe.host(), python, probe.cache());
+    ClientRuntime runtime = Interpreter.describe(context.host(), python, context.cache());
     if (!Interpreter.hasDataDesigner(runtime)) {
       throw RunnerException.of(Code.CLIENT_PYTHON, "`{}` has no Data Designer", python)
           .help("install `data-designer` into it, or remove `python` to have an environment made");

@@ -20,16 +20,16 @@ import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /**
- * Whether each variable that is to hold a secret is set, and its value is in no file. No value is
- * kept or shown.
+ * Checks that each secret's variable is set, and that its value appears in no file. No value is
+ * stored or shown.
  */
 final class SecretProbe {
   private SecretProbe() {}
 
-  static void check(ProbeContext probe, List<Located<HostedProvider>> providers, SecretScan scan) {
-    List<Located<VariableName>> uses = SecretUses.of(probe.intent(), providers);
-    requireSet(probe, uses);
-    Intent intent = probe.intent();
+  static void check(ProbeContext context, List<Located<HostedProvider>> providers, SecretScan scan) {
+    List<Located<VariableName>> uses = SecretUses.of(context.intent(), providers);
+    requireSet(context, uses);
+    Intent intent = context.intent();
     List<Place> files =
         new ArrayList<>(
             List.of(
@@ -45,32 +45,32 @@ final class SecretProbe {
         .flatMap(names -> names)
         .distinct()
         .forEach(name ->
-            probe
+            context
                 .host()
                 .setting(name)
                 .ifPresent(value -> files.forEach(file -> scan.valueOf(name, value, file))));
   }
 
-  private static void requireSet(ProbeContext probe, List<Located<VariableName>> uses) {
+  private static void requireSet(ProbeContext context, List<Located<VariableName>> uses) {
     Set<VariableName> seen = new HashSet<>();
     for (Located<VariableName> secret : uses) {
-      if (probe.canSeeCluster("secrets")
-          && probe.host().setting(secret.value().text()).isEmpty()
+      if (context.canSeeCluster("secrets")
+          && context.host().setting(secret.value().text()).isEmpty()
           && seen.add(secret.value())) {
-        // A plan holds only the name, so it can be made without the value.
-        probe
+        // A plan contains only the name, so it can be made without the value.
+        context
             .findings()
             .report(
-                probe.purpose() == Purpose.CHECK ? Code.SECRET_UNSET : Code.SECRET_PENDING,
+                context.purpose() == Purpose.CHECK ? Code.SECRET_UNSET : Code.SECRET_PENDING,
                 secret.place(),
                 "the variable `{}` is {}",
                 secret.value(),
-                probe.host().variable(secret.value().text()).isPresent() ? "empty" : "not set")
+                context.host().variable(secret.value().text()).isPresent() ? "empty" : "not set")
             .help(
                 "{}",
                 Spelling.didYouMean(
                         secret.value().text(),
-                        new TreeSet<>(probe.host().environment().keySet())
+                        new TreeSet<>(context.host().environment().keySet())
                             .stream().filter(name -> !name.equals(secret.value().text())).toList())
                     .orElse("export it in the shell that you submit from"));
       }

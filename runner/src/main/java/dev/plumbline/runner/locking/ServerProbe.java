@@ -25,7 +25,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What was seen of the programs that serve: their images, or else their places on PATH.
+ * The facts about the server programs: their images, or else their locations on PATH.
  *
  * @param servers one for each deployment
  */
@@ -33,49 +33,49 @@ record ServerProbe(
     List<Facts.Server> servers,
     Map<String, LockedImage> images,
     Map<String, AbsolutePath> executables) {
-  static ServerProbe of(ProbeContext probe) {
+  static ServerProbe of(ProbeContext context) {
     ServerProbe seen = new ServerProbe(new ArrayList<>(), new TreeMap<>(), new TreeMap<>());
-    List<Located<Deployment>> deployments = probe.intent().deployments();
-    boolean usesContainers = probe.profile().usesContainers();
+    List<Located<Deployment>> deployments = context.intent().deployments();
+    boolean usesContainers = context.profile().usesContainers();
     if (deployments.isEmpty()
-        || !Stream.of(probe.workspacePlace(), probe.intent().profile().at("container_runtime"))
-            .allMatch(probe.findings()::isValid)
-        || !probe.canSeeCluster(usesContainers ? "images" : "server programs")) {
+        || !Stream.of(context.workspacePlace(), context.intent().profile().at("container_runtime"))
+            .allMatch(context.findings()::isValid)
+        || !context.canSeeCluster(usesContainers ? "images" : "server programs")) {
       return seen;
     }
     Located<ImageRegistry> registry =
         usesContainers
-            ? Images.read(probe.host(), probe.profile().workspace(), probe.findings())
+            ? Images.read(context.host(), context.profile().workspace(), context.findings())
             : null;
     for (Located<Deployment> deployment : deployments) {
       Located<Server> server = deployment.part("server", Deployment::server);
       seen.servers.add(
           registry == null
-              ? new Facts.Server(null, seen.program(probe, server))
-              : new Facts.Server(seen.image(probe, server, registry), null));
+              ? new Facts.Server(null, seen.program(context, server))
+              : new Facts.Server(seen.image(context, server, registry), null));
     }
     return seen;
   }
 
   private @Nullable Located<LockedImage> image(
-      ProbeContext probe, Located<Server> server, Located<ImageRegistry> registry) {
+      ProbeContext context, Located<Server> server, Located<ImageRegistry> registry) {
     ImageReference reference = server.value().image();
     if (reference == null
         || (reference.name() == null) == (reference.path() == null)
-        || !probe.findings().isValid(server.at("image"))
-        || !probe.findings().isValid(registry.place())) {
+        || !context.findings().isValid(server.at("image"))
+        || !context.findings().isValid(registry.place())) {
       return null;
     }
     Optional<Located<LockedImage>> image =
-        probe.inspect(
+        context.inspect(
             server.at("image", reference.name() != null ? "name" : "path"),
-            () -> registered(probe, reference, registry));
+            () -> registered(context, reference, registry));
     image.ifPresent(found -> images.put(reference.key(), found.value()));
     return image.orElse(null);
   }
 
   private static Located<LockedImage> registered(
-      ProbeContext probe, ImageReference reference, Located<ImageRegistry> registry)
+      ProbeContext context, ImageReference reference, Located<ImageRegistry> registry)
       throws RunnerException {
     Located<ImageRegistry.Entry> entry =
         registry.items("images", ImageRegistry::images).stream()
@@ -93,12 +93,12 @@ record ServerProbe(
     if (image.fact("kind").filter("client"::equals).isPresent()) {
       throw RunnerException.of(
               Code.IMAGE_UNKNOWN,
-              "`{}` is registered as a client's image, and holds no server",
+              "`{}` is registered as a client's image, and contains no server",
               image.name())
           .help("`plumb image ls` lists the others");
     }
-    probe.progress().accept("hashing " + image.path());
-    if (!probe
+    context.progress().accept("hashing " + image.path());
+    if (!context
         .cache()
         .digest(Path.of(image.path().text()), Code.INPUT_MISSING)
         .equals(image.sha256())) {
@@ -109,10 +109,10 @@ record ServerProbe(
               image.path(),
               image.name());
     }
-    return new Located<>(image.locked(entry.place(), probe.findings()), entry.place());
+    return new Located<>(image.locked(entry.place(), context.findings()), entry.place());
   }
 
-  private @Nullable AbsolutePath program(ProbeContext probe, Located<Server> located) {
+  private @Nullable AbsolutePath program(ProbeContext context, Located<Server> located) {
     Server server = located.value();
     boolean isCommand = ServerKind.of(server.type()).runsOwnCommand();
     String name =
@@ -120,31 +120,31 @@ record ServerProbe(
             .programName()
             .or(() -> Stream.ofNullable(server.command()).flatMap(List::stream).findFirst())
             .orElse(null);
-    if (name == null || server.image() != null || !probe.findings().isValid(located.at("type"))) {
+    if (name == null || server.image() != null || !context.findings().isValid(located.at("type"))) {
       return null;
     }
     Optional<AbsolutePath> found =
-        probe.inspect(
-            isCommand ? located.at("command").at(0) : located.at("type"), () -> find(probe, name));
+        context.inspect(
+            isCommand ? located.at("command").at(0) : located.at("type"), () -> find(context, name));
     found
         .filter(_ -> server.programName().isPresent())
         .ifPresent(path -> executables.put(name, path));
     return found.orElse(null);
   }
 
-  static AbsolutePath find(ProbeContext probe, String name) throws RunnerException {
+  static AbsolutePath find(ProbeContext context, String name) throws RunnerException {
     Optional<Path> kept =
-        probe
+        context
             .lockToReuse()
             .map(Lock::executables)
             .map(all -> all.get(name))
             .map(path -> Path.of(path.text()))
             .filter(Files::isExecutable);
-    Path folder = Path.of(probe.intent().sourceRoot().value().map(AbsolutePath::text).orElse("/"));
+    Path folder = Path.of(context.intent().sourceRoot().value().map(AbsolutePath::text).orElse("/"));
     Optional<Path> found =
         name.contains("/")
             ? Optional.of(folder.resolve(name).normalize())
-            : kept.or(() -> probe.host().which(name));
+            : kept.or(() -> context.host().which(name));
     return found
         .filter(path -> Files.isRegularFile(path) && Files.isExecutable(path))
         .map(Path::toString)

@@ -29,9 +29,9 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One look at all that a run names, with every rule applied to what was seen.
+ * One inspection of everything that a run names, with every rule applied to the facts found.
  *
- * @param lock only if one was asked for, and nothing is wrong
+ * @param lock present only if a lock was requested and there are no errors
  */
 record Survey(Checked checked, Optional<Lock> lock) {
   static Survey of(
@@ -44,7 +44,7 @@ record Survey(Checked checked, Optional<Lock> lock) {
     Findings findings = new Findings();
     Host host = files.host();
     Draft draft = Draft.withoutLock(authored, files.folder(), options, findings);
-    ProbeContext probe =
+    ProbeContext context =
         new ProbeContext(
             host,
             draft.intent(),
@@ -57,11 +57,11 @@ record Survey(Checked checked, Optional<Lock> lock) {
 
     // Secrets come first, so that none is sent to the Hub or shown as the name of a file.
     SecretScan secrets = draft.secretScan(findings);
-    List<Located<HostedProvider>> providers = ProviderProbe.of(probe, secrets);
-    SecretProbe.check(probe, providers, secrets);
-    ClusterProbe site = ClusterProbe.of(probe);
-    ServerProbe servers = ServerProbe.of(probe);
-    InputProbe inputs = InputProbe.of(probe);
+    List<Located<HostedProvider>> providers = ProviderProbe.of(context, secrets);
+    SecretProbe.check(context, providers, secrets);
+    ClusterProbe site = ClusterProbe.of(context);
+    ServerProbe servers = ServerProbe.of(context);
+    InputProbe inputs = InputProbe.of(context);
     Conditions conditions =
         new Conditions(
             site.cluster(),
@@ -72,31 +72,31 @@ record Survey(Checked checked, Optional<Lock> lock) {
             servers.images(),
             inputs.models(),
             inputs.seedRows(),
-            probe.willWriteLock());
+            context.willWriteLock());
     Intent settled = draft.check(conditions, findings).intent();
     FactChecks.servers(servers.servers(), settled, findings);
-    unknownFits(probe, settled, conditions);
+    unknownFits(context, settled, conditions);
 
-    PathProbe.check(probe);
-    MentionProbe mentions = MentionProbe.of(probe, servers.executables());
+    PathProbe.check(context);
+    MentionProbe mentions = MentionProbe.of(context, servers.executables());
 
-    // What is slow or takes up room comes last, and is made only for a run that is otherwise sound.
+    // Steps that are slow or use disk space come last, and run only if the run is otherwise valid.
     Optional<Lock> lock = Optional.empty();
     try (Folders.Scratch scratch = Folders.Scratch.temporary(host)) {
-      Optional<ClientRuntime> runtime = PythonProbe.of(probe);
+      Optional<ClientRuntime> runtime = PythonProbe.of(context);
       Optional<WheelProbe> wheels =
           runtime.flatMap(
-              python -> WheelProbe.of(probe, python, authored.neighbours(), scratch.path()));
+              python -> WheelProbe.of(context, python, authored.neighbours(), scratch.path()));
       if (wheels.isPresent()) {
-        BuilderProbe.check(probe, runtime.orElseThrow(), wheels.get().files(), inputs, mentions);
+        BuilderProbe.check(context, runtime.orElseThrow(), wheels.get().files(), inputs, mentions);
       } else {
-        probe.skip(
+        context.skip(
             BuilderProbe.CHECK,
             findings.hasErrors()
                 ? "other errors come first"
                 : "no Python here has Data Designer yet; `plumb lock` installs it");
       }
-      if (probe.willWriteLock()) {
+      if (context.willWriteLock()) {
         lock =
             Optional.of(
                 new Lock(
@@ -106,7 +106,7 @@ record Survey(Checked checked, Optional<Lock> lock) {
                     options.hostnames(),
                     site.binPath(),
                     site.gpusPerNode(),
-                    Bundle.store(host, probe.profile().workspace(), probe.cache(), progress),
+                    Bundle.store(host, context.profile().workspace(), context.cache(), progress),
                     runtime.orElseThrow(),
                     wheels.orElseThrow().locked(),
                     servers.images(),
@@ -125,17 +125,17 @@ record Survey(Checked checked, Optional<Lock> lock) {
     return new Survey(
         new Checked(
             BuilderProbe.withoutGuesses(findings.diagnostics()).stream()
-                .map(each -> site.dated(each, probe.lockToReuse()))
+                .map(each -> site.dated(each, context.lockToReuse()))
                 .toList(),
-            List.copyOf(probe.skipped())),
+            List.copyOf(context.skipped())),
         lock);
   }
 
-  private static void unknownFits(ProbeContext probe, Intent settled, Conditions conditions) {
+  private static void unknownFits(ProbeContext context, Intent settled, Conditions conditions) {
     List<MemoryBudget> budgets = conditions.budgets(settled);
     for (int d = 0; d < budgets.size(); d++) {
       if (budgets.get(d) instanceof MemoryBudget.Unknown(String reason)) {
-        probe.skip(
+        context.skip(
             Words.fill("the fit of `{}`", settled.deployments().get(d).value().modelAlias()),
             "{}",
             reason);

@@ -34,26 +34,26 @@ import java.util.Optional;
 record WheelProbe(LockedDependencies locked, List<Path> files) {
   /** Wheels stay in {@code scratch} unless a lock is being made. */
   static Optional<WheelProbe> of(
-      ProbeContext probe, ClientRuntime runtime, Authored.Neighbours neighbours, Path scratch) {
+      ProbeContext context, ClientRuntime runtime, Authored.Neighbours neighbours, Path scratch) {
     Located<Dependencies> wanted =
-        probe.intent().client().part("dependencies", Client::dependencies);
+        context.intent().client().part("dependencies", Client::dependencies);
     LocalPath lockFile = wanted.value().lockFile();
-    if (!probe.findings().isValid(wanted.place())) {
+    if (!context.findings().isValid(wanted.place())) {
       return Optional.empty();
     }
-    return probe.inspect(
+    return context.inspect(
         wanted.at(lockFile != null ? "lock_file" : "requirements"),
         () -> {
           WheelProbe found =
               lockFile != null
-                  ? ofLockFile(probe, runtime, lockFile, neighbours)
-                  : ofRequirements(probe, runtime, wanted.value(), scratch);
-          return probe.willWriteLock() ? found.stored(probe) : found;
+                  ? ofLockFile(context, runtime, lockFile, neighbours)
+                  : ofRequirements(context, runtime, wanted.value(), scratch);
+          return context.willWriteLock() ? found.stored(context) : found;
         });
   }
 
   private static WheelProbe ofRequirements(
-      ProbeContext probe, ClientRuntime runtime, Dependencies wanted, Path scratch)
+      ProbeContext context, ClientRuntime runtime, Dependencies wanted, Path scratch)
       throws RunnerException {
     List<Requirement> requirements = requireNonNullElse(wanted.requirements(), List.of());
     if (requirements.isEmpty()) {
@@ -61,7 +61,7 @@ record WheelProbe(LockedDependencies locked, List<Path> files) {
           new LockedDependencies(Pip.RESOLVER, List.of(), List.of(), null), List.of());
     }
     Optional<WheelProbe> kept =
-        probe
+        context
             .previousInWorkspace()
             .filter(lock -> lock.clientRuntime().equals(runtime))
             .map(Lock::dependencies)
@@ -69,7 +69,7 @@ record WheelProbe(LockedDependencies locked, List<Path> files) {
                 locked -> locked.lockFile() == null && locked.requirements().equals(requirements))
             .map(locked ->
                 new WheelProbe(
-                    locked, locked.packages().stream().map(wheel -> home(probe, wheel)).toList()))
+                    locked, locked.packages().stream().map(wheel -> home(context, wheel)).toList()))
             .filter(wheels -> wheels.files.stream().allMatch(Files::exists));
     if (kept.isPresent()) {
       return kept.get();
@@ -77,7 +77,7 @@ record WheelProbe(LockedDependencies locked, List<Path> files) {
     List<String> indexes = new ArrayList<>();
     for (Binding.Secret secret : wanted.indexCredentials().values()) {
       indexes.add(
-          probe
+          context
               .host()
               .setting(secret.environment().text())
               .orElseThrow(() ->
@@ -85,16 +85,16 @@ record WheelProbe(LockedDependencies locked, List<Path> files) {
                           Code.SECRET_UNSET, "the variable `{}` is not set", secret.environment())
                       .help("export it, with the index's URL and credentials")));
     }
-    probe.progress().accept("finding wheels for " + Words.and(requirements));
+    context.progress().accept("finding wheels for " + Words.and(requirements));
     List<LockedDependencies.Wheel> wheels =
-        new Pip(probe.host(), runtime, indexes).download(requirements, scratch);
+        new Pip(context.host(), runtime, indexes).download(requirements, scratch);
     return new WheelProbe(
         new LockedDependencies(Pip.RESOLVER, requirements, wheels, null),
         wheels.stream().map(wheel -> scratch.resolve(wheel.file())).toList());
   }
 
   private static WheelProbe ofLockFile(
-      ProbeContext probe, ClientRuntime runtime, LocalPath path, Authored.Neighbours neighbours)
+      ProbeContext context, ClientRuntime runtime, LocalPath path, Authored.Neighbours neighbours)
       throws RunnerException {
     String help =
         "use the `dependency-lock.json` of a run with this Python, or give `requirements`";
@@ -127,10 +127,10 @@ record WheelProbe(LockedDependencies locked, List<Path> files) {
           new LockedDependencies.Wheel(
               overlay.name(), overlay.version(), artifact.path().lastPart(), artifact.sha256()));
       files.add(
-          Files.exists(home(probe, wheels.getLast()))
-              ? home(probe, wheels.getLast())
+          Files.exists(home(context, wheels.getLast()))
+              ? home(context, wheels.getLast())
               : Path.of(artifact.path().text()));
-      if (!probe.cache().digest(files.getLast(), Code.INPUT_MISSING).equals(artifact.sha256())) {
+      if (!context.cache().digest(files.getLast(), Code.INPUT_MISSING).equals(artifact.sha256())) {
         throw RunnerException.of(
                 Code.REQUIREMENT_UNMET,
                 "`{}` is not the wheel that `{}` lists",
@@ -148,8 +148,8 @@ record WheelProbe(LockedDependencies locked, List<Path> files) {
         files);
   }
 
-  private WheelProbe stored(ProbeContext probe) throws RunnerException {
-    List<Path> homes = locked.packages().stream().map(wheel -> home(probe, wheel)).toList();
+  private WheelProbe stored(ProbeContext context) throws RunnerException {
+    List<Path> homes = locked.packages().stream().map(wheel -> home(context, wheel)).toList();
     for (int i = 0; i < homes.size(); i++) {
       if (Files.notExists(homes.get(i))) {
         try (Folders.Scratch scratch =
@@ -164,7 +164,7 @@ record WheelProbe(LockedDependencies locked, List<Path> files) {
     return new WheelProbe(locked, homes);
   }
 
-  private static Path home(ProbeContext probe, LockedDependencies.Wheel wheel) {
-    return Path.of(probe.profile().workspace().wheel(wheel.sha256(), wheel.file()).text());
+  private static Path home(ProbeContext context, LockedDependencies.Wheel wheel) {
+    return Path.of(context.profile().workspace().wheel(wheel.sha256(), wheel.file()).text());
   }
 }

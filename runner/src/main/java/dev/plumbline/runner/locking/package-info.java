@@ -1,6 +1,6 @@
 /**
- * Looks at everything that a run names, and writes what it finds as a lock. Each probe reports an
- * error on the line that names the thing. The core then judges the facts.
+ * Inspects everything that a run names, and writes the facts as a lock. Each probe reports an error
+ * on the line that names the faulty item. The core module then validates the facts.
  */
 @NullMarked
 package dev.plumbline.runner.locking;

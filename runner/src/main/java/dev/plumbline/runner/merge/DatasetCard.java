@@ -30,8 +30,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * A dataset's {@code README.md}: it tells the Hub's tools where the rows are, and people how they
- * were made.
+ * A dataset's {@code README.md}. It tells the Hub's tools where the rows are, and tells readers how
+ * the rows were made.
  */
 record DatasetCard(
     StoredPlan stored, Node builderConfig, CollectionResult result, History history) {
@@ -226,7 +226,7 @@ record DatasetCard(
     return fence(text) + space + Words.printable(text) + space + fence(text);
   }
 
-  /** One backtick more than the text has in a row. */
+  /** One more backtick than the longest run of backticks in the text. */
   private static String fence(String text) {
     return "`"
         .repeat(

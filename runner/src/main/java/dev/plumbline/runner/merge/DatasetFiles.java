@@ -32,7 +32,7 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** Writes all that a dataset's folder holds, in the plan's layout. */
+/** Writes all the files of a dataset's folder, in the plan's layout. */
 record DatasetFiles(Host host, Run run, VerifiedRun proof) {
   static final String RESULT = "collection-result.json";
   static final String REJECTED = "rejected.jsonl";

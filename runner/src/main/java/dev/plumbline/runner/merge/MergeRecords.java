@@ -53,7 +53,7 @@ record MergeRecords(Run run) {
     while (true) {
       List<Recorded<CollectionPlan>> earlier = all();
       if (!earlier.isEmpty()) {
-        status(earlier.getLast()); // Only the last may lack one.
+        status(earlier.getLast()); // Only the last plan may lack a status.
       }
       String id = ID.of(earlier.size() + 1);
       Recorded<CollectionPlan> next =
@@ -79,7 +79,10 @@ record MergeRecords(Run run) {
     }
   }
 
-  /** It has failed unless it has a result. An ending that is on record stays. */
+  /**
+   * Records the end of a merge, as failed if {@code result} is null. A final status is never
+   * overwritten.
+   */
   void end(Recorded<CollectionPlan> plan, @Nullable ArtifactReference result)
       throws RunnerException {
     CollectionStatus before = status(plan);

@@ -28,13 +28,13 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Makes a run's dataset. Several may do so at once: each has a folder of its own, and one rename
- * wins.
+ * Makes a run's dataset. Several processes may do so at once: each writes its own folder, and only
+ * one rename succeeds.
  */
 public record Merger(Host host, Run run) {
   private static final String RESULT = DatasetFiles.RESULT;
 
-  /** Does nothing but the last of the bookkeeping if the dataset is there already. */
+  /** If the dataset already exists, only completes the merge's records. */
   public void merge() throws RunnerException {
     MergeRecords records = new MergeRecords(run);
     if (!isPublished()) {
@@ -72,7 +72,7 @@ public record Merger(Host host, Run run) {
     }
   }
 
-  /** The shard join, and each winner's proof with its files read again. */
+  /** Runs the shard join, and verifies each winner by reading its files again. */
   public VerifiedRun prove() throws RunnerException {
     ShardSet shards = RunnerException.valueOrThrow(run.proofs().shards());
     List<VerifiedWinner> winners =
@@ -98,7 +98,7 @@ public record Merger(Host host, Run run) {
       throws RunnerException {
     Path staging = staging(plan);
     try {
-      // The dataset is as open to others as any of the person's files.
+      // The dataset gets the same permissions as the user's other files.
       CollectionResult result = files.write(plan, Files.createDirectories(staging));
       if (isRepair) {
         repair(result, staging);
@@ -110,7 +110,10 @@ public record Merger(Host host, Run run) {
     }
   }
 
-  /** Adds the files that the dataset has lost. It replaces none but the record of the merge. */
+  /**
+   * Adds the files that the dataset has lost. The only file that it replaces is the record of the
+   * merge.
+   */
   private void repair(CollectionResult result, Path staging) throws IOException, RunnerException {
     for (DataFile file : result.allFiles()) {
       Path present = destination().resolve(file.relativePath().text());

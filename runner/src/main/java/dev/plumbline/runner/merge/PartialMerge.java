@@ -29,8 +29,8 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * The verified rows of a run that cannot finish, with a list of those it lacks. It changes nothing
- * in the run.
+ * Merges the verified rows of a run that cannot finish, with a list of the missing records. It
+ * changes nothing in the run.
  */
 public record PartialMerge(Host host, Run run, RunSnapshot snapshot) {
   public static final String MARKER = "_INCOMPLETE.json";
@@ -38,7 +38,7 @@ public record PartialMerge(Host host, Run run, RunSnapshot snapshot) {
   /** Records that a dataset lacks, and why. */
   private record Gap(RecordRange range, ShardId shard, String reason) {}
 
-  /** Gives the number of rows that it wrote. */
+  /** Returns the number of rows written. */
   public long write(Path named) throws RunnerException {
     Path destination = Parts.real(host.resolve(named).normalize());
     if (Stream.concat(
@@ -72,7 +72,7 @@ public record PartialMerge(Host host, Run run, RunSnapshot snapshot) {
     }
   }
 
-  /** Its winner's; or else those of the attempt that fell short by least. */
+  /** The shard's winning candidate, or else the candidate with the fewest missing rows. */
   private Optional<CandidateOutputManifest> rowsOf(PlannedShard shard, List<Gap> gaps)
       throws RunnerException {
     int index = shard.shardIndex();

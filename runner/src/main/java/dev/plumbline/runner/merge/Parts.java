@@ -63,7 +63,7 @@ record Parts(Host host, ResolvedPlan plan) {
     }
   }
 
-  /** With pyarrow, which can unify schemas, split a row group and write JSON. */
+  /** Writes the files with pyarrow, which can unify schemas, split a row group and write JSON. */
   private List<DataFile> decoding(List<CandidateOutputManifest> candidates, int count, Path folder)
       throws RunnerException, IOException {
     List<Node> inputs =
@@ -100,7 +100,9 @@ record Parts(Host host, ResolvedPlan plan) {
     return parts;
   }
 
-  /** A worker that gives no answer has met a full disk or a signal, and may do better next time. */
+  /**
+   * A worker that gives no answer was stopped by a full disk or a signal, so a retry may succeed.
+   */
   private Node ask(Node request) throws RunnerException {
     Program.Outcome outcome =
         new Worker(host, Path.of(plan.client().runtime().pythonExecutable().text()))
@@ -113,7 +115,7 @@ record Parts(Host host, ResolvedPlan plan) {
                 .help("check your quota, and merge again"));
   }
 
-  /** One rename, which takes the place of an empty folder and of nothing else. */
+  /** Publishes with one rename, which can replace an empty folder but nothing else. */
   static void publish(Path staging, Path destination) throws RunnerException {
     try {
       AtomicFile.syncFolder(staging);
@@ -125,13 +127,16 @@ record Parts(Host host, ResolvedPlan plan) {
     }
   }
 
-  /** A full disk may pass, and is tried again. A missing permission needs a person. */
+  /**
+   * A full disk may be temporary, so the merge is retried. A missing permission must be fixed by
+   * the user.
+   */
   static RunnerException unwritable(Path destination, IOException failure) {
-    boolean needsPerson =
+    boolean needsUserAction =
         failure instanceof AccessDeniedException
             || failure instanceof FileAlreadyExistsException
             || Sources.reason(failure).matches("(?i).*(read-only|not a directory|not permitted).*");
-    return needsPerson
+    return needsUserAction
         ? RunnerException.of(
                 Code.MERGE_REFUSED,
                 "`{}` cannot be written: {}",
@@ -150,7 +155,7 @@ record Parts(Host host, ResolvedPlan plan) {
     }
   }
 
-  /** A link to a folder stays a link. */
+  /** Resolves links, so that a link to a folder is not replaced. */
   static Path real(Path destination) {
     try {
       return destination.toRealPath();

@@ -108,7 +108,7 @@ final class RowGroups {
       append(ByteBuffer.wrap(MAGIC));
     }
 
-    /** Page indexes and Bloom filters lie outside a row group, and are left behind. */
+    /** Page indexes and Bloom filters are stored outside a row group, and are not copied. */
     void copy(RowGroup group, FileChannel from) throws IOException {
       group.setFile_offset(file.position()).unsetOrdinal();
       for (ColumnChunk chunk : group.getColumns()) {
@@ -135,7 +135,9 @@ final class RowGroups {
                   .toList()));
     }
 
-    /** The buffers take turns, since the last one may still be hashed while the next is read. */
+    /**
+     * The buffers alternate, because the previous one may still be hashed while the next is read.
+     */
     private void copy(FileChannel from, long start, long end) throws IOException {
       for (long at = start; at < end; at += buffer.limit()) {
         ByteBuffer last = buffer;
@@ -177,7 +179,7 @@ final class RowGroups {
     }
   }
 
-  /** The files have passed their joins, so their footers are sound. */
+  /** The files have passed their joins, so their footers are valid. */
   private static FileMetaData footer(Path path) throws IOException {
     try (FileChannel file = FileChannel.open(path)) {
       ByteBuffer length = ByteBuffer.allocate(Integer.BYTES).order(ByteOrder.LITTLE_ENDIAN);

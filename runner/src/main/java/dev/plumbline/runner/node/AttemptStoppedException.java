@@ -12,7 +12,8 @@ final class AttemptStoppedException extends Exception {
   private final transient @Nullable Failure failure;
 
   /**
-   * {@code failure} is null where it is for others to say why, as when the scheduler ends the job.
+   * {@code failure} is null if another process records the reason, as when the scheduler ends the
+   * job.
    */
   AttemptStoppedException(@Nullable Failure failure) {
     super(null, null, false, false);

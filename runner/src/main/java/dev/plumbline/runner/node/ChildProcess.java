@@ -9,7 +9,7 @@ import java.util.Set;
 
 /** A process of the job that ends when its stdin closes, and so also when the job is killed. */
 final class ChildProcess implements AutoCloseable {
-  private static final Duration TIME_TO_END = Duration.ofSeconds(15);
+  private static final Duration EXIT_TIMEOUT = Duration.ofSeconds(15);
 
   private final Process process;
   private final Set<ProcessHandle> descendants = new HashSet<>();
@@ -47,8 +47,8 @@ final class ChildProcess implements AutoCloseable {
   public void close() {
     requestStop();
     try {
-      if (!process.waitFor(TIME_TO_END)) {
-        process.destroy(); // `srun` then kills its step, as it could not if it were killed itself.
+      if (!process.waitFor(EXIT_TIMEOUT)) {
+        process.destroy(); // On SIGTERM `srun` kills its step. After SIGKILL it could not.
         process.waitFor(Duration.ofSeconds(2));
       }
     } catch (InterruptedException _) {
@@ -58,7 +58,7 @@ final class ChildProcess implements AutoCloseable {
     descendants.forEach(ProcessHandle::destroyForcibly);
   }
 
-  /** Waits a little for the last of its output. */
+  /** Waits briefly for the reader thread to read the remaining output. */
   static void drain(Thread reader) {
     try {
       reader.join(Duration.ofSeconds(1));

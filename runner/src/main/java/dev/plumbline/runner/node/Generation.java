@@ -20,7 +20,9 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Carries out the dispatcher's orders: it passes messages between that and the worker. */
+/**
+ * Carries out the dispatcher's orders, by passing messages between the dispatcher and the worker.
+ */
 final class Generation implements AutoCloseable {
   private static final Duration TICK = Duration.ofMillis(50);
   private static final Duration LONGEST_SILENCE = Duration.ofMinutes(20);
@@ -71,7 +73,9 @@ final class Generation implements AutoCloseable {
     worker.send(providers);
   }
 
-  /** Waits a moment for the worker, and acts on what it says. Empty until the rows are written. */
+  /**
+   * Waits briefly for the worker's messages, and handles them. Empty until the rows are written.
+   */
   Optional<Result> step() throws AttemptStoppedException, RunnerException {
     for (Node message : worker.events(TICK)) {
       switch (WorkerMessages.kind(message)) {
@@ -84,12 +88,12 @@ final class Generation implements AutoCloseable {
         default -> {
           Optional<Event> event = measure(message);
           if (event.isPresent()) {
-            tell(event.get());
+            dispatch(event.get());
           }
         }
       }
     }
-    tell(
+    dispatch(
         worker
             .ending()
             .or(this::stall)
@@ -118,7 +122,7 @@ final class Generation implements AutoCloseable {
     return workload.records().length() - missing.stream().mapToLong(RecordRange::length).sum();
   }
 
-  /** Requests have no time-out, so this is what frees the GPUs from a server that hangs. */
+  /** Requests have no timeout, so this check is what frees the GPUs when a server hangs. */
   private Optional<String> stall() {
     return finish == null && meter.silence().compareTo(longestSilence) > 0
         ? Optional.of(
@@ -129,7 +133,7 @@ final class Generation implements AutoCloseable {
         : Optional.empty();
   }
 
-  private void tell(Event event) throws AttemptStoppedException, RunnerException {
+  private void dispatch(Event event) throws AttemptStoppedException, RunnerException {
     for (Order order : dispatcher.on(event, (System.nanoTime() - start) / 1_000_000)) {
       switch (order) {
         case Order.Make(List<Long> records) -> worker.send(WorkerMessages.make(records));
@@ -138,7 +142,7 @@ final class Generation implements AutoCloseable {
         case Order.Drop(long record) -> worker.send(WorkerMessages.drop(record));
         case Order.Restart _ -> restart(((Event.WorkerLost) event).reason());
         case Order.Abort(String reason) -> {
-          serving.requireAlive(); // A server that has died is the better explanation.
+          serving.requireAlive(); // If a server has died, report that as the cause instead.
           throw new AttemptStoppedException(
               Failure.of(Failure.Cause.WORKER, reason).withLog(WorkerProcess.LOG));
         }
@@ -146,8 +150,8 @@ final class Generation implements AutoCloseable {
           finish = last;
           worker.send(WorkerMessages.finish(last.missing()));
           meter.saved(rowsWithout(last.missing()));
-          meter.write(); // Now, so that stopping is no part of the rate.
-          serving.close(); // They stop while the worker writes.
+          meter.write(); // Write now, so that shutdown time does not count in the rate.
+          serving.close(); // The servers stop while the worker writes.
         }
       }
     }
@@ -162,7 +166,7 @@ final class Generation implements AutoCloseable {
     begin(providers);
   }
 
-  /** It saves its finished rows as it stops, and those count. */
+  /** The worker saves its finished rows as it stops, and those rows count as progress. */
   private void stopWorker() {
     worker.close();
     worker.events(Duration.ZERO).forEach(this::measure);

@@ -15,7 +15,7 @@ public final class JobLog {
   }
 
   /**
-   * For a record that only informs people: failing to write it must not cost the attempt's rows.
+   * For a record that is only informational: failing to write it must not lose the attempt's rows.
    */
   static void bestEffort(Write write) {
     try {

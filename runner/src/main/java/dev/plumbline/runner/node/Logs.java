@@ -23,7 +23,10 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
-/** An attempt's logs. A program may print its environment, so secrets are taken out on the way. */
+/**
+ * An attempt's logs. A program may print its environment, so secrets are redacted before they are
+ * written.
+ */
 final class Logs {
   private static final int SHORTEST_SECRET = 4;
 
@@ -47,7 +50,7 @@ final class Logs {
             .toList();
   }
 
-  /** As it is printed by itself, in a URL, in JSON and by Python. */
+  /** The forms in which a secret may be printed: as it is, in a URL, in JSON and by Python. */
   private static Stream<String> spellings(String secret) {
     String escaped = secret.replace("\\", "\\\\");
     return Stream.of(

@@ -14,7 +14,7 @@ import java.util.List;
 record Nodes(Host host, ResolvedPlan plan, Allocation allocation, List<String> names) {
   static Nodes of(Host host, ResolvedPlan plan, Allocation allocation)
       throws AttemptStoppedException {
-    List<String> names = asking(allocation::nodes);
+    List<String> names = askScheduler(allocation::nodes);
     if (names.size() < plan.nodeCount()) {
       throw new AttemptStoppedException(
           Failure.Cause.SETUP,
@@ -26,12 +26,15 @@ record Nodes(Host host, ResolvedPlan plan, Allocation allocation, List<String> n
   }
 
   ProcessBuilder command(List<String> words, Host environment) throws AttemptStoppedException {
-    return new Program(environment, asking(() -> allocation.command(words)), Duration.ZERO)
+    return new Program(environment, askScheduler(() -> allocation.command(words)), Duration.ZERO)
         .builder();
   }
 
-  /** A scheduler that does not answer may do so for the next attempt. */
-  private static <T> T asking(RunnerException.Work<T> question) throws AttemptStoppedException {
+  /**
+   * A scheduler that does not answer now may answer for the next attempt, so that failure can be
+   * retried.
+   */
+  private static <T> T askScheduler(RunnerException.Work<T> question) throws AttemptStoppedException {
     try {
       return question.run();
     } catch (RunnerException exception) {

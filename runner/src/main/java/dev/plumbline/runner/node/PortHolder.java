@@ -12,18 +12,19 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * Finds free ports on one node, and keeps other jobs off them. A server may take minutes to bind
- * its port, so the UDP port of the same number is held meanwhile: that goes when we do.
+ * Finds free ports on one node, and reserves them against other jobs. A server may take minutes to
+ * bind its port, so this class binds the UDP port of the same number meanwhile. The reservation
+ * ends when this process does.
  */
 public final class PortHolder implements AutoCloseable {
   public static final String ROLE = "ports";
 
-  /** Above it, the kernel gives ports to outgoing connections. */
+  /** The kernel uses higher ports for outgoing connections. */
   private static final int LAST_PORT = 32_767;
 
   private final List<DatagramSocket> held = new ArrayList<>();
 
-  /** On another node: prints the ports, and holds them until stdin closes. */
+  /** Runs on another node: prints the ports, and keeps them reserved until stdin closes. */
   public static void serve(List<String> wanted) {
     try (PortHolder holder = new PortHolder()) {
       System.out.println(
@@ -38,11 +39,14 @@ public final class PortHolder implements AutoCloseable {
     }
   }
 
-  /** Each wanted port, or another in its place. It is shorter if the node has too few. */
+  /**
+   * Reserves each wanted port, or a spare in its place. The list is shorter if the node has too few
+   * free ports.
+   */
   List<Integer> hold(List<Integer> wanted) {
     List<Integer> ports = new ArrayList<>();
     for (int first : wanted) {
-      // Spares are the starts of blocks, so that none lies among a server's internal ports.
+      // A spare is the first port of a block, so that it is never among a server's internal ports.
       IntStream spares =
           IntStream.iterate(
               LAST_PORT / ServerProcess.INTERNAL_PORTS * ServerProcess.INTERNAL_PORTS,
@@ -56,7 +60,7 @@ public final class PortHolder implements AutoCloseable {
     return ports;
   }
 
-  /** Not every server reuses an address, so one in TIME_WAIT counts as taken. */
+  /** Not every server sets SO_REUSEADDR, so a port in TIME_WAIT counts as taken. */
   private boolean take(int port) {
     try (ServerSocket test = new ServerSocket()) {
       test.setReuseAddress(false);

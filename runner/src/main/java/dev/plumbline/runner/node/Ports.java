@@ -19,9 +19,9 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** The ports that a job holds on all its nodes. */
+/** The ports that a job has reserved on all its nodes. */
 final class Ports implements AutoCloseable {
-  private static final Duration DEADLINE = Duration.ofMinutes(3);
+  private static final Duration TIMEOUT = Duration.ofMinutes(3);
 
   private final PortHolder here = new PortHolder();
   private final List<ChildProcess> elsewhere = new ArrayList<>();
@@ -47,7 +47,7 @@ final class Ports implements AutoCloseable {
     for (Map.Entry<Integer, List<ServerProcess.Address>> node : byNode.entrySet()) {
       List<Integer> found =
           requireNonNull(answers.get(node.getKey()))
-              .completeOnTimeout(List.of(), DEADLINE.toSeconds(), TimeUnit.SECONDS)
+              .completeOnTimeout(List.of(), TIMEOUT.toSeconds(), TimeUnit.SECONDS)
               .join();
       String name = nodes.names().get(node.getKey());
       if (found.size() < node.getValue().size()) {

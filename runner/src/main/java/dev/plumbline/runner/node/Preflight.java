@@ -22,7 +22,7 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Whether all that a job reads is still what its plan pinned. */
+/** Checks that everything a job reads still matches the plan's pins. */
 record Preflight(Host host, Run run) {
   private static final int FILES_BESIDES_REQUESTS = 256;
 
@@ -50,7 +50,7 @@ record Preflight(Host host, Run run) {
     return lock.overlayPackages().stream().map(wheel -> wheel.artifact().path()).toList();
   }
 
-  /** Gives the files of the seed, if it is a table on disk. */
+  /** Returns the files of the seed, if it is a table on disk. */
   List<SeedFile> check(WorkerRequest request) throws AttemptStoppedException {
     ResolvedPlan plan = run.plan();
     ResultCache cache = new ResultCache(host);
@@ -60,7 +60,7 @@ record Preflight(Host host, Run run) {
             Failure.Cause.SETUP, "the variable `{}` is not set in the job", secret);
       }
     }
-    openFiles(
+    checkOpenFileLimit(
         plan.deployments().stream()
             .mapToLong(each -> request.concurrency(each.authored().modelAlias()))
             .sum());
@@ -76,7 +76,7 @@ record Preflight(Host host, Run run) {
   /**
    * The JVM has raised its limit as far as it may. The endpoint has two sockets for each request.
    */
-  private static void openFiles(long requests) throws AttemptStoppedException {
+  private static void checkOpenFileLimit(long requests) throws AttemptStoppedException {
     long needed = 2 * requests + FILES_BESIDES_REQUESTS;
     try {
       Matcher limit =
@@ -91,11 +91,11 @@ record Preflight(Host host, Run run) {
             limit.group(1));
       }
     } catch (IOException _) {
-      // With no way to know, the job tries.
+      // The limit cannot be read, so let the job try.
     }
   }
 
-  /** What cannot be read has not changed: this node alone may have lost its mount. */
+  /** An unreadable input does not count as changed: only this node may have lost its mount. */
   private static AttemptStoppedException stopped(RunnerException exception) {
     return new AttemptStoppedException(
         exception.code() == Code.INPUT_CHANGED ? Failure.Cause.PIN_CHANGED : Failure.Cause.SETUP,

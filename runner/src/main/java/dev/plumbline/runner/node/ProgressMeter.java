@@ -14,7 +14,10 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps an attempt's progress and account up to date, and notices when the models go silent. */
+/**
+ * Keeps an attempt's {@link Account} and progress records up to date, and detects when the models
+ * stop sending tokens.
+ */
 final class ProgressMeter {
   private static final Duration FIRST_INTERVAL = Duration.ofSeconds(1);
   private static final Duration LONGEST_INTERVAL = Duration.ofSeconds(10);
@@ -39,7 +42,7 @@ final class ProgressMeter {
     this.serving = serving;
   }
 
-  /** The first call gives the rows of earlier attempts. */
+  /** Sets the total of saved rows. The first call passes the rows reused from earlier attempts. */
   void saved(long all) {
     rows = all;
     if (kept < 0) {
@@ -67,7 +70,10 @@ final class ProgressMeter {
     throttling = Words.fill("in the column `{}`: {}", failure.column(), failure.message());
   }
 
-  /** What a server said last, if it has given only status 429 since its last answer. */
+  /**
+   * The last error message from a server, if it has returned only status 429 since its last
+   * successful answer.
+   */
   Optional<String> throttling() {
     return Optional.ofNullable(throttling);
   }
@@ -81,7 +87,7 @@ final class ProgressMeter {
     lastToken = Instant.now();
   }
 
-  /** Often at first, when a person is likely to be watching. */
+  /** Writes more often at first, when the user is likely to be watching. */
   void writeIfDue() {
     Instant now = Instant.now();
     if (now.isAfter(nextWrite)) {

@@ -20,7 +20,8 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps an attempt's {@code readiness.json}. Each snapshot passes its join or its transition first.
+ * Writes an attempt's {@code readiness.json}. Each snapshot must first pass its join or its
+ * transition check.
  */
 final class ReadinessLog {
   private final Attempt attempt;

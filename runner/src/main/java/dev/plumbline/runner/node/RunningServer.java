@@ -19,10 +19,10 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** One server process, from its start to its stop. Its log never decides anything. */
+/** One server process, from its start to its stop. Readiness is never decided from its log. */
 final class RunningServer implements AutoCloseable {
-  private static final Duration BETWEEN_PROBES = Duration.ofMillis(200);
-  private static final int REFUSALS_THAT_ARE_FINAL = 3;
+  private static final Duration PROBE_INTERVAL = Duration.ofMillis(200);
+  private static final int MAX_REFUSALS = 3;
 
   /** A container would not otherwise know how to reach the Hub. */
   private static final List<String> HUB_SETTINGS =
@@ -54,7 +54,7 @@ final class RunningServer implements AutoCloseable {
             child.process().getInputStream(),
             line -> hasBegun = hasBegun || line.startsWith(ServerCommand.STARTED));
     this.deadline = Instant.now().plusSeconds(process.server().startupTimeout().seconds());
-    this.isReady = process.rank() > 0; // Its replica's first rank answers for it.
+    this.isReady = process.rank() > 0; // Only rank 0 of a replica is probed.
   }
 
   private static Host environment(ServerCommand command, Host job) {
@@ -77,7 +77,10 @@ final class RunningServer implements AutoCloseable {
     return host;
   }
 
-  /** A server may call itself healthy and fail its first request, so only a real one counts. */
+  /**
+   * A server may report that it is healthy and still fail its first request, so it is ready only
+   * after a real request succeeds.
+   */
   void probe(Upstream upstream, Backend backend, String generationType) {
     Node.Mapping model = Node.Mapping.EMPTY.with("model", process.deployment().servedModelName());
     Node chat =
@@ -98,7 +101,7 @@ final class RunningServer implements AutoCloseable {
               default -> answers(upstream, backend, "/v1/chat/completions", chat);
             };
       }
-      Interrupt.sleep(BETWEEN_PROBES);
+      Interrupt.sleep(PROBE_INTERVAL);
     }
   }
 
@@ -129,12 +132,12 @@ final class RunningServer implements AutoCloseable {
     return isReady;
   }
 
-  /** {@code hasServed} once the whole job was ready. */
+  /** {@code hasServed} is true once all of the job's servers have been ready. */
   void requireAlive(boolean hasServed) throws AttemptStoppedException {
     if (!child.process().isAlive()) {
       ChildProcess.drain(log);
       int exit = child.process().exitValue();
-      // Only a server that gives up by itself, before it has ever served, would do so again.
+      // The failure would repeat only if the server exited by itself before it ever served.
       Failure.Cause cause =
           !hasBegun
               ? Failure.Cause.KILLED
@@ -145,11 +148,11 @@ final class RunningServer implements AutoCloseable {
               ? "ended with exit code " + exit + (hasServed ? "" : " before it was ready")
               : "could not be started");
     }
-    if (!isReady && (refusals >= REFUSALS_THAT_ARE_FINAL || Instant.now().isAfter(deadline))) {
+    if (!isReady && (refusals >= MAX_REFUSALS || Instant.now().isAfter(deadline))) {
       throw stopped(
           Failure.Cause.SERVER_START,
-          (refusals >= REFUSALS_THAT_ARE_FINAL
-                  ? "is of no use: "
+          (refusals >= MAX_REFUSALS
+                  ? "is unusable: "
                   : "is not ready after " + process.server().startupTimeout() + ": ")
               + notReadyReason);
     }

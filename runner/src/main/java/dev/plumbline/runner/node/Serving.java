@@ -88,12 +88,16 @@ final class Serving implements AutoCloseable {
     readiness.enter(ReadinessState.STARTING);
   }
 
-  /** Starts the servers whose turn has come, and opens the endpoints once all answer. */
+  /**
+   * Starts the servers whose start delay has passed, and opens the endpoints once all servers
+   * answer.
+   */
   boolean isReady() throws AttemptStoppedException, RunnerException {
     if (site == null) {
       return true;
     }
-    // A head start is for filling caches, which a server that is ready has done.
+    // The delay lets earlier servers fill the caches. Once they are ready, the others need not
+    // wait.
     boolean areAllReady = !servers.isEmpty() && servers.stream().allMatch(RunningServer::isReady);
     if (areAllReady && unstarted.isEmpty()) {
       open(site);
@@ -165,7 +169,7 @@ final class Serving implements AutoCloseable {
     return new Identifier(deployment.deploymentId().text());
   }
 
-  /** For people: where each server was. */
+  /** Records each server's node and port, for information only. */
   private void record(List<ServerProcess> processes, Placement placement) throws RunnerException {
     Node places =
         Node.of(
@@ -195,7 +199,7 @@ final class Serving implements AutoCloseable {
     }
   }
 
-  /** A server does not stop while it has a request open, so those go first. */
+  /** A server does not stop while it has an open request, so the requests are closed first. */
   @Override
   public void close() {
     if (isClosed) {

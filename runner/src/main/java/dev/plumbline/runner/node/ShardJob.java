@@ -38,10 +38,10 @@ import java.util.stream.Stream;
 
 /** One attempt at one shard, from its checks to its verdict. */
 public final class ShardJob {
-  private static final Duration BETWEEN_VERDICT_CHECKS = Duration.ofSeconds(10);
+  private static final Duration VERDICT_CHECK_INTERVAL = Duration.ofSeconds(10);
 
-  /** More would not fit in the record of a failure. */
-  private static final int MOST_LISTED_GAPS = 100_000;
+  /** More gaps would not fit in the failure record. */
+  private static final int MAX_LISTED_GAPS = 100_000;
 
   private final Host host;
   private final Allocation allocation;
@@ -49,12 +49,12 @@ public final class ShardJob {
   private final Interrupt interrupt;
   private final ResolvedPlan plan;
   private final Instant deadline;
-  private Instant nextVerdictCheck = Instant.now().plus(BETWEEN_VERDICT_CHECKS);
+  private Instant nextVerdictCheck = Instant.now().plus(VERDICT_CHECK_INTERVAL);
 
-  public ShardJob(Host ambient, Allocation allocation, Attempt attempt, Interrupt interrupt) {
+  public ShardJob(Host jobHost, Allocation allocation, Attempt attempt, Interrupt interrupt) {
     byte[] key = new byte[24];
     new SecureRandom().nextBytes(key);
-    this.host = ambient.with(ServerCommand.KEY.text(), HexFormat.of().formatHex(key));
+    this.host = jobHost.with(ServerCommand.KEY.text(), HexFormat.of().formatHex(key));
     this.allocation = allocation;
     this.attempt = attempt;
     this.interrupt = interrupt;
@@ -143,7 +143,7 @@ public final class ShardJob {
   private void checkCanContinue(Serving serving) throws AttemptStoppedException {
     Instant now = Instant.now();
     boolean checksVerdict = now.isAfter(nextVerdictCheck);
-    nextVerdictCheck = checksVerdict ? now.plus(BETWEEN_VERDICT_CHECKS) : nextVerdictCheck;
+    nextVerdictCheck = checksVerdict ? now.plus(VERDICT_CHECK_INTERVAL) : nextVerdictCheck;
     if (interrupt.arrivesWithin(Duration.ZERO) || (checksVerdict && attempt.isOver())) {
       throw new AttemptStoppedException(null);
     }
@@ -161,7 +161,7 @@ public final class ShardJob {
     Attempt.Product product = product(result.reply(), finish.rejects());
     if (finish.shortfall() != null) {
       boolean offersRows =
-          !product.files().isEmpty() && finish.missing().size() <= MOST_LISTED_GAPS;
+          !product.files().isEmpty() && finish.missing().size() <= MAX_LISTED_GAPS;
       if (offersRows) {
         attempt.offer(product);
       }

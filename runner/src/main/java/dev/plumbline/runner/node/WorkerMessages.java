@@ -17,11 +17,11 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The dispatcher's orders and events, as the worker spells them. */
+/** Converts between the dispatcher's orders and events and the worker's JSON messages. */
 final class WorkerMessages {
   private WorkerMessages() {}
 
-  /** Empty for what is not the dispatcher's business. */
+  /** Empty for a message that is not for the dispatcher. */
   static Optional<Event> event(Node message, Logs logs) {
     return Optional.ofNullable(
         switch (kind(message)) {

@@ -26,7 +26,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** The worker, as it generates one shard. It speaks one JSON object a line. */
+/** The worker process that generates one shard. It reads and writes one JSON object per line. */
 final class WorkerProcess implements AutoCloseable {
   static final String LOG = "worker.log";
 
@@ -56,7 +56,7 @@ final class WorkerProcess implements AutoCloseable {
 
   static WorkerProcess start(Host host, ResolvedPlan plan, List<AbsolutePath> wheels, Logs logs)
       throws AttemptStoppedException, RunnerException {
-    // The endpoints are on this node, whatever proxy the hosted models need.
+    // The endpoints are on this node, so they bypass any proxy that the hosted models need.
     String direct =
         Stream.concat(
                 host.setting("no_proxy").or(() -> host.setting("NO_PROXY")).stream(),
@@ -79,11 +79,14 @@ final class WorkerProcess implements AutoCloseable {
       input.write((Canonical.COMPACT.text(message).strip() + "\n").getBytes(UTF_8));
       input.flush();
     } catch (IOException _) {
-      // It has ended, which `events` reports.
+      // The worker has ended, which `ending` reports.
     }
   }
 
-  /** What it has said since it was last asked. If that is nothing, this waits so long for it. */
+  /**
+   * The worker's messages since the last call. If there are none, waits up to {@code timeout} for
+   * one.
+   */
   List<Node> events(Duration timeout) {
     List<Node> fresh = new ArrayList<>();
     try {
@@ -96,7 +99,7 @@ final class WorkerProcess implements AutoCloseable {
     return fresh;
   }
 
-  /** How it has ended, once all that it has said has been read. */
+  /** Why the worker ended. Empty while it runs, and until all its messages have been read. */
   Optional<String> ending() {
     if (child.process().isAlive()) {
       return Optional.empty();
@@ -106,18 +109,18 @@ final class WorkerProcess implements AutoCloseable {
     int exit = child.process().exitValue();
     String how =
         exit > 128
-            ? "was killed by signal " + (exit - 128) + ", as for want of memory"
+            ? "was killed by signal " + (exit - 128) + ", possibly because it ran out of memory"
             : "failed: " + lastLogLine;
     return Optional.of(Words.fill("the worker {}", how)).filter(_ -> events.isEmpty());
   }
 
-  /** Leaves what else Data Designer has written there, such as dropped columns. */
+  /** Deletes the batch files. Keeps Data Designer's other output, such as dropped columns. */
   static void discardBatches(AbsolutePath work) {
     try {
       Folders.list(Path.of(work.text()))
           .forEach(round -> Folders.discard(round.resolve("parquet-files")));
     } catch (IOException _) {
-      // That attempt made none.
+      // That attempt wrote no batches.
     }
   }
 

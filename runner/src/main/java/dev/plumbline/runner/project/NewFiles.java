@@ -13,11 +13,11 @@ import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Map;
 
-/** Writes files that people will edit, and never over one that they may have edited. */
+/** Writes files for the user to edit. It never overwrites an existing file. */
 public final class NewFiles {
   private NewFiles() {}
 
-  /** Writes none of them if one exists. */
+  /** Writes no file if any of them exists. */
   public static List<Path> write(Host host, Map<Path, String> files) throws RunnerException {
     for (Path file : files.keySet()) {
       if (Files.exists(host.resolve(file), LinkOption.NOFOLLOW_LINKS)) {

@@ -14,14 +14,14 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The file of cluster profiles: the one that is named, else that of the variable, else the one at
- * home.
+ * The file of cluster profiles: the one named on the command line, else the one in the environment
+ * variable, else the one in the home folder.
  */
 public record ProfileFile(Host host, @Nullable Path named) {
   private static final String VARIABLE = "DATA_DESIGNER_SLURM_PROFILE_FILE";
   private static final String AT_HOME = ".data-designer-slurm-profile.yml";
 
-  /** Where it is or would be. */
+  /** The file's path, whether or not the file exists. */
   public Optional<Path> place() {
     return chosen().or(() -> host.setting("HOME").map(home -> Path.of(home, AT_HOME)));
   }

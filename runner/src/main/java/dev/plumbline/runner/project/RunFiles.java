@@ -44,7 +44,7 @@ public final class RunFiles {
   private final @Nullable Source text;
   private final List<Path> opened = new ArrayList<>();
 
-  /** A lock that is not named is looked for in its usual place. */
+  /** If {@code lock} is null, the lock file's default path is used. */
   public RunFiles(ProfileFile profile, Path run, @Nullable Path lock) {
     this(profile, run, lock, null);
   }
@@ -57,8 +57,8 @@ public final class RunFiles {
     this.namedLock = lock;
   }
 
-  /** As if the run file said this. */
-  public RunFiles withMessage(Source other) {
+  /** A copy that uses {@code other} as the content of the run file. */
+  public RunFiles withSource(Source other) {
     return new RunFiles(profile, run, namedLock, other);
   }
 
@@ -74,14 +74,14 @@ public final class RunFiles {
     return namedLock != null;
   }
 
-  /** From the files alone, of which the lock must be one. */
+  /** Compiles from the files alone. The lock file must exist. */
   public Result<Compiled> compile(Options options) {
     return authored()
         .and(read(lock()), (files, lock) -> PlanCompiler.compile(files, lock, options))
         .then(compiled -> compiled);
   }
 
-  /** Without a lock, this machine stands in for the one that the lock would describe. */
+  /** Without a lock, this machine is used in place of the one that the lock would describe. */
   public Checked check(Options options) {
     if (hasLock()) {
       return new Checked(compile(options).diagnostics(), List.of());
@@ -94,7 +94,7 @@ public final class RunFiles {
         .orElseGet(() -> new Checked(authored.diagnostics(), List.of()));
   }
 
-  /** Of the run file, which may here be a saved plan instead. */
+  /** The outline of the run file, or of a saved plan given in its place. */
   public Result<Outline> outline(Options options) {
     return savedPlan()
         .map(plan -> plan.map(Outline::of))
@@ -102,7 +102,7 @@ public final class RunFiles {
             () -> authored().then(files -> Outline.of(files, folder(), host.completing(options))));
   }
 
-  /** The plan that the file is, if it is one and not a run file. */
+  /** The saved plan in the file. Empty if the file is not a plan. */
   public Optional<Result<StoredPlan>> savedPlan() {
     return Sources.readRegular(host, run, Limits.PLAN)
         .value()
@@ -148,7 +148,10 @@ public final class RunFiles {
             (source, catalog) -> new Authored(source, catalog.orElse(null), this::neighbour));
   }
 
-  /** The profile file with links resolved, unless there is none or a plan could not name it. */
+  /**
+   * The profile file with links resolved. Null if there is none, or its path is not allowed in a
+   * plan.
+   */
   public @Nullable AbsolutePath catalogPath() {
     return profile
         .path()
@@ -203,7 +206,7 @@ public final class RunFiles {
     }
   }
 
-  /** The run file's folder with links resolved, unless a plan could not name it. */
+  /** The run file's folder with links resolved. Null if its path is not allowed in a plan. */
   public @Nullable AbsolutePath folder() {
     return nameable(realPath(run).getParent());
   }

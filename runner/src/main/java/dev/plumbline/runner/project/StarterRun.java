@@ -14,7 +14,7 @@ import java.util.Map;
 public final class StarterRun {
   private StarterRun() {}
 
-  /** Gives the files, the run file first. */
+  /** Returns the files written, the run file first. */
   public static List<Path> write(Host host, Path folder, Node schema) throws RunnerException {
     Map<Path, String> files = new LinkedHashMap<>();
     files.put(folder.resolve("run.yaml"), Packaged.text("starter/run.yaml"));

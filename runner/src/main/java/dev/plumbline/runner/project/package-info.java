@@ -1,4 +1,4 @@
-/** A person's files: the run file, the profile, and the starter files. */
+/** The user's files: the run file, the profile, and the starter files. */
 @NullMarked
 package dev.plumbline.runner.project;
 

@@ -6,9 +6,9 @@ import java.time.InstantSource;
 import java.util.function.Predicate;
 
 /**
- * The process that looks after a run.
+ * The process that manages a run.
  *
- * @param isGone true only of a process that is known to have ended
+ * @param isGone true only for a process that is known to have ended
  */
 public record Actor(ProcessId self, InstantSource clock, Predicate<ProcessId> isGone) {
   Timestamp now() {

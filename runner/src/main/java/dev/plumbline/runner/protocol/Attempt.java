@@ -47,14 +47,14 @@ public final class Attempt {
   static final String PROGRESS = "progress.json";
 
   private final Run run;
-  private final Decision.Try which;
+  private final Decision.Try id;
   private final Recorded<AttemptManifest> submitted;
   private final String node;
   private final InstantSource clock;
   private Timestamp latest;
   private @Nullable Progress progress;
 
-  /** The files that a worker has made, and the records that they leave out for good. */
+  /** The files that a worker has written, and the records that were permanently rejected. */
   public record Product(List<DataFile> files, Sha256 schema, List<RejectManifest.Reject> rejects) {
     long rows() {
       return files.stream().mapToLong(DataFile::recordCount).sum();
@@ -63,24 +63,27 @@ public final class Attempt {
 
   private Attempt(
       Run run,
-      Decision.Try which,
+      Decision.Try id,
       Recorded<AttemptManifest> submitted,
       String node,
       InstantSource clock) {
     this.run = run;
-    this.which = which;
+    this.id = id;
     this.submitted = submitted;
     this.node = node;
     this.clock = clock;
     this.latest = submitted.value().updatedAt();
   }
 
-  /** Empty unless this job is the one on record for the attempt, and the first to start as it. */
+  /**
+   * Empty unless this job is the one recorded for the attempt, and this process is the first to
+   * claim it.
+   */
   public static Optional<Attempt> begin(
       Run run, int submission, Job.ArrayTask job, ProcessId self, InstantSource clock)
       throws RunnerException {
     Records records = run.records();
-    Decision.Try which =
+    Decision.Try id =
         new Journal(records)
             .entry(submission).stream()
                 .flatMap(entry ->
@@ -91,28 +94,28 @@ public final class Attempt {
                 .findFirst()
                 .orElse(null);
     Recorded<AttemptManifest> recorded =
-        which == null
+        id == null
             ? null
             : records
-                .find(AttemptManifest.FORMAT, which.folder().resolve(RunFolder.ATTEMPT))
+                .find(AttemptManifest.FORMAT, id.folder().resolve(RunFolder.ATTEMPT))
                 .orElse(null);
-    if (which == null || recorded == null || !job.equals(recorded.value().scheduler())) {
+    if (id == null || recorded == null || !job.equals(recorded.value().scheduler())) {
       return Optional.empty();
     }
     RunnerException.valueOrThrow(AttemptJoin.join(run.stored(), recorded));
-    Attempt attempt = new Attempt(run, which, recorded, self.host(), clock);
+    Attempt attempt = new Attempt(run, id, recorded, self.host(), clock);
     if (attempt.isOver()) {
       return Optional.empty();
     }
     if (!records.create(
-        Claim.FORMAT, which.folder().resolve(CLAIM), new Claim(self, attempt.now()))) {
-      // The first start may still be writing, so neither of the two may win.
+        Claim.FORMAT, id.folder().resolve(CLAIM), new Claim(self, attempt.now()))) {
+      // The first process may still be writing, so neither process may win.
       attempt.fail(Failure.of(Failure.Cause.REQUEUED, "Slurm started the job a second time"));
       return Optional.empty();
     }
     records.advance(
         AttemptManifest.FORMAT,
-        which.folder().resolve(RunFolder.ATTEMPT),
+        id.folder().resolve(RunFolder.ATTEMPT),
         recorded.value().running(attempt.now()),
         next -> Transitions.ofAttempt(recorded.value(), next));
     return Optional.of(attempt);
@@ -127,55 +130,58 @@ public final class Attempt {
   }
 
   public PlannedShard shard() {
-    return run.plan().shards().get(which.shard());
+    return run.plan().shards().get(id.shard());
   }
 
   public RelativePath folder() {
-    return which.folder();
+    return id.folder();
   }
 
-  /** Whether it has a verdict, as when it has been declared dead. */
+  /** Whether the attempt has a verdict, for example because it was declared dead. */
   public boolean isOver() {
     return run.store().exists(folder().resolve(RunFolder.VERDICT));
   }
 
-  /** The attempts whose finished batches it starts from, newest first. */
+  /** The earlier attempts whose finished batches this attempt reuses, newest first. */
   public List<RelativePath> predecessors() {
     return resumes()
-        ? IntStream.range(1, which.ordinal())
+        ? IntStream.range(1, id.ordinal())
             .mapToObj(ordinal -> RunFolder.of(shard().shardId(), ordinal))
             .toList()
             .reversed()
         : List.of();
   }
 
-  /** The folder that its candidate's files are listed from. */
+  /** The folder that the candidate's file paths are relative to. */
   public AbsolutePath dataset() {
     return run.stored().folder().dataset(shard().shardId(), key().attemptId(), resumes());
   }
 
-  /** Where in that it writes. Attempts that resume share it, so each has a part of its own. */
+  /**
+   * The folder that this attempt writes to. Attempts that resume share {@link #dataset}, so each
+   * gets its own subfolder.
+   */
   public AbsolutePath output() {
     return resumes() ? dataset().resolve(key().attemptId().text()) : dataset();
   }
 
   /**
-   * The failure that it is bound to meet, to judge by the first shards since the run was last
-   * continued.
+   * The failure that this attempt is certain to have, based on how the first shards have failed
+   * since the run was last continued.
    */
   public Optional<Failure> expectedFailure() throws RunnerException {
-    if (which.shard() < RetryPolicy.FIRST_SHARDS
+    if (id.shard() < RetryPolicy.FIRST_SHARDS
         || !run.store().exists(RunFolder.of(ShardId.of(0), 1).resolve(Verdicts.FAILURE))) {
       return Optional.empty();
     }
-    JournalSummary journalSummary =
+    JournalSummary summary =
         new JournalSummary(run.plan().shards().size(), new Journal(run.records()).read());
     List<Failure> failures = new ArrayList<>();
     for (int shard = 0; shard < RetryPolicy.FIRST_SHARDS; shard++) {
-      ShardFacts facts = new ShardReader(run, journalSummary).read(shard);
+      ShardFacts facts = new ShardReader(run, summary).read(shard);
       if (facts.stage() == ShardFacts.Stage.FAILED
-          && journalSummary.submission(shard).orElseThrow().number()
-              > journalSummary.lastContinue()) {
+          && summary.submission(shard).orElseThrow().number()
+              > summary.lastContinue()) {
         failures.add(facts.failures().getLast());
       }
     }
@@ -194,10 +200,10 @@ public final class Attempt {
 
   public void fail(Failure failure) throws RunnerException {
     new Verdicts(run)
-        .fail(which, failure.on(node, progress != null && progress.hasAdvanced()), now());
+        .fail(id, failure.on(node, progress != null && progress.hasAdvanced()), now());
   }
 
-  /** Records what was made, whether or not it is all. */
+  /** Records the output as a candidate, whether it is complete or partial. */
   public ArtifactReference offer(Product product) throws RunnerException {
     long requested = shard().recordRange().length();
     CandidateOutputManifest.Rejects rejects =
@@ -210,7 +216,7 @@ public final class Attempt {
                 run.store().view().name(file),
                 new CandidateOutputManifest(
                     key(),
-                    which.ordinal(),
+                    id.ordinal(),
                     now(),
                     isComplete
                         ? CandidateOutputManifest.Outcome.COMPLETE
@@ -222,7 +228,7 @@ public final class Attempt {
                     run.stored().digest(),
                     product.files,
                     rejects)));
-    ArtifactReference cited =
+    ArtifactReference reference =
         new ArtifactReference(run.stored().folder().resolve(file), candidate.digest());
     run.store().create(file, candidate.source().bytes());
     run.records()
@@ -236,14 +242,14 @@ public final class Attempt {
                 requested,
                 product.rows(),
                 dataset(),
-                cited,
+                reference,
                 false,
                 run.plan().invocation().authored().resume(),
                 resumes() ? ResumeMode.ALWAYS : ResumeMode.NEVER,
                 null,
                 null,
                 rejects == null ? null : rejects.count()));
-    return cited;
+    return reference;
   }
 
   private CandidateOutputManifest.Rejects record(List<RejectManifest.Reject> rejects)
@@ -277,7 +283,10 @@ public final class Attempt {
         && proof.orElseThrow().candidate().key().equals(key());
   }
 
-  /** Never earlier than the last time it gave, whatever this node's clock does. */
+  /**
+   * The current time, but never earlier than the last value returned, even if this node's clock
+   * goes back.
+   */
   public Timestamp now() {
     latest = new Timestamp(clock.instant()).notBefore(latest);
     return latest;
@@ -285,7 +294,7 @@ public final class Attempt {
 
   private boolean resumes() {
     ResumeMode mode = run.plan().invocation().authored().resume();
-    return mode == ResumeMode.ALWAYS || (mode == ResumeMode.IF_POSSIBLE && which.ordinal() > 1);
+    return mode == ResumeMode.ALWAYS || (mode == ResumeMode.IF_POSSIBLE && id.ordinal() > 1);
   }
 
   private AttemptKey key() {

@@ -26,13 +26,13 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /**
- * Reads when each attempt did what, from any run's folder. What cannot be read is left to the
- * audit.
+ * Reads the timeline of each attempt from any run's folder. Skips unreadable records, which the
+ * audit reports.
  */
 public final class HistoryReader {
   private final ResolvedPlan plan;
   private final Records records;
-  private final Map<Integer, List<AttemptHistory>> ofWonShards = new ConcurrentHashMap<>();
+  private final Map<Integer, List<AttemptHistory>> cacheOfWonShards = new ConcurrentHashMap<>();
 
   public HistoryReader(ResolvedPlan plan, Records records) {
     this.plan = plan;
@@ -43,7 +43,7 @@ public final class HistoryReader {
     return read(IntStream.range(0, plan.shards().size()).boxed().toList());
   }
 
-  /** Only the attempts that can have started. Most shards of a large run have none. */
+  /** Reads only the attempts that may have started. Most shards of a large run have none. */
   public History read(RunSnapshot snapshot) throws RunnerException {
     return read(
         IntStream.range(0, plan.shards().size())
@@ -57,22 +57,22 @@ public final class HistoryReader {
   private History read(List<Integer> shards) throws RunnerException {
     return new History(
         plan,
-        records.store().map(shards, this::remembered).stream().flatMap(List::stream).toList());
+        records.store().map(shards, this::cachedAttempts).stream().flatMap(List::stream).toList());
   }
 
   /** Nothing changes in a shard once an attempt has succeeded. */
-  private List<AttemptHistory> remembered(int shard) {
-    List<AttemptHistory> known = ofWonShards.get(shard);
-    List<AttemptHistory> attemptHistories =
-        known != null ? known : attemptHistories(plan.shards().get(shard));
-    if (!attemptHistories.isEmpty()
-        && attemptHistories.getLast().state() == AttemptManifest.State.SUCCEEDED) {
-      ofWonShards.put(shard, attemptHistories);
+  private List<AttemptHistory> cachedAttempts(int shard) {
+    List<AttemptHistory> known = cacheOfWonShards.get(shard);
+    List<AttemptHistory> attempts =
+        known != null ? known : readAttempts(plan.shards().get(shard));
+    if (!attempts.isEmpty()
+        && attempts.getLast().state() == AttemptManifest.State.SUCCEEDED) {
+      cacheOfWonShards.put(shard, attempts);
     }
-    return attemptHistories;
+    return attempts;
   }
 
-  private List<AttemptHistory> attemptHistories(PlannedShard shard) {
+  private List<AttemptHistory> readAttempts(PlannedShard shard) {
     return LongStream.iterate(
             1,
             ordinal -> records.store().exists(RunFolder.of(shard.shardId(), ordinal)),
@@ -81,12 +81,12 @@ public final class HistoryReader {
         .flatMap(folder ->
             find(AttemptManifest.FORMAT, folder, RunFolder.VERDICT)
                 .or(() -> find(AttemptManifest.FORMAT, folder, RunFolder.ATTEMPT))
-                .map(attempt -> past(shard, folder, attempt))
+                .map(attempt -> readAttempt(shard, folder, attempt))
                 .stream())
         .toList();
   }
 
-  private AttemptHistory past(PlannedShard shard, RelativePath folder, AttemptManifest attempt) {
+  private AttemptHistory readAttempt(PlannedShard shard, RelativePath folder, AttemptManifest attempt) {
     Progress progress = find(Progress.FORMAT, folder, Attempt.PROGRESS).orElse(null);
     Account account = find(Account.FORMAT, folder, Account.FILE).orElse(null);
     Timestamp ended =

@@ -41,8 +41,8 @@ public final class Observer {
   }
 
   /**
-   * In this order, the queue has had time to show each job of the journal, and an ended job to
-   * write its verdict.
+   * Reads the journal, then the queue, then the shards. In this order, the queue has had time to
+   * show each job in the journal, and a job that has ended has had time to write its verdict.
    */
   public RunSnapshot look(Scheduler scheduler) throws RunnerException {
     while (true) {
@@ -56,7 +56,8 @@ public final class Observer {
               .collect(Collectors.toCollection(TreeSet::new));
       Optional<List<ObservedJob>> history =
           unseen.isEmpty() ? Optional.of(List.of()) : scheduler.history(unseen);
-      // The queue may show the jobs of a decision that was not there yet.
+      // Read again if the journal has grown: the queue may show jobs of a decision that was not
+      // read.
       if (journal.entry(journalSummary.journal().size() + 1).isEmpty()) {
         return unseen.isEmpty()
             ? snapshot
@@ -71,7 +72,10 @@ public final class Observer {
     }
   }
 
-  /** For when the scheduler does not answer: every open attempt is then unseen. */
+  /**
+   * Reads only the records, for when the scheduler does not answer. Every open attempt is then
+   * UNSEEN.
+   */
   public RunSnapshot readRecords() throws RunnerException {
     JournalSummary journalSummary = journalSummary();
     return snapshot(journalSummary, facts(journalSummary, List.of()), List.of(), 0, true);

@@ -57,7 +57,7 @@ public final class Reconciler {
     return observer.look(scheduler);
   }
 
-  /** Acts until the run is over or has to wait, and says where it then stands. */
+  /** Acts until the run is over or has to wait, and returns its state at that point. */
   public RunSnapshot reconcile(boolean wantsWatcher) throws RunnerException {
     boolean hasAskedForWatcher = false;
     while (true) {
@@ -67,7 +67,7 @@ public final class Reconciler {
       for (Action action : actions) {
         perform(action, snapshot);
       }
-      // Cancelled jobs take a while to go, and change nothing that is decided from.
+      // Cancelled jobs take a while to end, and cancelling does not affect the next decision.
       if (actions.stream().allMatch(Action.CancelJobs.class::isInstance)) {
         return snapshot;
       }
@@ -75,7 +75,7 @@ public final class Reconciler {
     }
   }
 
-  /** Whether all is done that can be done for the run to finish without us. */
+  /** Whether everything possible has been done to let the run finish without this process. */
   public boolean canLeave(RunSnapshot snapshot) {
     boolean isSettled = snapshot.journalSummary().unsettled().isEmpty();
     return snapshot.state().isOver()
@@ -84,12 +84,12 @@ public final class Reconciler {
                 || (unwatched != null && !snapshot.liveTasks().isEmpty())));
   }
 
-  /** Why the scheduler would not take a watcher, the last time that it was asked. */
+  /** Why the scheduler refused the most recent request for a watcher. */
   public Optional<String> unwatched() {
     return Optional.ofNullable(unwatched);
   }
 
-  /** Enters a person's order, which holds whatever else is under way. */
+  /** Appends a user's command to the journal. It applies whatever else is in progress. */
   public void order(Decision order) throws RunnerException {
     journal.append(entry(order, List.of()));
   }
@@ -130,7 +130,7 @@ public final class Reconciler {
             new SubmissionRecorder(run, journal, scheduler).adopt(number, entry, done(job));
         case Scheduler.Refused(String reason, boolean isTemporary) ->
             journal.conclude(number, failed(reason, isTemporary));
-        case Scheduler.Unanswered _ -> {} // Its name will find it.
+        case Scheduler.Unanswered _ -> {} // If the job exists, it is found later by its name.
       }
     } else {
       journal.conclude(number, merge());

@@ -37,14 +37,18 @@ import java.util.Optional;
 public record Run(StoredPlan stored, RunManifest manifest, Records records) {
   private static final RelativePath RUN = new RelativePath(RunFolder.RUN);
 
-  /** Agreed first, so that all who create the run at once give its records one time. */
+  /**
+   * Written first, so that processes that create the run at the same time all use the same
+   * timestamp.
+   */
   private static final RelativePath ORIGIN = new RelativePath(RunFolder.JOURNAL + "/origin.json");
 
   /**
-   * Creates the run, or as much of it as is not there yet. It exists once {@code run.json} does.
+   * Creates the run, or the parts of it that are missing. The run exists once {@code run.json}
+   * does.
    *
-   * @param inputs the files that the plan cites
-   * @return empty if the folder has another plan
+   * @param inputs the files that the plan refers to
+   * @return empty if the folder has a different plan
    */
   public static Optional<Run> create(
       StoredPlan stored, Map<RelativePath, byte[]> inputs, Store store, Timestamp now)
@@ -119,7 +123,7 @@ public record Run(StoredPlan stored, RunManifest manifest, Records records) {
         : Json.parse(cited(requireNonNull(builder.source()))).orElseThrow();
   }
 
-  /** The bytes of a file in the run's folder that the plan cites. */
+  /** The bytes of a file in the run's folder that the plan refers to. */
   public byte[] cited(ArtifactReference file) throws RunnerException {
     return records
         .bytes(plan().folder().relativize(file.path()).orElseThrow(), Limits.PLAN.bytes())

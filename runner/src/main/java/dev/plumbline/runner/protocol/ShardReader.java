@@ -18,7 +18,7 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the little of a shard's folder that says where it stands. */
+/** Reads only those records of a shard that are needed to know its state. */
 record ShardReader(Run run, JournalSummary journalSummary) {
 
   ShardFacts read(int shard) throws RunnerException {
@@ -65,7 +65,8 @@ record ShardReader(Run run, JournalSummary journalSummary) {
   }
 
   /**
-   * The records that an attempt's result leaves out. Most plans allow none, and so need no read.
+   * The number of records that an attempt rejected. Most plans allow no rejects, and then no file
+   * is read.
    */
   static long rejected(ResolvedPlan plan, Records records, RelativePath attempt)
       throws RunnerException {
@@ -84,7 +85,7 @@ record ShardReader(Run run, JournalSummary journalSummary) {
         .orElse(0L);
   }
 
-  /** An attempt that has yet to report has the rows that it will take over. */
+  /** An attempt that has not reported progress yet is shown with the rows that it will reuse. */
   private @Nullable Progress progress(ShardId id, int ordinal) throws RunnerException {
     boolean resumes = run.plan().resumes();
     for (int each = ordinal; each >= (resumes ? 1 : ordinal); each--) {
@@ -102,7 +103,8 @@ record ShardReader(Run run, JournalSummary journalSummary) {
   }
 
   /**
-   * Why a success could not be published. Each time a person continues the run, it is tried again.
+   * The file that says why a successful attempt could not be published. Publishing is tried again
+   * each time the user continues the run.
    */
   RelativePath damage(RelativePath attempt) {
     return attempt.resolve("damage-" + journalSummary.lastContinue() + ".json");

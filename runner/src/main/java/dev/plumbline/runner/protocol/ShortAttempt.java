@@ -11,9 +11,9 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 
-/** An attempt that failed for want of some records, and wrote the rows that it had. */
+/** An attempt that failed because some records are missing, but wrote the rows that it had. */
 public record ShortAttempt(CandidateOutputManifest candidate, Failure failure) {
-  /** Among a shard's attempts up to this ordinal, with the most rows first. */
+  /** The short attempts of a shard up to {@code lastOrdinal}, with the most rows first. */
   public static List<ShortAttempt> allOf(Run run, ShardId shard, int lastOrdinal)
       throws RunnerException {
     List<ShortAttempt> found = new ArrayList<>();

@@ -25,8 +25,8 @@ import dev.plumbline.state.RetryStatus;
 import java.util.List;
 
 /**
- * Makes a held array a submission's own. Every record follows from the entry, so all who do it
- * agree.
+ * Records a held job array as the result of a submission, and releases it. Every record is derived
+ * from the journal entry, so concurrent processes write the same bytes.
  */
 record SubmissionRecorder(Run run, Journal journal, Scheduler scheduler) {
   private static final Numbered RETRY = new Numbered("retry-", 4);
@@ -34,7 +34,7 @@ record SubmissionRecorder(Run run, Journal journal, Scheduler scheduler) {
   void adopt(int number, JournalEntry entry, Outcome proposal) throws RunnerException {
     Long job = journal.conclude(number, proposal).job();
     if (job == null) {
-      return; // It was given up first, and the next look cancels the job.
+      return; // The submission was abandoned first. The next reconciliation cancels the job.
     }
     Decision.Submit array = (Decision.Submit) entry.decision();
     run.store().map(array.tries(), attempt -> record(attempt, job, entry.createdAt()));
@@ -73,7 +73,7 @@ record SubmissionRecorder(Run run, Journal journal, Scheduler scheduler) {
     return run.store().create(file, manifest.source().bytes());
   }
 
-  /** With these, an audit notices a lost attempt. */
+  /** These records let an audit detect a lost attempt. */
   private void recordRetry(int number, Decision.Submit array, long job, Timestamp time)
       throws RunnerException {
     long count =

@@ -12,7 +12,8 @@ import dev.plumbline.state.AttemptManifest;
 import dev.plumbline.state.Recorded;
 
 /**
- * Ends attempts. The job and the reconcilers race for an attempt's verdict, and the first is right.
+ * Ends attempts. The job and the reconcilers race to write an attempt's verdict, and the first one
+ * written is final.
  */
 public record Verdicts(Run run) {
   static final String FAILURE = "failure.json";
@@ -23,7 +24,7 @@ public record Verdicts(Run run) {
         run.records().require(AttemptManifest.FORMAT, folder.resolve(RunFolder.ATTEMPT)).value();
     if (!run.store().exists(folder.resolve(RunFolder.VERDICT))) {
       Failure first = run.records().agree(Failure.FORMAT, folder.resolve(FAILURE), failure);
-      pass(
+      writeVerdict(
           folder,
           run.records()
               .draft(
@@ -34,24 +35,26 @@ public record Verdicts(Run run) {
   }
 
   /**
-   * Writes a lost {@code winner.json} again. It follows from the verdict, so it has the same bytes.
+   * Writes a lost {@code winner.json} again. The file is derived from the verdict, so it has the
+   * same bytes.
    */
   public void restoreWinner(ShardId shard) throws RunnerException {
     publish(RunnerException.valueOrThrow(run.proofs().winner(shard, null)));
   }
 
   /**
-   * The only way to a {@code winner.json}. False if the attempt has been declared dead meanwhile.
+   * The only method that writes a {@code winner.json}. False if the attempt has been declared dead
+   * meanwhile.
    */
   boolean publish(VerifiedWinner winner) throws RunnerException {
-    return pass(
+    return writeVerdict(
             RunFolder.of(winner.shardId(), winner.attempt().value().attemptOrdinal()),
             winner.attempt())
         && run.store()
             .create(RunFolder.of(winner.shardId()).resolve(RunFolder.WINNER), winner.bytes());
   }
 
-  private boolean pass(RelativePath folder, Recorded<AttemptManifest> verdict)
+  private boolean writeVerdict(RelativePath folder, Recorded<AttemptManifest> verdict)
       throws RunnerException {
     boolean isFirst =
         run.store().create(folder.resolve(RunFolder.VERDICT), verdict.source().bytes());
@@ -59,7 +62,7 @@ public record Verdicts(Run run) {
       run.store()
           .replace(
               folder.resolve(RunFolder.ATTEMPT),
-              verdict.source().bytes()); // For tools that know no verdicts.
+              verdict.source().bytes()); // For tools that do not read verdicts.
     }
     return isFirst;
   }

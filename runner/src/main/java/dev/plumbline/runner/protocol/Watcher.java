@@ -11,11 +11,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Looks after a run that nobody else does. In a queue it is a small job, which leaves as soon as
- * there is only waiting to do, and has a successor in the queue from its first moment.
+ * Manages a run when no command is attached to it. On a scheduler with a queue, the watcher is a
+ * small job. It queues a successor as soon as it starts, and exits when there is nothing to do but
+ * wait.
  */
 public record Watcher(Reconciler reconciler, Scheduler scheduler, @Nullable Long job) {
-  /** Whether it may now leave. Else it is to wait a little, and take another turn. */
+  /** Whether the watcher may exit now. If not, the caller waits briefly and calls this again. */
   public boolean step() throws RunnerException {
     if (job != null && successors(reconciler.look()).isEmpty()) {
       scheduler.watch(List.of(job));
@@ -29,17 +30,19 @@ public record Watcher(Reconciler reconciler, Scheduler scheduler, @Nullable Long
         snapshot.watchersThatAre(SchedulerObservation.State.RUNNING).stream()
             .filter(id -> job != null && id < job)
             .toList();
-    // Whatever else there is to wait for ends with time, and wakes nobody.
+    // Any other wait ends by a timeout, which would not start a successor.
     boolean awaitsOnlyJobs =
         snapshot.journalSummary().unsettled().isEmpty()
             && snapshot.shardsThatAre(ShardState.UNSEEN).isEmpty();
-    // Two that both stayed would fill the places that the run's own jobs need.
+    // Give way to older watchers: two that both stayed would use the job slots that the run's own
+    // jobs need.
     List<Long> awaited =
         !olderWatchers.isEmpty()
             ? olderWatchers
             : awaitsOnlyJobs ? snapshot.liveArrays() : List.of();
-    // Where they have left no place for a successor, one must go without. A single elder is not
-    // enough to rely on, for it may be leaving in favour of this one.
+    // If watchers fill the slots so that no successor can be queued, one must exit without a
+    // successor. It cannot rely on a single older watcher, which may itself be exiting because this
+    // one exists.
     boolean hasReplacement = !successors.isEmpty() || olderWatchers.size() > 1;
     if (job == null || !hasReplacement || awaited.isEmpty()) {
       return false;
@@ -50,7 +53,7 @@ public record Watcher(Reconciler reconciler, Scheduler scheduler, @Nullable Long
     return true;
   }
 
-  /** For a fault that every successor would meet as well. */
+  /** Cancels the queued watchers, after an error that every successor would also have. */
   public void giveUp() throws RunnerException {
     List<Job> waiting =
         scheduler.queue().jobs().stream()

@@ -15,6 +15,6 @@ public interface Allocation {
   /** When the scheduler will end the job, if it says. */
   Optional<Instant> endTime();
 
-  /** Makes a step's words a command that leads a process group of its own. */
+  /** Turns a job step's arguments into a command that runs in its own process group. */
   List<String> command(List<String> words) throws RunnerException;
 }

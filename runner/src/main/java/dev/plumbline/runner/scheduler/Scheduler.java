@@ -9,39 +9,48 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** Runs one run's jobs. An obstacle means that it could not be asked. */
+/**
+ * Runs the jobs of one run. A {@link RunnerException} means that the scheduler could not be
+ * reached.
+ */
 public interface Scheduler {
   Capacity capacity();
 
-  /** The run's jobs that it still remembers, and how many places the person has taken in all. */
+  /**
+   * The run's jobs that the scheduler still lists, and how many queue slots the user occupies in
+   * total.
+   */
   record Queue(List<ObservedJob> jobs, long queued) {}
 
   Queue queue() throws RunnerException;
 
-  /** How those of these arrays' tasks that have ended did so; empty if no accounts are kept. */
+  /**
+   * The final states of the finished tasks of these arrays. Empty if the scheduler has no
+   * accounting.
+   */
   Optional<List<ObservedJob>> history(Set<Long> arrays);
 
-  /** What came of asking for a job. */
+  /** The result of submitting a job. */
   sealed interface Reply {}
 
-  /** It has this id. */
+  /** The job was created with this id. */
   record Accepted(long job) implements Reply {}
 
-  /** There is no job. {@code isTemporary} if the same request may be taken later. */
+  /** No job was created. {@code isTemporary} is true if the same request may be accepted later. */
   record Refused(String reason, boolean isTemporary) implements Reply {}
 
-  /** There may be a job, or may yet be one. */
+  /** The result is unknown: the job may exist, or may still be created. */
   record Unanswered() implements Reply {}
 
-  /** Its jobs do not start before {@link #release}. */
+  /** Submits an array whose jobs do not start before {@link #release}. */
   Reply submitHeld(int number, Decision.Submit array) throws RunnerException;
 
-  /** It is no fault if the job is released already, or gone. */
+  /** It is not an error if the job is already released, or gone. */
   void release(long job) throws RunnerException;
 
   void cancel(List<Job> jobs) throws RunnerException;
 
-  /** Has a watcher start when one of these jobs ends, or at once if there is none. */
+  /** Submits a watcher that starts when one of these jobs ends, or at once if the list is empty. */
   Reply watch(List<Long> after) throws RunnerException;
 
   /** Makes a watcher that has not started wait for one of these jobs instead. */

@@ -4,7 +4,7 @@ import dev.plumbline.reconcile.JobNames;
 import dev.plumbline.runner.store.Records;
 import dev.plumbline.runner.system.RunnerException;
 
-/** The way to one kind of scheduler, for one plan. */
+/** Gives access to one kind of scheduler, for one plan. */
 public interface SchedulerFactory {
   /** Fails if jobs cannot be submitted from this machine. */
   void requireAvailable() throws RunnerException;

@@ -32,12 +32,15 @@ public final class Auditor {
   /** How far the audit has come. */
   public record Progress(int shardsDone, int shards, long bytesHashed) {}
 
-  /** May be asked from any thread. */
+  /** Safe to call from any thread. */
   public Progress progress() {
     return new Progress(shardsDone.get(), shards, view.bytesHashed());
   }
 
-  /** Refuses only what is no run folder at all. Damage is in the report. */
+  /**
+   * Fails only if the path is not a readable run folder. Damage inside a run is listed in the
+   * report.
+   */
   public Result<AuditReport> audit(RunAudit.Depth depth) {
     Path folder = host.resolve(named);
     if (!Files.isDirectory(folder)) {

@@ -36,7 +36,7 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** Compiles, keeps and finds benchmarks. Their cases are ordinary runs. */
+/** Compiles, stores and finds benchmarks. Their cases are ordinary runs. */
 public record Benchmarks(ProfileFile profile, Options options) {
   /** A benchmark, and the workspace that has or will have its runs. */
   public record Found(Manifest manifest, Workspace workspace) {
@@ -60,12 +60,12 @@ public record Benchmarks(ProfileFile profile, Options options) {
               (benchmark.file().value().baseRun().source() == null
                       ? own
                       : new RunFiles(profile, Path.of(text.name()), null))
-                  .withMessage(text);
+                  .withSource(text);
           Result<Compiled> compiled = benchmark.blamingBase(base.apply(files));
           return compiled.then(_ ->
               benchmark.compile(
                   requireNonNull(files.folder()),
-                  trial -> files.withMessage(trial).compile(options),
+                  trial -> files.withSource(trial).compile(options),
                   compiled.diagnostics()));
         });
   }
@@ -88,7 +88,10 @@ public record Benchmarks(ProfileFile profile, Options options) {
         : RunnerException.catching("", () -> folder(name)).value().isPresent();
   }
 
-  /** By its file as that is now, by its folder, or by its id or the start of that. */
+  /**
+   * Finds a benchmark by the current content of its file, by its folder, or by its id or a prefix
+   * of the id.
+   */
   public Result<Found> find(String name) {
     if (Files.isRegularFile(profile.host().resolve(Path.of(name)))) {
       return compile(
@@ -114,7 +117,7 @@ public record Benchmarks(ProfileFile profile, Options options) {
         });
   }
 
-  /** By the runs' records alone. */
+  /** Uses only the runs' records, and does not ask the scheduler. */
   public Analysis analyze(Found found) throws RunnerException {
     List<Analysis.Trial> trials = new ArrayList<>();
     for (Manifest.Entry entry : found.manifest.cases()) {
@@ -144,7 +147,7 @@ public record Benchmarks(ProfileFile profile, Options options) {
         entry, outcome, attemptHistories.isEmpty() ? null : attemptHistories.getLast());
   }
 
-  /** Of several that start alike, as the versions of one file do, it is the latest. */
+  /** If several ids have this prefix, as the versions of one file do, returns the latest. */
   private Path folder(String name) throws RunnerException {
     Path named = profile.host().resolve(Path.of(name)).normalize();
     if (Files.exists(named.resolve(Manifest.FILE))) {

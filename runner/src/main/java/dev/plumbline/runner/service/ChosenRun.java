@@ -21,7 +21,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** The run file that a benchmark leads to. */
+/** The run file for the case that is chosen from a benchmark. */
 public record ChosenRun(Analysis analysis, Analysis.Need need) {
   /** {@code choice} is a goal or a case's id. */
   public static ChosenRun of(Analysis analysis, String choice) throws RunnerException {
@@ -48,7 +48,8 @@ public record ChosenRun(Analysis analysis, Analysis.Need need) {
   }
 
   /**
-   * Unless it is named, it goes beside the base run. It replaces no file that says something else.
+   * Writes the run file, by default beside the base run. It never replaces a file with different
+   * content.
    */
   public Path write(Host host, Optional<Path> named) throws RunnerException {
     Manifest manifest = analysis.manifest();
@@ -81,7 +82,7 @@ public record ChosenRun(Analysis analysis, Analysis.Need need) {
       if (!Files.exists(file)) {
         AtomicFile.replace(file, bytes);
       } else if (!Files.isRegularFile(file) || !Arrays.equals(bytes, Files.readAllBytes(file))) {
-        throw RunnerException.of(Code.UNWRITABLE, "`{}` exists, and says something else", file)
+        throw RunnerException.of(Code.UNWRITABLE, "`{}` exists with different content", file)
             .help("move it away, or name another with `-o`");
       }
       return file;

@@ -24,7 +24,7 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * The entry point of a run's scripts: {@code plumb --inside RUN_DIR DIGEST ROLE...}. People do not
+ * The entry point of a run's scripts: {@code plumb --inside RUN_DIR DIGEST ROLE...}. Users do not
  * call it.
  */
 public final class JobMain {

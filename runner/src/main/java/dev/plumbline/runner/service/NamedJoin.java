@@ -32,7 +32,7 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** The four joins, on files that a person names. No path inside a record is opened. */
+/** The four joins, on files that the user names. No path inside a record is opened. */
 public enum NamedJoin {
   SHARDS("PLAN RUN_MANIFEST SHARD..."),
   ATTEMPT("PLAN ATTEMPT"),
@@ -50,13 +50,16 @@ public enum NamedJoin {
     return usage;
   }
 
-  /** A set with no shard at all is for the join to refuse. */
+  /**
+   * Whether the join takes this many files. A list with no shard is accepted here, and the join
+   * refuses it.
+   */
   public boolean takes(int files) {
     int named = usage.split(" ", -1).length;
     return this == SHARDS ? files >= 2 : files == named || (this == WINNER && files == named - 1);
   }
 
-  /** What it can check only with the shard's other attempts. */
+  /** The check that this join can make only if it is given the shard's other attempts. */
   public Optional<String> needsOtherAttempts() {
     return switch (this) {
       case ATTEMPT -> Optional.of("that the attempt follows the shard's earlier ones");
@@ -65,7 +68,10 @@ public enum NamedJoin {
     };
   }
 
-  /** Reports every file that is unsound by itself, and joins them only if none is. */
+  /**
+   * Validates each file separately and reports all errors. Runs the join only if every file is
+   * valid.
+   */
   public List<Diagnostic> run(Host host, List<Path> files, List<Path> otherAttempts) {
     Reader read = new Reader(host, files, new ArrayList<>());
     Supplier<StoredPlan> plan = read.next(Limits.PLAN, PlanReader::read);
@@ -118,17 +124,17 @@ public enum NamedJoin {
             };
           }
         };
-    List<Diagnostic> unsound =
+    List<Diagnostic> fileErrors =
         Stream.concat(read.results.stream(), others.stream())
             .flatMap(result -> result.diagnostics().stream())
             .toList();
-    return unsound.isEmpty()
-        ? join.get().diagnostics().stream().map(NamedJoin::blamingTheList).toList()
-        : unsound;
+    return fileErrors.isEmpty()
+        ? join.get().diagnostics().stream().map(NamedJoin::withAttemptListHint).toList()
+        : fileErrors;
   }
 
-  /** A person chose these files, so a wrong list is likelier than damage. */
-  private static Diagnostic blamingTheList(Diagnostic found) {
+  /** The user chose these files, so a wrong list is more likely than damage. */
+  private static Diagnostic withAttemptListHint(Diagnostic found) {
     return found.code() == Code.ATTEMPT_SEQUENCE
         ? new Diagnostic(
             found.code(),
@@ -140,7 +146,10 @@ public enum NamedJoin {
         : found;
   }
 
-  /** Reads the files in turn. What it gives can be used once all of them have proved sound. */
+  /**
+   * Reads the files in order. The suppliers that it returns may be used only if all files are
+   * valid.
+   */
   private record Reader(Host host, List<Path> files, List<Result<?>> results) {
     <T> Supplier<Recorded<T>> next(RecordFormat<T> format) {
       return next(format.limits(), format::read);

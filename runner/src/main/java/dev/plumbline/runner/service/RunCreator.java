@@ -44,13 +44,16 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Gives a plan its run: a new one, or the one that it already has. Nothing is submitted here. */
+/**
+ * Creates the run for a plan, or opens the run that the plan already has. Nothing is submitted
+ * here.
+ */
 public record RunCreator(Host host, StoredPlan stored, Map<AbsolutePath, Node> documents) {
   public static RunCreator of(Host host, Compiled compiled) {
     return new RunCreator(host, StoredPlan.of(compiled.plan()), compiled.documents());
   }
 
-  /** How closely a run that exists under the plan's id must match it. */
+  /** How closely an existing run with the plan's id must match the plan. */
   public enum Match {
     /** A reviewed plan: only the way in which its cluster was chosen may differ. */
     SAME_BUILD,
@@ -60,10 +63,10 @@ public record RunCreator(Host host, StoredPlan stored, Map<AbsolutePath, Node> d
   /** A run, and whether it was there before. */
   public record Opened(Run run, boolean isNew) {}
 
-  /** The plan is in the workspace's care from here on. */
+  /** Opens or creates the run. After this, the plan is stored in the workspace. */
   public Result<Opened> open(Match match) {
     return RunnerException.catching("", () -> openOrCreate(match))
-        .then(opened -> Result.unlessErrors(opened.isNew ? siblings() : List.of(), () -> opened));
+        .then(opened -> Result.unlessErrors(opened.isNew ? siblingWarnings() : List.of(), () -> opened));
   }
 
   private Opened openOrCreate(Match match) throws RunnerException {
@@ -71,7 +74,7 @@ public record RunCreator(Host host, StoredPlan stored, Map<AbsolutePath, Node> d
     Path folder = Path.of(stored.folder().root().text());
     if (plan.pins() == null) {
       throw RunnerException.of(
-              Code.RUN_UNREADY, "the plan has no pins, so its inputs could change under it")
+              Code.RUN_UNREADY, "the plan has no pins, so its inputs could change unnoticed")
           .help("run `plumb lock`, and plan again");
     }
     StoredPlan first =
@@ -88,7 +91,7 @@ public record RunCreator(Host host, StoredPlan stored, Map<AbsolutePath, Node> d
         Run.create(first, inputs, DiskStore.at(folder), new Timestamp(Instant.now()));
     return run.isPresent()
         ? new Opened(run.get(), true)
-        : openOrCreate(match); // Another has just stored its plan.
+        : openOrCreate(match); // Another process has just stored its plan.
   }
 
   private StoredPlan matching(StoredPlan existing, Match match) throws RunnerException {
@@ -130,17 +133,17 @@ public record RunCreator(Host host, StoredPlan stored, Map<AbsolutePath, Node> d
     Workspace workspace = plan.workspace();
     Map<RelativePath, byte[]> inputs = new LinkedHashMap<>();
     Parallel.Step<ArtifactReference, byte[]> add =
-        cited -> {
+        reference -> {
           byte[] bytes =
-              documents.containsKey(cited.path())
-                  ? Canonical.PRETTY.bytes(documents.get(cited.path()))
-                  : kept(cited, workspace);
-          inputs.put(plan.folder().relativize(cited.path()).orElseThrow(), bytes);
+              documents.containsKey(reference.path())
+                  ? Canonical.PRETTY.bytes(documents.get(reference.path()))
+                  : readFromWorkspace(reference, workspace);
+          inputs.put(plan.folder().relativize(reference.path()).orElseThrow(), bytes);
           return bytes;
         };
     DependencyLock lock =
         Json.bind(DependencyLock.SHAPE, add.apply(plan.client().dependencyLock())).orElseThrow();
-    for (ArtifactReference cited :
+    for (ArtifactReference reference :
         Stream.of(
                 Stream.of(plan.authoredConfig()),
                 Stream.ofNullable(plan.builder().source()),
@@ -148,7 +151,7 @@ public record RunCreator(Host host, StoredPlan stored, Map<AbsolutePath, Node> d
                 lock.overlayPackages().stream().map(DependencyLock.Overlay::artifact))
             .flatMap(each -> each)
             .toList()) {
-      add.apply(cited);
+      add.apply(reference);
     }
     return inputs;
   }
@@ -162,20 +165,22 @@ public record RunCreator(Host host, StoredPlan stored, Map<AbsolutePath, Node> d
             .orElseThrow();
   }
 
-  /** Locking has left in the workspace all that a plan cites and does not hold. */
-  private static byte[] kept(ArtifactReference cited, Workspace workspace) throws RunnerException {
-    String name = cited.path().lastPart();
+  /**
+   * Reads a file that the plan refers to but does not contain. Locking stored it in the workspace.
+   */
+  private static byte[] readFromWorkspace(ArtifactReference reference, Workspace workspace) throws RunnerException {
+    String name = reference.path().lastPart();
     AbsolutePath path =
         name.endsWith(".whl")
-            ? workspace.wheel(cited.sha256(), name)
-            : workspace.document(cited.sha256());
+            ? workspace.wheel(reference.sha256(), name)
+            : workspace.document(reference.sha256());
     try {
       byte[] bytes = Files.readAllBytes(Path.of(path.text()));
-      if (Sha256.of(bytes).equals(cited.sha256())) {
+      if (Sha256.of(bytes).equals(reference.sha256())) {
         return bytes;
       }
     } catch (IOException _) {
-      // Lost or changed, it is mended in the same way.
+      // A lost file and a changed file have the same fix.
     }
     throw unready(path);
   }
@@ -187,9 +192,10 @@ public record RunCreator(Host host, StoredPlan stored, Map<AbsolutePath, Node> d
   }
 
   /**
-   * An edit makes a new run. Older ones may still be spending, and the last may have rows to keep.
+   * An edit makes a new run. Warns if older runs may still be using resources, or the latest may
+   * have rows worth keeping.
    */
-  private List<Diagnostic> siblings() {
+  private List<Diagnostic> siblingWarnings() {
     String id = stored.plan().runId().text();
     List<Path> others =
         Runs.named(stored.plan().workspace(), RunId.nameIn(id).orElse(id)).stream()

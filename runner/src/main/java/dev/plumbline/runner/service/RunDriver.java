@@ -18,11 +18,11 @@ public final class RunDriver {
   private final Listener listener;
   private final Instant start = Instant.now();
 
-  /** Hears how the run is going. */
+  /** Receives updates about the run. */
   public interface Listener {
     void observed(RunSnapshot snapshot) throws RunnerException;
 
-    /** An error is being waited out. */
+    /** A temporary error occurred, and the driver will try again. */
     void delayed(String reason);
 
     /** The scheduler has refused the watcher job, so nothing will retry or merge the run. */
@@ -39,7 +39,10 @@ public final class RunDriver {
     return handOver(SUBMISSION_TIMEOUT);
   }
 
-  /** False after Ctrl-C. That leaves a run in a queue going, and cancels any other. */
+  /**
+   * Waits for the run to end. False after Ctrl-C, which leaves the run going if the scheduler has a
+   * queue, and cancels it otherwise.
+   */
   public boolean awaitEnd() throws RunnerException {
     boolean hasQueue = session.platform().hasQueue();
     boolean isOver = until(snapshot -> snapshot.state().isOver(), hasQueue, NO_TIMEOUT).isPresent();
@@ -50,8 +53,9 @@ public final class RunDriver {
   }
 
   /**
-   * For one run of many: waits until the next may be submitted. Without a queue, two runs at once
-   * would slow each other down. In a queue, the watchers of runs without a job could fill it.
+   * When several runs are submitted, waits until the next may be submitted. Without a queue, two
+   * runs at once would slow each other down. With a queue, the watchers of runs that have no job
+   * yet could fill it.
    */
   public boolean awaitRoomForNext() throws RunnerException {
     if (!session.platform().hasQueue()) {

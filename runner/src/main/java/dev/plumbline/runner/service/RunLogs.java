@@ -45,7 +45,7 @@ public record RunLogs(Run run, RunSnapshot snapshot) {
     return logs;
   }
 
-  /** Of the log that says most about a failure. */
+  /** The last lines of the log that best explains a failure. */
   public List<String> lastLines(Status.Trouble trouble, int count) {
     String name = trouble.failure().log();
     return of(trouble.example()).stream()
@@ -55,7 +55,7 @@ public record RunLogs(Run run, RunSnapshot snapshot) {
         .orElse(List.of());
   }
 
-  /** The text from a byte on. It is empty if the file is gone. */
+  /** The log's bytes from {@code offset}. Empty if the file is gone. */
   public static byte[] from(Path log, long offset) {
     try (InputStream input = Channels.newInputStream(FileChannel.open(log).position(offset))) {
       return input.readNBytes(1 << 24);

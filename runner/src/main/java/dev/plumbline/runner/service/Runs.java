@@ -63,7 +63,7 @@ public final class Runs {
             .then(PlanReader::read));
   }
 
-  /** Oldest first. */
+  /** The workspace's runs, oldest first. */
   public static List<Path> in(Workspace workspace) {
     try {
       return Folders.list(Path.of(workspace.runs().text())).stream()
@@ -77,7 +77,10 @@ public final class Runs {
     }
   }
 
-  /** The profile's, or else the built-in profile's for a run file in this folder. */
+  /**
+   * The profile's workspace. Without a profile file, the built-in profile's workspace for a run
+   * file in {@code folder}.
+   */
   public static Workspace workspace(ProfileFile profile, Options options, Path folder)
       throws RunnerException {
     return profile.path().isPresent()
@@ -85,7 +88,10 @@ public final class Runs {
         : new Workspace(new AbsolutePath(folder.resolve(".plumb").toString()));
   }
 
-  /** By folder, run file, id, prefix of an id, or job id. With no name it is the latest run. */
+  /**
+   * Finds a run by folder, run file, id, prefix of an id, or job id. With no name, returns the
+   * latest run.
+   */
   public static Path find(ProfileFile profile, Options options, Optional<String> name)
       throws RunnerException {
     Host host = profile.host();
@@ -129,7 +135,10 @@ public final class Runs {
     return matches.getLast();
   }
 
-  /** The run that the file gives now; or, if it has been edited since, the latest of its name. */
+  /**
+   * The run that the file compiles to now. If the file was edited after submission, the latest run
+   * with its name.
+   */
   private static Path ofFile(RunFiles files, ProfileFile profile, Options options)
       throws RunnerException {
     Optional<Path> exact =

@@ -39,7 +39,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** A run, as this process looks after it. */
+/** A run, with the scheduler and reconciler that this process uses to manage it. */
 public final class Session {
   private static final Duration CANCEL_TIMEOUT = Duration.ofMinutes(1);
 
@@ -51,7 +51,7 @@ public final class Session {
   private @Nullable Scheduler scheduler;
   private @Nullable Reconciler reconciler;
 
-  /** {@code job} is the watcher's that this process is, if it is one. */
+  /** {@code job} is this process's job id if it runs as a watcher job, and null otherwise. */
   public Session(Host host, Run run, @Nullable Long job) {
     Processes processes = new Processes(host);
     this.host = host;
@@ -87,7 +87,7 @@ public final class Session {
     return reconciler;
   }
 
-  /** Lifts a cancellation and gives failed shards a fresh budget, where there are such. */
+  /** Undoes any cancellation, and resets the retry budget of any failed shards. */
   public void resume() throws RunnerException {
     RunSnapshot snapshot = readRecords();
     if (snapshot.state() != RunState.SUCCEEDED) {
@@ -103,13 +103,13 @@ public final class Session {
     }
   }
 
-  /** Gives one shard a fresh budget. */
+  /** Resets the retry budget of one shard. */
   public void retry(int shard) throws RunnerException {
     requireInputs(readRecords());
     reconciler().order(new Decision.Continue(List.of(shard)));
   }
 
-  /** A merge reads no input. */
+  /** Skips the pins if only the merge is left, because a merge reads no input. */
   private void requireInputs(RunSnapshot snapshot) throws RunnerException {
     requireSecrets(host, run.plan());
     if (!snapshot.shardStates().stream().allMatch(ShardState.WON::equals)) {
@@ -124,7 +124,7 @@ public final class Session {
     PinnedFiles.python(host, plan.client().runtime(), cache);
   }
 
-  /** Waits a while for the jobs to be gone. */
+  /** Cancels the run, and waits a limited time for its jobs to end. */
   public RunSnapshot cancel() throws RunnerException {
     if (readRecords().state() != RunState.SUCCEEDED) {
       reconciler().order(new Decision.Cancel());
@@ -139,7 +139,9 @@ public final class Session {
     return snapshot;
   }
 
-  /** At a person's wish, and at once. It needs no scheduler, since every shard has won. */
+  /**
+   * Merges now, at the user's request. This needs no scheduler, because every shard has a winner.
+   */
   public RunSnapshot merge() throws RunnerException {
     for (int shard : shardsThatLostTheirWinner(readRecords())) {
       new Verdicts(run).restoreWinner(ShardId.of(shard));
@@ -162,13 +164,16 @@ public final class Session {
     return before;
   }
 
-  /** How many shards stand in the way of a merge. */
+  /** How many shards block a merge. */
   public static long shardsWithoutWinner(RunSnapshot snapshot) {
     return snapshot.shardStates().stream().filter(each -> each != ShardState.WON).count()
         - shardsThatLostTheirWinner(snapshot).size();
   }
 
-  /** Their attempts have succeeded, so a merge can write their {@code winner.json} again. */
+  /**
+   * The shards that have a successful attempt but no {@code winner.json}. A merge can write that
+   * file again.
+   */
   public static List<Integer> shardsThatLostTheirWinner(RunSnapshot snapshot) {
     return IntStream.range(0, snapshot.shardStates().size())
         .filter(shard -> snapshot.facts(shard).stage() == ShardFacts.Stage.SUCCEEDED)
@@ -176,7 +181,7 @@ public final class Session {
         .toList();
   }
 
-  /** Whether the run has been merged, and a file of its dataset is gone since. */
+  /** Whether the run has been merged, and a file of its dataset is now missing. */
   public boolean hasLostItsDataset(RunSnapshot snapshot) throws RunnerException {
     return snapshot.state() == RunState.SUCCEEDED && !merger().isPublished();
   }
@@ -193,7 +198,7 @@ public final class Session {
     return new Observer(run, actor).readRecords();
   }
 
-  /** Jobs take their secrets from whoever submits them. */
+  /** Jobs inherit their secrets from the environment of the process that submits them. */
   static void requireSecrets(Host host, ResolvedPlan plan) throws RunnerException {
     List<VariableName> unset =
         WorkerRequest.secrets(plan).stream()

@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A profile for the cluster that this machine belongs to, or else for this machine alone. */
 public record StarterProfile(Host host, Choices choices) {
-  /** What the person has decided. The rest is read from the cluster. */
+  /** The user's choices. The rest is read from the cluster. */
   public record Choices(
       Optional<Path> workspace, Optional<String> partition, Optional<String> account) {}
 
@@ -167,7 +167,7 @@ public record StarterProfile(Host host, Choices choices) {
     return lines;
   }
 
-  /** One that the person may use: with GPUs if there is such, and Slurm's default among equals. */
+  /** Chooses a partition that the user may use. Prefers one with GPUs, and then Slurm's default. */
   private String partition(Cluster cluster, @Nullable String account) throws RunnerException {
     Set<String> names = cluster.partitions().keySet();
     if (choices.partition.isPresent() && !names.contains(choices.partition.get())) {

@@ -12,7 +12,7 @@ import java.nio.file.StandardOpenOption;
 import java.security.MessageDigest;
 import java.util.function.LongConsumer;
 
-/** Reads a data file once through for its digest, and then its footer. */
+/** Reads a whole data file once for its digest, and then reads its footer. */
 final class DataFiles {
   /** Small enough to stay in the processor's cache between the read and the hash. */
   private static final int BUFFER_BYTES = 1 << 17;

@@ -30,7 +30,7 @@ public final class DiskView implements RunView {
   private static final int LINK = 0120000;
   private static final int GROUP_AND_OTHERS = 0077;
 
-  /** What a network file system says while its server is away. */
+  /** The errors that a network file system gives while its server is unreachable. */
   private static final Pattern TEMPORARY =
       Pattern.compile(
           "Stale (NFS )?file handle|Input/output error|timed out|temporarily|Transport endpoint|transport endpoint|Too many open files|Host is down");
@@ -111,7 +111,7 @@ public final class DiskView implements RunView {
 
   private FileFacts inspect(Listed listed) {
     RelativePath file = listed.path();
-    // Records lie in folders that have been listed, but a dataset's folders have not.
+    // The folders of records have already been listed, but a dataset's folders have not.
     Path folder = root;
     for (Path part : Path.of(file.text())) {
       if (!Files.isDirectory(folder)) {

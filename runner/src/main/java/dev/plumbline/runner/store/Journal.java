@@ -11,7 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** A run's decisions, in order. What is settled never changes, and so is read only once. */
+/** A run's decisions, in order. A settled decision never changes, so it is read only once. */
 public final class Journal {
   private static final Numbered ENTRY = new Numbered(RunFolder.JOURNAL + "/", 4);
 
@@ -41,12 +41,15 @@ public final class Journal {
     return records.value(JournalEntry.FORMAT, file(number, ".json"));
   }
 
-  /** False if another entry has that number, and so the decision rests on an old view. */
+  /**
+   * False if another entry has that number, which means that the decision was based on outdated
+   * state.
+   */
   public boolean append(int number, JournalEntry entry) throws RunnerException {
     return records.create(JournalEntry.FORMAT, file(number, ".json"), entry);
   }
 
-  /** For what holds whatever else has been decided. Gives its number. */
+  /** Appends a decision that applies regardless of earlier ones. Returns its number. */
   public int append(JournalEntry entry) throws RunnerException {
     int number = read().size() + 1;
     while (!append(number, entry)) {
@@ -55,7 +58,7 @@ public final class Journal {
     return number;
   }
 
-  /** Gives the outcome that counts, which may be another's. */
+  /** Proposes an outcome. Returns the one that was written first, possibly by another process. */
   public Outcome conclude(int number, Outcome proposal) throws RunnerException {
     return records.agree(Outcome.FORMAT, file(number, ".outcome.json"), proposal);
   }

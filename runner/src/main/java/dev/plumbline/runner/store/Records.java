@@ -13,7 +13,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** Reads and writes a run's records. Either way, each passes its format's rules. */
+/**
+ * Reads and writes a run's records. Each record is checked against its format's rules in both
+ * directions.
+ */
 public record Records(Store store) {
   public <T> Optional<Recorded<T>> find(RecordFormat<T> format, RelativePath file)
       throws RunnerException {
@@ -51,7 +54,7 @@ public record Records(Store store) {
     return entry instanceof RunView.Present<List<String>> present ? present.content() : List.of();
   }
 
-  /** A record that is not yet written, for a join to look at first. */
+  /** A record that is not yet written, so that a join can check it first. */
   public <T> Recorded<T> draft(RecordFormat<T> format, RelativePath file, T value) {
     return format.record(store.view().name(file), value).orElseThrow();
   }
@@ -62,7 +65,7 @@ public record Records(Store store) {
     return store.create(file, draft(format, file, value).source().bytes());
   }
 
-  /** Proposes a value, and gives the one that was first. */
+  /** Proposes a value, and returns the value that was written first. */
   public <T> T agree(RecordFormat<T> format, RelativePath file, T proposal) throws RunnerException {
     return create(format, file, proposal) ? proposal : require(format, file).value();
   }
@@ -72,7 +75,7 @@ public record Records(Store store) {
     store.replace(file, draft(format, file, value).source().bytes());
   }
 
-  /** Replaces a record with its successor, unless a rule of that step forbids it. */
+  /** Replaces a record with its next version, unless a transition rule forbids that. */
   public <T> void advance(
       RecordFormat<T> format,
       RelativePath file,

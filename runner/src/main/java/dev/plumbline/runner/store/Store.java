@@ -6,7 +6,7 @@ import dev.plumbline.runner.system.Parallel;
 import dev.plumbline.runner.system.RunnerException;
 import java.util.List;
 
-/** A run's folder. Each write is whole or not at all, and makes the folders above its file. */
+/** A run's folder. Each write is atomic, and creates any missing parent folders. */
 public interface Store {
   RunView view();
 

@@ -52,7 +52,7 @@ public final class AtomicFile {
     }
   }
 
-  /** Gives a finished file its name, once its content is on the disk. */
+  /** Flushes a finished file to disk, and then renames it to {@code target}. */
   public static void moveIntoPlace(Path finished, Path target) throws IOException {
     try (FileChannel file = FileChannel.open(finished)) {
       file.force(true);
@@ -93,7 +93,7 @@ public final class AtomicFile {
     }
   }
 
-  /** Makes the names in a folder last through a crash. */
+  /** Flushes a folder's entries to disk, so that they survive a crash. */
   public static void syncFolder(Path path) throws IOException {
     try (FileChannel folder = FileChannel.open(path)) {
       folder.force(true);

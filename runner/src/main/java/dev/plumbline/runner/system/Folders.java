@@ -12,11 +12,11 @@ import java.util.List;
 import java.util.UUID;
 import java.util.stream.Stream;
 
-/** Whole folders. */
+/** Lists, creates and removes folders. */
 public final class Folders {
   private Folders() {}
 
-  /** Sorted. */
+  /** The folder's entries, sorted. */
   public static List<Path> list(Path folder) throws IOException {
     try (Stream<Path> entries = Files.list(folder)) {
       return entries.sorted().toList();
@@ -34,7 +34,7 @@ public final class Folders {
     }
   }
 
-  /** Makes a folder, and those above it that are missing, for its owner alone. */
+  /** Creates a folder and any missing parents, with access for the owner only. */
   public static Path makePrivate(Path folder) throws IOException {
     return Files.isDirectory(folder)
         ? folder
@@ -43,20 +43,20 @@ public final class Folders {
             PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
   }
 
-  /** Removes a folder of our own, as far as it can. It follows no link. */
+  /** Removes a folder that Plumbline created, ignoring errors. It does not follow links. */
   public static void discard(Path folder) {
     try {
       for (Path path : walk(folder).reversed()) {
         Files.deleteIfExists(path);
       }
     } catch (IOException _) {
-      // What is left takes up room, and is never read.
+      // Leftover files use disk space, but are never read.
     }
   }
 
-  /** A new folder for work in progress, which is gone once it is closed. */
+  /** A new folder for temporary work. Closing it deletes the folder. */
   public record Scratch(Path path) implements AutoCloseable {
-    /** It has the permissions of any new folder, so that it can be renamed into place. */
+    /** The folder gets default permissions, so that it can be renamed into place. */
     public static Scratch in(Path parent) throws RunnerException {
       try {
         return new Scratch(
@@ -67,7 +67,7 @@ public final class Folders {
       }
     }
 
-    /** One that no other user can read, on this machine. */
+    /** A temporary folder on this machine that no other user can read. */
     public static Scratch temporary(Host host) throws RunnerException {
       Path parent =
           host.resolve(

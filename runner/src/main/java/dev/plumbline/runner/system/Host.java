@@ -11,10 +11,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** The process's surroundings, as a value, so that nothing else has to ask for them. */
+/**
+ * The process's working directory and environment, as a value, so that no other code reads them
+ * directly.
+ */
 public record Host(Path workingDirectory, Map<String, String> environment) {
   public static Host current() {
-    // The launcher sets a locale for the JVM. Children get the one that the person had.
+    // The launcher sets a locale for the JVM. Child processes get the user's original locale.
     Map<String, String> environment = new HashMap<>(System.getenv());
     String callersLocale = environment.remove("PLUMB_CALLERS_LC_ALL");
     if (callersLocale != null) {
@@ -23,7 +26,7 @@ public record Host(Path workingDirectory, Map<String, String> environment) {
     return new Host(Path.of("").toAbsolutePath(), Map.copyOf(environment));
   }
 
-  /** Where a name that a person typed points to. */
+  /** Resolves a path that the user typed against the working directory. */
   public Path resolve(Path named) {
     return workingDirectory.resolve(named);
   }
@@ -38,7 +41,7 @@ public record Host(Path workingDirectory, Map<String, String> environment) {
     return new Host(workingDirectory, changed);
   }
 
-  /** For a variable that means nothing when it is empty. */
+  /** The value of a variable, where a blank value counts as unset. */
   public Optional<String> setting(String name) {
     return variable(name).filter(value -> !value.isBlank());
   }
@@ -51,7 +54,7 @@ public record Host(Path workingDirectory, Map<String, String> environment) {
         .map(this::resolve);
   }
 
-  /** Where PATH has a program. */
+  /** Finds a program on PATH. */
   public Optional<Path> which(String program) {
     return setting("PATH").stream()
         .flatMap(path -> Stream.of(path.split(":", -1)))
@@ -69,7 +72,7 @@ public record Host(Path workingDirectory, Map<String, String> environment) {
                     .help("start it with its `plumb` script")));
   }
 
-  /** The CPU, as {@code uname -m} and Slurm name it. */
+  /** The CPU architecture, as {@code uname -m} and Slurm name it. */
   public static String architecture() {
     String name = System.getProperty("os.arch");
     return name.equals("amd64") ? "x86_64" : name;

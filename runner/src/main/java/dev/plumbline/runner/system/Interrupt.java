@@ -4,12 +4,14 @@ import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 
-/** Turns Ctrl-C, SIGTERM and SIGHUP into something that a loop can ask about, while it is open. */
+/**
+ * While open, catches Ctrl-C, SIGTERM and SIGHUP, so that a loop can check whether one has arrived.
+ */
 public final class Interrupt implements AutoCloseable {
-  private static final Duration TIME_TO_WIND_UP = Duration.ofMinutes(2);
+  private static final Duration CLEANUP_TIMEOUT = Duration.ofMinutes(2);
 
   private final CountDownLatch signalled = new CountDownLatch(1);
-  private final Thread hook = new Thread(this::holdShutdown);
+  private final Thread hook = new Thread(this::delayShutdown);
 
   public Interrupt() {
     Runtime.getRuntime().addShutdownHook(hook);
@@ -33,10 +35,10 @@ public final class Interrupt implements AutoCloseable {
     }
   }
 
-  /** The main thread halts the JVM when it has wound up. */
-  private void holdShutdown() {
+  /** Keeps the JVM alive. The main thread halts it after cleaning up. */
+  private void delayShutdown() {
     signalled.countDown();
-    sleep(TIME_TO_WIND_UP);
+    sleep(CLEANUP_TIMEOUT);
   }
 
   @Override

@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** JSON that another program wrote, where a fault needs no line number. */
+/** Reads JSON that another program wrote, where an error needs no line number. */
 public final class Json {
   private static final Limits LIMITS = new Limits(64 << 20, 4_000_000);
 

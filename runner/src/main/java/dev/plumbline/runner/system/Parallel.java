@@ -23,7 +23,10 @@ public final class Parallel {
     R apply(T item) throws RunnerException;
   }
 
-  /** The results are in the items' order. The first obstacle in that order is thrown. */
+  /**
+   * The results are in the items' order. If several items fail, the first one's exception is
+   * thrown.
+   */
   public static <T, R> List<R> map(List<T> items, Step<T, R> step) throws RunnerException {
     List<R> results = new ArrayList<>();
     if (items.size() <= 1) {

@@ -16,7 +16,7 @@ import org.apache.parquet.format.Util;
 public final class ParquetFooter {
   private static final int MAGIC = 0x31524150; // "PAR1", read as little-endian.
   private static final int TAIL_BYTES = 8;
-  private static final int LARGEST = 64 << 20;
+  private static final int MAX_FOOTER_BYTES = 64 << 20;
 
   private ParquetFooter() {}
 
@@ -30,7 +30,7 @@ public final class ParquetFooter {
     if (tail.getInt() != MAGIC) {
       return new FileFacts.NoFooter("it does not end like a Parquet file, so it may be cut short");
     }
-    if (length <= 0 || length > Math.min(room, LARGEST)) {
+    if (length <= 0 || length > Math.min(room, MAX_FOOTER_BYTES)) {
       return new FileFacts.NoFooter("it gives the footer an impossible length");
     }
     return parse(bytes(file, size - TAIL_BYTES - length, length).array());
@@ -48,7 +48,8 @@ public final class ParquetFooter {
             metadata.getSchema().stream().skip(1).map(ParquetFooter::describe).toList());
       }
     } catch (IOException | RuntimeException | StackOverflowError _) {
-      // Thrift fails on bad bytes in all these ways, and the file has been read without error.
+      // Thrift throws any of these on invalid bytes. The file has already been read, so this is no
+      // I/O error.
     }
     return new FileFacts.NoFooter("its footer cannot be decoded");
   }

@@ -29,12 +29,15 @@ public record Processes(Host host) {
     return process.host().equals(machine());
   }
 
-  /** Only of this machine's processes can that be told. */
+  /** Whether the process is known to have ended. Always false for a process on another machine. */
   public boolean isGone(ProcessId process) {
     return isHere(process) && !startTicks(process.pid()).equals(Optional.of(process.startTicks()));
   }
 
-  /** Words that start a command in a session of its own, out of reach of the terminal's Ctrl-C. */
+  /**
+   * Wraps a command so that it starts in its own session, where the terminal's Ctrl-C does not
+   * reach it.
+   */
   public List<String> detached(List<String> command) {
     return Stream.concat(
             Stream.of(host.which("setsid").orElse(Path.of("/usr/bin/setsid")).toString()),
@@ -42,17 +45,17 @@ public record Processes(Host host) {
         .toList();
   }
 
-  /** Tells this machine from others even after its name has changed, as a laptop's does. */
+  /** An id for this machine that stays the same when its host name changes, as a laptop's does. */
   public static Optional<String> machineId() {
     for (String file : List.of("/etc/machine-id", "/proc/sys/kernel/random/boot_id")) {
       try {
         String id = Files.readString(Path.of(file)).strip();
         if (!id.isEmpty()) {
-          // The id itself is meant to stay on the machine.
+          // Hashed, because the raw id should not leave the machine.
           return Optional.of(Sha256.of(("plumbline " + id).getBytes(UTF_8)).hex());
         }
       } catch (IOException _) {
-        // A container may lack the first.
+        // A container may have no /etc/machine-id.
       }
     }
     return Optional.empty();
@@ -62,7 +65,7 @@ public record Processes(Host host) {
     return host.names().stream().findFirst().orElse("");
   }
 
-  /** Empty for a process that has ended, even if nobody has collected it yet. */
+  /** Empty for a process that has ended, including a zombie. */
   private static Optional<Long> startTicks(long pid) {
     try {
       String stat =

@@ -13,7 +13,8 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * One call of another program. Its first word is a path, since the host's PATH is not the JVM's.
+ * One call of another program. The first word is a path, because the host's PATH may differ from
+ * the JVM's.
  */
 public record Program(Host host, List<String> words, Duration deadline) {
   public static Program of(Host host, Duration deadline, Path program, String... arguments) {
@@ -28,7 +29,7 @@ public record Program(Host host, List<String> words, Duration deadline) {
     return new Program(host.with(variable, value), words, deadline);
   }
 
-  /** How it ended, and what it wrote. */
+  /** The program's exit code and output. */
   public record Outcome(int exit, String out, String err) {
     public boolean succeeded() {
       return exit == 0;
@@ -59,7 +60,10 @@ public record Program(Host host, List<String> words, Duration deadline) {
                 .help("try again, or run it by hand to see what it waits for"));
   }
 
-  /** The streams are files, so that neither a full pipe nor a stray grandchild can block us. */
+  /**
+   * The streams go to files, so that neither a full pipe nor a leftover grandchild process can
+   * block this call.
+   */
   public Optional<Outcome> runUnlessTimedOut(byte[] input) throws RunnerException {
     try (Folders.Scratch scratch = Folders.Scratch.temporary(host)) {
       Path out = scratch.path().resolve("out");
@@ -90,7 +94,7 @@ public record Program(Host host, List<String> words, Duration deadline) {
     }
   }
 
-  /** What it prints, if it succeeds. */
+  /** The program's standard output. Throws if the program fails. */
   public String output(Code ifItFails, String help) throws RunnerException {
     Outcome outcome = run();
     if (!outcome.succeeded()) {
@@ -100,7 +104,7 @@ public record Program(Host host, List<String> words, Duration deadline) {
     return outcome.out();
   }
 
-  /** For a program that runs beside us, and whose end is the caller's business. */
+  /** For a program that runs in the background. The caller must wait for it or stop it. */
   public ProcessBuilder builder() {
     ProcessBuilder builder = new ProcessBuilder(words).directory(host.workingDirectory().toFile());
     builder.environment().clear();

@@ -24,11 +24,14 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Remembers slow answers in the person's cache folder, each under all that it depends on. Losing
- * the cache costs only time, so a fault in it is never an error.
+ * Caches slow results in the user's cache folder, keyed by everything that they depend on. Losing
+ * the cache costs only time, so cache errors are ignored.
  */
 public final class ResultCache {
-  /** A file may change again within one tick of its file system's clock, and keep its stamp. */
+  /**
+   * A file may change twice within one tick of its file system's clock, and keep the same
+   * timestamp.
+   */
   private static final Duration COARSEST_TICK = Duration.ofSeconds(1);
 
   private static final int BUFFER_BYTES = 1 << 17;
@@ -45,8 +48,8 @@ public final class ResultCache {
   }
 
   /**
-   * The answer to a question about these files, worked out only if one of them or Plumbline has
-   * changed.
+   * The cached answer to a question about these files. It is computed again only if one of the
+   * files or Plumbline has changed.
    */
   public <T> T getOrCompute(
       String question, List<Path> files, Shape<T> shape, RunnerException.Work<T> work)
@@ -54,15 +57,15 @@ public final class ResultCache {
     return getOrCompute(question, files, shape, work, _ -> true);
   }
 
-  /** The same, for an answer that is not always worth keeping. */
+  /** The same, but caches only the answers that the predicate accepts. */
   public <T> T getOrCompute(
       String question,
       List<Path> files,
       Shape<T> shape,
       RunnerException.Work<T> work,
-      Predicate<T> keeps)
+      Predicate<T> shouldCache)
       throws RunnerException {
-    return forAnyBuild(build + question, files, shape, work, keeps);
+    return forAnyBuild(build + question, files, shape, work, shouldCache);
   }
 
   private <T> T forAnyBuild(
@@ -70,7 +73,7 @@ public final class ResultCache {
       List<Path> files,
       Shape<T> shape,
       RunnerException.Work<T> work,
-      Predicate<T> keeps)
+      Predicate<T> shouldCache)
       throws RunnerException {
     List<Stamp> stamps = stamps(files);
     Path entry =
@@ -87,7 +90,7 @@ public final class ResultCache {
     T answer = work.run();
     Instant settled = Instant.now().minus(COARSEST_TICK);
     if (entry != null
-        && keeps.test(answer)
+        && shouldCache.test(answer)
         && stamps.equals(stamps(files))
         && stamps.stream().allMatch(stamp -> stamp.changed.isBefore(settled))) {
       write(entry, shape.write(answer));
@@ -95,13 +98,13 @@ public final class ResultCache {
     return answer;
   }
 
-  /** A file's digest. {@code ifUnreadable} is the rule that it breaks by having none. */
+  /** A file's digest. {@code ifUnreadable} is the code to report if the file cannot be read. */
   public Sha256 digest(Path file, Code ifUnreadable) throws RunnerException {
     return forAnyBuild(
         "sha256", List.of(file), Sha256.SHAPE, () -> hash(file, ifUnreadable), _ -> true);
   }
 
-  /** The same, without remembering it. */
+  /** A file's digest, without the cache. */
   public static Sha256 hash(Path file, Code ifUnreadable) throws RunnerException {
     try (InputStream input = Sources.openRegular(file)) {
       MessageDigest digest = Sha256.newDigest();
@@ -146,7 +149,7 @@ public final class ResultCache {
       Files.createDirectories(requireNonNull(entry.getParent()));
       AtomicFile.replace(entry, sink -> Canonical.COMPACT.write(answer, sink));
     } catch (IOException _) {
-      // It will be worked out again.
+      // The result will be computed again next time.
     }
   }
 }

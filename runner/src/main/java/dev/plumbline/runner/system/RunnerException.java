@@ -13,7 +13,10 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.Comparator;
 
-/** Something in the world that stands in the way. Whoever catches it knows which line to blame. */
+/**
+ * An error in the environment, such as a missing file or a failed command. The code that catches it
+ * adds the file and line to report it on.
+ */
 public final class RunnerException extends Exception {
   private static final long serialVersionUID = 1;
 
@@ -44,20 +47,20 @@ public final class RunnerException extends Exception {
                 : "check the folder's permissions and your quota");
   }
 
-  /** An obstacle that has yet to say what to do about it. */
+  /** An error that still needs its help text. */
   public record Cause(Code code, String message) {
     public RunnerException help(String fix, Object... arguments) {
       return new RunnerException(code, message, Words.fill(fix, arguments));
     }
   }
 
-  /** Work that may meet one. */
+  /** Work that may throw a {@link RunnerException}. */
   @FunctionalInterface
   public interface Work<T> {
     T run() throws RunnerException;
   }
 
-  /** Does the work, and blames a whole file if it fails. */
+  /** Does the work. A failure is reported on {@code file}, without a line number. */
   public static <T> Result<T> catching(String file, Work<T> work) {
     try {
       return Result.of(work.run());
@@ -74,12 +77,13 @@ public final class RunnerException extends Exception {
     findings.report(code, place, "{}", reason()).help("{}", help);
   }
 
-  /** The value, or the first error as an obstacle. */
+  /** Returns the value, or throws the first error. */
   public static <T> T valueOrThrow(Result<T> result) throws RunnerException {
     Diagnostic error =
         result.diagnostics().stream()
             .filter(Diagnostic::isError)
-            // What follows from a failed read is no sign of damage.
+            // Prefer a failed read: the errors that follow from it do not mean that files are
+            // damaged.
             .min(Comparator.comparing(each -> each.code() != Code.UNAVAILABLE))
             .orElse(null);
     if (error != null) {
@@ -92,7 +96,10 @@ public final class RunnerException extends Exception {
     return result.orElseThrow();
   }
 
-  /** Whether it is of a kind that goes away, as a full disk or a silent controller does. */
+  /**
+   * Whether the error may go away by itself, like a full disk or a Slurm controller that does not
+   * answer.
+   */
   public boolean isTemporary() {
     return code == Code.UNAVAILABLE || code == Code.UNWRITABLE;
   }

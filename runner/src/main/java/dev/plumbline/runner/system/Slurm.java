@@ -15,14 +15,17 @@ import org.jspecify.annotations.Nullable;
 
 /** Slurm's commands, which are in the folder {@code bin}. */
 public record Slurm(Host host, Path bin) {
-  private static final Duration DEADLINE = Duration.ofSeconds(30);
+  private static final Duration TIMEOUT = Duration.ofSeconds(30);
 
-  /** These set defaults for the commands, or describe a job that we happen to run inside. */
-  private static final Pattern AMBIENT =
+  /**
+   * Variables that set defaults for Slurm's commands, or describe a job that this process happens
+   * to run in.
+   */
+  private static final Pattern REMOVED_VARIABLES =
       Pattern.compile(
           "(SBATCH|SRUN|SALLOC|SQUEUE|SACCT|SINFO|SCONTROL|SCANCEL|SLURM(?!_CONF|_JWT))_.*");
 
-  /** In the profile's {@code bin_path}, or else on PATH. */
+  /** Finds Slurm in the profile's {@code bin_path}, or on PATH if that is not set. */
   public static Optional<Slurm> find(Host host, @Nullable AbsolutePath binPath) {
     Optional<Path> srun =
         binPath == null
@@ -32,12 +35,12 @@ public record Slurm(Host host, Path bin) {
   }
 
   public Program command(String name, String... arguments) {
-    return command(DEADLINE, name, arguments);
+    return command(TIMEOUT, name, arguments);
   }
 
   public Program command(Duration deadline, String name, String... arguments) {
     Map<String, String> environment = new HashMap<>(host.environment());
-    environment.keySet().removeIf(AMBIENT.asMatchPredicate());
+    environment.keySet().removeIf(REMOVED_VARIABLES.asMatchPredicate());
     return Program.of(
         new Host(host.workingDirectory(), environment), deadline, bin.resolve(name), arguments);
   }

@@ -33,7 +33,7 @@ public final class Sources {
 
   private Sources() {}
 
-  /** A file that a person named, which may well be a pipe. */
+  /** Reads a file that the user named, which may be a pipe. */
   public static Result<Source> read(Host host, Path named, Limits limits) {
     try {
       Path path = host.resolve(named);
@@ -55,7 +55,9 @@ public final class Sources {
     }
   }
 
-  /** A file that a run wrote, which is no pipe: one in its place would have no writer, and hang. */
+  /**
+   * Reads a file that a run wrote. Refuses a pipe, which would have no writer and block forever.
+   */
   public static Result<Source> readRegular(Host host, Path named, Limits limits) {
     Path path = host.resolve(named);
     return Files.exists(path) && !Files.isRegularFile(path)
@@ -68,7 +70,7 @@ public final class Sources {
         : read(host, named, limits);
   }
 
-  /** Refuses a pipe, which would have no writer and hang. */
+  /** Refuses a pipe, which would have no writer and block forever. */
   public static InputStream openRegular(Path file) throws IOException {
     if (!Files.readAttributes(file, BasicFileAttributes.class).isRegularFile()) {
       throw new IOException("it is not a regular file");
@@ -76,7 +78,9 @@ public final class Sources {
     return Files.newInputStream(file);
   }
 
-  /** Reads one byte past the limit, if there is one, so that the excess can be seen. */
+  /**
+   * Reads up to one byte past the limit, so that the caller can detect a file that is too large.
+   */
   public static byte[] bytes(Path path, long expectedSize, int mostBytes) throws IOException {
     try (InputStream input = Files.newInputStream(path)) {
       byte[] bytes = new byte[(int) Math.min(expectedSize, mostBytes)];
@@ -84,7 +88,7 @@ public final class Sources {
       for (int read = 1; read > 0 && length < bytes.length; length += read) {
         read = input.readNBytes(bytes, length, Math.min(LARGEST_READ, bytes.length - length));
       }
-      // A pipe has no size, and a file may change under us.
+      // A pipe has no size, and a file may change while it is read.
       int next = input.read();
       if (next < 0) {
         return length == bytes.length ? bytes : Arrays.copyOf(bytes, length);
@@ -114,7 +118,8 @@ public final class Sources {
   }
 
   /**
-   * For a path that cannot be read: the name that may be meant, at the first part that is wrong.
+   * Help text for a path that cannot be read. It suggests a similar name for the first part that is
+   * wrong.
    */
   static String advice(Path path) {
     Path wrong = path;
@@ -122,14 +127,14 @@ public final class Sources {
       wrong = wrong.getParent();
     }
     if (Files.isSymbolicLink(wrong) && !Files.exists(wrong)) {
-      return "mend the link `" + wrong + "`, which points to nothing";
+      return "fix the link `" + wrong + "`, which points to nothing";
     }
     return Spelling.didYouMean(
             String.valueOf(wrong.getFileName()), Files.exists(wrong) ? List.of() : siblings(wrong))
         .orElse("check the path and its permissions");
   }
 
-  /** The names beside a path, among which may be the one that was meant. */
+  /** The names in the same folder as {@code path}, for spelling suggestions. */
   public static List<String> siblings(Path path) {
     try (Stream<Path> entries = Files.list(requireNonNullElse(path.getParent(), path))) {
       return entries

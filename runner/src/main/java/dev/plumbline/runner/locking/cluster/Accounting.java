@@ -19,10 +19,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What Slurm's database says of one person.
+ * What Slurm's database says about one user.
  *
- * @param associations null where it says nothing
- * @param parents of each account
+ * @param associations null if the database gives no information
+ * @param parents the parent of each account
  */
 record Accounting(
     @Nullable String defaultAccount,
@@ -52,7 +52,7 @@ record Accounting(
       Pattern.compile("([^=,]+)=([0-9]+(?:\\.[0-9]+)?)([KMGTP]?)");
 
   static Accounting read(Slurm slurm, String cluster, String user) throws RunnerException {
-    // Some sites keep `sacctmgr` from their users. A database that is down is another matter.
+    // Some sites do not let users run `sacctmgr`. That is different from a database that is down.
     if (!Files.isExecutable(slurm.bin().resolve("sacctmgr"))) {
       return NONE;
     }

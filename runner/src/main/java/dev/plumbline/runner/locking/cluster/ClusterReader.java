@@ -30,7 +30,7 @@ public final class ClusterReader {
 
   private ClusterReader() {}
 
-  /** Who asks. */
+  /** The current user. */
   record User(String name, List<String> groups) {
     static User of(Host host) throws RunnerException {
       Program id =
@@ -100,7 +100,7 @@ public final class ClusterReader {
     return Settings.ofLines(slurm.ask("scontrol", "--all", "--oneliner", "show", what));
   }
 
-  /** A rule about accounts that cannot be seen is one that cannot be checked. */
+  /** A rule about accounts cannot be checked if the accounts cannot be read. */
   private static List<Cluster.Rule> rules(Settings config, Accounting accounting) {
     List<String> enforced =
         accounting.associations() == null ? List.of() : config.list("AccountingStorageEnforce");
@@ -136,7 +136,7 @@ public final class ClusterReader {
   private static @Nullable String closed(Settings partition, User user) {
     List<String> groups = allowed(partition, "AllowGroups");
     boolean isRoot = user.name.equals("root");
-    // One that is down takes jobs, and runs them when it is up again.
+    // A partition that is DOWN still accepts jobs, and runs them when it is up again.
     if (partition.is("State", "DRAIN") || partition.is("State", "INACTIVE")) {
       return "State=" + partition.text("State").orElse("");
     }

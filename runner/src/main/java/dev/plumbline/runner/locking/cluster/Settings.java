@@ -10,7 +10,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** One thing as Slurm describes it: keys and their values. */
+/** The keys and values with which Slurm describes one object, such as a node or a partition. */
 record Settings(Map<String, String> values) {
   private static final Pattern PAIR = Pattern.compile("(?:^| )([A-Za-z_]+)=(\\S*)");
   private static final Set<String> UNSET =

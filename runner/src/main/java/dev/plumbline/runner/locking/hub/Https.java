@@ -23,7 +23,7 @@ import java.util.stream.Stream;
 import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
-/** Requests to one service. Its token goes to that service alone, wherever a redirect leads. */
+/** Requests to one service. The token is sent only to that service, even after a redirect. */
 final class Https implements AutoCloseable {
   static final int OK = 200;
 
@@ -45,8 +45,8 @@ final class Https implements AutoCloseable {
   }
 
   /**
-   * {@code address} is a path below the service's, or a whole URL. A failing service is an
-   * obstacle.
+   * {@code address} is a path relative to the service's URL, or a whole URL. Throws if the service
+   * fails.
    */
   HttpResponse<byte[]> get(String address) throws RunnerException {
     try {

@@ -61,7 +61,7 @@ public final class Hub {
         isOffline() ? cachedCommit(repository, revision) : askCommit(repository, revision);
     if (!Pin.Commit.FORMAT.accepts(commit)) {
       throw RunnerException.of(
-              Code.UNAVAILABLE, "the answer about `{}` holds no commit", repository.name)
+              Code.UNAVAILABLE, "the answer about `{}` contains no commit", repository.name)
           .help("check `HF_ENDPOINT` and `HF_HOME`");
     }
     return new Pin.Commit(commit);
@@ -164,7 +164,7 @@ public final class Hub {
         return commit;
       }
     } catch (IOException | InvalidPathException _) {
-      // It is not in the cache, as is said below.
+      // Not in the cache. The error below reports that.
     }
     throw RunnerException.of(
             Code.HUB_UNKNOWN,
@@ -199,7 +199,10 @@ public final class Hub {
             host.folder("XDG_CACHE_HOME", ".cache").map(cache -> cache.resolve("huggingface")));
   }
 
-  /** From the variable, or else from where {@code hf auth login} keeps it. */
+  /**
+   * The token from the environment variable, or else from the file that {@code hf auth login}
+   * writes.
+   */
   private static @Nullable String token(Host host) {
     Path file =
         home(host).map(home -> home.resolve("token")).filter(Files::isRegularFile).orElse(null);

@@ -11,15 +11,17 @@ import java.time.Duration;
 import java.time.Instant;
 
 /**
- * The right to edit a file, as a marker file beside it. Cluster file systems may lack real locks.
+ * An exclusive lock for editing a file, implemented as a marker file beside it. Cluster file
+ * systems may lack real locks.
  */
 record EditLock(Path marker) implements AutoCloseable {
-  /** An edit takes milliseconds, so a marker that stays this long is a dead process's. */
+  /** An edit takes milliseconds, so a marker that stays this long belongs to a dead process. */
   private static final Duration ABANDONED = Duration.ofSeconds(30);
 
   static EditLock at(Path file) throws IOException {
     Path marker = file.resolveSibling("." + file.getFileName() + ".editing");
-    // Clocks differ between hosts, so a marker's age is how long we have seen the same one.
+    // Clocks differ between hosts, so a marker's age is measured from when this process first saw
+    // it.
     FileTime seen = null;
     Instant seenSince = Instant.now();
     while (true) {

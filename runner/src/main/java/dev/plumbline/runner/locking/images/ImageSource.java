@@ -9,7 +9,7 @@ import java.util.Optional;
 
 /** Where an image comes from. */
 public sealed interface ImageSource {
-  /** A name for it, which may not be a valid one. */
+  /** A name for the image, which may not be valid. */
   String suggestedName();
 
   /** The digest of the OCI image, if the source states it. */
@@ -53,7 +53,7 @@ public sealed interface ImageSource {
           : Optional.empty();
     }
 
-    /** Enroot sets a registry's host apart with {@code #}. */
+    /** Enroot separates a registry's host from the rest with {@code #}. */
     String forEnroot() {
       return "docker://" + text.replaceFirst("^([^/]*[.:][^/]*|localhost)/", "$1#");
     }

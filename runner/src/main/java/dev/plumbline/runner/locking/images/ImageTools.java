@@ -27,7 +27,7 @@ import java.util.stream.Stream;
 record ImageTools(Host host, Profile profile) {
   private static final Duration DEADLINE = Duration.ofHours(6);
   private static final String DECLARE =
-      "or say what it holds with `--server`, `--server-version` and `--executable`";
+      "or say what it contains with `--server`, `--server-version` and `--executable`";
 
   /**
    * Prints one line: the server's type, version and path. It starts no server, so it needs no GPU.
@@ -97,7 +97,7 @@ record ImageTools(Host host, Profile profile) {
                 "check that the file is a whole image; " + DECLARE));
     if (!found.find() || !AbsolutePath.FORMAT.accepts(found.group(3))) {
       throw RunnerException.of(Code.IMAGE_REFUSED, "the image's server does not tell its version")
-          .help("mend the image, {}", DECLARE);
+          .help("fix the image, {}", DECLARE);
     }
     ServerType type =
         Stream.of(ServerType.values())

@@ -93,7 +93,7 @@ public record Images(Host host, Profile profile, ResultCache cache) {
   /**
    * Registers a file, or imports an OCI image and registers that.
    *
-   * @param declared what the image holds, if it is not to be started to find out
+   * @param declared what the image contains, if the image should not be started to find out
    */
   public Result<ImageRegistry.Entry> add(
       ImageSource source,

@@ -20,13 +20,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** What one Python is, and what it has installed. */
+/** Describes one Python interpreter and its installed packages. */
 public final class Interpreter {
   private static final Shape<List<String>> PATHS = Shapes.list(Format.STRING);
 
   private Interpreter() {}
 
-  /** It is asked again only when the program or one of its package folders has changed. */
+  /** The result is cached until the program or one of its package folders changes. */
   public static ClientRuntime describe(Host host, Path python, ResultCache cache)
       throws RunnerException {
     if (!Files.isExecutable(python) || Files.isDirectory(python)) {

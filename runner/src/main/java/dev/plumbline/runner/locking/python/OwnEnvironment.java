@@ -21,8 +21,8 @@ import java.util.function.Consumer;
 
 /**
  * The environment that Plumbline makes in a workspace, once for each list of pinned packages. It is
- * built under a name of its own, and is complete when the link to it exists. So two who start at
- * once never share a half-made one.
+ * built under a unique name, and is complete when the link to it exists. So two processes that
+ * start at once never share a half-built environment.
  */
 public record OwnEnvironment(Host host, Path requirements, Path link) {
   private static final Duration DEADLINE = Duration.ofMinutes(30);
@@ -59,7 +59,7 @@ public record OwnEnvironment(Host host, Path requirements, Path link) {
         isKept = true;
       }
     } catch (FileAlreadyExistsException _) {
-      // Another was quicker, and its environment is the same.
+      // Another process finished first, and its environment is the same.
     } catch (IOException failure) {
       throw RunnerException.unwritable(folder, failure);
     } finally {

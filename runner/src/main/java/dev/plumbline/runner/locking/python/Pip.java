@@ -23,13 +23,16 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 
-/** Finds the wheels that a run needs beyond what its Python has. What it has stays as it is. */
+/**
+ * Finds the wheels that a run needs in addition to its Python's installed packages, which stay
+ * unchanged.
+ */
 public record Pip(Host host, ClientRuntime runtime, List<String> extraIndexes) {
   public static final Identifier RESOLVER = new Identifier("pip-wheel-1");
 
   private static final Duration DEADLINE = Duration.ofMinutes(15);
 
-  /** Downloads them into {@code folder}, and gives them sorted by name. */
+  /** Downloads the wheels into {@code folder}, and returns them sorted by name. */
   public List<LockedDependencies.Wheel> download(List<Requirement> requirements, Path folder)
       throws RunnerException {
     Path installed = folder.resolve("installed.txt");
@@ -96,8 +99,7 @@ public record Pip(Host host, ClientRuntime runtime, List<String> extraIndexes) {
             .plus(requirements)
             .with(
                 "PIP_BREAK_SYSTEM_PACKAGES",
-                "1"); // Nothing is installed, but Debian's pip refuses even to look.
-    // An address with a password goes in the environment, where other users cannot read it.
+                "1"); // Nothing is installed, but Debian's pip would refuse even to resolve packages. An address with a password goes in the environment, where other users cannot read it.
     Program.Outcome outcome =
         (extraIndexes.isEmpty()
                 ? pip

@@ -37,7 +37,7 @@ public record Worker(Host host, Path python) {
                 .help("use Python 3.10 or later, with `data-designer` installed"));
   }
 
-  /** What an answer of the worker depends on. */
+  /** The files that the worker's answers depend on. */
   public static List<Path> sources(Host host) throws RunnerException {
     try {
       return Folders.walk(folder(host)).stream()

@@ -30,7 +30,7 @@ public final class Backend {
     this.port = port;
   }
 
-  /** Takes the length of its queue from its metrics. False if they do not give it. */
+  /** Reads the server's queue length from its metrics. False if the metrics do not include it. */
   boolean read(String metrics) {
     List<Long> queues =
         WAITING.matcher(metrics).results().map(each -> Long.valueOf(each.group(1))).toList();
@@ -40,7 +40,7 @@ public final class Backend {
     return !queues.isEmpty();
   }
 
-  /** Those that the endpoint has sent to it. */
+  /** The number of requests that the endpoint has sent to this server. */
   public long requests() {
     return requests.sum();
   }
@@ -50,7 +50,7 @@ public final class Backend {
     return progress;
   }
 
-  /** An old reading turns nobody away. */
+  /** Stale metrics never cause a request to be refused. */
   boolean isFull(int mostWaiting) {
     return waiting > mostWaiting && System.nanoTime() - readAt < FRESH_NANOS;
   }

@@ -4,23 +4,26 @@ import dev.plumbline.config.Backpressure;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Chooses a request's server: the one with the fewest open requests, and in turn among equals. */
+/** Chooses a request's server: the one with the fewest open requests, with round-robin for ties. */
 final class Balancer {
   private final List<Backend> backends;
   private final Backpressure backpressure;
-  private int turn;
+  private int firstIndex;
 
   Balancer(List<Backend> backends, Backpressure backpressure) {
     this.backends = backends;
     this.backpressure = backpressure;
   }
 
-  /** Counts the request as open there. Null if each server has been tried, or has a full queue. */
+  /**
+   * Chooses a server, and counts the request as open on it. Null if each server has been tried, or
+   * has a full queue.
+   */
   synchronized @Nullable Backend take(List<Backend> tried) {
     Backend best = null;
-    turn = (turn + 1) % backends.size();
+    firstIndex = (firstIndex + 1) % backends.size();
     for (int i = 0; i < backends.size(); i++) {
-      Backend next = backends.get((turn + i) % backends.size());
+      Backend next = backends.get((firstIndex + i) % backends.size());
       if (!tried.contains(next)
           && !next.isFull(backpressure.maxWaitingRequests())
           && (best == null || next.open.get() < best.open.get())) {

@@ -19,8 +19,8 @@ import org.eclipse.jetty.util.Callback;
 import org.eclipse.jetty.util.component.LifeCycle;
 
 /**
- * One alias's address, on the loopback interface. It takes only requests that have the attempt's
- * key.
+ * The address of one model alias, on the loopback interface. It accepts only requests that have the
+ * attempt's key.
  */
 public final class Endpoint implements AutoCloseable {
   private static final Duration METRICS_INTERVAL = Duration.ofMillis(250);
@@ -39,7 +39,7 @@ public final class Endpoint implements AutoCloseable {
     connector.setHost("127.0.0.1");
     connector.setPort(firstChoice);
     connector.setAcceptQueueSize(ACCEPT_QUEUE);
-    connector.setIdleTimeout(0); // An answer may take as long as the client cares to wait.
+    connector.setIdleTimeout(0); // No timeout: the client decides how long to wait for an answer.
     HttpConfiguration http =
         connector.getConnectionFactory(HttpConnectionFactory.class).getHttpConfiguration();
     http.setSendServerVersion(false);
@@ -76,7 +76,7 @@ public final class Endpoint implements AutoCloseable {
     }
   }
 
-  /** Ends for a server that turns out not to publish the length of its queue. */
+  /** Polls a server's metrics. Stops if the server does not publish its queue length. */
   private void followQueue(Upstream upstream, Backend backend) {
     while (server.isRunning() && upstream.isOpen()) {
       Optional<Upstream.Answer> answer =

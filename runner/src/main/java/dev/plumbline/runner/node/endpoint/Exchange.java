@@ -25,10 +25,10 @@ import org.jspecify.annotations.Nullable;
 
 /** One request. Its body is kept, so that another server can be tried; the answer is streamed. */
 final class Exchange {
-  private static final int MOST_SERVERS = 3;
-  private static final int MOST_BYTES = 100 << 20;
-  private static final Set<Integer> WORTH_ANOTHER_SERVER = Set.of(429, 500, 502, 503, 504);
-  private static final Set<HttpHeader> OF_ONE_HOP =
+  private static final int MAX_SERVERS = 3;
+  private static final int MAX_BODY_BYTES = 100 << 20;
+  private static final Set<Integer> RETRYABLE_STATUSES = Set.of(429, 500, 502, 503, 504);
+  private static final Set<HttpHeader> HOP_BY_HOP_HEADERS =
       EnumSet.of(
           HttpHeader.CONNECTION,
           HttpHeader.KEEP_ALIVE,
@@ -46,7 +46,7 @@ final class Exchange {
   private final Callback done;
   private final List<Backend> tried = new ArrayList<>(2);
   private byte[] body = new byte[0];
-  private boolean wasTurnedAway;
+  private boolean wasRateLimited;
   private boolean hasReconnected;
   private org.eclipse.jetty.client.@Nullable Request waitingFor;
   private volatile boolean isAbandoned;
@@ -74,7 +74,7 @@ final class Exchange {
     }
     Content.Source.asByteArrayAsync(
         request,
-        MOST_BYTES,
+        MAX_BODY_BYTES,
         Promise.Invocable.from(
             Invocable.InvocationType.NON_BLOCKING,
             bytes -> {
@@ -85,8 +85,8 @@ final class Exchange {
   }
 
   /**
-   * Aborts the request at its server if the client has closed its connection, so that no GPU goes
-   * on working for nobody. Jetty does not read from a connection while its request is open, so it
+   * Aborts the request at its server if the client has closed its connection, so that no GPU time
+   * is wasted. Jetty does not read from a connection while its request is open, so Jetty itself
    * would not notice.
    */
   void abortIfAbandoned() {
@@ -112,7 +112,7 @@ final class Exchange {
     return isAbandoned ? waitingFor : null;
   }
 
-  /** Once the answer begins, the connection is Jetty's to read again. */
+  /** Once the answer begins, only Jetty may read from the connection. */
   private synchronized void await(org.eclipse.jetty.client.@Nullable Request sent) {
     waitingFor = sent;
     var _ = sent == null ? unanswered.remove(this) : unanswered.add(this);
@@ -120,7 +120,7 @@ final class Exchange {
 
   private void send(@Nullable Backend backend) {
     if (backend == null) {
-      if (tried.isEmpty() || wasTurnedAway) {
+      if (tried.isEmpty() || wasRateLimited) {
         refuse(
             HttpStatus.TOO_MANY_REQUESTS_429,
             "rate_limit_exceeded",
@@ -145,10 +145,10 @@ final class Exchange {
   }
 
   private @Nullable Backend another() {
-    return tried.size() < MOST_SERVERS ? balancer.take(tried) : null;
+    return tried.size() < MAX_SERVERS ? balancer.take(tried) : null;
   }
 
-  /** The request, at one server. */
+  /** One try of the request, on one server. */
   private final class Try {
     private final Backend backend;
     private volatile boolean isAnswered;
@@ -161,9 +161,9 @@ final class Exchange {
       isAnswered = true;
       await(null);
       boolean isTooMany = answer.getStatus() == HttpStatus.TOO_MANY_REQUESTS_429;
-      Backend next = WORTH_ANOTHER_SERVER.contains(answer.getStatus()) ? another() : null;
+      Backend next = RETRYABLE_STATUSES.contains(answer.getStatus()) ? another() : null;
       if (next != null) {
-        wasTurnedAway |= isTooMany;
+        wasRateLimited |= isTooMany;
         Content.Source.consumeAll(content, Callback.NOOP);
         send(next);
         return;
@@ -221,7 +221,7 @@ final class Exchange {
 
   private static void copy(HttpFields from, HttpFields.Mutable to) {
     for (HttpField field : from) {
-      if (!OF_ONE_HOP.contains(field.getHeader())) {
+      if (!HOP_BY_HOP_HEADERS.contains(field.getHeader())) {
         to.add(field);
       }
     }

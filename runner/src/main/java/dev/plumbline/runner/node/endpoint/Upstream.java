@@ -24,18 +24,18 @@ import org.jspecify.annotations.Nullable;
  * request.
  */
 public final class Upstream implements AutoCloseable {
-  private static final int MOST_CONNECTIONS = 1 << 16;
+  private static final int MAX_CONNECTIONS = 1 << 16;
 
   private final HttpClient client = new HttpClient();
   private final String authorization;
 
-  /** A server's status and text. */
+  /** A server's response status and body. */
   public record Answer(int status, String text) {}
 
   public Upstream(String key) {
     this.authorization = "Bearer " + key;
-    client.setMaxConnectionsPerDestination(MOST_CONNECTIONS);
-    client.setMaxRequestsQueuedPerDestination(MOST_CONNECTIONS);
+    client.setMaxConnectionsPerDestination(MAX_CONNECTIONS);
+    client.setMaxRequestsQueuedPerDestination(MAX_CONNECTIONS);
     client.setIdleTimeout(
         0); // An answer may take any time. The job notices a server that has stopped.
 
@@ -48,7 +48,7 @@ public final class Upstream implements AutoCloseable {
     client.getContentDecoderFactories().clear();
   }
 
-  /** Sends JSON, or asks if there is none. Empty if no answer comes in time. */
+  /** Sends a POST with {@code json}, or a GET if it is null. Empty if no answer comes in time. */
   public Optional<Answer> ask(
       Backend backend, String path, @Nullable String json, Duration timeout) {
     Request request =

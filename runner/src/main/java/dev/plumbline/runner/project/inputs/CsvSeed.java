@@ -26,7 +26,10 @@ final class CsvSeed {
   private static final int SAMPLE_ROWS = 50;
   private static final int MOST_TITLE_ROWS = 10;
 
-  /** With one column, what looks like a separator is part of the value. No text has this one. */
+  /**
+   * With one column, what looks like a separator is part of the value. This character does not
+   * occur in text.
+   */
   private static final char NO_SEPARATOR = '\u001f';
 
   private CsvSeed() {}
@@ -108,13 +111,14 @@ final class CsvSeed {
           .limit(SAMPLE_ROWS)
           .forEach(rows::add);
     } catch (IOException | UncheckedIOException _) {
-      // The rows before the fault are enough to judge by. The sample may also just end inside a
+      // The rows before the error are enough to decide. The sample may also just end inside a
       // quote.
     }
     if (sample.length() == SAMPLE_CHARACTERS && rows.size() > 1) {
       rows.removeLast();
     }
-    // A title has text in its first cell alone, even where a spreadsheet has filled up its line.
+    // A title row has text only in its first cell, even if a spreadsheet padded the line with empty
+    // cells.
     int titles =
         (int)
             rows.stream().takeWhile(row -> row.stream().skip(1).allMatch(String::isBlank)).count();
@@ -136,8 +140,7 @@ final class CsvSeed {
   }
 
   /**
-   * A column without a name, or with one that is taken, is named as DuckDB names it for Data
-   * Designer.
+   * A column with an empty or duplicate name gets the name that DuckDB gives it in Data Designer.
    */
   private static List<String> names(CSVRecord header) {
     Set<String> names = new LinkedHashSet<>();

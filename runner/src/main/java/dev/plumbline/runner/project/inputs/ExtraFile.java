@@ -23,7 +23,7 @@ public final class ExtraFile {
 
   private ExtraFile() {}
 
-  /** Locks hold the result, so this method may never change. */
+  /** Lock files contain the result, so this algorithm must never change. */
   public static Sha256 pin(Path path, ResultCache cache) throws RunnerException {
     try {
       StringBuilder listing = new StringBuilder();

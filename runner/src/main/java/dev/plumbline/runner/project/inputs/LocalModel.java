@@ -29,8 +29,8 @@ import java.util.Optional;
 import java.util.TreeMap;
 
 /**
- * A model on disk: a folder, or one file. Its pin covers each file's name and size, small files
- * whole, and of large ones the header and some samples, so that pinning 400 GB takes a moment.
+ * A model on disk: a folder, or one file. Its pin covers each file's name and size, the whole of
+ * small files, and the header and some samples of large files, so that pinning 400 GB is fast.
  */
 public final class LocalModel implements ModelFiles {
   private static final int SMALL = 1 << 20;

@@ -35,7 +35,9 @@ public interface ModelFiles {
         sizes().containsKey(CONFIG) ? json(CONFIG) : Node.Mapping.EMPTY, checkpointBytes());
   }
 
-  /** Some repositories hold the weights twice, in two layouts. The index says which files count. */
+  /**
+   * Some repositories contain the weights twice, in two layouts. The index says which files count.
+   */
   private long checkpointBytes() throws RunnerException {
     List<String> all =
         sizes().keySet().stream().filter(name -> name.endsWith(".safetensors")).toList();
@@ -52,7 +54,8 @@ public interface ModelFiles {
               .sorted()
               .toList();
       List<String> missing = indexed.stream().filter(name -> !all.contains(name)).toList();
-      // An index of which no file is there is left over from before the model was quantised.
+      // If none of the indexed files exists, the index is left over from before the model was
+      // quantised.
       if (!missing.isEmpty() && missing.size() < indexed.size()) {
         throw RunnerException.of(
                 Code.MODEL_FILES,

@@ -26,9 +26,9 @@ import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
 
 /**
- * What a seed on disk holds.
+ * The contents of a seed on disk.
  *
- * @param pin of one file, its digest; of several, the digest of their names and digests
+ * @param pin for one file, its digest; for several, the digest of their names and digests
  * @param tables empty for a folder of documents
  */
 public record Seed(Sha256 pin, List<SeedFile> tables) {
@@ -39,7 +39,7 @@ public record Seed(Sha256 pin, List<SeedFile> tables) {
     return tables.stream().map(SeedFile::rows).reduce(Long::sum);
   }
 
-  /** As this builder reads it. */
+  /** Reads the seed in the way that this builder does. */
   public static Seed of(Path path, Builder builder, ResultCache cache) throws RunnerException {
     return builder.seedIsFolder()
         ? ofFolder(path, builder.seed().at("source"), cache)
@@ -71,8 +71,8 @@ public record Seed(Sha256 pin, List<SeedFile> tables) {
   }
 
   /**
-   * Only the files that the source's pattern takes: others may come and go, as the lock itself
-   * does.
+   * Covers only the files that match the source's pattern. Other files, such as the lock itself,
+   * may change.
    */
   private static Seed ofFolder(Path folder, Place source, ResultCache cache)
       throws RunnerException {
@@ -93,7 +93,7 @@ public record Seed(Sha256 pin, List<SeedFile> tables) {
                 Code.SEED_FILE,
                 files.isEmpty()
                     ? "no file in `{}` matches `{}`"
-                    : "`{}` holds a lock that matches `{}`, so it would never stop changing",
+                    : "`{}` contains a lock that matches `{}`, so it would never stop changing",
                 folder,
                 pattern)
             .help("keep the seed's files in a folder of their own, and check `file_pattern`");
@@ -129,7 +129,7 @@ public record Seed(Sha256 pin, List<SeedFile> tables) {
 
   private static Sha256 digest(Path folder, List<Path> files, ResultCache cache)
       throws RunnerException {
-    // One entry for them all: a folder of documents may have a million files.
+    // One cache entry for all files: a folder of documents may have a million files.
     return cache.getOrCompute(
         "listing of " + folder,
         files,

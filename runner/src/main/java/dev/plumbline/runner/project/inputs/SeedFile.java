@@ -16,7 +16,7 @@ public record SeedFile(String path, String format, long rows, @Nullable Csv csv)
   /**
    * The layout of a CSV or TSV file.
    *
-   * @param headerLines those up to the end of the header
+   * @param headerLines the number of lines up to the end of the header
    * @param hasTitle whether there is text above the header
    */
   public record Csv(String separator, long headerLines, boolean hasTitle, List<String> columns) {

@@ -21,7 +21,7 @@ import tools.jackson.core.ObjectReadContext;
 import tools.jackson.core.json.JsonFactory;
 import tools.jackson.core.json.JsonReadFeature;
 
-/** Counts the rows of a table, and so finds one that cannot be read to its end. */
+/** Counts the rows of a table, which also detects a table that cannot be read to its end. */
 final class SeedRows {
   private static final int BOM = 0xFEFF;
 
@@ -108,6 +108,6 @@ final class SeedRows {
   static RunnerException malformed(Path file, String format, String reason) {
     return RunnerException.of(
             Code.SEED_FILE, "the seed `{}` is not valid {}: {}", file, format, reason)
-        .help("write it again, or mend it");
+        .help("write it again, or fix it");
   }
 }

@@ -39,15 +39,16 @@ import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 
 /**
- * Runs the same scripts as processes of this machine. It has no queue: what is released starts. Its
- * own records are in the run's folder {@code local}, so any process can follow or stop them.
+ * Runs the same scripts as processes of this machine. There is no queue: a job starts when it is
+ * released. The scheduler's records are in the run's folder {@code local}, so any process can
+ * follow or stop the jobs.
  */
 public final class LocalScheduler implements Scheduler {
   private static final RelativePath FOLDER = new RelativePath("local");
   private static final Pattern ARRAY = Pattern.compile("([0-9]+)\\.array");
   private static final String WATCHER = "watcher-";
 
-  /** The script starts only once its process is on record. */
+  /** The script starts only after its process id has been recorded. */
   private static final String GATE = "read -r _ && exec /bin/sh \"$@\" </dev/null";
 
   private final Host host;
@@ -94,7 +95,10 @@ public final class LocalScheduler implements Scheduler {
     return Optional.empty();
   }
 
-  /** Only its author submits an entry, so the entry's number serves as the job's id. */
+  /**
+   * Only the process that wrote a journal entry submits it, so the entry's number serves as the job
+   * id.
+   */
   @Override
   public Reply submitHeld(int number, Decision.Submit array) throws RunnerException {
     String tasks =
@@ -116,7 +120,7 @@ public final class LocalScheduler implements Scheduler {
   public void cancel(List<Job> jobs) throws RunnerException {
     for (Job job : jobs) {
       for (Job task : job instanceof Job.Single(long array) ? tasks(array) : List.of(job)) {
-        // One that has not started is given a process that never was.
+        // A task that has not started gets a placeholder process id, so that it can never start.
         ProcessId process =
             underCurrentName(records.agree(ProcessId.FORMAT, file(task), processes.of(0, null)));
         if (processes.isHere(process) && !processes.isGone(process)) {
@@ -183,7 +187,10 @@ public final class LocalScheduler implements Scheduler {
     return SchedulerObservation.State.COMPLETED;
   }
 
-  /** A process is recorded under the name that its machine had then. */
+  /**
+   * A process is recorded under the host name at that time, and the machine may have been renamed
+   * since.
+   */
   private ProcessId underCurrentName(ProcessId process) {
     boolean isRenamed =
         !processes.isHere(process)

@@ -23,13 +23,16 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** Slurm 22.05 or later. Looking costs at most two calls, however many jobs there are. */
+/**
+ * Slurm 22.05 or later. Reading the jobs' states takes at most two calls, however many jobs there
+ * are.
+ */
 public record SlurmScheduler(Slurm slurm, ResolvedPlan plan, JobNames names) implements Scheduler {
-  private static final Duration SUBMISSION_DEADLINE = Duration.ofSeconds(90);
+  private static final Duration SUBMISSION_TIMEOUT = Duration.ofSeconds(90);
   private static final Pattern NO_ANSWER =
       Pattern.compile(
           "(?i)timed out|zero bytes|connection reset|not connected|unexpected message|(send|receive) failure");
-  private static final Pattern NOT_NOW =
+  private static final Pattern TEMPORARY_REFUSAL =
       Pattern.compile(
           "(?i)unable to contact|(max|grp)submit|temporarily|standby mode|not available now");
 
@@ -42,7 +45,7 @@ public record SlurmScheduler(Slurm slurm, ResolvedPlan plan, JobNames names) imp
   public Queue queue() throws RunnerException {
     List<ObservedJob> all =
         SlurmText.queue(
-            uncut(
+            withFullTaskLists(
                     "squeue",
                     "--me",
                     "--all",
@@ -59,7 +62,7 @@ public record SlurmScheduler(Slurm slurm, ResolvedPlan plan, JobNames names) imp
   public Optional<List<ObservedJob>> history(Set<Long> arrays) {
     try {
       Program.Outcome answer =
-          uncut(
+          withFullTaskLists(
                   "sacct",
                   "--noheader",
                   "--parsable2",
@@ -71,7 +74,7 @@ public record SlurmScheduler(Slurm slurm, ResolvedPlan plan, JobNames names) imp
           ? Optional.empty()
           : Optional.of(SlurmText.history(answer.out()));
     } catch (RunnerException _) {
-      return Optional.of(List.of()); // Accounting that is down is only late.
+      return Optional.of(List.of()); // Accounting is down, and may answer later.
     }
   }
 
@@ -83,7 +86,7 @@ public record SlurmScheduler(Slurm slurm, ResolvedPlan plan, JobNames names) imp
         Integer.toString(number));
   }
 
-  /** What {@code sbatch} is told of one array, beyond what its script says. */
+  /** The {@code sbatch} options for one array, in addition to those in its script. */
   private static List<String> arrayOptions(ResolvedPlan plan, String name, Decision.Submit array) {
     List<Integer> tasks =
         array.tries().stream().map(each -> plan.arrayTaskOf(each.shard())).toList();
@@ -106,12 +109,12 @@ public record SlurmScheduler(Slurm slurm, ResolvedPlan plan, JobNames names) imp
 
   @Override
   public void release(long job) throws RunnerException {
-    tell("scontrol", "release", Long.toString(job));
+    runIgnoringEndedJobs("scontrol", "release", Long.toString(job));
   }
 
   @Override
   public void cancel(List<Job> jobs) throws RunnerException {
-    tell("scancel", jobs.stream().map(Job::toString).toArray(String[]::new));
+    runIgnoringEndedJobs("scancel", jobs.stream().map(Job::toString).toArray(String[]::new));
   }
 
   @Override
@@ -137,7 +140,7 @@ public record SlurmScheduler(Slurm slurm, ResolvedPlan plan, JobNames names) imp
     try {
       answer =
           slurm
-              .command(SUBMISSION_DEADLINE, "sbatch", "--parsable")
+              .command(SUBMISSION_TIMEOUT, "sbatch", "--parsable")
               .plus(options)
               .plus(List.of(plan.folder().root() + "/" + script))
               .plus(List.of(arguments))
@@ -170,11 +173,11 @@ public record SlurmScheduler(Slurm slurm, ResolvedPlan plan, JobNames names) imp
     return answer.succeeded() || reason.isEmpty() || NO_ANSWER.matcher(reason).find()
         ? new Unanswered()
         : new Refused(
-            Words.fill("Slurm refuses the job: {}", reason), NOT_NOW.matcher(reason).find());
+            Words.fill("Slurm refuses the job: {}", reason), TEMPORARY_REFUSAL.matcher(reason).find());
   }
 
-  /** These commands also fail for a job that has ended, which is as good as done. */
-  private void tell(String command, String... arguments) throws RunnerException {
+  /** These commands also fail for a job that has ended. That failure counts as success. */
+  private void runIgnoringEndedJobs(String command, String... arguments) throws RunnerException {
     Program.Outcome answer = slurm.command(command, arguments).run();
     if (!answer.succeeded()
         && !Pattern.compile("(?i)already (finished|complet)|invalid job|no longer pending")
@@ -185,8 +188,8 @@ public record SlurmScheduler(Slurm slurm, ResolvedPlan plan, JobNames names) imp
     }
   }
 
-  /** Slurm would otherwise cut a long list of tasks short. */
-  private Program uncut(String command, String... arguments) {
+  /** Without this variable, Slurm truncates a long list of tasks. */
+  private Program withFullTaskLists(String command, String... arguments) {
     return slurm.command(command, arguments).with("SLURM_BITSTR_LEN", "0");
   }
 

@@ -14,7 +14,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Jobs as {@code squeue} and {@code sacct} print them. A name may hold anything, so it comes last.
+ * Parses jobs as {@code squeue} and {@code sacct} print them. A job name may contain any character,
+ * so it comes last.
  */
 final class SlurmText {
   static final String QUEUE_FORMAT = "%F|%K|%T|%N|%r|%j";
@@ -33,7 +34,7 @@ final class SlurmText {
     return rows(QUEUE_ROW, text)
         .flatMap(row -> {
           String reason = row.group(5).equals("None") ? "" : row.group(5);
-          // Such a job would stay held for ever.
+          // A job that Slurm requeued and held would stay held forever.
           String state = reason.contains("requeued") ? "REQUEUE_HOLD" : row.group(3);
           return jobs(row.group(1), row.group(2))
               .map(job ->
@@ -42,7 +43,10 @@ final class SlurmText {
         .toList();
   }
 
-  /** Only endings: accounting may go on calling a job running long after it has left the queue. */
+  /**
+   * Keeps only jobs that have ended: accounting may report a job as running long after it has left
+   * the queue.
+   */
   static List<ObservedJob> history(String text) {
     return rows(HISTORY_ROW, text)
         .flatMap(row ->
@@ -66,7 +70,10 @@ final class SlurmText {
     return text.toString();
   }
 
-  /** A state that a later Slurm adds is taken to be on the way to an ending that is known. */
+  /**
+   * An unknown state, such as one from a newer Slurm, counts as running until the job reaches a
+   * known final state.
+   */
   static SchedulerObservation.State state(String word) {
     return switch (word) {
       case "PENDING", "RESV_DEL_HOLD" -> SchedulerObservation.State.PENDING;
@@ -105,7 +112,7 @@ final class SlurmText {
         });
   }
 
-  /** Of a job on several nodes, Slurm does not say which one failed. */
+  /** Null for a job on several nodes, because Slurm does not say which one failed. */
   private static @Nullable String node(String list) {
     return Identifier.FORMAT.accepts(list) ? list : null;
   }
