@@ -24,11 +24,11 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The records of one attempt that are sound by themselves.
+ * The records of one attempt that are valid on their own.
  *
  * @param attempt the verdict, if there is one, or else the attempt's own record
  * @param file where that record is
- * @param isStarted whether the folder has either, sound or not
+ * @param isStarted whether the folder has either of these records, valid or not
  */
 record AttemptFolder(
     int ordinal,
@@ -43,7 +43,9 @@ record AttemptFolder(
 
   private static final String VERDICT = RunFolder.VERDICT;
 
-  /** A shard's attempts, oldest first. {@code winning} is the one that its winner names. */
+  /**
+   * A shard's attempts, oldest first. {@code winning} is the attempt that the shard's winner names.
+   */
   static List<AttemptFolder> readAll(
       Inspector inspector, ShardId shard, @Nullable AttemptId winning) {
     RelativePath parent = RunFolder.of(shard).resolve(RunFolder.ATTEMPTS);

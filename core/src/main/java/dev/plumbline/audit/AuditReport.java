@@ -12,10 +12,10 @@ import org.jspecify.annotations.Nullable;
  * All that an audit found.
  *
  * @param runId null if the plan cannot be read
- * @param soundWinners the shards that have a winner and no error
+ * @param soundWinners the number of shards that have a winner and no error
  * @param merged whether a merge has succeeded
- * @param parts only those that have something to report: the run first, and then its shards
- * @param outside merged datasets that were not looked at, since they lie outside the folder of a
+ * @param parts only the parts that have diagnostics: the run first, and then its shards
+ * @param outside merged datasets that were not checked, because they are outside the folder of a
  *     copied run
  */
 public record AuditReport(

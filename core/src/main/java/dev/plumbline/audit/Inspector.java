@@ -35,13 +35,13 @@ final class Inspector {
     this(view, new Disagreements());
   }
 
-  /** What it finds goes to {@code found}. Who else can read its files is counted apart. */
+  /** Reports problems to {@code found}. Files that other users can read are counted separately. */
   Inspector(RunView view, Disagreements found) {
     this.view = view;
     this.found = found;
   }
 
-  /** A record as it was found: sound, damaged and already reported, or not there at all. */
+  /** A record as it was found: valid, damaged and already reported, or missing. */
   record Slot<T>(@Nullable Recorded<T> record, boolean exists) {
     static <T> Slot<T> absent() {
       return new Slot<>(null, false);
@@ -65,8 +65,8 @@ final class Inspector {
   }
 
   /**
-   * The names in a folder, less the hidden ones, as of unfinished writes; empty if it cannot be
-   * listed.
+   * The names in a folder, without hidden files such as unfinished writes. Empty if the folder
+   * cannot be listed.
    */
   Optional<List<String>> list(RelativePath folder, boolean required) {
     return content(view.list(folder), folder, required ? Code.LAYOUT : null, Code.LAYOUT, "folder")
@@ -77,9 +77,9 @@ final class Inspector {
     return optional(format, file, Limits.FILE.bytes());
   }
 
-  <T> Slot<T> optional(RecordFormat<T> format, RelativePath file, long mostBytes) {
+  <T> Slot<T> optional(RecordFormat<T> format, RelativePath file, long maxBytes) {
     RunView.Entry<byte[]> entry =
-        view.read(file, (int) Math.min(mostBytes, format.limits().bytes()));
+        view.read(file, (int) Math.min(maxBytes, format.limits().bytes()));
     Optional<Result<Recorded<T>>> read =
         content(entry, file, null, Code.LAYOUT, "file")
             .map(bytes -> format.read(new Source(view.name(file), bytes)));
@@ -91,8 +91,8 @@ final class Inspector {
     return required(format, file, Limits.FILE.bytes());
   }
 
-  <T> @Nullable Recorded<T> required(RecordFormat<T> format, RelativePath file, long mostBytes) {
-    Slot<T> slot = optional(format, file, mostBytes);
+  <T> @Nullable Recorded<T> required(RecordFormat<T> format, RelativePath file, long maxBytes) {
+    Slot<T> slot = optional(format, file, maxBytes);
     if (!slot.exists) {
       report(Code.LAYOUT, file, "the file is missing");
     }
@@ -104,22 +104,22 @@ final class Inspector {
         .map(bytes -> new Source(view.name(file), bytes));
   }
 
-  /** A file that the plan cites has the digest that the plan gives it. */
-  void input(StoredPlan plan, @Nullable ArtifactReference cited, int mostBytes) {
-    if (cited == null) {
+  /** Checks that a file that the plan refers to has the digest recorded in the plan. */
+  void input(StoredPlan plan, @Nullable ArtifactReference reference, int maxBytes) {
+    if (reference == null) {
       return;
     }
-    RelativePath file = plan.folder().relativize(cited.path()).orElseThrow();
-    content(view.read(file, mostBytes), file, Code.INPUT_DIGEST, Code.INPUT_DIGEST, "file")
+    RelativePath file = plan.folder().relativize(reference.path()).orElseThrow();
+    content(view.read(file, maxBytes), file, Code.INPUT_DIGEST, Code.INPUT_DIGEST, "file")
         .map(Sha256::of)
-        .filter(digest -> !digest.equals(cited.sha256()))
+        .filter(digest -> !digest.equals(reference.sha256()))
         .ifPresent(digest ->
             report(
                 Code.INPUT_DIGEST,
                 file,
                 "the file has the digest {}, but the plan has {}",
                 digest,
-                cited.sha256()));
+                reference.sha256()));
   }
 
   /** The facts of data files that are listed below a folder of the run. */
@@ -134,7 +134,8 @@ final class Inspector {
   }
 
   /**
-   * Those of a candidate's files; none if it lies outside the run's folder, which a join refuses.
+   * The facts of a candidate's files. Empty if the candidate is outside the run's folder, which a
+   * join reports as an error.
    */
   Map<AbsolutePath, FileFacts> facts(RunFolder run, CandidateOutputManifest candidate) {
     Map<AbsolutePath, FileFacts> byPath = new HashMap<>();
@@ -146,12 +147,15 @@ final class Inspector {
     return byPath;
   }
 
-  /** A record's id is the name of the folder that it lies in. */
+  /** Checks that a record's id is the name of the folder that contains the record. */
   void inFolder(Recorded<?> record, String field, Object id, Object folder) {
     found.about(record).equal(Code.LAYOUT, field, id.toString(), "its folder", folder.toString());
   }
 
-  /** A name that has no place in its folder. It may be anything, so it is no part of a path. */
+  /**
+   * Reports a name that does not belong in its folder. The name may be any text, so it is not
+   * parsed as part of a path.
+   */
   void stray(RelativePath folder, String name, String expected) {
     found.addAll(
         List.of(
@@ -159,7 +163,7 @@ final class Inspector {
                 view.name(folder) + "/" + name,
                 Code.LAYOUT,
                 "this is not " + expected,
-                "move it out of the run's folder, or give it back its name")));
+                "move it out of the run's folder, or restore its original name")));
   }
 
   private <T> Optional<T> content(

@@ -21,7 +21,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Holds each merge to the winners that it read, and to the files that it wrote. */
+/** Checks each merge against the winners that it read and the files that it wrote. */
 record MergeAudit(Inspector inspector, JoinRules rules, RunAudit.Depth depth) {
   private static final String RESULT = "collection-result.json";
   private static final Pattern TABLE = Pattern.compile("[^._].*\\.(parquet|jsonl)");
@@ -32,7 +32,7 @@ record MergeAudit(Inspector inspector, JoinRules rules, RunAudit.Depth depth) {
     record.sameSize(Code.MERGE_INPUTS, "planned_shards", inputs.size(), "the plan", shards.size());
     for (int i = 0; i < Math.min(inputs.size(), shards.size()); i++) {
       ShardReport shard = shards.get(i);
-      ArtifactReference cited = inputs.get(i).winnerManifest();
+      ArtifactReference reference = inputs.get(i).winnerManifest();
       String at = "planned_shards/" + i;
       String winner =
           inspector
@@ -43,32 +43,32 @@ record MergeAudit(Inspector inspector, JoinRules rules, RunAudit.Depth depth) {
       record.equal(
           Code.MERGE_INPUTS,
           at + "/winner_manifest/path",
-          cited.path(),
+          reference.path(),
           "the plan",
           rules.plan().folder().winner(shard.id));
       if (shard.winner != null) {
         record.hashes(
             Code.MERGE_INPUTS,
             at + "/winner_manifest/sha256",
-            cited.sha256(),
+            reference.sha256(),
             winner,
             shard.winner);
       } else if (!shard.winnerIsUnreadable) {
         record.report(
-            Code.MERGE_INPUTS, at + "/winner_manifest", "cites `{}`, which is missing", winner);
+            Code.MERGE_INPUTS, at + "/winner_manifest", "refers to `{}`, which is missing", winner);
       }
     }
   }
 
   /**
-   * Returns false if the dataset was not looked at: it lies outside the run's folder, and this is a
-   * copy of that.
+   * Returns false if the dataset was not checked, because it is outside the run's folder and the
+   * audited folder is a copy.
    *
    * @param rejected the winners' rejects, if they are all known
    */
   boolean output(
       Recorded<CollectionStatus> status,
-      ArtifactReference cited,
+      ArtifactReference reference,
       @Nullable CollectionPlan plan,
       @Nullable Long rejected) {
     if (plan != null) {
@@ -78,11 +78,11 @@ record MergeAudit(Inspector inspector, JoinRules rules, RunAudit.Depth depth) {
           .equal(
               Code.MERGE_OUTPUT,
               "result/path",
-              cited.path(),
+              reference.path(),
               "the merge plan",
               plan.hostDestination().resolve(RESULT));
     }
-    RunView.Folder folder = cited.path().parent().flatMap(this::locate).orElse(null);
+    RunView.Folder folder = reference.path().parent().flatMap(this::locate).orElse(null);
     if (folder == null) {
       return false;
     }
@@ -110,7 +110,7 @@ record MergeAudit(Inspector inspector, JoinRules rules, RunAudit.Depth depth) {
           .hashes(
               Code.MERGE_OUTPUT,
               "result/sha256",
-              cited.sha256(),
+              reference.sha256(),
               result.source().name(),
               result.digest());
       result(result, status.value(), plan, rejected);
@@ -127,7 +127,8 @@ record MergeAudit(Inspector inspector, JoinRules rules, RunAudit.Depth depth) {
   }
 
   /**
-   * A dataset in the usual folder that no merge has claimed, or not yet. People read it even so.
+   * Checks a dataset in the default folder that no merge status refers to, or not yet. Users may
+   * read that dataset anyway.
    */
   void unclaimed(Set<Identifier> knownMerges) {
     RunFolder run = rules.plan().folder();
@@ -188,7 +189,7 @@ record MergeAudit(Inspector inspector, JoinRules rules, RunAudit.Depth depth) {
   }
 
   private void files(List<DataFile> files, RelativePath folder, Inspector dataset) {
-    // Readers take the whole folder, so a file too many is rows too many.
+    // Readers load the whole folder, so an extra file adds extra rows.
     Set<String> listed =
         files.stream().map(file -> folder + "/" + file.relativePath()).collect(Collectors.toSet());
     for (RelativePath each : List.of(folder, folder.resolve("data"))) {

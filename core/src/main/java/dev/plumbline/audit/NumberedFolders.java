@@ -45,12 +45,12 @@ record NumberedFolders<P, S extends JournalStatus>(
           plan -> new Header(plan.collectionId(), plan.runId(), plan.resolvedPlan()));
 
   /** A plan has a line or a path for each shard, and no path is longer than 4096 bytes. */
-  private static final long MOST_BYTES_PER_SHARD = 5000;
+  private static final long MAX_BYTES_PER_SHARD = 5000;
 
-  /** What the plans of both kinds have. */
+  /** The fields that retry plans and merge plans share. */
   record Header(Identifier id, RunId runId, ArtifactReference resolvedPlan) {}
 
-  /** The records of one folder that are sound by themselves. */
+  /** The records of one folder that are valid on their own. */
   record Entry<P, S>(@Nullable Recorded<P> plan, @Nullable Recorded<S> status) {}
 
   List<Entry<P, S>> read(Inspector inspector, @Nullable JoinRules rules) {
@@ -82,7 +82,10 @@ record NumberedFolders<P, S extends JournalStatus>(
     return entries;
   }
 
-  /** The last folder may lack its status: whoever made it stopped before submitting anything. */
+  /**
+   * The last folder may have no status, if the process that created it stopped before submitting
+   * anything.
+   */
   private Entry<P, S> entry(
       Inspector inspector,
       @Nullable JoinRules rules,
@@ -95,7 +98,7 @@ record NumberedFolders<P, S extends JournalStatus>(
         inspector.optional(
             planFormat,
             path.resolve("plan.json"),
-            Limits.FILE.bytes() + shards * MOST_BYTES_PER_SHARD);
+            Limits.FILE.bytes() + shards * MAX_BYTES_PER_SHARD);
     if (status.exists() ? !plan.exists() : !isLast) {
       inspector.report(
           Code.JOURNAL,

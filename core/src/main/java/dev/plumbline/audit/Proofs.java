@@ -35,7 +35,8 @@ public record Proofs(RunView view, StoredPlan plan) {
   /**
    * The proof of a shard's winner, whether that is published yet or not.
    *
-   * @param success what the last attempt's own job would have as its verdict; null for anyone else
+   * @param success the verdict that the last attempt's own job is about to write; null for any
+   *     other caller
    */
   public Result<VerifiedWinner> winner(ShardId id, @Nullable Recorded<AttemptManifest> success) {
     Inspector inspector = new Inspector(view);
@@ -100,17 +101,20 @@ public record Proofs(RunView view, StoredPlan plan) {
     return inspector.found().result(() -> candidate);
   }
 
-  /** It follows from the verdict alone, so all who publish it write the same bytes. */
+  /**
+   * The winner record depends only on the verdict, so every process that publishes it writes the
+   * same bytes.
+   */
   private Recorded<ShardWinner> claim(
       AttemptManifest attempt, Recorded<CandidateOutputManifest> candidate) {
     AttemptKey key = attempt.key();
-    ArtifactReference cited =
+    ArtifactReference reference =
         new ArtifactReference(
             plan.folder().candidate(key.shardId(), key.attemptId()), candidate.digest());
     return ShardWinner.FORMAT
         .record(
             view.name(RunFolder.of(key.shardId()).resolve(RunFolder.WINNER)),
-            new ShardWinner(key, attempt.attemptOrdinal(), cited, attempt.updatedAt()))
+            new ShardWinner(key, attempt.attemptOrdinal(), reference, attempt.updatedAt()))
         .orElseThrow();
   }
 }

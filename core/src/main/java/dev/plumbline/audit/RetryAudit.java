@@ -10,7 +10,7 @@ import dev.plumbline.state.RetryStatus;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Holds each retry to the plan, and to the attempts that it says it made. */
+/** Checks each retry against the plan, and against the attempts that the retry lists. */
 record RetryAudit(Inspector inspector, ResolvedPlan plan, List<ShardReport> shards) {
   void check(Recorded<RetryPlan> retry, @Nullable Recorded<RetryStatus> status) {
     boolean isCompleted = status != null && status.value().state() == RetryStatus.State.COMPLETED;
@@ -34,7 +34,7 @@ record RetryAudit(Inspector inspector, ResolvedPlan plan, List<ShardReport> shar
           attempt.arrayTaskIndex(),
           "the plan",
           (long) shard.arrayTaskIndex());
-      // A lost attempt could be the one that overtook the winner.
+      // A missing attempt could be the attempt that superseded the winner.
       if (isCompleted && attempt.attemptOrdinal() > shards.get(shard.shardIndex()).lastAttempt) {
         record.report(
             Code.JOURNAL,

@@ -48,8 +48,8 @@ public final class RunAudit {
     DATA
   }
 
-  /** An authored file can grow this much in its normal form, with aliases expanded. */
-  private static final int MOST_INPUT_BYTES = 4 * Limits.EXPANDED_TEXT;
+  /** The maximum size of a user's file after it is normalized and its aliases are expanded. */
+  private static final int MAX_INPUT_BYTES = 4 * Limits.EXPANDED_TEXT;
 
   private final Inspector inspector;
   private final Depth depth;
@@ -70,8 +70,8 @@ public final class RunAudit {
     if (rules != null) {
       wholeRun(inspector, rules, manifest);
     }
-    // These are read before the winners and attempts that they cite, in case the run is still
-    // going.
+    // Merges and retries are read before the winners and attempts that they refer to, in case the
+    // run is still in progress.
     this.merges = NumberedFolders.MERGES.read(inspector, rules);
     this.retries = NumberedFolders.RETRIES.read(inspector, rules);
     this.shards = listShards(inspector, plan);
@@ -94,7 +94,7 @@ public final class RunAudit {
   public AuditReport finish(List<ShardReport> reports) {
     if (!reports.stream().map(report -> report.id).toList().equals(shards)) {
       throw new IllegalArgumentException(
-          "every shard must be audited, and the reports be in order");
+          "every shard must be audited, and the reports must be in order");
     }
     if (rules != null && !shards.isEmpty()) {
       RetryAudit audit = new RetryAudit(inspector, rules.plan().plan(), reports);
@@ -150,7 +150,7 @@ public final class RunAudit {
       return null;
     }
     Result<StoredPlan> plan = PlanReader.read(file);
-    // What the reader advises is for a plan that has not been run.
+    // Replace the reader's advice, which is meant for a plan that has not been run.
     inspector
         .found()
         .addAll(
@@ -183,9 +183,9 @@ public final class RunAudit {
       rules.run(run);
     }
     ResolvedPlan plan = rules.plan().plan();
-    inspector.input(rules.plan(), plan.authoredConfig(), MOST_INPUT_BYTES);
-    inspector.input(rules.plan(), plan.client().dependencyLock(), MOST_INPUT_BYTES);
-    inspector.input(rules.plan(), plan.builder().source(), MOST_INPUT_BYTES);
+    inspector.input(rules.plan(), plan.authoredConfig(), MAX_INPUT_BYTES);
+    inspector.input(rules.plan(), plan.client().dependencyLock(), MAX_INPUT_BYTES);
+    inspector.input(rules.plan(), plan.builder().source(), MAX_INPUT_BYTES);
   }
 
   /** The plan's shards; without a plan, those that have a folder. */
@@ -242,7 +242,10 @@ public final class RunAudit {
     return List.copyOf(outside);
   }
 
-  /** No record is kept in memory for this: the rare one to blame is read again. */
+  /**
+   * Records are not kept in memory for this check. Errors are rare, so the record with the error is
+   * read again.
+   */
   private List<Diagnostic> withRepeatedJobs(ShardReport report, Map<Job, RelativePath> jobs) {
     List<Diagnostic> all = new ArrayList<>(report.diagnostics);
     for (ShardReport.JobUse use : report.jobs) {

@@ -6,7 +6,9 @@ import dev.plumbline.state.FileFacts;
 import java.util.List;
 import java.util.Optional;
 
-/** A run folder, wherever it lies now. It follows no link, and is used from several threads. */
+/**
+ * A run folder at its current location. A view follows no links, and is used from several threads.
+ */
 public interface RunView {
   /** What diagnostics call this path. */
   String name(RelativePath path);
@@ -14,15 +16,17 @@ public interface RunView {
   /** The names in a folder, sorted. */
   Entry<List<String>> list(RelativePath folder);
 
-  /** A regular file's bytes, unless there are more than {@code mostBytes}. */
-  Entry<byte[]> read(RelativePath file, int mostBytes);
+  /** A regular file's bytes, unless there are more than {@code maxBytes}. */
+  Entry<byte[]> read(RelativePath file, int maxBytes);
 
-  /** The facts of each data file, in the same order. One of another size need not be read. */
+  /**
+   * The facts of each data file, in the same order. A file with the wrong size need not be read.
+   */
   List<FileFacts> inspect(List<Listed> files);
 
   /**
-   * A folder outside the run's. Empty if this is a copy of the run that belongs in {@code home}:
-   * its dataset may then be on another machine.
+   * A folder outside the run's folder. Empty if this view is a copy of the run that belongs in
+   * {@code home}, because the dataset may then be on another machine.
    */
   default Optional<Folder> outside(AbsolutePath home, AbsolutePath folder) {
     return Optional.empty();
@@ -37,19 +41,22 @@ public interface RunView {
   /** What a path turned out to be. */
   sealed interface Entry<T> {}
 
-  /** {@code isPrivate} if it has no group or other permissions, and a file no second hard link. */
+  /**
+   * {@code isPrivate} is true if the entry has no group or other permissions and, for a file, no
+   * second hard link.
+   */
   record Present<T>(T content, boolean isPrivate) implements Entry<T> {}
 
   /** There is nothing of that name. */
   record Absent<T>() implements Entry<T> {}
 
-  /** A file of more bytes than were asked for. */
+  /** A file that is larger than the requested limit. */
   record TooLarge<T>() implements Entry<T> {}
 
   /**
    * {@code reason} completes "cannot be read: ...".
    *
-   * @param isTemporary whether the file system has failed, and the file itself may be sound
+   * @param isTemporary whether the file system has failed, so that the file itself may be valid
    */
   record Unusable<T>(String reason, boolean isTemporary) implements Entry<T> {}
 }

@@ -27,7 +27,10 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Audits one shard's folder. With no readable plan, it still holds the records to each other. */
+/**
+ * Audits one shard's folder. Without a readable plan, it still checks the records against each
+ * other.
+ */
 final class ShardAudit {
   private final Inspector inspector;
   private final Disagreements found;
@@ -57,7 +60,7 @@ final class ShardAudit {
           List.of(),
           Long.MAX_VALUE);
     }
-    // In the opposite order to the writes, so that a run in progress is never seen half done.
+    // Read in the opposite order to the writes, so that a run in progress never looks inconsistent.
     Inspector.Slot<ShardWinner> claim =
         inspector.optional(ShardWinner.FORMAT, folder.resolve(RunFolder.WINNER));
     Recorded<ShardWinner> winner = claim.record();
@@ -68,9 +71,9 @@ final class ShardAudit {
     AttemptFolder won = winner == null ? null : wonBy(winner, attempts);
     for (AttemptFolder attempt : attempts) {
       attempt(attempt, won != null && won.ordinal() == attempt.ordinal() ? winner : null);
-      loose(attempt, claim.exists(), attempt.ordinal() == attempts.getLast().ordinal());
+      reportUnfinishedSteps(attempt, claim.exists(), attempt.ordinal() == attempts.getLast().ordinal());
     }
-    // An attempt that cannot be read would look like a gap, so then the folders must tell.
+    // An unreadable attempt would look like a gap, so in that case check the folder names instead.
     if (attempts.stream().allMatch(each -> each.attempt() != null)) {
       JoinRules.sequence(
           shard, attempts.stream().map(each -> requireNonNull(each.attempt())).toList(), found);
@@ -138,7 +141,7 @@ final class ShardAudit {
     return named;
   }
 
-  /** {@code winner} is null unless it names this attempt. */
+  /** {@code winner} is null unless the winner names this attempt. */
   private void attempt(AttemptFolder records, @Nullable Recorded<ShardWinner> winner) {
     Recorded<AttemptManifest> attempt = records.attempt();
     if (attempt != null) {
@@ -153,7 +156,7 @@ final class ShardAudit {
               Code.WINNER_READINESS,
               "state",
               state,
-              "another, since this attempt won");
+              "a different state, since this attempt won");
     }
     if (rules == null) {
       return;
@@ -169,12 +172,13 @@ final class ShardAudit {
       boolean isCommitted = winner != null || attempt.value().candidateOutput() != null;
       if (isCommitted && records.result() != null && records.candidate() != null) {
         rules.commit(attempt, records.result(), records.candidate(), winner);
-        // A list that is cited and cannot be read has been reported already.
+        // A reject list that the candidate refers to but that cannot be read has been reported
+        // already.
         if (records.rejects() != null) {
           rules.rejects(records.candidate(), records.rejects());
         }
       } else {
-        // What a failed attempt has left may be partial, but it is of this run.
+        // A failed attempt's records may be partial, but must belong to this run.
         if (records.result() != null) {
           rules.runId(records.result(), records.result().value().key().runId());
         }
@@ -209,8 +213,8 @@ final class ShardAudit {
     }
   }
 
-  /** The ends that a crash can leave loose. They are no damage. */
-  private void loose(AttemptFolder records, boolean shardIsWon, boolean isLast) {
+  /** Reports the unfinished steps that a crash can leave behind. They do not count as damage. */
+  private void reportUnfinishedSteps(AttemptFolder records, boolean shardIsWon, boolean isLast) {
     Recorded<AttemptManifest> recorded = records.attempt();
     if (recorded == null) {
       return;
@@ -242,7 +246,7 @@ final class ShardAudit {
     }
   }
 
-  /** A dataset outside the run's folder is not looked at; the join has already refused its path. */
+  /** A dataset outside the run's folder is not checked; the join has already refused its path. */
   private void data(AttemptFolder records) {
     if (rules == null || records.candidate() == null || depth == RunAudit.Depth.RECORDS) {
       return;

@@ -8,7 +8,10 @@ import dev.plumbline.state.Job;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** What one shard's audit found, and the little that the rest of the audit needs to know of it. */
+/**
+ * The findings of one shard's audit, and the few facts about the shard that the rest of the audit
+ * needs.
+ */
 public final class ShardReport {
   final ShardId id;
   final List<Diagnostic> diagnostics;
@@ -16,12 +19,14 @@ public final class ShardReport {
   final boolean winnerIsUnreadable;
   final @Nullable Sha256 winner;
 
-  /** Its winner's rejects. Null if that is not known. */
+  /** The number of rejects of the shard's winner. Null if unknown. */
   final @Nullable Long rejected;
 
   final List<JobUse> jobs;
 
-  /** The highest ordinal that has a folder; the highest there is, if the shard cannot be read. */
+  /**
+   * The highest ordinal that has a folder, or {@code Long.MAX_VALUE} if the shard cannot be read.
+   */
   final long lastAttempt;
 
   public List<Diagnostic> diagnostics() {

@@ -1,6 +1,6 @@
 /**
- * Holds a whole run folder to its plan. The rules are here; a {@link dev.plumbline.audit.RunView}
- * brings the files.
+ * Checks a whole run folder against its plan. The rules are here; a {@link
+ * dev.plumbline.audit.RunView} supplies the files.
  */
 @NullMarked
 package dev.plumbline.audit;

@@ -8,11 +8,11 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** What each case of a benchmark would need for the target, and which are worth choosing. */
+/** The resources that each benchmark case would need for the target, and which cases are best. */
 public record Analysis(Manifest manifest, List<Trial> trials) {
-  /** How a case's run has fared. {@code last} is its latest attempt. */
+  /** The result of a case's run. {@code last} is the run's latest attempt. */
   public record Trial(Manifest.Entry entry, Outcome outcome, @Nullable AttemptHistory last) {
-    /** Empty if it kept rows of another attempt, or told of none. */
+    /** The successful attempt. Empty if it reused rows of another attempt, or reported no rows. */
     public Optional<AttemptHistory> measured() {
       return Optional.ofNullable(last)
           .filter(_ -> outcome == Outcome.SUCCEEDED)
@@ -23,7 +23,7 @@ public record Analysis(Manifest manifest, List<Trial> trials) {
     }
   }
 
-  /** Of a case's run. */
+  /** The outcome of a case's run. */
   public enum Outcome {
     SUCCEEDED,
     PENDING,
@@ -32,7 +32,10 @@ public record Analysis(Manifest manifest, List<Trial> trials) {
     MISSING
   }
 
-  /** What the target takes. Each job pays for its own start, and for no time after its last row. */
+  /**
+   * The resources needed for the target. Each job is charged for its own startup time, and for no
+   * time after its last row.
+   */
   public record Need(Manifest.Entry entry, long jobs, double jobHours) {
     public double nodeHours() {
       return jobHours * entry.nodes();
@@ -50,8 +53,8 @@ public record Analysis(Manifest manifest, List<Trial> trials) {
   }
 
   /**
-   * The ends of the trade-off. All nodes have as many GPUs, so node-hours rank cases as GPU-hours
-   * do, and also rank those on CPUs.
+   * The two ends of the trade-off. All nodes have the same number of GPUs, so node-hours rank cases
+   * in the same order as GPU-hours, and can also rank CPU-only cases.
    */
   public enum Goal {
     MINIMUM_GPU_HOURS,
@@ -66,7 +69,7 @@ public record Analysis(Manifest manifest, List<Trial> trials) {
     }
   }
 
-  /** Empty if it was not measured, or if its start alone takes a whole job's time. */
+  /** Empty if the case was not measured, or if its startup alone takes all of a job's time. */
   public Optional<Need> need(Trial trial) {
     Benchmark.Target target = manifest.target();
     double working =
@@ -87,7 +90,7 @@ public record Analysis(Manifest manifest, List<Trial> trials) {
         });
   }
 
-  /** Whether every case has had its turn. */
+  /** Whether every case has succeeded or failed. */
   public boolean isOver() {
     return trials.stream()
         .allMatch(trial -> trial.outcome == Outcome.SUCCEEDED || trial.outcome == Outcome.FAILED);
@@ -101,7 +104,10 @@ public record Analysis(Manifest manifest, List<Trial> trials) {
     return trials.stream().flatMap(trial -> need(trial).stream()).toList();
   }
 
-  /** Those that no other beats on jobs or hours without losing on the other, fewest jobs first. */
+  /**
+   * The cases for which no other case is better in jobs or hours and no worse in the other measure.
+   * Sorted with the fewest jobs first.
+   */
   public List<Need> pareto() {
     List<Need> needs = needs();
     return needs.stream()

@@ -11,7 +11,7 @@ import dev.plumbline.shape.Place;
 import dev.plumbline.text.Spelling;
 import java.util.List;
 
-/** The rules of a benchmark file that one value alone cannot break. */
+/** The rules of a benchmark file that involve more than one value. */
 final class BenchmarkChecks {
   private BenchmarkChecks() {}
 
@@ -34,7 +34,7 @@ final class BenchmarkChecks {
               file.at("model_aliases"),
               "the base run has no deployment whose concurrency could vary")
           .given(base.at("deployments"))
-          .help("give it one");
+          .help("add a deployment to the base run");
     }
     layouts.forEach(layout ->
         layout
@@ -52,7 +52,7 @@ final class BenchmarkChecks {
               policy.maxRecords(),
               policy.baseRecords())
           .given(file.at("record_policy", "base_records"))
-          .help("raise the one, or lower the other");
+          .help("raise `max_records`, or lower `base_records`");
     }
   }
 
@@ -63,7 +63,7 @@ final class BenchmarkChecks {
       findings
           .report(Code.BENCHMARK_ALIAS, place, "the base run has no deployment of `{}`", alias)
           .given(base.at("deployments"))
-          .help("{}", known.isEmpty() ? "give it one" : Spelling.suggest(alias, known, "use"));
+          .help("{}", known.isEmpty() ? "add a deployment to the base run" : Spelling.suggest(alias, known, "use"));
     }
   }
 

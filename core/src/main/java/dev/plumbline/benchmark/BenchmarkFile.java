@@ -32,13 +32,14 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** A benchmark file that holds, with its base run. Each case compiles as any run file does. */
+/** A valid benchmark file, with its base run. Each case is compiled like any run file. */
 public record BenchmarkFile(Located<Benchmark> file, Located<RunConfig> base) {
   /** The cases' plans, in the manifest's order. */
   public record Plans(Manifest manifest, List<Compiled> cases) {}
 
   public static boolean looksLikeOne(Source source) {
-    // Every run file is asked, and few have the word. UTF-16 has a zero beside each of its letters.
+    // A quick check first: this runs on every run file, and few contain the word. Zero bytes are
+    // removed because UTF-16 has one beside each letter.
     if (!new String(source.bytes(), ISO_8859_1).replace("\0", "").contains("base_run")) {
       return false;
     }
@@ -65,14 +66,14 @@ public record BenchmarkFile(Located<Benchmark> file, Located<RunConfig> base) {
     return findings.result(() -> new BenchmarkFile(file, base));
   }
 
-  /** The base run as a file of its own, which one that is inline is not. */
+  /** The base run as a separate file. For an inline base run, this file is generated. */
   public Source baseSource() {
     return file.value().baseRun().source() != null
         ? base.place().source()
         : RunDocument.of(base).as("base_run.json");
   }
 
-  /** Moves what is said of {@link #baseSource} to where the person wrote it. */
+  /** Moves diagnostics about {@link #baseSource} to the place where the user wrote the value. */
   public <T> Result<T> blamingBase(Result<T> result) {
     return file.value().baseRun().source() != null
         ? result
@@ -84,7 +85,7 @@ public record BenchmarkFile(Located<Benchmark> file, Located<RunConfig> base) {
   }
 
   /**
-   * Compiles every case. What all have in common with the base run is not said again.
+   * Compiles every case. Diagnostics that the base run already has are not repeated.
    *
    * @param known the diagnostics of the base run
    */
@@ -137,7 +138,8 @@ public record BenchmarkFile(Located<Benchmark> file, Located<RunConfig> base) {
   }
 
   /**
-   * What would stop the run that the case leads to. It is better known before the case is paid for.
+   * The errors that would stop the full-size run for this case. They are reported early, before the
+   * case uses any compute time.
    */
   private Stream<Diagnostic> atFullSize(Case each, Function<Source, Result<Compiled>> compiler) {
     Benchmark.Target target = file.value().analysis();
@@ -159,13 +161,13 @@ public record BenchmarkFile(Located<Benchmark> file, Located<RunConfig> base) {
   }
 
   /**
-   * Nobody has seen the file that was compiled, so its places become those that its values came
-   * from.
+   * The user has never seen the generated file that was compiled, so each location in it is
+   * replaced by the location that the value came from.
    */
-  private Diagnostic moved(Diagnostic diagnostic, Source unseen, Map<String, Place> causes) {
+  private Diagnostic moved(Diagnostic diagnostic, Source generated, Map<String, Place> causes) {
     UnaryOperator<Location> move =
         location ->
-            location.file().equals(unseen.name())
+            location.file().equals(generated.name())
                 ? new Findings()
                     .locate(
                         causes.getOrDefault(

@@ -17,13 +17,13 @@ import java.util.Map;
 /**
  * One trial: a layout at one concurrency.
  *
- * @param sized the base run with just those two changed
- * @param causes for each value that the benchmark file has set, its place there
+ * @param sized the base run with only the layout and the concurrency changed
+ * @param causes for each value that the benchmark file sets, its location in that file
  */
 public record Case(
     String id, int concurrency, long records, RunDocument sized, Map<String, Place> causes) {
 
-  /** As DDS orders them. The base run has passed its own checks. */
+  /** All cases, in the same order as in DDS. The base run has passed its own checks. */
   static List<Case> allOf(Located<Benchmark> file, Located<RunConfig> base) {
     List<String> aliases = base.value().deployments().stream().map(Deployment::modelAlias).toList();
     List<String> varied =
@@ -72,7 +72,8 @@ public record Case(
   }
 
   /**
-   * Its run file. A retry starts afresh, since an attempt that resumed would measure only a part.
+   * The case's run file. A retry starts from the beginning, because a resumed attempt would measure
+   * only part of the work.
    */
   Source trial() {
     return sized

@@ -13,9 +13,10 @@ import dev.plumbline.state.RecordFormat;
 import java.util.List;
 
 /**
- * {@code benchmark.json}: all that an analysis needs, whatever becomes of the benchmark's files.
+ * {@code benchmark.json}: everything that an analysis needs, even if the benchmark's source files
+ * are later changed or removed.
  *
- * @param folder the base run's, which its paths are relative to
+ * @param folder the base run's folder, which the base run's paths are relative to
  */
 public record Manifest(
     Identifier name, AbsolutePath folder, Benchmark.Target target, List<Entry> cases) {
@@ -37,7 +38,7 @@ public record Manifest(
                 f.key("run", RunDocument.SHAPE, Entry::sized).required()));
   }
 
-  /** The same cases for the same target are the same benchmark. */
+  /** Benchmarks with the same cases and the same target have the same id. */
   public String id() {
     return RunId.of(
             name.text(), Sha256.of(Canonical.COMPACT, Shapes.object(Manifest::declare).write(this)))

@@ -25,7 +25,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A run file as a tree to edit. It has the keys that its author wrote, in their settled spelling.
+ * A run file as an editable tree. It contains only the keys that the user wrote, in normalized
+ * form.
  */
 public record RunDocument(Node.Mapping tree) {
   public static final Shape<RunDocument> SHAPE =
@@ -45,12 +46,12 @@ public record RunDocument(Node.Mapping tree) {
     return new RunDocument((Node.Mapping) written(RunConfig.SHAPE.write(run.value()), run.place()));
   }
 
-  /** {@code pointer} is a JSON Pointer. The objects on its way are made where they are missing. */
+  /** {@code pointer} is a JSON Pointer. Missing parent objects are created. */
   RunDocument with(String pointer, Node value) {
     return new RunDocument((Node.Mapping) with(tree, Place.steps(pointer), value));
   }
 
-  /** That of its inline builder. Null if JSON with sorted keys says all that it says. */
+  /** The key order of the inline builder. Null if JSON with sorted keys loses no information. */
   public Node.@Nullable Mapping keyOrder() {
     return inline().body().node() instanceof Node.Mapping ? KeyOrder.of(inline()) : null;
   }
@@ -80,10 +81,13 @@ public record RunDocument(Node.Mapping tree) {
     return Place.root(Source.of("", ""), tree).following(pointer).spelling();
   }
 
-  /** Its jobs have no time to spare, so one that is cut short keeps its rows. */
+  /**
+   * The scaled run's jobs have no spare time, so resuming is enabled: an interrupted job keeps its
+   * rows.
+   */
   RunDocument scaledTo(Benchmark.Target target, long jobs) {
     Node.Mapping tasks = Node.Mapping.EMPTY.with("count", Node.of(jobs)).with("split", "even");
-    String most = text("/array_tasks/max_concurrent");
+    String maxConcurrent = text("/array_tasks/max_concurrent");
     return renamed("sized")
         .with("/invocation/num_records", Node.of(target.records()))
         .with(
@@ -91,18 +95,18 @@ public record RunDocument(Node.Mapping tree) {
             Node.of(text("/invocation/resume").equals("always") ? "always" : "if_possible"))
         .with(
             "/array_tasks",
-            most.isEmpty()
+            maxConcurrent.isEmpty()
                 ? tasks
-                : tasks.with("max_concurrent", Node.of(Math.min(jobs, Long.parseLong(most)))))
+                : tasks.with("max_concurrent", Node.of(Math.min(jobs, Long.parseLong(maxConcurrent)))))
         .with("/submission/time_limit", Node.of(TimeLimit.withDays(target.jobTime().seconds())));
   }
 
-  /** So that it is not taken for an edit of the base run. */
+  /** Changes the name, so that the run is not mistaken for an edit of the base run. */
   RunDocument renamed(String ending) {
     return with("/name", Node.of(fitting(text("/name") + "-" + ending).text()));
   }
 
-  /** One that is too long is cut, and stays distinct. */
+  /** A name that is too long is shortened, and stays unique. */
   static Identifier fitting(String name) {
     return new Identifier(
         name.length() <= Identifier.LONGEST
@@ -114,12 +118,15 @@ public record RunDocument(Node.Mapping tree) {
     return new Source(file, Canonical.PRETTY.bytes(tree));
   }
 
-  /** For a file that is to lie elsewhere than in the folder that its paths are relative to. */
+  /**
+   * Makes paths absolute, for a file that will be stored outside the folder that its paths are
+   * relative to.
+   */
   public RunDocument movedFrom(AbsolutePath folder) {
     RunDocument moved = this;
     List<String> pointers = new ArrayList<>(PATHS);
     for (int d = 0; !text("/deployments/" + d + "/model").isEmpty(); d++) {
-      // These two may also be names, on the Hub and on PATH.
+      // These two values may be names instead of paths: a model on the Hub, and a program on PATH.
       Stream.of("/deployments/" + d + "/model")
           .filter(model -> new Model(text(model)).path().isPresent())
           .forEach(pointers::add);
@@ -153,8 +160,8 @@ public record RunDocument(Node.Mapping tree) {
     return object.with(steps.getFirst(), with(object.get(steps.getFirst()), rest, value));
   }
 
-  private static Node written(Node settled, Place authored) {
-    return switch (settled) {
+  private static Node written(Node normalized, Place authored) {
+    return switch (normalized) {
       case Node.Mapping object when authored.node() instanceof Node.Mapping ->
           new Node.Mapping(
               object.entries().stream()
@@ -170,7 +177,7 @@ public record RunDocument(Node.Mapping tree) {
                   .mapToObj(i -> written(list.items().get(i), authored.at(i)))
                   .toList(),
               list.span());
-      default -> settled;
+      default -> normalized;
     };
   }
 }

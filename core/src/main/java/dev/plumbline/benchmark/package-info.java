@@ -1,4 +1,7 @@
-/** From a benchmark file to the run files of its cases, and from their measurements to a choice. */
+/**
+ * Turns a benchmark file into a run file for each case, and picks the best cases from their
+ * measurements.
+ */
 @NullMarked
 package dev.plumbline.benchmark;
 

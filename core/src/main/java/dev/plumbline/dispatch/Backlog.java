@@ -10,7 +10,10 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 
-/** The records that are yet to be handed out, in order. Its size in memory follows its gaps. */
+/**
+ * The records not yet sent to the worker, in order. Memory use grows with the number of gaps, not
+ * of records.
+ */
 final class Backlog {
   private final NavigableMap<Long, Long> endsByStart = new TreeMap<>();
 
@@ -27,7 +30,7 @@ final class Backlog {
     add(new RecordRange(record, record + 1));
   }
 
-  /** The record must be in it. */
+  /** The record must be in the backlog. */
   void remove(long record) {
     Map.Entry<Long, Long> range = requireNonNull(endsByStart.floorEntry(record));
     long end = range.getValue();
@@ -48,10 +51,10 @@ final class Backlog {
     return endsByStart.firstKey();
   }
 
-  /** Removes the first records: so many at most, and all below {@code end}. */
-  List<Long> take(long most, long end) {
+  /** Removes and returns the first records: at most {@code limit}, and all below {@code end}. */
+  List<Long> take(long limit, long end) {
     List<Long> taken = new ArrayList<>();
-    while (taken.size() < most && !isEmpty() && first() < end) {
+    while (taken.size() < limit && !isEmpty() && first() < end) {
       taken.add(first());
       remove(first());
     }

@@ -20,19 +20,20 @@ import org.jspecify.annotations.Nullable;
 /**
  * Decides what a shard's worker does. The same events at the same times give the same orders.
  *
- * <p>Each record is in exactly one place: the backlog, open at the worker, made, or exhausted. An
- * exhausted record becomes a reject only at the end, since it may yet get more tries.
+ * <p>Each record is in exactly one state: in the backlog, open at the worker, made, or exhausted
+ * (out of tries). An exhausted record becomes a reject only at the end, because it may still get
+ * more tries.
  */
 public final class Dispatcher {
-  private static final long OUTAGE_PATIENCE_MILLIS = 120_000;
+  private static final long OUTAGE_TIMEOUT_MILLIS = 120_000;
   private static final long FIRST_PAUSE_MILLIS = 250;
-  private static final int MOST_DOUBLINGS = 5;
+  private static final int MAX_DOUBLINGS = 5;
 
   /**
-   * A shard that cannot be complete goes on, so that its rows can be saved, unless most records
-   * fail.
+   * A shard that can no longer be completed continues, so that its rows can be saved, unless most
+   * records fail.
    */
-  private static final int FAILURES_THAT_SHOW_A_PATTERN = 100;
+  private static final int EARLY_STOP_FAILURE_MARGIN = 100;
 
   private final Workload workload;
   private final TryLimits limits;
@@ -62,7 +63,7 @@ public final class Dispatcher {
     this.limits = new TryLimits(workload);
   }
 
-  /** {@code now} is in milliseconds, from any start. */
+  /** {@code now} is in milliseconds since any fixed point in time. */
   public List<Order> on(Event event, long now) {
     List<Order> orders = new ArrayList<>();
     switch (event) {
@@ -77,7 +78,7 @@ public final class Dispatcher {
       while (!paused.isEmpty() && paused.element().until <= now) {
         orders.add(paused.remove().retry);
       }
-      handOut(orders);
+      assignRecords(orders);
       if (open.isEmpty()) {
         orders.add(finish());
       }
@@ -85,17 +86,17 @@ public final class Dispatcher {
     return orders;
   }
 
-  /** The tries that were followed by another, by column and cause. */
+  /** The failed tries that were retried, grouped by column and cause. */
   public List<Account.Remade> remade() {
     return List.copyOf(remade.values());
   }
 
-  /** The records that have used up their tries so far. */
+  /** The number of records that have used up their tries so far. */
   public long exhausted() {
     return exhausted.size();
   }
 
-  /** What a model says, if it keeps failing and no record is to blame. */
+  /** The error from a model that keeps failing, if no record causes the failures. */
   public @Nullable String outage() {
     return outage;
   }
@@ -110,7 +111,7 @@ public final class Dispatcher {
     phase = Phase.WORKING;
   }
 
-  /** Only a worker that has saved rows is replaced, so a shard cannot go round in circles. */
+  /** A worker is restarted only if it has saved rows, so a shard cannot restart forever. */
   private Order lost(String reason) {
     boolean restarts = hasSavedSinceStart && phase == Phase.WORKING;
     hasSavedSinceStart = false;
@@ -146,7 +147,7 @@ public final class Dispatcher {
     Tries all = Tries.after(tries.get(record), failure, now);
     if (all.outages() > 1) {
       outage = Words.fill("in the column `{}`: {}", failure.column(), failure.message());
-      if (now - all.since() >= OUTAGE_PATIENCE_MILLIS) {
+      if (now - all.since() >= OUTAGE_TIMEOUT_MILLIS) {
         phase = Phase.OVER;
         return Optional.of(new Order.Abort("a server has stopped answering, " + outage));
       }
@@ -157,7 +158,7 @@ public final class Dispatcher {
     }
     tries.put(record, all);
     long pause =
-        failure.isOutage() ? FIRST_PAUSE_MILLIS << Math.min(all.outages() - 1, MOST_DOUBLINGS) : 0;
+        failure.isOutage() ? FIRST_PAUSE_MILLIS << Math.min(all.outages() - 1, MAX_DOUBLINGS) : 0;
     paused.add(new Paused(now + pause, new Order.Retry(record, all.scope())));
     return Optional.empty();
   }
@@ -167,16 +168,16 @@ public final class Dispatcher {
     open.remove(record);
     tries.remove(record);
     exhausted.put(record, all);
-    hasStoppedEarly |= isHopeless();
+    hasStoppedEarly |= shouldStopEarly();
     return new Order.Drop(record);
   }
 
-  private boolean isHopeless() {
+  private boolean shouldStopEarly() {
     EngineSettings settings = workload.settings();
     long failed = exhausted.size();
     long settled = failed + made;
     return settings.disableEarlyShutdown()
-        ? failed > workload.allowedRejects() + FAILURES_THAT_SHOW_A_PATTERN && failed > made
+        ? failed > workload.allowedRejects() + EARLY_STOP_FAILURE_MARGIN && failed > made
         : failed > workload.allowedRejects()
             && settled >= settings.shutdownErrorWindow()
             && failed >= settings.shutdownErrorRate() * settled;
@@ -188,14 +189,14 @@ public final class Dispatcher {
     remade.merge(one.key(), one, Account.Remade::plus);
   }
 
-  private void handOut(List<Order> orders) {
+  private void assignRecords(List<Order> orders) {
     long size = workload.settings().bufferSize();
-    // Records go out a few at a time, since each order has a cost.
-    long mostOpen =
+    // Records are sent several at a time, because each order has overhead.
+    long maxOpen =
         takesBatches
             ? size * (workload.settings().maxConcurrentRowGroups() - 1)
             : workload.window() - Math.max(1, workload.window() / 8);
-    while (!hasStoppedEarly && !backlog.isEmpty() && open.size() <= mostOpen) {
+    while (!hasStoppedEarly && !backlog.isEmpty() && open.size() <= maxOpen) {
       List<Long> records =
           takesBatches
               ? backlog.take(size, (backlog.first() / size + 1) * size)

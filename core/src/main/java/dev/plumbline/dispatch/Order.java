@@ -9,9 +9,9 @@ import org.jspecify.annotations.Nullable;
 public sealed interface Order {
   /** How much of a record is made again. */
   enum Scope {
-    /** The failed column alone. The others have been paid for, and are kept. */
+    /** Only the failed column. The other columns are already generated, and are kept. */
     COLUMN,
-    /** All but its seed row. */
+    /** The whole record except its seed row. */
     RECORD
   }
 
@@ -28,15 +28,15 @@ public sealed interface Order {
   record Restart() implements Order {}
 
   /**
-   * Write the rows, which are those of all records but the missing ones.
+   * Write the rows of all records except the missing records.
    *
    * @param rejects the missing records, if the shard is complete without them
-   * @param shortfall why it is not complete, or null
+   * @param shortfall why the shard is incomplete, or null
    */
   record Finish(
       List<RecordRange> missing, List<RejectManifest.Reject> rejects, @Nullable String shortfall)
       implements Order {}
 
-  /** End the attempt, for a reason that is no record's fault. Another may do better. */
+  /** End the attempt, for a reason that no record caused. Another attempt may succeed. */
   record Abort(String reason) implements Order {}
 }

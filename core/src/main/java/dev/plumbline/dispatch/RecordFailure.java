@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * One failed try at one record, as the worker reports it.
  *
  * @param seedRow null without a seed
- * @param isOutage whether nothing shows that the record itself is to blame
+ * @param isOutage true if there is no evidence that the record itself caused the failure
  * @param readsGenerated whether the column would get other input if the record were made again
  */
 public record RecordFailure(
@@ -22,9 +22,9 @@ public record RecordFailure(
     boolean readsGenerated) {
   /** The kinds of failure. */
   public enum Cause {
-    /** Status 429: the request is to come again later. */
+    /** HTTP status 429: the request should be sent again later. */
     BUSY,
-    /** The server will not take this request, as when the prompt is too long. */
+    /** The server refuses this request, for example because the prompt is too long. */
     REFUSED,
     SERVER_ERROR,
     TIMEOUT,
@@ -55,7 +55,7 @@ public record RecordFailure(
     return new RecordFailure(record, seedRow, column, cause, words, isOutage, readsGenerated);
   }
 
-  /** The same for failures that are likely to pass, or to stay, alike. */
+  /** A grouping key. Failures with the same key are about equally likely to be fixed by a retry. */
   String kind() {
     return column
         + " "

@@ -9,8 +9,8 @@ import java.util.Map;
 
 /** Says why a shard is not complete. */
 final class Shortfall {
-  private static final int MOST_KINDS = 3;
-  private static final int MOST_RECORDS = 3;
+  private static final int MAX_KINDS = 3;
+  private static final int MAX_RECORDS = 3;
 
   private Shortfall() {}
 
@@ -20,9 +20,9 @@ final class Shortfall {
         byKind.computeIfAbsent(each.last().kind(), _ -> new ArrayList<>()).add(each.last()));
     List<String> parts =
         new ArrayList<>(
-            byKind.values().stream().limit(MOST_KINDS).map(Shortfall::describe).toList());
-    if (byKind.size() > MOST_KINDS) {
-      parts.add("others fail in " + Words.count(byKind.size() - MOST_KINDS, "more way"));
+            byKind.values().stream().limit(MAX_KINDS).map(Shortfall::describe).toList());
+    if (byKind.size() > MAX_KINDS) {
+      parts.add("others fail in " + Words.count(byKind.size() - MAX_KINDS, "more way"));
     }
     if (hasStoppedEarly) {
       parts.add("so many have failed that the rest were not tried");
@@ -39,24 +39,24 @@ final class Shortfall {
     return String.join("; ", parts);
   }
 
-  private static String describe(List<RecordFailure> alike) {
+  private static String describe(List<RecordFailure> sameKind) {
     List<String> names =
         new ArrayList<>(
-            alike.stream()
-                .limit(MOST_RECORDS)
+            sameKind.stream()
+                .limit(MAX_RECORDS)
                 .map(each ->
                     "record "
                         + each.record()
                         + (each.seedRow() == null ? "" : " (seed row " + each.seedRow() + ")"))
                 .toList());
-    if (alike.size() > MOST_RECORDS) {
-      names.add((alike.size() - MOST_RECORDS) + " more");
+    if (sameKind.size() > MAX_RECORDS) {
+      names.add((sameKind.size() - MAX_RECORDS) + " more");
     }
     return Words.fill(
         "{} {} failing, in the column `{}`: {}",
         Words.and(names),
-        alike.size() == 1 ? "keeps" : "keep",
-        alike.getFirst().column(),
-        alike.getFirst().message());
+        sameKind.size() == 1 ? "keeps" : "keep",
+        sameKind.getFirst().column(),
+        sameKind.getFirst().message());
   }
 }

@@ -7,9 +7,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * The failures of one record.
  *
- * @param count those that were its own
- * @param outages those in a row, up to the last, that were not
- * @param since when the first of those came, in milliseconds
+ * @param count the number of failures that the record itself caused
+ * @param outages the number of consecutive failures, up to the latest, that the record did not
+ *     cause
+ * @param since when the first of these outages happened, in milliseconds
  */
 record Tries(RecordFailure last, int count, int outages, long since) {
   static Tries after(@Nullable Tries before, RecordFailure failure, long now) {
@@ -23,8 +24,9 @@ record Tries(RecordFailure last, int count, int outages, long since) {
   }
 
   /**
-   * The failed column is asked again first, which costs least. But its input may be to blame, so
-   * every second try starts over. An error that no model is behind would only come again.
+   * The first retry regenerates only the failed column, which is cheapest. But the column's input
+   * may be the cause, so every second retry regenerates the whole record. So does every retry of an
+   * error that does not come from a model, because the same input would give the same error.
    */
   Order.Scope scope() {
     boolean startsOver = last.cause() == RecordFailure.Cause.ERROR || count % 2 == 0;

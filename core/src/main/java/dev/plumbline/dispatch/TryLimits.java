@@ -4,22 +4,25 @@ import java.util.HashMap;
 import java.util.Map;
 
 /**
- * How often a record is tried. A few tries are enough for a failure that has never been seen to
- * pass. Once other records have recovered from it, it is a matter of chance, and a record gets so
- * many tries that bad luck is unlikely to cost the shard.
+ * How many times a record is tried. A few tries are enough for a kind of failure that no retry has
+ * fixed so far. Once other records have recovered from that kind of failure, it is treated as
+ * random. A record then gets enough tries that bad luck is unlikely to fail the shard.
  */
 final class TryLimits {
-  private static final int FOR_A_REFUSAL = 4;
-  private static final int FOR_OTHER_FAILURES = 6;
-  private static final int MOST = 50;
+  private static final int MIN_TRIES_AFTER_REFUSAL = 4;
+  private static final int MIN_TRIES = 6;
+  private static final int MAX_TRIES = 50;
 
-  /** The first few recoveries say little, so the estimate starts from this many even chances. */
+  /**
+   * The first few recoveries are weak evidence, so the estimate starts as if this many tries had
+   * been made and half had failed.
+   */
   private static final double ASSUMED_TRIES = 10;
 
   private final double acceptedRisk;
   private final Map<String, Recoveries> byKind = new HashMap<>();
 
-  /** Of the records that became rows after a failure: how many, and their retries together. */
+  /** The number of records that succeeded after a failure, and their total number of retries. */
   private record Recoveries(long records, long retries) {}
 
   TryLimits(Workload workload) {
@@ -28,18 +31,18 @@ final class TryLimits {
   }
 
   int of(RecordFailure failure) {
-    int least = failure.cause() == RecordFailure.Cause.REFUSED ? FOR_A_REFUSAL : FOR_OTHER_FAILURES;
+    int minimum = failure.cause() == RecordFailure.Cause.REFUSED ? MIN_TRIES_AFTER_REFUSAL : MIN_TRIES;
     Recoveries seen = byKind.get(failure.kind());
     if (seen == null) {
-      return least;
+      return minimum;
     }
     double failsAgain =
         (seen.retries - seen.records + ASSUMED_TRIES / 2) / (seen.retries + ASSUMED_TRIES);
     return Math.clamp(
-        (long) Math.ceil(StrictMath.log(acceptedRisk) / StrictMath.log(failsAgain)), least, MOST);
+        (long) Math.ceil(StrictMath.log(acceptedRisk) / StrictMath.log(failsAgain)), minimum, MAX_TRIES);
   }
 
-  /** Notes that a record became a row after so many retries. Says whether that raised the limit. */
+  /** Notes that a record succeeded after this many retries. Returns whether the limit increased. */
   boolean recovered(RecordFailure last, int retries) {
     int before = of(last);
     byKind.merge(

@@ -8,17 +8,18 @@ import dev.plumbline.plan.ResolvedPlan;
 /**
  * What the dispatcher needs to know of a plan.
  *
- * @param allowedRejects the most records that the shard can be complete without
- * @param window the most records that are open at once, where each is made by itself
+ * @param allowedRejects the maximum number of rejects that a complete shard may have
+ * @param window the maximum number of records open at once, when records are generated
+ *     independently
  */
 public record Workload(
     RecordRange records, long allowedRejects, int window, EngineSettings settings) {
   private static final int SMALLEST_WINDOW = 16;
 
-  /** {@code requests} is how many may be open to all models together. */
+  /** {@code requests} is the maximum number of concurrent requests to all models together. */
   public static Workload of(ResolvedPlan plan, PlannedShard shard, long requests) {
     EngineSettings settings = plan.invocation().effectiveRunConfig();
-    // Twice as many, so that a record is ready whenever a request ends.
+    // Twice as many records as requests, so that a record is ready whenever a request ends.
     long window = requests == 0 ? Long.MAX_VALUE : Math.max(SMALLEST_WINDOW, 2 * requests);
     return new Workload(
         shard.recordRange(),

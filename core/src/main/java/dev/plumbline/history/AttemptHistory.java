@@ -9,12 +9,13 @@ import java.util.OptionalDouble;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One attempt in time.
+ * The timeline and results of one attempt.
  *
- * @param started null while its job waits
- * @param ended the time of its verdict, or else of its last sign of life
- * @param account null before it starts, and in the runs of DDS and of Plumbline 0.1.0
- * @param rejected the records that its result leaves out, if it has succeeded
+ * @param started null while the attempt's job is waiting
+ * @param ended the time of the verdict, or of the last recorded activity if there is no verdict
+ * @param account null before the attempt starts, and in runs made by DDS or by Plumbline 0.1.0
+ * @param rejected the number of records that the attempt's result leaves out, if the attempt has
+ *     succeeded
  */
 public record AttemptHistory(
     int shard,
@@ -31,7 +32,7 @@ public record AttemptHistory(
     return state == AttemptManifest.State.FAILED;
   }
 
-  /** For which it held its nodes. */
+  /** How long the attempt occupied its nodes. */
   public double seconds() {
     return started == null ? 0 : Math.max(0, ended.secondsSince(started));
   }
@@ -47,7 +48,7 @@ public record AttemptHistory(
     return progress == null ? 0 : progress.rowsPerSecond();
   }
 
-  /** Those that the models wrote. Empty if the servers do not count them. */
+  /** The rate of tokens that the models generated. Empty if the servers do not count tokens. */
   public OptionalDouble tokensPerSecond() {
     return progress == null || progress.tokens() == 0
         ? OptionalDouble.empty()

@@ -27,8 +27,8 @@ public record History(ResolvedPlan plan, List<AttemptHistory> attemptHistories) 
   }
 
   /**
-   * The rows that each shard's last attempt had finished when it was cancelled, unless a retry
-   * keeps them.
+   * The number of rows that each shard's last attempt had finished when it was cancelled, or 0 if a
+   * retry would keep these rows.
    */
   public long rowsLostByCancelling() {
     Map<Integer, AttemptHistory> last = new HashMap<>();
@@ -44,26 +44,29 @@ public record History(ResolvedPlan plan, List<AttemptHistory> attemptHistories) 
   }
 
   public double nodeHours() {
-    return nodeHours(attemptHistories.stream().mapToDouble(this::held));
+    return nodeHours(attemptHistories.stream().mapToDouble(this::allocatedSeconds));
   }
 
   public double lostNodeHours() {
     return lostNodeHours(attemptHistories.stream().filter(AttemptHistory::hasFailed).toList());
   }
 
-  /** Of these failed attempts. Where batches are kept, only the time after the last one is lost. */
+  /**
+   * The node-hours lost by these failed attempts. If batches are kept for a retry, only the time
+   * after the last batch is lost.
+   */
   public double lostNodeHours(List<AttemptHistory> failed) {
     return nodeHours(
         failed.stream()
             .mapToDouble(attempt ->
                 plan.resumes() && attempt.progress() != null && attempt.progress().hasAdvanced()
                     ? Math.max(
-                        0, held(attempt) - attempt.startUpSeconds() - attempt.progress().seconds())
-                    : held(attempt)));
+                        0, allocatedSeconds(attempt) - attempt.startUpSeconds() - attempt.progress().seconds())
+                    : allocatedSeconds(attempt)));
   }
 
-  /** A job that was declared dead long after it died cannot have outlived its limit. */
-  private double held(AttemptHistory attempt) {
+  /** Capped at the time limit, because a job may be declared dead long after it died. */
+  private double allocatedSeconds(AttemptHistory attempt) {
     return Math.min((double) plan.submission().timeLimit().billedSeconds(), attempt.seconds());
   }
 
@@ -87,7 +90,7 @@ public record History(ResolvedPlan plan, List<AttemptHistory> attemptHistories) 
         .orElse(0.0);
   }
 
-  /** The most frequent first. DDS's folders record no causes. */
+  /** Failed attempts grouped by cause, most frequent first. DDS's folders record no causes. */
   public List<Setback> setbacks() {
     return attemptHistories.stream()
         .filter(AttemptHistory::hasFailed)
@@ -107,8 +110,8 @@ public record History(ResolvedPlan plan, List<AttemptHistory> attemptHistories) 
   }
 
   /**
-   * Rows a second of all jobs together, in so many equal parts of the run's time. Each attempt
-   * counts at its mean rate.
+   * The rows per second of all jobs together, in each of {@code parts} equal intervals of the run's
+   * duration. Each attempt counts at its mean rate.
    */
   public double[] throughput(int parts) {
     double[] rates = new double[parts];

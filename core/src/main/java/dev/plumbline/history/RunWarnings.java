@@ -13,25 +13,27 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** What a person should know about a run's rows, while there is time to stop it and afterwards. */
+/**
+ * Warnings about a run's rows, for the user: while the run can still be stopped, and afterwards.
+ */
 public final class RunWarnings {
-  /** Repeated answers and remade rows are usual in small numbers. */
+  /** A small number of repeated answers or regenerated rows is normal. */
   private static final double NOTABLE_SHARE = 0.1;
 
   private RunWarnings() {}
 
-  /** {@code kind} is a word for programs. */
+  /** {@code kind} is a machine-readable identifier. */
   public record Warning(String kind, String message) {}
 
   public static List<Warning> of(History history, Totals totals) {
-    List<Warning> concerns = new ArrayList<>(ofRunningAttempts(history));
+    List<Warning> warnings = new ArrayList<>(ofRunningAttempts(history));
     if (!totals.isComplete() && mayShareSeeds(history)) {
-      concerns.add(
+      warnings.add(
           new Warning(
               "shared_seed",
               "this run's jobs use an earlier release, which starts every vLLM server with the same random seed, so the same prompt may get the same answer; `--new` makes a copy with this release"));
     }
-    totals.usage().columns().forEach(column -> answers(column, concerns));
+    totals.usage().columns().forEach(column -> answers(column, warnings));
     long rows =
         history.attemptHistories().stream()
             .flatMap(attempt -> Stream.ofNullable(attempt.progress()))
@@ -39,21 +41,21 @@ public final class RunWarnings {
             .sum();
     boolean areMany = totals.remadeRows() > 1 && totals.remadeRows() >= NOTABLE_SHARE * rows;
     for (Account.Remade each : totals.remade()) {
-      // A time-out always favours short answers, however rarely it strikes.
+      // Timeouts always bias the dataset toward short answers, even if they are rare.
       boolean isTimeout = each.cause().equals("timeout");
       if (isTimeout || (areMany && each.rows() >= NOTABLE_SHARE * totals.remadeRows())) {
-        concerns.add(
+        warnings.add(
             new Warning(
                 "remade_rows",
                 Words.fill(
                     "rows were made again {} for `{}`, so the dataset may favour {}: {}",
                     Words.count(each.rows(), "time"),
                     each.column(),
-                    isTimeout ? "short answers" : "what does not fail",
+                    isTimeout ? "short answers" : "rows that do not fail",
                     each.example())));
       }
     }
-    return concerns;
+    return warnings;
   }
 
   private static boolean mayShareSeeds(History history) {
@@ -63,11 +65,11 @@ public final class RunWarnings {
                 && (history.attemptHistories().size() > 1 || each.topology().replicaCount() > 1));
   }
 
-  private static void answers(Usage.Answers column, List<Warning> concerns) {
+  private static void answers(Usage.Answers column, List<Warning> warnings) {
     String of =
         Words.fill(" of {} for `{}` ", Words.count(column.answers(), "answer"), column.column());
     if (column.cut() > 0) {
-      concerns.add(
+      warnings.add(
           new Warning(
               "cut_answers",
               column.cut()
@@ -75,13 +77,13 @@ public final class RunWarnings {
                   + "stopped at `max_tokens` or at the end of the context; raise it to get whole answers"));
     }
     if (column.empty() > 0) {
-      concerns.add(
+      warnings.add(
           new Warning(
               "empty_answers",
               column.empty() + of + "had no text; check the prompt and the model's chat template"));
     }
     if (column.repeated() > 1 && column.repeated() >= NOTABLE_SHARE * column.answers()) {
-      concerns.add(
+      warnings.add(
           new Warning(
               "repeated_answers",
               column.repeated()
@@ -90,16 +92,16 @@ public final class RunWarnings {
     }
   }
 
-  /** One of each kind, with the shards that it applies to. */
+  /** One warning of each kind, with the shards that it applies to. */
   private static List<Warning> ofRunningAttempts(History history) {
     Map<String, String> messages = new LinkedHashMap<>();
     Map<String, List<Integer>> shards = new HashMap<>();
     for (AttemptHistory attempt : history.attemptHistories()) {
       Account account = attempt.account();
       if (account != null && !attempt.state().isFinal()) {
-        for (Warning concern : ofRunning(account, history.allowedRejects(attempt))) {
-          messages.putIfAbsent(concern.kind, concern.message);
-          shards.computeIfAbsent(concern.kind, _ -> new ArrayList<>()).add(attempt.shard());
+        for (Warning warning : ofRunning(account, history.allowedRejects(attempt))) {
+          messages.putIfAbsent(warning.kind, warning.message);
+          shards.computeIfAbsent(warning.kind, _ -> new ArrayList<>()).add(attempt.shard());
         }
       }
     }
@@ -117,11 +119,11 @@ public final class RunWarnings {
   }
 
   private static List<Warning> ofRunning(Account account, long allowedRejects) {
-    List<Warning> concerns = new ArrayList<>();
+    List<Warning> warnings = new ArrayList<>();
     if (account.outage() != null) {
-      concerns.add(new Warning("outage", "requests keep failing, " + account.outage()));
+      warnings.add(new Warning("outage", "requests keep failing, " + account.outage()));
     } else if (account.silentSince() != null) {
-      concerns.add(
+      warnings.add(
           new Warning(
               "no_tokens",
               "no token has come since "
@@ -129,14 +131,14 @@ public final class RunWarnings {
                   + ", though requests are open"));
     }
     if (account.exhausted() > allowedRejects) {
-      concerns.add(
+      warnings.add(
           new Warning(
               "failing_records",
               Words.fill(
-                  "it cannot be complete: {} failed for good, and `invocation.max_rejected` allows {}",
+                  "cannot be completed: {} failed permanently, and `invocation.max_rejected` allows {}",
                   Words.count(account.exhausted(), "record"),
                   allowedRejects)));
     }
-    return concerns;
+    return warnings;
   }
 }

@@ -9,11 +9,12 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * The account of a whole run, over all its attempts.
+ * The totals of a whole run, over all its attempts.
  *
- * @param remade the most frequent first
- * @param rejectedRows those of the winners, and those that running attempts are set to reject
- * @param isComplete false if an attempt has made rows and kept no account
+ * @param remade the failed tries that were retried, most frequent first
+ * @param rejectedRows the winners' rejects, plus the records that running attempts are expected to
+ *     reject
+ * @param isComplete false if an attempt has generated rows but has not written {@code account.json}
  */
 public record Totals(
     Usage usage,

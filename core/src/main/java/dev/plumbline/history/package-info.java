@@ -1,4 +1,4 @@
-/** What a run's attempts did with their time. */
+/** The timing, usage and failures of a run's attempts. */
 @NullMarked
 package dev.plumbline.history;
 

@@ -14,19 +14,20 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * An attempt is at a planned shard, as that shard's array task, under the id that it should have.
+ * Checks that an attempt belongs to a planned shard, runs as that shard's array task, and has the
+ * correct id.
  */
 public final class AttemptJoin {
   private AttemptJoin() {}
 
-  /** Gives the shard that the attempt is to make. The plan cannot tell which ordinal is next. */
+  /** Returns the attempt's planned shard. The plan does not show which ordinal is next. */
   public static Result<PlannedShard> join(StoredPlan plan, Recorded<AttemptManifest> attempt) {
     Disagreements found = new Disagreements();
     Optional<PlannedShard> shard = submitted(plan, attempt, found);
     return found.result(shard::orElseThrow);
   }
 
-  /** The same, and that its ordinal has its place among those of the shard's other attempts. */
+  /** Also checks that the attempt's ordinal fits in sequence with the shard's other attempts. */
   public static Result<PlannedShard> join(
       StoredPlan plan, Recorded<AttemptManifest> attempt, List<Recorded<AttemptManifest>> others) {
     Disagreements found = new Disagreements();

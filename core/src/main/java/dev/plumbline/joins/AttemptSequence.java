@@ -41,7 +41,7 @@ final class AttemptSequence {
     for (Recorded<AttemptManifest> recorded : attempts) {
       AttemptManifest attempt = recorded.value();
       Disagreements.About record = found.about(recorded);
-      // An ordinal that cannot be followed has been reported already.
+      // The maximum ordinal has no successor, and has been reported already.
       if (previous < Long.MAX_VALUE) {
         record.require(
             attempt.attemptOrdinal() - 1 == previous,
@@ -80,7 +80,9 @@ final class AttemptSequence {
     }
   }
 
-  /** A winner's proof leaves this out: a wrong clock must not cost sound rows. */
+  /**
+   * A winner's proof skips this check, so that a wrong clock cannot cause valid rows to be lost.
+   */
   static void createdInOrder(List<Recorded<AttemptManifest>> attempts, Disagreements found) {
     for (int i = 1; i < attempts.size(); i++) {
       AttemptManifest earlier = attempts.get(i - 1).value();
@@ -96,8 +98,9 @@ final class AttemptSequence {
   }
 
   /**
-   * Holds an attempt to the other records of its shard's attempts, and gives the highest ordinal.
-   * They may come in any order, with its own among them, and a verdict beside the record it ends.
+   * Checks an attempt against the other attempt records of its shard, and returns the highest
+   * ordinal. The other records may be in any order. They may include the attempt's own record, and
+   * both a verdict and the record that the verdict ends.
    */
   static long among(
       StoredPlan plan,
@@ -119,21 +122,21 @@ final class AttemptSequence {
                 shard);
         continue;
       }
-      Recorded<AttemptManifest> twin = byOrdinal.putIfAbsent(other.value().attemptOrdinal(), other);
-      if (twin != null && twin.value().equals(other.value())) {
+      Recorded<AttemptManifest> sameOrdinal = byOrdinal.putIfAbsent(other.value().attemptOrdinal(), other);
+      if (sameOrdinal != null && sameOrdinal.value().equals(other.value())) {
         continue;
       }
       AttemptJoin.inAnyState(plan, other, found);
 
-      if (twin != null && other.value().state().isFinal()) {
+      if (sameOrdinal != null && other.value().state().isFinal()) {
         found
             .about(other)
             .require(
-                !twin.value().state().isFinal(),
+                !sameOrdinal.value().state().isFinal(),
                 Code.ATTEMPT_SEQUENCE,
                 "attempt_ordinal",
                 other.value().attemptOrdinal(),
-                "its own: another final record has it too");
+                "unique: another final record has the same ordinal");
         byOrdinal.put(other.value().attemptOrdinal(), other);
       }
     }

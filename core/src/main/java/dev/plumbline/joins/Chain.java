@@ -9,9 +9,9 @@ import dev.plumbline.state.ShardWinner;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The records that lead from an attempt to a winner. The attempt says which shard is meant.
+ * The records that lead from an attempt to a winner. The attempt identifies the shard.
  *
- * @param rejects the list that the candidate cites, if it cites one
+ * @param rejects the reject list that the candidate refers to, if any
  */
 public record Chain(
     Recorded<AttemptManifest> attempt,
@@ -19,7 +19,7 @@ public record Chain(
     Recorded<CandidateOutputManifest> candidate,
     Recorded<ShardWinner> winner,
     @Nullable Recorded<RejectManifest> rejects) {
-  /** One without rejects. */
+  /** Creates a chain without rejects. */
   public Chain(
       Recorded<AttemptManifest> attempt,
       Recorded<ClientResult> result,

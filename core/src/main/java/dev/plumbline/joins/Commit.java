@@ -19,7 +19,9 @@ import dev.plumbline.state.Disagreements;
 import dev.plumbline.state.Recorded;
 import dev.plumbline.state.ShardWinner;
 
-/** The result that an attempt has committed to. It is joined before and after it has won. */
+/**
+ * The result that an attempt has committed. It is checked both before and after the attempt wins.
+ */
 final class Commit {
   private static final String ATTEMPT = "the attempt";
 
@@ -41,17 +43,17 @@ final class Commit {
     this.candidateDigest = candidate.digest();
   }
 
-  /** What holds from the moment that the attempt cites its candidate. */
+  /** Checks the rules that apply as soon as the attempt refers to its candidate. */
   void check(Disagreements found) {
-    ArtifactReference cited = attempt.value().candidateOutput();
-    if (cited != null) {
-      citesCandidate(found.about(attempt), "candidate_output", cited);
+    ArtifactReference reference = attempt.value().candidateOutput();
+    if (reference != null) {
+      checkCandidateDigest(found.about(attempt), "candidate_output", reference);
     }
     checkResult(found.about(result));
     checkCandidate(found.about(candidate));
   }
 
-  /** What holds besides, once there is a winner. */
+  /** Checks the additional rules that apply once there is a winner. */
   void checkWon(Recorded<ShardWinner> winner, Disagreements found) {
     found
         .about(result)
@@ -77,7 +79,7 @@ final class Commit {
             attempt.value().updatedAt(),
             "the client completed",
             result.value().completedAt());
-    citesCandidate(found.about(winner), "candidate_manifest", winner.value().candidateManifest());
+    checkCandidateDigest(found.about(winner), "candidate_manifest", winner.value().candidateManifest());
   }
 
   private void checkResult(Disagreements.About record) {
@@ -100,55 +102,55 @@ final class Commit {
     if (client.datasetPath() != null) {
       dataset(record, client.datasetPath());
     }
-    ArtifactReference cited = client.candidateOutputManifest();
-    if (cited != null) {
+    ArtifactReference reference = client.candidateOutputManifest();
+    if (reference != null) {
       record.equal(
           Code.CANDIDATE_PATH,
           "candidate_output_manifest/path",
-          cited.path(),
+          reference.path(),
           ATTEMPT,
           plan.folder().candidate(key.shardId(), key.attemptId()));
-      citesCandidate(record, "candidate_output_manifest", cited);
+      checkCandidateDigest(record, "candidate_output_manifest", reference);
     }
   }
 
   private void checkCandidate(Disagreements.About record) {
-    CandidateOutputManifest offer = candidate.value();
-    PlanRules.sameAttempt(plan, attempt.value().key(), offer.key(), record);
+    CandidateOutputManifest manifest = candidate.value();
+    PlanRules.sameAttempt(plan, attempt.value().key(), manifest.key(), record);
     record.equal(
         Code.SAME_ATTEMPT,
         "attempt_ordinal",
-        offer.attemptOrdinal(),
+        manifest.attemptOrdinal(),
         ATTEMPT,
         attempt.value().attemptOrdinal());
-    requested(record, offer.requestedRecords());
+    requested(record, manifest.requestedRecords());
     record.equal(
         Code.ACTUAL_COUNT,
         "actual_records",
-        offer.actualRecords(),
+        manifest.actualRecords(),
         "the client result",
         result.value().actualRecords());
     record.equal(
         Code.ACTUAL_COUNT,
         "rejects/count",
-        offer.rejectedRecords(),
+        manifest.rejectedRecords(),
         "the client result",
         requireNonNullElse(result.value().rejectedRecords(), 0L));
-    dataset(record, offer.datasetPath());
+    dataset(record, manifest.datasetPath());
     record.hashes(
         Code.PROVENANCE,
         "provenance_digest",
-        offer.provenanceDigest(),
+        manifest.provenanceDigest(),
         RunFolder.PLAN,
         plan.digest());
     record.notBefore(
         Code.CHRONOLOGY,
         "created_at",
-        offer.createdAt(),
+        manifest.createdAt(),
         "the attempt was created",
         attempt.value().createdAt());
-    for (int i = 0; i < offer.files().size(); i++) {
-      DataFile file = offer.files().get(i);
+    for (int i = 0; i < manifest.files().size(); i++) {
+      DataFile file = manifest.files().get(i);
       record.require(
           file.isParquet(),
           Code.FILE_FORMAT,
@@ -161,7 +163,8 @@ final class Commit {
           "files/" + i + "/byte_size",
           file.byteSize(),
           "above 0 in a file that has rows");
-      // Attempts that resume share a folder, and an overtaken one may still be writing its part.
+      // Attempts that resume share a folder, and a superseded attempt may still be writing its
+      // part.
       String top = file.relativePath().text().split("/", 2)[0];
       record.require(
           AttemptId.ordinalOf(top).isEmpty()
@@ -196,11 +199,11 @@ final class Commit {
         plan.folder().dataset(key.shardId(), key.attemptId(), resumed));
   }
 
-  private void citesCandidate(Disagreements.About record, String field, ArtifactReference cited) {
+  private void checkCandidateDigest(Disagreements.About record, String field, ArtifactReference reference) {
     record.hashes(
         Code.CANDIDATE_DIGEST,
         field + "/sha256",
-        cited.sha256(),
+        reference.sha256(),
         candidate.source().name(),
         candidateDigest);
   }

@@ -16,7 +16,7 @@ import java.util.Optional;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 
-/** Holds data files to the records that list them. */
+/** Checks data files against the records that list them. */
 final class DataRules {
   private DataRules() {}
 
@@ -47,7 +47,7 @@ final class DataRules {
     }
   }
 
-  /** Gives the file's schema, if it is the Parquet file that was listed. */
+  /** Returns the file's schema, if it is the Parquet file that was listed. */
   static Optional<List<String>> file(
       DataFile listed, FileFacts facts, Code contentRule, Code rowRule, Disagreements found) {
     if (facts instanceof FileFacts.Unusable unusable) {

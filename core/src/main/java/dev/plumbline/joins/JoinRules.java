@@ -22,8 +22,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The joins in pieces, for an audit, which must go on with whichever records are still readable. No
- * piece gives a proof.
+ * The individual checks of the joins. An audit uses them because it must continue with whichever
+ * records are still readable. None of these checks returns a proof.
  */
 public record JoinRules(StoredPlan plan, Disagreements found) {
   public void run(Recorded<RunManifest> run) {
@@ -43,7 +43,7 @@ public record JoinRules(StoredPlan plan, Disagreements found) {
     ReadinessJoin.anySnapshot(plan, attempt, snapshot, found);
   }
 
-  /** A committed result, and the winner that stands on it if there is one. */
+  /** Checks a committed result, and the winner that is based on it if there is one. */
   public void commit(
       Recorded<AttemptManifest> attempt,
       Recorded<ClientResult> result,
@@ -78,7 +78,7 @@ public record JoinRules(StoredPlan plan, Disagreements found) {
     DataRules.file(listed, facts, Code.MERGE_OUTPUT, Code.MERGE_OUTPUT, found);
   }
 
-  /** These two need no plan. */
+  /** This check and {@link #latest} need no plan. */
   public static void sequence(
       @Nullable ShardManifest shard,
       List<Recorded<AttemptManifest>> attempts,

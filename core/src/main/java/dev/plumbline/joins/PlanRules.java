@@ -7,7 +7,7 @@ import dev.plumbline.plan.StoredPlan;
 import dev.plumbline.state.AttemptKey;
 import dev.plumbline.state.Disagreements;
 
-/** The rules of every join. */
+/** The rules that all joins share. */
 final class PlanRules {
   static final String PLAN = "the plan";
 
@@ -21,7 +21,7 @@ final class PlanRules {
     record.cites(Code.PLAN_REFERENCE, "resolved_plan", found, PLAN, plan.reference());
   }
 
-  /** A record of an attempt is of this run, and of that very attempt. */
+  /** Checks that an attempt's record belongs to this run and to exactly that attempt. */
   static void sameAttempt(
       StoredPlan plan, AttemptKey attempt, AttemptKey found, Disagreements.About record) {
     runId(plan, found.runId(), record);

@@ -14,13 +14,13 @@ import dev.plumbline.state.ReadinessState;
 import dev.plumbline.state.Recorded;
 import java.util.List;
 
-/** An attempt watches exactly the plan's deployments, in authored order. */
+/** Checks that an attempt monitors exactly the plan's deployments, in the order of the run file. */
 public final class ReadinessJoin {
   private ReadinessJoin() {}
 
   /**
-   * For the first snapshot; {@link dev.plumbline.state.Transitions#ofReadiness} holds each later
-   * one to it.
+   * Checks the first snapshot. {@link dev.plumbline.state.Transitions#ofReadiness} checks each
+   * later snapshot against the previous one.
    */
   public static Result<AttemptReadiness> join(
       StoredPlan plan, Recorded<AttemptManifest> attempt, Recorded<AttemptReadiness> first) {

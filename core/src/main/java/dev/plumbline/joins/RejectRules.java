@@ -11,9 +11,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Each record of a shard is a row or a reject. A complete candidate has as many rows as the shard
- * has records that it does not reject, so it is enough that the rejects are distinct records of the
- * shard, and as many as the candidate says.
+ * Checks that each record of a shard is a row or a reject. A complete candidate has one row for
+ * each record that it does not reject. So it is enough to check that the rejects are distinct
+ * records of the shard, and that their number matches the candidate's count.
  */
 final class RejectRules {
   private RejectRules() {}
@@ -24,7 +24,7 @@ final class RejectRules {
       @Nullable Recorded<RejectManifest> list,
       Disagreements found) {
     CandidateOutputManifest candidate = recorded.value();
-    CandidateOutputManifest.Rejects cited = candidate.rejects();
+    CandidateOutputManifest.Rejects reference = candidate.rejects();
     Disagreements.About record = found.about(recorded);
     long allowed = plan.plan().invocation().authored().allowedRejects(candidate.requestedRecords());
     record.require(
@@ -34,22 +34,22 @@ final class RejectRules {
         candidate.rejectedRecords(),
         "at most the {} that `max_rejected` allows",
         allowed);
-    if (cited == null || list == null) {
-      if (cited != null || list != null) {
+    if (reference == null || list == null) {
+      if (reference != null || list != null) {
         record.report(
             Code.REJECT_LIST,
             "rejects",
-            cited == null
+            reference == null
                 ? "is absent, but a list of rejects is given"
-                : "cites a list of rejects, and none is given");
+                : "refers to a list of rejects, but no list is given");
       }
       return;
     }
     List<RejectManifest.Reject> rejects = list.value().rejects();
     record.hashes(
-        Code.REJECT_LIST, "rejects/sha256", cited.sha256(), list.source().name(), list.digest());
+        Code.REJECT_LIST, "rejects/sha256", reference.sha256(), list.source().name(), list.digest());
     record.equal(
-        Code.REJECT_LIST, "rejects/count", cited.count(), "the list", (long) rejects.size());
+        Code.REJECT_LIST, "rejects/count", reference.count(), "the list", (long) rejects.size());
     PlanRules.sameAttempt(plan, candidate.key(), list.value().key(), found.about(list));
     plan.plan()
         .shard(candidate.key().shardId())

@@ -8,7 +8,7 @@ import dev.plumbline.state.Disagreements;
 import dev.plumbline.text.Words;
 import java.util.List;
 
-/** Proof that every shard of a run has a true winner. Merging takes this. */
+/** Proof that every shard of a run has a valid winner. Merging requires this proof. */
 public final class VerifiedRun {
   private final StoredPlan plan;
   private final List<VerifiedWinner> winners;
@@ -18,7 +18,7 @@ public final class VerifiedRun {
     this.winners = winners;
   }
 
-  /** Needs one winner for each shard of this very plan, in the plan's order. */
+  /** Needs one winner for each shard of exactly this plan, in the plan's order. */
   public static Result<VerifiedRun> of(ShardSet shards, List<VerifiedWinner> given) {
     StoredPlan plan = shards.plan();
     List<VerifiedWinner> winners = List.copyOf(given);

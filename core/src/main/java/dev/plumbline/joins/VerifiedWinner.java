@@ -10,7 +10,7 @@ import dev.plumbline.state.Recorded;
 import dev.plumbline.state.RejectManifest;
 import java.util.List;
 
-/** Proof that a shard's winner is true. Publishing one takes this, and not the bare record. */
+/** Proof that a shard's winner is valid. Publishing requires this proof, not just the record. */
 public final class VerifiedWinner {
   private final StoredPlan plan;
   private final Chain chain;
@@ -43,7 +43,7 @@ public final class VerifiedWinner {
     return chain.candidate().value();
   }
 
-  /** The shard's records that are no rows, in order. */
+  /** The shard's rejected records, in order. */
   public List<RejectManifest.Reject> rejects() {
     return chain.rejects() == null ? List.of() : chain.rejects().value().rejects();
   }

@@ -15,18 +15,23 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** A winner stands on a complete result of the attempt that it names. Nothing partial can win. */
+/**
+ * Checks that a winner is based on a complete result of the attempt that it names. A partial result
+ * cannot win.
+ */
 public final class WinnerJoin {
   private WinnerJoin() {}
 
-  /** The chain's records alone. That is not yet enough to publish or merge: see {@link #verify}. */
+  /**
+   * Checks only the chain's records. That is not enough to publish or merge: see {@link #verify}.
+   */
   public static Result<ShardWinner> join(StoredPlan plan, Chain chain) {
     Disagreements found = new Disagreements();
     records(plan, chain, found);
     return found.result(chain.winner()::value);
   }
 
-  /** The same, and that no other of the shard's attempts has overtaken the winner's. */
+  /** Also checks that no other attempt of the shard has superseded the winner's attempt. */
   public static Result<ShardWinner> join(
       StoredPlan plan, Chain chain, List<Recorded<AttemptManifest>> others) {
     Disagreements found = new Disagreements();
@@ -37,8 +42,8 @@ public final class WinnerJoin {
   }
 
   /**
-   * The join, and all else that makes a winner true: its attempt is the shard's latest, and its
-   * files are there as listed.
+   * Runs the join and all other checks of a valid winner: its attempt is the shard's latest, and
+   * its files exist as listed.
    *
    * @param attempts all the shard's attempts, oldest first, with a verdict in place of its attempt
    * @param files what was found at the candidate's {@link
@@ -58,7 +63,7 @@ public final class WinnerJoin {
     AttemptSequence.ended(attempts, found);
     AttemptSequence.latest(attempts.size(), chain.winner(), found);
     if (!attempts.isEmpty()) {
-      // The chain's own copy of the attempt may have been overtaken by a verdict.
+      // A verdict may have superseded the chain's own copy of the attempt.
       found
           .about(chain.attempt())
           .require(
@@ -66,7 +71,7 @@ public final class WinnerJoin {
               Code.WINNER_LATEST,
               "updated_at",
               chain.attempt().value().updatedAt(),
-              "that of the shard's latest attempt record, with all else alike");
+              "that of the shard's latest attempt record, with all other fields equal too");
     }
     DataRules.candidate(chain.candidate().value(), files, found);
     return found.result(() -> new VerifiedWinner(plan, chain));
@@ -82,7 +87,10 @@ public final class WinnerJoin {
     return shard;
   }
 
-  /** What a winner says of its attempt, whatever has become of that attempt's result. */
+  /**
+   * Checks the winner's fields against its attempt, regardless of the state of that attempt's
+   * result.
+   */
   static void claim(
       StoredPlan plan,
       Recorded<AttemptManifest> recorded,

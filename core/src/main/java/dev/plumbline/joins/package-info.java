@@ -1,9 +1,10 @@
 /**
- * Four joins that hold run state to its plan. Each is pure, opens no path that a record names, and
- * reports every disagreement. The plan is never the one that is blamed.
+ * Four joins that check run state against its plan. Each join is pure, opens no path that a record
+ * names, and reports every disagreement. Errors are always reported on the records, never on the
+ * plan.
  *
  * <p>{@code ShardSet}, {@code VerifiedWinner} and {@code VerifiedRun} are proofs: no other code can
- * make one, so code that takes one cannot have skipped the check.
+ * create them, so code that receives a proof cannot have skipped the check.
  */
 @NullMarked
 package dev.plumbline.joins;

@@ -10,11 +10,11 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * {@code account.json}: what an attempt has spent, and how its records have fared.
+ * {@code account.json}: an attempt's model usage, and its retried and failed records.
  *
- * @param exhausted the records that have used up their tries
- * @param outage what a model says, while it keeps failing and no record is to blame
- * @param silentSince when the last token came, if that is long ago and requests are open
+ * @param exhausted the number of records that have used up their tries
+ * @param outage the error from a model that keeps failing, if no record causes the failures
+ * @param silentSince when the last token arrived, if that was long ago and requests are still open
  */
 public record Account(
     Timestamp updatedAt,
@@ -25,7 +25,7 @@ public record Account(
     @Nullable Timestamp silentSince) {
   public static final String FILE = "account.json";
 
-  /** Failed tries that were followed by another, with the message of the first. */
+  /** Failed tries that were retried, with the message of the first failure. */
   public record Remade(String column, String cause, long rows, String example) {
     public static final Shape<Remade> SHAPE =
         Shapes.object(f ->
@@ -35,7 +35,7 @@ public record Account(
                 f.key("rows", Shapes.LONG_COUNT, Remade::rows).required(),
                 f.key("example", Format.STRING, Remade::example).required()));
 
-    /** The same for those that can be added up. */
+    /** Entries with the same key can be added together. */
     public String key() {
       return column + " " + cause;
     }

@@ -11,7 +11,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a journal entry decides. A submission and a merge have an {@link Outcome}; orders need none.
+ * What a journal entry decides. A submission and a merge have an {@link Outcome}; a user's cancel
+ * or continue request needs none.
  */
 public sealed interface Decision {
   Shape<Decision> SHAPE =
@@ -24,7 +25,7 @@ public sealed interface Decision {
               Variant.of(Cancel.class, bare("cancel", new Cancel()), "cancel"),
               Variant.of(Continue.class, Continue.SHAPE, "continue")));
 
-  /** The attempt of this ordinal, at the shard of this index. */
+  /** Identifies an attempt by its shard's index and its own ordinal. */
   record Try(int shard, int ordinal) {
     static final Shape<Try> SHAPE =
         Shapes.object(f ->
@@ -40,9 +41,9 @@ public sealed interface Decision {
   /**
    * One array of jobs.
    *
-   * @param throttle the most of them that run at once
+   * @param throttle the maximum number of these jobs that run at once
    * @param after the jobs that must have ended first
-   * @param avoid nodes
+   * @param avoid the nodes to exclude
    */
   record Submit(List<Try> tries, @Nullable Integer throttle, List<Long> after, List<String> avoid)
       implements Decision {
@@ -56,7 +57,7 @@ public sealed interface Decision {
               f.key("avoid", Shapes.list(Format.WORD), Submit::avoid).required());
         });
 
-    /** An array holds first attempts or retries, and never both. */
+    /** An array contains either first attempts or retries, never both. */
     public boolean isRetry() {
       return tries.getFirst().ordinal > 1;
     }
@@ -65,10 +66,13 @@ public sealed interface Decision {
   /** The dataset is to be merged. */
   record Merge() implements Decision {}
 
-  /** A person has stopped the run. */
+  /** The user has stopped the run. */
   record Cancel() implements Decision {}
 
-  /** A person wants these shards, or all if none is listed, to go on with a fresh budget. */
+  /**
+   * The user wants to continue these shards (all shards if the list is empty), with their attempt
+   * counts reset.
+   */
   record Continue(List<Integer> shards) implements Decision {
     static final Shape<Continue> SHAPE =
         Shapes.object(f -> {

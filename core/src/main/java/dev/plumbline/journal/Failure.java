@@ -11,10 +11,11 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * {@code failure.json}: why an attempt failed. It counts only beside a verdict that says so.
+ * {@code failure.json}: why an attempt failed. The file counts only if the attempt's verdict is a
+ * failure.
  *
- * @param progressed whether it finished rows that no earlier attempt had
- * @param log the name of the log that says most, in the attempt's folder of logs
+ * @param progressed whether the attempt finished rows that no earlier attempt had finished
+ * @param log the name of the most relevant log in the attempt's log folder
  * @param missing the records that a partial candidate lacks
  */
 public record Failure(
@@ -24,15 +25,17 @@ public record Failure(
     boolean progressed,
     @Nullable String log,
     List<RecordRange> missing) {
-  /** The kinds of failure, as far as they call for different answers. */
+  /** The kinds of failure that need different handling. */
   public enum Cause {
     SETUP(Ending.FAILED),
     PIN_CHANGED(Ending.FAILED),
     SERVER_START(Ending.FAILED),
     ROWS(Ending.FAILED),
-    /** It did not start its servers, since the first shards had all failed alike. */
+    /**
+     * The attempt did not start its servers, because the first shards all failed in the same way.
+     */
     SKIPPED(Ending.FAILED),
-    /** It succeeded, and its files were damaged before it had won. */
+    /** The attempt succeeded, but its files were damaged before it became the winner. */
     DAMAGED(Ending.FAILED),
     SERVER_DIED(Ending.FAILED),
     WORKER(Ending.FAILED),
@@ -43,7 +46,9 @@ public record Failure(
     NODE_FAILURE(Ending.NODE_FAILED),
     OUT_OF_MEMORY(Ending.OUT_OF_MEMORY),
     LOST(Ending.UNKNOWN),
-    /** By {@code plumb cancel}. A job that is cancelled behind the run's back is killed. */
+    /**
+     * Cancelled by {@code plumb cancel}. A job cancelled in any other way counts as {@code KILLED}.
+     */
     CANCELLED(Ending.CANCELLED);
 
     private final Ending ending;
@@ -74,7 +79,7 @@ public record Failure(
       };
     }
 
-    /** Whether the scheduler's ending of a job can look like this from inside. */
+    /** Whether a job may report this cause when in fact the scheduler is ending the job. */
     public boolean mayComeFromSignal() {
       return this == SERVER_START || this == SERVER_DIED || this == WORKER || this == KILLED;
     }
@@ -83,7 +88,7 @@ public record Failure(
       return this == NODE_FAILURE || this == SERVER_DIED || this == SERVER_START || this == SETUP;
     }
 
-    /** Whether the job could not start, which is the plan's fault or its node's. */
+    /** Whether the job could not start, because of a problem with either the plan or the node. */
     public boolean isStartFailure() {
       return this == SETUP || this == SERVER_START || this == SKIPPED;
     }

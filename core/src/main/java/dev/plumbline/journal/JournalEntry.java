@@ -5,8 +5,8 @@ import dev.plumbline.shape.Fields;
 import dev.plumbline.state.RecordFormat;
 
 /**
- * {@code journal/0001.json}: one thing that was decided for the whole run. Only one writer can
- * create an entry of a given number, which puts all decisions in one order.
+ * {@code journal/0001.json}: one decision for the whole run. Only one writer can create the entry
+ * with a given number, so all decisions have a single order.
  */
 public record JournalEntry(Timestamp createdAt, ProcessId author, Decision decision) {
   public static final RecordFormat<JournalEntry> FORMAT =

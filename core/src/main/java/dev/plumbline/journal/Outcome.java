@@ -9,18 +9,18 @@ import dev.plumbline.state.RecordFormat;
 import org.jspecify.annotations.Nullable;
 
 /**
- * {@code journal/0001.outcome.json}: what came of an entry. Whoever writes it first is right, and
- * the others fall in with that.
+ * {@code journal/0001.outcome.json}: the result of a journal entry. The first process to write this
+ * file decides the outcome, and all other processes accept it.
  *
- * @param job the array that a submission became
+ * @param job the id of the job array that a submission created
  */
 public record Outcome(Kind kind, Timestamp at, @Nullable Long job, @Nullable String reason) {
-  /** How it turned out. */
+  /** The kinds of outcome. */
   public enum Kind {
     DONE,
-    /** Nothing came of it, and it may be decided again. */
+    /** The entry had no effect, and the same decision may be made again. */
     ABANDONED,
-    /** It failed in a way that trying again would not mend. */
+    /** The action failed in a way that a retry would not fix. */
     REFUSED
   }
 

@@ -8,7 +8,7 @@ import dev.plumbline.state.RecordFormat;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The process that began something, told apart from any that later has its number.
+ * Identifies the process that started an action, even if a later process reuses its pid.
  *
  * @param job the Slurm job that it runs in, if any
  */

@@ -6,10 +6,10 @@ import dev.plumbline.shape.Shapes;
 import dev.plumbline.state.RecordFormat;
 
 /**
- * {@code progress.json}: how far an attempt has come since it began to generate.
+ * {@code progress.json}: an attempt's progress since it started to generate.
  *
- * @param kept the rows that it took over from earlier attempts, which {@code rows} includes
- * @param tokens those that the models have written for it
+ * @param kept the number of rows reused from earlier attempts, which {@code rows} includes
+ * @param tokens the number of tokens that the models have generated for this attempt
  */
 public record Progress(
     Timestamp startedAt, Timestamp updatedAt, long kept, long rows, long tokens) {

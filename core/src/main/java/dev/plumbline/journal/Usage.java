@@ -8,16 +8,16 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** What models were asked, and what they answered. Health checks are not counted. */
+/** Counts of model requests, tokens and answers. Health checks are not counted. */
 public record Usage(long requests, long promptTokens, long outputTokens, List<Answers> columns) {
   public static final Usage NONE = new Usage(0, 0, 0, List.of());
 
   /**
    * The answers to one column's requests.
    *
-   * @param cut those that ended at {@code max_tokens} or at the end of the context
-   * @param empty those that ended normally with no text
-   * @param repeated those that the same job had got before
+   * @param cut answers that ended at {@code max_tokens} or at the end of the context
+   * @param empty answers that ended normally with no text
+   * @param repeated answers that the same job had already received
    */
   public record Answers(String column, long answers, long cut, long empty, long repeated) {
     static final Shape<Answers> SHAPE =

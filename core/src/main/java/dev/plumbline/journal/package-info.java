@@ -1,6 +1,5 @@
 /**
- * The records with which a run steers itself. None says anything of the rows, so no join reads
- * them.
+ * The records that control a run. They do not describe the dataset's rows, so no join reads them.
  */
 @NullMarked
 package dev.plumbline.journal;

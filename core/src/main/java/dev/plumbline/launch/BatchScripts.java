@@ -9,7 +9,9 @@ import org.jspecify.annotations.Nullable;
 /** A run's two scripts. What differs from one submission to the next is on the command line. */
 public record BatchScripts(StoredPlan stored) {
 
-  /** Unpacks the bundle once for the whole workspace. Of two who race, one rename wins. */
+  /**
+   * Unpacks the bundle once for the whole workspace. If two jobs race, only one rename succeeds.
+   */
   private static final String UNPACK =
       """
       set -eu
@@ -29,7 +31,9 @@ public record BatchScripts(StoredPlan stored) {
     return script(Platform.of(stored.plan()).jobScript(stored.plan()));
   }
 
-  /** Looks after the run while nobody else does: it retries, submits the next wave, and merges. */
+  /**
+   * Manages the run while no other process does: it retries, submits the next array, and merges.
+   */
   public String watcher() {
     return script(Platform.of(stored.plan()).watcherScript(stored.plan()));
   }
@@ -39,7 +43,7 @@ public record BatchScripts(StoredPlan stored) {
     StringBuilder text = new StringBuilder("#!/bin/sh\n");
     directives.forEach(
         (option, value) -> text.append(value == null ? "" : Shell.directive(option, value) + "\n"));
-    // A requeued job would start again under the same id, beside a retry.
+    // A requeued job would start again under the same id, in parallel with a retry.
     text.append(directives.isEmpty() ? "" : "#SBATCH --no-requeue\n");
     ArtifactReference bundle = stored.plan().runtimeBundle();
     String[] parts = UNPACK.split("\\{}", -1);

@@ -8,13 +8,14 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * The words that put a server into a container.
+ * The command-line arguments that run a server in a container.
  *
- * @param variables the names of those that are passed in. No value is on a command line
+ * @param variables the names of the environment variables passed into the container. Their values
+ *     never appear on a command line
  */
 public record Containers(
     AbsolutePath image, List<Mount> mounts, List<String> variables, boolean hasGpus) {
-  /** Apptainer passes a variable of this prefix in, under the rest of its name. */
+  /** Apptainer passes a variable with this prefix into the container, and removes the prefix. */
   public static final String APPTAINER_PREFIX = "APPTAINERENV_";
 
   List<String> apptainer() {
@@ -22,7 +23,7 @@ public record Containers(
     if (hasGpus) {
       words.add("--nv");
     }
-    mounts.forEach(mount -> words.addAll(List.of("--bind", spelt(mount))));
+    mounts.forEach(mount -> words.addAll(List.of("--bind", mountArgument(mount))));
     words.add(image.text());
     return words;
   }
@@ -36,13 +37,14 @@ public record Containers(
     if (!mounts.isEmpty()) {
       words.add(
           "--container-mounts="
-              + mounts.stream().map(Containers::spelt).collect(Collectors.joining(",")));
+              + mounts.stream().map(Containers::mountArgument).collect(Collectors.joining(",")));
     }
     return words;
   }
 
   /**
-   * The image's entry point would take the server's words for its own arguments, so it is replaced.
+   * Replaces the image's entry point, which would otherwise treat the server's command as its own
+   * arguments.
    */
   List<String> enroot() {
     List<String> words =
@@ -70,7 +72,7 @@ public record Containers(
     return words;
   }
 
-  private static String spelt(Mount mount) {
+  private static String mountArgument(Mount mount) {
     return mount.source() + ":" + mount.target() + (mount.readOnly() ? ":ro" : "");
   }
 }

@@ -7,17 +7,17 @@ import java.util.Map;
 import java.util.stream.IntStream;
 
 /**
- * What only a running job knows.
+ * Host names, ports and paths that are known only once a job is running.
  *
- * @param hosts the name of each of its nodes
- * @param ports the one that was free in place of each that is planned
+ * @param hosts the name of each of the job's nodes
+ * @param ports for each planned port, the free port that is actually used
  * @param hubCache the folder on the nodes in which models from the Hub are kept
  */
 public record Placement(
     List<String> hosts, Map<ServerProcess.Address, Integer> ports, AbsolutePath hubCache) {
   private static final String LOOPBACK = "127.0.0.1";
 
-  /** For showing a plan before there is a job. */
+  /** Placeholder values, for showing a plan before there is a job. */
   public static Placement imagined(ResolvedPlan plan) {
     return new Placement(
         IntStream.range(0, plan.nodeCount()).mapToObj(node -> "NODE" + node).toList(),
@@ -29,7 +29,7 @@ public record Placement(
     return ports.getOrDefault(planned, planned.port());
   }
 
-  /** How the first node, which has the client, reaches a node. */
+  /** The address at which the first node, which runs the client, reaches {@code node}. */
   public String reach(int node) {
     return node == 0 ? LOOPBACK : hosts.get(node);
   }

@@ -11,8 +11,8 @@ import dev.plumbline.servers.CommandServer;
 import dev.plumbline.servers.VllmServer;
 
 /**
- * Gives each replica of each attempt a random seed of its own. With one seed for all, as vLLM has
- * by default, servers that get the same prompts give the same answers.
+ * Gives each replica of each attempt its own random seed. With one shared seed, which is vLLM's
+ * default, servers that get the same prompts give the same answers.
  */
 public record RandomSeeds(ResolvedPlan plan, int shard, long attempt) {
 
@@ -20,8 +20,8 @@ public record RandomSeeds(ResolvedPlan plan, int shard, long attempt) {
   private static final long STRIDE = 0x9E3779B1L;
 
   /**
-   * Below 2^32, and the same for all ranks of a replica. A seed in the run file changes all of
-   * them.
+   * The seed is below 2^32, and is the same for all ranks of a replica. A seed in the run file
+   * changes the seeds of all replicas.
    */
   long of(ServerProcess process) {
     long position = 0;

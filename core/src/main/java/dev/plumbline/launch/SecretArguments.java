@@ -5,8 +5,9 @@ import java.util.List;
 import java.util.regex.Matcher;
 
 /**
- * Fills in the secrets of a command as late as possible: in a shell that then becomes the command.
- * So Slurm, which records the command lines of steps, sees only the variables' names.
+ * Inserts the secrets into a command as late as possible: in a shell that then runs the command
+ * with {@code exec}. So Slurm, which records the command lines of steps, sees only the variable
+ * names.
  */
 final class SecretArguments {
   private SecretArguments() {}

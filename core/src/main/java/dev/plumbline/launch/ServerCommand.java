@@ -24,9 +24,11 @@ import java.util.stream.Stream;
 /**
  * How one server process is started.
  *
- * @param step starts a Slurm job step; empty in a local run
- * @param server the server, inside its container if that is not the step's doing
- * @param environment beyond the job's own. A secret is still only the name of its variable
+ * @param step the command that starts a Slurm job step; empty in a local run
+ * @param server the server's command, including the container command unless the step starts the
+ *     container
+ * @param environment variables added to the job's environment. A secret is still only the name of
+ *     its variable
  */
 public record ServerCommand(
     ServerProcess process,
@@ -40,9 +42,9 @@ public record ServerCommand(
   public static final String STARTED = "plumb: starting";
 
   /**
-   * Runs a server on its own GPUs, with a cache of its own, until stdin closes. That reaches every
-   * node without the controller, and happens by itself if the job is killed. A signal to {@code
-   * srun} would kill the server outright.
+   * Runs a server on its own GPUs, with its own cache, until stdin closes. Closing stdin reaches
+   * every node without the Slurm controller, and happens automatically if the job is killed. A
+   * signal to {@code srun} would kill the server without a clean shutdown.
    */
   private static final String SUPERVISOR =
       """
@@ -164,7 +166,7 @@ public record ServerCommand(
                 placement.hosts().get(rendezvous.node()), placement.port(rendezvous)));
   }
 
-  /** A container needs it for a model or a tokenizer that is on the Hub. */
+  /** A container needs the Hub cache for a model or a tokenizer that is on the Hub. */
   public static boolean mountsHubCache(ResolvedPlan plan, ResolvedDeployment deployment) {
     return deployment.image() != null
         && (deployment.modelOnDisk().isEmpty()

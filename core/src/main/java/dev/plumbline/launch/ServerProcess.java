@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
  * One server process of a job: one rank of one replica. Only rank 0 takes requests.
  *
  * @param firstGpu a position among the GPUs that the job has on the node
- * @param http where the replica listens, and likewise {@code rendezvous} where its ranks meet
+ * @param http where the replica listens; {@code rendezvous} is where its ranks connect to each
+ *     other
  * @param internal the first of a block of ports for the process's own use
  */
 public record ServerProcess(
@@ -30,7 +31,7 @@ public record ServerProcess(
   public static final int FIRST_INTERNAL_PORT = 20_000;
   public static final int INTERNAL_PORTS = 32;
 
-  /** A port that is planned on a node. It is a first choice. */
+  /** A planned port on a node. The job uses another port if this port is not free. */
   public record Address(int node, int port) {
     static Address of(Port port) {
       return new Address(port.nodeIndex(), port.port());
@@ -85,7 +86,7 @@ public record ServerProcess(
     return deployment.authored().server();
   }
 
-  /** The first replica has a head start, so that the others find the model in the caches. */
+  /** The first replica starts before the others, so that they find the model in the caches. */
   public long delaySeconds() {
     return replica == 0
         ? 0

@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** Keeps text as text for a shell, and for Slurm's own reading of {@code #SBATCH} lines. */
+/** Quotes text for a shell, and for Slurm's own parser of {@code #SBATCH} lines. */
 public final class Shell {
   private static final Pattern PLAIN = Pattern.compile("[A-Za-z0-9_@%+=:,./-]+");
 

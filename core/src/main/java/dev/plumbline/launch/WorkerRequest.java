@@ -22,11 +22,11 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** What the worker is told of one attempt. It holds the names of secrets, and no value. */
+/** The worker's input for one attempt. It contains the names of secrets, but not their values. */
 public record WorkerRequest(ResolvedPlan plan, Builder builder) {
   private static final int DATA_DESIGNERS_CONCURRENCY = 4;
 
-  /** {@code builder} is the plan's, read from wherever that keeps it. */
+  /** {@code builder} is the plan's builder config, read from wherever the plan stores it. */
   public static WorkerRequest of(ResolvedPlan plan, Node builder) {
     return new WorkerRequest(plan, new Builder(Place.root(Source.of("", ""), builder)));
   }
@@ -65,7 +65,7 @@ public record WorkerRequest(ResolvedPlan plan, Builder builder) {
         model(alias).at("inference_parameters", "generation_type").string(), "chat-completion");
   }
 
-  /** The most requests that the worker has open to one alias. */
+  /** The maximum number of concurrent requests from the worker to one alias. */
   public long concurrency(String alias) {
     Integer planned = plan.invocation().authored().modelConcurrency().get(alias);
     return planned != null
@@ -74,7 +74,7 @@ public record WorkerRequest(ResolvedPlan plan, Builder builder) {
             .orElse((long) DATA_DESIGNERS_CONCURRENCY);
   }
 
-  /** The most requests that the worker has open to all aliases together. */
+  /** The maximum number of concurrent requests from the worker to all aliases together. */
   public long concurrency() {
     return builder.modelsByAlias().keySet().stream().mapToLong(this::concurrency).sum();
   }
@@ -108,7 +108,7 @@ public record WorkerRequest(ResolvedPlan plan, Builder builder) {
             : plan.pins().get(plan.builder().seedPin());
     return Node.Mapping.EMPTY
         .with(
-            "builder", config.with("model_configs", Node.of(builder.models().items(), this::bound)))
+            "builder", config.with("model_configs", Node.of(builder.models().items(), this::withDeployment)))
         .with("key_order", requireNonNullElse(plan.builder().keyOrder(), Node.Mapping.EMPTY))
         .with("seed_files", seedFiles)
         .with(
@@ -129,7 +129,7 @@ public record WorkerRequest(ResolvedPlan plan, Builder builder) {
         .with("output", output.text());
   }
 
-  /** {@code endpoints} has the port of each deployment's, on this node. */
+  /** {@code endpoints} contains the port of each deployment's endpoint on this node. */
   public Node providers(List<Integer> endpoints) {
     List<HostedProvider> providers = new ArrayList<>(hosted(plan));
     for (int d = 0; d < endpoints.size(); d++) {
@@ -147,7 +147,7 @@ public record WorkerRequest(ResolvedPlan plan, Builder builder) {
   }
 
   /** A model's configuration, pointed at its deployment if it has one. */
-  private Node bound(Place model) {
+  private Node withDeployment(Place model) {
     String alias = model.at("alias").spelling();
     Node.Mapping config = (Node.Mapping) requireNonNull(model.node());
     if (plan.invocation().authored().modelConcurrency().containsKey(alias)) {

@@ -1,4 +1,4 @@
-/** What a job runs, as it follows from a plan: the batch scripts, and each server's command. */
+/** What a job runs, derived from a plan: the batch scripts, and each server's command. */
 @NullMarked
 package dev.plumbline.launch;
 

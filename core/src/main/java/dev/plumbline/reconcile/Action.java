@@ -8,16 +8,19 @@ import java.util.List;
 
 /** One thing to do for a run. */
 public sealed interface Action {
-  /** Enter this in the journal under this number, and carry it out unless another was quicker. */
+  /**
+   * Add the decision to the journal under this number and carry it out, unless another process has
+   * used the number first.
+   */
   record Decide(int number, Decision decision) implements Action {}
 
-  /** Take this job for the one that a submission became, record its attempts, and release it. */
+  /** Accept this job as the result of the submission, record its attempts, and release the job. */
   record Adopt(LoggedDecision submission, long job) implements Action {}
 
-  /** Give up an entry that nothing has come of. */
+  /** Abandon a journal entry that has produced no result. */
   record Abandon(LoggedDecision entry) implements Action {}
 
-  /** Note that an attempt's job is nowhere to be seen, and until when to wait for it. */
+  /** Record that the scheduler does not show an attempt's job, and how long to wait for the job. */
   record AwaitAccounting(Decision.Try attempt, SchedulerObservation observation)
       implements Action {}
 
@@ -27,7 +30,7 @@ public sealed interface Action {
   /** Write the winner of an attempt whose verdict is a success. */
   record Publish(Decision.Try attempt) implements Action {}
 
-  /** End jobs that the run has no use for. */
+  /** Cancel jobs that the run no longer needs. */
   record CancelJobs(List<Job> jobs) implements Action {}
 
   /** Have a watcher start when one of these arrays ends, or at once if there is none. */

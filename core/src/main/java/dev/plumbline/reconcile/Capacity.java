@@ -6,10 +6,12 @@ import dev.plumbline.plan.JobQueue;
 import dev.plumbline.plan.ResolvedPlan;
 
 /**
- * What a scheduler takes of one person's jobs.
+ * The scheduler's limits on one user's jobs.
  *
- * @param places the most that may be queued or running, less those kept for watchers
- * @param queues whether it can hold jobs back by itself; if not, all that is submitted runs at once
+ * @param places the maximum number of queued or running jobs, minus the places reserved for
+ *     watchers
+ * @param queues whether the scheduler can keep jobs waiting; if not, every submitted job starts at
+ *     once
  */
 public record Capacity(int arraySize, int places, boolean queues) {
   static final int FOR_WATCHERS = 2;
@@ -21,15 +23,15 @@ public record Capacity(int arraySize, int places, boolean queues) {
         : new Capacity(queue.arraySize(), Math.max(1, queue.submitLimit() - FOR_WATCHERS), true);
   }
 
-  /** Jobs on one machine would share its GPUs, so those run one at a time. */
+  /** Jobs on one machine would share its GPUs, so jobs that use GPUs run one at a time. */
   public static Capacity ofMachine(ResolvedPlan plan, int cpus) {
-    int unasked =
+    int defaultConcurrency =
         plan.deployments().isEmpty() ? Math.max(1, cpus / plan.client().authored().cpus()) : 1;
     return new Capacity(
         Integer.MAX_VALUE,
         plan.resolvedGpusPerNode() > 0
             ? 1
-            : requireNonNullElse(plan.arrayTasks().maxConcurrent(), unasked),
+            : requireNonNullElse(plan.arrayTasks().maxConcurrent(), defaultConcurrency),
         false);
   }
 }

@@ -7,8 +7,8 @@ import dev.plumbline.contracts.Timestamp;
 import dev.plumbline.plan.StoredPlan;
 
 /**
- * The names of a run's jobs. No two submissions anywhere share one, so a name finds a job whose id
- * was never recorded, and tells it from an old job that had the same id.
+ * The names of a run's jobs. Each submission has a globally unique name. So the name can find a job
+ * whose id was never recorded, and can distinguish that job from an old job with the same id.
  */
 public record JobNames(String prefix) {
   public static JobNames of(StoredPlan plan, Timestamp createdAt) {

@@ -13,11 +13,14 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What the journal says of each shard: its latest attempt, and what people have ordered. */
+/**
+ * A summary of the journal: each shard's latest attempt, and the user's cancel and continue
+ * requests.
+ */
 public final class JournalSummary {
   private static final int PAUSE_SECONDS = 20;
-  private static final int MOST_DOUBLINGS = 5;
-  private static final int MOST_MERGES = 5;
+  private static final int MAX_DOUBLINGS = 5;
+  private static final int MAX_MERGES = 5;
 
   private final List<LoggedDecision> journal;
   private final @Nullable LoggedDecision[] submissions;
@@ -64,17 +67,17 @@ public final class JournalSummary {
     return journal;
   }
 
-  /** The one that made the shard's latest attempt. */
+  /** The submission that created the shard's latest attempt. */
   public Optional<LoggedDecision> submission(int shard) {
     return Optional.ofNullable(submissions[shard]);
   }
 
-  /** That of the shard's latest attempt, or 0. */
+  /** The ordinal of the shard's latest attempt, or 0 if there is no attempt. */
   public int ordinal(int shard) {
     return ordinals[shard];
   }
 
-  /** Attempts up to this ordinal no longer count against the shard. */
+  /** Attempts up to this ordinal no longer count toward the shard's attempt limit. */
   public int attemptsBeforeRetry(int shard) {
     return attemptsBeforeRetry[shard];
   }
@@ -91,22 +94,25 @@ public final class JournalSummary {
     return lastCancel > lastContinue;
   }
 
-  /** Whether a person has cancelled the run since this was decided. */
+  /** Whether the user has cancelled the run after this decision. */
   boolean isRevoked(LoggedDecision logged) {
     return logged.number() < lastCancel;
   }
 
-  /** The entries since a person last continued the run. */
+  /** The entries since the user last continued the run. */
   List<LoggedDecision> recent() {
     return journal.subList(lastContinue, journal.size());
   }
 
-  /** The number of the entry in which a person last continued the run, or 0. */
+  /** The number of the entry in which the user last continued the run, or 0. */
   public int lastContinue() {
     return lastContinue;
   }
 
-  /** How many of the last entries in a row have met a fault that may pass, such as a full queue. */
+  /**
+   * How many consecutive entries at the end of the journal failed with a temporary error, such as a
+   * full queue.
+   */
   int setbacks() {
     return (int)
         recent().reversed().stream()
@@ -118,21 +124,21 @@ public final class JournalSummary {
             .count();
   }
 
-  /** Why the last submission or merge did not work, if it is to be tried again. */
+  /** Why the last submission or merge failed, if it will be retried. */
   public Optional<String> setback() {
     return setbacks() == 0
         ? Optional.empty()
         : Optional.ofNullable(requireNonNull(journal.getLast().outcome()).reason());
   }
 
-  /** Each setback in a row doubles the pause. */
+  /** Each consecutive temporary failure doubles the pause. */
   boolean isPausing(Timestamp now) {
     int setbacks = setbacks();
     return setbacks > 0
         && now.isBefore(
             requireNonNull(journal.getLast().outcome())
                 .at()
-                .plusSeconds((long) PAUSE_SECONDS << Math.min(setbacks - 1, MOST_DOUBLINGS)));
+                .plusSeconds((long) PAUSE_SECONDS << Math.min(setbacks - 1, MAX_DOUBLINGS)));
   }
 
   public Optional<LoggedDecision> unsettled() {
@@ -146,8 +152,8 @@ public final class JournalSummary {
   }
 
   /**
-   * Why the run cannot go on, if a merge or a submission is refused. A submission gets a second
-   * try, since what it waited for or avoided may have been the reason.
+   * Why the run cannot continue, if a merge or a submission is refused. A submission gets a second
+   * try, because its job dependencies or excluded nodes may have caused the refusal.
    */
   public Optional<String> refusal() {
     List<Outcome> merges =
@@ -155,11 +161,11 @@ public final class JournalSummary {
             .filter(logged -> logged.decision() instanceof Decision.Merge)
             .flatMap(logged -> Stream.ofNullable(logged.outcome()))
             .toList();
-    if (merges.size() >= MOST_MERGES && !isMerged()) {
+    if (merges.size() >= MAX_MERGES && !isMerged()) {
       return Optional.of(
           requireNonNullElse(
               merges.getLast().reason(),
-              "the merge was cut short " + merges.size() + " times, as by a time limit"));
+              "the merge was cut short " + merges.size() + " times, for example by a time limit"));
     }
     List<LoggedDecision> refused =
         recent().reversed().stream().takeWhile(logged -> logged.is(Outcome.Kind.REFUSED)).toList();

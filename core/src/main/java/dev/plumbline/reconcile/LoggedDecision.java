@@ -7,9 +7,9 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A journal entry, and what has come of it.
+ * A journal entry and its outcome.
  *
- * @param isReleased whether a submission's attempts are all recorded, and its jobs let go
+ * @param isReleased whether all attempts of a submission are recorded and its jobs are released
  */
 public record LoggedDecision(
     int number, JournalEntry entry, @Nullable Outcome outcome, boolean isReleased) {
@@ -17,7 +17,7 @@ public record LoggedDecision(
     return entry.decision();
   }
 
-  /** The array that it became, if it is a submission that became one. */
+  /** The id of the job array, if this entry is a submission that created an array. */
   public Optional<Long> job() {
     return Optional.ofNullable(outcome).map(Outcome::job);
   }
@@ -26,7 +26,7 @@ public record LoggedDecision(
     return outcome != null && outcome.kind() == kind;
   }
 
-  /** Whether nothing is left to do for it, so that it never changes again. */
+  /** Whether no work is left for this entry, so that it never changes again. */
   public boolean isSettled() {
     return switch (entry.decision()) {
       case Decision.Submit _ -> outcome != null && (outcome.job() == null || isReleased);

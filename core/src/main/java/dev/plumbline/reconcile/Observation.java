@@ -4,13 +4,13 @@ import dev.plumbline.contracts.Timestamp;
 import java.util.List;
 
 /**
- * What was seen of the scheduler, after the run's records were read.
+ * The scheduler's state, observed after the run's records were read.
  *
- * @param jobs the run's own. Of two sightings of one job, the later counts
- * @param queued all the person's jobs that have a place in the queue, each task counted
- * @param hasHistory whether a job that has left the queue may yet turn up in accounting
- * @param isUnsettledOurs whether we ourselves made the journal's unsettled entry
- * @param isUnsettledOrphaned whether its author is known to be gone
+ * @param jobs the run's jobs. If a job is listed twice, the later entry counts
+ * @param queued the number of all the user's jobs in the queue, counting each array task
+ * @param hasHistory whether a job that has left the queue may still appear in accounting
+ * @param isUnsettledOurs whether this process wrote the journal's unsettled entry
+ * @param isUnsettledOrphaned whether the process that wrote that entry is known to have ended
  */
 public record Observation(
     Timestamp time,

@@ -7,11 +7,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * One job, or one task of an array, as the scheduler shows it.
  *
- * @param reason why it waits, in the scheduler's word
+ * @param reason why the job is waiting, as the scheduler reports it
  */
 public record ObservedJob(
     Job job, String name, SchedulerObservation.State state, @Nullable String node, String reason) {
-  /** Its own id, or its array's. */
+  /** The id of the job, or of its array if the job is an array task. */
   public long id() {
     return switch (job) {
       case Job.Single(long id) -> id;
@@ -19,7 +19,7 @@ public record ObservedJob(
     };
   }
 
-  /** Whether it still has a place in the queue. */
+  /** Whether the job is still in the queue. */
   public boolean isLive() {
     return state == SchedulerObservation.State.PENDING
         || state == SchedulerObservation.State.RUNNING

@@ -12,33 +12,36 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
-/** The next actions for a run. When there are none, it is over or has to wait. */
+/** Computes the next actions for a run. If there are none, the run is over or has to wait. */
 public final class Reconcile {
   private static final int ACCOUNTING_LAG_SECONDS = 60;
 
-  /** How long another's unsettled entry is left to it, and a lost submission is looked for. */
+  /**
+   * How long to leave an unsettled entry to the process that wrote it, and how long to search for
+   * the job of a lost submission.
+   */
   private static final int SUBMISSION_SECONDS = 120;
 
   private static final int MERGE_SECONDS = 3600;
 
   private Reconcile() {}
 
-  /** {@code wantsWatcher} unless whoever asks will look after the run to its end. */
+  /** {@code wantsWatcher} is true unless the caller manages the run until the run ends. */
   public static List<Action> next(RunSnapshot snapshot, Capacity capacity, boolean wantsWatcher) {
     JournalSummary journalSummary = snapshot.journalSummary();
     List<Action> actions = new ArrayList<>();
-    List<Job> useless = uselessJobs(snapshot);
-    if (!useless.isEmpty()) {
-      actions.add(new Action.CancelJobs(useless));
+    List<Job> unneeded = unneededJobs(snapshot);
+    if (!unneeded.isEmpty()) {
+      actions.add(new Action.CancelJobs(unneeded));
     }
-    List<Action> endings = endings(snapshot);
-    actions.addAll(endings);
+    List<Action> actionsForEndedJobs = actionsForEndedJobs(snapshot);
+    actions.addAll(actionsForEndedJobs);
 
     int number = journalSummary.journal().size() + 1;
     Optional<LoggedDecision> unsettled = journalSummary.unsettled();
     if (unsettled.isPresent()) {
       settle(snapshot, unsettled.get()).ifPresent(actions::add);
-    } else if (endings.isEmpty() && !journalSummary.isPausing(snapshot.seen().time())) {
+    } else if (actionsForEndedJobs.isEmpty() && !journalSummary.isPausing(snapshot.seen().time())) {
       Optional<? extends Decision> decision =
           snapshot.state() == RunState.MERGING
               ? Optional.of(new Decision.Merge())
@@ -55,7 +58,7 @@ public final class Reconcile {
     return actions;
   }
 
-  private static List<Action> endings(RunSnapshot snapshot) {
+  private static List<Action> actionsForEndedJobs(RunSnapshot snapshot) {
     List<Action> actions = new ArrayList<>();
     for (int shard : snapshot.shardsThatAre(ShardState.ENDING)) {
       Decision.Try attempt = new Decision.Try(shard, snapshot.journalSummary().ordinal(shard));
@@ -110,35 +113,35 @@ public final class Reconcile {
     if (job.isPresent()) {
       return Optional.of(new Action.Adopt(logged, job.get()));
     }
-    // Our own `sbatch` gave no answer, and its job may be on its way. One that comes later is
-    // cancelled.
-    boolean mayYetCome = seen.isUnsettledOurs() && !isMerge && !isOverdue && !isRevoked;
-    return mayYetCome ? Optional.empty() : Optional.of(new Action.Abandon(logged));
+    // Our own `sbatch` call gave no answer, so its job may still appear. A job that appears after
+    // the timeout is cancelled.
+    boolean jobMayStillAppear = seen.isUnsettledOurs() && !isMerge && !isOverdue && !isRevoked;
+    return jobMayStillAppear ? Optional.empty() : Optional.of(new Action.Abandon(logged));
   }
 
-  private static List<Job> uselessJobs(RunSnapshot snapshot) {
+  private static List<Job> unneededJobs(RunSnapshot snapshot) {
     JournalSummary journalSummary = snapshot.journalSummary();
     Map<String, LoggedDecision> byName = new HashMap<>();
     journalSummary
         .journal()
         .forEach(logged -> byName.put(snapshot.names().submission(logged.number()), logged));
-    Set<Job> useless = new LinkedHashSet<>();
+    Set<Job> unneeded = new LinkedHashSet<>();
     for (ObservedJob task : snapshot.liveTasks()) {
       LoggedDecision logged = byName.get(task.name());
       if (logged != null
           && logged.outcome() != null
           && (journalSummary.isRevoked(logged) || !logged.job().equals(Optional.of(task.id())))) {
-        useless.add(new Job.Single(task.id()));
+        unneeded.add(new Job.Single(task.id()));
       } else if (task.state() == SchedulerObservation.State.REQUEUED) {
-        useless.add(task.job());
+        unneeded.add(task.job());
       }
     }
     snapshot
         .watchersThatAre(SchedulerObservation.State.REQUEUED)
-        .forEach(id -> useless.add(new Job.Single(id)));
+        .forEach(id -> unneeded.add(new Job.Single(id)));
     snapshot.watchersThatAre(SchedulerObservation.State.PENDING).stream()
         .skip(snapshot.state().isOver() ? 0 : 1)
-        .forEach(id -> useless.add(new Job.Single(id)));
-    return List.copyOf(useless);
+        .forEach(id -> unneeded.add(new Job.Single(id)));
+    return List.copyOf(unneeded);
   }
 }

@@ -11,24 +11,26 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 
-/** Which failures are worth another attempt, and where. */
+/** Decides which failures get another attempt, and which nodes to avoid. */
 public final class RetryPolicy {
-  /** So many of the first shards must fail alike before the others give up unstarted. */
+  /**
+   * If this many of the first shards fail in the same way, the other shards fail without starting.
+   */
   public static final int FIRST_SHARDS = 2;
 
-  private static final int FAILURES_OF_A_BAD_NODE = 2;
-  private static final int MOST_AVOIDED = 8;
+  private static final int BAD_NODE_THRESHOLD = 2;
+  private static final int MAX_AVOIDED_NODES = 8;
 
   private RetryPolicy() {}
 
-  /** How long before its time limit a job stops, so that it can say what it has done. */
+  /** How long before its time limit a job stops, so that it has time to record its results. */
   public static long secondsToShutDown(long limit) {
     return Math.min(60, limit / 6);
   }
 
   /**
-   * A run that {@code hasWinner} has shown that its jobs can start, so one that cannot has a bad
-   * node.
+   * If the run {@code hasWinner}, its jobs are known to be able to start. A job that then fails to
+   * start is assumed to be on a bad node.
    */
   static boolean allowsAnother(
       ResolvedPlan plan,
@@ -41,19 +43,22 @@ public final class RetryPolicy {
     }
     Failure.Cause cause = facts.failures().getLast().cause();
     return (!cause.repeats() || (hasWinner && cause.isStartFailure()))
-        && facts.failures().stream().filter(failure -> !isFree(plan, failure)).count()
+        && facts.failures().stream().filter(failure -> !isExemptFromLimit(plan, failure)).count()
             < plan.maxAttempts();
   }
 
-  /** An attempt whose rows the next one keeps has not been wasted. */
-  private static boolean isFree(ResolvedPlan plan, Failure failure) {
+  /**
+   * Whether the attempt is exempt from the attempt limit. An attempt is not wasted if the next
+   * attempt keeps its rows.
+   */
+  private static boolean isExemptFromLimit(ResolvedPlan plan, Failure failure) {
     boolean wasCutShort =
         failure.cause() == Failure.Cause.TIME_LIMIT || failure.cause() == Failure.Cause.PREEMPTED;
     return failure.cause() == Failure.Cause.CANCELLED
         || (wasCutShort && failure.progressed() && plan.resumes());
   }
 
-  /** The failure that a shard about to start should expect, given those of the first shards. */
+  /** The failure that a starting shard should expect, given the failures of the first shards. */
   public static Optional<Failure> expectedFailure(List<Failure> ofFirstShards) {
     boolean areAlike =
         ofFirstShards.size() == FIRST_SHARDS
@@ -66,17 +71,18 @@ public final class RetryPolicy {
         ? Optional.of(
             Failure.of(
                 Failure.Cause.SKIPPED,
-                "not started, since the first shards failed alike: "
+                "not started, since the first shards failed in the same way: "
                     + ofFirstShards.getFirst().message()))
         : Optional.empty();
   }
 
   static List<String> nodesToAvoid(RunSnapshot snapshot) {
     Map<String, Integer> counts = new TreeMap<>();
-    // The failures of shards that have won since are no longer read.
+    // Keep the nodes that were avoided earlier: a shard's failures are no longer read once the
+    // shard has a winner.
     for (LoggedDecision logged : snapshot.journalSummary().recent()) {
       if (logged.decision() instanceof Decision.Submit submit && logged.job().isPresent()) {
-        submit.avoid().forEach(node -> counts.put(node, FAILURES_OF_A_BAD_NODE));
+        submit.avoid().forEach(node -> counts.put(node, BAD_NODE_THRESHOLD));
       }
     }
     for (int shard = 0; shard < snapshot.shardStates().size(); shard++) {
@@ -89,9 +95,9 @@ public final class RetryPolicy {
       }
     }
     return counts.entrySet().stream()
-        .filter(each -> each.getValue() >= FAILURES_OF_A_BAD_NODE)
+        .filter(each -> each.getValue() >= BAD_NODE_THRESHOLD)
         .map(Map.Entry::getKey)
-        .limit(MOST_AVOIDED)
+        .limit(MAX_AVOIDED_NODES)
         .toList();
   }
 

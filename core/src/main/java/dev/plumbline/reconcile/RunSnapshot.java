@@ -11,7 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 
-/** A run's records and its scheduler's word, put together. */
+/** A run's records, combined with what the scheduler reports. */
 public final class RunSnapshot {
   private final ResolvedPlan plan;
   private final JobNames names;
@@ -22,7 +22,7 @@ public final class RunSnapshot {
   private final boolean hasWinner;
   private final List<ShardState> shardStates;
 
-  /** A job id alone may be that of an older job. */
+  /** The name is part of the key because an older job may have the same id. */
   private record Named(String name, Job job) {}
 
   public RunSnapshot(
@@ -38,7 +38,7 @@ public final class RunSnapshot {
     this.seen = seen;
     seen.jobs().forEach(each -> observedJobs.put(new Named(each.name(), each.job()), each));
     this.hasWinner = facts.stream().anyMatch(each -> each.stage() == ShardFacts.Stage.WON);
-    this.shardStates = IntStream.range(0, facts.size()).mapToObj(this::judge).toList();
+    this.shardStates = IntStream.range(0, facts.size()).mapToObj(this::computeState).toList();
   }
 
   public ResolvedPlan plan() {
@@ -89,7 +89,7 @@ public final class RunSnapshot {
                     job)));
   }
 
-  /** The tasks that have a place in the queue, watchers aside. */
+  /** The tasks that are in the queue, not including watchers. */
   public List<ObservedJob> liveTasks() {
     return seen.jobs().stream()
         .filter(each -> each.isLive() && !each.name().equals(names.watcher()))
@@ -112,7 +112,8 @@ public final class RunSnapshot {
   }
 
   /**
-   * A running one in a queue may be about to end, and would have a successor there if it were not.
+   * If the scheduler has a queue, only a pending watcher counts. A running watcher may be about to
+   * end; otherwise it would have a successor in the queue.
    */
   public boolean isWatched(Capacity capacity) {
     return watchers().stream()
@@ -147,7 +148,7 @@ public final class RunSnapshot {
         : RunState.RUNNING;
   }
 
-  private ShardState judge(int shard) {
+  private ShardState computeState(int shard) {
     ShardFacts known = facts.get(shard);
     return switch (known.stage()) {
       case WON -> ShardState.WON;

@@ -1,6 +1,6 @@
 package dev.plumbline.reconcile;
 
-/** Where a whole run stands. */
+/** The state of a whole run. */
 public enum RunState {
   QUEUED,
   RUNNING,
@@ -9,7 +9,7 @@ public enum RunState {
   FAILED,
   CANCELLED;
 
-  /** Whether nothing more happens unless a person asks. */
+  /** Whether nothing more happens unless the user asks. */
   public boolean isOver() {
     return compareTo(SUCCEEDED) >= 0;
   }

@@ -7,12 +7,13 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a shard's folder says of its latest attempt.
+ * What a shard's folder records about the shard's latest attempt.
  *
- * @param failures of the attempts that count, and in any case of the latest if it has failed
- * @param rejected the records that its winner leaves out
- * @param writtenRows of a shard that has failed: those that an attempt which fell short has written
- * @param unseenUntil when a job that is nowhere to be seen is given up
+ * @param failures the failures of the attempts that count toward the attempt limit. Always includes
+ *     the latest attempt if it has failed
+ * @param rejected the number of records that the shard's winner leaves out
+ * @param writtenRows for a failed shard, the number of rows that an incomplete attempt has written
+ * @param unseenUntil when to stop waiting for a job that the scheduler does not show
  */
 public record ShardFacts(
     Stage stage,
@@ -38,15 +39,15 @@ public record ShardFacts(
   }
 
   /**
-   * Those that are not lost. Without {@code resumes}, the rows of an attempt that was cut short
-   * are.
+   * The number of rows that are not lost. Without {@code resumes}, the rows of an interrupted
+   * attempt are lost.
    */
   long rows(boolean resumes) {
     boolean isKept = resumes || stage != Stage.FAILED;
     return Math.max(writtenRows, progress != null && isKept ? progress.rows() : 0);
   }
 
-  /** By the attempt's verdict, and the shard's winner. */
+  /** Determined by the attempt's verdict and the shard's winner. */
   public enum Stage {
     UNTRIED,
     OPEN,

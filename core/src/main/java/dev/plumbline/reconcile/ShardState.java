@@ -1,17 +1,17 @@
 package dev.plumbline.reconcile;
 
-/** Where one shard stands. */
+/** The state of one shard. */
 public enum ShardState {
-  /** It is to be submitted, for the first time or again. */
+  /** The shard needs to be submitted, for the first time or again. */
   WAITING,
   QUEUED,
   RUNNING,
-  /** Its job has left the queue, and is not yet in accounting. */
+  /** The shard's job has left the queue, and is not yet in accounting. */
   UNSEEN,
-  /** Its attempt is over, and has yet to get a verdict or to be published. */
+  /** The attempt is over, but still needs a verdict or still needs to be published. */
   ENDING,
   WON,
-  /** It gets no more attempts unless a person asks. */
+  /** The shard gets no more attempts unless the user asks. */
   FAILED,
   CANCELLED;
 

@@ -15,11 +15,11 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A run in a few figures, however many shards it has.
+ * A short summary of a run, however many shards it has.
  *
- * @param rowsPerSecond of the attempts that are running now
- * @param waits why queued jobs wait, in the scheduler's words
- * @param troubles one for each failure that has the last word on some shard
+ * @param rowsPerSecond the total rate of the attempts that are running now
+ * @param waits why queued jobs are waiting, as the scheduler reports it
+ * @param troubles one entry for each distinct failure that is the latest failure of some shard
  */
 public record Status(
     RunState state,
@@ -34,9 +34,9 @@ public record Status(
     boolean isUnattended) {
 
   /**
-   * Shards whose latest attempts have failed alike.
+   * Shards whose latest attempts have failed in the same way.
    *
-   * @param example the first of those attempts, which {@code failure} is of
+   * @param example the first of these attempts; {@code failure} belongs to this attempt
    */
   public record Trouble(
       Failure failure, Decision.Try example, List<Integer> shards, boolean isFinal) {}
@@ -104,7 +104,7 @@ public record Status(
         isUnattended);
   }
 
-  /** At the present rate, if there is one. */
+  /** The remaining time at the current rate, or empty if the rate is zero. */
   public OptionalLong secondsLeft() {
     return rowsPerSecond > 0
         ? OptionalLong.of((long) Math.ceil((records - rejected - rows) / rowsPerSecond))

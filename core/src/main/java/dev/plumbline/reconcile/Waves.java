@@ -7,8 +7,11 @@ import java.util.Optional;
 
 /** Chooses the next array, within the site's limits and the plan's {@code max_concurrent}. */
 final class Waves {
-  /** No more tasks, however scattered, fit in one argument of {@code sbatch}. */
-  private static final int LARGEST = 10_000;
+  /**
+   * The maximum number of tasks that always fit in one {@code sbatch} argument, even if their
+   * indexes are not consecutive.
+   */
+  private static final int MAX_ARRAY_TASKS = 10_000;
 
   private Waves() {}
 
@@ -26,12 +29,12 @@ final class Waves {
             .findFirst()
             .orElse(waiting.getFirst());
     boolean isRetry = journalSummary.ordinal(first) > 0;
-    List<Integer> alike =
+    List<Integer> eligible =
         waiting.stream()
             .filter(shard ->
                 shard / capacity.arraySize() == first / capacity.arraySize()
                     && (journalSummary.ordinal(shard) > 0) == isRetry)
-            .limit(LARGEST)
+            .limit(MAX_ARRAY_TASKS)
             .toList();
 
     int live = snapshot.liveTasks().size();
@@ -41,26 +44,27 @@ final class Waves {
                 - Math.min(
                     snapshot.watchers().size(),
                     capacity.queues() ? Capacity.FOR_WATCHERS : Integer.MAX_VALUE));
-    int size = Math.clamp(room, 0, alike.size());
-    // Many small arrays would each start their wait in the queue anew.
+    int size = Math.clamp(room, 0, eligible.size());
+    // Avoid many small arrays, because each new array waits in the queue from the start.
     boolean isTooSmall =
-        capacity.queues() && live > 0 && size < alike.size() && size < capacity.places() / 2;
-    Integer most = capacity.queues() ? snapshot.plan().arrayTasks().maxConcurrent() : null;
-    boolean mustFollow = most != null && live > 0 && live + size > most;
-    // Retries come one by one, and would each follow the last. They wait until they can go
-    // together.
+        capacity.queues() && live > 0 && size < eligible.size() && size < capacity.places() / 2;
+    Integer maxConcurrent = capacity.queues() ? snapshot.plan().arrayTasks().maxConcurrent() : null;
+    boolean mustFollow = maxConcurrent != null && live > 0 && live + size > maxConcurrent;
+    // Retries become due one by one, and each would have to run after the previous array. So they
+    // wait until they can be submitted together.
     if (size == 0 || isTooSmall || (mustFollow && isRetry)) {
       return Optional.empty();
     }
-    // The limit may be lower than the lock knows, or shared with other people.
-    int dared = Math.max(1, size >> Math.min(journalSummary.setbacks(), Integer.SIZE - 1));
+    // The real limit may be lower than the limit in the lock, or shared with other users. So each
+    // temporary failure halves the size.
+    int reducedSize = Math.max(1, size >> Math.min(journalSummary.setbacks(), Integer.SIZE - 1));
     return Optional.of(
         new Decision.Submit(
-            alike.stream()
-                .limit(dared)
+            eligible.stream()
+                .limit(reducedSize)
                 .map(shard -> new Decision.Try(shard, journalSummary.ordinal(shard) + 1))
                 .toList(),
-            most,
+            maxConcurrent,
             mustFollow ? snapshot.liveArrays() : List.of(),
             last != null && last.kind() == Outcome.Kind.REFUSED
                 ? List.of()

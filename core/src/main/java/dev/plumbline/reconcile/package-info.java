@@ -1,6 +1,7 @@
 /**
- * What to do next for a run, as a function of its plan, its state and what the scheduler says.
- * Every action may be carried out twice, or by two at once, or be cut short at any write.
+ * Decides what to do next for a run, as a function of its plan, its state and what the scheduler
+ * reports. Every action can safely run twice, run in two processes at once, or be interrupted at
+ * any write.
  */
 @NullMarked
 package dev.plumbline.reconcile;

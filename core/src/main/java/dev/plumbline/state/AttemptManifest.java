@@ -8,7 +8,7 @@ import dev.plumbline.shape.Shape;
 import dev.plumbline.shape.Shapes;
 import org.jspecify.annotations.Nullable;
 
-/** {@code attempt.json} or {@code verdict.json}: how far one job has come with one shard. */
+/** {@code attempt.json} or {@code verdict.json}: the state of one job's attempt at one shard. */
 public record AttemptManifest(
     AttemptKey key,
     long attemptOrdinal,

@@ -25,7 +25,7 @@ public record CandidateOutputManifest(
     @Nullable Rejects rejects) {
 
   /**
-   * The records that are no rows, and the digest of the {@link RejectManifest} beside this record.
+   * The number of rejected records, and the digest of the {@link RejectManifest} beside this file.
    */
   public record Rejects(long count, Sha256 sha256) {
     static final Shape<Rejects> SHAPE =
@@ -48,7 +48,7 @@ public record CandidateOutputManifest(
       new RecordFormat<>(
           "candidate", CandidateOutputManifest::declare, CandidateOutputManifest::check);
 
-  /** One without rejects. */
+  /** Creates a manifest without rejects. */
   public CandidateOutputManifest(
       AttemptKey key,
       long attemptOrdinal,
@@ -103,11 +103,11 @@ public record CandidateOutputManifest(
   }
 
   private void check(Disagreements.About self) {
-    long due = requestedRecords - rejectedRecords();
+    long expected = requestedRecords - rejectedRecords();
     boolean fits =
         switch (outcome) {
-          case COMPLETE -> actualRecords == due;
-          case PARTIAL -> actualRecords > 0 && actualRecords < due;
+          case COMPLETE -> actualRecords == expected;
+          case PARTIAL -> actualRecords > 0 && actualRecords < expected;
           case EMPTY -> actualRecords == 0;
         };
     if (!fits) {
@@ -117,7 +117,7 @@ public record CandidateOutputManifest(
           "is {}, but it has {} of {} records",
           outcome,
           actualRecords,
-          due);
+          expected);
     }
     DataFile.check(files, actualRecords, Code.CANDIDATE_FILES, self);
   }

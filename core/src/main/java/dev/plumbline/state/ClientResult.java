@@ -15,7 +15,7 @@ import dev.plumbline.shape.Shapes;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** {@code client-result.json}: what the client says of its work when it ends. */
+/** {@code client-result.json}: the result that the client reports when it ends. */
 public record ClientResult(
     AttemptKey key,
     Timestamp completedAt,
@@ -42,7 +42,7 @@ public record ClientResult(
   public static final RecordFormat<ClientResult> FORMAT =
       new RecordFormat<>("client result", ClientResult::declare, ClientResult::check);
 
-  /** One without rejects. */
+  /** Creates a result without rejects. */
   public ClientResult(
       AttemptKey key,
       Timestamp completedAt,
@@ -134,12 +134,12 @@ public record ClientResult(
   }
 
   private void counts(Disagreements.About self, long actual) {
-    long due = requestedRecords - requireNonNullElse(rejectedRecords, 0L);
+    long expected = requestedRecords - requireNonNullElse(rejectedRecords, 0L);
     boolean fits =
         switch (outcome) {
-          case COMPLETE -> actual == due;
-          case PARTIAL -> actual < due;
-          case FAILED -> actual <= due;
+          case COMPLETE -> actual == expected;
+          case PARTIAL -> actual < expected;
+          case FAILED -> actual <= expected;
         };
     if (!fits) {
       self.report(
@@ -148,7 +148,7 @@ public record ClientResult(
           "is {}, but it has {} of {} records",
           outcome,
           actual,
-          due);
+          expected);
     }
   }
 

@@ -39,7 +39,7 @@ public record CollectionPlan(
 
   private static final Shape<List<Input>> INPUTS = Shapes.nonEmptyList(Input.SHAPE);
 
-  /** It lists every shard, so it may be as large as a plan. */
+  /** A merge plan lists every shard, so it may be as large as a run's plan. */
   public static final RecordFormat<CollectionPlan> FORMAT =
       new RecordFormat<>("merge plan", Limits.PLAN, CollectionPlan::declare, (_, _) -> {});
 

@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * {@code collection-result.json}: the files of a merged dataset, which lie beside it.
+ * {@code collection-result.json}: lists the files of a merged dataset, and is stored beside them.
  *
  * @param rejected the file with a line for each rejected record, if there is any
  */
@@ -26,7 +26,7 @@ public record CollectionResult(
     List<Part> files,
     @Nullable DataFile rejected) {
 
-  /** One file. Its times do not survive a copy, so no audit compares them. */
+  /** One file. Copying changes its timestamps, so no audit compares them. */
   public record Part(DataFile file, long modifiedAtNs, long changedAtNs) {
     static final Shape<Part> SHAPE =
         Shapes.object(f ->
@@ -40,7 +40,7 @@ public record CollectionResult(
   public static final RecordFormat<CollectionResult> FORMAT =
       new RecordFormat<>("merge result", CollectionResult::declare, CollectionResult::check);
 
-  /** One without rejects. */
+  /** Creates a result without rejects. */
   public CollectionResult(
       Identifier collectionId,
       RunId runId,

@@ -27,7 +27,7 @@ public record CollectionStatus(
     @Nullable Timestamp reconciliationDeadline)
     implements JournalStatus {
 
-  /** How far the merge has come. */
+  /** The state of the merge. */
   public enum State {
     PREPARED,
     SUBMITTED,

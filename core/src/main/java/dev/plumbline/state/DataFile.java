@@ -28,11 +28,14 @@ public record DataFile(RelativePath relativePath, Sha256 sha256, long byteSize, 
         f.key("record_count", Shapes.LONG_INDEX, in.andThen(DataFile::recordCount)).required());
   }
 
-  /** A record's {@code files} are distinct, and hold its {@code actual_records} between them. */
+  /**
+   * Checks that a record's {@code files} are distinct, and that their record counts add up to its
+   * {@code actual_records}.
+   */
   static void check(
       List<DataFile> files, long actualRecords, Code code, Disagreements.About record) {
     Set<String> paths = new HashSet<>();
-    BigInteger total = BigInteger.ZERO; // A sum that wrapped round could hide a wrong count.
+    BigInteger total = BigInteger.ZERO; // A sum that overflowed could hide a wrong count.
     for (int i = 0; i < files.size(); i++) {
       DataFile file = files.get(i);
       record.require(

@@ -25,7 +25,7 @@ public final class Disagreements {
     this.findings = findings;
   }
 
-  /** The record to blame for what follows. */
+  /** Selects the record on which the following errors are reported. */
   public About about(Recorded<?> record) {
     return new About(record);
   }
@@ -49,7 +49,8 @@ public final class Disagreements {
   }
 
   /**
-   * Blames the fields of one record. A field is keys and list positions, separated by {@code /}.
+   * Reports errors on the fields of one record. A field is a path of keys and list positions,
+   * separated by {@code /}.
    */
   public final class About {
     private final Recorded<?> record;
@@ -58,15 +59,15 @@ public final class Disagreements {
       this.record = record;
     }
 
-    /** {@code authority} is what has the expected value, such as "the plan". */
+    /** {@code authority} names the source of the expected value, such as "the plan". */
     public <T> void equal(
         Code code, String field, @Nullable T found, String authority, @Nullable T expected) {
       if (!Objects.equals(found, expected)) {
-        report(code, field, "is {}, but {} has {}", spelt(found), authority, spelt(expected));
+        report(code, field, "is {}, but {} has {}", orNullText(found), authority, orNullText(expected));
       }
     }
 
-    /** Compares path and digest apart, so that the one at fault is marked. */
+    /** Compares the path and the digest separately, so that the error points to the wrong field. */
     public void cites(
         Code code,
         String field,
@@ -94,15 +95,15 @@ public final class Disagreements {
 
     /** {@code expected} completes "but it must be ...". */
     public void require(
-        boolean holds,
+        boolean condition,
         Code code,
         String field,
         @Nullable Object found,
         String expected,
         Object... arguments) {
-      if (!holds) {
+      if (!condition) {
         report(
-            code, field, "is {}, but it must be {}", spelt(found), Words.fill(expected, arguments));
+            code, field, "is {}, but it must be {}", orNullText(found), Words.fill(expected, arguments));
       }
     }
 
@@ -133,7 +134,7 @@ public final class Disagreements {
       findings.add(record.at(field), code, message, Remedy.of(code));
     }
 
-    private static Object spelt(@Nullable Object value) {
+    private static Object orNullText(@Nullable Object value) {
       return value == null ? "null" : value;
     }
   }

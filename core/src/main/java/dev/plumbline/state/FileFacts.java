@@ -15,10 +15,10 @@ public sealed interface FileFacts {
     long size();
   }
 
-  /** One that was not read, since its size already shows that it is the wrong one. */
+  /** A file that was not read, because its size already shows that it is the wrong file. */
   record Unread(String name, long size) implements Sized {}
 
-  /** One that was read to its end. */
+  /** A file that was read completely. */
   record Regular(String name, long size, Sha256 sha256, Footer footer) implements Sized {}
 
   /** What the end of a file says about its rows. No page is decoded. */
@@ -27,6 +27,6 @@ public sealed interface FileFacts {
   /** {@code reason} completes "it has no readable Parquet footer: ...". */
   record NoFooter(String reason) implements Footer {}
 
-  /** {@code schema} has each field of the schema tree in order, in words. */
+  /** {@code schema} has a text description of each field of the schema tree, in order. */
   record Parquet(long rows, List<String> schema) implements Footer {}
 }

@@ -3,9 +3,9 @@ package dev.plumbline.state;
 import dev.plumbline.shape.Shape;
 import dev.plumbline.shape.Shapes;
 
-/** What the scheduler calls a job. */
+/** The scheduler's identifier for a job. */
 public sealed interface Job {
-  /** A job that is no array, such as a merge. */
+  /** A job that is not an array, such as a merge. */
   record Single(long jobId) implements Job {
     @Override
     public String toString() {

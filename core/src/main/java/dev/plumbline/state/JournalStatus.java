@@ -5,20 +5,20 @@ import dev.plumbline.contracts.Identifier;
 import dev.plumbline.contracts.RunId;
 import dev.plumbline.contracts.Timestamp;
 
-/** What the statuses of retries and of merges have in common: each follows one submission. */
+/** The common fields of retry statuses and merge statuses. Each status tracks one submission. */
 public sealed interface JournalStatus permits RetryStatus, CollectionStatus {
   /** The name of its folder. */
   Identifier id();
 
   RunId runId();
 
-  /** The {@code plan.json} beside it. */
+  /** The {@code plan.json} in the same folder. */
   ArtifactReference plan();
 
   long revision();
 
   Timestamp updatedAt();
 
-  /** Whether nothing may follow it. */
+  /** Whether this status can no longer change. */
   boolean isFinal();
 }

@@ -8,7 +8,7 @@ import dev.plumbline.shape.Shapes;
 /** The latest request that asked a deployment whether it is ready. */
 public record Probe(
     Timestamp observedAt, Outcome outcome, String reasonCode, String redactedMessage) {
-  /** What came of it. */
+  /** The result of the probe. */
   public enum Outcome {
     SUCCESS,
     FAILURE

@@ -3,10 +3,10 @@ package dev.plumbline.state;
 import dev.plumbline.shape.Shape;
 import dev.plumbline.shape.Shapes;
 
-/** How far the servers of an attempt, or of one of its deployments, have come. */
+/** The readiness of the servers of an attempt, or of one of its deployments. */
 public enum ReadinessState {
   PENDING,
-  /** The scheduler has started the job again from the top. */
+  /** The scheduler has restarted the job from the beginning. */
   RESTARTING,
   STARTING,
   READY,

@@ -23,10 +23,14 @@ import java.util.function.BiConsumer;
 import java.util.function.Function;
 
 /**
- * Reads and writes one kind of record. Both ways end in a {@link Recorded}, so both are checked.
+ * Reads and writes one kind of record. Both directions produce a {@link Recorded}, so both are
+ * validated.
  */
 public final class RecordFormat<T> {
-  /** So many unknown keys are no longer damage to a record of this kind. */
+  /**
+   * A file with this many unknown keys is treated as another kind of record, not as a damaged
+   * record.
+   */
   private static final int FOREIGN_KEYS = 3;
 
   private final String kind;
@@ -34,7 +38,7 @@ public final class RecordFormat<T> {
   private final Shape<T> shape;
   private final BiConsumer<T, Disagreements.About> invariants;
 
-  /** {@code kind} is what a sentence calls such a record. */
+  /** {@code kind} is the name of this kind of record in messages. */
   RecordFormat(
       String kind,
       Function<Fields<T>, T> declaration,
@@ -57,7 +61,7 @@ public final class RecordFormat<T> {
         });
   }
 
-  /** For a record whose fields are all that can be wrong with it. */
+  /** For a record that has no rules beyond those of its individual fields. */
   public static <T> RecordFormat<T> of(String kind, Function<Fields<T>, T> declaration) {
     return new RecordFormat<>(kind, declaration, (_, _) -> {});
   }
@@ -72,7 +76,8 @@ public final class RecordFormat<T> {
       findings.report(Code.RECORD_SYNTAX, root, "the {} is not a JSON object", kind).help("");
       return refuse(Code.RECORD_SYNTAX, findings);
     }
-    // Checked first: a newer record's other fields are no mistakes, and would only be noise.
+    // Check the version first: the other fields of a newer record are not mistakes, and errors
+    // about them would only be noise.
     Place version = root.at("schema_version");
     if (version.node() instanceof Node.Int number && number.value().compareTo(BigInteger.ONE) > 0) {
       findings
@@ -128,7 +133,10 @@ public final class RecordFormat<T> {
     return shape;
   }
 
-  /** The shapes' own codes and advice are for people who write files, and nobody writes these. */
+  /**
+   * Replaces the shapes' codes and advice. They are meant for hand-written files, and records are
+   * not written by hand.
+   */
   private Result<Recorded<T>> refuse(Code code, Findings findings) {
     return Result.refused(
         findings.diagnostics().stream()

@@ -5,7 +5,7 @@ import dev.plumbline.diagnostics.Source;
 import dev.plumbline.shape.Place;
 import dev.plumbline.text.Characters;
 
-/** A record that is sound by itself, with the bytes that it is. Only its format can make one. */
+/** A record that is valid on its own, together with its bytes. Only its format can create one. */
 public final class Recorded<T> {
   private final String kind;
   private final T value;
@@ -33,7 +33,7 @@ public final class Recorded<T> {
     return kind;
   }
 
-  /** {@code field} is keys and list positions, separated by {@code /}. */
+  /** {@code field} is a path of keys and list positions, separated by {@code /}. */
   Place at(String field) {
     Place place = root;
     for (String step : field.split("/", -1)) {

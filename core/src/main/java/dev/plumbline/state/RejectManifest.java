@@ -9,16 +9,18 @@ import dev.plumbline.shape.Shapes;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** {@code rejects.json}: the records of a shard that have failed for good, in ascending order. */
+/**
+ * {@code rejects.json}: the records of a shard that have failed permanently, in ascending order.
+ */
 public record RejectManifest(AttemptKey key, List<Reject> rejects) {
   public static final String FILE = "rejects.json";
 
   /**
-   * One record that is no row.
+   * One record that did not become a row.
    *
    * @param seedRow null without a seed
    * @param cause one word for the kind of failure
-   * @param message of the last try
+   * @param message the error message of the last try
    */
   public record Reject(
       long record, @Nullable Long seedRow, String column, String cause, String message, int tries) {

@@ -22,9 +22,12 @@ public record RetryStatus(
     @Nullable Timestamp reconciliationDeadline)
     implements JournalStatus {
 
-  /** How far the submission has come. */
+  /** The state of the submission. */
   public enum State {
-    /** The scheduler may or may not have the job. After the deadline, it is taken not to. */
+    /**
+     * The scheduler may or may not have the job. After the deadline, the job is assumed not to
+     * exist.
+     */
     PREPARED,
     SUBMITTED,
     /** The attempts are written. */

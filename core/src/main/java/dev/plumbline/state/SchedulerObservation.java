@@ -8,10 +8,10 @@ import dev.plumbline.shape.Shapes;
 import java.util.EnumSet;
 import org.jspecify.annotations.Nullable;
 
-/** {@code scheduler.json}: what the scheduler last said of a job. */
+/** {@code scheduler.json}: the latest state that the scheduler reported for a job. */
 public record SchedulerObservation(
     Job scheduler, Timestamp observedAt, State state, @Nullable Timestamp reconciliationDeadline) {
-  /** The scheduler's states, as far as a run tells them apart. */
+  /** The scheduler states that a run distinguishes. */
   public enum State {
     PENDING,
     RUNNING,
@@ -49,7 +49,7 @@ public record SchedulerObservation(
             .orNull());
   }
 
-  /** {@code prefix} leads to it in the record that holds it. */
+  /** {@code prefix} is the path to this observation in the record that contains it. */
   void check(Disagreements.About record, String prefix) {
     String field = prefix + "reconciliation_deadline";
     if (state != State.PREEMPTED) {

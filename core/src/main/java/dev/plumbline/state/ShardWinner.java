@@ -5,7 +5,9 @@ import dev.plumbline.contracts.Timestamp;
 import dev.plumbline.shape.Fields;
 import dev.plumbline.shape.Shapes;
 
-/** {@code winner.json}: the one candidate whose rows are the shard's, for good. */
+/**
+ * {@code winner.json}: the one candidate that provides the shard's rows. This choice is permanent.
+ */
 public record ShardWinner(
     AttemptKey key,
     long attemptOrdinal,

@@ -15,7 +15,7 @@ final class StateShapes {
           Variant.of(Job.ArrayTask.class, Job.ArrayTask.SHAPE),
           Variant.of(Job.Single.class, Shapes.LONG_COUNT.as(Job.Single::new, Job.Single::jobId)));
 
-  /** A message that is fit for a log line. */
+  /** A message that is suitable for a log line. */
   static final Shape<String> NOTE =
       Format.of("a line of text, which may be empty", "")
           .upTo(512)

@@ -43,8 +43,8 @@ public final class Transitions {
   }
 
   /**
-   * A verdict ends the attempt whatever else is written, since a job that was thought dead may go
-   * on updating its own record. So only what never changes has to agree.
+   * A verdict ends the attempt regardless of other writes, because a job that was assumed dead may
+   * keep updating its own record. So only the fields that never change must match.
    */
   public static List<Diagnostic> ofVerdict(
       AttemptManifest attempt, Recorded<AttemptManifest> verdict) {
@@ -60,7 +60,7 @@ public final class Transitions {
     return found.diagnostics();
   }
 
-  /** The first snapshot has no predecessor, and passes the readiness join instead. */
+  /** The first snapshot has no predecessor, so the readiness join checks it instead. */
   public static List<Diagnostic> ofReadiness(
       AttemptReadiness before, Recorded<AttemptReadiness> next) {
     Disagreements found = new Disagreements();

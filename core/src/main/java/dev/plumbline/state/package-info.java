@@ -1,4 +1,7 @@
-/** What a run leaves on disk, and the rules that each record obeys by itself. It knows no plan. */
+/**
+ * The records that a run writes to disk, and the rules that each record must satisfy on its own.
+ * This package does not check records against a plan.
+ */
 @NullMarked
 package dev.plumbline.state;
 
