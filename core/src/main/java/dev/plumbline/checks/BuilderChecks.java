@@ -29,7 +29,10 @@ final class BuilderChecks {
     }
   }
 
-  /** Whether a name is given here. An unquoted `on` or `010` would be stored as something else. */
+  /**
+   * Whether the place has a name as a string. An unquoted `on` or `010` would be stored as another
+   * type.
+   */
   static boolean isReference(Place name, Code rule, Findings findings) {
     if (name.isSet() && name.string() == null) {
       findings

@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Decides whether a builder is sound enough for the other checks to look inside it. */
+/** Decides whether a builder's structure is valid enough for the other checks to inspect it. */
 public final class BuilderShape {
   private static final List<String> RETIRED =
       List.of("dependencies", "sandbox_config", "server_configs");
@@ -64,7 +64,7 @@ public final class BuilderShape {
     return null;
   }
 
-  /** The builder's model aliases, or null if they cannot all be told. */
+  /** The builder's model aliases, or null if some of them cannot be determined. */
   public static @Nullable Located<List<String>> aliases(Builder builder, Findings findings) {
     Place models = builder.models();
     if (models.isSet() && !(models.node() instanceof Node.Sequence)) {

@@ -7,12 +7,12 @@ import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 
 /**
- * The rules about a run by itself, in two kinds.
+ * The rules that check a run without outside information. There are two kinds.
  *
  * <p><em>Invariants</em> are what jobs rely on in version 1 of the plan format. The reader of a
- * stored plan repeats them, so they are frozen: they may be relaxed, and never made stricter.
- * <em>Policy</em> is applied by the compiler alone. Every new rule is policy, so that it never
- * locks anyone out of a run that exists.
+ * stored plan checks them again, so they are frozen: they may be relaxed, and never made stricter.
+ * <em>Policy</em> is applied only by the compiler. Every new rule is policy, so that a new rule
+ * never makes an existing run unreadable.
  */
 public final class Checks {
   private sealed interface Rule {
@@ -23,7 +23,7 @@ public final class Checks {
 
   private record Policy(BiConsumer<Intent, Findings> check) implements Rule {}
 
-  // A finding is dropped if it rests on an earlier error, so causes come before their effects.
+  // A finding is dropped if it depends on an earlier error, so causes come before their effects.
   private static final List<Rule> IN_ORDER =
       List.of(
           new Policy(ShellVariables::check),

@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Whether Slurm would take the job, and ever start it. */
+/** Checks that Slurm would accept the job and eventually start it. */
 final class ClusterChecks {
   private ClusterChecks() {}
 
@@ -35,7 +35,7 @@ final class ClusterChecks {
             .map(name -> objections(job, name, architecture, findings))
             .sorted(Comparator.comparingInt(List::size))
             .toList();
-    // Unless the site says otherwise, one willing partition is enough.
+    // Unless the site is configured otherwise, one partition that accepts the job is enough.
     byPartition.stream()
         .limit(job.cluster().enforces(Cluster.Rule.ALL_PARTITIONS) ? byPartition.size() : 1)
         .flatMap(List::stream)
@@ -46,7 +46,7 @@ final class ClusterChecks {
                 .help("{}", help(each)));
   }
 
-  /** A default has no line to point at, so the advice must name its key. */
+  /** A default value has no line to report on, so the help text must name its key. */
   private static String help(Objection objection) {
     String key = objection.place().pointer().substring(1).replace('/', '.');
     return objection.place().isWritten() || objection.help().contains(key)

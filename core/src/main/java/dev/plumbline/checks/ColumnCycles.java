@@ -19,12 +19,12 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Finds columns that wait for each other. Only dependencies that are certain count. */
+/** Finds columns that depend on each other in a cycle. Uncertain dependencies are ignored. */
 final class ColumnCycles {
   private static final Set<String> PROMPTED =
       Set.of("llm-text", "llm-code", "llm-structured", "llm-judge", "image");
   private static final List<String> SIDE_EFFECTS = List.of("__trace", "__reasoning_content");
-  private static final int MOST_SHOWN = 8;
+  private static final int MAX_SHOWN = 8;
 
   private record Need(String column, String needed, Place place) {}
 
@@ -80,13 +80,13 @@ final class ColumnCycles {
                 first.column,
                 first.needed)
             .atWord(first.needed);
-    for (Need need : cycle.stream().skip(1).limit(MOST_SHOWN).toList()) {
+    for (Need need : cycle.stream().skip(1).limit(MAX_SHOWN).toList()) {
       finding = finding.showing(need.place, "`{}` needs `{}`", need.column, need.needed);
     }
     finding.help("remove one of these references, so that some column can be generated first");
   }
 
-  /** One need for each other column that this one reads. */
+  /** One dependency for each other column that this column reads. */
   private static List<Need> needsOf(
       String name, Place column, Set<String> columns, Findings findings) {
     Map<String, Need> needs = new LinkedHashMap<>();
@@ -116,7 +116,7 @@ final class ColumnCycles {
     return reference;
   }
 
-  /** A plugin's column may mean anything by its fields, so only its {@code skip} is read. */
+  /** The meaning of a plugin column's fields is unknown, so only its {@code skip} is read. */
   private static List<Located<String>> references(Place column) {
     List<Place> templates = new ArrayList<>(List.of(column.at("skip", "when")));
     List<Place> names = new ArrayList<>();

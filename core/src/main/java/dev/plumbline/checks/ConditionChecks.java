@@ -9,11 +9,17 @@ import dev.plumbline.shape.Findings;
 import dev.plumbline.shape.Located;
 import java.util.stream.IntStream;
 
-/** The rules that need to know the cluster, the models or the seed. A stored plan is past them. */
+/**
+ * The rules that need to know the cluster, the models or the seed. They are not applied to a stored
+ * plan.
+ */
 public final class ConditionChecks {
   private ConditionChecks() {}
 
-  /** Settles each {@code auto}. One that cannot be settled keeps a stand-in, and is doubted. */
+  /**
+   * Resolves each {@code auto}. A value that cannot be resolved keeps a placeholder, and is marked
+   * invalid.
+   */
   public static Intent settle(Intent written, Conditions conditions, Findings findings) {
     Located<Integer> gpus = written.gpusPerNode();
     if (written.profile().value().gpusPerNode() == GpusPerNode.Word.AUTO && gpus.value() > 0) {

@@ -18,10 +18,10 @@ import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * So much of one resource on each of a job's nodes, and the place that asks for it.
+ * The amount of one resource that a job needs on each node, and the place that asks for it.
  *
  * @param resource as Slurm's limits name it: {@code cpu}, {@code mem}, {@code gres/gpu:h100}
- * @param supply what one node has of it
+ * @param supply how much of the resource one node has
  */
 record Demand(String resource, long amount, Place place, ToLongFunction<NodeKind> supply) {
   private static final String GPUS = "gres/gpu";
@@ -90,7 +90,7 @@ record Demand(String resource, long amount, Place place, ToLongFunction<NodeKind
     };
   }
 
-  /** Stops at the largest number, so that an absurd request is still too large. */
+  /** Saturates instead of overflowing, so that a huge request is still too large. */
   static long times(long amount, long factor) {
     return (long) ((double) amount * factor);
   }

@@ -27,7 +27,7 @@ import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Whether the facts that a plan takes from the lock are sound, and are facts about this run. */
+/** Checks that the facts that a plan takes from the lock are valid and belong to this run. */
 public final class FactChecks {
   public static final String LOCK_AGAIN = "run `plumb lock`";
 
@@ -44,7 +44,7 @@ public final class FactChecks {
     }
   }
 
-  /** There is one of these for each deployment. */
+  /** {@code servers} has one entry for each deployment. */
   public static void servers(List<Facts.Server> servers, Intent intent, Findings findings) {
     Set<String> seen = new HashSet<>();
     for (int d = 0; d < servers.size(); d++) {
@@ -136,7 +136,7 @@ public final class FactChecks {
             .report(
                 code,
                 items.get(i).at("name"),
-                "`{}` follows `{}`, but packages are sorted by distinct name",
+                "`{}` follows `{}`, but packages must be sorted by name, without duplicates",
                 next,
                 previous)
             .given(items.get(i - 1).at("name"))
@@ -157,7 +157,7 @@ public final class FactChecks {
               Code.LOCK_IMAGE_FACTS,
               located.at("sha256"),
               "the inspection is of another file than this one")
-          .beside(located.at("inspection", "sqsh_sha256"), "it was made of this digest")
+          .beside(located.at("inspection", "sqsh_sha256"), "the inspected file has this digest")
           .help(LOCK_AGAIN);
     }
     if (wanted != null && !wanted.equals(image.path())) {

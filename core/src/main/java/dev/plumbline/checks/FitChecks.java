@@ -22,11 +22,11 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
-/** Whether one deployment's model starts on its GPUs, and what would make it. */
+/** Checks that one deployment's model fits on its GPUs, and suggests changes if it does not. */
 record FitChecks(Intent intent, Conditions conditions, int index, Findings findings) {
-  private static final int MOST_STAGES = 64;
+  private static final int MAX_STAGES = 64;
 
-  /** The size that is written, or for {@code auto} the smallest with room to spare. */
+  /** The configured size or, for {@code auto}, the smallest size that leaves spare memory. */
   int tensorParallel() {
     Topology topology = deployment().value().topology();
     if (topology.tensorParallel() != TensorParallel.Word.AUTO
@@ -34,12 +34,12 @@ record FitChecks(Intent intent, Conditions conditions, int index, Findings findi
       return topology.tensorParallelOr(1);
     }
     Fit fit = conditions.fit(intent, index).orElse(null);
-    List<Integer> roomy =
+    List<Integer> withSpareMemory =
         fit == null
             ? List.of()
             : sizes(fit, each -> each.hasRoomToSpare() && each.brokenBlock().isEmpty());
-    if (!roomy.isEmpty()) {
-      return roomy.getFirst();
+    if (!withSpareMemory.isEmpty()) {
+      return withSpareMemory.getFirst();
     }
     if (fit != null && fit.budget() instanceof MemoryBudget.Estimate) {
       report(
@@ -47,15 +47,15 @@ record FitChecks(Intent intent, Conditions conditions, int index, Findings findi
               size(),
               "`auto` finds no size up to {} that leaves the model room to spare",
               Words.count(gpus(), "GPU"))
-          .help("{}", ways(fit.on(sizes(fit, Fit::divides).getLast())));
+          .help("{}", suggestFixes(fit.on(sizes(fit, Fit::divides).getLast())));
     } else if (conditions.isFinal()) {
       report(
               Code.TP_AUTO,
               size(),
-              "`auto` has nothing to go by: {}",
+              "`auto` cannot choose a size: {}",
               fit != null && fit.budget() instanceof MemoryBudget.Unknown(String reason)
                   ? reason
-                  : "the lock has the size of no vLLM model for it")
+                  : "the lock has no vLLM model size for this deployment")
           .help("write the number of GPUs");
     }
     findings.markInvalid(size());
@@ -69,11 +69,11 @@ record FitChecks(Intent intent, Conditions conditions, int index, Findings findi
           VllmSpelling.check(deployment(), fit.vllm().minor(), findings);
           experts(fit);
           context(fit);
-          fit.failure().ifPresentOrElse(failure -> fails(fit, failure), () -> doubts(fit));
+          fit.failure().ifPresentOrElse(failure -> reportFailure(fit, failure), () -> reportWarnings(fit));
         });
   }
 
-  private void fails(Fit fit, Fit.Failure failure) {
+  private void reportFailure(Fit fit, Fit.Failure failure) {
     switch (failure) {
       case Fit.Indivisible(long count, String things) ->
           report(
@@ -96,7 +96,7 @@ record FitChecks(Intent intent, Conditions conditions, int index, Findings findi
                   fit.tensorParallel(),
                   gib(weights),
                   gib(budget))
-              .help("{}", ways(fit));
+              .help("{}", suggestFixes(fit));
       case Fit.TooLong(long context, double need, double room) ->
           report(
                   Code.FIT_CONTEXT,
@@ -105,11 +105,11 @@ record FitChecks(Intent intent, Conditions conditions, int index, Findings findi
                   context,
                   gib(need),
                   gib(room))
-              .help("{}", ways(fit));
+              .help("{}", suggestFixes(fit));
     }
   }
 
-  private void doubts(Fit fit) {
+  private void reportWarnings(Fit fit) {
     fit.brokenBlock()
         .ifPresent(width ->
             report(
@@ -132,7 +132,7 @@ record FitChecks(Intent intent, Conditions conditions, int index, Findings findi
               Words.gibibytes(Math.max(0, estimate.pool())),
               estimate.context(),
               Words.gibibytes(estimate.request()))
-          .help("{}", ways(fit));
+          .help("{}", suggestFixes(fit));
     }
   }
 
@@ -187,30 +187,30 @@ record FitChecks(Intent intent, Conditions conditions, int index, Findings findi
               "`max_tokens` {} leaves no room for a prompt in a context of {} tokens",
               maxTokens.spelling(),
               own)
-          .beside(deployment().at("model"), "this model has no longer one")
+          .beside(deployment().at("model"), "this model's context is no longer than that")
           .given(deployment().at("model_alias"), deployment().at("server", "extra_args"))
           .help("lower `max_tokens`, so that the context holds both prompt and answer");
     }
   }
 
-  /** Each change that alone would mend it. */
-  private String ways(Fit fit) {
-    List<String> ways = new ArrayList<>();
-    List<Integer> roomy = sizes(fit, Fit::hasRoomToSpare);
-    if (!roomy.isEmpty()) {
-      ways.add("set `tensor_parallel` to " + Words.or(roomy));
+  /** Lists the changes that would each be enough to make the model fit. */
+  private String suggestFixes(Fit fit) {
+    List<String> fixes = new ArrayList<>();
+    List<Integer> withSpareMemory = sizes(fit, Fit::hasRoomToSpare);
+    if (!withSpareMemory.isEmpty()) {
+      fixes.add("set `tensor_parallel` to " + Words.or(withSpareMemory));
     }
     fit.roomyContext()
         .or(() -> fit.tightContext().filter(_ -> fit.failure().isPresent()))
-        .ifPresent(tokens -> ways.add("give `extra_args` `" + Vllm.CONTEXT + "=" + tokens + "`"));
-    if (!ways.isEmpty()) {
-      return String.join(", or ", ways);
+        .ifPresent(tokens -> fixes.add("give `extra_args` `" + Vllm.CONTEXT + "=" + tokens + "`"));
+    if (!fixes.isEmpty()) {
+      return String.join(", or ", fixes);
     }
     Fit widest = fit.on(sizes(fit, Fit::divides).getLast());
     if (widest.tensorParallel() > fit.tensorParallel() && widest.failure().isEmpty()) {
       return "set `tensor_parallel` to " + widest.tensorParallel();
     }
-    return IntStream.rangeClosed(fit.stages(), MOST_STAGES)
+    return IntStream.rangeClosed(fit.stages(), MAX_STAGES)
         .filter(nodes -> widest.across(nodes).hasRoomToSpare())
         .mapToObj(nodes ->
             "set `tensor_parallel` to "
@@ -227,7 +227,7 @@ record FitChecks(Intent intent, Conditions conditions, int index, Findings findi
         .toList();
   }
 
-  /** A verdict rests on everything that the estimate reads. */
+  /** Reports a finding that depends on every input of the estimate. */
   private Findings.Finding report(Code code, Place place, String message, Object... arguments) {
     return findings
         .report(code, place, message, arguments)

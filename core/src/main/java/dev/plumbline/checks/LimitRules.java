@@ -11,7 +11,7 @@ import dev.plumbline.text.Words;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Whether a job breaks a limit all by itself, so that no wait would help. */
+/** Checks whether a single job exceeds a limit, in which case waiting would not help. */
 final class LimitRules {
   private LimitRules() {}
 
@@ -99,7 +99,7 @@ final class LimitRules {
     return Slot.place(intent).stream().mapToLong(Slot::endNode).max().orElse(1);
   }
 
-  /** The deployment that takes the job beyond so many nodes. */
+  /** The deployment that takes the job over the given number of nodes. */
   static Place placeOfNodes(Intent intent, long most) {
     return Slot.place(intent).stream()
         .filter(slot -> slot.endNode() > most)

@@ -9,7 +9,7 @@ public record NotSecret(List<String> marks) {
   public static final NotSecret NOTHING = new NotSecret(List.of());
   static final String KEY = "not_secret";
 
-  /** Reads a run file or a plan before it is bound, since secrets are looked for first. */
+  /** Reads a run file or a plan before it is bound, because the secret scan runs first. */
   public static NotSecret in(Place root) {
     return new NotSecret(
         root.at(KEY).items().stream()
@@ -22,7 +22,7 @@ public record NotSecret(List<String> marks) {
     return marks.contains(name) || marks.contains(value);
   }
 
-  /** A mark may be the secret, its name, or a longer piece of the text, such as the whole URL. */
+  /** An entry may be the secret, its name, or a longer piece of the text, such as the whole URL. */
   boolean covers(String text, Secrets.Found secret) {
     return marks.contains(secret.name())
         || marks.stream()

@@ -3,5 +3,8 @@ package dev.plumbline.checks;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.shape.Place;
 
-/** Why one partition would not run a job. It is a finding only if no other partition will. */
+/**
+ * Why one partition would not run a job. It is reported only if no other partition will run the
+ * job.
+ */
 record Objection(Code code, Place place, String message, String help) {}

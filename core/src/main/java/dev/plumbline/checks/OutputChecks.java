@@ -19,7 +19,7 @@ import java.util.List;
 final class OutputChecks {
   private OutputChecks() {}
 
-  /** A folder or file that the destination must keep clear of. */
+  /** A folder or file that the destination must not overlap. */
   private record Occupied(AbsolutePath path, String what, Place place) {}
 
   static void check(Intent intent, Findings findings) {

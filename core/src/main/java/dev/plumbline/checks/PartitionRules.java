@@ -17,7 +17,7 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** What one partition has against a job: who may use it, its limits, and the nodes that it has. */
+/** Checks a job against one partition: who may use the partition, its limits, and its nodes. */
 record PartitionRules(
     JobRequest job,
     String name,
@@ -33,11 +33,11 @@ record PartitionRules(
   private void access() {
     Intent intent = job.intent();
     if (partition.closed() != null) {
-      object(
+      addObjection(
           Code.CLUSTER_ACCESS,
           intent.placeOfOption("partition"),
           "use another partition",
-          "the partition `{}` takes no job of yours: it has `{}`",
+          "the partition `{}` does not accept your jobs: it has `{}`",
           name,
           partition.closed());
     }
@@ -46,7 +46,7 @@ record PartitionRules(
     if (account != null
         && (!partition.accounts().admits(account)
             || (association.isEmpty() && job.cluster().enforces(Cluster.Rule.ACCOUNTS)))) {
-      object(
+      addObjection(
           Code.CLUSTER_ACCESS,
           intent.placeOfOption("account"),
           offer(partition.accounts().allowed(), "account"),
@@ -57,7 +57,7 @@ record PartitionRules(
     job.qos(name)
         .ifPresent(qos -> {
           if (!partition.jobQos().admits(qos)) {
-            object(
+            addObjection(
                 Code.CLUSTER_ACCESS,
                 intent.placeOfOption("qos"),
                 offer(partition.jobQos().allowed(), "QOS"),
@@ -67,7 +67,7 @@ record PartitionRules(
           } else if (job.cluster().enforces(Cluster.Rule.QOS)
               && association.isPresent()
               && !association.get().qos().contains(qos)) {
-            object(
+            addObjection(
                 Code.CLUSTER_ACCESS,
                 intent.placeOfOption("qos"),
                 offer(association.get().qos(), "QOS"),
@@ -86,7 +86,10 @@ record PartitionRules(
     }
   }
 
-  /** Narrows the nodes by each requirement in turn, and objects to each that would leave none. */
+  /**
+   * Filters the nodes by each requirement, and records an objection for each requirement that would
+   * leave no node.
+   */
   private List<NodeKind> suitableNodes(@Nullable String architecture) {
     Intent intent = job.intent();
     List<NodeKind> nodes = partition.nodes();
@@ -98,7 +101,7 @@ record PartitionRules(
             nodes,
             kind -> kind.runs(architecture),
             _ ->
-                object(
+                addObjection(
                     Code.CLUSTER_NODES,
                     intent.placeOfOption("partition"),
                     "use a Plumbline built for their CPU, on a login node that has it",
@@ -110,7 +113,7 @@ record PartitionRules(
             nodes,
             job::meetsConstraint,
             _ ->
-                object(
+                addObjection(
                     Code.CLUSTER_NODES,
                     intent.placeOfOption("constraint"),
                     "change the constraint, or the partition",
@@ -140,7 +143,7 @@ record PartitionRules(
               .map(Map.Entry::getKey)
               .filter(other -> !other.equals(name))
               .toList();
-      object(
+      addObjection(
           Code.CLUSTER_NODES,
           job.intent().placeOfOption("partition"),
           others.isEmpty()
@@ -150,7 +153,7 @@ record PartitionRules(
           name,
           demand.resource().substring("gres/".length()));
     } else {
-      object(
+      addObjection(
           Code.CLUSTER_NODES,
           demand.place(),
           most == 0
@@ -169,7 +172,7 @@ record PartitionRules(
             ? partition.maxCpusPerNode()
             : demand.countsAs("mem") ? partition.maxMemoryPerNode() : null;
     if (most != null && demand.amount() > most) {
-      object(
+      addObjection(
           Code.CLUSTER_LIMIT,
           demand.place(),
           "ask for at most " + demand.describe(most) + " a node",
@@ -186,7 +189,7 @@ record PartitionRules(
     long present = suitable.stream().mapToLong(NodeKind::count).sum();
     Long most = job.qosHasFlag(name, "PartitionMaxNodes") ? null : partition.maxNodes();
     if (most != null && wanted > most && most < present) {
-      object(
+      addObjection(
           Code.CLUSTER_LIMIT,
           LimitRules.placeOfNodes(intent, most),
           LimitRules.fewerNodes(most),
@@ -195,7 +198,7 @@ record PartitionRules(
           most,
           name);
     } else if (wanted > present) {
-      object(
+      addObjection(
           Code.CLUSTER_NODES,
           present == 0
               ? intent.placeOfOption("partition")
@@ -207,7 +210,7 @@ record PartitionRules(
           present,
           suitable.size() < partition.nodes().size() ? " that suit it" : "");
     } else if (wanted < partition.minNodes() && !job.qosHasFlag(name, "PartitionMinNodes")) {
-      object(
+      addObjection(
           Code.CLUSTER_LIMIT,
           LimitRules.placeOfNodes(intent, 0),
           "use more nodes, or another partition",
@@ -218,7 +221,7 @@ record PartitionRules(
     }
   }
 
-  private void object(Code code, Place place, String help, String message, Object... arguments) {
+  private void addObjection(Code code, Place place, String help, String message, Object... arguments) {
     objections.accept(new Objection(code, place, Words.fill(message, arguments), help));
   }
 

@@ -10,7 +10,7 @@ import dev.plumbline.shape.Findings;
 import dev.plumbline.shape.Located;
 import java.util.List;
 
-/** Whether each input lies where the job can use it. */
+/** Checks that each input is at a path where the job can use it. */
 final class PathChecks {
   private PathChecks() {}
 
@@ -31,7 +31,7 @@ final class PathChecks {
               code,
               path.place(),
               hasRoot
-                  ? "this path climbs above `/`"
+                  ? "this path goes above `/`"
                   : "this path is relative, and the lock has no `source_root` to start it from")
           .given(intent.sourceRoot().place())
           .help(
@@ -70,7 +70,7 @@ final class PathChecks {
                 .report(
                     Code.MODEL_MOUNTED,
                     deployment.at("model"),
-                    "the server's container cannot see `{}`: no mount holds it",
+                    "the server's container cannot see `{}`: no mount contains it",
                     model)
                 .beside(intent.profile().at("container_mounts"), "the mounts are listed here")
                 .given(intent.profile().at("container_runtime"), intent.sourceRoot().place())

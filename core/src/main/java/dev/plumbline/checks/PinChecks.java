@@ -16,9 +16,12 @@ import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Warns of what can change the rows, and no pin can hold. */
+/** Warns about inputs that can change the rows and cannot be pinned. */
 public final class PinChecks {
-  /** Programs that download a package when they start, and the word after which they name it. */
+  /**
+   * Programs that download a package when they start, each with the argument that precedes the
+   * package name.
+   */
   private static final Map<String, String> PACKAGE_RUNNERS =
       Map.of(
           "npx", "", "bunx", "", "uvx", "", "pipx", "run", "pnpm", "dlx", "yarn", "dlx", "npm",
@@ -46,7 +49,9 @@ public final class PinChecks {
     }
   }
 
-  /** A lock without {@code extra_pins} keeps its run's id, and so cannot take new pins. */
+  /**
+   * A lock without {@code extra_pins} cannot take new pins, because its run's id must not change.
+   */
   public static void warnOfOldLock(List<Mention> mentions, Findings findings) {
     for (Mention mention : mentions) {
       boolean needsPin =

@@ -11,8 +11,8 @@ import java.util.stream.Stream;
 
 /** Whether the deployments fit together in one job. */
 final class PlacementChecks {
-  private static final int MOST_NODES = 10_000;
-  private static final int MOST_REPLICAS = 200_000;
+  private static final int MAX_NODES = 10_000;
+  private static final int MAX_REPLICAS = 200_000;
 
   private PlacementChecks() {}
 
@@ -36,7 +36,7 @@ final class PlacementChecks {
     }
   }
 
-  /** What a slot's replica count follows from. */
+  /** The settings that determine a slot's replica count. */
   static List<Place> sizeOf(Slot slot, Intent intent) {
     return List.of(
         slot.located().at("resources"),
@@ -49,14 +49,14 @@ final class PlacementChecks {
     for (Slot slot : slots) {
       long lanes = slot.earlierLanes() + slot.lanes();
       replicas += slot.replicas();
-      if (slot.endNode() > MOST_NODES) {
+      if (slot.endNode() > MAX_NODES) {
         findings
             .report(
                 Code.LIMIT,
                 slot.located().at("resources", "nodes"),
                 "this brings one job to {} nodes, and the limit is {}",
                 slot.endNode(),
-                MOST_NODES)
+                MAX_NODES)
             .help("use fewer nodes in each job, and more shards in `array_tasks.count`");
       } else if (lanes > Ports.PER_ROLE) {
         findings
@@ -69,14 +69,14 @@ final class PlacementChecks {
             .beside(intent.gpusPerNode().place(), "the GPUs are counted here")
             .given(sizeOf(slot, intent))
             .help("raise `topology.tensor_parallel`, or correct the number of GPUs");
-      } else if (replicas > MOST_REPLICAS) {
+      } else if (replicas > MAX_REPLICAS) {
         findings
             .report(
                 Code.LIMIT,
                 slot.located().at("resources", "nodes"),
                 "this brings one job to {} replicas, and the limit is {}",
                 replicas,
-                MOST_REPLICAS)
+                MAX_REPLICAS)
             .given(sizeOf(slot, intent))
             .help("use fewer nodes in each job, and more shards in `array_tasks.count`");
       } else {
@@ -87,7 +87,7 @@ final class PlacementChecks {
     return true;
   }
 
-  /** Servers on CPUs can all share this machine, but its GPUs can be handed out only once. */
+  /** Servers on CPUs can all share this machine, but its GPUs can be allocated only once. */
   private static void localMachine(List<Slot> slots, Intent intent, Findings findings) {
     if (!intent.platform().hasNodes() && intent.gpusPerNode().value() > 0) {
       slots.stream()

@@ -9,7 +9,7 @@ import dev.plumbline.shape.Findings;
 
 /** Whether a shard's rejects fit in the one record that lists them. */
 final class RejectChecks {
-  private static final long MOST_PER_SHARD = 500_000;
+  private static final long MAX_PER_SHARD = 500_000;
 
   private RejectChecks() {}
 
@@ -21,14 +21,14 @@ final class RejectChecks {
             Shards.range(invocation.numRecords(), tasks, 0).length(),
             Shards.range(invocation.numRecords(), tasks, tasks.count() - 1).length());
     long allowed = invocation.allowedRejects(largest);
-    if (allowed > MOST_PER_SHARD) {
+    if (allowed > MAX_PER_SHARD) {
       findings
           .report(
               Code.LIMIT,
               intent.invocation().at("max_rejected"),
               "this allows {} rejects in one shard, and the limit is {}",
               allowed,
-              MOST_PER_SHARD)
+              MAX_PER_SHARD)
           .given(intent.invocation().at("num_records"), intent.arrayTasks().place())
           .help("lower `max_rejected`, or use more shards");
     }

@@ -36,7 +36,7 @@ final class SecretKeys {
         Source source = Source.of("", text);
         find(Place.root(source, JsonReader.read(source.bytes(), Limits.FILE)), found);
       } catch (Malformed _) {
-        // It is only text, and has been looked at as such.
+        // Not JSON, only text, which has already been scanned as text.
       }
     }
   }

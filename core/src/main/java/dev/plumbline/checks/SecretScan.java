@@ -21,15 +21,15 @@ import java.util.Set;
 import java.util.regex.Pattern;
 
 /**
- * Keeps secrets out of one file. It sees every string and key, whatever field they are in, and runs
- * before anything is bound, so that no other message can quote a secret.
+ * Keeps secrets out of one file. The scan covers every string and key, in any field. It runs before
+ * anything is bound, so that no other message can quote a secret.
  */
 public record SecretScan(NotSecret marks, Findings findings) {
-  private static final String OR_MARK = "; if it is no secret, list it under `not_secret`";
+  private static final String NOT_SECRET_HINT = "; if it is no secret, list it under `not_secret`";
   private static final Pattern BUILDER_DATA =
       Pattern.compile(
           "(?:/builder/inline)?(?:/data_designer)?/(?:columns|processors|constraints)/.*");
-  private static final int SHORTEST_VALUE = 8;
+  private static final int MIN_VALUE_LENGTH = 8;
   private static final Set<String> ARGUMENT_LISTS = Set.of("args", "command", "extra_args");
 
   public void check(Place file) {
@@ -46,7 +46,7 @@ public record SecretScan(NotSecret marks, Findings findings) {
         });
   }
 
-  /** A builder's keys, which are free to name anything. */
+  /** Scans a builder's keys, which may have any name. */
   public void builder(Place root) {
     SecretKeys.find(
         root,
@@ -60,7 +60,7 @@ public record SecretScan(NotSecret marks, Findings findings) {
                     "{} is named like a secret and has a value, and the builder is stored with the run",
                     place.name())
                 .atKey()
-                .help("write `${secret:NAME}` for the value, and export that variable" + OR_MARK);
+                .help("write `${secret:NAME}` for the value, and export that variable" + NOT_SECRET_HINT);
           }
         });
   }
@@ -84,20 +84,22 @@ public record SecretScan(NotSecret marks, Findings findings) {
             .atKey()
             .help(
                 "write `${secret:NAME}` for the value, or let `api_key` name the variable that holds the key"
-                    + OR_MARK);
+                    + NOT_SECRET_HINT);
       }
     }
   }
 
-  /** Looks for the value that a variable has here, which needs no form to be recognised. */
+  /**
+   * Searches for a variable's current value, which finds a secret even if it has no known format.
+   */
   public void valueOf(String variable, String value, Place file) {
     String secret = value.strip();
-    if (secret.length() < SHORTEST_VALUE
+    if (secret.length() < MIN_VALUE_LENGTH
         || SecretValues.isPlaceholder(secret)
         || marks.covers(variable, secret)) {
       return;
     }
-    // A variable may also hold a user's or a project's name.
+    // A variable may also contain a user's or a project's name.
     boolean isSure = SecretNames.isSecretName(variable) || SecretValues.looksRandom(secret);
     Walk.strings(
         file,
@@ -109,7 +111,7 @@ public record SecretScan(NotSecret marks, Findings findings) {
                 findings.report(
                     isSure ? Code.CREDENTIAL : Code.SECRET_DOUBTFUL,
                     place,
-                    "this holds the value of the variable `{}`",
+                    "this contains the value of the variable `{}`",
                     variable);
             if (findings.isValid(place)) {
               (text.equals(place.node()) ? finding : finding.atKey())
@@ -131,13 +133,13 @@ public record SecretScan(NotSecret marks, Findings findings) {
           .report(
               Code.INTERPOLATION,
               place,
-              "this is not a secret's reference, so it would be sent as it is written")
+              "this is not a valid secret reference, so it would be sent as it is written")
           .help(
               "write `${secret:NAME}` without spaces, and with only letters, digits and `_` in the name");
       findings.markInvalid(place);
     }
     if (Secrets.in(text.text(), Secrets.Context.SETTING).isEmpty()) {
-      return; // Prose needs more evidence, so it has none either.
+      return; // The test for prose is stricter, so it would find nothing either.
     }
     boolean isKey = !text.equals(place.node());
     List<Secrets.Found> found =
@@ -176,8 +178,8 @@ public record SecretScan(NotSecret marks, Findings findings) {
                       : ""))
           .help(
               SecretPlaces.takesReference(place)
-                  ? "write `${secret:NAME}` in its place, and export that variable" + OR_MARK
-                  : "remove it, since plans are stored and shared" + OR_MARK);
+                  ? "write `${secret:NAME}` in its place, and export that variable" + NOT_SECRET_HINT
+                  : "remove it, since plans are stored and shared" + NOT_SECRET_HINT);
     }
   }
 
@@ -196,7 +198,7 @@ public record SecretScan(NotSecret marks, Findings findings) {
           .report(ruleFor(name, Code.SECRET_LITERAL), binding, message, name)
           .help(
               "write `{type: secret, environment: {}}`, and export the variable when you submit"
-                  + OR_MARK,
+                  + NOT_SECRET_HINT,
               name);
     }
   }
@@ -242,11 +244,11 @@ public record SecretScan(NotSecret marks, Findings findings) {
               "{} passes a secret on the command line, where others can read it",
               flag.startsWith("-") ? "`" + flag + "`" : "this")
           .help(
-              "pass it under `environment`, or else write `${secret:NAME}` in its place" + OR_MARK);
+              "pass it under `environment`, or else write `${secret:NAME}` in its place" + NOT_SECRET_HINT);
     }
   }
 
-  /** A few names belong to the {@code credential} rule wherever they are found. */
+  /** A few names are always reported under the {@code credential} rule. */
   private static Code ruleFor(String name, Code otherwise) {
     return SecretNames.isCredentialName(name) ? Code.CREDENTIAL : otherwise;
   }

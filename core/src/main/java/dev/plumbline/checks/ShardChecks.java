@@ -12,7 +12,7 @@ import dev.plumbline.text.Words;
 
 /** Whether the records can be split as asked. */
 final class ShardChecks {
-  private static final int MOST_SHARDS = 1_000_000;
+  private static final int MAX_SHARDS = 1_000_000;
 
   private ShardChecks() {}
 
@@ -41,14 +41,14 @@ final class ShardChecks {
     }
     long first = Shards.range(records.value(), tasks, 0).length();
     long last = Shards.range(records.value(), tasks, tasks.count() - 1).length();
-    if (tasks.count() > MOST_SHARDS) {
+    if (tasks.count() > MAX_SHARDS) {
       findings
           .report(
               Code.LIMIT,
               count,
               "there are {} shards, and the limit is {}",
               tasks.count(),
-              MOST_SHARDS)
+              MAX_SHARDS)
           .help("use fewer, larger shards: each one is a job that loads every model");
     } else if (tasks.count() > records.value()) {
       findings

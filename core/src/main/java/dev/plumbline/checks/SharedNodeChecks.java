@@ -25,7 +25,7 @@ final class SharedNodeChecks {
         .filter(Slot::isShared)
         .forEach(slot -> nodes.computeIfAbsent(slot.firstNode(), _ -> new ArrayList<>()).add(slot));
     for (List<Slot> members : nodes.values()) {
-      // Those that follow the first to overflow may well fit once it does.
+      // Report only the first deployment that overflows: later ones may fit once it is fixed.
       members.stream()
           .filter(member -> member.endGpu() > intent.gpusPerNode().value())
           .findFirst()
@@ -52,7 +52,10 @@ final class SharedNodeChecks {
             Words.count(slot.endGpu() - gpus, "GPU"));
   }
 
-  /** The most crowded GPU is always the first GPU of some member, so only those are summed. */
+  /**
+   * The most heavily used GPU is always the first GPU of some member, so only those GPUs are
+   * summed.
+   */
   private static void overlap(List<Slot> members, Intent intent, Findings findings) {
     List<BigDecimal> shares =
         members.stream().map(member -> VllmChecks.memoryShare(member.located())).toList();

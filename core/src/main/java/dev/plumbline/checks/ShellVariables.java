@@ -12,7 +12,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** No shell reads a run's paths, so {@code $USER} in one would be a folder of that name. */
+/** No shell expands a run's paths, so {@code $USER} in a path would be a folder of that name. */
 final class ShellVariables {
   private static final Pattern VARIABLE =
       Pattern.compile("\\$[A-Z_][A-Z0-9_]++|(?<=/)\\$[a-z_]\\w*+(?=/|$)");

@@ -10,10 +10,11 @@ import java.util.regex.Pattern;
 
 /**
  * Lists the variables that a Jinja template reads from its record. A name that the template binds
- * anywhere is left out everywhere: a missed variable loses a check, but a false one refuses a run.
+ * anywhere is left out everywhere: a missed variable only skips a check, but a wrongly listed
+ * variable could refuse a valid run.
  */
 final class TemplateVariables {
-  private static final int LONGEST = 1 << 20;
+  private static final int MAX_LENGTH = 1 << 20;
   private static final Pattern OPENING = Pattern.compile("\\{[{%#]");
   private static final Pattern END_RAW = Pattern.compile("\\{%[-+]?\\s*+endraw\\s*+[-+]?%\\}");
   private static final Pattern TOKEN =
@@ -45,7 +46,7 @@ final class TemplateVariables {
   private TemplateVariables() {}
 
   static Set<String> of(String template) {
-    if (template.length() > LONGEST) {
+    if (template.length() > MAX_LENGTH) {
       return Set.of();
     }
     TemplateVariables variables = new TemplateVariables();
@@ -58,7 +59,7 @@ final class TemplateVariables {
     return variables.read;
   }
 
-  /** Returns where the text goes on. */
+  /** Returns the index at which the text continues after the tag. */
   private int tag(String template, String opening, int start) {
     if (opening.equals("{#")) {
       int end = template.indexOf("#}", start);

@@ -12,13 +12,15 @@ import java.util.regex.Pattern;
 
 /** Rules for every string and key, which the reader of a stored plan repeats. */
 public final class TextChecks {
-  /** All that the reader may refuse, however much the recogniser learns. */
+  /**
+   * The only credentials that the plan reader may refuse, even if secret detection improves later.
+   */
   private static final Pattern CREDENTIAL_OF_VERSION_1 =
       Pattern.compile("://[^/?#\\s:@]*+:[^/?#\\s]+@|(?<!\\w)(?:nvapi-|sk-|hf_|ghp_)[\\w-]{20,}+");
 
   private TextChecks() {}
 
-  /** For a stored plan. What people write goes through {@link SecretScan}. */
+  /** For a stored plan. Files that the user writes go through {@link SecretScan}. */
   public static void refuseCredentials(Place tree, NotSecret marks, Findings findings) {
     Walk.strings(
         tree,
@@ -41,7 +43,7 @@ public final class TextChecks {
         });
   }
 
-  /** An inline builder is exempt: its prompts may well hold shell or JavaScript. */
+  /** An inline builder is exempt: its prompts may contain shell or JavaScript code. */
   public static void refuseInterpolation(Place tree, Findings findings) {
     Place builder = tree.at("builder", "inline");
     Walk.strings(

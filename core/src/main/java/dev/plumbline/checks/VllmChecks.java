@@ -48,7 +48,7 @@ final class VllmChecks {
     }
   }
 
-  /** The share of each GPU's memory that the server claims; zero if that is not known. */
+  /** The fraction of each GPU's memory that the server uses; zero if that is not known. */
   static BigDecimal memoryShare(Located<Deployment> deployment) {
     if (deployment.value().server().type() != ServerType.VLLM) {
       return BigDecimal.ZERO;
@@ -59,7 +59,7 @@ final class VllmChecks {
             .orElse(DEFAULT_MEMORY_SHARE));
   }
 
-  /** These are set for every type of server, since some of them choose its GPUs. */
+  /** Applies to every type of server, because some of the reserved variables choose its GPUs. */
   private static void environment(Located<Deployment> deployment, Findings findings) {
     for (String name : deployment.value().server().environment().keySet()) {
       if (VllmReserved.isVariable(name)) {
@@ -113,7 +113,7 @@ final class VllmChecks {
       return Optional.of("remove the whitespace at its start or end");
     }
     if (TYPOGRAPHY.indexOf(item.charAt(0)) >= 0) {
-      return Optional.of("type its dashes or quotes again: these are a word processor's");
+      return Optional.of("type its dashes or quotes again: these are typographic characters");
     }
     if (!flag.isEmpty() && (!flag.startsWith("-") || FLAG.matcher(flag).matches())) {
       return Optional.empty();
@@ -156,10 +156,12 @@ final class VllmChecks {
                     value.place(),
                     "`{}` must be above 0 and at most 1",
                     Vllm.UTILIZATION)
-                .help("give a share and not a percentage, as in `0.9`"));
+                .help("give a fraction and not a percentage, as in `0.9`"));
   }
 
-  /** vLLM answers a request that offers tools with status 400, unless it may choose among them. */
+  /**
+   * vLLM answers a request that offers tools with status 400, unless automatic tool choice is on.
+   */
   private static void tools(Located<Deployment> deployment, Intent intent, Findings findings) {
     if (intent.builder() == null
         || deployment.value().server().option("--enable-auto-tool-choice").isPresent()) {

@@ -3,7 +3,7 @@ package dev.plumbline.checks;
 import java.util.List;
 import java.util.Optional;
 
-/** What the job sets for vLLM itself, or could not keep its promises with. */
+/** The vLLM options and variables that the job sets itself, or that would break its guarantees. */
 final class VllmReserved {
   private static final List<String> OPTIONS =
       words(
@@ -44,10 +44,12 @@ final class VllmReserved {
 
   private VllmReserved() {}
 
-  /** The reserved option that this name is or abbreviates, as vLLM's parser lets it. */
+  /**
+   * The reserved option that this name equals or abbreviates. vLLM's parser accepts abbreviations.
+   */
   static Optional<String> option(String name) {
     if (name.equals("reasoning-parser")) {
-      return Optional.empty(); // An option of its own, so no abbreviation of the plugin's.
+      return Optional.empty(); // A separate option, not an abbreviation of the plugin option.
     }
     return OPTION_FAMILIES.stream().anyMatch(name::startsWith)
         ? Optional.of(name)
@@ -67,7 +69,7 @@ final class VllmReserved {
       case "served-model-name" -> "set the deployment's `served_model_name` instead";
       case "enable-expert-parallel" -> "set `server.enable_expert_parallel` instead";
       case "io-processor-plugin" -> "set `server.io_processor_plugin` instead";
-      default -> "remove it: the plan alone decides how servers are placed, reached and extended";
+      default -> "remove it: only the plan sets a server's placement, address and extensions";
     };
   }
 

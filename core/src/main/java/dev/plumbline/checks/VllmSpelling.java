@@ -11,11 +11,13 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Options that vLLM does not have. They change by release, so this only warns. */
+/**
+ * Finds options that vLLM does not have. The options change between releases, so this only warns.
+ */
 final class VllmSpelling {
   private static final int KNOWN_RELEASE = 36;
 
-  /** Those of {@code vllm serve} 0.36, less the reserved ones. */
+  /** The options of {@code vllm serve} 0.36, without the reserved ones. */
   private static final List<String> OPTIONS =
       Stream.of(
               """
@@ -102,7 +104,7 @@ final class VllmSpelling {
     for (Located<String> item : ExtraArguments.of(deployment)) {
       String flag =
           Server.flagOf(item.value()).replaceFirst("^--no-", "--").replaceFirst("\\..*", "");
-      // vLLM takes the start of an option for the whole.
+      // vLLM accepts a prefix of an option's name.
       if (!flag.startsWith("--") || OPTIONS.stream().anyMatch(known -> known.startsWith(flag))) {
         continue;
       }

@@ -21,7 +21,7 @@ import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
-/** The values of the options that are given most often, as vLLM's parser reads them. */
+/** Checks the values of the most common options, as vLLM's parser reads them. */
 final class VllmValues {
   private static final String INTEGER = "[-+]?\\d+(?:_\\d+)*";
   private static final String SIZE = INTEGER + "|\\d+[KMGT]|\\d+(?:\\.\\d+)?[kmgt]";
@@ -126,7 +126,7 @@ final class VllmValues {
               "--scheduling-policy", "fcfs priority",
               "--uvicorn-log-level", "critical debug error info trace warning"));
 
-  /** Releases add to these, so only a near miss draws a warning. */
+  /** New releases add choices, so only a likely misspelling causes a warning. */
   private static final Map<String, String> OPEN_CHOICES =
       new TreeMap<>(
           Map.of(
@@ -216,7 +216,7 @@ final class VllmValues {
                         .help("did you mean `{}`?", meant)));
   }
 
-  /** vLLM does not start with these. */
+  /** Checks for combinations of options that stop vLLM from starting. */
   private static void together(Located<Deployment> deployment, Findings findings) {
     if (written("--tool-call-parser", deployment).isEmpty()) {
       written("--enable-auto-tool-choice", deployment)
@@ -248,7 +248,7 @@ final class VllmValues {
     }
   }
 
-  /** What holds a secret is known only in the job. */
+  /** Skips a value that contains a secret, because that value is known only in the job. */
   private static Optional<Located<String>> written(String option, Located<Deployment> deployment) {
     return ExtraArguments.valueOf(option, deployment)
         .filter(value -> SecretReference.variablesIn(value.value()).isEmpty());

@@ -6,7 +6,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The files that a person wrote.
+ * The files that the user wrote.
  *
  * @param catalog the profile file, or null for the built-in local profile
  * @param neighbours opens the builder, whose name is not known until the run file is read
@@ -28,7 +28,8 @@ public record Authored(Source run, @Nullable Source catalog, Neighbours neighbou
    * The file could not be read.
    *
    * @param reason completes "cannot be read: ..."
-   * @param siblings the names of the files beside it, among which may be the one meant
+   * @param siblings the names of the other files in its folder, one of which the user may have
+   *     meant
    */
   public record Missing(String reason, List<String> siblings) implements Opened {}
 }

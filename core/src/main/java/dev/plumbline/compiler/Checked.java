@@ -4,7 +4,7 @@ import dev.plumbline.diagnostics.Diagnostic;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** What a check found, and what it could not look at. */
+/** What a check found, and which checks it had to skip. */
 public record Checked(List<Diagnostic> diagnostics, List<Skipped> skipped) {
   public Checked {
     diagnostics = List.copyOf(diagnostics);
@@ -15,7 +15,7 @@ public record Checked(List<Diagnostic> diagnostics, List<Skipped> skipped) {
     return diagnostics.stream().noneMatch(Diagnostic::isError);
   }
 
-  /** The same, with one more check that was not run. */
+  /** A copy with one more skipped check. */
   public Checked skipping(String check, String reason) {
     return new Checked(
         diagnostics,

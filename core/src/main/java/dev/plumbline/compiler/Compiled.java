@@ -6,7 +6,7 @@ import dev.plumbline.plan.ResolvedPlan;
 import java.util.Map;
 
 /**
- * A plan, with the files that it cites by digest and does not hold.
+ * A plan, with the files that it refers to by digest and does not contain.
  *
  * @param documents each to be stored at its path in pretty form; the shards' input partitions are
  *     left out, since they follow from the plan

@@ -11,9 +11,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * One way in which two runs differ.
  *
- * @param subject in a person's terms, or else the keys that lead to it
+ * @param subject what differs, in the user's terms, or else the path of keys to it
  * @param before null where it was unset, and likewise {@code after}
- * @param consequence what follows for work that is already done, if that is worth saying
+ * @param consequence the effect on work that is already done, if that is worth reporting
  */
 public record Difference(
     String subject, @Nullable Node before, @Nullable Node after, @Nullable String consequence) {

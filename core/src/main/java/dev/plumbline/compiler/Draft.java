@@ -31,11 +31,11 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The authored files, read and tied together, and not yet checked against each other. It is public
- * only so that the runner can look at what a run names, and is no part of the API.
+ * The user's files, parsed and linked together, but not yet checked against each other. This type
+ * is public only so that the runner can inspect what a run names. It is not part of the API.
  */
 public record Draft(RunConfig run, Selection selection, Intent intent) {
-  /** {@code folder} is the run file's, which stands in for the lock's {@code source_root}. */
+  /** {@code folder} is the run file's folder, used in place of the lock's {@code source_root}. */
   public static Draft withoutLock(
       Authored files, @Nullable AbsolutePath folder, Options options, Findings findings) {
     return read(
@@ -47,8 +47,8 @@ public record Draft(RunConfig run, Selection selection, Intent intent) {
   }
 
   /**
-   * A profile by itself, with the least that any run asks of it: one node, and its GPUs. A finding
-   * in the file without a name is about that imaginary run.
+   * A profile by itself, with a minimal placeholder run that asks for one node and its GPUs. A
+   * finding in the unnamed file is about that placeholder run.
    */
   public static Draft ofProfile(Source catalog, Options options, Findings findings) {
     ProfileChoice choice =
@@ -71,12 +71,14 @@ public record Draft(RunConfig run, Selection selection, Intent intent) {
         findings);
   }
 
-  /** Looks for secrets in a further file, with the run file's marks. */
+  /** Scans another file for secrets, using the run file's {@code not_secret} list. */
   public SecretScan secretScan(Findings findings) {
     return new SecretScan(new NotSecret(requireNonNullElse(run.notSecret(), List.of())), findings);
   }
 
-  /** Settles what is left to the conditions, and applies every rule about the run itself. */
+  /**
+   * Resolves the values that depend on the conditions, and applies every rule about the run itself.
+   */
   public Draft check(Conditions conditions, Findings findings) {
     Intent settled = ConditionChecks.settle(intent, conditions, findings);
     Checks.all(settled, findings);

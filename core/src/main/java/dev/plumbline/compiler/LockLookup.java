@@ -40,7 +40,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Picks the facts that this run needs out of a lock, and reports those that are not there. */
 record LockLookup(Intent intent, Located<Lock> lock, Findings findings) {
-  /** Whether the lock and the profile agree on the GPUs of a node, and one of them counts those. */
+  /**
+   * Whether the lock and the profile agree on the GPUs per node, and at least one gives the number.
+   */
   static void gpus(Intent intent, Located<Lock> lock, Findings findings) {
     Place place = intent.gpusPerNode().place();
     GpusPerNode declared = intent.profile().value().gpusPerNode();
@@ -148,7 +150,7 @@ record LockLookup(Intent intent, Located<Lock> lock, Findings findings) {
           .given(lock.at("images", reference.key()), intent.profile().at("container_runtime"))
           .help("{}", suggest(reference.key(), images.keySet(), FactChecks.LOCK_AGAIN));
       findings.markInvalid(
-          lock.at("images", reference.key())); // Once is enough, however many use it.
+          lock.at("images", reference.key())); // Report once, even if several deployments use it.
       return null;
     }
     return new Located<>(image, lock.at("images", reference.key()));
@@ -157,7 +159,7 @@ record LockLookup(Intent intent, Located<Lock> lock, Findings findings) {
   private @Nullable AbsolutePath executable(Located<Server> server) {
     String program = server.value().programName().orElse(null);
     Map<String, AbsolutePath> found = requireNonNullElse(lock.value().executables(), Map.of());
-    // A lock without pins is not for running, and has already drawn a warning that says so.
+    // A lock without pins cannot be run, and a warning has already said so.
     if (program != null && !found.containsKey(program) && lock.value().pins() != null) {
       findings
           .report(

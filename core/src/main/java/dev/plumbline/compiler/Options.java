@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * What the command line adds to the files.
  *
  * @param cluster the profile to use, whatever the host
- * @param hostnames select the profile; if there are none, the lock's do
+ * @param hostnames select the profile; if there are none, the lock's host names are used
  * @param runId null to derive it from the plan's content
  */
 public record Options(@Nullable String cluster, List<String> hostnames, @Nullable RunId runId) {

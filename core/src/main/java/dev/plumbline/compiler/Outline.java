@@ -89,7 +89,7 @@ public final class Outline {
         stored.digest());
   }
 
-  /** It needs no lock. {@code folder} is the run file's. */
+  /** Needs no lock. {@code folder} is the run file's folder. */
   public static Result<Outline> of(Authored files, @Nullable AbsolutePath folder, Options options) {
     Findings findings = new Findings();
     Draft draft =
@@ -132,17 +132,23 @@ public final class Outline {
         null);
   }
 
-  /** Whether it knows what is in its models and seeds, as only a plan does. */
+  /**
+   * Whether this outline identifies the content of its models and seeds. Only a plan's outline
+   * does.
+   */
   public boolean hasContents() {
     return planDigest != null;
   }
 
-  /** Compares what both know. It is empty only if they are the same in all that. */
+  /**
+   * Compares the settings that both outlines know. The result is empty only if all of them are
+   * equal.
+   */
   public List<Difference> differencesTo(Outline other) {
     List<Change> changes = new ArrayList<>();
     for (Change change : Change.between(settings, other.settings)) {
-      if (!(change.before() == null && isBlindTo(change, other))
-          && !(change.after() == null && other.isBlindTo(change, this))) {
+      if (!(change.before() == null && cannotKnow(change, other))
+          && !(change.after() == null && other.cannotKnow(change, this))) {
         changes.add(change);
       }
     }
@@ -161,8 +167,10 @@ public final class Outline {
     return changes.stream().map(Difference::of).toList();
   }
 
-  /** A plan may hold only its builder's digest, and a run file leaves some things to the lock. */
-  private boolean isBlindTo(Change change, Outline other) {
+  /**
+   * A plan may contain only its builder's digest, and a run file leaves some settings to the lock.
+   */
+  private boolean cannotKnow(Change change, Outline other) {
     boolean isSlurmsChoice =
         change.path().equals(List.of("submission", "partition"))
             || change.path().equals(List.of("submission", "account"));
@@ -224,7 +232,7 @@ public final class Outline {
         .with("run_id", plan.runId().text());
   }
 
-  /** Columns and models go by their names, so that one more does not make all after it differ. */
+  /** Keys columns and models by name, so that inserting one does not make all later ones differ. */
   private static Node builder(Node root) {
     Node.Mapping body = (Node.Mapping) requireNonNullElse(root.get(Builder.WRAPPER), root);
     return body.with("columns", named(body.get("columns"), "name"))

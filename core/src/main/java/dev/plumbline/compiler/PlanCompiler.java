@@ -45,7 +45,7 @@ public final class PlanCompiler {
 
   private PlanCompiler() {}
 
-  /** The plan, or every independent mistake that stands in its way. */
+  /** The plan, or every independent error that prevents it. */
   public static Result<Compiled> compile(Authored files, Source lockFile, Options options) {
     Findings findings = new Findings();
     Place run = Loader.authored(files.run(), findings);
@@ -70,7 +70,7 @@ public final class PlanCompiler {
   /**
    * Applies every rule that needs no lock.
    *
-   * @param folder the run file's, which stands in for the lock's {@code source_root}
+   * @param folder the run file's folder, used in place of the lock's {@code source_root}
    */
   public static Checked check(Authored files, @Nullable AbsolutePath folder, Options options) {
     Findings findings = new Findings();
@@ -87,7 +87,7 @@ public final class PlanCompiler {
   }
 
   /**
-   * Whether two plans are one run, though perhaps compiled by different releases or on different
+   * Whether two plans describe the same run, even if compiled by different releases or on different
    * hosts.
    */
   public static boolean isSameRun(ResolvedPlan one, ResolvedPlan other) {
@@ -96,7 +96,7 @@ public final class PlanCompiler {
 
   private static Compiled assemble(Draft draft, Facts facts, Lock lock) {
     Intent intent = draft.intent();
-    // Marks change no row, so adding one must not start another run.
+    // `not_secret` entries change no row, so adding one must not start another run.
     Node run = ((Node.Mapping) RunConfig.SHAPE.write(draft.run())).without("not_secret");
     Node builder = requireNonNull(requireNonNull(intent.builder()).root().node());
     Function<RunFolder, Node> dependencies =

@@ -24,8 +24,9 @@ import dev.plumbline.shape.Strictness;
 import java.util.List;
 
 /**
- * Reads a stored plan and trusts nothing in it. The format's invariants must hold for its authored
- * parts; then the plan is derived from those parts again, and must come out as the very same bytes.
+ * Reads a stored plan and validates all of it. The parts that the user wrote must satisfy the
+ * format's invariants. The plan is then derived from those parts again, and must have exactly the
+ * same bytes.
  */
 public final class PlanReader {
   private static final String SHARDS = "shards";
@@ -35,7 +36,9 @@ public final class PlanReader {
 
   private PlanReader() {}
 
-  /** Tells a plan, sound or not, from a run file: only a plan has this key, and has it early. */
+  /**
+   * Distinguishes a plan, valid or not, from a run file: only a plan has this key near its start.
+   */
   public static boolean looksLikePlan(Source file) {
     String start = new String(file.bytes(), 0, Math.min(file.bytes().length, 1024), UTF_8);
     return start.startsWith("{") && start.contains("\"authored_config\"");
@@ -61,7 +64,7 @@ public final class PlanReader {
       return findings.refusal();
     }
     ResolvedPlan plan = assembly.plan(stored.value().runId());
-    // A plan that holds has no warnings: those were for the person who compiled it.
+    // A valid stored plan gives no warnings: they were shown to the user who compiled it.
     return StoredPlan.of(plan, file.bytes())
         .map(Result::of)
         .orElseGet(() -> explain(ResolvedPlan.SHAPE.write(plan), root, findings));

@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 record ProfileChoice(Located<Profile> profile, Selection selection) {
   private static final String BUILT_IN = "<built-in local profile>";
 
-  /** By {@code --cluster}, else by host name, else the catalog's default. */
+  /** Chooses by {@code --cluster}, then by host name, then the catalog's default. */
   static ProfileChoice from(
       Located<Catalog> catalog, Site site, Options options, Findings findings) {
     ProfileChecks.check(catalog, findings);
@@ -150,7 +150,7 @@ record ProfileChoice(Located<Profile> profile, Selection selection) {
         new Selection(reason, new Identifier(name), pattern, path, digest));
   }
 
-  /** A stand-in, doubted so that nothing is concluded from it. */
+  /** A placeholder, marked invalid so that no finding is based on it. */
   private static ProfileChoice unknown(Findings findings) {
     return new ProfileChoice(
         new Located<>(Profile.SHAPE.example(), Loader.unread("", findings)), Selection.INJECTED);

@@ -246,7 +246,10 @@ record StoredParts(Located<ResolvedPlan> stored, Findings findings) {
         plan.notSecret());
   }
 
-  /** Only the parts that people wrote: a derived id or path may look like a token by chance. */
+  /**
+   * Checks only the parts that the user wrote: a derived id or path may look like a token by
+   * chance.
+   */
   private void strings(Intent intent) {
     List<Place> authored =
         new ArrayList<>(
@@ -286,8 +289,8 @@ record StoredParts(Located<ResolvedPlan> stored, Findings findings) {
         "the cluster, catalog and pattern do not fit this way of selecting a profile");
   }
 
-  private void require(boolean holds, Code code, Place place, String cause) {
-    if (!holds) {
+  private void require(boolean condition, Code code, Place place, String cause) {
+    if (!condition) {
       findings.report(code, place, "{}", cause).help(COMPILE_AGAIN);
     }
   }

@@ -1,4 +1,4 @@
-/** The way in: compile a run file into a plan, or read a stored plan back. */
+/** The entry points: compile a run file into a plan, or read a stored plan back. */
 @NullMarked
 package dev.plumbline.compiler;
 

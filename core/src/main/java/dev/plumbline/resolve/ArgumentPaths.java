@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
  * Finds the paths in one program's arguments.
  *
  * @param start the folder that relative paths start from, if it is known
- * @param mounts those of its container; null for a program that runs on the node itself
+ * @param mounts the mounts of the program's container; null for a program that runs on the node
+ *     itself
  */
 record ArgumentPaths(@Nullable AbsolutePath start, @Nullable List<Mount> mounts) {
   /** The options of vLLM and llama.cpp that name a file to read. */
@@ -35,12 +36,12 @@ record ArgumentPaths(@Nullable AbsolutePath start, @Nullable List<Mount> mounts)
           "--model-draft",
           "-md");
 
-  /** These read a folder, and take all that does not start like a path for a name. */
+  /** These options read a folder, and treat a value that does not start like a path as a name. */
   private static final Set<String> FOLDER_OPTIONS =
       Set.of("--generation-config", "--hf-config-path", "--tokenizer");
 
   /** After one of these, as in {@code uv --directory DIR run tool.py}, paths start from DIR. */
-  private static final Set<String> MOVING_OPTIONS = Set.of("-C", "--chdir", "--cwd", "--directory");
+  private static final Set<String> CHDIR_OPTIONS = Set.of("-C", "--chdir", "--cwd", "--directory");
 
   private static final Pattern READ_ONLY =
       Pattern.compile(
@@ -62,7 +63,7 @@ record ArgumentPaths(@Nullable AbsolutePath start, @Nullable List<Mount> mounts)
       String value = isJoined ? joined.group(2) : item.spelling();
       String option =
           Server.flagOf(isJoined ? joined.group(1) : i > 0 ? arguments.get(i - 1).spelling() : "");
-      if (MOVING_OPTIONS.contains(option)) {
+      if (CHDIR_OPTIONS.contains(option)) {
         Optional<Mention.OnDisk> folder =
             Mentions.startsLikePath(value)
                 ? from.at(item, value, Mention.Use.UNKNOWN)
@@ -79,7 +80,7 @@ record ArgumentPaths(@Nullable AbsolutePath start, @Nullable List<Mount> mounts)
     return found;
   }
 
-  /** Null for what is no path. A lone {@code .} is more often a separator or a filter. */
+  /** Null if the value is not a path. A lone {@code .} is more often a separator or a filter. */
   private Mention.@Nullable Use use(String option, String value, boolean isServer) {
     boolean isExplicit = Mentions.startsLikePath(value) && value.contains("/");
     if (!isExplicit && !FILE_NAME.matcher(value).matches()) {
@@ -123,15 +124,15 @@ record ArgumentPaths(@Nullable AbsolutePath start, @Nullable List<Mount> mounts)
     if (plain.equals(".")) {
       return Optional.ofNullable(start);
     }
-    // Braces hold what the job fills in.
+    // Braces mark placeholders that the job fills in.
     return plain.contains("{") || !AuthoredPath.FORMAT.accepts(plain)
         ? Optional.empty()
         : new AuthoredPath(plain).resolve(start);
   }
 
   /**
-   * Where the node has a path that is written as the container sees it. A path that can be read
-   * both ways belongs to the mount that shares most of it.
+   * Translates a path as the container sees it to the path on the node. A path that could be either
+   * kind belongs to the mount that shares the longest prefix with it.
    */
   private static Optional<AbsolutePath> asContainersPath(AbsolutePath path, List<Mount> mounts) {
     int longestSource =

@@ -87,7 +87,7 @@ public record Assembly(Intent intent, Facts facts, Origins origins) {
         origins.notSecret());
   }
 
-  /** The rest of the lock has no effect on the plan. */
+  /** Keeps only the pins in use. The rest of the lock has no effect on the plan. */
   private Map<String, Pin> inUse(Map<String, Pin> all) {
     SortedMap<String, Pin> used = new TreeMap<>(Characters.CODE_POINT_ORDER);
     Stream.concat(

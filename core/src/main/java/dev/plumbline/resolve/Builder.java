@@ -14,7 +14,9 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Finds the way around a Data Designer builder, which is parsed and never bound. */
+/**
+ * Gives access to the parts of a Data Designer builder, which is parsed but never bound to types.
+ */
 public record Builder(Place root) {
   public static final String WRAPPER = "data_designer";
 
@@ -74,7 +76,7 @@ public record Builder(Place root) {
     return byName(models(), "alias");
   }
 
-  /** Whether anything asks this model. A plugin may do so without naming it. */
+  /** Whether anything uses this model. A plugin may use a model without naming it. */
   public boolean uses(String alias) {
     boolean hasPlugins =
         columns().items().stream()
@@ -89,7 +91,7 @@ public record Builder(Place root) {
             .anyMatch(user -> alias.equals(user.at("model_alias").string()));
   }
 
-  /** The limit on a model's answers. Data Designer also takes one that is in quotes. */
+  /** The token limit on a model's answers. Data Designer also accepts a number in quotes. */
   public Optional<Long> maxTokens(String alias) {
     return wholeNumber(
         modelsByAlias()

@@ -22,12 +22,13 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What was seen of the site and the inputs, and is used to judge a run and to fill in its gaps.
+ * What was observed about the site and the inputs. It is used to check a run and to fill in unset
+ * values.
  *
  * @param gpusPerNode what the nodes report
  * @param architecture the CPU that the runtime bundle is built for
- * @param isFinal whether a plan is to be made from these, so that a gap is an error and not a
- *     reason to skip a check
+ * @param isFinal whether a plan will be made from these conditions. If so, missing information is
+ *     an error and not a reason to skip a check
  */
 public record Conditions(
     @Nullable Cluster cluster,
@@ -56,14 +57,14 @@ public record Conditions(
         findings.isValid(located.place()));
   }
 
-  /** What each job asks of Slurm, if Slurm runs it and has been seen. */
+  /** What each job asks of Slurm, if the run uses Slurm and the cluster has been queried. */
   public Optional<JobRequest> request(Intent intent) {
     return cluster == null || !intent.platform().usesSlurm()
         ? Optional.empty()
         : Optional.of(new JobRequest(intent, cluster));
   }
 
-  /** For a vLLM deployment whose model has been seen. */
+  /** For a vLLM deployment whose model has been inspected. */
   public Optional<Fit> fit(Intent intent, int index) {
     Deployment deployment = intent.deployments().get(index).value();
     LockedModel model = models.get(intent.modelKey(deployment));
@@ -81,7 +82,7 @@ public record Conditions(
             deployment.topology().nodesPerReplica()));
   }
 
-  /** One for each deployment; none where there is no GPU, or no model has been seen. */
+  /** One for each deployment; none if there is no GPU, or no model has been inspected. */
   public List<MemoryBudget> budgets(Intent intent) {
     if (intent.gpusPerNode().value() == 0 || models.isEmpty()) {
       return List.of();
@@ -99,7 +100,9 @@ public record Conditions(
             : "there are estimates for vLLM only");
   }
 
-  /** The profile's word counts most. Else it is any GPU that the job may be given. */
+  /**
+   * The profile's setting takes precedence. Otherwise this is any GPU that the job may be given.
+   */
   private Optional<Gpu> gpu(Intent intent) {
     if (intent.gpusPerNode().value() == 0) {
       return Optional.empty();

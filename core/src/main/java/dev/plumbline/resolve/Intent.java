@@ -30,13 +30,13 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What was asked for, with the places to blame: the parts of a run file and profile that a plan
- * keeps. The checks work on this, and so serve a run file and a stored plan alike.
+ * What the user asked for, with the places to report errors on: the parts of a run file and profile
+ * that a plan keeps. The checks take this type, so they work for both a run file and a stored plan.
  *
  * @param builder null where it is unreadable, or stored outside the plan being read
- * @param aliases the builder's; null where it is too broken to tell
+ * @param aliases the builder's aliases; null if the builder is too broken to determine them
  * @param gpusPerNode 0 for a job without GPUs
- * @param tensorParallel of each deployment, with {@code auto} settled
+ * @param tensorParallel of each deployment, with {@code auto} resolved
  * @param sourceRoot what relative paths resolve against, if anything
  * @param runId null where it is yet to be derived
  */
@@ -82,18 +82,18 @@ public record Intent(
     return Platform.of(profile.value());
   }
 
-  /** The run's, with those that are unset taken from the profile. */
+  /** The run's Slurm options, with unset options taken from the profile. */
   public JobOptions jobOptions() {
     return submission.value().options().orElse(profile.value().scheduler().options());
   }
 
-  /** Where one of them is set, or else where the run file would set it. */
+  /** Where the option is set, or else where the run file would set it. */
   public Place placeOfOption(String key) {
     Place inProfile = profile.at("scheduler", key);
     return !submission.at(key).isSet() && inProfile.isSet() ? inProfile : submission.at(key);
   }
 
-  /** What the lock files a deployment's model under. */
+  /** The key of a deployment's model in the lock. */
   public String modelKey(Deployment deployment) {
     return modelPath(deployment).map(AbsolutePath::text).orElseGet(deployment::pinKey);
   }
@@ -136,16 +136,16 @@ public record Intent(
         : Optional.of(new Located<>(path, requireNonNull(builder).seedPath()));
   }
 
-  /** Where that seed is, if it is on disk and its path can be resolved. */
+  /** The path of the builder's seed, if the seed is on disk and its path can be resolved. */
   public Optional<AbsolutePath> buildersOwnSeedPath() {
-    // Unlike a run file, a builder may spell it as any path that Python takes.
+    // Unlike a run file, a builder may write the path in any form that Python accepts.
     return buildersOwnSeed()
         .map(seed -> NEEDLESS_PARTS.matcher(seed.value()).replaceAll(""))
         .filter(path -> requireNonNull(builder).seedIsOnDisk() && AuthoredPath.FORMAT.accepts(path))
         .flatMap(path -> resolve(new AuthoredPath(path)));
   }
 
-  /** What that seed is pinned under. */
+  /** The key under which the builder's seed is pinned. */
   public @Nullable String seedPinKey() {
     return buildersOwnSeedPath()
         .map(AbsolutePath::text)
@@ -153,7 +153,9 @@ public record Intent(
         .orElse(null);
   }
 
-  /** The same, only where the plan must state it because the builder's path is relative. */
+  /**
+   * The builder's seed path, only if the plan must state it because the builder's path is relative.
+   */
   public @Nullable AbsolutePath relocatedSeed() {
     boolean isRelative =
         buildersOwnSeed().filter(seed -> !seed.value().startsWith("/")).isPresent();
@@ -190,7 +192,10 @@ public record Intent(
     return List.copyOf(hosted);
   }
 
-  /** Their providers in order, each with its first alias and the place where that names it. */
+  /**
+   * The providers of the hosted aliases in order, each with its first alias and the place where
+   * that alias names the provider.
+   */
   public Map<String, Located<String>> aliasesByProvider() {
     Map<String, Place> models = builder == null ? Map.of() : builder.modelsByAlias();
     Map<String, Located<String>> first = new LinkedHashMap<>();
@@ -204,7 +209,7 @@ public record Intent(
   }
 
   /**
-   * Whether a column asks a model of this provider. Data Designer's default aliases are often
+   * Whether a column uses a model of this provider. Data Designer's default aliases are often
    * unused.
    */
   public boolean usesProvider(String name) {
@@ -217,7 +222,8 @@ public record Intent(
   }
 
   /**
-   * This key in every deployment, for a finding that rests on all of them, or on there being none.
+   * This key in every deployment, for a finding that depends on all deployments, or on there being
+   * none.
    */
   public List<Place> inEveryDeployment(String key) {
     return new LazyList<>(Math.max(1, deployments.size()), d -> deploymentList.at(d).at(key));

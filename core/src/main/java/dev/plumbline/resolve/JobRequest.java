@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What one job asks of a cluster, with the choices that Slurm would make for it filled in. */
 public record JobRequest(Intent intent, Cluster cluster) {
-  /** A limit, and whose it is: "the QOS `short`". */
+  /** A limit and its owner, such as "the QOS `short`". */
   public record Bound(Limit limit, String owner) {}
 
   /** The partition and account of a job that names neither. */
@@ -52,7 +52,7 @@ public record JobRequest(Intent intent, Cluster cluster) {
     return Objects.toString(options().account(), null);
   }
 
-  /** The job's own, or else the one that its account implies. */
+  /** The job's own QOS, or else the QOS that its account implies. */
   public Optional<String> qos(String partition) {
     return Optional.ofNullable(options().qos())
         .map(qos -> qos.text().toLowerCase(Locale.ROOT))
@@ -97,7 +97,10 @@ public record JobRequest(Intent intent, Cluster cluster) {
         .toList();
   }
 
-  /** False only where that is certain, which it is for a plain list of features or of choices. */
+  /**
+   * False only if the constraint is certainly not met. That can be decided for a plain list of
+   * features or of alternatives.
+   */
   public boolean meetsConstraint(NodeKind kind) {
     String constraint = requireNonNullElse(options().constraint(), "");
     if (constraint.contains("*")) {
@@ -108,7 +111,7 @@ public record JobRequest(Intent intent, Cluster cluster) {
         : kind.features().containsAll(features());
   }
 
-  /** The limits in force. Of several on one thing, Slurm takes the first in this order. */
+  /** The limits that apply. If several limit the same thing, Slurm uses the first in this order. */
   public List<Bound> bounds(String partition) {
     if (!cluster.enforces(Cluster.Rule.LIMITS)) {
       return List.of();

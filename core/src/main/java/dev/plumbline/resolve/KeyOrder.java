@@ -20,7 +20,9 @@ import org.jspecify.annotations.Nullable;
  * judge's option that was written as an integer is listed as one.
  */
 public final class KeyOrder {
-  /** Objects that reach a prompt or a server as they are, or whose keys are tried in turn. */
+  /**
+   * Objects that are passed unchanged to a prompt or a server, or whose keys are tried in order.
+   */
   private static final Pattern MEANINGFUL =
       Pattern.compile(
           "(?s)/columns/\\d+/(output_format(/.*)?|conditional_params|scores/\\d+/options)"
@@ -76,7 +78,10 @@ public final class KeyOrder {
                     .equals(object.entries().stream().map(Node.Entry::name).sorted().toList()));
   }
 
-  /** The builder's configuration with its keys as they were written. The order must fit it. */
+  /**
+   * The builder's configuration with its keys in their written order. {@code order} must match the
+   * builder.
+   */
   public static Node restore(Node.Mapping order, Builder builder) {
     return restore(order, requireNonNull(builder.body().node()), "");
   }

@@ -12,16 +12,16 @@ public sealed interface Mention {
   /** The string that names it. */
   Place place();
 
-  /** What the lock files it under. */
+  /** Its key in the lock. */
   String key();
 
-  /** What is known of a path from where it stands and how it ends. */
+  /** What is known about a path from its position in the arguments and from its extension. */
   enum Use {
     /** The option is known to read it. */
     INPUT,
-    /** It is named like code, a template, settings or weights. It is pinned if it is there. */
+    /** The path is named like code, a template, settings or weights. It is pinned if it exists. */
     LIKELY_INPUT,
-    /** The program may write to it, so a pin could stop a sound job. */
+    /** The program may write to the path, so a pin could stop a valid job. */
     UNKNOWN
   }
 
@@ -30,7 +30,8 @@ public sealed interface Mention {
    *
    * @param written the end of the string at {@code place} that names it
    * @param seenAs where its program finds it; null if no mount brings it into the container
-   * @param isRequired whether it must exist here. If not, the image or only the nodes may have it
+   * @param isRequired whether the path must exist on this machine. If not, it may exist only in the
+   *     image or on the nodes
    */
   record OnDisk(
       Place place,
@@ -59,7 +60,7 @@ public sealed interface Mention {
   /**
    * A repository on the Hub, whose revision a server takes from {@code option}.
    *
-   * @param revision where the run gives one
+   * @param revision the revision, if the run gives one
    */
   record OnHub(Place place, String name, String option, @Nullable Located<String> revision)
       implements Mention {
@@ -69,7 +70,7 @@ public sealed interface Mention {
     }
   }
 
-  /** A program that PATH finds: a server's, or else a tool's. */
+  /** A program that is found on PATH, for a server or a tool. */
   record Program(Place place, String key, boolean isServer) implements Mention {}
 
   /** A file of managed assets. */

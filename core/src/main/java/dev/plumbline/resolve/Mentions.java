@@ -105,7 +105,9 @@ public final class Mentions {
             new Located<>(option.value(), deployment.at("server", "extra_args").at(option.item())));
   }
 
-  /** As with a deployment's model, anything else may be a name on the Hub. */
+  /**
+   * As with a deployment's model, text that does not start like a path may be a name on the Hub.
+   */
   public static boolean startsLikePath(String text) {
     return text.startsWith("/") || (text + "/").startsWith("./") || (text + "/").startsWith("../");
   }

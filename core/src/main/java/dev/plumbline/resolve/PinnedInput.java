@@ -11,7 +11,7 @@ import java.util.List;
 /**
  * A model or seed whose content the lock must pin, under {@code key}.
  *
- * @param grounds what else the key follows from
+ * @param grounds the other places that the key depends on
  */
 public record PinnedInput(String key, boolean onDisk, Place place, List<Place> grounds) {
   public static List<PinnedInput> of(Intent intent) {

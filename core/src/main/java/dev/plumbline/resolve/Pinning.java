@@ -14,7 +14,8 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
- * Holds what a run mentions to a lock's pins, and rewrites the arguments to name what was pinned.
+ * Checks what a run mentions against a lock's pins, and rewrites the arguments to name what was
+ * pinned.
  */
 public final class Pinning {
   private final Map<String, Pin> locked;
@@ -33,14 +34,14 @@ public final class Pinning {
       Intent intent, Map<String, Pin> locked, Map<String, AbsolutePath> programs) {
     Pinning pinning = new Pinning(locked, programs);
     for (Mention mention : Mentions.of(intent)) {
-      if (!pinning.holds(mention)) {
+      if (!pinning.tryPin(mention)) {
         pinning.missing.add(mention);
       }
     }
     return pinning;
   }
 
-  /** Those in use. */
+  /** The pins in use. */
   public Map<String, Pin> pins() {
     return Collections.unmodifiableMap(pins);
   }
@@ -50,17 +51,17 @@ public final class Pinning {
     return Collections.unmodifiableMap(arguments);
   }
 
-  /** What needs a pin, and has none of the right kind. */
+  /** The mentions that need a pin and have no pin of the right kind. */
   public List<Mention> missing() {
     return missing;
   }
 
-  private boolean holds(Mention mention) {
+  private boolean tryPin(Mention mention) {
     return switch (mention) {
-      case Mention.Asset asset -> takesContent(asset.key());
+      case Mention.Asset asset -> tryPinContent(asset.key());
       case Mention.OnDisk file -> {
-        boolean isPinned = file.use() != Mention.Use.UNKNOWN && takesContent(file.key());
-        // What may be an input and is not there is left alone: the image may have it.
+        boolean isPinned = file.use() != Mention.Use.UNKNOWN && tryPinContent(file.key());
+        // A possible input that does not exist here is left unchanged: the image may have it.
         if (file.seenAs() != null
             && (isPinned
                 || file.isRequired()
@@ -70,33 +71,33 @@ public final class Pinning {
               file.written(),
               file.seenAs() + (file.written().endsWith("/") ? "/" : ""));
         }
-        yield isPinned || !file.isRequired() || mayBeTheNodesOwn(file);
+        yield isPinned || !file.isRequired() || mayBeNodeLocal(file);
       }
       case Mention.Program program -> {
         AbsolutePath path = programs.get(program.key());
         if (path != null) {
-          var _ = takesContent(path.text());
+          var _ = tryPinContent(path.text());
           if (!program.isServer()) {
             replace(program.place(), program.key(), path.text());
           }
         }
-        yield path != null || program.isServer(); // A server's has a rule of its own.
+        yield path != null || program.isServer(); // A separate rule checks a server's program.
       }
-      case Mention.OnHub repository -> holdsRevision(repository);
+      case Mention.OnHub repository -> tryPinRevision(repository);
     };
   }
 
   /** A program may be a link to a system file, as a virtual environment's Python is. */
-  private static boolean mayBeTheNodesOwn(Mention.OnDisk file) {
+  private static boolean mayBeNodeLocal(Mention.OnDisk file) {
     return isSystemFile(file.key()) || file.isProgram();
   }
 
-  /** Each node has its own copy of these, and the copies may differ without harm. */
+  /** Each node has its own copy of system files, and the copies may differ without harm. */
   public static boolean isSystemFile(String path) {
     return Stream.of("/usr/", "/bin/", "/sbin/").anyMatch(path::startsWith);
   }
 
-  private boolean holdsRevision(Mention.OnHub repository) {
+  private boolean tryPinRevision(Mention.OnHub repository) {
     if (!(locked.get(repository.key()) instanceof Pin.Commit pin)) {
       return false;
     }
@@ -109,7 +110,7 @@ public final class Pinning {
     return true;
   }
 
-  private boolean takesContent(String key) {
+  private boolean tryPinContent(String key) {
     if (locked.get(key) instanceof Pin.Content pin) {
       pins.put(key, pin);
       return true;
@@ -127,7 +128,7 @@ public final class Pinning {
     }
   }
 
-  /** The list that holds an item, or else the string by itself. */
+  /** The list that contains an item, or else the string by itself. */
   private List<String> wordsAround(Place item) {
     Place holder = item.index() < 0 ? item : requireNonNull(item.parent());
     return arguments.computeIfAbsent(

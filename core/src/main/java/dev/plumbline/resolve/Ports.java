@@ -7,7 +7,7 @@ import dev.plumbline.document.LazyList;
 import dev.plumbline.plan.Port;
 import java.util.List;
 
-/** Gives out ports. Each role has its own thousand, so no two on a node can collide. */
+/** Assigns ports. Each role has its own range of 1,000, so no two ports on a node can collide. */
 public final class Ports {
   public static final int PER_ROLE = 1000;
 

@@ -14,7 +14,9 @@ import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 
-/** Where a job fills in {@code ${secret:NAME}}. None of these reaches a prompt or a row. */
+/**
+ * The places where a job fills in {@code ${secret:NAME}}. None of them reaches a prompt or a row.
+ */
 public final class SecretPlaces {
   private static final Pattern IN_RUN_FILE =
       Pattern.compile(
@@ -24,7 +26,9 @@ public final class SecretPlaces {
       Pattern.compile(
           "(?s).*/(?:(?:inference_parameters|(?:hosted_model_)?providers/\\d+)/extra_(?:body|headers)/.*|validator_params/endpoint_url)");
 
-  /** A builder's settings, a plugin's among them, as opposed to the data that it holds. */
+  /**
+   * A builder's settings, including a plugin's, as opposed to the data that the builder contains.
+   */
   private static final Pattern BUILDER_SETTING =
       Pattern.compile(
           "(?s)(?:/builder(?:/inline)?)?(?:/data_designer)?/(?:seed_config|model_configs|columns|processors)/"

@@ -39,7 +39,7 @@ public final class SecretUses {
     return uses;
   }
 
-  /** Those that are named inside a text, and not by a key that is made for it. */
+  /** The variables that are referred to inside a string, and not named by a dedicated key. */
   public static List<Located<VariableName>> inText(
       Intent intent, List<Located<HostedProvider>> providers) {
     return Stream.of(

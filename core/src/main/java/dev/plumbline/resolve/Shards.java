@@ -31,7 +31,8 @@ public final class Shards {
   }
 
   /**
-   * Each shard is worked out when asked for, so a plan's size in memory does not grow with them.
+   * Each shard is computed on demand, so a plan's size in memory does not grow with the number of
+   * shards.
    */
   static List<PlannedShard> of(
       long records, ArrayTasks tasks, int arraySize, @Nullable AbsolutePath seed, RunFolder run) {

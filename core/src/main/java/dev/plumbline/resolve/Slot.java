@@ -11,11 +11,11 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * Where one deployment lies in the job. It is pure arithmetic, so the checks can ask for the slots
- * of a run that is absurd or unsound without anything being allocated.
+ * Where one deployment is placed in the job. This is pure arithmetic, so the checks can ask for the
+ * slots of a huge or invalid run without anything being allocated.
  *
  * @param gpus on each of its nodes; 0 for servers on CPUs
- * @param lanes its replicas side by side on each node
+ * @param lanes the number of its replicas on each node
  * @param earlierLanes the replicas that earlier deployments have on its node
  */
 public record Slot(
@@ -27,7 +27,9 @@ public record Slot(
     int gpus,
     int lanes,
     long earlierLanes) {
-  /** Deployments take nodes in authored order, and a shared node is taken by its first member. */
+  /**
+   * Deployments take nodes in the run file's order, and a shared node is taken by its first member.
+   */
   public static List<Slot> place(Intent intent) {
     record SharedNode(long node, long nextGpu, long lanes) {}
     // Without GPUs, a local run has every replica on this one machine, each with a port of its own.

@@ -1,6 +1,7 @@
 /**
- * Derives a plan from what was asked for and what was seen. The compiler derives it from the files;
- * the plan reader derives it again from a stored plan's own authored parts, and compares.
+ * Derives a plan from what was requested and what was observed. The compiler derives the plan from
+ * the files. The plan reader derives it again from the user-written parts of a stored plan, and
+ * compares the two.
  */
 @NullMarked
 package dev.plumbline.resolve;
