@@ -1,4 +1,4 @@
-"""Plain Data Designer and Plumbline get the same builder and the same server. docs/rows.md lists what may differ."""
+"""Plain Data Designer and Plumbline get the same builder and the same server. See docs/features.md."""
 
 import datetime
 import decimal

@@ -100,8 +100,7 @@ record Console(Host host, Terminal terminal, boolean json, List<Diagnostic> defe
    * Reports the diagnostics, and then prints the value, if there is one, in the format asked for.
    */
   <T> Exit finish(Result<T> result, Function<T, String> asText, Function<T, Node> asJson) {
-    return finish(
-        result, value -> print(() -> asText.apply(value), () -> asJson.apply(value)));
+    return finish(result, value -> print(() -> asText.apply(value), () -> asJson.apply(value)));
   }
 
   /** Reports the diagnostics, and then shows the value if there is one. */

@@ -15,7 +15,8 @@ final class DiffCommand implements Command {
       new Syntax("Compare two plans or run files. The exit code is 1 if they differ.");
   private final Supplier<Path> first =
       syntax.parameter("A", Path::of, "A saved plan, or a run file.");
-  private final Supplier<Path> second = syntax.parameter("B", Path::of, "The plan or run file to compare with A.");
+  private final Supplier<Path> second =
+      syntax.parameter("B", Path::of, "The plan or run file to compare with A.");
   private final ProfileArguments profile = new ProfileArguments(syntax);
 
   @Override
@@ -34,7 +35,8 @@ final class DiffCommand implements Command {
         both.map(pair -> pair.getFirst().differencesTo(pair.getLast()));
     if (!console.json()
         && both.value().filter(pair -> !pair.stream().allMatch(Outline::hasContents)).isPresent()) {
-      console.note("the contents of models, seeds and images are compared only between saved plans");
+      console.note(
+          "the contents of models, seeds and images are compared only between saved plans");
     }
     Exit exit = console.finish(result, DiffSummary::text, DiffSummary::json);
     return result.value().filter(differences -> !differences.isEmpty()).isPresent()

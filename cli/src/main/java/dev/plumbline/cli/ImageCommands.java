@@ -119,7 +119,8 @@ final class ImageCommands {
 
   static final class Show implements Command {
     private final Syntax syntax = new Syntax("Show one image.");
-    private final Supplier<String> name = syntax.parameter("NAME", text -> text, "The image's name.");
+    private final Supplier<String> name =
+        syntax.parameter("NAME", text -> text, "The image's name.");
     private final ProfileArguments profile = new ProfileArguments(syntax);
 
     @Override
@@ -135,7 +136,8 @@ final class ImageCommands {
 
   static final class Rm implements Command {
     private final Syntax syntax = new Syntax("Unregister an image. Its file is kept.");
-    private final Supplier<String> name = syntax.parameter("NAME", text -> text, "The image's name.");
+    private final Supplier<String> name =
+        syntax.parameter("NAME", text -> text, "The image's name.");
     private final BooleanSupplier delete =
         syntax.flag(
             "--delete-artifact", "Also delete an imported file. Runs that use it will fail.");

@@ -137,7 +137,8 @@ public final class Plumb {
         .description("Runs NeMo Data Designer on Slurm, from a plan that you can review first.")
         .synopsisSubcommandLabel("COMMAND")
         .footer(
-            "", "Exit codes: 0 success, 1 refused or failed, 2 usage error, 3 environment unavailable, 70 a bug.");
+            "",
+            "Exit codes: 0 success, 1 refused or failed, 2 usage error, 3 environment unavailable, 70 a bug.");
     root.addOption(Syntax.help());
     root.addOption(
         OptionSpec.builder("-V", "--version")

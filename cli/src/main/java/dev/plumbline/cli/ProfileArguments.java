@@ -30,7 +30,8 @@ final class ProfileArguments {
             Path::of,
             "The cluster profiles. Default: $DATA_DESIGNER_SLURM_PROFILE_FILE, else ~/.data-designer-slurm-profile.yml, else a built-in local profile.");
     cluster =
-        syntax.option("--cluster", "NAME", text -> text, "Use this cluster, regardless of the hostname.");
+        syntax.option(
+            "--cluster", "NAME", text -> text, "Use this cluster, regardless of the hostname.");
     hostnames =
         syntax.repeatedOption(
             "--hostname", "HOST", "Select the cluster as if on this host. May be repeated.");

@@ -70,7 +70,8 @@ final class SubmitCommand implements Command {
     return console.attempt(() -> {
       if (!opened.orElseThrow().isNew()) {
         if (!console.json()) {
-          console.note("this run already exists, and continues from where it is; `--new` would start a copy");
+          console.note(
+              "this run already exists, and continues from where it is; `--new` would start a copy");
         }
         display.session().resume();
       }

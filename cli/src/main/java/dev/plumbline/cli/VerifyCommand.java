@@ -21,9 +21,7 @@ final class VerifyCommand implements Command {
           "It works on a copy, and on a run that is unfinished or that data-designer-slurm wrote.");
   private final Supplier<Path> folder =
       syntax.parameter(
-          "RUN_DIR",
-          Path::of,
-          "The folder that has run.json. A run id or run file also works.");
+          "RUN_DIR", Path::of, "The folder that has run.json. A run id or run file also works.");
   private final BooleanSupplier recordsOnly =
       syntax.flag("--records-only", "Do not read the data files.");
 

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * All that an audit found.
  *
  * @param runId null if the plan cannot be read
- * @param soundWinners the number of shards that have a winner and no error
+ * @param validWinners the number of shards that have a winner and no error
  * @param merged whether a merge has succeeded
  * @param parts only the parts that have diagnostics: the run first, and then its shards
  * @param outside merged datasets that were not checked, because they are outside the folder of a
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 public record AuditReport(
     @Nullable RunId runId,
     int shards,
-    int soundWinners,
+    int validWinners,
     boolean merged,
     List<Part> parts,
     List<AbsolutePath> outside) {

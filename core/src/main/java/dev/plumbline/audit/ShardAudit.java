@@ -71,7 +71,8 @@ final class ShardAudit {
     AttemptFolder won = winner == null ? null : wonBy(winner, attempts);
     for (AttemptFolder attempt : attempts) {
       attempt(attempt, won != null && won.ordinal() == attempt.ordinal() ? winner : null);
-      reportUnfinishedSteps(attempt, claim.exists(), attempt.ordinal() == attempts.getLast().ordinal());
+      reportUnfinishedSteps(
+          attempt, claim.exists(), attempt.ordinal() == attempts.getLast().ordinal());
     }
     // An unreadable attempt would look like a gap, so in that case check the folder names instead.
     if (attempts.stream().allMatch(each -> each.attempt() != null)) {

@@ -63,7 +63,11 @@ final class BenchmarkChecks {
       findings
           .report(Code.BENCHMARK_ALIAS, place, "the base run has no deployment of `{}`", alias)
           .given(base.at("deployments"))
-          .help("{}", known.isEmpty() ? "add a deployment to the base run" : Spelling.suggest(alias, known, "use"));
+          .help(
+              "{}",
+              known.isEmpty()
+                  ? "add a deployment to the base run"
+                  : Spelling.suggest(alias, known, "use"));
     }
   }
 

@@ -74,7 +74,7 @@ public record BenchmarkFile(Located<Benchmark> file, Located<RunConfig> base) {
   }
 
   /** Moves diagnostics about {@link #baseSource} to the place where the user wrote the value. */
-  public <T> Result<T> blamingBase(Result<T> result) {
+  public <T> Result<T> reportedInBase(Result<T> result) {
     return file.value().baseRun().source() != null
         ? result
         : new Result<>(

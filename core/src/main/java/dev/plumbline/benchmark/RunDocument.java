@@ -97,7 +97,8 @@ public record RunDocument(Node.Mapping tree) {
             "/array_tasks",
             maxConcurrent.isEmpty()
                 ? tasks
-                : tasks.with("max_concurrent", Node.of(Math.min(jobs, Long.parseLong(maxConcurrent)))))
+                : tasks.with(
+                    "max_concurrent", Node.of(Math.min(jobs, Long.parseLong(maxConcurrent)))))
         .with("/submission/time_limit", Node.of(TimeLimit.withDays(target.jobTime().seconds())));
   }
 

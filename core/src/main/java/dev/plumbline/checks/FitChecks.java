@@ -69,7 +69,8 @@ record FitChecks(Intent intent, Conditions conditions, int index, Findings findi
           VllmSpelling.check(deployment(), fit.vllm().minor(), findings);
           experts(fit);
           context(fit);
-          fit.failure().ifPresentOrElse(failure -> reportFailure(fit, failure), () -> reportWarnings(fit));
+          fit.failure()
+              .ifPresentOrElse(failure -> reportFailure(fit, failure), () -> reportWarnings(fit));
         });
   }
 

@@ -221,7 +221,8 @@ record PartitionRules(
     }
   }
 
-  private void addObjection(Code code, Place place, String help, String message, Object... arguments) {
+  private void addObjection(
+      Code code, Place place, String help, String message, Object... arguments) {
     objections.accept(new Objection(code, place, Words.fill(message, arguments), help));
   }
 

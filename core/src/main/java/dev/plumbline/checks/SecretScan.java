@@ -60,7 +60,9 @@ public record SecretScan(NotSecret marks, Findings findings) {
                     "{} is named like a secret and has a value, and the builder is stored with the run",
                     place.name())
                 .atKey()
-                .help("write `${secret:NAME}` for the value, and export that variable" + NOT_SECRET_HINT);
+                .help(
+                    "write `${secret:NAME}` for the value, and export that variable"
+                        + NOT_SECRET_HINT);
           }
         });
   }
@@ -178,7 +180,8 @@ public record SecretScan(NotSecret marks, Findings findings) {
                       : ""))
           .help(
               SecretPlaces.takesReference(place)
-                  ? "write `${secret:NAME}` in its place, and export that variable" + NOT_SECRET_HINT
+                  ? "write `${secret:NAME}` in its place, and export that variable"
+                      + NOT_SECRET_HINT
                   : "remove it, since plans are stored and shared" + NOT_SECRET_HINT);
     }
   }
@@ -244,7 +247,8 @@ public record SecretScan(NotSecret marks, Findings findings) {
               "{} passes a secret on the command line, where others can read it",
               flag.startsWith("-") ? "`" + flag + "`" : "this")
           .help(
-              "pass it under `environment`, or else write `${secret:NAME}` in its place" + NOT_SECRET_HINT);
+              "pass it under `environment`, or else write `${secret:NAME}` in its place"
+                  + NOT_SECRET_HINT);
     }
   }
 

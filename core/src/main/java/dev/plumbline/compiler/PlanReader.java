@@ -111,7 +111,7 @@ public final class PlanReader {
           Code.PLAN_BYTES,
           offset < root.source().bytes().length && root.source().bytes()[offset] == '\r'
               ? "the lines end in CRLF, and a plan's digest is taken with LF"
-              : "from here on, the file is not in the one form that a plan's digest is taken of",
+              : "from here on, the file is not in the canonical form that a plan's digest is computed from",
           "restore the file as it was written, or compile it again");
     }
     return findings.refusal();

@@ -21,7 +21,8 @@ public record ArrayTasks(int count, @Nullable Integer maxConcurrent, @Nullable S
             .doc("The maximum number of shards that run at once.")
             .orNull(),
         f.key("split", Shapes.choice(Split.values()), ArrayTasks::split)
-            .doc("`even` makes shard sizes differ by at most one. By default the last shard takes the remainder.")
+            .doc(
+                "`even` makes shard sizes differ by at most one. By default the last shard takes the remainder.")
             .orOmit());
   }
 }

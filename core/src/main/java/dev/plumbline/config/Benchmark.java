@@ -113,7 +113,9 @@ public record Benchmark(
           Shapes.object(f -> {
             f.constant("type", Shapes.word("fixed"), "The same for every case.");
             return new Fixed(
-                f.key("records", Shapes.LONG_COUNT, Fixed::records).doc("The number of records in each case.").required());
+                f.key("records", Shapes.LONG_COUNT, Fixed::records)
+                    .doc("The number of records in each case.")
+                    .required());
           });
 
       @Override
@@ -127,7 +129,10 @@ public record Benchmark(
         implements RecordPolicy {
       static final Shape<Adaptive> SHAPE =
           Shapes.object(f -> {
-            f.constant("type", Shapes.word("adaptive"), "The number of records depends on the case's concurrency.");
+            f.constant(
+                "type",
+                Shapes.word("adaptive"),
+                "The number of records depends on the case's concurrency.");
             return new Adaptive(
                 f.key("base_records", Shapes.LONG_COUNT, Adaptive::baseRecords)
                     .doc("The minimum number of records.")

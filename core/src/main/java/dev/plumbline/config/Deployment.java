@@ -60,7 +60,8 @@ public record Deployment(
             .doc("Its nodes and GPUs.")
             .orEmpty(),
         f.key("topology", Topology.SHAPE, Deployment::topology)
-            .doc("The size of one replica. The deployment runs as many replicas as fit in `resources`.")
+            .doc(
+                "The size of one replica. The deployment runs as many replicas as fit in `resources`.")
             .orEmpty());
   }
 }

@@ -58,10 +58,12 @@ public record EngineSettings(
     boolean mentionsShutdown = tunesShutdown || f.has("disable_early_shutdown");
     return new EngineSettings(
         f.key("disable_early_shutdown", BOOLEAN, EngineSettings::disableEarlyShutdown)
-            .doc("Continue no matter how many rows fail. Defaults to false if the error rate or window is set.")
+            .doc(
+                "Continue no matter how many rows fail. Defaults to false if the error rate or window is set.")
             .orElse(!tunesShutdown),
         f.key("shutdown_error_rate", RATE, EngineSettings::shutdownErrorRate)
-            .doc("The failure rate that stops a job. Defaults to 0.5 if `disable_early_shutdown` or the window is set.")
+            .doc(
+                "The failure rate that stops a job. Defaults to 0.5 if `disable_early_shutdown` or the window is set.")
             .orElse(mentionsShutdown ? 0.5 : 1.0),
         f.key("shutdown_error_window", COUNT, EngineSettings::shutdownErrorWindow)
             .doc("The number of records that must finish before the failure rate is checked.")

@@ -50,7 +50,9 @@ public sealed interface McpProvider {
           f.key("provider_type", Shapes.choice(Transport.values()), Remote::transport)
               .doc("A server reached over HTTP.")
               .required(),
-          f.key("name", Identifier.SHAPE, Remote::name).doc("The name that the builder uses for it.").required(),
+          f.key("name", Identifier.SHAPE, Remote::name)
+              .doc("The name that the builder uses for it.")
+              .required(),
           f.key("endpoint", URL, Remote::endpoint)
               .doc(
                   "An http(s) URL with no user or fragment. It may have a query only for a `${secret:NAME}`.")
@@ -72,8 +74,12 @@ public sealed interface McpProvider {
     private static Stdio declare(Fields<Stdio> f) {
       f.constant("provider_type", Shapes.word("stdio"), "A program that the client starts.");
       return new Stdio(
-          f.key("name", Identifier.SHAPE, Stdio::name).doc("The name that the builder uses for it.").required(),
-          f.key("command", Format.WORD, Stdio::command).doc("The program, without arguments.").required(),
+          f.key("name", Identifier.SHAPE, Stdio::name)
+              .doc("The name that the builder uses for it.")
+              .required(),
+          f.key("command", Format.WORD, Stdio::command)
+              .doc("The program, without arguments.")
+              .required(),
           f.key("args", Shapes.list(Format.TEXT), Stdio::args).doc("Its arguments.").orEmpty(),
           f.key("environment", Shapes.map(VariableName.FORMAT, Binding.SHAPE), Stdio::environment)
               .doc("Its environment variables.")

@@ -27,8 +27,12 @@ public record Mount(AbsolutePath source, AbsolutePath target, boolean readOnly) 
 
   private static Mount declare(Fields<Mount> f) {
     return new Mount(
-        f.key("source", AbsolutePath.SHAPE, Mount::source).doc("The folder on the node.").required(),
-        f.key("target", AbsolutePath.SHAPE, Mount::target).doc("Its path in the container.").required(),
+        f.key("source", AbsolutePath.SHAPE, Mount::source)
+            .doc("The folder on the node.")
+            .required(),
+        f.key("target", AbsolutePath.SHAPE, Mount::target)
+            .doc("Its path in the container.")
+            .required(),
         f.key("read_only", Shapes.BOOLEAN, Mount::readOnly)
             .doc("Keeps servers from writing to it.")
             .orElse(false));

@@ -30,7 +30,8 @@ public record Resources(
             .doc("The number of GPUs that the deployment uses on the shared node.")
             .orOmit(),
         f.key("gpu_start_index", Shapes.INDEX, Resources::gpuStartIndex)
-            .doc("The index of its first GPU on the shared node. Default: the next after the highest index in use.")
+            .doc(
+                "The index of its first GPU on the shared node. Default: the next after the highest index in use.")
             .orOmit());
   }
 }

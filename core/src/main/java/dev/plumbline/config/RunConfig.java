@@ -50,7 +50,9 @@ public record RunConfig(
   private static RunConfig declare(Fields<RunConfig> f) {
     f.version();
     return new RunConfig(
-        f.key("name", Identifier.SHAPE, RunConfig::name).doc("The first part of the run id.").required(),
+        f.key("name", Identifier.SHAPE, RunConfig::name)
+            .doc("The first part of the run id.")
+            .required(),
         f.key("builder", BuilderInput.SHAPE, RunConfig::builder)
             .doc("The Data Designer builder, which defines the columns.")
             .required(),

@@ -92,7 +92,8 @@ public record Server(
             .doc("How long the ranks of a replica may take to find each other.")
             .orElse(new Interval("10m")),
         f.key("lead_boot_standoff", Interval.DELAY, Server::leadBootStandoff)
-            .doc("The first replica starts alone, to fill the caches. The others start when it is ready, or after this time.")
+            .doc(
+                "The first replica starts alone, to fill the caches. The others start when it is ready, or after this time.")
             .orElse(new Interval("60s")),
         f.key("rank_launch_stagger", Interval.DELAY, Server::rankLaunchStagger)
             .doc("The delay between the starts of the other replicas.")

@@ -24,7 +24,8 @@ public record Submission(
             .doc("Slurm's `--job-name`.")
             .orElse(new Identifier("data-designer")),
         f.key("time_limit", TimeLimit.SHAPE, Submission::timeLimit)
-            .doc("The time limit of each job, in any Slurm format. Two fields mean minutes and seconds.")
+            .doc(
+                "The time limit of each job, in any Slurm format. Two fields mean minutes and seconds.")
             .orElse(TimeLimit.of("03:55:00")),
         f.key("comment", Format.TEXT.upTo(256), Submission::comment)
             .doc("Slurm's `--comment`.")

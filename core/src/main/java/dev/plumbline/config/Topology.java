@@ -17,7 +17,8 @@ public record Topology(TensorParallel tensorParallel, int nodesPerReplica) {
     f.refuse("pipeline_parallel", "write `nodes_per_replica`: each node is one pipeline stage");
     return new Topology(
         f.key("tensor_parallel", TensorParallel.SHAPE, Topology::tensorParallel)
-            .doc("GPUs per replica on each node. `auto` picks the fewest on which the model fits with spare memory.")
+            .doc(
+                "GPUs per replica on each node. `auto` picks the fewest on which the model fits with spare memory.")
             .orElse(new TensorParallel.Size(1)),
         f.key("nodes_per_replica", Shapes.COUNT, Topology::nodesPerReplica)
             .doc("Nodes per replica. Each node is one pipeline stage.")

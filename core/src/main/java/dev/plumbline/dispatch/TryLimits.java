@@ -31,7 +31,8 @@ final class TryLimits {
   }
 
   int of(RecordFailure failure) {
-    int minimum = failure.cause() == RecordFailure.Cause.REFUSED ? MIN_TRIES_AFTER_REFUSAL : MIN_TRIES;
+    int minimum =
+        failure.cause() == RecordFailure.Cause.REFUSED ? MIN_TRIES_AFTER_REFUSAL : MIN_TRIES;
     Recoveries seen = byKind.get(failure.kind());
     if (seen == null) {
       return minimum;
@@ -39,7 +40,9 @@ final class TryLimits {
     double failsAgain =
         (seen.retries - seen.records + ASSUMED_TRIES / 2) / (seen.retries + ASSUMED_TRIES);
     return Math.clamp(
-        (long) Math.ceil(StrictMath.log(acceptedRisk) / StrictMath.log(failsAgain)), minimum, MAX_TRIES);
+        (long) Math.ceil(StrictMath.log(acceptedRisk) / StrictMath.log(failsAgain)),
+        minimum,
+        MAX_TRIES);
   }
 
   /** Notes that a record succeeded after this many retries. Returns whether the limit increased. */

@@ -61,7 +61,10 @@ public record History(ResolvedPlan plan, List<AttemptHistory> attemptHistories) 
             .mapToDouble(attempt ->
                 plan.resumes() && attempt.progress() != null && attempt.progress().hasAdvanced()
                     ? Math.max(
-                        0, allocatedSeconds(attempt) - attempt.startUpSeconds() - attempt.progress().seconds())
+                        0,
+                        allocatedSeconds(attempt)
+                            - attempt.startUpSeconds()
+                            - attempt.progress().seconds())
                     : allocatedSeconds(attempt)));
   }
 

@@ -122,7 +122,8 @@ final class AttemptSequence {
                 shard);
         continue;
       }
-      Recorded<AttemptManifest> sameOrdinal = byOrdinal.putIfAbsent(other.value().attemptOrdinal(), other);
+      Recorded<AttemptManifest> sameOrdinal =
+          byOrdinal.putIfAbsent(other.value().attemptOrdinal(), other);
       if (sameOrdinal != null && sameOrdinal.value().equals(other.value())) {
         continue;
       }

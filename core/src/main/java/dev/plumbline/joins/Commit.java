@@ -79,7 +79,8 @@ final class Commit {
             attempt.value().updatedAt(),
             "the client completed",
             result.value().completedAt());
-    checkCandidateDigest(found.about(winner), "candidate_manifest", winner.value().candidateManifest());
+    checkCandidateDigest(
+        found.about(winner), "candidate_manifest", winner.value().candidateManifest());
   }
 
   private void checkResult(Disagreements.About record) {
@@ -199,7 +200,8 @@ final class Commit {
         plan.folder().dataset(key.shardId(), key.attemptId(), resumed));
   }
 
-  private void checkCandidateDigest(Disagreements.About record, String field, ArtifactReference reference) {
+  private void checkCandidateDigest(
+      Disagreements.About record, String field, ArtifactReference reference) {
     record.hashes(
         Code.CANDIDATE_DIGEST,
         field + "/sha256",

@@ -47,7 +47,11 @@ final class RejectRules {
     }
     List<RejectManifest.Reject> rejects = list.value().rejects();
     record.hashes(
-        Code.REJECT_LIST, "rejects/sha256", reference.sha256(), list.source().name(), list.digest());
+        Code.REJECT_LIST,
+        "rejects/sha256",
+        reference.sha256(),
+        list.source().name(),
+        list.digest());
     record.equal(
         Code.REJECT_LIST, "rejects/count", reference.count(), "the list", (long) rejects.size());
     PlanRules.sameAttempt(plan, candidate.key(), list.value().key(), found.about(list));

@@ -18,7 +18,7 @@ public record Placement(
   private static final String LOOPBACK = "127.0.0.1";
 
   /** Placeholder values, for showing a plan before there is a job. */
-  public static Placement imagined(ResolvedPlan plan) {
+  public static Placement example(ResolvedPlan plan) {
     return new Placement(
         IntStream.range(0, plan.nodeCount()).mapToObj(node -> "NODE" + node).toList(),
         Map.of(),

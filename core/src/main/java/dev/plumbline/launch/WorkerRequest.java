@@ -108,7 +108,8 @@ public record WorkerRequest(ResolvedPlan plan, Builder builder) {
             : plan.pins().get(plan.builder().seedPin());
     return Node.Mapping.EMPTY
         .with(
-            "builder", config.with("model_configs", Node.of(builder.models().items(), this::withDeployment)))
+            "builder",
+            config.with("model_configs", Node.of(builder.models().items(), this::withDeployment)))
         .with("key_order", requireNonNullElse(plan.builder().keyOrder(), Node.Mapping.EMPTY))
         .with("seed_files", seedFiles)
         .with(

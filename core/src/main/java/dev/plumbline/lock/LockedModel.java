@@ -26,7 +26,9 @@ public record LockedModel(
     return new LockedModel(
         f.key("type", Format.TEXT, LockedModel::type).doc("Its `model_type`.").orOmit(),
         f.key("heads", Shapes.COUNT, LockedModel::heads).doc("Attention heads.").orOmit(),
-        f.key("context", Shapes.COUNT, LockedModel::context).doc("The context length, in tokens.").orOmit(),
+        f.key("context", Shapes.COUNT, LockedModel::context)
+            .doc("The context length, in tokens.")
+            .orOmit(),
         f.key("scales_positions", Shapes.BOOLEAN, LockedModel::scalesPositions)
             .doc("Whether rope scaling may lengthen that context.")
             .orElse(false),

@@ -42,7 +42,9 @@ public record NodeKind(
 
   private static NodeKind declare(Fields<NodeKind> f) {
     return new NodeKind(
-        f.key("count", Shapes.COUNT, NodeKind::count).doc("The number of identical nodes.").required(),
+        f.key("count", Shapes.COUNT, NodeKind::count)
+            .doc("The number of identical nodes.")
+            .required(),
         f.key("cpus", Shapes.INDEX, NodeKind::cpus).required(),
         f.key("memory", Shapes.LONG_INDEX, NodeKind::memory).doc("In MiB.").required(),
         f.key("architecture", Format.WORD, NodeKind::architecture).orOmit(),

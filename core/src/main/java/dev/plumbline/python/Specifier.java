@@ -30,7 +30,9 @@ final class Specifier {
         .filter(bound -> isLegal(operator, bound, wildcard))
         .map(bound ->
             text ->
-                Version.parse(text).filter(v -> satisfies(v, operator, bound, wildcard)).isPresent());
+                Version.parse(text)
+                    .filter(v -> satisfies(v, operator, bound, wildcard))
+                    .isPresent());
   }
 
   private static boolean isLegal(String operator, Version bound, boolean wildcard) {
@@ -42,7 +44,8 @@ final class Specifier {
         && (!operator.equals("~=") || bound.release().size() > 1);
   }
 
-  private static boolean satisfies(Version version, String operator, Version bound, boolean wildcard) {
+  private static boolean satisfies(
+      Version version, String operator, Version bound, boolean wildcard) {
     int order = version.compareTo(bound);
     List<BigInteger> release = bound.release();
     return switch (operator) {

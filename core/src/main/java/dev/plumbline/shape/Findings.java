@@ -263,7 +263,8 @@ public final class Findings {
       List<Diagnostic.Related> related =
           notes.stream()
               .filter(note -> note.place.isWritten())
-              .map(note -> new Diagnostic.Related(locate(note.place, note.place.span()), render(note)))
+              .map(note ->
+                  new Diagnostic.Related(locate(note.place, note.place.span()), render(note)))
               .toList();
       Location location = locate(place, marksKey ? place.keySpan() : wordIn(place.span()));
       return new Diagnostic(code, render(cause), location, render(help), related);

@@ -63,7 +63,13 @@ public final class Disagreements {
     public <T> void equal(
         Code code, String field, @Nullable T found, String authority, @Nullable T expected) {
       if (!Objects.equals(found, expected)) {
-        report(code, field, "is {}, but {} has {}", orNullText(found), authority, orNullText(expected));
+        report(
+            code,
+            field,
+            "is {}, but {} has {}",
+            orNullText(found),
+            authority,
+            orNullText(expected));
       }
     }
 
@@ -103,7 +109,11 @@ public final class Disagreements {
         Object... arguments) {
       if (!condition) {
         report(
-            code, field, "is {}, but it must be {}", orNullText(found), Words.fill(expected, arguments));
+            code,
+            field,
+            "is {}, but it must be {}",
+            orNullText(found),
+            Words.fill(expected, arguments));
       }
     }
 

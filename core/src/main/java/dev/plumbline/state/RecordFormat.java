@@ -112,7 +112,9 @@ public final class RecordFormat<T> {
                 file,
                 offset,
                 Code.RECORD_CANONICAL,
-                "from here on, the " + kind + " is not in the one form that its digest is taken of",
+                "from here on, the "
+                    + kind
+                    + " is not in the canonical form that its digest is computed from",
                 Remedy.RESTORE));
     Recorded<T> record = new Recorded<>(kind, value, root);
     Disagreements own = new Disagreements(findings);

@@ -78,7 +78,7 @@ class RejectRulesTest {
         .singleElement()
         .extracting(Diagnostic::message)
         .asString()
-        .contains("none is given");
+        .contains("no list is given");
     assertThat(
             WinnerJoin.join(StateFixture.PLAN, with(StateFixture.HEALTHY.chain(), list(KEY, 251)))
                 .diagnostics())

@@ -76,7 +76,7 @@ class RandomSeedsTest {
     return ServerCommand.of(
         plan,
         ServerProcess.allOf(plan).get(process),
-        Placement.imagined(plan),
+        Placement.example(plan),
         new RandomSeeds(plan, 0, 1));
   }
 }

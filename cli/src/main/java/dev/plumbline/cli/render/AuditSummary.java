@@ -38,7 +38,7 @@ public final class AuditSummary {
           "without a readable plan, records were checked only by themselves, and no data was read");
     } else {
       lines.add(
-          grouped(report.soundWinners())
+          grouped(report.validWinners())
               + " of "
               + count(report.shards(), "shard")
               + " won"
@@ -70,7 +70,7 @@ public final class AuditSummary {
         .with("run_dir", folder.toString())
         .with("holds", Node.of(report.holds()))
         .with("shard_count", Node.of(report.shards()))
-        .with("winners", Node.of(report.soundWinners()))
+        .with("winners", Node.of(report.validWinners()))
         .with("damaged_shards", Node.of(report.damagedShards(), shard -> Node.of(shard.text())))
         .with("merged", Node.of(report.merged()))
         .with("data_checked", Node.of(depth == RunAudit.Depth.DATA && report.runId() != null))

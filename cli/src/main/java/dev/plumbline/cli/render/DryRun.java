@@ -47,7 +47,11 @@ public final class DryRun {
       command
           .environment()
           .forEach((name, binding) ->
-              text.append("export ").append(name).append('=').append(shellValue(binding)).append('\n'));
+              text.append("export ")
+                  .append(name)
+                  .append('=')
+                  .append(shellValue(binding))
+                  .append('\n'));
       text.append(command.step().isEmpty() ? "" : Shell.line(command.step()) + " \\\n  ")
           .append(Shell.line(command.server()))
           .append('\n');
@@ -83,7 +87,7 @@ public final class DryRun {
 
   /** The commands for shard 0's first attempt. Other attempts differ in their random seeds. */
   private static List<ServerCommand> commands(ResolvedPlan plan) {
-    Placement placement = Placement.imagined(plan);
+    Placement placement = Placement.example(plan);
     return ServerProcess.allOf(plan).stream()
         .map(process -> ServerCommand.of(plan, process, placement, new RandomSeeds(plan, 0, 1)))
         .toList();

@@ -91,7 +91,8 @@ record ClusterProbe(
         : found;
   }
 
-  private static void withoutSlurm(ProbeContext context, @Nullable AbsolutePath named, Place place) {
+  private static void withoutSlurm(
+      ProbeContext context, @Nullable AbsolutePath named, Place place) {
     if (named != null && context.isOnCluster()) {
       context
           .findings()

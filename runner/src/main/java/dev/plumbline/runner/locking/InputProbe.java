@@ -91,7 +91,8 @@ record InputProbe(
     return contents;
   }
 
-  private Pin remote(ProbeContext context, Deployment deployment, String key) throws RunnerException {
+  private Pin remote(ProbeContext context, Deployment deployment, String key)
+      throws RunnerException {
     String name = deployment.model().text();
     ServerKind kind = ServerKind.of(deployment.server().type());
     if (kind.modelForm() == ServerKind.ModelForm.GGUF_FILE) {

@@ -71,7 +71,9 @@ public record ProfileSurvey(Checked checked, Profile profile, Selection selectio
                       each -> !each.location().file().isEmpty() || each.code() == Code.UNAVAILABLE)
                   .toList();
           return new ProfileSurvey(
-              new Checked(own, List.copyOf(context.skipped())), context.profile(), draft.selection());
+              new Checked(own, List.copyOf(context.skipped())),
+              context.profile(),
+              draft.selection());
         });
   }
 

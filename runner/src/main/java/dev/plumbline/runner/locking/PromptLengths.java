@@ -19,7 +19,8 @@ record PromptLengths(ProbeContext context, Builder builder, InputProbe inputs) {
     Map<String, Place> columns = Builder.byName(builder.columns(), "name");
     for (Node prompt : prompts) {
       Place column = requireNonNull(columns.get(prompt.string("column")));
-      long contextLength = contextLength(column.at("model_alias").spelling()).orElse(Long.MAX_VALUE);
+      long contextLength =
+          contextLength(column.at("model_alias").spelling()).orElse(Long.MAX_VALUE);
       long own = Json.number(prompt.get("tokens"));
       long answers =
           Json.items(prompt.get("answers")).stream()
@@ -65,6 +66,7 @@ record PromptLengths(ProbeContext context, Builder builder, InputProbe inputs) {
         .flatMap(deployment ->
             ServerKind.of(deployment.server().type())
                 .context(
-                    deployment.server(), inputs.models().get(context.intent().modelKey(deployment))));
+                    deployment.server(),
+                    inputs.models().get(context.intent().modelKey(deployment))));
   }
 }

@@ -37,7 +37,8 @@ final class ProviderProbe {
             .toList();
     wanted.keySet().removeIf(name -> !intent.usesProvider(name) && !locked.contains(name));
     if (wanted.isEmpty()
-        || !intent.inEveryDeployment("model_alias").stream().allMatch(context.findings()::isValid)) {
+        || !intent.inEveryDeployment("model_alias").stream()
+            .allMatch(context.findings()::isValid)) {
       return List.of();
     }
     Path file =

@@ -22,7 +22,8 @@ final class PythonProbe {
       return Optional.empty();
     }
     if (named != null && context.isOnCluster()) {
-      return context.inspect(place, () -> withDataDesigner(context, Path.of(named.text())).at(named));
+      return context.inspect(
+          place, () -> withDataDesigner(context, Path.of(named.text())).at(named));
     }
     Optional<Path> kept =
         context.lockToReuse().map(lock -> Path.of(lock.clientRuntime().pythonExecutable().text()));

@@ -26,7 +26,8 @@ import java.util.stream.Stream;
 final class SecretProbe {
   private SecretProbe() {}
 
-  static void check(ProbeContext context, List<Located<HostedProvider>> providers, SecretScan scan) {
+  static void check(
+      ProbeContext context, List<Located<HostedProvider>> providers, SecretScan scan) {
     List<Located<VariableName>> uses = SecretUses.of(context.intent(), providers);
     requireSet(context, uses);
     Intent intent = context.intent();

@@ -125,7 +125,8 @@ record ServerProbe(
     }
     Optional<AbsolutePath> found =
         context.inspect(
-            isCommand ? located.at("command").at(0) : located.at("type"), () -> find(context, name));
+            isCommand ? located.at("command").at(0) : located.at("type"),
+            () -> find(context, name));
     found
         .filter(_ -> server.programName().isPresent())
         .ifPresent(path -> executables.put(name, path));
@@ -140,7 +141,8 @@ record ServerProbe(
             .map(all -> all.get(name))
             .map(path -> Path.of(path.text()))
             .filter(Files::isExecutable);
-    Path folder = Path.of(context.intent().sourceRoot().value().map(AbsolutePath::text).orElse("/"));
+    Path folder =
+        Path.of(context.intent().sourceRoot().value().map(AbsolutePath::text).orElse("/"));
     Optional<Path> found =
         name.contains("/")
             ? Optional.of(folder.resolve(name).normalize())

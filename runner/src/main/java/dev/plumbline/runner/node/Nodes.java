@@ -34,7 +34,8 @@ record Nodes(Host host, ResolvedPlan plan, Allocation allocation, List<String> n
    * A scheduler that does not answer now may answer for the next attempt, so that failure can be
    * retried.
    */
-  private static <T> T askScheduler(RunnerException.Work<T> question) throws AttemptStoppedException {
+  private static <T> T askScheduler(RunnerException.Work<T> question)
+      throws AttemptStoppedException {
     try {
       return question.run();
     } catch (RunnerException exception) {

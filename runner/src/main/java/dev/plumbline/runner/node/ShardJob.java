@@ -160,8 +160,7 @@ public final class ShardJob {
     Order.Finish finish = result.finish();
     Attempt.Product product = product(result.reply(), finish.rejects());
     if (finish.shortfall() != null) {
-      boolean offersRows =
-          !product.files().isEmpty() && finish.missing().size() <= MAX_LISTED_GAPS;
+      boolean offersRows = !product.files().isEmpty() && finish.missing().size() <= MAX_LISTED_GAPS;
       if (offersRows) {
         attempt.offer(product);
       }

@@ -107,8 +107,7 @@ public final class Attempt {
     if (attempt.isOver()) {
       return Optional.empty();
     }
-    if (!records.create(
-        Claim.FORMAT, id.folder().resolve(CLAIM), new Claim(self, attempt.now()))) {
+    if (!records.create(Claim.FORMAT, id.folder().resolve(CLAIM), new Claim(self, attempt.now()))) {
       // The first process may still be writing, so neither process may win.
       attempt.fail(Failure.of(Failure.Cause.REQUEUED, "Slurm started the job a second time"));
       return Optional.empty();
@@ -180,8 +179,7 @@ public final class Attempt {
     for (int shard = 0; shard < RetryPolicy.FIRST_SHARDS; shard++) {
       ShardFacts facts = new ShardReader(run, summary).read(shard);
       if (facts.stage() == ShardFacts.Stage.FAILED
-          && summary.submission(shard).orElseThrow().number()
-              > summary.lastContinue()) {
+          && summary.submission(shard).orElseThrow().number() > summary.lastContinue()) {
         failures.add(facts.failures().getLast());
       }
     }
@@ -199,8 +197,7 @@ public final class Attempt {
   }
 
   public void fail(Failure failure) throws RunnerException {
-    new Verdicts(run)
-        .fail(id, failure.on(node, progress != null && progress.hasAdvanced()), now());
+    new Verdicts(run).fail(id, failure.on(node, progress != null && progress.hasAdvanced()), now());
   }
 
   /** Records the output as a candidate, whether it is complete or partial. */

@@ -63,10 +63,8 @@ public final class HistoryReader {
   /** Nothing changes in a shard once an attempt has succeeded. */
   private List<AttemptHistory> cachedAttempts(int shard) {
     List<AttemptHistory> known = cacheOfWonShards.get(shard);
-    List<AttemptHistory> attempts =
-        known != null ? known : readAttempts(plan.shards().get(shard));
-    if (!attempts.isEmpty()
-        && attempts.getLast().state() == AttemptManifest.State.SUCCEEDED) {
+    List<AttemptHistory> attempts = known != null ? known : readAttempts(plan.shards().get(shard));
+    if (!attempts.isEmpty() && attempts.getLast().state() == AttemptManifest.State.SUCCEEDED) {
       cacheOfWonShards.put(shard, attempts);
     }
     return attempts;
@@ -86,7 +84,8 @@ public final class HistoryReader {
         .toList();
   }
 
-  private AttemptHistory readAttempt(PlannedShard shard, RelativePath folder, AttemptManifest attempt) {
+  private AttemptHistory readAttempt(
+      PlannedShard shard, RelativePath folder, AttemptManifest attempt) {
     Progress progress = find(Progress.FORMAT, folder, Attempt.PROGRESS).orElse(null);
     Account account = find(Account.FORMAT, folder, Account.FILE).orElse(null);
     Timestamp ended =

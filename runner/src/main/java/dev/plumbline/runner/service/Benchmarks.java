@@ -61,7 +61,7 @@ public record Benchmarks(ProfileFile profile, Options options) {
                       ? own
                       : new RunFiles(profile, Path.of(text.name()), null))
                   .withSource(text);
-          Result<Compiled> compiled = benchmark.blamingBase(base.apply(files));
+          Result<Compiled> compiled = benchmark.reportedInBase(base.apply(files));
           return compiled.then(_ ->
               benchmark.compile(
                   requireNonNull(files.folder()),

@@ -66,7 +66,8 @@ public record RunCreator(Host host, StoredPlan stored, Map<AbsolutePath, Node> d
   /** Opens or creates the run. After this, the plan is stored in the workspace. */
   public Result<Opened> open(Match match) {
     return RunnerException.catching("", () -> openOrCreate(match))
-        .then(opened -> Result.unlessErrors(opened.isNew ? siblingWarnings() : List.of(), () -> opened));
+        .then(opened ->
+            Result.unlessErrors(opened.isNew ? siblingWarnings() : List.of(), () -> opened));
   }
 
   private Opened openOrCreate(Match match) throws RunnerException {
@@ -168,7 +169,8 @@ public record RunCreator(Host host, StoredPlan stored, Map<AbsolutePath, Node> d
   /**
    * Reads a file that the plan refers to but does not contain. Locking stored it in the workspace.
    */
-  private static byte[] readFromWorkspace(ArtifactReference reference, Workspace workspace) throws RunnerException {
+  private static byte[] readFromWorkspace(ArtifactReference reference, Workspace workspace)
+      throws RunnerException {
     String name = reference.path().lastPart();
     AbsolutePath path =
         name.endsWith(".whl")

@@ -114,9 +114,6 @@ public final class DiskView implements RunView {
     // The folders of records have already been listed, but a dataset's folders have not.
     Path folder = root;
     for (Path part : Path.of(file.text())) {
-      if (!Files.isDirectory(folder)) {
-        break;
-      }
       if (!folder.equals(root) && Files.isSymbolicLink(folder)) {
         return new FileFacts.Unusable(
             name(file), "its folder `" + folder.getFileName() + "` is a link");

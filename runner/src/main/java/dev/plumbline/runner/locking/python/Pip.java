@@ -99,7 +99,9 @@ public record Pip(Host host, ClientRuntime runtime, List<String> extraIndexes) {
             .plus(requirements)
             .with(
                 "PIP_BREAK_SYSTEM_PACKAGES",
-                "1"); // Nothing is installed, but Debian's pip would refuse even to resolve packages. An address with a password goes in the environment, where other users cannot read it.
+                "1"); // Nothing is installed, but Debian's pip would refuse even to resolve
+    // packages. An address with a password goes in the environment, where other
+    // users cannot read it.
     Program.Outcome outcome =
         (extraIndexes.isEmpty()
                 ? pip

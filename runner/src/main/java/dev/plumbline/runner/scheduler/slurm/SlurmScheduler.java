@@ -173,7 +173,8 @@ public record SlurmScheduler(Slurm slurm, ResolvedPlan plan, JobNames names) imp
     return answer.succeeded() || reason.isEmpty() || NO_ANSWER.matcher(reason).find()
         ? new Unanswered()
         : new Refused(
-            Words.fill("Slurm refuses the job: {}", reason), TEMPORARY_REFUSAL.matcher(reason).find());
+            Words.fill("Slurm refuses the job: {}", reason),
+            TEMPORARY_REFUSAL.matcher(reason).find());
   }
 
   /** These commands also fail for a job that has ended. That failure counts as success. */

@@ -7,6 +7,7 @@ import dev.plumbline.config.Profile;
 import dev.plumbline.config.ServerType;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.Identifier;
+import dev.plumbline.diagnostics.Diagnostic;
 import dev.plumbline.diagnostics.Result;
 import dev.plumbline.diagnostics.Source;
 import dev.plumbline.lock.ImageRegistry;
@@ -62,28 +63,25 @@ class ImagesTest {
   @Test
   void everyAddThatSucceedsIsInTheRegistry() throws Exception {
     Host host = new Host(folder, Map.of());
+    Findings findings = new Findings();
+    Source file =
+        Source.of(
+            "profile.yaml",
+            "{schema_version: 1, gpus_per_node: 8, workspace_root: " + folder + "}");
     Profile profile =
-        Profile.SHAPE
-            .read(
-                Loader.authored(
-                    Source.of(
-                        "",
-                        """
-                        {"schema_version": 1, "workspace_root": "%s", "gpus_per_node": 8}\
-                        """
-                            .formatted(folder)),
-                    new Findings()),
-                Strictness.AUTHORED,
-                new Findings())
-            .value();
+        Profile.SHAPE.read(Loader.authored(file, findings), Strictness.AUTHORED, findings).value();
+    assertThat(findings.diagnostics()).isEmpty();
     Images images = new Images(host, profile, new ResultCache(host));
 
+    List<Result<ImageRegistry.Entry>> results =
+        addAtOnce(images, List.of("a", "a", "a", "b", "c", "d"));
     List<ImageRegistry.Entry> added =
-        addAtOnce(images, List.of("a", "a", "a", "b", "c", "d")).stream()
-            .flatMap(result -> result.value().stream())
-            .toList();
+        results.stream().flatMap(result -> result.value().stream()).toList();
 
-    assertThat(added).hasSize(4);
+    assertThat(results.stream().flatMap(result -> result.diagnostics().stream()))
+        .extracting(Diagnostic::message)
+        .containsExactly(
+            "there is already an image named `a`", "there is already an image named `a`");
     assertThat(images.list().orElseThrow().images())
         .extracting(ImageRegistry.Entry::path)
         .containsExactlyInAnyOrderElementsOf(
