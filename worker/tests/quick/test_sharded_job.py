@@ -11,6 +11,7 @@ def test_each_record_has_its_own_seed_row_and_answer(project):
     project.define([ANSWER], 11, seed=project.keys(11), shards=3)
     project.builder["model_configs"] = [WRITER, {"alias": "nvidia-text", "model": "a", "provider": "nvidia"}]
     project.write("builder.yaml", json.dumps(project.builder))
+    assert "nvidia" not in project.text("plan", "run.yaml")
     project.run()
 
     keys = [f"k{i}" for i in range(11)]

@@ -69,7 +69,7 @@ final class LogsCommand implements Command {
                 "shard " + index + " has " + Words.count(latest, "attempt"),
                 "see `plumb status " + display.handle() + "`");
           }
-          Decision.Try attempt = new Decision.Try(index, wanted);
+          Decision.AttemptRef attempt = new Decision.AttemptRef(index, wanted);
           RunLogs logs = new RunLogs(session.run(), snapshot);
           if (console.json()) {
             console.print(

@@ -1,5 +1,7 @@
 package dev.plumbline.audit;
 
+import java.util.stream.Stream;
+
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.state.FileFacts;
@@ -53,10 +55,12 @@ public interface RunView {
   /** A file that is larger than the requested limit. */
   record TooLarge<T>() implements Entry<T> {}
 
-  /**
-   * {@code reason} completes "cannot be read: ...".
-   *
-   * @param isTemporary whether the file system has failed, so that the file itself may be valid
-   */
-  record Unusable<T>(String reason, boolean isTemporary) implements Entry<T> {}
+  /** {@code reason} completes "cannot be read: ...". */
+  record Unusable<T>(String reason) implements Entry<T> {}
+
+  /** Whether the file system gives this reason while its server is away. The file may be intact. */
+  static boolean isTemporary(String reason) {
+    return Stream.of("stale file handle", "stale nfs file handle", "input/output error", "timed out", "temporarily unavailable", "transport endpoint", "too many open files", "host is down")
+        .anyMatch(reason::contains);
+  }
 }

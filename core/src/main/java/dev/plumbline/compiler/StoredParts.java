@@ -148,7 +148,7 @@ record StoredParts(Located<ResolvedPlan> stored, Findings findings) {
         intent.builder() != null
             ? names.equals(
                 intent.aliasesByProvider().keySet().stream()
-                    .filter(name -> names.contains(name) || intent.usesProvider(name))
+                    .filter(names::contains)
                     .toList())
             : names.size() <= hosted && new HashSet<>(names).size() == names.size(),
         Code.PLAN_ALIASES,

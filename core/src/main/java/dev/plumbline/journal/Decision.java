@@ -26,12 +26,12 @@ public sealed interface Decision {
               Variant.of(Continue.class, Continue.SHAPE, "continue")));
 
   /** Identifies an attempt by its shard's index and its own ordinal. */
-  record Try(int shard, int ordinal) {
-    static final Shape<Try> SHAPE =
+  record AttemptRef(int shard, int ordinal) {
+    static final Shape<AttemptRef> SHAPE =
         Shapes.object(f ->
-            new Try(
-                f.key("shard", Shapes.INDEX, Try::shard).required(),
-                f.key("ordinal", Shapes.COUNT, Try::ordinal).required()));
+            new AttemptRef(
+                f.key("shard", Shapes.INDEX, AttemptRef::shard).required(),
+                f.key("ordinal", Shapes.COUNT, AttemptRef::ordinal).required()));
 
     public RelativePath folder() {
       return RunFolder.of(ShardId.of(shard), ordinal);
@@ -45,13 +45,13 @@ public sealed interface Decision {
    * @param after the jobs that must have ended first
    * @param avoid the nodes to exclude
    */
-  record Submit(List<Try> tries, @Nullable Integer throttle, List<Long> after, List<String> avoid)
+  record Submit(List<AttemptRef> attempts, @Nullable Integer throttle, List<Long> after, List<String> avoid)
       implements Decision {
     static final Shape<Submit> SHAPE =
         Shapes.object(f -> {
           f.constant("kind", Shapes.word("submit"), "");
           return new Submit(
-              f.key("attempts", Shapes.nonEmptyList(Try.SHAPE), Submit::tries).required(),
+              f.key("attempts", Shapes.nonEmptyList(AttemptRef.SHAPE), Submit::attempts).required(),
               f.key("throttle", Shapes.COUNT, Submit::throttle).orNull(),
               f.key("after", Shapes.list(Shapes.LONG_COUNT), Submit::after).required(),
               f.key("avoid", Shapes.list(Format.WORD), Submit::avoid).required());
@@ -59,7 +59,7 @@ public sealed interface Decision {
 
     /** An array contains either first attempts or retries, never both. */
     public boolean isRetry() {
-      return tries.getFirst().ordinal > 1;
+      return attempts.getFirst().ordinal > 1;
     }
   }
 

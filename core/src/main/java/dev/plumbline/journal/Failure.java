@@ -62,7 +62,7 @@ public record Failure(
     }
 
     /** Whether another attempt would fail the same way. */
-    public boolean repeats() {
+    public boolean wouldFailAgain() {
       return switch (this) {
         case SETUP, PIN_CHANGED, SERVER_START, ROWS, SKIPPED, DAMAGED -> true;
         case SERVER_DIED,

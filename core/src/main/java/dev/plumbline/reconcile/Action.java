@@ -21,14 +21,14 @@ public sealed interface Action {
   record Abandon(LoggedDecision entry) implements Action {}
 
   /** Record that the scheduler does not show an attempt's job, and how long to wait for the job. */
-  record AwaitAccounting(Decision.Try attempt, SchedulerObservation observation)
+  record AwaitAccounting(Decision.AttemptRef attempt, SchedulerObservation observation)
       implements Action {}
 
   /** Give an attempt a failed verdict, unless it has one. */
-  record Fail(Decision.Try attempt, Failure failure) implements Action {}
+  record Fail(Decision.AttemptRef attempt, Failure failure) implements Action {}
 
   /** Write the winner of an attempt whose verdict is a success. */
-  record Publish(Decision.Try attempt) implements Action {}
+  record Publish(Decision.AttemptRef attempt) implements Action {}
 
   /** Cancel jobs that the run no longer needs. */
   record CancelJobs(List<Job> jobs) implements Action {}

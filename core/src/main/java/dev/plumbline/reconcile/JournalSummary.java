@@ -41,8 +41,8 @@ public final class JournalSummary {
   private void add(LoggedDecision logged) {
     switch (logged.decision()) {
       case Decision.Submit submit -> {
-        for (Decision.Try attempt :
-            logged.job().isPresent() ? submit.tries() : List.<Decision.Try>of()) {
+        for (Decision.AttemptRef attempt :
+            logged.job().isPresent() ? submit.attempts() : List.<Decision.AttemptRef>of()) {
           submissions[attempt.shard()] = logged;
           ordinals[attempt.shard()] = attempt.ordinal();
         }

@@ -61,7 +61,7 @@ public final class Reconcile {
   private static List<Action> actionsForEndedJobs(RunSnapshot snapshot) {
     List<Action> actions = new ArrayList<>();
     for (int shard : snapshot.shardsThatAre(ShardState.ENDING)) {
-      Decision.Try attempt = new Decision.Try(shard, snapshot.journalSummary().ordinal(shard));
+      Decision.AttemptRef attempt = new Decision.AttemptRef(shard, snapshot.journalSummary().ordinal(shard));
       actions.add(
           snapshot.facts(shard).stage() == ShardFacts.Stage.SUCCEEDED
               ? new Action.Publish(attempt)
@@ -77,7 +77,7 @@ public final class Reconcile {
                     snapshot.journalSummary().submission(shard).orElseThrow().entry().createdAt());
         actions.add(
             new Action.AwaitAccounting(
-                new Decision.Try(shard, snapshot.journalSummary().ordinal(shard)),
+                new Decision.AttemptRef(shard, snapshot.journalSummary().ordinal(shard)),
                 new SchedulerObservation(
                     snapshot.job(shard).orElseThrow(),
                     now,

@@ -42,7 +42,7 @@ public final class RetryPolicy {
       return true;
     }
     Failure.Cause cause = facts.failures().getLast().cause();
-    return (!cause.repeats() || (hasWinner && cause.isStartFailure()))
+    return (!cause.wouldFailAgain() || (hasWinner && cause.isStartFailure()))
         && facts.failures().stream().filter(failure -> !isExemptFromLimit(plan, failure)).count()
             < plan.maxAttempts();
   }
@@ -64,7 +64,7 @@ public final class RetryPolicy {
         ofFirstShards.size() == FIRST_SHARDS
             && ofFirstShards.stream()
                 .allMatch(each ->
-                    each.cause().repeats()
+                    each.cause().wouldFailAgain()
                         && !each.progressed()
                         && each.cause() == ofFirstShards.getFirst().cause());
     return areAlike

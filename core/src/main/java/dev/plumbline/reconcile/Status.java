@@ -39,7 +39,7 @@ public record Status(
    * @param example the first of these attempts; {@code failure} belongs to this attempt
    */
   public record Trouble(
-      Failure failure, Decision.Try example, List<Integer> shards, boolean isFinal) {}
+      Failure failure, Decision.AttemptRef example, List<Integer> shards, boolean isFinal) {}
 
   public static Status of(RunSnapshot snapshot) {
     Map<ShardState, Integer> counts = new EnumMap<>(ShardState.class);
@@ -77,7 +77,7 @@ public record Status(
                     ? 1
                     : 0);
         Trouble fresh =
-            new Trouble(failure, new Decision.Try(shard, ordinal), new ArrayList<>(), isFinal);
+            new Trouble(failure, new Decision.AttemptRef(shard, ordinal), new ArrayList<>(), isFinal);
         troubles
             .computeIfAbsent(failure.cause() + " " + isFinal + " " + failure.message(), _ -> fresh)
             .shards

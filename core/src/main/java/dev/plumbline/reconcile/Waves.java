@@ -62,7 +62,7 @@ final class Waves {
         new Decision.Submit(
             eligible.stream()
                 .limit(reducedSize)
-                .map(shard -> new Decision.Try(shard, journalSummary.ordinal(shard) + 1))
+                .map(shard -> new Decision.AttemptRef(shard, journalSummary.ordinal(shard) + 1))
                 .toList(),
             maxConcurrent,
             mustFollow ? snapshot.liveArrays() : List.of(),

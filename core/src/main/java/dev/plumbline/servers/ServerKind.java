@@ -12,8 +12,7 @@ import org.jspecify.annotations.Nullable;
  * All that a job needs to know of one type of server. Every type speaks OpenAI's API, and is probed
  * and measured through that.
  *
- * <p>To add a type, add its word to {@link ServerType} and a class beside this one. The compiler
- * then shows what is missing. Rules about its arguments go in {@code checks}.
+ * <p>To add a type, add its word to {@link ServerType} and a class beside this one. The manual's architecture page lists the other steps.
  */
 public sealed interface ServerKind permits VllmServer, LlamaCppServer, CommandServer {
   static ServerKind of(ServerType type) {

@@ -22,7 +22,7 @@ class JournalRecordsTest {
   @Test
   void journalEntriesKeepTheirForm() {
     Decision.Submit retry =
-        new Decision.Submit(List.of(new Decision.Try(3, 2)), 4, List.of(5L), List.of("n1"));
+        new Decision.Submit(List.of(new Decision.AttemptRef(3, 2)), 4, List.of(5L), List.of("n1"));
     assertThat(
             Stream.of(
                     retry,
@@ -48,10 +48,10 @@ class JournalRecordsTest {
         .startsWith("{at:2027-01-15T08:00:00Z,author:{host:login,");
     assertThat(retry.isRetry()).isTrue();
     assertThat(
-            new Decision.Submit(List.of(new Decision.Try(3, 1)), null, List.of(), List.of())
+            new Decision.Submit(List.of(new Decision.AttemptRef(3, 1)), null, List.of(), List.of())
                 .isRetry())
         .isFalse();
-    assertThat(retry.tries().getFirst().folder().text())
+    assertThat(retry.attempts().getFirst().folder().text())
         .isEqualTo("shards/shard-00003/attempts/attempt-0002");
   }
 

@@ -29,7 +29,7 @@ class ReconcileTest {
   private static final JobNames NAMES = new JobNames("job-");
   private static final Timestamp START = new Timestamp(Instant.ofEpochSecond(1_800_000_000));
   private static final Capacity ROOMY = new Capacity(1000, 1000, true);
-  private static final Decision.Try FIRST = new Decision.Try(0, 1);
+  private static final Decision.AttemptRef FIRST = new Decision.AttemptRef(0, 1);
   private static final Job TASK = new Job.ArrayTask(71, 0);
 
   private final List<LoggedDecision> journal = new ArrayList<>();
@@ -105,7 +105,7 @@ class ReconcileTest {
         .containsExactly("too slow", List.of(0));
 
     journal.add(new LoggedDecision(3, entry(new Decision.Continue(List.of(0))), null, false));
-    assertThat(wave(next(0)).tries()).containsExactly(new Decision.Try(0, 3));
+    assertThat(wave(next(0)).attempts()).containsExactly(new Decision.AttemptRef(0, 3));
   }
 
   @Test
@@ -139,16 +139,16 @@ class ReconcileTest {
   void waveKeepsWithinOneArrayAndTheSubmitLimit() {
     first = others = ShardFacts.UNTRIED;
 
-    assertThat(wave(Reconcile.next(snapshot(0), new Capacity(3, 1000, true), false)).tries())
+    assertThat(wave(Reconcile.next(snapshot(0), new Capacity(3, 1000, true), false)).attempts())
         .hasSize(3);
-    assertThat(wave(Reconcile.next(snapshot(0), new Capacity(1000, 2, true), false)).tries())
+    assertThat(wave(Reconcile.next(snapshot(0), new Capacity(1000, 2, true), false)).attempts())
         .hasSize(2);
   }
 
   @Test
   void serverThatCannotStartIsTriedElsewhereOnlyIfAnotherShardHasWon() {
     failed(Failure.of(Failure.Cause.SERVER_START, "").on("n1", false));
-    assertThat(wave(next(0)).tries()).containsExactly(new Decision.Try(0, 2));
+    assertThat(wave(next(0)).attempts()).containsExactly(new Decision.AttemptRef(0, 2));
     others = ShardFacts.UNTRIED;
     assertThat(snapshot(0).shardStates().getFirst()).isEqualTo(ShardState.FAILED);
   }
@@ -173,10 +173,10 @@ class ReconcileTest {
     Decision all = wave(next(0));
     journal.add(new LoggedDecision(1, entry(all), full, false));
     assertThat(next(19)).isEmpty();
-    assertThat(wave(next(20)).tries()).hasSize(2);
+    assertThat(wave(next(20)).attempts()).hasSize(2);
     journal.add(new LoggedDecision(2, entry(all), full, false));
     assertThat(next(39)).isEmpty();
-    assertThat(wave(next(40)).tries()).hasSize(1);
+    assertThat(wave(next(40)).attempts()).hasSize(1);
   }
 
   private void failed(Failure... failures) {
@@ -186,7 +186,7 @@ class ReconcileTest {
 
   private void submitted(int ordinal) {
     Decision array =
-        new Decision.Submit(List.of(new Decision.Try(0, ordinal)), null, List.of(), List.of());
+        new Decision.Submit(List.of(new Decision.AttemptRef(0, ordinal)), null, List.of(), List.of());
     journal.add(
         new LoggedDecision(
             ordinal,

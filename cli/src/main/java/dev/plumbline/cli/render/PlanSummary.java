@@ -215,9 +215,8 @@ public final class PlanSummary {
       lines.add("and " + count(deployments.size() - MAX_DEPLOYMENTS, "more deployment"));
     }
     List<String> hosted = plan.builder().externalModelAliases();
-    if (hosted != null) {
-      List<String> providers =
-          requireNonNull(plan.hostedModelProviders()).stream()
+    // Aliases that no column uses have no provider in the plan.
+ if (hosted != null && plan.hostedModelProviders() != null) { List<String> providers = plan.hostedModelProviders().stream()
               .map(provider -> provider.name() + " (" + provider.endpoint() + ")")
               .toList();
       lines.add(Words.fill("{}: hosted by {}", Words.and(hosted), Words.and(providers)));

@@ -14,7 +14,7 @@ import dev.plumbline.plan.PlannedShard;
 import dev.plumbline.reconcile.RunSnapshot;
 import dev.plumbline.reconcile.ShardState;
 import dev.plumbline.runner.protocol.Run;
-import dev.plumbline.runner.protocol.ShortAttempt;
+import dev.plumbline.runner.protocol.PartialAttempt;
 import dev.plumbline.runner.system.AtomicFile;
 import dev.plumbline.runner.system.Folders;
 import dev.plumbline.runner.system.Host;
@@ -101,8 +101,8 @@ public record PartialMerge(Host host, Run run, RunSnapshot snapshot) {
       }
       reason = winner.diagnostics().getFirst().message();
     }
-    for (ShortAttempt attempt :
-        ShortAttempt.allOf(run, shard.shardId(), snapshot.journalSummary().ordinal(index))) {
+    for (PartialAttempt attempt :
+        PartialAttempt.allOf(run, shard.shardId(), snapshot.journalSummary().ordinal(index))) {
       Result<CandidateOutputManifest> rows = run.proofs().files(attempt.candidate());
       if (rows.value().isPresent()) {
         attempt

@@ -47,7 +47,7 @@ public final class Attempt {
   static final String PROGRESS = "progress.json";
 
   private final Run run;
-  private final Decision.Try id;
+  private final Decision.AttemptRef id;
   private final Recorded<AttemptManifest> submitted;
   private final String node;
   private final InstantSource clock;
@@ -63,7 +63,7 @@ public final class Attempt {
 
   private Attempt(
       Run run,
-      Decision.Try id,
+      Decision.AttemptRef id,
       Recorded<AttemptManifest> submitted,
       String node,
       InstantSource clock) {
@@ -83,12 +83,12 @@ public final class Attempt {
       Run run, int submission, Job.ArrayTask job, ProcessId self, InstantSource clock)
       throws RunnerException {
     Records records = run.records();
-    Decision.Try id =
+    Decision.AttemptRef id =
         new Journal(records)
             .entry(submission).stream()
                 .flatMap(entry ->
                     entry.decision() instanceof Decision.Submit submit
-                        ? submit.tries().stream()
+                        ? submit.attempts().stream()
                         : Stream.empty())
                 .filter(each -> run.plan().arrayTaskOf(each.shard()) == job.arrayTaskId())
                 .findFirst()

@@ -89,7 +89,7 @@ public final class Reconciler {
     return Optional.ofNullable(unwatched);
   }
 
-  /** Appends a user's command to the journal. It applies whatever else is in progress. */
+  /** Appends a user's command to the journal. It takes effect even if another decision is in progress. */
   public void order(Decision order) throws RunnerException {
     journal.append(entry(order, List.of()));
   }
@@ -104,15 +104,15 @@ public final class Reconciler {
       case Action.Abandon(LoggedDecision logged) ->
           journal.conclude(
               logged.number(), new Outcome(Outcome.Kind.ABANDONED, actor.now(), null, null));
-      case Action.AwaitAccounting(Decision.Try attempt, SchedulerObservation seen) ->
+      case Action.AwaitAccounting(Decision.AttemptRef attempt, SchedulerObservation seen) ->
           run.records()
               .create(
                   SchedulerObservation.FORMAT,
                   attempt.folder().resolve(RunFolder.OBSERVATION),
                   seen);
-      case Action.Fail(Decision.Try attempt, Failure failure) ->
+      case Action.Fail(Decision.AttemptRef attempt, Failure failure) ->
           new Verdicts(run).fail(attempt, failure, actor.now());
-      case Action.Publish(Decision.Try attempt) -> publish(attempt, snapshot.journalSummary());
+      case Action.Publish(Decision.AttemptRef attempt) -> publish(attempt, snapshot.journalSummary());
       case Action.CancelJobs(List<Job> jobs) -> scheduler.cancel(jobs);
       case Action.Watch(List<Long> after) ->
           unwatched =
@@ -146,7 +146,7 @@ public final class Reconciler {
     }
   }
 
-  private void publish(Decision.Try attempt, JournalSummary journalSummary) throws RunnerException {
+  private void publish(Decision.AttemptRef attempt, JournalSummary journalSummary) throws RunnerException {
     Result<VerifiedWinner> proof = run.proofs().winner(ShardId.of(attempt.shard()), null);
     if (proof.value().isPresent()
         || proof.diagnostics().stream().anyMatch(each -> each.code() == Code.UNAVAILABLE)) {

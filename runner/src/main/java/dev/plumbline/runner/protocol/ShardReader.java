@@ -79,7 +79,7 @@ record ShardReader(Run run, JournalSummary journalSummary) {
   }
 
   private long writtenRows(ShardId shard, int ordinal) throws RunnerException {
-    return ShortAttempt.allOf(run, shard, ordinal).stream()
+    return PartialAttempt.allOf(run, shard, ordinal).stream()
         .findFirst()
         .map(best -> best.candidate().actualRecords())
         .orElse(0L);

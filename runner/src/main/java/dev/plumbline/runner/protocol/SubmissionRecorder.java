@@ -37,7 +37,7 @@ record SubmissionRecorder(Run run, Journal journal, Scheduler scheduler) {
       return; // The submission was abandoned first. The next reconciliation cancels the job.
     }
     Decision.Submit array = (Decision.Submit) entry.decision();
-    run.store().map(array.tries(), attempt -> record(attempt, job, entry.createdAt()));
+    run.store().map(array.attempts(), attempt -> record(attempt, job, entry.createdAt()));
     if (array.isRetry()) {
       recordRetry(number, array, job, entry.createdAt());
     }
@@ -49,7 +49,7 @@ record SubmissionRecorder(Run run, Journal journal, Scheduler scheduler) {
     journal.markReleased(number);
   }
 
-  private boolean record(Decision.Try attempt, long job, Timestamp time) throws RunnerException {
+  private boolean record(Decision.AttemptRef attempt, long job, Timestamp time) throws RunnerException {
     RelativePath file = attempt.folder().resolve(RunFolder.ATTEMPT);
     Recorded<AttemptManifest> manifest =
         run.records()
@@ -87,7 +87,7 @@ record SubmissionRecorder(Run run, Journal journal, Scheduler scheduler) {
     Identifier id = new Identifier(RETRY.of(count));
     RelativePath file = new RelativePath("retries/" + id + "/plan.json");
     List<RetryPlan.Attempt> attempts =
-        array.tries().stream()
+        array.attempts().stream()
             .map(each ->
                 new RetryPlan.Attempt(
                     ShardId.of(each.shard()),
@@ -119,7 +119,7 @@ record SubmissionRecorder(Run run, Journal journal, Scheduler scheduler) {
                 null));
   }
 
-  private int task(Decision.Try attempt) {
+  private int task(Decision.AttemptRef attempt) {
     return run.plan().arrayTaskOf(attempt.shard());
   }
 }

@@ -18,7 +18,7 @@ import dev.plumbline.state.Recorded;
 public record Verdicts(Run run) {
   static final String FAILURE = "failure.json";
 
-  void fail(Decision.Try attempt, Failure failure, Timestamp now) throws RunnerException {
+  void fail(Decision.AttemptRef attempt, Failure failure, Timestamp now) throws RunnerException {
     RelativePath folder = attempt.folder();
     AttemptManifest open =
         run.records().require(AttemptManifest.FORMAT, folder.resolve(RunFolder.ATTEMPT)).value();

@@ -30,7 +30,7 @@ public record Watcher(Reconciler reconciler, Scheduler scheduler, @Nullable Long
         snapshot.watchersThatAre(SchedulerObservation.State.RUNNING).stream()
             .filter(id -> job != null && id < job)
             .toList();
-    // Any other wait ends by a timeout, which would not start a successor.
+    // Only the end of a job starts a successor, so stay while waiting for anything else.
     boolean awaitsOnlyJobs =
         snapshot.journalSummary().unsettled().isEmpty()
             && snapshot.shardsThatAre(ShardState.UNSEEN).isEmpty();

@@ -1,5 +1,7 @@
 package dev.plumbline.runner.service;
 
+import dev.plumbline.audit.RunView;
+
 import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.diagnostics.Code;
@@ -93,7 +95,7 @@ public final class JobMain {
         }
       } catch (RunnerException exception) {
         if (!exception.isTemporary()
-            || !session.run().store().exists(new RelativePath(RunFolder.RUN))) {
+            || isDeleted(session.run())) {
           watcher.giveUp();
           throw exception;
         }
@@ -104,5 +106,10 @@ public final class JobMain {
       }
       Interrupt.sleep(session.job() == null ? LOCAL_POLL_INTERVAL : QUEUE_POLL_INTERVAL);
     }
+  }
+
+  /** A run that merely cannot be read is not deleted. */
+  private static boolean isDeleted(Run run) {
+    return run.store().view().read(new RelativePath(RunFolder.RUN), 0) instanceof RunView.Absent;
   }
 }

@@ -30,10 +30,6 @@ public final class DiskView implements RunView {
   private static final int LINK = 0120000;
   private static final int GROUP_AND_OTHERS = 0077;
 
-  /** The errors that a network file system gives while its server is unreachable. */
-  private static final Pattern TEMPORARY =
-      Pattern.compile(
-          "Stale (NFS )?file handle|Input/output error|timed out|temporarily|Transport endpoint|transport endpoint|Too many open files|Host is down");
 
   private final Path root;
   private final String prefix;
@@ -156,12 +152,12 @@ public final class DiskView implements RunView {
               (long) requireNonNull(found.get("size")));
       return (stat.mode & TYPE) == type
           ? opener.open(path, stat)
-          : new Unusable<>("it is " + describe(stat.mode & TYPE), false);
+          : new Unusable<>("it is " + describe(stat.mode & TYPE));
     } catch (NoSuchFileException _) {
       return new Absent<>();
     } catch (IOException failure) {
       return new Unusable<>(
-          Sources.reason(failure), TEMPORARY.matcher(String.valueOf(failure.getMessage())).find());
+          Sources.reason(failure));
     }
   }
 

@@ -90,7 +90,7 @@ public record Records(Store store) {
   }
 
   private RunnerException unreadable(RelativePath file, RunView.Unusable<?> failure) {
-    return failure.isTemporary()
+    return RunView.isTemporary(failure.reason())
         ? RunnerException.of(
                 Code.UNAVAILABLE,
                 "`{}` cannot be read: {}",

@@ -92,7 +92,7 @@ final class MemoryStore implements Store, RunView {
   public Entry<List<String>> list(RelativePath folder) {
     touch(false);
     if (world.readFails()) {
-      return new Unusable<>("Stale file handle", true);
+      return new Unusable<>("stale file handle");
     }
     return folders.containsKey(folder.text())
         ? new Present<>(List.copyOf(folders.get(folder.text())), true)
@@ -103,7 +103,7 @@ final class MemoryStore implements Store, RunView {
   public Entry<byte[]> read(RelativePath file, int mostBytes) {
     touch(false);
     if (world.readFails()) {
-      return new Unusable<>("Stale file handle", true);
+      return new Unusable<>("stale file handle");
     }
     return files.containsKey(file.text())
         ? new Present<>(files.get(file.text()), true)
@@ -115,7 +115,7 @@ final class MemoryStore implements Store, RunView {
     touch(false);
     return listed.stream()
         .<FileFacts>map(file -> {
-          byte[] bytes = files.get(file.path().text());
+          if (world.readFails()) { return new FileFacts.Unusable(file.path().text(), "input/output error"); } byte[] bytes = files.get(file.path().text());
           return new FileFacts.Regular(
               file.path().text(),
               bytes.length,

@@ -144,7 +144,7 @@ final class SimulatedSlurm {
         long id = ++ids;
         return submit(
             id,
-            array.tries().stream()
+            array.attempts().stream()
                 .map(each -> {
                   Task task = new Task();
                   task.job = new Job.ArrayTask(id, plan.arrayTaskOf(each.shard()));

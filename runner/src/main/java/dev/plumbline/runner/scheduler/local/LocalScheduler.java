@@ -102,7 +102,7 @@ public final class LocalScheduler implements Scheduler {
   @Override
   public Reply submitHeld(int number, Decision.Submit array) throws RunnerException {
     String tasks =
-        array.tries().stream()
+        array.attempts().stream()
             .map(each -> plan.arrayTaskOf(each.shard()) + "\n")
             .collect(Collectors.joining());
     records.store().create(FOLDER.resolve(number + ".array"), tasks.getBytes(UTF_8));

@@ -1,5 +1,7 @@
 package dev.plumbline.runner.scheduler.slurm;
 
+import java.nio.file.Files;
+
 import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.journal.Decision;
@@ -89,7 +91,7 @@ public record SlurmScheduler(Slurm slurm, ResolvedPlan plan, JobNames names) imp
   /** The {@code sbatch} options for one array, in addition to those in its script. */
   private static List<String> arrayOptions(ResolvedPlan plan, String name, Decision.Submit array) {
     List<Integer> tasks =
-        array.tries().stream().map(each -> plan.arrayTaskOf(each.shard())).toList();
+        array.attempts().stream().map(each -> plan.arrayTaskOf(each.shard())).toList();
     List<String> options =
         new ArrayList<>(
             List.of(
@@ -147,7 +149,7 @@ public record SlurmScheduler(Slurm slurm, ResolvedPlan plan, JobNames names) imp
               .runUnlessTimedOut(new byte[0])
               .orElse(null);
     } catch (RunnerException notStarted) {
-      return new Refused(notStarted.reason(), false);
+      return new Refused(notStarted.reason(), /* isTemporary= */ Files.isExecutable(slurm.bin().resolve("sbatch")));
     }
     if (answer == null) {
       return new Unanswered();

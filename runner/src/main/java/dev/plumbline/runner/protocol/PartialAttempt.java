@@ -12,11 +12,11 @@ import java.util.List;
 import java.util.Optional;
 
 /** An attempt that failed because some records are missing, but wrote the rows that it had. */
-public record ShortAttempt(CandidateOutputManifest candidate, Failure failure) {
+public record PartialAttempt(CandidateOutputManifest candidate, Failure failure) {
   /** The short attempts of a shard up to {@code lastOrdinal}, with the most rows first. */
-  public static List<ShortAttempt> allOf(Run run, ShardId shard, int lastOrdinal)
+  public static List<PartialAttempt> allOf(Run run, ShardId shard, int lastOrdinal)
       throws RunnerException {
-    List<ShortAttempt> found = new ArrayList<>();
+    List<PartialAttempt> found = new ArrayList<>();
     for (int ordinal = lastOrdinal; ordinal > 0; ordinal--) {
       RelativePath folder = RunFolder.of(shard, ordinal);
       Optional<Failure> failure =
@@ -26,7 +26,7 @@ public record ShortAttempt(CandidateOutputManifest candidate, Failure failure) {
       if (failure.isPresent()) {
         run.records()
             .value(CandidateOutputManifest.FORMAT, folder.resolve(RunFolder.CANDIDATE))
-            .ifPresent(candidate -> found.add(new ShortAttempt(candidate, failure.get())));
+            .ifPresent(candidate -> found.add(new PartialAttempt(candidate, failure.get())));
       }
     }
     found.sort(Comparator.comparingLong(each -> -each.candidate.actualRecords()));
