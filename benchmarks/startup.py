@@ -28,7 +28,9 @@ TRICKS: dict[str, Callable[[Path], object]] = {
     "`Modernise.java`": original_picocli,
     "The JIT flags in `jvm.options`": without_options("jvm.options", "Tier|.*Inline"),
     "`records.options`": without_options("records.options", "Tier"),
-    "`sha-only.json`": lambda image: (image / "sha-only.json").write_text('[{"match": "a.b", "c2": {"Exclude": true}}]'),
+    "`sha-only.json`": lambda image: (image / "sha-only.json").write_text(
+        '[{"match": "a.b", "c2": {"Exclude": true}}]'
+    ),
 }
 
 
@@ -63,7 +65,7 @@ def main(scratch: Path) -> None:
     builds = {"": build(scratch / "whole", lambda _: None, trains=True)}
     for number, (name, change) in enumerate(TRICKS.items()):
         builds[name] = build(scratch / f"image-{number}", change, trains=number > 0)
-    times = [race({name: [plumb, *words] for name, plumb in builds.items()}, scratch, 7) for words in work.values()]
+    times = [race({name: [plumb, *words] for name, plumb in builds.items()}, scratch, 15) for words in work.values()]
     row("Time without", *work)
     row(*["---"] * 4)
     for name in TRICKS:

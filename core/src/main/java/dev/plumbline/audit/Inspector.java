@@ -124,13 +124,22 @@ final class Inspector {
 
   /** The facts of data files that are listed below a folder of the run. */
   List<FileFacts> inspect(RunFolder run, AbsolutePath folder, List<DataFile> files) {
-    List<FileFacts> facts = view.inspect(files.stream().map(file -> new RunView.Listed(run.relativize(folder.resolve(file.relativePath().text())).orElseThrow(), file.byteSize())).toList());
+    List<FileFacts> facts =
+        view.inspect(
+            files.stream()
+                .map(file ->
+                    new RunView.Listed(
+                        run.relativize(folder.resolve(file.relativePath().text())).orElseThrow(),
+                        file.byteSize()))
+                .toList());
     for (FileFacts each : facts) {
-      if (each instanceof FileFacts.Unusable(String name, String reason) && RunView.isTemporary(reason)) {
+      if (each instanceof FileFacts.Unusable(String name, String reason)
+          && RunView.isTemporary(reason)) {
         found.whole(Code.UNAVAILABLE, name, "the file cannot be read: {}", reason);
       }
     }
-    return facts; }
+    return facts;
+  }
 
   /**
    * The facts of a candidate's files. Empty if the candidate is outside the run's folder, which a

@@ -2,6 +2,7 @@ package dev.plumbline.audit;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.ArtifactReference;
 import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.contracts.RunFolder;
@@ -19,12 +20,14 @@ import dev.plumbline.plan.StoredPlan;
 import dev.plumbline.state.AttemptKey;
 import dev.plumbline.state.AttemptManifest;
 import dev.plumbline.state.CandidateOutputManifest;
+import dev.plumbline.state.FileFacts;
 import dev.plumbline.state.Recorded;
 import dev.plumbline.state.RunManifest;
 import dev.plumbline.state.ShardManifest;
 import dev.plumbline.state.ShardWinner;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -66,12 +69,13 @@ public record Proofs(RunView view, StoredPlan plan) {
     Recorded<AttemptManifest> attempt = attempts.getLast();
     Recorded<ShardWinner> winner =
         published.record() != null ? published.record() : claim(attempt.value(), last.candidate());
-    return WinnerJoin.verify(
-        plan,
-        shard,
-        attempts,
-        new Chain(attempt, last.result(), last.candidate(), winner, last.rejects()),
-        inspector.facts(plan.folder(), last.candidate().value()));
+    Map<AbsolutePath, FileFacts> files = inspector.facts(plan.folder(), last.candidate().value());
+    Chain chain = new Chain(attempt, last.result(), last.candidate(), winner, last.rejects());
+    // A data file that could not be read is no evidence against the winner.
+    return inspector
+        .found()
+        .result(() -> chain)
+        .then(_ -> WinnerJoin.verify(plan, shard, attempts, chain, files));
   }
 
   /** The shard join, on the records as they are now. */

@@ -1,12 +1,11 @@
 package dev.plumbline.audit;
 
-import java.util.stream.Stream;
-
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.state.FileFacts;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * A run folder at its current location. A view follows no links, and is used from several threads.
@@ -60,7 +59,15 @@ public interface RunView {
 
   /** Whether the file system gives this reason while its server is away. The file may be intact. */
   static boolean isTemporary(String reason) {
-    return Stream.of("stale file handle", "stale nfs file handle", "input/output error", "timed out", "temporarily unavailable", "transport endpoint", "too many open files", "host is down")
+    return Stream.of(
+            "stale file handle",
+            "stale nfs file handle",
+            "input/output error",
+            "timed out",
+            "temporarily unavailable",
+            "transport endpoint",
+            "too many open files",
+            "host is down")
         .anyMatch(reason::contains);
   }
 }

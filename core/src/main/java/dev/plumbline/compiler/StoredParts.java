@@ -147,9 +147,7 @@ record StoredParts(Located<ResolvedPlan> stored, Findings findings) {
     require(
         intent.builder() != null
             ? names.equals(
-                intent.aliasesByProvider().keySet().stream()
-                    .filter(names::contains)
-                    .toList())
+                intent.aliasesByProvider().keySet().stream().filter(names::contains).toList())
             : names.size() <= hosted && new HashSet<>(names).size() == names.size(),
         Code.PLAN_ALIASES,
         stored.at("hosted_model_providers"),

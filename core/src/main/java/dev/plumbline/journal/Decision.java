@@ -45,7 +45,8 @@ public sealed interface Decision {
    * @param after the jobs that must have ended first
    * @param avoid the nodes to exclude
    */
-  record Submit(List<AttemptRef> attempts, @Nullable Integer throttle, List<Long> after, List<String> avoid)
+  record Submit(
+      List<AttemptRef> attempts, @Nullable Integer throttle, List<Long> after, List<String> avoid)
       implements Decision {
     static final Shape<Submit> SHAPE =
         Shapes.object(f -> {

@@ -20,7 +20,10 @@ public final class Shell {
   }
 
   static String directive(String option, Object value) {
-    if (value.equals(true)) { return "#SBATCH --" + option; } String text = value.toString();
+    if (value.equals(true)) {
+      return "#SBATCH --" + option;
+    }
+    String text = value.toString();
     return "#SBATCH --"
         + option
         + "="

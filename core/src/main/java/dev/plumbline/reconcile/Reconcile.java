@@ -61,7 +61,8 @@ public final class Reconcile {
   private static List<Action> actionsForEndedJobs(RunSnapshot snapshot) {
     List<Action> actions = new ArrayList<>();
     for (int shard : snapshot.shardsThatAre(ShardState.ENDING)) {
-      Decision.AttemptRef attempt = new Decision.AttemptRef(shard, snapshot.journalSummary().ordinal(shard));
+      Decision.AttemptRef attempt =
+          new Decision.AttemptRef(shard, snapshot.journalSummary().ordinal(shard));
       actions.add(
           snapshot.facts(shard).stage() == ShardFacts.Stage.SUCCEEDED
               ? new Action.Publish(attempt)

@@ -77,7 +77,8 @@ public record Status(
                     ? 1
                     : 0);
         Trouble fresh =
-            new Trouble(failure, new Decision.AttemptRef(shard, ordinal), new ArrayList<>(), isFinal);
+            new Trouble(
+                failure, new Decision.AttemptRef(shard, ordinal), new ArrayList<>(), isFinal);
         troubles
             .computeIfAbsent(failure.cause() + " " + isFinal + " " + failure.message(), _ -> fresh)
             .shards

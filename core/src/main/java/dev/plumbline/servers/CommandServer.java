@@ -63,6 +63,16 @@ public record CommandServer() implements ServerKind {
   }
 
   @Override
+  public List<String> queueMetrics() {
+    return List.of();
+  }
+
+  @Override
+  public List<String> progressMetrics() {
+    return List.of();
+  }
+
+  @Override
   public Map<String, String> environment(Launch launch) {
     return Map.of(SEED, Long.toString(launch.seed()));
   }

@@ -54,6 +54,16 @@ public record LlamaCppServer() implements ServerKind {
   }
 
   @Override
+  public List<String> queueMetrics() {
+    return List.of("llamacpp:requests_deferred");
+  }
+
+  @Override
+  public List<String> progressMetrics() {
+    return List.of("llamacpp:n_decode_total");
+  }
+
+  @Override
   public Map<String, String> environment(Launch launch) {
     return Map.of();
   }

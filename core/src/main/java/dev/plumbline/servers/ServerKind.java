@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
  * All that a job needs to know of one type of server. Every type speaks OpenAI's API, and is probed
  * and measured through that.
  *
- * <p>To add a type, add its word to {@link ServerType} and a class beside this one. The manual's architecture page lists the other steps.
+ * <p>To add a type, add its word to {@link ServerType} and a class beside this one. The manual's
+ * architecture page lists the other steps.
  */
 public sealed interface ServerKind permits VllmServer, LlamaCppServer, CommandServer {
   static ServerKind of(ServerType type) {
@@ -43,6 +44,12 @@ public sealed interface ServerKind permits VllmServer, LlamaCppServer, CommandSe
 
   /** The variable from which it reads the key that requests must have. */
   String keyVariable();
+
+  /** The names of its Prometheus metrics that count the requests in its queue. */
+  List<String> queueMetrics();
+
+  /** The names of its metrics that grow while it generates. */
+  List<String> progressMetrics();
 
   /** Its command line. The first word is replaced by the program's path, where the plan has one. */
   List<String> command(Launch launch);

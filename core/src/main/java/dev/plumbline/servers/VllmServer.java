@@ -42,6 +42,16 @@ public record VllmServer() implements ServerKind {
   }
 
   @Override
+  public List<String> queueMetrics() {
+    return List.of("vllm:num_requests_waiting");
+  }
+
+  @Override
+  public List<String> progressMetrics() {
+    return List.of("vllm:generation_tokens_total", "vllm:prompt_tokens_total");
+  }
+
+  @Override
   public Map<String, String> environment(Launch launch) {
     Map<String, String> variables =
         new TreeMap<>(Map.of("VLLM_PORT", Integer.toString(launch.internalPort())));

@@ -70,7 +70,7 @@ class JournalRecordsTest {
 
   @Test
   void causesCallForTheirAnswers() {
-    assertThat(causes(Failure.Cause::repeats))
+    assertThat(causes(Failure.Cause::wouldFailAgain))
         .isEqualTo("setup pin_changed server_start rows skipped damaged");
     assertThat(causes(Failure.Cause::isStartFailure)).isEqualTo("setup server_start skipped");
     assertThat(causes(Failure.Cause::pointsToNode))

@@ -186,7 +186,8 @@ class ReconcileTest {
 
   private void submitted(int ordinal) {
     Decision array =
-        new Decision.Submit(List.of(new Decision.AttemptRef(0, ordinal)), null, List.of(), List.of());
+        new Decision.Submit(
+            List.of(new Decision.AttemptRef(0, ordinal)), null, List.of(), List.of());
     journal.add(
         new LoggedDecision(
             ordinal,

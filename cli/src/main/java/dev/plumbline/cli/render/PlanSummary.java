@@ -2,7 +2,6 @@ package dev.plumbline.cli.render;
 
 import static dev.plumbline.cli.render.Columns.count;
 import static dev.plumbline.cli.render.Columns.grouped;
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.plumbline.config.Deployment;
@@ -216,7 +215,9 @@ public final class PlanSummary {
     }
     List<String> hosted = plan.builder().externalModelAliases();
     // Aliases that no column uses have no provider in the plan.
- if (hosted != null && plan.hostedModelProviders() != null) { List<String> providers = plan.hostedModelProviders().stream()
+    if (hosted != null && plan.hostedModelProviders() != null) {
+      List<String> providers =
+          plan.hostedModelProviders().stream()
               .map(provider -> provider.name() + " (" + provider.endpoint() + ")")
               .toList();
       lines.add(Words.fill("{}: hosted by {}", Words.and(hosted), Words.and(providers)));

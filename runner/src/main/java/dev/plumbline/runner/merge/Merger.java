@@ -78,7 +78,7 @@ public record Merger(Host host, Run run) {
     List<VerifiedWinner> winners =
         Parallel.map(
             run.plan().shards(),
-            shard -> RunnerException.valueOrThrow(run.proofs().winner(shard.shardId(), null)));
+            shard -> RunnerException.valueOrThrow(run.winner(shard.shardId(), null)));
     return RunnerException.valueOrThrow(VerifiedRun.of(shards, winners));
   }
 

@@ -13,8 +13,8 @@ import dev.plumbline.journal.Failure;
 import dev.plumbline.plan.PlannedShard;
 import dev.plumbline.reconcile.RunSnapshot;
 import dev.plumbline.reconcile.ShardState;
-import dev.plumbline.runner.protocol.Run;
 import dev.plumbline.runner.protocol.PartialAttempt;
+import dev.plumbline.runner.protocol.Run;
 import dev.plumbline.runner.system.AtomicFile;
 import dev.plumbline.runner.system.Folders;
 import dev.plumbline.runner.system.Host;
@@ -83,7 +83,7 @@ public record PartialMerge(Host host, Run run, RunSnapshot snapshot) {
             .map(Failure::message)
             .orElse("the shard is " + Words.of(shardState));
     if (shardState == ShardState.WON) {
-      Result<VerifiedWinner> winner = run.proofs().winner(shard.shardId(), null);
+      Result<VerifiedWinner> winner = run.winner(shard.shardId(), null);
       if (winner.value().isPresent()) {
         winner
             .orElseThrow()

@@ -3,6 +3,7 @@ package dev.plumbline.runner.node;
 import static java.util.Objects.requireNonNull;
 
 import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.contracts.ArtifactReference;
 import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.contracts.Sha256;
 import dev.plumbline.diagnostics.Code;
@@ -38,6 +39,7 @@ import java.util.stream.Stream;
 
 /** One attempt at one shard, from its checks to its verdict. */
 public final class ShardJob {
+  private static final Duration PUBLISH_TIMEOUT = Duration.ofMinutes(1);
   private static final Duration VERDICT_CHECK_INTERVAL = Duration.ofSeconds(10);
 
   /** More gaps would not fit in the failure record. */
@@ -173,7 +175,7 @@ public final class ShardJob {
               null,
               offersRows ? finish.missing() : List.of()));
     }
-    if (!attempt.win(attempt.offer(product))) {
+    if (!win(attempt.offer(product))) {
       throw new AttemptStoppedException(null);
     }
     // The batches have all gone into the winner's file.
@@ -182,6 +184,22 @@ public final class ShardJob {
         .forEach(WorkerProcess::discardBatches);
     JobLog.print(attempt.shard().shardId() + " is won");
     return true;
+  }
+
+  /** The rows are finished, so a short outage of the file system is worth waiting for. */
+  private boolean win(ArtifactReference candidate) throws RunnerException {
+    Instant timeout = Instant.now().plus(PUBLISH_TIMEOUT);
+    while (true) {
+      try {
+        return attempt.win(candidate);
+      } catch (RunnerException exception) {
+        if (exception.code() != Code.UNAVAILABLE
+            || Instant.now().isAfter(timeout)
+            || interrupt.arrivesWithin(Duration.ofSeconds(2))) {
+          throw exception;
+        }
+      }
+    }
   }
 
   private Attempt.Product product(Node reply, List<RejectManifest.Reject> rejects)

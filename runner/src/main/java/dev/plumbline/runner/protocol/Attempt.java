@@ -268,7 +268,7 @@ public final class Attempt {
                 AttemptManifest.FORMAT,
                 folder().resolve(RunFolder.VERDICT),
                 submitted.value().succeeded(now(), candidate));
-    Result<VerifiedWinner> proof = run.proofs().winner(shard().shardId(), success);
+    Result<VerifiedWinner> proof = run.winner(shard().shardId(), success);
     if (proof.value().isEmpty()) {
       fail(
           Failure.of(

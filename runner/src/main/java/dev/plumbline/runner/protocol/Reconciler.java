@@ -3,7 +3,6 @@ package dev.plumbline.runner.protocol;
 import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.contracts.ShardId;
 import dev.plumbline.contracts.Timestamp;
-import dev.plumbline.diagnostics.Code;
 import dev.plumbline.diagnostics.Diagnostic;
 import dev.plumbline.diagnostics.Result;
 import dev.plumbline.joins.VerifiedWinner;
@@ -89,7 +88,10 @@ public final class Reconciler {
     return Optional.ofNullable(unwatched);
   }
 
-  /** Appends a user's command to the journal. It takes effect even if another decision is in progress. */
+  /**
+   * Appends a user's command to the journal. It takes effect even if another decision is in
+   * progress.
+   */
   public void order(Decision order) throws RunnerException {
     journal.append(entry(order, List.of()));
   }
@@ -112,7 +114,8 @@ public final class Reconciler {
                   seen);
       case Action.Fail(Decision.AttemptRef attempt, Failure failure) ->
           new Verdicts(run).fail(attempt, failure, actor.now());
-      case Action.Publish(Decision.AttemptRef attempt) -> publish(attempt, snapshot.journalSummary());
+      case Action.Publish(Decision.AttemptRef attempt) ->
+          publish(attempt, snapshot.journalSummary());
       case Action.CancelJobs(List<Job> jobs) -> scheduler.cancel(jobs);
       case Action.Watch(List<Long> after) ->
           unwatched =
@@ -146,11 +149,11 @@ public final class Reconciler {
     }
   }
 
-  private void publish(Decision.AttemptRef attempt, JournalSummary journalSummary) throws RunnerException {
-    Result<VerifiedWinner> proof = run.proofs().winner(ShardId.of(attempt.shard()), null);
-    if (proof.value().isPresent()
-        || proof.diagnostics().stream().anyMatch(each -> each.code() == Code.UNAVAILABLE)) {
-      new Verdicts(run).publish(RunnerException.valueOrThrow(proof));
+  private void publish(Decision.AttemptRef attempt, JournalSummary journalSummary)
+      throws RunnerException {
+    Result<VerifiedWinner> proof = run.winner(ShardId.of(attempt.shard()), null);
+    if (proof.value().isPresent()) {
+      new Verdicts(run).publish(proof.orElseThrow());
     } else {
       Diagnostic damage = proof.diagnostics().getFirst();
       run.records()

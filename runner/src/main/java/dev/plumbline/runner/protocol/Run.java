@@ -9,12 +9,15 @@ import dev.plumbline.contracts.ArtifactReference;
 import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.contracts.Sha256;
+import dev.plumbline.contracts.ShardId;
 import dev.plumbline.contracts.Timestamp;
 import dev.plumbline.diagnostics.Code;
+import dev.plumbline.diagnostics.Result;
 import dev.plumbline.document.Canonical;
 import dev.plumbline.document.Limits;
 import dev.plumbline.document.Node;
 import dev.plumbline.joins.ShardJoin;
+import dev.plumbline.joins.VerifiedWinner;
 import dev.plumbline.launch.BatchScripts;
 import dev.plumbline.plan.InputPartition;
 import dev.plumbline.plan.PlannedShard;
@@ -26,12 +29,14 @@ import dev.plumbline.runner.store.Records;
 import dev.plumbline.runner.store.Store;
 import dev.plumbline.runner.system.Json;
 import dev.plumbline.runner.system.RunnerException;
+import dev.plumbline.state.AttemptManifest;
 import dev.plumbline.state.Recorded;
 import dev.plumbline.state.RunManifest;
 import dev.plumbline.state.ShardManifest;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** A run that has been created, with its stored plan. */
 public record Run(StoredPlan stored, RunManifest manifest, Records records) {
@@ -132,6 +137,16 @@ public record Run(StoredPlan stored, RunManifest manifest, Records records) {
             RunnerException.of(
                     Code.INPUT_DIGEST, "`{}` is not the file that the plan cites", file.path())
                 .help("restore it from a copy"));
+  }
+
+  /** The proof of a shard's winner, or the damage that prevents it. A failed read is no damage. */
+  public Result<VerifiedWinner> winner(ShardId shard, @Nullable Recorded<AttemptManifest> success)
+      throws RunnerException {
+    Result<VerifiedWinner> proof = proofs().winner(shard, success);
+    if (proof.diagnostics().stream().anyMatch(each -> each.code() == Code.UNAVAILABLE)) {
+      RunnerException.valueOrThrow(proof);
+    }
+    return proof;
   }
 
   public Proofs proofs() {

@@ -49,7 +49,8 @@ record SubmissionRecorder(Run run, Journal journal, Scheduler scheduler) {
     journal.markReleased(number);
   }
 
-  private boolean record(Decision.AttemptRef attempt, long job, Timestamp time) throws RunnerException {
+  private boolean record(Decision.AttemptRef attempt, long job, Timestamp time)
+      throws RunnerException {
     RelativePath file = attempt.folder().resolve(RunFolder.ATTEMPT);
     Recorded<AttemptManifest> manifest =
         run.records()

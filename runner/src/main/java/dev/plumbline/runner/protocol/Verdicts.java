@@ -39,7 +39,7 @@ public record Verdicts(Run run) {
    * same bytes.
    */
   public void restoreWinner(ShardId shard) throws RunnerException {
-    publish(RunnerException.valueOrThrow(run.proofs().winner(shard, null)));
+    publish(RunnerException.valueOrThrow(run.winner(shard, null)));
   }
 
   /**

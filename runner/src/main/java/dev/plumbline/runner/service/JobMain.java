@@ -1,7 +1,6 @@
 package dev.plumbline.runner.service;
 
 import dev.plumbline.audit.RunView;
-
 import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.diagnostics.Code;
@@ -94,8 +93,7 @@ public final class JobMain {
           return true;
         }
       } catch (RunnerException exception) {
-        if (!exception.isTemporary()
-            || isDeleted(session.run())) {
+        if (!exception.isTemporary() || isDeleted(session.run())) {
           watcher.giveUp();
           throw exception;
         }

@@ -27,7 +27,8 @@ public record RunLogs(Run run, RunSnapshot snapshot) {
     List<Path> logs = new ArrayList<>();
     snapshot.journalSummary().journal().stream()
         .filter(each ->
-            each.decision() instanceof Decision.Submit submit && submit.attempts().contains(attempt))
+            each.decision() instanceof Decision.Submit submit
+                && submit.attempts().contains(attempt))
         .flatMap(each -> each.job().stream())
         .map(job -> job + "_" + run.plan().arrayTaskOf(attempt.shard()) + ".log")
         .flatMap(name -> Stream.of("slurm-" + name, "local-" + name))
@@ -49,7 +50,8 @@ public record RunLogs(Run run, RunSnapshot snapshot) {
   public List<String> lastLines(Status.Trouble trouble, int count) {
     String name = trouble.failure().log();
     return of(trouble.example()).stream()
-        .filter(log -> name == null ? !trouble.failure().cause().wouldFailAgain() : log.endsWith(name))
+        .filter(
+            log -> name == null ? !trouble.failure().cause().wouldFailAgain() : log.endsWith(name))
         .findFirst()
         .map(log -> tail(log, count))
         .orElse(List.of());

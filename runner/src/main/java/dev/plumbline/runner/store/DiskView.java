@@ -20,7 +20,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.regex.Pattern;
 
 /** A run folder on disk. It opens only regular files, since opening a pipe would never return. */
 public final class DiskView implements RunView {
@@ -29,7 +28,6 @@ public final class DiskView implements RunView {
   private static final int FOLDER = 0040000;
   private static final int LINK = 0120000;
   private static final int GROUP_AND_OTHERS = 0077;
-
 
   private final Path root;
   private final String prefix;
@@ -156,8 +154,7 @@ public final class DiskView implements RunView {
     } catch (NoSuchFileException _) {
       return new Absent<>();
     } catch (IOException failure) {
-      return new Unusable<>(
-          Sources.reason(failure));
+      return new Unusable<>(Sources.reason(failure));
     }
   }
 

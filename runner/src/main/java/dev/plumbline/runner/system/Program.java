@@ -89,7 +89,7 @@ public record Program(Host host, List<String> words, Duration deadline) {
               Code.UNAVAILABLE,
               "`{}` cannot be run: {}",
               words.getFirst(),
-              Sources.reason(failure).replaceFirst(".*: ", ""))
+              Sources.reason(failure).replaceFirst(".*: (?:\\d+ \\((.*)\\) *$)?", "$1"))
           .help("check that it is there, and executable");
     }
   }

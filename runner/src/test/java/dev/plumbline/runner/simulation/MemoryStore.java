@@ -115,7 +115,10 @@ final class MemoryStore implements Store, RunView {
     touch(false);
     return listed.stream()
         .<FileFacts>map(file -> {
-          if (world.readFails()) { return new FileFacts.Unusable(file.path().text(), "input/output error"); } byte[] bytes = files.get(file.path().text());
+          if (world.readFails()) {
+            return new FileFacts.Unusable(file.path().text(), "input/output error");
+          }
+          byte[] bytes = files.get(file.path().text());
           return new FileFacts.Regular(
               file.path().text(),
               bytes.length,

@@ -1,21 +1,21 @@
 package dev.plumbline.runner.node.endpoint;
 
+import dev.plumbline.config.ServerType;
+import dev.plumbline.servers.ServerKind;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Function;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** One server that takes requests. */
 public final class Backend {
   private static final long FRESH_NANOS = Duration.ofSeconds(2).toNanos();
-  private static final Pattern WAITING =
-      Pattern.compile(
-          "(?m)^(?:vllm:num_requests_waiting|llamacpp:requests_deferred)(?:\\{[^}]*})? +([0-9]+)");
-
-  private static final Pattern PROGRESS =
-      Pattern.compile(
-          "(?m)^(?:vllm:(?:generation|prompt)_tokens_total|llamacpp:n_decode_total)(?:\\{[^}]*})? +(\\S+)");
+  private static final Pattern WAITING = samples(ServerKind::queueMetrics, "[0-9]+");
+  private static final Pattern PROGRESS = samples(ServerKind::progressMetrics, "\\S+");
 
   final String host;
   final int port;
@@ -53,5 +53,16 @@ public final class Backend {
   /** Stale metrics never cause a request to be refused. */
   boolean isFull(int mostWaiting) {
     return waiting > mostWaiting && System.nanoTime() - readAt < FRESH_NANOS;
+  }
+
+  /** A command may start any of the known servers, so the names of all of them are looked for. */
+  private static Pattern samples(Function<ServerKind, List<String>> names, String value) {
+    String anyName =
+        Stream.of(ServerType.values())
+            .map(ServerKind::of)
+            .flatMap(kind -> names.apply(kind).stream())
+            .map(Pattern::quote)
+            .collect(Collectors.joining("|"));
+    return Pattern.compile("(?m)^(?:" + anyName + ")(?:\\{[^}]*})? +(" + value + ")");
   }
 }

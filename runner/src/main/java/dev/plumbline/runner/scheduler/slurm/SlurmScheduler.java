@@ -1,7 +1,5 @@
 package dev.plumbline.runner.scheduler.slurm;
 
-import java.nio.file.Files;
-
 import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.journal.Decision;
@@ -15,6 +13,7 @@ import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.runner.system.Slurm;
 import dev.plumbline.state.Job;
 import dev.plumbline.text.Words;
+import java.nio.file.Files;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -149,7 +148,9 @@ public record SlurmScheduler(Slurm slurm, ResolvedPlan plan, JobNames names) imp
               .runUnlessTimedOut(new byte[0])
               .orElse(null);
     } catch (RunnerException notStarted) {
-      return new Refused(notStarted.reason(), /* isTemporary= */ Files.isExecutable(slurm.bin().resolve("sbatch")));
+      return new Refused(
+          notStarted.reason(),
+          /* isTemporary= */ Files.isExecutable(slurm.bin().resolve("sbatch")));
     }
     if (answer == null) {
       return new Unanswered();
