@@ -89,7 +89,7 @@ def test_each_input_changes_the_digest_or_has_drawn_a_warning(project):
     }
     invocation = {"mcp_providers": tools}
     project.define(
-        [person, ANSWER],
+        [person, ANSWER, ANSWER | {"name": "other", "model_alias": "hosted"}],
         1,
         seed="seed.jsonl",
         invocation=invocation,
