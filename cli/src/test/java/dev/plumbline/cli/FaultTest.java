@@ -136,7 +136,7 @@ class FaultTest {
     Random chance = new Random(1);
     // With the partition down, jobs stay in the queue to be counted.
     project.run(30, "count: 30", SLOW, "").plumb(0, "lock run.yaml");
-    project.shell("scontrol update PartitionName=gpu State=DOWN");
+    project.shell("as-admin scontrol update PartitionName=gpu State=DOWN");
     try {
       long start = System.nanoTime();
       project.plumb(0, "submit run.yaml --run-id whole");
@@ -160,7 +160,7 @@ class FaultTest {
         project.plumb(0, "cancel run" + round);
       }
     } finally {
-      project.shell("scancel --me; scontrol update PartitionName=gpu State=UP");
+      project.shell("scancel --me; as-admin scontrol update PartitionName=gpu State=UP");
     }
   }
 }
