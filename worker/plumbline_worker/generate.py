@@ -75,7 +75,8 @@ def make_shard(inbox: Inbox, scratch: Path) -> Json:
     config = designer.in_written_order(shard["builder"], shard["key_order"])
     seeds = None
     if config.get("seed_config"):
-        seeds = Seeds(*sources.open_seed(config["seed_config"], shard["seed_files"], shard["seed_commit"]), shard)
+        seed = sources.open_seed(config["seed_config"], shard["seed_files"], shard["seed_commit"], shard["seed_copy"])
+        seeds = Seeds(*seed, shard)
     seed_columns = seeds.rows.column_names if seeds else []
     work, name = Path(shard["work"]), shard["name"]
     batches = Batches(shard["start"], shard["count"], work / name)

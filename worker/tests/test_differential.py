@@ -5,6 +5,7 @@ import decimal
 import hashlib
 import json
 import threading
+from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from typing import get_args
@@ -264,22 +265,31 @@ def test_seed_reader_that_gives_no_row_for_one_file(project, monkeypatch):
 
 
 class Hub(BaseHTTPRequestHandler):
-    """One dataset, with one file."""
+    """One dataset, with the same rows in two files."""
 
-    content = json_lines(ROWS).encode()
-    file = {"type": "file", "path": "rows.jsonl", "size": len(content), "oid": hashlib.sha1(content).hexdigest()}
-    file |= {"lastCommit": {"id": "a" * 40, "title": "Add rows", "date": "2024-01-31T08:00:00.000Z"}}
+    contents = {"rows.jsonl": json_lines(ROWS).encode(), "rows.csv": b"count,text\n0,a\n1,b\n2,c\n3,d\n"}
+    commit = {"id": "a" * 40, "title": "Add rows", "date": "2024-01-31T08:00:00.000Z"}
 
-    def do_GET(self):
+    def do_HEAD(self):
         path = unquote(self.path)
-        listing = [self.file] if "/tree/" in path or "/paths-info/" in path else {"id": "org/rows", "sha": "a" * 40}
-        body = self.content if "/resolve/" in path else json.dumps(listing).encode()
+        files = [
+            {"type": "file", "path": name, "size": len(content), "oid": hashlib.sha1(content).hexdigest()}
+            | {"lastCommit": self.commit}
+            for name, content in self.contents.items()
+        ]
+        listing = files if "/tree/" in path or "/paths-info/" in path else {"id": "org/rows", "sha": "a" * 40}
+        body = self.contents[path.rpartition("/")[2]] if "/resolve/" in path else json.dumps(listing).encode()
+        self.send_response(200)
+        self.send_header("ETag", hashlib.sha1(body).hexdigest())
+        self.send_header("X-Repo-Commit", "a" * 40)
         first, _, last = self.headers.get("Range", "bytes=0-").removeprefix("bytes=").partition("-")
         body = body[int(first) : int(last or len(body)) + 1]
-        self.send_response(200)
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
-        self.wfile.write(body)
+        return body
+
+    def do_GET(self):
+        self.wfile.write(self.do_HEAD())
 
     def do_POST(self):
         self.rfile.read(int(self.headers["Content-Length"]))
@@ -289,12 +299,30 @@ class Hub(BaseHTTPRequestHandler):
         pass
 
 
-def test_seed_on_the_hub_with_a_selection(project, monkeypatch):
+@contextmanager
+def seed_on_the_hub(project, files, **seed):
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as hub:
         threading.Thread(target=hub.serve_forever, daemon=True).start()
-        project.environment["HF_ENDPOINT"] = endpoint = f"http://127.0.0.1:{hub.server_port}"
-        source = {"seed_type": "hf", "path": "datasets/org/rows/rows.jsonl", "endpoint": endpoint}
-        seed = {"source": source, "selection_strategy": {"start": 1, "end": 3}}
+        endpoint = f"http://127.0.0.1:{hub.server_port}"
+        project.environment |= {"HF_ENDPOINT": endpoint, "HF_HUB_CACHE": str(project.folder / "hub")}
+        yield {"source": {"seed_type": "hf", "path": f"datasets/org/rows/{files}", "endpoint": endpoint}, **seed}
+        hub.shutdown()
+
+
+def test_seed_on_the_hub_with_a_selection(project, monkeypatch):
+    with seed_on_the_hub(project, "rows.jsonl", selection_strategy={"start": 1, "end": 3}) as seed:
         project.define([{**ANSWER, "prompt": EVERYTHING}], 4, builder={"seed_config": seed})
         assert compare(project, 4, monkeypatch)["count"].to_pylist() == [1, 2, 3, 1]
-        hub.shutdown()
+    assert [file.name for file in project.folder.glob("hub/*/snapshots/*/*")] == ["rows.jsonl"]
+
+
+def test_seed_files_from_the_hub_are_checked_at_submission_and_then_read_offline(project):
+    column = {"name": "twice", "column_type": "expression", "expr": "{{ text }}{{ text }}"}
+    with seed_on_the_hub(project, "*.parquet") as seed:
+        project.define([column], 3, builder={"seed_config": seed})
+        assert "none of its files matches `*.parquet`" in project.text("submit", "run.yaml", exit=1)
+        seed["source"]["path"] = "datasets/org/rows/*.csv"
+        project.define([column], 3, builder={"seed_config": seed})
+        project.run()
+    project.run("--new")
+    assert project.column("twice") == ["aa", "bb", "cc"]

@@ -1,7 +1,10 @@
 """Opens a builder's seed. Files of rows are read by our own readers, and other sources by Data Designer's."""
 
+import glob
+import os
 import re
 from collections.abc import Iterator, Sequence
+from copy import copy as shallow_copy
 from typing import Any
 
 import pyarrow as pa
@@ -13,8 +16,13 @@ ONE_ROW_FOR_EACH_FILE = ("directory", "file_contents")
 HUB_FORMATS = {"parquet": "parquet", "json": "json", "jsonl": "json"}
 
 
-def open_seed(config: Json, local_files: Sequence[Json], commit: str | None) -> tuple[Table, Json]:
-    """Returns the rows, and the `seed_config` that must still be applied to them."""
+def open_seed(
+    config: Json, local_files: Sequence[Json], commit: str | None, copy: str | None = None
+) -> tuple[Table, Json]:
+    """Returns the rows, and the `seed_config` that must still be applied to them.
+
+    `copy` is the folder that has the files of a seed on the Hub, if they were downloaded.
+    """
     import data_designer.config as dd
     from data_designer.engine.resources.seed_reader import SeedReaderRegistry
     from data_designer.interface.data_designer import DEFAULT_SECRET_RESOLVER, DEFAULT_SEED_READERS
@@ -27,8 +35,13 @@ def open_seed(config: Json, local_files: Sequence[Json], commit: str | None) -> 
         path = re.sub(r"^(?:hf://)?(datasets/[^/@]+/[^/@]+)(@[^/]+)?", rf"\1@{commit}", source.path)
         source = source.model_copy(update={"path": path})
     if source.seed_type == "hf" and (kind := HUB_FORMATS.get(source.path.rpartition(".")[2])):
+        if copy:
+            paths = sorted(glob.glob(in_copy(source.path, copy), recursive=True))
+            return files.read([{"path": path, "format": kind} for path in paths]), config
         return on_hub(source, kind, source.token and DEFAULT_SECRET_RESOLVER.resolve(source.token)), config
     reader = SeedReaderRegistry(readers=DEFAULT_SEED_READERS).get_reader(source, DEFAULT_SECRET_RESOLVER)
+    if copy:
+        reader = copy_of_reader(reader, in_copy(source.path, copy))
     if source.seed_type in ONE_ROW_FOR_EACH_FILE:
         schema = pa.schema(dict.fromkeys(reader.get_column_names(), pa.string()))
 
@@ -48,6 +61,18 @@ def open_seed(config: Json, local_files: Sequence[Json], commit: str | None) -> 
         return ((f"row {number} of the seed", row) for number, row in enumerate(rows))
 
     return files.of_objects(numbered_rows), {**config, "selection_strategy": None}
+
+
+def in_copy(path: str, copy: str) -> str:
+    """The pattern of the seed's files in the folder `copy`."""
+    return os.path.join(glob.escape(copy), path.split("/", 3)[3])
+
+
+def copy_of_reader(reader: Any, path: str) -> Any:
+    """Data Designer's reader for the Hub gives its address to DuckDB, which reads a path in the same way."""
+    local = shallow_copy(reader)
+    local.get_dataset_uri = lambda: path.replace("'", "''")  # It goes into SQL as it is.
+    return local
 
 
 def on_hub(source: Any, kind: str, token: str | None) -> Table:

@@ -8,6 +8,7 @@ import socket
 import time
 from collections import Counter
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 parser = argparse.ArgumentParser()
 parser.add_argument("host")
@@ -15,9 +16,23 @@ parser.add_argument("port", type=int)
 parser.add_argument("--fail", type=float, default=0, help="the share of requests to refuse")
 parser.add_argument("--refuse", help="always refuse prompts that have this word")
 parser.add_argument("--down-while", help="fail all but the first request while this file exists")
+parser.add_argument("--cold-while", help="be healthy, and fail every request while this file exists")
 parser.add_argument("--delay", type=float, default=0)
 parser.add_argument("--hang", action="store_true", help="be healthy, and never answer")
+parser.add_argument("--hub-model", help="load this model from the Hub, and keep it in the compile cache")
+parser.add_argument("--alone", help="fail if another server that is given this file is starting")
 options = parser.parse_args()
+if options.hub_model:
+    from huggingface_hub import snapshot_download
+
+    weights = os.path.getsize(snapshot_download(options.hub_model) + "/model.safetensors")
+    compiled = Path(os.environ["VLLM_CACHE_ROOT"], "compiled")
+    os.environ["TOKEN"] = f"{weights} {os.environ['HF_HUB_OFFLINE']} {'warm' if compiled.exists() else 'cold'}"[::-1]
+    compiled.touch()
+if options.alone:
+    os.mkdir(options.alone)
+    time.sleep(1)
+    os.rmdir(options.alone)
 asked = Counter()
 
 
@@ -29,6 +44,8 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        if options.cold_while and os.path.exists(options.cold_while):
+            return self.answer(503, {"error": {"message": "warming up"}})
         last = request["messages"][-1]
         prompt = last["content"] if isinstance(last["content"], str) else last["content"][0]["text"]
         if self.headers["Authorization"] != "Bearer " + os.environ["PLUMB_API_KEY"]:

@@ -10,6 +10,7 @@ import dev.plumbline.launch.Shell;
 import dev.plumbline.runner.service.Benchmarks;
 import dev.plumbline.runner.service.ChosenRun;
 import dev.plumbline.runner.service.RunCreator;
+import dev.plumbline.runner.service.Supplies;
 import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.text.Words;
@@ -18,6 +19,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** {@code plumb benchmark}. */
@@ -34,6 +36,7 @@ final class BenchmarkCommands {
     private final BooleanSupplier waits = syntax.flag("--wait", "Wait until every case has ended.");
     private final BooleanSupplier dryRun =
         syntax.flag("--dry-run", "List the cases, and submit nothing.");
+    private final BooleanSupplier downloads = RunArguments.downloads(syntax);
     private final ProfileArguments profile = new ProfileArguments(syntax);
 
     @Override
@@ -77,10 +80,18 @@ final class BenchmarkCommands {
         RunDisplay display =
             new RunDisplay(
                 console,
-                RunnerException.valueOrThrow(creator.open(RunCreator.Match.SAME_WORK)).run(),
+                RunnerException.valueOrThrow(
+                        ProgressLine.showing(
+                            console,
+                            (Consumer<String> progress) ->
+                                creator.open(
+                                    RunCreator.Match.SAME_WORK,
+                                    new Supplies(
+                                        console.host(), downloads.getAsBoolean(), progress))))
+                    .run(),
                 profile.isAmbient());
         display.setPrefix("case " + (displays.size() + 1) + " of " + cases.size());
-        display.session().resume();
+        display.resume(Optional.empty(), downloads.getAsBoolean());
         if (!display.awaitRoomForNext()) {
           return false;
         }

@@ -42,6 +42,7 @@ public final class Plumb {
           Map.entry("benchmark analyze", BenchmarkCommands.Analyze::new),
           Map.entry("profile init", ProfileCommands.Init::new),
           Map.entry("profile validate", ProfileCommands.Validate::new),
+          Map.entry("doctor", DoctorCommand::new),
           Map.entry("image add", ImageCommands.Add::new),
           Map.entry("image ls", ImageCommands.Ls::new),
           Map.entry("image info", ImageCommands.Show::new),

@@ -57,7 +57,9 @@ final class ProfileCommands {
       return console.finish(
           RunnerException.catching(
               "", () -> starter.write(new ProfileFile(console.host(), file.get().orElse(null)))),
-          path -> Words.fill("wrote {}\nnext: read it, and then plumb init\n", path),
+          path ->
+              Words.fill(
+                  "wrote {}\nnext: read it, try it with plumb doctor, and then plumb init\n", path),
           path -> Node.Mapping.EMPTY.with("profile_file", path.toString()));
     }
   }

@@ -14,6 +14,7 @@ final class RetryCommand implements Command {
   private final Supplier<Optional<Integer>> shard =
       syntax.option("--shard", "N", Syntax::index, "Retry only this shard, counted from 0.");
   private final BooleanSupplier waits = syntax.flag("--wait", "Wait until the dataset is merged.");
+  private final BooleanSupplier downloads = RunArguments.downloads(syntax);
   private final RunName run = new RunName(syntax);
 
   @Override
@@ -27,9 +28,7 @@ final class RetryCommand implements Command {
         console,
         display -> {
           Session session = display.session();
-          if (shard.get().isEmpty()) {
-            display.session().resume();
-          } else {
+          if (shard.get().isPresent()) {
             int index = shard.get().get();
             List<ShardState> shardStates = session.readRecords().shardStates();
             if (index >= shardStates.size() || shardStates.get(index) == ShardState.WON) {
@@ -39,8 +38,8 @@ final class RetryCommand implements Command {
                       : "shard " + index + " already has a winner, which cannot be replaced",
                   "`plumb status` lists the failed shards");
             }
-            session.retry(index);
           }
+          display.resume(shard.get(), downloads.getAsBoolean());
           return waits.getAsBoolean() ? display.waitAndShow() : display.launch();
         });
   }

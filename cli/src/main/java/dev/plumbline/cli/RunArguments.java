@@ -10,6 +10,7 @@ import dev.plumbline.runner.project.RunFiles;
 import dev.plumbline.runner.system.Host;
 import java.nio.file.Path;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
 /** The arguments of a command that starts from a run file. They mean the same in all of them. */
@@ -34,6 +35,13 @@ final class RunArguments {
             "ID",
             RunArguments::toRunId,
             "Default: the run's name and 12 digits derived from its content.");
+  }
+
+  /** Declares {@code --no-download}, for a command that submits jobs. */
+  static BooleanSupplier downloads(Syntax syntax) {
+    BooleanSupplier skips =
+        syntax.flag("--no-download", "Do not download models and seeds from the Hub first.");
+    return () -> !skips.getAsBoolean();
   }
 
   RunFiles files(Host host) {

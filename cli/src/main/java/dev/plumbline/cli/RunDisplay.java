@@ -15,6 +15,7 @@ import dev.plumbline.runner.protocol.Run;
 import dev.plumbline.runner.service.RunDriver;
 import dev.plumbline.runner.service.RunLogs;
 import dev.plumbline.runner.service.Session;
+import dev.plumbline.runner.service.Supplies;
 import dev.plumbline.runner.system.Interrupt;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.text.Words;
@@ -23,6 +24,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 
@@ -37,6 +39,7 @@ final class RunDisplay implements RunDriver.Listener {
   private final Set<String> warned = new HashSet<>();
   private Instant nextTotalsRefresh = Instant.now().plus(TOTALS_REFRESH_INTERVAL);
   private String totalsText = "";
+  private boolean hasShownEnd;
   private String prefix = "plumb: ";
   private final AtomicReference<String> activity = new AtomicReference<>("submitting");
 
@@ -68,6 +71,23 @@ final class RunDisplay implements RunDriver.Listener {
     return handle;
   }
 
+  /**
+   * Gives the run's jobs all that they read, and then lets failed or cancelled shards go on: one,
+   * or all.
+   */
+  void resume(Optional<Integer> shard, boolean downloads) throws RunnerException {
+    RunnerException.valueOrThrow(
+        ProgressLine.showing(
+            console,
+            progress ->
+                RunnerException.catching(
+                    "",
+                    () -> {
+                      session.resume(shard, new Supplies(console.host(), downloads, progress));
+                      return session;
+                    })));
+  }
+
   /** Submits the run, and returns once it can continue without this process. */
   Exit launch() throws RunnerException {
     RunSnapshot snapshot = showingProgress(driver::submit).orElse(null);
@@ -90,7 +110,7 @@ final class RunDisplay implements RunDriver.Listener {
                 Code.RUN_UNWATCHED,
                 Words.fill("nothing will retry or merge this run by itself. {}", reason),
                 Words.fill(
-                    "keep `plumb retry --wait {}` running, or give the profile an `image_build` that Slurm accepts",
+                    "keep `plumb retry --wait {}` running, or give the profile a `watcher` that Slurm accepts",
                     handle))));
   }
 
@@ -127,7 +147,7 @@ final class RunDisplay implements RunDriver.Listener {
   Exit status() throws RunnerException {
     RunSnapshot recorded = session.readRecords();
     try {
-      return show(recorded.state() == RunState.SUCCEEDED ? recorded : session.reconciler().look());
+      return show(recorded.state() == RunState.SUCCEEDED ? recorded : driver.follow());
     } catch (RunnerException exception) {
       if (!exception.isTemporary()) {
         throw exception;
@@ -146,10 +166,11 @@ final class RunDisplay implements RunDriver.Listener {
           console.write("\033[H\033[2J");
         }
         Exit exit = status();
-        if (session.readRecords().state().isOver()
-            || interrupt.arrivesWithin(driver.pollInterval().plusSeconds(2))) {
-          return exit;
-        }
+        do {
+          if (hasShownEnd || interrupt.arrivesWithin(driver.pollInterval().plusSeconds(2))) {
+            return exit;
+          }
+        } while (driver.isResting());
       }
     }
   }
@@ -160,6 +181,7 @@ final class RunDisplay implements RunDriver.Listener {
   }
 
   private void print(RunSnapshot snapshot, boolean isSeen) throws RunnerException {
+    hasShownEnd = snapshot.state().isOver();
     boolean hasLostItsDataset = session.hasLostItsDataset(snapshot);
     if (hasLostItsDataset) {
       console.reportOrDefer(
@@ -176,6 +198,7 @@ final class RunDisplay implements RunDriver.Listener {
         new RunSummary(
             snapshot,
             session.history(snapshot),
+            session.loading(snapshot),
             handle,
             isSeen,
             hasLostItsDataset,
@@ -211,7 +234,7 @@ final class RunDisplay implements RunDriver.Listener {
   @Override
   public void observed(RunSnapshot snapshot) throws RunnerException {
     warnEarly(snapshot);
-    activity.set(RunSummary.line(snapshot) + totalsText);
+    activity.set(RunSummary.line(snapshot, session.loading(snapshot)) + totalsText);
   }
 
   @Override

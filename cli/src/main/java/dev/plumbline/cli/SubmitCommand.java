@@ -9,6 +9,7 @@ import dev.plumbline.plan.StoredPlan;
 import dev.plumbline.runner.project.RunFiles;
 import dev.plumbline.runner.service.RunCreator;
 import dev.plumbline.runner.service.Runs;
+import dev.plumbline.runner.service.Supplies;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
@@ -19,6 +20,7 @@ final class SubmitCommand implements Command {
   private final Syntax syntax;
   private final BooleanSupplier dryRun;
   private final BooleanSupplier fresh;
+  private final BooleanSupplier downloads;
   private final RunArguments arguments;
 
   SubmitCommand(boolean waits) {
@@ -32,6 +34,7 @@ final class SubmitCommand implements Command {
     this.dryRun =
         syntax.flag("--dry-run", "Show the scripts and the servers' commands, and submit nothing.");
     this.fresh = syntax.flag("--new", "Start an independent copy of a run that exists.");
+    this.downloads = RunArguments.downloads(syntax);
     this.arguments = new RunArguments(syntax);
   }
 
@@ -54,12 +57,18 @@ final class SubmitCommand implements Command {
             .orElseGet(() ->
                 compile(files, console).map(compiled -> RunCreator.of(console.host(), compiled)));
     if (dryRun.getAsBoolean()) {
-      return console.finish(creator.map(RunCreator::stored), DryRun::text, DryRun::json);
+      return console.finish(creator.map(RunCreator::scripts), DryRun::text, DryRun::json);
     }
     Result<RunCreator.Opened> opened =
         creator.then(each ->
-            each.open(
-                saved.isPresent() ? RunCreator.Match.SAME_BUILD : RunCreator.Match.SAME_WORK));
+            ProgressLine.showing(
+                console,
+                progress ->
+                    each.open(
+                        saved.isPresent()
+                            ? RunCreator.Match.SAME_BUILD
+                            : RunCreator.Match.SAME_WORK,
+                        new Supplies(console.host(), downloads.getAsBoolean(), progress))));
     if (opened.value().isEmpty()) {
       return console.report(opened.diagnostics());
     }
@@ -73,7 +82,7 @@ final class SubmitCommand implements Command {
           console.note(
               "this run already exists, and continues from where it is; `--new` would start a copy");
         }
-        display.session().resume();
+        display.resume(Optional.empty(), downloads.getAsBoolean());
       }
       return waits ? display.waitAndShow() : display.launch();
     });

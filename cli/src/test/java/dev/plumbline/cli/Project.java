@@ -8,6 +8,7 @@ import dev.plumbline.runner.system.Interrupt;
 import dev.plumbline.runner.system.Program;
 import dev.plumbline.runner.system.RunnerException;
 import java.io.IOException;
+import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -206,5 +207,12 @@ final class Project {
 
   void assertNothingIsLeft() {
     await("[ -z \"$(squeue -h)$(" + OWN_PROCESSES + ")\" ] && echo none");
+  }
+
+  /** A port of this machine that nothing listens on. */
+  static int closedPort() throws IOException {
+    try (ServerSocket socket = new ServerSocket(0)) {
+      return socket.getLocalPort();
+    }
   }
 }

@@ -1,7 +1,6 @@
 package dev.plumbline.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -31,7 +30,10 @@ class ReleasedDataTest {
 
   @BeforeEach
   void unpack() throws Exception {
-    turn = FileChannel.open(Path.of(ROOT + ".lock"), CREATE, WRITE);
+    // Root runs some of these tests, and an ordinary user the others.
+    TranscriptTest.shell(
+        ROOT.getParent(), "[ -e %1$s.lock ] || { umask 0; : >>%1$s.lock; }".formatted(ROOT));
+    turn = FileChannel.open(Path.of(ROOT + ".lock"), WRITE);
     turn.lock();
     TranscriptTest.shell(
         ROOT.getParent(),

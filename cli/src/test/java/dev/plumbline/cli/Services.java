@@ -21,6 +21,8 @@ final class Services {
     return output
         .replace(System.getenv("SERVICES"), "$SERVICES")
         .replaceAll("\\b[0-9a-f]{12,}\\b", "DIGEST")
-        .replaceAll("(?m)^(Jobs +).*", "$1ID");
+        .replaceAll("(?m)^(Jobs +).*", "$1ID")
+        .replaceAll("doctor-[0-9a-f]{8}", "doctor-ID")
+        .replaceAll("state/n./job\\d+/slurm_script: \\d+", "SCRIPT");
   }
 }

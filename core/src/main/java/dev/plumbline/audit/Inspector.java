@@ -82,7 +82,7 @@ final class Inspector {
         view.read(file, (int) Math.min(maxBytes, format.limits().bytes()));
     Optional<Result<Recorded<T>>> read =
         content(entry, file, null, Code.LAYOUT, "file")
-            .map(bytes -> format.read(new Source(view.name(file), bytes)));
+            .map(bytes -> read(format, new Source(view.name(file), bytes)));
     read.ifPresent(result -> found.addAll(result.diagnostics()));
     return new Slot<>(read.flatMap(Result::value).orElse(null), !(entry instanceof RunView.Absent));
   }
@@ -172,6 +172,15 @@ final class Inspector {
                 Code.LAYOUT,
                 "this is not " + expected,
                 "move it out of the run's folder, or restore its original name")));
+  }
+
+  /** Only Plumbline writes a journal, and in its own folders an unknown field is damage. */
+  private <T> Result<Recorded<T>> read(RecordFormat<T> format, Source file) {
+    Result<Recorded<T>> strict = format.read(file);
+    return strict.value().isEmpty()
+            && view.list(new RelativePath(RunFolder.JOURNAL)) instanceof RunView.Absent
+        ? format.readForeign(file)
+        : strict;
   }
 
   private <T> Optional<T> content(

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.plumbline.config.ImageBuild;
 import dev.plumbline.config.JobOptions;
+import dev.plumbline.config.WatcherJob;
 import dev.plumbline.contracts.Identifier;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.lock.Association;
@@ -50,6 +51,15 @@ final class ClusterNames {
           build.partition().text(),
           partitions,
           intent.profile().at("image_build", "partition"),
+          findings);
+    }
+    WatcherJob watcher = intent.profile().value().watcher();
+    if (watcher != null && watcher.partition() != null) {
+      known(
+          "partition",
+          watcher.partition().text(),
+          partitions,
+          intent.profile().at("watcher", "partition"),
           findings);
     }
     if (options.reservation() != null) {

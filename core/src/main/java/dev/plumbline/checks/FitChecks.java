@@ -3,6 +3,7 @@ package dev.plumbline.checks;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.plumbline.config.Deployment;
+import dev.plumbline.config.ServerType;
 import dev.plumbline.config.TensorParallel;
 import dev.plumbline.config.Topology;
 import dev.plumbline.diagnostics.Code;
@@ -21,6 +22,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Checks that one deployment's model fits on its GPUs, and suggests changes if it does not. */
 record FitChecks(Intent intent, Conditions conditions, int index, Findings findings) {
@@ -48,7 +50,7 @@ record FitChecks(Intent intent, Conditions conditions, int index, Findings findi
               "`auto` finds no size up to {} that leaves the model room to spare",
               Words.count(gpus(), "GPU"))
           .help("{}", suggestFixes(fit.on(sizes(fit, Fit::divides).getLast())));
-    } else if (conditions.isFinal()) {
+    } else if (conditions.isFinal() || staysUnknown(fit)) {
       report(
               Code.TP_AUTO,
               size(),
@@ -60,6 +62,16 @@ record FitChecks(Intent intent, Conditions conditions, int index, Findings findi
     }
     findings.markInvalid(size());
     return 1;
+  }
+
+  /**
+   * Whether a lock would also give no estimate. A machine that cannot see the cluster may only lack
+   * the GPU's type.
+   */
+  private boolean staysUnknown(@Nullable Fit fit) {
+    return fit == null
+        ? deployment().value().server().type() != ServerType.VLLM
+        : fit.gpu() != null || conditions.cluster() != null || !intent.platform().usesSlurm();
   }
 
   void check() {

@@ -4,7 +4,7 @@ import dev.plumbline.contracts.TimeLimit;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.lock.Limit;
 import dev.plumbline.resolve.Intent;
-import dev.plumbline.resolve.JobRequest;
+import dev.plumbline.resolve.JobLimits;
 import dev.plumbline.resolve.Slot;
 import dev.plumbline.shape.Place;
 import dev.plumbline.text.Words;
@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 final class LimitRules {
   private LimitRules() {}
 
-  static Optional<Objection> objection(Intent intent, JobRequest.Bound bound) {
+  static Optional<Objection> objection(Intent intent, JobLimits.Bound bound) {
     Limit limit = bound.limit();
     String name = "`" + limit.kind().slurmName() + "`";
     return switch (limit.kind()) {

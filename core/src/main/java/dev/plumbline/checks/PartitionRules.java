@@ -54,7 +54,8 @@ record PartitionRules(
           name,
           account);
     }
-    job.qos(name)
+    job.limits()
+        .qos(name)
         .ifPresent(qos -> {
           if (!partition.jobQos().admits(qos)) {
             addObjection(
@@ -80,7 +81,7 @@ record PartitionRules(
 
   private void time() {
     Long most = partition.maxSeconds();
-    if (most != null && !job.qosHasFlag(name, "PartitionTimeLimit")) {
+    if (most != null && !job.limits().qosHasFlag(name, "PartitionTimeLimit")) {
       LimitRules.time(job.intent(), most, "the `MaxTime` of the partition `" + name + "` allows")
           .ifPresent(objections);
     }
@@ -187,7 +188,7 @@ record PartitionRules(
     Intent intent = job.intent();
     long wanted = LimitRules.nodes(intent);
     long present = suitable.stream().mapToLong(NodeKind::count).sum();
-    Long most = job.qosHasFlag(name, "PartitionMaxNodes") ? null : partition.maxNodes();
+    Long most = job.limits().qosHasFlag(name, "PartitionMaxNodes") ? null : partition.maxNodes();
     if (most != null && wanted > most && most < present) {
       addObjection(
           Code.CLUSTER_LIMIT,
@@ -209,7 +210,8 @@ record PartitionRules(
           name,
           present,
           suitable.size() < partition.nodes().size() ? " that suit it" : "");
-    } else if (wanted < partition.minNodes() && !job.qosHasFlag(name, "PartitionMinNodes")) {
+    } else if (wanted < partition.minNodes()
+        && !job.limits().qosHasFlag(name, "PartitionMinNodes")) {
       addObjection(
           Code.CLUSTER_LIMIT,
           LimitRules.placeOfNodes(intent, 0),

@@ -15,6 +15,7 @@ import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
 /** The arguments and variables that a run file may give vLLM. */
@@ -27,13 +28,16 @@ final class VllmChecks {
 
   private static final double DEFAULT_MEMORY_SHARE = 0.9;
 
+  private static final Predicate<String> ALWAYS_RESERVED =
+      name -> !VllmReserved.isFreeWithPins(name);
+
   private VllmChecks() {}
 
   static void check(Intent intent, Findings findings) {
     Map<String, Place> models =
         intent.builder() == null ? Map.of() : intent.builder().modelsByAlias();
     for (Located<Deployment> deployment : intent.deployments()) {
-      environment(deployment, findings);
+      environment(deployment, ALWAYS_RESERVED, findings);
       if (deployment.value().server().type() == ServerType.VLLM
           && findings.isValid(deployment.at("server", "type"))) {
         arguments(ExtraArguments.of(deployment), findings);
@@ -44,6 +48,23 @@ final class VllmChecks {
         if (model != null) {
           context(deployment, model.at("inference_parameters", "max_tokens"), findings);
         }
+      }
+    }
+  }
+
+  /** A lock without pins could not pin what these options and variables load. */
+  static void withoutPins(Intent intent, Findings findings) {
+    for (Located<Deployment> deployment : intent.deployments()) {
+      environment(deployment, VllmReserved::isFreeWithPins, findings);
+      if (deployment.value().server().type() == ServerType.VLLM) {
+        ExtraArguments.of(deployment).stream()
+            .filter(item -> item.value().startsWith("--"))
+            .forEach(item ->
+                reserved(
+                    Server.flagOf(item.value()),
+                    VllmReserved::isFreeWithPins,
+                    item.place(),
+                    findings));
       }
     }
   }
@@ -60,9 +81,10 @@ final class VllmChecks {
   }
 
   /** Applies to every type of server, because some of the reserved variables choose its GPUs. */
-  private static void environment(Located<Deployment> deployment, Findings findings) {
+  private static void environment(
+      Located<Deployment> deployment, Predicate<String> among, Findings findings) {
     for (String name : deployment.value().server().environment().keySet()) {
-      if (VllmReserved.isVariable(name)) {
+      if (VllmReserved.isVariable(name) && among.test(name)) {
         findings
             .report(
                 Code.VLLM_ENV_RESERVED,
@@ -82,6 +104,7 @@ final class VllmChecks {
             "the option",
             "keep one: vLLM would silently use the last",
             findings);
+
     for (int i = 0; i < items.size() && !findings.isFull(); i++) {
       String item = items.get(i).value();
       Place place = items.get(i).place();
@@ -93,7 +116,8 @@ final class VllmChecks {
                 Code.VLLM_ARG_FORM, place, "vLLM would not read this item as one option or value")
             .help("{}", fault.get());
       } else if (flag.startsWith("--")) {
-        reserved(flag, place, findings);
+
+        reserved(flag, ALWAYS_RESERVED, place, findings);
         flags.see(flag.replaceFirst("^--no-", "--"), place);
       } else if (i == 0 || isComplete(items.get(i - 1).value())) {
         findings
@@ -127,11 +151,12 @@ final class VllmChecks {
             : "write the long form of the option, as `--option` or `--option=value`");
   }
 
-  private static void reserved(String flag, Place place, Findings findings) {
+  private static void reserved(
+      String flag, Predicate<String> among, Place place, Findings findings) {
     String name = flag.substring(2);
     String base = name.contains(".") ? name.substring(0, name.indexOf('.')) : name;
     Optional<String> reserved = VllmReserved.option(base);
-    if (reserved.isPresent()) {
+    if (reserved.isPresent() && among.test(base)) {
       String subject =
           reserved.get().equals(name)
               ? "`" + flag + "`"

@@ -42,7 +42,26 @@ final class VllmReserved {
   private static final List<String> VARIABLE_FAMILIES =
       words("SLURM_ TORCHELASTIC_ VLLM_DP_ VLLM_LORA_ VLLM_MOONCAKE_ VLLM_NIXL_ VLLM_RAY_");
 
+  /**
+   * Reserved only under a lock without pins, as in data-designer-slurm. With pins, what they load
+   * is pinned. They must be written in full, since the search for their files knows no
+   * abbreviations.
+   */
+  private static final List<String> FREE_WITH_PINS =
+      words(
+          """
+          api-server-count cp-kv-cache-interleave-size data-parallel-size dcp-comm-backend dcp-kv-cache-interleave-size
+          decode-context-parallel-size default-mm-loras enable-lora kv-transfer-config logits-processors lora-modules
+          max-cpu-loras max-loras middleware no-enable-lora no-numa-bind numa-bind numa-bind-cpus numa-bind-nodes
+          reasoning-parser-plugin spec-model speculative-config tool-parser-plugin worker-cls worker-extension-cls
+          VLLM_PLUGINS
+          """);
+
   private VllmReserved() {}
+
+  static boolean isFreeWithPins(String name) {
+    return FREE_WITH_PINS.contains(name);
+  }
 
   /**
    * The reserved option that this name equals or abbreviates. vLLM's parser accepts abbreviations.
@@ -64,12 +83,19 @@ final class VllmReserved {
     return switch (option) {
       case "tensor-parallel-size" -> "set `topology.tensor_parallel` instead";
       case "pipeline-parallel-size", "nnodes" -> "set `topology.nodes_per_replica` instead";
-      case "data-parallel-size" -> "remove it: replicas fill the deployment's GPUs by themselves";
+
       case "model" -> "set the deployment's `model` instead";
       case "served-model-name" -> "set the deployment's `served_model_name` instead";
       case "enable-expert-parallel" -> "set `server.enable_expert_parallel` instead";
       case "io-processor-plugin" -> "set `server.io_processor_plugin` instead";
-      default -> "remove it: only the plan sets a server's placement, address and extensions";
+      default ->
+          isFreeWithPins(option)
+              ? "write `--"
+                  + option
+                  + "` in full, and use a lock from `plumb lock`, which pins what it loads"
+              : option.startsWith("data-parallel-")
+                  ? "remove it: `--data-parallel-size` alone joins a node's replicas, and each node has servers of its own"
+                  : "remove it: only the plan sets a server's placement and address";
     };
   }
 

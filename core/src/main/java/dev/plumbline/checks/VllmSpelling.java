@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 final class VllmSpelling {
   private static final int KNOWN_RELEASE = 36;
 
-  /** The options of {@code vllm serve} 0.36, without the reserved ones. */
+  /** The options of {@code vllm serve} 0.36, without those in {@link VllmReserved}. */
   private static final List<String> OPTIONS =
       Stream.of(
               """
@@ -105,7 +105,9 @@ final class VllmSpelling {
       String flag =
           Server.flagOf(item.value()).replaceFirst("^--no-", "--").replaceFirst("\\..*", "");
       // vLLM accepts a prefix of an option's name.
-      if (!flag.startsWith("--") || OPTIONS.stream().anyMatch(known -> known.startsWith(flag))) {
+      if (!flag.startsWith("--")
+          || VllmReserved.isFreeWithPins(flag.substring(2))
+          || OPTIONS.stream().anyMatch(known -> known.startsWith(flag))) {
         continue;
       }
       Optional<String> meant = Spelling.closest(flag, OPTIONS);

@@ -53,6 +53,7 @@ final class VllmValues {
               "--max-cudagraph-capture-size",
               "--max-log-len",
               "--max-logprobs",
+              "--max-loras",
               "--max-num-seqs",
               "--num-gpu-blocks-override",
               "--seed"),
@@ -77,6 +78,10 @@ final class VllmValues {
               "--load-format",
               "--quantization",
               "--reasoning-parser",
+              "--reasoning-parser-plugin",
+              "--tool-parser-plugin",
+              "--lora-modules",
+              "--spec-model",
               "--tokenizer",
               "--tokenizer-mode",
               "--tokenizer-revision",
@@ -96,6 +101,9 @@ final class VllmValues {
                   "--override-generation-config",
                   "--pooler-config",
                   "--rope-scaling",
+                  "--speculative-config",
+                  "--kv-transfer-config",
+                  "--default-mm-loras",
                   "--structured-outputs-config")),
           // Older releases also take `image=2` and a level.
           new Type(
@@ -113,6 +121,7 @@ final class VllmValues {
           "--enable-auto-tool-choice",
           "--enable-chunked-prefill",
           "--enable-log-requests",
+          "--enable-lora",
           "--enable-prefix-caching",
           "--enforce-eager",
           "--skip-tokenizer-init",
@@ -180,8 +189,12 @@ final class VllmValues {
     }
     CHOICES.forEach(
         (option, words) -> choice(option, List.of(words.split(" ", -1)), deployment, findings));
-    OPEN_CHOICES.forEach(
-        (option, words) -> openChoice(option, List.of(words.split(" ", -1)), deployment, findings));
+    OPEN_CHOICES.forEach((option, words) -> {
+      // A plugin brings parsers of its own.
+      if (written(option.replace("-call", "") + "-plugin", deployment).isEmpty()) {
+        openChoice(option, List.of(words.split(" ", -1)), deployment, findings);
+      }
+    });
     together(deployment, findings);
   }
 

@@ -19,9 +19,10 @@ public record JobOptions(
     @Nullable String constraint,
     @Nullable Identifier reservation,
     @Nullable Memory memory,
-    @Nullable List<String> extraGres) {
+    @Nullable List<String> extraGres,
+    @Nullable List<String> sbatchOptions) {
 
-  private static final Format CONSTRAINT =
+  static final Format CONSTRAINT =
       Format.of("a Slurm feature expression, with paired brackets and no whitespace", "a100|h100")
           .matching("[A-Za-z0-9_(\\[][A-Za-z0-9_.:=+&|,*()\\[\\]-]*")
           .upTo(1024)
@@ -36,6 +37,18 @@ public record JobOptions(
 
   public static final JobOptions NONE = new JobOptions(null, null, null, null, null, null, null);
 
+  /** Creates options without {@code sbatch_options}. */
+  public JobOptions(
+      @Nullable Identifier account,
+      @Nullable Partitions partition,
+      @Nullable Identifier qos,
+      @Nullable String constraint,
+      @Nullable Identifier reservation,
+      @Nullable Memory memory,
+      @Nullable List<String> extraGres) {
+    this(account, partition, qos, constraint, reservation, memory, extraGres, null);
+  }
+
   /** These options, with each that is unset taken from {@code fallback}. */
   public JobOptions orElse(JobOptions fallback) {
     return new JobOptions(
@@ -45,7 +58,8 @@ public record JobOptions(
         first(constraint, fallback.constraint),
         first(reservation, fallback.reservation),
         first(memory, fallback.memory),
-        first(extraGres, fallback.extraGres));
+        first(extraGres, fallback.extraGres),
+        first(sbatchOptions, fallback.sbatchOptions));
   }
 
   private static <T> @Nullable T first(@Nullable T value, @Nullable T fallback) {
@@ -85,6 +99,9 @@ public record JobOptions(
             .orOmit(),
         f.key("extra_gres", Shapes.list(GRES), in.andThen(JobOptions::extraGres))
             .doc("Generic resources for each node, in addition to its GPUs.")
+            .orOmit(),
+        f.key("sbatch_options", SbatchOptions.SHAPE, in.andThen(JobOptions::sbatchOptions))
+            .doc("More options for `sbatch`, such as `--exclusive`.")
             .orOmit());
   }
 }

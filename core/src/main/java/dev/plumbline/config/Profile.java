@@ -24,7 +24,8 @@ public record Profile(
     @Nullable ContainerRuntime containerRuntime,
     List<Mount> containerMounts,
     @Nullable ImageBuild imageBuild,
-    @Nullable AbsolutePath python) {
+    @Nullable AbsolutePath python,
+    @Nullable WatcherJob watcher) {
 
   /** How a job gets its GPUs. */
   public enum GpuRequestMode {
@@ -40,6 +41,34 @@ public record Profile(
   }
 
   public static final Shape<Profile> SHAPE = Shapes.object(Profile::declare);
+
+  /** Creates a profile without {@code watcher}. */
+  public Profile(
+      AbsolutePath workspaceRoot,
+      GpusPerNode gpusPerNode,
+      List<HostPattern> hostPatterns,
+      GpuRequestMode gpuRequestMode,
+      @Nullable Identifier gpuType,
+      @Nullable Memory gpuMemory,
+      Scheduler scheduler,
+      @Nullable ContainerRuntime containerRuntime,
+      List<Mount> containerMounts,
+      @Nullable ImageBuild imageBuild,
+      @Nullable AbsolutePath python) {
+    this(
+        workspaceRoot,
+        gpusPerNode,
+        hostPatterns,
+        gpuRequestMode,
+        gpuType,
+        gpuMemory,
+        scheduler,
+        containerRuntime,
+        containerMounts,
+        imageBuild,
+        python,
+        null);
+  }
 
   /** The profile used when the user has none: this machine, with no GPUs and no containers. */
   public static Profile local(AbsolutePath runFileFolder) {
@@ -107,6 +136,9 @@ public record Profile(
             .orOmit(),
         f.key("python", AbsolutePath.SHAPE, Profile::python)
             .doc("The Python interpreter that runs the client.")
+            .orOmit(),
+        f.key("watcher", WatcherJob.SHAPE, Profile::watcher)
+            .doc("The small job that retries and merges.")
             .orOmit());
   }
 }

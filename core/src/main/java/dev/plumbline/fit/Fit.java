@@ -24,6 +24,12 @@ public record Fit(LockedModel model, Vllm vllm, @Nullable Gpu gpu, int tensorPar
   private static final double SPARE = 2 * GIB;
   private static final int VOCABULARY_PADDING = 64;
 
+  /**
+   * A checkpoint of an unknown type may have parts that stay unloaded, such as a vision tower or
+   * draft layers.
+   */
+  private static final double LEAST_SHARE_LOADED = 0.85;
+
   /** Why the server cannot start. Sizes are bytes on one GPU. */
   public sealed interface Failure {}
 
@@ -151,7 +157,7 @@ public record Fit(LockedModel model, Vllm vllm, @Nullable Gpu gpu, int tensorPar
     double budget = gpu.most() * GIB * vllm.mostUtilization();
     double weights = weights().getAsDouble();
     ModelShape shape = model.shape();
-    if (weights > budget) {
+    if (weights * (shape == null ? LEAST_SHARE_LOADED : 1) > budget) {
       return Optional.of(new TooHeavy(weights, budget));
     }
     if (shape == null || whyNoEstimate().isPresent()) {

@@ -158,6 +158,7 @@ public final class ModelConfig {
         switch (method) {
           case "fp8", "fbgemm_fp8" -> 8;
           case "mxfp4" -> 4;
+          case "modelopt" -> "FP8".equals(settings.string("quant_algo")) ? 8 : 4;
           // If the bit width is not given, use the smallest of any method, so that the
           // size stays a lower bound.
           default -> size(settings.get("bits"), narrowestGroup(settings).orElse(2));
@@ -170,7 +171,7 @@ public final class ModelConfig {
         Identifier.FORMAT.accepts(method) ? method : "other",
         Math.min(bits, 16),
         block,
-        settings.get("kv_cache_scheme") != null || settings.get("kv_cache_quant_algo") != null);
+        settings.get("kv_cache_scheme") != null || settings.string("kv_cache_quant_algo") != null);
   }
 
   private static OptionalInt narrowestGroup(Node settings) {

@@ -26,7 +26,12 @@ public record Vllm(Server server, @Nullable Integer minor) {
       Pattern.compile("[-+]?(?:\\d++\\.?\\d*+|\\.\\d++)(?:[eE][-+]?\\d++)?");
 
   private static final List<String> OTHER_WEIGHTS =
-      List.of("--cpu-offload-gb", "--offload-group-size", "--offload-backend", "--load-format");
+      List.of(
+          "--cpu-offload-gb",
+          "--offload-group-size",
+          "--offload-backend",
+          "--load-format",
+          "--data-parallel-size");
   private static final List<String> OTHER_CONFIG = List.of("--hf-overrides", "--hf-config-path");
   private static final List<String> FIXED_CACHE =
       List.of("--kv-cache-memory-bytes", "--kv-cache-memory", "--num-gpu-blocks-override");
@@ -35,6 +40,8 @@ public record Vllm(Server server, @Nullable Integer minor) {
           "--enable-lora",
           "--speculative-config",
           "--speculative-model",
+          "--spec-model",
+          "--spec-method",
           "--convert",
           "--task",
           "--decode-context-parallel-size");

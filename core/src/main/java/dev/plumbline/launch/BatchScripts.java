@@ -6,29 +6,38 @@ import dev.plumbline.platform.Platform;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A run's two scripts. What differs from one submission to the next is on the command line. */
-public record BatchScripts(StoredPlan stored) {
-
+/**
+ * A run's two scripts. What differs from one submission to the next is on the command line.
+ *
+ * @param cpus what a job asks for on each node
+ */
+public record BatchScripts(StoredPlan stored, int cpus) {
   /**
-   * Unpacks the bundle once for the whole workspace. If two jobs race, only one rename succeeds.
+   * Unpacks the bundle once for the whole workspace. If two jobs race, only one rename succeeds. A
+   * scratch file system may delete files that have not been used lately, so files that are missing
+   * are unpacked again.
    */
   private static final String UNPACK =
       """
       set -eu
       bundle={}
       home=${bundle%.tar.gz}
-      if [ ! -d "$home" ]; then
-        [ "$(sha256sum <"$bundle")" = "{}  -" ] || { echo "plumb: $bundle is lost or damaged" >&2; exit 1; }
+      missing() { while read -r file; do [ -e "$home/$file" ] || echo "$file"; done <"$1"; }
+      if [ ! -s "$home/files" ] || [ -n "$(missing "$home/files")" ]; then
+        [ "$(sha256sum <"$bundle")" = "{}  -" ] || { echo "plumb: $bundle is lost or damaged; 'plumb retry' restores it" >&2; exit 1; }
         part=$(mktemp -d "$home.XXXXXX")
-        tar -xzmf "$bundle" -C "$part"
+        { tar -xvzmf "$bundle" -C "$part" --quoting-style=literal; echo files; } >"$part/files"
         chmod -R go+rX "$part"
-        mv -T "$part" "$home" 2>/dev/null || rm -rf "$part"
+        mv -T "$part" "$home" 2>/dev/null || missing "$part/files" | while read -r file; do
+          mkdir -p "$(dirname "$home/$file")" && mv "$part/$file" "$home/$file"
+        done
+        rm -rf "$part"
       fi
       """;
 
   /** Makes one attempt at one shard. Its argument is the number of the submission. */
   public String job() {
-    return script(Platform.of(stored.plan()).jobScript(stored.plan()));
+    return script(Platform.of(stored.plan()).jobScript(stored.plan(), cpus));
   }
 
   /**
@@ -38,8 +47,27 @@ public record BatchScripts(StoredPlan stored) {
     return script(Platform.of(stored.plan()).watcherScript(stored.plan()));
   }
 
+  /**
+   * A script that asks for the same as {@link #job}, runs {@code first}, and then has Plumbline
+   * check the site.
+   */
+  public String jobTrial(String first) {
+    return script(
+        Platform.of(stored.plan()).jobScript(stored.plan(), cpus).directives(), first, "try-job");
+  }
+
+  /** The same for {@link #watcher}. */
+  public String watcherTrial(String first) {
+    return script(
+        Platform.of(stored.plan()).watcherScript(stored.plan()).directives(), first, "try-watcher");
+  }
+
   private String script(Platform.Script script) {
-    Map<String, @Nullable Object> directives = script.directives();
+    return script(script.directives(), "", script.arguments());
+  }
+
+  private String script(Map<String, @Nullable Object> directives, String first, String arguments) {
+
     StringBuilder text = new StringBuilder("#!/bin/sh\n");
     directives.forEach(
         (option, value) -> text.append(value == null ? "" : Shell.directive(option, value) + "\n"));
@@ -47,7 +75,8 @@ public record BatchScripts(StoredPlan stored) {
     text.append(directives.isEmpty() ? "" : "#SBATCH --no-requeue\n");
     ArtifactReference bundle = stored.plan().runtimeBundle();
     String[] parts = UNPACK.split("\\{}", -1);
-    return text.append(parts[0])
+    return text.append(first)
+        .append(parts[0])
         .append(Shell.word(bundle.path()))
         .append(parts[1])
         .append(bundle.sha256())
@@ -57,7 +86,7 @@ public record BatchScripts(StoredPlan stored) {
         .append(' ')
         .append(stored.digest())
         .append(' ')
-        .append(script.arguments())
+        .append(arguments)
         .append('\n')
         .toString();
   }

@@ -1,9 +1,13 @@
 package dev.plumbline.launch;
 
 import dev.plumbline.config.Mount;
+import dev.plumbline.config.Profile;
 import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.platform.Platform;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -18,6 +22,27 @@ public record Containers(
   /** Apptainer passes a variable with this prefix into the container, and removes the prefix. */
   public static final String APPTAINER_PREFIX = "APPTAINERENV_";
 
+  /** A step that starts a container needs these, for Enroot to find its own folders. */
+  static final List<String> FOR_ENROOT =
+      List.of(
+          "HOME",
+          "PATH",
+          "SLURM_CONF",
+          "USER",
+          "ENROOT_CONFIG_PATH",
+          "XDG_CACHE_HOME",
+          "XDG_CONFIG_HOME",
+          "XDG_DATA_HOME",
+          "XDG_RUNTIME_DIR");
+
+  /** A login shell would read the image's profile scripts, which may change the environment. */
+  static final String LOGIN_SHELL = "ENROOT_LOGIN_SHELL";
+
+  static boolean usesPyxis(ResolvedPlan plan) {
+    return plan.selectedProfile().profile().runtime() == Profile.ContainerRuntime.ENROOT
+        && Platform.of(plan).startsEnroot();
+  }
+
   List<String> apptainer() {
     List<String> words = new ArrayList<>(List.of("apptainer", "exec", "--cleanenv", "--no-eval"));
     if (hasGpus) {
@@ -29,11 +54,16 @@ public record Containers(
   }
 
   /** Options of {@code srun}, from Enroot's plugin for Slurm. */
-  List<String> pyxis() {
+  List<String> pyxis(Optional<SharedRoot> root) {
     List<String> words =
         new ArrayList<>(
             List.of(
-                "--container-image=" + image, "--container-env=" + String.join(",", variables)));
+                "--container-image=" + image,
+                "--container-writable",
+                "--no-container-entrypoint",
+                "--container-env=" + String.join(",", variables)));
+    // Without `no_exec`, a step would join the running container, and get that server's mounts.
+    root.ifPresent(shared -> words.add("--container-name=" + shared.name() + ":no_exec"));
     if (!mounts.isEmpty()) {
       words.add(
           "--container-mounts="
@@ -46,18 +76,20 @@ public record Containers(
    * Replaces the image's entry point, which would otherwise treat the server's command as its own
    * arguments.
    */
-  List<String> enroot() {
+  List<String> enroot(List<String> cacheVariables) {
     List<String> words =
         new ArrayList<>(
             List.of(
                 "/bin/sh",
                 "-c",
-                "echo 'exec \"$@\"' >\"$VLLM_CACHE_ROOT/rc\" && exec enroot start --rc \"$VLLM_CACHE_ROOT/rc\" \"$@\"",
+                "echo 'exec \"$@\"' >\"$VLLM_CACHE_ROOT/../../rc\" && exec enroot start --rc \"$VLLM_CACHE_ROOT/../../rc\" \"$@\"",
                 "enroot",
                 "--rw"));
-    Stream.concat(
-            variables.stream(),
-            Stream.of("VLLM_CACHE_ROOT", "CUDA_VISIBLE_DEVICES").limit(hasGpus ? 2 : 1))
+    Stream.of(
+            variables,
+            cacheVariables,
+            hasGpus ? List.of("CUDA_VISIBLE_DEVICES") : List.<String>of())
+        .flatMap(List::stream)
         .forEach(name -> words.addAll(List.of("--env", name)));
     mounts.forEach(mount ->
         words.addAll(

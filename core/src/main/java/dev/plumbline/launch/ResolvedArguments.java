@@ -2,14 +2,17 @@ package dev.plumbline.launch;
 
 import dev.plumbline.config.McpProvider;
 import dev.plumbline.config.Server;
+import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.plan.ResolvedDeployment;
 import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.servers.ExtraModel;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 
 /** A plan's commands and arguments as its jobs use them, with paths and revisions resolved. */
 record ResolvedArguments(ResolvedPlan plan) {
-  Server server(ResolvedDeployment deployment) {
+  Server server(ResolvedDeployment deployment, AbsolutePath hubCache) {
     Server authored = deployment.authored().server();
     String pointer =
         "/deployments/"
@@ -30,8 +33,28 @@ record ResolvedArguments(ResolvedPlan plan) {
         authored.enableExpertParallel(),
         authored.ioProcessorPlugin(),
         authored.queueBackpressure(),
-        at(pointer + "extra_args", authored.extraArgs()),
+        withSnapshots(at(pointer + "extra_args", authored.extraArgs()), authored, hubCache),
         authored.environment());
+  }
+
+  /**
+   * vLLM takes no revision for an adapter, so such a model is given as the folder of its pinned
+   * commit.
+   */
+  private List<String> withSnapshots(
+      List<String> arguments, Server authored, AbsolutePath hubCache) {
+    List<String> replaced = new ArrayList<>(arguments);
+    for (ExtraModel model : ExtraModel.in(authored)) {
+      HubInput.pinned(HubInput.Part.MODEL, model.hubKey(), plan.extraInputs().pins())
+          .ifPresent(input ->
+              replaced.set(
+                  model.item(),
+                  ExtraModel.replace(
+                      replaced.get(model.item()),
+                      model.source(),
+                      input.snapshot(hubCache).text())));
+    }
+    return replaced;
   }
 
   List<McpProvider> tools() {

@@ -16,9 +16,12 @@ import dev.plumbline.platform.Platform;
 import dev.plumbline.servers.Launch;
 import dev.plumbline.servers.ServerKind;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
@@ -31,67 +34,22 @@ import java.util.stream.Stream;
  *     its variable
  */
 public record ServerCommand(
-    ServerProcess process,
     List<String> step,
+    Supervisor supervisor,
     List<String> server,
     Map<String, Binding> environment) {
   /** The job keeps the attempt's random key in this variable. */
   public static final VariableName KEY = new VariableName("PLUMB_API_KEY");
 
-  /** The first line of a server's log, unless its step never started. */
-  public static final String STARTED = "plumb: starting";
-
-  /**
-   * Runs a server on its own GPUs, with its own cache, until stdin closes. Closing stdin reaches
-   * every node without the Slurm controller, and happens automatically if the job is killed. A
-   * signal to {@code srun} would kill the server without a clean shutdown.
-   */
-  private static final String SUPERVISOR =
-      """
-      echo "plumb: starting $0"
-      first=$1 count=$2
-      shift 2
-      if [ "$count" -gt 0 ]; then
-        all=${CUDA_VISIBLE_DEVICES:-$(seq -s, 0 $((first + count - 1)))}
-        own=$(echo "$all," | cut -d, -f$((first + 1))-$((first + count)))
-        export CUDA_VISIBLE_DEVICES="$own" APPTAINERENV_CUDA_VISIBLE_DEVICES="$own"
-      fi
-      cache=$(mktemp -d /tmp/plumb.XXXXXX) || exit
-      export VLLM_CACHE_ROOT="$cache" APPTAINERENV_VLLM_CACHE_ROOT="$cache"
-      trap : TERM
-      exec 3<&0
-      "$@" 3<&- </dev/null &
-      server=$!
-      { read -r _ <&3; kill $server; sleep 10; kill -9 $server; } >/dev/null 2>&1 &
-      while wait $server; status=$?; kill -0 $server 2>/dev/null; do :; done
-      kill -TERM -$$ 2>/dev/null
-      for stray in $(grep -lsE "^[0-9]+ \\(.*\\) . [0-9]+ $$ " /proc/[0-9]*/stat | cut -d/ -f3); do
-        [ "$stray" = $$ ] || kill -9 "$stray" 2>/dev/null
-      done
-      rm -rf "$cache"
-      exit $status
-      """;
-
   public static ServerCommand of(
-      ResolvedPlan plan, ServerProcess process, Placement placement, RandomSeeds seeds) {
-    Launch launch = launch(plan, process, placement, seeds.of(process));
+      ResolvedPlan plan,
+      ServerProcess process,
+      Placement placement,
+      Surroundings surroundings,
+      RandomSeeds seeds) {
+    Launch launch = launch(plan, process, placement, surroundings, seeds.of(process));
     ServerKind kind = ServerKind.of(launch.server().type());
-    Profile profile = plan.selectedProfile().profile();
-
     ResolvedImage image = process.deployment().image();
-    List<Mount> mounts = new ArrayList<>(plan.containerMounts());
-    Map<String, Binding> environment = new TreeMap<>();
-
-    if (launch.commit() != null) {
-      environment.put("PLUMB_MODEL_REVISION", new Binding.Literal(launch.commit()));
-    }
-    if (image != null) {
-      environment.put("PYTHONNOUSERSITE", new Binding.Literal("1"));
-      if (mountsHubCache(plan, process.deployment())) {
-        mounts.add(new Mount(placement.hubCache(), placement.hubCache(), false));
-        environment.put("HF_HUB_CACHE", new Binding.Literal(placement.hubCache().text()));
-      }
-    }
     List<String> words = new ArrayList<>(kind.command(launch));
     AbsolutePath program =
         image == null || kind.runsOwnCommand()
@@ -100,49 +58,87 @@ public record ServerCommand(
     if (program != null) {
       words.set(0, program.text());
     }
-    SecretArguments.variablesIn(words)
-        .forEach(name -> environment.put(name, new Binding.Secret(new VariableName(name))));
-    environment.putAll(process.server().environment());
-    kind.environment(launch)
-        .forEach((name, value) -> environment.put(name, new Binding.Literal(value)));
-    // A command may start any of the known servers, so each gets the key under its own name.
-    Stream.of(ServerType.values())
-        .forEach(
-            type -> environment.put(ServerKind.of(type).keyVariable(), new Binding.Secret(KEY)));
-
-    Platform platform = Platform.of(profile);
-    List<String> step =
-        new ArrayList<>(
-            platform.step(plan, process.name(), placement.hosts().get(process.node()), true));
+    Map<String, Binding> environment = environment(plan, process, launch, surroundings, words);
+    Supervisor supervisor = Supervisor.of(plan, process);
+    List<String> stepVariables = List.of();
+    List<String> stepOptions = List.of();
     List<String> server = new ArrayList<>();
     if (image != null) {
+      List<AbsolutePath> writable =
+          new ArrayList<>(
+              needsHubCache(plan, process.deployment())
+                  ? List.of(surroundings.hubCache())
+                  : List.of());
+      if (Containers.usesPyxis(plan)) {
+        writable.add(
+            supervisor.folder()); // Only under Pyxis is the supervisor inside the container.
+      }
       Containers container =
           new Containers(
-              image.locked().path(), mounts, List.copyOf(environment.keySet()), process.gpus() > 0);
-      if (profile.runtime() == Profile.ContainerRuntime.APPTAINER) {
+              image.locked().path(),
+              mounts(plan, launch, surroundings, writable),
+              List.copyOf(environment.keySet()),
+              process.gpus() > 0);
+      if (plan.selectedProfile().profile().runtime() == Profile.ContainerRuntime.APPTAINER) {
         server.addAll(container.apptainer());
         container
             .variables()
             .forEach(name ->
                 environment.put(
                     Containers.APPTAINER_PREFIX + name, requireNonNull(environment.remove(name))));
-      } else if (platform.startsEnroot()) {
-        step.addAll(container.pyxis());
       } else {
-        server.addAll(container.enroot());
+        environment.put(Containers.LOGIN_SHELL, new Binding.Literal("no"));
+        if (Containers.usesPyxis(plan)) {
+          stepVariables =
+              Stream.of(
+                      Containers.FOR_ENROOT, List.of("CUDA_VISIBLE_DEVICES"), environment.keySet())
+                  .flatMap(Collection::stream)
+                  .distinct()
+                  .toList();
+          stepOptions = container.pyxis(SharedRoot.of(plan, process, placement));
+        } else {
+          server.addAll(container.enroot(supervisor.cacheVariables()));
+        }
       }
     }
     server.addAll(SecretArguments.filling(words));
-    return new ServerCommand(process, step, server, environment);
+    List<String> step =
+        Platform.of(plan)
+            .step(plan, process.name(), placement.hosts().get(process.node()), true, stepVariables);
+    return new ServerCommand(
+        Stream.concat(step.stream(), stepOptions.stream()).toList(),
+        supervisor,
+        server,
+        environment);
+  }
+
+  /** A container needs the Hub cache for a model or a tokenizer that is on the Hub. */
+  public static boolean needsHubCache(ResolvedPlan plan, ResolvedDeployment deployment) {
+    return deployment.image() != null
+        && (deployment.modelOnDisk().isEmpty()
+            || plan.extraInputs().pins().values().stream().anyMatch(Pin.Commit.class::isInstance));
+  }
+
+  public ServerProcess process() {
+    return supervisor.process();
+  }
+
+  /** The whole command. It must lead a process group of its own, as a Slurm step does. */
+  public List<String> words() {
+    return Stream.of(step, supervisor.words(), server).flatMap(List::stream).toList();
   }
 
   private static Launch launch(
-      ResolvedPlan plan, ServerProcess process, Placement placement, long seed) {
+      ResolvedPlan plan,
+      ServerProcess process,
+      Placement placement,
+      Surroundings surroundings,
+      long seed) {
     ResolvedDeployment deployment = process.deployment();
     ServerProcess.Address rendezvous = process.rendezvous();
     return new Launch(
         deployment,
-        new ResolvedArguments(plan).server(deployment),
+        new ResolvedArguments(plan).server(deployment, surroundings.hubCache()),
         deployment
             .modelOnDisk()
             .map(path ->
@@ -163,26 +159,69 @@ public record ServerCommand(
         rendezvous == null
             ? null
             : new Launch.Rendezvous(
-                placement.hosts().get(rendezvous.node()), placement.port(rendezvous)));
+                placement.addresses().get(rendezvous.node()),
+                placement.port(rendezvous),
+                placement.addresses().get(process.node())),
+        deployment.image() == null
+            ? surroundings.release()
+            : deployment.image().locked().inspection().serving().runtimeVersion());
   }
 
-  /** A container needs the Hub cache for a model or a tokenizer that is on the Hub. */
-  public static boolean mountsHubCache(ResolvedPlan plan, ResolvedDeployment deployment) {
-    return deployment.image() != null
-        && (deployment.modelOnDisk().isEmpty()
-            || plan.extraInputs().pins().values().stream().anyMatch(Pin.Commit.class::isInstance));
+  /** Later settings override earlier ones: the site's, the run file's, and last the job's own. */
+  private static Map<String, Binding> environment(
+      ResolvedPlan plan,
+      ServerProcess process,
+      Launch launch,
+      Surroundings surroundings,
+      List<String> command) {
+    Map<String, Binding> environment = new TreeMap<>();
+    BiConsumer<String, String> set =
+        (name, value) -> environment.put(name, new Binding.Literal(value));
+    Consumer<String> inherit =
+        name -> environment.put(name, new Binding.Secret(new VariableName(name)));
+    if (process.deployment().image() != null) {
+      surroundings.inherited().forEach(inherit);
+      set.accept("PYTHONNOUSERSITE", "1");
+      if (needsHubCache(plan, process.deployment())) {
+        set.accept("HF_HUB_CACHE", surroundings.hubCache().text());
+      }
+      if (process.gpus() == 0) {
+        set.accept(
+            "NVIDIA_VISIBLE_DEVICES", "void"); // Or a CUDA image would not start without a GPU.
+      }
+    }
+    if (surroundings.isStaged()) {
+      set.accept("HF_HUB_OFFLINE", "1");
+    }
+    if (launch.commit() != null) {
+      set.accept("PLUMB_MODEL_REVISION", launch.commit());
+    }
+    SecretArguments.variablesIn(command).forEach(inherit);
+    environment.putAll(process.server().environment());
+    ServerKind.of(launch.server().type()).environment(launch).forEach(set);
+    // A command may start any of the known servers, so each gets the key under its own name.
+    Stream.of(ServerType.values())
+        .forEach(
+            type -> environment.put(ServerKind.of(type).keyVariable(), new Binding.Secret(KEY)));
+    return environment;
   }
 
-  /** The whole command. It must lead a process group of its own, as a Slurm step does. */
-  public List<String> words() {
-    List<String> supervisor =
-        List.of(
-            "/bin/sh",
-            "-c",
-            SUPERVISOR,
-            process.name(),
-            Integer.toString(process.firstGpu()),
-            Integer.toString(process.gpus()));
-    return Stream.of(step, supervisor, server).flatMap(List::stream).toList();
+  private static List<Mount> mounts(
+      ResolvedPlan plan, Launch launch, Surroundings surroundings, List<AbsolutePath> writable) {
+    Stream<AbsolutePath> pinnedFiles =
+        plan.extraInputs().pins().entrySet().stream()
+            .filter(pin ->
+                pin.getValue() instanceof Pin.Content
+                    && launch.server().extraArgs().stream()
+                        .anyMatch(argument -> argument.contains(pin.getKey())))
+            .map(pin -> new AbsolutePath(pin.getKey()))
+            .filter(path -> Mount.inside(plan.containerMounts(), path).isEmpty());
+    return Stream.of(
+            plan.containerMounts().stream(),
+            Stream.concat(pinnedFiles, surroundings.certificates().stream())
+                .map(path -> new Mount(path, path, true)),
+            writable.stream().map(path -> new Mount(path, path, false)))
+        .flatMap(each -> each)
+        .toList();
   }
 }

@@ -5,6 +5,7 @@ import dev.plumbline.plan.Port;
 import dev.plumbline.plan.ResolvedDeployment;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.plan.ResolvedTopology;
+import dev.plumbline.servers.VllmServer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -44,7 +45,8 @@ public record ServerProcess(
     int[] onNode = new int[plan.nodeCount()];
     for (ResolvedDeployment deployment : plan.deployments()) {
       ResolvedTopology topology = deployment.topology();
-      for (int replica = 0; replica < topology.replicaCount(); replica++) {
+      int joined = VllmServer.ranks(deployment.authored().server());
+      for (int replica = 0; replica < topology.replicaCount(); replica += joined) {
         Address http = Address.of(deployment.ports().get(replica));
         Address rendezvous =
             topology.nodesPerReplica() == 1
@@ -63,7 +65,7 @@ public record ServerProcess(
                   rank,
                   node,
                   lane.firstGpu(),
-                  lane.gpus(),
+                  lane.gpus() * joined,
                   http,
                   rendezvous,
                   internal));
@@ -92,6 +94,16 @@ public record ServerProcess(
         ? 0
         : server().leadBootStandoff().seconds()
             + (long) replica * server().rankLaunchStagger().seconds();
+  }
+
+  /**
+   * Such servers must start one after another, since each sizes its cache by the memory that it
+   * finds free.
+   */
+  public boolean sharesGpuWith(ServerProcess other) {
+    return node == other.node
+        && firstGpu < other.firstGpu + other.gpus
+        && other.firstGpu < firstGpu + gpus;
   }
 
   /** The ports that this process itself listens on. */

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.plumbline.config.Binding;
 import dev.plumbline.config.EngineSettings;
 import dev.plumbline.config.McpProvider;
+import dev.plumbline.config.Server;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.VariableName;
 import dev.plumbline.diagnostics.Source;
@@ -16,6 +17,7 @@ import dev.plumbline.plan.PlannedShard;
 import dev.plumbline.plan.ResolvedDeployment;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.resolve.Builder;
+import dev.plumbline.servers.VllmServer;
 import dev.plumbline.shape.Place;
 import java.util.ArrayList;
 import java.util.List;
@@ -59,10 +61,24 @@ public record WorkerRequest(ResolvedPlan plan, Builder builder) {
                 .map(AbsolutePath::new));
   }
 
-  /** {@code chat-completion}, {@code embedding} or {@code image}. */
-  public String generationType(String alias) {
-    return requireNonNullElse(
-        model(alias).at("inference_parameters", "generation_type").string(), "chat-completion");
+  /**
+   * {@code chat-completion}, {@code embedding} or {@code image}; or {@code pooling} for another
+   * server that does not generate.
+   */
+  public String generationType(ResolvedDeployment deployment) {
+    String alias = deployment.authored().modelAlias();
+    Server server = deployment.authored().server();
+    String declared = model(alias).at("inference_parameters", "generation_type").spelling();
+    if (declared.equals("embedding")
+        || builder.columns().items().stream()
+            .anyMatch(column ->
+                column.at("column_type").spelling().equals("embedding")
+                    && column.at("model_alias").spelling().equals(alias))) {
+      return "embedding";
+    }
+    return declared.equals("image")
+        ? declared
+        : VllmServer.pools(server) ? "pooling" : "chat-completion";
   }
 
   /** The maximum number of concurrent requests from the worker to one alias. */
@@ -92,11 +108,13 @@ public record WorkerRequest(ResolvedPlan plan, Builder builder) {
    * All that the worker can prepare before the servers are ready.
    *
    * @param seedFiles how to read the seed, if it is a table on disk
+   * @param seedCopy the folder that has a copy of a seed from the Hub
    * @param earlier the folders of attempts whose finished batches may be kept, newest first
    */
   public Node.Mapping shard(
       PlannedShard shard,
       Node seedFiles,
+      Optional<AbsolutePath> seedCopy,
       AbsolutePath work,
       List<AbsolutePath> earlier,
       AbsolutePath output) {
@@ -115,6 +133,7 @@ public record WorkerRequest(ResolvedPlan plan, Builder builder) {
         .with(
             "seed_commit",
             seedPin instanceof Pin.Commit(String commit) ? Node.of(commit) : Node.Null.VALUE)
+        .with("seed_copy", seedCopy.map(AbsolutePath.SHAPE::write).orElse(Node.Null.VALUE))
         .with("run_id", plan.runId().text())
         .with("start", Node.of(shard.recordRange().startIndex()))
         .with("count", Node.of(shard.recordRange().length()))

@@ -5,6 +5,7 @@ import dev.plumbline.shape.Format;
 import dev.plumbline.shape.Shape;
 import dev.plumbline.shape.Shapes;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,9 +23,38 @@ public record Partition(
     @Nullable String qos,
     Access accounts,
     Access jobQos,
-    List<NodeKind> nodes) {
+    List<NodeKind> nodes,
+    @Nullable String submitHosts,
+    @Nullable Map<String, Long> defaultMemory) {
 
   static final Shape<Partition> SHAPE = Shapes.object(Partition::declare);
+
+  /** Creates a partition that takes jobs from any host, and whose default memory is not known. */
+  public Partition(
+      @Nullable String closed,
+      @Nullable Long maxSeconds,
+      int minNodes,
+      @Nullable Long maxNodes,
+      @Nullable Long maxCpusPerNode,
+      @Nullable Long maxMemoryPerNode,
+      @Nullable String qos,
+      Access accounts,
+      Access jobQos,
+      List<NodeKind> nodes) {
+    this(
+        closed,
+        maxSeconds,
+        minNodes,
+        maxNodes,
+        maxCpusPerNode,
+        maxMemoryPerNode,
+        qos,
+        accounts,
+        jobQos,
+        nodes,
+        null,
+        null);
+  }
 
   public boolean hasGpus() {
     return nodes.stream().anyMatch(kind -> kind.amountOf(Gres.GPU, null) > 0);
@@ -54,7 +84,16 @@ public record Partition(
         f.key("qos", Format.TEXT, Partition::qos).doc("Its limits apply to every job.").orOmit(),
         f.key("accounts", Access.SHAPE, Partition::accounts).orEmpty(),
         f.key("job_qos", Access.SHAPE, Partition::jobQos).orEmpty(),
-        f.key("nodes", Shapes.list(NodeKind.SHAPE), Partition::nodes).required());
+        f.key("nodes", Shapes.list(NodeKind.SHAPE), Partition::nodes).required(),
+        f.key("submit_hosts", Format.TEXT, Partition::submitHosts)
+            .doc("`AllocNodes`. Absent if any host may submit.")
+            .orOmit(),
+        f.key(
+                "default_memory",
+                Shapes.map(Format.WORD, Shapes.LONG_INDEX),
+                Partition::defaultMemory)
+            .doc("The MiB of a job that asks for none, for each `gpu`, `cpu` or `node`.")
+            .orOmit());
   }
 
   /**

@@ -50,7 +50,7 @@ public record LocalPlatform() implements Platform {
   }
 
   @Override
-  public Script jobScript(ResolvedPlan plan) {
+  public Script jobScript(ResolvedPlan plan, int cpus) {
     return new Script(Map.of(), "job \"$@\"");
   }
 
@@ -60,12 +60,18 @@ public record LocalPlatform() implements Platform {
   }
 
   @Override
-  public List<String> step(ResolvedPlan plan, String name, String node, boolean withGpus) {
+  public List<String> step(
+      ResolvedPlan plan, String name, String node, boolean withGpus, List<String> variables) {
     return List.of();
   }
 
   @Override
   public long pollMillis(long waitedMillis) {
     return Math.clamp(waitedMillis / 100, 100, 1000);
+  }
+
+  @Override
+  public long queueMillis(long waitedMillis) {
+    return 0;
   }
 }

@@ -56,13 +56,21 @@ public sealed interface Platform permits SlurmPlatform, LocalPlatform {
   /** The job options that have an effect on this platform. */
   JobOptions optionsInUse(ResolvedPlan plan);
 
-  Script jobScript(ResolvedPlan plan);
+  /** {@code cpus} is for each node. */
+  Script jobScript(ResolvedPlan plan, int cpus);
 
   Script watcherScript(ResolvedPlan plan);
 
-  /** The command-line prefix that starts a command on one node of the job. */
-  List<String> step(ResolvedPlan plan, String name, String node, boolean withGpus);
+  /**
+   * The command-line prefix that starts a command on one node of the job. The command gets only
+   * these variables, or all if none is named.
+   */
+  List<String> step(
+      ResolvedPlan plan, String name, String node, boolean withGpus, List<String> variables);
 
-  /** How long to wait before the next poll of a run, given the total time waited so far. */
+  /** How long to wait before reading a run's records again, given the total time waited so far. */
   long pollMillis(long waitedMillis);
+
+  /** How long to wait before asking the scheduler about a run's jobs again. */
+  long queueMillis(long waitedMillis);
 }

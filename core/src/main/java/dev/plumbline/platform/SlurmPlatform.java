@@ -2,13 +2,11 @@ package dev.plumbline.platform;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.plumbline.config.ImageBuild;
 import dev.plumbline.config.JobOptions;
 import dev.plumbline.config.Profile;
 import dev.plumbline.config.Submission;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.RunFolder;
-import dev.plumbline.contracts.TimeLimit;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.text.Characters;
 import java.util.ArrayList;
@@ -25,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * {@link #jobScript}.
  */
 public record SlurmPlatform() implements Platform {
-  private static final String WATCHER_TIME = "01:00:00";
+
   private static final Pattern BREAKS_LOG_PATH =
       Pattern.compile("[,:\\\\%" + Characters.SPACE + "]");
 
@@ -70,7 +68,7 @@ public record SlurmPlatform() implements Platform {
   }
 
   @Override
-  public Script jobScript(ResolvedPlan plan) {
+  public Script jobScript(ResolvedPlan plan, int cpus) {
     Profile profile = plan.selectedProfile().profile();
     JobOptions options = plan.submission().options();
     List<String> gres = new ArrayList<>(gpuGres(plan).stream().toList());
@@ -83,49 +81,49 @@ public record SlurmPlatform() implements Platform {
     directives.put("constraint", options.constraint());
     directives.put("reservation", options.reservation());
     directives.put("nodes", plan.nodeCount());
-    directives.put("cpus-per-task", plan.client().authored().cpus());
+    directives.put("cpus-per-task", cpus);
+    if (plan.resolvedGpusPerNode() > 0 && !asksForGpus) {
+      directives.put("exclusive", true); // Slurm does not know that the job uses the node's GPUs.
+    }
     directives.put("gres", gres.isEmpty() ? null : String.join(",", gres));
     directives.put("mem", options.memory());
     directives.put(
         "mem-per-gpu",
         options.memory() == null && asksForGpus ? profile.scheduler().memPerGpu() : null);
     directives.put("time", plan.submission().timeLimit());
+    addOwn(options, directives);
     return new Script(directives, "job \"$1\" \"$SLURM_ARRAY_JOB_ID\" \"$SLURM_ARRAY_TASK_ID\"");
   }
 
   @Override
   public Script watcherScript(ResolvedPlan plan) {
-    JobOptions options = plan.submission().options();
-    ImageBuild small = plan.selectedProfile().profile().imageBuild();
-    Object partition =
-        plan.queue() != null
-            ? plan.queue().cpuPartition()
-            : small != null ? small.partition() : options.partition();
-    boolean sharesJobPartition =
-        options.partition() == null
-            || options.partition().names().contains(String.valueOf(partition));
-    TimeLimit limit = plan.submission().timeLimit();
-
+    WatcherRequest watcher =
+        WatcherRequest.of(
+            plan.selectedProfile().profile(),
+            plan.submission(),
+            plan.client().authored(),
+            plan.queue() == null ? null : plan.queue().cpuPartition());
     Map<String, @Nullable Object> directives = common(plan, "watcher-%j");
-    directives.put("partition", partition);
-    directives.put("qos", sharesJobPartition ? options.qos() : null);
+    directives.put("partition", watcher.options().partition());
+    directives.put("qos", watcher.options().qos());
+    directives.put("constraint", watcher.options().constraint());
     directives.put("nodes", 1);
-    directives.put("cpus-per-task", Math.min(2, plan.client().authored().cpus()));
-    directives.put("mem", small == null ? null : small.memory());
-    directives.put(
-        "time",
-        small != null
-            ? small.timeLimit()
-            : limit.seconds() < TimeLimit.of(WATCHER_TIME).seconds() ? limit : WATCHER_TIME);
+    directives.put("cpus-per-task", watcher.cpus());
+    directives.put("gres", watcher.gpus() == 0 ? null : "gpu:" + watcher.gpus());
+    directives.put("mem", watcher.options().memory());
+    directives.put("time", watcher.timeLimit());
+    addOwn(watcher.options(), directives);
     return new Script(directives, "watch \"$SLURM_JOB_ID\"");
   }
 
   /**
-   * A step with all the node's GPUs, or with none. Slurm would hand out subsets of the GPUs in the
-   * order in which steps happen to arrive, so the supervisor picks the GPUs itself.
+   * A step with all the job's CPUs on the node, and with all its GPUs or none. Slurm would hand out
+   * subsets of the GPUs in the order in which steps happen to arrive, so the supervisor picks the
+   * GPUs itself.
    */
   @Override
-  public List<String> step(ResolvedPlan plan, String name, String node, boolean withGpus) {
+  public List<String> step(
+      ResolvedPlan plan, String name, String node, boolean withGpus, List<String> variables) {
     List<String> words =
         new ArrayList<>(
             List.of(
@@ -135,18 +133,31 @@ public record SlurmPlatform() implements Platform {
                 "--ntasks=1",
                 "--nodelist=" + node,
                 "--overlap",
-                "--export=ALL",
-                "--cpus-per-task=" + plan.client().authored().cpus(),
+                "--export=" + (variables.isEmpty() ? "ALL" : String.join(",", variables)),
                 "--cpu-bind=none",
                 "--mpi=none"));
     gpuGres(plan).ifPresent(gres -> words.add("--gres=" + (withGpus ? gres : "none")));
     return words;
   }
 
-  /** The longer a run takes, the less often the controller is asked. */
   @Override
   public long pollMillis(long waitedMillis) {
     return Math.clamp(waitedMillis / 30, 1000, 30_000);
+  }
+
+  /**
+   * The controller serves the whole cluster, so the longer a run takes, the less often it is asked.
+   */
+  @Override
+  public long queueMillis(long waitedMillis) {
+    return Math.clamp(waitedMillis / 10, 15_000, 60_000);
+  }
+
+  private static void addOwn(JobOptions options, Map<String, @Nullable Object> directives) {
+    for (String option : requireNonNullElse(options.sbatchOptions(), List.<String>of())) {
+      String[] parts = option.substring("--".length()).split("=", 2);
+      directives.put(parts[0], parts.length == 1 ? true : parts[1]);
+    }
   }
 
   /** What a job, and each of its servers' steps, asks for on a node. */

@@ -120,6 +120,11 @@ public final class RunSnapshot {
         .anyMatch(each -> !capacity.queues() || each.state() == SchedulerObservation.State.PENDING);
   }
 
+  /** Slurm's reason, if a watcher waits for something that waiting does not change. */
+  public Optional<String> blockedWatcher() {
+    return watchers().stream().filter(ObservedJob::isBlocked).map(ObservedJob::reason).findFirst();
+  }
+
   public RunState state() {
     if (journalSummary.isMerged()) {
       return RunState.SUCCEEDED;

@@ -15,7 +15,7 @@ public enum ShardState {
   FAILED,
   CANCELLED;
 
-  boolean isUnderway() {
+  public boolean isUnderway() {
     return this == QUEUED || this == RUNNING || this == UNSEEN || this == ENDING;
   }
 }

@@ -88,7 +88,7 @@ public record Status(
     RunState state = snapshot.state();
     boolean isUnattended =
         !state.isOver()
-            && snapshot.watchers().isEmpty()
+            && snapshot.watchers().stream().allMatch(ObservedJob::isBlocked)
             && snapshot.liveTasks().isEmpty()
             && (snapshot.journalSummary().unsettled().isEmpty()
                 || snapshot.seen().isUnsettledOrphaned());

@@ -7,6 +7,7 @@ import dev.plumbline.config.Server;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.AuthoredPath;
 import dev.plumbline.shape.Place;
+import dev.plumbline.text.Characters;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -36,6 +37,9 @@ record ArgumentPaths(@Nullable AbsolutePath start, @Nullable List<Mount> mounts)
           "--model-draft",
           "-md");
 
+  private static final Set<String> PLUGIN_OPTIONS =
+      Set.of("--reasoning-parser-plugin", "--tool-parser-plugin");
+
   /** These options read a folder, and treat a value that does not start like a path as a name. */
   private static final Set<String> FOLDER_OPTIONS =
       Set.of("--generation-config", "--hf-config-path", "--tokenizer");
@@ -49,6 +53,7 @@ record ArgumentPaths(@Nullable AbsolutePath start, @Nullable List<Mount> mounts)
   private static final Pattern SETTINGS_OPTION =
       Pattern.compile(
           "--(?:.*-)?(?:conf|config|prompts?|schema|settings|template)(?:-file|-path)?");
+  private static final Pattern BREAKS_MOUNT = Pattern.compile("[,:\\\\\"" + Characters.SPACE + "]");
   private static final Pattern OPTION_WITH_VALUE = Pattern.compile("(-[\\w.-]++)=(.*)");
   private static final Pattern FILE_NAME = Pattern.compile("\\w[\\w./-]*\\.\\p{Alpha}\\w{1,10}");
   private static final Pattern NEEDLESS_PARTS = Pattern.compile("(?<=.)/\\.?(?=/|$)");
@@ -73,11 +78,30 @@ record ArgumentPaths(@Nullable AbsolutePath start, @Nullable List<Mount> mounts)
       } else {
         Mention.Use use = use(option, value, isServer);
         if (use != null) {
-          from.at(item, value, use).ifPresent(found::add);
+          // Any other absolute path keeps the meaning that it has in stored locks: a file of the
+          // image.
+          boolean mayMount =
+              isServer
+                  && use == Mention.Use.INPUT
+                  && (value.startsWith(".") || PLUGIN_OPTIONS.contains(option));
+          from.at(item, value, use)
+              .map(file -> mayMount ? mounted(file) : file)
+              .ifPresent(found::add);
         }
       }
     }
     return found;
+  }
+
+  /**
+   * If none of the profile's mounts contains the file, and it exists, a job mounts it under its own
+   * path.
+   */
+  static Mention.OnDisk mounted(Mention.OnDisk file) {
+    return file.seenAs() != null || BREAKS_MOUNT.matcher(file.key()).find()
+        ? file
+        : new Mention.OnDisk(
+            file.place(), file.written(), file.path(), file.path(), file.use(), false);
   }
 
   /** Null if the value is not a path. A lone {@code .} is more often a separator or a filter. */
@@ -85,6 +109,9 @@ record ArgumentPaths(@Nullable AbsolutePath start, @Nullable List<Mount> mounts)
     boolean isExplicit = Mentions.startsLikePath(value) && value.contains("/");
     if (!isExplicit && !FILE_NAME.matcher(value).matches()) {
       return null;
+    }
+    if (isServer && PLUGIN_OPTIONS.contains(option)) {
+      return Mention.Use.INPUT;
     }
     if (isServer && (FILE_OPTIONS.contains(option) || FOLDER_OPTIONS.contains(option))) {
       return isExplicit || FILE_OPTIONS.contains(option) ? Mention.Use.INPUT : null;
@@ -108,6 +135,7 @@ record ArgumentPaths(@Nullable AbsolutePath start, @Nullable List<Mount> mounts)
               mounts == null || onNode != null ? path : Mount.inside(mounts, path).orElse(null);
           boolean isRead =
               use == Mention.Use.INPUT
+                  || use == Mention.Use.MODEL
                   || (use == Mention.Use.LIKELY_INPUT && !isAbsolute && mounts == null);
           return new Mention.OnDisk(
               place,

@@ -29,6 +29,7 @@ import org.jspecify.annotations.Nullable;
  * @param architecture the CPU that the runtime bundle is built for
  * @param isFinal whether a plan will be made from these conditions. If so, missing information is
  *     an error and not a reason to skip a check
+ * @param hasPins false under a lock that was made for exchange with data-designer-slurm
  */
 public record Conditions(
     @Nullable Cluster cluster,
@@ -37,9 +38,10 @@ public record Conditions(
     Map<String, LockedImage> images,
     Map<String, LockedModel> models,
     Map<String, Long> seedRows,
-    boolean isFinal) {
+    boolean isFinal,
+    boolean hasPins) {
   public static final Conditions UNSEEN =
-      new Conditions(null, null, null, Map.of(), Map.of(), Map.of(), false);
+      new Conditions(null, null, null, Map.of(), Map.of(), Map.of(), false, true);
 
   public static Conditions of(Located<Lock> located, Findings findings) {
     Lock lock = located.value();
@@ -54,7 +56,8 @@ public record Conditions(
         lock.seedRows() != null && findings.isValid(located.at("seed_rows"))
             ? lock.seedRows()
             : Map.of(),
-        findings.isValid(located.place()));
+        findings.isValid(located.place()),
+        lock.pins() != null);
   }
 
   /** What each job asks of Slurm, if the run uses Slurm and the cluster has been queried. */
@@ -72,14 +75,20 @@ public record Conditions(
     if (model == null || server.type() != ServerType.VLLM) {
       return Optional.empty();
     }
-    LockedImage image = server.image() == null ? null : images.get(server.image().key());
     return Optional.of(
         new Fit(
             model,
-            Vllm.of(server, image == null ? null : image.inspection().serving().runtimeVersion()),
+            Vllm.of(server, release(server).orElse(null)),
             gpu(intent).orElse(null),
             intent.tensorParallel().get(index),
             deployment.topology().nodesPerReplica()));
+  }
+
+  /** The version of the server in its image. */
+  public Optional<String> release(Server server) {
+    return Optional.ofNullable(server.image())
+        .map(image -> images.get(image.key()))
+        .map(image -> image.inspection().serving().runtimeVersion());
   }
 
   /** One for each deployment; none if there is no GPU, or no model has been inspected. */

@@ -19,6 +19,8 @@ public sealed interface Mention {
   enum Use {
     /** The option is known to read it. */
     INPUT,
+    /** The option loads weights from it. */
+    MODEL,
     /** The path is named like code, a template, settings or weights. It is pinned if it exists. */
     LIKELY_INPUT,
     /** The program may write to the path, so a pin could stop a valid job. */
@@ -51,6 +53,10 @@ public sealed interface Mention {
       return Mentions.startsLikePath(written);
     }
 
+    public boolean isInput() {
+      return use == Use.INPUT || use == Use.MODEL;
+    }
+
     public boolean isProgram() {
       return place.key().equals("command")
           || (place.index() == 0 && requireNonNull(place.parent()).key().equals("command"));
@@ -60,9 +66,12 @@ public sealed interface Mention {
   /**
    * A repository on the Hub, whose revision a server takes from {@code option}.
    *
+   * @param option null if there is none. A job then gives the server the commit's folder in the Hub
+   *     cache
    * @param revision the revision, if the run gives one
    */
-  record OnHub(Place place, String name, String option, @Nullable Located<String> revision)
+  record OnHub(
+      Place place, String name, @Nullable String option, @Nullable Located<String> revision)
       implements Mention {
     @Override
     public String key() {

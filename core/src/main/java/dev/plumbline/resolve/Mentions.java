@@ -11,6 +11,7 @@ import dev.plumbline.config.Profile;
 import dev.plumbline.config.Server;
 import dev.plumbline.config.ServerType;
 import dev.plumbline.document.Node;
+import dev.plumbline.servers.ExtraModel;
 import dev.plumbline.shape.Located;
 import dev.plumbline.shape.Place;
 import java.util.ArrayList;
@@ -54,17 +55,32 @@ public final class Mentions {
           .at(command.getFirst(), command.getFirst().spelling(), Mention.Use.LIKELY_INPUT)
           .ifPresent(found::add);
     }
-    found.addAll(
-        paths(mounts)
-            .in(
-                Stream.concat(
-                        command.stream().skip(1),
-                        deployment.at("server", "extra_args").items().stream())
-                    .toList(),
-                true));
+    List<Place> arguments = deployment.at("server", "extra_args").items();
+    List<Mention> weights =
+        ExtraModel.in(server).stream()
+            .filter(model -> model.item() < arguments.size())
+            .flatMap(model -> mention(model, arguments.get(model.item()), mounts).stream())
+            .toList();
+    paths(mounts)
+        .in(Stream.concat(command.stream().skip(1), arguments.stream()).toList(), true)
+        .stream()
+        .filter(file -> weights.stream().noneMatch(model -> model.place().isSame(file.place())))
+        .forEach(found::add);
+    found.addAll(weights);
     if (server.type() == ServerType.VLLM) {
       onHub(deployment);
     }
+  }
+
+  private Optional<Mention> mention(ExtraModel model, Place item, @Nullable List<Mount> mounts) {
+    return model.isOnHub()
+        ? Optional.of(
+            new Mention.OnHub(
+                item,
+                model.source(),
+                null,
+                model.revision() == null ? null : new Located<>(model.revision(), item)))
+        : paths(mounts).at(item, model.source(), Mention.Use.MODEL).map(ArgumentPaths::mounted);
   }
 
   private void onHub(Located<Deployment> deployment) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.lock.Pin;
+import dev.plumbline.servers.ExtraModel;
 import dev.plumbline.shape.Place;
 import dev.plumbline.text.Characters;
 import java.util.ArrayList;
@@ -102,6 +103,9 @@ public final class Pinning {
       return false;
     }
     pins.put(repository.key(), pin);
+    if (repository.option() == null) {
+      return true;
+    }
     if (repository.revision() == null) {
       wordsAround(repository.place()).addAll(List.of(repository.option(), pin.commit()));
     } else {
@@ -119,12 +123,10 @@ public final class Pinning {
   }
 
   private void replace(Place item, String ending, String replacement) {
-    String text = item.spelling();
-    if (text.endsWith(ending) && !ending.equals(replacement)) {
-      wordsAround(item)
-          .set(
-              Math.max(0, item.index()),
-              text.substring(0, text.length() - ending.length()) + replacement);
+    if (!ExtraModel.replace(item.spelling(), ending, replacement).equals(item.spelling())) {
+      List<String> words = wordsAround(item);
+      int index = Math.max(0, item.index());
+      words.set(index, ExtraModel.replace(words.get(index), ending, replacement));
     }
   }
 

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param commit the commit of a model on the Hub
  * @param internalPort the first of a block of ports for the process's own use
  * @param rendezvous set if its replica has several nodes
+ * @param release the server's version, if it is known
  */
 public record Launch(
     ResolvedDeployment deployment,
@@ -23,7 +24,11 @@ public record Launch(
     int internalPort,
     long seed,
     int rank,
-    @Nullable Rendezvous rendezvous) {
-  /** Where the processes of one replica find each other. */
-  public record Rendezvous(String host, int port) {}
+    @Nullable Rendezvous rendezvous,
+    @Nullable String release) {
+  /**
+   * Where the processes of one replica find each other, and the address at which the others reach
+   * this one.
+   */
+  public record Rendezvous(String host, int port, String ownAddress) {}
 }

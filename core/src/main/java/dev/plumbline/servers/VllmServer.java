@@ -1,6 +1,7 @@
 package dev.plumbline.servers;
 
 import dev.plumbline.config.Server;
+import dev.plumbline.config.ServerType;
 import dev.plumbline.fit.Vllm;
 import dev.plumbline.lock.LockedModel;
 import dev.plumbline.plan.ResolvedTopology;
@@ -18,8 +19,49 @@ import org.jspecify.annotations.Nullable;
 /** {@code vllm serve}. It is the only type whose replica may span nodes. */
 public record VllmServer() implements ServerKind {
   public static final String SEED = "--seed";
+  public static final String DATA_PARALLEL = "--data-parallel-size";
+
+  /** The first release with {@code --distributed-timeout-seconds}. */
+  private static final int HAS_TIMEOUT = 18;
+
+  /**
+   * Before this release, processes that search for free ports from {@code VLLM_PORT} at once may
+   * choose the same.
+   */
+  private static final int SHARES_PORTS = 28;
+
   private static final String REVISION = "--revision";
   private static final String NO_USAGE_STATS = "VLLM_NO_USAGE_STATS";
+
+  /**
+   * vLLM's manual asks for a core for each GPU's worker, one for the engine and one for the HTTP
+   * server.
+   */
+  public static int cpus(int gpus) {
+    return gpus + 2;
+  }
+
+  /**
+   * Whether the arguments make it a server for embeddings, classes or scores, which has no chat
+   * route.
+   */
+  public static boolean pools(Server server) {
+    return server.ioProcessorPlugin() != null
+        || Stream.of("--runner", "--convert", "--task")
+            .flatMap(flag -> server.option(flag).stream())
+            .anyMatch(
+                option -> option.value().matches("pooling|embed(ding)?|classify|score|reward"));
+  }
+
+  /** How many of a node's planned replicas one server process runs, as its data-parallel ranks. */
+  public static int ranks(Server server) {
+    return server
+        .option(DATA_PARALLEL)
+        .map(Server.Option::value)
+        .filter(size -> server.type() == ServerType.VLLM && size.matches("[1-9][0-9]{0,3}"))
+        .map(Integer::valueOf)
+        .orElse(1);
+  }
 
   @Override
   public String name() {
@@ -53,8 +95,14 @@ public record VllmServer() implements ServerKind {
 
   @Override
   public Map<String, String> environment(Launch launch) {
-    Map<String, String> variables =
-        new TreeMap<>(Map.of("VLLM_PORT", Integer.toString(launch.internalPort())));
+    Launch.Rendezvous rendezvous = launch.rendezvous();
+    Map<String, String> variables = new TreeMap<>();
+    // Left to itself, vLLM takes the address of the route to the internet, which a node may lack.
+    variables.put("VLLM_HOST_IP", rendezvous == null ? "127.0.0.1" : rendezvous.ownAddress());
+    if (ranks(launch.server()) == 1
+        && (rendezvous == null || minor(launch).orElse(0) >= SHARES_PORTS)) {
+      variables.put("VLLM_PORT", Integer.toString(launch.internalPort()));
+    }
     if (!launch.server().environment().containsKey(NO_USAGE_STATS)) {
       variables.put(NO_USAGE_STATS, "1");
     }
@@ -80,11 +128,7 @@ public record VllmServer() implements ServerKind {
     int stages = topology.pipelineParallel();
     List<String> words =
         new ArrayList<>(
-            List.of(
-                "vllm",
-                "serve",
-                launch.model(),
-                "--served-model-name=" + launch.deployment().servedModelName()));
+            List.of("vllm", "serve", launch.model(), "--served-model-name=" + baseName(launch)));
     add(words, "--host", launch.host(), "--port", launch.port());
     add(
         words,
@@ -107,9 +151,10 @@ public record VllmServer() implements ServerKind {
           "--master-addr",
           rendezvous.host(),
           "--master-port",
-          rendezvous.port(),
-          "--distributed-timeout-seconds",
-          server.distributedInitTimeout().seconds());
+          rendezvous.port());
+      if (minor(launch).orElse(HAS_TIMEOUT) >= HAS_TIMEOUT) {
+        add(words, "--distributed-timeout-seconds", server.distributedInitTimeout().seconds());
+      }
     }
     if (launch.rank() > 0) {
       add(words, "--headless");
@@ -129,6 +174,19 @@ public record VllmServer() implements ServerKind {
         extraArgsWithout(
             server, launch.commit() != null ? List.of(SEED, REVISION) : List.of(SEED)));
     return words;
+  }
+
+  /** If requests name an adapter, the model below it needs another name. */
+  private static String baseName(Launch launch) {
+    String requested = launch.deployment().servedModelName();
+    return ExtraModel.in(launch.server()).stream()
+            .anyMatch(each -> requested.equals(each.adapter()))
+        ? requested + "-base"
+        : requested;
+  }
+
+  private static Optional<Integer> minor(Launch launch) {
+    return Optional.ofNullable(Vllm.of(launch.server(), launch.release()).minor());
   }
 
   private static List<String> extraArgsWithout(Server server, List<String> flags) {

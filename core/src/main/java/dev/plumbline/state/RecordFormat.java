@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.diagnostics.Diagnostic;
+import dev.plumbline.diagnostics.Location;
 import dev.plumbline.diagnostics.Result;
 import dev.plumbline.diagnostics.Source;
 import dev.plumbline.document.Canonical;
@@ -17,7 +18,9 @@ import dev.plumbline.shape.Shape;
 import dev.plumbline.shape.Shapes;
 import dev.plumbline.shape.Strictness;
 import java.math.BigInteger;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
@@ -120,6 +123,61 @@ public final class RecordFormat<T> {
     Disagreements own = new Disagreements(findings);
     invariants.accept(value, own.about(record));
     return own.result(() -> record);
+  }
+
+  /**
+   * Reads a record that another tool wrote. A field that this release does not know is a warning,
+   * and still counts in the digest.
+   */
+  public Result<Recorded<T>> readForeign(Source file) {
+    Findings findings = new Findings();
+    Place root = Loader.stored(file, limits, null, findings);
+    if (findings.hasErrors()
+        || !(root.node() instanceof Node.Mapping whole)
+        || Canonical.PRETTY.mismatch(whole, file.bytes()).isPresent()) {
+      return read(file);
+    }
+    var _ = shape.read(root, Strictness.STORED, findings);
+    List<Location> unknown =
+        findings.diagnostics().stream()
+            .filter(each -> each.code() == Code.UNKNOWN_KEY)
+            .map(Diagnostic::location)
+            .toList();
+    Node known = whole;
+    for (Location field : unknown) {
+      known = without(known, Place.steps(field.path()));
+    }
+    Optional<Recorded<T>> rest =
+        read(new Source(file.name(), Canonical.PRETTY.bytes(known))).value();
+    return rest.isEmpty()
+        ? read(file)
+        : Result.unlessErrors(
+            unknown.stream()
+                .map(field ->
+                    new Diagnostic(
+                        Code.RECORD_NEW_FIELD,
+                        "the "
+                            + kind
+                            + " has a field that this Plumbline does not know, so it is not checked",
+                        field,
+                        "nothing is wrong if a newer data-designer-slurm wrote this run",
+                        List.of()))
+                .toList(),
+            () -> new Recorded<>(kind, rest.get().value(), root));
+  }
+
+  private static Node without(Node node, List<String> path) {
+    String first = path.getFirst();
+    List<String> rest = path.subList(1, path.size());
+    if (node instanceof Node.Sequence list) {
+      List<Node> items = new ArrayList<>(list.items());
+      items.set(Integer.parseInt(first), without(items.get(Integer.parseInt(first)), rest));
+      return Node.of(items, item -> item);
+    }
+    Node.Mapping object = (Node.Mapping) node;
+    return rest.isEmpty()
+        ? object.without(first)
+        : object.with(first, without(requireNonNull(object.get(first)), rest));
   }
 
   /** Makes a new record's bytes, unless the value breaks one of its invariants. */

@@ -77,6 +77,7 @@ class RandomSeedsTest {
         plan,
         ServerProcess.allOf(plan).get(process),
         Placement.example(plan),
+        Surroundings.example(plan, plan.deployments().getFirst()),
         new RandomSeeds(plan, 0, 1));
   }
 }

@@ -10,6 +10,7 @@ import dev.plumbline.launch.RandomSeeds;
 import dev.plumbline.launch.ServerCommand;
 import dev.plumbline.launch.ServerProcess;
 import dev.plumbline.launch.Shell;
+import dev.plumbline.launch.Surroundings;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.plan.StoredPlan;
 import dev.plumbline.shape.Format;
@@ -21,8 +22,8 @@ import java.util.List;
 public final class DryRun {
   private DryRun() {}
 
-  public static String text(StoredPlan stored) {
-    BatchScripts scripts = new BatchScripts(stored);
+  public static String text(BatchScripts scripts) {
+    StoredPlan stored = scripts.stored();
     StringBuilder text = new StringBuilder(PlanSummary.text(stored.plan(), stored.digest()));
     text.append("\n== ")
         .append(RunFolder.JOB_SCRIPT)
@@ -59,8 +60,8 @@ public final class DryRun {
     return text.toString();
   }
 
-  public static Node json(StoredPlan stored) {
-    BatchScripts scripts = new BatchScripts(stored);
+  public static Node json(BatchScripts scripts) {
+    StoredPlan stored = scripts.stored();
     return Node.Mapping.EMPTY
         .with("run_id", stored.plan().runId().text())
         .with("run_dir", stored.folder().root().text())
@@ -89,7 +90,13 @@ public final class DryRun {
   private static List<ServerCommand> commands(ResolvedPlan plan) {
     Placement placement = Placement.example(plan);
     return ServerProcess.allOf(plan).stream()
-        .map(process -> ServerCommand.of(plan, process, placement, new RandomSeeds(plan, 0, 1)))
+        .map(process ->
+            ServerCommand.of(
+                plan,
+                process,
+                placement,
+                Surroundings.example(plan, process.deployment()),
+                new RandomSeeds(plan, 0, 1)))
         .toList();
   }
 

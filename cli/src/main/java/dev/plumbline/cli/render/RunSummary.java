@@ -9,6 +9,7 @@ import dev.plumbline.document.Node;
 import dev.plumbline.history.History;
 import dev.plumbline.history.RunWarnings;
 import dev.plumbline.history.Totals;
+import dev.plumbline.reconcile.Loading;
 import dev.plumbline.reconcile.RunSnapshot;
 import dev.plumbline.reconcile.RunState;
 import dev.plumbline.reconcile.ShardState;
@@ -33,6 +34,7 @@ import java.util.stream.Collectors;
 public record RunSummary(
     RunSnapshot snapshot,
     History history,
+    Loading loading,
     String handle,
     boolean isSeen,
     boolean hasLostItsDataset,
@@ -61,11 +63,17 @@ public record RunSummary(
             + "`\n";
   }
 
-  public static String line(RunSnapshot snapshot) {
+  public static String line(RunSnapshot snapshot, Loading loading) {
     Status status = Status.of(snapshot);
     return rows(status)
         + "; "
         + shards(status, true)
+        + (loading.shards().isEmpty()
+            ? ""
+            : ", "
+                + loading.shards().size()
+                + " still loading"
+                + loading.reason().map(reason -> ": " + shortened(reason)).orElse(""))
         + snapshot.journalSummary().setback().map(reason -> "; " + reason).orElse("");
   }
 
@@ -92,6 +100,15 @@ public record RunSummary(
                   + (status.waits().isEmpty()
                       ? ""
                       : ", waiting for " + Words.and(status.waits()))));
+    }
+    if (!loading.shards().isEmpty()) {
+      table.add(
+          List.of(
+              "Loading",
+              "shard"
+                  + (loading.shards().size() == 1 ? " " : "s ")
+                  + Words.and(loading.shards())
+                  + loading.reason().map(reason -> ": " + reason).orElse("")));
     }
     Totals totals = Totals.of(history);
     TotalsSummary.line(totals).ifPresent(line -> table.add(List.of("Totals", line)));
@@ -161,6 +178,11 @@ public record RunSummary(
                 : Node.Null.VALUE)
         .with("shards", shards)
         .with(
+            "loading",
+            Node.Mapping.EMPTY
+                .with("shards", Node.of(loading.shards(), shard -> Node.of((long) shard)))
+                .with("reason", loading.reason().map(Node::of).orElse(Node.Null.VALUE)))
+        .with(
             "job_ids",
             Node.of(
                 snapshot.journalSummary().journal().stream()
@@ -203,8 +225,24 @@ public record RunSummary(
           .journalSummary()
           .setback()
           .ifPresent(reason ->
-              all.add(new RunWarnings.Warning("setback", reason + "; it is tried again soon")));
+              all.add(
+                  new RunWarnings.Warning(
+                      "setback",
+                      reason
+                          + (isSeen && status.isUnattended() ? "" : "; it is tried again soon"))));
     }
+    snapshot
+        .blockedWatcher()
+        .filter(_ -> !status.state().isOver())
+        .ifPresent(reason ->
+            all.add(
+                new RunWarnings.Warning(
+                    "watcher",
+                    "Slurm will never start the watcher ("
+                        + reason
+                        + "), so only `plumb retry --wait "
+                        + handle
+                        + "` retries and merges; for later runs, set `watcher` in the profile")));
     if (status.state() == RunState.CANCELLED && history.rowsLostByCancelling() > 0) {
       all.add(
           new RunWarnings.Warning(

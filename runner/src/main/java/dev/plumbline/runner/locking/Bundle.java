@@ -7,6 +7,7 @@ import dev.plumbline.diagnostics.Code;
 import dev.plumbline.runner.system.AtomicFile;
 import dev.plumbline.runner.system.Folders;
 import dev.plumbline.runner.system.Host;
+import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.ResultCache;
 import dev.plumbline.runner.system.RunnerException;
 import java.io.BufferedOutputStream;
@@ -47,7 +48,7 @@ public final class Bundle {
         };
     Sha256 digest = cache.getOrCompute("bundle", files, Sha256.SHAPE, pack);
     Path stored = Path.of(workspace.bundle(digest).text());
-    if (!Files.exists(stored) || !cache.digest(stored, Code.LOCK_BUNDLE).equals(digest)) {
+    if (!Reads.exists(stored) || !cache.digest(stored, Code.LOCK_BUNDLE).equals(digest)) {
       digest = pack.run();
     }
     return new ArtifactReference(workspace.bundle(digest), digest);
@@ -58,7 +59,7 @@ public final class Bundle {
       return Folders.walk(home, FileVisitOption.FOLLOW_LINKS).stream()
           .filter(file ->
               !LEFT_OUT.matcher(home.relativize(file).toString()).matches()
-                  && Files.isRegularFile(file))
+                  && Reads.isRegularFile(file))
           .toList();
     } catch (IOException failure) {
       throw RunnerException.unreadable(Code.UNAVAILABLE, home, failure);

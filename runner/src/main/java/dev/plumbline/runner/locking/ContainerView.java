@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.plumbline.config.Mount;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.diagnostics.Code;
+import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.RunnerException;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -32,7 +33,7 @@ record ContainerView(List<Mount> mounts) {
       try {
         Optional<Path> found =
             inside.isEmpty() ? Optional.of(file) : onNode(follow(Path.of(inside.get().text())));
-        if (found.isEmpty() || !Files.exists(found.get()) || !Files.isSameFile(file, found.get())) {
+        if (found.isEmpty() || !Reads.exists(found.get()) || !Files.isSameFile(file, found.get())) {
           Path folder = requireNonNull(file.toRealPath().getParent());
           throw RunnerException.of(
                   Code.MODEL_MOUNTED,

@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.plumbline.config.Deployment;
 import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.contracts.Sha256;
 import dev.plumbline.diagnostics.Code;
+import dev.plumbline.launch.HubInput;
 import dev.plumbline.lock.Lock;
 import dev.plumbline.lock.LockedModel;
 import dev.plumbline.lock.Pin;
@@ -26,7 +28,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** The facts read from the run's models and seed, each under the key of its pin. */
 record InputProbe(
@@ -34,8 +35,8 @@ record InputProbe(
     Map<String, LockedModel> models,
     Map<String, Long> seedRows,
     List<SeedFile> seedFiles) {
-  private static final Pattern HUB_SEED =
-      Pattern.compile("(?:hf://)?datasets/([^/@]+/[^/@]+)(?:@([^/]+))?(?:/.*)?");
+
+  static final InputProbe NONE = new InputProbe(Map.of(), Map.of(), Map.of(), List.of());
 
   static InputProbe of(ProbeContext context) {
     InputProbe seen =
@@ -54,8 +55,21 @@ record InputProbe(
       context
           .inspect(place, () -> local(context, located, path.get()))
           .ifPresent(contents -> {
-            pins.put(key, new Pin.Content(contents.pin()));
-            models.put(key, contents.model());
+            // An unchanged model keeps its pin and its sizes, since the run's id depends on both.
+            Pin stored = context.previous().map(Lock::pins).map(all -> all.get(key)).orElse(null);
+            Pin pin =
+                new Pin.Content(
+                    contents.pinLike(stored instanceof Pin.Content(Sha256 digest) ? digest : null));
+            pins.put(key, pin);
+            models.put(
+                key,
+                context
+                    .previous()
+                    .filter(_ -> pin.equals(stored))
+                    .map(Lock::models)
+                    .map(all -> all.get(key))
+                    .filter(known -> known.type() != null)
+                    .orElse(contents.model()));
           });
     } else if (deployment.model().path().isEmpty()
         && !pins.containsKey(key)
@@ -163,7 +177,7 @@ record InputProbe(
   }
 
   private static Pin.Commit hubSeed(ProbeContext context, String path) throws RunnerException {
-    Matcher parts = HUB_SEED.matcher(path);
+    Matcher parts = HubInput.SEED.matcher(path);
     if (!parts.matches()) {
       throw RunnerException.of(
               Code.SEED_FILE, "this seed is neither on disk nor on the Hub, so it cannot be pinned")

@@ -18,7 +18,9 @@ import dev.plumbline.document.Node;
 import dev.plumbline.lock.Lock;
 import dev.plumbline.runner.project.RunFiles;
 import dev.plumbline.runner.system.AtomicFile;
+import dev.plumbline.runner.system.Folders;
 import dev.plumbline.runner.system.Json;
+import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.runner.system.Sources;
 import dev.plumbline.shape.Findings;
@@ -122,8 +124,8 @@ public record Locker(RunFiles files, Options options, Consumer<String> progress)
     for (byte[] bytes : documents) {
       Path file = Path.of(compiled.plan().workspace().document(Sha256.of(bytes)).text());
       try {
-        if (!Files.exists(file) || !Arrays.equals(Files.readAllBytes(file), bytes)) {
-          Files.createDirectories(requireNonNull(file.getParent()));
+        if (!Reads.exists(file) || !Arrays.equals(Files.readAllBytes(file), bytes)) {
+          Folders.make(requireNonNull(file.getParent()));
           AtomicFile.replace(file, bytes);
         }
       } catch (IOException failure) {
@@ -133,10 +135,12 @@ public record Locker(RunFiles files, Options options, Consumer<String> progress)
   }
 
   private Locked save(Compiled compiled, Node lock, byte[] bytes) throws RunnerException {
-    keepDocuments(compiled);
+    if (compiled.plan().pins() != null) {
+      keepDocuments(compiled);
+    }
     Path file = files.host().resolve(files.lock());
     try {
-      byte[] before = Files.isRegularFile(file) ? Files.readAllBytes(file) : null;
+      byte[] before = Reads.isRegularFile(file) ? Files.readAllBytes(file) : null;
       if (!Arrays.equals(before, bytes)) {
         AtomicFile.replace(file, bytes);
       }

@@ -13,6 +13,8 @@ import dev.plumbline.resolve.Mentions;
 import dev.plumbline.resolve.Pinning;
 import dev.plumbline.runner.locking.hub.Hub;
 import dev.plumbline.runner.project.inputs.ExtraFile;
+import dev.plumbline.runner.project.inputs.LocalModel;
+import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.shape.Place;
 import java.io.IOException;
@@ -70,9 +72,11 @@ record MentionProbe(
       unknown(file, path);
     } else if (file.seenAs() == null) {
       unmounted(file, path);
-    } else if (Files.exists(path) || file.isRequired()) {
-      context.inspect(file.place(), () -> pin(path, file.isProgram()));
-    } else if (file.use() == Mention.Use.INPUT || file.written().startsWith("/")) {
+    } else if (Reads.exists(path) || file.isRequired()) {
+      context.inspect(
+          file.place(),
+          () -> file.use() == Mention.Use.MODEL ? pinWeights(path) : pin(path, file.isProgram()));
+    } else if (file.isInput() || file.written().startsWith("/")) {
       warn(
           file,
           "there is no `{}` here, so it is not pinned",
@@ -81,7 +85,7 @@ record MentionProbe(
   }
 
   private void unknown(Mention.OnDisk file, Path path) {
-    boolean isData = Files.isRegularFile(path) || (Files.isDirectory(path) && file.isExplicit());
+    boolean isData = Reads.isRegularFile(path) || (Reads.isDirectory(path) && file.isExplicit());
     if (!isData
         || file.seenAs() == null
         || isOutput(file.place())
@@ -113,12 +117,12 @@ record MentionProbe(
    * A file that is not on this machine may be in the image, and the image's digest then pins it.
    */
   private void unmounted(Mention.OnDisk file, Path path) {
-    if (Files.exists(path) && !Pinning.isSystemFile(file.key())) {
-      Path folder = requireNonNull(Files.isDirectory(path) ? path : path.getParent());
+    if (Reads.exists(path) && !Pinning.isSystemFile(file.key())) {
+      Path folder = requireNonNull(Reads.isDirectory(path) ? path : path.getParent());
       context
           .findings()
           .report(
-              file.use() == Mention.Use.INPUT && file.written().startsWith(".")
+              file.isInput() && file.written().startsWith(".")
                   ? Code.MODEL_MOUNTED
                   : Code.INPUT_UNPINNED,
               file.place(),
@@ -127,7 +131,7 @@ record MentionProbe(
           .given(context.intent().profile().at("container_mounts"))
           .help(
               "add `{source: {}, target: {}}` to the profile's `container_mounts`", folder, folder);
-    } else if (file.use() == Mention.Use.INPUT) {
+    } else if (file.isInput()) {
       warn(
           file,
           "there is no `{}` here, so the server finds it only if its image has it",
@@ -172,7 +176,7 @@ record MentionProbe(
       return;
     }
     Path path = Path.of(asset.key());
-    if (Files.exists(path)) {
+    if (Reads.exists(path)) {
       context.progress().accept("reading " + path);
       context.inspect(asset.place(), () -> pin(path, false));
     } else {
@@ -194,7 +198,7 @@ record MentionProbe(
   private Path pin(Path path, boolean isProgram) throws RunnerException {
     try {
       String real = path.toRealPath().toString();
-      if (isProgram && !(Files.isRegularFile(path) && Files.isExecutable(path))) {
+      if (isProgram && !(Reads.isRegularFile(path) && Files.isExecutable(path))) {
         throw RunnerException.of(
                 Code.PROGRAM_MISSING, "`{}` is not a program that you may run", path)
             .help("make it one with `chmod +x`, or give it to its interpreter as an argument");
@@ -206,6 +210,11 @@ record MentionProbe(
     } catch (IOException failure) {
       throw RunnerException.unreadable(Code.INPUT_MISSING, path, failure);
     }
+  }
+
+  private Path pinWeights(Path path) throws RunnerException {
+    pins.put(path.toString(), new Pin.Content(LocalModel.at(path).contents(context.cache()).pin()));
+    return path;
   }
 
   private void warn(Mention.OnDisk file, String message, String help) {

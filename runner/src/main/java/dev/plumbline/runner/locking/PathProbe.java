@@ -9,6 +9,7 @@ import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.resolve.Intent;
 import dev.plumbline.runner.system.Folders;
+import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.shape.Located;
 import dev.plumbline.shape.Place;
@@ -77,12 +78,12 @@ final class PathProbe {
   private static Path destination(ProbeContext context, Path root, Place place)
       throws RunnerException {
     try {
-      if (Files.exists(root.resolve("collection-result.json"))) {
+      if (Reads.exists(root.resolve("collection-result.json"))) {
         context
             .findings()
             .report(Code.DESTINATION_TAKEN, place, "`{}` already contains a merged dataset", root)
             .help("unless it is this run's own, choose a new folder: a merge replaces nothing");
-      } else if (Files.isDirectory(root) && !Folders.list(root).isEmpty()) {
+      } else if (Reads.isDirectory(root) && !Folders.list(root).isEmpty()) {
         throw RunnerException.of(
                 Code.OUTPUT_DESTINATION, "`{}` is not empty, and a merge replaces nothing", root)
             .help("choose a new folder");
@@ -108,10 +109,10 @@ final class PathProbe {
     while (!Files.exists(nearest, LinkOption.NOFOLLOW_LINKS)) {
       nearest = requireNonNull(nearest.getParent());
     }
-    if (!Files.isDirectory(nearest) || !Files.isWritable(nearest)) {
+    if (!Reads.isDirectory(nearest) || !Files.isWritable(nearest)) {
       throw RunnerException.of(
               code,
-              Files.isDirectory(nearest) ? "you may not write in `{}`" : "`{}` is not a folder",
+              Reads.isDirectory(nearest) ? "you may not write in `{}`" : "`{}` is not a folder",
               nearest)
           .help("choose a folder that you can write in");
     }

@@ -18,6 +18,7 @@ import dev.plumbline.runner.project.inputs.Seed;
 import dev.plumbline.runner.project.inputs.SeedFile;
 import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.system.Parallel;
+import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.ResultCache;
 import dev.plumbline.runner.system.RunnerException;
 import java.nio.file.Path;
@@ -35,13 +36,19 @@ public final class PinnedFiles {
   /** Returns the files of the seed, if it is a table on disk. */
   public static List<SeedFile> check(WorkerRequest request, ResultCache cache)
       throws RunnerException {
+    return Reads.beforeGivingUp(() -> checkOnce(request, cache));
+  }
+
+  private static List<SeedFile> checkOnce(WorkerRequest request, ResultCache cache)
+      throws RunnerException {
     ResolvedPlan plan = request.plan();
     for (ResolvedDeployment deployment : plan.deployments()) {
       if (deployment.modelOnDisk().isPresent()) {
+        Sha256 pinned = pin(plan, deployment.pinKey());
         same(
             deployment.modelOnDisk().get().text(),
-            pin(plan, deployment.pinKey()),
-            path -> LocalModel.at(path).contents(cache).pin());
+            pinned,
+            path -> LocalModel.at(path).contents(cache).pinLike(pinned));
       }
       if (deployment.image() != null) {
         LockedImage image = deployment.image().locked();
@@ -50,7 +57,15 @@ public final class PinnedFiles {
     }
     for (Map.Entry<String, Pin> extra : plan.extraInputs().pins().entrySet()) {
       if (extra.getValue() instanceof Pin.Content(Sha256 digest)) {
-        same(extra.getKey(), digest, path -> ExtraFile.pin(path, cache));
+        // An adapter or a draft model is pinned like a model, with its weights.
+
+        same(
+            extra.getKey(),
+            digest,
+            path ->
+                ExtraFile.pin(path, cache).equals(digest)
+                    ? digest
+                    : LocalModel.at(path).contents(cache).pin());
       }
     }
     List<SeedFile> tables = new ArrayList<>();

@@ -6,12 +6,12 @@ import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.lock.Lock;
 import dev.plumbline.resolve.Intent;
 import dev.plumbline.runner.system.Host;
+import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.ResultCache;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.shape.Findings;
 import dev.plumbline.shape.Place;
 import dev.plumbline.text.Words;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.Set;
@@ -76,7 +76,7 @@ record ProbeContext(
   /** Whether this machine has the cluster's files. A laptop, for example, does not. */
   boolean isOnCluster() {
     return !findings.isValid(workspacePlace())
-        || Files.isDirectory(
+        || Reads.isDirectory(
             Path.of(profile().workspaceRoot().parent().map(AbsolutePath::text).orElse("/")));
   }
 

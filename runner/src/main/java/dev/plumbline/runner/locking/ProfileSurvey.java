@@ -58,8 +58,10 @@ public record ProfileSurvey(Checked checked, Profile profile, Selection selectio
                   Map.of(),
                   Map.of(),
                   Map.of(),
-                  false);
+                  false,
+                  true);
           ConditionChecks.run(draft.intent(), conditions, findings);
+          SubmissionProbe.check(context);
           PathProbe.workspace(context);
           PathProbe.mounts(context);
           if (context.profile().python() != null && context.canSeeCluster("the client's Python")) {

@@ -12,5 +12,7 @@ public enum Purpose {
   /** To lock, reading the site again. Hub commits and wheels stay as they were. */
   LOCK,
   /** To lock as if for the first time. */
-  UPDATE
+  UPDATE,
+  /** To plan a trial of the site, which has no real model and no real builder. */
+  TRIAL
 }

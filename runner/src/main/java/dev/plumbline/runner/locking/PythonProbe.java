@@ -27,11 +27,18 @@ final class PythonProbe {
     }
     Optional<Path> kept =
         context.lockToReuse().map(lock -> Path.of(lock.clientRuntime().pythonExecutable().text()));
-    Optional<ClientRuntime> found =
-        Stream.concat(kept.stream(), context.host().which("python3").stream())
-            .flatMap(python -> ifUsable(context, python).stream())
-            .findFirst();
     try {
+      if (kept.isPresent() && context.willWriteLock()) {
+        OwnEnvironment.repair(
+            new AbsolutePath(kept.get().toString()),
+            context.profile().workspace(),
+            context.host(),
+            context.progress());
+      }
+      Optional<ClientRuntime> found =
+          Stream.concat(kept.stream(), context.host().which("python3").stream())
+              .flatMap(python -> ifUsable(context, python).stream())
+              .findFirst();
       return found.isPresent() ? found : own(context);
     } catch (RunnerException exception) {
       context.findings().add(exception.toDiagnostic(""));
@@ -42,7 +49,7 @@ final class PythonProbe {
   private static Optional<ClientRuntime> own(ProbeContext context) throws RunnerException {
     OwnEnvironment environment =
         OwnEnvironment.in(context.profile().workspace(), context.host(), context.cache());
-    if (!environment.exists() && context.willWriteLock()) {
+    if (context.willWriteLock() && (!environment.exists() || environment.isDamaged())) {
       environment.create(context.progress());
     }
     return environment.exists()

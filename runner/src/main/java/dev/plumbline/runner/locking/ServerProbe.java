@@ -10,6 +10,7 @@ import dev.plumbline.lock.Lock;
 import dev.plumbline.lock.LockedImage;
 import dev.plumbline.resolve.Facts;
 import dev.plumbline.runner.locking.images.Images;
+import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.servers.ServerKind;
 import dev.plumbline.shape.Located;
@@ -148,7 +149,7 @@ record ServerProbe(
             ? Optional.of(folder.resolve(name).normalize())
             : kept.or(() -> context.host().which(name));
     return found
-        .filter(path -> Files.isRegularFile(path) && Files.isExecutable(path))
+        .filter(path -> Reads.isRegularFile(path) && Files.isExecutable(path))
         .map(Path::toString)
         .filter(AbsolutePath.FORMAT::accepts)
         .map(AbsolutePath::new)

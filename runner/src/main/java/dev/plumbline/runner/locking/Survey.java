@@ -61,7 +61,7 @@ record Survey(Checked checked, Optional<Lock> lock) {
     SecretProbe.check(context, providers, secrets);
     ClusterProbe site = ClusterProbe.of(context);
     ServerProbe servers = ServerProbe.of(context);
-    InputProbe inputs = InputProbe.of(context);
+    InputProbe inputs = purpose == Purpose.TRIAL ? InputProbe.NONE : InputProbe.of(context);
     Conditions conditions =
         new Conditions(
             site.cluster(),
@@ -72,12 +72,14 @@ record Survey(Checked checked, Optional<Lock> lock) {
             servers.images(),
             inputs.models(),
             inputs.seedRows(),
-            context.willWriteLock());
+            context.willWriteLock(),
+            true);
     Intent settled = draft.check(conditions, findings).intent();
     FactChecks.servers(servers.servers(), settled, findings);
     unknownFits(context, settled, conditions);
 
     PathProbe.check(context);
+    SubmissionProbe.check(context);
     MentionProbe mentions = MentionProbe.of(context, servers.executables());
 
     // Steps that are slow or use disk space come last, and run only if the run is otherwise valid.
@@ -87,7 +89,7 @@ record Survey(Checked checked, Optional<Lock> lock) {
       Optional<WheelProbe> wheels =
           runtime.flatMap(
               python -> WheelProbe.of(context, python, authored.neighbours(), scratch.path()));
-      if (wheels.isPresent()) {
+      if (wheels.isPresent() && purpose != Purpose.TRIAL) {
         BuilderProbe.check(context, runtime.orElseThrow(), wheels.get().files(), inputs, mentions);
       } else {
         context.skip(
@@ -112,7 +114,7 @@ record Survey(Checked checked, Optional<Lock> lock) {
                     servers.images(),
                     unlessEmpty(mentions.programs()),
                     providers.isEmpty() ? null : providers.stream().map(Located::value).toList(),
-                    inputs.pins(),
+                    purpose == Purpose.TRIAL ? null : inputs.pins(),
                     unlessEmpty(inputs.seedRows()),
                     unlessEmpty(inputs.models()),
                     Host.architecture(),

@@ -20,6 +20,7 @@ import dev.plumbline.runner.locking.python.Pip;
 import dev.plumbline.runner.system.AtomicFile;
 import dev.plumbline.runner.system.Folders;
 import dev.plumbline.runner.system.Json;
+import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.shape.Located;
 import dev.plumbline.text.Words;
@@ -70,7 +71,7 @@ record WheelProbe(LockedDependencies locked, List<Path> files) {
             .map(locked ->
                 new WheelProbe(
                     locked, locked.packages().stream().map(wheel -> home(context, wheel)).toList()))
-            .filter(wheels -> wheels.files.stream().allMatch(Files::exists));
+            .filter(wheels -> wheels.files.stream().allMatch(Reads::exists));
     if (kept.isPresent()) {
       return kept.get();
     }
@@ -127,7 +128,7 @@ record WheelProbe(LockedDependencies locked, List<Path> files) {
           new LockedDependencies.Wheel(
               overlay.name(), overlay.version(), artifact.path().lastPart(), artifact.sha256()));
       files.add(
-          Files.exists(home(context, wheels.getLast()))
+          Reads.exists(home(context, wheels.getLast()))
               ? home(context, wheels.getLast())
               : Path.of(artifact.path().text()));
       if (!context.cache().digest(files.getLast(), Code.INPUT_MISSING).equals(artifact.sha256())) {

@@ -15,7 +15,9 @@ import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.runner.protocol.HistoryReader;
 import dev.plumbline.runner.protocol.Run;
 import dev.plumbline.runner.system.AtomicFile;
+import dev.plumbline.runner.system.Folders;
 import dev.plumbline.runner.system.Host;
+import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.ResultCache;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.state.CollectionPlan;
@@ -50,7 +52,7 @@ record DatasetFiles(Host host, Run run, VerifiedRun proof) {
   CollectionResult write(Recorded<CollectionPlan> plan, Path folder)
       throws IOException, RunnerException {
     boolean isHub = run.plan().destination().layout() == Output.Layout.HUB;
-    Path data = Files.createDirectories(isHub ? folder.resolve(DATA) : folder);
+    Path data = Folders.make(isHub ? folder.resolve(DATA) : folder);
     List<CollectionResult.Part> parts = new ArrayList<>();
     for (DataFile file :
         new Parts(host, run.plan())
@@ -105,7 +107,7 @@ record DatasetFiles(Host host, Run run, VerifiedRun proof) {
     return new DataFile(
         new RelativePath(REJECTED),
         ResultCache.hash(file, Code.MERGE_OUTPUT),
-        Files.size(file),
+        Reads.patiently(() -> Files.size(file)),
         rejects.size());
   }
 

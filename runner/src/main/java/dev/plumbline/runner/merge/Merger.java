@@ -12,6 +12,7 @@ import dev.plumbline.runner.system.AtomicFile;
 import dev.plumbline.runner.system.Folders;
 import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.system.Parallel;
+import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.ResultCache;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.runner.system.Sources;
@@ -89,8 +90,7 @@ public record Merger(Host host, Run run) {
         .filter(result ->
             result.value().allFiles().stream()
                 .allMatch(file ->
-                    folder.resolve(file.relativePath().text()).toFile().length()
-                        == file.byteSize()))
+                    Reads.size(folder.resolve(file.relativePath().text())) == file.byteSize()))
         .isPresent();
   }
 
@@ -99,7 +99,7 @@ public record Merger(Host host, Run run) {
     Path staging = staging(plan);
     try {
       // The dataset gets the same permissions as the user's other files.
-      CollectionResult result = files.write(plan, Files.createDirectories(staging));
+      CollectionResult result = files.write(plan, Folders.make(staging));
       if (isRepair) {
         repair(result, staging);
       } else {
@@ -117,7 +117,7 @@ public record Merger(Host host, Run run) {
   private void repair(CollectionResult result, Path staging) throws IOException, RunnerException {
     for (DataFile file : result.allFiles()) {
       Path present = destination().resolve(file.relativePath().text());
-      if (Files.exists(present)
+      if (Reads.exists(present)
           && !ResultCache.hash(present, Code.MERGE_REFUSED).equals(file.sha256())) {
         throw RunnerException.of(
                 Code.MERGE_REFUSED,
@@ -128,7 +128,7 @@ public record Merger(Host host, Run run) {
     }
     for (Path file : Folders.walk(staging)) {
       Path target = destination().resolve(staging.relativize(file));
-      if (Files.isRegularFile(file) && !file.endsWith(RESULT) && Files.notExists(target)) {
+      if (Reads.isRegularFile(file) && !file.endsWith(RESULT) && Files.notExists(target)) {
         AtomicFile.moveIntoPlace(file, target);
       }
     }
@@ -137,7 +137,7 @@ public record Merger(Host host, Run run) {
 
   /** Whether this run was merged before, and the record of that is gone from the folder. */
   private boolean hasLostItsResult(MergeRecords records) throws RunnerException {
-    return Files.isDirectory(destination())
+    return Reads.isDirectory(destination())
         && Files.notExists(destination().resolve(RESULT))
         && records.hasSucceeded();
   }

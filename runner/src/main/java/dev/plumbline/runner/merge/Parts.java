@@ -14,6 +14,7 @@ import dev.plumbline.runner.system.AtomicFile;
 import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.system.Json;
 import dev.plumbline.runner.system.Program;
+import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.ResultCache;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.runner.system.Sources;
@@ -94,7 +95,7 @@ record Parts(Host host, ResolvedPlan plan) {
           new DataFile(
               new RelativePath(name),
               ResultCache.hash(file, Code.MERGE_OUTPUT),
-              Files.size(file),
+              Reads.patiently(() -> Files.size(file)),
               Json.number(part.get("rows"))));
     }
     return parts;
@@ -148,7 +149,7 @@ record Parts(Host host, ResolvedPlan plan) {
 
   static void requireFree(Path destination) throws RunnerException {
     String[] names = destination.toFile().list();
-    if (Files.exists(destination) && (names == null || names.length > 0)) {
+    if (Reads.exists(destination) && (names == null || names.length > 0)) {
       throw RunnerException.of(
               Code.MERGE_REFUSED, "`{}` is not empty, and a merge replaces nothing", destination)
           .help("move it away, and merge again");
@@ -158,7 +159,7 @@ record Parts(Host host, ResolvedPlan plan) {
   /** Resolves links, so that a link to a folder is not replaced. */
   static Path real(Path destination) {
     try {
-      return destination.toRealPath();
+      return Reads.patiently(destination::toRealPath);
     } catch (IOException _) {
       return destination;
     }

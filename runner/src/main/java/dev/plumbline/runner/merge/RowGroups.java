@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.plumbline.contracts.Numbered;
 import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.contracts.Sha256;
+import dev.plumbline.runner.system.Reads;
 import dev.plumbline.state.DataFile;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayOutputStream;
@@ -68,7 +69,7 @@ final class RowGroups {
       long rowsDone = 0;
       long groupsLeft = groups;
       for (Path input : inputs) {
-        try (FileChannel file = FileChannel.open(input)) {
+        try (FileChannel file = Reads.patiently(() -> FileChannel.open(input))) {
           for (RowGroup group :
               footer(input).getRow_groups().stream()
                   .filter(each -> each.getNum_rows() > 0)
@@ -181,7 +182,7 @@ final class RowGroups {
 
   /** The files have passed their joins, so their footers are valid. */
   private static FileMetaData footer(Path path) throws IOException {
-    try (FileChannel file = FileChannel.open(path)) {
+    try (FileChannel file = Reads.patiently(() -> FileChannel.open(path))) {
       ByteBuffer length = ByteBuffer.allocate(Integer.BYTES).order(ByteOrder.LITTLE_ENDIAN);
       long tail = file.size() - Integer.BYTES - MAGIC.length;
       file.read(length, tail);

@@ -1,5 +1,7 @@
 package dev.plumbline.runner.node;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.plumbline.journal.Failure;
 import dev.plumbline.runner.system.Sources;
 import java.io.IOException;
@@ -10,6 +12,8 @@ import java.util.Set;
 /** A process of the job that ends when its stdin closes, and so also when the job is killed. */
 final class ChildProcess implements AutoCloseable {
   private static final Duration EXIT_TIMEOUT = Duration.ofSeconds(15);
+
+  private static final Duration CLEAN_UP_TIMEOUT = Duration.ofMinutes(5);
 
   private final Process process;
   private final Set<ProcessHandle> descendants = new HashSet<>();
@@ -34,6 +38,15 @@ final class ChildProcess implements AutoCloseable {
     return process;
   }
 
+  void send(String line) {
+    try {
+      process.getOutputStream().write((line + "\n").getBytes(UTF_8));
+      process.getOutputStream().flush();
+    } catch (IOException _) {
+      // It has ended, which its owner notices.
+    }
+  }
+
   void requestStop() {
     process.descendants().forEach(descendants::add);
     try {
@@ -45,9 +58,13 @@ final class ChildProcess implements AutoCloseable {
 
   @Override
   public void close() {
+    close(EXIT_TIMEOUT);
+  }
+
+  private void close(Duration timeout) {
     requestStop();
     try {
-      if (!process.waitFor(EXIT_TIMEOUT)) {
+      if (!process.waitFor(timeout)) {
         process.destroy(); // On SIGTERM `srun` kills its step. After SIGKILL it could not.
         process.waitFor(Duration.ofSeconds(2));
       }
@@ -56,6 +73,13 @@ final class ChildProcess implements AutoCloseable {
     }
     process.toHandle().destroyForcibly();
     descendants.forEach(ProcessHandle::destroyForcibly);
+  }
+
+  /**
+   * For a step that deletes an unpacked image as it ends, which may take minutes on a shared disk.
+   */
+  void closeAfterCleanUp() {
+    close(CLEAN_UP_TIMEOUT);
   }
 
   /** Waits briefly for the reader thread to read the remaining output. */

@@ -21,6 +21,7 @@ import java.nio.file.StandardOpenOption;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -66,15 +67,17 @@ final class Logs {
   }
 
   /**
-   * Copies a stream into the log of that name until it ends, and shows each line to {@code
-   * listener}.
+   * Copies the wanted lines of a stream into the log of that name until it ends, and shows each
+   * line to {@code listener}.
    */
-  Thread keep(String name, InputStream stream, Consumer<String> listener) {
+  Thread keep(
+      String name, InputStream stream, Predicate<String> isWanted, Consumer<String> listener) {
     return Thread.ofPlatform()
         .daemon()
         .start(() ->
             new BufferedReader(new InputStreamReader(stream, UTF_8))
                 .lines()
+                .filter(isWanted)
                 .map(this::scrub)
                 .forEach(line -> {
                   listener.accept(line);

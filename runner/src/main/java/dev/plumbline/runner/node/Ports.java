@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.plumbline.journal.Failure;
 import dev.plumbline.launch.ServerProcess;
-import dev.plumbline.platform.Platform;
 import dev.plumbline.runner.system.RunnerException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -64,17 +63,11 @@ final class Ports implements AutoCloseable {
 
   private CompletableFuture<List<Integer>> ask(Nodes nodes, int node, List<Integer> wanted)
       throws AttemptStoppedException, RunnerException {
-    List<String> words =
-        new ArrayList<>(
-            Platform.of(nodes.plan())
-                .step(nodes.plan(), PortHolder.ROLE, nodes.names().get(node), false));
-    words.addAll(
-        List.of(
-            nodes.host().installation().resolve("plumb").toString(), "--inside", PortHolder.ROLE));
-    wanted.forEach(port -> words.add(port.toString()));
     ChildProcess child =
-        ChildProcess.start(
-            nodes.command(words, nodes.host()).redirectError(ProcessBuilder.Redirect.INHERIT));
+        nodes.startPlumbline(
+            node,
+            Stream.concat(Stream.of(PortHolder.ROLE), wanted.stream().map(Object::toString))
+                .toList());
     elsewhere.add(child);
     return CompletableFuture.supplyAsync(
         () ->

@@ -13,14 +13,10 @@ import dev.plumbline.runner.project.inputs.SeedFile;
 import dev.plumbline.runner.protocol.Run;
 import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.system.Json;
+import dev.plumbline.runner.system.Processes;
 import dev.plumbline.runner.system.ResultCache;
 import dev.plumbline.runner.system.RunnerException;
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** Checks that everything a job reads still matches the plan's pins. */
 record Preflight(Host host, Run run) {
@@ -78,27 +74,23 @@ record Preflight(Host host, Run run) {
    */
   private static void checkOpenFileLimit(long requests) throws AttemptStoppedException {
     long needed = 2 * requests + FILES_BESIDES_REQUESTS;
-    try {
-      Matcher limit =
-          Pattern.compile("Max open files +([0-9]+)")
-              .matcher(Files.readString(Path.of("/proc/self/limits")));
-      if (limit.find() && Long.parseLong(limit.group(1)) < needed) {
-        throw new AttemptStoppedException(
-            Failure.Cause.SETUP,
-            "{} requests at once need {} open files, and the node's hard limit (`ulimit -Hn`) is {}",
-            requests,
-            needed,
-            limit.group(1));
-      }
-    } catch (IOException _) {
-      // The limit cannot be read, so let the job try.
+    long limit = Processes.limit("Max open files").orElse(needed);
+    if (limit < needed) {
+      throw new AttemptStoppedException(
+          Failure.Cause.SETUP,
+          "{} requests at once need {} open files, and the node's hard limit (`ulimit -Hn`) is {}",
+          requests,
+          needed,
+          limit);
     }
   }
 
   /** An unreadable input does not count as changed: only this node may have lost its mount. */
   private static AttemptStoppedException stopped(RunnerException exception) {
     return new AttemptStoppedException(
-        exception.code() == Code.INPUT_CHANGED ? Failure.Cause.PIN_CHANGED : Failure.Cause.SETUP,
+        exception.code() == Code.INPUT_CHANGED
+            ? Failure.Cause.PIN_CHANGED
+            : exception.isTemporary() ? Failure.Cause.KILLED : Failure.Cause.SETUP,
         "{}",
         exception.reason());
   }

@@ -1,5 +1,6 @@
 package dev.plumbline.runner.node;
 
+import dev.plumbline.contracts.DeploymentId;
 import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.contracts.Timestamp;
@@ -15,7 +16,12 @@ import dev.plumbline.state.Probe;
 import dev.plumbline.state.ReadinessState;
 import dev.plumbline.state.Recorded;
 import dev.plumbline.state.Transitions;
+import dev.plumbline.text.Characters;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -24,11 +30,25 @@ import org.jspecify.annotations.Nullable;
  * transition check.
  */
 final class ReadinessLog {
+  private static final Duration REPORT_INTERVAL = Duration.ofSeconds(2);
+  private static final int LONGEST_MESSAGE = 300;
+
   private final Attempt attempt;
+  private Map<DeploymentId, String> waitingFor = Map.of();
+  private Instant nextReport = Instant.now();
   private @Nullable AttemptReadiness last;
 
   ReadinessLog(Attempt attempt) {
     this.attempt = attempt;
+  }
+
+  /** Records why each deployment is not ready yet, for {@code status} to show. */
+  void report(Map<DeploymentId, String> reasons) {
+    if (!reasons.equals(waitingFor) && Instant.now().isAfter(nextReport)) {
+      waitingFor = reasons;
+      nextReport = Instant.now().plus(REPORT_INTERVAL);
+      JobLog.bestEffort(() -> enter(ReadinessState.STARTING));
+    }
   }
 
   void enter(ReadinessState state) throws RunnerException {
@@ -59,20 +79,38 @@ final class ReadinessLog {
   private DeploymentReadiness deployment(int index, ReadinessState state, Timestamp now) {
     ResolvedDeployment planned = attempt.run().plan().deployments().get(index);
     int replicas = planned.topology().replicaCount();
-    Probe probe =
+    DeploymentReadiness before = last == null ? null : last.deployments().get(index);
+    boolean isPublished =
         state == ReadinessState.READY
-            ? new Probe(
-                now, Probe.Outcome.SUCCESS, "endpoint_ready", "every server has answered a request")
-            : last == null ? null : last.deployments().get(index).lastProbe();
+            || (before != null
+                && before.endpointPublication() == DeploymentReadiness.Publication.PUBLISHED);
+    String reason = waitingFor.get(planned.deploymentId());
+    Probe probe = before == null ? null : before.lastProbe();
+    if (state == ReadinessState.READY
+        || (state == ReadinessState.STARTING && reason == null && probe != null)) {
+      probe =
+          new Probe(
+              now, Probe.Outcome.SUCCESS, "endpoint_ready", "every server has answered a request");
+    } else if (state == ReadinessState.STARTING && reason != null) {
+      probe = new Probe(now, Probe.Outcome.FAILURE, "not_ready", oneLine(reason));
+    }
     return new DeploymentReadiness(
         planned.deploymentId(),
         planned.authored().modelAlias(),
         state,
         replicas,
         state == ReadinessState.READY ? replicas : 0,
-        probe == null
-            ? DeploymentReadiness.Publication.PENDING
-            : DeploymentReadiness.Publication.PUBLISHED,
+        isPublished
+            ? DeploymentReadiness.Publication.PUBLISHED
+            : DeploymentReadiness.Publication.PENDING,
         probe);
+  }
+
+  private static String oneLine(String text) {
+    return text.codePoints()
+        .limit(LONGEST_MESSAGE)
+        .mapToObj(Character::toString)
+        .map(each -> Characters.hasControl(each) ? " " : each)
+        .collect(Collectors.joining());
   }
 }

@@ -1,22 +1,18 @@
 package dev.plumbline.runner.node;
 
-import dev.plumbline.config.Binding;
-import dev.plumbline.contracts.VariableName;
 import dev.plumbline.document.Canonical;
 import dev.plumbline.document.Node;
 import dev.plumbline.journal.Failure;
-import dev.plumbline.launch.Containers;
-import dev.plumbline.launch.ServerCommand;
 import dev.plumbline.launch.ServerProcess;
 import dev.plumbline.runner.node.endpoint.Backend;
 import dev.plumbline.runner.node.endpoint.Upstream;
-import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.system.Interrupt;
+import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.text.Words;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** One server process, from its start to its stop. Readiness is never decided from its log. */
@@ -24,9 +20,10 @@ final class RunningServer implements AutoCloseable {
   private static final Duration PROBE_INTERVAL = Duration.ofMillis(200);
   private static final int MAX_REFUSALS = 3;
 
-  /** A container would not otherwise know how to reach the Hub. */
-  private static final List<String> HUB_SETTINGS =
-      List.of("HF_ENDPOINT", "HF_HUB_OFFLINE", "HF_TOKEN");
+  /**
+   * A server's access log would have several such lines a second, from this job's own questions.
+   */
+  private static final Pattern POLL = Pattern.compile("\\bGET /(metrics|health) .*\\b200\\b");
 
   private final ServerProcess process;
   private final String node;
@@ -34,47 +31,22 @@ final class RunningServer implements AutoCloseable {
   private final Logs logs;
   private final Thread log;
   private final Instant deadline;
-  private volatile boolean hasBegun;
+  private final StartLog start = new StartLog();
   private volatile boolean isReady;
   private volatile int refusals;
   private volatile String notReadyReason = "it does not listen";
 
-  RunningServer(ServerCommand command, Nodes nodes, Logs logs) throws AttemptStoppedException {
-    this.process = command.process();
-    this.node = nodes.names().get(process.node());
-    this.child =
-        ChildProcess.start(
-            nodes
-                .command(command.words(), environment(command, nodes.host()))
-                .redirectErrorStream(true));
+  RunningServer(ServerProcess process, ServerLauncher launcher, Logs logs)
+      throws AttemptStoppedException, RunnerException {
+    this.process = process;
+    this.node = launcher.placement().hosts().get(process.node());
+    this.child = launcher.start(process);
     this.logs = logs;
     this.log =
         logs.keep(
-            logName(),
-            child.process().getInputStream(),
-            line -> hasBegun = hasBegun || line.startsWith(ServerCommand.STARTED));
+            logName(), child.process().getInputStream(), POLL.asPredicate().negate(), start::see);
     this.deadline = Instant.now().plusSeconds(process.server().startupTimeout().seconds());
     this.isReady = process.rank() > 0; // Only rank 0 of a replica is probed.
-  }
-
-  private static Host environment(ServerCommand command, Host job) {
-    Host host = job;
-    for (String name : HUB_SETTINGS) {
-      host =
-          job.setting(name).isPresent()
-              ? host.with(Containers.APPTAINER_PREFIX + name, job.setting(name).get())
-              : host;
-    }
-    for (Map.Entry<String, Binding> variable : command.environment().entrySet()) {
-      host =
-          host.with(
-              variable.getKey(),
-              switch (variable.getValue()) {
-                case Binding.Literal(String value) -> value;
-                case Binding.Secret(VariableName name) -> job.variable(name.text()).orElseThrow();
-              });
-    }
-    return host;
   }
 
   /**
@@ -97,7 +69,7 @@ final class RunningServer implements AutoCloseable {
             switch (generationType) {
               case "embedding" ->
                   answers(upstream, backend, "/v1/embeddings", model.with("input", "Hello"));
-              case "image" -> answers(upstream, backend, "/v1/models", null);
+              case "image", "pooling" -> answers(upstream, backend, "/v1/models", null);
               default -> answers(upstream, backend, "/v1/chat/completions", chat);
             };
       }
@@ -106,7 +78,7 @@ final class RunningServer implements AutoCloseable {
   }
 
   private boolean answers(Upstream upstream, Backend backend, String path, @Nullable Node body) {
-    if (body != null) {
+    if (body != null && !notReadyReason.startsWith("it answers " + path)) {
       notReadyReason = "a request to " + path + " gets no answer";
     }
     Duration timeout =
@@ -132,11 +104,41 @@ final class RunningServer implements AutoCloseable {
     return isReady;
   }
 
+  ServerProcess process() {
+    return process;
+  }
+
+  boolean hasBegun() {
+    return start.hasBegun();
+  }
+
+  /** Why it is not ready yet. */
+  String state() {
+    return hasBegun()
+        ? notReadyReason
+        : process.deployment().image() == null
+            ? "its step has not started"
+            : "its container is being unpacked";
+  }
+
+  /** Has the supervisor save the compile cache for later jobs. */
+  void saveCache() {
+    child.send("ready");
+  }
+
   /** {@code hasServed} is true once all of the job's servers have been ready. */
   void requireAlive(boolean hasServed) throws AttemptStoppedException {
     if (!child.process().isAlive()) {
       ChildProcess.drain(log);
       int exit = child.process().exitValue();
+      boolean hasBegun = start.hasBegun();
+      if (!hasServed
+          && process.deployment().image() != null
+          && start.containerError().isPresent()) {
+        throw stopped(
+            Failure.Cause.SETUP,
+            "has a container that does not start: " + start.containerError().get());
+      }
       // The failure would repeat only if the server exited by itself before it ever served.
       Failure.Cause cause =
           !hasBegun
@@ -154,7 +156,7 @@ final class RunningServer implements AutoCloseable {
           (refusals >= MAX_REFUSALS
                   ? "is unusable: "
                   : "is not ready after " + process.server().startupTimeout() + ": ")
-              + notReadyReason);
+              + state());
     }
   }
 
@@ -178,7 +180,11 @@ final class RunningServer implements AutoCloseable {
 
   @Override
   public void close() {
-    child.close();
+    if (process.deployment().image() == null) {
+      child.close();
+    } else {
+      child.closeAfterCleanUp();
+    }
     ChildProcess.drain(log);
   }
 }

@@ -2,7 +2,6 @@ package dev.plumbline.runner.node;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.Identifier;
 import dev.plumbline.document.Canonical;
 import dev.plumbline.document.Node;
@@ -11,10 +10,10 @@ import dev.plumbline.launch.Placement;
 import dev.plumbline.launch.RandomSeeds;
 import dev.plumbline.launch.ServerCommand;
 import dev.plumbline.launch.ServerProcess;
+import dev.plumbline.launch.SharedRoot;
 import dev.plumbline.launch.WorkerRequest;
 import dev.plumbline.plan.ResolvedDeployment;
 import dev.plumbline.plan.ResolvedPlan;
-import dev.plumbline.runner.locking.hub.Hub;
 import dev.plumbline.runner.node.endpoint.Backend;
 import dev.plumbline.runner.node.endpoint.Endpoint;
 import dev.plumbline.runner.node.endpoint.Upstream;
@@ -25,16 +24,14 @@ import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.runner.system.Sources;
 import dev.plumbline.state.ReadinessState;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Instant;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** All of a job's servers and their endpoints. Closing it leaves no process behind. */
@@ -47,7 +44,7 @@ final class Serving implements AutoCloseable {
   private final ResolvedPlan plan;
   private final ReadinessLog readiness;
   private final Ports ports = new Ports();
-  private final Deque<ServerProcess> unstarted = new ArrayDeque<>();
+  private final List<ServerProcess> unstarted = new ArrayList<>();
   private final List<RunningServer> servers = new ArrayList<>();
   private final Map<Identifier, List<Backend>> backends = new HashMap<>();
   private final List<Endpoint> endpoints = new ArrayList<>();
@@ -55,7 +52,7 @@ final class Serving implements AutoCloseable {
   private boolean hasServed;
   private boolean isClosed;
 
-  private record Site(Nodes nodes, Placement placement, Upstream upstream, Instant start) {}
+  private record Site(ServerLauncher launcher, Upstream upstream, Instant start) {}
 
   Serving(Host host, Allocation allocation, Attempt attempt, WorkerRequest request, Logs logs) {
     this.host = host;
@@ -74,15 +71,19 @@ final class Serving implements AutoCloseable {
     readiness.enter(ReadinessState.PENDING);
     List<ServerProcess> processes = ServerProcess.allOf(plan);
     Nodes nodes = Nodes.of(host, plan, allocation);
-    Placement placement = new Placement(nodes.names(), ports.hold(nodes, processes), hubCache());
+    Placement placement =
+        new Placement(
+            allocation.job(), nodes.names(), nodes.addresses(), ports.hold(nodes, processes));
     record(processes, placement);
     processes.stream()
         .sorted(Comparator.comparingLong(ServerProcess::delaySeconds))
         .forEach(unstarted::add);
+    RandomSeeds seeds =
+        new RandomSeeds(
+            plan, attempt.shard().shardIndex(), attempt.manifest().value().attemptOrdinal());
     site =
         new Site(
-            nodes,
-            placement,
+            new ServerLauncher(nodes, placement, seeds),
             new Upstream(host.variable(ServerCommand.KEY.text()).orElseThrow()),
             Instant.now());
     readiness.enter(ReadinessState.STARTING);
@@ -103,14 +104,36 @@ final class Serving implements AutoCloseable {
       open(site);
       return true;
     }
-    while (!unstarted.isEmpty()
-        && (areAllReady
-            || !site.start
-                .plusSeconds(unstarted.element().delaySeconds())
-                .isAfter(Instant.now()))) {
-      start(unstarted.remove(), site);
+    for (ServerProcess next : List.copyOf(unstarted)) {
+      if ((areAllReady || !site.start.plusSeconds(next.delaySeconds()).isAfter(Instant.now()))
+          && !mustWait(next, site.launcher)) {
+        unstarted.remove(next);
+        start(next, site);
+      }
     }
+    readiness.report(
+        servers.stream()
+            .filter(server -> !server.isReady())
+            .collect(
+                Collectors.toMap(
+                    server -> server.process().deployment().deploymentId(),
+                    RunningServer::state,
+                    (first, _) -> first)));
     return false;
+  }
+
+  /**
+   * A server waits for one that is loading onto the same GPU, and for one that is starting a
+   * container from their common image.
+   */
+  private boolean mustWait(ServerProcess next, ServerLauncher launcher) {
+    Optional<SharedRoot> root = launcher.sharedRoot(next);
+    return servers.stream()
+        .anyMatch(other ->
+            (!other.isReady() && other.process().sharesGpuWith(next))
+                || (!other.hasBegun()
+                    && root.isPresent()
+                    && launcher.sharedRoot(other.process()).equals(root)));
   }
 
   List<Integer> endpoints() {
@@ -127,23 +150,19 @@ final class Serving implements AutoCloseable {
     }
   }
 
-  private void start(ServerProcess process, Site at) throws AttemptStoppedException {
-    RandomSeeds seeds =
-        new RandomSeeds(
-            plan, attempt.shard().shardIndex(), attempt.manifest().value().attemptOrdinal());
-    RunningServer server =
-        new RunningServer(ServerCommand.of(plan, process, at.placement, seeds), at.nodes, logs);
+  private void start(ServerProcess process, Site at)
+      throws AttemptStoppedException, RunnerException {
+    RunningServer server = new RunningServer(process, at.launcher, logs);
     servers.add(server);
     if (process.rank() == 0) {
       Backend backend =
-          new Backend(at.placement.reach(process.node()), at.placement.port(process.http()));
+          new Backend(
+              at.launcher.placement().reach(process.node()),
+              at.launcher.placement().port(process.http()));
       backends.computeIfAbsent(key(process.deployment()), _ -> new ArrayList<>()).add(backend);
       Thread.ofVirtual()
           .start(() ->
-              server.probe(
-                  at.upstream,
-                  backend,
-                  request.generationType(process.deployment().authored().modelAlias())));
+              server.probe(at.upstream, backend, request.generationType(process.deployment())));
     }
   }
 
@@ -162,6 +181,7 @@ final class Serving implements AutoCloseable {
           Failure.Cause.NODE_FAILURE, "no port can be opened: {}", Sources.reason(failure));
     }
     hasServed = true;
+    servers.forEach(RunningServer::saveCache);
     readiness.enter(ReadinessState.READY);
   }
 
@@ -186,19 +206,6 @@ final class Serving implements AutoCloseable {
         .replace(attempt.folder().resolve("servers.json"), Canonical.PRETTY.bytes(places));
   }
 
-  /** A container can only be given a folder that exists. */
-  private AbsolutePath hubCache() throws RunnerException {
-    Path cache = host.resolve(Hub.cache(host).orElse(Path.of("hub"))).normalize();
-    try {
-      if (plan.deployments().stream().anyMatch(each -> ServerCommand.mountsHubCache(plan, each))) {
-        Files.createDirectories(cache);
-      }
-      return new AbsolutePath(cache.toString());
-    } catch (IOException failure) {
-      throw RunnerException.unwritable(cache, failure);
-    }
-  }
-
   /** A server does not stop while it has an open request, so the requests are closed first. */
   @Override
   public void close() {
@@ -214,6 +221,7 @@ final class Serving implements AutoCloseable {
     servers.forEach(RunningServer::close);
     ports.close();
     if (site != null) {
+      site.launcher.close();
       JobLog.bestEffort(() -> readiness.enter(ReadinessState.STOPPED));
     }
   }

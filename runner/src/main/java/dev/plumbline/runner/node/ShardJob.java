@@ -11,17 +11,21 @@ import dev.plumbline.diagnostics.Source;
 import dev.plumbline.dispatch.Order;
 import dev.plumbline.document.Node;
 import dev.plumbline.journal.Failure;
+import dev.plumbline.launch.HubInput;
 import dev.plumbline.launch.ServerCommand;
 import dev.plumbline.launch.WorkerRequest;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.reconcile.RetryPolicy;
 import dev.plumbline.resolve.SecretPlaces;
+import dev.plumbline.runner.locking.hub.Hub;
+import dev.plumbline.runner.locking.hub.Staging;
 import dev.plumbline.runner.project.inputs.SeedFile;
 import dev.plumbline.runner.protocol.Attempt;
 import dev.plumbline.runner.scheduler.Allocation;
 import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.system.Interrupt;
 import dev.plumbline.runner.system.Json;
+import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.ResultCache;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.shape.Place;
@@ -56,7 +60,13 @@ public final class ShardJob {
   public ShardJob(Host jobHost, Allocation allocation, Attempt attempt, Interrupt interrupt) {
     byte[] key = new byte[24];
     new SecureRandom().nextBytes(key);
-    this.host = jobHost.with(ServerCommand.KEY.text(), HexFormat.of().formatHex(key));
+    // A container cannot read the file that has the Hub token, so servers get the token as a
+    // variable.
+    this.host =
+        Hub.token(jobHost)
+            .map(token -> jobHost.with("HF_TOKEN", token))
+            .orElse(jobHost)
+            .with(ServerCommand.KEY.text(), HexFormat.of().formatHex(key));
     this.allocation = allocation;
     this.attempt = attempt;
     this.interrupt = interrupt;
@@ -76,19 +86,25 @@ public final class ShardJob {
       }
       return finish(generate(logs));
     } catch (AttemptStoppedException stopped) {
-      // When the scheduler ends a job, its servers may die a moment before the signal comes here.
-      Optional<Failure> failure =
-          stopped
-              .failure()
-              .filter(each ->
-                  !each.cause().mayComeFromSignal()
-                      || !interrupt.arrivesWithin(Duration.ofSeconds(1)));
+      Optional<Failure> failure = causeOf(stopped);
       JobLog.print(failure.map(each -> logs.scrub(each.message())).orElse("stopped from outside"));
       if (failure.isPresent()) {
         attempt.fail(failure.get().withMessage(logs.scrub(failure.get().message())));
       }
       return false;
     }
+  }
+
+  /** Empty if the job is being ended from outside, and whoever reconciles the run finds out why. */
+  private Optional<Failure> causeOf(AttemptStoppedException stopped) {
+    if (stopped.failure().filter(each -> !each.cause().mayComeFromSignal()).isPresent()) {
+      return stopped.failure();
+    }
+    if (allocation.isPreempted()) {
+      return Optional.of(Failure.of(Failure.Cause.PREEMPTED, "the job was preempted"));
+    }
+    // When the scheduler ends a job, its servers may die a moment before the signal comes here.
+    return stopped.failure().filter(_ -> !interrupt.arrivesWithin(Duration.ofSeconds(1)));
   }
 
   /** The worker loads while the checks run and the servers start. */
@@ -112,6 +128,7 @@ public final class ShardJob {
               request.shard(
                   attempt.shard(),
                   Node.of(seed, SeedFile.SHAPE::write),
+                  HubInput.seed(plan).flatMap(new Staging(host, plan)::find),
                   work(attempt.folder()),
                   attempt.predecessors().stream().map(this::work).toList(),
                   attempt.output())));
@@ -216,7 +233,7 @@ public final class ShardJob {
             new DataFile(
                 listed,
                 ResultCache.hash(file, Code.FILE_DIGEST),
-                file.toFile().length(),
+                Reads.size(file),
                 Json.number(reply.get("rows")))),
         new Sha256(requireNonNull(reply.string("schema"))),
         rejects);

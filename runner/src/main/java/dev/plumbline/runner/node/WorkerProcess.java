@@ -14,7 +14,6 @@ import dev.plumbline.runner.system.Program;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.text.Words;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -42,6 +41,7 @@ final class WorkerProcess implements AutoCloseable {
         logs.keep(
             LOG,
             child.process().getErrorStream(),
+            _ -> true,
             line -> lastLogLine = line.isBlank() ? lastLogLine : line);
     this.reader =
         Thread.ofPlatform()
@@ -74,13 +74,7 @@ final class WorkerProcess implements AutoCloseable {
   }
 
   void send(Node message) {
-    try {
-      OutputStream input = child.process().getOutputStream();
-      input.write((Canonical.COMPACT.text(message).strip() + "\n").getBytes(UTF_8));
-      input.flush();
-    } catch (IOException _) {
-      // The worker has ended, which `ending` reports.
-    }
+    child.send(Canonical.COMPACT.text(message).strip());
   }
 
   /**

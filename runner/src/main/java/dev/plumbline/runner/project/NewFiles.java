@@ -3,6 +3,7 @@ package dev.plumbline.runner.project;
 import static java.util.Objects.requireNonNull;
 
 import dev.plumbline.diagnostics.Code;
+import dev.plumbline.runner.system.Folders;
 import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.system.RunnerException;
 import java.io.IOException;
@@ -28,7 +29,7 @@ public final class NewFiles {
     for (Map.Entry<Path, String> file : files.entrySet()) {
       Path path = host.resolve(file.getKey());
       try {
-        Files.createDirectories(requireNonNull(path.getParent()));
+        Folders.make(requireNonNull(path.getParent()));
         Files.writeString(path, file.getValue(), StandardOpenOption.CREATE_NEW);
       } catch (IOException failure) {
         throw RunnerException.unwritable(file.getKey(), failure);

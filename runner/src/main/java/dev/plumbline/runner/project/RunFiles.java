@@ -19,6 +19,7 @@ import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.plan.StoredPlan;
 import dev.plumbline.runner.system.AtomicFile;
 import dev.plumbline.runner.system.Host;
+import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.Sources;
 import dev.plumbline.shape.Findings;
 import dev.plumbline.shape.Loader;
@@ -156,7 +157,7 @@ public final class RunFiles {
     return profile
         .path()
         .map(this::realPath)
-        .filter(Files::isRegularFile)
+        .filter(Reads::isRegularFile)
         .map(RunFiles::nameable)
         .orElse(null);
   }

@@ -120,8 +120,6 @@ public final class HistoryReader {
   }
 
   private <T> Optional<T> find(RecordFormat<T> format, RelativePath folder, String name) {
-    return RunnerException.catching("", () -> records.value(format, folder.resolve(name)))
-        .value()
-        .flatMap(found -> found);
+    return records.advisory(format, folder.resolve(name));
   }
 }

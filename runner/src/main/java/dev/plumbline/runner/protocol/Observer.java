@@ -1,5 +1,7 @@
 package dev.plumbline.runner.protocol;
 
+import dev.plumbline.contracts.RunFolder;
+import dev.plumbline.contracts.ShardId;
 import dev.plumbline.journal.ProcessId;
 import dev.plumbline.reconcile.JournalSummary;
 import dev.plumbline.reconcile.LoggedDecision;
@@ -25,6 +27,11 @@ import java.util.stream.Stream;
 
 /** Reads a run's journal, asks its scheduler, and reads its shards. It writes nothing. */
 public final class Observer {
+  /**
+   * Slurm starts the tasks of an array in order, so only the first that were queued are looked at.
+   */
+  private static final int MOST_CLAIMS = 64;
+
   private final Run run;
   private final Actor actor;
   private final Journal journal;
@@ -79,6 +86,34 @@ public final class Observer {
   public RunSnapshot readRecords() throws RunnerException {
     JournalSummary journalSummary = journalSummary();
     return snapshot(journalSummary, facts(journalSummary, List.of()), List.of(), 0, true);
+  }
+
+  /**
+   * Reads the records again, and combines them with the scheduler's earlier answer. The result is
+   * good for showing progress, and never for a decision.
+   */
+  public RunSnapshot glance(RunSnapshot earlier) throws RunnerException {
+    JournalSummary journalSummary = journalSummary();
+    Set<Job> started =
+        earlier.shardsThatAre(ShardState.QUEUED).stream()
+            .limit(MOST_CLAIMS)
+            .filter(shard ->
+                run.store()
+                    .exists(
+                        RunFolder.of(ShardId.of(shard), earlier.journalSummary().ordinal(shard))
+                            .resolve(Attempt.CLAIM)))
+            .flatMap(shard -> earlier.job(shard).stream())
+            .collect(Collectors.toSet());
+    List<ObservedJob> jobs =
+        earlier.seen().jobs().stream()
+            .map(each ->
+                started.contains(each.job())
+                    ? new ObservedJob(
+                        each.job(), each.name(), SchedulerObservation.State.RUNNING, null, "")
+                    : each)
+            .toList();
+    return snapshot(
+        journalSummary, facts(journalSummary, jobs), jobs, earlier.seen().queued(), true);
   }
 
   JournalSummary journalSummary() throws RunnerException {

@@ -15,6 +15,7 @@ import dev.plumbline.reconcile.JournalSummary;
 import dev.plumbline.reconcile.LoggedDecision;
 import dev.plumbline.reconcile.Reconcile;
 import dev.plumbline.reconcile.RunSnapshot;
+import dev.plumbline.reconcile.ShardState;
 import dev.plumbline.runner.scheduler.Scheduler;
 import dev.plumbline.runner.store.Journal;
 import dev.plumbline.runner.system.RunnerException;
@@ -54,6 +55,19 @@ public final class Reconciler {
 
   public RunSnapshot look() throws RunnerException {
     return observer.look(scheduler);
+  }
+
+  /** See {@link Observer#glance}. */
+  public RunSnapshot glance(RunSnapshot earlier) throws RunnerException {
+    return observer.glance(earlier);
+  }
+
+  /** Whether the run has ended, or has no job left and something to do. */
+  public boolean isDue(RunSnapshot snapshot) {
+    return snapshot.state().isOver()
+        || (snapshot.shardStates().stream().noneMatch(ShardState::isUnderway)
+            && !Reconcile.next(snapshot, scheduler.capacity(), false).stream()
+                .allMatch(Action.CancelJobs.class::isInstance));
   }
 
   /** Acts until the run is over or has to wait, and returns its state at that point. */

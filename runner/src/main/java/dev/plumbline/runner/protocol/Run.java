@@ -56,8 +56,9 @@ public record Run(StoredPlan stored, RunManifest manifest, Records records) {
    * @return empty if the folder has a different plan
    */
   public static Optional<Run> create(
-      StoredPlan stored, Map<RelativePath, byte[]> inputs, Store store, Timestamp now)
+      BatchScripts scripts, Map<RelativePath, byte[]> inputs, Store store, Timestamp now)
       throws RunnerException {
+    StoredPlan stored = scripts.stored();
     Records records = new Records(store);
     ResolvedPlan plan = stored.plan();
     store.makeFolder(new RelativePath(RunFolder.JOURNAL));
@@ -78,7 +79,7 @@ public record Run(StoredPlan stored, RunManifest manifest, Records records) {
     for (Map.Entry<RelativePath, byte[]> input : inputs.entrySet()) {
       store.create(input.getKey(), input.getValue());
     }
-    BatchScripts scripts = new BatchScripts(stored);
+
     store.create(new RelativePath(RunFolder.JOB_SCRIPT), scripts.job().getBytes(UTF_8));
     store.create(new RelativePath(RunFolder.WATCHER_SCRIPT), scripts.watcher().getBytes(UTF_8));
     store.makeFolder(new RelativePath(RunFolder.LOGS));

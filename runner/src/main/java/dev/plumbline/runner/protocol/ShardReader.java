@@ -86,12 +86,12 @@ record ShardReader(Run run, JournalSummary journalSummary) {
   }
 
   /** An attempt that has not reported progress yet is shown with the rows that it will reuse. */
-  private @Nullable Progress progress(ShardId id, int ordinal) throws RunnerException {
+  private @Nullable Progress progress(ShardId id, int ordinal) {
     boolean resumes = run.plan().resumes();
     for (int each = ordinal; each >= (resumes ? 1 : ordinal); each--) {
       Progress found =
           run.records()
-              .value(Progress.FORMAT, RunFolder.of(id, each).resolve(Attempt.PROGRESS))
+              .advisory(Progress.FORMAT, RunFolder.of(id, each).resolve(Attempt.PROGRESS))
               .orElse(null);
       if (found != null) {
         return each == ordinal

@@ -18,11 +18,15 @@ import org.jspecify.annotations.Nullable;
 public record Watcher(Reconciler reconciler, Scheduler scheduler, @Nullable Long job) {
   /** Whether the watcher may exit now. If not, the caller waits briefly and calls this again. */
   public boolean step() throws RunnerException {
-    if (job != null && successors(reconciler.look()).isEmpty()) {
-      scheduler.watch(List.of(job));
-    }
+    boolean isBarred =
+        job != null
+            && successors(reconciler.look()).isEmpty()
+            && scheduler.watch(List.of(job)) instanceof Scheduler.Refused refused
+            && refused.isBarred();
     RunSnapshot snapshot = reconciler.reconcile(false);
-    if (snapshot.state().isOver()) {
+    // A watcher that may not submit would only delay a command on a login node that may.
+    if (snapshot.state().isOver()
+        || (isBarred && snapshot.journalSummary().setback().isPresent())) {
       return true;
     }
     List<Long> successors = successors(snapshot);

@@ -7,10 +7,21 @@ import java.util.Optional;
 
 /** What the scheduler has given to the job that this process runs in. */
 public interface Allocation {
+  /** The scheduler's id of the job. */
+  String job();
+
   String ownNode();
 
   /** All the job's nodes, this one first. */
   List<String> nodes() throws RunnerException;
+
+  /**
+   * The host name or address at which each of these nodes is reached, which need not be its name.
+   */
+  List<String> addresses(List<String> nodes) throws RunnerException;
+
+  /** Whether the scheduler is taking the nodes away for another job. */
+  boolean isPreempted();
 
   /** When the scheduler will end the job, if it says. */
   Optional<Instant> endTime();

@@ -37,7 +37,12 @@ public interface Scheduler {
   record Accepted(long job) implements Reply {}
 
   /** No job was created. {@code isTemporary} is true if the same request may be accepted later. */
-  record Refused(String reason, boolean isTemporary) implements Reply {}
+  record Refused(String reason, boolean isTemporary) implements Reply {
+    /** Whether the scheduler takes no job from this host. */
+    public boolean isBarred() {
+      return reason.contains("Access/permission denied");
+    }
+  }
 
   /** The result is unknown: the job may exist, or may still be created. */
   record Unanswered() implements Reply {}

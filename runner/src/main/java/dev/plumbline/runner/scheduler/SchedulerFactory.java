@@ -11,6 +11,9 @@ public interface SchedulerFactory {
 
   Scheduler open(JobNames names, Records records) throws RunnerException;
 
+  /** How many CPUs a job is to ask for on each node. */
+  int cpus();
+
   /** For a process that runs inside a job. */
   Allocation allocation();
 }

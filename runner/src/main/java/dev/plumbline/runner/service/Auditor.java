@@ -8,6 +8,7 @@ import dev.plumbline.diagnostics.Diagnostic;
 import dev.plumbline.diagnostics.Result;
 import dev.plumbline.runner.store.DiskView;
 import dev.plumbline.runner.system.Host;
+import dev.plumbline.runner.system.Reads;
 import dev.plumbline.state.Remedy;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -43,8 +44,8 @@ public final class Auditor {
    */
   public Result<AuditReport> audit(RunAudit.Depth depth) {
     Path folder = host.resolve(named);
-    if (!Files.isDirectory(folder)) {
-      String reason = Files.exists(folder) ? "it is not a folder" : "it does not exist";
+    if (!Reads.isDirectory(folder)) {
+      String reason = Reads.exists(folder) ? "it is not a folder" : "it does not exist";
       return Result.refused(
           Diagnostic.about(
               named.toString(),
@@ -60,7 +61,7 @@ public final class Auditor {
               "the run cannot be read: " + Remedy.DENIED,
               "run this as the run's owner, or ask for a copy"));
     }
-    if (Files.exists(folder.resolve("collection-result.json"))
+    if (Reads.exists(folder.resolve("collection-result.json"))
         && Files.notExists(folder.resolve(RunFolder.RUN))) {
       return Result.refused(
           Diagnostic.about(

@@ -25,10 +25,10 @@ import dev.plumbline.runner.protocol.HistoryReader;
 import dev.plumbline.runner.protocol.Run;
 import dev.plumbline.runner.store.DiskStore;
 import dev.plumbline.runner.store.Records;
+import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.runner.system.Sources;
 import java.io.File;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -80,7 +80,7 @@ public record Benchmarks(ProfileFile profile, Options options) {
   /** Whether the name is that of a benchmark, and not of a run or a plan. */
   public boolean has(String name) {
     Path path = profile.host().resolve(Path.of(name));
-    return Files.isRegularFile(path)
+    return Reads.isRegularFile(path)
         ? Sources.readRegular(profile.host(), path, Limits.FILE)
             .value()
             .filter(BenchmarkFile::looksLikeOne)
@@ -93,7 +93,7 @@ public record Benchmarks(ProfileFile profile, Options options) {
    * of the id.
    */
   public Result<Found> find(String name) {
-    if (Files.isRegularFile(profile.host().resolve(Path.of(name)))) {
+    if (Reads.isRegularFile(profile.host().resolve(Path.of(name)))) {
       return compile(
               Path.of(name),
               files ->
@@ -150,7 +150,7 @@ public record Benchmarks(ProfileFile profile, Options options) {
   /** If several ids have this prefix, as the versions of one file do, returns the latest. */
   private Path folder(String name) throws RunnerException {
     Path named = profile.host().resolve(Path.of(name)).normalize();
-    if (Files.exists(named.resolve(Manifest.FILE))) {
+    if (Reads.exists(named.resolve(Manifest.FILE))) {
       return named;
     }
     Path all =

@@ -9,6 +9,7 @@ import dev.plumbline.diagnostics.Code;
 import dev.plumbline.document.Canonical;
 import dev.plumbline.runner.system.AtomicFile;
 import dev.plumbline.runner.system.Host;
+import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.runner.system.YamlText;
 import dev.plumbline.text.Spelling;
@@ -79,9 +80,9 @@ public record ChosenRun(Analysis analysis, Analysis.Need need) {
                     + YamlText.of(run.tree()))
                 .getBytes(UTF_8);
     try {
-      if (!Files.exists(file)) {
+      if (!Reads.exists(file)) {
         AtomicFile.replace(file, bytes);
-      } else if (!Files.isRegularFile(file) || !Arrays.equals(bytes, Files.readAllBytes(file))) {
+      } else if (!Reads.isRegularFile(file) || !Arrays.equals(bytes, Files.readAllBytes(file))) {
         throw RunnerException.of(Code.UNWRITABLE, "`{}` exists with different content", file)
             .help("move it away, or name another with `-o`");
       }

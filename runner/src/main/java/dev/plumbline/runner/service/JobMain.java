@@ -5,9 +5,12 @@ import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.journal.ProcessId;
+import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.runner.node.JobLog;
+import dev.plumbline.runner.node.NetworkTrial;
 import dev.plumbline.runner.node.PortHolder;
 import dev.plumbline.runner.node.ShardJob;
+import dev.plumbline.runner.node.SiteTrial;
 import dev.plumbline.runner.protocol.Attempt;
 import dev.plumbline.runner.protocol.Run;
 import dev.plumbline.runner.protocol.Watcher;
@@ -53,6 +56,14 @@ public final class JobMain {
       PortHolder.serve(words.subList(1, words.size()));
       return true;
     }
+    if (words.getFirst().equals(NetworkTrial.ROLE)) {
+      NetworkTrial.answer(words.get(1), Integer.parseInt(words.get(2)));
+      return true;
+    }
+    if (words.get(2).startsWith("try-")) {
+      trial(host, Runs.plan(host, Path.of(words.getFirst())).plan(), words.get(2));
+      return true;
+    }
     Run run = Runs.open(host, Path.of(words.getFirst()));
     if (!run.stored().digest().hex().equals(words.get(1))) {
       throw RunnerException.of(
@@ -63,6 +74,14 @@ public final class JobMain {
     return words.get(2).equals("job")
         ? attempt(host, run, numbers)
         : watch(new Session(host, run, numbers.isEmpty() ? null : numbers.getFirst()));
+  }
+
+  private static void trial(Host host, ResolvedPlan plan, String role) throws RunnerException {
+    if (role.equals("try-job")) {
+      new SiteTrial(host, plan, Schedulers.of(host, plan).allocation()).run();
+    } else {
+      Doctor.tryAsWatcher(host, plan);
+    }
   }
 
   private static boolean attempt(Host host, Run run, List<Long> numbers) throws RunnerException {
@@ -87,7 +106,7 @@ public final class JobMain {
 
   private static boolean watch(Session session) throws RunnerException {
     Watcher watcher = new Watcher(session.reconciler(), session.scheduler(), session.job());
-    while (true) {
+    for (int steps = 1; ; steps++) {
       try {
         if (watcher.step()) {
           return true;
@@ -102,7 +121,10 @@ public final class JobMain {
         watcher.giveUp();
         throw bug;
       }
-      Interrupt.sleep(session.job() == null ? LOCAL_POLL_INTERVAL : QUEUE_POLL_INTERVAL);
+      Interrupt.sleep(
+          session.job() == null
+              ? LOCAL_POLL_INTERVAL
+              : QUEUE_POLL_INTERVAL.multipliedBy(Math.min(steps, 6)));
     }
   }
 

@@ -19,6 +19,7 @@ import dev.plumbline.diagnostics.Diagnostic;
 import dev.plumbline.diagnostics.Result;
 import dev.plumbline.document.Canonical;
 import dev.plumbline.document.Node;
+import dev.plumbline.launch.BatchScripts;
 import dev.plumbline.launch.Shell;
 import dev.plumbline.plan.DependencyLock;
 import dev.plumbline.plan.ResolvedPlan;
@@ -29,6 +30,7 @@ import dev.plumbline.runner.store.DiskStore;
 import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.system.Json;
 import dev.plumbline.runner.system.Parallel;
+import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.text.Words;
 import java.io.File;
@@ -63,14 +65,22 @@ public record RunCreator(Host host, StoredPlan stored, Map<AbsolutePath, Node> d
   /** A run, and whether it was there before. */
   public record Opened(Run run, boolean isNew) {}
 
+  public BatchScripts scripts() {
+    return scripts(stored);
+  }
+
+  private BatchScripts scripts(StoredPlan plan) {
+    return new BatchScripts(plan, Schedulers.of(host, plan.plan()).cpus());
+  }
+
   /** Opens or creates the run. After this, the plan is stored in the workspace. */
-  public Result<Opened> open(Match match) {
-    return RunnerException.catching("", () -> openOrCreate(match))
+  public Result<Opened> open(Match match, Supplies supplies) {
+    return RunnerException.catching("", () -> openOrCreate(match, supplies))
         .then(opened ->
             Result.unlessErrors(opened.isNew ? siblingWarnings() : List.of(), () -> opened));
   }
 
-  private Opened openOrCreate(Match match) throws RunnerException {
+  private Opened openOrCreate(Match match, Supplies supplies) throws RunnerException {
     ResolvedPlan plan = stored.plan();
     Path folder = Path.of(stored.folder().root().text());
     if (plan.pins() == null) {
@@ -79,20 +89,21 @@ public record RunCreator(Host host, StoredPlan stored, Map<AbsolutePath, Node> d
           .help("run `plumb lock`, and plan again");
     }
     StoredPlan first =
-        Files.exists(folder.resolve(RunFolder.PLAN))
+        Reads.exists(folder.resolve(RunFolder.PLAN))
             ? matching(Runs.plan(host, folder), match)
             : stored;
     if (Runs.isRun(folder)) {
       return new Opened(Run.open(first, DiskStore.at(folder)), false);
     }
+    supplies.requireSecrets(first.plan());
     requireReady(first.plan());
     Map<RelativePath, byte[]> inputs = inputs(first.plan());
-    Session.requirePins(host, first.plan(), builder(first.plan(), inputs));
+    supplies.provide(first.plan(), builder(first.plan(), inputs));
     Optional<Run> run =
-        Run.create(first, inputs, DiskStore.at(folder), new Timestamp(Instant.now()));
+        Run.create(scripts(first), inputs, DiskStore.at(folder), new Timestamp(Instant.now()));
     return run.isPresent()
         ? new Opened(run.get(), true)
-        : openOrCreate(match); // Another process has just stored its plan.
+        : openOrCreate(match, supplies); // Another process has just stored its plan.
   }
 
   private StoredPlan matching(StoredPlan existing, Match match) throws RunnerException {
@@ -115,7 +126,7 @@ public record RunCreator(Host host, StoredPlan stored, Map<AbsolutePath, Node> d
   }
 
   private void requireReady(ResolvedPlan plan) throws RunnerException {
-    Session.requireSecrets(host, plan);
+
     Schedulers.of(host, plan).requireAvailable();
     if (Files.notExists(Path.of(plan.runtimeBundle().path().text()))) {
       throw unready(plan.runtimeBundle().path());

@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps reconciling a run for as long as a command waits for it. Ctrl-C ends each wait. */
 public final class RunDriver {
@@ -17,6 +18,8 @@ public final class RunDriver {
   private final Session session;
   private final Listener listener;
   private final Instant start = Instant.now();
+  private Instant nextQuestion = start;
+  private @Nullable RunSnapshot last;
 
   /** Receives updates about the run. */
   public interface Listener {
@@ -74,10 +77,54 @@ public final class RunDriver {
         session.platform().pollMillis(Duration.between(start, Instant.now()).toMillis()));
   }
 
+  /**
+   * The run's state now, without acting on it. Like every wait, it reads the records each time and
+   * asks the scheduler only now and then.
+   */
+  public RunSnapshot follow() throws RunnerException {
+    Optional<RunSnapshot> recent = glance().filter(snapshot -> !snapshot.state().isOver());
+    return recent.isPresent() ? recent.get() : ask(session.reconciler()::look);
+  }
+
+  /** Whether the scheduler has failed to answer, and is not to be asked again yet. */
+  public boolean isResting() {
+    return last == null && Instant.now().isBefore(nextQuestion);
+  }
+
+  /** Empty if it is time to ask the scheduler again, or its last answer is missing. */
+  private Optional<RunSnapshot> glance() throws RunnerException {
+    if (last == null || !Instant.now().isBefore(nextQuestion)) {
+      return Optional.empty();
+    }
+    last = session.reconciler().glance(last);
+    return Optional.of(last);
+  }
+
+  private RunSnapshot ask(RunnerException.Work<RunSnapshot> question) throws RunnerException {
+    last = null;
+    try {
+      last = question.run();
+      return last;
+    } finally {
+      nextQuestion =
+          Instant.now()
+              .plusMillis(
+                  session
+                      .platform()
+                      .queueMillis(Duration.between(start, Instant.now()).toMillis()));
+    }
+  }
+
   private Optional<RunSnapshot> handOver(Duration timeout) throws RunnerException {
     Optional<RunSnapshot> left = until(session.reconciler()::canLeave, true, timeout);
     if (left.filter(snapshot -> !snapshot.state().isOver()).isPresent()) {
-      session.reconciler().unwatched().ifPresent(listener::unwatched);
+      session
+          .reconciler()
+          .unwatched()
+          .or(() ->
+              left.flatMap(RunSnapshot::blockedWatcher)
+                  .map(reason -> "Slurm will never start its watcher: " + reason))
+          .ifPresent(listener::unwatched);
     }
     return left;
   }
@@ -85,6 +132,7 @@ public final class RunDriver {
   private Optional<RunSnapshot> until(
       Predicate<RunSnapshot> goal, boolean wantsWatcher, Duration timeout) throws RunnerException {
     Reconciler reconciler = session.reconciler();
+    nextQuestion = start;
     try (Interrupt interrupt = new Interrupt()) {
       do {
         Optional<RunSnapshot> reached = step(reconciler, wantsWatcher).filter(goal);
@@ -100,7 +148,15 @@ public final class RunDriver {
   private Optional<RunSnapshot> step(Reconciler reconciler, boolean wantsWatcher)
       throws RunnerException {
     try {
-      RunSnapshot snapshot = reconciler.reconcile(wantsWatcher);
+      if (isResting()) {
+        return Optional.empty();
+      }
+      Optional<RunSnapshot> recent = glance().filter(each -> !reconciler.isDue(each));
+      if (recent.isPresent()) {
+        listener.observed(recent.get());
+        return Optional.empty();
+      }
+      RunSnapshot snapshot = ask(() -> reconciler.reconcile(wantsWatcher));
       listener.observed(snapshot);
       return Optional.of(snapshot);
     } catch (RunnerException exception) {

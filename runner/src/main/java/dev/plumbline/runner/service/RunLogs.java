@@ -8,11 +8,11 @@ import dev.plumbline.reconcile.RunSnapshot;
 import dev.plumbline.reconcile.Status;
 import dev.plumbline.runner.protocol.Run;
 import dev.plumbline.runner.system.Folders;
+import dev.plumbline.runner.system.Reads;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,7 +33,7 @@ public record RunLogs(Run run, RunSnapshot snapshot) {
         .map(job -> job + "_" + run.plan().arrayTaskOf(attempt.shard()) + ".log")
         .flatMap(name -> Stream.of("slurm-" + name, "local-" + name))
         .map(name -> Path.of(run.plan().folder().root().text(), RunFolder.LOGS, name))
-        .filter(Files::exists)
+        .filter(Reads::exists)
         .forEach(logs::add);
     try {
       logs.addAll(
@@ -66,7 +66,7 @@ public record RunLogs(Run run, RunSnapshot snapshot) {
     }
   }
 
-  private static List<String> tail(Path log, int count) {
+  static List<String> tail(Path log, int count) {
     List<String> lines =
         new String(from(log, Math.max(0, log.toFile().length() - TAIL_BYTES)), UTF_8)
             .lines()

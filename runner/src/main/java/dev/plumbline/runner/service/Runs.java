@@ -21,6 +21,7 @@ import dev.plumbline.runner.store.Journal;
 import dev.plumbline.runner.store.Records;
 import dev.plumbline.runner.system.Folders;
 import dev.plumbline.runner.system.Host;
+import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.runner.system.Sources;
 import dev.plumbline.text.Spelling;
@@ -39,14 +40,14 @@ public final class Runs {
   private Runs() {}
 
   public static boolean isRun(Path folder) {
-    return Files.exists(folder.resolve(RunFolder.RUN));
+    return Reads.exists(folder.resolve(RunFolder.RUN));
   }
 
   public static Run open(Host host, Path folder) throws RunnerException {
     StoredPlan plan = plan(host, folder);
     Path planned = Path.of(plan.folder().root().text());
     try {
-      if (!Files.exists(planned) || !Files.isSameFile(planned, folder)) {
+      if (!Reads.exists(planned) || !Reads.patiently(() -> Files.isSameFile(planned, folder))) {
         throw RunnerException.of(
                 Code.RUN_FOREIGN, "`{}` is a copy of a run that belongs at `{}`", folder, planned)
             .help("use that folder; `plumb verify` also works on a copy");
@@ -99,7 +100,7 @@ public final class Runs {
     if (name.isPresent() && isRun(path)) {
       return path;
     }
-    if (name.isPresent() && Files.isRegularFile(path)) {
+    if (name.isPresent() && Reads.isRegularFile(path)) {
       return ofFile(new RunFiles(profile, Path.of(name.get()), null), profile, options);
     }
     Workspace workspace = workspace(profile, options, host.workingDirectory());

@@ -1,22 +1,19 @@
 package dev.plumbline.runner.service;
 
+import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.contracts.ShardId;
 import dev.plumbline.contracts.Timestamp;
-import dev.plumbline.contracts.VariableName;
-import dev.plumbline.diagnostics.Code;
-import dev.plumbline.document.Node;
 import dev.plumbline.history.History;
 import dev.plumbline.journal.Decision;
 import dev.plumbline.journal.JournalEntry;
 import dev.plumbline.journal.Outcome;
-import dev.plumbline.launch.WorkerRequest;
-import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.journal.Progress;
 import dev.plumbline.platform.Platform;
+import dev.plumbline.reconcile.Loading;
 import dev.plumbline.reconcile.RunSnapshot;
 import dev.plumbline.reconcile.RunState;
 import dev.plumbline.reconcile.ShardFacts;
 import dev.plumbline.reconcile.ShardState;
-import dev.plumbline.runner.locking.PinnedFiles;
 import dev.plumbline.runner.merge.Merger;
 import dev.plumbline.runner.protocol.Actor;
 import dev.plumbline.runner.protocol.HistoryReader;
@@ -29,13 +26,15 @@ import dev.plumbline.runner.store.Journal;
 import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.system.Interrupt;
 import dev.plumbline.runner.system.Processes;
-import dev.plumbline.runner.system.ResultCache;
 import dev.plumbline.runner.system.RunnerException;
-import dev.plumbline.text.Words;
+import dev.plumbline.state.AttemptReadiness;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -87,41 +86,29 @@ public final class Session {
     return reconciler;
   }
 
-  /** Undoes any cancellation, and resets the retry budget of any failed shards. */
-  public void resume() throws RunnerException {
+  /**
+   * Undoes any cancellation, and resets the retry budget of one shard, or else of all that have
+   * failed.
+   */
+  public void resume(Optional<Integer> shard, Supplies supplies) throws RunnerException {
     RunSnapshot snapshot = readRecords();
     if (snapshot.state() != RunState.SUCCEEDED) {
-      requireInputs(snapshot);
-      if (snapshot.journalSummary().isCancelled()
+      supplies.requireSecrets(run.plan());
+      // A merge reads no input.
+      if (!snapshot.shardStates().stream().allMatch(ShardState.WON::equals)) {
+        supplies.provide(run.plan(), run.builder());
+      }
+      if (shard.isPresent()
+          || snapshot.journalSummary().setback().isPresent()
+          || snapshot.journalSummary().isCancelled()
           || snapshot.journalSummary().refusal().isPresent()
           || snapshot.shardStates().stream()
               .anyMatch(each -> each == ShardState.FAILED || each == ShardState.CANCELLED)) {
-        reconciler().order(new Decision.Continue(List.of()));
+        reconciler().order(new Decision.Continue(shard.stream().toList()));
       }
     } else if (hasLostItsDataset(snapshot) || !shardsThatLostTheirWinner(snapshot).isEmpty()) {
       merge();
     }
-  }
-
-  /** Resets the retry budget of one shard. */
-  public void retry(int shard) throws RunnerException {
-    requireInputs(readRecords());
-    reconciler().order(new Decision.Continue(List.of(shard)));
-  }
-
-  /** Skips the pins if only the merge is left, because a merge reads no input. */
-  private void requireInputs(RunSnapshot snapshot) throws RunnerException {
-    requireSecrets(host, run.plan());
-    if (!snapshot.shardStates().stream().allMatch(ShardState.WON::equals)) {
-      requirePins(host, run.plan(), run.builder());
-    }
-  }
-
-  /** A job would refuse a changed input, but only after its wait in the queue. */
-  static void requirePins(Host host, ResolvedPlan plan, Node builder) throws RunnerException {
-    ResultCache cache = new ResultCache(host);
-    PinnedFiles.check(WorkerRequest.of(plan, builder), cache);
-    PinnedFiles.python(host, plan.client().runtime(), cache);
   }
 
   /** Cancels the run, and waits a limited time for its jobs to end. */
@@ -131,9 +118,11 @@ public final class Session {
     }
     Instant deadline = Instant.now().plus(CANCEL_TIMEOUT);
     RunSnapshot snapshot = reconciler().reconcile(false);
-    while (!(snapshot.state().isOver() && snapshot.liveTasks().isEmpty())
-        && Instant.now().isBefore(deadline)) {
-      Interrupt.sleep(Duration.ofMillis(platform().pollMillis(0) / 2));
+    for (long pause = platform().pollMillis(0) / 4;
+        !(snapshot.state().isOver() && snapshot.liveTasks().isEmpty())
+            && Instant.now().isBefore(deadline);
+        pause += pause / 2) {
+      Interrupt.sleep(Duration.ofMillis(pause));
       snapshot = reconciler().reconcile(false);
     }
     return snapshot;
@@ -190,27 +179,27 @@ public final class Session {
     return history.read(snapshot);
   }
 
+  public Loading loading(RunSnapshot snapshot) {
+    Map<Integer, AttemptReadiness> byShard = new TreeMap<>();
+    for (int shard : snapshot.shardsThatAre(ShardState.RUNNING)) {
+      Progress progress = snapshot.facts(shard).progress();
+      if (progress == null || !progress.hasAdvanced()) {
+        run.records()
+            .advisory(
+                AttemptReadiness.FORMAT,
+                RunFolder.of(ShardId.of(shard), snapshot.journalSummary().ordinal(shard))
+                    .resolve(RunFolder.READINESS))
+            .ifPresent(readiness -> byShard.put(shard, readiness));
+      }
+    }
+    return Loading.of(byShard);
+  }
+
   private Merger merger() {
     return new Merger(host, run);
   }
 
   public RunSnapshot readRecords() throws RunnerException {
     return new Observer(run, actor).readRecords();
-  }
-
-  /** Jobs inherit their secrets from the environment of the process that submits them. */
-  static void requireSecrets(Host host, ResolvedPlan plan) throws RunnerException {
-    List<VariableName> unset =
-        WorkerRequest.secrets(plan).stream()
-            .filter(name -> host.setting(name.text()).isEmpty())
-            .toList();
-    if (!unset.isEmpty()) {
-      throw RunnerException.of(
-              Code.SECRET_UNSET,
-              "the run needs {}, which {} not set",
-              Words.and(Words.quoted(unset)),
-              unset.size() == 1 ? "is" : "are")
-          .help("export it in this shell");
-    }
   }
 }

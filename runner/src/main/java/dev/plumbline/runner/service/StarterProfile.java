@@ -69,7 +69,7 @@ public record StarterProfile(Host host, Choices choices) {
             "# container_mounts: # The folders that servers in containers can see.",
             "#   - {source: /store/models, target: /store/models, read_only: true}"));
     String text =
-        "# Check it with `plumb profile validate`.\nschema_version: 1\ndefault_cluster: "
+        "# Check it with `plumb profile validate`, and try it on the nodes with `plumb doctor`.\nschema_version: 1\ndefault_cluster: "
             + quoted(name)
             + "\nclusters:\n  "
             + quoted(name)
@@ -98,7 +98,11 @@ public record StarterProfile(Host host, Choices choices) {
   }
 
   private List<String> scheduling(Cluster cluster) throws RunnerException {
-    String account = choices.account.orElse(cluster.defaultAccount());
+    String account =
+        choices
+            .account
+            .or(() -> host.setting("SBATCH_ACCOUNT").filter(Identifier.FORMAT::accepts))
+            .orElse(cluster.defaultAccount());
     String partition = partition(cluster, account);
     List<NodeKind> nodes = requireNonNull(cluster.partitions().get(partition)).nodes();
     List<Gres> gpus =
@@ -177,6 +181,7 @@ public record StarterProfile(Host host, Choices choices) {
     }
     return choices
         .partition
+        .or(() -> host.setting("SBATCH_PARTITION").filter(names::contains))
         .or(() ->
             cluster.partitions().entrySet().stream()
                 .filter(each ->
@@ -192,10 +197,8 @@ public record StarterProfile(Host host, Choices choices) {
                 .help("ask the cluster's administrators, or give `--account`"));
   }
 
-  /** Pyxis, which runs Enroot's images, adds its options to {@code srun}. */
   private String containers(Optional<Slurm> slurm) throws RunnerException {
-    if (slurm.isPresent()
-        && slurm.get().command("srun", "--help").run().out().contains("--container-image")) {
+    if (slurm.isPresent() && slurm.get().hasPyxis()) {
       return "enroot";
     }
     return slurm.isPresent() && host.which("apptainer").isPresent() ? "apptainer" : "none";

@@ -7,9 +7,9 @@ import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.runner.system.AtomicFile;
 import dev.plumbline.runner.system.Folders;
 import dev.plumbline.runner.system.Parallel;
+import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.RunnerException;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -21,7 +21,7 @@ public record DiskStore(Path root, RunView view) implements Store {
 
   @Override
   public boolean exists(RelativePath path) {
-    return Files.exists(root.resolve(path.text()));
+    return Reads.exists(root.resolve(path.text()));
   }
 
   @Override

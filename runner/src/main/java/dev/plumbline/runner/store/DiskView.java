@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.plumbline.audit.RunView;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.RelativePath;
+import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.Sources;
 import dev.plumbline.state.FileFacts;
 import java.io.IOException;
@@ -85,7 +86,7 @@ public final class DiskView implements RunView {
       }
       // A destination may be a link, which the merge has followed.
       Path named = Path.of(folder.text());
-      Path real = Files.exists(named) ? named.toRealPath() : named;
+      Path real = Reads.exists(named) ? named.toRealPath() : named;
       Path parent = requireNonNull(real.getParent());
       return Optional.of(
           new Folder(
@@ -139,18 +140,20 @@ public final class DiskView implements RunView {
   }
 
   private <T> Entry<T> open(RelativePath relative, int type, Opener<T> opener) {
+    Path path = root.resolve(relative.text());
     try {
-      Path path = root.resolve(relative.text());
-      Map<String, Object> found =
-          Files.readAttributes(path, "unix:mode,nlink,size", LinkOption.NOFOLLOW_LINKS);
-      Stat stat =
-          new Stat(
-              (int) requireNonNull(found.get("mode")),
-              (int) requireNonNull(found.get("nlink")),
-              (long) requireNonNull(found.get("size")));
-      return (stat.mode & TYPE) == type
-          ? opener.open(path, stat)
-          : new Unusable<>("it is " + describe(stat.mode & TYPE));
+      return Reads.patiently(() -> {
+        Map<String, Object> found =
+            Files.readAttributes(path, "unix:mode,nlink,size", LinkOption.NOFOLLOW_LINKS);
+        Stat stat =
+            new Stat(
+                (int) requireNonNull(found.get("mode")),
+                (int) requireNonNull(found.get("nlink")),
+                (long) requireNonNull(found.get("size")));
+        return (stat.mode & TYPE) == type
+            ? opener.open(path, stat)
+            : new Unusable<>("it is " + describe(stat.mode & TYPE));
+      });
     } catch (NoSuchFileException _) {
       return new Absent<>();
     } catch (IOException failure) {

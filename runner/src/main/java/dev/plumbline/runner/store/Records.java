@@ -32,6 +32,11 @@ public record Records(Store store) {
     return find(format, file).map(Recorded::value);
   }
 
+  /** For a record that only informs: one that cannot be read counts as absent. */
+  public <T> Optional<T> advisory(RecordFormat<T> format, RelativePath file) {
+    return RunnerException.catching("", () -> value(format, file)).value().flatMap(found -> found);
+  }
+
   public <T> Recorded<T> require(RecordFormat<T> format, RelativePath file) throws RunnerException {
     return find(format, file).orElseThrow(() -> damaged(file, "it is missing"));
   }

@@ -14,6 +14,7 @@ import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.HexFormat;
@@ -35,29 +36,29 @@ public final class AtomicFile {
   }
 
   public static void replace(Path named, Content content) throws IOException {
-    if (Files.exists(named) && !Files.isRegularFile(named)) {
+    if (Reads.exists(named) && !Reads.isRegularFile(named)) {
       // A device or pipe, such as /dev/stdout, must be written to and not replaced.
       try (OutputStream output = Files.newOutputStream(named)) {
         stream(content, output);
       }
       return;
     }
-    Path target = Files.exists(named) ? named.toRealPath() : named;
+    Path target = Reads.exists(named) ? named.toRealPath() : named;
     Path temporary = target.resolveSibling(".plumb." + UUID.randomUUID() + ".tmp");
     try {
       writeDurably(temporary, content);
       Files.move(temporary, target, StandardCopyOption.ATOMIC_MOVE);
     } finally {
-      Files.deleteIfExists(temporary);
+      Reads.patiently(() -> Files.deleteIfExists(temporary));
     }
   }
 
   /** Flushes a finished file to disk, and then renames it to {@code target}. */
   public static void moveIntoPlace(Path finished, Path target) throws IOException {
-    try (FileChannel file = FileChannel.open(finished)) {
+    try (FileChannel file = Reads.patiently(() -> FileChannel.open(finished))) {
       file.force(true);
     }
-    Files.createDirectories(requireNonNull(target.getParent()));
+    Folders.make(requireNonNull(target.getParent()));
     Files.move(finished, target, StandardCopyOption.ATOMIC_MOVE);
   }
 
@@ -73,10 +74,12 @@ public final class AtomicFile {
       writePrivately(temporary, bytes);
       Files.createLink(record, temporary);
     } catch (FileAlreadyExistsException _) {
-      return Files.isRegularFile(record, LinkOption.NOFOLLOW_LINKS)
-          && Files.mismatch(record, temporary) < 0;
+      return Reads.patiently(() ->
+          Files.readAttributes(record, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS)
+                  .isRegularFile()
+              && Files.mismatch(record, temporary) < 0);
     } finally {
-      Files.deleteIfExists(temporary);
+      Reads.patiently(() -> Files.deleteIfExists(temporary));
     }
     syncFolder(requireNonNull(record.getParent()));
     return true;
@@ -89,13 +92,13 @@ public final class AtomicFile {
       writePrivately(temporary, bytes);
       Files.move(temporary, record, StandardCopyOption.ATOMIC_MOVE);
     } finally {
-      Files.deleteIfExists(temporary);
+      Reads.patiently(() -> Files.deleteIfExists(temporary));
     }
   }
 
   /** Flushes a folder's entries to disk, so that they survive a crash. */
   public static void syncFolder(Path path) throws IOException {
-    try (FileChannel folder = FileChannel.open(path)) {
+    try (FileChannel folder = Reads.patiently(() -> FileChannel.open(path))) {
       folder.force(true);
     }
   }

@@ -4,9 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileVisitOption;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.UUID;
@@ -18,27 +20,40 @@ public final class Folders {
 
   /** The folder's entries, sorted. */
   public static List<Path> list(Path folder) throws IOException {
-    try (Stream<Path> entries = Files.list(folder)) {
+    return Reads.patiently(() -> sorted(Files.list(folder)));
+  }
+
+  /** The folder and all below it, sorted. */
+  public static List<Path> walk(Path folder, FileVisitOption... options) throws IOException {
+    return Reads.patiently(() -> sorted(Files.walk(folder, options)));
+  }
+
+  private static List<Path> sorted(Stream<Path> entries) throws IOException {
+    try (entries) {
       return entries.sorted().toList();
     } catch (UncheckedIOException failure) {
       throw requireNonNull(failure.getCause());
     }
   }
 
-  /** The folder and all below it, sorted. */
-  public static List<Path> walk(Path folder, FileVisitOption... options) throws IOException {
-    try (Stream<Path> entries = Files.walk(folder, options)) {
-      return entries.sorted().toList();
-    } catch (UncheckedIOException failure) {
-      throw requireNonNull(failure.getCause());
+  /** Creates a folder and any missing parents. */
+  public static Path make(Path folder, FileAttribute<?>... attributes) throws IOException {
+    try {
+      return Reads.patiently(() -> Files.createDirectories(folder, attributes));
+    } catch (FileAlreadyExistsException failure) {
+      // The JDK says this too if it has failed to look at a folder that exists.
+      if (Reads.isDirectory(folder)) {
+        return folder;
+      }
+      throw failure;
     }
   }
 
   /** Creates a folder and any missing parents, with access for the owner only. */
   public static Path makePrivate(Path folder) throws IOException {
-    return Files.isDirectory(folder)
+    return Reads.isDirectory(folder)
         ? folder
-        : Files.createDirectories(
+        : make(
             folder,
             PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
   }
@@ -60,8 +75,7 @@ public final class Folders {
     public static Scratch in(Path parent) throws RunnerException {
       try {
         return new Scratch(
-            Files.createDirectory(
-                Files.createDirectories(parent).resolve(".plumb." + UUID.randomUUID() + ".tmp")));
+            Files.createDirectory(make(parent).resolve(".plumb." + UUID.randomUUID() + ".tmp")));
       } catch (IOException failure) {
         throw RunnerException.unwritable(parent, failure);
       }
@@ -73,7 +87,7 @@ public final class Folders {
           host.resolve(
               Path.of(
                   host.setting("TMPDIR")
-                      .filter(path -> Files.isDirectory(Path.of(path)))
+                      .filter(path -> Reads.isDirectory(Path.of(path)))
                       .orElse("/tmp")));
       try {
         return new Scratch(Files.createTempDirectory(parent, "plumb."));

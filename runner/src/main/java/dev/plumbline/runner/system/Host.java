@@ -17,11 +17,14 @@ import java.util.stream.Stream;
  */
 public record Host(Path workingDirectory, Map<String, String> environment) {
   public static Host current() {
-    // The launcher sets a locale for the JVM. Child processes get the user's original locale.
+    // The launcher changes some variables for the JVM. Child processes get the user's own values.
     Map<String, String> environment = new HashMap<>(System.getenv());
-    String callersLocale = environment.remove("PLUMB_CALLERS_LC_ALL");
-    if (callersLocale != null) {
-      environment.compute("LC_ALL", (_, _) -> callersLocale.isEmpty() ? null : callersLocale);
+    for (String name :
+        List.of("LC_ALL", "MALLOC_ARENA_MAX", "JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS")) {
+      String callers = environment.remove("PLUMB_CALLERS_" + name);
+      if (callers != null) {
+        environment.compute(name, (_, _) -> callers.isEmpty() ? null : callers);
+      }
     }
     return new Host(Path.of("").toAbsolutePath(), Map.copyOf(environment));
   }

@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -59,6 +60,22 @@ public record Processes(Host host) {
       }
     }
     return Optional.empty();
+  }
+
+  /**
+   * One of this process's limits, such as {@code Max open files}. Empty if there is none, or it
+   * cannot be read.
+   */
+  public static Optional<Long> limit(String name) {
+    try {
+      return Pattern.compile(name + " +([0-9]{1,18})")
+          .matcher(Files.readString(Path.of("/proc/self/limits")))
+          .results()
+          .findFirst()
+          .map(limit -> Long.valueOf(limit.group(1)));
+    } catch (IOException _) {
+      return Optional.empty();
+    }
   }
 
   public String machine() {

@@ -106,13 +106,17 @@ public final class ResultCache {
 
   /** A file's digest, without the cache. */
   public static Sha256 hash(Path file, Code ifUnreadable) throws RunnerException {
-    try (InputStream input = Sources.openRegular(file)) {
-      MessageDigest digest = Sha256.newDigest();
-      byte[] buffer = new byte[BUFFER_BYTES];
-      for (int read; (read = input.read(buffer)) >= 0; ) {
-        digest.update(buffer, 0, read);
-      }
-      return Sha256.of(digest);
+    try {
+      return Reads.patiently(() -> {
+        try (InputStream input = Sources.openRegular(file)) {
+          MessageDigest digest = Sha256.newDigest();
+          byte[] buffer = new byte[BUFFER_BYTES];
+          for (int read; (read = input.read(buffer)) >= 0; ) {
+            digest.update(buffer, 0, read);
+          }
+          return Sha256.of(digest);
+        }
+      });
     } catch (IOException failure) {
       throw RunnerException.unreadable(ifUnreadable, file, failure);
     }
@@ -146,7 +150,7 @@ public final class ResultCache {
 
   private static void write(Path entry, Node answer) {
     try {
-      Files.createDirectories(requireNonNull(entry.getParent()));
+      Folders.make(requireNonNull(entry.getParent()));
       AtomicFile.replace(entry, sink -> Canonical.COMPACT.write(answer, sink));
     } catch (IOException _) {
       // The result will be computed again next time.

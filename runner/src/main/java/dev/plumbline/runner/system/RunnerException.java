@@ -2,6 +2,7 @@ package dev.plumbline.runner.system;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.plumbline.audit.RunView;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.diagnostics.Diagnostic;
 import dev.plumbline.diagnostics.Result;
@@ -35,8 +36,13 @@ public final class RunnerException extends Exception {
   }
 
   public static RunnerException unreadable(Code code, Path path, IOException failure) {
-    return of(code, "`{}` cannot be read: {}", path, Sources.reason(failure))
-        .help("{}", Sources.advice(path));
+    boolean passes = RunView.isTemporary(Sources.reason(failure));
+    return of(
+            passes ? Code.UNAVAILABLE : code,
+            "`{}` cannot be read: {}",
+            path,
+            Sources.reason(failure))
+        .help("{}", passes ? "try again when the file system answers" : Sources.advice(path));
   }
 
   public static RunnerException unwritable(Path path, IOException failure) {
@@ -101,7 +107,11 @@ public final class RunnerException extends Exception {
    * answer.
    */
   public boolean isTemporary() {
-    return code == Code.UNAVAILABLE || code == Code.UNWRITABLE;
+    return code == Code.UNAVAILABLE || code == Code.UNWRITABLE || RunView.isTemporary(reason());
+  }
+
+  public RunnerException withMoreHelp(String more, Object... arguments) {
+    return new RunnerException(code, reason(), help + Words.fill(more, arguments));
   }
 
   public Code code() {

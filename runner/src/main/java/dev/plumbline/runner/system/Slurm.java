@@ -45,6 +45,11 @@ public record Slurm(Host host, Path bin) {
         new Host(host.workingDirectory(), environment), deadline, bin.resolve(name), arguments);
   }
 
+  /** Pyxis, which runs Enroot's images, adds its options to {@code srun}. */
+  public boolean hasPyxis() throws RunnerException {
+    return command("srun", "--help").run().out().contains("--container-image");
+  }
+
   /** What a command prints. */
   public String ask(String name, String... arguments) throws RunnerException {
     return command(name, arguments)

@@ -37,8 +37,9 @@ public final class Sources {
   public static Result<Source> read(Host host, Path named, Limits limits) {
     try {
       Path path = host.resolve(named);
-      if (Files.size(path) <= limits.bytes()) {
-        byte[] bytes = bytes(path, Files.size(path), limits.bytes());
+      long size = Reads.patiently(() -> Files.size(path));
+      if (size <= limits.bytes()) {
+        byte[] bytes = Reads.patiently(() -> bytes(path, size, limits.bytes()));
         if (bytes.length <= limits.bytes()) {
           return Result.of(new Source(named.toString(), bytes));
         }
@@ -60,7 +61,7 @@ public final class Sources {
    */
   public static Result<Source> readRegular(Host host, Path named, Limits limits) {
     Path path = host.resolve(named);
-    return Files.exists(path) && !Files.isRegularFile(path)
+    return Reads.attributes(path).filter(found -> !found.isRegularFile()).isPresent()
         ? Result.refused(
             Diagnostic.about(
                 named.toString(),
@@ -123,14 +124,14 @@ public final class Sources {
    */
   static String advice(Path path) {
     Path wrong = path;
-    while (wrong.getParent() != null && !Files.exists(wrong.getParent())) {
+    while (wrong.getParent() != null && !Reads.exists(wrong.getParent())) {
       wrong = wrong.getParent();
     }
-    if (Files.isSymbolicLink(wrong) && !Files.exists(wrong)) {
+    if (Files.isSymbolicLink(wrong) && !Reads.exists(wrong)) {
       return "fix the link `" + wrong + "`, which points to nothing";
     }
     return Spelling.didYouMean(
-            String.valueOf(wrong.getFileName()), Files.exists(wrong) ? List.of() : siblings(wrong))
+            String.valueOf(wrong.getFileName()), Reads.exists(wrong) ? List.of() : siblings(wrong))
         .orElse("check the path and its permissions");
   }
 

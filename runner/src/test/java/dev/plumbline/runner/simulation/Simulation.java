@@ -22,6 +22,7 @@ import dev.plumbline.joins.VerifiedWinner;
 import dev.plumbline.journal.Decision;
 import dev.plumbline.journal.Failure;
 import dev.plumbline.journal.ProcessId;
+import dev.plumbline.launch.BatchScripts;
 import dev.plumbline.plan.PlannedShard;
 import dev.plumbline.plan.StoredPlan;
 import dev.plumbline.reconcile.RunSnapshot;
@@ -206,7 +207,9 @@ final class Simulation {
           Run run =
               store.exists(new RelativePath(RunFolder.RUN))
                   ? Run.open(plan, store)
-                  : Run.create(plan, inputs, store, new Timestamp(world.instant())).orElseThrow();
+                  : Run.create(
+                          new BatchScripts(plan, 1), inputs, store, new Timestamp(world.instant()))
+                      .orElseThrow();
           Reconciler reconciler = reconciler(run, new ProcessId("login", self.pid, 0, null));
           if (cancels || (isCancelled && world.chance.nextBoolean())) {
             reconciler.order(cancels ? new Decision.Cancel() : new Decision.Continue(List.of()));

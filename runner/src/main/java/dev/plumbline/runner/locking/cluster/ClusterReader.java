@@ -14,6 +14,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -69,8 +70,8 @@ public final class ClusterReader {
     for (Settings partition : partitions) {
       partition
           .text("PartitionName")
-          .ifPresent(
-              name -> byName.put(name, partition(partition, kinds(name, nodes), accounting, user)));
+          .ifPresent(name ->
+              byName.put(name, partition(partition, config, kinds(name, nodes), accounting, user)));
     }
     Matcher tasks = ARRAY_TASKS.matcher(config.text("SchedulerParameters").orElse(""));
     return new Cluster(
@@ -116,7 +117,7 @@ public final class ClusterReader {
   }
 
   private static Partition partition(
-      Settings settings, List<NodeKind> nodes, Accounting accounting, User user) {
+      Settings settings, Settings config, List<NodeKind> nodes, Accounting accounting, User user) {
     List<String> accounts = allowed(settings, "AllowAccounts");
     return new Partition(
         closed(settings, user),
@@ -130,7 +131,23 @@ public final class ClusterReader {
             accounts == null ? null : accounting.withDescendants(accounts),
             settings.list("DenyAccounts")),
         new Partition.Access(allowed(settings, "AllowQos"), settings.list("DenyQos")),
-        nodes);
+        nodes,
+        settings.text("AllocNodes").filter(hosts -> !hosts.equals("ALL")).orElse(null),
+        defaultMemory(settings)
+            .or(() -> defaultMemory(config))
+            .filter(_ -> config.text("SelectTypeParameters").orElse("").contains("MEMORY"))
+            .orElse(null));
+  }
+
+  /** A default of 0 means all of the node's memory. */
+  private static Optional<Map<String, Long>> defaultMemory(Settings settings) {
+    Settings forJobs =
+        Settings.ofLines(String.join(" ", settings.list("JobDefaults")) + "\n").getFirst();
+    return forJobs
+        .number("DefMemPerGPU")
+        .map(size -> Map.of("gpu", size))
+        .or(() -> settings.number("DefMemPerCPU").map(size -> Map.of("cpu", size)))
+        .or(() -> settings.number("DefMemPerNode").map(size -> Map.of("node", size)));
   }
 
   private static @Nullable String closed(Settings partition, User user) {

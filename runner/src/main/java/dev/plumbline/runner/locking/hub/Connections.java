@@ -1,7 +1,10 @@
 package dev.plumbline.runner.locking.hub;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.runner.system.Host;
+import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.RunnerException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -17,6 +20,7 @@ import java.security.GeneralSecurityException;
 import java.security.KeyStore;
 import java.security.cert.Certificate;
 import java.security.cert.CertificateFactory;
+import java.util.Base64;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -35,6 +39,7 @@ final class Connections {
   private Connections() {}
 
   static HttpClient client(Host host) throws RunnerException {
+
     HttpClient.Builder client =
         HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).proxy(new Proxies(host));
     Optional<Path> certificates =
@@ -43,12 +48,20 @@ final class Connections {
                     .flatMap(name -> host.setting(name).stream()),
                 SYSTEM_CERTIFICATES.stream())
             .map(Path::of)
-            .filter(Files::isRegularFile)
+            .filter(Reads::isRegularFile)
             .findFirst();
     if (certificates.isPresent()) {
       client.sslContext(trusting(certificates.get()));
     }
     return client.build();
+  }
+
+  /** The header's value, if the address of the proxy for this target has a user and a password. */
+  static Optional<String> proxyCredentials(Host host, URI target) {
+    return new Proxies(host)
+        .address(target)
+        .map(URI::getUserInfo)
+        .map(user -> "Basic " + Base64.getEncoder().encodeToString(user.getBytes(UTF_8)));
   }
 
   private static SSLContext trusting(Path certificates) throws RunnerException {
@@ -79,16 +92,20 @@ final class Connections {
       this.host = host;
     }
 
-    @Override
-    public List<Proxy> select(URI target) {
+    Optional<URI> address(URI target) {
       boolean isExempt =
           Stream.of(setting("no_proxy").orElse("").split(",", -1))
               .map(name -> name.strip().replaceFirst("^\\*?\\.", ""))
               .anyMatch(name -> name.equals("*") || ("." + target.getHost()).endsWith("." + name));
+      return setting(target.getScheme() + "_proxy")
+          .filter(_ -> !isExempt)
+          .map(address -> URI.create(address.contains("://") ? address : "http://" + address));
+    }
+
+    @Override
+    public List<Proxy> select(URI target) {
       return List.of(
-          setting(target.getScheme() + "_proxy")
-              .filter(_ -> !isExempt)
-              .map(address -> URI.create(address.contains("://") ? address : "http://" + address))
+          address(target)
               .map(proxy ->
                   new Proxy(
                       Proxy.Type.HTTP,

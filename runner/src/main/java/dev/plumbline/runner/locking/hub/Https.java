@@ -4,11 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.runner.system.Host;
+import dev.plumbline.runner.system.Interrupt;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.text.Words;
 import java.net.ConnectException;
 import java.net.URI;
 import java.net.http.HttpClient;
+import java.net.http.HttpHeaders;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.channels.UnresolvedAddressException;
@@ -29,9 +31,17 @@ final class Https implements AutoCloseable {
 
   private static final Duration DEADLINE = Duration.ofSeconds(20);
   private static final int MOST_REDIRECTS = 10;
+  private static final int MOST_RETRIES = 3;
+  private static final Duration LONGEST_WAIT = Duration.ofMinutes(5);
   private static final long MOST_BYTES = 64 << 20;
   private static final String WAY_ROUND =
       "check the network, `HF_ENDPOINT` and `HTTPS_PROXY`; or set `HF_HUB_OFFLINE=1` to use the local cache";
+
+  static {
+    // By default, the JDK sends no password to the proxy of an HTTPS request. It reads this before
+    // its first request.
+    System.setProperty("jdk.http.auth.tunneling.disabledSchemes", "");
+  }
 
   private final Host host;
   private final String base;
@@ -52,8 +62,11 @@ final class Https implements AutoCloseable {
     try {
       URI target = URI.create(address.startsWith("/") ? base + address : address);
       for (int redirects = 0; redirects <= MOST_REDIRECTS; redirects++) {
-        HttpResponse<byte[]> response = send(target);
+        HttpResponse<byte[]> response = sendUntilAdmitted(target);
         Optional<String> next = response.headers().firstValue("location");
+        if (response.statusCode() == 407) {
+          throw unreachable("the proxy wants a user and a password that it accepts");
+        }
         if (response.statusCode() >= 500 || response.statusCode() == 429) {
           throw unreachable("it answers " + response.statusCode());
         }
@@ -69,11 +82,37 @@ final class Https implements AutoCloseable {
     }
   }
 
+  /** The Hub limits how often it may be asked, and its answer says how long to wait. */
+  private HttpResponse<byte[]> sendUntilAdmitted(URI target) throws RunnerException {
+    HttpResponse<byte[]> response = send(target);
+    for (int retries = 0; response.statusCode() == 429 && retries < MOST_RETRIES; retries++) {
+      HttpHeaders headers = response.headers();
+      long seconds =
+          headers
+              .firstValue("retry-after")
+              .or(() ->
+                  headers
+                      .firstValue("ratelimit")
+                      .map(limit -> limit.replaceFirst(".*\\bt=(\\d+).*", "$1")))
+              .filter(text -> text.matches("[0-9]{1,9}"))
+              .map(Long::valueOf)
+              .orElse(1L << retries);
+      if (seconds > LONGEST_WAIT.toSeconds()) {
+        break;
+      }
+      Interrupt.sleep(Duration.ofSeconds(seconds));
+      response = send(target);
+    }
+    return response;
+  }
+
   private HttpResponse<byte[]> send(URI target) throws RunnerException {
     HttpRequest.Builder request = HttpRequest.newBuilder(target).header("User-Agent", "plumbline");
     if (token != null && origin(target).equals(origin(URI.create(base)))) {
       request.header("Authorization", "Bearer " + token);
     }
+    Connections.proxyCredentials(host, target)
+        .ifPresent(value -> request.header("Proxy-Authorization", value));
     if (client == null) {
       client = Connections.client(host);
     }

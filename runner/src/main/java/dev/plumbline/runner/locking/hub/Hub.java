@@ -11,6 +11,7 @@ import dev.plumbline.runner.project.inputs.LocalModel;
 import dev.plumbline.runner.project.inputs.ModelFiles;
 import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.system.Json;
+import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.RunnerException;
 import java.io.IOException;
 import java.net.URLEncoder;
@@ -23,7 +24,6 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /** The Hugging Face Hub, or with {@code HF_HUB_OFFLINE} its cache. No weights are downloaded. */
 public final class Hub {
@@ -42,14 +42,20 @@ public final class Hub {
     this.https =
         () ->
             new Https(
-                host, host.setting("HF_ENDPOINT").orElse("https://huggingface.co"), token(host));
+                host,
+                host.setting("HF_ENDPOINT").orElse("https://huggingface.co"),
+                token(host).orElse(null));
   }
 
   /** Where the Hub's clients keep what they have downloaded. */
-  public static Optional<Path> cache(Host host) {
-    return host.setting("HF_HUB_CACHE")
-        .map(Path::of)
-        .or(() -> home(host).map(home -> home.resolve("hub")));
+  public static Path cache(Host host) {
+    return host.resolve(
+            host.setting("HF_HUB_CACHE")
+                .or(() -> host.setting("HUGGINGFACE_HUB_CACHE"))
+                .map(name -> expanded(host, name))
+                .or(() -> home(host).map(home -> home.resolve("hub")))
+                .orElse(Path.of(".cache/huggingface/hub")))
+        .normalize();
   }
 
   public Pin.Commit commit(Repository repository, String revision) throws RunnerException {
@@ -58,7 +64,7 @@ public final class Hub {
           .help("write `owner/name`, or a path that starts with `/` or `./`");
     }
     String commit =
-        isOffline() ? cachedCommit(repository, revision) : askCommit(repository, revision);
+        isOffline(host) ? cachedCommit(repository, revision) : askCommit(repository, revision);
     if (!Pin.Commit.FORMAT.accepts(commit)) {
       throw RunnerException.of(
               Code.UNAVAILABLE, "the answer about `{}` contains no commit", repository.name)
@@ -69,7 +75,7 @@ public final class Hub {
 
   public LockedModel model(String name, Pin.Commit commit) throws RunnerException {
     Repository repository = new Repository("model", name);
-    if (isOffline()) {
+    if (isOffline(host)) {
       return LocalModel.at(cached(repository).resolve("snapshots", commit.commit())).describe();
     }
     try (Https client = https.get()) {
@@ -118,7 +124,7 @@ public final class Hub {
               repository.name,
               reply.statusCode())
           .help(
-              Files.exists(host.resolve(Path.of(repository.name)))
+              Reads.exists(host.resolve(Path.of(repository.name)))
                   ? "for the folder of that name, start it with `./`"
                   : "check the name; for a private one, set `HF_TOKEN`");
     }
@@ -160,7 +166,7 @@ public final class Hub {
           Pin.Commit.FORMAT.accepts(revision)
               ? revision
               : Files.readString(folder.resolve("refs", revision)).strip();
-      if (Files.isDirectory(folder.resolve("snapshots", commit))) {
+      if (Reads.isDirectory(folder.resolve("snapshots", commit))) {
         return commit;
       }
     } catch (IOException | InvalidPathException _) {
@@ -178,11 +184,10 @@ public final class Hub {
   }
 
   private Path cached(Repository repository) {
-    return host.resolve(cache(host).orElse(Path.of(".cache/huggingface/hub")))
-        .resolve(repository.kind + "s--" + repository.name.replace("/", "--"));
+    return cache(host).resolve(repository.kind + "s--" + repository.name.replace("/", "--"));
   }
 
-  private boolean isOffline() {
+  static boolean isOffline(Host host) {
     return host.setting("HF_HUB_OFFLINE")
         .filter(value -> value.matches("(?i)1|true|yes|on"))
         .isPresent();
@@ -194,7 +199,7 @@ public final class Hub {
 
   private static Optional<Path> home(Host host) {
     return host.setting("HF_HOME")
-        .map(Path::of)
+        .map(name -> expanded(host, name))
         .or(() ->
             host.folder("XDG_CACHE_HOME", ".cache").map(cache -> cache.resolve("huggingface")));
   }
@@ -203,13 +208,29 @@ public final class Hub {
    * The token from the environment variable, or else from the file that {@code hf auth login}
    * writes.
    */
-  private static @Nullable String token(Host host) {
-    Path file =
-        home(host).map(home -> home.resolve("token")).filter(Files::isRegularFile).orElse(null);
+  public static Optional<String> token(Host host) {
+    Optional<Path> file =
+        host.setting("HF_TOKEN_PATH")
+            .map(name -> expanded(host, name))
+            .or(() -> home(host).map(home -> home.resolve("token")))
+            .map(host::resolve)
+            .filter(Reads::isRegularFile);
+    Optional<String> variable =
+        host.setting("HF_TOKEN").or(() -> host.setting("HUGGING_FACE_HUB_TOKEN"));
     try {
-      return host.setting("HF_TOKEN").orElse(file == null ? null : Files.readString(file));
+      return (variable.isPresent() || file.isEmpty()
+              ? variable
+              : Optional.of(Files.readString(file.get())))
+          .map(String::strip)
+          .filter(token -> !token.isEmpty());
     } catch (IOException _) {
-      return host.setting("HF_TOKEN").orElse(null);
+      return Optional.empty();
     }
+  }
+
+  /** The Hub's client expands a leading {@code ~} in its paths. */
+  private static Path expanded(Host host, String path) {
+    return Path.of(
+        path.startsWith("~/") ? host.setting("HOME").orElse("~") + path.substring(1) : path);
   }
 }

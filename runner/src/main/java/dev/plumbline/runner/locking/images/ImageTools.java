@@ -47,9 +47,13 @@ record ImageTools(Host host, Profile profile) {
   private static final Pattern FOUND =
       Pattern.compile("(?m)^found: (vllm|llama\\.cpp|command) (\\S{1,128}) (/.*)$");
 
-  /** An unpacked root needs no FUSE. {@code --rc} replaces the image's entry point. */
+  /**
+   * An unpacked root needs no FUSE. {@code --rc} replaces the image's entry point. A CUDA image
+   * would ask for a GPU and its driver.
+   */
   private static final String ENROOT_INSPECTION =
-      "export ENROOT_DATA_PATH=\"$2\" && enroot create --name image \"$1\" >&2 && enroot start --rc \"$3\" image;"
+      "export ENROOT_DATA_PATH=\"$2\" NVIDIA_VISIBLE_DEVICES=void ENROOT_LOGIN_SHELL=no && enroot create --name image \"$1\" >&2"
+          + " && enroot start --env NVIDIA_VISIBLE_DEVICES --rc \"$3\" image;"
           + " status=$?; enroot remove --force image >&2; exit $status";
 
   String suffix() {

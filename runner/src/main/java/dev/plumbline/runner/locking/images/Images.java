@@ -197,13 +197,21 @@ public record Images(Host host, Profile profile, ResultCache cache) {
       }
       progress.accept("hashing the image");
       Sha256 digest = cache.digest(file, Code.INPUT_MISSING);
-      progress.accept("looking inside the image");
-      LockedImage.Serving serving =
-          declared != null ? declared : tools.inspect(file, scratch.path());
+
       if (source instanceof ImageSource.Reference) {
         Path target = artifacts().resolve(name + "-" + digest + tools.suffix());
         AtomicFile.moveIntoPlace(file, target);
         file = target;
+      }
+      progress.accept("looking inside the image");
+      LockedImage.Serving serving;
+      try {
+        serving = declared != null ? declared : tools.inspect(file, scratch.path());
+      } catch (RunnerException exception) {
+        throw source instanceof ImageSource.Reference
+            ? exception.withMoreHelp(
+                "; the import is kept, so continue with `plumb image add {} --name {}`", file, name)
+            : exception;
       }
       return new LockedImage(
           new AbsolutePath(file.toString()),

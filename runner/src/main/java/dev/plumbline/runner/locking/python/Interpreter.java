@@ -9,6 +9,7 @@ import dev.plumbline.document.Node;
 import dev.plumbline.lock.ClientRuntime;
 import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.system.Json;
+import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.ResultCache;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.shape.Format;
@@ -29,7 +30,7 @@ public final class Interpreter {
   /** The result is cached until the program or one of its package folders changes. */
   public static ClientRuntime describe(Host host, Path python, ResultCache cache)
       throws RunnerException {
-    if (!Files.isExecutable(python) || Files.isDirectory(python)) {
+    if (!Files.isExecutable(python) || Reads.isDirectory(python)) {
       throw RunnerException.of(Code.CLIENT_PYTHON, "there is no program at `{}`", python)
           .help("name the `bin/python` of an environment that has Data Designer");
     }

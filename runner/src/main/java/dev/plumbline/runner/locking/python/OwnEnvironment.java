@@ -2,14 +2,17 @@ package dev.plumbline.runner.locking.python;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.Workspace;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.runner.system.Folders;
 import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.system.Program;
+import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.ResultCache;
 import dev.plumbline.runner.system.RunnerException;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,6 +21,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /**
  * The environment that Plumbline makes in a workspace, once for each list of pinned packages. It is
@@ -26,6 +30,7 @@ import java.util.function.Consumer;
  */
 public record OwnEnvironment(Host host, Path requirements, Path link) {
   private static final Duration DEADLINE = Duration.ofMinutes(30);
+  private static final String FILE_LIST = "files";
   private static final String HELP =
       "check that PyPI can be reached and that `python3` is 3.10 or later; or name a Python that has Data Designer as the profile's `python`";
 
@@ -36,6 +41,21 @@ public record OwnEnvironment(Host host, Path requirements, Path link) {
     return new OwnEnvironment(host, requirements, Path.of(workspace.runtime().text(), name));
   }
 
+  /**
+   * Installs the workspace's environment again if {@code python} belongs to it, and it has lost
+   * files.
+   */
+  public static void repair(
+      AbsolutePath python, Workspace workspace, Host host, Consumer<String> progress)
+      throws RunnerException {
+    if (python.isBelow(workspace.runtime())) {
+      OwnEnvironment own = in(workspace, host, new ResultCache(host));
+      if (own.python().toString().equals(python.text()) && (!own.exists() || own.isDamaged())) {
+        own.create(progress);
+      }
+    }
+  }
+
   public Path python() {
     return link.resolve("bin/python");
   }
@@ -44,6 +64,23 @@ public record OwnEnvironment(Host host, Path requirements, Path link) {
     return Files.exists(python());
   }
 
+  /**
+   * Whether a file is gone, as happens on a scratch disk that deletes what has not been used
+   * lately.
+   */
+  public boolean isDamaged() {
+    try (Stream<String> files = Files.lines(link.resolve(FILE_LIST))) {
+      return files.toList().parallelStream()
+          .anyMatch(file -> !Files.exists(link.resolve(file)) && !Reads.exists(link.resolve(file)));
+    } catch (IOException | UncheckedIOException _) {
+      return false; // There is no environment, or one that was made without a list.
+    }
+  }
+
+  /**
+   * Installs the environment. A damaged one is replaced, and its folder stays for the jobs that
+   * still use it.
+   */
   public void create(Consumer<String> progress) throws RunnerException {
     Path folder = link.resolveSibling(link.getFileName() + "." + UUID.randomUUID());
     boolean isKept = false;
@@ -53,8 +90,14 @@ public record OwnEnvironment(Host host, Path requirements, Path link) {
       for (Program step : steps(folder)) {
         step.output(Code.UNAVAILABLE, HELP);
       }
-      if (!exists()) {
-        Files.deleteIfExists(link); // Its Python has been removed from the system.
+      Files.write(
+          folder.resolve(FILE_LIST),
+          Folders.walk(folder).stream()
+              .filter(file -> !file.toString().contains("__pycache__") && Files.isRegularFile(file))
+              .map(file -> folder.relativize(file).toString())
+              .toList());
+      if (!exists() || isDamaged()) {
+        Files.deleteIfExists(link);
         Files.createSymbolicLink(link, requireNonNull(folder.getFileName()));
         isKept = true;
       }

@@ -10,10 +10,15 @@ import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.system.Json;
 import dev.plumbline.runner.system.Program;
 import dev.plumbline.runner.system.RunnerException;
+import dev.plumbline.runner.system.Sources;
+import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.Writer;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Consumer;
 
 /** Calls the Python half of Plumbline, in {@code worker/}. */
 public record Worker(Host host, Path python) {
@@ -28,13 +33,43 @@ public record Worker(Host host, Path python) {
     Program.Outcome outcome = program(command, DEADLINE).run(Canonical.COMPACT.bytes(request));
     return Json.parse(outcome.out().getBytes(UTF_8))
         .filter(_ -> outcome.succeeded())
-        .orElseThrow(() ->
-            RunnerException.of(
-                    Code.CLIENT_PYTHON,
-                    "`{}` cannot run Data Designer: {}",
-                    python,
-                    outcome.lastErrorLine())
-                .help("use Python 3.10 or later, with `data-designer` installed"));
+        .orElseThrow(() -> failed(outcome));
+  }
+
+  /**
+   * For a command that may take hours, and reports events before its reply. It stops when this
+   * process does.
+   */
+  public Node follow(String command, Node request, Consumer<Node> listener) throws RunnerException {
+    try (Folders.Scratch scratch = Folders.Scratch.temporary(host)) {
+      Path log = scratch.path().resolve("log");
+      Process process =
+          program(command, Duration.ZERO).builder().redirectError(log.toFile()).start();
+      try (Writer input = process.outputWriter(UTF_8);
+          BufferedReader output = process.inputReader(UTF_8)) {
+        input.append(Canonical.COMPACT.text(request).strip()).append('\n').flush();
+        for (String line; (line = output.readLine()) != null; ) {
+          Node message =
+              Json.parse(line.getBytes(UTF_8)).orElse(Node.Mapping.EMPTY.with("event", "noise"));
+          if (message.get("event") == null) {
+            return message;
+          }
+          listener.accept(message);
+        }
+      }
+      throw failed(new Program.Outcome(1, "", new String(Files.readAllBytes(log), UTF_8)));
+    } catch (IOException failure) {
+      throw failed(new Program.Outcome(1, "", Sources.reason(failure)));
+    }
+  }
+
+  private RunnerException failed(Program.Outcome outcome) {
+    return RunnerException.of(
+            Code.CLIENT_PYTHON,
+            "`{}` cannot run Data Designer: {}",
+            python,
+            outcome.lastErrorLine())
+        .help("use Python 3.10 or later, with `data-designer` installed");
   }
 
   /** The files that the worker's answers depend on. */

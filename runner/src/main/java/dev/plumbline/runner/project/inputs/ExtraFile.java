@@ -6,12 +6,13 @@ import static java.util.Objects.requireNonNull;
 import dev.plumbline.contracts.Sha256;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.runner.system.Folders;
+import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.ResultCache;
 import dev.plumbline.runner.system.RunnerException;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
@@ -27,11 +28,11 @@ public final class ExtraFile {
   public static Sha256 pin(Path path, ResultCache cache) throws RunnerException {
     try {
       StringBuilder listing = new StringBuilder();
-      if (Files.isDirectory(path)) {
+      if (Reads.isDirectory(path)) {
         // A tokenizer or a configuration often lies beside weights that the server does not read.
         for (Path file : Folders.list(path).stream().sorted().toList()) {
           String name = file.getFileName().toString();
-          if (Files.isRegularFile(file)
+          if (Reads.isRegularFile(file)
               && !name.startsWith(".")
               && !WEIGHTS.matcher(name).matches()) {
             listing
@@ -55,18 +56,29 @@ public final class ExtraFile {
     }
   }
 
+  /** The version of the Python package that a program belongs to. */
+  public static Optional<String> release(Path program) {
+    try {
+      return releases(program.toRealPath()).stream()
+          .findFirst()
+          .map(name -> name.substring(name.indexOf('-') + 1, name.lastIndexOf('.')));
+    } catch (IOException _) {
+      return Optional.empty();
+    }
+  }
+
   /** A Python package's program, such as {@code vllm}, is the same few lines in every release. */
   private static List<String> releases(Path program) throws IOException {
     Path bin = requireNonNull(program.getParent());
     Path lib = bin.resolveSibling("lib");
-    if (!bin.endsWith("bin") || !Files.isDirectory(lib)) {
+    if (!bin.endsWith("bin") || !Reads.isDirectory(lib)) {
       return List.of();
     }
     String prefix = program.getFileName().toString().replace('-', '_') + "-";
     Set<String> releases = new TreeSet<>();
     for (Path python : Folders.list(lib)) {
       if (python.getFileName().toString().startsWith("python")
-          && Files.isDirectory(python.resolve("site-packages"))) {
+          && Reads.isDirectory(python.resolve("site-packages"))) {
         Folders.list(python.resolve("site-packages")).stream()
             .map(each -> each.getFileName().toString())
             .filter(name -> name.startsWith(prefix) && name.endsWith(".dist-info"))

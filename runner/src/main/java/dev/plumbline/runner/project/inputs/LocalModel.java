@@ -9,6 +9,7 @@ import dev.plumbline.document.Node;
 import dev.plumbline.lock.LockedModel;
 import dev.plumbline.runner.system.Folders;
 import dev.plumbline.runner.system.Json;
+import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.ResultCache;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.runner.system.Sources;
@@ -27,6 +28,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A model on disk: a folder, or one file. Its pin covers each file's name and size, the whole of
@@ -36,19 +39,33 @@ public final class LocalModel implements ModelFiles {
   private static final int SMALL = 1 << 20;
   private static final int SAMPLE_BYTES = 1 << 16;
   private static final int SAMPLES = 8;
+  private static final int MOST_FILES = 10_000;
+  private static final Pattern OTHER_VERSIONS =
+      Pattern.compile("checkpoint-\\d+|runs|wandb|__pycache__");
   private static final int LARGEST_JSON = 64 << 20;
 
   private final Path path;
   private final Map<String, Path> files = new TreeMap<>();
+  private final Map<String, Path> below = new TreeMap<>();
   private final Map<String, Long> sizes = new TreeMap<>();
 
-  /** What was learnt by reading the files. */
-  public record Contents(Sha256 pin, LockedModel model) {
+  /**
+   * What was learnt by reading the files.
+   *
+   * @param topLevelPin leaves out subfolders, as the pins of the first release do
+   */
+  public record Contents(Sha256 pin, Sha256 topLevelPin, LockedModel model) {
     static final Shape<Contents> SHAPE =
         Shapes.object(f ->
             new Contents(
                 f.key("pin", Sha256.SHAPE, Contents::pin).required(),
+                f.key("top_level_pin", Sha256.SHAPE, Contents::topLevelPin).required(),
                 f.key("model", LockedModel.SHAPE, Contents::model).required()));
+
+    /** The pin by the method that made {@code stored}, if either method gives it. */
+    public Sha256 pinLike(@Nullable Sha256 stored) {
+      return topLevelPin.equals(stored) ? topLevelPin : pin;
+    }
   }
 
   private LocalModel(Path path) {
@@ -59,7 +76,7 @@ public final class LocalModel implements ModelFiles {
     LocalModel model = new LocalModel(path);
     Path reading = path;
     try {
-      for (Path file : Files.isRegularFile(path) ? List.of(path) : Folders.list(path)) {
+      for (Path file : Reads.isRegularFile(path) ? List.of(path) : Folders.list(path)) {
         reading = file;
         String name = String.valueOf(file.getFileName());
         if (!name.startsWith(".")
@@ -67,12 +84,37 @@ public final class LocalModel implements ModelFiles {
             && Files.readAttributes(file, BasicFileAttributes.class).isRegularFile()) {
           model.files.put(name, file);
           model.sizes.put(name, Files.size(file));
+        } else if (!name.startsWith(".") && Reads.isDirectory(file)) {
+          model.addBelow(file);
         }
       }
     } catch (IOException failure) {
       throw RunnerException.unreadable(Code.INPUT_MISSING, reading, failure);
     }
     return model;
+  }
+
+  /**
+   * Folders that only hold other versions of the model, or a training's output, are no part of it.
+   */
+  private void addBelow(Path folder) throws IOException {
+    if (OTHER_VERSIONS.matcher(String.valueOf(folder.getFileName())).matches()) {
+      return;
+    }
+    for (Path entry : Folders.list(folder)) {
+      String name = String.valueOf(entry.getFileName());
+      if (name.startsWith(".") || name.endsWith(".md")) {
+        continue;
+      }
+      if (Reads.isRegularFile(entry)) {
+        below.put(path.relativize(entry).toString(), entry);
+      } else if (Reads.isDirectory(entry) && !folder.toRealPath().startsWith(entry.toRealPath())) {
+        addBelow(entry);
+      }
+      if (below.size() > MOST_FILES) {
+        throw new IOException("the model's subfolders have more than " + MOST_FILES + " files");
+      }
+    }
   }
 
   public List<Path> files() {
@@ -85,7 +127,7 @@ public final class LocalModel implements ModelFiles {
 
   /** Refuses a model that this kind of server cannot load. */
   public void requireLoadableBy(ServerKind server) throws RunnerException {
-    boolean isFolder = Files.isDirectory(path);
+    boolean isFolder = Reads.isDirectory(path);
     if (server.modelForm() == ServerKind.ModelForm.GGUF_FILE && isFolder) {
       throw RunnerException.of(
               Code.MODEL_FILES,
@@ -106,15 +148,23 @@ public final class LocalModel implements ModelFiles {
                   : "`{}` is a file, and " + server.name() + " loads a folder",
               path)
           .help(
-              Files.isDirectory(path.resolve("snapshots"))
+              Reads.isDirectory(path.resolve("snapshots"))
                   ? "name one of the folders in its `snapshots`"
                   : "name the folder that has the model's `config.json`");
     }
   }
 
   public Contents contents(ResultCache cache) throws RunnerException {
+    Map<String, Path> all = new TreeMap<>(files);
+    all.putAll(below);
     return cache.getOrCompute(
-        "model", files(), Contents.SHAPE, () -> new Contents(pin(), describe()));
+        "model",
+        List.copyOf(all.values()),
+        Contents.SHAPE,
+        () -> {
+          Sha256 topLevel = pin(files);
+          return new Contents(below.isEmpty() ? topLevel : pin(all), topLevel, describe());
+        });
   }
 
   @Override
@@ -132,14 +182,14 @@ public final class LocalModel implements ModelFiles {
     }
   }
 
-  private Sha256 pin() throws RunnerException {
+  private static Sha256 pin(Map<String, Path> files) throws RunnerException {
     MessageDigest digest = Sha256.newDigest();
     for (Map.Entry<String, Path> entry : files.entrySet()) {
       try (FileChannel file = FileChannel.open(entry.getValue())) {
         long size = file.size();
         digest.update((entry.getKey() + "\0" + size + "\0").getBytes(UTF_8));
         long head =
-            entry.getKey().endsWith(".safetensors")
+            entry.getKey().endsWith(".safetensors") && !entry.getKey().contains("/")
                 ? headerEnd(file, entry.getKey())
                 : ModelFiles.isWeights(entry.getKey()) ? SMALL : LARGEST_JSON;
         digest.update(bytes(file, 0, head));

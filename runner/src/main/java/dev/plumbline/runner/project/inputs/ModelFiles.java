@@ -16,6 +16,7 @@ import java.util.stream.Stream;
 /** The files at the top of a model's folder or repository. */
 public interface ModelFiles {
   String CONFIG = "config.json";
+  String MODELOPT = "hf_quant_config.json";
   String INDEX = "model.safetensors.index.json";
 
   Map<String, Long> sizes();
@@ -31,8 +32,15 @@ public interface ModelFiles {
   }
 
   default LockedModel describe() throws RunnerException {
-    return ModelConfig.read(
-        sizes().containsKey(CONFIG) ? json(CONFIG) : Node.Mapping.EMPTY, checkpointBytes());
+    Node.Mapping config =
+        sizes().containsKey(CONFIG) ? (Node.Mapping) json(CONFIG) : Node.Mapping.EMPTY;
+    // NVIDIA's Model Optimizer describes its quantisation in a file of its own.
+    if (config.get("quantization_config") == null
+        && sizes().containsKey(MODELOPT)
+        && json(MODELOPT).get("quantization") instanceof Node.Mapping settings) {
+      config = config.with("quantization_config", settings.with("quant_method", "modelopt"));
+    }
+    return ModelConfig.read(config, checkpointBytes());
   }
 
   /**
@@ -41,7 +49,11 @@ public interface ModelFiles {
   private long checkpointBytes() throws RunnerException {
     List<String> all =
         sizes().keySet().stream().filter(name -> name.endsWith(".safetensors")).toList();
-    List<String> loaded = all.contains("model.safetensors") ? List.of("model.safetensors") : all;
+    List<String> mistrals = all.stream().filter(name -> name.startsWith("consolidated")).toList();
+    List<String> loaded =
+        all.contains("model.safetensors")
+            ? List.of("model.safetensors")
+            : mistrals.isEmpty() ? all : mistrals;
     if (!all.isEmpty()
         && sizes().containsKey(INDEX)
         && json(INDEX).get("weight_map") instanceof Node.Mapping map

@@ -9,12 +9,12 @@ import dev.plumbline.diagnostics.Code;
 import dev.plumbline.document.Node;
 import dev.plumbline.resolve.Builder;
 import dev.plumbline.runner.system.Folders;
+import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.ResultCache;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.shape.Place;
 import java.io.IOException;
 import java.nio.file.FileVisitOption;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.PathMatcher;
 import java.security.MessageDigest;
@@ -50,7 +50,7 @@ public record Seed(Sha256 pin, List<SeedFile> tables) {
   static Seed ofTable(Path path, ResultCache cache) throws RunnerException {
     Matcher wildcard = WILDCARD.matcher(String.valueOf(path.getFileName()));
     Path folder = requireNonNull(path.getParent());
-    if (Files.isDirectory(path)) {
+    if (Reads.isDirectory(path)) {
       throw RunnerException.of(Code.SEED_FILE, "`{}` is a folder", path)
           .help("name one file in it, or all of one kind, as in `{}/*.parquet`", path);
     }
@@ -85,7 +85,7 @@ public record Seed(Sha256 pin, List<SeedFile> tables) {
       List<Path> files =
           (isFlat ? Folders.list(folder) : Folders.walk(folder, FileVisitOption.FOLLOW_LINKS))
               .stream()
-                  .filter(file -> Files.isRegularFile(file) && matcher.matches(file.getFileName()))
+                  .filter(file -> Reads.isRegularFile(file) && matcher.matches(file.getFileName()))
                   .toList();
       if (files.isEmpty()
           || files.stream().anyMatch(file -> file.toString().endsWith(".lock.json"))) {

@@ -46,4 +46,24 @@ public record LocalFactory(Host host, ResolvedPlan plan) implements SchedulerFac
   public List<String> command(List<String> words) {
     return new Processes(host).detached(words);
   }
+
+  @Override
+  public String job() {
+    return Long.toString(ProcessHandle.current().pid());
+  }
+
+  @Override
+  public List<String> addresses(List<String> nodes) {
+    return nodes;
+  }
+
+  @Override
+  public boolean isPreempted() {
+    return false;
+  }
+
+  @Override
+  public int cpus() {
+    return plan.client().authored().cpus();
+  }
 }

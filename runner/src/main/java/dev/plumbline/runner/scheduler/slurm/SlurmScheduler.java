@@ -8,6 +8,7 @@ import dev.plumbline.reconcile.Capacity;
 import dev.plumbline.reconcile.JobNames;
 import dev.plumbline.reconcile.ObservedJob;
 import dev.plumbline.runner.scheduler.Scheduler;
+import dev.plumbline.runner.system.Processes;
 import dev.plumbline.runner.system.Program;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.runner.system.Slurm;
@@ -23,6 +24,7 @@ import java.util.Queue;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Slurm 22.05 or later. Reading the jobs' states takes at most two calls, however many jobs there
@@ -35,7 +37,7 @@ public record SlurmScheduler(Slurm slurm, ResolvedPlan plan, JobNames names) imp
           "(?i)timed out|zero bytes|connection reset|not connected|unexpected message|(send|receive) failure");
   private static final Pattern TEMPORARY_REFUSAL =
       Pattern.compile(
-          "(?i)unable to contact|(max|grp)submit|temporarily|standby mode|not available now");
+          "(?i)unable to contact|(max|grp)submit|temporarily|standby mode|not available now|inactive or drain|unable to open file");
 
   @Override
   public Capacity capacity() {
@@ -103,7 +105,13 @@ public record SlurmScheduler(Slurm slurm, ResolvedPlan plan, JobNames names) imp
       options.add("--dependency=afterany:" + joined(array.after(), ":"));
     }
     if (!array.avoid().isEmpty()) {
-      options.add("--exclude=" + joined(array.avoid(), ","));
+      // This option replaces the script's, so it repeats the nodes that the user has excluded.
+      Stream<String> own =
+          Stream.ofNullable(plan.submission().options().sbatchOptions())
+              .flatMap(List::stream)
+              .filter(option -> option.startsWith("--exclude="))
+              .map(option -> option.split("=", 2)[1]);
+      options.add("--exclude=" + joined(Stream.concat(own, array.avoid().stream()).toList(), ","));
     }
     return options;
   }
@@ -142,6 +150,7 @@ public record SlurmScheduler(Slurm slurm, ResolvedPlan plan, JobNames names) imp
       answer =
           slurm
               .command(SUBMISSION_TIMEOUT, "sbatch", "--parsable")
+              .plus(ownLimits())
               .plus(options)
               .plus(List.of(plan.folder().root() + "/" + script))
               .plus(List.of(arguments))
@@ -175,9 +184,24 @@ public record SlurmScheduler(Slurm slurm, ResolvedPlan plan, JobNames names) imp
             .collect(Collectors.joining("; "));
     return answer.succeeded() || reason.isEmpty() || NO_ANSWER.matcher(reason).find()
         ? new Unanswered()
-        : new Refused(
-            Words.fill("Slurm refuses the job: {}", reason),
-            TEMPORARY_REFUSAL.matcher(reason).find());
+        : refusal(reason);
+  }
+
+  /** With {@code AllocNodes}, a compute node may be refused what a login node may submit. */
+  private Refused refusal(String reason) {
+    Refused lasting = new Refused(Words.fill("Slurm refuses the job: {}", reason), false);
+    boolean isBarredHere = lasting.isBarred() && slurm.host().setting("SLURM_JOB_ID").isPresent();
+    return new Refused(lasting.reason(), isBarredHere || TEMPORARY_REFUSAL.matcher(reason).find());
+  }
+
+  /**
+   * Slurm gives a job the limits of its submitter, and no server starts within a login node's
+   * {@code ulimit -v}.
+   */
+  private List<String> ownLimits() {
+    return Processes.limit("Max address space").isPresent()
+        ? List.of("--propagate=NONE")
+        : List.of();
   }
 
   /** These commands also fail for a job that has ended. That failure counts as success. */

@@ -7,9 +7,11 @@ import dev.plumbline.reconcile.ObservedJob;
 import dev.plumbline.state.Job;
 import dev.plumbline.state.SchedulerObservation;
 import java.util.List;
+import java.util.Map;
 import java.util.StringJoiner;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +27,9 @@ final class SlurmText {
       Pattern.compile("(\\d{1,18})\\|([^|]*)\\|([^|]*)\\|([^|]*)\\|([^|]*)\\|(.*)");
   private static final Pattern HISTORY_ROW =
       Pattern.compile("(\\d{1,18})_\\[?([^|\\]]*)]?\\|([A-Z_]+)[^|]*\\|([^|]*)\\|(.*)");
+  private static final Pattern NODE_ROW = Pattern.compile("NodeName=(\\S+) .*? NodeAddr=(\\S+) .*");
+  private static final Pattern PREEMPTED =
+      Pattern.compile(" PreemptEligibleTime=\\S+ PreemptTime=[0-9]");
   private static final Pattern RANGE =
       Pattern.compile("(\\d{1,9})(?:-(\\d{1,9})(?::([1-9]\\d{0,8}))?)?");
 
@@ -56,6 +61,20 @@ final class SlurmText {
                         job, row.group(5), state(row.group(3)), node(row.group(4)), "")))
         .filter(each -> !each.isLive())
         .toList();
+  }
+
+  /** Each node's {@code NodeAddr}, from {@code scontrol --oneliner show node}. */
+  static Map<String, String> addresses(String text) {
+    return rows(NODE_ROW, text)
+        .collect(Collectors.toMap(row -> row.group(1), row -> row.group(2), (first, _) -> first));
+  }
+
+  /**
+   * From {@code scontrol --oneliner show job}. A job's name and comment are the user's text, so the
+   * neighbouring key is matched too.
+   */
+  static boolean isPreempted(String text) {
+    return PREEMPTED.matcher(text).find();
   }
 
   /** Sorted numbers as in {@code 0-3,7}. */

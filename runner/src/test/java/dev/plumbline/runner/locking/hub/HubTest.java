@@ -10,9 +10,15 @@ import dev.plumbline.diagnostics.Diagnostic;
 import dev.plumbline.lock.LockedModel;
 import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.system.RunnerException;
+import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -107,6 +113,61 @@ class HubTest {
 
     assertThatThrownBy(() -> client.commit(MODEL, "main"))
         .hasMessageEndingWith("an address, or the token, is not well formed");
+  }
+
+  @Test
+  void waitsOutARateLimitAndReadsTheTokenFile() throws Exception {
+    Files.writeString(folder.resolve("secret"), TOKEN + "\n");
+    hub.createContext(
+        "/",
+        exchange -> {
+          requests.add(exchange.getRequestHeaders().getFirst("Authorization"));
+          exchange.getResponseHeaders().add("RateLimit", "\"api\";r=0;t=0");
+          exchange.sendResponseHeaders(requests.size() < 3 ? 429 : 200, 0);
+          exchange.getResponseBody().write(("{\"sha\": \"" + COMMIT + "\"}").getBytes(UTF_8));
+          exchange.close();
+        });
+    Hub client =
+        new Hub(new Host(folder, Map.of("HF_ENDPOINT", address(hub), "HF_TOKEN_PATH", "secret")));
+    assertThat(client.commit(MODEL, "main").commit()).isEqualTo(COMMIT);
+    assertThat(requests).hasSize(3).containsOnly("Bearer " + TOKEN);
+  }
+
+  @Test
+  void givesAProxyItsPassword() throws Exception {
+    try (ServerSocket proxy = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      Thread.ofVirtual()
+          .start(() -> {
+            try (Socket tunnel = proxy.accept()) {
+              new BufferedReader(new InputStreamReader(tunnel.getInputStream(), UTF_8))
+                  .lines()
+                  .takeWhile(line -> !line.isEmpty())
+                  .forEach(requests::add);
+              tunnel
+                  .getOutputStream()
+                  .write("HTTP/1.1 407 No\r\nContent-Length: 0\r\n\r\n".getBytes(UTF_8));
+            } catch (IOException failure) {
+              throw new UncheckedIOException(failure);
+            }
+          });
+      Hub client =
+          new Hub(
+              new Host(
+                  folder,
+                  Map.of(
+                      "HF_ENDPOINT",
+                      "https://hub.invalid",
+                      "HF_TOKEN",
+                      TOKEN,
+                      "https_proxy",
+                      "http://me:p%40ss@127.0.0.1:" + proxy.getLocalPort())));
+      assertThatThrownBy(() -> client.commit(MODEL, "main"))
+          .hasMessageEndingWith("the proxy wants a user and a password that it accepts");
+    }
+    assertThat(requests)
+        .startsWith("CONNECT hub.invalid:443 HTTP/1.1")
+        .contains("Proxy-Authorization: Basic bWU6cEBzcw==")
+        .noneMatch(line -> line.contains(TOKEN));
   }
 
   private Hub client() {

@@ -85,6 +85,30 @@ class PinsTest {
     assertThat(ask.run()).isEqualTo(2);
   }
 
+  @Test
+  void modelsPinCoversSubfoldersAndAnEarlierPinStillMatches() throws Exception {
+    Sha256 flat = pinOfWeights("model", 1);
+    Path settings =
+        Files.writeString(
+            Files.createDirectory(folder.resolve("model/1_Pooling")).resolve("config.json"),
+            "mean");
+    LocalModel.Contents before = LocalModel.at(folder.resolve("model")).contents(cache());
+    Files.writeString(settings, "last");
+    LocalModel.Contents after = LocalModel.at(folder.resolve("model")).contents(cache());
+    assertThat(List.of(flat, before.pin(), after.pinLike(before.pin()))).doesNotHaveDuplicates();
+    assertThat(after.pinLike(flat)).isEqualTo(flat);
+  }
+
+  @Test
+  void weightsInMistralsLayoutAndTheUsualOneCountOnce() throws Exception {
+    Path model = Files.createDirectory(folder.resolve("model"));
+    for (String name : List.of("consolidated", "model-00001-of-00002", "model-00002-of-00002")) {
+      Files.write(
+          model.resolve(name + ".safetensors"), new byte[name.startsWith("model") ? 50 : 100]);
+    }
+    assertThat(LocalModel.at(model).describe().checkpointBytes()).isEqualTo(100);
+  }
+
   private Sha256 pinOfWeights(String name, int value) throws Exception {
     byte[] header = "{\"w\": {\"data_offsets\": [0, 4000000]}}".getBytes(UTF_8);
     byte[] weights = new byte[4_000_000];

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.plumbline.state.SchedulerObservation;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -51,5 +52,21 @@ class SlurmTextTest {
   })
   void everyDocumentedStateHasAMeaning(String words, SchedulerObservation.State meaning) {
     assertThat(Stream.of(words.split(" ", -1)).map(SlurmText::state)).containsOnly(meaning);
+  }
+
+  @Test
+  void readsAddressesAndPreemption() {
+    assertThat(
+            SlurmText.addresses(
+                "NodeName=n1 Arch=x86_64 Gres=gpu:h100:8 NodeAddr=n1-ib NodeHostName=n1 Version=22.05.8\n"))
+        .isEqualTo(Map.of("n1", "n1-ib"));
+    assertThat(
+            SlurmText.isPreempted(
+                "JobId=1 Deadline=N/A PreemptEligibleTime=2026-01-01T10:00:00 PreemptTime=2026-01-01T10:05:00 SuspendTime=None"))
+        .isTrue();
+    assertThat(
+            SlurmText.isPreempted(
+                "JobId=1 PreemptEligibleTime=2026-01-01T10:00:00 PreemptTime=None Comment=PreemptTime=1"))
+        .isFalse();
   }
 }

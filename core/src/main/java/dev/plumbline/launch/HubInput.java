@@ -1,0 +1,122 @@
+package dev.plumbline.launch;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.plumbline.config.Server;
+import dev.plumbline.config.ServerType;
+import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.lock.Pin;
+import dev.plumbline.plan.ResolvedDeployment;
+import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.resolve.Mentions;
+import dev.plumbline.servers.ExtraModel;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * Files of one commit on the Hub that a run's jobs read.
+ *
+ * @param revision the branch or tag that the commit was locked from
+ * @param pattern for a seed, which of the repository's files it is
+ */
+public record HubInput(Part part, String name, String revision, String commit, String pattern) {
+  public static final Pattern SEED =
+      Pattern.compile("(?:hf://)?datasets/([^/@]+/[^/@]+)(?:@([^/]+))?(?:/(.*))?");
+
+  /** Which files of a repository are needed. */
+  public enum Part {
+    MODEL,
+    /** All but the weights, for a tokenizer or a model's code. */
+    SETTINGS,
+    SEED
+  }
+
+  public static List<HubInput> allOf(ResolvedPlan plan) {
+    return Stream.concat(
+            plan.deployments().stream().flatMap(each -> of(plan, each).stream()),
+            seed(plan).stream())
+        .distinct()
+        .toList();
+  }
+
+  /**
+   * Empty if the servers need nothing from the Hub, or something that cannot be downloaded for
+   * them.
+   */
+  public static List<HubInput> of(ResolvedPlan plan, ResolvedDeployment deployment) {
+    Server server = deployment.authored().server();
+    String model = deployment.authored().model().text();
+    List<Optional<HubInput>> needed = new ArrayList<>();
+    if (deployment.modelOnDisk().isEmpty()) {
+      needed.add(
+          pinned(Part.MODEL, deployment.pinKey(), requireNonNullElse(plan.pins(), Map.of())));
+    }
+    Map<String, Pin> extra = plan.extraInputs().pins();
+    ExtraModel.in(server).stream()
+        .filter(ExtraModel::isOnHub)
+        .forEach(each -> needed.add(pinned(Part.MODEL, each.hubKey(), extra)));
+    if (server.type() == ServerType.VLLM) {
+      String tokenizer = value(server, "--tokenizer").orElse(model);
+      Optional<String> revision = value(server, "--tokenizer-revision");
+      if (!Mentions.startsLikePath(tokenizer)
+          && (revision.isPresent() || !tokenizer.equals(model))) {
+        needed.add(
+            pinned(Part.SETTINGS, tokenizer + revision.map(name -> "@" + name).orElse(""), extra));
+      }
+      value(server, "--code-revision")
+          .ifPresent(code -> needed.add(pinned(Part.SETTINGS, model + "@" + code, extra)));
+    }
+    boolean looksElsewhere =
+        server.option("--download-dir").isPresent()
+            || server.environment().containsKey("HF_HUB_CACHE")
+            || value(server, "--hf-config-path")
+                .filter(name -> !Mentions.startsLikePath(name) && !name.equals(model))
+                .isPresent();
+    return looksElsewhere || needed.stream().anyMatch(Optional::isEmpty)
+        ? List.of()
+        : needed.stream().flatMap(Optional::stream).toList();
+  }
+
+  public static Optional<HubInput> seed(ResolvedPlan plan) {
+    String key = requireNonNullElse(plan.builder().seedPin(), "");
+    Matcher path = SEED.matcher(key);
+    return path.matches()
+            && plan.pins() != null
+            && plan.pins().get(key) instanceof Pin.Commit(String commit)
+        ? Optional.of(
+            new HubInput(
+                Part.SEED,
+                path.group(1),
+                requireNonNullElse(path.group(2), "main"),
+                commit,
+                requireNonNullElse(path.group(3), "*")))
+        : Optional.empty();
+  }
+
+  static Optional<HubInput> pinned(Part part, String key, Map<String, Pin> pins) {
+    String[] names = key.split("@", 2);
+    return pins.get(key) instanceof Pin.Commit(String commit)
+        ? Optional.of(
+            new HubInput(part, names[0], names.length == 1 ? "main" : names[1], commit, "*"))
+        : Optional.empty();
+  }
+
+  /** The Hub's word for the kind of repository. */
+  public String kind() {
+    return part == Part.SEED ? "dataset" : "model";
+  }
+
+  /** Where the Hub's clients keep the commit's files. */
+  public AbsolutePath snapshot(AbsolutePath cache) {
+    return cache.resolve(kind() + "s--" + name.replace("/", "--") + "/snapshots/" + commit);
+  }
+
+  private static Optional<String> value(Server server, String flag) {
+    return server.option(flag).map(Server.Option::value);
+  }
+}

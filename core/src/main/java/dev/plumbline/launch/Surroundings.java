@@ -1,0 +1,51 @@
+package dev.plumbline.launch;
+
+import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.plan.ResolvedDeployment;
+import dev.plumbline.plan.ResolvedPlan;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a job finds on its node that affects how one deployment's servers are started.
+ *
+ * @param hubCache the folder in which files from the Hub are kept
+ * @param isStaged whether that folder has all that the servers need from the Hub
+ * @param variables the names of the job's variables
+ * @param certificates the files of trusted certificates that those variables name
+ * @param release the version of a server that has no image, if it is known
+ */
+public record Surroundings(
+    AbsolutePath hubCache,
+    boolean isStaged,
+    Set<String> variables,
+    List<AbsolutePath> certificates,
+    @Nullable String release) {
+  public static final List<String> CERTIFICATE_VARIABLES =
+      List.of("CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE", "SSL_CERT_FILE");
+
+  /**
+   * How to reach the Hub and the other nodes. These settings belong to the site, and change no row.
+   */
+  private static final Pattern SITE_SETTING =
+      Pattern.compile(
+          "HF_(ENDPOINT|TOKEN|HUB_(OFFLINE|DISABLE_\\w+|\\w+_TIMEOUT))|(?i:(https?|no|all)_proxy)|(NCCL|GLOO|UCX|FI)_\\w+|"
+              + String.join("|", CERTIFICATE_VARIABLES));
+
+  /** Placeholder values, for showing a plan before there is a job. */
+  public static Surroundings example(ResolvedPlan plan, ResolvedDeployment deployment) {
+    return new Surroundings(
+        new AbsolutePath("/HUB_CACHE"),
+        !HubInput.of(plan, deployment).isEmpty(),
+        Set.of(),
+        List.of(),
+        null);
+  }
+
+  /** The job's variables that a container gets, whatever its runtime. */
+  List<String> inherited() {
+    return variables.stream().filter(SITE_SETTING.asMatchPredicate()).sorted().toList();
+  }
+}

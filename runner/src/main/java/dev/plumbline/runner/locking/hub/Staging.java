@@ -1,0 +1,172 @@
+package dev.plumbline.runner.locking.hub;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.contracts.Sha256;
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.diagnostics.Source;
+import dev.plumbline.document.Canonical;
+import dev.plumbline.document.Limits;
+import dev.plumbline.document.Node;
+import dev.plumbline.launch.HubInput;
+import dev.plumbline.launch.WorkerRequest;
+import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.resolve.SecretPlaces;
+import dev.plumbline.runner.locking.python.Worker;
+import dev.plumbline.runner.system.AtomicFile;
+import dev.plumbline.runner.system.Folders;
+import dev.plumbline.runner.system.Host;
+import dev.plumbline.runner.system.Json;
+import dev.plumbline.runner.system.Reads;
+import dev.plumbline.runner.system.RunnerException;
+import dev.plumbline.runner.system.Sources;
+import dev.plumbline.shape.Format;
+import dev.plumbline.shape.Place;
+import dev.plumbline.shape.Shape;
+import dev.plumbline.shape.Shapes;
+import dev.plumbline.text.Words;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Downloads what a run's jobs need from the Hub into the user's Hub cache, so that the jobs can run
+ * offline. For each input, a receipt in the workspace lists its files, and so shows when one has
+ * been deleted.
+ */
+public record Staging(Host host, ResolvedPlan plan) {
+  private static final Shape<List<String>> RECEIPT = Shapes.list(Format.STRING);
+
+  /** The folder of the input's files, if all of them are in the cache. */
+  public Optional<AbsolutePath> find(HubInput input) {
+    AbsolutePath folder = input.snapshot(new AbsolutePath(Hub.cache(host).toString()));
+    return Sources.readRegular(host, receipt(input), Limits.FILE)
+        .value()
+        .flatMap(source -> Json.bind(RECEIPT, source.bytes()))
+        .filter(
+            files -> files.stream().allMatch(file -> Reads.exists(Path.of(folder.text(), file))))
+        .map(_ -> folder);
+  }
+
+  /**
+   * Downloads what is missing. A download that was interrupted keeps the files that it has
+   * finished.
+   */
+  public void complete(Node builder, Consumer<String> progress) throws RunnerException {
+    for (HubInput input : HubInput.allOf(plan)) {
+      if (find(input).isPresent()) {
+        continue;
+      }
+      if (Hub.isOffline(host)) {
+        requireCached(input);
+      } else {
+        progress.accept("downloading " + input.name());
+        keep(input, download(input, builder, progress));
+      }
+    }
+  }
+
+  private void requireCached(HubInput input) throws RunnerException {
+    if (!Files.isDirectory(
+        Path.of(input.snapshot(new AbsolutePath(Hub.cache(host).toString())).text()))) {
+      throw RunnerException.of(
+              Code.HUB_DOWNLOAD,
+              "`HF_HUB_OFFLINE` is set, and `{}` lacks the pinned commit of `{}`",
+              Hub.cache(host),
+              input.name())
+          .help("unset it; or give `--no-download` if the nodes have a cache of their own");
+    }
+  }
+
+  private Node download(HubInput input, Node builder, Consumer<String> progress)
+      throws RunnerException {
+    // A seed may name its own Hub and token.
+    Node source =
+        input.part() == HubInput.Part.SEED
+            ? WorkerRequest.of(plan, builder).builder().seed().at("source").node()
+            : null;
+    Node request =
+        Node.Mapping.EMPTY
+            .with("part", Words.of(input.part()))
+            .with("kind", input.kind())
+            .with("name", input.name())
+            .with("revision", input.revision())
+            .with("commit", input.commit())
+            .with("pattern", input.pattern())
+            .with("cache", Hub.cache(host).toString())
+            .with(
+                "source",
+                source == null
+                    ? Node.Mapping.EMPTY
+                    : SecretPlaces.filled(
+                        Place.root(Source.of("", ""), source),
+                        name -> host.setting(name).orElse("")));
+    Node reply =
+        new Worker(host, Path.of(plan.client().runtime().pythonExecutable().text()))
+            .follow(
+                "stage",
+                request,
+                event ->
+                    progress.accept(
+                        Words.fill(
+                            "downloading {}: {} of {}",
+                            input.name(),
+                            size(event.get("done")),
+                            size(event.get("total")))));
+    if (reply.get("free") != null) {
+      throw RunnerException.of(
+              Code.HUB_DOWNLOAD,
+              "`{}` needs {} more in `{}`, and that disk has {} free",
+              input.name(),
+              size(reply.get("needed")),
+              Hub.cache(host),
+              size(reply.get("free")))
+          .help("set `HF_HUB_CACHE` to a folder on a larger disk that the nodes can read");
+    }
+    if (reply.get("error") != null) {
+      boolean passes = reply.get("is_temporary") instanceof Node.Bool bool && bool.value();
+      throw RunnerException.of(
+              passes ? Code.UNAVAILABLE : Code.HUB_DOWNLOAD,
+              "`{}` cannot be downloaded: {}",
+              input.name(),
+              String.valueOf(reply.string("error")))
+          .help(
+              "{}",
+              passes
+                  ? "repeat the command, which continues the download; or give `--no-download` if the nodes have the files"
+                  : String.valueOf(reply.string("help")));
+    }
+    return requireNonNull(reply.get("files"));
+  }
+
+  /** No files means that the weights have a format that the server must fetch by itself. */
+  private void keep(HubInput input, Node files) throws RunnerException {
+    Path receipt = receipt(input);
+    try {
+      if (!Json.items(files).isEmpty()) {
+        Folders.make(requireNonNull(receipt.getParent()));
+        AtomicFile.replace(receipt, Canonical.PRETTY.bytes(files));
+      }
+    } catch (IOException failure) {
+      throw RunnerException.unwritable(receipt, failure);
+    }
+  }
+
+  private Path receipt(HubInput input) {
+    String key =
+        String.join(" ", Words.of(input.part()), input.name(), input.commit(), input.pattern());
+    return Path.of(
+        plan.workspace().runtime().text(), "downloads", Sha256.of(key.getBytes(UTF_8)) + ".json");
+  }
+
+  private static String size(@Nullable Node bytes) {
+    long mebibytes = Json.number(bytes) >> 20;
+    return mebibytes < 1024 ? mebibytes + " MiB" : Words.gibibytes(mebibytes);
+  }
+}

@@ -1,0 +1,58 @@
+package dev.plumbline.runner.service;
+
+import dev.plumbline.contracts.VariableName;
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.document.Node;
+import dev.plumbline.launch.WorkerRequest;
+import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.runner.locking.Bundle;
+import dev.plumbline.runner.locking.PinnedFiles;
+import dev.plumbline.runner.locking.hub.Staging;
+import dev.plumbline.runner.locking.python.OwnEnvironment;
+import dev.plumbline.runner.system.Host;
+import dev.plumbline.runner.system.Reads;
+import dev.plumbline.runner.system.ResultCache;
+import dev.plumbline.runner.system.RunnerException;
+import dev.plumbline.text.Words;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Consumer;
+
+/**
+ * Makes sure that a run's jobs will find all that they read. A job would notice a lack only after
+ * its wait in the queue.
+ *
+ * @param downloads false at a site that puts files from the Hub on its nodes by itself
+ */
+public record Supplies(Host host, boolean downloads, Consumer<String> progress) {
+  void provide(ResolvedPlan plan, Node builder) throws RunnerException {
+    ResultCache cache = new ResultCache(host);
+    // Only the build that made a bundle can make it again. Its unpacked copy may still be whole.
+    if (!Reads.exists(Path.of(plan.runtimeBundle().path().text()))) {
+      Bundle.store(host, plan.workspace(), cache, progress);
+    }
+    OwnEnvironment.repair(
+        plan.client().runtime().pythonExecutable(), plan.workspace(), host, progress);
+    PinnedFiles.check(WorkerRequest.of(plan, builder), cache);
+    PinnedFiles.python(host, plan.client().runtime(), cache);
+    if (downloads) {
+      new Staging(host, plan).complete(builder, progress);
+    }
+  }
+
+  /** Jobs inherit their secrets from the environment of the process that submits them. */
+  void requireSecrets(ResolvedPlan plan) throws RunnerException {
+    List<VariableName> unset =
+        WorkerRequest.secrets(plan).stream()
+            .filter(name -> host.setting(name.text()).isEmpty())
+            .toList();
+    if (!unset.isEmpty()) {
+      throw RunnerException.of(
+              Code.SECRET_UNSET,
+              "the run needs {}, which {} not set",
+              Words.and(Words.quoted(unset)),
+              unset.size() == 1 ? "is" : "are")
+          .help("export it in this shell");
+    }
+  }
+}

@@ -1,0 +1,78 @@
+package dev.plumbline.runner.system;
+
+import dev.plumbline.audit.RunView;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Reads from a shared disk, which may fail one call and answer the next. */
+public final class Reads {
+  private static final List<Duration> PAUSES =
+      Stream.of(10, 50, 250, 1000).map(Duration::ofMillis).toList();
+
+  private Reads() {}
+
+  /** A read that can be repeated. */
+  @FunctionalInterface
+  public interface Read<T> {
+    T run() throws IOException;
+  }
+
+  /** Tries again for about a second while the error is one that passes. */
+  public static <T> T patiently(Read<T> read) throws IOException {
+    for (Duration pause : PAUSES) {
+      try {
+        return read.run();
+      } catch (IOException failure) {
+        if (!RunView.isTemporary(Sources.reason(failure))) {
+          throw failure;
+        }
+        Interrupt.sleep(pause);
+      }
+    }
+    return read.run();
+  }
+
+  /** For work of many reads, of which a failed one may look like a missing or changed file. */
+  public static <T> T beforeGivingUp(RunnerException.Work<T> work) throws RunnerException {
+    for (Duration pause : PAUSES.subList(0, 3)) {
+      try {
+        return work.run();
+      } catch (RunnerException _) {
+        Interrupt.sleep(pause);
+      }
+    }
+    return work.run();
+  }
+
+  /** {@link Files#exists} would take a failed read for a missing file. */
+  public static boolean exists(Path path) {
+    return attributes(path).isPresent();
+  }
+
+  public static boolean isDirectory(Path path) {
+    return attributes(path).filter(BasicFileAttributes::isDirectory).isPresent();
+  }
+
+  public static boolean isRegularFile(Path path) {
+    return attributes(path).filter(BasicFileAttributes::isRegularFile).isPresent();
+  }
+
+  /** 0 for a file that does not exist. */
+  public static long size(Path file) {
+    return attributes(file).map(BasicFileAttributes::size).orElse(0L);
+  }
+
+  static Optional<BasicFileAttributes> attributes(Path path) {
+    try {
+      return Optional.of(patiently(() -> Files.readAttributes(path, BasicFileAttributes.class)));
+    } catch (IOException _) {
+      return Optional.empty();
+    }
+  }
+}

@@ -1,0 +1,10 @@
+"""Imports Data Designer as a job does, to show that this Python can."""
+
+from . import Json, surroundings
+
+
+def main(_: Json) -> Json:
+    with surroundings.prepared([]):
+        import data_designer.interface.data_designer  # noqa: F401
+        import pyarrow.parquet  # noqa: F401
+    return {}
