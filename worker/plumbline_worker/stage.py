@@ -37,6 +37,10 @@ def main(request: Json) -> Json:
 def exit_with_caller() -> None:
     for _ in pipe.requests():
         pass
+    # The Hub's client cannot continue a file that another process began, so the parts would only fill the disk.
+    for descriptor in Path("/proc/self/fd").iterdir():
+        if (file := descriptor.resolve()).suffix == ".incomplete":
+            file.unlink(missing_ok=True)
     os._exit(1)
 
 
@@ -61,7 +65,7 @@ def stage(request: Json) -> Json:
     missing = [file for file in sizes if not (repository / "snapshots" / commit / file).exists()]
     needed = sum(sizes[file] for file in missing)
     cache.mkdir(parents=True, exist_ok=True)
-    if needed > (free := shutil.disk_usage(cache).free) + sum(size_of(repository.glob("blobs/*.incomplete"))):
+    if needed > (free := shutil.disk_usage(cache).free):
         return {"needed": needed, "free": free}
 
     # `snapshot_download` would record the whole list of files, and an offline server would then miss those left out.
@@ -93,10 +97,6 @@ def for_server(sizes: dict[str, int], part: str) -> dict[str, int]:
     needed = [path for path in paths if is_needed(path)]
     has_weights = any(path.suffix in WEIGHTS for path in needed)
     return {str(path): sizes[str(path)] for path in needed} if has_weights or part != "model" else {}
-
-
-def size_of(files: Iterable[Path]) -> Iterable[int]:
-    return (file.stat().st_size for file in files)
 
 
 class Progress:
