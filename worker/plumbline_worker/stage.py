@@ -123,4 +123,9 @@ class Progress:
             def update(self, n: float = 1) -> None:
                 add(n)
 
+            # Without these, a download through Xet would make a second bar for the same bytes.
+            def update_transfer(self, *_: Any, **__: Any) -> None: ...
+
+            def set_transfer_postfix_str(self, *_: Any, **__: Any) -> None: ...
+
         return Bar

@@ -21,7 +21,7 @@ final class DoctorCommand implements Command {
           "--image",
           "NAME",
           text -> Syntax.identifier(text).text(),
-          "The image to start. Default: the first that is registered.");
+          "The image to start. Default: the first in `plumb image ls`.");
   private final Supplier<Optional<String>> nodes =
       syntax.option(
           "--nodes", "1|2", Syntax.oneOf(List.of("1", "2")), "With 1, the network is not checked.");

@@ -87,7 +87,7 @@ class SiteTest {
         .contains("Loading", "shard 0", "warming up");
     project.plumb(0, "cancel");
     project.shell(
-        "rm cold work/runtime/*/runtime/lib/modules work/runtime/*/worker/__main__.py work/runtime/*.tar.gz");
+        "rm cold work/runtime/*/runtime/lib/modules work/runtime/*.tar.gz; truncate -s 0 work/runtime/*/worker/__main__.py");
 
     project.environment.put("LD_PRELOAD", folder + "/stale.so");
     Process run = project.start("retry --wait");

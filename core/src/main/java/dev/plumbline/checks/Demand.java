@@ -39,8 +39,24 @@ record Demand(String resource, long amount, Place place, ToLongFunction<NodeKind
               intent.gpusPerNode().place()));
     }
     all.add(
-        new Demand(
-            "cpu", intent.client().value().cpus(), intent.client().at("cpus"), NodeKind::cpus));
+        Located.each(
+                requireNonNullElse(options.sbatchOptions(), List.<String>of()),
+                intent.placeOfOption("sbatch_options"))
+            .stream()
+            .filter(option -> option.value().matches("--cpus-per-task=[0-9]{1,9}"))
+            .findFirst()
+            .map(option ->
+                new Demand(
+                    "cpu",
+                    Long.parseLong(option.value().split("=", 2)[1]),
+                    option.place(),
+                    NodeKind::cpus))
+            .orElse(
+                new Demand(
+                    "cpu",
+                    intent.client().value().cpus(),
+                    intent.client().at("cpus"),
+                    NodeKind::cpus)));
     Memory perGpu = profile.scheduler().memPerGpu();
     if (options.memory() != null) {
       all.add(

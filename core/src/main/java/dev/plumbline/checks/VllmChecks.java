@@ -28,8 +28,20 @@ final class VllmChecks {
 
   private static final double DEFAULT_MEMORY_SHARE = 0.9;
 
-  private static final Predicate<String> ALWAYS_RESERVED =
-      name -> !VllmReserved.isFreeWithPins(name);
+  private static final Map<String, String> SHORT_OPTIONS =
+      Map.of(
+          "-dp",
+          "write `--data-parallel-size`",
+          "-tp",
+          "set `topology.tensor_parallel` instead",
+          "-pp",
+          "set `topology.nodes_per_replica` instead",
+          "-ep",
+          "set `server.enable_expert_parallel` instead",
+          "-dcp",
+          "write `--decode-context-parallel-size`",
+          "-sc",
+          "write `--speculative-config`");
 
   private VllmChecks() {}
 
@@ -37,7 +49,7 @@ final class VllmChecks {
     Map<String, Place> models =
         intent.builder() == null ? Map.of() : intent.builder().modelsByAlias();
     for (Located<Deployment> deployment : intent.deployments()) {
-      environment(deployment, ALWAYS_RESERVED, findings);
+      environment(deployment, Predicate.not(VllmReserved::isFreeWithPins), findings);
       if (deployment.value().server().type() == ServerType.VLLM
           && findings.isValid(deployment.at("server", "type"))) {
         arguments(ExtraArguments.of(deployment), findings);
@@ -113,11 +125,14 @@ final class VllmChecks {
       if (fault.isPresent()) {
         findings
             .report(
-                Code.VLLM_ARG_FORM, place, "vLLM would not read this item as one option or value")
+                Code.VLLM_ARG_FORM,
+                place,
+                SHORT_OPTIONS.containsKey(flag)
+                    ? "a short option cannot be an extra argument"
+                    : "vLLM would not read this item as one option or value")
             .help("{}", fault.get());
       } else if (flag.startsWith("--")) {
-
-        reserved(flag, ALWAYS_RESERVED, place, findings);
+        reserved(flag, Predicate.not(VllmReserved::isFreeWithPins), place, findings);
         flags.see(flag.replaceFirst("^--no-", "--"), place);
       } else if (i == 0 || isComplete(items.get(i - 1).value())) {
         findings
@@ -138,6 +153,10 @@ final class VllmChecks {
     }
     if (TYPOGRAPHY.indexOf(item.charAt(0)) >= 0) {
       return Optional.of("type its dashes or quotes again: these are typographic characters");
+    }
+    String meant = SHORT_OPTIONS.get(Characters.firstWord(flag));
+    if (meant != null) {
+      return Optional.of(meant);
     }
     if (!flag.isEmpty() && (!flag.startsWith("-") || FLAG.matcher(flag).matches())) {
       return Optional.empty();

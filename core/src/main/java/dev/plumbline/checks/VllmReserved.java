@@ -83,7 +83,6 @@ final class VllmReserved {
     return switch (option) {
       case "tensor-parallel-size" -> "set `topology.tensor_parallel` instead";
       case "pipeline-parallel-size", "nnodes" -> "set `topology.nodes_per_replica` instead";
-
       case "model" -> "set the deployment's `model` instead";
       case "served-model-name" -> "set the deployment's `served_model_name` instead";
       case "enable-expert-parallel" -> "set `server.enable_expert_parallel` instead";

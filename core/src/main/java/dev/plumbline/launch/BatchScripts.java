@@ -15,18 +15,20 @@ public record BatchScripts(StoredPlan stored, int cpus) {
   /**
    * Unpacks the bundle once for the whole workspace. If two jobs race, only one rename succeeds. A
    * scratch file system may delete files that have not been used lately, so files that are missing
-   * are unpacked again.
+   * or have become empty are unpacked again.
    */
   private static final String UNPACK =
       """
       set -eu
       bundle={}
       home=${bundle%.tar.gz}
-      missing() { while read -r file; do [ -e "$home/$file" ] || echo "$file"; done <"$1"; }
+      missing() { while read -r test file; do [ "$test" "$home/$file" ] || echo "$file"; done <"$1"; }
       if [ ! -s "$home/files" ] || [ -n "$(missing "$home/files")" ]; then
         [ "$(sha256sum <"$bundle")" = "{}  -" ] || { echo "plumb: $bundle is lost or damaged; 'plumb retry' restores it" >&2; exit 1; }
         part=$(mktemp -d "$home.XXXXXX")
-        { tar -xvzmf "$bundle" -C "$part" --quoting-style=literal; echo files; } >"$part/files"
+        tar -xzmf "$bundle" -C "$part"
+        list=$(find "$part" -type f '(' -empty -printf '-e %P\\n' -o -printf '-s %P\\n' ')')
+        printf '%s\\n' "$list" '-s files' >"$part/files"
         chmod -R go+rX "$part"
         mv -T "$part" "$home" 2>/dev/null || missing "$part/files" | while read -r file; do
           mkdir -p "$(dirname "$home/$file")" && mv "$part/$file" "$home/$file"
@@ -67,7 +69,6 @@ public record BatchScripts(StoredPlan stored, int cpus) {
   }
 
   private String script(Map<String, @Nullable Object> directives, String first, String arguments) {
-
     StringBuilder text = new StringBuilder("#!/bin/sh\n");
     directives.forEach(
         (option, value) -> text.append(value == null ? "" : Shell.directive(option, value) + "\n"));

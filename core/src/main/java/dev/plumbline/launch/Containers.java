@@ -82,7 +82,7 @@ public record Containers(
             List.of(
                 "/bin/sh",
                 "-c",
-                "echo 'exec \"$@\"' >\"$VLLM_CACHE_ROOT/../../rc\" && exec enroot start --rc \"$VLLM_CACHE_ROOT/../../rc\" \"$@\"",
+                "own=$PLUMB_SCRATCH && echo 'exec \"$@\"' >\"$own/rc\" && exec enroot start --rc \"$own/rc\" --mount \"$own:$own:none:x-create=dir,rbind\" \"$@\"",
                 "enroot",
                 "--rw"));
     Stream.of(

@@ -28,6 +28,9 @@ public record HubInput(Part part, String name, String revision, String commit, S
   public static final Pattern SEED =
       Pattern.compile("(?:hf://)?datasets/([^/@]+/[^/@]+)(?:@([^/]+))?(?:/(.*))?");
 
+  private static final Pattern MAY_NAME_REPOSITORY =
+      Pattern.compile("(-[\\w-]+=)?\\w[\\w.-]*/\\w[\\w.:-]*");
+
   /** Which files of a repository are needed. */
   public enum Part {
     MODEL,
@@ -44,22 +47,55 @@ public record HubInput(Part part, String name, String revision, String commit, S
         .toList();
   }
 
-  /**
-   * Empty if the servers need nothing from the Hub, or something that cannot be downloaded for
-   * them.
-   */
+  /** What a deployment's servers read from the user's Hub cache. */
   public static List<HubInput> of(ResolvedPlan plan, ResolvedDeployment deployment) {
+    return needed(plan, deployment).stream().flatMap(Optional::stream).toList();
+  }
+
+  /**
+   * Whether a deployment's servers use the Hub, and would load the same files from the cache alone.
+   */
+  public static boolean canBeOffline(ResolvedPlan plan, ResolvedDeployment deployment) {
     Server server = deployment.authored().server();
     String model = deployment.authored().model().text();
+    List<Optional<HubInput>> needed = needed(plan, deployment);
+    // Offline, vLLM takes the model's folder for its name, and so loses a second revision of the
+    // same repository.
+    boolean needsMore =
+        server.type() == ServerType.VLLM
+            ? server.option("--code-revision").isPresent()
+                || (server.option("--tokenizer-revision").isPresent()
+                    && value(server, "--tokenizer").orElse(model).equals(model))
+                || value(server, "--hf-config-path")
+                    .filter(name -> !Mentions.startsLikePath(name) && !name.equals(model))
+                    .isPresent()
+            : Stream.concat(
+                    Stream.ofNullable(server.command()).flatMap(List::stream),
+                    server.extraArgs().stream())
+                .anyMatch(
+                    word -> MAY_NAME_REPOSITORY.matcher(word).matches() && !word.endsWith(model));
+    return !needed.isEmpty()
+        && needed.stream().allMatch(Optional::isPresent)
+        && !hasOwnCache(server)
+        && !needsMore;
+  }
+
+  /** An item is empty if it has no pin. */
+  private static List<Optional<HubInput>> needed(ResolvedPlan plan, ResolvedDeployment deployment) {
+    Server server = deployment.authored().server();
+    String model = deployment.authored().model().text();
+    Map<String, Pin> extra = plan.extraInputs().pins();
     List<Optional<HubInput>> needed = new ArrayList<>();
+    ExtraModel.in(server).stream()
+        .filter(ExtraModel::isOnHub)
+        .forEach(each -> needed.add(pinned(Part.MODEL, each.hubKey(), extra)));
+    if (hasOwnCache(server)) {
+      return needed;
+    }
     if (deployment.modelOnDisk().isEmpty()) {
       needed.add(
           pinned(Part.MODEL, deployment.pinKey(), requireNonNullElse(plan.pins(), Map.of())));
     }
-    Map<String, Pin> extra = plan.extraInputs().pins();
-    ExtraModel.in(server).stream()
-        .filter(ExtraModel::isOnHub)
-        .forEach(each -> needed.add(pinned(Part.MODEL, each.hubKey(), extra)));
     if (server.type() == ServerType.VLLM) {
       String tokenizer = value(server, "--tokenizer").orElse(model);
       Optional<String> revision = value(server, "--tokenizer-revision");
@@ -71,15 +107,12 @@ public record HubInput(Part part, String name, String revision, String commit, S
       value(server, "--code-revision")
           .ifPresent(code -> needed.add(pinned(Part.SETTINGS, model + "@" + code, extra)));
     }
-    boolean looksElsewhere =
-        server.option("--download-dir").isPresent()
-            || server.environment().containsKey("HF_HUB_CACHE")
-            || value(server, "--hf-config-path")
-                .filter(name -> !Mentions.startsLikePath(name) && !name.equals(model))
-                .isPresent();
-    return looksElsewhere || needed.stream().anyMatch(Optional::isEmpty)
-        ? List.of()
-        : needed.stream().flatMap(Optional::stream).toList();
+    return needed;
+  }
+
+  private static boolean hasOwnCache(Server server) {
+    return server.option("--download-dir").isPresent()
+        || server.environment().containsKey("HF_HUB_CACHE");
   }
 
   public static Optional<HubInput> seed(ResolvedPlan plan) {

@@ -5,6 +5,7 @@ import dev.plumbline.config.Server;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.plan.ResolvedDeployment;
 import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.servers.Arguments;
 import dev.plumbline.servers.ExtraModel;
 import java.util.ArrayList;
 import java.util.List;
@@ -49,7 +50,7 @@ record ResolvedArguments(ResolvedPlan plan) {
           .ifPresent(input ->
               replaced.set(
                   model.item(),
-                  ExtraModel.replace(
+                  Arguments.replace(
                       replaced.get(model.item()),
                       model.source(),
                       input.snapshot(hubCache).text())));

@@ -91,7 +91,9 @@ public record ServerCommand(
         if (Containers.usesPyxis(plan)) {
           stepVariables =
               Stream.of(
-                      Containers.FOR_ENROOT, List.of("CUDA_VISIBLE_DEVICES"), environment.keySet())
+                      surroundings.forEnroot(),
+                      List.of("CUDA_VISIBLE_DEVICES"),
+                      environment.keySet())
                   .flatMap(Collection::stream)
                   .distinct()
                   .toList();

@@ -61,10 +61,10 @@ public record SharedRoot(int node, String name) {
    * The step that deletes it. It gets the variables that Pyxis gives Enroot, so that it looks in
    * the same folder.
    */
-  public List<String> cleaner(ResolvedPlan plan, Placement placement) {
+  public List<String> cleaner(ResolvedPlan plan, Placement placement, Surroundings surroundings) {
     List<String> step =
         Platform.of(plan)
-            .step(plan, "clean-up", placement.hosts().get(node), false, Containers.FOR_ENROOT);
+            .step(plan, "clean-up", placement.hosts().get(node), false, surroundings.forEnroot());
     return Stream.concat(step.stream(), Stream.of("/bin/sh", "-c", CLEANER, "clean-up", name))
         .toList();
   }

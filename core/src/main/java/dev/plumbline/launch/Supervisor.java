@@ -20,7 +20,9 @@ import java.util.Map;
  * stdin says that the server is ready, so that its cache is worth saving.
  *
  * <p>A compile cache contains its own absolute path. So a server takes the first free one of some
- * fixed folders on its node, and each of those folders has its own archive.
+ * fixed folders on its node, and each of those folders has its own archive. Some vLLM releases list
+ * their variables, the key among them, in {@code cache_key_factors.json}, which is therefore left
+ * out.
  *
  * @param archives the path of those archives, without their number
  * @param cacheVariables the variables that are set to folders in the cache
@@ -44,16 +46,17 @@ public record Supervisor(
       until scratch=/tmp/plumb.${archives##*/}.$slot; mkdir -m 700 "$scratch" 2>/dev/null; do
         [ $((slot += 1)) -lt 1000 ] || { echo "plumb: no folder can be made in /tmp"; exit 1; }
       done
+      export PLUMB_SCRATCH="$scratch"
       cache=$scratch/cache archive=$archives.$slot.tar
       mkdir "$cache"
       if [ -O "$archive" ]; then
-        tar -xof "$archive" -C "$cache" && echo "plumb: the compile cache is warm" || { rm -rf "$archive" "$cache"; mkdir "$cache"; }
+        tar -xof "$archive" -C "$cache" && echo "plumb: restored the compile cache" || { rm -rf "$archive" "$cache"; mkdir "$cache"; }
       fi
       for name in $variables; do export "$name=$cache/$name" "APPTAINERENV_$name=$cache/$name"; mkdir -p "$cache/$name"; done
       save() {
         : >"$scratch/ready"
         [ ! -e "$archive" ] && [ -n "$(find "$cache" -type f)" ] && part=$(mktemp "$archive.XXXXXX") || return
-        tar -cf "$part" -C "$cache" . && mv "$part" "$archive" || rm "$part"
+        tar -cf "$part" --exclude=cache_key_factors.json -C "$cache" . && mv "$part" "$archive" || rm "$part"
       }
       trap : TERM
       exec 3<&0

@@ -6,6 +6,7 @@ import dev.plumbline.plan.ResolvedPlan;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param isStaged whether that folder has all that the servers need from the Hub
  * @param variables the names of the job's variables
  * @param certificates the files of trusted certificates that those variables name
+ * @param enrootsVariables the variables that the site's configuration of Enroot refers to
  * @param release the version of a server that has no image, if it is known
  */
 public record Surroundings(
@@ -22,6 +24,7 @@ public record Surroundings(
     boolean isStaged,
     Set<String> variables,
     List<AbsolutePath> certificates,
+    List<String> enrootsVariables,
     @Nullable String release) {
   public static final List<String> CERTIFICATE_VARIABLES =
       List.of("CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE", "SSL_CERT_FILE");
@@ -31,17 +34,26 @@ public record Surroundings(
    */
   private static final Pattern SITE_SETTING =
       Pattern.compile(
-          "HF_(ENDPOINT|TOKEN|HUB_(OFFLINE|DISABLE_\\w+|\\w+_TIMEOUT))|(?i:(https?|no|all)_proxy)|(NCCL|GLOO|UCX|FI)_\\w+|"
+          "HF_(ENDPOINT|TOKEN|HUB_(OFFLINE|DISABLE_\\w+|\\w+_TIMEOUT))|(?i:(https?|no|all)_proxy)|(NCCL|GLOO|UCX|FI|MELLANOX|TIKTOKEN)_\\w+|"
               + String.join("|", CERTIFICATE_VARIABLES));
 
   /** Placeholder values, for showing a plan before there is a job. */
   public static Surroundings example(ResolvedPlan plan, ResolvedDeployment deployment) {
     return new Surroundings(
         new AbsolutePath("/HUB_CACHE"),
-        !HubInput.of(plan, deployment).isEmpty(),
+        HubInput.canBeOffline(plan, deployment),
         Set.of(),
         List.of(),
+        List.of(),
         null);
+  }
+
+  /** What a step needs for Enroot to find its own folders. */
+  List<String> forEnroot() {
+    return Stream.concat(
+            Containers.FOR_ENROOT.stream(), enrootsVariables.stream().filter(variables::contains))
+        .distinct()
+        .toList();
   }
 
   /** The job's variables that a container gets, whatever its runtime. */

@@ -120,6 +120,15 @@ public final class RunSnapshot {
         .anyMatch(each -> !capacity.queues() || each.state() == SchedulerObservation.State.PENDING);
   }
 
+  /** Slurm's reason for a watcher that is still queued. */
+  public Optional<String> watcherWait() {
+    return watchers().stream()
+        .filter(
+            each -> each.state() == SchedulerObservation.State.PENDING && !each.reason().isEmpty())
+        .map(ObservedJob::reason)
+        .findFirst();
+  }
+
   /** Slurm's reason, if a watcher waits for something that waiting does not change. */
   public Optional<String> blockedWatcher() {
     return watchers().stream().filter(ObservedJob::isBlocked).map(ObservedJob::reason).findFirst();

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.lock.Pin;
-import dev.plumbline.servers.ExtraModel;
+import dev.plumbline.servers.Arguments;
 import dev.plumbline.shape.Place;
 import dev.plumbline.text.Characters;
 import java.util.ArrayList;
@@ -123,10 +123,10 @@ public final class Pinning {
   }
 
   private void replace(Place item, String ending, String replacement) {
-    if (!ExtraModel.replace(item.spelling(), ending, replacement).equals(item.spelling())) {
+    if (!Arguments.replace(item.spelling(), ending, replacement).equals(item.spelling())) {
       List<String> words = wordsAround(item);
       int index = Math.max(0, item.index());
-      words.set(index, ExtraModel.replace(words.get(index), ending, replacement));
+      words.set(index, Arguments.replace(words.get(index), ending, replacement));
     }
   }
 

@@ -3,7 +3,6 @@ package dev.plumbline.servers;
 import dev.plumbline.config.Server;
 import dev.plumbline.config.ServerType;
 import dev.plumbline.diagnostics.Source;
-import dev.plumbline.document.Canonical;
 import dev.plumbline.document.Limits;
 import dev.plumbline.document.Node;
 import dev.plumbline.parse.JsonReader;
@@ -76,13 +75,6 @@ public record ExtraModel(
     return revision == null ? source : source + "@" + revision;
   }
 
-  /** Replaces a value at the end of an argument, or else inside its JSON. */
-  public static String replace(String argument, String value, String replacement) {
-    return argument.endsWith(value)
-        ? argument.substring(0, argument.length() - value.length()) + replacement
-        : argument.replace(quoted(value), quoted(replacement));
-  }
-
   /** A word without a slash, such as {@code ngram}, names a method and no weights. */
   private static void add(
       List<ExtraModel> found,
@@ -93,10 +85,6 @@ public record ExtraModel(
     if (source != null && source.contains("/")) {
       found.add(new ExtraModel(item, source, revision, adapter));
     }
-  }
-
-  private static String quoted(String text) {
-    return Canonical.COMPACT.text(Node.of(text)).strip();
   }
 
   private static Node.Mapping json(String text) {

@@ -5,6 +5,7 @@ import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.contracts.VariableName;
 import dev.plumbline.document.Node;
 import dev.plumbline.launch.BatchScripts;
+import dev.plumbline.launch.HubInput;
 import dev.plumbline.launch.Placement;
 import dev.plumbline.launch.RandomSeeds;
 import dev.plumbline.launch.ServerCommand;
@@ -33,6 +34,12 @@ public final class DryRun {
         .append(RunFolder.WATCHER_SCRIPT)
         .append(": retries and merges\n")
         .append(scripts.watcher());
+    List<HubInput> downloads = HubInput.allOf(stored.plan());
+    if (!downloads.isEmpty()) {
+      text.append("\n== downloaded first into your Hub cache, which is /HUB_CACHE below\n");
+      downloads.forEach(
+          input -> text.append(Words.fill("{} at {}\n", input.name(), input.commit())));
+    }
     for (ServerCommand command : commands(stored.plan())) {
       ServerProcess process = command.process();
       text.append(

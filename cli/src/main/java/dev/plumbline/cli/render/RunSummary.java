@@ -10,6 +10,7 @@ import dev.plumbline.history.History;
 import dev.plumbline.history.RunWarnings;
 import dev.plumbline.history.Totals;
 import dev.plumbline.reconcile.Loading;
+import dev.plumbline.reconcile.ObservedJob;
 import dev.plumbline.reconcile.RunSnapshot;
 import dev.plumbline.reconcile.RunState;
 import dev.plumbline.reconcile.ShardState;
@@ -100,6 +101,19 @@ public record RunSummary(
                   + (status.waits().isEmpty()
                       ? ""
                       : ", waiting for " + Words.and(status.waits()))));
+    }
+    if (snapshot.liveTasks().isEmpty() && !status.state().isOver()) {
+      snapshot
+          .watcherWait()
+          .ifPresent(reason ->
+              table.add(
+                  List.of(
+                      "Jobs",
+                      "the watcher, waiting for "
+                          + reason
+                          + "; `plumb retry "
+                          + handle
+                          + "` does its work now")));
     }
     if (!loading.shards().isEmpty()) {
       table.add(
@@ -231,6 +245,18 @@ public record RunSummary(
                       reason
                           + (isSeen && status.isUnattended() ? "" : "; it is tried again soon"))));
     }
+    snapshot.liveTasks().stream()
+        .filter(ObservedJob::isBlocked)
+        .findFirst()
+        .ifPresent(job ->
+            all.add(
+                new RunWarnings.Warning(
+                    "blocked",
+                    "Slurm will not start job "
+                        + job.id()
+                        + " as it is ("
+                        + job.reason()
+                        + "); cancel the run, and `plumb check` its file")));
     snapshot
         .blockedWatcher()
         .filter(_ -> !status.state().isOver())

@@ -52,25 +52,7 @@ record InputProbe(
     Place place = located.at("model");
     Optional<AbsolutePath> path = context.intent().modelPath(deployment);
     if (path.isPresent() && context.canSee(path.get(), "models")) {
-      context
-          .inspect(place, () -> local(context, located, path.get()))
-          .ifPresent(contents -> {
-            // An unchanged model keeps its pin and its sizes, since the run's id depends on both.
-            Pin stored = context.previous().map(Lock::pins).map(all -> all.get(key)).orElse(null);
-            Pin pin =
-                new Pin.Content(
-                    contents.pinLike(stored instanceof Pin.Content(Sha256 digest) ? digest : null));
-            pins.put(key, pin);
-            models.put(
-                key,
-                context
-                    .previous()
-                    .filter(_ -> pin.equals(stored))
-                    .map(Lock::models)
-                    .map(all -> all.get(key))
-                    .filter(known -> known.type() != null)
-                    .orElse(contents.model()));
-          });
+      context.inspect(place, () -> pinLocal(context, local(context, located, path.get()), key));
     } else if (deployment.model().path().isEmpty()
         && !pins.containsKey(key)
         && context.findings().isValid(located.at("revision"))) {
@@ -78,7 +60,28 @@ record InputProbe(
     }
   }
 
-  private static LocalModel.Contents local(
+  /** An unchanged model keeps its pin and its sizes, since the run's id depends on both. */
+  private Pin pinLocal(ProbeContext context, LocalModel model, String key) throws RunnerException {
+    Pin stored = context.previous().map(Lock::pins).map(all -> all.get(key)).orElse(null);
+    Pin pin =
+        new Pin.Content(
+            model.pin(
+                stored instanceof Pin.Content(Sha256 digest) ? digest : null, context.cache()));
+    LockedModel sizes = model.contents(context.cache()).model();
+    pins.put(key, pin);
+    models.put(
+        key,
+        context
+            .previous()
+            .filter(_ -> pin.equals(stored))
+            .map(Lock::models)
+            .map(all -> all.get(key))
+            .filter(known -> known.type() != null)
+            .orElse(sizes));
+    return pin;
+  }
+
+  private static LocalModel local(
       ProbeContext context, Located<Deployment> deployment, AbsolutePath path)
       throws RunnerException {
     context.progress().accept("reading " + path);
@@ -87,7 +90,7 @@ record InputProbe(
     if (context.findings().isValid(deployment.at("server", "type"))) {
       model.requireLoadableBy(kind);
     }
-    LocalModel.Contents contents = model.contents(context.cache());
+
     if (context.profile().usesContainers()
         && context.findings().isValid(context.intent().profile().at("container_mounts"))) {
       new ContainerView(context.profile().containerMounts()).requireVisible(model.files());
@@ -102,7 +105,7 @@ record InputProbe(
               path)
           .help("download the weights before you submit");
     }
-    return contents;
+    return model;
   }
 
   private Pin remote(ProbeContext context, Deployment deployment, String key)

@@ -213,7 +213,7 @@ record MentionProbe(
   }
 
   private Path pinWeights(Path path) throws RunnerException {
-    pins.put(path.toString(), new Pin.Content(LocalModel.at(path).contents(context.cache()).pin()));
+    pins.put(path.toString(), new Pin.Content(LocalModel.at(path).pin(null, context.cache())));
     return path;
   }
 

@@ -48,7 +48,7 @@ public final class PinnedFiles {
         same(
             deployment.modelOnDisk().get().text(),
             pinned,
-            path -> LocalModel.at(path).contents(cache).pinLike(pinned));
+            path -> LocalModel.at(path).pin(pinned, cache));
       }
       if (deployment.image() != null) {
         LockedImage image = deployment.image().locked();
@@ -58,14 +58,13 @@ public final class PinnedFiles {
     for (Map.Entry<String, Pin> extra : plan.extraInputs().pins().entrySet()) {
       if (extra.getValue() instanceof Pin.Content(Sha256 digest)) {
         // An adapter or a draft model is pinned like a model, with its weights.
-
         same(
             extra.getKey(),
             digest,
             path ->
                 ExtraFile.pin(path, cache).equals(digest)
                     ? digest
-                    : LocalModel.at(path).contents(cache).pin());
+                    : LocalModel.at(path).pin(digest, cache));
       }
     }
     List<SeedFile> tables = new ArrayList<>();

@@ -7,6 +7,7 @@ import dev.plumbline.runner.system.Slurm;
 import dev.plumbline.shape.Place;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
 
@@ -67,16 +68,16 @@ final class SubmissionProbe {
     String option =
         "--" + name.substring("SBATCH_".length()).toLowerCase(Locale.ROOT).replace('_', '-');
     Place place = intent.placeOfOption(key);
-    boolean isReplaced =
+    boolean isInPlan =
         KEYS.containsKey(name)
-            ? place.isSet()
+            ? place.isSet() && context.host().setting(name).equals(Optional.of(place.spelling()))
             : place.items().stream().anyMatch(item -> item.spelling().startsWith(option));
-    if (!isReplaced) {
+    if (!isInPlan) {
       context
           .findings()
           .report(
               Code.CLUSTER_VARIABLE,
-              intent.profile().at("scheduler"),
+              KEYS.containsKey(name) && place.isSet() ? place : intent.profile().at("scheduler"),
               "`{}` is set in this shell, and jobs ignore it: only the plan decides what they ask for",
               name)
           .help(

@@ -12,6 +12,7 @@ import dev.plumbline.text.Words;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +28,7 @@ final class RunningServer implements AutoCloseable {
 
   private final ServerProcess process;
   private final String node;
+  private final Optional<String> lack;
   private final ChildProcess child;
   private final Logs logs;
   private final Thread log;
@@ -40,6 +42,8 @@ final class RunningServer implements AutoCloseable {
       throws AttemptStoppedException, RunnerException {
     this.process = process;
     this.node = launcher.placement().hosts().get(process.node());
+    this.lack = launcher.lackInHubCache(process);
+    lack.ifPresent(JobLog::print);
     this.child = launcher.start(process);
     this.logs = logs;
     this.log =
@@ -165,7 +169,10 @@ final class RunningServer implements AutoCloseable {
         Failure.of(
                 cause,
                 Words.fill(
-                    "the server of `{}` {}", process.deployment().authored().modelAlias(), what))
+                        "the server of `{}` {}", process.deployment().authored().modelAlias(), what)
+                    + lack.filter(_ -> cause == Failure.Cause.SERVER_START)
+                        .map(files -> "; " + files)
+                        .orElse(""))
             .on(node, false)
             .withLog(logName()));
   }

@@ -3,7 +3,6 @@ package dev.plumbline.runner.node;
 import dev.plumbline.config.Binding;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.VariableName;
-import dev.plumbline.launch.HubInput;
 import dev.plumbline.launch.Placement;
 import dev.plumbline.launch.RandomSeeds;
 import dev.plumbline.launch.ServerCommand;
@@ -19,17 +18,22 @@ import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.RunnerException;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
 
 /**
  * Starts a job's server processes on its nodes. Closing it deletes the images that were unpacked
  * for several of them.
  */
 final class ServerLauncher implements AutoCloseable {
+  private static final Pattern VARIABLE = Pattern.compile("\\$\\{?(\\w+)");
+
   private final Nodes nodes;
   private final Placement placement;
   private final RandomSeeds seeds;
@@ -49,6 +53,10 @@ final class ServerLauncher implements AutoCloseable {
     return SharedRoot.of(nodes.plan(), process, placement);
   }
 
+  Optional<String> lackInHubCache(ServerProcess process) {
+    return new Staging(nodes.host(), nodes.plan()).lack(process.deployment());
+  }
+
   /** The process writes its errors to its standard output. */
   ChildProcess start(ServerProcess process) throws AttemptStoppedException, RunnerException {
     Surroundings surroundings = surroundings(process.deployment());
@@ -64,7 +72,7 @@ final class ServerLauncher implements AutoCloseable {
           root,
           ChildProcess.start(
               nodes
-                  .command(root.cleaner(nodes.plan(), placement), nodes.host())
+                  .command(root.cleaner(nodes.plan(), placement, surroundings), nodes.host())
                   .redirectOutput(ProcessBuilder.Redirect.INHERIT)
                   .redirectErrorStream(true)));
     }
@@ -74,8 +82,7 @@ final class ServerLauncher implements AutoCloseable {
 
   private Surroundings surroundings(ResolvedDeployment deployment) {
     Host host = nodes.host();
-    Staging staging = new Staging(host, nodes.plan());
-    List<HubInput> inputs = HubInput.of(nodes.plan(), deployment);
+
     List<AbsolutePath> certificates =
         Surroundings.CERTIFICATE_VARIABLES.stream()
             .flatMap(name -> host.setting(name).stream())
@@ -88,12 +95,37 @@ final class ServerLauncher implements AutoCloseable {
             .toList();
     return new Surroundings(
         new AbsolutePath(Hub.cache(host).toString()),
-        !inputs.isEmpty() && inputs.stream().allMatch(input -> staging.find(input).isPresent()),
+        new Staging(host, nodes.plan()).allowsOffline(deployment),
         host.environment().keySet(),
         certificates,
+        enrootsVariables(),
         deployment.executable() == null
             ? null
             : ExtraFile.release(Path.of(deployment.executable().text())).orElse(null));
+  }
+
+  /**
+   * A site may write {@code ENROOT_DATA_PATH $SCRATCH/enroot}, which Enroot expands in the step's
+   * environment.
+   */
+  private static List<String> enrootsVariables() {
+    List<String> names = new ArrayList<>();
+    for (Path folder : List.of(Path.of("/etc/enroot"), Path.of("/usr/local/etc/enroot"))) {
+      try {
+        for (Path file :
+            Folders.walk(folder).stream()
+                .filter(each -> each.toString().endsWith(".conf"))
+                .toList()) {
+          Files.readAllLines(file).stream()
+              .filter(line -> !line.startsWith("#"))
+              .flatMap(line -> VARIABLE.matcher(line).results())
+              .forEach(name -> names.add(name.group(1)));
+        }
+      } catch (IOException _) {
+        // Enroot is not installed there.
+      }
+    }
+    return names;
   }
 
   private Host environment(ServerCommand command) {

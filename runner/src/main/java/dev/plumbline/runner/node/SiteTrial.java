@@ -2,6 +2,7 @@ package dev.plumbline.runner.node;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.plumbline.config.Mount;
 import dev.plumbline.config.Profile;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.document.Node;
@@ -9,6 +10,7 @@ import dev.plumbline.launch.Placement;
 import dev.plumbline.launch.RandomSeeds;
 import dev.plumbline.launch.ServerCommand;
 import dev.plumbline.launch.ServerProcess;
+import dev.plumbline.plan.ResolvedImage;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.runner.locking.hub.Hub;
 import dev.plumbline.runner.locking.python.Worker;
@@ -26,6 +28,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
@@ -112,6 +115,9 @@ public record SiteTrial(Host host, ResolvedPlan plan, Allocation allocation) {
           Subject.CONTAINER,
           "there is no image yet; add one with `plumb image add`, and repeat this command");
     }
+    if (profile.usesContainers() && !Reads.isDirectory(Hub.cache(host))) {
+      return SiteCheck.skipped(Subject.CONTAINER, "it would mount the Hub cache");
+    }
     ServerProcess process = ServerProcess.allOf(plan).getFirst();
     List<String> lines;
     try (ServerLauncher launcher =
@@ -123,22 +129,18 @@ public record SiteTrial(Host host, ResolvedPlan plan, Allocation allocation) {
       lines = server.process().inputReader(UTF_8).lines().toList();
     }
     lines.forEach(System.err::println);
-    String subject = profile.usesContainers() ? "the container" : "a server's process";
+    ResolvedImage image = process.deployment().image();
+    String subject =
+        image == null
+            ? "a server's process"
+            : Words.fill("the image `{}`", image.authoredRef().key());
     if (!lines.contains("plumb: inside")) {
       StartLog log = new StartLog();
       lines.forEach(log::see);
+      String error =
+          log.containerError().orElse(lines.isEmpty() ? "it says nothing" : lines.getLast());
       return SiteCheck.failed(
-          Subject.CONTAINER,
-          subject
-              + " does not start: "
-              + log.containerError().orElse(lines.isEmpty() ? "it says nothing" : lines.getLast()),
-          switch (profile.runtime()) {
-            case ENROOT ->
-                "ask the administrators for Enroot and Pyxis on the compute nodes, or set `container_runtime: apptainer`; each of `container_mounts` must exist there";
-            case APPTAINER ->
-                "load Apptainer's module before you submit, or ask the administrators for it on the compute nodes; each of `container_mounts` must exist there";
-            case NONE -> "ask the administrators why `srun --overlap` fails inside a job";
-          });
+          Subject.CONTAINER, subject + " does not start: " + error, helpWithStart(profile, error));
     }
     List<String> lacking = after("plumb: lacks ", lines);
     if (!lacking.isEmpty()) {
@@ -148,6 +150,27 @@ public record SiteTrial(Host host, ResolvedPlan plan, Allocation allocation) {
           "correct `container_mounts`, or ask the administrators to allow such mounts, and a writable `/tmp`");
     }
     return gpus(subject, process.gpus(), lines);
+  }
+
+  private static String helpWithStart(Profile profile, String error) {
+    if (!profile.usesContainers()) {
+      return "ask the administrators why `srun --overlap` fails inside a job";
+    }
+    Optional<Mount> absent =
+        profile.containerMounts().stream()
+            .filter(mount -> !Reads.exists(Path.of(mount.source().text())))
+            .findFirst();
+    if (absent.isPresent()) {
+      return Words.fill(
+          "the node has no `{}`: correct it in `container_mounts`, or ask the administrators to mount it",
+          absent.get().source());
+    }
+    if (error.contains("nvidia-container-cli")) {
+      return "ask the administrators to install or repair `nvidia-container-cli`, with which Enroot passes GPUs into a container";
+    }
+    return profile.runtime() == Profile.ContainerRuntime.ENROOT
+        ? "ask the administrators for a working Enroot and Pyxis on the compute nodes, or set `container_runtime: apptainer`"
+        : "load Apptainer's module before you submit, or ask the administrators for a working Apptainer on the compute nodes";
   }
 
   private SiteCheck gpus(String subject, int wanted, List<String> lines) {

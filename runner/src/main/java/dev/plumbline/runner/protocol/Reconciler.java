@@ -145,8 +145,8 @@ public final class Reconciler {
       switch (scheduler.submitHeld(number, array)) {
         case Scheduler.Accepted(long job) ->
             new SubmissionRecorder(run, journal, scheduler).adopt(number, entry, done(job));
-        case Scheduler.Refused(String reason, boolean isTemporary) ->
-            journal.conclude(number, failed(reason, isTemporary));
+        case Scheduler.Refused refused ->
+            journal.conclude(number, failed(refused.reason(), refused.isTemporary()));
         case Scheduler.Unanswered _ -> {} // If the job exists, it is found later by its name.
       }
     } else {

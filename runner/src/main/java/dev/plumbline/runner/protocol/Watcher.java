@@ -22,7 +22,7 @@ public record Watcher(Reconciler reconciler, Scheduler scheduler, @Nullable Long
         job != null
             && successors(reconciler.look()).isEmpty()
             && scheduler.watch(List.of(job)) instanceof Scheduler.Refused refused
-            && refused.isBarred();
+            && refused.isBarredHere();
     RunSnapshot snapshot = reconciler.reconcile(false);
     // A watcher that may not submit would only delay a command on a login node that may.
     if (snapshot.state().isOver()

@@ -36,11 +36,13 @@ public interface Scheduler {
   /** The job was created with this id. */
   record Accepted(long job) implements Reply {}
 
-  /** No job was created. {@code isTemporary} is true if the same request may be accepted later. */
-  record Refused(String reason, boolean isTemporary) implements Reply {
-    /** Whether the scheduler takes no job from this host. */
-    public boolean isBarred() {
-      return reason.contains("Access/permission denied");
+  /**
+   * No job was created. {@code isTemporary} is true if the same request may be accepted later.
+   * {@code isBarredHere} is true if only another host may submit it.
+   */
+  record Refused(String reason, boolean isTemporary, boolean isBarredHere) implements Reply {
+    public Refused(String reason, boolean isTemporary) {
+      this(reason, isTemporary, false);
     }
   }
 

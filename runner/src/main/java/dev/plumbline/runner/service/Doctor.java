@@ -8,22 +8,17 @@ import dev.plumbline.diagnostics.Code;
 import dev.plumbline.diagnostics.Result;
 import dev.plumbline.document.Canonical;
 import dev.plumbline.document.Limits;
-import dev.plumbline.journal.Decision;
 import dev.plumbline.launch.BatchScripts;
 import dev.plumbline.launch.Shell;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.plan.StoredPlan;
 import dev.plumbline.platform.Platform;
-import dev.plumbline.reconcile.JobNames;
 import dev.plumbline.reconcile.ObservedJob;
 import dev.plumbline.runner.locking.hub.Hub;
 import dev.plumbline.runner.node.SiteCheck;
 import dev.plumbline.runner.node.SiteCheck.Subject;
 import dev.plumbline.runner.node.SiteTrial;
 import dev.plumbline.runner.project.ProfileFile;
-import dev.plumbline.runner.scheduler.Scheduler;
-import dev.plumbline.runner.store.DiskStore;
-import dev.plumbline.runner.store.Records;
 import dev.plumbline.runner.system.Folders;
 import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.system.Interrupt;
@@ -31,7 +26,6 @@ import dev.plumbline.runner.system.Json;
 import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.runner.system.Sources;
-import dev.plumbline.state.Job;
 import dev.plumbline.text.Words;
 import java.io.File;
 import java.io.IOException;
@@ -48,8 +42,7 @@ import java.util.stream.Stream;
 
 /** Tries a site with one short job and one watcher, before a real run depends on it. */
 public final class Doctor {
-  private static final Decision.Submit ONE_JOB =
-      new Decision.Submit(List.of(new Decision.AttemptRef(0, 1)), null, List.of(), List.of());
+
   private static final Duration LONGEST_PAUSE = Duration.ofSeconds(15);
   private static final String WATCHER_HELP =
       "set the profile's `watcher` to a `partition`, `qos` and `time_limit` that take a small job, with `gpus: 1` if every job must have one";
@@ -57,8 +50,7 @@ public final class Doctor {
   private final Host host;
   private final ResolvedPlan plan;
   private final Path folder;
-  private final JobNames names;
-  private final Scheduler scheduler;
+  private final TrialJobs jobs;
   private final Map<Subject, SiteCheck> results = new EnumMap<>(Subject.class);
 
   /** One result for each subject. {@code logs} is kept only if a check has failed. */
@@ -68,8 +60,7 @@ public final class Doctor {
     this.host = host;
     this.plan = plan;
     this.folder = Path.of(plan.folder().root().text());
-    this.names = new JobNames("plumb-" + plan.runId() + "-");
-    this.scheduler = Schedulers.of(host, plan).open(names, new Records(DiskStore.at(folder)));
+    this.jobs = TrialJobs.of(host, plan);
   }
 
   /** Waits for both jobs, however long they are queued. Ctrl-C cancels them. */
@@ -93,7 +84,7 @@ public final class Doctor {
         submit();
         await(interrupt, progress);
       } finally {
-        cancelJobs();
+        jobs.cancel();
       }
     }
     collect();
@@ -108,22 +99,6 @@ public final class Doctor {
       Folders.discard(folder);
     }
     return new Report(checks, Optional.of(folder.resolve(RunFolder.LOGS)).filter(_ -> hasFailed));
-  }
-
-  /** The watcher's trial: it submits a job on hold, as for a retry, and cancels it. */
-  static void tryAsWatcher(Host host, ResolvedPlan plan) throws RunnerException {
-    Doctor doctor = new Doctor(host, plan);
-    Scheduler.Reply reply = doctor.scheduler.submitHeld(2, ONE_JOB);
-    if (reply instanceof Scheduler.Accepted(long job)) {
-      doctor.scheduler.cancel(List.of(new Job.Single(job)));
-      SiteCheck.passed(Subject.WATCHER, "it starts, and can submit jobs").write(plan);
-    } else {
-      SiteCheck.failed(
-              Subject.WATCHER,
-              "it starts, but cannot submit a retry. " + reason(reply),
-              "set `watcher.partition` to nodes that may submit, or ask the administrators to add them to `AllocNodes`; `plumb run` works without it")
-          .write(plan);
-    }
   }
 
   private void prepare(StoredPlan stored) throws RunnerException {
@@ -145,18 +120,14 @@ public final class Doctor {
   }
 
   private void submit() throws RunnerException {
-    Scheduler.Reply reply = scheduler.submitHeld(1, ONE_JOB);
-    if (!(reply instanceof Scheduler.Accepted(long job))) {
-      fail(
-          Subject.JOB,
-          reason(reply),
-          "correct `scheduler` in the profile; options that the site requires go in `scheduler.sbatch_options`");
-      return;
-    }
-    scheduler.release(job);
-    if (Platform.of(plan).hasQueue()
-        && scheduler.watch(List.of()) instanceof Scheduler.Refused refused) {
-      fail(Subject.WATCHER, refused.reason(), WATCHER_HELP);
+    Optional<String> refusal = jobs.startJob();
+    refusal.ifPresent(reason ->
+        fail(
+            Subject.JOB,
+            reason,
+            "correct `scheduler` in the profile; options that the site requires go in `scheduler.sbatch_options`"));
+    if (refusal.isEmpty() && Platform.of(plan).hasQueue()) {
+      jobs.startWatcher().ifPresent(reason -> fail(Subject.WATCHER, reason, WATCHER_HELP));
     }
   }
 
@@ -164,9 +135,14 @@ public final class Doctor {
     for (Duration pause = Duration.ofSeconds(1);
         !interrupt.arrivesWithin(pause);
         pause = Collections.min(List.of(pause.plusSeconds(1), LONGEST_PAUSE))) {
-      List<ObservedJob> live = liveJobs();
+      Result<List<ObservedJob>> answer = RunnerException.catching("", jobs::live);
+      if (answer.value().isEmpty()) {
+        progress.accept("waiting, since " + answer.diagnostics().getFirst().message());
+        continue;
+      }
+      List<ObservedJob> live = answer.orElseThrow();
       for (ObservedJob job : live.stream().filter(ObservedJob::isBlocked).toList()) {
-        boolean isWatcher = job.name().equals(names.watcher());
+        boolean isWatcher = job.name().equals(jobs.names().watcher());
         fail(
             isWatcher ? Subject.WATCHER : Subject.JOB,
             "Slurm will never start it: " + job.reason(),
@@ -191,18 +167,10 @@ public final class Doctor {
     }
     throw RunnerException.of(
             Code.UNAVAILABLE, "the trial was interrupted, and its jobs are cancelled")
-        .help("repeat the command; with `--nodes 1`, its job may start sooner");
-  }
-
-  private List<ObservedJob> liveJobs() throws RunnerException {
-    return scheduler.queue().jobs().stream().filter(ObservedJob::isLive).toList();
-  }
-
-  private void cancelJobs() throws RunnerException {
-    List<Job> left = liveJobs().stream().map(ObservedJob::job).toList();
-    if (!left.isEmpty()) {
-      scheduler.cancel(left);
-    }
+        .help(
+            plan.nodeCount() > 1
+                ? "repeat the command; with `--nodes 1`, its job may start sooner"
+                : "repeat the command");
   }
 
   /** The files are first looked up now, so that NFS has not cached their absence. */
@@ -266,7 +234,7 @@ public final class Doctor {
     }
     return subject == Subject.WATCHER && !Platform.of(plan).hasQueue()
         ? "on this machine, it is an ordinary process"
-        : "an earlier check has failed";
+        : "another check has failed";
   }
 
   private String lastLine(String... prefixes) {
@@ -284,11 +252,5 @@ public final class Doctor {
 
   private void fail(Subject subject, String message, String help) {
     results.put(subject, SiteCheck.failed(subject, message, help));
-  }
-
-  private static String reason(Scheduler.Reply reply) {
-    return reply instanceof Scheduler.Refused refused
-        ? refused.reason()
-        : "`sbatch` gives no answer";
   }
 }

@@ -80,7 +80,7 @@ public final class JobMain {
     if (role.equals("try-job")) {
       new SiteTrial(host, plan, Schedulers.of(host, plan).allocation()).run();
     } else {
-      Doctor.tryAsWatcher(host, plan);
+      TrialJobs.of(host, plan).trySubmitting().write(plan);
     }
   }
 

@@ -98,7 +98,7 @@ public record RunCreator(Host host, StoredPlan stored, Map<AbsolutePath, Node> d
     supplies.requireSecrets(first.plan());
     requireReady(first.plan());
     Map<RelativePath, byte[]> inputs = inputs(first.plan());
-    supplies.provide(first.plan(), builder(first.plan(), inputs));
+    supplies.provide(first.plan(), builder(first.plan(), inputs), /* hasRunBefore= */ false);
     Optional<Run> run =
         Run.create(scripts(first), inputs, DiskStore.at(folder), new Timestamp(Instant.now()));
     return run.isPresent()
@@ -126,7 +126,6 @@ public record RunCreator(Host host, StoredPlan stored, Map<AbsolutePath, Node> d
   }
 
   private void requireReady(ResolvedPlan plan) throws RunnerException {
-
     Schedulers.of(host, plan).requireAvailable();
     if (Files.notExists(Path.of(plan.runtimeBundle().path().text()))) {
       throw unready(plan.runtimeBundle().path());

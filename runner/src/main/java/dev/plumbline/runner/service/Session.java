@@ -96,7 +96,7 @@ public final class Session {
       supplies.requireSecrets(run.plan());
       // A merge reads no input.
       if (!snapshot.shardStates().stream().allMatch(ShardState.WON::equals)) {
-        supplies.provide(run.plan(), run.builder());
+        supplies.provide(run.plan(), run.builder(), /* hasRunBefore= */ true);
       }
       if (shard.isPresent()
           || snapshot.journalSummary().setback().isPresent()

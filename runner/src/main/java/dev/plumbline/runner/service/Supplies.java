@@ -1,5 +1,6 @@
 package dev.plumbline.runner.service;
 
+import dev.plumbline.contracts.ArtifactReference;
 import dev.plumbline.contracts.VariableName;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.document.Node;
@@ -25,18 +26,35 @@ import java.util.function.Consumer;
  * @param downloads false at a site that puts files from the Hub on its nodes by itself
  */
 public record Supplies(Host host, boolean downloads, Consumer<String> progress) {
-  void provide(ResolvedPlan plan, Node builder) throws RunnerException {
+  void provide(ResolvedPlan plan, Node builder, boolean hasRunBefore) throws RunnerException {
     ResultCache cache = new ResultCache(host);
-    // Only the build that made a bundle can make it again. Its unpacked copy may still be whole.
-    if (!Reads.exists(Path.of(plan.runtimeBundle().path().text()))) {
-      Bundle.store(host, plan.workspace(), cache, progress);
-    }
+    restoreBundle(plan, cache);
     OwnEnvironment.repair(
         plan.client().runtime().pythonExecutable(), plan.workspace(), host, progress);
     PinnedFiles.check(WorkerRequest.of(plan, builder), cache);
     PinnedFiles.python(host, plan.client().runtime(), cache);
     if (downloads) {
-      new Staging(host, plan).complete(builder, progress);
+      new Staging(host, plan).complete(builder, hasRunBefore, progress);
+    }
+  }
+
+  /**
+   * Only the build that made a bundle can make it again. Without it, jobs depend on its unpacked
+   * copy.
+   */
+  private void restoreBundle(ResolvedPlan plan, ResultCache cache) throws RunnerException {
+    ArtifactReference bundle = plan.runtimeBundle();
+    Path archive = Path.of(bundle.path().text());
+    boolean isIntact =
+        Reads.exists(archive) && cache.digest(archive, Code.RUN_UNREADY).equals(bundle.sha256());
+    if (!isIntact
+        && !Bundle.store(host, plan.workspace(), cache, progress).equals(bundle)
+        && !Reads.isDirectory(Path.of(archive.toString().replaceFirst("\\.tar\\.gz$", "")))) {
+      throw RunnerException.of(
+              Code.RUN_UNREADY,
+              "`{}` is lost or damaged, and another build of Plumbline made it",
+              archive)
+          .help("repeat this command with that build, or submit the run file with `--new`");
     }
   }
 

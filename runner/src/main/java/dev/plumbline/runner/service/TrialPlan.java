@@ -46,9 +46,6 @@ record TrialPlan(
       deployments: [%s]
       """;
 
-  private static final String DEPLOYMENT =
-      "{model_alias: trial, model: none/none, resources: {nodes: %d}, topology: {tensor_parallel: %d}, server: {type: command, command: %s%s}}";
-
   /** The job has two nodes only if the cluster allows that. */
   Result<StoredPlan> compile(int mostNodes) {
     return ProfileSurvey.select(file, options)
@@ -56,34 +53,30 @@ record TrialPlan(
             imageName(profile)
                 .then(name -> {
                   int nodes = Platform.of(profile).hasNodes() ? mostNodes : 1;
-                  Result<StoredPlan> plan = compile(profile, name, nodes);
-                  return plan.value().isEmpty() && nodes > 1 ? compile(profile, name, 1) : plan;
+                  int gpus = profile.gpusPerNode().orIfAuto(1);
+                  Result<StoredPlan> largest = compile(profile, name, nodes, gpus);
+                  Result<StoredPlan> possible =
+                      largest.value().isEmpty() && nodes > 1
+                          ? compile(profile, name, 1, gpus)
+                          : largest;
+                  // With `auto`, only a plan tells how many GPUs the server is to be tried with.
+                  return possible
+                      .value()
+                      .map(StoredPlan::plan)
+                      .filter(plan -> plan.resolvedGpusPerNode() > gpus)
+                      .map(plan ->
+                          compile(profile, name, plan.nodeCount(), plan.resolvedGpusPerNode()))
+                      .orElse(possible);
                 }));
   }
 
-  private Result<StoredPlan> compile(Profile profile, Optional<String> name, int nodes) {
-    Stream<String> mounts =
-        profile.containerMounts().stream()
-            .filter(_ -> profile.usesContainers())
-            .map(mount -> mount.target().text());
-    Node command =
-        Node.of(
-            Stream.concat(Stream.of("/bin/sh", "-c", SiteTrial.SERVER, "{port}"), mounts).toList(),
-            Node::of);
+  private Result<StoredPlan> compile(Profile profile, Optional<String> name, int nodes, int gpus) {
     String run =
         profile.usesContainers() && name.isEmpty()
             ? RUN.formatted("", "")
             : RUN.formatted(
                 "{alias: trial, model: trial, provider: none}",
-                DEPLOYMENT.formatted(
-                    nodes,
-                    Math.max(1, profile.gpusPerNode().orIfAuto(1)),
-                    Canonical.COMPACT.text(command).strip(),
-                    name.map(each ->
-                            ", image: {name: "
-                                + Canonical.COMPACT.text(Node.of(each)).strip()
-                                + "}")
-                        .orElse("")));
+                deployment(profile, name, nodes, gpus));
     RunId id = new RunId("doctor-" + UUID.randomUUID().toString().substring(0, 8));
     return RunnerException.catching(
             "",
@@ -103,6 +96,37 @@ record TrialPlan(
               }
             })
         .then(plan -> plan);
+  }
+
+  private static String deployment(Profile profile, Optional<String> image, int nodes, int gpus) {
+    Stream<String> mounts =
+        profile.containerMounts().stream()
+            .filter(_ -> profile.usesContainers())
+            .map(mount -> mount.target().text());
+    Node.Mapping server =
+        Node.Mapping.EMPTY
+            .with("type", "command")
+            .with(
+                "command",
+                Node.of(
+                    Stream.concat(Stream.of("/bin/sh", "-c", SiteTrial.SERVER, "{port}"), mounts)
+                        .toList(),
+                    Node::of));
+    return Canonical.COMPACT
+        .text(
+            Node.Mapping.EMPTY
+                .with("model_alias", "trial")
+                .with("model", "none/none")
+                .with("resources", Node.Mapping.EMPTY.with("nodes", Node.of(nodes)))
+                .with(
+                    "topology",
+                    Node.Mapping.EMPTY.with("tensor_parallel", Node.of(Math.max(1, gpus))))
+                .with(
+                    "server",
+                    image
+                        .map(name -> server.with("image", Node.Mapping.EMPTY.with("name", name)))
+                        .orElse(server)))
+        .strip();
   }
 
   private Result<Optional<String>> imageName(Profile profile) {

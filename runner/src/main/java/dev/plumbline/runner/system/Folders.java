@@ -19,21 +19,25 @@ public final class Folders {
   private Folders() {}
 
   /** The folder's entries, sorted. */
+  @SuppressWarnings("StreamResourceLeak") // `sorted` closes it.
   public static List<Path> list(Path folder) throws IOException {
-    return Reads.patiently(() -> sorted(Files.list(folder)));
+    return sorted(() -> Files.list(folder));
   }
 
   /** The folder and all below it, sorted. */
+  @SuppressWarnings("StreamResourceLeak") // `sorted` closes it.
   public static List<Path> walk(Path folder, FileVisitOption... options) throws IOException {
-    return Reads.patiently(() -> sorted(Files.walk(folder, options)));
+    return sorted(() -> Files.walk(folder, options));
   }
 
-  private static List<Path> sorted(Stream<Path> entries) throws IOException {
-    try (entries) {
-      return entries.sorted().toList();
-    } catch (UncheckedIOException failure) {
-      throw requireNonNull(failure.getCause());
-    }
+  private static List<Path> sorted(Reads.Read<Stream<Path>> open) throws IOException {
+    return Reads.patiently(() -> {
+      try (Stream<Path> entries = open.run()) {
+        return entries.sorted().toList();
+      } catch (UncheckedIOException failure) {
+        throw requireNonNull(failure.getCause());
+      }
+    });
   }
 
   /** Creates a folder and any missing parents. */

@@ -39,7 +39,6 @@ final class Connections {
   private Connections() {}
 
   static HttpClient client(Host host) throws RunnerException {
-
     HttpClient.Builder client =
         HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).proxy(new Proxies(host));
     Optional<Path> certificates =

@@ -12,6 +12,7 @@ import dev.plumbline.document.Limits;
 import dev.plumbline.document.Node;
 import dev.plumbline.launch.HubInput;
 import dev.plumbline.launch.WorkerRequest;
+import dev.plumbline.plan.ResolvedDeployment;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.resolve.SecretPlaces;
 import dev.plumbline.runner.locking.python.Worker;
@@ -22,13 +23,13 @@ import dev.plumbline.runner.system.Json;
 import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.runner.system.Sources;
+import dev.plumbline.servers.ServerKind;
 import dev.plumbline.shape.Format;
 import dev.plumbline.shape.Place;
 import dev.plumbline.shape.Shape;
 import dev.plumbline.shape.Shapes;
 import dev.plumbline.text.Words;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -45,43 +46,91 @@ public record Staging(Host host, ResolvedPlan plan) {
 
   /** The folder of the input's files, if all of them are in the cache. */
   public Optional<AbsolutePath> find(HubInput input) {
-    AbsolutePath folder = input.snapshot(new AbsolutePath(Hub.cache(host).toString()));
+    Path folder = snapshot(input);
     return Sources.readRegular(host, receipt(input), Limits.FILE)
         .value()
         .flatMap(source -> Json.bind(RECEIPT, source.bytes()))
-        .filter(
-            files -> files.stream().allMatch(file -> Reads.exists(Path.of(folder.text(), file))))
-        .map(_ -> folder);
+        .filter(files -> files.stream().allMatch(file -> Reads.exists(folder.resolve(file))))
+        .map(_ -> new AbsolutePath(folder.toString()));
+  }
+
+  /** Whether a deployment's servers find all that they need in the cache. */
+  public boolean allowsOffline(ResolvedDeployment deployment) {
+    boolean isGivenCommit = !ServerKind.of(deployment.authored().server().type()).runsOwnCommand();
+    return HubInput.canBeOffline(plan, deployment)
+        && HubInput.of(plan, deployment).stream()
+            .allMatch(input -> find(input).isPresent() && (isGivenCommit || isHeadOfBranch(input)));
+  }
+
+  /** What the cache lacks for a deployment, as this node sees it. */
+  public Optional<String> lack(ResolvedDeployment deployment) {
+    return HubInput.of(plan, deployment).stream()
+        .filter(input ->
+            Reads.exists(receipt(input))
+                ? find(input).isEmpty()
+                : !Reads.isDirectory(snapshot(input)))
+        .findFirst()
+        .map(input ->
+            Words.fill(
+                "this node does not find all of `{}` in the Hub cache, `{}`",
+                input.name(),
+                Hub.cache(host)));
+  }
+
+  /**
+   * A command may ask for the model by its name alone, and offline it then gets the commit that the
+   * cache has for the branch.
+   */
+  private boolean isHeadOfBranch(HubInput input) {
+    Path branch = snapshot(input).resolve("../../refs").normalize().resolve(input.revision());
+    return input.revision().equals(input.commit())
+        || Sources.readRegular(host, branch, Limits.FILE)
+            .value()
+            .filter(source -> new String(source.bytes(), UTF_8).strip().equals(input.commit()))
+            .isPresent();
   }
 
   /**
    * Downloads what is missing. A download that was interrupted keeps the files that it has
    * finished.
+   *
+   * @param hasRunBefore if so, the run's earlier jobs may have filled the cache, and the Hub need
+   *     not answer
    */
-  public void complete(Node builder, Consumer<String> progress) throws RunnerException {
+  public void complete(Node builder, boolean hasRunBefore, Consumer<String> progress)
+      throws RunnerException {
     for (HubInput input : HubInput.allOf(plan)) {
       if (find(input).isPresent()) {
         continue;
       }
+      boolean mayBeThere = Reads.isDirectory(snapshot(input));
       if (Hub.isOffline(host)) {
-        requireCached(input);
-      } else {
+        if (!mayBeThere) {
+          throw RunnerException.of(
+                  Code.HUB_DOWNLOAD,
+                  "`HF_HUB_OFFLINE` is set, and `{}` lacks the pinned commit of `{}`",
+                  Hub.cache(host),
+                  input.name())
+              .help("unset it; or give `--no-download` if the nodes have a cache of their own");
+        }
+        continue;
+      }
+      try {
         progress.accept("downloading " + input.name());
         keep(input, download(input, builder, progress));
+      } catch (RunnerException exception) {
+        if (!(exception.isTemporary()
+            && hasRunBefore
+            && mayBeThere
+            && !Reads.exists(receipt(input)))) {
+          throw exception;
+        }
       }
     }
   }
 
-  private void requireCached(HubInput input) throws RunnerException {
-    if (!Files.isDirectory(
-        Path.of(input.snapshot(new AbsolutePath(Hub.cache(host).toString())).text()))) {
-      throw RunnerException.of(
-              Code.HUB_DOWNLOAD,
-              "`HF_HUB_OFFLINE` is set, and `{}` lacks the pinned commit of `{}`",
-              Hub.cache(host),
-              input.name())
-          .help("unset it; or give `--no-download` if the nodes have a cache of their own");
-    }
+  private Path snapshot(HubInput input) {
+    return Path.of(input.snapshot(new AbsolutePath(Hub.cache(host).toString())).text());
   }
 
   private Node download(HubInput input, Node builder, Consumer<String> progress)
@@ -139,7 +188,7 @@ public record Staging(Host host, ResolvedPlan plan) {
           .help(
               "{}",
               passes
-                  ? "repeat the command, which continues the download; or give `--no-download` if the nodes have the files"
+                  ? "repeat the command, which keeps the finished files; or give `--no-download` if the nodes have the files"
                   : String.valueOf(reply.string("help")));
     }
     return requireNonNull(reply.get("files"));

@@ -24,6 +24,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.security.MessageDigest;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -39,33 +40,23 @@ public final class LocalModel implements ModelFiles {
   private static final int SMALL = 1 << 20;
   private static final int SAMPLE_BYTES = 1 << 16;
   private static final int SAMPLES = 8;
-  private static final int MOST_FILES = 10_000;
-  private static final Pattern OTHER_VERSIONS =
+  private static final int MOST_FILES = 1000;
+  private static final Pattern TRAINING_OUTPUT =
       Pattern.compile("checkpoint-\\d+|runs|wandb|__pycache__");
   private static final int LARGEST_JSON = 64 << 20;
 
   private final Path path;
   private final Map<String, Path> files = new TreeMap<>();
-  private final Map<String, Path> below = new TreeMap<>();
+
   private final Map<String, Long> sizes = new TreeMap<>();
 
-  /**
-   * What was learnt by reading the files.
-   *
-   * @param topLevelPin leaves out subfolders, as the pins of the first release do
-   */
-  public record Contents(Sha256 pin, Sha256 topLevelPin, LockedModel model) {
+  /** What was learnt by reading the top-level files. */
+  public record Contents(Sha256 topLevelPin, LockedModel model) {
     static final Shape<Contents> SHAPE =
         Shapes.object(f ->
             new Contents(
-                f.key("pin", Sha256.SHAPE, Contents::pin).required(),
                 f.key("top_level_pin", Sha256.SHAPE, Contents::topLevelPin).required(),
                 f.key("model", LockedModel.SHAPE, Contents::model).required()));
-
-    /** The pin by the method that made {@code stored}, if either method gives it. */
-    public Sha256 pinLike(@Nullable Sha256 stored) {
-      return topLevelPin.equals(stored) ? topLevelPin : pin;
-    }
   }
 
   private LocalModel(Path path) {
@@ -84,37 +75,12 @@ public final class LocalModel implements ModelFiles {
             && Files.readAttributes(file, BasicFileAttributes.class).isRegularFile()) {
           model.files.put(name, file);
           model.sizes.put(name, Files.size(file));
-        } else if (!name.startsWith(".") && Reads.isDirectory(file)) {
-          model.addBelow(file);
         }
       }
     } catch (IOException failure) {
       throw RunnerException.unreadable(Code.INPUT_MISSING, reading, failure);
     }
     return model;
-  }
-
-  /**
-   * Folders that only hold other versions of the model, or a training's output, are no part of it.
-   */
-  private void addBelow(Path folder) throws IOException {
-    if (OTHER_VERSIONS.matcher(String.valueOf(folder.getFileName())).matches()) {
-      return;
-    }
-    for (Path entry : Folders.list(folder)) {
-      String name = String.valueOf(entry.getFileName());
-      if (name.startsWith(".") || name.endsWith(".md")) {
-        continue;
-      }
-      if (Reads.isRegularFile(entry)) {
-        below.put(path.relativize(entry).toString(), entry);
-      } else if (Reads.isDirectory(entry) && !folder.toRealPath().startsWith(entry.toRealPath())) {
-        addBelow(entry);
-      }
-      if (below.size() > MOST_FILES) {
-        throw new IOException("the model's subfolders have more than " + MOST_FILES + " files");
-      }
-    }
   }
 
   public List<Path> files() {
@@ -155,16 +121,58 @@ public final class LocalModel implements ModelFiles {
   }
 
   public Contents contents(ResultCache cache) throws RunnerException {
-    Map<String, Path> all = new TreeMap<>(files);
-    all.putAll(below);
     return cache.getOrCompute(
-        "model",
-        List.copyOf(all.values()),
-        Contents.SHAPE,
-        () -> {
-          Sha256 topLevel = pin(files);
-          return new Contents(below.isEmpty() ? topLevel : pin(all), topLevel, describe());
-        });
+        "model", files(), Contents.SHAPE, () -> new Contents(digest(files), describe()));
+  }
+
+  /**
+   * The pin of the model with its subfolders. The first release pinned only the top-level files, so
+   * {@code stored} is returned if it is such a pin and still matches.
+   */
+  public Sha256 pin(@Nullable Sha256 stored, ResultCache cache) throws RunnerException {
+    Sha256 topLevel = contents(cache).topLevelPin();
+    if (topLevel.equals(stored) || !Reads.isDirectory(path)) {
+      return topLevel;
+    }
+    Map<String, Path> all = new TreeMap<>(files);
+    try {
+      for (Path folder : Folders.list(path)) {
+        List<Path> below = new ArrayList<>();
+        if (Reads.isDirectory(folder) && collect(folder, below)) {
+          below.forEach(file -> all.put(path.relativize(file).toString(), file));
+        }
+      }
+    } catch (IOException failure) {
+      throw RunnerException.unreadable(Code.INPUT_MISSING, path, failure);
+    }
+    return all.equals(files)
+        ? topLevel
+        : cache.getOrCompute(
+            "model with subfolders", List.copyOf(all.values()), Sha256.SHAPE, () -> digest(all));
+  }
+
+  /**
+   * False once there are too many files for a part of a model, so that the folder must have data.
+   */
+  private static boolean collect(Path entry, List<Path> found) throws IOException {
+    String name = String.valueOf(entry.getFileName());
+    if (name.startsWith(".")
+        || name.endsWith(".md")
+        || TRAINING_OUTPUT.matcher(name).matches()
+        || !Files.isReadable(entry)) {
+      return true;
+    }
+    if (Reads.isRegularFile(entry)) {
+      found.add(entry);
+    } else if (Reads.isDirectory(entry)
+        && !requireNonNull(entry.getParent()).toRealPath().startsWith(entry.toRealPath())) {
+      for (Path child : Folders.list(entry)) {
+        if (!collect(child, found)) {
+          return false;
+        }
+      }
+    }
+    return found.size() <= MOST_FILES;
   }
 
   @Override
@@ -182,7 +190,7 @@ public final class LocalModel implements ModelFiles {
     }
   }
 
-  private static Sha256 pin(Map<String, Path> files) throws RunnerException {
+  private static Sha256 digest(Map<String, Path> files) throws RunnerException {
     MessageDigest digest = Sha256.newDigest();
     for (Map.Entry<String, Path> entry : files.entrySet()) {
       try (FileChannel file = FileChannel.open(entry.getValue())) {

@@ -133,8 +133,7 @@ public record SlurmScheduler(Slurm slurm, ResolvedPlan plan, JobNames names) imp
       options.add("--dependency=" + afterAnyOne(after));
     }
     Reply reply = sbatch(options, RunFolder.WATCHER_SCRIPT);
-    return reply instanceof Refused(String reason, boolean _)
-            && reason.contains("Unable to contact")
+    return reply instanceof Refused refused && refused.reason().contains("Unable to contact")
         ? new Unanswered()
         : reply;
   }
@@ -189,9 +188,13 @@ public record SlurmScheduler(Slurm slurm, ResolvedPlan plan, JobNames names) imp
 
   /** With {@code AllocNodes}, a compute node may be refused what a login node may submit. */
   private Refused refusal(String reason) {
-    Refused lasting = new Refused(Words.fill("Slurm refuses the job: {}", reason), false);
-    boolean isBarredHere = lasting.isBarred() && slurm.host().setting("SLURM_JOB_ID").isPresent();
-    return new Refused(lasting.reason(), isBarredHere || TEMPORARY_REFUSAL.matcher(reason).find());
+    boolean isBarredHere =
+        reason.contains("Access/permission denied")
+            && slurm.host().setting("SLURM_JOB_ID").isPresent();
+    return new Refused(
+        Words.fill("Slurm refuses the job: {}", reason),
+        isBarredHere || TEMPORARY_REFUSAL.matcher(reason).find(),
+        isBarredHere);
   }
 
   /**

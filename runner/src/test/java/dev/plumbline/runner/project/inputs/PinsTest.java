@@ -92,11 +92,12 @@ class PinsTest {
         Files.writeString(
             Files.createDirectory(folder.resolve("model/1_Pooling")).resolve("config.json"),
             "mean");
-    LocalModel.Contents before = LocalModel.at(folder.resolve("model")).contents(cache());
+    LocalModel model = LocalModel.at(folder.resolve("model"));
+    Sha256 before = model.pin(null, cache());
     Files.writeString(settings, "last");
-    LocalModel.Contents after = LocalModel.at(folder.resolve("model")).contents(cache());
-    assertThat(List.of(flat, before.pin(), after.pinLike(before.pin()))).doesNotHaveDuplicates();
-    assertThat(after.pinLike(flat)).isEqualTo(flat);
+    Files.createSymbolicLink(settings.resolveSibling("loop"), folder.resolve("model"));
+    assertThat(List.of(flat, before, model.pin(before, cache()))).doesNotHaveDuplicates();
+    assertThat(model.pin(flat, cache())).isEqualTo(flat);
   }
 
   @Test
@@ -122,7 +123,7 @@ class PinsTest {
             .put(header)
             .put(weights)
             .array());
-    return LocalModel.at(model).contents(cache()).pin();
+    return LocalModel.at(model).pin(null, cache());
   }
 
   @ParameterizedTest

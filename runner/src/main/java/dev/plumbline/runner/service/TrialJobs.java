@@ -1,0 +1,77 @@
+package dev.plumbline.runner.service;
+
+import dev.plumbline.journal.Decision;
+import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.reconcile.JobNames;
+import dev.plumbline.reconcile.ObservedJob;
+import dev.plumbline.runner.node.SiteCheck;
+import dev.plumbline.runner.scheduler.Scheduler;
+import dev.plumbline.runner.store.DiskStore;
+import dev.plumbline.runner.store.Records;
+import dev.plumbline.runner.system.Host;
+import dev.plumbline.runner.system.RunnerException;
+import dev.plumbline.state.Job;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+
+/** The scheduler of a trial, for {@code plumb doctor} and for the watcher that it tries. */
+record TrialJobs(JobNames names, Scheduler scheduler) {
+  private static final Decision.Submit ONE_JOB =
+      new Decision.Submit(List.of(new Decision.AttemptRef(0, 1)), null, List.of(), List.of());
+
+  static TrialJobs of(Host host, ResolvedPlan plan) throws RunnerException {
+    JobNames names = new JobNames("plumb-" + plan.runId() + "-");
+    return new TrialJobs(
+        names,
+        Schedulers.of(host, plan)
+            .open(names, new Records(DiskStore.at(Path.of(plan.folder().root().text())))));
+  }
+
+  /** Why the job was not started, if it was not. */
+  Optional<String> startJob() throws RunnerException {
+    Scheduler.Reply reply = scheduler.submitHeld(1, ONE_JOB);
+    if (reply instanceof Scheduler.Accepted(long job)) {
+      scheduler.release(job);
+    }
+    return refusal(reply);
+  }
+
+  Optional<String> startWatcher() throws RunnerException {
+    return refusal(scheduler.watch(List.of()));
+  }
+
+  /** Runs in the watcher: submits a job on hold, as for a retry, and cancels it. */
+  SiteCheck trySubmitting() throws RunnerException {
+    Scheduler.Reply reply = scheduler.submitHeld(2, ONE_JOB);
+    if (reply instanceof Scheduler.Accepted(long job)) {
+      scheduler.cancel(List.of(new Job.Single(job)));
+    }
+    return refusal(reply)
+        .map(reason ->
+            SiteCheck.failed(
+                SiteCheck.Subject.WATCHER,
+                "it starts, but cannot submit a retry. " + reason,
+                "set `watcher.partition` to nodes that may submit, or ask the administrators to add them to `AllocNodes`; `plumb run` works without it"))
+        .orElse(SiteCheck.passed(SiteCheck.Subject.WATCHER, "it starts, and can submit jobs"));
+  }
+
+  List<ObservedJob> live() throws RunnerException {
+    return scheduler.queue().jobs().stream().filter(ObservedJob::isLive).toList();
+  }
+
+  void cancel() throws RunnerException {
+    List<Job> left = live().stream().map(ObservedJob::job).toList();
+    if (!left.isEmpty()) {
+      scheduler.cancel(left);
+    }
+  }
+
+  private static Optional<String> refusal(Scheduler.Reply reply) {
+    return switch (reply) {
+      case Scheduler.Accepted _ -> Optional.empty();
+      case Scheduler.Refused refused -> Optional.of(refused.reason());
+      case Scheduler.Unanswered _ -> Optional.of("`sbatch` gives no answer");
+    };
+  }
+}
