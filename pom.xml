@@ -109,6 +109,10 @@
         <version>3.6.1</version>
         <configuration>
           <useModulePath>false</useModulePath>
+          <!-- `Https` clears this, but the JDK reads it once, and another test may send a request earlier. -->
+          <systemPropertyVariables>
+            <jdk.http.auth.tunneling.disabledSchemes>none</jdk.http.auth.tunneling.disabledSchemes>
+          </systemPropertyVariables>
         </configuration>
       </plugin>
       <plugin>

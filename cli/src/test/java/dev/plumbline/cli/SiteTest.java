@@ -77,8 +77,9 @@ class SiteTest {
                 """
                 mkdir bin && for tool in $SERVICES/slurm/bin/s*; do
                   printf '#!/bin/sh\\n[ -n "$SLURM_JOB_ID" ] || echo $0 >>%s/calls\\nexec %s "$@"\\n' $PWD $tool >bin/${tool##*/}
-                done; chmod +x bin/*; gcc -w -shared -fPIC -o stale.so\s\
+                done; chmod +x bin/*; gcc -w -shared -fPIC -o stale.so\
                 """
+                    + " "
                     + Golden.RESOURCES.resolve("scripted/stale.c")))
         .isEmpty();
     project.edit("profile.yaml", Project.SERVICES + "/slurm/bin", folder + "/bin");
