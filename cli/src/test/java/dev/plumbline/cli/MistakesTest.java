@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Tag;
@@ -19,6 +20,9 @@ import org.junit.jupiter.api.io.TempDir;
 /** A collection of common mistakes, on a real cluster. */
 @Tag("real")
 class MistakesTest {
+  /** The cases' models have no weights, and the test cluster has no Pyxis. */
+  private static final Set<String> TRUE_OF_EVERY_CASE = Set.of("model-weightless", "cluster-pyxis");
+
   @TempDir Path scratch;
 
   @TestFactory
@@ -49,7 +53,7 @@ class MistakesTest {
         Json.items(json(done.err()).get("diagnostics")).stream()
             .filter(each ->
                 each.string("severity").equals(severity)
-                    && !each.string("code").equals("model-weightless"))
+                    && !TRUE_OF_EVERY_CASE.contains(each.string("code")))
             .toList();
     List<Node> lines =
         mistake.get("lines") != null
