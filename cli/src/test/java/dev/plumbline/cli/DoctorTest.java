@@ -63,6 +63,7 @@ class DoctorTest {
 
   @Test
   void namesAMissingPythonAMissingMountAFirewallAndAWatcherThatCannotSubmit() throws Exception {
+    Services.assumeSlurmTellsHostsApart();
     assertThat(
             project.shell(
                 "cd "

@@ -1,6 +1,7 @@
 package dev.plumbline.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import java.util.HashMap;
 import java.util.Map;
@@ -24,5 +25,10 @@ final class Services {
         .replaceAll("(?m)^(Jobs +).*", "$1ID")
         .replaceAll("doctor-[0-9a-f]{8}", "doctor-ID")
         .replaceAll("state/n./job\\d+/slurm_script: \\d+", "SCRIPT");
+  }
+
+  /** With Slurm 22.05, the test cluster lets its nodes submit whatever {@code AllocNodes} says. */
+  static void assumeSlurmTellsHostsApart() {
+    assumeFalse(System.getenv("MINI_SLURM_ROOT").isEmpty());
   }
 }

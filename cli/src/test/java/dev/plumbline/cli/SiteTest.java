@@ -153,6 +153,7 @@ class SiteTest {
 
   @Test
   void watcherThatMayNotSubmitLeavesTheRunForALoginNode() throws Exception {
+    Services.assumeSlurmTellsHostsApart();
     project
         .onSlurm("tiny", "")
         .run(2, "", Project.scripted("writer", "--cold-while=" + folder + "/cold", ""), "");
