@@ -10,8 +10,7 @@ builder:
 invocation:
   num_records: 1000
   dataset_name: greetings
-  model_concurrency:
-    writer: 16
+  model_concurrency: auto
 client:
   cpus: 4
 submission:

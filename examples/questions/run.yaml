@@ -7,6 +7,7 @@ invocation:
   num_records: 100_000
   dataset_name: questions
   resume: if_possible
+  model_concurrency: auto
   input_bindings:
     seed_path: /store/seeds/topics.parquet
 deployments:

@@ -8,12 +8,13 @@ LONGEST_MESSAGE = 20_000  # The job removes secrets first, and then shortens the
 class RecordFailure(Exception):
     """`cause` is one of the dispatcher's cause names.
 
-    `is_outage` is true if nothing shows that the record itself caused the failure.
+    `is_outage` is true if nothing shows that the record itself caused the failure. `pause` is how many seconds the
+    server wants before the next try.
     """
 
-    def __init__(self, column: str, cause: str, message: str, *, is_outage: bool = False) -> None:
+    def __init__(self, column: str, cause: str, message: str, *, is_outage: bool = False, pause: float = 0) -> None:
         super().__init__(message)
-        self.column, self.cause, self.is_outage = column, cause, is_outage
+        self.column, self.cause, self.is_outage, self.pause = column, cause, is_outage, pause
         self.message = one_line(message)
 
 

@@ -1,7 +1,6 @@
 """Makes the records of one shard that the job's dispatcher hands out.
 
-The job sends the shard, and later the model providers once their servers are ready. Then it sends orders, until one
-says to finish.
+The job sends the shard, and then orders. One of its workers is told to finish, and writes the rows of all.
 """
 
 import asyncio
@@ -11,9 +10,15 @@ import queue
 import shutil
 import threading
 import time
+from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from . import Fault, Json, pipe, surroundings
+
+if TYPE_CHECKING:
+    from .batches import Batches
+    from .seeds.records import Seeds
 
 SECONDS_TO_SAVE = 5
 
@@ -60,48 +65,69 @@ class Inbox:
 
 
 def make_shard(inbox: Inbox, scratch: Path) -> Json:
-    # These imports and reading the seed take seconds, so both happen while the servers start.
+    # All up to `ready` takes seconds, and happens while the servers start.
     import data_designer.config as dd
     import data_designer.interface  # noqa: F401
 
     from . import output
-    from .batches import Batches
-    from .engine import designer, pipeline, sources
-    from .seeds.records import Seeds
+    from .batches import BatchWriter
+    from .engine import designer, pipeline
     from .session import Session
     from .usage import Usage
 
     shard = inbox.next()
     config = designer.in_written_order(shard["builder"], shard["key_order"])
-    seeds = None
-    if config.get("seed_config"):
-        seed = sources.open_seed(config["seed_config"], shard["seed_files"], shard["seed_commit"], shard["seed_copy"])
-        seeds = Seeds(*seed, shard)
-    seed_columns = seeds.rows.column_names if seeds else []
     work, name = Path(shard["work"]), shard["name"]
-    batches = Batches(shard["start"], shard["count"], work / name)
-    batches.inherit([shard["work"], *shard["earlier"]])
+    seeds = seeds_of(config["seed_config"], shard) if config.get("seed_config") else None
+    seed_columns = seeds.schema.names if seeds else []
 
     builder = designer.load(config)
     tools = [designer.tool_server(each) for each in shard["mcp_providers"]]
-    engine = designer.create(work, scratch, shard["managed_assets"], seed_columns, inbox.next()["providers"], tools)
+    engine = designer.create(work, scratch, shard["managed_assets"], seed_columns, shard["providers"], tools)
     settings = dd.RunConfig(**shard["run_config"])
     engine.set_run_config(settings)
     with pipeline.metrics(engine, settings.otel_metrics_port):
-        engine.check_models(builder, max_attempts=4, retry_backoff_seconds=2)
         usage, loop = Usage(), pipeline.event_loop()
+        if shard["surveys"]:
+            engine.check_models(builder, max_attempts=4, retry_backoff_seconds=2)
         steps = pipeline.Pipeline(engine, builder, name, shard, usage)
-        session = Session(steps, seeds, batches, usage, settings.buffer_size)
+        if shard["surveys"]:
+            facts = {"takes_batches": steps.takes_batches, "is_divisible": steps.is_divisible}
+            missing = saved_batches(shard, [], checks_all_columns=True).missing()
+            pipe.send({"event": "surveyed", "missing": missing, **facts})
+        session = Session(steps, seeds, BatchWriter(work / name), usage, settings.buffer_size)
         inbox.forward(loop, session.orders)
-        pipe.send({"event": "ready", "missing": batches.missing(), "takes_batches": steps.takes_batches})
         order = asyncio.run_coroutine_threadsafe(session.run(), loop).result()
 
     if order is None:
         return {"event": "stopped"}
+    batches = saved_batches(shard, order["missing"], checks_all_columns=False)
     if batches.missing() != order["missing"]:
         raise RuntimeError("the saved rows are not those of the records that the dispatcher counts as made")
-    if not batches.rows:
+    if not batches.batches:
         return {"event": "finished"}
     tables = output.set_aside(batches.in_order([*seed_columns, *steps.column_order]), work / name)
-    metadata = (seeds.rows.schema.metadata if seeds else None) or {}
+    metadata = (seeds.schema.metadata if seeds else None) or {}
     return {"event": "finished", **output.write(steps.after_generation(tables), Path(shard["output"]), metadata)}
+
+
+def seeds_of(config: Json, shard: Json) -> "Seeds":
+    """Only the first worker reads the seed itself, so all workers have the same rows."""
+    from .engine import sources
+    from .seeds.records import Seeds, copy_rows
+
+    folder = Path(shard["work"], "seed-rows")
+    if shard["surveys"]:
+        seed = sources.open_seed(config, shard["seed_files"], shard["seed_commit"], shard["seed_copy"])
+        copy_rows(*seed, shard, folder)
+    return Seeds(folder, shard["start"])
+
+
+def saved_batches(shard: Json, left_out: Sequence[Sequence[int]], *, checks_all_columns: bool) -> "Batches":
+    """The newest attempt comes first, since it has made the records of any damaged batch again."""
+    from .batches import Batches
+
+    batches = Batches(shard["start"], shard["count"], left_out)
+    for work in [shard["work"], *shard["earlier"]]:
+        batches.find(work, checks_all_columns=checks_all_columns)
+    return batches

@@ -18,11 +18,9 @@ Ask = Callable[[int, RecordFailure, bool], Awaitable[str]]
 
 
 class Maker:
-    def __init__(
-        self, pipeline: Pipeline, seeds: Seeds | None, ask: Ask, deliver: Callable[[Json], None], saved: int | None
-    ) -> None:
-        """`saved` is a record that an earlier worker has made, if there is one."""
-        self.pipeline, self.seeds, self.ask, self.deliver, self.saved = pipeline, seeds, ask, deliver, saved
+    def __init__(self, pipeline: Pipeline, seeds: Seeds | None, ask: Ask, deliver: Callable[[Json], None]) -> None:
+        self.pipeline, self.seeds, self.ask, self.deliver = pipeline, seeds, ask, deliver
+        self.sound: int | None = None  # A record that some worker has made.
         self.generated = Encoder(pipeline.forms, seeds)
         # A plugin's processor may change any value, so its output has separate types.
         self.encoder = Encoder(pipeline.forms, None) if pipeline.plugins else self.generated
@@ -87,13 +85,13 @@ class Maker:
         return Draft(record, values)
 
     async def rehearse(self, failing: Step) -> None:
-        """Regenerates a saved record to test whether the failing step works at all.
+        """Regenerates a sound record to test whether the failing step works at all.
 
         This is needed when all remaining records are bad.
         """
         async with self.rehearsing:
-            if self.saved is not None and failing not in self.working:
-                draft = await self.new_draft(self.saved)
+            if self.sound is not None and failing not in self.working:
+                draft = await self.new_draft(self.sound)
                 for step in (step for stage in self.pipeline.stages for step in stage):
                     if await self.run(step, [draft]) or step is failing:
                         return

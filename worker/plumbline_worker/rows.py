@@ -32,7 +32,7 @@ class Encoder:
         """The columns of `seeds` are copied from the seed itself, so they keep their exact types and values."""
         self.forms = defaultdict(forms.inferred, declared)
         self.seeds = seeds
-        self.copied = set(seeds.rows.column_names if seeds else [])
+        self.copied = set(seeds.schema.names if seeds else [])
         self.unconfirmed = set(declared)
 
     def follow_changed_types(self, rows: Sequence[Json]) -> None:

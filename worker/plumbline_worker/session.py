@@ -1,12 +1,15 @@
 """Carries out the dispatcher's orders for one shard, saves the finished rows, and reports."""
 
 import asyncio
+import gc
 import logging
+import time
 from collections.abc import Coroutine
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from . import Json, pipe
-from .batches import Batches
+from .batches import BatchWriter
 from .engine.pipeline import Pipeline
 from .failures import RecordFailure
 from .maker import Maker
@@ -15,22 +18,29 @@ from .seeds.records import Seeds
 from .usage import Usage
 
 MAX_SECONDS_UNSAVED = 10
-SECONDS_BETWEEN_COUNTS = 0.5
+SECONDS_BETWEEN_COUNTS = 0.1
+SECONDS_TO_GATHER_RECORDS = 0.02
 
 
 class Session:
-    def __init__(self, pipeline: Pipeline, seeds: Seeds | None, batches: Batches, usage: Usage, most_rows: int) -> None:
+    def __init__(
+        self, pipeline: Pipeline, seeds: Seeds | None, batches: BatchWriter, usage: Usage, most_rows: int
+    ) -> None:
         self.seeds, self.batches, self.usage, self.most_rows = seeds, batches, usage, most_rows
-        self.maker = Maker(pipeline, seeds, self.ask, self.deliver, batches.any_record())
+        self.maker = Maker(pipeline, seeds, self.ask, self.deliver)
+        self.pipeline = pipeline
+        self.cpu_seconds = 0.0
         self.orders: asyncio.Queue[Json | BaseException | None] = asyncio.Queue()
         self.tasks: set[asyncio.Task[None]] = set()
         self.undecided: dict[int, asyncio.Future[str]] = {}
         self.unreported: list[int] = []
         self.unsaved: list[Json] = []
         self.saving = asyncio.Lock()
+        self.saver = ThreadPoolExecutor(1)  # Plugins may keep the shared threads busy for minutes.
 
     async def run(self) -> Json | None:
         """Returns the order to finish, or None if the job has stopped. Either way, every finished row is saved."""
+        await self.get_ready()
         self.spawn(self.save_periodically())
         self.spawn(self.count_periodically())
         try:
@@ -39,7 +49,13 @@ class Session:
                     raise order
                 if order["order"] == "make":
                     self.spawn(self.maker.make(order["records"]))
+                elif order["order"] == "limit":
+                    for alias, gate in self.pipeline.gates.items():
+                        gate.set_limit(order["shares"].get(alias, 1))
+                elif order["order"] == "save":
+                    self.spawn(self.save())
                 elif order["order"] == "retry":
+                    self.maker.sound = order["sound"]
                     self.undecided.pop(order["record"]).set_result(order["scope"])
                 elif order["order"] == "drop":
                     self.undecided.pop(order["record"]).set_result("drop")
@@ -51,6 +67,15 @@ class Session:
             self.count()
             for task in self.tasks:
                 task.cancel()
+
+    async def get_ready(self) -> None:
+        await self.pipeline.warm_up()
+        # The collector would scan the libraries, and each open request, again and again.
+        gc.freeze()
+        gc.set_threshold(20_000)
+        self.cpu_seconds = time.process_time()
+        self.count()
+        pipe.send({"event": "ready"})
 
     def spawn(self, work: Coroutine[Any, Any, None]) -> None:
         def end(task: asyncio.Task[None]) -> None:
@@ -79,38 +104,52 @@ class Session:
                 "reads_generated": reads_generated,
             }
         )
-        return await decision
+        order = await decision
+        await asyncio.sleep(failure.pause)
+        return order
 
     def deliver(self, row: Json) -> None:
         if not self.unreported:
-            asyncio.get_running_loop().call_soon(self.report_made)
+            asyncio.get_running_loop().call_later(SECONDS_TO_GATHER_RECORDS, self.report_made)
         self.unreported.append(row[RECORD])
         self.unsaved.append(row)
         if len(self.unsaved) == self.most_rows:
             self.spawn(self.save())
 
     def report_made(self) -> None:
-        if not self.usage.open_requests:
-            self.count()  # These may be the last rows, and the shard's rate is taken when they are reported.
-        pipe.send({"event": "made", "records": self.unreported})
-        self.unreported = []
+        if self.unreported:
+            pipe.send({"event": "made", "records": self.unreported})
+            self.unreported = []
 
     async def save(self) -> None:
         async with self.saving:
+            self.report_made()
             rows, self.unsaved = self.unsaved, []
             if rows:
-                await asyncio.to_thread(self.batches.save, self.maker.encoder.table(rows))
+                try:
+                    table = self.maker.encoder.table(rows)
+                    await asyncio.get_running_loop().run_in_executor(self.saver, self.batches.save, table)
+                except BaseException:
+                    self.unsaved[:0] = rows  # The dispatcher expects rows to be saved in the order they were made.
+                    raise
                 self.count()
-                pipe.send({"event": "saved", "rows": self.batches.rows})
+                pipe.send({"event": "saved", "rows": len(rows)})
 
     async def save_periodically(self) -> None:
         """Saves the first rows early, so that progress is visible, and later rows less often, to write fewer files."""
         while True:
-            await asyncio.sleep(min(1 + len(self.batches.batches), MAX_SECONDS_UNSAVED))
+            await asyncio.sleep(min(1 + self.batches.count, MAX_SECONDS_UNSAVED))
             await self.save()
 
     def count(self) -> None:
-        pipe.send({"event": "counted", "usage": self.usage.take(), "open_requests": self.usage.open_requests})
+        before, self.cpu_seconds = self.cpu_seconds, time.process_time()
+        gates = self.pipeline.gates
+        pace = {
+            "cpu_millis": round(1000 * (self.cpu_seconds - before)),
+            "traffic": {alias: gate.take() for alias, gate in gates.items()},
+            "shares": {alias: gate.limit for alias, gate in gates.items()},
+        }
+        pipe.send({"event": "counted", "usage": self.usage.take(), "pace": pace})
 
     async def count_periodically(self) -> None:
         while True:

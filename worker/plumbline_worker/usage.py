@@ -10,7 +10,6 @@ SHORTEST_UNIQUE_ANSWER = 32  # A shorter answer may be a label, such as "positiv
 
 class Usage:
     def __init__(self) -> None:
-        self.open_requests = 0
         self.counts: Counter[str] = Counter()
         self.columns: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self.answers: defaultdict[str, set[int]] = defaultdict(set)

@@ -3,6 +3,7 @@
     answers   for a prompt that holds <<KEY>>: the replies in turn, of which the last repeats. A reply is the text,
               or an object with any of `content`, `finish_reason`, `status`, `error` and `sleep`
     down      while this file exists, all but health checks get status 500
+    slow      while this file exists, each answer takes three seconds
     random    as in vLLM, the n-th answer follows from --seed, n and the prompt
 
 Any other prompt gets an answer that follows from the prompt alone, in the format that it asks for.
@@ -97,6 +98,8 @@ class Server(ThreadingHTTPServer):
     def reply(self, prompt):
         if "down" in self.script and (self.folder / self.script["down"]).exists():
             return {"status": 500, "error": "CUDA out of memory"}
+        if "slow" in self.script and (self.folder / self.script["slow"]).exists():
+            time.sleep(3)
         key = next(iter(re.findall("<<(.*?)>>", prompt)), None)
         with self.lock:
             self.asked[key] += 1

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextvars
+import time
 from collections.abc import Awaitable, Callable
 from typing import Any
 
@@ -10,7 +11,9 @@ from data_designer.engine.models.clients.errors import ProviderError, ProviderEr
 from data_designer.engine.models.errors import ModelGenerationValidationFailureError
 
 from ..failures import RecordFailure
+from ..gate import Gate
 from ..usage import Usage
+from .connections import Connections
 from .outages import Control
 
 COLUMN = contextvars.ContextVar("column", default="")
@@ -26,6 +29,7 @@ CAUSES = {
     ProviderErrorKind.UNPROCESSABLE_ENTITY: "refused",
     ProviderErrorKind.TIMEOUT: "timeout",
 }
+SECONDS_AFTER_REFUSAL = 2
 Send = Callable[[Any], Awaitable[Any]]
 
 
@@ -39,46 +43,70 @@ class NoAnswer(ProviderError):  # type: ignore[misc]
 class Model:
     """Intercepts the calls between Data Designer's client for one model alias and its HTTP adapter."""
 
-    def __init__(self, facade: Any, timeout: int | None, usage: Usage, *, counts_requests: bool) -> None:
-        self.usage, self.timeout, self.counts_requests = usage, timeout, counts_requests
+    def __init__(self, facade: Any, timeout: int | None, usage: Usage, *, is_hosted: bool, throttles: bool) -> None:
+        """`throttles` keeps Data Designer's own throttle, in addition to the job's."""
+        self.usage, self.timeout, self.is_hosted, self.throttles = usage, timeout, is_hosted, throttles
         self.control = Control()
-        self.slots = asyncio.Semaphore(facade.max_parallel_requests)
+        self.gate = Gate()
+        if not throttles:
+            facade._client._execute_async_attempt = lambda _domain, call: call()
         adapter = facade._client._inner
+        if not is_hosted:
+            adapter._aclient = Connections(lambda: self.gate.limit - self.gate.sent)
         adapter._timeout_s = timeout  # Data Designer's default of 60 s would keep only the quick answers.
         for method in ("acompletion", "aembeddings", "agenerate_image"):
             setattr(adapter, method, self.watching(getattr(adapter, method)))
             setattr(facade._client, method, self.queueing(getattr(facade._client, method)))
 
     def queueing(self, send: Send) -> Send:
-        """Queues requests here, because Data Designer's own queue scans all waiting requests at each step."""
-
-        async def send_when_free(request: Any) -> Any:
-            async with self.slots:
+        async def send_when_admitted(request: Any) -> Any:
+            await self.gate.enter()
+            pause = 0.0
+            try:
                 return await send(request)
+            except ProviderError as error:
+                pause = self.pause_after(error)
+                raise
+            finally:
+                if pause:  # A refused request keeps its place meanwhile, or the next one would be refused too.
+                    asyncio.get_running_loop().call_later(pause, self.gate.leave)
+                else:
+                    self.gate.leave()
 
-        return send_when_free
+        return send_when_admitted
+
+    def pause_after(self, error: ProviderError) -> float:
+        is_refused = error.kind == ProviderErrorKind.RATE_LIMIT and not self.throttles
+        return (error.retry_after or SECONDS_AFTER_REFUSAL) if is_refused else 0
 
     def watching(self, send: Send) -> Send:
         return lambda request: self.ask(send, request, COLUMN.get())
 
     async def ask(self, send: Send, request: Any, column: str) -> Any:
-        self.usage.counts["requests"] += self.counts_requests
-        self.usage.open_requests += 1
+        # The job's endpoint counts requests to deployed models, since it may send one to several servers.
+        self.usage.counts["requests"] += self.is_hosted
+        self.gate.sent += 1
+        start = time.monotonic()
         try:
             with self.control.watching(lambda: self.ask(send, request, column)):
                 response = await send(request)
+                self.gate.counts["answers"] += 1
+                self.gate.counts["answer_millis"] += round(1000 * (time.monotonic() - start))
                 self.count(response, column)
         except ProviderError as error:
             error.model = self
+            self.gate.counts["refusals"] += error.kind == ProviderErrorKind.RATE_LIMIT
+            self.gate.counts["timeouts"] += error.kind == ProviderErrorKind.TIMEOUT
             raise
         finally:
-            self.usage.open_requests -= 1
+            self.gate.sent -= 1
         return response
 
     def count(self, response: Any, column: str) -> None:
         if response.usage:
             self.usage.counts["prompt_tokens"] += response.usage.input_tokens or 0
             self.usage.counts["output_tokens"] += response.usage.output_tokens or 0
+            self.gate.counts["tokens"] += response.usage.output_tokens or 0
         if isinstance(response.raw, dict) and (error := response.raw.get("error")):
             words = error.get("message", error) if isinstance(error, dict) else error
             raise ProviderError(ProviderErrorKind.API_ERROR, str(words), status_code=200)
@@ -125,8 +153,8 @@ async def explain(error: Exception, column: str, service: Control | None, *, has
         message = f"no answer came within the `timeout` of {reply.model.timeout} s"
     else:
         message = f"status {reply.status_code}: {reply.message}" if reply.status_code else reply.message
-    may_be_outage = cause in ("server_error", "timeout")
-    return RecordFailure(column, cause, message, is_outage=may_be_outage and await is_outage(reply.model.control))
+    is_down = cause in ("server_error", "timeout") and await is_outage(reply.model.control)
+    return RecordFailure(column, cause, message, is_outage=is_down, pause=reply.model.pause_after(reply))
 
 
 def describe(chain: list[BaseException]) -> str:

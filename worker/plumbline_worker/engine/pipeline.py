@@ -3,6 +3,7 @@
 import asyncio
 from collections import deque
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from typing import Any
 
@@ -12,12 +13,14 @@ from data_designer.engine.storage.media_storage import StorageMode
 
 from .. import Fault, Json
 from ..failures import one_line
+from ..gate import Gate
 from ..usage import Usage
 from . import steps, templates
 from .models import Model
 
 # Sampling is cheap per row but expensive per call. Constraints also get five tries for each row of a call.
 MIN_SAMPLES, MAX_SAMPLES = 64, 1024
+SPARE_THREADS, MAX_THREADS = 8, 1024
 KNOWN_COLUMNS: dict[str, type[steps.Column]] = {
     "llm-text": steps.Text,
     "llm-code": steps.Text,
@@ -70,12 +73,26 @@ class Pipeline:
         self.stages += stages_of(columns)
         self.stages += [[each] for each in self.after_batch(keeps=resources.run_config.preserve_dropped_columns)]
 
+        settings = resources.run_config
+        # Data Designer's metrics come from its throttle, and neither can be shared between workers.
+        throttles = settings.otel_metrics_port is not None or settings.request_admission is not None
+        keeps_state = any(each.generator.is_order_dependent for each in columns)
+        self.is_divisible = not (self.takes_batches or keeps_state or throttles)
+
+        # A plugin or a tool keeps a thread for as long as its call takes, so Python's default would cap the requests.
+        threaded = [each for each in columns if each.service or each.config.column_type not in KNOWN_COLUMNS]
+        aliases = {alias for each in threaded for alias in each.config.get_model_aliases()}
+        self.threads = sum(
+            each.inference_parameters.max_parallel_requests for each in builder.model_configs if each.alias in aliases
+        )
+
+        self.gates: dict[str, Gate] = {}
         used = {alias for each in columns for alias in each.config.get_model_aliases()}
         for model in (each for each in builder.model_configs if each.alias in used):
             facade = resources.model_registry.get_model(model_alias=model.alias)
-            # The job's endpoint counts requests to deployed models, since it may send one to several servers.
             is_hosted = model.alias not in shard["deployed"]
-            Model(facade, model.inference_parameters.timeout, usage, counts_requests=is_hosted)
+            timeout = model.inference_parameters.timeout
+            self.gates[model.alias] = Model(facade, timeout, usage, is_hosted=is_hosted, throttles=throttles).gate
 
     @property
     def takes_batches(self) -> bool:
@@ -89,6 +106,14 @@ class Pipeline:
                 yield steps.SchemaTransform(processor)
             elif processor.implements("process_after_batch"):
                 yield steps.BatchProcessor(processor, is_before=False)
+
+    async def warm_up(self) -> None:
+        """The first sample loads libraries, and no server should wait for that."""
+        if self.threads:
+            asyncio.get_running_loop().set_default_executor(
+                ThreadPoolExecutor(SPARE_THREADS + min(self.threads, MAX_THREADS))
+            )
+        self.samples.extendleft(await self.sample(1))
 
     async def sample(self, count: int) -> list[Json]:
         """Returns the values of all sampler columns for `count` records."""

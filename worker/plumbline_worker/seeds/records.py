@@ -1,7 +1,9 @@
 """Gives each record its own seed row: record i has row i of the selection, modulo the selection's size."""
 
 import hashlib
-from collections.abc import Sequence
+import mmap
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,27 +14,59 @@ from . import Table
 
 
 class Seeds:
-    """The seed rows of one shard's records. Other rows are not kept in memory."""
+    """The seed rows of one shard's records, in a folder that its workers share. No row stays in memory."""
 
-    def __init__(self, table: Table, config: Json, shard: Json) -> None:
-        self.start = shard["start"]
-        first, size = selection(config.get("selection_strategy"), table.size)
-        self.origins = (self.start + np.arange(min(shard["count"], size))) % size
-        if config.get("sampling_strategy") == "shuffle":
-            # The run's id fixes the order, so that a retry uses the same order.
-            generator = np.random.default_rng(list(hashlib.sha256(shard["run_id"].encode()).digest()))
-            self.origins = generator.permutation(size)[self.origins]
-        self.origins += first
-        self.rows = take(table, self.origins)
+    def __init__(self, folder: Path, start: int) -> None:
+        """`copy_rows` has written the folder."""
+        self.start = start
+        self.origins = np.load(folder / "origins.npy", mmap_mode="r")
+        self.first_rows, self.offsets = np.load(folder / "pieces.npy").T
+        self.file = (folder / "rows.arrows").open("rb")
+        self.schema = self.piece(self.mapped(), 0)[1].schema
 
     def of(self, records: Sequence[int]) -> pa.Table:
-        positions = (np.asarray(records) - self.start) % len(self.rows)
-        # `take` concatenates all chunks of its table, so slice the table first.
-        first, last = int(positions.min()), int(positions.max())
-        return self.rows.slice(first, last - first + 1).take(positions - first)
+        wanted = self.origins[(np.asarray(records) - self.start) % len(self.origins)]
+        ascending, order = np.unique(wanted, return_inverse=True)
+        numbers = np.searchsorted(self.first_rows, ascending, side="right") - 1
+        content, parts = self.mapped(), []
+        for number in np.unique(numbers):
+            indices, rows = self.piece(content, number)
+            parts.append(rows.take(np.searchsorted(indices, ascending[numbers == number])))
+        return pa.concat_tables(parts).take(order)
 
     def origin(self, record: int) -> int:
-        return int(self.origins[(record - self.start) % len(self.rows)])
+        return int(self.origins[(record - self.start) % len(self.origins)])
+
+    def mapped(self) -> pa.Buffer:
+        """A new mapping for each use, so that the pages that were read do not add up."""
+        return pa.py_buffer(mmap.mmap(self.file.fileno(), 0, access=mmap.ACCESS_READ))
+
+    def piece(self, content: pa.Buffer, number: int) -> tuple[Any, pa.Table]:
+        """The rows' indices in the seed, and the rows."""
+        table = pa.ipc.open_stream(content.slice(self.offsets[number])).read_all()
+        return table.column(0).to_numpy(), table.remove_column(0)
+
+
+def copy_rows(table: Table, config: Json, shard: Json, folder: Path) -> None:
+    """Writes the seed rows that the shard's records use, in the seed's order."""
+    first, size = selection(config.get("selection_strategy"), table.size)
+    origins = (shard["start"] + np.arange(min(shard["count"], size))) % size
+    if config.get("sampling_strategy") == "shuffle":
+        # The run's id fixes the order, so that a retry uses the same order.
+        generator = np.random.default_rng(list(hashlib.sha256(shard["run_id"].encode()).digest()))
+        origins = generator.permutation(size)[origins]
+    origins += first
+    folder.mkdir(parents=True, exist_ok=True)
+    pieces = []
+    with (folder / "rows.arrows").open("wb") as file:
+        for indices, rows in select(table, np.sort(origins)):
+            pieces.append((indices[0], file.tell()))
+            # Each piece is a stream of its own, since its dictionaries may differ from those of the others.
+            numbered = rows.add_column(0, "index", pa.array(indices)).combine_chunks()
+            with pa.ipc.new_stream(file, numbered.schema) as stream:
+                stream.write_table(numbered)
+    np.save(folder / "origins.npy", origins)
+    np.save(folder / "pieces.npy", pieces)
 
 
 def selection(strategy: Json | None, size: int) -> tuple[int, int]:
@@ -52,11 +86,15 @@ def selection(strategy: Json | None, size: int) -> tuple[int, int]:
 def take(table: Table, wanted: Any) -> pa.Table:
     """The rows of these distinct indices, in that order."""
     ascending = np.sort(wanted)
+    rows = pa.concat_tables(piece for _, piece in select(table, ascending))
+    return rows if np.array_equal(ascending, wanted) else rows.take(np.searchsorted(ascending, wanted))
+
+
+def select(table: Table, ascending: Any) -> Iterator[tuple[Any, pa.Table]]:
+    """Yields the rows of these indices in pieces, each with its indices."""
     position = int(ascending[0])
-    pieces = []
     for piece in table.read(position, int(ascending[-1]) + 1):
         low, high = np.searchsorted(ascending, [position, position + len(piece)])
-        pieces.append(piece.take(ascending[low:high] - position))
+        if low < high:
+            yield ascending[low:high], piece.take(ascending[low:high] - position)
         position += len(piece)
-    rows = pa.concat_tables(pieces)
-    return rows if np.array_equal(ascending, wanted) else rows.take(np.searchsorted(ascending, wanted))

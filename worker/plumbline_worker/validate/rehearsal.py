@@ -3,7 +3,9 @@
 import asyncio
 import copy
 import json
+import tempfile
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any, NoReturn
 
 from data_designer.engine.models.clients.types import AssistantMessage, ChatCompletionResponse
@@ -13,7 +15,7 @@ from ..engine import designer, pipeline, steps
 from ..failures import RecordFailure, one_line
 from ..maker import Maker
 from ..seeds import Table
-from ..seeds.records import Seeds
+from ..seeds.records import Seeds, copy_rows
 from ..usage import Usage
 from . import answers, references, samplers
 from .faults import Steps, fault, path_for_error
@@ -47,7 +49,7 @@ class Rehearsal:
             made = pipeline.Pipeline(
                 self.engine, designer.load(config), "rehearsal", {"count": count, "deployed": []}, Usage()
             )
-            maker = Maker(made, self.seeds(count), never_asked, lambda _: None, None)
+            maker = Maker(made, self.seeds(count), never_asked, lambda _: None)
             asyncio.run_coroutine_threadsafe(self.make(maker, count), pipeline.event_loop()).result()
         except Exception as error:
             # The samplers passed their own check, so this failure is occasional, as with a tight constraint.
@@ -79,7 +81,9 @@ class Rehearsal:
         if (rows := self.seed.table) is None:
             return None
         table = Table(rows.schema, len(rows), lambda start, end: iter([rows.slice(start, end - start)]))
-        return Seeds(table, {}, {"start": 0, "count": count})
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:  # The open files outlive their names.
+            copy_rows(table, {}, {"start": 0, "count": count}, Path(folder))
+            return Seeds(Path(folder), 0)
 
     async def make(self, maker: Maker, count: int) -> None:
         drafts = [steps.Draft(index, values) for index, values in enumerate(await maker.begin(range(count)))]

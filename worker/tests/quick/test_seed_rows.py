@@ -1,17 +1,22 @@
 """Which seed row each record gets."""
 
+import tempfile
+from pathlib import Path
+
 import pyarrow as pa
 import pytest
 from plumbline_worker import Fault
 from plumbline_worker.seeds import Table, between
-from plumbline_worker.seeds.records import Seeds
+from plumbline_worker.seeds.records import Seeds, copy_rows
 
 ROWS = pa.table({"n": range(10)})
 SEED = Table(ROWS.schema, 10, lambda start, end: between((ROWS.slice(at, 3) for at in range(0, 10, 3)), start, end))
 
 
 def rows_of(start, count, run_id="run", **config):
-    seeds = Seeds(SEED, config, {"start": start, "count": count, "run_id": run_id})
+    with tempfile.TemporaryDirectory() as folder:
+        copy_rows(SEED, config, {"start": start, "count": count, "run_id": run_id}, Path(folder))
+        seeds = Seeds(Path(folder), start)
     records = range(start, start + count)
     rows = seeds.of(records)["n"].to_pylist()
     assert rows == [seeds.origin(record) for record in records]

@@ -5,6 +5,7 @@ builder:
 invocation:
   num_records: 1000
   dataset_name: questions
+  model_concurrency: auto
 deployments:
   - model_alias: writer
     model: org/writer

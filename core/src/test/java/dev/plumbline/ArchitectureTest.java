@@ -48,6 +48,7 @@ class ArchitectureTest {
           "joins",
           "audit",
           "journal",
+          "pace",
           "dispatch",
           "launch",
           "reconcile",

@@ -75,32 +75,44 @@ public record BenchmarkFile(Located<Benchmark> file, Located<RunConfig> base) {
 
   /** Moves diagnostics about {@link #baseSource} to the place where the user wrote the value. */
   public <T> Result<T> reportedInBase(Result<T> result) {
-    return file.value().baseRun().source() != null
-        ? result
-        : new Result<>(
-            result.value(),
-            result.diagnostics().stream()
-                .map(each -> moved(each, baseSource(), Map.of()))
-                .toList());
+    return new Result<>(
+        result.value(),
+        result.diagnostics().stream()
+            .filter(BenchmarkFile::appliesToASweep)
+            .map(each ->
+                file.value().baseRun().source() != null
+                    ? each
+                    : moved(each, baseSource(), Map.of()))
+            .toList());
+  }
+
+  /** A sweep sets the concurrency itself, and tries low values on purpose. */
+  private static boolean appliesToASweep(Diagnostic diagnostic) {
+    return diagnostic.code() != Code.GPUS_STARVED;
   }
 
   /**
    * Compiles every case. Diagnostics that the base run already has are not repeated.
    *
    * @param known the diagnostics of the base run
+   * @param aliases the builder's model aliases
    */
   public Result<Plans> compile(
-      AbsolutePath folder, Function<Source, Result<Compiled>> compiler, List<Diagnostic> known) {
+      AbsolutePath folder,
+      Function<Source, Result<Compiled>> compiler,
+      List<Diagnostic> known,
+      List<String> aliases) {
     Set<String> ofBase = known.stream().map(Diagnostic::message).collect(Collectors.toSet());
     Map<List<Object>, Diagnostic> diagnostics = new LinkedHashMap<>();
     List<Compiled> plans = new ArrayList<>();
     List<Manifest.Entry> entries = new ArrayList<>();
-    for (Case each : Case.allOf(file, base)) {
+    for (Case each : Case.allOf(file, base, aliases)) {
       Source trial = each.trial();
       Result<Compiled> result = compiler.apply(trial);
       Stream<Diagnostic> own =
           result.diagnostics().stream()
               .filter(found -> !ofBase.contains(found.message()))
+              .filter(BenchmarkFile::appliesToASweep)
               .map(found -> moved(found, trial, each.causes()));
       for (Diagnostic found :
           Stream.concat(own, result.value().stream().flatMap(_ -> atFullSize(each, compiler)))

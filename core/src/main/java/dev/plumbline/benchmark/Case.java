@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.plumbline.config.Benchmark;
 import dev.plumbline.config.Deployment;
+import dev.plumbline.config.ModelConcurrency;
 import dev.plumbline.config.RunConfig;
 import dev.plumbline.diagnostics.Source;
 import dev.plumbline.document.Node;
@@ -24,7 +25,8 @@ public record Case(
     String id, int concurrency, long records, RunDocument sized, Map<String, Place> causes) {
 
   /** All cases, in the same order as in DDS. The base run has passed its own checks. */
-  static List<Case> allOf(Located<Benchmark> file, Located<RunConfig> base) {
+  static List<Case> allOf(
+      Located<Benchmark> file, Located<RunConfig> base, List<String> allAliases) {
     List<String> aliases = base.value().deployments().stream().map(Deployment::modelAlias).toList();
     List<String> varied =
         file.value().modelAliases() instanceof Benchmark.Aliases.Listed(List<String> names)
@@ -50,6 +52,13 @@ public record Case(
         }
         causes.values().removeIf(place -> !place.isSet());
         RunDocument sized = RunDocument.of(base);
+        if (base.value().invocation().concurrency() == ModelConcurrency.Word.AUTO) {
+          // The varied aliases get a number, so the others must each say `auto`.
+          for (String alias : allAliases) {
+            sized =
+                sized.with("/invocation/model_concurrency/" + Place.escape(alias), Node.of("auto"));
+          }
+        }
         for (Map.Entry<String, Place> cause : causes.entrySet()) {
           Node value = requireNonNull(cause.getValue().node());
           sized =

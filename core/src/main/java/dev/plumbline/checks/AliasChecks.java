@@ -49,7 +49,7 @@ final class AliasChecks {
       declared.require(
           Code.ALIAS_DECLARED, deployment.value().modelAlias(), deployment.at("model_alias"));
     }
-    for (String alias : intent.invocation().value().modelConcurrency().keySet()) {
+    for (String alias : intent.invocation().value().concurrency().listed().keySet()) {
       declared.require(
           Code.CONCURRENCY_ALIAS, alias, intent.invocation().at("model_concurrency", alias));
     }

@@ -59,5 +59,6 @@ public final class ConditionChecks {
                 seed.place(),
                 requireNonNull(conditions.seedRows().get(seed.value().text())),
                 findings));
+    StarvationChecks.check(intent, findings);
   }
 }

@@ -8,6 +8,7 @@ import dev.plumbline.config.TensorParallel;
 import dev.plumbline.config.Topology;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.fit.Fit;
+import dev.plumbline.fit.Throughput;
 import dev.plumbline.fit.Vllm;
 import dev.plumbline.lock.ModelShape;
 import dev.plumbline.plan.MemoryBudget;
@@ -18,6 +19,8 @@ import dev.plumbline.shape.Located;
 import dev.plumbline.shape.Place;
 import dev.plumbline.text.Words;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -28,33 +31,32 @@ import org.jspecify.annotations.Nullable;
 record FitChecks(Intent intent, Conditions conditions, int index, Findings findings) {
   private static final int MAX_STAGES = 64;
 
-  /** The configured size or, for {@code auto}, the smallest size that leaves spare memory. */
+  /** The configured size, or the one that {@code auto} or {@code throughput} stands for. */
   int tensorParallel() {
     Topology topology = deployment().value().topology();
-    if (topology.tensorParallel() != TensorParallel.Word.AUTO
+    if (!(topology.tensorParallel() instanceof TensorParallel.Word word)
         || intent.gpusPerNode().value() == 0) {
       return topology.tensorParallelOr(1);
     }
     Fit fit = conditions.fit(intent, index).orElse(null);
-    List<Integer> withSpareMemory =
-        fit == null
-            ? List.of()
-            : sizes(fit, each -> each.hasRoomToSpare() && each.brokenBlock().isEmpty());
-    if (!withSpareMemory.isEmpty()) {
-      return withSpareMemory.getFirst();
+    List<Integer> suitable = fit == null ? List.of() : suitableSizes(fit);
+    if (fit != null && !suitable.isEmpty()) {
+      return word == TensorParallel.Word.AUTO ? suitable.getFirst() : fastest(fit, suitable);
     }
     if (fit != null && fit.budget() instanceof MemoryBudget.Estimate) {
       report(
               Code.TP_AUTO,
               size(),
-              "`auto` finds no size up to {} that leaves the model room to spare",
+              "`{}` finds no size up to {} that leaves the model room to spare",
+              Words.of(word),
               Words.count(gpus(), "GPU"))
           .help("{}", suggestFixes(fit.on(sizes(fit, Fit::divides).getLast())));
     } else if (conditions.isFinal() || staysUnknown(fit)) {
       report(
               Code.TP_AUTO,
               size(),
-              "`auto` cannot choose a size: {}",
+              "`{}` cannot choose a size: {}",
+              Words.of(word),
               fit != null && fit.budget() instanceof MemoryBudget.Unknown(String reason)
                   ? reason
                   : "the lock has no vLLM model size for this deployment")
@@ -62,6 +64,17 @@ record FitChecks(Intent intent, Conditions conditions, int index, Findings findi
     }
     findings.markInvalid(size());
     return 1;
+  }
+
+  private List<Integer> suitableSizes(Fit fit) {
+    return sizes(fit, each -> each.hasRoomToSpare() && each.brokenBlock().isEmpty());
+  }
+
+  /** Of equally fast sizes, the smallest. */
+  private static int fastest(Fit fit, List<Integer> sizes) {
+    return Collections.max(
+        sizes,
+        Comparator.comparingDouble(size -> Throughput.of(fit.on(size)).orElseThrow().perGpu()));
   }
 
   /**
@@ -146,6 +159,21 @@ record FitChecks(Intent intent, Conditions conditions, int index, Findings findi
               estimate.context(),
               Words.gibibytes(estimate.request()))
           .help("{}", suggestFixes(fit));
+    } else if (fit.budget() instanceof MemoryBudget.Estimate estimate
+        && Throughput.of(fit).orElseThrow().isCacheSmall()) {
+      int best = fastest(fit, orElse(suitableSizes(fit), List.of(fit.tensorParallel())));
+      report(
+              Code.FIT_SMALL_CACHE,
+              size(),
+              "at `tensor_parallel` {}, the weights take {} of each GPU and leave about {} for the KV cache, so few requests can run at once",
+              fit.tensorParallel(),
+              Words.gibibytes(estimate.weights()),
+              Words.gibibytes(estimate.pool()))
+          .help(
+              "{}",
+              best > fit.tensorParallel()
+                  ? "set `tensor_parallel` to `throughput`, which chooses " + best
+                  : "give each replica more or larger GPUs, or use a quantised model");
     }
   }
 

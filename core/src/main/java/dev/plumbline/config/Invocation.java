@@ -7,11 +7,12 @@ import dev.plumbline.contracts.ResumeMode;
 import dev.plumbline.document.Node;
 import dev.plumbline.shape.AsWritten;
 import dev.plumbline.shape.Fields;
-import dev.plumbline.shape.Format;
 import dev.plumbline.shape.Shape;
 import dev.plumbline.shape.Shapes;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +29,7 @@ public record Invocation(
     AsWritten<EngineSettings> runConfig,
     InputBindings inputBindings,
     List<McpProvider> mcpProviders,
-    Map<String, Integer> modelConcurrency,
+    ModelConcurrency concurrency,
     @Nullable Double maxRejected) {
   private static final Shape<Double> SHARE =
       Shapes.respelt(
@@ -56,8 +57,21 @@ public record Invocation(
         runConfig,
         inputBindings,
         mcpProviders,
-        modelConcurrency,
+        ModelConcurrency.ByAlias.fixed(modelConcurrency),
         null);
+  }
+
+  /** The aliases whose concurrency is a number, with that number. */
+  public Map<String, Integer> modelConcurrency() {
+    Map<String, Integer> numbers = new LinkedHashMap<>();
+    concurrency
+        .listed()
+        .forEach((alias, requests) -> {
+          if (requests instanceof ModelConcurrency.Fixed(int count)) {
+            numbers.put(alias, count);
+          }
+        });
+    return Collections.unmodifiableMap(numbers);
   }
 
   /** How many records of a shard of this size may be rejected. */
@@ -90,11 +104,9 @@ public record Invocation(
         f.key("mcp_providers", Shapes.list(McpProvider.SHAPE), Invocation::mcpProviders)
             .doc("The tool servers that the builder's `tool_configs` name.")
             .orEmpty(),
-        f.key(
-                "model_concurrency",
-                Shapes.map(Format.STRING, Shapes.COUNT),
-                Invocation::modelConcurrency)
-            .doc("Parallel requests for each model alias, in each job.")
+        f.key("model_concurrency", ModelConcurrency.SHAPE, Invocation::concurrency)
+            .doc(
+                "Open requests in each job, by model alias. With `auto`, for one alias or for all, the job finds the best number. Default: the builder's `max_parallel_requests`, or 4.")
             .orEmpty(),
         f.key("max_rejected", SHARE, Invocation::maxRejected)
             .doc(

@@ -16,8 +16,11 @@ public sealed interface TensorParallel {
   /** An explicit number. */
   record Size(int gpus) implements TensorParallel {}
 
-  /** The fewest GPUs on which the model fits with spare memory. */
+  /** A size that the compiler chooses. */
   enum Word implements TensorParallel {
-    AUTO
+    /** The fewest GPUs on which the model fits with spare memory. */
+    AUTO,
+    /** The size with the most expected tokens for each GPU. */
+    THROUGHPUT
   }
 }

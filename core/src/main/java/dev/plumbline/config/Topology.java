@@ -8,7 +8,7 @@ import dev.plumbline.shape.Shapes;
 public record Topology(TensorParallel tensorParallel, int nodesPerReplica) {
   static final Shape<Topology> SHAPE = Shapes.object(Topology::declare);
 
-  /** The size that is written, or else the one that was chosen for {@code auto}. */
+  /** The size that is written, or else the one that the compiler has chosen. */
   public int tensorParallelOr(int chosen) {
     return tensorParallel instanceof TensorParallel.Size size ? size.gpus() : chosen;
   }
@@ -18,7 +18,7 @@ public record Topology(TensorParallel tensorParallel, int nodesPerReplica) {
     return new Topology(
         f.key("tensor_parallel", TensorParallel.SHAPE, Topology::tensorParallel)
             .doc(
-                "GPUs per replica on each node. `auto` picks the fewest on which the model fits with spare memory.")
+                "GPUs per replica on each node. `auto` picks the fewest on which the model fits with spare memory, and `throughput` the size that should give the most tokens.")
             .orElse(new TensorParallel.Size(1)),
         f.key("nodes_per_replica", Shapes.COUNT, Topology::nodesPerReplica)
             .doc("Nodes per replica. Each node is one pipeline stage.")

@@ -11,13 +11,15 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 
 /**
- * The records not yet sent to the worker, in order. Memory use grows with the number of gaps, not
- * of records.
+ * The records not yet sent to a worker, in order. Memory use grows with the number of gaps, not of
+ * records.
  */
 final class Backlog {
   private final NavigableMap<Long, Long> endsByStart = new TreeMap<>();
+  private long size;
 
   void add(RecordRange range) {
+    size += range.length();
     long start = range.startIndex();
     Map.Entry<Long, Long> before = endsByStart.lowerEntry(start);
     Long end = endsByStart.remove(range.endIndexExclusive());
@@ -34,6 +36,7 @@ final class Backlog {
   void remove(long record) {
     Map.Entry<Long, Long> range = requireNonNull(endsByStart.floorEntry(record));
     long end = range.getValue();
+    size--;
     endsByStart.remove(range.getKey());
     if (range.getKey() < record) {
       endsByStart.put(range.getKey(), record);
@@ -45,6 +48,15 @@ final class Backlog {
 
   boolean isEmpty() {
     return endsByStart.isEmpty();
+  }
+
+  long size() {
+    return size;
+  }
+
+  /** {@code start} must not be after the first record. */
+  long firstAbsentFrom(long start) {
+    return endsByStart.getOrDefault(start, start);
   }
 
   long first() {

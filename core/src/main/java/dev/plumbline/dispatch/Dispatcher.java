@@ -2,25 +2,24 @@ package dev.plumbline.dispatch;
 
 import dev.plumbline.config.EngineSettings;
 import dev.plumbline.journal.Account;
+import dev.plumbline.pace.Governor;
 import dev.plumbline.text.Words;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.PriorityQueue;
 import java.util.Queue;
-import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides what a shard's worker does. The same events at the same times give the same orders.
+ * Decides what a shard's workers do. The same events at the same times give the same orders.
  *
- * <p>Each record is in exactly one state: in the backlog, open at the worker, made, or exhausted
+ * <p>Each record is in exactly one state: in the backlog, open at one worker, made, or exhausted
  * (out of tries). An exhausted record becomes a reject only at the end, because it may still get
  * more tries.
  */
@@ -35,26 +34,27 @@ public final class Dispatcher {
    */
   private static final int EARLY_STOP_FAILURE_MARGIN = 100;
 
+  /** Each order has overhead, so a worker gets records only when it has room for several. */
+  private static final int RECORDS_PER_ORDER = 32;
+
   private final Workload workload;
   private final TryLimits limits;
-  private final Set<Long> open = new HashSet<>();
+  private final Crew crew = new Crew();
   private final Map<Long, Tries> tries = new HashMap<>();
   private final NavigableMap<Long, Tries> exhausted = new TreeMap<>();
   private final Queue<Paused> paused = new PriorityQueue<>(Comparator.comparingLong(Paused::until));
   private final Map<String, Account.Remade> remade = new TreeMap<>();
-  private Backlog backlog = new Backlog();
-  private Phase phase = Phase.STARTING;
+  private final Backlog backlog = new Backlog();
+  private Event.Capacity capacity = new Event.Capacity(0, 1);
   private boolean takesBatches;
-  private boolean hasSavedSinceStart;
+  private boolean isDivisible;
+  private boolean isOver;
+  private int finisher;
+
+  private @Nullable Long soundRecord;
   private boolean hasStoppedEarly;
   private long made;
   private @Nullable String outage;
-
-  private enum Phase {
-    STARTING,
-    WORKING,
-    OVER
-  }
 
   private record Paused(long until, Order.Retry retry) {}
 
@@ -67,23 +67,41 @@ public final class Dispatcher {
   public List<Order> on(Event event, long now) {
     List<Order> orders = new ArrayList<>();
     switch (event) {
-      case Event.Ready ready -> start(ready);
-      case Event.Made(List<Long> records) -> records.forEach(this::made);
-      case Event.Saved _ -> hasSavedSinceStart = true;
-      case Event.Failed(RecordFailure failure) -> failed(failure, now).ifPresent(orders::add);
-      case Event.WorkerLost(String reason) -> orders.add(lost(reason));
-      case Event.Tick _ -> {}
+      case Event.Capacity latest -> capacity = latest;
+      case Event.Surveyed survey -> start(survey);
+      case Event.Ready(int worker) -> crew.get(worker).isReady = true;
+      case Event.Made(int worker, List<Long> records) ->
+          records.forEach(record -> made(crew.get(worker), record));
+      case Event.Saved(int worker, long rows) -> crew.saved(worker, rows);
+      case Event.Failed(int worker, RecordFailure failure) ->
+          failed(crew.get(worker), failure, now).ifPresent(orders::add);
+      case Event.WorkerLost(int worker, String reason) ->
+          lost(crew.get(worker), reason).ifPresent(orders::add);
     }
-    if (phase == Phase.WORKING) {
+    if (isOver) {
+      return orders;
+    }
+    orders.addAll(crew.fill(isDivisible ? capacity.workers() : 1));
+    List<Crew.Worker> ready = crew.ready();
+    if (capacity.window() > 0 && !ready.isEmpty()) {
       while (!paused.isEmpty() && paused.element().until <= now) {
         orders.add(paused.remove().retry);
       }
-      assignRecords(orders);
-      if (open.isEmpty()) {
-        orders.add(finish());
+      ready.forEach(
+          worker -> assign(worker, Math.max(1, capacity.window() / ready.size()), orders));
+      if (crew.open() == 0) {
+        orders.addAll(conclude(ready));
       }
     }
     return orders;
+  }
+
+  public boolean hasReadyWorker() {
+    return !crew.ready().isEmpty();
+  }
+
+  public Governor.Records records() {
+    return new Governor.Records(made, crew.open(), backlog.size(), isDivisible, takesBatches);
   }
 
   /** The failed tries that were retried, grouped by column and cause. */
@@ -101,27 +119,34 @@ public final class Dispatcher {
     return outage;
   }
 
-  private void start(Event.Ready ready) {
-    backlog = new Backlog();
-    ready.missing().forEach(backlog::add);
-    exhausted.keySet().forEach(backlog::remove);
-    open.clear();
-    paused.clear();
-    takesBatches = ready.takesBatches();
-    phase = Phase.WORKING;
+  private void start(Event.Surveyed survey) {
+    survey.missing().forEach(backlog::add);
+    takesBatches = survey.takesBatches();
+    isDivisible = survey.isDivisible();
+    soundRecord =
+        backlog.size() == workload.records().length()
+            ? null
+            : backlog.firstAbsentFrom(workload.records().startIndex());
   }
 
-  /** A worker is restarted only if it has saved rows, so a shard cannot restart forever. */
-  private Order lost(String reason) {
-    boolean restarts = hasSavedSinceStart && phase == Phase.WORKING;
-    hasSavedSinceStart = false;
-    phase = restarts ? Phase.STARTING : Phase.OVER;
-    return restarts ? new Order.Restart() : new Order.Abort(reason);
+  private Optional<Order> lost(Crew.Worker worker, String reason) {
+    worker.open.forEach(backlog::add);
+    worker.unsaved.forEach(backlog::add);
+    made -= worker.unsaved.size();
+    paused.removeIf(each -> each.retry.worker() == worker.id);
+    boolean isReplaced = crew.remove(worker);
+    if (isOver ? worker.id != finisher : isReplaced || !crew.isEmpty()) {
+      return Optional.empty();
+    }
+    isOver = true;
+    return Optional.of(new Order.Abort(reason));
   }
 
-  private void made(long record) {
-    requireOpen(record);
-    open.remove(record);
+  private void made(Crew.Worker worker, long record) {
+    requireOpen(worker, record);
+    worker.open.remove(record);
+    worker.unsaved.add(record);
+    soundRecord = record;
     made++;
     outage = null;
     Tries before = tries.remove(record);
@@ -137,39 +162,40 @@ public final class Dispatcher {
     }
   }
 
-  private Optional<Order> failed(RecordFailure failure, long now) {
+  private Optional<Order> failed(Crew.Worker worker, RecordFailure failure, long now) {
     long record = failure.record();
-    requireOpen(record);
+    requireOpen(worker, record);
     if (failure.cause() == RecordFailure.Cause.BUSY) {
-      return Optional.of(
-          new Order.Retry(record, Order.Scope.COLUMN)); // The worker's client slows down by itself.
+      // The worker has waited for as long as the server asked, and the pace slows down.
+      return Optional.of(new Order.Retry(worker.id, record, Order.Scope.COLUMN, null));
     }
     Tries all = Tries.after(tries.get(record), failure, now);
     if (all.outages() > 1) {
       outage = Words.fill("in the column `{}`: {}", failure.column(), failure.message());
       if (now - all.since() >= OUTAGE_TIMEOUT_MILLIS) {
-        phase = Phase.OVER;
+        isOver = true;
         return Optional.of(new Order.Abort("a server has stopped answering, " + outage));
       }
     } else if (!failure.isOutage() && all.count() >= limits.of(failure)) {
-      return Optional.of(giveUp(all));
+      return Optional.of(giveUp(worker, all));
     } else {
       countRemake(failure);
     }
     tries.put(record, all);
     long pause =
         failure.isOutage() ? FIRST_PAUSE_MILLIS << Math.min(all.outages() - 1, MAX_DOUBLINGS) : 0;
-    paused.add(new Paused(now + pause, new Order.Retry(record, all.scope())));
+    paused.add(
+        new Paused(now + pause, new Order.Retry(worker.id, record, all.scope(), soundRecord)));
     return Optional.empty();
   }
 
-  private Order giveUp(Tries all) {
+  private Order giveUp(Crew.Worker worker, Tries all) {
     long record = all.last().record();
-    open.remove(record);
+    worker.open.remove(record);
     tries.remove(record);
     exhausted.put(record, all);
     hasStoppedEarly |= shouldStopEarly();
-    return new Order.Drop(record);
+    return new Order.Drop(worker.id, record);
   }
 
   private boolean shouldStopEarly() {
@@ -189,38 +215,59 @@ public final class Dispatcher {
     remade.merge(one.key(), one, Account.Remade::plus);
   }
 
-  private void assignRecords(List<Order> orders) {
+  private void assign(Crew.Worker worker, int window, List<Order> orders) {
     long size = workload.settings().bufferSize();
-    // Records are sent several at a time, because each order has overhead.
     long maxOpen =
         takesBatches
             ? size * (workload.settings().maxConcurrentRowGroups() - 1)
-            : workload.window() - Math.max(1, workload.window() / 8);
-    while (!hasStoppedEarly && !backlog.isEmpty() && open.size() <= maxOpen) {
+            : window - Math.clamp(window / 8, 1, RECORDS_PER_ORDER);
+    while (!hasStoppedEarly && !backlog.isEmpty() && worker.open.size() <= maxOpen) {
+      // Another worker may still have more than its part of the window.
+      long room = Math.min(window - worker.open.size(), capacity.window() - crew.open());
+      if (!takesBatches && room <= 0) {
+        return;
+      }
       List<Long> records =
           takesBatches
               ? backlog.take(size, (backlog.first() / size + 1) * size)
-              : backlog.take(workload.window() - open.size(), Long.MAX_VALUE);
-      open.addAll(records);
-      orders.add(new Order.Make(records));
+              : backlog.take(room, Long.MAX_VALUE);
+      worker.open.addAll(records);
+      orders.add(new Order.Make(worker.id, records));
     }
   }
 
-  private Order finish() {
-    phase = Phase.OVER;
+  /** The shard is finished only once every row is on disk, because a worker may still die. */
+  private List<Order> conclude(List<Crew.Worker> ready) {
+    if (ready.stream().allMatch(worker -> worker.unsaved.isEmpty())) {
+      return List.of(finish(ready.getFirst().id));
+    }
+    List<Order> orders = new ArrayList<>();
+    for (Crew.Worker worker : ready) {
+      if (!worker.unsaved.isEmpty() && !worker.isToldToSave) {
+        worker.isToldToSave = true;
+        orders.add(new Order.Save(worker.id));
+      }
+    }
+    return orders;
+  }
+
+  private Order finish(int worker) {
+    isOver = true;
+    finisher = worker;
     boolean isUnfinished = !backlog.isEmpty();
     exhausted.keySet().forEach(backlog::add);
     return exhausted.size() <= workload.allowedRejects()
         ? new Order.Finish(
-            backlog.ranges(), exhausted.values().stream().map(Tries::reject).toList(), null)
+            worker, backlog.ranges(), exhausted.values().stream().map(Tries::reject).toList(), null)
         : new Order.Finish(
+            worker,
             backlog.ranges(),
             List.of(),
             Shortfall.of(exhausted.values(), workload.allowedRejects(), isUnfinished));
   }
 
-  private void requireOpen(long record) {
-    if (!open.contains(record)) {
+  private static void requireOpen(Crew.Worker worker, long record) {
+    if (!worker.open.contains(record)) {
       throw new IllegalStateException(
           "the worker reports record " + record + ", which it does not have");
     }

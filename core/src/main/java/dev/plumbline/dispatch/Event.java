@@ -6,24 +6,33 @@ import java.util.List;
 /** An input to the dispatcher. */
 public sealed interface Event {
   /**
-   * A worker has started, and has checked which batches are already saved.
+   * How much to keep going from now on.
+   *
+   * @param window the most records in progress; 0 until the servers are ready
+   */
+  record Capacity(int window, int workers) implements Event {}
+
+  /**
+   * The first worker has read the builder, and has checked which batches are already saved.
    *
    * @param takesBatches whether a record's result may depend on the other records in its batch
+   * @param isDivisible whether several workers give the same rows as one
    */
-  record Ready(List<RecordRange> missing, boolean takesBatches) implements Event {}
+  record Surveyed(List<RecordRange> missing, boolean takesBatches, boolean isDivisible)
+      implements Event {}
+
+  /** The worker takes records from now on. */
+  record Ready(int worker) implements Event {}
 
   /** These records have been generated as rows. The worker will save them soon. */
-  record Made(List<Long> records) implements Event {}
+  record Made(int worker, List<Long> records) implements Event {}
 
-  /** This many of the shard's rows are on disk. */
-  record Saved(long rows) implements Event {}
+  /** This many more of the worker's rows are on disk. */
+  record Saved(int worker, long rows) implements Event {}
 
   /** The worker keeps the record's other columns, and waits for an order about it. */
-  record Failed(RecordFailure failure) implements Event {}
+  record Failed(int worker, RecordFailure failure) implements Event {}
 
   /** The worker has ended, and its unsaved rows are lost. */
-  record WorkerLost(String reason) implements Event {}
-
-  /** Time has passed. */
-  record Tick() implements Event {}
+  record WorkerLost(int worker, String reason) implements Event {}
 }

@@ -15,26 +15,40 @@ public sealed interface Order {
     RECORD
   }
 
+  /** Start a worker. */
+  record Start(int worker) implements Order {
+    /** The first worker also finds out which records earlier attempts have saved. */
+    public static final Start FIRST = new Start(1);
+  }
+
   /** Begin these records, as one batch. */
-  record Make(List<Long> records) implements Order {}
-
-  /** Try a failed record again. */
-  record Retry(long record, Scope scope) implements Order {}
-
-  /** Forget a failed record. */
-  record Drop(long record) implements Order {}
-
-  /** Start a worker in place of the one that was lost. */
-  record Restart() implements Order {}
+  record Make(int worker, List<Long> records) implements Order {}
 
   /**
-   * Write the rows of all records except the missing records.
+   * Try a failed record again.
+   *
+   * @param sound a record that has been made before, to test whether a failing step works at all
+   */
+  record Retry(int worker, long record, Scope scope, @Nullable Long sound) implements Order {}
+
+  /** Forget a failed record. */
+  record Drop(int worker, long record) implements Order {}
+
+  /** Save the finished rows now. */
+  record Save(int worker) implements Order {}
+
+  /**
+   * Write the rows that all workers have saved, which are those of all records except the missing
+   * records.
    *
    * @param rejects the missing records, if the shard is complete without them
    * @param shortfall why the shard is incomplete, or null
    */
   record Finish(
-      List<RecordRange> missing, List<RejectManifest.Reject> rejects, @Nullable String shortfall)
+      int worker,
+      List<RecordRange> missing,
+      List<RejectManifest.Reject> rejects,
+      @Nullable String shortfall)
       implements Order {}
 
   /** End the attempt, for a reason that no record caused. Another attempt may succeed. */

@@ -222,7 +222,7 @@ public record Fit(LockedModel model, Vllm vllm, @Nullable Gpu gpu, int tensorPar
   }
 
   /** The cache bytes for one token on one GPU, if {@code layers} layers cache it. */
-  private double cacheBytesPerToken(ModelShape shape, int layers) {
+  double cacheBytesPerToken(ModelShape shape, int layers) {
     boolean narrow =
         vllm.narrowsCache()
             || (shape.quantization() != null && shape.quantization().narrowsCache());

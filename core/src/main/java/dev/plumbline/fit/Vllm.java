@@ -124,15 +124,21 @@ public record Vllm(Server server, @Nullable Integer minor) {
    * of each.
    */
   double overhead(int vocabulary, int tensorParallel, Gpu gpu) {
-    double sequences =
-        value("--max-num-seqs")
-            .flatMap(Vllm::tokens)
-            .orElse(gpu.least() >= 70 && !gpu.isA100() ? 1024L : 256L)
-            .doubleValue();
-    double logits = sequences * vocabulary * (minor == null || minor < 17 ? 39 : 15.5);
+    double logits =
+        (double) sequences(gpu) * vocabulary * (minor == null || minor < 17 ? 39 : 15.5);
     double runtime = tensorParallel == 1 ? 0.25 : minor != null && minor < 17 ? 0.55 : 2.1;
     double graphs = minor != null && minor < 21 ? 0 : 1;
     return Math.max(0.8 * Fit.GIB, logits) + (runtime + graphs) * Fit.GIB;
+  }
+
+  /** The most requests that run at once. */
+  long sequences(Gpu gpu) {
+    return sequences().orElse(gpu.least() >= 70 && !gpu.isA100() ? 1024L : 256L);
+  }
+
+  /** The same, if the arguments say it. */
+  public Optional<Long> sequences() {
+    return value("--max-num-seqs").flatMap(Vllm::tokens);
   }
 
   /** The bytes of one number that is not quantised. */

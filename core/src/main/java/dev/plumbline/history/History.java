@@ -69,7 +69,7 @@ public record History(ResolvedPlan plan, List<AttemptHistory> attemptHistories) 
   }
 
   /** Capped at the time limit, because a job may be declared dead long after it died. */
-  private double allocatedSeconds(AttemptHistory attempt) {
+  double allocatedSeconds(AttemptHistory attempt) {
     return Math.min((double) plan.submission().timeLimit().billedSeconds(), attempt.seconds());
   }
 

@@ -1,5 +1,7 @@
 package dev.plumbline.journal;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.plumbline.contracts.Timestamp;
 import dev.plumbline.shape.Fields;
 import dev.plumbline.shape.Format;
@@ -22,7 +24,8 @@ public record Account(
     List<Remade> remade,
     long exhausted,
     @Nullable String outage,
-    @Nullable Timestamp silentSince) {
+    @Nullable Timestamp silentSince,
+    List<ModelTime> models) {
   public static final String FILE = "account.json";
 
   /** Failed tries that were retried, with the message of the first failure. */
@@ -54,6 +57,13 @@ public record Account(
         f.key("remade", Shapes.list(Remade.SHAPE), Account::remade).required(),
         f.key("exhausted", Shapes.LONG_INDEX, Account::exhausted).required(),
         f.key("outage", Format.STRING, Account::outage).orNull(),
-        f.key("silent_since", Timestamp.SHAPE, Account::silentSince).orNull());
+        f.key("silent_since", Timestamp.SHAPE, Account::silentSince).orNull(),
+        requireNonNullElse(
+            f.key(
+                    "models",
+                    Shapes.list(ModelTime.SHAPE),
+                    each -> each.models.isEmpty() ? null : each.models)
+                .orOmit(),
+            List.of()));
   }
 }

@@ -13,10 +13,12 @@ import dev.plumbline.diagnostics.Source;
 import dev.plumbline.document.Node;
 import dev.plumbline.lock.HostedProvider;
 import dev.plumbline.lock.Pin;
+import dev.plumbline.pace.Bounds;
 import dev.plumbline.plan.PlannedShard;
 import dev.plumbline.plan.ResolvedDeployment;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.resolve.Builder;
+import dev.plumbline.resolve.Concurrency;
 import dev.plumbline.servers.VllmServer;
 import dev.plumbline.shape.Place;
 import java.util.ArrayList;
@@ -26,7 +28,6 @@ import java.util.stream.Stream;
 
 /** The worker's input for one attempt. It contains the names of secrets, but not their values. */
 public record WorkerRequest(ResolvedPlan plan, Builder builder) {
-  private static final int DATA_DESIGNERS_CONCURRENCY = 4;
 
   /** {@code builder} is the plan's builder config, read from wherever the plan stores it. */
   public static WorkerRequest of(ResolvedPlan plan, Node builder) {
@@ -81,18 +82,31 @@ public record WorkerRequest(ResolvedPlan plan, Builder builder) {
         : VllmServer.pools(server) ? "pooling" : "chat-completion";
   }
 
-  /** The maximum number of concurrent requests from the worker to one alias. */
-  public long concurrency(String alias) {
-    Integer planned = plan.invocation().authored().modelConcurrency().get(alias);
-    return planned != null
-        ? planned
-        : Builder.wholeNumber(model(alias).at("inference_parameters", "max_parallel_requests"))
-            .orElse((long) DATA_DESIGNERS_CONCURRENCY);
+  /** What the plan allows for each alias that the builder uses. */
+  public List<Bounds> bounds() {
+    return builder.modelsByAlias().keySet().stream()
+        .filter(builder::uses)
+        .map(this::bounds)
+        .toList();
   }
 
-  /** The maximum number of concurrent requests from the worker to all aliases together. */
-  public long concurrency() {
-    return builder.modelsByAlias().keySet().stream().mapToLong(this::concurrency).sum();
+  private Bounds bounds(String alias) {
+    Integer most = plan.invocation().maxConcurrency().get(alias);
+    Optional<ResolvedDeployment> deployment =
+        plan.deployments().stream()
+            .filter(each -> each.authored().modelAlias().equals(alias))
+            .findFirst();
+    int replicas = deployment.map(each -> each.topology().replicaCount()).orElse(0);
+    long queue =
+        deployment
+            .map(each -> each.authored().server().queueBackpressure().maxWaitingRequests())
+            .orElse(0);
+    return new Bounds(
+        alias,
+        most != null,
+        most != null ? most : Concurrency.fixed(plan.invocation().authored(), builder, alias),
+        replicas,
+        replicas * queue);
   }
 
   /** The longest {@code timeout} that the builder sets, in seconds, or 0. */
@@ -105,7 +119,7 @@ public record WorkerRequest(ResolvedPlan plan, Builder builder) {
   }
 
   /**
-   * All that the worker can prepare before the servers are ready.
+   * What a worker needs to know of the shard.
    *
    * @param seedFiles how to read the seed, if it is a table on disk
    * @param seedCopy the folder that has a copy of a seed from the Hub
@@ -163,20 +177,20 @@ public record WorkerRequest(ResolvedPlan plan, Builder builder) {
               null,
               null));
     }
-    return Node.Mapping.EMPTY.with("providers", Node.of(providers, HostedProvider.SHAPE::write));
+    return Node.of(providers, HostedProvider.SHAPE::write);
   }
 
   /** A model's configuration, pointed at its deployment if it has one. */
   private Node withDeployment(Place model) {
     String alias = model.at("alias").spelling();
     Node.Mapping config = (Node.Mapping) requireNonNull(model.node());
-    if (plan.invocation().authored().modelConcurrency().containsKey(alias)) {
+    if (plan.invocation().authored().concurrency().of(alias).isPresent()) {
       Node.Mapping parameters =
           config.get("inference_parameters") instanceof Node.Mapping own ? own : Node.Mapping.EMPTY;
       config =
           config.with(
               "inference_parameters",
-              parameters.with("max_parallel_requests", Node.of(concurrency(alias))));
+              parameters.with("max_parallel_requests", Node.of(bounds(alias).most())));
     }
     for (ResolvedDeployment deployment : plan.deployments()) {
       if (deployment.authored().modelAlias().equals(alias)) {

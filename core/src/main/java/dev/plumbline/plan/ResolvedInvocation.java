@@ -1,17 +1,34 @@
 package dev.plumbline.plan;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.plumbline.config.EngineSettings;
 import dev.plumbline.config.Invocation;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.shape.Fields;
+import dev.plumbline.shape.Format;
 import dev.plumbline.shape.Shape;
 import dev.plumbline.shape.Shapes;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** What Data Designer is asked to generate, with nothing left to its defaults. */
+/**
+ * What Data Designer is asked to generate, with nothing left to its defaults.
+ *
+ * @param maxConcurrency the most open requests for each alias that is set to {@code auto}
+ */
 public record ResolvedInvocation(
-    Invocation authored, EngineSettings effectiveRunConfig, Inputs effectiveInputBindings) {
+    Invocation authored,
+    EngineSettings effectiveRunConfig,
+    Inputs effectiveInputBindings,
+    Map<String, Integer> maxConcurrency) {
   static final Shape<ResolvedInvocation> SHAPE = Shapes.object(ResolvedInvocation::declare);
+
+  /** Creates an invocation in which no alias is set to {@code auto}. */
+  public ResolvedInvocation(
+      Invocation authored, EngineSettings effectiveRunConfig, Inputs effectiveInputBindings) {
+    this(authored, effectiveRunConfig, effectiveInputBindings, Map.of());
+  }
 
   private static ResolvedInvocation declare(Fields<ResolvedInvocation> f) {
     return new ResolvedInvocation(
@@ -22,7 +39,15 @@ public record ResolvedInvocation(
                 ResolvedInvocation::effectiveRunConfig)
             .required(),
         f.key("effective_input_bindings", Inputs.SHAPE, ResolvedInvocation::effectiveInputBindings)
-            .required());
+            .required(),
+        requireNonNullElse(
+            f.key(
+                    "max_concurrency",
+                    Shapes.map(Format.STRING, Shapes.COUNT),
+                    each -> each.maxConcurrency.isEmpty() ? null : each.maxConcurrency)
+                .doc("The most open requests for each alias that is set to `auto`.")
+                .orOmit(),
+            Map.of()));
   }
 
   /** Where the files that the builder reads are. */

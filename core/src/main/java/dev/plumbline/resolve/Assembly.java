@@ -64,7 +64,8 @@ public record Assembly(Intent intent, Facts facts, Origins origins) {
         new ResolvedInvocation(
             invocation,
             invocation.runConfig().value(),
-            new ResolvedInvocation.Inputs(seed, intent.managedAssets())),
+            new ResolvedInvocation.Inputs(seed, intent.managedAssets()),
+            Concurrency.bounds(intent, slots)),
         new ResolvedClient(
             intent.client().value(),
             facts.clientRuntime().value(),

@@ -63,13 +63,8 @@ public record CommandServer() implements ServerKind {
   }
 
   @Override
-  public List<String> queueMetrics() {
-    return List.of();
-  }
-
-  @Override
-  public List<String> progressMetrics() {
-    return List.of();
+  public Map<String, Metric> metrics() {
+    return Map.of();
   }
 
   @Override

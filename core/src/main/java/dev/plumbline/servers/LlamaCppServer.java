@@ -54,13 +54,14 @@ public record LlamaCppServer() implements ServerKind {
   }
 
   @Override
-  public List<String> queueMetrics() {
-    return List.of("llamacpp:requests_deferred");
-  }
-
-  @Override
-  public List<String> progressMetrics() {
-    return List.of("llamacpp:n_decode_total");
+  public Map<String, Metric> metrics() {
+    return Map.of(
+        "llamacpp:requests_processing",
+        Metric.RUNNING,
+        "llamacpp:requests_deferred",
+        Metric.WAITING,
+        "llamacpp:n_decode_total",
+        Metric.PROGRESS);
   }
 
   @Override

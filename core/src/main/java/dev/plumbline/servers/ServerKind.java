@@ -34,6 +34,16 @@ public sealed interface ServerKind permits VllmServer, LlamaCppServer, CommandSe
     ANY
   }
 
+  /** What a metric tells. */
+  enum Metric {
+    RUNNING,
+    WAITING,
+    CACHE_USE,
+    PREEMPTIONS,
+    /** A count that grows while the server generates. */
+    PROGRESS
+  }
+
   /** The server type's name in messages. */
   String name();
 
@@ -45,11 +55,8 @@ public sealed interface ServerKind permits VllmServer, LlamaCppServer, CommandSe
   /** The variable from which it reads the key that requests must have. */
   String keyVariable();
 
-  /** The names of its Prometheus metrics that count the requests in its queue. */
-  List<String> queueMetrics();
-
-  /** The names of its metrics that grow while it generates. */
-  List<String> progressMetrics();
+  /** The Prometheus metrics that a job reads, by name. */
+  Map<String, Metric> metrics();
 
   /** Its command line. The first word is replaced by the program's path, where the plan has one. */
   List<String> command(Launch launch);

@@ -84,13 +84,20 @@ public record VllmServer() implements ServerKind {
   }
 
   @Override
-  public List<String> queueMetrics() {
-    return List.of("vllm:num_requests_waiting");
-  }
-
-  @Override
-  public List<String> progressMetrics() {
-    return List.of("vllm:generation_tokens_total", "vllm:prompt_tokens_total");
+  public Map<String, Metric> metrics() {
+    return Map.of(
+        "vllm:num_requests_running",
+        Metric.RUNNING,
+        "vllm:num_requests_waiting",
+        Metric.WAITING,
+        "vllm:kv_cache_usage_perc",
+        Metric.CACHE_USE,
+        "vllm:num_preemptions_total",
+        Metric.PREEMPTIONS,
+        "vllm:generation_tokens_total",
+        Metric.PROGRESS,
+        "vllm:prompt_tokens_total",
+        Metric.PROGRESS);
   }
 
   @Override

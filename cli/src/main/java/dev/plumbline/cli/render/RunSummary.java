@@ -126,6 +126,11 @@ public record RunSummary(
     }
     Totals totals = Totals.of(history);
     TotalsSummary.line(totals).ifPresent(line -> table.add(List.of("Totals", line)));
+    for (ModelSummary model : ModelSummary.of(history)) {
+      List<String> lines = model.lines();
+      table.add(List.of("Model", lines.getFirst()));
+      lines.stream().skip(1).forEach(line -> table.add(List.of("", line)));
+    }
     warnings(status, totals).forEach(each -> table.add(List.of("Warning", each.message())));
     status.refusal().ifPresent(reason -> table.add(List.of("Stopped", reason)));
     List<Status.Trouble> troubles =
@@ -176,6 +181,7 @@ public record RunSummary(
     List<Status.Trouble> withLogs = status.troubles().stream().limit(MAX_LOGS).toList();
     return identity(snapshot)
         .with("totals", TotalsSummary.json(totals))
+        .with("models", Node.of(ModelSummary.of(history), ModelSummary::json))
         .with(
             "warnings",
             Node.of(

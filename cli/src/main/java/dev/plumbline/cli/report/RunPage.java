@@ -7,6 +7,7 @@ import dev.plumbline.audit.AuditReport;
 import dev.plumbline.audit.RunAudit;
 import dev.plumbline.cli.render.AuditSummary;
 import dev.plumbline.cli.render.Columns;
+import dev.plumbline.cli.render.ModelSummary;
 import dev.plumbline.cli.render.TotalsSummary;
 import dev.plumbline.diagnostics.Diagnostic;
 import dev.plumbline.history.AttemptHistory;
@@ -43,6 +44,7 @@ public record RunPage(
   public Page page() {
     List<Page.Section> sections = new ArrayList<>();
     account().ifPresent(sections::add);
+    models().ifPresent(sections::add);
     if (history.start().isPresent()) {
       sections.add(
           new Page.Section(
@@ -121,6 +123,38 @@ public record RunPage(
                 line,
                 null,
                 warnings.isEmpty() ? null : Page.Table.of("", List.of("Warning"), warnings)));
+  }
+
+  private Optional<Page.Section> models() {
+    List<List<String>> rows =
+        ModelSummary.of(history).stream()
+            .map(model ->
+                List.of(
+                    model.use().alias(),
+                    model.busy(),
+                    Columns.rounded(model.use().tokensPerSecond()),
+                    Columns.rounded(model.use().gpuHours().loading()),
+                    Columns.rounded(model.use().gpuHours().generating()),
+                    Columns.rounded(model.use().gpuHours().idle()),
+                    model.limit()))
+            .toList();
+    return Optional.of(
+            new Page.Section(
+                "Where the time went",
+                "Loading, generating and idle are GPU-hours. A server that is half full counts as half idle. Tokens are those of one job.",
+                null,
+                Page.Table.of(
+                    "",
+                    List.of(
+                        "Model",
+                        "Servers",
+                        "Tokens/s",
+                        "Loading",
+                        "Generating",
+                        "Idle",
+                        "Limited by"),
+                    rows)))
+        .filter(_ -> !rows.isEmpty());
   }
 
   private Chart throughput() {

@@ -2,7 +2,6 @@ package dev.plumbline.runner.node;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.plumbline.contracts.RecordRange;
 import dev.plumbline.dispatch.Dispatcher;
 import dev.plumbline.dispatch.Event;
 import dev.plumbline.dispatch.Order;
@@ -11,80 +10,86 @@ import dev.plumbline.dispatch.Workload;
 import dev.plumbline.document.Node;
 import dev.plumbline.journal.Failure;
 import dev.plumbline.launch.WorkerRequest;
+import dev.plumbline.pace.Governor;
 import dev.plumbline.runner.protocol.Attempt;
-import dev.plumbline.runner.system.Json;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.text.Words;
 import java.time.Duration;
-import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Carries out the dispatcher's orders, by passing messages between the dispatcher and the worker.
- */
+/** Passes messages between the workers and the two that decide: the dispatcher and the governor. */
 final class Generation implements AutoCloseable {
   private static final Duration TICK = Duration.ofMillis(50);
+  private static final long PACING_MILLIS = 100;
   private static final Duration LONGEST_SILENCE = Duration.ofMinutes(20);
 
-  private final Workload workload;
   private final Dispatcher dispatcher;
+  private final Governor governor;
+  private final Workers workers;
   private final Serving serving;
   private final ProgressMeter meter;
   private final Logs logs;
-  private final Launcher launcher;
   private final Duration longestSilence;
   private final long start = System.nanoTime();
-  private WorkerProcess worker;
-  private int workers;
-  private Node.Mapping shard = Node.Mapping.EMPTY;
-  private Node providers = Node.Mapping.EMPTY;
+  private Node.@Nullable Mapping shard;
+  private long lastPaced = -1;
   private Order.@Nullable Finish finish;
 
-  /** Starts a worker. */
-  interface Launcher {
-    WorkerProcess start() throws AttemptStoppedException, RunnerException;
-  }
-
-  /** What the dispatcher has decided, and what the worker says of the file that it has written. */
+  /** What the dispatcher has decided, and what a worker says of the file that it has written. */
   record Result(Order.Finish finish, Node reply) {}
 
-  /** The worker starts at once, since it takes seconds to load. */
-  Generation(Attempt attempt, WorkerRequest request, Serving serving, Logs logs, Launcher launcher)
+  /** The first worker starts at once, since it takes seconds to load. */
+  Generation(
+      Attempt attempt,
+      WorkerRequest request,
+      Governor governor,
+      Serving serving,
+      Logs logs,
+      Workers.Launcher launcher)
       throws AttemptStoppedException, RunnerException {
-    this.workload = Workload.of(request.plan(), attempt.shard(), request.concurrency());
-    this.dispatcher = new Dispatcher(workload);
+    this.dispatcher = new Dispatcher(Workload.of(request.plan(), attempt.shard()));
+    this.governor = governor;
+    this.workers = new Workers(launcher);
     this.serving = serving;
-    this.meter = new ProgressMeter(attempt, dispatcher, serving);
+    this.meter = new ProgressMeter(attempt, dispatcher, governor, serving);
     this.logs = logs;
-    this.launcher = launcher;
     this.longestSilence = LONGEST_SILENCE.plusSeconds(request.longestTimeout());
-    this.worker = launcher.start();
+    dispatch(new Event.Capacity(0, governor.workers()));
   }
 
-  /** Lets the worker read its seed while the servers start. */
+  /** Lets the workers get ready while the servers start. */
   void prepare(Node.Mapping description) {
     shard = description;
-    worker.send(shard.with("name", "worker-" + ++workers));
-  }
-
-  void begin(Node modelProviders) {
-    providers = modelProviders;
-    worker.send(providers);
+    workers.send(Order.Start.FIRST.worker(), WorkerMessages.start(Order.Start.FIRST, description));
   }
 
   /**
-   * Waits briefly for the worker's messages, and handles them. Empty until the rows are written.
+   * Waits briefly for the workers' messages, and handles them. Empty until the rows are written.
    */
   Optional<Result> step() throws AttemptStoppedException, RunnerException {
-    for (Node message : worker.events(TICK)) {
+    Map<Integer, String> ended = workers.removeEnded();
+    stall().ifPresent(reason -> workers.stop().forEach(worker -> ended.put(worker, reason)));
+    if (finish == null) {
+      workers
+          .stopFrozen(LONGEST_SILENCE)
+          .forEach(worker ->
+              ended.put(
+                  worker,
+                  "the worker has not reported for "
+                      + Words.duration(LONGEST_SILENCE.toSeconds())));
+    }
+    for (Workers.Message message : workers.messages(TICK)) {
       switch (WorkerMessages.kind(message)) {
         case "finished" -> {
-          return Optional.of(new Result(requireNonNull(finish), message));
+          return Optional.of(new Result(requireNonNull(finish), message.body()));
         }
         case "fault" ->
             throw new AttemptStoppedException(
-                Failure.Cause.ROWS, "{}", logs.scrub(requireNonNull(message.string("message"))));
+                Failure.Cause.ROWS,
+                "{}",
+                logs.scrub(requireNonNull(message.body().string("message"))));
         default -> {
           Optional<Event> event = measure(message);
           if (event.isPresent()) {
@@ -93,33 +98,49 @@ final class Generation implements AutoCloseable {
         }
       }
     }
-    dispatch(
-        worker
-            .ending()
-            .or(this::stall)
-            .<Event>map(Event.WorkerLost::new)
-            .orElseGet(Event.Tick::new));
+    for (Map.Entry<Integer, String> lost : ended.entrySet()) {
+      governor.forget(lost.getKey());
+      meter.resetSilence();
+      dispatch(new Event.WorkerLost(lost.getKey(), lost.getValue()));
+      JobLog.print(lost.getValue() + "; its open records are made again");
+    }
+    if (serving.hasServed() && dispatcher.hasReadyWorker() && finish == null) {
+      pace();
+    }
     meter.writeIfDue();
     return Optional.empty();
   }
 
-  private Optional<Event> measure(Node message) {
-    Optional<Event> event = WorkerMessages.event(message, logs);
+  private Optional<Event> measure(Workers.Message message) {
     if (WorkerMessages.kind(message).equals("counted")) {
-      meter.count(WorkerMessages.usage(message), Json.number(message.get("open_requests")));
-    } else if (event.orElse(null) instanceof Event.Saved(long rows)) {
-      meter.saved(rows);
-    } else if (event.orElse(null) instanceof Event.Ready ready) {
-      meter.saved(rowsWithout(ready.missing()));
-    } else if (event.orElse(null) instanceof Event.Failed(RecordFailure failure)
+      governor.report(message.worker(), WorkerMessages.report(message));
+      meter.count(WorkerMessages.usage(message));
+    }
+    Optional<Event> event = WorkerMessages.event(message, logs);
+    if (event.orElse(null) instanceof Event.Saved saved) {
+      meter.saved(saved.rows());
+    } else if (event.orElse(null) instanceof Event.Surveyed survey) {
+      meter.surveyed(survey.missing());
+    } else if (event.orElse(null) instanceof Event.Failed(int _, RecordFailure failure)
         && failure.cause() == RecordFailure.Cause.BUSY) {
       meter.throttled(failure);
     }
     return event;
   }
 
-  private long rowsWithout(List<RecordRange> missing) {
-    return workload.records().length() - missing.stream().mapToLong(RecordRange::length).sum();
+  private void pace() throws AttemptStoppedException, RunnerException {
+    long now = now();
+    boolean isFirst = lastPaced < 0;
+    if (isFirst || now - lastPaced >= PACING_MILLIS) {
+      Governor.Decision decision =
+          governor.step(dispatcher.records(), serving.loads(), isFirst ? 0 : now - lastPaced);
+      lastPaced = now;
+      meter.begin();
+      decision
+          .shares()
+          .forEach((worker, shares) -> workers.send(worker, WorkerMessages.limit(shares)));
+      dispatch(new Event.Capacity(decision.window(), decision.workers()));
+    }
   }
 
   /** Requests have no timeout, so this check is what frees the GPUs when a server hangs. */
@@ -134,13 +155,13 @@ final class Generation implements AutoCloseable {
   }
 
   private void dispatch(Event event) throws AttemptStoppedException, RunnerException {
-    for (Order order : dispatcher.on(event, (System.nanoTime() - start) / 1_000_000)) {
+    for (Order order : dispatcher.on(event, now())) {
       switch (order) {
-        case Order.Make(List<Long> records) -> worker.send(WorkerMessages.make(records));
-        case Order.Retry(long record, Order.Scope scope) ->
-            worker.send(WorkerMessages.retry(record, scope));
-        case Order.Drop(long record) -> worker.send(WorkerMessages.drop(record));
-        case Order.Restart _ -> restart(((Event.WorkerLost) event).reason());
+        case Order.Start begun -> start(begun);
+        case Order.Make make -> workers.send(make.worker(), WorkerMessages.make(make));
+        case Order.Retry retry -> workers.send(retry.worker(), WorkerMessages.retry(retry));
+        case Order.Drop drop -> workers.send(drop.worker(), WorkerMessages.drop(drop));
+        case Order.Save(int worker) -> workers.send(worker, WorkerMessages.save());
         case Order.Abort(String reason) -> {
           serving.requireAlive(); // If a server has died, report that as the cause instead.
           throw new AttemptStoppedException(
@@ -148,8 +169,7 @@ final class Generation implements AutoCloseable {
         }
         case Order.Finish last -> {
           finish = last;
-          worker.send(WorkerMessages.finish(last.missing()));
-          meter.saved(rowsWithout(last.missing()));
+          workers.send(last.worker(), WorkerMessages.finish(last));
           meter.write(); // Write now, so that shutdown time does not count in the rate.
           serving.close(); // The servers stop while the worker writes.
         }
@@ -157,24 +177,23 @@ final class Generation implements AutoCloseable {
     }
   }
 
-  private void restart(String reason) throws AttemptStoppedException, RunnerException {
-    JobLog.print(reason + "; starting another worker");
-    stopWorker();
-    meter.resetSilence();
-    worker = launcher.start();
-    prepare(shard);
-    begin(providers);
+  private void start(Order.Start order) throws AttemptStoppedException, RunnerException {
+    workers.start(order.worker());
+    if (shard != null) {
+      JobLog.print("starting worker " + order.worker());
+      workers.send(order.worker(), WorkerMessages.start(order, shard));
+    }
   }
 
-  /** The worker saves its finished rows as it stops, and those rows count as progress. */
-  private void stopWorker() {
-    worker.close();
-    worker.events(Duration.ZERO).forEach(this::measure);
+  private long now() {
+    return (System.nanoTime() - start) / 1_000_000;
   }
 
+  /** The workers save their finished rows as they stop, and those rows count as progress. */
   @Override
   public void close() {
-    stopWorker();
+    var _ = workers.stop();
+    workers.messages(Duration.ZERO).forEach(this::measure);
     meter.write();
   }
 }

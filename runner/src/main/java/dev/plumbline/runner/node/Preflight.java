@@ -6,6 +6,7 @@ import dev.plumbline.diagnostics.Code;
 import dev.plumbline.document.Node;
 import dev.plumbline.journal.Failure;
 import dev.plumbline.launch.WorkerRequest;
+import dev.plumbline.pace.Bounds;
 import dev.plumbline.plan.DependencyLock;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.runner.locking.PinnedFiles;
@@ -56,10 +57,7 @@ record Preflight(Host host, Run run) {
             Failure.Cause.SETUP, "the variable `{}` is not set in the job", secret);
       }
     }
-    checkOpenFileLimit(
-        plan.deployments().stream()
-            .mapToLong(each -> request.concurrency(each.authored().modelAlias()))
-            .sum());
+
     try {
       List<SeedFile> tables = PinnedFiles.check(request, cache);
       PinnedFiles.python(host, plan.client().runtime(), cache);
@@ -70,11 +68,14 @@ record Preflight(Host host, Run run) {
   }
 
   /**
-   * The JVM has raised its limit as far as it may. The endpoint has two sockets for each request.
+   * Lowers the bounds of {@code auto} to what the node allows. The JVM has raised its limit as far
+   * as it may, and the endpoint has two sockets for each request.
    */
-  private static void checkOpenFileLimit(long requests) throws AttemptStoppedException {
+  static List<Bounds> withinOpenFileLimit(List<Bounds> aliases) throws AttemptStoppedException {
+    List<Bounds> deployed = aliases.stream().filter(each -> each.replicas() > 0).toList();
+    long requests = deployed.stream().mapToLong(each -> each.isAuto() ? 1 : each.most()).sum();
     long needed = 2 * requests + FILES_BESIDES_REQUESTS;
-    long limit = Processes.limit("Max open files").orElse(needed);
+    long limit = Processes.limit("Max open files").orElse((long) Integer.MAX_VALUE);
     if (limit < needed) {
       throw new AttemptStoppedException(
           Failure.Cause.SETUP,
@@ -83,6 +84,10 @@ record Preflight(Host host, Run run) {
           needed,
           limit);
     }
+    // A third socket allows for idle connections, while the pace changes.
+    long spare =
+        (limit - needed) / 3 / Math.max(1, aliases.stream().filter(Bounds::isAuto).count());
+    return aliases.stream().map(each -> each.isAuto() ? each.atMost(spare) : each).toList();
   }
 
   /** An unreadable input does not count as changed: only this node may have lost its mount. */

@@ -1,10 +1,12 @@
 package dev.plumbline.runner.node;
 
+import dev.plumbline.contracts.RecordRange;
 import dev.plumbline.contracts.Timestamp;
 import dev.plumbline.dispatch.Dispatcher;
 import dev.plumbline.dispatch.RecordFailure;
 import dev.plumbline.journal.Account;
 import dev.plumbline.journal.Usage;
+import dev.plumbline.pace.Governor;
 import dev.plumbline.runner.node.endpoint.Backend;
 import dev.plumbline.runner.protocol.Attempt;
 import dev.plumbline.text.Words;
@@ -25,40 +27,54 @@ final class ProgressMeter {
 
   private final Attempt attempt;
   private final Dispatcher dispatcher;
+  private final Governor governor;
   private final Serving serving;
   private final Instant start = Instant.now();
   private Instant nextWrite = start.plus(FIRST_INTERVAL);
   private Usage usage = Usage.NONE;
-  private long kept = -1;
+  private boolean hasBegun;
+  private long kept;
   private long rows;
   private long reportedRows = -1;
   private Instant lastToken = start;
-  private List<Integer> serversProgress = List.of();
+  private List<Double> serversProgress = List.of();
   private @Nullable String throttling;
 
-  ProgressMeter(Attempt attempt, Dispatcher dispatcher, Serving serving) {
+  ProgressMeter(Attempt attempt, Dispatcher dispatcher, Governor governor, Serving serving) {
+    this.governor = governor;
     this.attempt = attempt;
     this.dispatcher = dispatcher;
     this.serving = serving;
   }
 
-  /** Sets the total of saved rows. The first call passes the rows reused from earlier attempts. */
-  void saved(long all) {
-    rows = all;
-    if (kept < 0) {
-      kept = all;
+  /** The shard's other records have rows from earlier attempts. */
+  void surveyed(List<RecordRange> missing) {
+    kept =
+        attempt.shard().recordRange().length()
+            - missing.stream().mapToLong(RecordRange::length).sum();
+    rows = kept;
+  }
+
+  /** The first call marks the end of the start-up. */
+  void begin() {
+    if (!hasBegun) {
+      hasBegun = true;
       resetSilence();
       write();
     }
   }
 
-  void count(Usage more, long openRequests) {
+  void saved(long more) {
+    rows += more;
+  }
+
+  void count(Usage more) {
     usage = usage.plus(more);
-    List<Integer> progress = serving.backends().stream().map(Backend::progress).toList();
+    List<Double> progress = serving.backends().stream().map(Backend::progress).toList();
     if (!more.columns().isEmpty()) {
       throttling = null;
     }
-    boolean isIdle = openRequests == 0 && throttling == null;
+    boolean isIdle = governor.openRequests() == 0 && throttling == null;
     if (isIdle || !more.columns().isEmpty() || !progress.equals(serversProgress)) {
       resetSilence();
     }
@@ -80,7 +96,7 @@ final class ProgressMeter {
 
   /** For how long requests have been open without a token. */
   Duration silence() {
-    return kept < 0 ? Duration.ZERO : Duration.between(lastToken, Instant.now());
+    return hasBegun ? Duration.between(lastToken, Instant.now()) : Duration.ZERO;
   }
 
   void resetSilence() {
@@ -110,8 +126,9 @@ final class ProgressMeter {
               dispatcher.remade(),
               dispatcher.exhausted(),
               isSilent && dispatcher.outage() == null ? throttling : dispatcher.outage(),
-              isSilent ? new Timestamp(lastToken) : null));
-      if (kept >= 0 && rows != reportedRows) {
+              isSilent ? new Timestamp(lastToken) : null,
+              hasBegun ? governor.times() : List.of()));
+      if (hasBegun && rows != reportedRows) {
         attempt.report(kept, rows, usage.outputTokens());
         reportedRows = rows;
       }

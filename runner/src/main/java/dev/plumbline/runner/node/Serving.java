@@ -2,7 +2,7 @@ package dev.plumbline.runner.node;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.plumbline.contracts.Identifier;
+import dev.plumbline.config.Backpressure;
 import dev.plumbline.document.Canonical;
 import dev.plumbline.document.Node;
 import dev.plumbline.journal.Failure;
@@ -12,6 +12,7 @@ import dev.plumbline.launch.ServerCommand;
 import dev.plumbline.launch.ServerProcess;
 import dev.plumbline.launch.SharedRoot;
 import dev.plumbline.launch.WorkerRequest;
+import dev.plumbline.pace.ServerLoad;
 import dev.plumbline.plan.ResolvedDeployment;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.runner.node.endpoint.Backend;
@@ -28,6 +29,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -46,8 +48,8 @@ final class Serving implements AutoCloseable {
   private final Ports ports = new Ports();
   private final List<ServerProcess> unstarted = new ArrayList<>();
   private final List<RunningServer> servers = new ArrayList<>();
-  private final Map<Identifier, List<Backend>> backends = new HashMap<>();
-  private final List<Endpoint> endpoints = new ArrayList<>();
+  private final Map<String, List<Backend>> backends = new HashMap<>();
+  private final Map<String, Endpoint> endpoints = new LinkedHashMap<>();
   private @Nullable Site site;
   private boolean hasServed;
   private boolean isClosed;
@@ -66,6 +68,7 @@ final class Serving implements AutoCloseable {
 
   void start() throws AttemptStoppedException, RunnerException {
     if (plan.deployments().isEmpty()) {
+      hasServed = true;
       return;
     }
     readiness.enter(ReadinessState.PENDING);
@@ -75,6 +78,9 @@ final class Serving implements AutoCloseable {
         new Placement(
             allocation.job(), nodes.names(), nodes.addresses(), ports.hold(nodes, processes));
     record(processes, placement);
+    processes.stream()
+        .filter(process -> process.rank() == 0)
+        .forEach(process -> backendsOf(process.deployment()).add(backendOf(process, placement)));
     processes.stream()
         .sorted(Comparator.comparingLong(ServerProcess::delaySeconds))
         .forEach(unstarted::add);
@@ -89,20 +95,20 @@ final class Serving implements AutoCloseable {
     readiness.enter(ReadinessState.STARTING);
   }
 
-  /**
-   * Starts the servers whose start delay has passed, and opens the endpoints once all servers
-   * answer.
-   */
-  boolean isReady() throws AttemptStoppedException, RunnerException {
-    if (site == null) {
-      return true;
+  /** Starts the servers whose start delay has passed, and notes when all servers answer. */
+  void advance() throws AttemptStoppedException, RunnerException {
+    if (site == null || hasServed) {
+      return;
     }
     // The delay lets earlier servers fill the caches. Once they are ready, the others need not
     // wait.
     boolean areAllReady = !servers.isEmpty() && servers.stream().allMatch(RunningServer::isReady);
     if (areAllReady && unstarted.isEmpty()) {
-      open(site);
-      return true;
+      hasServed = true;
+      endpoints.values().forEach(Endpoint::followMetrics);
+      servers.forEach(RunningServer::saveCache);
+      readiness.enter(ReadinessState.READY);
+      return;
     }
     for (ServerProcess next : List.copyOf(unstarted)) {
       if ((areAllReady || !site.start.plusSeconds(next.delaySeconds()).isAfter(Instant.now()))
@@ -119,7 +125,11 @@ final class Serving implements AutoCloseable {
                     server -> server.process().deployment().deploymentId(),
                     RunningServer::state,
                     (first, _) -> first)));
-    return false;
+  }
+
+  /** Whether all servers have been ready. */
+  boolean hasServed() {
+    return hasServed;
   }
 
   /**
@@ -136,12 +146,24 @@ final class Serving implements AutoCloseable {
                     && launcher.sharedRoot(other.process()).equals(root)));
   }
 
-  List<Integer> endpoints() {
-    return endpoints.stream().map(Endpoint::port).toList();
-  }
-
   List<Backend> backends() {
     return backends.values().stream().flatMap(List::stream).toList();
+  }
+
+  private static Backend backendOf(ServerProcess process, Placement placement) {
+    return new Backend(placement.reach(process.node()), placement.port(process.http()));
+  }
+
+  private List<Backend> backendsOf(ResolvedDeployment deployment) {
+    return backends.computeIfAbsent(deployment.authored().modelAlias(), _ -> new ArrayList<>());
+  }
+
+  /** For each alias whose servers have current metrics. */
+  Map<String, ServerLoad> loads() {
+    Map<String, ServerLoad> loads = new HashMap<>();
+    endpoints.forEach(
+        (alias, endpoint) -> endpoint.load().ifPresent(load -> loads.put(alias, load)));
+    return loads;
   }
 
   void requireAlive() throws AttemptStoppedException {
@@ -155,38 +177,38 @@ final class Serving implements AutoCloseable {
     RunningServer server = new RunningServer(process, at.launcher, logs);
     servers.add(server);
     if (process.rank() == 0) {
-      Backend backend =
-          new Backend(
-              at.launcher.placement().reach(process.node()),
-              at.launcher.placement().port(process.http()));
-      backends.computeIfAbsent(key(process.deployment()), _ -> new ArrayList<>()).add(backend);
+      Backend backend = backendOf(process, at.launcher.placement());
       Thread.ofVirtual()
           .start(() ->
               server.probe(at.upstream, backend, request.generationType(process.deployment())));
     }
   }
 
-  private void open(Site at) throws AttemptStoppedException, RunnerException {
+  /** Returns each deployment's port. No request may be sent before the servers are ready. */
+  List<Integer> openEndpoints() throws AttemptStoppedException {
     try {
       for (ResolvedDeployment deployment : plan.deployments()) {
-        endpoints.add(
+        endpoints.put(
+            deployment.authored().modelAlias(),
             new Endpoint(
-                at.upstream,
-                requireNonNull(backends.get(key(deployment))),
-                deployment.authored().server().queueBackpressure(),
+                requireNonNull(site).upstream,
+                backendsOf(deployment),
+                backpressure(deployment),
                 plan.client().ports().get(endpoints.size()).port()));
       }
     } catch (IOException failure) {
       throw new AttemptStoppedException(
           Failure.Cause.NODE_FAILURE, "no port can be opened: {}", Sources.reason(failure));
     }
-    hasServed = true;
-    servers.forEach(RunningServer::saveCache);
-    readiness.enter(ReadinessState.READY);
+    return endpoints.values().stream().map(Endpoint::port).toList();
   }
 
-  private static Identifier key(ResolvedDeployment deployment) {
-    return new Identifier(deployment.deploymentId().text());
+  /** With {@code auto}, the pace itself keeps the queues short, and no request is refused. */
+  private Backpressure backpressure(ResolvedDeployment deployment) {
+    Backpressure authored = deployment.authored().server().queueBackpressure();
+    return plan.invocation().authored().concurrency().isAuto(deployment.authored().modelAlias())
+        ? new Backpressure(Integer.MAX_VALUE, authored.retryAfterSeconds())
+        : authored;
   }
 
   /** Records each server's node and port, for information only. */
@@ -213,7 +235,7 @@ final class Serving implements AutoCloseable {
       return;
     }
     isClosed = true;
-    endpoints.forEach(Endpoint::close);
+    endpoints.values().forEach(Endpoint::close);
     if (site != null) {
       site.upstream.close();
     }

@@ -14,8 +14,10 @@ import dev.plumbline.journal.Failure;
 import dev.plumbline.launch.HubInput;
 import dev.plumbline.launch.ServerCommand;
 import dev.plumbline.launch.WorkerRequest;
+import dev.plumbline.pace.Governor;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.reconcile.RetryPolicy;
+import dev.plumbline.resolve.Concurrency;
 import dev.plumbline.resolve.SecretPlaces;
 import dev.plumbline.runner.locking.hub.Hub;
 import dev.plumbline.runner.locking.hub.Staging;
@@ -112,31 +114,38 @@ public final class ShardJob {
     Preflight preflight = new Preflight(host, attempt.run());
     List<AbsolutePath> wheels = preflight.wheels();
     WorkerRequest request = WorkerRequest.of(plan, preflight.builder());
+    Governor governor =
+        new Governor(
+            Preflight.withinOpenFileLimit(request.bounds()),
+            Concurrency.recordCap(plan.invocation().authored()),
+            Math.min(plan.client().authored().cpus(), Runtime.getRuntime().availableProcessors()));
     try (Serving serving = new Serving(host, allocation, attempt, request, logs);
         Generation generation =
             new Generation(
                 attempt,
                 request,
+                governor,
                 serving,
                 logs,
-                () -> WorkerProcess.start(host, plan, wheels, logs))) {
+                listener -> WorkerProcess.start(host, plan, wheels, logs, listener))) {
       List<SeedFile> seed = preflight.check(request);
       serving.start();
-      boolean isServing = serving.isReady();
+      serving.advance();
       generation.prepare(
           withSecrets(
-              request.shard(
-                  attempt.shard(),
-                  Node.of(seed, SeedFile.SHAPE::write),
-                  HubInput.seed(plan).flatMap(new Staging(host, plan)::find),
-                  work(attempt.folder()),
-                  attempt.predecessors().stream().map(this::work).toList(),
-                  attempt.output())));
-      for (; !isServing; isServing = serving.isReady()) {
+              request
+                  .shard(
+                      attempt.shard(),
+                      Node.of(seed, SeedFile.SHAPE::write),
+                      HubInput.seed(plan).flatMap(new Staging(host, plan)::find),
+                      work(attempt.folder()),
+                      attempt.predecessors().stream().map(this::work).toList(),
+                      attempt.output())
+                  .with("providers", request.providers(serving.openEndpoints()))));
+      for (; !serving.hasServed(); serving.advance()) {
         var _ = generation.step();
         checkCanContinue(serving);
       }
-      generation.begin(withSecrets(request.providers(serving.endpoints())));
       JobLog.print(
           "generating the records "
               + attempt.shard().recordRange()
@@ -149,6 +158,8 @@ public final class ShardJob {
         }
         checkCanContinue(serving);
       }
+    } finally {
+      WorkerProcess.discardSeedRows(work(attempt.folder()));
     }
   }
 

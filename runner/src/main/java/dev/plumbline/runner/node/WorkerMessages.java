@@ -10,65 +10,105 @@ import dev.plumbline.dispatch.RecordFailure;
 import dev.plumbline.document.Canonical;
 import dev.plumbline.document.Node;
 import dev.plumbline.journal.Usage;
+import dev.plumbline.pace.Governor;
+import dev.plumbline.pace.Traffic;
 import dev.plumbline.runner.system.Json;
+import dev.plumbline.shape.Format;
 import dev.plumbline.shape.Shape;
+import dev.plumbline.shape.Shapes;
 import dev.plumbline.text.Words;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Converts between the dispatcher's orders and events and the worker's JSON messages. */
+/** Converts between the orders and events of the core and the workers' JSON messages. */
 final class WorkerMessages {
+  private static final Shape<Map<String, Long>> SHARES =
+      Shapes.map(Format.STRING, Shapes.LONG_INDEX);
+  private static final Shape<Governor.Report> REPORT =
+      Shapes.object(f ->
+          new Governor.Report(
+              f.key("cpu_millis", Shapes.LONG_INDEX, Governor.Report::cpuMillis).required(),
+              f.key("traffic", Shapes.map(Format.STRING, Traffic.SHAPE), Governor.Report::traffic)
+                  .required(),
+              f.key("shares", SHARES, Governor.Report::shares).required()));
+
   private WorkerMessages() {}
 
   /** Empty for a message that is not for the dispatcher. */
-  static Optional<Event> event(Node message, Logs logs) {
+  static Optional<Event> event(Workers.Message message, Logs logs) {
+    Node body = message.body();
+    int worker = message.worker();
     return Optional.ofNullable(
         switch (kind(message)) {
-          case "ready" ->
-              new Event.Ready(
-                  ranges(message.get("missing")),
-                  message.get("takes_batches") instanceof Node.Bool bool && bool.value());
+          case "surveyed" ->
+              new Event.Surveyed(
+                  ranges(body.get("missing")),
+                  isTrue(body.get("takes_batches")),
+                  isTrue(body.get("is_divisible")));
+          case "ready" -> new Event.Ready(worker);
           case "made" ->
               new Event.Made(
-                  Json.items(message.get("records")).stream().map(Json::number).toList());
-          case "saved" -> new Event.Saved(Json.number(message.get("rows")));
+                  worker, Json.items(body.get("records")).stream().map(Json::number).toList());
+          case "saved" -> new Event.Saved(worker, Json.number(body.get("rows")));
           case "failed" -> {
             RecordFailure failure =
-                bind(RecordFailure.SHAPE, ((Node.Mapping) message).without("event"));
+                bind(RecordFailure.SHAPE, ((Node.Mapping) body).without("event"));
             yield new Event.Failed(
-                failure.withMessage(Words.fill("{}", logs.scrub(failure.message()))));
+                worker, failure.withMessage(Words.fill("{}", logs.scrub(failure.message()))));
           }
           default -> null;
         });
   }
 
-  static String kind(Node message) {
-    return requireNonNullElse(message.string("event"), "");
+  static String kind(Workers.Message message) {
+    return requireNonNullElse(message.body().string("event"), "");
   }
 
-  static Usage usage(Node message) {
-    return bind(Usage.SHAPE, requireNonNull(message.get("usage")));
+  static Usage usage(Workers.Message message) {
+    return bind(Usage.SHAPE, requireNonNull(message.body().get("usage")));
   }
 
-  static Node make(List<Long> records) {
-    return order("make").with("records", Node.of(records, record -> Node.of((long) record)));
+  static Governor.Report report(Workers.Message message) {
+    return bind(REPORT, requireNonNull(message.body().get("pace")));
   }
 
-  static Node retry(long record, Order.Scope scope) {
-    return order("retry").with("record", Node.of(record)).with("scope", Words.of(scope));
+  static Node start(Order.Start start, Node.Mapping shard) {
+    return shard
+        .with("name", "worker-" + start.worker())
+        .with("surveys", Node.of(start.equals(Order.Start.FIRST)));
   }
 
-  static Node drop(long record) {
-    return order("drop").with("record", Node.of(record));
+  static Node limit(Map<String, Long> shares) {
+    return order("limit").with("shares", SHARES.write(shares));
   }
 
-  static Node finish(List<RecordRange> missing) {
+  static Node make(Order.Make make) {
+    return order("make").with("records", Node.of(make.records(), record -> Node.of((long) record)));
+  }
+
+  static Node retry(Order.Retry retry) {
+    return order("retry")
+        .with("record", Node.of(retry.record()))
+        .with("scope", Words.of(retry.scope()))
+        .with("sound", retry.sound() == null ? Node.Null.VALUE : Node.of((long) retry.sound()));
+  }
+
+  static Node drop(Order.Drop drop) {
+    return order("drop").with("record", Node.of(drop.record()));
+  }
+
+  static Node save() {
+    return order("save");
+  }
+
+  static Node finish(Order.Finish finish) {
     return order("finish")
         .with(
             "missing",
             Node.of(
-                missing,
+                finish.missing(),
                 range ->
                     Node.of(
                         List.of(range.startIndex(), range.endIndexExclusive()),
@@ -77,6 +117,10 @@ final class WorkerMessages {
 
   private static Node.Mapping order(String name) {
     return Node.Mapping.EMPTY.with("order", name);
+  }
+
+  private static boolean isTrue(@Nullable Node value) {
+    return value instanceof Node.Bool bool && bool.value();
   }
 
   private static List<RecordRange> ranges(@Nullable Node list) {

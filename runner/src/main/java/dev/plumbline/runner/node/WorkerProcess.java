@@ -16,26 +16,23 @@ import dev.plumbline.text.Words;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** The worker process that generates one shard. It reads and writes one JSON object per line. */
+/** One worker. It reads and writes one JSON object per line. */
 final class WorkerProcess implements AutoCloseable {
   static final String LOG = "worker.log";
 
   private final ChildProcess child;
   private final Thread log;
   private final Thread reader;
-  private final BlockingQueue<Node> events = new LinkedBlockingQueue<>();
+
   private volatile String lastLogLine = "";
 
-  private WorkerProcess(ChildProcess child, Logs logs) {
+  private WorkerProcess(ChildProcess child, Logs logs, Consumer<Node> listener) {
     this.child = child;
     this.log =
         logs.keep(
@@ -51,10 +48,11 @@ final class WorkerProcess implements AutoCloseable {
                     .process()
                     .inputReader(UTF_8)
                     .lines()
-                    .forEach(line -> Json.parse(line.getBytes(UTF_8)).ifPresent(events::add)));
+                    .forEach(line -> Json.parse(line.getBytes(UTF_8)).ifPresent(listener)));
   }
 
-  static WorkerProcess start(Host host, ResolvedPlan plan, List<AbsolutePath> wheels, Logs logs)
+  static WorkerProcess start(
+      Host host, ResolvedPlan plan, List<AbsolutePath> wheels, Logs logs, Consumer<Node> listener)
       throws AttemptStoppedException, RunnerException {
     // The endpoints are on this node, so they bypass any proxy that the hosted models need.
     String direct =
@@ -68,7 +66,7 @@ final class WorkerProcess implements AutoCloseable {
             .with("no_proxy", direct)
             .with("NO_PROXY", direct)
             .with("CUDA_VISIBLE_DEVICES", "");
-    WorkerProcess worker = new WorkerProcess(ChildProcess.start(program.builder()), logs);
+    WorkerProcess worker = new WorkerProcess(ChildProcess.start(program.builder()), logs, listener);
     worker.send(Node.Mapping.EMPTY.with("wheels", Node.of(wheels, AbsolutePath.SHAPE::write)));
     return worker;
   }
@@ -77,23 +75,7 @@ final class WorkerProcess implements AutoCloseable {
     child.send(Canonical.COMPACT.text(message).strip());
   }
 
-  /**
-   * The worker's messages since the last call. If there are none, waits up to {@code timeout} for
-   * one.
-   */
-  List<Node> events(Duration timeout) {
-    List<Node> fresh = new ArrayList<>();
-    try {
-      Optional.ofNullable(events.poll(timeout.toMillis(), TimeUnit.MILLISECONDS))
-          .ifPresent(fresh::add);
-    } catch (InterruptedException _) {
-      Thread.currentThread().interrupt();
-    }
-    events.drainTo(fresh);
-    return fresh;
-  }
-
-  /** Why the worker ended. Empty while it runs, and until all its messages have been read. */
+  /** Why the worker ended. Empty while it runs. Otherwise the listener has had all its messages. */
   Optional<String> ending() {
     if (child.process().isAlive()) {
       return Optional.empty();
@@ -105,17 +87,27 @@ final class WorkerProcess implements AutoCloseable {
         exit > 128
             ? "was killed by signal " + (exit - 128) + ", possibly because it ran out of memory"
             : "failed: " + lastLogLine;
-    return Optional.of(Words.fill("the worker {}", how)).filter(_ -> events.isEmpty());
+    return Optional.of(Words.fill("the worker {}", how));
+  }
+
+  /** Deletes the copy of the shard's seed rows that the workers share. */
+  static void discardSeedRows(AbsolutePath work) {
+    Folders.discard(Path.of(work.text(), "seed-rows"));
   }
 
   /** Deletes the batch files. Keeps Data Designer's other output, such as dropped columns. */
   static void discardBatches(AbsolutePath work) {
+    discardSeedRows(work);
     try {
       Folders.list(Path.of(work.text()))
           .forEach(round -> Folders.discard(round.resolve("parquet-files")));
     } catch (IOException _) {
       // That attempt wrote no batches.
     }
+  }
+
+  void requestStop() {
+    child.requestStop();
   }
 
   @Override

@@ -62,11 +62,12 @@ public record Benchmarks(ProfileFile profile, Options options) {
                       : new RunFiles(profile, Path.of(text.name()), null))
                   .withSource(text);
           Result<Compiled> compiled = benchmark.reportedInBase(base.apply(files));
-          return compiled.then(_ ->
+          return compiled.then(whole ->
               benchmark.compile(
                   requireNonNull(files.folder()),
                   trial -> files.withSource(trial).compile(options),
-                  compiled.diagnostics()));
+                  compiled.diagnostics(),
+                  whole.plan().builder().modelAliases()));
         });
   }
 

@@ -35,7 +35,7 @@ class DispatcherTest {
       long allowed = chance.nextInt(4);
       long down = chance.nextInt(30_000);
       Map<Long, Integer> mishaps = new HashMap<>();
-      SimulatedWorker worker =
+      SimulatedWorkers worker =
           worker(
               size,
               allowed,
@@ -46,13 +46,15 @@ class DispatcherTest {
                       : bad.contains(record)
                           ? refusal(record, "too long")
                           : chance.nextInt(10) == 0
-                              ? SimulatedWorker.failure(record, RecordFailure.Cause.BUSY, "", false)
+                              ? SimulatedWorkers.failure(
+                                  record, RecordFailure.Cause.BUSY, "", false)
                               : chance.nextInt(5) == 0 && mishaps.merge(record, 1, Integer::sum) < 4
-                                  ? SimulatedWorker.failure(
+                                  ? SimulatedWorkers.failure(
                                       record, RecordFailure.Cause.BAD_ANSWER, "", false)
                                   : null);
       worker.deaths = seed % 2 * 0.001;
       worker.takesBatches = seed % 7 == 0;
+      worker.count = 1 + seed % 3;
 
       if (worker.run() instanceof Order.Finish finish) {
         finished++;
@@ -64,7 +66,7 @@ class DispatcherTest {
         assertThat(finish.rejects())
             .extracting(RejectManifest.Reject::record)
             .containsExactlyElementsOf(bad.size() <= allowed ? new TreeSet<>(bad) : Set.of());
-        assertThat(worker.takesBatches || worker.mostOpen <= 16).isTrue();
+        assertThat(worker.takesBatches || worker.mostOpen <= SimulatedWorkers.WINDOW).isTrue();
       } else {
         assertThat(worker.orders.getLast()).isEqualTo(new Order.Abort("the worker was killed"));
       }
@@ -74,7 +76,7 @@ class DispatcherTest {
 
   @Test
   void refusalGetsFourTriesAndEverySecondStartsOver() {
-    SimulatedWorker worker =
+    SimulatedWorkers worker =
         worker(
             10,
             1,
@@ -94,7 +96,7 @@ class DispatcherTest {
   @Test
   void failuresThatPassByChanceDoNotCostALargeShardAndDoNotRaiseTheTriesOfOthers() {
     Random chance = new Random(1);
-    SimulatedWorker worker =
+    SimulatedWorkers worker =
         worker(
             20_000,
             1,
@@ -111,7 +113,7 @@ class DispatcherTest {
 
   @Test
   void shortShardNamesItsRecordsAndTheKey() {
-    SimulatedWorker worker =
+    SimulatedWorkers worker =
         worker(
             20,
             0,
@@ -125,7 +127,7 @@ class DispatcherTest {
 
   @Test
   void shardInWhichEverythingFailsStopsEarly() {
-    SimulatedWorker worker =
+    SimulatedWorkers worker =
         worker(1_000_000, 0, new Random(1), (record, _) -> refusal(record, "bad parameter"));
     assertThat(((Order.Finish) worker.run()).shortfall()).contains("the rest were not tried");
     assertThat(worker.tries).hasSizeLessThan(150);
@@ -133,7 +135,7 @@ class DispatcherTest {
 
   @Test
   void longOutageEndsTheAttemptInTheServersWordsAndRejectsNothing() {
-    SimulatedWorker worker = worker(50, 50, new Random(1), (record, _) -> outage(record));
+    SimulatedWorkers worker = worker(50, 50, new Random(1), (record, _) -> outage(record));
     assertThat(worker.run())
         .isEqualTo(
             new Order.Abort(
@@ -143,33 +145,64 @@ class DispatcherTest {
 
   @Test
   void newRecordsGoOutWhileASlowOneIsOpen() {
-    Dispatcher dispatcher = new Dispatcher(new Workload(new RecordRange(0, 6), 0, 4, SETTINGS));
-    assertThat(dispatcher.on(new Event.Ready(List.of(new RecordRange(0, 6)), false), 0))
-        .containsExactly(new Order.Make(List.of(0L, 1L, 2L, 3L)));
-    assertThat(dispatcher.on(new Event.Made(List.of(3L)), 1))
-        .containsExactly(new Order.Make(List.of(4L)));
+    Dispatcher dispatcher = surveyed(6, 1, false);
+    assertThat(dispatcher.on(new Event.Ready(1), 0))
+        .containsExactly(new Order.Make(1, List.of(0L, 1L, 2L, 3L)));
+    assertThat(dispatcher.on(new Event.Made(1, List.of(3L)), 1))
+        .containsExactly(new Order.Make(1, List.of(4L)));
   }
 
   @Test
-  void builderThatTakesBatchesGetsWholeOnes() {
-    Dispatcher dispatcher =
-        new Dispatcher(new Workload(new RecordRange(0, 40_000), 0, 4, SETTINGS));
-    assertThat(dispatcher.on(new Event.Ready(List.of(new RecordRange(0, 40_000)), true), 0))
+  void builderThatTakesBatchesGetsWholeOnesInOneWorker() {
+    assertThat(surveyed(40_000, 2, true).on(new Event.Ready(1), 0))
         .extracting(order -> ((Order.Make) order).records().size())
         .containsExactly(16_384, 16_384, 7232);
   }
 
-  private static SimulatedWorker worker(
-      int size, long allowed, Random chance, SimulatedWorker.Model model) {
-    return new SimulatedWorker(
-        new Workload(new RecordRange(100, 100L + size), allowed, 16, SETTINGS), chance, model);
+  @Test
+  void workerThatDiesCostsOnlyWhatItHasNotSaved() {
+    Dispatcher dispatcher = surveyed(4, 2, false);
+    dispatcher.on(new Event.Ready(1), 0);
+    dispatcher.on(new Event.Ready(2), 0);
+    dispatcher.on(new Event.Made(1, List.of(2L, 0L, 1L)), 1);
+    dispatcher.on(new Event.Saved(1, 2), 2);
+
+    assertThat(dispatcher.on(new Event.WorkerLost(1, "killed"), 3))
+        .containsExactly(new Order.Start(3), new Order.Make(2, List.of(1L, 3L)));
+    assertThat(dispatcher.on(new Event.Made(2, List.of(1L, 3L)), 4))
+        .containsExactly(new Order.Save(2));
+    assertThat(dispatcher.on(new Event.Saved(2, 2), 5))
+        .containsExactly(new Order.Finish(2, List.of(), List.of(), null));
+  }
+
+  @Test
+  void workersThatDieBeforeAnyRowIsSavedAreNotReplaced() {
+    Dispatcher dispatcher = surveyed(4, 2, false);
+    assertThat(dispatcher.on(new Event.WorkerLost(2, "killed"), 0)).isEmpty();
+    assertThat(dispatcher.on(new Event.WorkerLost(1, "killed too"), 0))
+        .containsExactly(new Order.Abort("killed too"));
+  }
+
+  private static Dispatcher surveyed(int size, int workers, boolean takesBatches) {
+    RecordRange records = new RecordRange(0, size);
+    Dispatcher dispatcher = new Dispatcher(new Workload(records, 0, SETTINGS));
+    dispatcher.on(new Event.Capacity(4, workers), 0);
+    dispatcher.on(new Event.Surveyed(List.of(records), takesBatches, !takesBatches), 0);
+    return dispatcher;
+  }
+
+  private static SimulatedWorkers worker(
+      int size, long allowed, Random chance, SimulatedWorkers.Model model) {
+    return new SimulatedWorkers(
+        new Workload(new RecordRange(100, 100L + size), allowed, SETTINGS), chance, model);
   }
 
   private static RecordFailure refusal(long record, String message) {
-    return SimulatedWorker.failure(record, RecordFailure.Cause.REFUSED, message, false);
+    return SimulatedWorkers.failure(record, RecordFailure.Cause.REFUSED, message, false);
   }
 
   private static RecordFailure outage(long record) {
-    return SimulatedWorker.failure(record, RecordFailure.Cause.SERVER_ERROR, "out of memory", true);
+    return SimulatedWorkers.failure(
+        record, RecordFailure.Cause.SERVER_ERROR, "out of memory", true);
   }
 }

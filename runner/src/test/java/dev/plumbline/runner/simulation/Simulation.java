@@ -308,13 +308,13 @@ final class Simulation {
 
   /** Where the plan allows it, the first record of every second shard is always refused. */
   private List<RejectManifest.Reject> dispatch(PlannedShard shard, Random chance) {
-    Workload workload = Workload.of(plan.plan(), shard, 4);
-    SimulatedWorker.Model model =
+    Workload workload = Workload.of(plan.plan(), shard);
+    SimulatedWorkers.Model model =
         (record, _) ->
             record % 4 == 0 && workload.allowedRejects() > 0
-                ? SimulatedWorker.failure(record, RecordFailure.Cause.REFUSED, "too long", false)
+                ? SimulatedWorkers.failure(record, RecordFailure.Cause.REFUSED, "too long", false)
                 : null;
-    return ((Order.Finish) new SimulatedWorker(workload, chance, model).run()).rejects();
+    return ((Order.Finish) new SimulatedWorkers(workload, chance, model).run()).rejects();
   }
 
   private Reconciler reconciler(Run run, ProcessId self) {

@@ -1,28 +1,21 @@
 package dev.plumbline.runner.node.endpoint;
 
-import dev.plumbline.config.ServerType;
-import dev.plumbline.servers.ServerKind;
+import dev.plumbline.pace.ServerLoad;
 import java.time.Duration;
-import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAdder;
-import java.util.function.Function;
-import java.util.regex.Pattern;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One server that takes requests. */
 public final class Backend {
   private static final long FRESH_NANOS = Duration.ofSeconds(2).toNanos();
-  private static final Pattern WAITING = samples(ServerKind::queueMetrics, "[0-9]+");
-  private static final Pattern PROGRESS = samples(ServerKind::progressMetrics, "\\S+");
 
   final String host;
   final int port;
   final AtomicInteger open = new AtomicInteger();
   final LongAdder requests = new LongAdder();
-  private volatile int progress;
-  private volatile long waiting;
+  private volatile @Nullable Metrics metrics;
   private volatile long readAt = System.nanoTime();
 
   public Backend(String host, int port) {
@@ -30,14 +23,18 @@ public final class Backend {
     this.port = port;
   }
 
-  /** Reads the server's queue length from its metrics. False if the metrics do not include it. */
-  boolean read(String metrics) {
-    List<Long> queues =
-        WAITING.matcher(metrics).results().map(each -> Long.valueOf(each.group(1))).toList();
-    waiting = queues.stream().mapToLong(Long::longValue).sum();
-    progress = PROGRESS.matcher(metrics).results().map(each -> each.group(1)).toList().hashCode();
+  /** False if the page does not include the length of the server's queue. */
+  boolean read(String page) {
+    metrics = Metrics.read(page).orElse(null);
     readAt = System.nanoTime();
-    return !queues.isEmpty();
+    return metrics != null;
+  }
+
+  /** Empty if the server has no metrics, or they are stale. */
+  Optional<ServerLoad> load() {
+    return Optional.ofNullable(metrics)
+        .filter(_ -> System.nanoTime() - readAt < FRESH_NANOS)
+        .map(Metrics::load);
   }
 
   /** The number of requests that the endpoint has sent to this server. */
@@ -46,23 +43,12 @@ public final class Backend {
   }
 
   /** A number that changes when its metrics show new tokens, even within one long answer. */
-  public int progress() {
-    return progress;
+  public double progress() {
+    return Optional.ofNullable(metrics).map(Metrics::progress).orElse(0.0);
   }
 
   /** Stale metrics never cause a request to be refused. */
   boolean isFull(int mostWaiting) {
-    return waiting > mostWaiting && System.nanoTime() - readAt < FRESH_NANOS;
-  }
-
-  /** A command may start any of the known servers, so the names of all of them are looked for. */
-  private static Pattern samples(Function<ServerKind, List<String>> names, String value) {
-    String anyName =
-        Stream.of(ServerType.values())
-            .map(ServerKind::of)
-            .flatMap(kind -> names.apply(kind).stream())
-            .map(Pattern::quote)
-            .collect(Collectors.joining("|"));
-    return Pattern.compile("(?m)^(?:" + anyName + ")(?:\\{[^}]*})? +(" + value + ")");
+    return load().filter(load -> load.waiting() > mostWaiting).isPresent();
   }
 }

@@ -1,6 +1,7 @@
 package dev.plumbline.runner.node.endpoint;
 
 import dev.plumbline.config.Backpressure;
+import dev.plumbline.pace.ServerLoad;
 import dev.plumbline.runner.system.Interrupt;
 import java.io.IOException;
 import java.time.Duration;
@@ -23,10 +24,16 @@ import org.eclipse.jetty.util.component.LifeCycle;
  * attempt's key.
  */
 public final class Endpoint implements AutoCloseable {
+  /** Metrics are read more often at first, while the pace rises. */
+  private static final int QUICK_READINGS = 200;
+
+  private static final Duration FIRST_METRICS_INTERVAL = Duration.ofMillis(75);
   private static final Duration METRICS_INTERVAL = Duration.ofMillis(250);
-  private static final Duration DISCONNECT_CHECK_INTERVAL = Duration.ofMillis(100);
+  private static final Duration DISCONNECT_CHECK_INTERVAL = Duration.ofMillis(500);
   private static final int ACCEPT_QUEUE = 8192;
 
+  private final Upstream upstream;
+  private final List<Backend> backends;
   private final Set<Exchange> unanswered = ConcurrentHashMap.newKeySet();
   private final Server server = new Server();
   private final ServerConnector connector = new ServerConnector(server, 1, 1);
@@ -35,6 +42,8 @@ public final class Endpoint implements AutoCloseable {
   public Endpoint(
       Upstream upstream, List<Backend> backends, Backpressure backpressure, int firstChoice)
       throws IOException {
+    this.upstream = upstream;
+    this.backends = backends;
     Balancer balancer = new Balancer(backends, backpressure);
     connector.setHost("127.0.0.1");
     connector.setPort(firstChoice);
@@ -62,7 +71,17 @@ public final class Endpoint implements AutoCloseable {
         });
     LifeCycle.start(server);
     Thread.ofVirtual().start(this::abortAbandonedRequests);
-    backends.forEach(backend -> Thread.ofVirtual().start(() -> followQueue(upstream, backend)));
+  }
+
+  /** Starts to read the servers' metrics. The servers must be ready. */
+  public void followMetrics() {
+    backends.forEach(backend -> Thread.ofVirtual().start(() -> followMetrics(backend)));
+  }
+
+  /** The load of all its servers together. Empty unless each has current metrics. */
+  public Optional<ServerLoad> load() {
+    List<ServerLoad> loads = backends.stream().flatMap(backend -> backend.load().stream()).toList();
+    return Optional.of(ServerLoad.total(loads)).filter(_ -> loads.size() == backends.size());
   }
 
   public int port() {
@@ -77,14 +96,14 @@ public final class Endpoint implements AutoCloseable {
   }
 
   /** Polls a server's metrics. Stops if the server does not publish its queue length. */
-  private void followQueue(Upstream upstream, Backend backend) {
-    while (server.isRunning() && upstream.isOpen()) {
+  private void followMetrics(Backend backend) {
+    for (long reading = 0; server.isRunning() && upstream.isOpen(); reading++) {
       Optional<Upstream.Answer> answer =
           upstream.ask(backend, "/metrics", null, Duration.ofSeconds(2));
       if (answer.filter(each -> each.status() < 500 && !backend.read(each.text())).isPresent()) {
         return;
       }
-      Interrupt.sleep(METRICS_INTERVAL);
+      Interrupt.sleep(reading < QUICK_READINGS ? FIRST_METRICS_INTERVAL : METRICS_INTERVAL);
     }
   }
 

@@ -168,6 +168,7 @@ class EndpointTest {
     endpoint =
         new Endpoint(
             upstream, backends, new Backpressure(8, 7), servers.getFirst().getAddress().getPort());
+    endpoint.followMetrics();
   }
 
   private void awaitOpen(int requests) {

@@ -21,27 +21,32 @@ import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.Random;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 
 /**
- * A worker and its models, as the dispatcher meets them. Each try at a record takes a random time.
+ * Workers and their models, as the dispatcher meets them. Each try at a record takes a random time.
  */
-final class SimulatedWorker {
+final class SimulatedWorkers {
+  static final int WINDOW = 16;
+
   final NavigableSet<Long> saved = new TreeSet<>();
   final Map<Long, Integer> tries = new HashMap<>();
   final List<Order> orders = new ArrayList<>();
   final Dispatcher dispatcher;
   boolean takesBatches;
+  int count = 1;
   double deaths;
   int mostOpen;
 
   private final Workload workload;
   private final Random chance;
   private final Model model;
-  private final Set<Long> unsaved = new HashSet<>();
-  private final Set<Long> open = new HashSet<>();
+  private final Map<Integer, Set<Long>> unsaved = new TreeMap<>();
+  private final Map<Long, Integer> open = new HashMap<>();
   private final Queue<Try> running = new PriorityQueue<>(Comparator.comparingLong(Try::end));
+  private final Set<Integer> loading = new TreeSet<>();
   private long now;
 
   /** Gives null for a try that succeeds. */
@@ -49,9 +54,9 @@ final class SimulatedWorker {
     RecordFailure answer(long record, long now);
   }
 
-  private record Try(long record, long end) {}
+  private record Try(int worker, long record, long end) {}
 
-  SimulatedWorker(Workload workload, Random chance, Model model) {
+  SimulatedWorkers(Workload workload, Random chance, Model model) {
     this.workload = workload;
     this.chance = chance;
     this.model = model;
@@ -65,24 +70,32 @@ final class SimulatedWorker {
 
   /** Gives the last order: to finish or to abort. */
   Order run() {
-    Deque<Event> events = new ArrayDeque<>(List.of(ready()));
+    Deque<Event> events = new ArrayDeque<>(List.of(new Event.Capacity(0, count)));
     while (true) {
       for (Order order : dispatcher.on(events.isEmpty() ? next() : events.remove(), now)) {
         orders.add(order);
         switch (order) {
-          case Order.Make(List<Long> records) -> records.forEach(this::begin);
-          case Order.Retry retry -> start(retry.record());
-          case Order.Drop(long record) -> assertThat(open.remove(record)).isTrue();
-          case Order.Restart _ -> events.add(ready());
+          case Order.Start start -> {
+            loading.add(start.worker());
+            if (start.equals(Order.Start.FIRST)) {
+              events.add(new Event.Surveyed(missing(), takesBatches, !takesBatches));
+            }
+          }
+          case Order.Make(int worker, List<Long> records) ->
+              records.forEach(record -> begin(worker, record));
+          case Order.Retry retry -> start(retry.worker(), retry.record());
+          case Order.Drop(int worker, long record) ->
+              assertThat(open.remove(record)).isEqualTo(worker);
+          case Order.Save _ -> {} // Each saves soon in any case.
           case Order.Abort _ -> {
             return order;
           }
           case Order.Finish finish -> {
             assertThat(open).isEmpty();
-            save();
+            assertThat(unsaved).containsKey(finish.worker());
             assertThat(finish.missing())
                 .as("the dispatcher knows what is missing")
-                .isEqualTo(ready().missing());
+                .isEqualTo(missing());
             return order;
           }
         }
@@ -90,53 +103,60 @@ final class SimulatedWorker {
     }
   }
 
-  private void begin(long record) {
-    assertThat(saved.contains(record) || unsaved.contains(record) || !open.add(record))
+  private void begin(int worker, long record) {
+    assertThat(
+            saved.contains(record)
+                || unsaved.values().stream().anyMatch(rows -> rows.contains(record))
+                || open.put(record, worker) != null)
         .as("record %d is handed out twice", record)
         .isFalse();
     mostOpen = Math.max(mostOpen, open.size());
-    start(record);
+    start(worker, record);
   }
 
-  private void start(long record) {
-    assertThat(open.contains(record)).isTrue();
+  private void start(int worker, long record) {
+    assertThat(open.get(record)).isEqualTo(worker);
     tries.merge(record, 1, Integer::sum);
-    running.add(new Try(record, now + 1 + chance.nextInt(2000)));
+    running.add(new Try(worker, record, now + 1 + chance.nextInt(2000)));
   }
 
   private Event next() {
-    if (chance.nextDouble() < deaths) {
-      unsaved.clear();
-      open.clear();
-      running.clear();
-      return new Event.WorkerLost("the worker was killed");
+    if (!loading.isEmpty() && chance.nextInt(10) == 0) {
+      int worker = loading.iterator().next();
+      loading.remove(worker);
+      unsaved.put(worker, new HashSet<>());
+      return new Event.Ready(worker);
     }
-    if (!unsaved.isEmpty() && chance.nextInt(5) == 0) {
-      save();
-      return new Event.Saved(saved.size());
+    for (int worker : unsaved.keySet()) {
+      if (chance.nextDouble() < deaths) {
+        unsaved.remove(worker);
+        open.values().removeIf(owner -> owner == worker);
+        running.removeIf(each -> each.worker == worker);
+        return new Event.WorkerLost(worker, "the worker was killed");
+      }
+      if (!unsaved.get(worker).isEmpty() && chance.nextInt(5) == 0) {
+        Set<Long> rows = unsaved.put(worker, new HashSet<>());
+        saved.addAll(rows);
+        return new Event.Saved(worker, rows.size());
+      }
     }
     if (running.isEmpty() || running.element().end > now + 100) {
       now += 100;
       assertThat(now).as("it ends").isLessThan(1_000_000_000);
-      return new Event.Tick();
+      return new Event.Capacity(WINDOW, count);
     }
     Try done = running.remove();
     now = Math.max(now, done.end);
     RecordFailure failure = model.answer(done.record, now);
     if (failure != null) {
-      return new Event.Failed(failure);
+      return new Event.Failed(done.worker, failure);
     }
     open.remove(done.record);
-    unsaved.add(done.record);
-    return new Event.Made(List.of(done.record));
+    unsaved.get(done.worker).add(done.record);
+    return new Event.Made(done.worker, List.of(done.record));
   }
 
-  private void save() {
-    saved.addAll(unsaved);
-    unsaved.clear();
-  }
-
-  private Event.Ready ready() {
+  private List<RecordRange> missing() {
     List<RecordRange> missing = new ArrayList<>();
     long start = workload.records().startIndex();
     for (long end :
@@ -146,6 +166,6 @@ final class SimulatedWorker {
       }
       start = end + 1;
     }
-    return new Event.Ready(missing, takesBatches);
+    return missing;
   }
 }

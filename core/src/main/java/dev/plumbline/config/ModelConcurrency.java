@@ -1,0 +1,81 @@
+package dev.plumbline.config;
+
+import dev.plumbline.document.Node;
+import dev.plumbline.shape.Format;
+import dev.plumbline.shape.Shape;
+import dev.plumbline.shape.Shapes;
+import dev.plumbline.shape.Variant;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+
+/** What a run file says of the requests that each job keeps open. */
+public sealed interface ModelConcurrency {
+  Shape<ModelConcurrency> SHAPE =
+      Shapes.either(
+          node -> !(node instanceof Node.Text),
+          Variant.of(
+              ByAlias.class,
+              Shapes.map(Format.STRING, Requests.SHAPE).as(ByAlias::new, ByAlias::listed)),
+          Variant.of(Word.class, Shapes.choice(Word.values())));
+
+  /** The setting for one alias. */
+  sealed interface Requests {
+    Shape<Requests> SHAPE =
+        Shapes.either(
+            node -> !(node instanceof Node.Text text) || text.text().matches("[0-9]+"),
+            Variant.of(Fixed.class, Shapes.COUNT.as(Fixed::new, Fixed::count)),
+            Variant.of(Word.class, Shapes.choice(Word.values())));
+  }
+
+  /** An explicit number. */
+  record Fixed(int count) implements Requests {}
+
+  /** The job finds the number while it runs. */
+  enum Word implements ModelConcurrency, Requests {
+    AUTO;
+
+    @Override
+    public Map<String, Requests> listed() {
+      return Map.of();
+    }
+
+    @Override
+    public Optional<Requests> of(String alias) {
+      return Optional.of(this);
+    }
+
+    @Override
+    public boolean isAuto(String alias) {
+      return true;
+    }
+  }
+
+  /** An alias that is not listed keeps the builder's setting. */
+  record ByAlias(Map<String, Requests> listed) implements ModelConcurrency {
+    static ByAlias fixed(Map<String, Integer> numbers) {
+      Map<String, Requests> requests = new LinkedHashMap<>();
+      numbers.forEach((alias, count) -> requests.put(alias, new Fixed(count)));
+      return new ByAlias(Collections.unmodifiableMap(requests));
+    }
+
+    @Override
+    public Optional<Requests> of(String alias) {
+      return Optional.ofNullable(listed.get(alias));
+    }
+
+    @Override
+    public boolean isAuto(String alias) {
+      return listed.get(alias) == Word.AUTO;
+    }
+  }
+
+  /** The aliases that the run file names. */
+  Map<String, Requests> listed();
+
+  /** Empty if the builder's setting applies. */
+  Optional<Requests> of(String alias);
+
+  boolean isAuto(String alias);
+}

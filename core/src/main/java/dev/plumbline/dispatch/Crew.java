@@ -1,0 +1,82 @@
+package dev.plumbline.dispatch;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** A shard's workers, and the records that each would lose if it died. */
+final class Crew {
+
+  private final Map<Integer, Worker> workers = new TreeMap<>();
+  private int started;
+  private int givenUp;
+  private long saves;
+
+  static final class Worker {
+    final int id;
+    final Set<Long> open = new HashSet<>();
+    final Queue<Long> unsaved = new ArrayDeque<>();
+    private final long savesBeforeStart;
+    boolean isReady;
+    boolean isToldToSave;
+
+    private Worker(int id, long savesBeforeStart) {
+      this.id = id;
+      this.savesBeforeStart = savesBeforeStart;
+    }
+  }
+
+  Worker get(int id) {
+    return requireNonNull(workers.get(id));
+  }
+
+  List<Worker> ready() {
+    return workers.values().stream().filter(worker -> worker.isReady).toList();
+  }
+
+  boolean isEmpty() {
+    return workers.isEmpty();
+  }
+
+  long open() {
+    return workers.values().stream().mapToLong(worker -> worker.open.size()).sum();
+  }
+
+  /** Orders new workers until there are this many, less those that were given up. */
+  List<Order> fill(int wanted) {
+    List<Order> orders = new ArrayList<>();
+    while (workers.size() < Math.max(1, wanted - givenUp)) {
+      workers.put(++started, new Worker(started, saves));
+      orders.add(new Order.Start(started));
+    }
+    return orders;
+  }
+
+  /** A worker saves its rows in the order in which it has made them. */
+  void saved(int id, long rows) {
+    Worker worker = get(id);
+    for (long row = 0; row < rows; row++) {
+      worker.unsaved.remove();
+    }
+    worker.isToldToSave = false;
+    saves++;
+  }
+
+  /**
+   * Returns whether the worker is replaced. That needs rows to have been saved since its start, so
+   * that a shard cannot start workers for ever.
+   */
+  boolean remove(Worker worker) {
+    workers.remove(worker.id);
+    boolean isReplaced = saves > worker.savesBeforeStart;
+    givenUp += isReplaced ? 0 : 1;
+    return isReplaced;
+  }
+}

@@ -1,0 +1,125 @@
+package dev.plumbline.pace;
+
+import dev.plumbline.journal.ModelTime;
+import dev.plumbline.journal.ModelTime.Cause;
+import dev.plumbline.journal.ModelTime.Limit;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** One alias in one attempt: its controller, and the account of its time. */
+final class Lane {
+  /** With a smaller share of the limit at the servers, the rest is held up in the workers. */
+  private static final double SHARE_AT_SERVERS = 0.75;
+
+  /**
+   * In vLLM, a request also waits briefly for its prompt to be read, however empty the server is.
+   */
+  private static final long MILLIS_TO_BE_FULL = 1000;
+
+  private static final double NEARLY_ALL = 0.9;
+
+  private final Map<Cause, Long> millisByCause = new LinkedHashMap<>();
+  private Pace pace;
+  private Traffic traffic = Traffic.NONE;
+  private @Nullable ServerLoad load;
+  private long mostRunning;
+  private boolean hasBeenFull;
+  private boolean isMeasured;
+  private long queueMillis;
+  private long timeoutsOverRefusals;
+  private long tokens;
+  private double busyMillis;
+  private long openMillis;
+
+  Lane(Bounds bounds) {
+    this.pace = Pace.start(bounds);
+  }
+
+  String alias() {
+    return pace.bounds().alias();
+  }
+
+  int most() {
+    return pace.bounds().most();
+  }
+
+  int limit() {
+    return pace.limit();
+  }
+
+  /** The requests that are open, or ready to be sent. */
+  long requests() {
+    return traffic.open() + traffic.held();
+  }
+
+  boolean holdsRequests() {
+    return traffic.held() > 0;
+  }
+
+  void step(Traffic latest, @Nullable ServerLoad reported, long millis) {
+    traffic = latest;
+    load = reported;
+    pace = pace.next(latest, reported, millis / 1000.0);
+    queueMillis = reported != null && reported.waiting() > 0 ? queueMillis + millis : 0;
+    timeoutsOverRefusals += latest.timeouts() - latest.refusals();
+    if (reported != null) {
+      mostRunning = Math.max(mostRunning, reported.running());
+      hasBeenFull |= queueMillis >= MILLIS_TO_BE_FULL && reported.running() > 0;
+      isMeasured |= hasBeenFull || reported.cacheUse() > 0;
+    }
+    tokens += latest.tokens();
+    openMillis += latest.open() * millis;
+    busyMillis += fullness() * millis;
+  }
+
+  private boolean isFull() {
+    return load != null
+        && load.waiting() > 0
+        && (queueMillis >= MILLIS_TO_BE_FULL
+            || (hasBeenFull && load.running() >= NEARLY_ALL * mostRunning));
+  }
+
+  /** Until the servers have been full, their size is unknown, and the cache is the best sign. */
+  private double fullness() {
+    if (load == null || !isMeasured) {
+      return traffic.open() > 0 ? 1 : 0;
+    }
+    return isFull()
+        ? 1
+        : Math.max(load.cacheUse(), hasBeenFull ? (double) load.running() / mostRunning : 0);
+  }
+
+  /** Empty if this alias could take more requests than the workers give it. */
+  Optional<Limit> ownLimit(boolean areWorkersBusy) {
+    if (isFull()) {
+      return Optional.of(Limit.SERVER);
+    }
+    boolean reachesServers =
+        load == null ? !areWorkersBusy : load.running() >= SHARE_AT_SERVERS * limit();
+    if (pace.isRefused() && traffic.open() + traffic.held() >= limit()) {
+      return Optional.of(timeoutsOverRefusals > 0 ? Limit.TIMEOUT : Limit.RATE_LIMIT);
+    }
+    if (!holdsRequests() || (areWorkersBusy && !reachesServers)) {
+      return Optional.empty();
+    }
+    return Optional.of(limit() == pace.bounds().most() ? Limit.CONCURRENCY : Limit.SERVER);
+  }
+
+  void charge(Cause cause, long millis) {
+    millisByCause.merge(cause, millis, Long::sum);
+  }
+
+  ModelTime time() {
+    return new ModelTime(
+        alias(),
+        tokens,
+        Math.round(busyMillis),
+        isMeasured,
+        openMillis,
+        millisByCause.entrySet().stream()
+            .map(each -> new ModelTime.Limited(each.getKey(), each.getValue()))
+            .toList());
+  }
+}

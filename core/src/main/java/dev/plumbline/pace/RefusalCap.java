@@ -1,0 +1,47 @@
+package dev.plumbline.pace;
+
+/**
+ * Lowers the limit when requests are refused or time out, and lets it rise again with each answer.
+ * It judges a whole round of replies at once, so that one burst of refusals counts once.
+ *
+ * @param answers and {@code refusals} are the replies of this round
+ * @param tolerated the share of refusals that is taken not to depend on the load
+ */
+public record RefusalCap(
+    double requests, long answers, long refusals, double tolerated, boolean wasJustCut) {
+  private static final double LEAST_TOLERATED = 0.03;
+
+  static final RefusalCap NONE =
+      new RefusalCap(Double.POSITIVE_INFINITY, 0, 0, LEAST_TOLERATED, false);
+
+  /** A share above this needs no large round to be believed, and is never tolerated. */
+  private static final double CLEAR_OVERLOAD = 0.3;
+
+  private static final int SMALLEST_ROUND = 64;
+  private static final double DEEPEST_CUT = 0.5;
+  private static final double GROWTH_PER_ANSWER = 0.04;
+
+  RefusalCap next(int limit, long moreAnswers, long moreRefusals) {
+    double grown = requests + GROWTH_PER_ANSWER * moreAnswers;
+    long answered = answers + moreAnswers;
+    long refused = refusals + moreRefusals;
+    long replies = answered + refused;
+    double share = (double) refused / Math.max(1, replies);
+    if (replies < (share > CLEAR_OVERLOAD ? limit : Math.max(limit, SMALLEST_ROUND))) {
+      return new RefusalCap(grown, answered, refused, tolerated, wasJustCut);
+    }
+    if (wasJustCut && answered == 0) {
+      // A quota has run out. It returns in its own time, however low the limit goes.
+      return new RefusalCap(grown, 0, 0, tolerated, true);
+    }
+    // What a cut has not cured would happen at any load.
+    double allowed =
+        wasJustCut && share < CLEAR_OVERLOAD
+            ? Math.clamp(1.5 * share, LEAST_TOLERATED, CLEAR_OVERLOAD)
+            : tolerated;
+    return share > allowed
+        ? new RefusalCap(
+            Math.max(1, limit * (1 - Math.min(share, DEEPEST_CUT))), 0, 0, allowed, true)
+        : new RefusalCap(grown, 0, 0, allowed, false);
+  }
+}

@@ -1,0 +1,50 @@
+"""Keeps one alias's open requests within the share that the job has given this worker."""
+
+import asyncio
+from collections import Counter, deque
+
+from . import Json
+
+
+class Gate:
+    """A first-come semaphore whose limit can change. It also counts what the job needs to choose that limit."""
+
+    def __init__(self) -> None:
+        self.limit = 0
+        self.admitted = 0
+        self.sent = 0
+        self.held: deque[asyncio.Future[None]] = deque()
+        self.counts: Counter[str] = Counter()
+
+    def set_limit(self, limit: int) -> None:
+        self.limit = limit
+        self.admit()
+
+    async def enter(self) -> None:
+        if self.admitted < self.limit and not self.held:
+            self.admitted += 1
+            return
+        turn: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        self.held.append(turn)
+        try:
+            await turn
+        except asyncio.CancelledError:
+            if not turn.cancelled():
+                self.leave()
+            raise
+
+    def leave(self) -> None:
+        self.admitted -= 1
+        self.admit()
+
+    def admit(self) -> None:
+        while self.held and self.admitted < self.limit:
+            if not (turn := self.held.popleft()).cancelled():
+                self.admitted += 1
+                turn.set_result(None)
+
+    def take(self) -> Json:
+        """The present state, and the counts since the last call."""
+        counts, self.counts = self.counts, Counter()
+        # A test for an outage is sent without being admitted.
+        return {"open": max(self.admitted, self.sent), "held": len(self.held), **counts}
