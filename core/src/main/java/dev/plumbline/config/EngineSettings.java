@@ -76,7 +76,8 @@ public record EngineSettings(
             .doc("The number of batches in progress at once, if a step processes whole batches.")
             .orElse(3),
         f.key("max_in_flight_tasks", COUNT, EngineSettings::maxInFlightTasks)
-            .doc("The maximum records in progress at once, if no step processes whole batches.")
+            .doc(
+                "The maximum records in progress at once, if no step processes whole batches. It applies only if you set it.")
             .orElse(1024),
         f.key(
                 "non_inference_max_parallel_workers",
@@ -115,7 +116,8 @@ public record EngineSettings(
             .doc("The engine that renders prompts.")
             .orElse(Jinja.SECURE),
         f.key("request_admission", RequestAdmission.SHAPE, EngineSettings::requestAdmission)
-            .doc("How the request rate adapts to status 429.")
+            .doc(
+                "Lets Data Designer's own throttle adapt the requests to status 429. The job then has one worker.")
             .orNull());
   }
 }

@@ -1,6 +1,5 @@
 package dev.plumbline.config;
 
-import dev.plumbline.document.Node;
 import dev.plumbline.shape.Shape;
 import dev.plumbline.shape.Shapes;
 import dev.plumbline.shape.Variant;
@@ -8,10 +7,9 @@ import dev.plumbline.shape.Variant;
 /** What a profile says of the GPUs in one node. */
 public sealed interface GpusPerNode {
   Shape<GpusPerNode> SHAPE =
-      Shapes.either(
-          node -> !(node instanceof Node.Text text) || text.text().matches("[0-9]+"),
+      Shapes.countOrWord(
           Variant.of(Count.class, Shapes.COUNT.as(Count::new, Count::gpus)),
-          Variant.of(Word.class, Shapes.choice(Word.values())));
+          Variant.of(Word.class, Shapes.choice(Word.values()), "auto", "none"));
 
   /** The number of GPUs. For {@code auto}, this is {@code seen}. */
   int orIfAuto(int seen);

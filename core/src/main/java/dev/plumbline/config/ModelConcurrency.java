@@ -13,20 +13,20 @@ import java.util.Optional;
 /** What a run file says of the requests that each job keeps open. */
 public sealed interface ModelConcurrency {
   Shape<ModelConcurrency> SHAPE =
-      Shapes.either(
-          node -> !(node instanceof Node.Text),
+      Shapes.valueOrWord(
+          "a number for each alias, such as `{writer: 64}`",
+          Node.Mapping.class::isInstance,
           Variant.of(
               ByAlias.class,
               Shapes.map(Format.STRING, Requests.SHAPE).as(ByAlias::new, ByAlias::listed)),
-          Variant.of(Word.class, Shapes.choice(Word.values())));
+          Variant.of(Word.class, Shapes.choice(Word.values()), "auto"));
 
   /** The setting for one alias. */
   sealed interface Requests {
     Shape<Requests> SHAPE =
-        Shapes.either(
-            node -> !(node instanceof Node.Text text) || text.text().matches("[0-9]+"),
+        Shapes.countOrWord(
             Variant.of(Fixed.class, Shapes.COUNT.as(Fixed::new, Fixed::count)),
-            Variant.of(Word.class, Shapes.choice(Word.values())));
+            Variant.of(Word.class, Shapes.choice(Word.values()), "auto"));
   }
 
   /** An explicit number. */

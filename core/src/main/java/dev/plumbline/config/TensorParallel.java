@@ -1,6 +1,5 @@
 package dev.plumbline.config;
 
-import dev.plumbline.document.Node;
 import dev.plumbline.shape.Shape;
 import dev.plumbline.shape.Shapes;
 import dev.plumbline.shape.Variant;
@@ -8,10 +7,9 @@ import dev.plumbline.shape.Variant;
 /** What a run file says of the GPUs that one replica has on each of its nodes. */
 public sealed interface TensorParallel {
   Shape<TensorParallel> SHAPE =
-      Shapes.either(
-          node -> !(node instanceof Node.Text text) || text.text().matches("[0-9]+"),
+      Shapes.countOrWord(
           Variant.of(Size.class, Shapes.COUNT.as(Size::new, Size::gpus)),
-          Variant.of(Word.class, Shapes.choice(Word.values())));
+          Variant.of(Word.class, Shapes.choice(Word.values()), "auto", "throughput"));
 
   /** An explicit number. */
   record Size(int gpus) implements TensorParallel {}

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.document.Node;
+import dev.plumbline.text.Spelling;
 import dev.plumbline.text.Words;
 import java.util.List;
 import java.util.Map;
@@ -89,6 +90,46 @@ public final class Shapes {
       Predicate<Node> isFirst, Variant<T, ?> first, Variant<T, ?> second) {
     return new UnionShape<>(
         List.of(first, second), (node, _, _) -> Optional.of(isFirst.test(node) ? first : second));
+  }
+
+  /**
+   * A value of the first shape if {@code isValue} holds, or else one of the second's tags. A node
+   * that is neither is told of both; {@code what} names the first.
+   */
+  public static <T> Shape<T> valueOrWord(
+      String what, Predicate<Node> isValue, Variant<T, ?> value, Variant<T, ?> word) {
+    List<String> options =
+        Stream.concat(Words.quoted(word.tags()).stream(), Stream.of(what)).toList();
+    String expectation = Words.or(options);
+    return new UnionShape<>(
+        List.of(value, word),
+        (node, place, reading) -> {
+          if (isValue.test(node)) {
+            return Optional.of(value);
+          }
+          if (!(node instanceof Node.Text text)) {
+            reading.mismatch(node, place, expectation, "write " + expectation);
+          } else if (word.tags().contains(text.text())) {
+            return Optional.of(word);
+          } else {
+            reading
+                .findings()
+                .report(Code.CHOICE, place, "{} must be {}", place.name(), expectation)
+                .help(
+                    "{}",
+                    Spelling.didYouMean(text.text(), word.tags()).orElse("write " + expectation));
+          }
+          return Optional.empty();
+        });
+  }
+
+  /** A count, or one of the second variant's tags. */
+  public static <T> Shape<T> countOrWord(Variant<T, ?> count, Variant<T, ?> word) {
+    return valueOrWord(
+        "a number",
+        node -> !(node instanceof Node.Text text) || text.text().matches("[0-9]+"),
+        count,
+        word);
   }
 
   /**
