@@ -3,11 +3,14 @@
 import hashlib
 import json
 import os
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import Any, Protocol
+
+from . import _notebook
 
 Where = str | os.PathLike[str]
 
@@ -18,6 +21,10 @@ class Builder(Protocol):
     def build(self) -> Any: ...
 
 
+def is_run_file(source: Builder | Where) -> bool:
+    return isinstance(source, str | os.PathLike) and not re.search(r"\.py(:\w+)?$", os.fspath(source))
+
+
 @contextmanager
 def run_file(source: Builder | Where, keys: Mapping[str, Any]) -> Iterator[Where]:
     """Yields the path of the run file.
@@ -25,7 +32,7 @@ def run_file(source: Builder | Where, keys: Mapping[str, Any]) -> Iterator[Where
     For a builder, this is a temporary file in the working folder, because the builder's paths are relative to that
     folder.
     """
-    if isinstance(source, str | os.PathLike):
+    if isinstance(source, str | os.PathLike) and is_run_file(source):
         if keys:
             raise TypeError(f"`{next(iter(keys))}` goes with a builder; a run file has its own keys")
         yield source
@@ -52,6 +59,8 @@ def serialize(run: dict[str, Any]) -> tuple[str, str]:
     import yaml  # Data Designer needs it too.
 
     text = json.dumps(run, indent=2, default=os.fspath)
+    if "inline" not in run["builder"]:
+        return text, ".json"
     plain, columns = json.loads(text), run["builder"]["inline"]["columns"]
     if plain["builder"]["inline"]["columns"] == columns:
         return text, ".json"
@@ -59,26 +68,44 @@ def serialize(run: dict[str, Any]) -> tuple[str, str]:
     return yaml.safe_dump(plain, sort_keys=False), ".yaml"
 
 
-def document(builder: Builder, keys: dict[str, Any]) -> dict[str, Any]:
-    config = builder.build()
-    if config.seed_config is not None and hasattr(config.seed_config.source, "df"):
-        raise TypeError("a job cannot read a DataFrame in this process: save the seed, and use `LocalFileSeedSource`")
+def document(source: Builder | Where, keys: dict[str, Any]) -> dict[str, Any]:
     name = keys.pop("name", "dataset")
     invocation = {"dataset_name": name, **keys.pop("invocation", {})}
     if "num_records" in keys:
         invocation["num_records"] = keys.pop("num_records")
-    body = config.model_dump(mode="json")
+    of_recipe: dict[str, Any] = {key: keys.pop(key) for key in ("arguments", "seed_readers") if key in keys}
+    if isinstance(source, str | os.PathLike):
+        builder = {"source": os.fspath(source), **of_recipe}
+    else:
+        config = source.build()
+        body = as_json(config)
+        if _notebook.is_needed(config) or "seed_readers" in of_recipe:
+            builder = {**of_recipe, **_notebook.recipe(config, body, of_recipe.get("seed_readers", []))}
+        else:
+            builder = {**of_recipe, "inline": inline(body, invocation, keys)}
+    return {"schema_version": 1, "name": name, "builder": builder, "invocation": invocation, **keys}
+
+
+def as_json(config: Any) -> dict[str, Any]:
+    body: dict[str, Any] = config.model_dump(mode="json", fallback=repr)
     for column, dumped in zip(config.columns, body["columns"], strict=True):
         for score, dumped_score in zip(getattr(column, "scores", []), dumped.get("scores", []), strict=True):
             dumped_score["options"] = score.options  # The dump has turned integer keys into text.
+    if config.seed_config is not None and hasattr(config.seed_config.source, "df"):
+        table = _notebook.keep(config.seed_config.source.df.to_parquet(index=False), "seed.parquet")
+        body["seed_config"]["source"] = {"seed_type": "local", "path": os.fspath(table)}
+    return body
+
+
+def inline(body: dict[str, Any], invocation: dict[str, Any], keys: dict[str, Any]) -> dict[str, Any]:
+    """Also binds the seed in `invocation`."""
     # A builder starts with Data Designer's default models, whose keys the run would otherwise need.
     mentions = json.dumps([{**body, "model_configs": []}, invocation, keys], default=os.fspath)
     body["model_configs"] = [each for each in body["model_configs"] or [] if json.dumps(each["alias"]) in mentions]
-    seed = (body.get("seed_config") or {}).get("source", {})
-    if seed.get("seed_type") == "local":
-        # Sharding needs the seed path as an input binding.
+    seed = body.get("seed_config") or {}
+    if seed.get("source", {}).get("seed_type") == "local" and not seed.get("selection_strategy"):
         invocation["input_bindings"] = {
-            "seed_path": os.path.abspath(seed["path"]),
+            "seed_path": os.path.abspath(seed["source"]["path"]),
             **invocation.get("input_bindings", {}),
         }
-    return {"schema_version": 1, "name": name, "builder": {"inline": body}, "invocation": invocation, **keys}
+    return body

@@ -1,4 +1,4 @@
-"""The worker's commands are `describe`, `validate`, `generate` and `merge`.
+"""The worker's commands are `describe`, `starter`, `recipe`, `validate`, `generate`, `finish` and `merge`.
 
 The Java side decides which records to generate or retry.
 """

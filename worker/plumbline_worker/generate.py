@@ -12,9 +12,10 @@ import threading
 import time
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from . import Fault, Json, pipe, surroundings
+from .recipe import live
 
 if TYPE_CHECKING:
     from .batches import Batches
@@ -27,9 +28,10 @@ def main(preparation: Json) -> Json:
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
     logging.getLogger("httpx").setLevel(logging.WARNING)
     with surroundings.prepared(preparation["wheels"]) as scratch:
+        live.use_copies(preparation["recipe"])
         inbox = Inbox(scratch)
         try:
-            return make_shard(inbox, scratch)
+            return make_shard(inbox, scratch, preparation["recipe"])
         except Fault as fault:
             return {"event": "fault", "message": str(fault)}
 
@@ -64,12 +66,12 @@ class Inbox:
         threading.Thread(target=each, daemon=True).start()
 
 
-def make_shard(inbox: Inbox, scratch: Path) -> Json:
+def make_shard(inbox: Inbox, scratch: Path, recipe: Json | None) -> Json:
     # All up to `ready` takes seconds, and happens while the servers start.
     import data_designer.config as dd
     import data_designer.interface  # noqa: F401
 
-    from . import output
+    from . import attachments, output
     from .batches import BatchWriter
     from .engine import designer, pipeline
     from .session import Session
@@ -78,11 +80,12 @@ def make_shard(inbox: Inbox, scratch: Path) -> Json:
     shard = inbox.next()
     config = designer.in_written_order(shard["builder"], shard["key_order"])
     work, name = Path(shard["work"]), shard["name"]
-    seeds = seeds_of(config["seed_config"], shard) if config.get("seed_config") else None
+    readers = live.restore(config, recipe)
+    seeds = seeds_of(config["seed_config"], shard, readers) if config.get("seed_config") else None
     seed_columns = seeds.schema.names if seeds else []
 
     builder = designer.load(config)
-    tools = [designer.tool_server(each) for each in shard["mcp_providers"]]
+    tools = [designer.tool_server(each, scratch) for each in shard["mcp_providers"]]
     engine = designer.create(work, scratch, shard["managed_assets"], seed_columns, shard["providers"], tools)
     settings = dd.RunConfig(**shard["run_config"])
     engine.set_run_config(settings)
@@ -106,19 +109,21 @@ def make_shard(inbox: Inbox, scratch: Path) -> Json:
         raise RuntimeError("the saved rows are not those of the records that the dispatcher counts as made")
     if not batches.batches:
         return {"event": "finished"}
-    tables = output.set_aside(batches.in_order([*seed_columns, *steps.column_order]), work / name)
-    metadata = (seeds.schema.metadata if seeds else None) or {}
-    return {"event": "finished", **output.write(steps.after_generation(tables), Path(shard["output"]), metadata)}
+    folder, works = Path(shard["output"]), [*map(Path, reversed(shard["earlier"])), work]
+    gathering = attachments.Gathering(works, folder / attachments.FOLDER, steps.image_columns)
+    tables = gathering.set_aside(batches.in_order([*seed_columns, *steps.column_order]))
+    written = output.write(tables, folder, (seeds.schema.metadata if seeds else None) or {})
+    return {"event": "finished", **written, "pending_processors": steps.pending_processors}
 
 
-def seeds_of(config: Json, shard: Json) -> "Seeds":
+def seeds_of(config: Json, shard: Json, readers: Sequence[Any]) -> "Seeds":
     """Only the first worker reads the seed itself, so all workers have the same rows."""
     from .engine import sources
     from .seeds.records import Seeds, copy_rows
 
     folder = Path(shard["work"], "seed-rows")
     if shard["surveys"]:
-        seed = sources.open_seed(config, shard["seed_files"], shard["seed_commit"], shard["seed_copy"])
+        seed = sources.open_seed(config, shard["seed_files"], readers, shard["seed_commit"], shard["seed_copy"])
         copy_rows(*seed, shard, folder)
     return Seeds(folder, shard["start"])
 

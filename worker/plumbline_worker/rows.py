@@ -14,6 +14,7 @@ from .seeds.records import Seeds
 
 RECORD = "plumb_record_index"
 ASIDE = "plumb_aside:"
+DROPPED_FOLDER = "dropped-columns-parquet-files"
 
 
 def aside(folder: str, column: str) -> str:
@@ -78,4 +79,4 @@ class Encoder:
         different column.
         """
         folder, column = place_of(name)
-        return f"{folder}.{column}" if folder.startswith("processors-files/") else column
+        return f"{folder}.{column}" if folder not in ("", DROPPED_FOLDER) else column

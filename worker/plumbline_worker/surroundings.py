@@ -9,6 +9,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+PACKAGES = "site-packages"
+
 
 @contextmanager
 def prepared(wheels: Sequence[str]) -> Iterator[Path]:
@@ -20,7 +22,7 @@ def prepared(wheels: Sequence[str]) -> Iterator[Path]:
         scratch = Path(name)
         os.environ["DATA_DESIGNER_HOME"] = str(scratch / "home")
         if wheels:
-            add_packages(wheels, scratch / "packages")
+            add_packages(wheels, scratch / PACKAGES)
         yield scratch
 
 

@@ -2,11 +2,13 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import time
 from pathlib import Path
 
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 import yaml
@@ -68,6 +70,23 @@ class Project:
         self.write("builder.yaml", yaml.safe_dump(self.builder, sort_keys=False))
         self.write("run.yaml", yaml.safe_dump(run | {"deployments": deployments} | keys))
 
+    def recipe(self, source, records, *, arguments=None, readers=None, aliases=(), **keys):
+        """Like `define`, for a Python recipe whose `aliases` are served by `server.py`."""
+        models = [{**WRITER, "alias": alias, "model": alias} for alias in aliases]
+        self.define([], records, builder={"model_configs": models}, **keys)
+        run = yaml.safe_load((self.folder / "run.yaml").read_text())
+        run["builder"] = {"source": source, "arguments": arguments, "seed_readers": readers}
+        self.write("run.yaml", yaml.safe_dump(run, sort_keys=False))
+
+    def plugins(self, **modules):
+        """Installs a package whose module `toys` has each plugin under its own name."""
+        for name, text in modules.items():
+            self.write(f"plugins/{name}.py", text)
+        points = "".join(f"{name} = toys:{name}\n" for name in re.findall(r"(?m)^(\w+) = plugin\(", modules["toys"]))
+        self.write("plugins/toys-1.dist-info/METADATA", "Name: toys\nVersion: 1\n")
+        self.write("plugins/toys-1.dist-info/entry_points.txt", "[data_designer.plugins]\n" + points)
+        self.environment["PYTHONPATH"] = str(self.folder / "plugins")
+
     def start(self, *words):
         pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         return subprocess.Popen([PLUMB, *words], cwd=self.folder, env=os.environ | self.environment, text=True, **pipes)
@@ -89,8 +108,10 @@ class Project:
 
     def table(self):
         (part,) = self.dataset.rglob("part-*")
-        with part.open("rb") as file:
-            return pq.ParquetFile(file).read()
+        return read_table(part)
+
+    def attached(self, folder):
+        return pa.concat_tables(map(read_table, sorted((self.dataset / folder).iterdir())))
 
     def column(self, name):
         return self.table()[name].to_pylist()
@@ -114,6 +135,11 @@ class Project:
         assert totals["requests"] == len(requests)
         assert totals["prompt_tokens"] == sum(each["usage"].get("prompt_tokens", 0) for each in requests)
         assert totals["output_tokens"] == sum(each["usage"].get("completion_tokens", 0) for each in requests)
+
+
+def read_table(path):
+    with path.open("rb") as file:
+        return pq.ParquetFile(file).read()
 
 
 def finish(process, exit):

@@ -156,7 +156,13 @@ def test_every_built_in_kind_is_compared():
     assert {each.value for each in DataDesignerColumnType} - compared == {"custom"}  # It needs a Python builder.
     assert {each.value for each in dd.SamplerType} == set(SAMPLERS)
     sources = {each.model_fields["seed_type"].default for each in get_args(get_args(SeedSourceT)[0])}
-    assert sources - {"df"} == {"local", "hf", "directory", "file_contents", "agent_rollout"}  # A job has no DataFrame.
+    assert sources - {"df"} == {
+        "local",
+        "hf",
+        "directory",
+        "file_contents",
+        "agent_rollout",
+    }  # test_recipes has a DataFrame.
 
 
 def test_columns(project, monkeypatch):
@@ -180,13 +186,24 @@ def test_images_and_processors(project, monkeypatch):
         {"name": "tidy", "processor_type": "drop_columns", "column_names": ["*_index"]},
     ]
     builder = {"model_configs": [WRITER, painter], "processors": processors}
-    project.define(IMAGE_COLUMNS, 3, seed="seed.jsonl", builder=builder)
+    project.define(IMAGE_COLUMNS, 3, seed="seed.jsonl", shards=2, builder=builder)
     ours = compare(project, 3, monkeypatch, random=["picture"])
-    (work,) = Path(project.result["run_dir"]).glob("shards/*/attempts/*/work/*")
-    assert all((work / path).is_file() for (path,) in ours["picture"].to_pylist())
-    theirs = pq.read_table(project.folder / "plain/rows/processors-files/chat")
-    transformed = pq.read_table(work / "processors-files/chat").drop_columns("plumb_record_index")
-    assert (transformed.column_names, transformed.to_pylist()) == (["z", "a"], theirs.to_pylist())
+    pictures = [path for (path,) in ours["picture"].to_pylist()]
+    assert sorted(project.dataset.glob("images/*/*")) == sorted(project.dataset / path for path in pictures)
+    for folder in ("processors-files/chat", "dropped-columns-parquet-files"):
+        attached, theirs = project.attached(folder), pq.read_table(project.folder / "plain/rows" / folder)
+        assert (attached.column_names, attached.to_pylist()) == (theirs.column_names, theirs.to_pylist())
+
+    run = Path(project.result["run_dir"])
+    (merged := project.dataset / pictures[0]).unlink()
+    assert [each["code"] for each in project.plumb("verify", run, exit=1)["diagnostics"]] == ["merge-output"]
+    project.plumb("merge")
+    assert merged.is_file() and project.plumb("verify", run)["holds"]
+    lost = [*run.glob(f"shards/*/*/*/*/attachments/{pictures[0]}"), *run.glob("shards/*1/*/*/*/attachments/proc*/*/*")]
+    for file in lost:
+        file.unlink()
+    found = project.plumb("verify", run, exit=1)["diagnostics"]
+    assert [(each["code"], Path(each["file"]).name) for each in found] == [("file-digest", each.name) for each in lost]
 
 
 def test_samplers(project, monkeypatch):

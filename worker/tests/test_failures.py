@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import threading
@@ -10,9 +11,9 @@ from collections import Counter
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-import pyarrow.parquet as pq
 import pytest
 from conftest import ANSWER, PLUMB, WRITER, finish, warnings
+from server import plain_answer
 
 TOO_LONG = [{"status": 400, "error": "this prompt is longer than the context"}]
 FIRST = {**ANSWER, "name": "first", "prompt": "Begin {{ key }}"}
@@ -169,7 +170,8 @@ class RepeatConfig(ProcessorConfig):
 def plugin(name, kind):
     return Plugin(config_qualified_name=f"toys.{name}Config", impl_qualified_name=f"toy_parts.{name}", plugin_type=kind)
 
-rank, repeat = plugin("Rank", PluginType.COLUMN_GENERATOR), plugin("Repeat", PluginType.PROCESSOR)
+rank = plugin("Rank", PluginType.COLUMN_GENERATOR)
+repeat = plugin("Repeat", PluginType.PROCESSOR)
 """
 PARTS = """
 from data_designer.engine.column_generators.generators.base import ColumnGeneratorFullColumn
@@ -184,21 +186,13 @@ class Repeat(Processor[RepeatConfig]):
     def process_after_batch(self, data, *, current_batch_number):
         if "poison" in set(data.answer):
             raise ValueError("cannot process it")
-        return data.assign(key=data.key.str.upper(), answer=data.answer.str.len()).sort_values("key", ascending=False)
-
-    def process_after_generation(self, data):
+        data = data.assign(key=data.key.str.upper(), answer=data.answer.str.len()).sort_values("key", ascending=False)
         return data.loc[data.index.repeat(self.config.times)]
 """
 
 
 def test_plugins_get_whole_batches_and_may_not_change_the_number_of_rows(project):
-    project.write("plugins/toys.py", PLUGIN)
-    project.write("plugins/toy_parts.py", PARTS)
-    project.write("plugins/toys-1.dist-info/METADATA", "Name: toys\nVersion: 1\n")
-    project.write(
-        "plugins/toys-1.dist-info/entry_points.txt", "[data_designer.plugins]\na = toys:rank\nb = toys:repeat\n"
-    )
-    project.environment["PYTHONPATH"] = str(project.folder / "plugins")
+    project.plugins(toys=PLUGIN, toy_parts=PARTS)
     mixed = {"m k0": ['```json\n{"n": "x"}\n```'], "m k1": ['```json\n{"n": 1}\n```']}
     project.script(answers={"k1": [{"content": None}, "late"], "k2": ["poison"], **mixed})
     schema = {"type": "object", "properties": {"n": {"anyOf": [{"type": "integer"}, {"type": "string"}]}}}
@@ -217,7 +211,7 @@ def test_plugins_get_whole_batches_and_may_not_change_the_number_of_rows(project
     assert [(each["record"], each["column"]) for each in project.rejects()] == [(2, "again")]
     assert sum("k0" in each["prompt"] for each in project.requests()) == 2
     define(2)
-    assert "the processor `again` turned 4 rows into 8" in project.run(exit=1)["failures"][0]["message"]
+    assert re.search("`again` turned (1 rows into 2|2 rows into 4),", project.run(exit=1)["failures"][0]["message"])
 
 
 def test_resumed_attempt_keeps_saved_rows_with_their_dropped_columns(project):
@@ -226,12 +220,11 @@ def test_resumed_attempt_keeps_saved_rows_with_their_dropped_columns(project):
     project.run(exit=1)
     before = len(project.requests())
     project.script()
-    result = project.run()
+    project.run()
     assert len(project.requests()) == before + 2
-    (dropped,) = Path(result["run_dir"]).glob("shards/*/attempts/attempt-0002/work/*/dropped-columns*/*")
-    with dropped.open("rb") as file:
-        table = pq.ParquetFile(file).read()
-    assert (table["plumb_record_index"].to_pylist(), table["first"].null_count) == ([0, 1, 2, 3], 0)
+    dropped = project.attached("dropped-columns-parquet-files")
+    asked = [FIRST["prompt"].replace("{{ key }}", key) for key in project.column("key")]
+    assert dropped.to_pylist() == [{"first": plain_answer(prompt, "")} for prompt in asked]
     project.assert_totals_are_the_servers()
 
 

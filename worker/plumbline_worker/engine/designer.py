@@ -4,15 +4,28 @@ import copy
 import os
 import sys
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NoReturn
 
-from .. import Json
+from .. import Json, surroundings
 
 # Data Designer refuses an empty list of providers.
 NO_PROVIDER = {"name": "unused", "endpoint": "http://unused.invalid/v1"}
 # Data Designer gets only the seed's column names, so any source that it does not open itself works here.
 PLACEHOLDER_SOURCE = {"seed_type": "directory", "path": "."}
+KNOWN_PROCESSORS = ("drop_columns", "schema_transform")
+LIVE = "plumb_live"
+
+
+@dataclass(frozen=True)
+class Live:
+    """The recipe's own object for a column or processor. It is under the key `LIVE`, and replaces the others."""
+
+    value: Any
+
+    def __deepcopy__(self, _: object) -> "Live":
+        return self
 
 
 def in_written_order(config: Json, key_order: Json | None) -> Json:
@@ -40,7 +53,12 @@ def load(config: Json) -> Any:
 def builder_config(config: Json) -> Any:
     from data_designer.config.config_builder import BuilderConfig
 
-    return BuilderConfig.model_validate({"data_designer": config})
+    objects = {
+        section: [each[LIVE].value if isinstance(each, dict) and LIVE in each else each for each in config[section]]
+        for section in ("columns", "processors")
+        if isinstance(config.get(section), list)
+    }
+    return BuilderConfig.model_validate({"data_designer": config | objects})
 
 
 def create(
@@ -74,7 +92,7 @@ def create(
     )
 
 
-def tool_server(provider: Json) -> Any:
+def tool_server(provider: Json, scratch: Path) -> Any:
     import data_designer.config as dd
 
     if provider["provider_type"] != "stdio":
@@ -83,6 +101,8 @@ def tool_server(provider: Json) -> Any:
         name: binding["value"] if binding["type"] == "literal" else os.environ[binding["environment"]]
         for name, binding in provider["environment"].items()
     }
+    if provider["command"] == sys.executable:
+        values.setdefault("PYTHONPATH", str(scratch / surroundings.PACKAGES))
     return dd.LocalStdioMCPProvider(
         name=provider["name"], command=provider["command"], args=provider["args"], env=values
     )

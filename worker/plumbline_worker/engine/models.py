@@ -12,6 +12,7 @@ from data_designer.engine.models.errors import ModelGenerationValidationFailureE
 
 from ..failures import RecordFailure
 from ..gate import Gate
+from ..recipe.errors import where
 from ..usage import Usage
 from .connections import Connections
 from .outages import Control
@@ -145,7 +146,7 @@ async def explain(error: Exception, column: str, service: Control | None, *, has
     if reply is None or not hasattr(reply, "model"):
         if service and any(isinstance(each, httpx.HTTPError | MCPError) for each in chain):
             return RecordFailure(column, "server_error", describe(chain), is_outage=await is_outage(service))
-        return RecordFailure(column, "error", describe(chain))
+        return RecordFailure(column, "error", describe(chain) + next(filter(None, map(where, reversed(chain))), ""))
     if isinstance(reply, NoAnswer):
         return RecordFailure(column, "no_answer", reply.message)
     cause = CAUSES.get(reply.kind, "server_error")

@@ -1,21 +1,23 @@
 """Turns a builder into the steps that make one record."""
 
 import asyncio
+import math
 from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from typing import Any
 
-import pyarrow as pa
+from data_designer.engine.column_generators.generators import custom
 from data_designer.engine.dataset_builders.utils.async_concurrency import ensure_async_engine_loop
 from data_designer.engine.storage.media_storage import StorageMode
 
-from .. import Fault, Json
+from .. import Fault, Json, attachments
 from ..failures import one_line
 from ..gate import Gate
 from ..usage import Usage
 from . import steps, templates
+from .designer import KNOWN_PROCESSORS
 from .models import Model
 
 # Sampling is cheap per row but expensive per call. Constraints also get five tries for each row of a call.
@@ -29,7 +31,6 @@ KNOWN_COLUMNS: dict[str, type[steps.Column]] = {
     "expression": steps.Expression,
     "validation": steps.Validation,
 }
-KNOWN_PROCESSORS = ("drop_columns", "schema_transform")
 
 
 def event_loop() -> asyncio.AbstractEventLoop:
@@ -46,8 +47,13 @@ def metrics(designer: Any, port: int | None) -> AbstractContextManager[None]:
 class Pipeline:
     def __init__(self, designer: Any, builder: Any, name: str, shard: Json, usage: Usage) -> None:
         templates.install()
+        # A custom column's `generate` would give up after 90 s, though its request may still wait for its turn.
+        custom._BRIDGE_TIMEOUT_FLOOR_S = math.inf
         resources = designer._create_resource_provider(name, builder)
         resources.artifact_storage.set_media_storage_mode(StorageMode.DISK)
+        attachments.make_images_durable(resources.artifact_storage.media_storage)
+        self.calls = attachments.Calls(resources.artifact_storage.base_dataset_path)
+        self.batch_size = resources.run_config.buffer_size
         engine = designer._create_dataset_builder(builder.build(), resources)
         generators, graph = engine._initialize_generators_and_graph()
         self.processors = engine._processor_runner.processors
@@ -65,11 +71,14 @@ class Pipeline:
             each.needs = [other for other in columns if other.name in upstream]
             each.reads_generated = bool(upstream - seeded)
         self.forms = {name: form for each in columns for name, form in each.declared_forms().items()}
+        self.image_columns = [each.name for each in columns if each.config.column_type == "image"]
         self.column_order = [each.name for each in builder.get_column_configs()]
         self.column_order += sorted(name for each in columns for name in each.outputs[1:])
 
         before = [each for each in self.plugins if each.implements("process_before_batch")]
-        self.stages: list[Sequence[steps.Step]] = [[steps.BatchProcessor(each, is_before=True)] for each in before]
+        self.stages: list[Sequence[steps.Step]] = [
+            [steps.BeforeBatch(each, self.calls, self.batch_size)] for each in before
+        ]
         self.stages += stages_of(columns)
         self.stages += [[each] for each in self.after_batch(keeps=resources.run_config.preserve_dropped_columns)]
 
@@ -105,7 +114,7 @@ class Pipeline:
             elif processor.config.processor_type == "schema_transform":
                 yield steps.SchemaTransform(processor)
             elif processor.implements("process_after_batch"):
-                yield steps.BatchProcessor(processor, is_before=False)
+                yield steps.AfterBatch(processor, self.calls, self.batch_size)
 
     async def warm_up(self) -> None:
         """The first sample loads libraries, and no server should wait for that."""
@@ -128,20 +137,10 @@ class Pipeline:
                 raise Fault(f"the samplers failed: {one_line(str(error))}") from error
             return [self.samples.popleft() for _ in range(count)]
 
-    def after_generation(self, pieces: Iterator[pa.Table]) -> Iterator[pa.Table]:
-        """Runs the `process_after_generation` processors.
-
-        A builder that uses them has one shard, so `pieces` contains all rows.
-        """
-        processors = [each for each in self.plugins if each.implements("process_after_generation")]
-        if not processors:
-            return pieces
-        table = pa.concat_tables(pieces)
-        frame = table.to_pandas(integer_object_nulls=True)
-        for processor in processors:
-            frame = processor.process_after_generation(frame)
-            steps.require_same_rows(len(frame), len(table), f"the processor `{processor.config.name}`")
-        return iter([pa.Table.from_pandas(frame, preserve_index=False)])
+    @property
+    def pending_processors(self) -> list[str]:
+        """Those that need the whole dataset. The merge runs them."""
+        return [each.config.name for each in self.plugins if each.implements("process_after_generation")]
 
 
 def kind_of(generator: Any) -> str:

@@ -17,32 +17,38 @@ HUB_FORMATS = {"parquet": "parquet", "json": "json", "jsonl": "json"}
 
 
 def open_seed(
-    config: Json, local_files: Sequence[Json], commit: str | None, copy: str | None = None
+    config: Json,
+    local_files: Sequence[Json],
+    readers: Sequence[Any],
+    commit: str | None = None,
+    copy: str | None = None,
 ) -> tuple[Table, Json]:
     """Returns the rows, and the `seed_config` that must still be applied to them.
 
-    `copy` is the folder that has the files of a seed on the Hub, if they were downloaded.
+    `readers` are the recipe's own. `copy` is the folder that has a seed from the Hub, if it was downloaded.
     """
     import data_designer.config as dd
     from data_designer.engine.resources.seed_reader import SeedReaderRegistry
     from data_designer.interface.data_designer import DEFAULT_SECRET_RESOLVER, DEFAULT_SEED_READERS
 
-    if local_files:
+    kind = config["source"].get("seed_type", "local")
+    own = [each for each in readers if each.get_seed_type() == kind]
+    if local_files and not own:
         return files.read(local_files), config
     parsed = dd.SeedConfig.model_validate(config)
     source = parsed.source
     if commit:
         path = re.sub(r"^(?:hf://)?(datasets/[^/@]+/[^/@]+)(@[^/]+)?", rf"\1@{commit}", source.path)
         source = source.model_copy(update={"path": path})
-    if source.seed_type == "hf" and (kind := HUB_FORMATS.get(source.path.rpartition(".")[2])):
+    if kind == "hf" and not own and (form := HUB_FORMATS.get(source.path.rpartition(".")[2])):
         if copy:
             paths = sorted(glob.glob(in_copy(source.path, copy), recursive=True))
-            return files.read([{"path": path, "format": kind} for path in paths]), config
-        return on_hub(source, kind, source.token and DEFAULT_SECRET_RESOLVER.resolve(source.token)), config
-    reader = SeedReaderRegistry(readers=DEFAULT_SEED_READERS).get_reader(source, DEFAULT_SECRET_RESOLVER)
+            return files.read([{"path": path, "format": form} for path in paths]), config
+        return on_hub(source, form, source.token and DEFAULT_SECRET_RESOLVER.resolve(source.token)), config
+    reader = SeedReaderRegistry(readers=own or DEFAULT_SEED_READERS).get_reader(source, DEFAULT_SECRET_RESOLVER)
     if copy:
         reader = copy_of_reader(reader, in_copy(source.path, copy))
-    if source.seed_type in ONE_ROW_FOR_EACH_FILE:
+    if kind in ONE_ROW_FOR_EACH_FILE and not own:
         schema = pa.schema(dict.fromkeys(reader.get_column_names(), pa.string()))
 
         def pieces(start: int, end: int) -> Iterator[pa.Table]:

@@ -17,11 +17,12 @@ from data_designer.engine.dataset_builders.utils.skip_tracker import (
 )
 
 from .. import Fault, Json, forms
+from ..attachments import CALLS, Calls
 from ..inference import Misfit
+from ..rows import DROPPED_FOLDER
 from . import templates
 from .outages import Control
 
-DROPPED_FOLDER = "dropped-columns-parquet-files"
 EXPRESSION_FORMS = {"str": forms.TEXT, "int": forms.INTEGER, "float": forms.NUMBER, "bool": forms.BOOLEAN}
 FENCED_JSON = re.compile(r"(?s)```json[ \t]*\r?\n(.*)\n\s*```")
 
@@ -247,25 +248,35 @@ class SchemaTransform(Step):
 
 
 class BatchProcessor(Step):
-    """A plugin's processor, before or after a batch."""
+    """A plugin's processor that takes a batch."""
 
     takes_batch = True
 
-    def __init__(self, processor: Any, *, is_before: bool) -> None:
-        self.name, self.processor, self.is_before = processor.config.name, processor, is_before
+    def __init__(self, processor: Any, calls: Calls, batch_size: int) -> None:
+        self.name, self.processor, self.calls, self.batch_size = processor.config.name, processor, calls, batch_size
+
+    def process(self, frame: pd.DataFrame, batch_number: int) -> pd.DataFrame:
+        raise NotImplementedError
 
     async def run(self, drafts: Sequence[Draft]) -> None:
-        frame = frame_of(drafts)
-        if self.is_before:
-            result = await asyncio.to_thread(self.processor.process_before_batch, frame)
-        else:
-            # The processor names its files by this number. No two batches start with the same record.
-            number = drafts[0].index
-            result = await asyncio.to_thread(self.processor.process_after_batch, frame, current_batch_number=number)
+        frame, number = frame_of(drafts), drafts[0].index // self.batch_size
+        result, folder = await asyncio.to_thread(self.calls.make, lambda: self.process(frame, number))
         for draft, row in zip(drafts, rows_of(result, len(drafts), f"the processor `{self.name}`"), strict=True):
+            if folder:
+                draft.aside.setdefault(CALLS, {})[f"{type(self).__name__} {self.name}"] = folder
             draft.values = row
             draft.done.add(self)
             draft.processed = draft.copy()
+
+
+class BeforeBatch(BatchProcessor):
+    def process(self, frame: pd.DataFrame, _: int) -> pd.DataFrame:
+        return self.processor.process_before_batch(frame)
+
+
+class AfterBatch(BatchProcessor):
+    def process(self, frame: pd.DataFrame, batch_number: int) -> pd.DataFrame:
+        return self.processor.process_after_batch(frame, current_batch_number=batch_number)
 
 
 def frame_of(drafts: Sequence[Draft]) -> pd.DataFrame:
@@ -275,13 +286,9 @@ def frame_of(drafts: Sequence[Draft]) -> pd.DataFrame:
 
 
 def rows_of(frame: pd.DataFrame, expected: int, source: str) -> list[Json]:
-    require_same_rows(len(frame), expected, source)
+    if len(frame) != expected:
+        raise Fault(f"{source} turned {expected} rows into {len(frame)}, but each record must stay exactly one row")
     if set(frame.index) == set(range(expected)):
         frame = frame.sort_index()  # A plugin may have sorted them.
     rows: list[Json] = frame.astype(object).where(frame.notna(), None).to_dict("records")
     return rows
-
-
-def require_same_rows(found: int, expected: int, source: str) -> None:
-    if found != expected:
-        raise Fault(f"{source} turned {expected} rows into {found}, but each record must stay exactly one row")

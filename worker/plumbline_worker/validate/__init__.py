@@ -2,7 +2,7 @@
 
 import socket
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from .. import Fault, Json, surroundings
 from ..engine import designer
@@ -11,30 +11,39 @@ from .faults import fault, has_error
 
 
 def main(request: Json) -> Json:
-    socket.socket.connect = refuse_connection  # type: ignore[method-assign]
+    from ..recipe import live
+    from ..recipe.errors import RecipeError
+
     config = designer.in_written_order(request["builder"], request["key_order"])
     for model in config.get("model_configs") or []:
         model["provider"] = "unused"
-    if request["seed_files"]:
-        config["seed_config"]["source"] = designer.PLACEHOLDER_SOURCE
     with surroundings.prepared(request["wheels"]) as scratch:
+        try:
+            live.use_copies(request["recipe"])
+            readers = live.restore(config, request["recipe"])
+        except RecipeError as error:
+            return {"faults": [], "error": error.report()}
+        socket.socket.connect = refuse_connection  # type: ignore[method-assign]
+        if request["seed_files"] and not readers:
+            config["seed_config"]["source"] = designer.PLACEHOLDER_SOURCE
         if faults := list(loading.faults(config)):
             return {"faults": faults, "unloaded": True}
-        return examine(config, request, scratch)
+        return examine(config, request, readers, scratch)
 
 
-def examine(config: Json, request: Json, scratch: Path) -> Json:
+def examine(config: Json, request: Json, readers: list[Any], scratch: Path) -> Json:
     """Runs the checks. A check is skipped if it could only repeat a known fault."""
     import data_designer.config as dd
 
-    from . import answers, references, samplers, seed
+    from . import answers, references, samplers, seed, shards
     from .rehearsal import Rehearsal
 
     faults = [*answers.schema_faults(config), *rules.model_faults(config), *references.impossible_comparisons(config)]
+    faults += shards.faults(config, request)
     if request["engine"] == "secure":
         faults += rules.sandbox_faults(config)
     try:
-        rows = seed.inspect_seed(config, request["seed_files"]) if config.get("seed_config") else seed.NO_ROWS
+        rows = seed.inspect_seed(config, request["seed_files"], readers) if config.get("seed_config") else seed.NO_ROWS
     except Fault as error:
         return {"faults": [*faults, {**fault([], error), "message": str(error), "seed": True}]}
     tool_servers = sorted({name for tools in config.get("tool_configs") or [] for name in tools["providers"]})

@@ -73,7 +73,7 @@ class Rehearsal:
             if column["name"] not in self.left_out
         ]
         processors = config.get("processors") or []
-        plugins = [each["name"] for each in processors if each["processor_type"] not in pipeline.KNOWN_PROCESSORS]
+        plugins = [each["name"] for each in processors if each["processor_type"] not in designer.KNOWN_PROCESSORS]
         self.left_out += plugins
         return {**config, "tool_configs": None, "profilers": None, "processors": None if self.left_out else processors}
 

@@ -37,8 +37,8 @@ class Rows:
 NO_ROWS = Rows(None, [], [])
 
 
-def inspect_seed(config: Json, files: Sequence[Json]) -> Rows:
-    seed, settings = open_seed(config["seed_config"], files, None)
+def inspect_seed(config: Json, files: Sequence[Json], readers: Sequence[Any]) -> Rows:
+    seed, settings = open_seed(config["seed_config"], files, readers)
     try:
         first, size = selection(settings.get("selection_strategy"), seed.size)
     except Fault as error:

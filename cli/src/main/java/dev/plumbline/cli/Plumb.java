@@ -32,6 +32,7 @@ public final class Plumb {
           Map.entry("run", () -> new SubmitCommand(true)),
           Map.entry("submit", () -> new SubmitCommand(false)),
           Map.entry("status", StatusCommand::new),
+          Map.entry("wait", WaitCommand::new),
           Map.entry("logs", LogsCommand::new),
           Map.entry("cancel", CancelCommand::new),
           Map.entry("retry", RetryCommand::new),

@@ -4,6 +4,7 @@ import dev.plumbline.cli.render.RunSummary;
 import dev.plumbline.cli.render.TotalsSummary;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.diagnostics.Diagnostic;
+import dev.plumbline.document.Canonical;
 import dev.plumbline.history.History;
 import dev.plumbline.history.RunWarnings;
 import dev.plumbline.history.Totals;
@@ -41,6 +42,8 @@ final class RunDisplay implements RunDriver.Listener {
   private String totalsText = "";
   private boolean hasShownEnd;
   private String prefix = "plumb: ";
+  private boolean reportsProgress;
+  private String lastReport = "";
   private final AtomicReference<String> activity = new AtomicReference<>("submitting");
 
   /** {@code isFoundById} is true if later commands search this run's workspace by default. */
@@ -61,6 +64,11 @@ final class RunDisplay implements RunDriver.Listener {
   /** Names this run in progress lines, to distinguish it from other runs of the same command. */
   void setPrefix(String name) {
     prefix = "plumb: " + name + ": ";
+  }
+
+  /** For a program that shows progress in its own way. */
+  void reportProgress(boolean isOn) {
+    reportsProgress = isOn;
   }
 
   Session session() {
@@ -235,6 +243,13 @@ final class RunDisplay implements RunDriver.Listener {
   public void observed(RunSnapshot snapshot) throws RunnerException {
     warnEarly(snapshot);
     activity.set(RunSummary.line(snapshot, session.loading(snapshot)) + totalsText);
+    if (reportsProgress && console.json()) {
+      String report = Canonical.COMPACT.text(RunSummary.progress(snapshot)).strip();
+      if (!report.equals(lastReport)) {
+        console.note(report);
+      }
+      lastReport = report;
+    }
   }
 
   @Override

@@ -21,6 +21,7 @@ final class SubmitCommand implements Command {
   private final BooleanSupplier dryRun;
   private final BooleanSupplier fresh;
   private final BooleanSupplier downloads;
+  private final BooleanSupplier reportsProgress;
   private final RunArguments arguments;
 
   SubmitCommand(boolean waits) {
@@ -34,6 +35,7 @@ final class SubmitCommand implements Command {
     this.dryRun =
         syntax.flag("--dry-run", "Show the scripts and the servers' commands, and submit nothing.");
     this.fresh = syntax.flag("--new", "Start an independent copy of a run that exists.");
+    this.reportsProgress = waits ? WaitCommand.progressFlag(syntax) : () -> false;
     this.downloads = RunArguments.downloads(syntax);
     this.arguments = new RunArguments(syntax);
   }
@@ -76,6 +78,7 @@ final class SubmitCommand implements Command {
     RunDisplay display =
         new RunDisplay(
             console, opened.orElseThrow().run(), arguments.hasAmbientProfile() && saved.isEmpty());
+    display.reportProgress(reportsProgress.getAsBoolean());
     return console.attempt(() -> {
       if (!opened.orElseThrow().isNew()) {
         if (!console.json()) {

@@ -111,7 +111,8 @@ class ManualTest {
       } else if (variant.get("items") != null) {
         kinds.add("a list, each " + kind(variant.get("items")));
       } else if (variant.get("additionalProperties") != null) {
-        kinds.add("a map, each value " + kind(variant.get("additionalProperties")));
+        String value = kind(variant.get("additionalProperties"));
+        kinds.add("a map, each value " + (value.contains(", or ") ? "(" + value + ")" : value));
       } else if (variant.string("title") != null) {
         kinds.add(variant.string("title").replaceFirst("^a plain name: .*", "a name"));
       }

@@ -323,4 +323,38 @@ class RunTest {
     assertThat(project.plumb(0, "submit run.yaml --new")).contains(id + "-2");
     assertThat(project.plumb(0, "cancel run.yaml")).contains(id + "-2: cancelled");
   }
+
+  @Test
+  void queuedRecipeKeepsItsHelperAndAnEditStartsANewRun() throws Exception {
+    project.onSlurm("slurm", "").run(4, "count: 2", "", "");
+    project.edit("run.yaml", "builder.yaml", "recipe.py");
+    project.write("helper.py", "def mark(text):\n    return text + ' first'\n");
+    project.write(
+        "recipe.py",
+        """
+        import data_designer.config as dd
+        from helper import mark
+
+        @dd.custom_column_generator(required_columns=["topic"])
+        def marked(row):
+            return {**row, "marked": mark(row["topic"])}
+
+        def build_config():
+            builder = dd.DataDesignerConfigBuilder().with_seed_dataset(dd.LocalFileSeedSource(path="topics.csv"))
+            return builder.add_column(dd.CustomColumnConfig(name="marked", generator_function=marked))
+        """);
+    project.plumb(0, "plan run.yaml -o plan.json");
+    // The edit comes before any job can start, so only the copy has the first version.
+    project.edit("helper.py", "first", "second");
+    project.plumb(0, "submit plan.json");
+    project.plumb(0, "wait");
+    Path first = project.runFolder();
+    assertThat(project.column("marked"))
+        .containsExactly("t0 first", "t1 first", "t2 first", "t3 first");
+
+    project.plumb(0, "run run.yaml");
+    assertThat(project.runFolder()).isNotEqualTo(first);
+    assertThat(project.column("marked"))
+        .containsExactly("t0 second", "t1 second", "t2 second", "t3 second");
+  }
 }

@@ -11,6 +11,8 @@ import dev.plumbline.diagnostics.Result;
 import dev.plumbline.diagnostics.Source;
 import dev.plumbline.document.Limits;
 import dev.plumbline.plan.StoredPlan;
+import dev.plumbline.state.AttachmentList;
+import dev.plumbline.state.AttemptKey;
 import dev.plumbline.state.CandidateOutputManifest;
 import dev.plumbline.state.DataFile;
 import dev.plumbline.state.Disagreements;
@@ -22,6 +24,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the records of one part of a run folder, and collects what is wrong with that part. */
@@ -145,14 +148,38 @@ final class Inspector {
    * The facts of a candidate's files. Empty if the candidate is outside the run's folder, which a
    * join reports as an error.
    */
-  Map<AbsolutePath, FileFacts> facts(RunFolder run, CandidateOutputManifest candidate) {
+  Map<AbsolutePath, FileFacts> facts(
+      RunFolder run,
+      CandidateOutputManifest candidate,
+      @Nullable Recorded<AttachmentList> attachments) {
     Map<AbsolutePath, FileFacts> byPath = new HashMap<>();
+    BiConsumer<AbsolutePath, List<DataFile>> add =
+        (folder, files) -> {
+          Iterator<FileFacts> facts = inspect(run, folder, files).iterator();
+          files.forEach(
+              file -> byPath.put(folder.resolve(file.relativePath().text()), facts.next()));
+        };
     if (run.relativize(candidate.datasetPath()).isPresent()) {
-      Iterator<FileFacts> facts =
-          inspect(run, candidate.datasetPath(), candidate.files()).iterator();
-      candidate.filePaths().forEach(path -> byPath.put(path, facts.next()));
+      add.accept(candidate.datasetPath(), candidate.files());
+      if (attachments != null) {
+        add.accept(candidate.attachmentFolder(), attachments.value().files());
+      }
     }
     return byPath;
+  }
+
+  /**
+   * The list that the candidate refers to, if any. It may name millions of images, so it is read
+   * only with the data.
+   */
+  @Nullable Recorded<AttachmentList> attachments(CandidateOutputManifest candidate) {
+    AttemptKey key = candidate.key();
+    RelativePath attempt =
+        RunFolder.of(key.shardId()).resolve(RunFolder.ATTEMPTS + "/" + key.attemptId());
+    return candidate.attachmentsSha256() == null
+        ? null
+        : required(
+            AttachmentList.FORMAT, attempt.resolve(AttachmentList.FILE), Limits.PLAN.bytes());
   }
 
   /** Checks that a record's id is the name of the folder that contains the record. */

@@ -1,12 +1,16 @@
 package dev.plumbline.audit;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.ArtifactReference;
 import dev.plumbline.contracts.Identifier;
 import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.diagnostics.Code;
+import dev.plumbline.document.Limits;
 import dev.plumbline.joins.JoinRules;
+import dev.plumbline.state.AttachmentList;
 import dev.plumbline.state.CollectionPlan;
 import dev.plumbline.state.CollectionResult;
 import dev.plumbline.state.CollectionStatus;
@@ -14,6 +18,7 @@ import dev.plumbline.state.DataFile;
 import dev.plumbline.state.Disagreements;
 import dev.plumbline.state.FileFacts;
 import dev.plumbline.state.Recorded;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -114,7 +119,7 @@ record MergeAudit(Inspector inspector, JoinRules rules, RunAudit.Depth depth) {
               result.source().name(),
               result.digest());
       result(result, status.value(), plan, rejected);
-      files(result.value().allFiles(), folder.path(), dataset);
+      files(result.value(), folder.path(), dataset);
     }
     return true;
   }
@@ -147,7 +152,7 @@ record MergeAudit(Inspector inspector, JoinRules rules, RunAudit.Depth depth) {
                 "is {}, but the run has no status of that merge",
                 result.value().collectionId());
       }
-      files(result.value().allFiles(), folder, dataset);
+      files(result.value(), folder, dataset);
     }
   }
 
@@ -170,8 +175,8 @@ record MergeAudit(Inspector inspector, JoinRules rules, RunAudit.Depth depth) {
     long listed = result.rejected() == null ? 0 : result.rejected().recordCount();
     record.equal(
         Code.MERGE_OUTPUT,
-        "actual_records",
-        result.actualRecords(),
+        result.generatedRecords() == null ? "actual_records" : "generated_records",
+        requireNonNullElse(result.generatedRecords(), result.actualRecords()),
         listed == 0 ? "the plan" : "the plan, less the rejects,",
         rules.plan().plan().invocation().authored().numRecords() - listed);
     if (rejected != null) {
@@ -184,11 +189,14 @@ record MergeAudit(Inspector inspector, JoinRules rules, RunAudit.Depth depth) {
           "files",
           result.files().size(),
           "the merge plan",
-          plan.numPartitions());
+          result.generatedRecords() == null
+              ? plan.numPartitions()
+              : (int) Math.min(plan.numPartitions(), result.actualRecords()));
     }
   }
 
-  private void files(List<DataFile> files, RelativePath folder, Inspector dataset) {
+  private void files(CollectionResult result, RelativePath folder, Inspector dataset) {
+    List<DataFile> files = new ArrayList<>(result.allFiles());
     // Readers load the whole folder, so an extra file adds extra rows.
     Set<String> listed =
         files.stream().map(file -> folder + "/" + file.relativePath()).collect(Collectors.toSet());
@@ -199,6 +207,16 @@ record MergeAudit(Inspector inspector, JoinRules rules, RunAudit.Depth depth) {
     }
     if (depth == RunAudit.Depth.RECORDS) {
       return;
+    }
+    if (result.attachments() != null) {
+      Recorded<AttachmentList> list =
+          dataset
+              .optional(
+                  AttachmentList.FORMAT,
+                  folder.resolve(result.attachments().relativePath().text()),
+                  Limits.PLAN.bytes())
+              .record();
+      files.addAll(list == null ? List.of() : list.value().files());
     }
     List<FileFacts> facts =
         dataset

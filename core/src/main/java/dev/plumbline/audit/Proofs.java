@@ -17,6 +17,7 @@ import dev.plumbline.joins.ShardSet;
 import dev.plumbline.joins.VerifiedWinner;
 import dev.plumbline.joins.WinnerJoin;
 import dev.plumbline.plan.StoredPlan;
+import dev.plumbline.state.AttachmentList;
 import dev.plumbline.state.AttemptKey;
 import dev.plumbline.state.AttemptManifest;
 import dev.plumbline.state.CandidateOutputManifest;
@@ -69,8 +70,11 @@ public record Proofs(RunView view, StoredPlan plan) {
     Recorded<AttemptManifest> attempt = attempts.getLast();
     Recorded<ShardWinner> winner =
         published.record() != null ? published.record() : claim(attempt.value(), last.candidate());
-    Map<AbsolutePath, FileFacts> files = inspector.facts(plan.folder(), last.candidate().value());
-    Chain chain = new Chain(attempt, last.result(), last.candidate(), winner, last.rejects());
+    Recorded<AttachmentList> attachments = inspector.attachments(last.candidate().value());
+    Map<AbsolutePath, FileFacts> files =
+        inspector.facts(plan.folder(), last.candidate().value(), attachments);
+    Chain chain =
+        new Chain(attempt, last.result(), last.candidate(), winner, last.rejects(), attachments);
     // A data file that could not be read is no evidence against the winner.
     return inspector
         .found()
@@ -101,8 +105,22 @@ public record Proofs(RunView view, StoredPlan plan) {
   public Result<CandidateOutputManifest> files(CandidateOutputManifest candidate) {
     Inspector inspector = new Inspector(view);
     new JoinRules(plan, inspector.found())
-        .candidateFiles(candidate, inspector.facts(plan.folder(), candidate));
+        .candidateFiles(candidate, inspector.facts(plan.folder(), candidate, null));
     return inspector.found().result(() -> candidate);
+  }
+
+  /** The same for its attachments. */
+  public Result<AttachmentList> attachments(CandidateOutputManifest candidate) {
+    Inspector inspector = new Inspector(view);
+    Recorded<AttachmentList> list = inspector.attachments(candidate);
+    if (list != null) {
+      new JoinRules(plan, inspector.found())
+          .attachments(
+              CandidateOutputManifest.FORMAT.record(RunFolder.CANDIDATE, candidate).orElseThrow(),
+              list,
+              inspector.facts(plan.folder(), candidate, list));
+    }
+    return inspector.found().result(() -> list == null ? AttachmentList.NONE : list.value());
   }
 
   /**

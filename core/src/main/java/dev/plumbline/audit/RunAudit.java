@@ -186,6 +186,9 @@ public final class RunAudit {
     inspector.input(rules.plan(), plan.authoredConfig(), MAX_INPUT_BYTES);
     inspector.input(rules.plan(), plan.client().dependencyLock(), MAX_INPUT_BYTES);
     inspector.input(rules.plan(), plan.builder().source(), MAX_INPUT_BYTES);
+    plan.builder()
+        .code(plan.folder())
+        .forEach(module -> inspector.input(rules.plan(), module, MAX_INPUT_BYTES));
   }
 
   /** The plan's shards; without a plan, those that have a folder. */

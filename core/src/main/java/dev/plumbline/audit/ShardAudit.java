@@ -2,6 +2,7 @@ package dev.plumbline.audit;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.AttemptId;
 import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.contracts.RunFolder;
@@ -11,11 +12,13 @@ import dev.plumbline.document.Limits;
 import dev.plumbline.joins.JoinRules;
 import dev.plumbline.plan.PlannedShard;
 import dev.plumbline.plan.StoredPlan;
+import dev.plumbline.state.AttachmentList;
 import dev.plumbline.state.AttemptKey;
 import dev.plumbline.state.AttemptManifest;
 import dev.plumbline.state.CandidateOutputManifest;
 import dev.plumbline.state.ClientResult;
 import dev.plumbline.state.Disagreements;
+import dev.plumbline.state.FileFacts;
 import dev.plumbline.state.Job;
 import dev.plumbline.state.ReadinessState;
 import dev.plumbline.state.Recorded;
@@ -25,6 +28,7 @@ import dev.plumbline.state.ShardManifest;
 import dev.plumbline.state.ShardWinner;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -255,7 +259,12 @@ final class ShardAudit {
     CandidateOutputManifest candidate = records.candidate().value();
     RunFolder run = rules.plan().folder();
     if (run.relativize(candidate.datasetPath()).isPresent()) {
-      rules.candidateFiles(candidate, inspector.facts(run, candidate));
+      Recorded<AttachmentList> list = inspector.attachments(candidate);
+      Map<AbsolutePath, FileFacts> facts = inspector.facts(run, candidate, list);
+      rules.candidateFiles(candidate, facts);
+      if (list != null) {
+        rules.attachments(records.candidate(), list, facts);
+      }
     }
   }
 

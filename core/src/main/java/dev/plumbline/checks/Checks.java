@@ -23,6 +23,9 @@ public final class Checks {
 
   private record Policy(BiConsumer<Intent, Findings> check) implements Rule {}
 
+  /** Policy for a plan without pins, which data-designer-slurm may run. */
+  private record WithoutPins(BiConsumer<Intent, Findings> check) implements Rule {}
+
   // A finding is dropped if it depends on an earlier error, so causes come before their effects.
   private static final List<Rule> IN_ORDER =
       List.of(
@@ -39,6 +42,7 @@ public final class Checks {
           new Invariant(PlacementChecks::check),
           new Policy(TimeChecks::launchDelays),
           new Policy(ShardableChecks::check),
+          new WithoutPins(ShardableChecks::withoutPins),
           new Invariant(ShardChecks::check),
           new Policy(RejectChecks::check),
           new Policy(SeedChecks::check),
@@ -48,8 +52,11 @@ public final class Checks {
   private Checks() {}
 
   /** For a run file. */
-  public static void all(Intent intent, Findings findings) {
-    run(IN_ORDER.stream(), intent, findings);
+  public static void all(Intent intent, boolean hasPins, Findings findings) {
+    run(
+        IN_ORDER.stream().filter(rule -> !(hasPins && rule instanceof WithoutPins)),
+        intent,
+        findings);
   }
 
   /** For a stored plan. */

@@ -18,7 +18,7 @@ public record NotSecret(List<String> marks) {
             .toList());
   }
 
-  boolean covers(String name, String value) {
+  public boolean covers(String name, String value) {
     return marks.contains(name) || marks.contains(value);
   }
 

@@ -1,9 +1,11 @@
 package dev.plumbline.checks;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.plumbline.diagnostics.Code;
+import dev.plumbline.diagnostics.Source;
 import dev.plumbline.document.Node;
 import dev.plumbline.resolve.SecretPlaces;
 import dev.plumbline.shape.Findings;
@@ -63,6 +65,38 @@ public record SecretScan(NotSecret marks, Findings findings) {
                 .help(
                     "write `${secret:NAME}` for the value, and export that variable"
                         + NOT_SECRET_HINT);
+          }
+        });
+  }
+
+  /** A module of a recipe, which is copied into the run's folder. */
+  public void code(Source module) {
+    String bytes = new String(module.bytes(), ISO_8859_1);
+    Pattern.compile("[^\\r\\n]+")
+        .matcher(bytes)
+        .results()
+        .forEach(line -> {
+          for (Secrets.Found secret : Secrets.in(line.group(), Secrets.Context.PROSE)) {
+            String value = line.group().substring(secret.start(), secret.end());
+            // A name that is only assigned from another name, or from a call, holds no secret in
+            // the code itself.
+            boolean isLiteral =
+                secret.evidence() != Secrets.Evidence.DOUBTFUL
+                    || line.group().substring(0, secret.start()).matches(".*[\"']");
+            if (isLiteral && !marks.covers(line.group(), secret)) {
+              boolean isSure =
+                  secret.evidence() != Secrets.Evidence.DOUBTFUL || SecretValues.looksRandom(value);
+              findings.conceal(value);
+              findings.add(
+                  module,
+                  line.start() + secret.start(),
+                  isSure ? Code.CREDENTIAL : Code.SECRET_DOUBTFUL,
+                  isSure
+                      ? "this holds what looks like a password or an API token"
+                      : "this may be a secret",
+                  "read it from `os.environ`, since the code is copied into the run"
+                      + NOT_SECRET_HINT);
+            }
           }
         });
   }

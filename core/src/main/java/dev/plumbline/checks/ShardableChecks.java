@@ -1,7 +1,5 @@
 package dev.plumbline.checks;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.plumbline.config.ArrayTasks;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.document.Node;
@@ -29,26 +27,37 @@ final class ShardableChecks {
 
   private ShardableChecks() {}
 
+  /** The worker checks the plugins, since only they know what they need. */
   static void check(Intent intent, Findings findings) {
+    if (intent.builder() != null && intent.arrayTasks().value().count() > 1) {
+      Sharded sharded = new Sharded(intent.arrayTasks().part("count", ArrayTasks::count), findings);
+      sharded.refuseAny(intent.builder().body().at("profilers"));
+      intent.builder().columns().items().stream()
+          .map(column -> column.at("column_type"))
+          .filter(ShardableChecks::isMissingOrMisspelt)
+          .forEach(sharded::refuseType);
+    }
+  }
+
+  /**
+   * data-designer-slurm gives each shard a plain run of its own, so it can split far fewer
+   * builders.
+   */
+  static void withoutPins(Intent intent, Findings findings) {
     if (intent.builder() != null && intent.arrayTasks().value().count() > 1) {
       builder(intent.builder(), intent, findings);
     }
   }
 
+  private static boolean isMissingOrMisspelt(Place type) {
+    return type.string() == null
+        || (!SHARDABLE.contains(type.spelling())
+            && Spelling.closest(type.spelling(), SHARDABLE).isPresent());
+  }
+
   private static void builder(Builder builder, Intent intent, Findings findings) {
     Sharded sharded = new Sharded(intent.arrayTasks().part("count", ArrayTasks::count), findings);
-    for (Place step : List.of(builder.body().at("processors"), builder.body().at("profilers"))) {
-      boolean isEmpty =
-          (step.node() instanceof Node.Sequence list && list.items().isEmpty())
-              || (step.node() instanceof Node.Mapping object && object.entries().isEmpty());
-      if (step.isSet() && !isEmpty) {
-        sharded.refuse(
-            Code.SHARD_GLOBAL_STEP,
-            step,
-            step.name() + " work on the whole dataset, which no shard sees",
-            "apply them to the merged dataset");
-      }
-    }
+    sharded.refuseAny(builder.body().at("processors"));
     Place sampling = builder.seed().at("sampling_strategy");
     if ("shuffle".equals(sampling.string())) {
       sharded.refuse(
@@ -77,19 +86,8 @@ final class ShardableChecks {
     }
     for (Place column : builder.columns().items()) {
       Place type = column.at("column_type");
-      if (!SHARDABLE.contains(requireNonNullElse(type.string(), ""))) {
-        String spelling = type.spelling();
-        String fix =
-            Spelling.closest(spelling, SHARDABLE)
-                .map(meant -> "write `" + meant + "`")
-                .orElse("leave the column out");
-        sharded.refuse(
-            Code.SHARD_COLUMN,
-            type,
-            type.isSet()
-                ? "a column of type `" + spelling + "` is not known to be safe in shards"
-                : "this column has no `column_type`",
-            fix);
+      if (type.string() != null && !SHARDABLE.contains(type.spelling())) {
+        sharded.refuseType(type);
       } else if ("validation".equals(type.string())
           && "local_callable".equals(column.at("validator_type").string())) {
         sharded.refuse(
@@ -102,6 +100,31 @@ final class ShardableChecks {
   }
 
   private record Sharded(Located<Integer> count, Findings findings) {
+    void refuseAny(Place steps) {
+      boolean isEmpty =
+          (steps.node() instanceof Node.Sequence list && list.items().isEmpty())
+              || (steps.node() instanceof Node.Mapping object && object.entries().isEmpty());
+      if (steps.isSet() && !isEmpty) {
+        refuse(
+            Code.SHARD_GLOBAL_STEP,
+            steps,
+            steps.name() + " work on the whole dataset, which no shard sees",
+            "apply them to the merged dataset");
+      }
+    }
+
+    void refuseType(Place type) {
+      refuse(
+          Code.SHARD_COLUMN,
+          type,
+          type.isSet()
+              ? "a column of type `" + type.spelling() + "` is not known to be safe in shards"
+              : "this column has no `column_type`",
+          Spelling.closest(type.spelling(), SHARDABLE)
+              .map(meant -> "write `" + meant + "`")
+              .orElse("leave the column out"));
+    }
+
     void refuse(Code code, Place place, String cause, String fix) {
       findings
           .report(code, place, "{}", cause)

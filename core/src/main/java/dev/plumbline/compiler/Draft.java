@@ -1,5 +1,6 @@
 package dev.plumbline.compiler;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.plumbline.checks.BuilderShape;
@@ -10,15 +11,19 @@ import dev.plumbline.checks.SecretScan;
 import dev.plumbline.checks.TextChecks;
 import dev.plumbline.config.BuilderInput;
 import dev.plumbline.config.Catalog;
+import dev.plumbline.config.RecipeName;
 import dev.plumbline.config.RunConfig;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.LocalPath;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.diagnostics.Source;
+import dev.plumbline.document.Node;
+import dev.plumbline.lock.LockedRecipe;
 import dev.plumbline.plan.Selection;
 import dev.plumbline.resolve.Builder;
 import dev.plumbline.resolve.Conditions;
 import dev.plumbline.resolve.Intent;
+import dev.plumbline.resolve.KeyOrder;
 import dev.plumbline.shape.Findings;
 import dev.plumbline.shape.Loader;
 import dev.plumbline.shape.Located;
@@ -33,8 +38,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * The user's files, parsed and linked together, but not yet checked against each other. This type
  * is public only so that the runner can inspect what a run names. It is not part of the API.
+ *
+ * @param recipe the recipe's file, if the builder is one. The intent then has no builder before
+ *     {@link #withBuilder}
  */
-public record Draft(RunConfig run, Selection selection, Intent intent) {
+public record Draft(
+    RunConfig run, Selection selection, Intent intent, @Nullable Located<Source> recipe) {
   /** {@code folder} is the run file's folder, used in place of the lock's {@code source_root}. */
   public static Draft withoutLock(
       Authored files, @Nullable AbsolutePath folder, Options options, Findings findings) {
@@ -81,9 +90,31 @@ public record Draft(RunConfig run, Selection selection, Intent intent) {
    */
   public Draft check(Conditions conditions, Findings findings) {
     Intent settled = ConditionChecks.settle(intent, conditions, findings);
-    Checks.all(settled, findings);
+    Checks.all(settled, conditions.hasPins(), findings);
     ConditionChecks.run(settled, conditions, findings);
-    return new Draft(run, selection, settled);
+    return new Draft(run, selection, settled, recipe);
+  }
+
+  /** Adds the builder that the recipe gave. */
+  public Draft withBuilder(LockedRecipe locked, Findings findings) {
+    Source file = requireNonNull(recipe).value();
+    Node ordered =
+        KeyOrder.restore(
+            requireNonNullElse(locked.keyOrder(), Node.Mapping.EMPTY),
+            new Builder(Place.root(file, locked.builder())));
+    Place root = RecipeLines.of(file, ordered);
+    SecretScan secrets = secretScan(findings);
+    secrets.check(root);
+    Builder builder = BuilderShape.read(root, findings);
+    if (builder == null) {
+      return this;
+    }
+    secrets.builder(root);
+    return new Draft(
+        run,
+        selection,
+        intent.withBuilder(builder, BuilderShape.aliases(builder, findings)),
+        recipe);
   }
 
   /** {@code root} is the run file, parsed. */
@@ -98,7 +129,10 @@ public record Draft(RunConfig run, Selection selection, Intent intent) {
                 site,
                 options,
                 findings);
-    Builder builder = builder(run.part("builder", RunConfig::builder), files.neighbours(), secrets);
+    Located<BuilderInput> input = run.part("builder", RunConfig::builder);
+    Source file = file(input, files.neighbours(), findings);
+    boolean isRecipe = input.value().recipe().isPresent();
+    Builder builder = isRecipe ? null : builder(input, file, secrets);
     if (builder != null) {
       secrets.builder(builder.root());
     }
@@ -106,7 +140,11 @@ public record Draft(RunConfig run, Selection selection, Intent intent) {
         run.value().deployments().isEmpty()
             ? 0
             : choice.profile().value().gpusPerNode().orIfAuto(1);
-    return of(run, choice, builder, gpus, site, options, findings);
+    Draft draft = of(run, choice, builder, gpus, site, options, findings);
+    return isRecipe && file != null
+        ? new Draft(
+            draft.run, draft.selection, draft.intent, new Located<>(file, input.at("source")))
+        : draft;
   }
 
   private static Draft of(
@@ -135,7 +173,7 @@ public record Draft(RunConfig run, Selection selection, Intent intent) {
             config.deployments().stream().map(each -> each.topology().tensorParallelOr(1)).toList(),
             site.sourceRoot(),
             options.runId());
-    return new Draft(config, choice.selection(), intent);
+    return new Draft(config, choice.selection(), intent, null);
   }
 
   private static <T> Located<T> bind(Place root, Shape<T> shape, SecretScan secrets) {
@@ -146,9 +184,36 @@ public record Draft(RunConfig run, Selection selection, Intent intent) {
   }
 
   private static @Nullable Builder builder(
-      Located<BuilderInput> input, Authored.Neighbours neighbours, SecretScan secrets) {
+      Located<BuilderInput> input, @Nullable Source file, SecretScan secrets) {
     Findings findings = secrets.findings();
-    LocalPath source = input.value().source();
+    for (String key : List.of("arguments", "seed_readers")) {
+      if (input.at(key).isSet()) {
+        findings
+            .report(
+                Code.RECIPE_ARGUMENT,
+                input.at(key),
+                "`{}` is for a Python recipe, and this builder is not one",
+                key)
+            .atKey()
+            .given(input.at("source"))
+            .help("remove it, or give a `.py` file as `source`");
+      }
+    }
+    if (file == null) {
+      return input.value().source() == null
+          ? BuilderShape.read(input.at("inline"), findings)
+          : null;
+    }
+    Place root = Loader.authored(file, findings);
+    secrets.check(root);
+    Shapes.ANY_OBJECT.read(root, Strictness.AUTHORED, findings);
+    return BuilderShape.read(root, findings);
+  }
+
+  /** The file that {@code source} names. Null if there is none, or it cannot be used. */
+  private static @Nullable Source file(
+      Located<BuilderInput> input, Authored.Neighbours neighbours, Findings findings) {
+    LocalPath source = input.value().recipe().map(RecipeName::file).orElse(input.value().source());
     if ((source == null) == (input.value().inline() == null)) {
       findings
           .report(
@@ -160,10 +225,7 @@ public record Draft(RunConfig run, Selection selection, Intent intent) {
           .help("give one: the builder's file as `source`, or the builder itself as `inline`");
       return null;
     }
-    if (source == null) {
-      return BuilderShape.read(input.at("inline"), findings);
-    }
-    if (!findings.isValid(input.at("source"))) {
+    if (source == null || !findings.isValid(input.at("source"))) {
       return null;
     }
     Authored.Opened opened = neighbours.open(source);
@@ -181,9 +243,6 @@ public record Draft(RunConfig run, Selection selection, Intent intent) {
                   .orElse("give the path of a readable file, starting from the run file's folder"));
       return null;
     }
-    Place root = Loader.authored(((Authored.Found) opened).source(), findings);
-    secrets.check(root);
-    Shapes.ANY_OBJECT.read(root, Strictness.AUTHORED, findings);
-    return BuilderShape.read(root, findings);
+    return ((Authored.Found) opened).source();
   }
 }

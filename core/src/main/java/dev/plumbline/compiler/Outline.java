@@ -13,8 +13,10 @@ import dev.plumbline.config.Retry;
 import dev.plumbline.config.RunConfig;
 import dev.plumbline.config.Submission;
 import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.contracts.ArtifactReference;
 import dev.plumbline.contracts.AuthoredPath;
 import dev.plumbline.contracts.Sha256;
+import dev.plumbline.diagnostics.Code;
 import dev.plumbline.diagnostics.Diagnostic;
 import dev.plumbline.diagnostics.Result;
 import dev.plumbline.diagnostics.Span;
@@ -94,6 +96,14 @@ public final class Outline {
     Findings findings = new Findings();
     Draft draft =
         Draft.withoutLock(files, folder, options, findings).check(Conditions.UNSEEN, findings);
+    if (draft.recipe() != null) {
+      findings
+          .report(
+              Code.LOCK_RECIPE,
+              draft.recipe().place(),
+              "a recipe has no builder to compare until it has been run")
+          .help("save its plan with `plumb plan -o`, and compare that");
+    }
     return Result.unlessErrors(
         findings.diagnostics().stream().filter(Diagnostic::isError).toList(),
         () -> of(draft.run(), draft.intent()));
@@ -216,8 +226,14 @@ public final class Outline {
                 shortened(deployment.image().locked().sha256()));
       }
     }
-    return Node.Mapping.EMPTY
-        .with("pins", Pin.BY_INPUT.write(requireNonNullElse(plan.pins(), Map.of())))
+    Node.Mapping code = Node.Mapping.EMPTY;
+    for (ArtifactReference module : plan.builder().code(plan.folder())) {
+      code =
+          code.with(
+              plan.folder().relativize(module.path()).orElseThrow().text(),
+              shortened(module.sha256()));
+    }
+    return code.with("pins", Pin.BY_INPUT.write(requireNonNullElse(plan.pins(), Map.of())))
         .with("extra_pins", Pin.BY_INPUT.write(plan.extraInputs().pins()))
         .with("images", images)
         .with("python", shortened(plan.client().runtime().runtimeSha256()))

@@ -51,12 +51,18 @@ public final class PlanCompiler {
     Place run = Loader.authored(files.run(), findings);
     SecretScan secrets = new SecretScan(NotSecret.in(run), findings);
     Place lockRoot = Loader.json(lockFile, findings);
-    secrets.check(lockRoot);
+    // A recipe's builder is scanned later, by the rules for a builder.
+    secrets.check(
+        lockRoot.node() instanceof Node.Mapping whole
+            ? Place.root(lockRoot.source(), whole.without("recipe"))
+            : lockRoot);
 
     Located<Lock> lock = Lock.SHAPE.read(lockRoot, Strictness.AUTHORED, findings);
 
     Conditions conditions = Conditions.of(lock, findings);
-    Draft written = Draft.read(run, files, Site.of(lock, options), options, findings);
+    Draft written =
+        RecipeLookup.builder(
+            Draft.read(run, files, Site.of(lock, options), options, findings), lock, findings);
 
     LockLookup.gpus(written.intent(), lock, findings);
     Draft draft = written.check(conditions, findings);
@@ -74,14 +80,16 @@ public final class PlanCompiler {
    */
   public static Checked check(Authored files, @Nullable AbsolutePath folder, Options options) {
     Findings findings = new Findings();
-    Intent intent =
-        Draft.withoutLock(files, folder, options, findings)
-            .check(Conditions.UNSEEN, findings)
-            .intent();
+    Draft draft =
+        Draft.withoutLock(files, folder, options, findings).check(Conditions.UNSEEN, findings);
+    Intent intent = draft.intent();
     List<Checked.Skipped> skipped = new ArrayList<>();
     NEED_A_LOCK.forEach(check -> skipped.add(new Checked.Skipped(check, "there is no lock")));
     if (intent.profile().value().gpusPerNode() == GpusPerNode.Word.AUTO) {
       skipped.add(new Checked.Skipped("GPU counts", "there is no lock"));
+    }
+    if (draft.recipe() != null) {
+      skipped.add(new Checked.Skipped("the recipe's builder", "there is no lock"));
     }
     return new Checked(findings.diagnostics(), skipped);
   }
@@ -113,6 +121,9 @@ public final class PlanCompiler {
             intent.relocatedSeed(),
             intent.seedPinKey(),
             KeyOrder.of(intent.builder()),
+            lock.recipe() == null || draft.run().builder().recipe().isEmpty()
+                ? null
+                : lock.recipe().code(),
             draft.run().notSecret());
     Assembly assembly = new Assembly(intent, facts, origins);
     ResolvedPlan plan =

@@ -13,6 +13,7 @@ import dev.plumbline.config.GpusPerNode;
 import dev.plumbline.config.JobOptions;
 import dev.plumbline.config.Output;
 import dev.plumbline.config.Profile;
+import dev.plumbline.config.RecipeName;
 import dev.plumbline.contracts.AuthoredPath;
 import dev.plumbline.contracts.Sha256;
 import dev.plumbline.diagnostics.Code;
@@ -232,6 +233,13 @@ record StoredParts(Located<ResolvedPlan> stored, Findings findings) {
         Code.PLAN_BUILDER,
         stored.at("builder", "key_order"),
         "these are not the keys of the builder");
+    require(
+        RecipeName.of(builder.authoredSource()).isPresent()
+            == (builder.recipe() != null
+                && builder.recipe().modules().containsKey(builder.recipe().module())),
+        Code.PLAN_BUILDER,
+        stored.at("builder"),
+        "the builder must have a `recipe` with its own module if, and only if, its source is Python");
     return new Origins(
         plan.selectedProfile().selection(),
         plan.authoredConfig().sha256(),
@@ -241,6 +249,7 @@ record StoredParts(Located<ResolvedPlan> stored, Findings findings) {
         inline == null ? builder.seedPath() : intent.relocatedSeed(),
         inline == null ? builder.seedPin() : intent.seedPinKey(),
         builder.keyOrder(),
+        builder.recipe(),
         plan.notSecret());
   }
 

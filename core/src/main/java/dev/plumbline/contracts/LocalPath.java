@@ -6,6 +6,7 @@ import dev.plumbline.text.Words;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** A file that is read along with the run file, spelt without empty or {@code .} parts. */
@@ -25,9 +26,17 @@ public record LocalPath(String text) {
   /** For a file whose name ends in one of these, in any case. */
   public static Shape<LocalPath> shape(String example, String... suffixes) {
     List<String> endings = List.of(suffixes);
+    return shape(
+        "a path that ends in " + Words.or(Words.quoted(endings)),
+        example,
+        text -> endings.stream().anyMatch(text.toLowerCase(Locale.ROOT)::endsWith));
+  }
+
+  /** For a path that passes this test. */
+  public static Shape<LocalPath> shape(String description, String example, Predicate<String> test) {
     return FORMAT
-        .describedAs("a path that ends in " + Words.or(Words.quoted(endings)), example)
-        .where(text -> endings.stream().anyMatch(normal(text).toLowerCase(Locale.ROOT)::endsWith))
+        .describedAs(description, example)
+        .where(text -> test.test(normal(text)))
         .as(LocalPath::new, LocalPath::text);
   }
 

@@ -22,6 +22,11 @@ public record Workspace(AbsolutePath root) {
     return runtime().resolve("documents/" + digest + ".json");
   }
 
+  /** Where a table that a recipe has made is stored, under its digest. */
+  public AbsolutePath seeds() {
+    return root.resolve("seeds");
+  }
+
   public AbsolutePath images() {
     return root.resolve("images");
   }

@@ -49,6 +49,8 @@ public enum Code {
   SEED_UNUSED,
   SEED_SELECTION_LOST,
   SEED_RELATIVE,
+  RECIPE_FAILED,
+  RECIPE_ARGUMENT,
 
   // Aliases and the client
   ALIAS_TEXT,
@@ -109,6 +111,7 @@ public enum Code {
   SHARD_SEED_ORDER,
   SHARD_SEED_PATH,
   SHARD_COLUMN,
+  SHARD_BATCHES(Severity.WARNING),
   ASSETS_OVERLAP,
   OUTPUT_DESTINATION,
   OUTPUT_PARTITIONS,
@@ -194,6 +197,7 @@ public enum Code {
   LOCK_PACKAGES,
   LOCK_SATISFIES,
   LOCK_PINS,
+  LOCK_RECIPE,
   LOCK_UNPINNED(Severity.WARNING),
 
   // Stored plans

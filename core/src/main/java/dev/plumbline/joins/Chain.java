@@ -1,5 +1,6 @@
 package dev.plumbline.joins;
 
+import dev.plumbline.state.AttachmentList;
 import dev.plumbline.state.AttemptManifest;
 import dev.plumbline.state.CandidateOutputManifest;
 import dev.plumbline.state.ClientResult;
@@ -12,19 +13,31 @@ import org.jspecify.annotations.Nullable;
  * The records that lead from an attempt to a winner. The attempt identifies the shard.
  *
  * @param rejects the reject list that the candidate refers to, if any
+ * @param attachments likewise, its list of attachments
  */
 public record Chain(
     Recorded<AttemptManifest> attempt,
     Recorded<ClientResult> result,
     Recorded<CandidateOutputManifest> candidate,
     Recorded<ShardWinner> winner,
-    @Nullable Recorded<RejectManifest> rejects) {
+    @Nullable Recorded<RejectManifest> rejects,
+    @Nullable Recorded<AttachmentList> attachments) {
   /** Creates a chain without rejects. */
   public Chain(
       Recorded<AttemptManifest> attempt,
       Recorded<ClientResult> result,
       Recorded<CandidateOutputManifest> candidate,
       Recorded<ShardWinner> winner) {
-    this(attempt, result, candidate, winner, null);
+    this(attempt, result, candidate, winner, null, null);
+  }
+
+  /** Creates a chain without attachments. */
+  public Chain(
+      Recorded<AttemptManifest> attempt,
+      Recorded<ClientResult> result,
+      Recorded<CandidateOutputManifest> candidate,
+      Recorded<ShardWinner> winner,
+      @Nullable Recorded<RejectManifest> rejects) {
+    this(attempt, result, candidate, winner, rejects, null);
   }
 }

@@ -4,17 +4,21 @@ import static java.util.Objects.requireNonNull;
 
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.RelativePath;
+import dev.plumbline.contracts.Sha256;
 import dev.plumbline.diagnostics.Code;
+import dev.plumbline.state.AttachmentList;
 import dev.plumbline.state.CandidateOutputManifest;
 import dev.plumbline.state.DataFile;
 import dev.plumbline.state.Disagreements;
 import dev.plumbline.state.FileFacts;
+import dev.plumbline.state.Recorded;
 import dev.plumbline.text.Words;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Checks data files against the records that list them. */
 final class DataRules {
@@ -44,6 +48,46 @@ final class DataRules {
             first.path,
             field(first.schema, at));
       }
+    }
+  }
+
+  /** The candidate's list of attachments, and each file in it. */
+  static void attachments(
+      Recorded<CandidateOutputManifest> candidate,
+      @Nullable Recorded<AttachmentList> list,
+      Map<AbsolutePath, FileFacts> facts,
+      Disagreements found) {
+    Sha256 cited = candidate.value().attachmentsSha256();
+    if (cited == null || list == null) {
+      if (cited != null || list != null) {
+        found
+            .about(candidate)
+            .report(
+                Code.CANDIDATE_DIGEST,
+                "attachments_sha256",
+                list == null
+                    ? "refers to a list that is missing"
+                    : "is missing, though there is a list");
+      }
+      return;
+    }
+    found
+        .about(candidate)
+        .hashes(
+            Code.CANDIDATE_DIGEST,
+            "attachments_sha256",
+            cited,
+            list.source().name(),
+            list.digest());
+    AbsolutePath folder = candidate.value().attachmentFolder();
+    for (DataFile listed : list.value().files()) {
+      AbsolutePath path = folder.resolve(listed.relativePath().text());
+      file(
+          listed,
+          facts.getOrDefault(path, new FileFacts.Unusable(path.text(), "it was not inspected")),
+          Code.FILE_DIGEST,
+          Code.FILE_ROWS,
+          found);
     }
   }
 

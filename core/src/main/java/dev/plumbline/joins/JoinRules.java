@@ -5,6 +5,7 @@ import dev.plumbline.contracts.RunId;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.plan.PlannedShard;
 import dev.plumbline.plan.StoredPlan;
+import dev.plumbline.state.AttachmentList;
 import dev.plumbline.state.AttemptManifest;
 import dev.plumbline.state.AttemptReadiness;
 import dev.plumbline.state.CandidateOutputManifest;
@@ -72,6 +73,13 @@ public record JoinRules(StoredPlan plan, Disagreements found) {
   public void candidateFiles(
       CandidateOutputManifest candidate, Map<AbsolutePath, FileFacts> facts) {
     DataRules.candidate(candidate, facts, found);
+  }
+
+  public void attachments(
+      Recorded<CandidateOutputManifest> candidate,
+      @Nullable Recorded<AttachmentList> list,
+      Map<AbsolutePath, FileFacts> facts) {
+    DataRules.attachments(candidate, list, facts, found);
   }
 
   public void mergedFile(DataFile listed, FileFacts facts) {

@@ -4,6 +4,7 @@ import dev.plumbline.contracts.ArtifactReference;
 import dev.plumbline.contracts.Sha256;
 import dev.plumbline.contracts.ShardId;
 import dev.plumbline.plan.StoredPlan;
+import dev.plumbline.state.AttachmentList;
 import dev.plumbline.state.AttemptManifest;
 import dev.plumbline.state.CandidateOutputManifest;
 import dev.plumbline.state.Recorded;
@@ -46,6 +47,10 @@ public final class VerifiedWinner {
   /** The shard's rejected records, in order. */
   public List<RejectManifest.Reject> rejects() {
     return chain.rejects() == null ? List.of() : chain.rejects().value().rejects();
+  }
+
+  public AttachmentList attachments() {
+    return chain.attachments() == null ? AttachmentList.NONE : chain.attachments().value();
   }
 
   Sha256 planDigest() {

@@ -47,7 +47,7 @@ public final class WinnerJoin {
    *
    * @param attempts all the shard's attempts, oldest first, with a verdict in place of its attempt
    * @param files what was found at the candidate's {@link
-   *     dev.plumbline.state.CandidateOutputManifest#filePaths}
+   *     dev.plumbline.state.CandidateOutputManifest#filePaths}, and at its attachments
    */
   public static Result<VerifiedWinner> verify(
       StoredPlan plan,
@@ -74,6 +74,7 @@ public final class WinnerJoin {
               "that of the shard's latest attempt record, with all other fields equal too");
     }
     DataRules.candidate(chain.candidate().value(), files, found);
+    DataRules.attachments(chain.candidate(), chain.attachments(), files, found);
     return found.result(() -> new VerifiedWinner(plan, chain));
   }
 

@@ -13,6 +13,7 @@ import dev.plumbline.diagnostics.Source;
 import dev.plumbline.document.Node;
 import dev.plumbline.lock.HostedProvider;
 import dev.plumbline.lock.Pin;
+import dev.plumbline.lock.RecipeCode;
 import dev.plumbline.pace.Bounds;
 import dev.plumbline.plan.PlannedShard;
 import dev.plumbline.plan.ResolvedDeployment;
@@ -48,9 +49,39 @@ public record WorkerRequest(ResolvedPlan plan, Builder builder) {
                 .map(secret -> ((Binding.Secret) secret).environment()),
             Stream.concat(
                 hosted(plan).stream().flatMap(provider -> Stream.ofNullable(provider.apiKey())),
-                plan.extraInputs().secrets().stream()))
+                Stream.concat(
+                    plan.extraInputs().secrets().stream(),
+                    Stream.ofNullable(plan.builder().recipe())
+                        .flatMap(code -> code.secrets().stream()))))
         .distinct()
         .toList();
+  }
+
+  /** What a worker needs before it imports Data Designer. */
+  public Node.Mapping preparation(List<AbsolutePath> wheels) {
+    RecipeCode code = plan.builder().recipe();
+    return Node.Mapping.EMPTY
+        .with("wheels", Node.of(wheels, AbsolutePath.SHAPE::write))
+        .with(
+            "recipe",
+            code == null
+                ? Node.Null.VALUE
+                : code.withCopies(name -> code.copyOf(name, plan.folder()).path()));
+  }
+
+  /** For the processors that run in the merge, when only hosted models can answer. */
+  public Node.Mapping processing(List<AbsolutePath> wheels) {
+    return preparation(wheels)
+        .with(
+            "builder",
+            ((Node.Mapping) requireNonNull(builder.body().node()))
+                .with("model_configs", Node.of(builder.models().items(), this::withDeployment)))
+        .with("key_order", requireNonNullElse(plan.builder().keyOrder(), Node.Mapping.EMPTY))
+        .with("providers", providers(List.of()))
+        .with("run_config", EngineSettings.EFFECTIVE.write(plan.invocation().effectiveRunConfig()))
+        .with(
+            "managed_assets",
+            plan.invocation().effectiveInputBindings().managedAssetsPath().text());
   }
 
   /** The seed that is read from disk. */

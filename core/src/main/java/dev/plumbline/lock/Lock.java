@@ -30,7 +30,8 @@ public record Lock(
     @Nullable Map<String, LockedModel> models,
     @Nullable String architecture,
     @Nullable Cluster cluster,
-    @Nullable Map<String, Pin> extraPins) {
+    @Nullable Map<String, Pin> extraPins,
+    @Nullable LockedRecipe recipe) {
 
   public static final Shape<Lock> SHAPE = Shapes.object(Lock::declare);
 
@@ -71,6 +72,7 @@ public record Lock(
         models,
         architecture,
         cluster,
+        null,
         null);
   }
 
@@ -136,6 +138,9 @@ public record Lock(
         f.key("extra_pins", Pin.BY_INPUT, Lock::extraPins)
             .doc(
                 "Like `pins`, for programs, managed assets and inputs named in arguments. If absent, they are used as written.")
+            .orOmit(),
+        f.key("recipe", LockedRecipe.SHAPE, Lock::recipe)
+            .doc("What the Python recipe gave, if the builder is one.")
             .orOmit());
   }
 }

@@ -3,8 +3,10 @@ package dev.plumbline.plan;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.ArtifactReference;
 import dev.plumbline.contracts.LocalPath;
+import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.contracts.Sha256;
 import dev.plumbline.document.Node;
+import dev.plumbline.lock.RecipeCode;
 import dev.plumbline.shape.Fields;
 import dev.plumbline.shape.Format;
 import dev.plumbline.shape.Shape;
@@ -22,7 +24,8 @@ public record ResolvedBuilder(
     @Nullable ArtifactReference source,
     @Nullable AbsolutePath seedPath,
     @Nullable String seedPin,
-    Node.@Nullable Mapping keyOrder) {
+    Node.@Nullable Mapping keyOrder,
+    @Nullable RecipeCode recipe) {
 
   private static final Shape<List<String>> ALIASES = Shapes.list(Format.STRING);
   static final Shape<ResolvedBuilder> SHAPE = Shapes.object(ResolvedBuilder::declare);
@@ -50,7 +53,13 @@ public record ResolvedBuilder(
         source,
         seedPath,
         seedPin,
+        null,
         null);
+  }
+
+  /** The run's copies of the recipe's modules. */
+  public List<ArtifactReference> code(RunFolder run) {
+    return recipe == null ? List.of() : recipe.copies(run);
   }
 
   private static ResolvedBuilder declare(Fields<ResolvedBuilder> f) {
@@ -72,6 +81,9 @@ public record ResolvedBuilder(
         f.key("key_order", Shapes.ANY_OBJECT, ResolvedBuilder::keyOrder)
             .doc(
                 "The keys as written, by their object's JSON Pointer, where sorting them would change the rows.")
+            .orOmit(),
+        f.key("recipe", RecipeCode.SHAPE, ResolvedBuilder::recipe)
+            .doc("The code that gave the builder, if it is a Python recipe.")
             .orOmit());
   }
 }

@@ -117,7 +117,8 @@ public record Assembly(Intent intent, Facts facts, Origins origins) {
             : new ArtifactReference(run.builderConfig(), origins.builderContent()),
         origins.builderSeed(),
         facts.pins() == null ? null : origins.builderSeedPin(),
-        facts.pins() == null ? null : origins.keyOrder());
+        facts.pins() == null ? null : origins.keyOrder(),
+        origins.recipe());
   }
 
   private ResolvedDeployment deployment(Slot slot) {

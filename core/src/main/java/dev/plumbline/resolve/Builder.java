@@ -48,8 +48,10 @@ public record Builder(Place root) {
   }
 
   public boolean seedIsOnDisk() {
-    return SEEDS_ON_DISK.contains(
-        requireNonNullElse(seed().at("source", "seed_type").string(), "local"));
+    String type = requireNonNullElse(seed().at("source", "seed_type").string(), "local");
+    // A plugin's seed is on disk if its path says so.
+    return SEEDS_ON_DISK.contains(type)
+        || (!type.equals("hf") && seedPath().spelling().startsWith("/"));
   }
 
   /** Whether the seed is a folder of documents, as opposed to a table. */

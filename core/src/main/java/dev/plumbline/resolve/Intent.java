@@ -78,6 +78,25 @@ public record Intent(
         runId);
   }
 
+  public Intent withBuilder(Builder known, @Nullable Located<List<String>> itsAliases) {
+    return new Intent(
+        invocation,
+        client,
+        deploymentList,
+        deployments,
+        arrayTasks,
+        submission,
+        retry,
+        output,
+        known,
+        itsAliases,
+        profile,
+        gpusPerNode,
+        tensorParallel,
+        sourceRoot,
+        runId);
+  }
+
   public Platform platform() {
     return Platform.of(profile.value());
   }

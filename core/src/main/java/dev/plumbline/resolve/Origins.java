@@ -5,6 +5,7 @@ import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.contracts.Sha256;
 import dev.plumbline.document.Node;
+import dev.plumbline.lock.RecipeCode;
 import dev.plumbline.plan.Selection;
 import java.util.List;
 import java.util.function.Function;
@@ -24,4 +25,5 @@ public record Origins(
     @Nullable AbsolutePath builderSeed,
     @Nullable String builderSeedPin,
     Node.@Nullable Mapping keyOrder,
+    @Nullable RecipeCode recipe,
     @Nullable List<String> notSecret) {}

@@ -22,7 +22,8 @@ public record CandidateOutputManifest(
     Sha256 datasetSchemaDigest,
     Sha256 provenanceDigest,
     List<DataFile> files,
-    @Nullable Rejects rejects) {
+    @Nullable Rejects rejects,
+    @Nullable Sha256 attachmentsSha256) {
 
   /**
    * The number of rejected records, and the digest of the {@link RejectManifest} beside this file.
@@ -71,7 +72,45 @@ public record CandidateOutputManifest(
         datasetSchemaDigest,
         provenanceDigest,
         files,
+        null,
         null);
+  }
+
+  /** Creates a manifest without attachments. */
+  public CandidateOutputManifest(
+      AttemptKey key,
+      long attemptOrdinal,
+      Timestamp createdAt,
+      Outcome outcome,
+      AbsolutePath datasetPath,
+      long requestedRecords,
+      long actualRecords,
+      Sha256 datasetSchemaDigest,
+      Sha256 provenanceDigest,
+      List<DataFile> files,
+      @Nullable Rejects rejects) {
+    this(
+        key,
+        attemptOrdinal,
+        createdAt,
+        outcome,
+        datasetPath,
+        requestedRecords,
+        actualRecords,
+        datasetSchemaDigest,
+        provenanceDigest,
+        files,
+        rejects,
+        null);
+  }
+
+  /** The folder that the paths in the {@link AttachmentList} start from. */
+  public AbsolutePath attachmentFolder() {
+    return filePaths().stream()
+        .findFirst()
+        .flatMap(AbsolutePath::parent)
+        .orElse(datasetPath)
+        .resolve(AttachmentList.FOLDER);
   }
 
   public long rejectedRecords() {
@@ -95,7 +134,9 @@ public record CandidateOutputManifest(
         f.key("provenance_digest", Sha256.SHAPE, CandidateOutputManifest::provenanceDigest)
             .required(),
         f.key("files", FILES, CandidateOutputManifest::files).required(),
-        f.key("rejects", Rejects.SHAPE, CandidateOutputManifest::rejects).orOmit());
+        f.key("rejects", Rejects.SHAPE, CandidateOutputManifest::rejects).orOmit(),
+        f.key("attachments_sha256", Sha256.SHAPE, CandidateOutputManifest::attachmentsSha256)
+            .orOmit());
   }
 
   public List<AbsolutePath> filePaths() {

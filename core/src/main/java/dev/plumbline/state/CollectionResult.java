@@ -16,6 +16,8 @@ import org.jspecify.annotations.Nullable;
  * {@code collection-result.json}: lists the files of a merged dataset, and is stored beside them.
  *
  * @param rejected the file with a line for each rejected record, if there is any
+ * @param attachments the {@link AttachmentList}, if there are any
+ * @param generatedRecords the rows of the shards, if processors have then run on the whole dataset
  */
 public record CollectionResult(
     Identifier collectionId,
@@ -24,7 +26,9 @@ public record CollectionResult(
     Sha256 collectionPlanSha256,
     long actualRecords,
     List<Part> files,
-    @Nullable DataFile rejected) {
+    @Nullable DataFile rejected,
+    @Nullable DataFile attachments,
+    @Nullable Long generatedRecords) {
 
   /** One file. Copying changes its timestamps, so no audit compares them. */
   public record Part(DataFile file, long modifiedAtNs, long changedAtNs) {
@@ -48,12 +52,45 @@ public record CollectionResult(
       Sha256 collectionPlanSha256,
       long actualRecords,
       List<Part> files) {
-    this(collectionId, runId, completedAt, collectionPlanSha256, actualRecords, files, null);
+    this(
+        collectionId,
+        runId,
+        completedAt,
+        collectionPlanSha256,
+        actualRecords,
+        files,
+        null,
+        null,
+        null);
   }
 
-  /** The parts, and then the list of rejects. */
+  /** Creates a result without attachments and processors. */
+  public CollectionResult(
+      Identifier collectionId,
+      RunId runId,
+      Timestamp completedAt,
+      Sha256 collectionPlanSha256,
+      long actualRecords,
+      List<Part> files,
+      @Nullable DataFile rejected) {
+    this(
+        collectionId,
+        runId,
+        completedAt,
+        collectionPlanSha256,
+        actualRecords,
+        files,
+        rejected,
+        null,
+        null);
+  }
+
+  /** The parts, and then the lists of rejects and of attachments. */
   public List<DataFile> allFiles() {
-    return Stream.concat(dataFiles().stream(), Stream.ofNullable(rejected)).toList();
+    return Stream.of(
+            dataFiles().stream(), Stream.ofNullable(rejected), Stream.ofNullable(attachments))
+        .flatMap(each -> each)
+        .toList();
   }
 
   public List<DataFile> dataFiles() {
@@ -69,7 +106,9 @@ public record CollectionResult(
             .required(),
         f.key("actual_records", Shapes.LONG_INDEX, CollectionResult::actualRecords).required(),
         f.key("files", PARTS, CollectionResult::files).required(),
-        f.key("rejected", DataFile.SHAPE, CollectionResult::rejected).orOmit());
+        f.key("rejected", DataFile.SHAPE, CollectionResult::rejected).orOmit(),
+        f.key("attachments", DataFile.SHAPE, CollectionResult::attachments).orOmit(),
+        f.key("generated_records", Shapes.LONG_INDEX, CollectionResult::generatedRecords).orOmit());
   }
 
   private void check(Disagreements.About self) {

@@ -78,6 +78,16 @@ public record RunSummary(
         + snapshot.journalSummary().setback().map(reason -> "; " + reason).orElse("");
   }
 
+  public static Node progress(RunSnapshot snapshot) {
+    Status status = Status.of(snapshot);
+    return Node.Mapping.EMPTY.with(
+        "progress",
+        identity(snapshot)
+            .with("rows", Node.of(status.rows()))
+            .with("rejected", Node.of(status.rejected()))
+            .with("records", Node.of(status.records())));
+  }
+
   public String text() {
     Status status = Status.of(snapshot);
     int cells = (int) ((double) (status.rows() + status.rejected()) / status.records() * BAR_CELLS);

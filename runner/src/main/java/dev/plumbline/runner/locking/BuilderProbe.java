@@ -1,7 +1,11 @@
 package dev.plumbline.runner.locking;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.plumbline.compiler.Draft;
+import dev.plumbline.config.ArrayTasks;
+import dev.plumbline.config.Invocation;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.Sha256;
 import dev.plumbline.diagnostics.Code;
@@ -9,13 +13,14 @@ import dev.plumbline.diagnostics.Diagnostic;
 import dev.plumbline.diagnostics.Location;
 import dev.plumbline.document.Canonical;
 import dev.plumbline.document.Node;
-import dev.plumbline.lock.ClientRuntime;
+import dev.plumbline.lock.LockedRecipe;
 import dev.plumbline.lock.Pin;
 import dev.plumbline.resolve.Builder;
 import dev.plumbline.resolve.Intent;
 import dev.plumbline.resolve.KeyOrder;
 import dev.plumbline.resolve.Mention;
 import dev.plumbline.resolve.Mentions;
+import dev.plumbline.resolve.Shards;
 import dev.plumbline.runner.locking.python.Worker;
 import dev.plumbline.runner.project.inputs.SeedFile;
 import dev.plumbline.runner.system.Json;
@@ -25,9 +30,11 @@ import dev.plumbline.shape.Located;
 import dev.plumbline.shape.Place;
 import dev.plumbline.shape.Shapes;
 import dev.plumbline.text.Words;
-import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Validates the builder with Data Designer itself, and reports the findings on the builder's lines.
@@ -40,10 +47,11 @@ final class BuilderProbe {
 
   static void check(
       ProbeContext context,
-      ClientRuntime runtime,
-      List<Path> wheels,
+      Draft draft,
+      ClientProbe client,
       InputProbe inputs,
-      MentionProbe mentions) {
+      MentionProbe mentions,
+      @Nullable LockedRecipe recipe) {
     Intent intent = context.intent();
     Builder builder = intent.builder();
     // Data Designer would only repeat the errors already found, or fail because of them.
@@ -87,13 +95,27 @@ final class BuilderProbe {
                 "engine",
                 Words.of(intent.invocation().value().runConfig().value().jinjaRenderingEngine()))
             .with("managed_assets", intent.managedAssets().text())
-            .with("wheels", Node.of(wheels, wheel -> Node.of(wheel.toString())));
+            .with("shards", Node.of(intent.arrayTasks().value().count()))
+            .with("cuts_batches", Node.of(cutsBatches(intent)))
+            .with(
+                "deployed",
+                Node.of(intent.deployments(), each -> Node.of(each.value().modelAlias())))
+            .with(
+                "recipe",
+                recipe == null
+                    ? Node.Null.VALUE
+                    : recipe
+                        .code()
+                        .withCopies(
+                            name -> requireNonNull(recipe.code().modules().get(name)).path()))
+            .with("wheels", client.wheelPaths());
     context.progress().accept("validating the builder with Data Designer");
     try {
-      Worker worker = new Worker(context.host(), Path.of(runtime.pythonExecutable().text()));
+      Worker worker = client.worker(context.host());
       String question =
           "validate "
-              + runtime.runtimeSha256()
+              + client.runtime().runtimeSha256()
+              + (recipe == null ? "" : recipe.code().modules().toString())
               + pin
               + assets
               + Sha256.of(Canonical.COMPACT, request);
@@ -111,8 +133,13 @@ final class BuilderProbe {
                       Shapes.ANY_OBJECT,
                       ask,
                       answer ->
-                          Json.items(answer.get("faults")).stream()
-                              .noneMatch(BuilderProbe::isError));
+                          answer.get("error") == null
+                              && Json.items(answer.get("faults")).stream()
+                                  .noneMatch(BuilderProbe::isError));
+      if (reply.get("error") != null) {
+        RecipeProbe.report(
+            requireNonNull(reply.get("error")), requireNonNull(draft.recipe()).place(), context);
+      }
       if (reply.get("unloaded") != null) {
         context.skip("the columns that templates use", "the builder does not load");
       }
@@ -127,6 +154,16 @@ final class BuilderProbe {
     } catch (RunnerException exception) {
       context.findings().add(exception.toDiagnostic(""));
     }
+  }
+
+  /** Whether a shard ends within one of the batches that a single plain run would have. */
+  private static boolean cutsBatches(Intent intent) {
+    Invocation invocation = intent.invocation().value();
+    ArrayTasks tasks = intent.arrayTasks().value();
+    long batch = invocation.runConfig().value().bufferSize();
+    return IntStream.range(1, tasks.count())
+        .anyMatch(
+            shard -> Shards.range(invocation.numRecords(), tasks, shard).startIndex() % batch != 0);
   }
 
   /** Drops Plumbline's own warnings about a template that Data Designer has refused. */
@@ -152,7 +189,7 @@ final class BuilderProbe {
   }
 
   private static boolean isError(Node fault) {
-    return fault.get("is_error") instanceof Node.Bool bool && bool.value();
+    return Json.isTrue(fault.get("is_error"));
   }
 
   private static void report(Node fault, Intent intent, Builder builder, Findings findings) {
@@ -179,9 +216,11 @@ final class BuilderProbe {
     String help = requireNonNullElse(fault.string("help"), "");
     findings
         .report(
-            isError(fault)
-                ? Code.BUILDER_INVALID
-                : fault.get("seed_values") != null ? Code.SEED_DOUBTFUL : Code.BUILDER_DOUBTFUL,
+            fault.string("code") != null
+                ? Code.valueOf(requireNonNull(fault.string("code")).toUpperCase(Locale.ROOT))
+                : isError(fault)
+                    ? Code.BUILDER_INVALID
+                    : fault.get("seed_values") != null ? Code.SEED_DOUBTFUL : Code.BUILDER_DOUBTFUL,
             place,
             "{}",
             requireNonNullElse(fault.string("message"), ""))

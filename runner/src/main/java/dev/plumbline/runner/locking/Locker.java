@@ -16,6 +16,7 @@ import dev.plumbline.document.Canonical;
 import dev.plumbline.document.Limits;
 import dev.plumbline.document.Node;
 import dev.plumbline.lock.Lock;
+import dev.plumbline.lock.RecipeCode;
 import dev.plumbline.runner.project.RunFiles;
 import dev.plumbline.runner.system.AtomicFile;
 import dev.plumbline.runner.system.Folders;
@@ -120,6 +121,11 @@ public record Locker(RunFiles files, Options options, Consumer<String> progress)
     LocalPath lockFile = compiled.plan().client().authored().dependencies().lockFile();
     if (lockFile != null && files.neighbour(lockFile) instanceof Authored.Found found) {
       documents.add(found.source().bytes());
+    }
+    RecipeCode recipe = compiled.plan().builder().recipe();
+    for (RecipeCode.Module module :
+        recipe == null ? List.<RecipeCode.Module>of() : recipe.modules().values()) {
+      documents.add(RecipeProbe.source(files.host(), module.path()).bytes());
     }
     for (byte[] bytes : documents) {
       Path file = Path.of(compiled.plan().workspace().document(Sha256.of(bytes)).text());

@@ -31,13 +31,20 @@ record MentionProbe(
     ProbeContext context,
     Map<String, Pin> pins,
     Map<String, AbsolutePath> programs,
-    boolean keepsOldLock) {
+    boolean keepsOldLock,
+    Optional<AbsolutePath> recipesPython) {
   private static final Pattern OUTPUT_OPTION =
       Pattern.compile(
           "-(?:.*-)?(?:cache|chdir|cwd|directory|download|logs?|logfile|out|output|tmp|C)(?:-.*)?");
 
-  /** {@code servers} says where PATH has the servers' programs. */
-  static MentionProbe of(ProbeContext context, Map<String, AbsolutePath> servers) {
+  /**
+   * {@code servers} says where PATH has the servers' programs. A recipe's tools that name {@code
+   * python} get {@code recipesPython}, which has their packages.
+   */
+  static MentionProbe of(
+      ProbeContext context,
+      Map<String, AbsolutePath> servers,
+      Optional<AbsolutePath> recipesPython) {
     List<Mention> mentions = Mentions.of(context.intent());
     // A lock made before these pins existed gets none, because they would change its run's id.
     boolean keepsOldLock =
@@ -47,7 +54,8 @@ record MentionProbe(
                 .filter(lock -> lock.pins() != null && lock.extraPins() == null)
                 .isPresent();
     MentionProbe seen =
-        new MentionProbe(context, new TreeMap<>(), new TreeMap<>(servers), keepsOldLock);
+        new MentionProbe(
+            context, new TreeMap<>(), new TreeMap<>(servers), keepsOldLock, recipesPython);
     if (keepsOldLock) {
       PinChecks.warnOfOldLock(mentions, context.findings());
     }
@@ -160,7 +168,9 @@ record MentionProbe(
   }
 
   private void program(Mention.Program program) {
-    if (!program.isServer() && context.canSeeCluster("tool servers")) {
+    if (!program.isServer() && program.key().matches("python3?") && recipesPython.isPresent()) {
+      programs.put(program.key(), recipesPython.get());
+    } else if (!program.isServer() && context.canSeeCluster("tool servers")) {
       context
           .inspect(program.place(), () -> ServerProbe.find(context, program.key()))
           .ifPresent(path -> programs.put(program.key(), path));

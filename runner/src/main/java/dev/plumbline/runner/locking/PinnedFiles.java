@@ -9,6 +9,7 @@ import dev.plumbline.lock.ClientRuntime;
 import dev.plumbline.lock.Distribution;
 import dev.plumbline.lock.LockedImage;
 import dev.plumbline.lock.Pin;
+import dev.plumbline.lock.RecipeCode;
 import dev.plumbline.plan.ResolvedDeployment;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.runner.locking.python.Interpreter;
@@ -66,6 +67,11 @@ public final class PinnedFiles {
                     ? digest
                     : LocalModel.at(path).pin(digest, cache));
       }
+    }
+    RecipeCode recipe = plan.builder().recipe();
+    for (Map.Entry<String, Sha256> data :
+        (recipe == null ? Map.<String, Sha256>of() : recipe.files()).entrySet()) {
+      same(data.getKey(), data.getValue(), file -> cache.digest(file, Code.INPUT_MISSING));
     }
     List<SeedFile> tables = new ArrayList<>();
     if (request.seed().isPresent()) {

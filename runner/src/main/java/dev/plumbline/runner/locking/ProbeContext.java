@@ -45,6 +45,10 @@ record ProbeContext(
     }
   }
 
+  ProbeContext with(Intent other) {
+    return new ProbeContext(host, other, purpose, previous, cache, findings, skipped, progress);
+  }
+
   void skip(String check, String reason, Object... arguments) {
     skipped.add(new Checked.Skipped(check, Words.fill(reason, arguments)));
   }

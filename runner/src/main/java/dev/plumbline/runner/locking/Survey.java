@@ -6,9 +6,9 @@ import dev.plumbline.compiler.Authored;
 import dev.plumbline.compiler.Checked;
 import dev.plumbline.compiler.Draft;
 import dev.plumbline.compiler.Options;
-import dev.plumbline.lock.ClientRuntime;
 import dev.plumbline.lock.HostedProvider;
 import dev.plumbline.lock.Lock;
+import dev.plumbline.lock.LockedRecipe;
 import dev.plumbline.plan.MemoryBudget;
 import dev.plumbline.resolve.Conditions;
 import dev.plumbline.resolve.Intent;
@@ -26,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -54,7 +55,44 @@ record Survey(Checked checked, Optional<Lock> lock) {
             findings,
             new LinkedHashSet<>(),
             progress);
+    try (Folders.Scratch scratch = Folders.Scratch.temporary(host)) {
+      if (draft.recipe() == null) {
+        return inspect(
+            files,
+            options,
+            draft,
+            context,
+            () -> ClientProbe.of(context, authored.neighbours(), scratch.path()),
+            null);
+      }
+      // Most rules need the builder, so a recipe's Python cannot wait for them.
+      Optional<ClientProbe> client = ClientProbe.of(context, authored.neighbours(), scratch.path());
+      LockedRecipe recipe =
+          client
+              .flatMap(python -> RecipeProbe.of(context, draft, python, scratch.path()))
+              .orElse(null);
+      if (recipe == null) {
+        context.skip("the recipe's builder", "{}", ClientProbe.absence(context));
+      }
+      Draft whole = recipe == null ? draft : draft.withBuilder(recipe, findings);
+      return inspect(files, options, whole, context.with(whole.intent()), () -> client, recipe);
+    } catch (RunnerException exception) {
+      findings.add(exception.toDiagnostic(""));
+      return new Survey(
+          new Checked(findings.diagnostics(), List.copyOf(context.skipped())), Optional.empty());
+    }
+  }
 
+  private static Survey inspect(
+      RunFiles files,
+      Options options,
+      Draft draft,
+      ProbeContext context,
+      Supplier<Optional<ClientProbe>> findClient,
+      @Nullable LockedRecipe recipe)
+      throws RunnerException {
+    Findings findings = context.findings();
+    Purpose purpose = context.purpose();
     // Secrets come first, so that none is sent to the Hub or shown as the name of a file.
     SecretScan secrets = draft.secretScan(findings);
     List<Located<HostedProvider>> providers = ProviderProbe.of(context, secrets);
@@ -80,49 +118,49 @@ record Survey(Checked checked, Optional<Lock> lock) {
 
     PathProbe.check(context);
     SubmissionProbe.check(context);
-    MentionProbe mentions = MentionProbe.of(context, servers.executables());
+    MentionProbe mentions =
+        MentionProbe.of(
+            context,
+            servers.executables(),
+            recipe == null
+                ? Optional.empty()
+                : findClient.get().map(client -> client.runtime().pythonExecutable()));
 
     // Steps that are slow or use disk space come last, and run only if the run is otherwise valid.
+    Optional<ClientProbe> client = findClient.get();
+    if (client.isPresent() && purpose != Purpose.TRIAL) {
+      BuilderProbe.check(context, draft, client.get(), inputs, mentions, recipe);
+    } else {
+      context.skip(BuilderProbe.CHECK, "{}", ClientProbe.absence(context));
+    }
     Optional<Lock> lock = Optional.empty();
-    try (Folders.Scratch scratch = Folders.Scratch.temporary(host)) {
-      Optional<ClientRuntime> runtime = PythonProbe.of(context);
-      Optional<WheelProbe> wheels =
-          runtime.flatMap(
-              python -> WheelProbe.of(context, python, authored.neighbours(), scratch.path()));
-      if (wheels.isPresent() && purpose != Purpose.TRIAL) {
-        BuilderProbe.check(context, runtime.orElseThrow(), wheels.get().files(), inputs, mentions);
-      } else {
-        context.skip(
-            BuilderProbe.CHECK,
-            findings.hasErrors()
-                ? "other errors come first"
-                : "no Python here has Data Designer yet; `plumb lock` installs it");
-      }
-      if (context.willWriteLock()) {
-        lock =
-            Optional.of(
-                new Lock(
-                    Packaged.VERSION,
-                    files.catalogPath(),
-                    files.folder(),
-                    options.hostnames(),
-                    site.binPath(),
-                    site.gpusPerNode(),
-                    Bundle.store(host, context.profile().workspace(), context.cache(), progress),
-                    runtime.orElseThrow(),
-                    wheels.orElseThrow().locked(),
-                    servers.images(),
-                    unlessEmpty(mentions.programs()),
-                    providers.isEmpty() ? null : providers.stream().map(Located::value).toList(),
-                    purpose == Purpose.TRIAL ? null : inputs.pins(),
-                    unlessEmpty(inputs.seedRows()),
-                    unlessEmpty(inputs.models()),
-                    Host.architecture(),
-                    site.cluster(),
-                    mentions.keepsOldLock() ? null : mentions.pins()));
-      }
-    } catch (RunnerException exception) {
-      findings.add(exception.toDiagnostic(""));
+    if (context.willWriteLock()) {
+      lock =
+          Optional.of(
+              new Lock(
+                  Packaged.VERSION,
+                  files.catalogPath(),
+                  files.folder(),
+                  options.hostnames(),
+                  site.binPath(),
+                  site.gpusPerNode(),
+                  Bundle.store(
+                      context.host(),
+                      context.profile().workspace(),
+                      context.cache(),
+                      context.progress()),
+                  client.orElseThrow().runtime(),
+                  client.orElseThrow().wheels().locked(),
+                  servers.images(),
+                  unlessEmpty(mentions.programs()),
+                  providers.isEmpty() ? null : providers.stream().map(Located::value).toList(),
+                  purpose == Purpose.TRIAL ? null : inputs.pins(),
+                  unlessEmpty(inputs.seedRows()),
+                  unlessEmpty(inputs.models()),
+                  Host.architecture(),
+                  site.cluster(),
+                  mentions.keepsOldLock() ? null : mentions.pins(),
+                  recipe));
     }
     return new Survey(
         new Checked(

@@ -13,11 +13,13 @@ import dev.plumbline.history.RunWarnings;
 import dev.plumbline.history.Totals;
 import dev.plumbline.lock.Distribution;
 import dev.plumbline.lock.Pin;
+import dev.plumbline.lock.RecipeCode;
 import dev.plumbline.plan.ResolvedDeployment;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.plan.StoredPlan;
 import dev.plumbline.resolve.Builder;
 import dev.plumbline.shape.Place;
+import dev.plumbline.state.AttachmentList;
 import dev.plumbline.state.CollectionResult;
 import dev.plumbline.text.Words;
 import java.util.ArrayList;
@@ -75,6 +77,16 @@ record DatasetCard(
             List.of("Alias", "Model", "Version", "Parameters"),
             builder.models().items().stream().map(this::model).toList()));
     section(blocks, "Seed", seed(builder));
+    section(blocks, "Recipe", recipe());
+    section(
+        blocks,
+        "Other files",
+        result.attachments() == null
+            ? ""
+            : "%s lists %s beside the rows. A path in a row starts from this folder."
+                .formatted(
+                    code(AttachmentList.FILE),
+                    Words.count(result.attachments().recordCount(), "file")));
     section(
         blocks,
         "Columns",
@@ -97,13 +109,17 @@ record DatasetCard(
 
   private List<List<String>> facts(Totals totals) {
     ResolvedPlan plan = stored.plan();
+    String asked = Words.count(plan.invocation().authored().numRecords(), "record");
     return List.of(
         List.of(
             "Rows",
-            result.actualRecords()
-                + " of "
-                + Words.count(plan.invocation().authored().numRecords(), "record")
-                + ", in order"),
+            result.generatedRecords() == null
+                ? result.actualRecords() + " of " + asked + ", in order"
+                : result.actualRecords()
+                    + ", which processors have made of "
+                    + Words.count(result.generatedRecords(), "generated row")
+                    + " of "
+                    + asked),
         List.of(
             "Rejected records",
             result.rejected() == null
@@ -139,6 +155,19 @@ record DatasetCard(
         config.at("inference_parameters").isSet()
             ? code(Canonical.COMPACT.text(requireNonNull(config.at("inference_parameters").node())))
             : "");
+  }
+
+  private String recipe() {
+    RecipeCode recipe = stored.plan().builder().recipe();
+    return recipe == null
+        ? ""
+        : "%s of %s, with the arguments %s.\n\n"
+                .formatted(code(recipe.function()), code(recipe.module()), code(recipe.arguments()))
+            + table(
+                List.of("Module", "SHA-256"),
+                recipe.modules().entrySet().stream()
+                    .map(each -> List.of(code(each.getKey()), code(each.getValue().sha256().hex())))
+                    .toList());
   }
 
   private String seed(Builder builder) {

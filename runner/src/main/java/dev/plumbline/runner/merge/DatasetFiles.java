@@ -5,21 +5,23 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.plumbline.config.Output;
 import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.contracts.RunFolder;
+import dev.plumbline.contracts.Sha256;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.document.Canonical;
 import dev.plumbline.document.Node;
 import dev.plumbline.history.History;
 import dev.plumbline.joins.VerifiedRun;
-import dev.plumbline.joins.VerifiedWinner;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.runner.protocol.HistoryReader;
 import dev.plumbline.runner.protocol.Run;
+import dev.plumbline.runner.store.Attachments;
 import dev.plumbline.runner.system.AtomicFile;
 import dev.plumbline.runner.system.Folders;
 import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.ResultCache;
 import dev.plumbline.runner.system.RunnerException;
+import dev.plumbline.state.AttachmentList;
 import dev.plumbline.state.CollectionPlan;
 import dev.plumbline.state.CollectionResult;
 import dev.plumbline.state.DataFile;
@@ -31,6 +33,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -44,20 +47,29 @@ record DatasetFiles(Host host, Run run, VerifiedRun proof) {
     return proof.winners().stream().mapToLong(winner -> winner.candidate().actualRecords()).sum();
   }
 
-  /** Rejects may leave fewer rows than the plan has files, and readers refuse an empty file. */
   int parts() {
-    return (int) Math.min(rows(), run.plan().destination().partitions());
+    return new Parts(host, run.plan()).countFor(rows());
   }
 
   CollectionResult write(Recorded<CollectionPlan> plan, Path folder)
       throws IOException, RunnerException {
     boolean isHub = run.plan().destination().layout() == Output.Layout.HUB;
+    List<Finisher.Input> shards =
+        proof.winners().stream()
+            .map(winner -> new Finisher.Input(winner.candidate(), winner.attachments()))
+            .toList();
+    Path scratch = folder.resolve(".processed");
+    Optional<Finisher.Processed> processed =
+        new Finisher(host, run).write(shards, Finisher.pendingProcessors(shards), folder, scratch);
+    DataFile attachments = attachments(folder, scratch);
+    List<Parts.Input> inputs =
+        processed
+            .map(all -> List.of(new Parts.Input(all.file(), "the processed rows", all.rows())))
+            .orElseGet(() -> Parts.Input.of(shards));
+
     Path data = Folders.make(isHub ? folder.resolve(DATA) : folder);
     List<CollectionResult.Part> parts = new ArrayList<>();
-    for (DataFile file :
-        new Parts(host, run.plan())
-            .write(
-                proof.winners().stream().map(VerifiedWinner::candidate).toList(), parts(), data)) {
+    for (DataFile file : new Parts(host, run.plan()).write(inputs, data)) {
       Path path = data.resolve(file.relativePath().text());
       parts.add(
           new CollectionResult.Part(
@@ -69,15 +81,18 @@ record DatasetFiles(Host host, Run run, VerifiedRun proof) {
               nanos(path, "lastModifiedTime"),
               nanos(path, "ctime")));
     }
+    Folders.discard(scratch);
     CollectionResult result =
         new CollectionResult(
             plan.value().collectionId(),
             run.plan().runId(),
             MergeRecords.now(),
             plan.digest(),
-            rows(),
+            processed.map(Finisher.Processed::rows).orElseGet(this::rows),
             parts,
-            rejected(folder));
+            rejected(folder),
+            attachments,
+            processed.isPresent() ? Long.valueOf(rows()) : null);
     if (isHub) {
       AtomicFile.syncFolder(data);
       describe(result, folder);
@@ -88,6 +103,27 @@ record DatasetFiles(Host host, Run run, VerifiedRun proof) {
             .source()
             .bytes());
     return result;
+  }
+
+  /** Lists all that is in the folder so far. */
+  private static @Nullable DataFile attachments(Path folder, Path scratch)
+      throws IOException, RunnerException {
+    List<DataFile> files =
+        Attachments.in(folder).stream()
+            .filter(file -> !folder.resolve(file.relativePath().text()).startsWith(scratch))
+            .toList();
+    if (files.isEmpty()) {
+      return null;
+    }
+    byte[] list =
+        RunnerException.valueOrThrow(
+                AttachmentList.FORMAT.record(
+                    AttachmentList.FILE, new AttachmentList(files, List.of())))
+            .source()
+            .bytes();
+    AtomicFile.replace(folder.resolve(AttachmentList.FILE), list);
+    return new DataFile(
+        new RelativePath(AttachmentList.FILE), Sha256.of(list), list.length, files.size());
   }
 
   private @Nullable DataFile rejected(Path folder) throws IOException, RunnerException {

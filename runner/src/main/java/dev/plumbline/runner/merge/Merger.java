@@ -16,6 +16,7 @@ import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.ResultCache;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.runner.system.Sources;
+import dev.plumbline.state.AttachmentList;
 import dev.plumbline.state.CollectionPlan;
 import dev.plumbline.state.CollectionResult;
 import dev.plumbline.state.CollectionStatus;
@@ -27,6 +28,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * Makes a run's dataset. Several processes may do so at once: each writes its own folder, and only
@@ -38,7 +40,7 @@ public record Merger(Host host, Run run) {
   /** If the dataset already exists, only completes the merge's records. */
   public void merge() throws RunnerException {
     MergeRecords records = new MergeRecords(run);
-    if (!isPublished()) {
+    if (!isWhole()) {
       boolean isRepair = ownResult().isPresent() || hasLostItsResult(records);
       if (!isRepair) {
         Parts.requireFree(destination());
@@ -54,7 +56,7 @@ public record Merger(Host host, Run run) {
         write(files, plan, isRepair);
       } catch (RunnerException exception) {
         Folders.discard(staging(plan));
-        if (!isPublished()) {
+        if (!isWhole()) {
           records.end(plan, null);
           throw exception;
         }
@@ -85,13 +87,27 @@ public record Merger(Host host, Run run) {
 
   /** Whether the destination has this run's dataset, with each file at its size. */
   public boolean isPublished() throws RunnerException {
+    return ownResult().filter(result -> arePresent(result.value().allFiles())).isPresent();
+  }
+
+  /** Also looks for each attachment, which may take minutes. */
+  public boolean isWhole() throws RunnerException {
+    return isPublished() && arePresent(attachmentsIn(destination()));
+  }
+
+  private boolean arePresent(List<DataFile> files) {
     Path folder = destination();
-    return ownResult()
-        .filter(result ->
-            result.value().allFiles().stream()
-                .allMatch(file ->
-                    Reads.size(folder.resolve(file.relativePath().text())) == file.byteSize()))
-        .isPresent();
+    return files.stream()
+        .allMatch(
+            file -> Reads.size(folder.resolve(file.relativePath().text())) == file.byteSize());
+  }
+
+  private List<DataFile> attachmentsIn(Path folder) {
+    return Sources.readRegular(host, folder.resolve(AttachmentList.FILE), Limits.PLAN)
+        .then(AttachmentList.FORMAT::read)
+        .value()
+        .map(list -> list.value().files())
+        .orElse(List.of());
   }
 
   private void write(DatasetFiles files, Recorded<CollectionPlan> plan, boolean isRepair)
@@ -115,7 +131,8 @@ public record Merger(Host host, Run run) {
    * merge.
    */
   private void repair(CollectionResult result, Path staging) throws IOException, RunnerException {
-    for (DataFile file : result.allFiles()) {
+    for (DataFile file :
+        Stream.concat(result.allFiles().stream(), attachmentsIn(staging).stream()).toList()) {
       Path present = destination().resolve(file.relativePath().text());
       if (Reads.exists(present)
           && !ResultCache.hash(present, Code.MERGE_REFUSED).equals(file.sha256())) {

@@ -19,7 +19,6 @@ import dev.plumbline.runner.system.AtomicFile;
 import dev.plumbline.runner.system.Folders;
 import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.system.RunnerException;
-import dev.plumbline.state.CandidateOutputManifest;
 import dev.plumbline.text.Words;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -49,22 +48,23 @@ public record PartialMerge(Host host, Run run, RunSnapshot snapshot) {
           .help("choose a folder of its own");
     }
     Parts.requireFree(destination);
-    List<CandidateOutputManifest> found = new ArrayList<>();
+    List<Finisher.Input> found = new ArrayList<>();
     List<Gap> gaps = new ArrayList<>();
     for (PlannedShard shard : run.plan().shards()) {
       rowsOf(shard, gaps).ifPresent(found::add);
     }
-    long rows = found.stream().mapToLong(CandidateOutputManifest::actualRecords).sum();
+    long rows = found.stream().mapToLong(shard -> shard.candidate().actualRecords()).sum();
     if (rows == 0) {
       throw RunnerException.of(Code.MERGE_REFUSED, "the run has no verified rows")
           .help("`plumb status` says why");
     }
     try (Folders.Scratch staging = Folders.Scratch.in(requireNonNull(destination.getParent()))) {
-      new Parts(host, run.plan())
-          .write(
-              found, (int) Math.min(rows, run.plan().destination().partitions()), staging.path());
+      var _ = new Finisher(host, run).write(found, List.of(), staging.path(), staging.path());
+      new Parts(host, run.plan()).write(Parts.Input.of(found), staging.path());
       AtomicFile.replace(
-          staging.path().resolve(MARKER), sink -> Canonical.PRETTY.write(marker(rows, gaps), sink));
+          staging.path().resolve(MARKER),
+          sink ->
+              Canonical.PRETTY.write(marker(rows, gaps, Finisher.pendingProcessors(found)), sink));
       Parts.publish(staging.path(), destination);
       return rows;
     } catch (IOException failure) {
@@ -73,7 +73,7 @@ public record PartialMerge(Host host, Run run, RunSnapshot snapshot) {
   }
 
   /** The shard's winning candidate, or else the candidate with the fewest missing rows. */
-  private Optional<CandidateOutputManifest> rowsOf(PlannedShard shard, List<Gap> gaps)
+  private Optional<Finisher.Input> rowsOf(PlannedShard shard, List<Gap> gaps)
       throws RunnerException {
     int index = shard.shardIndex();
     ShardState shardState = snapshot.shardStates().get(index);
@@ -97,13 +97,16 @@ public record PartialMerge(Host host, Run run, RunSnapshot snapshot) {
                             "rejected, in the column `{}`: {}",
                             reject.column(),
                             reject.message()))));
-        return winner.value().map(VerifiedWinner::candidate);
+        return winner.value().map(won -> new Finisher.Input(won.candidate(), won.attachments()));
       }
       reason = winner.diagnostics().getFirst().message();
     }
     for (PartialAttempt attempt :
         PartialAttempt.allOf(run, shard.shardId(), snapshot.journalSummary().ordinal(index))) {
-      Result<CandidateOutputManifest> rows = run.proofs().files(attempt.candidate());
+      Result<Finisher.Input> rows =
+          run.proofs()
+              .files(attempt.candidate())
+              .and(run.proofs().attachments(attempt.candidate()), Finisher.Input::new);
       if (rows.value().isPresent()) {
         attempt
             .failure()
@@ -118,8 +121,10 @@ public record PartialMerge(Host host, Run run, RunSnapshot snapshot) {
     return Optional.empty();
   }
 
-  private Node marker(long rows, List<Gap> gaps) {
-    return Node.Mapping.EMPTY
+  private Node marker(long rows, List<Gap> gaps, List<String> processors) {
+    return (processors.isEmpty()
+            ? Node.Mapping.EMPTY
+            : Node.Mapping.EMPTY.with("pending_processors", Node.of(processors, Node::of)))
         .with("schema_version", Node.of(1))
         .with("run_id", run.plan().runId().text())
         .with("requested_records", Node.of(run.plan().invocation().authored().numRecords()))

@@ -18,7 +18,6 @@ import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.ResultCache;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.runner.system.Sources;
-import dev.plumbline.state.CandidateOutputManifest;
 import dev.plumbline.state.DataFile;
 import dev.plumbline.text.Words;
 import java.io.IOException;
@@ -32,27 +31,44 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
-/** Writes the rows of some candidates, in their order, as a dataset's files. */
+/** Writes the rows of some files, in their order, as a dataset's files. */
 record Parts(Host host, ResolvedPlan plan) {
   private static final Duration DEADLINE = Duration.ofDays(1);
 
-  List<DataFile> write(List<CandidateOutputManifest> candidates, int count, Path folder)
-      throws RunnerException {
-    List<Path> inputs =
-        candidates.stream()
-            .flatMap(each -> each.filePaths().stream())
-            .map(path -> Path.of(path.text()))
-            .toList();
+  /** A Parquet file, with its name in messages. */
+  record Input(Path file, String name, long rows) {
+    static List<Input> of(List<Finisher.Input> shards) {
+      return shards.stream()
+          .map(Finisher.Input::candidate)
+          .flatMap(shard ->
+              shard.files().stream()
+                  .map(file ->
+                      new Input(
+                          Path.of(shard.datasetPath().text(), file.relativePath().text()),
+                          shard.key().shardId().text(),
+                          file.recordCount())))
+          .toList();
+    }
+  }
+
+  /**
+   * Rejects and processors may leave fewer rows than the plan has files, and readers refuse an
+   * empty file.
+   */
+  int countFor(long rows) {
+    return (int) Math.min(rows, plan.destination().partitions());
+  }
+
+  List<DataFile> write(List<Input> inputs, Path folder) throws RunnerException {
+    long expected = inputs.stream().mapToLong(Input::rows).sum();
+    int count = countFor(expected);
     try {
       Optional<RowGroups> alike =
           plan.destination().format() == Output.FileFormat.PARQUET
-              ? RowGroups.of(inputs, count)
+              ? RowGroups.of(inputs.stream().map(Input::file).toList(), count)
               : Optional.empty();
       List<DataFile> parts =
-          alike.isPresent()
-              ? alike.get().write(folder, count)
-              : decoding(candidates, count, folder);
-      long expected = candidates.stream().mapToLong(CandidateOutputManifest::actualRecords).sum();
+          alike.isPresent() ? alike.get().write(folder, count) : decoding(inputs, count, folder);
       if (parts.stream().mapToLong(DataFile::recordCount).sum() != expected) {
         throw RunnerException.of(
                 Code.MERGE_REFUSED, "the merged files do not have the shards' {} rows", expected)
@@ -65,21 +81,20 @@ record Parts(Host host, ResolvedPlan plan) {
   }
 
   /** Writes the files with pyarrow, which can unify schemas, split a row group and write JSON. */
-  private List<DataFile> decoding(List<CandidateOutputManifest> candidates, int count, Path folder)
+  private List<DataFile> decoding(List<Input> inputs, int count, Path folder)
       throws RunnerException, IOException {
-    List<Node> inputs =
-        candidates.stream()
-            .flatMap(each ->
-                each.filePaths().stream()
-                    .<Node>map(path ->
-                        Node.Mapping.EMPTY
-                            .with("path", path.text())
-                            .with("name", each.key().shardId().text())))
-            .toList();
     Node reply =
         ask(
+            "merge",
             Node.Mapping.EMPTY
-                .with("inputs", Node.of(inputs, input -> input))
+                .with(
+                    "inputs",
+                    Node.of(
+                        inputs,
+                        input ->
+                            Node.Mapping.EMPTY
+                                .with("path", input.file.toString())
+                                .with("name", input.name)))
                 .with("format", Words.of(plan.destination().format()))
                 .with("parts", Node.of(count))
                 .with("folder", folder.toString()));
@@ -104,16 +119,17 @@ record Parts(Host host, ResolvedPlan plan) {
   /**
    * A worker that gives no answer was stopped by a full disk or a signal, so a retry may succeed.
    */
-  private Node ask(Node request) throws RunnerException {
+  Node ask(String command, Node request) throws RunnerException {
     Program.Outcome outcome =
         new Worker(host, Path.of(plan.client().runtime().pythonExecutable().text()))
-            .program("merge", DEADLINE)
+            .program(command, DEADLINE)
             .run(Canonical.COMPACT.bytes(request));
     return Json.parse(outcome.out().getBytes(UTF_8))
         .filter(_ -> outcome.succeeded())
         .orElseThrow(() ->
-            RunnerException.of(Code.UNAVAILABLE, "pyarrow has stopped: {}", outcome.lastErrorLine())
-                .help("check your quota, and merge again"));
+            RunnerException.of(
+                    Code.UNAVAILABLE, "the merge's worker has stopped: {}", outcome.lastErrorLine())
+                .help("check your quota and your memory, and merge again"));
   }
 
   /** Publishes with one rename, which can replace an empty folder but nothing else. */

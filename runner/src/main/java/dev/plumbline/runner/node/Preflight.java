@@ -1,6 +1,7 @@
 package dev.plumbline.runner.node;
 
 import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.contracts.ArtifactReference;
 import dev.plumbline.contracts.VariableName;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.document.Node;
@@ -23,7 +24,11 @@ import java.util.List;
 record Preflight(Host host, Run run) {
   private static final int FILES_BESIDES_REQUESTS = 256;
 
+  /** Also checks the copies of the code that gave it. */
   Node builder() throws AttemptStoppedException, RunnerException {
+    for (ArtifactReference module : run.plan().builder().code(run.plan().folder())) {
+      var _ = unchanged(() -> run.cited(module));
+    }
     return unchanged(run::builder);
   }
 

@@ -7,7 +7,6 @@ import dev.plumbline.contracts.ArtifactReference;
 import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.contracts.Sha256;
 import dev.plumbline.diagnostics.Code;
-import dev.plumbline.diagnostics.Source;
 import dev.plumbline.dispatch.Order;
 import dev.plumbline.document.Node;
 import dev.plumbline.journal.Failure;
@@ -18,19 +17,20 @@ import dev.plumbline.pace.Governor;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.reconcile.RetryPolicy;
 import dev.plumbline.resolve.Concurrency;
-import dev.plumbline.resolve.SecretPlaces;
 import dev.plumbline.runner.locking.hub.Hub;
 import dev.plumbline.runner.locking.hub.Staging;
+import dev.plumbline.runner.locking.python.Worker;
 import dev.plumbline.runner.project.inputs.SeedFile;
 import dev.plumbline.runner.protocol.Attempt;
 import dev.plumbline.runner.scheduler.Allocation;
+import dev.plumbline.runner.store.Attachments;
 import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.system.Interrupt;
 import dev.plumbline.runner.system.Json;
 import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.ResultCache;
 import dev.plumbline.runner.system.RunnerException;
-import dev.plumbline.shape.Place;
+import dev.plumbline.state.AttachmentList;
 import dev.plumbline.state.DataFile;
 import dev.plumbline.state.RejectManifest;
 import dev.plumbline.text.Words;
@@ -127,12 +127,14 @@ public final class ShardJob {
                 governor,
                 serving,
                 logs,
-                listener -> WorkerProcess.start(host, plan, wheels, logs, listener))) {
+                listener ->
+                    WorkerProcess.start(host, plan, request.preparation(wheels), logs, listener))) {
       List<SeedFile> seed = preflight.check(request);
       serving.start();
       serving.advance();
       generation.prepare(
-          withSecrets(
+          Worker.withSecrets(
+              host,
               request
                   .shard(
                       attempt.shard(),
@@ -161,13 +163,6 @@ public final class ShardJob {
     } finally {
       WorkerProcess.discardSeedRows(work(attempt.folder()));
     }
-  }
-
-  /** The worker reads its requests from a pipe, so the values reach no file. */
-  private Node.Mapping withSecrets(Node request) {
-    return (Node.Mapping)
-        SecretPlaces.filled(
-            Place.root(Source.of("", ""), request), name -> host.setting(name).orElse(""));
   }
 
   private void checkCanContinue(Serving serving) throws AttemptStoppedException {
@@ -206,10 +201,10 @@ public final class ShardJob {
     if (!win(attempt.offer(product))) {
       throw new AttemptStoppedException(null);
     }
-    // The batches have all gone into the winner's file.
+    // All that counts has gone into the winner's files.
     Stream.concat(Stream.of(attempt.folder()), attempt.predecessors().stream())
         .map(this::work)
-        .forEach(WorkerProcess::discardBatches);
+        .forEach(WorkerProcess::discardWork);
     JobLog.print(attempt.shard().shardId() + " is won");
     return true;
   }
@@ -233,7 +228,7 @@ public final class ShardJob {
   private Attempt.Product product(Node reply, List<RejectManifest.Reject> rejects)
       throws RunnerException {
     if (reply.get("file") == null) {
-      return new Attempt.Product(List.of(), Sha256.of(new byte[0]), rejects);
+      return new Attempt.Product(List.of(), Sha256.of(new byte[0]), rejects, AttachmentList.NONE);
     }
     AbsolutePath path = attempt.output().resolve(requireNonNull(reply.string("file")));
     Path file = Path.of(path.text());
@@ -247,7 +242,10 @@ public final class ShardJob {
                 Reads.size(file),
                 Json.number(reply.get("rows")))),
         new Sha256(requireNonNull(reply.string("schema"))),
-        rejects);
+        rejects,
+        new AttachmentList(
+            Attachments.in(file.resolveSibling(AttachmentList.FOLDER)),
+            Json.strings(reply.get("pending_processors"))));
   }
 
   private AbsolutePath work(RelativePath attemptFolder) {

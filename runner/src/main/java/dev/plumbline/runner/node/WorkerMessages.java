@@ -45,8 +45,8 @@ final class WorkerMessages {
           case "surveyed" ->
               new Event.Surveyed(
                   ranges(body.get("missing")),
-                  isTrue(body.get("takes_batches")),
-                  isTrue(body.get("is_divisible")));
+                  Json.isTrue(body.get("takes_batches")),
+                  Json.isTrue(body.get("is_divisible")));
           case "ready" -> new Event.Ready(worker);
           case "made" ->
               new Event.Made(
@@ -117,10 +117,6 @@ final class WorkerMessages {
 
   private static Node.Mapping order(String name) {
     return Node.Mapping.EMPTY.with("order", name);
-  }
-
-  private static boolean isTrue(@Nullable Node value) {
-    return value instanceof Node.Bool bool && bool.value();
   }
 
   private static List<RecordRange> ranges(@Nullable Node list) {

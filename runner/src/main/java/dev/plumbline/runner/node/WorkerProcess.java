@@ -13,10 +13,8 @@ import dev.plumbline.runner.system.Json;
 import dev.plumbline.runner.system.Program;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.text.Words;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -52,7 +50,7 @@ final class WorkerProcess implements AutoCloseable {
   }
 
   static WorkerProcess start(
-      Host host, ResolvedPlan plan, List<AbsolutePath> wheels, Logs logs, Consumer<Node> listener)
+      Host host, ResolvedPlan plan, Node preparation, Logs logs, Consumer<Node> listener)
       throws AttemptStoppedException, RunnerException {
     // The endpoints are on this node, so they bypass any proxy that the hosted models need.
     String direct =
@@ -67,7 +65,7 @@ final class WorkerProcess implements AutoCloseable {
             .with("NO_PROXY", direct)
             .with("CUDA_VISIBLE_DEVICES", "");
     WorkerProcess worker = new WorkerProcess(ChildProcess.start(program.builder()), logs, listener);
-    worker.send(Node.Mapping.EMPTY.with("wheels", Node.of(wheels, AbsolutePath.SHAPE::write)));
+    worker.send(preparation);
     return worker;
   }
 
@@ -95,15 +93,8 @@ final class WorkerProcess implements AutoCloseable {
     Folders.discard(Path.of(work.text(), "seed-rows"));
   }
 
-  /** Deletes the batch files. Keeps Data Designer's other output, such as dropped columns. */
-  static void discardBatches(AbsolutePath work) {
-    discardSeedRows(work);
-    try {
-      Folders.list(Path.of(work.text()))
-          .forEach(round -> Folders.discard(round.resolve("parquet-files")));
-    } catch (IOException _) {
-      // That attempt wrote no batches.
-    }
+  static void discardWork(AbsolutePath work) {
+    Folders.discard(Path.of(work.text()));
   }
 
   void requestStop() {

@@ -24,6 +24,7 @@ import dev.plumbline.reconcile.ShardFacts;
 import dev.plumbline.runner.store.Journal;
 import dev.plumbline.runner.store.Records;
 import dev.plumbline.runner.system.RunnerException;
+import dev.plumbline.state.AttachmentList;
 import dev.plumbline.state.AttemptKey;
 import dev.plumbline.state.AttemptManifest;
 import dev.plumbline.state.CandidateOutputManifest;
@@ -55,7 +56,11 @@ public final class Attempt {
   private @Nullable Progress progress;
 
   /** The files that a worker has written, and the records that were permanently rejected. */
-  public record Product(List<DataFile> files, Sha256 schema, List<RejectManifest.Reject> rejects) {
+  public record Product(
+      List<DataFile> files,
+      Sha256 schema,
+      List<RejectManifest.Reject> rejects,
+      AttachmentList attachments) {
     long rows() {
       return files.stream().mapToLong(DataFile::recordCount).sum();
     }
@@ -224,7 +229,8 @@ public final class Attempt {
                     product.schema,
                     run.stored().digest(),
                     product.files,
-                    rejects)));
+                    rejects,
+                    product.attachments.isEmpty() ? null : record(product.attachments))));
     ArtifactReference reference =
         new ArtifactReference(run.stored().folder().resolve(file), candidate.digest());
     run.store().create(file, candidate.source().bytes());
@@ -256,6 +262,13 @@ public final class Attempt {
         run.records().draft(RejectManifest.FORMAT, file, new RejectManifest(key(), rejects));
     run.store().create(file, list.source().bytes());
     return new CandidateOutputManifest.Rejects(rejects.size(), list.digest());
+  }
+
+  private Sha256 record(AttachmentList attachments) throws RunnerException {
+    RelativePath file = folder().resolve(AttachmentList.FILE);
+    Recorded<AttachmentList> list = run.records().draft(AttachmentList.FORMAT, file, attachments);
+    run.store().create(file, list.source().bytes());
+    return list.digest();
   }
 
   /**

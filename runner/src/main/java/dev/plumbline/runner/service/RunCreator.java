@@ -159,6 +159,7 @@ public record RunCreator(Host host, StoredPlan stored, Map<AbsolutePath, Node> d
                 Stream.of(plan.authoredConfig()),
                 Stream.ofNullable(plan.builder().source()),
                 Stream.ofNullable(lock.source()),
+                plan.builder().code(plan.folder()).stream(),
                 lock.overlayPackages().stream().map(DependencyLock.Overlay::artifact))
             .flatMap(each -> each)
             .toList()) {

@@ -145,7 +145,7 @@ public final class Session {
           new Outcome(Outcome.Kind.DONE, now, null, null));
       return readRecords();
     }
-    if (merger().isPublished()) {
+    if (merger().isWhole()) {
       merger().prove();
     } else {
       merger().merge();

@@ -40,6 +40,14 @@ public final class Json {
     return list instanceof Node.Sequence sequence ? sequence.items() : List.of();
   }
 
+  public static List<String> strings(@Nullable Node list) {
+    return items(list).stream().map(item -> ((Node.Scalar) item).text()).toList();
+  }
+
+  public static boolean isTrue(@Nullable Node value) {
+    return value instanceof Node.Bool bool && bool.value();
+  }
+
   public static long number(@Nullable Node node) {
     return node instanceof Node.Int number ? number.value().longValue() : 0;
   }

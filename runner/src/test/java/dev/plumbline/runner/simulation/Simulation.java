@@ -34,6 +34,7 @@ import dev.plumbline.runner.protocol.Reconciler;
 import dev.plumbline.runner.protocol.Run;
 import dev.plumbline.runner.protocol.Watcher;
 import dev.plumbline.runner.system.RunnerException;
+import dev.plumbline.state.AttachmentList;
 import dev.plumbline.state.DataFile;
 import dev.plumbline.state.Job;
 import dev.plumbline.state.RejectManifest;
@@ -302,7 +303,8 @@ final class Simulation {
               new Attempt.Product(
                   List.of(new DataFile(listed, Sha256.of(data), data.length, made)),
                   plan.digest(),
-                  rejects)));
+                  rejects,
+                  AttachmentList.NONE)));
     }
   }
 

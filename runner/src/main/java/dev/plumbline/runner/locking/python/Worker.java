@@ -3,14 +3,17 @@ package dev.plumbline.runner.locking.python;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.plumbline.diagnostics.Code;
+import dev.plumbline.diagnostics.Source;
 import dev.plumbline.document.Canonical;
 import dev.plumbline.document.Node;
+import dev.plumbline.resolve.SecretPlaces;
 import dev.plumbline.runner.system.Folders;
 import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.system.Json;
 import dev.plumbline.runner.system.Program;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.runner.system.Sources;
+import dev.plumbline.shape.Place;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.Writer;
@@ -24,9 +27,13 @@ import java.util.function.Consumer;
 public record Worker(Host host, Path python) {
   private static final Duration DEADLINE = Duration.ofMinutes(5);
 
-  /** {@code -B}, since the installation may be read-only and is packed as it is. */
+  /**
+   * {@code -B}, since the installation may be read-only and is packed as it is. With a fixed hash
+   * seed, a recipe's sets have the same order in every process.
+   */
   public Program program(String command, Duration deadline) throws RunnerException {
-    return Program.of(host, deadline, python, "-B", folder(host).toString(), command);
+    return Program.of(host, deadline, python, "-B", folder(host).toString(), command)
+        .with("PYTHONHASHSEED", "0");
   }
 
   public Node ask(String command, Node request) throws RunnerException {
@@ -61,6 +68,13 @@ public record Worker(Host host, Path python) {
     } catch (IOException failure) {
       throw failed(new Program.Outcome(1, "", Sources.reason(failure)));
     }
+  }
+
+  /** The worker reads its requests from a pipe, so the values reach no file. */
+  public static Node.Mapping withSecrets(Host host, Node request) {
+    return (Node.Mapping)
+        SecretPlaces.filled(
+            Place.root(Source.of("", ""), request), name -> host.setting(name).orElse(""));
   }
 
   private RunnerException failed(Program.Outcome outcome) {

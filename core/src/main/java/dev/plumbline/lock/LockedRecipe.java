@@ -1,0 +1,54 @@
+package dev.plumbline.lock;
+
+import dev.plumbline.contracts.Sha256;
+import dev.plumbline.document.Node;
+import dev.plumbline.shape.Format;
+import dev.plumbline.shape.Shape;
+import dev.plumbline.shape.Shapes;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a recipe gave when it was locked. The compiler reads this, and runs no code.
+ *
+ * @param watched null if the recipe reads something that cannot be watched, so that each lock runs
+ *     it again
+ */
+public record LockedRecipe(
+    Sha256 requestSha256,
+    Node.Mapping builder,
+    Node.@Nullable Mapping keyOrder,
+    RecipeCode code,
+    boolean hasProfilers,
+    @Nullable Watched watched) {
+
+  /** What the recipe has read, and one digest of it all. */
+  public record Watched(List<String> files, List<String> variables, Sha256 sha256) {
+    private static final Shape<Watched> SHAPE =
+        Shapes.object(f ->
+            new Watched(
+                f.key("files", Shapes.list(Format.STRING), Watched::files).required(),
+                f.key("variables", Shapes.list(Format.STRING), Watched::variables).required(),
+                f.key("sha256", Sha256.SHAPE, Watched::sha256).required()));
+  }
+
+  static final Shape<LockedRecipe> SHAPE =
+      Shapes.object(f ->
+          new LockedRecipe(
+              f.key("request_sha256", Sha256.SHAPE, LockedRecipe::requestSha256)
+                  .doc("Of the run file's `builder`, its folder and its deployments' aliases.")
+                  .required(),
+              f.key("builder", Shapes.ANY_OBJECT, LockedRecipe::builder)
+                  .doc("The builder that the recipe returned.")
+                  .required(),
+              f.key("key_order", Shapes.ANY_OBJECT, LockedRecipe::keyOrder)
+                  .doc("The order of its keys, where that changes the rows.")
+                  .orOmit(),
+              f.key("code", RecipeCode.SHAPE, LockedRecipe::code).required(),
+              f.key("has_profilers", Shapes.BOOLEAN, LockedRecipe::hasProfilers)
+                  .doc("Whether profilers were left out of the builder.")
+                  .required(),
+              f.key("watched", Watched.SHAPE, LockedRecipe::watched)
+                  .doc("While this is unchanged, the recipe is not run again.")
+                  .orOmit()));
+}

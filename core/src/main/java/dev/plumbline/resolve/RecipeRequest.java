@@ -1,0 +1,77 @@
+package dev.plumbline.resolve;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.plumbline.config.BuilderInput;
+import dev.plumbline.config.Deployment;
+import dev.plumbline.config.RecipeName;
+import dev.plumbline.config.RunConfig;
+import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.contracts.Sha256;
+import dev.plumbline.document.Canonical;
+import dev.plumbline.document.Node;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/** All in a run file that a recipe's builder depends on. */
+public record RecipeRequest(
+    RecipeName name,
+    String arguments,
+    List<String> seedReaders,
+    List<String> deployed,
+    AbsolutePath folder) {
+
+  /** Empty unless the builder is a recipe, and the run file's folder is known. */
+  public static Optional<RecipeRequest> of(RunConfig run, Intent intent) {
+    BuilderInput input = run.builder();
+    return input
+        .recipe()
+        .flatMap(name ->
+            intent
+                .sourceRoot()
+                .value()
+                .map(folder ->
+                    new RecipeRequest(
+                        name,
+                        inWrittenOrder(requireNonNullElse(input.arguments(), Node.Mapping.EMPTY)),
+                        requireNonNullElse(input.seedReaders(), List.of()),
+                        run.deployments().stream().map(Deployment::modelAlias).sorted().toList(),
+                        folder)));
+  }
+
+  public AbsolutePath file() {
+    String path = name.file().text();
+    return path.startsWith("/") ? new AbsolutePath(path) : folder.resolve(path);
+  }
+
+  public Node.Mapping write() {
+    return Node.Mapping.EMPTY
+        .with("file", file().text())
+        .with("function", requireNonNullElse(name.function(), ""))
+        .with("arguments", arguments)
+        .with("seed_readers", Node.of(seedReaders, Node::of))
+        .with("deployed", Node.of(deployed, Node::of))
+        .with("folder", folder.text());
+  }
+
+  public Sha256 digest() {
+    return Sha256.of(Canonical.COMPACT, write());
+  }
+
+  private static String inWrittenOrder(Node value) {
+    return switch (value) {
+      case Node.Mapping object ->
+          object.entries().stream()
+              .map(entry ->
+                  inWrittenOrder(Node.of(entry.name())) + ":" + inWrittenOrder(entry.value()))
+              .collect(Collectors.joining(",", "{", "}"));
+      case Node.Sequence list ->
+          list.items().stream()
+              .map(RecipeRequest::inWrittenOrder)
+              .collect(Collectors.joining(",", "[", "]"));
+      case Node.Foreign foreign -> inWrittenOrder(Node.of(foreign.text()));
+      case Node.Scalar _ -> Canonical.COMPACT.text(value).strip();
+    };
+  }
+}

@@ -1,0 +1,359 @@
+package dev.plumbline.runner.locking;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Objects.requireNonNull;
+
+import dev.plumbline.checks.NotSecret;
+import dev.plumbline.checks.SecretScan;
+import dev.plumbline.compiler.Draft;
+import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.contracts.Sha256;
+import dev.plumbline.contracts.VariableName;
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.diagnostics.Source;
+import dev.plumbline.diagnostics.Span;
+import dev.plumbline.document.Canonical;
+import dev.plumbline.document.Limits;
+import dev.plumbline.document.Node;
+import dev.plumbline.lock.Lock;
+import dev.plumbline.lock.LockedRecipe;
+import dev.plumbline.lock.RecipeCode;
+import dev.plumbline.resolve.Builder;
+import dev.plumbline.resolve.KeyOrder;
+import dev.plumbline.resolve.RecipeRequest;
+import dev.plumbline.resolve.SecretPlaces;
+import dev.plumbline.runner.system.Folders;
+import dev.plumbline.runner.system.Host;
+import dev.plumbline.runner.system.Json;
+import dev.plumbline.runner.system.Packaged;
+import dev.plumbline.runner.system.Reads;
+import dev.plumbline.runner.system.RunnerException;
+import dev.plumbline.runner.system.Sources;
+import dev.plumbline.shape.Place;
+import dev.plumbline.shape.Walk;
+import dev.plumbline.text.SecretNames;
+import dev.plumbline.text.SecretReference;
+import dev.plumbline.text.Secrets;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+
+/**
+ * Runs a Python recipe for its builder, unless the last lock has that and nothing that the recipe
+ * read has changed.
+ */
+record RecipeProbe(ProbeContext context, ClientProbe client, RecipeRequest request, Place source) {
+  private static final int MIN_SECRET_LENGTH = 8;
+  private static final int MAX_WATCHED_FILES = 1000;
+
+  static Optional<LockedRecipe> of(
+      ProbeContext context, Draft draft, ClientProbe client, Path scratch) {
+    Place source = requireNonNull(draft.recipe()).place();
+    Optional<RecipeRequest> request = RecipeRequest.of(draft.run(), draft.intent());
+    if (request.isEmpty()) {
+      context
+          .findings()
+          .report(
+              Code.RECIPE_FAILED,
+              source,
+              "the run file's folder has a name that a plan cannot hold")
+          .help("move the recipe and the run file to another folder");
+    }
+    Optional<LockedRecipe> recipe =
+        request
+            .map(each -> new RecipeProbe(context, client, each, source))
+            .flatMap(probe ->
+                context.inspect(
+                    requireNonNull(source.parent()),
+                    () -> probe.keptOrRun(draft.secretScan(context.findings()), scratch)))
+            .flatMap(found -> found);
+    if (recipe.filter(LockedRecipe::hasProfilers).isPresent()) {
+      context
+          .findings()
+          .report(Code.BUILDER_DOUBTFUL, source, "the recipe's profilers are not run")
+          .help("they change no row; for their report, apply them to the merged dataset");
+    }
+    return recipe;
+  }
+
+  static Source source(Host host, AbsolutePath module) throws RunnerException {
+    return RunnerException.valueOrThrow(
+        Sources.readRegular(host, Path.of(module.text()), Limits.FILE));
+  }
+
+  /**
+   * Reports what the worker says has gone wrong in a recipe, on the line of the code or of the run
+   * file.
+   */
+  static void report(Node error, Place source, ProbeContext context) throws RunnerException {
+    Code code = Code.valueOf(requireNonNull(error.string("code")).toUpperCase(Locale.ROOT));
+    String message = requireNonNull(error.string("message"));
+    String help = requireNonNull(error.string("help"));
+    String key = requireNonNull(error.string("key"));
+    long line = Json.number(error.get("line"));
+    Place place = requireNonNull(source.parent()).following("/" + (key.isEmpty() ? "source" : key));
+    if (key.isEmpty() && line > 0) {
+      Path path = Path.of(requireNonNull(error.string("file")));
+      Path here = context.host().resolve(Path.of(""));
+      Source file =
+          RunnerException.valueOrThrow(
+              Sources.readRegular(
+                  context.host(),
+                  path.startsWith(here) ? here.relativize(path) : path,
+                  Limits.FILE));
+      place = Place.root(file, new Node.Text("", lineOf(file, line)));
+    }
+    context.findings().report(code, place, "{}", message).help("{}", help);
+  }
+
+  private static Span lineOf(Source file, long line) {
+    return Pattern.compile("(?md)^[ \\t]*([^\\r\\n]*)")
+        .matcher(new String(file.bytes(), ISO_8859_1))
+        .results()
+        .skip(line - 1)
+        .findFirst()
+        .map(found -> new Span(found.start(1), found.end(1)))
+        .orElse(Span.START);
+  }
+
+  private Optional<LockedRecipe> keptOrRun(SecretScan scan, Path scratch) throws RunnerException {
+    // A secret in the recipe must not be shown by an error that follows.
+    scan.code(source(context.host(), request.file()));
+    Optional<LockedRecipe> kept =
+        context.previousInWorkspace().map(Lock::recipe).filter(this::isCurrent);
+    Optional<LockedRecipe> recipe = kept.isPresent() ? kept : run(scratch);
+    if (recipe.isPresent()) {
+      for (RecipeCode.Module module : recipe.get().code().modules().values()) {
+        if (!module.path().equals(request.file())) {
+          scan.code(source(context.host(), module.path()));
+        }
+      }
+      recipe.get().code().environment().forEach((name, value) -> refuseSecret(name, value));
+    }
+    return recipe;
+  }
+
+  private void refuseSecret(String variable, String value) {
+    if (!Secrets.in(value, Secrets.Context.SETTING).isEmpty()) {
+      context
+          .findings()
+          .report(
+              Code.CREDENTIAL,
+              source,
+              "the recipe reads `{}`, which holds a secret but is not named like one",
+              variable)
+          .help("end its name in `_TOKEN` or `_PASSWORD`, so that the plan keeps only that name");
+    }
+  }
+
+  private boolean isCurrent(LockedRecipe locked) {
+    LockedRecipe.Watched watched = locked.watched();
+    return watched != null
+        && locked.requestSha256().equals(request.digest())
+        && watched.equals(watch(watched.files(), watched.variables(), locked.code()));
+  }
+
+  private Optional<LockedRecipe> run(Path scratch) throws RunnerException {
+    context.progress().accept("running " + request.name().file());
+    Map<String, String> secrets = secrets();
+    secrets.values().forEach(context.findings()::conceal);
+    Node reply =
+        client
+            .worker(context.host())
+            .ask(
+                "recipe",
+                request
+                    .write()
+                    .with("wheels", client.wheelPaths())
+                    .with("secrets", Node.of(List.copyOf(secrets.keySet()), Node::of))
+                    .with(
+                        "seeds",
+                        context.willWriteLock()
+                            ? context.profile().workspace().seeds().text()
+                            : scratch.toString()));
+    if (reply.get("error") != null) {
+      report(requireNonNull(reply.get("error")), source, context);
+      return Optional.empty();
+    }
+    Builder builder =
+        new Builder(
+            Place.root(
+                source.source(),
+                KeyOrder.restore(
+                    (Node.Mapping) requireNonNull(reply.get("key_order")),
+                    new Builder(
+                        Place.root(source.source(), requireNonNull(reply.get("builder")))))));
+    List<String> files = Json.strings(reply.get("files"));
+    List<String> variables = Json.strings(reply.get("variables"));
+    RecipeCode code = code(reply, files, variables, usedSecrets(builder, reply, secrets.keySet()));
+    return Optional.of(
+        new LockedRecipe(
+            request.digest(),
+            (Node.Mapping) requireNonNull(builder.root().node()),
+            KeyOrder.of(builder),
+            code,
+            Json.isTrue(reply.get("has_profilers")),
+            Json.isTrue(reply.get("is_watched")) && files.size() <= MAX_WATCHED_FILES
+                ? watch(files, variables, code)
+                : null));
+  }
+
+  /**
+   * The variables whose values the worker has replaced in the builder. A job fills them in only
+   * where no row can get them.
+   */
+  private Set<String> usedSecrets(Builder builder, Node reply, Set<String> secrets) {
+    Set<String> used = new TreeSet<>();
+    Walk.strings(
+        builder.root(),
+        _ -> true,
+        (text, place) -> {
+          List<String> steps = Place.steps(place.pointer());
+          boolean isLive =
+              steps.size() > 2
+                  && requireNonNull(reply.get("live"))
+                          .get(
+                              steps.getFirst()
+                                  + "/"
+                                  + builder
+                                      .root()
+                                      .following("/" + steps.getFirst() + "/" + steps.get(1))
+                                      .at("name")
+                                      .spelling())
+                      != null;
+          for (String name : SecretReference.variablesIn(text.text())) {
+            if (secrets.contains(name)
+                && used.add(name)
+                && !isLive
+                && !SecretPlaces.takesReference(place)) {
+              context
+                  .findings()
+                  .report(
+                      Code.CREDENTIAL,
+                      source,
+                      "the recipe puts the value of `{}` into its builder, at `{}`",
+                      name,
+                      place.pointer())
+                  .help(
+                      "remove it, since plans are stored and shared; if it is no secret, list the variable under `not_secret`");
+            }
+          }
+        });
+    return used;
+  }
+
+  private RecipeCode code(
+      Node reply, List<String> files, List<String> variables, Set<String> usedSecrets)
+      throws RunnerException {
+    Map<String, RecipeCode.Module> modules = new TreeMap<>();
+    for (Node.Entry module : entries(reply, "modules")) {
+      String path = ((Node.Text) module.value()).text();
+      if (!AbsolutePath.FORMAT.accepts(path)) {
+        throw RunnerException.of(
+                Code.RECIPE_FAILED, "`{}` has a name that a plan cannot hold", path)
+            .help("rename it");
+      }
+      modules.put(
+          module.name(),
+          new RecipeCode.Module(
+              new AbsolutePath(path),
+              Sha256.of(source(context.host(), new AbsolutePath(path)).bytes())));
+    }
+    Map<String, Sha256> live = new TreeMap<>();
+    entries(reply, "live")
+        .forEach(part -> live.put(part.name(), new Sha256(((Node.Text) part.value()).text())));
+
+    Map<String, Sha256> data = new TreeMap<>();
+    Map<String, String> environment = new TreeMap<>();
+    Set<String> secrets = new TreeSet<>();
+    if (!live.isEmpty() || !request.seedReaders().isEmpty()) {
+      secrets.addAll(usedSecrets);
+      for (String file : files) {
+        if (!file.equals(reply.string("default_models")) && Reads.isRegularFile(Path.of(file))) {
+          data.put(file, context.cache().digest(Path.of(file), Code.INPUT_MISSING));
+        }
+      }
+      for (String name : variables) {
+        context
+            .host()
+            .setting(name)
+            .ifPresent(value -> {
+              if (isSecret(name)) {
+                secrets.add(name);
+              } else {
+                environment.put(name, value);
+              }
+            });
+      }
+    }
+    return new RecipeCode(
+        requireNonNull(reply.string("module")),
+        requireNonNull(reply.string("function")),
+        request.arguments(),
+        request.seedReaders(),
+        request.folder(),
+        modules,
+        live,
+        data,
+        environment,
+        secrets.stream().map(VariableName::new).toList());
+  }
+
+  /** One digest of all that the recipe's result depends on. */
+  private LockedRecipe.Watched watch(List<String> files, List<String> variables, RecipeCode code) {
+    List<String> facts =
+        new ArrayList<>(List.of(Packaged.VERSION, client.runtime().runtimeSha256().hex()));
+    client.wheels().locked().packages().forEach(wheel -> facts.add(wheel.sha256().hex()));
+    code.modules().values().forEach(module -> facts.add(content(Path.of(module.path().text()))));
+    files.forEach(file -> facts.add(content(Path.of(file))));
+    variables.forEach(name ->
+        facts.add(
+            context
+                .host()
+                .setting(name)
+                .map(value -> isSecret(name) ? "set" : "=" + value)
+                .orElse("unset")));
+    return new LockedRecipe.Watched(
+        files, variables, Sha256.of(Canonical.COMPACT, Node.of(facts, Node::of)));
+  }
+
+  private String content(Path path) {
+    try {
+      return Reads.isDirectory(path)
+          ? Folders.list(path).toString()
+          : context.cache().digest(path, Code.INPUT_MISSING).hex();
+    } catch (IOException | RunnerException _) {
+      return "unreadable";
+    }
+  }
+
+  private Map<String, String> secrets() {
+    Map<String, String> secrets = new TreeMap<>(context.host().environment());
+    secrets
+        .entrySet()
+        .removeIf(each ->
+            !isSecret(each.getKey())
+                || each.getValue().strip().length() < MIN_SECRET_LENGTH
+                || !SecretNames.isSecretSetting(each.getKey(), each.getValue()));
+    return secrets;
+  }
+
+  private boolean isSecret(String variable) {
+    return SecretNames.isSecretName(variable)
+        && VariableName.FORMAT.accepts(variable)
+        && !NotSecret.in(requireNonNull(requireNonNull(source.parent()).parent()))
+            .covers(variable, "");
+  }
+
+  private static List<Node.Entry> entries(Node reply, String key) {
+    return ((Node.Mapping) requireNonNull(reply.get(key))).entries();
+  }
+}

@@ -1,0 +1,108 @@
+package dev.plumbline.runner.merge;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.contracts.ArtifactReference;
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.document.Node;
+import dev.plumbline.launch.WorkerRequest;
+import dev.plumbline.plan.DependencyLock;
+import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.runner.locking.PinnedFiles;
+import dev.plumbline.runner.locking.python.Worker;
+import dev.plumbline.runner.protocol.Run;
+import dev.plumbline.runner.system.Host;
+import dev.plumbline.runner.system.Json;
+import dev.plumbline.runner.system.ResultCache;
+import dev.plumbline.runner.system.RunnerException;
+import dev.plumbline.state.AttachmentList;
+import dev.plumbline.state.CandidateOutputManifest;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Puts the shards' attachments into a dataset's folder, and runs the processors that need all the
+ * rows.
+ */
+record Finisher(Host host, Run run) {
+  /** A shard's verified rows and attachments. */
+  record Input(CandidateOutputManifest candidate, AttachmentList attachments) {}
+
+  /** The rows as the processors have left them. */
+  record Processed(Path file, long rows) {}
+
+  static List<String> pendingProcessors(List<Input> inputs) {
+    return inputs.stream()
+        .flatMap(input -> input.attachments.pendingProcessors().stream())
+        .distinct()
+        .toList();
+  }
+
+  /** Empty unless {@code processors} names one. The processed rows go into {@code scratch}. */
+  Optional<Processed> write(List<Input> inputs, List<String> processors, Path folder, Path scratch)
+      throws RunnerException {
+    if (processors.isEmpty()
+        && inputs.stream().allMatch(input -> input.attachments.files().isEmpty())) {
+      return Optional.empty();
+    }
+    Node reply =
+        new Parts(host, run.plan())
+            .ask(
+                "finish",
+                Node.Mapping.EMPTY
+                    .with("folder", folder.toString())
+                    .with(
+                        "attachments",
+                        Node.of(
+                            inputs,
+                            input ->
+                                Node.Mapping.EMPTY
+                                    .with("folder", input.candidate.attachmentFolder().text())
+                                    .with(
+                                        "files",
+                                        Node.of(
+                                            input.attachments.files(),
+                                            file -> Node.of(file.relativePath().text())))))
+                    .with(
+                        "inputs",
+                        Node.of(
+                            inputs.stream()
+                                .flatMap(input -> input.candidate.filePaths().stream())
+                                .toList(),
+                            AbsolutePath.SHAPE::write))
+                    .with(
+                        "processing",
+                        processors.isEmpty() ? Node.Null.VALUE : processing(processors, scratch)));
+    if (reply.string("fault") != null) {
+      throw RunnerException.of(Code.MERGE_REFUSED, "{}", requireNonNull(reply.string("fault")))
+          .help(
+              "the shards' rows are safe: `plumb merge RUN --incomplete DEST` writes them as they are");
+    }
+    return Optional.ofNullable(reply.string("file"))
+        .map(name -> new Processed(scratch.resolve(name), Json.number(reply.get("rows"))));
+  }
+
+  private Node processing(List<String> processors, Path scratch) throws RunnerException {
+    ResolvedPlan plan = run.plan();
+    for (ArtifactReference module : plan.builder().code(plan.folder())) {
+      var _ = run.cited(module);
+    }
+    List<AbsolutePath> wheels = new ArrayList<>();
+    for (DependencyLock.Overlay wheel :
+        Json.bind(DependencyLock.SHAPE, run.cited(plan.client().dependencyLock()))
+            .orElseThrow()
+            .overlayPackages()) {
+      PinnedFiles.same(
+          wheel.artifact().path().text(),
+          wheel.artifact().sha256(),
+          file -> ResultCache.hash(file, Code.INPUT_MISSING));
+      wheels.add(wheel.artifact().path());
+    }
+    return Worker.withSecrets(host, WorkerRequest.of(plan, run.builder()).processing(wheels))
+        .with("processors", Node.of(processors, Node::of))
+        .with("output", scratch.toString());
+  }
+}

@@ -1,0 +1,30 @@
+# yaml-language-server: $schema=run.schema.json
+schema_version: 1
+name: <name>
+builder:
+  source: <source><builder>
+invocation:
+  num_records: <records>
+  dataset_name: <name>
+  resume: if_possible # A retry keeps the rows that are finished.
+  model_concurrency: auto # Each job finds how many requests keep its servers full.<invocation>
+client:
+  cpus: 2<client>
+array_tasks:
+  count: 1 # Shards, one job each.
+  split: even
+submission:
+  time_limit: "00:30:00" # For each job.
+output:
+  layout: hub # The rows in data/, beside a dataset card.
+
+# An alias without a deployment uses the hosted provider that the recipe names. To serve it in each job instead:
+# deployments:
+#   - model_alias: <alias>
+#     model: Qwen/Qwen2.5-7B-Instruct # Or a folder.
+#     server:
+#       type: vllm
+#       image: {name: vllm} # From `plumb image add`. Leave it out with `container_runtime: none`.
+#       extra_args: [--max-model-len=8192]
+#     topology:
+#       tensor_parallel: auto

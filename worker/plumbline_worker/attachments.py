@@ -1,0 +1,128 @@
+"""Gathers the files that a builder writes beside its rows: images, dropped columns and the output of processors."""
+
+import os
+import re
+import shutil
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any, TypeVar
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from . import Fault, combining
+from .rows import RECORD, place_of
+
+T = TypeVar("T")
+FOLDER = "attachments"
+PROCESSOR_FILES = "processors-files"
+CALLS = "processor-calls"
+IMAGES = "images"
+NOT_DELIVERED = ("parquet-files", CALLS, PROCESSOR_FILES)  # The last has only the files of an unfinished call.
+# Data Designer saves an image under a random UUID.
+IMAGE_NAME = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\.\w+")
+
+
+def make_images_durable(storage: Any) -> None:
+    """An image must be on the disk before the row that names it."""
+    save = storage.save_base64_image
+
+    def saving(*arguments: Any, **named: Any) -> str:
+        path: str = save(*arguments, **named)
+        combining.sync(storage.base_path / path)
+        return path
+
+    storage.save_base64_image = saving
+
+
+class Calls:
+    """Keeps the files of each call of a batch processor apart, so that only those of the calls that count are kept."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.count, self.lock = folder, 0, threading.Lock()
+
+    def make(self, call: Callable[[], T]) -> tuple[T, str | None]:
+        """Also returns the folder that has the call's files, if it wrote any."""
+        written = self.folder / PROCESSOR_FILES
+        with self.lock:
+            try:
+                result = call()
+            except BaseException:
+                shutil.rmtree(written, ignore_errors=True)
+                raise
+            if not written.exists():
+                return result, None
+            self.count += 1
+            kept = self.folder / CALLS / str(self.count)
+            kept.mkdir(parents=True)
+            written.rename(kept / PROCESSOR_FILES)
+        for file in combining.files_in(kept).values():
+            combining.sync(file)
+        return result, str(kept)
+
+
+class Gathering:
+    """`works` are the folders of the shard's attempts, oldest first. Each has one folder for each worker."""
+
+    def __init__(self, works: Sequence[Path], target: Path, image_columns: Sequence[str]) -> None:
+        self.target, self.image_columns = target, image_columns
+        self.sources: defaultdict[str, list[Path]] = defaultdict(list)
+        self.images: dict[str, tuple[str, Path]] = {}  # A failed try leaves images that no row names.
+        self.calls: set[str] = set()
+        for worker in (each for work in works for each in sorted(work.glob("worker-*"))):
+            for name, file in combining.files_in(worker).items():
+                if name.startswith(IMAGES + "/") and IMAGE_NAME.fullmatch(file.name):
+                    self.images[file.name] = (name, file)
+                elif name.partition("/")[0] not in NOT_DELIVERED:
+                    self.sources[deliverable(name)].append(file)
+
+    def set_aside(self, tables: Iterator[pa.Table]) -> Iterator[pa.Table]:
+        """Yields the dataset's own columns. When it ends, all else is in `target`."""
+        with ExitStack() as files:
+            writers: dict[str, pq.ParquetWriter] = {}
+            for table in tables:
+                self.claim_images(table)
+                folders: defaultdict[str, dict[str, Any]] = defaultdict(dict)
+                for name in table.column_names:
+                    folder, column = place_of(name)
+                    folders[folder][column] = table[name]
+                own = pa.table(folders.pop("")).drop_columns(RECORD)
+                for calls in folders.pop(CALLS, {}).values():
+                    self.claim_calls(calls.unique().drop_null().to_pylist())
+                for folder, columns in folders.items():
+                    piece = pa.table(columns)
+                    if folder not in writers:
+                        (self.target / folder).mkdir(parents=True, exist_ok=True)
+                        file = files.enter_context((self.target / folder / "batch_00000.parquet").open("wb"))
+                        writers[folder] = files.enter_context(pq.ParquetWriter(file, piece.schema))
+                    writers[folder].write_table(piece)
+                yield own
+        for written in combining.files_in(self.target).values():
+            combining.sync(written)
+        combining.write(self.sources, self.target)
+
+    def claim_calls(self, folders: Sequence[str]) -> None:
+        for folder in (each for each in folders if each not in self.calls):
+            self.calls.add(folder)
+            if not os.path.isdir(folder):
+                raise Fault(f"`{folder}` is gone, and it had a processor's files for saved rows")
+            for name, file in combining.files_in(Path(folder)).items():
+                self.sources[name].append(file)
+
+    def claim_images(self, table: pa.Table) -> None:
+        for column in table.column_names if self.images or self.image_columns else ():
+            for value in table[column].to_pylist():
+                for image in IMAGE_NAME.findall(str(value)):
+                    if image in self.images:
+                        name, file = self.images[image]
+                        self.sources[name] = [file]
+                    elif place_of(column)[1] in self.image_columns:
+                        raise Fault(f"the image `{image}` of a saved row is gone from the attempt's `work` folder")
+
+
+def deliverable(name: str) -> str:
+    """The top of a dataset's folder and its `data` are kept for the merge's own files."""
+    return name if "/" in name and not name.startswith("data/") else f"{PROCESSOR_FILES}/{name}"

@@ -1,0 +1,61 @@
+"""Makes one folder of the files that several batches or shards have written."""
+
+import filecmp
+import os
+import shutil
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from . import schemas
+
+THREADS = 8  # Each file waits for the disk.
+
+
+def files_in(folder: Path) -> dict[str, Path]:
+    return {str(path.relative_to(folder)): path for path in sorted(folder.rglob("*")) if path.is_file()}
+
+
+def sync(path: Path) -> None:
+    with path.open("rb") as file:
+        os.fsync(file.fileno())
+
+
+def write(sources: Mapping[str, Sequence[Path]], folder: Path) -> None:
+    """`sources` has, for each name, the files that were written under it, in record order."""
+    with ThreadPoolExecutor(THREADS) as threads:
+        list(threads.map(lambda name: combine(sources[name], folder / name), sources))
+
+
+def combine(files: Sequence[Path], target: Path) -> None:
+    """Tables are joined. Other files are kept side by side, with a number, unless they are all the same."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    if len(files) > 1 and target.suffix == ".parquet":
+        join_tables(files, target)
+    elif len(files) > 1 and target.suffix == ".jsonl":
+        join_lines(files, target)
+    elif all(filecmp.cmp(files[0], each, shallow=False) for each in files[1:]):
+        shutil.copyfile(files[0], target)
+    else:
+        for number, file in enumerate(files):
+            combine([file], target.with_stem(f"{target.stem}-{number:05}"))
+        return
+    sync(target)
+
+
+def join_tables(files: Sequence[Path], target: Path) -> None:
+    schema = schemas.unify({f"`{file}`": pq.read_schema(file) for file in files})
+    with target.open("wb") as output, pq.ParquetWriter(output, schema) as writer:
+        for file in files:
+            for batch in pq.ParquetFile(file).iter_batches():
+                writer.write_table(schemas.conform(pa.table(batch), schema, f"`{file}`"))
+
+
+def join_lines(files: Sequence[Path], target: Path) -> None:
+    with target.open("wb") as output:
+        for file in files:
+            with file.open("rb") as lines:
+                output.writelines(line if line.endswith(b"\n") else line + b"\n" for line in lines)

@@ -1,0 +1,80 @@
+"""Completes a dataset in the merge: joins the shards' attachments, and runs the processors that need all the rows."""
+
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from . import Fault, Json, attachments, combining, output, surroundings
+from .engine import designer
+from .recipe import errors, live
+
+
+def main(request: Json) -> Json:
+    folder = Path(request["folder"])
+    sources = defaultdict(list)
+    for shard in request["attachments"]:
+        for name in shard["files"]:
+            sources[name].append(Path(shard["folder"], name))
+    try:
+        combining.write(sources, folder)
+        return process(request, folder) if request["processing"] else {}
+    except Fault as fault:
+        return {"fault": str(fault)}
+
+
+def process(request: Json, folder: Path) -> Json:
+    """Writes the processed rows to one file, outside the dataset's folder."""
+    settings = request["processing"]
+    with surroundings.prepared(settings["wheels"]) as scratch:
+        live.use_copies(settings["recipe"])
+        config = designer.in_written_order(settings["builder"], settings["key_order"])
+        live.restore(config, settings["recipe"])
+        storage, processors = open_processors(config, settings, scratch, folder)
+        inputs = [Path(each) for each in request["inputs"]]
+        combining.combine(inputs, rows := storage.final_dataset_path / "batch_00000.parquet")
+        before = set(combining.files_in(folder))
+        frame = storage.load_dataset()
+        for processor in processors:
+            frame = apply(processor, frame)
+        rows.unlink()
+        rows.parent.rmdir()
+        for name, file in combining.files_in(folder).items():
+            if name not in before:
+                (target := folder / attachments.deliverable(name)).parent.mkdir(parents=True, exist_ok=True)
+                combining.sync(file.rename(target))
+        table = pa.Table.from_pandas(frame, preserve_index=False)
+    return output.write(iter([table]), Path(settings["output"]), {})
+
+
+def open_processors(config: Json, settings: Json, scratch: Path, folder: Path) -> tuple[Any, list[Any]]:
+    import data_designer.config as dd
+    from data_designer.engine.registry.data_designer_registry import DataDesignerRegistry
+
+    hosted = {each["name"] for each in settings["providers"]}
+    config["model_configs"] = [each for each in config.get("model_configs") or [] if each["provider"] in hosted]
+    builder = designer.load({**config, "seed_config": None, "tool_configs": None})
+    engine = designer.create(scratch / "artifacts", scratch, settings["managed_assets"], [], settings["providers"], [])
+    engine.set_run_config(dd.RunConfig(**settings["run_config"]))
+    # The processors write their files into the dataset's folder itself.
+    (scratch / "artifacts").mkdir()
+    (scratch / "artifacts/dataset").symlink_to(folder)
+    resources = engine._create_resource_provider(
+        "dataset", builder, resume=dd.ResumeMode.IF_POSSIBLE, client_concurrency_mode="sync"
+    )
+    kind_of = DataDesignerRegistry().processors.get_for_config_type
+    pending = [each for each in builder.build().processors if each.name in settings["processors"]]
+    return resources.artifact_storage, [kind_of(type(each))(each, resources) for each in pending]
+
+
+def apply(processor: Any, frame: Any) -> Any:
+    try:
+        result = processor.process_after_generation(frame)
+        is_empty = len(result) == 0
+    except Exception as error:
+        cause = errors.describe(error) + errors.where(error)
+        raise Fault(f"the processor `{processor.config.name}` has failed: {cause}") from None
+    if is_empty:
+        raise Fault(f"the processor `{processor.config.name}` leaves none of the {len(frame)} rows")
+    return result

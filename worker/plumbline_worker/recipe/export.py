@@ -1,0 +1,123 @@
+"""Turns a recipe's builder into the JSON that a lock keeps."""
+
+import hashlib
+import json
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from .. import Json
+from ..validate.faults import below
+from .errors import RecipeError
+from .watching import Watch
+
+SECTIONS = ("columns", "processors")
+GENERATION_TYPES = {"embedding": "embedding", "image": "image"}
+
+
+def of(builder: Any, request: Json, watch: Watch) -> Json:
+    config = builder.build()
+    secrets = request["secrets"]
+    whole = as_json(config, secrets)
+    whole["model_configs"] = list(models(config, whole, request["deployed"]))
+    whole["profilers"] = None
+    if config.seed_config:
+        whole["seed_config"]["source"] |= seed_source(config.seed_config.source, Path(request["seeds"]), watch)
+    return {
+        "builder": {key: value for key, value in whole.items() if value is not None},
+        "key_order": dict(integer_options(config)),
+        "live": {name: digest(item, secrets) for name, item in parts(config).items() if needs_code(item)},
+        "has_profilers": bool(config.profilers),
+    }
+
+
+def parts(config: Any) -> dict[str, Any]:
+    return {f"{section}/{each.name}": each for section in SECTIONS for each in getattr(config, section) or []}
+
+
+def as_json(model: Any, secrets: Sequence[str]) -> Json:
+    """The value of each of these variables becomes a reference to it."""
+    plain = model.model_dump(mode="json", fallback=lambda each: getattr(each, "__name__", type(each).__name__))
+    text = json.dumps(plain)
+    for name in sorted(secrets, key=lambda name: -len(os.environ.get(name, ""))):
+        if value := os.environ.get(name, "").strip():
+            text = text.replace(json.dumps(value)[1:-1], f"${{secret:{name}}}")
+    result: Json = json.loads(text, parse_constant=str)
+    return result
+
+
+def digest(item: Any, secrets: Sequence[str]) -> str:
+    return hashlib.sha256(json.dumps(as_json(item, secrets)).encode()).hexdigest()
+
+
+def needs_code(item: Any) -> bool:
+    """Whether a column or processor has a part that JSON cannot hold, such as a function."""
+    if type(item).__module__.startswith("data_designer.config."):
+        return hasattr(item, "generator_function") or getattr(item, "validator_type", "") == "local_callable"
+    try:
+        return bool(type(item).model_validate(as_json(item, [])) != item)
+    except Exception:
+        return True
+
+
+def models(config: Any, whole: Json, deployed: Sequence[str]) -> Iterator[Json]:
+    """Leaves out the aliases that nothing uses. A deployment can serve an alias that the recipe does not declare."""
+    users = {alias: column for column in config.columns for alias in column.get_model_aliases()}
+    plugins = [each for each in parts(config).values() if not type(each).__module__.startswith("data_designer.config.")]
+    named = [value for each in plugins for _, value in below(as_json(each, []))]
+    declared = {each["alias"]: each for each in whole["model_configs"] or []}
+    yield from (each for alias, each in declared.items() if alias in users or alias in deployed or alias in named)
+    for alias, column in users.items():
+        if alias in deployed and alias not in declared:
+            parameters = {"generation_type": GENERATION_TYPES.get(column.column_type, "chat-completion")}
+            yield {"alias": alias, "model": alias, "provider": "deployment", "inference_parameters": parameters}
+        elif alias not in declared and column.column_type == "custom":
+            cause = f"the column `{column.name}` uses the model alias `{alias}`, which the recipe does not declare"
+            raise RecipeError(cause, f"add a deployment with `model_alias: {alias}`", key="source")
+
+
+def integer_options(config: Any) -> Iterator[tuple[str, list[Any]]]:
+    """JSON turns a judge's integer options into text, so they are listed beside it."""
+    for index, column in enumerate(config.columns):
+        for position, score in enumerate(column.scores if column.column_type == "llm-judge" else []):
+            yield f"/columns/{index}/scores/{position}/options", list(score.options)
+
+
+def seed_source(source: Any, folder: Path, watch: Watch) -> Json:
+    """A table that the recipe has made itself is saved in `folder`, under its digest."""
+    if source.seed_type == "df":
+        watch.is_complete = False
+        return {"seed_type": "local", "path": keep(source.df, ".parquet", folder)}
+    path = getattr(source, "runtime_path", None) or getattr(source, "path", None)
+    if source.seed_type == "hf" or not isinstance(path, str) or not os.path.exists(os.path.dirname(path) or "."):
+        return {}
+    path = os.path.abspath(path)
+    if source.seed_type == "local" and path in watch.written:
+        watch.is_complete = False
+        return {"path": keep(path, Path(path).suffix, folder)}
+    if "*" in path:
+        watch.files.discard(os.path.dirname(path))  # Data Designer has listed it. The seed has a pin of its own.
+    return {"path": path}
+
+
+def keep(table: Any, suffix: str, folder: Path) -> str:
+    """`table` is a path or a DataFrame."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder, prefix=".") as scratch:
+        draft = Path(scratch, "seed")
+        if isinstance(table, str):
+            shutil.copyfile(table, draft)
+        else:
+            table.to_parquet(draft, index=False)
+        content = hashlib.sha256()
+        with draft.open("rb") as file:
+            while block := file.read(1 << 20):
+                content.update(block)
+            os.fsync(file.fileno())
+        target = folder / (content.hexdigest() + suffix)
+        if not target.exists():
+            draft.replace(target)
+        return str(target)

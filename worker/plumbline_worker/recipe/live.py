@@ -1,0 +1,43 @@
+"""Gives a locked builder back the parts that only the recipe's code has: its functions and its seed readers."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+from .. import Json
+from ..engine.designer import LIVE, Live
+from . import entry, export, modules
+from .errors import RecipeError, explained
+
+
+def restore(config: Json, recipe: Json | None) -> list[Any]:
+    """Changes `config`, and returns the recipe's seed readers."""
+    if not recipe or not (recipe["live"] or recipe["seed_readers"]):
+        return []
+    name, readers = recipe["module"], recipe["seed_readers"]
+    with explained(Path(recipe["modules"][name]["path"])), patch.dict(os.environ, recipe["environment"]):
+        entry.load_data_designer()
+        with suppress(OSError):  # The copies are enough for code that reads no file.
+            os.chdir(recipe["folder"])
+        parts = entry.call(name, recipe["function"], recipe["arguments"], readers, lambda it: export.parts(it.build()))
+        for section in export.SECTIONS:
+            for item in config.get(section) or []:
+                key = f"{section}/{item['name']}"
+                if key in recipe["live"]:
+                    item[LIVE] = Live(same_as_locked(parts.get(key), recipe, key))
+        return entry.seed_readers(name, readers)
+
+
+def use_copies(recipe: Json | None) -> None:
+    """This comes before Data Designer is imported, since a plugin may be one of the recipe's own modules."""
+    if recipe:
+        modules.use_copies(recipe["modules"])
+
+
+def same_as_locked(part: Any, recipe: Json, key: str) -> Any:
+    if part is None or export.digest(part, recipe["secrets"]) != recipe["live"][key]:
+        cause = f"the recipe gives other settings for `{key.partition('/')[2]}` each time that it runs"
+        raise RecipeError(cause, "take times and random values out of them, or give these as `builder.arguments`")
+    return part

@@ -1,0 +1,70 @@
+"""Notes what a recipe reads. While that is unchanged, the next lock need not run the recipe again."""
+
+import os
+import sys
+from dataclasses import dataclass, field
+from types import FrameType
+from typing import Any
+
+from .modules import is_local
+
+LISTINGS = ("os.listdir", "os.scandir")
+OUTSIDE = ("socket.connect", "subprocess.Popen", "os.system", "os.posix_spawn", "sqlite3.connect")
+SYSTEM_FOLDERS = ("/dev/", "/etc/", "/proc/", "/sys/", "/usr/")
+
+
+@dataclass
+class Watch:
+    files: set[str] = field(default_factory=set)  # Folders that were listed, too.
+    written: set[str] = field(default_factory=set)
+    variables: set[str] = field(default_factory=set)
+    is_complete: bool = True  # False if the recipe has read something that cannot be watched.
+    is_on: bool = False
+
+    def start(self) -> None:
+        self.is_on = True
+        sys.addaudithook(self.hear)
+        read = type(os.environ).__getitem__
+
+        def reading(environment: Any, name: str) -> Any:
+            if self.is_on and isinstance(name, str) and is_asked_by_recipe(sys._getframe(1)):
+                self.variables.add(name)
+            return read(environment, name)
+
+        type(os.environ).__getitem__ = reading  # type: ignore[method-assign]
+
+    def stop(self) -> None:
+        self.is_on = False
+
+    def hear(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if not self.is_on or not (event == "open" or event in LISTINGS or event in OUTSIDE):
+            return
+        if is_in_import(sys._getframe(1)):
+            return
+        if event in OUTSIDE:
+            self.is_complete = False
+        elif not isinstance(arguments[0], int):
+            path = os.path.abspath(os.fsdecode(arguments[0] or "."))
+            is_written = event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR)
+            if is_users_data(path):
+                (self.written if is_written else self.files).add(path)
+
+
+def is_users_data(path: str) -> bool:
+    scratch = os.path.dirname(os.environ["DATA_DESIGNER_HOME"])
+    return is_local(path + os.sep) and not path.startswith((*SYSTEM_FOLDERS, scratch))
+
+
+def is_asked_by_recipe(frame: FrameType | None) -> bool:
+    while frame and frame.f_globals.get("__name__") in ("os", "collections.abc", "_collections_abc", "posixpath"):
+        frame = frame.f_back
+    return frame is not None and is_local(frame.f_code.co_filename)
+
+
+def is_in_import(frame: FrameType | None) -> bool:
+    """Whether Python is loading a module or a library is setting itself up, below the recipe's own code."""
+    while frame and not is_local(frame.f_code.co_filename):
+        if "importlib" in frame.f_code.co_filename and "resources" not in frame.f_code.co_filename:
+            return True
+        frame = frame.f_back
+    return False

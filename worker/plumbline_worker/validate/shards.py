@@ -1,0 +1,58 @@
+"""Finds the steps that would give other rows in this run's shards than in one plain run."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from .. import Json
+from ..engine import designer
+from .faults import Steps, below, fault
+from .rehearsal import OWN_COLUMNS
+
+ALIGN = "make each shard's number of records a multiple of `run_config.buffer_size`, or run one shard"
+
+
+def faults(config: Json, request: Json) -> Iterator[Json]:
+    """`cuts_batches` says whether a shard ends within a batch of the plain run."""
+    from data_designer.engine.registry.data_designer_registry import DataDesignerRegistry
+
+    registry, built = DataDesignerRegistry(), designer.load(config).build()
+    positions = {each["name"]: index for index, each in enumerate(config["columns"])}
+    for column in (each for each in built.columns if each.column_type not in OWN_COLUMNS):
+        generator = without_starting(registry.column_generators.get_for_config_type(type(column)), column)
+        place: Steps = ["columns", positions[column.name], "name"]
+        if request["shards"] > 1 and generator.is_order_dependent:
+            cause = f"the column `{column.name}` depends on all the rows before it, and a shard has only its own"
+            yield coded("shard_column", fault(place, cause, "run one shard"))
+        elif request["cuts_batches"] and generator.get_generation_strategy() != "cell_by_cell":
+            yield other_batches(place, f"the column `{column.name}`")
+
+    positions = {each["name"]: index for index, each in enumerate(config.get("processors") or [])}
+    for each in (each for each in built.processors or [] if each.processor_type not in designer.KNOWN_PROCESSORS):
+        processor = without_starting(registry.processors.get_for_config_type(type(each)), each)
+        place = ["processors", positions[each.name], "name"]
+        if request["cuts_batches"] and processor.implements("process_before_batch"):
+            cause = f"the processor `{each.name}` changes the seed batch by batch, and a shard ends within a batch"
+            yield coded("shard_global_step", fault(place, cause, ALIGN))
+        elif request["cuts_batches"] and processor.implements("process_after_batch"):
+            yield other_batches(place, f"the processor `{each.name}`")
+        settings = below(config["processors"][positions[each.name]])
+        used = [value for steps, value in settings if value in request["deployed"] and "alias" in str(steps)]
+        if used and processor.implements("process_after_generation"):
+            cause = f"the processor `{each.name}` runs in the merge, when the servers of `{used[0]}` have stopped"
+            yield coded("shard_global_step", fault(place, cause, "give it a hosted model, or make it a second run"))
+
+
+def without_starting(kind: Any, config: Any) -> Any:
+    """A plugin may load a model when it starts, so its constructor is not run."""
+    task = kind.__new__(kind)
+    task._config = config
+    return task
+
+
+def other_batches(place: Steps, step: str) -> Json:
+    cause = f"{step} takes whole batches, and these shards give it other batches than one run would"
+    return coded("shard_batches", fault(place, cause, f"if a row depends on its batch, {ALIGN}", is_error=False))
+
+
+def coded(code: str, found: Json) -> Json:
+    return {**found, "code": code}
