@@ -19,7 +19,7 @@ SHAPES = [
     Servers(slots=1024),
     Servers(has_metrics=False),
 ]
-SWEEP = (1, 1.5, 4)  # Times the slots.
+SWEEP = (1, 2)  # Times the slots.
 
 
 def header(*cells: str) -> None:

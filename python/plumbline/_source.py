@@ -14,13 +14,14 @@ import pathlib
 import re
 import sys
 import sysconfig
-from collections.abc import Iterator
-from types import CodeType, FunctionType, ModuleType
+import typing
+from collections.abc import Iterable, Iterator
+from types import CodeType, FunctionType, ModuleType, UnionType
 from typing import Any
 
 from ._errors import RefusedError
 
-SECRET_NAME = re.compile(r"(?i)(API_?KEY|TOKEN|SECRET|PASSWORD)$")
+SECRET_NAME = re.compile(r"(?i)(KEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIALS?)(_\d+)?$")
 MIN_SECRET_LENGTH = 8
 PLAIN = (type(None), bool, int, str, bytes, range)
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
@@ -29,10 +30,10 @@ Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 class Module:
     def __init__(self) -> None:
         self.imports: set[str] = set()
-        self.folders: set[str] = set()  # Those that have the user's own modules.
+        self.folders = {os.getcwd()}  # Those that have the user's own modules.
         self.statements: list[str] = []
         self.late: list[str] = []  # The names of functions that call themselves.
-        self.globals: set[str] = set()
+        self.globals: dict[str, Any] = {}
         self.written: dict[int, str] = {}  # By the identity of a function.
 
     def text(self) -> str:
@@ -45,13 +46,19 @@ class Module:
         def each(items: Any) -> str:
             return "".join(f"{self.expression(item, name)}, " for item in items)
 
-        def constructed(fields: Iterator[str]) -> str:
+        def constructed(constructor: str, fields: Iterable[str]) -> str:
             settings = ", ".join(f"{field}={self.expression(getattr(value, field), name)}" for field in fields)
-            return f"{self.expression(type(value), name)}({settings})"
+            return f"{self.expression(type(value), name)}{constructor}({settings})"
 
         kind = type(value)
         if kind is str and (variable := secret_variable(value)):
-            return f"{self.imported(os)}.environ[{variable!r}]"
+            before, _, after = value.partition(os.environ[variable])
+            return f'"".join([{each([before])}{self.imported(os)}.environ[{variable!r}], {each([after])}])'
+        if value is Ellipsis or value is type(None):
+            return "..." if value is Ellipsis else "type(None)"
+        if (origin := typing.get_origin(value)) and typing.get_args(value):
+            generic = f"{self.imported(typing)}.Union" if origin is UnionType else self.expression(origin, name)
+            return f"{generic}[{each(typing.get_args(value))}]"
         if kind in PLAIN:
             return repr(value)
         if kind is float:
@@ -77,13 +84,15 @@ class Module:
         if isinstance(value, ModuleType) and value.__name__ != "__main__":
             return self.imported(value)
         if not isinstance(value, type) and hasattr(value, "model_fields_set"):
-            return constructed(iter(sorted(value.model_fields_set)))
+            return constructed(".model_construct", [*kind.model_fields, *(value.model_extra or ())])
         if not isinstance(value, type) and dataclasses.is_dataclass(value):
-            return constructed(field.name for field in dataclasses.fields(value) if field.init)
+            return constructed("", (field.name for field in dataclasses.fields(value) if field.init))
         return self.definition(value, name)
 
     def definition(self, value: Any, name: str) -> str:
-        home, title = sys.modules.get(getattr(value, "__module__", "")), getattr(value, "__name__", None)
+        # A function such as `random.random` is a method of a hidden object.
+        owner = getattr(value, "__module__", None) or type(getattr(value, "__self__", None)).__module__
+        home, title = sys.modules.get(owner), getattr(value, "__name__", None)
         is_listed = title is not None and getattr(home, title, None) is value
         if home and is_listed and home.__name__ != "__main__":
             return f"{self.imported(home)}.{title}"
@@ -98,10 +107,11 @@ class Module:
     def imported(self, module: ModuleType) -> str:
         alias = "module_" + module.__name__.replace(".", "__")
         self.imports.add(f"import {module.__name__} as {alias}")
-        file = pathlib.Path(getattr(sys.modules[module.__name__.partition(".")[0]], "__file__", None) or "")
-        is_installed = file.is_relative_to(sysconfig.get_path("stdlib")) or "-packages/" in str(file)
-        if file.is_absolute() and not is_installed:
-            self.folders.add(str(file.parents[file.name == "__init__.py"]))
+        top = sys.modules[module.__name__.partition(".")[0]]
+        for place in map(pathlib.Path, getattr(top, "__path__", None) or [getattr(top, "__file__", None) or ""]):
+            is_installed = place.is_relative_to(sysconfig.get_path("stdlib")) or "-packages/" in str(place)
+            if place.is_absolute() and not is_installed:
+                self.folders.add(str(place.parent))
         return alias
 
     def function(self, value: Any, name: str) -> str:
@@ -143,15 +153,25 @@ class Module:
         for name in global_names(compile(ast.unparse(node), "", "exec", dont_inherit=True)):
             if name in namespace and name not in captured and not name.startswith("__"):
                 self.bind(name, namespace)
+        # After `import xml.dom.minidom`, the notebook has only the name `xml`.
+        for dotted in (ast.unparse(each) for each in ast.walk(node) if isinstance(each, ast.Attribute)):
+            first, _, rest = dotted.partition(".")
+            if isinstance(top := namespace.get(first), ModuleType) and f"{top.__name__}.{rest}" in sys.modules:
+                self.imports.add(f"import {top.__name__}.{rest} as _")
 
     def bind(self, name: str, namespace: dict[str, Any]) -> str:
+        value = namespace[name]
+        if self.globals.get(name, value) is not value:
+            raise cannot_travel(name, "the notebook and a module each have their own value of that name")
         if name not in self.globals:
-            self.globals.add(name)
-            value = namespace[name]
+            self.globals[name] = value
             if isinstance(value, type) and value.__module__ == "__main__" and value.__name__ == name:
                 node = class_source(name, namespace)
                 self.bind_all(node, namespace, set())
                 self.statements.append(ast.unparse(node))
+                for key, each in vars(value).items() if type(value) is type else ():
+                    if not key.startswith("__") and type(each) in (*PLAIN, float, list, tuple, set, dict):
+                        self.statements.append(f"{name}.{key} = {self.expression(each, key)}")  # It may have changed.
             elif callable(value) and id(value) in self.written and not self.is_defined(value):
                 self.late.append(f"{name} = {self.written[id(value)]}()")
             else:
@@ -198,8 +218,12 @@ def class_source(name: str, namespace: dict[str, Any]) -> ast.ClassDef:
 
 
 def secret_variable(text: str) -> str | None:
-    names = (name for name, value in sorted(os.environ.items()) if value == text and SECRET_NAME.search(name))
-    return next(names, None) if len(text) >= MIN_SECRET_LENGTH else None
+    names = (name for name, value in sorted(os.environ.items()) if is_secret(name, value) and value in text)
+    return next(names, None)
+
+
+def is_secret(variable: str, value: str) -> bool:
+    return len(value) >= MIN_SECRET_LENGTH and bool(SECRET_NAME.search(variable))
 
 
 def cannot_travel(name: str, cause: str) -> RefusedError:

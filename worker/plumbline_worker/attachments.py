@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -46,38 +45,33 @@ class Calls:
 
     def make(self, call: Callable[[], T]) -> tuple[T, str | None]:
         """Also returns the folder that has the call's files, if it wrote any."""
-        written = self.folder / PROCESSOR_FILES
         with self.lock:
-            try:
-                result = call()
-            except BaseException:
-                shutil.rmtree(written, ignore_errors=True)
-                raise
-            if not written.exists():
-                return result, None
             self.count += 1
             kept = self.folder / CALLS / str(self.count)
-            kept.mkdir(parents=True)
-            written.rename(kept / PROCESSOR_FILES)
-        for file in combining.files_in(kept).values():
-            combining.sync(file)
-        return result, str(kept)
+            try:
+                result = call()
+            finally:
+                # The folders stay, since a processor may have made them once, at its start.
+                for file in combining.files_in(self.folder / PROCESSOR_FILES).values():
+                    (target := kept / file.relative_to(self.folder)).parent.mkdir(parents=True, exist_ok=True)
+                    combining.sync(file.rename(target))
+        return result, str(kept) if kept.exists() else None
 
 
 class Gathering:
     """`works` are the folders of the shard's attempts, oldest first. Each has one folder for each worker."""
 
-    def __init__(self, works: Sequence[Path], target: Path, image_columns: Sequence[str]) -> None:
+    def __init__(self, works: Sequence[Path], start: int, target: Path, image_columns: Sequence[str]) -> None:
         self.target, self.image_columns = target, image_columns
-        self.sources: defaultdict[str, list[Path]] = defaultdict(list)
+        self.sources: defaultdict[str, dict[str, Path]] = defaultdict(dict)
         self.images: dict[str, tuple[str, Path]] = {}  # A failed try leaves images that no row names.
         self.calls: set[str] = set()
-        for worker in (each for work in works for each in sorted(work.glob("worker-*"))):
+        for number, worker in enumerate(each for work in works for each in sorted(work.glob("worker-*"))):
             for name, file in combining.files_in(worker).items():
                 if name.startswith(IMAGES + "/") and IMAGE_NAME.fullmatch(file.name):
                     self.images[file.name] = (name, file)
                 elif name.partition("/")[0] not in NOT_DELIVERED:
-                    self.sources[deliverable(name)].append(file)
+                    self.sources[deliverable(name)][f"{combining.label(start)}-{number}"] = file
 
     def set_aside(self, tables: Iterator[pa.Table]) -> Iterator[pa.Table]:
         """Yields the dataset's own columns. When it ends, all else is in `target`."""
@@ -91,7 +85,7 @@ class Gathering:
                     folders[folder][column] = table[name]
                 own = pa.table(folders.pop("")).drop_columns(RECORD)
                 for calls in folders.pop(CALLS, {}).values():
-                    self.claim_calls(calls.unique().drop_null().to_pylist())
+                    self.claim_calls(calls.to_pylist(), table[RECORD].to_pylist())
                 for folder, columns in folders.items():
                     piece = pa.table(columns)
                     if folder not in writers:
@@ -104,13 +98,16 @@ class Gathering:
             combining.sync(written)
         combining.write(self.sources, self.target)
 
-    def claim_calls(self, folders: Sequence[str]) -> None:
-        for folder in (each for each in folders if each not in self.calls):
+    def claim_calls(self, folders: Sequence[str | None], records: Sequence[int]) -> None:
+        for folder, record in zip(folders, records, strict=True):
+            if folder is None or folder in self.calls:
+                continue
             self.calls.add(folder)
             if not os.path.isdir(folder):
                 raise Fault(f"`{folder}` is gone, and it had a processor's files for saved rows")
             for name, file in combining.files_in(Path(folder)).items():
-                self.sources[name].append(file)
+                same = self.sources[name]
+                same[combining.label(record) + "+" * (combining.label(record) in same)] = file
 
     def claim_images(self, table: pa.Table) -> None:
         for column in table.column_names if self.images or self.image_columns else ():
@@ -118,7 +115,7 @@ class Gathering:
                 for image in IMAGE_NAME.findall(str(value)):
                     if image in self.images:
                         name, file = self.images[image]
-                        self.sources[name] = [file]
+                        self.sources[name] = {"": file}
                     elif place_of(column)[1] in self.image_columns:
                         raise Fault(f"the image `{image}` of a saved row is gone from the attempt's `work` folder")
 

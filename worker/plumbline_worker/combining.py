@@ -10,7 +10,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from . import schemas
+from . import Fault, schemas
 
 THREADS = 8  # Each file waits for the disk.
 
@@ -24,25 +24,34 @@ def sync(path: Path) -> None:
         os.fsync(file.fileno())
 
 
-def write(sources: Mapping[str, Sequence[Path]], folder: Path) -> None:
-    """`sources` has, for each name, the files that were written under it, in record order."""
+def write(sources: Mapping[str, Mapping[str, Path]], folder: Path) -> None:
+    """`sources` has, for each name, the files that were written under it, in record order and each under its label."""
     with ThreadPoolExecutor(THREADS) as threads:
         list(threads.map(lambda name: combine(sources[name], folder / name), sources))
 
 
-def combine(files: Sequence[Path], target: Path) -> None:
-    """Tables are joined. Other files are kept side by side, with a number, unless they are all the same."""
+def label(first_record: int) -> str:
+    """No two batches or shards with files of one name have the same label, and labels sort in record order."""
+    return f"{first_record:010}"
+
+
+def combine(labelled: Mapping[str, Path], target: Path) -> None:
+    """Tables are joined. Other files are kept side by side, each with its label, unless they are all the same."""
+    files = list(labelled.values())
+    is_table = target.suffix in (".parquet", ".jsonl")
+    if not is_table and not all(filecmp.cmp(files[0], each, shallow=False) for each in files[1:]):
+        for name, file in labelled.items():
+            combine({name: file}, target.with_stem(f"{target.stem}-{name}"))
+        return
     target.parent.mkdir(parents=True, exist_ok=True)
-    if len(files) > 1 and target.suffix == ".parquet":
-        join_tables(files, target)
-    elif len(files) > 1 and target.suffix == ".jsonl":
-        join_lines(files, target)
-    elif all(filecmp.cmp(files[0], each, shallow=False) for each in files[1:]):
+    try:
+        target.touch(exist_ok=False)
+    except FileExistsError:
+        raise Fault(f"two different files of the builder would be `{target.parent.name}/{target.name}`") from None
+    if len(files) == 1 or not is_table:
         shutil.copyfile(files[0], target)
     else:
-        for number, file in enumerate(files):
-            combine([file], target.with_stem(f"{target.stem}-{number:05}"))
-        return
+        (join_tables if target.suffix == ".parquet" else join_lines)(files, target)
     sync(target)
 
 

@@ -13,10 +13,10 @@ from .recipe import errors, live
 
 def main(request: Json) -> Json:
     folder = Path(request["folder"])
-    sources = defaultdict(list)
+    sources: defaultdict[str, dict[str, Path]] = defaultdict(dict)
     for shard in request["attachments"]:
         for name in shard["files"]:
-            sources[name].append(Path(shard["folder"], name))
+            sources[name][combining.label(shard["start"])] = Path(shard["folder"], name)
     try:
         combining.write(sources, folder)
         return process(request, folder) if request["processing"] else {}
@@ -32,7 +32,7 @@ def process(request: Json, folder: Path) -> Json:
         config = designer.in_written_order(settings["builder"], settings["key_order"])
         live.restore(config, settings["recipe"])
         storage, processors = open_processors(config, settings, scratch, folder)
-        inputs = [Path(each) for each in request["inputs"]]
+        inputs = {each: Path(each) for each in request["inputs"]}
         combining.combine(inputs, rows := storage.final_dataset_path / "batch_00000.parquet")
         before = set(combining.files_in(folder))
         frame = storage.load_dataset()

@@ -110,7 +110,7 @@ def make_shard(inbox: Inbox, scratch: Path, recipe: Json | None) -> Json:
     if not batches.batches:
         return {"event": "finished"}
     folder, works = Path(shard["output"]), [*map(Path, reversed(shard["earlier"])), work]
-    gathering = attachments.Gathering(works, folder / attachments.FOLDER, steps.image_columns)
+    gathering = attachments.Gathering(works, shard["start"], folder / attachments.FOLDER, steps.image_columns)
     tables = gathering.set_aside(batches.in_order([*seed_columns, *steps.column_order]))
     written = output.write(tables, folder, (seeds.schema.metadata if seeds else None) or {})
     return {"event": "finished", **written, "pending_processors": steps.pending_processors}

@@ -5,9 +5,10 @@ import errno
 from collections.abc import Awaitable, Callable, Sequence
 
 from . import Fault, Json
+from .attachments import CALLS
 from .engine import models
 from .engine.pipeline import Pipeline
-from .engine.steps import Draft, Step
+from .engine.steps import BeforeBatch, Draft, Step
 from .failures import RecordFailure
 from .rows import Encoder
 from .seeds.records import Seeds
@@ -30,15 +31,30 @@ class Maker:
     async def make(self, records: Sequence[int]) -> None:
         """Generates each record independently. Records wait for each other only at a step that takes a whole batch."""
         stages = self.pipeline.stages
-        drafts = [Draft(index, values) for index, values in zip(records, await self.begin(records), strict=True)]
+        drafts = await self.first_drafts(records)
         for position, stage in enumerate(stages):
             if stage[0].takes_batch:
                 are_alive = await asyncio.gather(*(self.advance(draft, stages[:position]) for draft in drafts))
                 drafts = [draft for draft, is_alive in zip(drafts, are_alive, strict=True) if is_alive]
-                await self.together(stage[0], drafts)
+                await self.together(stage[0], [draft for draft in drafts if stage[0] not in draft.done])
         if self.pipeline.plugins:
             self.encoder.follow_changed_types([draft.values for draft in drafts])
         await asyncio.gather(*(self.advance(draft, stages, is_last=True) for draft in drafts))
+
+    async def first_drafts(self, records: Sequence[int]) -> list[Draft]:
+        """A processor of the seed gets its whole batch, even if an earlier try has made some of those records."""
+        before = [stage[0] for stage in self.pipeline.stages if isinstance(stage[0], BeforeBatch)]
+        batch = self.pipeline.batch_of(records[0]) if before else records
+        drafts = [Draft(index, values) for index, values in zip(batch, await self.begin(batch), strict=True)]
+        if len(batch) == len(records):
+            return drafts
+        for step in before:
+            await self.together(step, drafts)
+        wanted = set(records)
+        for draft in drafts:
+            for each in filter(None, [draft, draft.processed]):
+                each.aside.pop(CALLS, None)  # The rows that are saved already have this batch's files.
+        return [draft for draft in drafts if draft.index in wanted]
 
     async def begin(self, records: Sequence[int]) -> list[Json]:
         seeded = self.seeds.of(records).to_pylist(maps_as_pydicts="lossy") if self.seeds else [{}] * len(records)

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from . import Json
-from .recipe import entry, header
+from .recipe import header
+from .recipe.choosing import choose_function
 from .recipe.constants import Constants, Unknown, calls_of, keywords
 from .recipe.errors import RecipeError, explained
 
@@ -19,7 +20,7 @@ def main(request: Json) -> Json:
     file = Path(request["file"])
     try:
         with explained(file):
-            return Starter(file, request["function"] or entry.choose_function(file)).facts()
+            return Starter(file, request["function"] or choose_function(file)).facts()
     except RecipeError as error:
         return {"error": error.report()}
 

@@ -109,12 +109,12 @@ def folders(dataset):
 
 
 def agrees(ours, theirs):
-    """Where Data Designer has seen only nulls or empty lists, its type says nothing."""
+    """Data Designer takes a type from the values that it has seen, which may be only nulls, or only whole numbers."""
     if isinstance(ours, dict) and isinstance(theirs, dict):
         return ours.keys() == theirs.keys() and all(agrees(ours[key], theirs[key]) for key in ours)
     if isinstance(ours, list) and isinstance(theirs, list):
         return agrees(ours[0], theirs[0])
-    return ours == theirs or "null" in (ours, theirs)
+    return theirs in (ours, "null") or (ours, theirs) == ("double", "int64")
 
 
 @pytest.mark.parametrize("name", INPUTS)

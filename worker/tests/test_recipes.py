@@ -15,6 +15,7 @@ import data_designer.config as dd
 from pydantic import BaseModel
 from helpers.text import shout
 
+os.environ.setdefault("OWN_PREFIX", "About ")
 SUFFIX = Path(__file__).with_name("suffix.txt").read_text()
 
 class Access(BaseModel):
@@ -46,7 +47,7 @@ SECRET = "0f3b9c1d77e2a4hunter2"
 def test_functions_and_helpers_run_from_their_copies_in_every_shard_and_worker(project):
     project.write("recipe.py", RECIPE)
     project.write("helpers/text.py", "def shout(text):\n    return text.upper()\n")
-    project.write("late.py", "PREFIX = 'About '\n")
+    project.write("late.py", "import os\nPREFIX = os.environ['OWN_PREFIX']\n")
     project.write("suffix.txt", "?")
     project.environment["MY_API_KEY"] = SECRET
     keys = {"shards": 2, "replicas": 4, "client": {"cpus": 2}, "invocation": {"model_concurrency": "auto"}}
@@ -172,7 +173,10 @@ def test_processor_that_changes_the_seed_keeps_its_batches_or_is_refused(project
     processors = [{"name": "place", "processor_type": "number"}, {"name": "once", "processor_type": "distinct"}]
 
     def define(batch):
-        keys = {"invocation": {"run_config": {"buffer_size": batch}}, "builder": {"processors": processors}}
+        keys = {
+            "invocation": {"run_config": {"buffer_size": batch}, "resume": "if_possible"},
+            "builder": {"processors": processors},
+        }
         project.define([ANSWER], 4, seed=project.keys(4), shards=2, **keys)
 
     define(3)
@@ -182,5 +186,8 @@ def test_processor_that_changes_the_seed_keeps_its_batches_or_is_refused(project
         ("shard-batches", "/processors/1/name"),
     ]
     define(2)
+    project.script(answers={"k3 1": [{"status": 400}]})
+    project.run(exit=1)
+    project.script()
     project.run()
     assert project.column("key") == ["k0 0", "k1 1", "k2 0", "k3 1"]

@@ -53,6 +53,7 @@ class Pipeline:
         resources.artifact_storage.set_media_storage_mode(StorageMode.DISK)
         attachments.make_images_durable(resources.artifact_storage.media_storage)
         self.calls = attachments.Calls(resources.artifact_storage.base_dataset_path)
+        self.records = range(shard["start"], shard["start"] + shard["count"])
         self.batch_size = resources.run_config.buffer_size
         engine = designer._create_dataset_builder(builder.build(), resources)
         generators, graph = engine._initialize_generators_and_graph()
@@ -106,6 +107,10 @@ class Pipeline:
     @property
     def takes_batches(self) -> bool:
         return any(step.takes_batch for stage in self.stages for step in stage)
+
+    def batch_of(self, record: int) -> range:
+        first = record - record % self.batch_size
+        return range(max(first, self.records.start), min(first + self.batch_size, self.records.stop))
 
     def after_batch(self, *, keeps: bool) -> Iterator[steps.Step]:
         for processor in self.processors:

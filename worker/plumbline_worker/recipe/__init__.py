@@ -7,6 +7,7 @@ from typing import Any
 
 from .. import Json, surroundings
 from . import entry, export, header, modules
+from .choosing import choose_function
 from .errors import RecipeError, explained
 from .watching import Watch
 
@@ -27,7 +28,7 @@ def main(request: Json) -> Json:
 
 
 def run(file: Path, request: Json, watch: Watch) -> Json:
-    function = request["function"] or entry.choose_function(file)
+    function = request["function"] or choose_function(file)
     entry.load_data_designer()
     os.chdir(request["folder"])
     name = modules.add_main(file)
@@ -47,5 +48,5 @@ def run(file: Path, request: Json, watch: Watch) -> Json:
         "modules": code,
         "files": sorted(watch.files - watch.written - set(code.values())),
         "variables": sorted(watch.variables),
-        "is_watched": watch.is_complete and not modules.import_native_readers(code.values()),
+        "is_watched": watch.is_complete and not modules.read_natively(code.values()),
     }

@@ -1,6 +1,5 @@
 """Gets the builder from a recipe: from one of its functions, or from the script's own call of `create`."""
 
-import ast
 import importlib
 import inspect
 import json
@@ -15,14 +14,10 @@ from unittest.mock import patch
 
 from .. import Json
 from ..validate.faults import suggest
+from .choosing import NAME_A_FUNCTION, ONE_STAGE, SCRIPT, USUAL_NAMES, WORKFLOW
 from .errors import RecipeError
 
 T = TypeVar("T")
-SCRIPT = "__main__"
-USUAL_NAMES = ("load_config_builder", "build_config")
-NAME_A_FUNCTION = "name the function that returns the builder, as in `source: recipe.py:build_config`"
-WORKFLOW = "the recipe is a workflow of several stages, which cannot run yet"
-ONE_STAGE = "make each stage a run of its own, with the dataset of the stage before as its seed"
 
 
 class Created(BaseException):
@@ -30,17 +25,6 @@ class Created(BaseException):
 
     def __init__(self, result: Any) -> None:
         self.result = result
-
-
-def choose_function(file: Path) -> str:
-    tree = ast.parse(file.read_bytes(), str(file))
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Attribute) and node.attr == "compose_workflow":
-            raise RecipeError(WORKFLOW, ONE_STAGE, line=node.lineno)
-    functions = [node for node in tree.body if isinstance(node, ast.FunctionDef) and not node.name.startswith("_")]
-    typed = [each.name for each in functions if each.returns and "ConfigBuilder" in ast.unparse(each.returns)]
-    usual = [name for name in USUAL_NAMES if any(each.name == name for each in functions)]
-    return usual[0] if usual else typed[0] if len(typed) == 1 else SCRIPT
 
 
 def load_data_designer() -> None:

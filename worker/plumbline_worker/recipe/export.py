@@ -1,11 +1,13 @@
 """Turns a recipe's builder into the JSON that a lock keeps."""
 
+import filecmp
 import hashlib
 import json
 import os
 import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
@@ -24,12 +26,15 @@ def of(builder: Any, request: Json, watch: Watch) -> Json:
     whole = as_json(config, secrets)
     whole["model_configs"] = list(models(config, whole, request["deployed"]))
     whole["profilers"] = None
+    live = {name: digest(item, secrets) for name, item in parts(config).items() if needs_code(item)}
     if config.seed_config:
         whole["seed_config"]["source"] |= seed_source(config.seed_config.source, Path(request["seeds"]), watch)
+        if live or request["seed_readers"]:
+            refuse_rewritten(whole["seed_config"]["source"].get("path"), watch)
     return {
         "builder": {key: value for key, value in whole.items() if value is not None},
         "key_order": dict(integer_options(config)),
-        "live": {name: digest(item, secrets) for name, item in parts(config).items() if needs_code(item)},
+        "live": live,
         "has_profilers": bool(config.profilers),
     }
 
@@ -98,9 +103,21 @@ def seed_source(source: Any, folder: Path, watch: Watch) -> Json:
     if source.seed_type == "local" and path in watch.written:
         watch.is_complete = False
         return {"path": keep(path, Path(path).suffix, folder)}
+    if source.seed_type == "local" and os.path.isfile(path):
+        # A recipe that writes its seed only if it is missing must give the same builder the second time.
+        for copy in folder.glob("*" + Path(path).suffix):
+            if filecmp.cmp(copy, path, shallow=False):
+                watch.files.add(path)
+                return {"path": str(copy)}
     if "*" in path:
         watch.files.discard(os.path.dirname(path))  # Data Designer has listed it. The seed has a pin of its own.
     return {"path": path}
+
+
+def refuse_rewritten(seed: str | None, watch: Watch) -> None:
+    if seed and any(each.startswith(seed + "/") or fnmatch(each, seed) for each in watch.written):
+        cause = f"the recipe writes its seed `{seed}`, and each job would write it again while the others read it"
+        raise RecipeError(cause, "write those files before the run, or only if they are missing", key="source")
 
 
 def keep(table: Any, suffix: str, folder: Path) -> str:

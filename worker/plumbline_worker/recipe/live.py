@@ -4,7 +4,6 @@ import os
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
-from unittest.mock import patch
 
 from .. import Json
 from ..engine.designer import LIVE, Live
@@ -17,7 +16,8 @@ def restore(config: Json, recipe: Json | None) -> list[Any]:
     if not recipe or not (recipe["live"] or recipe["seed_readers"]):
         return []
     name, readers = recipe["module"], recipe["seed_readers"]
-    with explained(Path(recipe["modules"][name]["path"])), patch.dict(os.environ, recipe["environment"]):
+    os.environ.update(recipe["environment"])
+    with explained(Path(recipe["modules"][name]["path"])):
         entry.load_data_designer()
         with suppress(OSError):  # The copies are enough for code that reads no file.
             os.chdir(recipe["folder"])

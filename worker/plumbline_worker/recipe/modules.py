@@ -117,5 +117,9 @@ def locate(name: str) -> Iterator[tuple[str, str]]:
         )
 
 
-def import_native_readers(paths: Iterable[str]) -> bool:
-    return any(name.partition(".")[0] in NATIVE_READERS for path in paths for name in imports_of("", path))
+def read_natively(paths: Iterable[str]) -> bool:
+    return any(
+        b"read_parquet" in Path(path).read_bytes()
+        or any(name.partition(".")[0] in NATIVE_READERS for name in imports_of("", path))
+        for path in paths
+    )

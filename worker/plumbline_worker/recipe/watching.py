@@ -24,14 +24,42 @@ class Watch:
     def start(self) -> None:
         self.is_on = True
         sys.addaudithook(self.hear)
-        read = type(os.environ).__getitem__
+        self.watch_variables()
+        self.watch_absent_files()
+
+    def watch_variables(self) -> None:
+        kind = type(os.environ)
+        read, iterate = kind.__getitem__, kind.__iter__
+        being_copied: set[str] = set()
 
         def reading(environment: Any, name: str) -> Any:
-            if self.is_on and isinstance(name, str) and is_asked_by_recipe(sys._getframe(1)):
+            if name in being_copied:
+                being_copied.remove(name)
+            elif self.is_on and isinstance(name, str) and is_asked_by_recipe(sys._getframe(1)):
                 self.variables.add(name)
             return read(environment, name)
 
-        type(os.environ).__getitem__ = reading  # type: ignore[method-assign]
+        def iterating(environment: Any) -> Any:
+            # A copy of all variables is usually for another program. A plan must not keep the user's whole shell.
+            if self.is_on and is_asked_by_recipe(sys._getframe(1)):
+                self.is_complete = False
+                being_copied.update(iterate(environment))
+            return iterate(environment)
+
+        kind.__getitem__, kind.__iter__ = reading, iterating  # type: ignore[method-assign]
+
+    def watch_absent_files(self) -> None:
+        """A recipe may do something else once such a file exists."""
+        stat = os.stat
+
+        def looking(path: Any, **options: Any) -> os.stat_result:
+            try:
+                return stat(path, **options)
+            except FileNotFoundError:
+                self.hear("open", (path, "r", os.O_RDONLY))
+                raise
+
+        os.stat = looking
 
     def stop(self) -> None:
         self.is_on = False

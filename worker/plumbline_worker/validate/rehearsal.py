@@ -47,7 +47,7 @@ class Rehearsal:
             return
         try:
             made = pipeline.Pipeline(
-                self.engine, designer.load(config), "rehearsal", {"count": count, "deployed": []}, Usage()
+                self.engine, designer.load(config), "rehearsal", {"start": 0, "count": count, "deployed": []}, Usage()
             )
             maker = Maker(made, self.seeds(count), never_asked, lambda _: None)
             asyncio.run_coroutine_threadsafe(self.make(maker, count), pipeline.event_loop()).result()

@@ -178,7 +178,7 @@ def failure(engine: Any, columns: Sequence[Json], constraints: Sequence[Json]) -
 def draw(engine: Any, columns: Sequence[Json], constraints: Sequence[Json], count: int) -> list[Json]:
     seed_random_generators()
     builder = designer.load({"columns": list(columns), "constraints": list(constraints) or None})
-    steps = pipeline.Pipeline(engine, builder, "samples", {"count": count, "deployed": []}, Usage())
+    steps = pipeline.Pipeline(engine, builder, "samples", {"start": 0, "count": count, "deployed": []}, Usage())
     return asyncio.run_coroutine_threadsafe(steps.sample(count), pipeline.event_loop()).result()
 
 

@@ -1,5 +1,7 @@
 """Finds the steps that would give other rows in this run's shards than in one plain run."""
 
+import inspect
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,6 +10,7 @@ from ..engine import designer
 from .faults import Steps, below, fault
 from .rehearsal import OWN_COLUMNS
 
+CHANGE = re.compile(r"self\.(\w+)(?:(?:\[.*?\])? *[-+|]=|\.(?:add|append|extend|update)\()")
 ALIGN = "make each shard's number of records a multiple of `run_config.buffer_size`, or run one shard"
 
 
@@ -35,6 +38,13 @@ def faults(config: Json, request: Json) -> Iterator[Json]:
             yield coded("shard_global_step", fault(place, cause, ALIGN))
         elif request["cuts_batches"] and processor.implements("process_after_batch"):
             yield other_batches(place, f"the processor `{each.name}`")
+        if shared := shared_state(processor, request["shards"]):
+            cause = (
+                f"the processor `{each.name}` collects `self.{shared}` over its batches, and no process sees them all"
+            )
+            yield coded(
+                "shard_global_step", fault(place, cause, "compute it from the rows in `process_after_generation`")
+            )
         settings = below(config["processors"][positions[each.name]])
         used = [value for steps, value in settings if value in request["deployed"] and "alias" in str(steps)]
         if used and processor.implements("process_after_generation"):
@@ -47,6 +57,17 @@ def without_starting(kind: Any, config: Any) -> Any:
     task = kind.__new__(kind)
     task._config = config
     return task
+
+
+def shared_state(processor: Any, shards: int) -> str | None:
+    """An attribute that a processor changes with each batch, and needs in a later shard or in the merge."""
+
+    def code(*methods: str) -> str:
+        return "".join(inspect.getsource(getattr(processor, each)) for each in methods if processor.implements(each))
+
+    changed = CHANGE.findall(code("process_before_batch", "process_after_batch"))
+    needed = re.findall(r"self\.(\w+)", code("process_after_generation"))
+    return next((name for name in changed if shards > 1 or name in needed), None)
 
 
 def other_batches(place: Steps, step: str) -> Json:

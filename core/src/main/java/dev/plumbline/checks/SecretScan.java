@@ -16,9 +16,11 @@ import dev.plumbline.text.SecretNames;
 import dev.plumbline.text.SecretReference;
 import dev.plumbline.text.SecretValues;
 import dev.plumbline.text.Secrets;
+import dev.plumbline.text.Words;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
 
@@ -28,6 +30,8 @@ import java.util.regex.Pattern;
  */
 public record SecretScan(NotSecret marks, Findings findings) {
   private static final String NOT_SECRET_HINT = "; if it is no secret, list it under `not_secret`";
+  private static final String READ_FROM_VARIABLE =
+      "read it from `os.environ`, since the code is copied into the run" + NOT_SECRET_HINT;
   private static final Pattern BUILDER_DATA =
       Pattern.compile(
           "(?:/builder/inline)?(?:/data_designer)?/(?:columns|processors|constraints)/.*");
@@ -69,9 +73,25 @@ public record SecretScan(NotSecret marks, Findings findings) {
         });
   }
 
-  /** A module of a recipe, which is copied into the run's folder. */
-  public void code(Source module) {
+  /**
+   * A module of a recipe, which is copied into the run's folder. {@code variables} are the secret
+   * ones that are set.
+   */
+  public void code(Source module, Map<String, String> variables) {
     String bytes = new String(module.bytes(), ISO_8859_1);
+    variables.forEach((name, value) -> {
+      if (SecretValues.looksRandom(value)
+          && bytes.contains(value)
+          && Secrets.in(value, Secrets.Context.PROSE).isEmpty()) {
+        findings.conceal(value);
+        findings.add(
+            module,
+            bytes.indexOf(value),
+            Code.CREDENTIAL,
+            Words.fill("this contains the value of the variable `{}`", name),
+            READ_FROM_VARIABLE);
+      }
+    });
     Pattern.compile("[^\\r\\n]+")
         .matcher(bytes)
         .results()
@@ -94,8 +114,7 @@ public record SecretScan(NotSecret marks, Findings findings) {
                   isSure
                       ? "this holds what looks like a password or an API token"
                       : "this may be a secret",
-                  "read it from `os.environ`, since the code is copied into the run"
-                      + NOT_SECRET_HINT);
+                  READ_FROM_VARIABLE);
             }
           }
         });

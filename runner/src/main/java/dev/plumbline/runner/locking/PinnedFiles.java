@@ -26,6 +26,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Checks that the files that a plan has pinned are unchanged. This runs before a job is queued, and
@@ -68,11 +69,7 @@ public final class PinnedFiles {
                     : LocalModel.at(path).pin(digest, cache));
       }
     }
-    RecipeCode recipe = plan.builder().recipe();
-    for (Map.Entry<String, Sha256> data :
-        (recipe == null ? Map.<String, Sha256>of() : recipe.files()).entrySet()) {
-      same(data.getKey(), data.getValue(), file -> cache.digest(file, Code.INPUT_MISSING));
-    }
+    recipeData(plan.builder().recipe(), cache);
     List<SeedFile> tables = new ArrayList<>();
     if (request.seed().isPresent()) {
       String key = request.seed().get().text();
@@ -86,6 +83,15 @@ public final class PinnedFiles {
           });
     }
     return tables;
+  }
+
+  /** The files that a recipe reads when it is run again. */
+  public static void recipeData(@Nullable RecipeCode recipe, ResultCache cache)
+      throws RunnerException {
+    Map<String, Sha256> files = recipe == null ? Map.of() : recipe.files();
+    for (Map.Entry<String, Sha256> data : files.entrySet()) {
+      same(data.getKey(), data.getValue(), file -> cache.digest(file, Code.INPUT_MISSING));
+    }
   }
 
   /** A package that has been added since does no harm. */

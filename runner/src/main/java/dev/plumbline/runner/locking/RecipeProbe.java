@@ -126,14 +126,14 @@ record RecipeProbe(ProbeContext context, ClientProbe client, RecipeRequest reque
 
   private Optional<LockedRecipe> keptOrRun(SecretScan scan, Path scratch) throws RunnerException {
     // A secret in the recipe must not be shown by an error that follows.
-    scan.code(source(context.host(), request.file()));
+    scan.code(source(context.host(), request.file()), secrets());
     Optional<LockedRecipe> kept =
         context.previousInWorkspace().map(Lock::recipe).filter(this::isCurrent);
     Optional<LockedRecipe> recipe = kept.isPresent() ? kept : run(scratch);
     if (recipe.isPresent()) {
       for (RecipeCode.Module module : recipe.get().code().modules().values()) {
         if (!module.path().equals(request.file())) {
-          scan.code(source(context.host(), module.path()));
+          scan.code(source(context.host(), module.path()), secrets());
         }
       }
       recipe.get().code().environment().forEach((name, value) -> refuseSecret(name, value));

@@ -4,9 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.ArtifactReference;
+import dev.plumbline.contracts.VariableName;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.document.Node;
 import dev.plumbline.launch.WorkerRequest;
+import dev.plumbline.lock.RecipeCode;
 import dev.plumbline.plan.DependencyLock;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.runner.locking.PinnedFiles;
@@ -62,6 +64,14 @@ record Finisher(Host host, Run run) {
                                 Node.Mapping.EMPTY
                                     .with("folder", input.candidate.attachmentFolder().text())
                                     .with(
+                                        "start",
+                                        Node.of(
+                                            run.plan()
+                                                .shard(input.candidate.key().shardId())
+                                                .orElseThrow()
+                                                .recordRange()
+                                                .startIndex()))
+                                    .with(
                                         "files",
                                         Node.of(
                                             input.attachments.files(),
@@ -89,6 +99,15 @@ record Finisher(Host host, Run run) {
     ResolvedPlan plan = run.plan();
     for (ArtifactReference module : plan.builder().code(plan.folder())) {
       var _ = run.cited(module);
+    }
+    RecipeCode recipe = plan.builder().recipe();
+    PinnedFiles.recipeData(recipe, new ResultCache(host));
+    for (VariableName secret : recipe == null ? List.<VariableName>of() : recipe.secrets()) {
+      if (host.setting(secret.text()).isEmpty()) {
+        throw RunnerException.of(
+                Code.SECRET_UNSET, "the recipe needs `{}`, which is not set", secret)
+            .help("export it, and merge again");
+      }
     }
     List<AbsolutePath> wheels = new ArrayList<>();
     for (DependencyLock.Overlay wheel :
