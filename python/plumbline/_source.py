@@ -223,7 +223,7 @@ def secret_variable(text: str) -> str | None:
 
 
 def is_secret(variable: str, value: str) -> bool:
-    return len(value) >= MIN_SECRET_LENGTH and bool(SECRET_NAME.search(variable))
+    return len(value) >= MIN_SECRET_LENGTH and not value.startswith("/") and bool(SECRET_NAME.search(variable))
 
 
 def cannot_travel(name: str, cause: str) -> RefusedError:

@@ -29,6 +29,7 @@ def process(request: Json, folder: Path) -> Json:
     settings = request["processing"]
     with surroundings.prepared(settings["wheels"]) as scratch:
         live.use_copies(settings["recipe"])
+        designer.load_library()
         config = designer.in_written_order(settings["builder"], settings["key_order"])
         live.restore(config, settings["recipe"])
         storage, processors = open_processors(config, settings, scratch, folder)

@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from . import Fault, Json, pipe, surroundings
+from .engine import designer
 from .recipe import live
 
 if TYPE_CHECKING:
@@ -68,12 +69,12 @@ class Inbox:
 
 def make_shard(inbox: Inbox, scratch: Path, recipe: Json | None) -> Json:
     # All up to `ready` takes seconds, and happens while the servers start.
+    designer.load_library()
     import data_designer.config as dd
-    import data_designer.interface  # noqa: F401
 
     from . import attachments, output
     from .batches import BatchWriter
-    from .engine import designer, pipeline
+    from .engine import pipeline
     from .session import Session
     from .usage import Usage
 
@@ -86,7 +87,7 @@ def make_shard(inbox: Inbox, scratch: Path, recipe: Json | None) -> Json:
 
     builder = designer.load(config)
     tools = [designer.tool_server(each, scratch) for each in shard["mcp_providers"]]
-    engine = designer.create(work, scratch, shard["managed_assets"], seed_columns, shard["providers"], tools)
+    engine = designer.create(work, scratch, shard["managed_assets"], seed_columns, providers_of(shard), tools)
     settings = dd.RunConfig(**shard["run_config"])
     engine.set_run_config(settings)
     with pipeline.metrics(engine, settings.otel_metrics_port):
@@ -114,6 +115,14 @@ def make_shard(inbox: Inbox, scratch: Path, recipe: Json | None) -> Json:
     tables = gathering.set_aside(batches.in_order([*seed_columns, *steps.column_order]))
     written = output.write(tables, folder, (seeds.schema.metadata if seeds else None) or {})
     return {"event": "finished", **written, "pending_processors": steps.pending_processors}
+
+
+def providers_of(shard: Json) -> list[Json]:
+    """The job's own endpoints get their key itself, since some plugins send `api_key` without resolving it."""
+    own = {model["provider"] for model in shard["builder"]["model_configs"] if model["alias"] in shard["deployed"]}
+    return [
+        each | {"api_key": os.environ[each["api_key"]]} if each["name"] in own else each for each in shard["providers"]
+    ]
 
 
 def seeds_of(config: Json, shard: Json, readers: Sequence[Any]) -> "Seeds":

@@ -156,6 +156,7 @@ def test_no_two_servers_give_the_same_answers(project):
 PLUGIN = """
 from typing import Literal
 from data_designer.config.base import ProcessorConfig, SingleColumnConfig
+from data_designer.engine.column_generators.generators.base import ColumnGeneratorFullColumn  # As real plugins do.
 from data_designer.plugins import Plugin, PluginType
 
 class RankConfig(SingleColumnConfig):

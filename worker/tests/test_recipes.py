@@ -49,7 +49,7 @@ def test_functions_and_helpers_run_from_their_copies_in_every_shard_and_worker(p
     project.write("helpers/text.py", "def shout(text):\n    return text.upper()\n")
     project.write("late.py", "import os\nPREFIX = os.environ['OWN_PREFIX']\n")
     project.write("suffix.txt", "?")
-    project.environment["MY_API_KEY"] = SECRET
+    project.environment |= {"MY_API_KEY": SECRET, "PWD": str(project.folder)}
     keys = {"shards": 2, "replicas": 4, "client": {"cpus": 2}, "invocation": {"model_concurrency": "auto"}}
     project.recipe("recipe.py", 6, arguments={"count": "6"}, aliases=["nvidia-text"], **keys)
     project.text("plan", "run.yaml", "-o", "plan.json")

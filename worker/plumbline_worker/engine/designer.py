@@ -1,6 +1,7 @@
 """Loads a builder with its original key order, and creates the `DataDesigner` for it."""
 
 import copy
+import importlib
 import os
 import sys
 from collections.abc import Sequence
@@ -26,6 +27,12 @@ class Live:
 
     def __deepcopy__(self, _: object) -> "Live":
         return self
+
+
+def load_library() -> None:
+    """The plugins come first. One that imports a part of the engine would fail while that part is being imported."""
+    importlib.import_module("data_designer.config.column_types")
+    importlib.import_module("data_designer.interface.data_designer")
 
 
 def in_written_order(config: Json, key_order: Json | None) -> Json:

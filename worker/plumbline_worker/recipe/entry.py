@@ -13,6 +13,7 @@ from typing import Any, NoReturn, TypeVar
 from unittest.mock import patch
 
 from .. import Json
+from ..engine import designer
 from ..validate.faults import suggest
 from .choosing import NAME_A_FUNCTION, ONE_STAGE, SCRIPT, USUAL_NAMES, WORKFLOW
 from .errors import RecipeError
@@ -28,7 +29,7 @@ class Created(BaseException):
 
 
 def load_data_designer() -> None:
-    import data_designer.interface.data_designer  # noqa: F401
+    designer.load_library()
     from data_designer.config.default_model_settings import resolve_seed_default_model_settings
 
     resolve_seed_default_model_settings()
@@ -38,11 +39,11 @@ def call(name: str, function: str, arguments: str, readers: Sequence[str], then:
     """Gives the builder to `then` while the recipe's temporary files still exist. `arguments` is a JSON object."""
     from data_designer.interface import DataDesigner
 
-    def create(designer: Any, config_builder: Any, **_: object) -> NoReturn:
+    def create(engine: Any, config_builder: Any, **_: object) -> NoReturn:
         if function != SCRIPT:
             advice = f"run the file as a script, with `source: {name}.py:{SCRIPT}`"
             raise RecipeError(f"the recipe calls `create` before `{function}` has returned a builder", advice)
-        require_named_readers(designer, readers)
+        require_named_readers(engine, readers)
         raise Created(then(config_builder))
 
     def preview(*_: object, **__: object) -> NoReturn:
@@ -120,7 +121,9 @@ def converted(function: Callable[..., Any], arguments: Json) -> Json:
     if missing := [name for name, each in named.items() if each.default is each.empty and name not in arguments]:
         example = ", ".join(f"{name}: ..." for name in missing)
         cause = f"`{title}` needs {', '.join(f'`{name}`' for name in missing)}"
-        raise wrong_argument(cause, f"add `arguments: {{{example}}}` to `builder`")
+        raise wrong_argument(
+            cause, f"add `arguments: {{{example}}}` to `builder`, or end `source` with `:{SCRIPT}` to run the script"
+        )
     return {
         name: as_type(function, named[name], value) if name in named else value for name, value in arguments.items()
     }
@@ -166,11 +169,11 @@ def seed_readers(main: str, names: Sequence[str]) -> list[Any]:
     return readers
 
 
-def require_named_readers(designer: Any, named: Sequence[str]) -> None:
+def require_named_readers(engine: Any, named: Sequence[str]) -> None:
     from data_designer.interface.data_designer import DEFAULT_SEED_READERS
 
     usual = {type(each) for each in DEFAULT_SEED_READERS}
-    own = [type(each).__name__ for each in designer._seed_reader_registry._readers.values() if type(each) not in usual]
+    own = [type(each).__name__ for each in engine._seed_reader_registry._readers.values() if type(each) not in usual]
     if own and not named:
         advice = f"add `seed_readers: [{', '.join(own)}]` to `builder`"
         raise RecipeError("the recipe has seed readers of its own, and the run file does not name them", advice)

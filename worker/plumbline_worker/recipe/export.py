@@ -1,5 +1,6 @@
 """Turns a recipe's builder into the JSON that a lock keeps."""
 
+import difflib
 import filecmp
 import hashlib
 import json
@@ -79,9 +80,13 @@ def models(config: Any, whole: Json, deployed: Sequence[str]) -> Iterator[Json]:
         if alias in deployed and alias not in declared:
             parameters = {"generation_type": GENERATION_TYPES.get(column.column_type, "chat-completion")}
             yield {"alias": alias, "model": alias, "provider": "deployment", "inference_parameters": parameters}
-        elif alias not in declared and column.column_type == "custom":
+        elif alias not in declared and (column.column_type == "custom" or set(deployed) - set(declared)):
             cause = f"the column `{column.name}` uses the model alias `{alias}`, which the recipe does not declare"
-            raise RecipeError(cause, f"add a deployment with `model_alias: {alias}`", key="source")
+            close = difflib.get_close_matches(alias, [*deployed, *declared], n=1)
+            advice = f"add a deployment with `model_alias: {alias}`"
+            raise RecipeError(
+                cause, f"is `{close[0]}` the same model? If not, {advice}" if close else advice, key="source"
+            )
 
 
 def integer_options(config: Any) -> Iterator[tuple[str, list[Any]]]:

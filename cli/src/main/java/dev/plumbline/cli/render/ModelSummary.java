@@ -11,6 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Where one alias's time went, with the same words and fields wherever it is shown. */
 public record ModelSummary(ModelUse use, Bottleneck bottleneck) {
+  private static final double MOST_OF_THE_TIME = 0.8;
+
   public static List<ModelSummary> of(History history) {
     List<ModelUse> all = ModelUse.of(history);
     return all.stream()
@@ -46,7 +48,14 @@ public record ModelSummary(ModelUse use, Bottleneck bottleneck) {
   }
 
   public String limit() {
-    return bottleneck.cause() + (bottleneck.advice() == null ? "" : "; " + bottleneck.advice());
+    // A short job spends much of its time starting and ending.
+    String share =
+        use.limitShare() < MOST_OF_THE_TIME
+            ? " (" + percent(use.limitShare()) + " of the time)"
+            : "";
+    return bottleneck.cause()
+        + share
+        + (bottleneck.advice() == null ? "" : "; " + bottleneck.advice());
   }
 
   Node json() {

@@ -149,7 +149,7 @@ final class BuilderProbe {
           .forEach(name ->
               context.skip(
                   Words.fill("the rehearsal of `{}`", ((Node.Text) name).text()),
-                  "plugins are not run before the job"));
+                  "plugins and custom columns are not run before the job"));
       new PromptLengths(context, builder, inputs).check(Json.items(reply.get("prompts")));
     } catch (RunnerException exception) {
       context.findings().add(exception.toDiagnostic(""));

@@ -347,7 +347,9 @@ record RecipeProbe(ProbeContext context, ClientProbe client, RecipeRequest reque
   }
 
   private boolean isSecret(String variable) {
+    // A path is no secret, as in `PWD` or `GOOGLE_APPLICATION_CREDENTIALS`.
     return SecretNames.isSecretName(variable)
+        && !context.host().setting(variable).orElse("").startsWith("/")
         && VariableName.FORMAT.accepts(variable)
         && !NotSecret.in(requireNonNull(requireNonNull(source.parent()).parent()))
             .covers(variable, "");

@@ -56,8 +56,8 @@ public final class RecipeRun {
           Diagnostic.about(
               run.toString(),
               Code.BUILDER_DOUBTFUL,
-              Words.fill("the recipe's text does not show {}", open),
-              "add it to the run file, where a comment marks its place"));
+              Words.fill("you must fill in {}, which cannot be read from the recipe", open),
+              "a comment in the run file marks the place"));
     }
     return written;
   }
