@@ -20,6 +20,7 @@ SUFFIX = Path(__file__).with_name("suffix.txt").read_text()
 
 class Access(BaseModel):
     header: str
+    table: str = "late.txt"
 
 @dd.custom_column_generator(required_columns=["key"], side_effect_columns=["length"], model_aliases=["nvidia-text"])
 def ask(row, generator_params, models):
@@ -49,10 +50,13 @@ def test_functions_and_helpers_run_from_their_copies_in_every_shard_and_worker(p
     project.write("helpers/text.py", "def shout(text):\n    return text.upper()\n")
     project.write("late.py", "import os\nPREFIX = os.environ['OWN_PREFIX']\n")
     project.write("suffix.txt", "?")
+    project.write("late.txt", "")
     project.environment |= {"MY_API_KEY": SECRET, "PWD": str(project.folder)}
     keys = {"shards": 2, "replicas": 4, "client": {"cpus": 2}, "invocation": {"model_concurrency": "auto"}}
     project.recipe("recipe.py", 6, arguments={"count": "6"}, aliases=["nvidia-text"], **keys)
     project.text("plan", "run.yaml", "-o", "plan.json")
+    pinned = json.loads((project.folder / "plan.json").read_text())["builder"]["recipe"]["files"]
+    assert [Path(each).name for each in pinned] == ["late.txt", "suffix.txt"]
     project.write("helpers/text.py", "raise RuntimeError('edited')")
     (project.folder / "late.py").unlink()
 

@@ -5,6 +5,7 @@ import filecmp
 import hashlib
 import json
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -27,7 +28,10 @@ def of(builder: Any, request: Json, watch: Watch) -> Json:
     whole = as_json(config, secrets)
     whole["model_configs"] = list(models(config, whole, request["deployed"]))
     whole["profilers"] = None
-    live = {name: digest(item, secrets) for name, item in parts(config).items() if needs_code(item)}
+    named = {name: set(files_named_by(item)) for name, item in parts(config).items()}
+    watch.files.update(*named.values())
+    # A part that names a file is taken from the code too, so that the file is pinned and the folder is the same.
+    live = {name: digest(item, secrets) for name, item in parts(config).items() if needs_code(item) or named[name]}
     if config.seed_config:
         whole["seed_config"]["source"] |= seed_source(config.seed_config.source, Path(request["seeds"]), watch)
         if live or request["seed_readers"]:
@@ -59,9 +63,22 @@ def digest(item: Any, secrets: Sequence[str]) -> str:
     return hashlib.sha256(json.dumps(as_json(item, secrets)).encode()).hexdigest()
 
 
+def is_plugin(item: Any) -> bool:
+    return not type(item).__module__.startswith("data_designer.config.")
+
+
+def files_named_by(item: Any) -> Iterator[str]:
+    """The input files in the settings of a plugin or a custom column, such as a `rubric_path`."""
+    settings = as_json(item, [])
+    for steps, value in below(settings if is_plugin(item) else settings.get("generator_params")):
+        is_path = isinstance(value, str) and re.search(r"[./]\w", value) and os.path.isfile(value)
+        if is_path and not re.search("out|log|cache", str(steps[-1])):
+            yield os.path.abspath(value)
+
+
 def needs_code(item: Any) -> bool:
     """Whether a column or processor has a part that JSON cannot hold, such as a function."""
-    if type(item).__module__.startswith("data_designer.config."):
+    if not is_plugin(item):
         return hasattr(item, "generator_function") or getattr(item, "validator_type", "") == "local_callable"
     try:
         return bool(type(item).model_validate(as_json(item, [])) != item)
@@ -72,7 +89,7 @@ def needs_code(item: Any) -> bool:
 def models(config: Any, whole: Json, deployed: Sequence[str]) -> Iterator[Json]:
     """Leaves out the aliases that nothing uses. A deployment can serve an alias that the recipe does not declare."""
     users = {alias: column for column in config.columns for alias in column.get_model_aliases()}
-    plugins = [each for each in parts(config).values() if not type(each).__module__.startswith("data_designer.config.")]
+    plugins = [each for each in parts(config).values() if is_plugin(each)]
     named = [value for each in plugins for _, value in below(as_json(each, []))]
     declared = {each["alias"]: each for each in whole["model_configs"] or []}
     yield from (each for alias, each in declared.items() if alias in users or alias in deployed or alias in named)
