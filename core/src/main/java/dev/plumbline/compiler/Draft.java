@@ -44,6 +44,11 @@ import org.jspecify.annotations.Nullable;
  */
 public record Draft(
     RunConfig run, Selection selection, Intent intent, @Nullable Located<Source> recipe) {
+  /** Creates a draft whose builder is no recipe. */
+  public Draft(RunConfig run, Selection selection, Intent intent) {
+    this(run, selection, intent, null);
+  }
+
   /** {@code folder} is the run file's folder, used in place of the lock's {@code source_root}. */
   public static Draft withoutLock(
       Authored files, @Nullable AbsolutePath folder, Options options, Findings findings) {
@@ -173,7 +178,7 @@ public record Draft(
             config.deployments().stream().map(each -> each.topology().tensorParallelOr(1)).toList(),
             site.sourceRoot(),
             options.runId());
-    return new Draft(config, choice.selection(), intent, null);
+    return new Draft(config, choice.selection(), intent);
   }
 
   private static <T> Located<T> bind(Place root, Shape<T> shape, SecretScan secrets) {
