@@ -42,7 +42,8 @@ public record Pace(Bounds bounds, Search search, CacheCap cache, RefusalCap refu
       // Some open requests are on their way to a server or back, but too many are a queue as well.
       double served =
           Math.clamp(
-              (double) traffic.open() - load.waiting(), (double) load.running(),
+              (double) traffic.open() - load.waiting(),
+              (double) load.running(),
               2.0 * load.running() + bounds.first());
       double step = Math.min(1, seconds / SECONDS_TO_SETTLE);
       return Search.from(Math.min(bounds.most(), now + step * (served + queue(served) - now)));
