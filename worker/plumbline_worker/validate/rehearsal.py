@@ -22,7 +22,7 @@ from .faults import Steps, fault, path_for_error
 from .seed import Rows
 from .templates import TEMPLATE_KEYS
 
-MIN_ROWS = 64
+MIN_ROWS = 256  # A fault in 2% of the rows is then found 99 times in 100.
 BYTES_PER_TOKEN = 4  # Usual for English. Code and other languages have fewer, so tokens are undercounted.
 MODEL_COLUMNS = ("llm-text", "llm-code", "llm-structured", "llm-judge", "embedding", "image")
 OWN_COLUMNS = (*MODEL_COLUMNS, "expression", "validation", "sampler", "seed-dataset")
