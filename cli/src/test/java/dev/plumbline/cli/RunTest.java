@@ -293,12 +293,12 @@ class RunTest {
             pq.write_table(seed, "ids.parquet")
         else:
             print(pq.read_table(glob.glob(".plumb/runs/*/merge-output/*.parquet")).drop_columns("answer").to_pylist() == seed.to_pylist())
-            print(pq.read_table(sorted(glob.glob(".plumb/runs/**/dropped-columns*/*", recursive=True))).to_pydict())
+            print(pq.read_table(sorted(glob.glob(".plumb/runs/*/merge-output/dropped-columns*/*"))).to_pydict())
         """);
     assertThat(project.shell("python3 ids.py write")).isEmpty();
     project.plumb(0, "run run.yaml");
     assertThat(project.shell("python3 ids.py read"))
-        .isEqualTo("True\n{'draft': ['a!', 'b!', 'c!', 'd!'], 'plumb_record_index': [0, 1, 2, 3]}");
+        .isEqualTo("True\n{'draft': ['a!', 'b!', 'c!', 'd!']}");
   }
 
   @Test
