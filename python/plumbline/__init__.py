@@ -7,19 +7,22 @@ A run is a run file, or a Data Designer config builder with the run file's other
 """
 
 import os
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from ._command import plumb
 from ._errors import Diagnostic, PlumblineError, RefusedError, RunFailedError, UnavailableError
+from ._rows import Rows
 from ._run import Run, Status, of_status, succeeding
-from ._run_file import Builder, Where, is_run_file, run_file
+from ._run_file import Builder, Where, is_run_file, named_file, run_file
 
 __all__ = [
     "Diagnostic",
     "PlumblineError",
     "RefusedError",
+    "Rows",
     "Run",
     "RunFailedError",
     "Status",
@@ -29,7 +32,9 @@ __all__ = [
     "create",
     "get_run",
     "plan",
+    "preview",
     "run",
+    "stop_preview",
     "verify",
 ]
 
@@ -52,6 +57,7 @@ def create(
     *,
     wait: bool = True,
     progress: bool = True,
+    reuse: Run | Where | None = None,
     profile_file: Where | None = None,
     **keys: Any,
 ) -> Run:
@@ -59,12 +65,40 @@ def create(
 
     These are `model_concurrency: auto`, `resume: if_possible` and `layout: hub`.
     """
-    if not is_run_file(source):
-        keys["invocation"] = {"model_concurrency": "auto", "resume": "if_possible", **keys.get("invocation", {})}
-        keys["output"] = {"layout": "hub", **keys.get("output", {})}
-    with run_file(source, keys) as file:
-        options = [*_profile(profile_file), *["--progress"] * (wait and progress)]
+    with run_file(source, _with_defaults(source, keys)) as file:
+        options = [*_profile(profile_file), *_reuse(reuse), *["--progress"] * (wait and progress)]
         return succeeding(plumb("run" if wait else "submit", file, *options))
+
+
+def preview(
+    source: Builder | Where,
+    /,
+    *,
+    rows: int | None = None,
+    keep: str | None = None,
+    profile_file: Where | None = None,
+    **keys: Any,
+) -> Rows:
+    """Makes the first rows of what `create` would make, and writes no run.
+
+    With `keep="20m"`, the servers stay up for the next preview. `num_records` is only for the estimate.
+    """
+    if not is_run_file(source) and "num_records" not in {**keys, **keys.get("invocation", {})}:
+        keys["num_records"] = rows or 5
+    options = [f"--{name}={value}" for name, value in {"rows": rows, "keep": keep}.items() if value is not None]
+    with run_file(source, _with_defaults(source, keys)) as file:
+        output = plumb("preview", file, *options, *_profile(profile_file)).accepted()
+    for warning in output["warnings"]:
+        print("warning:", warning["message"], file=sys.stderr)
+    return Rows.of(output)
+
+
+def stop_preview(
+    run_file_path: Where | None = None, /, *, name: str = "dataset", profile_file: Where | None = None
+) -> None:
+    """Ends the servers that are kept for a run file, or else for the builders that were previewed under `name`."""
+    with named_file(name) if run_file_path is None else run_file(run_file_path, {}) as file:
+        plumb("preview", file, "--stop", *_profile(profile_file)).accepted()
 
 
 def get_run(run_id: Where, /, *, profile_file: Where | None = None) -> Run:
@@ -78,21 +112,42 @@ def check(source: Builder | Where, /, *, profile_file: Where | None = None, **ke
         return _verdict("check", file, *_profile(profile_file))
 
 
-def plan(source: Builder | Where, /, *, profile_file: Where | None = None, **keys: Any) -> dict[str, Any]:
+def plan(
+    source: Builder | Where, /, *, reuse: Run | Where | None = None, profile_file: Where | None = None, **keys: Any
+) -> dict[str, Any]:
     """Locks the run's inputs, and returns its plan."""
     with run_file(source, keys) as file:
-        return plumb("plan", file, *_profile(profile_file)).accepted()
+        return plumb("plan", file, *_profile(profile_file), *_reuse(reuse)).accepted()
 
 
-def run(source: Builder | Where, /, *, wait: bool = True, profile_file: Where | None = None, **keys: Any) -> Run:
+def run(
+    source: Builder | Where,
+    /,
+    *,
+    wait: bool = True,
+    reuse: Run | Where | None = None,
+    profile_file: Where | None = None,
+    **keys: Any,
+) -> Run:
     """Submits the run, or continues it if it exists. Waits for the dataset unless `wait` is false."""
     with run_file(source, keys) as file:
-        return succeeding(plumb("run" if wait else "submit", file, *_profile(profile_file)))
+        return succeeding(plumb("run" if wait else "submit", file, *_profile(profile_file), *_reuse(reuse)))
 
 
 def verify(source: Run | Where, /) -> Verdict:
     """Audits a run's folder against its plan."""
     return _verdict("verify", source.folder if isinstance(source, Run) else source)
+
+
+def _with_defaults(source: Builder | Where, keys: dict[str, Any]) -> dict[str, Any]:
+    if is_run_file(source):
+        return keys
+    invocation = {"model_concurrency": "auto", "resume": "if_possible", **keys.get("invocation", {})}
+    return keys | {"invocation": invocation, "output": {"layout": "hub", **keys.get("output", {})}}
+
+
+def _reuse(earlier: Run | Where | None) -> list[str]:
+    return [] if earlier is None else [f"--reuse={os.fspath(earlier.folder if isinstance(earlier, Run) else earlier)}"]
 
 
 def _profile(file: Where | None) -> list[str]:

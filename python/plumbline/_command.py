@@ -24,8 +24,8 @@ class Reply:
     diagnostics: Sequence[Diagnostic]
 
     def accepted(self) -> dict[str, Any]:
-        """The output, unless the input was refused. The status of a failed run is no refusal."""
-        if not self.holds and "state" not in self.output:
+        """The output, unless the input was refused. A failed run or record is no refusal."""
+        if not self.holds and not {"state", "rejects"} & self.output.keys():
             raise RefusedError("\n".join(map(str, self.diagnostics)), self.diagnostics)
         for warning in self.diagnostics:
             print(warning, file=sys.stderr)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from ._command import Reply, plumb
 from ._errors import PlumblineError, RunFailedError
+from ._rows import Rows
 
 if TYPE_CHECKING:
     import pandas
@@ -42,6 +43,10 @@ class Run:
 
     def cancel(self) -> "Run":
         return of_status(plumb("cancel", self.folder).accepted())
+
+    def rows(self, count: int = 5, *, sample: bool = False) -> Rows:
+        """The first rows that are saved so far, or a sample of them. The run need not have finished."""
+        return Rows.of(plumb("rows", self.folder, f"--rows={count}", *["--sample"] * sample).accepted())
 
     @property
     def totals(self) -> dict[str, Any]:

@@ -54,6 +54,15 @@ def run_file(source: Builder | Where, keys: Mapping[str, Any]) -> Iterator[Where
                 lock.replace(kept)
 
 
+@contextmanager
+def named_file(name: str) -> Iterator[Where]:
+    """Yields a run file in the working folder that has nothing but a name."""
+    with NamedTemporaryFile("w", dir=".", prefix=".plumb-", suffix=".json") as file:
+        json.dump({"name": name}, file)
+        file.flush()
+        yield file.name
+
+
 def serialize(run: dict[str, Any]) -> tuple[str, str]:
     """Returns the file's text and suffix. Only YAML can represent the integer keys of a judge's options."""
     import yaml  # Data Designer needs it too.

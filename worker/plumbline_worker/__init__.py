@@ -1,4 +1,4 @@
-"""The worker's commands are `describe`, `starter`, `recipe`, `validate`, `generate`, `finish` and `merge`.
+"""Each module with a `main` is one of the worker's commands.
 
 The Java side decides which records to generate or retry.
 """

@@ -1,16 +1,17 @@
 """The saved batches of one shard, from all its workers and earlier attempts. Each row has its record's index."""
 
-import logging
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from . import schemas
+from . import Json, pieces, schemas
+from .pieces import Piece
 from .rows import RECORD
 
 ROW_GROUP_ROWS = 16_384
@@ -30,7 +31,7 @@ class BatchWriter:
         path = self.folder / f"batch_{self.count:05}.parquet"
         self.folder.mkdir(parents=True, exist_ok=True)
         with path.with_suffix(".tmp").open("wb") as file:
-            pq.write_table(table, file)
+            pq.write_table(table, file, write_page_checksum=True)
             file.flush()
             os.fsync(file.fileno())
         path.with_suffix(".tmp").replace(path)
@@ -40,10 +41,8 @@ class BatchWriter:
 @dataclass(frozen=True)
 class Batch:
     number: int
-    path: Path
-    schema: pa.Schema
+    piece: Piece
     first_record: int
-    bytes_per_row: float
 
     @property
     def name(self) -> str:
@@ -62,50 +61,60 @@ class Batches:
 
     def missing(self) -> list[list[int]]:
         """Returns the records without a row as ranges, each with its end excluded."""
-        edges = np.flatnonzero(np.diff(self.batch_of < 0, prepend=False, append=False)) + self.start
+        return self.ranges(self.batch_of < 0)
+
+    def ranges(self, is_wanted: Any) -> list[list[int]]:
+        edges = np.flatnonzero(np.diff(is_wanted, prepend=False, append=False)) + self.start
         ranges: list[list[int]] = edges.reshape(-1, 2).tolist()
         return ranges
 
     def find(self, work: str, *, checks_all_columns: bool) -> None:
         """Adds the batches of one attempt, but for those that are damaged."""
-        for path in sorted(Path(work).glob("*/parquet-files/*.parquet")):
-            try:
-                with path.open("rb") as file:
-                    parquet = pq.ParquetFile(file)
-                    self.add(path, parquet, parquet.read(None if checks_all_columns else [RECORD]))
-            except (pa.ArrowInvalid, OSError) as error:
-                logging.warning("%s cannot be read, so its rows are not used: %s", path, error)
+        paths = sorted(Path(work).glob("*/parquet-files/*.parquet"))
+        for piece in pieces.of_intact_batches(paths, checks_all_columns=checks_all_columns):
+            self.add(piece)
 
-    def add(self, path: Path, file: pq.ParquetFile, table: pa.Table) -> None:
-        records = table[RECORD].to_numpy()
-        new = records[self.batch_of[records - self.start] == UNSAVED]
+    def add_part(self, part: Json) -> None:
+        """Adds rows that the job has pointed to, such as those of another run."""
+        for piece in pieces.of_part(part):
+            self.add(piece, part["records"])
+
+    def add(self, piece: Piece, allowed: Sequence[Sequence[int]] | None = None) -> None:
+        records = piece.records
+        if allowed is not None:
+            records = records[np.searchsorted(np.ravel(allowed), records, side="right") % 2 == 1]
+        new = records[self.numbers_of(records) == UNSAVED]
         if len(new):
             self.batch_of[new - self.start] = number = len(self.batches)
-            size = sum(file.metadata.row_group(each).total_byte_size for each in range(file.num_row_groups))
-            self.batches.append(Batch(number, path, file.schema_arrow, int(new.min()), size / len(records)))
+            self.batches.append(Batch(number, replace(piece, records=None), int(new.min())))
+
+    def numbers_of(self, records: Any) -> Any:
+        """The batch of each record. The records of other shards count as left out."""
+        is_inside = (records >= self.start) & (records < self.start + len(self.batch_of))
+        return np.where(is_inside, self.batch_of.take(records - self.start, mode="clip"), LEFT_OUT)
 
     def in_order(self, first_columns: Sequence[str]) -> Iterator[pa.Table]:
         """Yields all rows in record order, with one schema.
 
         Only the batches that overlap the current row group are in memory.
         """
-        schema = schemas.unify({batch.name: batch.schema for batch in self.batches}, first_columns)
+        schema = schemas.unify({batch.name: batch.piece.schema for batch in self.batches}, first_columns)
         unread = sorted(self.batches, key=lambda batch: -batch.first_record)
-        bytes_per_row = np.median([batch.bytes_per_row for batch in self.batches])
+        bytes_per_row = np.median([batch.piece.bytes_per_row for batch in self.batches])
         step = int(np.clip(ROW_GROUP_BYTES // bytes_per_row, 1, ROW_GROUP_ROWS))
         pending: list[pa.Table] = []
         for end in range(self.start + step, self.start + len(self.batch_of) + step, step):
             while unread and unread[-1].first_record < end:
-                pending.append(self.read(unread.pop(), schema))
+                batch = unread.pop()
+                pending.append(schemas.conform(self.read(batch), schema, batch.name))
             counts = [int(np.searchsorted(table[RECORD].to_numpy(), end)) for table in pending]
             if any(counts):
                 yield pa.concat_tables(map(pa.Table.slice, pending, [0] * len(counts), counts)).sort_by(RECORD)
             pending = [table.slice(count) for table, count in zip(pending, counts, strict=True) if count < len(table)]
 
-    def read(self, batch: Batch, schema: pa.Schema) -> pa.Table:
+    def read(self, batch: Batch) -> pa.Table:
         """The rows to use, in record order."""
-        with batch.path.open("rb") as file:
-            table = pq.ParquetFile(file).read(use_threads=False)
+        table = batch.piece.read()
         records, positions = np.unique(table[RECORD].to_numpy(), return_index=True)
-        is_used = self.batch_of[records - self.start] == batch.number
-        return schemas.conform(table.take(positions[is_used]), schema, batch.name)
+        used = positions[self.numbers_of(records) == batch.number]
+        return table if np.array_equal(used, np.arange(len(table))) else table.take(used)

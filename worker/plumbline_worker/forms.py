@@ -4,7 +4,7 @@ A declared form depends only on the builder, so it is the same in every shard.
 """
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,10 +19,15 @@ from .inference import LARGEST_EXACT_FLOAT, InferredType, Misfit, require_64_bit
 class Form:
     arrow: Callable[[], pa.DataType]
     convert: Callable[[Any], Any]
+    restore: Callable[[Any], Any] | None = None
 
     def encode(self, value: Any) -> Any:
         """Converts the value for pyarrow. Raises `Misfit` if storing the value would change it."""
         return None if value is None else self.convert(value)
+
+    def decode(self, value: Any) -> Any:
+        """Turns a stored value back into what the column gave."""
+        return value if value is None or self.restore is None else self.restore(value)
 
 
 def expect(value: Any, *kinds: type) -> Any:
@@ -51,26 +56,43 @@ def json_text(value: Any) -> str:
     return require_unicode(text)
 
 
+def from_json_text(value: Any) -> Any:
+    """Release 0.1.0 stored such a value as it was."""
+    try:
+        return json.loads(value)
+    except (TypeError, ValueError):
+        return value
+
+
 TEXT = Form(pa.string, lambda value: require_unicode(expect(value, str)))
 INTEGER = Form(pa.int64, integer)
 NUMBER = Form(pa.float64, number)
 BOOLEAN = Form(pa.bool_, lambda value: expect(value, bool))
-JSON_TEXT = Form(pa.string, json_text)
+JSON_TEXT = Form(pa.string, json_text, from_json_text)
 SCALARS = {"string": TEXT, "integer": INTEGER, "number": NUMBER, "boolean": BOOLEAN}
 JSON_TYPES = {str: "string", int: "integer", float: "number", bool: "boolean", type(None): "null"}
 
 
 def list_of(item: Form) -> Form:
-    return Form(lambda: pa.list_(item.arrow()), lambda value: [part(item, each, "[]") for each in expect(value, list)])
+    return Form(
+        lambda: pa.list_(item.arrow()),
+        lambda value: [part(item, each, "[]") for each in expect(value, list)],
+        lambda value: [item.decode(each) for each in value],
+    )
 
 
-def struct_of(fields: dict[str, Form]) -> Form:
+def struct_of(fields: dict[str, Form], nullable: Sequence[str] = ()) -> Form:
+    def restore(value: Json) -> Json:
+        # Parquet stores an absent field as null.
+        present = {name: each for name, each in value.items() if each is not None or name in nullable}
+        return {name: fields.get(name, TEXT).decode(each) for name, each in present.items()}
+
     def convert(value: Any) -> Json:
         if unknown := expect(value, dict).keys() - fields.keys():
             raise Misfit(f"has the field `{min(unknown)}`, which its schema does not declare")
         return {name: part(fields[name], each, f".{name}") for name, each in value.items()}
 
-    return Form(lambda: pa.struct({name: form.arrow() for name, form in fields.items()}), convert)
+    return Form(lambda: pa.struct({name: form.arrow() for name, form in fields.items()}), convert, restore)
 
 
 def part(form: Form, value: Any, step: str) -> Any:
@@ -120,7 +142,9 @@ def of_schema(schema: Any, root: Json, references: tuple[str, ...] = ()) -> Form
     if kinds == {"array"} and "prefixItems" not in schema:
         return list_of(of_schema(schema.get("items"), root, references))
     if kinds == {"object"} and has_fixed_fields(schema):
-        return struct_of({name: of_schema(each, root, references) for name, each in schema["properties"].items()})
+        fields = {name: of_schema(each, root, references) for name, each in schema["properties"].items()}
+        nullable = [name for name, each in schema["properties"].items() if allows_null(each)]
+        return struct_of(fields, [*schema.get("required", []), *nullable])
     return SCALARS.get(kinds.pop(), JSON_TEXT) if len(kinds) == 1 else JSON_TEXT
 
 
@@ -130,6 +154,12 @@ def types_of(schema: Json) -> set[str]:
     if "enum" in schema or "const" in schema:
         return {JSON_TYPES.get(type(each), "other") for each in schema.get("enum", [schema.get("const")])}
     return {"object"} if "properties" in schema else set()
+
+
+def allows_null(schema: Any) -> bool:
+    if not isinstance(schema, dict):
+        return False
+    return "null" in types_of(schema) or any(map(allows_null, [*schema.get("anyOf", []), *schema.get("oneOf", [])]))
 
 
 def has_fixed_fields(schema: Json) -> bool:

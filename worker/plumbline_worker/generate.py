@@ -72,7 +72,7 @@ def make_shard(inbox: Inbox, scratch: Path, recipe: Json | None) -> Json:
     designer.load_library()
     import data_designer.config as dd
 
-    from . import attachments, output
+    from . import attachments, combining, output, reuse
     from .batches import BatchWriter
     from .engine import pipeline
     from .session import Session
@@ -91,7 +91,7 @@ def make_shard(inbox: Inbox, scratch: Path, recipe: Json | None) -> Json:
     settings = dd.RunConfig(**shard["run_config"])
     engine.set_run_config(settings)
     with pipeline.metrics(engine, settings.otel_metrics_port):
-        usage, loop = Usage(), pipeline.event_loop()
+        usage, loop = Usage(lists_answers=shard.get("lists_answers", False)), pipeline.event_loop()
         if shard["surveys"]:
             engine.check_models(builder, max_attempts=4, retry_backoff_seconds=2)
         steps = pipeline.Pipeline(engine, builder, name, shard, usage)
@@ -99,7 +99,9 @@ def make_shard(inbox: Inbox, scratch: Path, recipe: Json | None) -> Json:
             facts = {"takes_batches": steps.takes_batches, "is_divisible": steps.is_divisible}
             missing = saved_batches(shard, [], checks_all_columns=True).missing()
             pipe.send({"event": "surveyed", "missing": missing, **facts})
-        session = Session(steps, seeds, BatchWriter(work / name), usage, settings.buffer_size)
+        reuse.link_images(shard, work / name)
+        earlier = reuse.Earlier(shard["start"], shard["count"], shard["reused"])
+        session = Session(steps, seeds, earlier, BatchWriter(work / name), usage, settings.buffer_size)
         inbox.forward(loop, session.orders)
         order = asyncio.run_coroutine_threadsafe(session.run(), loop).result()
 
@@ -109,12 +111,14 @@ def make_shard(inbox: Inbox, scratch: Path, recipe: Json | None) -> Json:
     if batches.missing() != order["missing"]:
         raise RuntimeError("the saved rows are not those of the records that the dispatcher counts as made")
     if not batches.batches:
-        return {"event": "finished"}
+        return {"event": "finished", "answers": usage.listed}
     folder, works = Path(shard["output"]), [*map(Path, reversed(shard["earlier"])), work]
     gathering = attachments.Gathering(works, shard["start"], folder / attachments.FOLDER, steps.image_columns)
+    for record, name, file in reuse.loose_files(shard):
+        gathering.sources[name][f"{combining.label(record)}-reused"] = file
     tables = gathering.set_aside(batches.in_order([*seed_columns, *steps.column_order]))
     written = output.write(tables, folder, (seeds.schema.metadata if seeds else None) or {})
-    return {"event": "finished", **written, "pending_processors": steps.pending_processors}
+    return {"event": "finished", **written, "pending_processors": steps.pending_processors, "answers": usage.listed}
 
 
 def providers_of(shard: Json) -> list[Json]:
@@ -142,6 +146,8 @@ def saved_batches(shard: Json, left_out: Sequence[Sequence[int]], *, checks_all_
     from .batches import Batches
 
     batches = Batches(shard["start"], shard["count"], left_out)
+    for part in (each for each in shard["reused"] if each["is_whole"]):
+        batches.add_part(part)
     for work in [shard["work"], *shard["earlier"]]:
         batches.find(work, checks_all_columns=checks_all_columns)
     return batches

@@ -10,6 +10,7 @@ from .engine import models
 from .engine.pipeline import Pipeline
 from .engine.steps import BeforeBatch, Draft, Step
 from .failures import RecordFailure
+from .reuse import Earlier, require_same_seed
 from .rows import Encoder
 from .seeds.records import Seeds
 
@@ -19,8 +20,10 @@ Ask = Callable[[int, RecordFailure, bool], Awaitable[str]]
 
 
 class Maker:
-    def __init__(self, pipeline: Pipeline, seeds: Seeds | None, ask: Ask, deliver: Callable[[Json], None]) -> None:
-        self.pipeline, self.seeds, self.ask, self.deliver = pipeline, seeds, ask, deliver
+    def __init__(
+        self, pipeline: Pipeline, seeds: Seeds | None, earlier: Earlier, ask: Ask, deliver: Callable[[Json], None]
+    ) -> None:
+        self.pipeline, self.seeds, self.earlier, self.ask, self.deliver = pipeline, seeds, earlier, ask, deliver
         self.sound: int | None = None  # A record that some worker has made.
         self.generated = Encoder(pipeline.forms, seeds)
         # A plugin's processor may change any value, so its output has separate types.
@@ -45,7 +48,7 @@ class Maker:
         """A processor of the seed gets its whole batch, even if an earlier try has made some of those records."""
         before = [stage[0] for stage in self.pipeline.stages if isinstance(stage[0], BeforeBatch)]
         batch = self.pipeline.batch_of(records[0]) if before else records
-        drafts = [Draft(index, values) for index, values in zip(batch, await self.begin(batch), strict=True)]
+        drafts = await self.begin(batch)
         if len(batch) == len(records):
             return drafts
         for step in before:
@@ -56,9 +59,18 @@ class Maker:
                 each.aside.pop(CALLS, None)  # The rows that are saved already have this batch's files.
         return [draft for draft in drafts if draft.index in wanted]
 
-    async def begin(self, records: Sequence[int]) -> list[Json]:
+    async def begin(self, records: Sequence[int]) -> list[Draft]:
+        """Each draft has its seed row, its samples, and the values that it takes from an earlier run."""
         seeded = self.seeds.of(records).to_pylist(maps_as_pydicts="lossy") if self.seeds else [{}] * len(records)
-        return [{**row, **drawn} for row, drawn in zip(seeded, await self.pipeline.sample(len(records)), strict=True)]
+        drafts = {record: Draft(record, dict(row)) for record, row in zip(records, seeded, strict=True)}
+        earlier = list(self.earlier.of(records))
+        for record, stored, _ in earlier:
+            require_same_seed(record, drafts[record].values, stored)
+        for draft, drawn in zip(drafts.values(), await self.pipeline.sample(len(records)), strict=True):
+            draft.values.update(drawn)
+        for record, stored, columns in earlier:
+            self.pipeline.copy(drafts[record], stored, columns)
+        return list(drafts.values())
 
     async def together(self, step: Step, drafts: list[Draft]) -> None:
         """Runs a batch step.
@@ -97,8 +109,8 @@ class Maker:
         draft.values, draft.aside, draft.done = fresh.values, fresh.aside, fresh.done
 
     async def new_draft(self, record: int) -> Draft:
-        (values,) = await self.begin([record])
-        return Draft(record, values)
+        (draft,) = await self.begin([record])
+        return draft
 
     async def rehearse(self, failing: Step) -> None:
         """Regenerates a sound record to test whether the failing step works at all.
@@ -109,7 +121,8 @@ class Maker:
             if self.sound is not None and failing not in self.working:
                 draft = await self.new_draft(self.sound)
                 for step in (step for stage in self.pipeline.stages for step in stage):
-                    if await self.run(step, [draft]) or step is failing:
+                    is_copied = step in draft.done and step is not failing
+                    if (not is_copied and await self.run(step, [draft])) or step is failing:
                         return
 
     async def run_stage(self, stage: Sequence[Step], draft: Draft, failures: dict[Step | None, RecordFailure]) -> None:
@@ -135,6 +148,7 @@ class Maker:
 
     async def run(self, step: Step, drafts: Sequence[Draft]) -> RecordFailure | None:
         models.COLUMN.set(step.name)
+        models.RECORD.set(drafts[0].index)
         try:
             await step.run(drafts)
         except Exception as error:

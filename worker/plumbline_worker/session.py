@@ -13,6 +13,7 @@ from .batches import BatchWriter
 from .engine.pipeline import Pipeline
 from .failures import RecordFailure
 from .maker import Maker
+from .reuse import Earlier
 from .rows import RECORD
 from .seeds.records import Seeds
 from .usage import Usage
@@ -24,10 +25,16 @@ SECONDS_TO_GATHER_RECORDS = 0.02
 
 class Session:
     def __init__(
-        self, pipeline: Pipeline, seeds: Seeds | None, batches: BatchWriter, usage: Usage, most_rows: int
+        self,
+        pipeline: Pipeline,
+        seeds: Seeds | None,
+        earlier: Earlier,
+        batches: BatchWriter,
+        usage: Usage,
+        most_rows: int,
     ) -> None:
         self.seeds, self.batches, self.usage, self.most_rows = seeds, batches, usage, most_rows
-        self.maker = Maker(pipeline, seeds, self.ask, self.deliver)
+        self.maker = Maker(pipeline, seeds, earlier, self.ask, self.deliver)
         self.pipeline = pipeline
         self.cpu_seconds = 0.0
         self.orders: asyncio.Queue[Json | BaseException | None] = asyncio.Queue()

@@ -1,6 +1,7 @@
 """Counts what the models were asked and what they answered."""
 
 from collections import Counter, defaultdict
+from typing import Any
 
 from . import Json
 
@@ -9,7 +10,8 @@ SHORTEST_UNIQUE_ANSWER = 32  # A shorter answer may be a label, such as "positiv
 
 
 class Usage:
-    def __init__(self) -> None:
+    def __init__(self, *, lists_answers: bool = False) -> None:
+        self.listed: list[Json] | None = [] if lists_answers else None
         self.counts: Counter[str] = Counter()
         self.columns: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self.answers: defaultdict[str, set[int]] = defaultdict(set)
@@ -26,6 +28,14 @@ class Usage:
             counts["repeated"] += len(text) >= SHORTEST_UNIQUE_ANSWER or len(seen) == 1
         elif len(seen) < MAX_REMEMBERED_ANSWERS:
             seen.add(hash(text))
+
+    def list_answer(self, record: int, column: str, tokens: Any, *, is_cut: bool) -> None:
+        """A preview has few answers, and keeps the size of each."""
+        if self.listed is not None:
+            prompt, output = (tokens.input_tokens or 0, tokens.output_tokens or 0) if tokens else (0, 0)
+            self.listed.append(
+                {"record": record, "column": column, "prompt_tokens": prompt, "output_tokens": output, "is_cut": is_cut}
+            )
 
     def take(self) -> Json:
         """What has been counted since the last call."""

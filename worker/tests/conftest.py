@@ -159,3 +159,5 @@ def project(tmp_path):
     yield project
     for run in project.folder.glob(".plumb/runs/*"):
         project.start("cancel", run).communicate()
+    if any(project.folder.glob(".plumb/previews/*")):
+        project.start("preview", "run.yaml", "--stop").communicate()

@@ -18,6 +18,7 @@ from .connections import Connections
 from .outages import Control
 
 COLUMN = contextvars.ContextVar("column", default="")
+RECORD = contextvars.ContextVar("record", default=0)
 CUT = ("length", "max_tokens", "model_context_window_exceeded")
 WITHHELD = ("content_filter", "refusal")
 BROKEN_OFF = ("abort", "error")
@@ -111,10 +112,11 @@ class Model:
         if isinstance(response.raw, dict) and (error := response.raw.get("error")):
             words = error.get("message", error) if isinstance(error, dict) else error
             raise ProviderError(ProviderErrorKind.API_ERROR, str(words), status_code=200)
+        reason = response.choices[0].finish_reason if getattr(response, "choices", None) else None
+        self.usage.list_answer(RECORD.get(), column, response.usage, is_cut=reason in CUT)
         if not hasattr(response, "message"):
             self.usage.answer(column, None, is_cut=False)
             return
-        reason = response.choices[0].finish_reason if response.choices else None
         if reason in BROKEN_OFF:
             raise ProviderError(ProviderErrorKind.API_ERROR, f"the server ended the answer with `{reason}`")
         text = None if response.message.tool_calls else response.message.content

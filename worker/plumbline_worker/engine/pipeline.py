@@ -71,6 +71,8 @@ class Pipeline:
             upstream = graph.get_upstream_columns(each.name)
             each.needs = [other for other in columns if other.name in upstream]
             each.reads_generated = bool(upstream - seeded)
+        self.columns = columns
+        self.sampled = [each.name for each in engine.single_column_configs if each.column_type == "sampler"]
         self.forms = {name: form for each in columns for name, form in each.declared_forms().items()}
         self.image_columns = [each.name for each in columns if each.config.column_type == "image"]
         self.column_order = [each.name for each in builder.get_column_configs()]
@@ -111,6 +113,19 @@ class Pipeline:
     def batch_of(self, record: int) -> range:
         first = record - record % self.batch_size
         return range(max(first, self.records.start), min(first + self.batch_size, self.records.stop))
+
+    def copy(self, draft: steps.Draft, stored: Json, names: Sequence[str]) -> None:
+        """Gives the draft an earlier run's values of these columns, as if their steps had just run."""
+        copied = [each for each in self.columns if each.name in names]
+        sampled = [name for name in self.sampled if name in names]
+        if absent := {*sampled, *(each.name for each in copied)} - stored.keys():
+            raise Fault(f"the earlier run's rows have no column `{min(absent)}`; submit this run without `--reuse`")
+        draft.values.update({name: stored[name] for name in sampled})
+        for step in copied:
+            step.skips(draft.values)  # This marks a skipped column, which its readers may then skip too.
+            for name in (each for each in step.outputs if each in stored):
+                draft.values[name] = self.forms[name].decode(stored[name]) if name in self.forms else stored[name]
+            draft.done.add(step)
 
     def after_batch(self, *, keeps: bool) -> Iterator[steps.Step]:
         for processor in self.processors:

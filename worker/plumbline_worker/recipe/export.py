@@ -19,6 +19,7 @@ from .errors import RecipeError
 from .watching import Watch
 
 SECTIONS = ("columns", "processors")
+OUTPUT_WORDS = {"cache", "log", "logfile", "logs", "out", "outfile", "output", "outputs"}
 GENERATION_TYPES = {"embedding": "embedding", "image": "image"}
 
 
@@ -72,7 +73,7 @@ def files_named_by(item: Any) -> Iterator[str]:
     settings = as_json(item, [])
     for steps, value in below(settings if is_plugin(item) else settings.get("generator_params")):
         is_path = isinstance(value, str) and re.search(r"[./]\w", value) and os.path.isfile(value)
-        if is_path and not re.search("out|log|cache", str(steps[-1])):
+        if is_path and not OUTPUT_WORDS.intersection(re.findall("[a-z]+", str(steps[-1]))):
             yield os.path.abspath(value)
 
 

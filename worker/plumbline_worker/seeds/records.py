@@ -52,8 +52,8 @@ def copy_rows(table: Table, config: Json, shard: Json, folder: Path) -> None:
     first, size = selection(config.get("selection_strategy"), table.size)
     origins = (shard["start"] + np.arange(min(shard["count"], size))) % size
     if config.get("sampling_strategy") == "shuffle":
-        # The run's id fixes the order, so that a retry uses the same order.
-        generator = np.random.default_rng(list(hashlib.sha256(shard["run_id"].encode()).digest()))
+        # A run's id fixes the order, so that a retry uses the same order, and so does a run that reuses its rows.
+        generator = np.random.default_rng(list(hashlib.sha256(shard["shuffle_id"].encode()).digest()))
         origins = generator.permutation(size)[origins]
     origins += first
     folder.mkdir(parents=True, exist_ok=True)

@@ -14,6 +14,7 @@ from .. import Fault, Json
 from ..engine import designer, pipeline, steps
 from ..failures import RecordFailure, one_line
 from ..maker import Maker
+from ..reuse import Earlier
 from ..seeds import Table
 from ..seeds.records import Seeds, copy_rows
 from ..usage import Usage
@@ -49,7 +50,7 @@ class Rehearsal:
             made = pipeline.Pipeline(
                 self.engine, designer.load(config), "rehearsal", {"start": 0, "count": count, "deployed": []}, Usage()
             )
-            maker = Maker(made, self.seeds(count), never_asked, lambda _: None)
+            maker = Maker(made, self.seeds(count), Earlier(0, count, []), never_asked, lambda _: None)
             asyncio.run_coroutine_threadsafe(self.make(maker, count), pipeline.event_loop()).result()
         except Exception as error:
             # The samplers passed their own check, so this failure is occasional, as with a tight constraint.
@@ -86,7 +87,7 @@ class Rehearsal:
             return Seeds(Path(folder), 0)
 
     async def make(self, maker: Maker, count: int) -> None:
-        drafts = [steps.Draft(index, values) for index, values in enumerate(await maker.begin(range(count)))]
+        drafts = await maker.begin(range(count))
         failed: list[Json] = []
         seen: list[Json] = [{} for _ in drafts]  # With the columns that a processor drops.
         for step in (step for stage in maker.pipeline.stages for step in stage):

@@ -49,10 +49,10 @@ class ArchitectureTest {
           "audit",
           "journal",
           "pace",
-          "dispatch",
+          "dispatch", "reuse",
           "launch",
           "reconcile",
-          "history",
+          "history", "preview",
           "benchmark");
 
   /** What the core may use. Anything new has to be argued onto this list. */

@@ -1,4 +1,5 @@
 package dev.plumbline.cli;
+import dev.plumbline.runner.locking.Purpose;
 
 import dev.plumbline.benchmark.Analysis;
 import dev.plumbline.benchmark.BenchmarkFile;
@@ -49,7 +50,7 @@ final class BenchmarkCommands {
       Benchmarks benchmarks = new Benchmarks(profile.file(console.host()), profile.options(null));
       Result<BenchmarkFile.Plans> plans =
           benchmarks.compile(
-              file.get(), files -> RunArguments.compile(files, benchmarks.options(), console));
+              file.get(), files -> RunArguments.compile(files, benchmarks.options(), Purpose.REFRESH, console));
       if (dryRun.getAsBoolean()) {
         return console.finish(plans, BenchmarkSummary::cases, BenchmarkSummary::casesAsJson);
       }

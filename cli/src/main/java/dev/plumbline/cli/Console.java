@@ -1,4 +1,7 @@
 package dev.plumbline.cli;
+import java.util.Optional;
+import java.io.InputStreamReader;
+import java.io.BufferedReader;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -71,7 +74,15 @@ record Console(Host host, Terminal terminal, boolean json, List<Diagnostic> defe
     }
   }
 
-  void note(String line) {
+  /** Empty if the input ends without an answer. */
+Optional<String> ask(String question) {
+  write(question);
+  Optional<String> answer = new BufferedReader(new InputStreamReader(terminal.in(), UTF_8)).lines().findFirst();
+  write(answer.isEmpty() || !terminal.interactive() ? "\n" : "");
+  return answer;
+}
+
+void note(String line) {
     write(line + "\n");
   }
 

@@ -15,7 +15,7 @@ final class PlanCommand implements Command {
           "Compile a run file into a plan.",
           "Updates the lock first. With --lock, reads only the named files instead.",
           "With --format json, print the plan's exact bytes.");
-  private final RunArguments arguments = new RunArguments(syntax);
+  private final RunArguments arguments = RunArguments.withReuse(syntax);
   private final Supplier<Optional<Path>> output =
       syntax.option("-o --output", "FILE", Path::of, "Also save the plan.");
 

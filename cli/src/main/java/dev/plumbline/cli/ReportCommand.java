@@ -1,4 +1,6 @@
 package dev.plumbline.cli;
+import dev.plumbline.runner.store.Plans;
+import dev.plumbline.runner.locking.Purpose;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -88,7 +90,7 @@ final class ReportCommand implements Command {
     return isFile && run.value().isEmpty()
         ? (files.hasLock()
                 ? files.compile(profile.options(null))
-                : RunArguments.compile(files, profile.options(null), console))
+                : RunArguments.compile(files, profile.options(null), Purpose.REFRESH, console))
             .map(compiled -> PlanPage.of(StoredPlan.of(compiled.plan())))
         : run.then(folder -> ofRun(console, folder));
   }
@@ -100,7 +102,7 @@ final class ReportCommand implements Command {
     return RunnerException.catching(
         "",
         () -> {
-          StoredPlan stored = Runs.plan(console.host(), folder);
+          StoredPlan stored = Plans.in(console.host(), folder);
           AuditReport audit =
               RunnerException.valueOrThrow(VerifyCommand.audit(console, folder, depth));
           return new RunPage(

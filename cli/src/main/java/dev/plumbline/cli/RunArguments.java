@@ -1,4 +1,9 @@
 package dev.plumbline.cli;
+import dev.plumbline.contracts.Workspace;
+import dev.plumbline.runner.system.RunnerException;
+import dev.plumbline.runner.service.Runs;
+import dev.plumbline.diagnostics.Diagnostic;
+import dev.plumbline.runner.service.Reusing;
 
 import dev.plumbline.compiler.Compiled;
 import dev.plumbline.compiler.Options;
@@ -19,6 +24,7 @@ final class RunArguments {
   private final Supplier<Optional<Path>> lock;
   private final ProfileArguments profile;
   private final Supplier<Optional<RunId>> runId;
+private Supplier<Optional<String>> reuse = Optional::empty;
 
   RunArguments(Syntax syntax) {
     run = syntax.parameter("RUN", Path::of, "The run file, in YAML or JSON.");
@@ -37,7 +43,18 @@ final class RunArguments {
             "Default: the run's name and 12 digits derived from its content.");
   }
 
-  /** Declares {@code --no-download}, for a command that submits jobs. */
+  /** Also declares {@code --reuse}. */
+static RunArguments withReuse(Syntax syntax) {
+  RunArguments arguments = new RunArguments(syntax);
+  arguments.reuse = syntax.option("--reuse", "RUN", text -> text, "Copy the values that are still valid from this earlier run: its id, folder or run file.");
+  return arguments;
+}
+
+boolean reuses() {
+  return reuse.get().isPresent();
+}
+
+/** Declares {@code --no-download}, for a command that submits jobs. */
   static BooleanSupplier downloads(Syntax syntax) {
     BooleanSupplier skips =
         syntax.flag("--no-download", "Do not download models and seeds from the Hub first.");
@@ -57,13 +74,25 @@ final class RunArguments {
     return compile(files, options(), console);
   }
 
-  static Result<Compiled> compile(RunFiles files, Options options, Console console) {
-    if (files.namesLock()) {
+  Result<Compiled> compile(RunFiles files, Options options, Console console) {
+  Result<Compiled> plain = compile(files, options, Purpose.REFRESH, console);
+  if (!reuses() || plain.value().isEmpty()) {
+    return plain;
+  }
+  Host host = console.host();
+  Result<Compiled> reusing = RunnerException.catching("", () -> Runs.find(profile.file(host), profile.options(null), reuse.get(), plain.orElseThrow().plan().workspace()))
+      .then(source -> ProgressLine.showing(console, progress -> new Reusing(host, source, progress).compile(files, options)));
+  // Both have the same warnings.
+  return plain.then(_ -> Result.unlessErrors(reusing.diagnostics().stream().filter(Diagnostic::isError).toList(), reusing::orElseThrow));
+}
+
+static Result<Compiled> compile(RunFiles files, Options options, Purpose purpose, Console console) {
+if (files.namesLock()) {
       return files.compile(options);
     }
     Result<Locker.Locked> result =
         ProgressLine.showing(
-            console, progress -> new Locker(files, options, progress).lock(Purpose.REFRESH));
+            console, progress -> new Locker(files, options, progress).lock(purpose));
     result
         .value()
         .filter(locked -> !console.json() && (locked.isNew() || !locked.changes().isEmpty()))
@@ -71,7 +100,15 @@ final class RunArguments {
     return result.map(Locker.Locked::compiled);
   }
 
-  boolean hasAmbientProfile() {
+  Workspace workspace(RunFiles files) throws RunnerException {
+  return Runs.workspace(profile.file(files.host()), options(), Path.of(String.valueOf(files.folder())));
+}
+
+String profileWords() {
+  return profile.words();
+}
+
+boolean hasAmbientProfile() {
     return profile.isAmbient();
   }
 

@@ -1,4 +1,7 @@
 package dev.plumbline.cli;
+import dev.plumbline.runner.service.KeptServers;
+import dev.plumbline.contracts.Workspace;
+import java.time.Instant;
 
 import dev.plumbline.cli.render.RunList;
 import dev.plumbline.diagnostics.Result;
@@ -11,7 +14,7 @@ import java.util.List;
 
 final class RunsCommand implements Command {
   private final Syntax syntax =
-      new Syntax("List the workspace's runs, oldest first, without asking the scheduler.");
+      new Syntax("List the workspace's runs, oldest first, and the servers that previews have kept.");
   private final ProfileArguments profile = new ProfileArguments(syntax);
 
   @Override
@@ -22,17 +25,12 @@ final class RunsCommand implements Command {
   @Override
   public Exit run(Console console) {
     Host host = console.host();
-    Result<List<RunList.Row>> rows =
-        RunnerException.catching(
-            "",
-            () ->
-                Runs.in(
-                        Runs.workspace(
-                            profile.file(host), profile.options(null), host.workingDirectory()))
-                    .stream()
-                    .map(folder -> row(host, folder))
-                    .toList());
-    return console.finish(rows, RunList::text, RunList::json);
+    return console.attempt(() -> {
+  Workspace workspace = Runs.workspace(profile.file(host), profile.options(null), host.workingDirectory());
+  RunList list = new RunList(Runs.in(workspace).stream().map(folder -> row(host, folder)).toList(), KeptServers.in(workspace, host), Instant.now());
+  console.print(list::text, list::json);
+  return Exit.HOLDS;
+});
   }
 
   private static RunList.Row row(Host host, Path folder) {

@@ -1,4 +1,9 @@
 package dev.plumbline.cli;
+import dev.plumbline.text.Words;
+import dev.plumbline.cli.render.ReuseSummary;
+import dev.plumbline.runner.service.ReuseHint;
+import dev.plumbline.plan.ResolvedPlan;
+import java.nio.file.Path;
 
 import dev.plumbline.cli.render.DryRun;
 import dev.plumbline.compiler.Compiled;
@@ -37,7 +42,7 @@ final class SubmitCommand implements Command {
     this.fresh = syntax.flag("--new", "Start an independent copy of a run that exists.");
     this.reportsProgress = waits ? WaitCommand.progressFlag(syntax) : () -> false;
     this.downloads = RunArguments.downloads(syntax);
-    this.arguments = new RunArguments(syntax);
+    this.arguments = RunArguments.withReuse(syntax);
   }
 
   @Override
@@ -53,12 +58,16 @@ final class SubmitCommand implements Command {
       return console.usage(
           "a saved plan already has a run id", "give `--new` or `--run-id` with the run file");
     }
-    Result<RunCreator> creator =
+    if (saved.isPresent() && arguments.reuses()) {
+  return console.usage("a saved plan already says what it reuses", "give `--reuse` to `plumb plan`, or with the run file");
+}
+Result<RunCreator> creator =
         saved
             .map(plan -> plan.map(stored -> new RunCreator(console.host(), stored, Map.of())))
             .orElseGet(() ->
                 compile(files, console).map(compiled -> RunCreator.of(console.host(), compiled)));
     if (dryRun.getAsBoolean()) {
+creator.value().filter(each -> !Runs.isRun(Path.of(each.stored().folder().root().text()))).ifPresent(each -> describeReuse(each, console));
       return console.finish(creator.map(RunCreator::scripts), DryRun::text, DryRun::json);
     }
     Result<RunCreator.Opened> opened =
@@ -75,6 +84,9 @@ final class SubmitCommand implements Command {
       return console.report(opened.diagnostics());
     }
     console.reportOrDefer(opened.diagnostics());
+if (opened.orElseThrow().isNew()) {
+  describeReuse(creator.orElseThrow(), console);
+}
     RunDisplay display =
         new RunDisplay(
             console, opened.orElseThrow().run(), arguments.hasAmbientProfile() && saved.isEmpty());
@@ -91,7 +103,18 @@ final class SubmitCommand implements Command {
     });
   }
 
-  private Result<Compiled> compile(RunFiles files, Console console) {
+  /** Says what a new run takes from an earlier one, or what it could take. */
+private void describeReuse(RunCreator creator, Console console) {
+  ResolvedPlan plan = creator.stored().plan();
+  if (!fresh.getAsBoolean()) {
+    console.reportOrDefer(ReuseHint.of(creator));
+  }
+  if (!console.json() && !dryRun.getAsBoolean()) {
+    ReuseSummary.lines(plan).forEach(line -> console.note("reuse: " + Words.printable(line)));
+  }
+}
+
+private Result<Compiled> compile(RunFiles files, Console console) {
     Result<Compiled> compiled = arguments.compile(files, console);
     Optional<RunId> copy =
         compiled
@@ -101,7 +124,6 @@ final class SubmitCommand implements Command {
     Options options = arguments.options();
     return copy.isEmpty()
         ? compiled
-        : RunArguments.compile(
-            files, new Options(options.cluster(), options.hostnames(), copy.get()), console);
+        : arguments.compile(files, new Options(options.cluster(), options.hostnames(), copy.get()), console);
   }
 }

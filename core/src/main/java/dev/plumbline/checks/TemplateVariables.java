@@ -1,4 +1,5 @@
 package dev.plumbline.checks;
+import java.util.stream.IntStream;
 
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -13,14 +14,15 @@ import java.util.regex.Pattern;
  * anywhere is left out everywhere: a missed variable only skips a check, but a wrongly listed
  * variable could refuse a valid run.
  */
-final class TemplateVariables {
+public final class TemplateVariables {
   private static final int MAX_LENGTH = 1 << 20;
   private static final Pattern OPENING = Pattern.compile("\\{[{%#]");
   private static final Pattern END_RAW = Pattern.compile("\\{%[-+]?\\s*+endraw\\s*+[-+]?%\\}");
   private static final Pattern TOKEN =
       Pattern.compile(
           "(?sU)\"(?:[^\"\\\\]++|\\\\.)*+\"?|'(?:[^'\\\\]++|\\\\.)*+'?|\\w++|\\}\\}|%\\}|[=!<>]=|\\S");
-  private static final Set<String> KEYWORDS =
+  private static final Pattern WORD = Pattern.compile("(?U)\\w++");
+private static final Set<String> KEYWORDS =
       Set.of(
           "and",
           "else",
@@ -42,22 +44,35 @@ final class TemplateVariables {
 
   private final Set<String> read = new LinkedHashSet<>();
   private final Set<String> bound = new HashSet<>();
+private final Set<String> mentioned = new HashSet<>();
 
-  private TemplateVariables() {}
+  private boolean hasMapping;
+
+private TemplateVariables() {}
 
   static Set<String> of(String template) {
     if (template.length() > MAX_LENGTH) {
       return Set.of();
     }
-    TemplateVariables variables = new TemplateVariables();
-    Matcher opening = OPENING.matcher(template);
-    int at = 0;
-    while (opening.find(at)) {
-      at = variables.tag(template, opening.group(), opening.end());
-    }
-    variables.read.removeAll(variables.bound);
-    return variables.read;
+    TemplateVariables variables = scan(template);
+variables.read.removeAll(variables.bound);
+return variables.read;
+}
+
+/** Errs the other way: it has every variable that the template reads, and may have other words. */
+public static Set<String> atMost(String template) {
+  return scan(template).mentioned;
+}
+
+private static TemplateVariables scan(String template) {
+  TemplateVariables variables = new TemplateVariables();
+  Matcher opening = OPENING.matcher(template);
+  int at = 0;
+  while (opening.find(at)) {
+    at = variables.tag(template, opening.group(), opening.end());
   }
+  return variables;
+}
 
   /** Returns the index at which the text continues after the tag. */
   private int tag(String template, String opening, int start) {
@@ -71,7 +86,13 @@ final class TemplateVariables {
     while (token.find() && !token.group().equals(closing)) {
       tokens.add(token.group());
     }
-    if (!token.hasMatch()) {
+    IntStream.range(0, tokens.size()).filter(i -> i == 0 || !tokens.get(i - 1).equals(".")).mapToObj(tokens::get).forEach(mentioned::add);
+if (tokens.contains("{") && !hasMapping) {
+hasMapping = true;
+  // The braces that close a mapping may look like the end of the tag, so all later words count.
+  WORD.matcher(template).region(start, template.length()).results().forEach(word -> mentioned.add(word.group()));
+}
+if (!token.hasMatch()) {
       return template.length();
     }
     if (opening.equals("{{")) {

@@ -1,4 +1,5 @@
 package dev.plumbline.compiler;
+import dev.plumbline.plan.Reuse;
 
 import static java.util.Objects.requireNonNull;
 
@@ -47,6 +48,11 @@ public final class PlanCompiler {
 
   /** The plan, or every independent error that prevents it. */
   public static Result<Compiled> compile(Authored files, Source lockFile, Options options) {
+  return compile(files, lockFile, options, null);
+}
+
+/** The same with rows of an earlier run. {@code reuse} must have been chosen for the plan that these same files give without it. */
+public static Result<Compiled> compile(Authored files, Source lockFile, Options options, @Nullable Reuse reuse) {
     Findings findings = new Findings();
     Place run = Loader.authored(files.run(), findings);
     SecretScan secrets = new SecretScan(NotSecret.in(run), findings);
@@ -70,7 +76,7 @@ public final class PlanCompiler {
     FactChecks.check(draft.intent(), facts, findings);
     facts.providers().forEach(provider -> secrets.provider(provider.place()));
     DependencyChecks.check(draft.intent().client(), lock, findings);
-    return findings.result(() -> assemble(draft, facts, lock.value()));
+    return findings.result(() -> assemble(draft, facts, lock.value(), reuse));
   }
 
   /**
@@ -102,7 +108,7 @@ public final class PlanCompiler {
     return RunIds.work(one).equals(RunIds.work(other));
   }
 
-  private static Compiled assemble(Draft draft, Facts facts, Lock lock) {
+  private static Compiled assemble(Draft draft, Facts facts, Lock lock, @Nullable Reuse reuse) {
     Intent intent = draft.intent();
     // `not_secret` entries change no row, so adding one must not start another run.
     Node run = ((Node.Mapping) RunConfig.SHAPE.write(draft.run())).without("not_secret");
@@ -125,7 +131,7 @@ public final class PlanCompiler {
                 ? null
                 : lock.recipe().code(),
             draft.run().notSecret());
-    Assembly assembly = new Assembly(intent, facts, origins);
+    Assembly assembly = reuse == null ? new Assembly(intent, facts, origins) : new Assembly(intent.reusing(reuse), StartedFacts.of(intent, reuse, facts, lock), origins);
     ResolvedPlan plan =
         assembly.plan(
             intent.runId() != null ? intent.runId() : RunIds.derive(draft.run().name(), assembly));

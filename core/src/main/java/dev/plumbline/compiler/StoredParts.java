@@ -1,4 +1,7 @@
 package dev.plumbline.compiler;
+import java.util.Comparator;
+import dev.plumbline.plan.Reuse;
+import dev.plumbline.contracts.RecordRange;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -55,6 +58,7 @@ record StoredParts(Located<ResolvedPlan> stored, Findings findings) {
     Facts facts = parts.facts(intent);
     parts.strings(intent);
     parts.selection();
+parts.reuse();
     ProfileChecks.checkOne(intent.profile(), findings);
     Checks.invariants(intent, findings);
     FactChecks.check(intent, facts, findings);
@@ -102,7 +106,7 @@ record StoredParts(Located<ResolvedPlan> stored, Findings findings) {
                 each.authored().topology().tensorParallelOr(each.topology().tensorParallel()))
             .toList(),
         stored.part("source_root", each -> Optional.ofNullable(each.sourceRoot())),
-        plan.runId());
+        plan.runId(), plan.reuse());
   }
 
   private List<Located<ResolvedDeployment>> deployments() {
@@ -276,7 +280,22 @@ record StoredParts(Located<ResolvedPlan> stored, Findings findings) {
         place -> TextChecks.refuseCredentials(place, NotSecret.in(stored.place()), findings));
   }
 
-  private void selection() {
+  private void reuse() {
+  ResolvedPlan plan = stored.value();
+  Reuse reuse = plan.reuse();
+  if (reuse == null) { return; }
+  long end = 0;
+  boolean fits = true;
+  for (RecordRange range : reuse.parts().stream().flatMap(part -> part.records().stream()).sorted(Comparator.comparingLong(RecordRange::startIndex)).toList()) {
+    fits &= range.startIndex() >= end && range.length() > 0;
+    end = range.endIndexExclusive();
+  }
+  require(fits && end <= plan.invocation().authored().numRecords(), Code.PLAN_SHARDS, stored.at("reuse", "parts"), "the reused records overlap, or are not all records of this run");
+  require(plan.deployments().stream().noneMatch(each -> reuse.isIdle(each.authored().modelAlias())) && reuse.neededAliases().stream().noneMatch(reuse::isIdle),
+     Code.PLAN_DEPLOYMENTS, stored.at("reuse", "idle_deployments"), "a deployment is both idle and needed");
+}
+
+private void selection() {
     SelectedProfile selected = stored.value().selectedProfile();
     Selection selection = selected.selection();
     boolean injected = selection.reason() == Selection.Reason.INJECTED;

@@ -39,7 +39,16 @@ public record Workspace(AbsolutePath root) {
     return root.resolve("runs");
   }
 
-  public AbsolutePath benchmarks() {
+  public AbsolutePath previews() {
+  return root.resolve("previews");
+}
+
+/** Where the servers' compile caches are saved between jobs. */
+public AbsolutePath serverCaches() {
+  return runtime().resolve("caches");
+}
+
+public AbsolutePath benchmarks() {
     return root.resolve("benchmarks");
   }
 

@@ -1,4 +1,6 @@
 package dev.plumbline.dispatch;
+import dev.plumbline.journal.Exhausted;
+import dev.plumbline.state.RejectManifest;
 
 import dev.plumbline.config.EngineSettings;
 import dev.plumbline.journal.Account;
@@ -114,7 +116,12 @@ public final class Dispatcher {
     return exhausted.size();
   }
 
-  /** The error from a model that keeps failing, if no record causes the failures. */
+  /** The first of those records. */
+public List<RejectManifest.Reject> firstExhausted() {
+  return exhausted.values().stream().limit(Exhausted.MOST_RECORDS).map(Tries::reject).toList();
+}
+
+/** The error from a model that keeps failing, if no record causes the failures. */
   public @Nullable String outage() {
     return outage;
   }

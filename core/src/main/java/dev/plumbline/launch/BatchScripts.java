@@ -1,4 +1,5 @@
 package dev.plumbline.launch;
+import dev.plumbline.contracts.AbsolutePath;
 
 import dev.plumbline.contracts.ArtifactReference;
 import dev.plumbline.plan.StoredPlan;
@@ -39,7 +40,7 @@ public record BatchScripts(StoredPlan stored, int cpus) {
 
   /** Makes one attempt at one shard. Its argument is the number of the submission. */
   public String job() {
-    return script(Platform.of(stored.plan()).jobScript(stored.plan(), cpus));
+    return script(jobIn(stored.folder().root()));
   }
 
   /**
@@ -55,7 +56,7 @@ public record BatchScripts(StoredPlan stored, int cpus) {
    */
   public String jobTrial(String first) {
     return script(
-        Platform.of(stored.plan()).jobScript(stored.plan(), cpus).directives(), first, "try-job");
+        jobIn(stored.folder().root()).directives(), first, "try-job");
   }
 
   /** The same for {@link #watcher}. */
@@ -64,11 +65,24 @@ public record BatchScripts(StoredPlan stored, int cpus) {
         Platform.of(stored.plan()).watcherScript(stored.plan()).directives(), first, "try-watcher");
   }
 
-  private String script(Platform.Script script) {
+  /** Starts the servers of {@link #job}, and answers the requests for previews in {@code folder}. */
+public String preview(AbsolutePath folder) {
+  return script(jobIn(folder).directives(), "", folder, "preview");
+}
+
+private Platform.Script jobIn(AbsolutePath folder) {
+  return Platform.of(stored.plan()).jobScript(stored.plan(), cpus, folder);
+}
+
+private String script(Platform.Script script) {
     return script(script.directives(), "", script.arguments());
   }
 
   private String script(Map<String, @Nullable Object> directives, String first, String arguments) {
+return script(directives, first, stored.folder().root(), arguments);
+}
+
+private String script(Map<String, @Nullable Object> directives, String first, AbsolutePath folder, String arguments) {
     StringBuilder text = new StringBuilder("#!/bin/sh\n");
     directives.forEach(
         (option, value) -> text.append(value == null ? "" : Shell.directive(option, value) + "\n"));
@@ -83,7 +97,7 @@ public record BatchScripts(StoredPlan stored, int cpus) {
         .append(bundle.sha256())
         .append(parts[2])
         .append("exec \"$home/plumb\" --inside ")
-        .append(Shell.word(stored.folder().root()))
+        .append(Shell.word(folder))
         .append(' ')
         .append(stored.digest())
         .append(' ')

@@ -1,4 +1,10 @@
 package dev.plumbline.launch;
+import dev.plumbline.reuse.PartRequest;
+import dev.plumbline.plan.Reuse;
+import dev.plumbline.contracts.RecordRange;
+import dev.plumbline.contracts.ArtifactReference;
+import java.util.function.Function;
+import java.util.Map;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -59,6 +65,11 @@ public record WorkerRequest(ResolvedPlan plan, Builder builder) {
 
   /** What a worker needs before it imports Data Designer. */
   public Node.Mapping preparation(List<AbsolutePath> wheels) {
+  return preparation(wheels, ArtifactReference::path);
+}
+
+/** The same, where {@code locate} says where each of the recipe's modules is kept. */
+public Node.Mapping preparation(List<AbsolutePath> wheels, Function<ArtifactReference, AbsolutePath> locate) {
     RecipeCode code = plan.builder().recipe();
     return Node.Mapping.EMPTY
         .with("wheels", Node.of(wheels, AbsolutePath.SHAPE::write))
@@ -66,18 +77,20 @@ public record WorkerRequest(ResolvedPlan plan, Builder builder) {
             "recipe",
             code == null
                 ? Node.Null.VALUE
-                : code.withCopies(name -> code.copyOf(name, plan.folder()).path()));
+                : code.withCopies(name -> locate.apply(code.copyOf(name, plan.folder()))));
   }
 
-  /** For the processors that run in the merge, when only hosted models can answer. */
-  public Node.Mapping processing(List<AbsolutePath> wheels) {
-    return preparation(wheels)
-        .with(
-            "builder",
-            ((Node.Mapping) requireNonNull(builder.body().node()))
-                .with("model_configs", Node.of(builder.models().items(), this::withDeployment)))
-        .with("key_order", requireNonNullElse(plan.builder().keyOrder(), Node.Mapping.EMPTY))
-        .with("providers", providers(List.of()))
+  /** Adds the builder to a preparation. */
+public Node.Mapping withBuilder(Node.Mapping preparation) {
+  return preparation
+    .with("builder", ((Node.Mapping) requireNonNull(builder.body().node())).with("model_configs", Node.of(builder.models().items(), this::withDeployment)))
+    .with("key_order", requireNonNullElse(plan.builder().keyOrder(), Node.Mapping.EMPTY));
+}
+
+/** For the processors that run in the merge, when only hosted models can answer. */
+public Node.Mapping processing(List<AbsolutePath> wheels) {
+  return withBuilder(preparation(wheels))
+        .with("providers", Node.of(hosted(plan), HostedProvider.SHAPE::write))
         .with("run_config", EngineSettings.EFFECTIVE.write(plan.invocation().effectiveRunConfig()))
         .with(
             "managed_assets",
@@ -116,7 +129,7 @@ public record WorkerRequest(ResolvedPlan plan, Builder builder) {
   /** What the plan allows for each alias that the builder uses. */
   public List<Bounds> bounds() {
     return builder.modelsByAlias().keySet().stream()
-        .filter(builder::uses)
+        .filter(alias -> builder.uses(alias) && !isIdle(alias))
         .map(this::bounds)
         .toList();
   }
@@ -156,8 +169,7 @@ public record WorkerRequest(ResolvedPlan plan, Builder builder) {
    * @param seedCopy the folder that has a copy of a seed from the Hub
    * @param earlier the folders of attempts whose finished batches may be kept, newest first
    */
-  public Node.Mapping shard(
-      PlannedShard shard,
+  public Node.Mapping shard(RecordRange records,
       Node seedFiles,
       Optional<AbsolutePath> seedCopy,
       AbsolutePath work,
@@ -179,9 +191,10 @@ public record WorkerRequest(ResolvedPlan plan, Builder builder) {
             "seed_commit",
             seedPin instanceof Pin.Commit(String commit) ? Node.of(commit) : Node.Null.VALUE)
         .with("seed_copy", seedCopy.map(AbsolutePath.SHAPE::write).orElse(Node.Null.VALUE))
-        .with("run_id", plan.runId().text())
-        .with("start", Node.of(shard.recordRange().startIndex()))
-        .with("count", Node.of(shard.recordRange().length()))
+        .with("shuffle_id", (plan.reuse() == null ? plan.runId() : plan.reuse().shuffleId()).text())
+.with("reused", Node.of(plan.reuse() == null ? List.of() : plan.reuse().partsIn(records), this::reused))
+        .with("start", Node.of(records.startIndex()))
+        .with("count", Node.of(records.length()))
         .with("run_config", EngineSettings.EFFECTIVE.write(plan.invocation().effectiveRunConfig()))
         .with(
             "deployed", Node.of(plan.deployments(), each -> Node.of(each.authored().modelAlias())))
@@ -194,21 +207,23 @@ public record WorkerRequest(ResolvedPlan plan, Builder builder) {
         .with("output", output.text());
   }
 
-  /** {@code endpoints} contains the port of each deployment's endpoint on this node. */
-  public Node providers(List<Integer> endpoints) {
-    List<HostedProvider> providers = new ArrayList<>(hosted(plan));
-    for (int d = 0; d < endpoints.size(); d++) {
-      String alias = plan.deployments().get(d).authored().modelAlias();
-      providers.add(
-          new HostedProvider(
-              "slurm-" + alias,
-              "http://127.0.0.1:" + endpoints.get(d) + "/v1",
-              "openai",
-              ServerCommand.KEY,
-              null,
-              null));
+  private Node reused(Reuse.Part part) {
+  return PartRequest.of(part.records(), part.saved().copiedTo(plan.folder()), builder)
+      .with("columns", Node.of(part.columns(), Node::of))
+      .with("is_whole", Node.of(part.isWhole()));
+}
+
+/** {@code endpoints} has the port on this node of each alias whose servers are started. */
+public Node providers(Map<String, Integer> endpoints) {
+  List<HostedProvider> providers = new ArrayList<>(hosted(plan));
+  for (String alias : builder.modelsByAlias().keySet()) {
+    if (hasDeployment(alias)) {
+      // Data Designer wants a provider even for a model that gets no request.
+      String endpoint = endpoints.containsKey(alias) ? "http://127.0.0.1:" + endpoints.get(alias) + "/v1" : "http://unused.invalid/v1";
+      providers.add(new HostedProvider("slurm-" + alias, endpoint, "openai", ServerCommand.KEY, null, null));
     }
-    return Node.of(providers, HostedProvider.SHAPE::write);
+  }
+  return Node.of(providers, HostedProvider.SHAPE::write);
   }
 
   /** A model's configuration, pointed at its deployment if it has one. */
@@ -224,17 +239,23 @@ public record WorkerRequest(ResolvedPlan plan, Builder builder) {
               parameters.with("max_parallel_requests", Node.of(bounds(alias).most())));
     }
     for (ResolvedDeployment deployment : plan.deployments()) {
-      if (deployment.authored().modelAlias().equals(alias)) {
-        // The job has sent each of its servers a real request already.
-        config =
-            config
-                .with("provider", "slurm-" + alias)
-                .with("model", deployment.servedModelName())
-                .with("skip_health_check", Node.of(true));
-      }
-    }
-    return config;
+  if (deployment.authored().modelAlias().equals(alias)) {
+    config = config.with("model", deployment.servedModelName());
   }
+}
+config = hasDeployment(alias) ? config.with("provider", "slurm-" + alias) : config;
+// The job has sent each of its servers a real request already.
+return hasDeployment(alias) || isIdle(alias) ? config.with("skip_health_check", Node.of(true)) : config;
+}
+
+private boolean hasDeployment(String alias) {
+  return plan.deployments().stream().anyMatch(each -> each.authored().modelAlias().equals(alias)) || (plan.reuse() != null && plan.reuse().isIdle(alias));
+}
+
+/** Whether all the model's answers are reused. */
+private boolean isIdle(String alias) {
+  return plan.reuse() != null && !plan.reuse().neededAliases().contains(alias);
+}
 
   private Place model(String alias) {
     return builder.modelsByAlias().getOrDefault(alias, Place.nowhere());

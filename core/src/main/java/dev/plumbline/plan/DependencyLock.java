@@ -83,4 +83,8 @@ public record DependencyLock(
           new ArtifactReference(run.wheel(wheel.file()), wheel.sha256()));
     }
   }
+
+public List<ArtifactReference> wheels() {
+return overlayPackages.stream().map(Overlay::artifact).toList();
+}
 }

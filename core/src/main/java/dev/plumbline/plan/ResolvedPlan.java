@@ -61,7 +61,7 @@ public record ResolvedPlan(
     @Nullable JobQueue queue,
     @Nullable List<MemoryBudget> memoryBudgets,
     ExtraInputs extraInputs,
-    @Nullable List<String> notSecret) {
+    @Nullable List<String> notSecret, @Nullable Reuse reuse) {
 
   public static final Shape<ResolvedPlan> SHAPE = Shapes.object(ResolvedPlan::declare);
 
@@ -71,7 +71,7 @@ public record ResolvedPlan(
     shards = LazyList.copyOf(shards);
   }
 
-  /** Creates a plan without extra inputs and without {@code not_secret}. */
+  /** Creates a plan without extra inputs, {@code not_secret} and reuse. */
   public ResolvedPlan(
       RunId runId,
       String packageVersion,
@@ -118,8 +118,7 @@ public record ResolvedPlan(
         pins,
         queue,
         memoryBudgets,
-        ExtraInputs.NONE,
-        null);
+        ExtraInputs.NONE, null, null);
   }
 
   /** Streams the plan's bytes. */
@@ -216,7 +215,7 @@ public record ResolvedPlan(
         f.key("invocation", ResolvedInvocation.SHAPE, ResolvedPlan::invocation).required(),
         f.key("client", ResolvedClient.SHAPE, ResolvedPlan::client).required(),
         f.key("deployments", Shapes.list(ResolvedDeployment.SHAPE), ResolvedPlan::deployments)
-            .doc("In authored order.")
+            .doc("Those that the jobs start, in authored order.")
             .required(),
         f.key("shards", Shapes.list(PlannedShard.SHAPE), ResolvedPlan::shards)
             .doc("In order. Their ranges cover all records without overlap.")
@@ -252,6 +251,7 @@ public record ResolvedPlan(
             ExtraInputs.NONE),
         f.key("not_secret", Shapes.list(Format.TEXT), ResolvedPlan::notSecret)
             .doc("From the run file.")
-            .orOmit());
+            .orOmit(),
+ f.key("reuse", Reuse.SHAPE, ResolvedPlan::reuse).doc("What is taken from an earlier run. Absent means nothing.").orOmit());
   }
 }

@@ -50,7 +50,7 @@ public record LocalPlatform() implements Platform {
   }
 
   @Override
-  public Script jobScript(ResolvedPlan plan, int cpus) {
+  public Script jobScript(ResolvedPlan plan, int cpus, AbsolutePath folder) {
     return new Script(Map.of(), "job \"$@\"");
   }
 

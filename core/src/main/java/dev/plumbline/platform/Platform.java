@@ -56,8 +56,8 @@ public sealed interface Platform permits SlurmPlatform, LocalPlatform {
   /** The job options that have an effect on this platform. */
   JobOptions optionsInUse(ResolvedPlan plan);
 
-  /** {@code cpus} is for each node. */
-  Script jobScript(ResolvedPlan plan, int cpus);
+  /** {@code cpus} is for each node. The job works and logs in {@code folder}. */
+Script jobScript(ResolvedPlan plan, int cpus, AbsolutePath folder);
 
   Script watcherScript(ResolvedPlan plan);
 

@@ -1,4 +1,5 @@
 package dev.plumbline.platform;
+import dev.plumbline.contracts.RecordRange;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -23,6 +24,8 @@ import org.jspecify.annotations.Nullable;
  * {@link #jobScript}.
  */
 public record SlurmPlatform() implements Platform {
+private static final String JOB_LOG = "slurm-%A_%a";
+private static final String JOB_ARGUMENTS = "job \"$1\" \"$SLURM_ARRAY_JOB_ID\" \"$SLURM_ARRAY_TASK_ID\"";
 
   private static final Pattern BREAKS_LOG_PATH =
       Pattern.compile("[,:\\\\%" + Characters.SPACE + "]");
@@ -68,14 +71,18 @@ public record SlurmPlatform() implements Platform {
   }
 
   @Override
-  public Script jobScript(ResolvedPlan plan, int cpus) {
+  public Script jobScript(ResolvedPlan plan, int cpus, AbsolutePath folder) {
+if (onlyCopies(plan)) {
+  // It need not wait for a GPU node, and such a partition may refuse a job without GPUs.
+  return new Script(smallJob(plan, JOB_LOG), JOB_ARGUMENTS);
+}
     Profile profile = plan.selectedProfile().profile();
     JobOptions options = plan.submission().options();
     List<String> gres = new ArrayList<>(gpuGres(plan).stream().toList());
     boolean asksForGpus = !gres.isEmpty();
     gres.addAll(requireNonNullElse(options.extraGres(), List.of()));
 
-    Map<String, @Nullable Object> directives = common(plan, "slurm-%A_%a");
+    Map<String, @Nullable Object> directives = common(plan, folder, JOB_LOG);
     directives.put("partition", options.partition());
     directives.put("qos", options.qos());
     directives.put("constraint", options.constraint());
@@ -92,18 +99,26 @@ public record SlurmPlatform() implements Platform {
         options.memory() == null && asksForGpus ? profile.scheduler().memPerGpu() : null);
     directives.put("time", plan.submission().timeLimit());
     addOwn(options, directives);
-    return new Script(directives, "job \"$1\" \"$SLURM_ARRAY_JOB_ID\" \"$SLURM_ARRAY_TASK_ID\"");
+    return new Script(directives, JOB_ARGUMENTS);
   }
 
   @Override
   public Script watcherScript(ResolvedPlan plan) {
+  return new Script(smallJob(plan, "watcher-%j"), "watch \"$SLURM_JOB_ID\"");
+}
+
+private static boolean onlyCopies(ResolvedPlan plan) {
+  return plan.reuse() != null && plan.reuse().hasWholeRows(new RecordRange(0, plan.invocation().authored().numRecords()));
+}
+
+private static Map<String, @Nullable Object> smallJob(ResolvedPlan plan, String log) {
     WatcherRequest watcher =
         WatcherRequest.of(
             plan.selectedProfile().profile(),
             plan.submission(),
             plan.client().authored(),
             plan.queue() == null ? null : plan.queue().cpuPartition());
-    Map<String, @Nullable Object> directives = common(plan, "watcher-%j");
+    Map<String, @Nullable Object> directives = common(plan, plan.folder().root(), log);
     directives.put("partition", watcher.options().partition());
     directives.put("qos", watcher.options().qos());
     directives.put("constraint", watcher.options().constraint());
@@ -113,7 +128,7 @@ public record SlurmPlatform() implements Platform {
     directives.put("mem", watcher.options().memory());
     directives.put("time", watcher.timeLimit());
     addOwn(watcher.options(), directives);
-    return new Script(directives, "watch \"$SLURM_JOB_ID\"");
+    return directives;
   }
 
   /**
@@ -172,15 +187,15 @@ public record SlurmPlatform() implements Platform {
                 + plan.resolvedGpusPerNode());
   }
 
-  private static Map<String, @Nullable Object> common(ResolvedPlan plan, String log) {
+  private static Map<String, @Nullable Object> common(ResolvedPlan plan, AbsolutePath folder, String log) {
     Submission submission = plan.submission();
     Map<String, @Nullable Object> directives = new LinkedHashMap<>();
     directives.put("account", submission.options().account());
     directives.put("comment", submission.comment());
-    directives.put("chdir", plan.folder().root());
+    directives.put("chdir", folder);
     directives.put(
         "output",
-        plan.folder().root().text().replace("%", "%%") + "/" + RunFolder.LOGS + "/" + log + ".log");
+        folder.text().replace("%", "%%") + "/" + RunFolder.LOGS + "/" + log + ".log");
     directives.put("open-mode", "append");
     directives.put("export", "ALL");
     directives.put("ntasks-per-node", 1);

@@ -42,7 +42,7 @@ public record ShardFacts(
    * The number of rows that are not lost. Without {@code resumes}, the rows of an interrupted
    * attempt are lost.
    */
-  long rows(boolean resumes) {
+  public long rows(boolean resumes) {
     boolean isKept = resumes || stage != Stage.FAILED;
     return Math.max(writtenRows, progress != null && isKept ? progress.rows() : 0);
   }

@@ -85,7 +85,7 @@ public record Assembly(Intent intent, Facts facts, Origins origins) {
         queue,
         unlessEmpty(facts.site().budgets()),
         facts.extraInputs(),
-        origins.notSecret());
+        origins.notSecret(), intent.reuse());
   }
 
   /** Keeps only the pins in use. The rest of the lock has no effect on the plan. */

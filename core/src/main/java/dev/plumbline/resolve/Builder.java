@@ -1,4 +1,5 @@
 package dev.plumbline.resolve;
+import java.util.List;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -78,16 +79,27 @@ public record Builder(Place root) {
     return byName(models(), "alias");
   }
 
-  /** Whether anything uses this model. A plugin may use a model without naming it. */
+  /** Whether Data Designer itself makes the column, and not a function or a plugin. */
+public static boolean isBuiltInColumn(Place column) {
+  return BUILT_IN_COLUMN.matcher(column.at("column_type").spelling()).matches();
+}
+
+public static boolean isBuiltInProcessor(Place processor) {
+  return processor.at("processor_type").spelling().matches("drop_columns|schema_transform");
+}
+
+public List<Place> processors() {
+  return body().at("processors").items();
+}
+
+/** Whether a column or a processor is a plugin's, or a function. */
+public boolean hasPlugins() {
+  return !columns().items().stream().allMatch(Builder::isBuiltInColumn) || !processors().stream().allMatch(Builder::isBuiltInProcessor);
+}
+
+/** Whether anything uses this model. A plugin may use a model without naming it. */
   public boolean uses(String alias) {
-    boolean hasPlugins =
-        columns().items().stream()
-                .anyMatch(column ->
-                    !BUILT_IN_COLUMN.matcher(column.at("column_type").spelling()).matches())
-            || body().at("processors").items().stream()
-                .anyMatch(each ->
-                    !each.at("processor_type").spelling().matches("drop_columns|schema_transform"));
-    return hasPlugins
+    return hasPlugins()
         || Stream.of(columns(), body().at("profilers"))
             .flatMap(list -> list.items().stream())
             .anyMatch(user -> alias.equals(user.at("model_alias").string()));

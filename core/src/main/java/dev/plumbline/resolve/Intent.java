@@ -1,4 +1,6 @@
 package dev.plumbline.resolve;
+import java.util.stream.IntStream;
+import dev.plumbline.plan.Reuse;
 
 import static java.util.Objects.requireNonNull;
 
@@ -39,6 +41,7 @@ import org.jspecify.annotations.Nullable;
  * @param tensorParallel of each deployment, with {@code auto} resolved
  * @param sourceRoot what relative paths resolve against, if anything
  * @param runId null where it is yet to be derived
+ * @param reuse if set, {@code deployments} lacks those that it lists as idle
  */
 public record Intent(
     Located<Invocation> invocation,
@@ -55,7 +58,7 @@ public record Intent(
     Located<Integer> gpusPerNode,
     List<Integer> tensorParallel,
     Located<Optional<AbsolutePath>> sourceRoot,
-    @Nullable RunId runId) {
+    @Nullable RunId runId, @Nullable Reuse reuse) {
 
   private static final Pattern NEEDLESS_PARTS = Pattern.compile("/\\.?(?=/|$)");
 
@@ -74,8 +77,7 @@ public record Intent(
         profile,
         gpus,
         replicaSizes,
-        sourceRoot,
-        runId);
+        sourceRoot, runId, reuse);
   }
 
   public Intent withBuilder(Builder known, @Nullable Located<List<String>> itsAliases) {
@@ -93,11 +95,22 @@ public record Intent(
         profile,
         gpusPerNode,
         tensorParallel,
-        sourceRoot,
-        runId);
+        sourceRoot, runId, reuse);
   }
 
-  public Platform platform() {
+  /** The same run with rows of an earlier one, and without the deployments that it then does not need. */
+public Intent reusing(Reuse rows) {
+  List<Integer> started = started(rows);
+  return new Intent(invocation, client, deploymentList, started.stream().map(deployments::get).toList(), arrayTasks, submission, retry, output, builder, aliases, profile,
+     started.isEmpty() ? new Located<>(0, gpusPerNode.place()) : gpusPerNode, started.stream().map(tensorParallel::get).toList(), sourceRoot, runId, rows);
+}
+
+/** The positions of the deployments that are still needed with these rows. */
+public List<Integer> started(Reuse rows) {
+  return IntStream.range(0, deployments.size()).filter(d -> !rows.isIdle(deployments.get(d).value().modelAlias())).boxed().toList();
+}
+
+public Platform platform() {
     return Platform.of(profile.value());
   }
 
@@ -208,6 +221,7 @@ public record Intent(
   public List<String> hostedAliases() {
     Set<String> hosted = new LinkedHashSet<>(aliases == null ? List.of() : aliases.value());
     deployments.forEach(deployment -> hosted.remove(deployment.value().modelAlias()));
+hosted.removeIf(alias -> reuse != null && reuse.isIdle(alias));
     return List.copyOf(hosted);
   }
 

@@ -1,4 +1,5 @@
 package dev.plumbline.joins;
+import dev.plumbline.servers.Arguments;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

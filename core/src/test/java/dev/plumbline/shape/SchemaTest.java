@@ -1,4 +1,5 @@
 package dev.plumbline.shape;
+import dev.plumbline.servers.Arguments;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

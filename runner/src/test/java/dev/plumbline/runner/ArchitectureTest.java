@@ -27,8 +27,7 @@ class ArchitectureTest {
           "locking",
           "store",
           "scheduler",
-          "protocol",
-          "node",
+          "protocol", "saved", "node",
           "merge",
           "service");
 

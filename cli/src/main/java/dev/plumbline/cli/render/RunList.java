@@ -1,4 +1,9 @@
 package dev.plumbline.cli.render;
+import dev.plumbline.contracts.Timestamp;
+import java.util.stream.Collectors;
+import dev.plumbline.runner.service.KeptServers;
+import java.time.Instant;
+import dev.plumbline.preview.PreviewServers;
 
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.diagnostics.Result;
@@ -10,9 +15,8 @@ import dev.plumbline.text.Words;
 import java.nio.file.Path;
 import java.util.List;
 
-/** A workspace's runs. */
-public final class RunList {
-  private RunList() {}
+/** A workspace's runs, and the servers that its previews have kept. */
+public record RunList(List<Row> rows, List<KeptServers> previews, Instant now) {
 
   /** A run. It may be unreadable, or written by another tool. */
   public record Row(Path folder, Result<RunSnapshot> snapshot) {
@@ -25,7 +29,18 @@ public final class RunList {
     }
   }
 
-  public static String text(List<Row> rows) {
+  public String text() {
+  return runs() + previews.stream().map(kept -> Words.printable(describe(kept)) + "\n").collect(Collectors.joining());
+}
+
+private String describe(KeptServers kept) {
+  PreviewServers servers = kept.servers();
+  return "preview servers of `" + servers.name() + "`: " + Words.of(servers.state())
+      + (kept.gpus() == 0 ? "" : ", " + Columns.count(kept.gpus(), "GPU"))
+      + (servers.endsAt() == null || servers.endsAt().instant().isBefore(now) ? "" : ", ending in " + PreviewSummary.left(servers.endsAt(), now) + " unless they are used");
+}
+
+private String runs() {
     return rows.isEmpty()
         ? "no runs\n"
         : Columns.table(
@@ -45,8 +60,14 @@ public final class RunList {
                 .toList());
   }
 
-  public static Node json(List<Row> rows) {
-    return Node.Mapping.EMPTY.with(
+  public Node json() {
+return Node.Mapping.EMPTY.with("previews", Node.of(previews, kept -> Node.Mapping.EMPTY
+  .with("name", kept.servers().name())
+  .with("key", kept.servers().key().hex())
+  .with("folder", kept.folder().root().toString())
+  .with("state", Words.of(kept.servers().state()))
+  .with("gpus", Node.of(kept.gpus()))
+  .with("kept_until", kept.servers().endsAt() == null ? Node.Null.VALUE : Timestamp.SHAPE.write(kept.servers().endsAt())))).with(
         "runs",
         Node.of(
             rows,

@@ -1,4 +1,5 @@
 package dev.plumbline.runner.locking;
+import java.util.Optional;
 
 import dev.plumbline.contracts.ArtifactReference;
 import dev.plumbline.contracts.Sha256;
@@ -54,7 +55,12 @@ public final class Bundle {
     return new ArtifactReference(workspace.bundle(digest), digest);
   }
 
-  private static List<Path> files(Path home) throws RunnerException {
+  /** This installation's digest, if it has been packed before. */
+public static Optional<Sha256> digestIfPacked(Host host, ResultCache cache) throws RunnerException {
+  return cache.find("bundle", files(host.installation()), Sha256.SHAPE);
+}
+
+private static List<Path> files(Path home) throws RunnerException {
     try {
       return Folders.walk(home, FileVisitOption.FOLLOW_LINKS).stream()
           .filter(file ->

@@ -128,7 +128,7 @@ record Survey(Checked checked, Optional<Lock> lock) {
 
     // Steps that are slow or use disk space come last, and run only if the run is otherwise valid.
     Optional<ClientProbe> client = findClient.get();
-    if (client.isPresent() && purpose != Purpose.TRIAL) {
+    if (client.isPresent() && purpose != Purpose.TRIAL && purpose != Purpose.PREVIEW) {
       BuilderProbe.check(context, draft, client.get(), inputs, mentions, recipe);
     } else {
       context.skip(BuilderProbe.CHECK, "{}", ClientProbe.absence(context));

@@ -97,9 +97,7 @@ record Finisher(Host host, Run run) {
 
   private Node processing(List<String> processors, Path scratch) throws RunnerException {
     ResolvedPlan plan = run.plan();
-    for (ArtifactReference module : plan.builder().code(plan.folder())) {
-      var _ = run.cited(module);
-    }
+    run.requireCode();
     RecipeCode recipe = plan.builder().recipe();
     PinnedFiles.recipeData(recipe, new ResultCache(host));
     for (VariableName secret : recipe == null ? List.<VariableName>of() : recipe.secrets()) {
@@ -109,17 +107,7 @@ record Finisher(Host host, Run run) {
             .help("export it, and merge again");
       }
     }
-    List<AbsolutePath> wheels = new ArrayList<>();
-    for (DependencyLock.Overlay wheel :
-        Json.bind(DependencyLock.SHAPE, run.cited(plan.client().dependencyLock()))
-            .orElseThrow()
-            .overlayPackages()) {
-      PinnedFiles.same(
-          wheel.artifact().path().text(),
-          wheel.artifact().sha256(),
-          file -> ResultCache.hash(file, Code.INPUT_MISSING));
-      wheels.add(wheel.artifact().path());
-    }
+    List<AbsolutePath> wheels = PinnedFiles.intact(run.wheels(), new ResultCache(host));
     return Worker.withSecrets(host, WorkerRequest.of(plan, run.builder()).processing(wheels))
         .with("processors", Node.of(processors, Node::of))
         .with("output", scratch.toString());

@@ -1,4 +1,5 @@
 package dev.plumbline.runner.node;
+import dev.plumbline.runner.protocol.ProgressLog;
 
 import static java.util.Objects.requireNonNull;
 
@@ -41,19 +42,18 @@ final class Generation implements AutoCloseable {
   record Result(Order.Finish finish, Node reply) {}
 
   /** The first worker starts at once, since it takes seconds to load. */
-  Generation(
-      Attempt attempt,
+  Generation(Workload workload, ProgressLog progress,
       WorkerRequest request,
       Governor governor,
       Serving serving,
       Logs logs,
       Workers.Launcher launcher)
       throws AttemptStoppedException, RunnerException {
-    this.dispatcher = new Dispatcher(Workload.of(request.plan(), attempt.shard()));
+    this.dispatcher = new Dispatcher(workload);
     this.governor = governor;
     this.workers = new Workers(launcher);
     this.serving = serving;
-    this.meter = new ProgressMeter(attempt, dispatcher, governor, serving);
+    this.meter = new ProgressMeter(progress, workload.records().length(), dispatcher, governor, serving);
     this.logs = logs;
     this.longestSilence = LONGEST_SILENCE.plusSeconds(request.longestTimeout());
     dispatch(new Event.Capacity(0, governor.workers()));
@@ -111,7 +111,12 @@ final class Generation implements AutoCloseable {
     return Optional.empty();
   }
 
-  private Optional<Event> measure(Workers.Message message) {
+  /** Whether no more requests will be sent. */
+boolean isWriting() {
+  return finish != null;
+}
+
+private Optional<Event> measure(Workers.Message message) {
     if (WorkerMessages.kind(message).equals("counted")) {
       governor.report(message.worker(), WorkerMessages.report(message));
       meter.count(WorkerMessages.usage(message));
@@ -171,7 +176,7 @@ final class Generation implements AutoCloseable {
           finish = last;
           workers.send(last.worker(), WorkerMessages.finish(last));
           meter.write(); // Write now, so that shutdown time does not count in the rate.
-          serving.close(); // The servers stop while the worker writes.
+          
         }
       }
     }

@@ -1,4 +1,5 @@
 package dev.plumbline.runner.node;
+import dev.plumbline.plan.ResolvedPlan;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -25,7 +26,7 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * An attempt's logs. A program may print its environment, so secrets are redacted before they are
+ * A job's logs. A program may print its environment, so secrets are redacted before they are
  * written.
  */
 final class Logs {
@@ -34,13 +35,11 @@ final class Logs {
   private final Path folder;
   private final List<String> secrets;
 
-  Logs(Host host, Attempt attempt) throws RunnerException {
-    RelativePath logs = attempt.folder().resolve(RunFolder.LOGS);
-    attempt.run().store().makeFolder(logs);
-    this.folder = Path.of(attempt.run().plan().folder().resolve(logs).text());
+  Logs(Host host, ResolvedPlan plan, Path folder) {
+this.folder = folder;
     this.secrets =
         Stream.concat(
-                WorkerRequest.secrets(attempt.run().plan()).stream().map(VariableName::text),
+                WorkerRequest.secrets(plan).stream().map(VariableName::text),
                 Stream.of(ServerCommand.KEY.text(), "HF_TOKEN"))
             .flatMap(name -> host.setting(name).stream())
             .flatMap(String::lines)

@@ -1,4 +1,6 @@
 package dev.plumbline.runner.node;
+import java.util.stream.Stream;
+import dev.plumbline.contracts.RecordRange;
 
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.ArtifactReference;
@@ -26,31 +28,28 @@ record Preflight(Host host, Run run) {
 
   /** Also checks the copies of the code that gave it. */
   Node builder() throws AttemptStoppedException, RunnerException {
-    for (ArtifactReference module : run.plan().builder().code(run.plan().folder())) {
-      var _ = unchanged(() -> run.cited(module));
-    }
-    return unchanged(run::builder);
+    return unchanged(() -> { run.requireCode(); return run.builder(); });
   }
 
   List<AbsolutePath> wheels() throws AttemptStoppedException, RunnerException {
-    DependencyLock lock =
-        Json.bind(
-                DependencyLock.SHAPE,
-                unchanged(() -> run.cited(run.plan().client().dependencyLock())))
-            .orElseThrow();
-    ResultCache cache = new ResultCache(host);
-    for (DependencyLock.Overlay wheel : lock.overlayPackages()) {
-      try {
-        PinnedFiles.same(
-            wheel.artifact().path().text(),
-            wheel.artifact().sha256(),
-            file -> cache.digest(file, Code.INPUT_MISSING));
-      } catch (RunnerException exception) {
-        throw stopped(exception);
-      }
-    }
-    return lock.overlayPackages().stream().map(wheel -> wheel.artifact().path()).toList();
+    return intact(unchanged(run::wheels));
+}
+
+/** Checks the copies of the earlier run's files that have these records. */
+void reused(RecordRange records) throws AttemptStoppedException {
+  var _ = intact(Stream.ofNullable(run.plan().reuse())
+      .flatMap(reuse -> reuse.partsIn(records).stream())
+      .flatMap(part -> part.saved().copiedTo(run.plan().folder()).files().stream())
+      .toList());
+}
+
+private List<AbsolutePath> intact(List<ArtifactReference> files) throws AttemptStoppedException {
+  try {
+    return PinnedFiles.intact(files, new ResultCache(host));
+  } catch (RunnerException exception) {
+    throw stopped(exception);
   }
+}
 
   /** Returns the files of the seed, if it is a table on disk. */
   List<SeedFile> check(WorkerRequest request) throws AttemptStoppedException {

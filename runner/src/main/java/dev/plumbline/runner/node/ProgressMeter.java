@@ -1,4 +1,6 @@
 package dev.plumbline.runner.node;
+import dev.plumbline.runner.protocol.ProgressLog;
+import dev.plumbline.state.RejectManifest;
 
 import dev.plumbline.contracts.RecordRange;
 import dev.plumbline.contracts.Timestamp;
@@ -25,7 +27,9 @@ final class ProgressMeter {
   private static final Duration LONGEST_INTERVAL = Duration.ofSeconds(10);
   private static final Duration NOTABLE_SILENCE = Duration.ofSeconds(20);
 
-  private final Attempt attempt;
+  private final ProgressLog log;
+private final long records;
+private final long earlierRequests;
   private final Dispatcher dispatcher;
   private final Governor governor;
   private final Serving serving;
@@ -36,13 +40,16 @@ final class ProgressMeter {
   private long kept;
   private long rows;
   private long reportedRows = -1;
+private List<RejectManifest.Reject> reportedExhausted = List.of();
   private Instant lastToken = start;
   private List<Double> serversProgress = List.of();
   private @Nullable String throttling;
 
-  ProgressMeter(Attempt attempt, Dispatcher dispatcher, Governor governor, Serving serving) {
+  ProgressMeter(ProgressLog log, long records, Dispatcher dispatcher, Governor governor, Serving serving) {
     this.governor = governor;
-    this.attempt = attempt;
+    this.log = log;
+this.records = records;
+this.earlierRequests = serving.requests();
     this.dispatcher = dispatcher;
     this.serving = serving;
   }
@@ -50,7 +57,7 @@ final class ProgressMeter {
   /** The shard's other records have rows from earlier attempts. */
   void surveyed(List<RecordRange> missing) {
     kept =
-        attempt.shard().recordRange().length()
+        records
             - missing.stream().mapToLong(RecordRange::length).sum();
     rows = kept;
   }
@@ -116,12 +123,10 @@ final class ProgressMeter {
   }
 
   void write() {
-    long sentToServers = serving.backends().stream().mapToLong(Backend::requests).sum();
+    long sentToServers = serving.requests() - earlierRequests;
     boolean isSilent = silence().compareTo(NOTABLE_SILENCE) > 0;
     JobLog.bestEffort(() -> {
-      attempt.account(
-          new Account(
-              attempt.now(),
+      log.account(new Account(log.now(),
               usage.plus(new Usage(sentToServers, 0, 0, List.of())),
               dispatcher.remade(),
               dispatcher.exhausted(),
@@ -129,9 +134,14 @@ final class ProgressMeter {
               isSilent ? new Timestamp(lastToken) : null,
               hasBegun ? governor.times() : List.of()));
       if (hasBegun && rows != reportedRows) {
-        attempt.report(kept, rows, usage.outputTokens());
-        reportedRows = rows;
-      }
+        log.report(kept, rows, usage.outputTokens());
+reportedRows = rows;
+}
+List<RejectManifest.Reject> exhausted = dispatcher.firstExhausted();
+if (!exhausted.equals(reportedExhausted)) {
+  log.exhausted(exhausted);
+  reportedExhausted = exhausted;
+}
     });
   }
 }

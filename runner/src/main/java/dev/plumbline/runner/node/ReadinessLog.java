@@ -1,4 +1,6 @@
 package dev.plumbline.runner.node;
+import dev.plumbline.document.Canonical;
+import dev.plumbline.document.Node;
 
 import dev.plumbline.contracts.DeploymentId;
 import dev.plumbline.contracts.RelativePath;
@@ -29,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * Writes an attempt's {@code readiness.json}. Each snapshot must first pass its join or its
  * transition check.
  */
-final class ReadinessLog {
+final class ReadinessLog implements ServingLog {
   private static final Duration REPORT_INTERVAL = Duration.ofSeconds(2);
   private static final int LONGEST_MESSAGE = 300;
 
@@ -42,8 +44,13 @@ final class ReadinessLog {
     this.attempt = attempt;
   }
 
-  /** Records why each deployment is not ready yet, for {@code status} to show. */
-  void report(Map<DeploymentId, String> reasons) {
+  @Override
+public void placed(Node servers) throws RunnerException {
+  attempt.run().store().replace(attempt.folder().resolve("servers.json"), Canonical.PRETTY.bytes(servers));
+}
+
+@Override
+public void report(Map<DeploymentId, String> reasons) {
     if (!reasons.equals(waitingFor) && Instant.now().isAfter(nextReport)) {
       waitingFor = reasons;
       nextReport = Instant.now().plus(REPORT_INTERVAL);
@@ -51,7 +58,8 @@ final class ReadinessLog {
     }
   }
 
-  void enter(ReadinessState state) throws RunnerException {
+  @Override
+public void enter(ReadinessState state) throws RunnerException {
     Run run = attempt.run();
     Timestamp now = attempt.now();
     List<DeploymentReadiness> deployments =

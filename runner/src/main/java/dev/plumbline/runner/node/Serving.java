@@ -40,11 +40,11 @@ import org.jspecify.annotations.Nullable;
 final class Serving implements AutoCloseable {
   private final Host host;
   private final Allocation allocation;
-  private final Attempt attempt;
+  private final RandomSeeds seeds;
   private final WorkerRequest request;
   private final Logs logs;
   private final ResolvedPlan plan;
-  private final ReadinessLog readiness;
+  private final ServingLog readiness;
   private final Ports ports = new Ports();
   private final List<ServerProcess> unstarted = new ArrayList<>();
   private final List<RunningServer> servers = new ArrayList<>();
@@ -56,18 +56,19 @@ final class Serving implements AutoCloseable {
 
   private record Site(ServerLauncher launcher, Upstream upstream, Instant start) {}
 
-  Serving(Host host, Allocation allocation, Attempt attempt, WorkerRequest request, Logs logs) {
+  Serving(Host host, Allocation allocation, WorkerRequest request, RandomSeeds seeds, ServingLog readiness, Logs logs) {
     this.host = host;
     this.allocation = allocation;
-    this.attempt = attempt;
+    this.seeds = seeds;
     this.request = request;
     this.logs = logs;
-    this.plan = attempt.run().plan();
-    this.readiness = new ReadinessLog(attempt);
+    this.plan = request.plan();
+    this.readiness = readiness;
   }
 
-  void start() throws AttemptStoppedException, RunnerException {
-    if (plan.deployments().isEmpty()) {
+  /** Starts no server unless {@code isNeeded}. */
+void start(boolean isNeeded) throws AttemptStoppedException, RunnerException {
+if (!isNeeded || plan.deployments().isEmpty()) {
       hasServed = true;
       return;
     }
@@ -84,9 +85,7 @@ final class Serving implements AutoCloseable {
     processes.stream()
         .sorted(Comparator.comparingLong(ServerProcess::delaySeconds))
         .forEach(unstarted::add);
-    RandomSeeds seeds =
-        new RandomSeeds(
-            plan, attempt.shard().shardIndex(), attempt.manifest().value().attemptOrdinal());
+    
     site =
         new Site(
             new ServerLauncher(nodes, placement, seeds),
@@ -150,7 +149,11 @@ final class Serving implements AutoCloseable {
     return backends.values().stream().flatMap(List::stream).toList();
   }
 
-  private static Backend backendOf(ServerProcess process, Placement placement) {
+  long requests() {
+return backends().stream().mapToLong(Backend::requests).sum();
+}
+
+private static Backend backendOf(ServerProcess process, Placement placement) {
     return new Backend(placement.reach(process.node()), placement.port(process.http()));
   }
 
@@ -184,14 +187,15 @@ final class Serving implements AutoCloseable {
     }
   }
 
-  /** Returns each deployment's port. No request may be sent before the servers are ready. */
-  List<Integer> openEndpoints() throws AttemptStoppedException {
+  /** Returns each alias's port. No request may be sent before the servers are ready. */
+  Map<String, Integer> openEndpoints() throws AttemptStoppedException {
+if (site == null) { return Map.of(); }
     try {
       for (ResolvedDeployment deployment : plan.deployments()) {
         endpoints.put(
             deployment.authored().modelAlias(),
             new Endpoint(
-                requireNonNull(site).upstream,
+                site.upstream,
                 backendsOf(deployment),
                 backpressure(deployment),
                 plan.client().ports().get(endpoints.size()).port()));
@@ -200,7 +204,7 @@ final class Serving implements AutoCloseable {
       throw new AttemptStoppedException(
           Failure.Cause.NODE_FAILURE, "no port can be opened: {}", Sources.reason(failure));
     }
-    return endpoints.values().stream().map(Endpoint::port).toList();
+    return endpoints.entrySet().stream().collect(Collectors.toMap(Map.Entry::getKey, each -> each.getValue().port()));
   }
 
   /** With {@code auto}, the pace itself keeps the queues short, and no request is refused. */
@@ -211,7 +215,7 @@ final class Serving implements AutoCloseable {
         : authored;
   }
 
-  /** Records each server's node and port, for information only. */
+  
   private void record(List<ServerProcess> processes, Placement placement) throws RunnerException {
     Node places =
         Node.of(
@@ -222,10 +226,7 @@ final class Serving implements AutoCloseable {
                     .with("node", placement.hosts().get(process.node()))
                     .with("planned_port", Node.of(process.http().port()))
                     .with("port", Node.of(placement.port(process.http()))));
-    attempt
-        .run()
-        .store()
-        .replace(attempt.folder().resolve("servers.json"), Canonical.PRETTY.bytes(places));
+    readiness.placed(places);
   }
 
   /** A server does not stop while it has an open request, so the requests are closed first. */

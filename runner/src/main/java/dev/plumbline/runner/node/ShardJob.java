@@ -1,4 +1,8 @@
 package dev.plumbline.runner.node;
+import dev.plumbline.dispatch.Workload;
+import dev.plumbline.contracts.RecordRange;
+import dev.plumbline.launch.RandomSeeds;
+import dev.plumbline.contracts.RunFolder;
 
 import static java.util.Objects.requireNonNull;
 
@@ -60,33 +64,26 @@ public final class ShardJob {
   private Instant nextVerdictCheck = Instant.now().plus(VERDICT_CHECK_INTERVAL);
 
   public ShardJob(Host jobHost, Allocation allocation, Attempt attempt, Interrupt interrupt) {
-    byte[] key = new byte[24];
-    new SecureRandom().nextBytes(key);
-    // A container cannot read the file that has the Hub token, so servers get the token as a
-    // variable.
-    this.host =
-        Hub.token(jobHost)
-            .map(token -> jobHost.with("HF_TOKEN", token))
-            .orElse(jobHost)
-            .with(ServerCommand.KEY.text(), HexFormat.of().formatHex(key));
+    this.host = JobHost.of(jobHost);
     this.allocation = allocation;
     this.attempt = attempt;
     this.interrupt = interrupt;
     this.plan = attempt.run().plan();
-    long limit = plan.submission().timeLimit().billedSeconds();
-    Instant end = allocation.endTime().orElse(Instant.now().plusSeconds(limit));
-    this.deadline = end.minusSeconds(RetryPolicy.secondsToShutDown(limit));
+    this.deadline = JobHost.deadline(plan, allocation);
   }
 
   /** Whether the attempt has won. */
   public boolean run() throws RunnerException {
-    Logs logs = new Logs(host, attempt);
+    RelativePath logFolder = attempt.folder().resolve(RunFolder.LOGS);
+attempt.run().store().makeFolder(logFolder);
+Logs logs = new Logs(host, plan, Path.of(plan.folder().resolve(logFolder).text()));
     try {
       Optional<Failure> expectedFailure = attempt.expectedFailure();
       if (expectedFailure.isPresent()) {
         throw new AttemptStoppedException(expectedFailure.get());
       }
-      return finish(generate(logs));
+      Optional<Attempt.Product> copied = WholeShard.link(attempt);
+return copied.isPresent() ? publish(copied.get()) : finish(generate(logs));
     } catch (AttemptStoppedException stopped) {
       Optional<Failure> failure = causeOf(stopped);
       JobLog.print(failure.map(each -> logs.scrub(each.message())).orElse("stopped from outside"));
@@ -119,10 +116,11 @@ public final class ShardJob {
             Preflight.withinOpenFileLimit(request.bounds()),
             Concurrency.recordCap(plan.invocation().authored()),
             Math.min(plan.client().authored().cpus(), Runtime.getRuntime().availableProcessors()));
-    try (Serving serving = new Serving(host, allocation, attempt, request, logs);
+    RecordRange records = attempt.shard().recordRange();
+RandomSeeds seeds = new RandomSeeds(plan, attempt.shard().shardIndex(), attempt.manifest().value().attemptOrdinal());
+try (Serving serving = new Serving(host, allocation, request, seeds, new ReadinessLog(attempt), logs);
         Generation generation =
-            new Generation(
-                attempt,
+            new Generation(Workload.of(plan, attempt.shard()), attempt,
                 request,
                 governor,
                 serving,
@@ -130,14 +128,14 @@ public final class ShardJob {
                 listener ->
                     WorkerProcess.start(host, plan, request.preparation(wheels), logs, listener))) {
       List<SeedFile> seed = preflight.check(request);
-      serving.start();
+      preflight.reused(records);
+serving.start(plan.reuse() == null || !plan.reuse().hasWholeRows(records));
       serving.advance();
       generation.prepare(
           Worker.withSecrets(
               host,
               request
-                  .shard(
-                      attempt.shard(),
+                  .shard(records,
                       Node.of(seed, SeedFile.SHAPE::write),
                       HubInput.seed(plan).flatMap(new Staging(host, plan)::find),
                       work(attempt.folder()),
@@ -150,14 +148,16 @@ public final class ShardJob {
       }
       JobLog.print(
           "generating the records "
-              + attempt.shard().recordRange()
-              + " in "
+              + records + " in "
               + plan.folder().resolve(attempt.folder()));
       while (true) {
         Optional<Generation.Result> result = generation.step();
         if (result.isPresent()) {
           return result.get();
         }
+if (generation.isWriting()) {
+serving.close();
+}
         checkCanContinue(serving);
       }
     } finally {
@@ -198,7 +198,11 @@ public final class ShardJob {
               null,
               offersRows ? finish.missing() : List.of()));
     }
-    if (!win(attempt.offer(product))) {
+    return publish(product);
+}
+
+private boolean publish(Attempt.Product product) throws AttemptStoppedException, RunnerException {
+if (!win(attempt.offer(product))) {
       throw new AttemptStoppedException(null);
     }
     // All that counts has gone into the winner's files.
@@ -249,6 +253,6 @@ public final class ShardJob {
   }
 
   private AbsolutePath work(RelativePath attemptFolder) {
-    return plan.folder().resolve(attemptFolder.resolve("work"));
+    return plan.folder().resolve(attemptFolder.resolve(RunFolder.WORK));
   }
 }

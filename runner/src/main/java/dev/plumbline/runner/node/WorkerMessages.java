@@ -1,4 +1,5 @@
 package dev.plumbline.runner.node;
+import dev.plumbline.reuse.Ranges;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -44,7 +45,7 @@ final class WorkerMessages {
         switch (kind(message)) {
           case "surveyed" ->
               new Event.Surveyed(
-                  ranges(body.get("missing")),
+                  Json.ranges(body.get("missing")),
                   Json.isTrue(body.get("takes_batches")),
                   Json.isTrue(body.get("is_divisible")));
           case "ready" -> new Event.Ready(worker);
@@ -107,24 +108,14 @@ final class WorkerMessages {
     return order("finish")
         .with(
             "missing",
-            Node.of(
-                finish.missing(),
-                range ->
-                    Node.of(
-                        List.of(range.startIndex(), range.endIndexExclusive()),
-                        end -> Node.of((long) end))));
+            Ranges.write(finish.missing()));
   }
 
   private static Node.Mapping order(String name) {
     return Node.Mapping.EMPTY.with("order", name);
   }
 
-  private static List<RecordRange> ranges(@Nullable Node list) {
-    return Json.items(list).stream()
-        .map(Json::items)
-        .map(ends -> new RecordRange(Json.number(ends.getFirst()), Json.number(ends.getLast())))
-        .toList();
-  }
+  
 
   private static <T> T bind(Shape<T> shape, Node value) {
     return Json.bind(shape, Canonical.COMPACT.bytes(value)).orElseThrow();

@@ -1,4 +1,7 @@
 package dev.plumbline.runner.project;
+import java.util.Map;
+import java.util.HashMap;
+import dev.plumbline.plan.Reuse;
 
 import dev.plumbline.benchmark.BenchmarkFile;
 import dev.plumbline.compiler.Authored;
@@ -77,10 +80,19 @@ public final class RunFiles {
 
   /** Compiles from the files alone. The lock file must exist. */
   public Result<Compiled> compile(Options options) {
-    return authored()
-        .and(read(lock()), (files, lock) -> PlanCompiler.compile(files, lock, options))
-        .then(compiled -> compiled);
+  return read().then(files -> files.compile(options, null));
+}
+
+/** The files as they were at one moment, so that they give the same plan each time. */
+public record Contents(Authored authored, Source lock) {
+  public Result<Compiled> compile(Options options, @Nullable Reuse reuse) {
+    return PlanCompiler.compile(authored, lock, options, reuse);
   }
+}
+
+public Result<Contents> read() {
+  return authored().and(read(lock()), Contents::new);
+}
 
   /** Without a lock, this machine is used in place of the one that the lock would describe. */
   public Checked check(Options options) {
@@ -142,11 +154,12 @@ public final class RunFiles {
   }
 
   public Result<Authored> authored() {
+Map<LocalPath, Authored.Opened> neighbours = new HashMap<>();
     profile.path().ifPresent(path -> opened.add(host.resolve(path)));
     return (text == null ? read(run).then(RunFiles::unlessBenchmark) : Result.of(text))
         .and(
             profile.read(),
-            (source, catalog) -> new Authored(source, catalog.orElse(null), this::neighbour));
+            (source, catalog) -> new Authored(source, catalog.orElse(null), name -> neighbours.computeIfAbsent(name, this::neighbour)));
   }
 
   /**

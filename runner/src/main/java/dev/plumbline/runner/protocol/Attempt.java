@@ -1,4 +1,6 @@
 package dev.plumbline.runner.protocol;
+import dev.plumbline.journal.Exhausted;
+import dev.plumbline.state.RecordFormat;
 
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.ArtifactReference;
@@ -43,7 +45,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One attempt, as its own job sees it. */
-public final class Attempt {
+public final class Attempt implements ProgressLog {
   static final String CLAIM = "claim.json";
   static final String PROGRESS = "progress.json";
 
@@ -191,13 +193,20 @@ public final class Attempt {
     return RetryPolicy.expectedFailure(failures);
   }
 
-  public void report(long kept, long rows, long tokens) throws RunnerException {
+  @Override
+public void report(long kept, long rows, long tokens) throws RunnerException {
     progress =
         new Progress(progress == null ? now() : progress.startedAt(), now(), kept, rows, tokens);
     run.records().replace(Progress.FORMAT, folder().resolve(PROGRESS), progress);
   }
 
-  public void account(Account account) throws RunnerException {
+  @Override
+public void exhausted(List<RejectManifest.Reject> records) throws RunnerException {
+  run.records().replace(Exhausted.FORMAT, folder().resolve(Exhausted.FILE), new Exhausted(records));
+}
+
+@Override
+public void account(Account account) throws RunnerException {
     run.records().replace(Account.FORMAT, folder().resolve(Account.FILE), account);
   }
 
@@ -209,7 +218,7 @@ public final class Attempt {
   public ArtifactReference offer(Product product) throws RunnerException {
     long requested = shard().recordRange().length();
     CandidateOutputManifest.Rejects rejects =
-        product.rejects.isEmpty() ? null : record(product.rejects);
+        product.rejects.isEmpty() ? null : new CandidateOutputManifest.Rejects(product.rejects.size(), record(RejectManifest.FORMAT, RejectManifest.FILE, new RejectManifest(key(), product.rejects)));
     boolean isComplete = product.rows() + product.rejects.size() == requested;
     RelativePath file = folder().resolve(RunFolder.CANDIDATE);
     Recorded<CandidateOutputManifest> candidate =
@@ -230,7 +239,7 @@ public final class Attempt {
                     run.stored().digest(),
                     product.files,
                     rejects,
-                    product.attachments.isEmpty() ? null : record(product.attachments))));
+                    product.attachments.isEmpty() ? null : record(AttachmentList.FORMAT, AttachmentList.FILE, product.attachments))));
     ArtifactReference reference =
         new ArtifactReference(run.stored().folder().resolve(file), candidate.digest());
     run.store().create(file, candidate.source().bytes());
@@ -255,21 +264,11 @@ public final class Attempt {
     return reference;
   }
 
-  private CandidateOutputManifest.Rejects record(List<RejectManifest.Reject> rejects)
-      throws RunnerException {
-    RelativePath file = folder().resolve(RejectManifest.FILE);
-    Recorded<RejectManifest> list =
-        run.records().draft(RejectManifest.FORMAT, file, new RejectManifest(key(), rejects));
-    run.store().create(file, list.source().bytes());
-    return new CandidateOutputManifest.Rejects(rejects.size(), list.digest());
-  }
-
-  private Sha256 record(AttachmentList attachments) throws RunnerException {
-    RelativePath file = folder().resolve(AttachmentList.FILE);
-    Recorded<AttachmentList> list = run.records().draft(AttachmentList.FORMAT, file, attachments);
-    run.store().create(file, list.source().bytes());
-    return list.digest();
-  }
+  private <T> Sha256 record(RecordFormat<T> format, String name, T value) throws RunnerException {
+  Recorded<T> list = run.records().draft(format, folder().resolve(name), value);
+  run.store().create(folder().resolve(name), list.source().bytes());
+  return list.digest();
+}
 
   /**
    * Whether the candidate has become the shard's winner. If the joins refuse it, the attempt fails.
@@ -297,7 +296,8 @@ public final class Attempt {
    * The current time, but never earlier than the last value returned, even if this node's clock
    * goes back.
    */
-  public Timestamp now() {
+  @Override
+public Timestamp now() {
     latest = new Timestamp(clock.instant()).notBefore(latest);
     return latest;
   }

@@ -1,4 +1,5 @@
 package dev.plumbline.runner.protocol;
+import dev.plumbline.plan.DependencyLock;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -129,7 +130,19 @@ public record Run(StoredPlan stored, RunManifest manifest, Records records) {
         : Json.parse(cited(requireNonNull(builder.source()))).orElseThrow();
   }
 
-  /** The bytes of a file in the run's folder that the plan refers to. */
+  /** The run's copies of its extra packages. */
+public List<ArtifactReference> wheels() throws RunnerException {
+  return Json.bind(DependencyLock.SHAPE, cited(plan().client().dependencyLock())).orElseThrow().wheels();
+}
+
+/** Fails if a copy of the recipe's code has changed. */
+public void requireCode() throws RunnerException {
+  for (ArtifactReference module : plan().builder().code(plan().folder())) {
+    var _ = cited(module);
+  }
+}
+
+/** The bytes of a file in the run's folder that the plan refers to. */
   public byte[] cited(ArtifactReference file) throws RunnerException {
     return records
         .bytes(plan().folder().relativize(file.path()).orElseThrow(), Limits.PLAN.bytes())

@@ -1,4 +1,5 @@
 package dev.plumbline.runner.scheduler;
+import dev.plumbline.contracts.AbsolutePath;
 
 import dev.plumbline.reconcile.JobNames;
 import dev.plumbline.runner.store.Records;
@@ -9,7 +10,8 @@ public interface SchedulerFactory {
   /** Fails if jobs cannot be submitted from this machine. */
   void requireAvailable() throws RunnerException;
 
-  Scheduler open(JobNames names, Records records) throws RunnerException;
+  /** {@code folder} has the scripts, and {@code records} are its files. */
+Scheduler open(JobNames names, AbsolutePath folder, Records records) throws RunnerException;
 
   /** How many CPUs a job is to ask for on each node. */
   int cpus();

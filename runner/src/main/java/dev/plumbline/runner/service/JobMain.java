@@ -1,4 +1,7 @@
 package dev.plumbline.runner.service;
+import dev.plumbline.runner.store.PreviewFolder;
+import dev.plumbline.runner.store.Plans;
+import dev.plumbline.runner.node.PreviewJob;
 
 import dev.plumbline.audit.RunView;
 import dev.plumbline.contracts.RelativePath;
@@ -61,10 +64,13 @@ public final class JobMain {
       return true;
     }
     if (words.get(2).startsWith("try-")) {
-      trial(host, Runs.plan(host, Path.of(words.getFirst())).plan(), words.get(2));
+      trial(host, Plans.in(host, Path.of(words.getFirst())).plan(), words.get(2));
       return true;
     }
-    Run run = Runs.open(host, Path.of(words.getFirst()));
+    if (words.get(2).equals("preview")) {
+  return preview(host, new PreviewFolder(Path.of(words.getFirst())));
+}
+Run run = Runs.open(host, Path.of(words.getFirst()));
     if (!run.stored().digest().hex().equals(words.get(1))) {
       throw RunnerException.of(
               Code.PLAN_REFERENCE, "the plan is not the one that this job was submitted for")
@@ -76,7 +82,14 @@ public final class JobMain {
         : watch(new Session(host, run, numbers.isEmpty() ? null : numbers.getFirst()));
   }
 
-  private static void trial(Host host, ResolvedPlan plan, String role) throws RunnerException {
+  private static boolean preview(Host host, PreviewFolder folder) throws RunnerException {
+  ResolvedPlan plan = Plans.in(host, folder.root()).plan();
+  try (Interrupt interrupt = new Interrupt()) {
+    return new PreviewJob(host, Schedulers.of(host, plan).allocation(), folder, plan, interrupt).run();
+  }
+}
+
+private static void trial(Host host, ResolvedPlan plan, String role) throws RunnerException {
     if (role.equals("try-job")) {
       new SiteTrial(host, plan, Schedulers.of(host, plan).allocation()).run();
     } else {

@@ -1,4 +1,5 @@
 package dev.plumbline.runner.service;
+import dev.plumbline.runner.store.Plans;
 
 import static java.util.Objects.requireNonNull;
 
@@ -90,17 +91,18 @@ public record RunCreator(Host host, StoredPlan stored, Map<AbsolutePath, Node> d
     }
     StoredPlan first =
         Reads.exists(folder.resolve(RunFolder.PLAN))
-            ? matching(Runs.plan(host, folder), match)
+            ? matching(Plans.in(host, folder), match)
             : stored;
     if (Runs.isRun(folder)) {
       return new Opened(Run.open(first, DiskStore.at(folder)), false);
     }
     supplies.requireSecrets(first.plan());
     requireReady(first.plan());
-    Map<RelativePath, byte[]> inputs = inputs(first.plan());
-    supplies.provide(first.plan(), builder(first.plan(), inputs), /* hasRunBefore= */ false);
+    PlanInputs inputs = PlanInputs.of(first.plan(), documents);
+    supplies.provide(first.plan(), inputs.builder(), /* hasRunBefore= */ false);
+KeptServers.makeRoomFor(first.plan(), host);
     Optional<Run> run =
-        Run.create(scripts(first), inputs, DiskStore.at(folder), new Timestamp(Instant.now()));
+        Run.create(scripts(first), inputs.files(), DiskStore.at(folder), new Timestamp(Instant.now()));
     return run.isPresent()
         ? new Opened(run.get(), true)
         : openOrCreate(match, supplies); // Another process has just stored its plan.
@@ -128,7 +130,7 @@ public record RunCreator(Host host, StoredPlan stored, Map<AbsolutePath, Node> d
   private void requireReady(ResolvedPlan plan) throws RunnerException {
     Schedulers.of(host, plan).requireAvailable();
     if (Files.notExists(Path.of(plan.runtimeBundle().path().text()))) {
-      throw unready(plan.runtimeBundle().path());
+      throw PlanInputs.unready(plan.runtimeBundle().path());
     }
     String[] taken = new File(plan.destination().root().text()).list();
     if (taken != null && taken.length > 0) {
@@ -140,69 +142,7 @@ public record RunCreator(Host host, StoredPlan stored, Map<AbsolutePath, Node> d
     }
   }
 
-  private Map<RelativePath, byte[]> inputs(ResolvedPlan plan) throws RunnerException {
-    Workspace workspace = plan.workspace();
-    Map<RelativePath, byte[]> inputs = new LinkedHashMap<>();
-    Parallel.Step<ArtifactReference, byte[]> add =
-        reference -> {
-          byte[] bytes =
-              documents.containsKey(reference.path())
-                  ? Canonical.PRETTY.bytes(documents.get(reference.path()))
-                  : readFromWorkspace(reference, workspace);
-          inputs.put(plan.folder().relativize(reference.path()).orElseThrow(), bytes);
-          return bytes;
-        };
-    DependencyLock lock =
-        Json.bind(DependencyLock.SHAPE, add.apply(plan.client().dependencyLock())).orElseThrow();
-    for (ArtifactReference reference :
-        Stream.of(
-                Stream.of(plan.authoredConfig()),
-                Stream.ofNullable(plan.builder().source()),
-                Stream.ofNullable(lock.source()),
-                plan.builder().code(plan.folder()).stream(),
-                lock.overlayPackages().stream().map(DependencyLock.Overlay::artifact))
-            .flatMap(each -> each)
-            .toList()) {
-      add.apply(reference);
-    }
-    return inputs;
-  }
-
-  private static Node builder(ResolvedPlan plan, Map<RelativePath, byte[]> inputs) {
-    ArtifactReference source = plan.builder().source();
-    return source == null
-        ? requireNonNull(plan.builder().inline())
-        : Json.parse(
-                requireNonNull(inputs.get(plan.folder().relativize(source.path()).orElseThrow())))
-            .orElseThrow();
-  }
-
-  /**
-   * Reads a file that the plan refers to but does not contain. Locking stored it in the workspace.
-   */
-  private static byte[] readFromWorkspace(ArtifactReference reference, Workspace workspace)
-      throws RunnerException {
-    String name = reference.path().lastPart();
-    AbsolutePath path =
-        name.endsWith(".whl")
-            ? workspace.wheel(reference.sha256(), name)
-            : workspace.document(reference.sha256());
-    try {
-      byte[] bytes = Files.readAllBytes(Path.of(path.text()));
-      if (Sha256.of(bytes).equals(reference.sha256())) {
-        return bytes;
-      }
-    } catch (IOException _) {
-      // A lost file and a changed file have the same fix.
-    }
-    throw unready(path);
-  }
-
-  private static RunnerException unready(AbsolutePath file) {
-    return RunnerException.of(
-            Code.RUN_UNREADY, "the plan needs `{}`, which is lost or was never made", file)
-        .help("run `plumb plan` on its run file here, without `--lock`");
-  }
+  
 
   /**
    * An edit makes a new run. Warns if older runs may still be using resources, or the latest may
@@ -221,7 +161,7 @@ public record RunCreator(Host host, StoredPlan stored, Map<AbsolutePath, Node> d
                   "", () -> new Session(host, Runs.open(host, folder), null).readRecords().state())
               .value()
               .orElse(RunState.CANCELLED);
-      if (!state.isOver() || (state == RunState.FAILED && folder.equals(others.getLast()))) {
+      if (!state.isOver() || (state == RunState.FAILED && folder.equals(others.getLast()) && stored.plan().reuse() == null)) {
         warnings.add(
             Diagnostic.about(
                 "",

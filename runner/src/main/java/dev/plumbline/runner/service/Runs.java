@@ -1,4 +1,6 @@
 package dev.plumbline.runner.service;
+import dev.plumbline.runner.store.Plans;
+import org.jspecify.annotations.Nullable;
 
 import dev.plumbline.compiler.Compiled;
 import dev.plumbline.compiler.Options;
@@ -44,7 +46,7 @@ public final class Runs {
   }
 
   public static Run open(Host host, Path folder) throws RunnerException {
-    StoredPlan plan = plan(host, folder);
+    StoredPlan plan = Plans.in(host, folder);
     Path planned = Path.of(plan.folder().root().text());
     try {
       if (!Reads.exists(planned) || !Reads.patiently(() -> Files.isSameFile(planned, folder))) {
@@ -58,11 +60,7 @@ public final class Runs {
     return Run.open(plan, DiskStore.at(planned));
   }
 
-  public static StoredPlan plan(Host host, Path folder) throws RunnerException {
-    return RunnerException.valueOrThrow(
-        Sources.readRegular(host, folder.resolve(RunFolder.PLAN), Limits.PLAN)
-            .then(PlanReader::read));
-  }
+  
 
   /** The workspace's runs, oldest first. */
   public static List<Path> in(Workspace workspace) {
@@ -95,6 +93,11 @@ public final class Runs {
    */
   public static Path find(ProfileFile profile, Options options, Optional<String> name)
       throws RunnerException {
+  return find(profile, options, name, null);
+}
+
+/** The same, with an id looked up in this workspace. If it is null, the profile's is used. */
+public static Path find(ProfileFile profile, Options options, Optional<String> name, @Nullable Workspace known) throws RunnerException {
     Host host = profile.host();
     Path path = host.resolve(Path.of(name.orElse(""))).normalize();
     if (name.isPresent() && isRun(path)) {
@@ -103,7 +106,7 @@ public final class Runs {
     if (name.isPresent() && Reads.isRegularFile(path)) {
       return ofFile(new RunFiles(profile, Path.of(name.get()), null), profile, options);
     }
-    Workspace workspace = workspace(profile, options, host.workingDirectory());
+    Workspace workspace = known != null ? known : workspace(profile, options, host.workingDirectory());
     List<Path> all = in(workspace);
     String wanted = name.orElse("");
     List<Path> matches =

@@ -1,4 +1,5 @@
 package dev.plumbline.runner.service;
+import dev.plumbline.runner.saved.ReusedFiles;
 
 import dev.plumbline.contracts.ArtifactReference;
 import dev.plumbline.contracts.VariableName;
@@ -36,6 +37,10 @@ public record Supplies(Host host, boolean downloads, Consumer<String> progress) 
     if (downloads) {
       new Staging(host, plan).complete(builder, hasRunBefore, progress);
     }
+if (plan.reuse() != null) {
+  progress.accept("copying the rows of " + plan.reuse().runId());
+  ReusedFiles.copy(plan, plan.reuse(), cache);
+}
   }
 
   /**

@@ -1,4 +1,5 @@
 package dev.plumbline.runner.service;
+import dev.plumbline.contracts.AbsolutePath;
 
 import dev.plumbline.journal.Decision;
 import dev.plumbline.plan.ResolvedPlan;
@@ -15,18 +16,20 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 
-/** The scheduler of a trial, for {@code plumb doctor} and for the watcher that it tries. */
+/** The jobs of a trial, which belong to no run: those of {@code plumb doctor} and {@code plumb preview}. */
 record TrialJobs(JobNames names, Scheduler scheduler) {
   private static final Decision.Submit ONE_JOB =
       new Decision.Submit(List.of(new Decision.AttemptRef(0, 1)), null, List.of(), List.of());
 
   static TrialJobs of(Host host, ResolvedPlan plan) throws RunnerException {
-    JobNames names = new JobNames("plumb-" + plan.runId() + "-");
-    return new TrialJobs(
-        names,
-        Schedulers.of(host, plan)
-            .open(names, new Records(DiskStore.at(Path.of(plan.folder().root().text())))));
-  }
+  return in(plan.folder().root(), host, plan);
+}
+
+/** The jobs are named after the folder, which has their scripts. */
+static TrialJobs in(AbsolutePath folder, Host host, ResolvedPlan plan) throws RunnerException {
+  JobNames names = new JobNames("plumb-" + folder.lastPart() + "-");
+  return new TrialJobs(names, Schedulers.of(host, plan).open(names, folder, new Records(DiskStore.at(Path.of(folder.text())))));
+}
 
   /** Why the job was not started, if it was not. */
   Optional<String> startJob() throws RunnerException {

@@ -1,4 +1,5 @@
 package dev.plumbline.runner.system;
+import dev.plumbline.contracts.RecordRange;
 
 import dev.plumbline.diagnostics.Source;
 import dev.plumbline.document.Limits;
@@ -51,4 +52,10 @@ public final class Json {
   public static long number(@Nullable Node node) {
     return node instanceof Node.Int number ? number.value().longValue() : 0;
   }
+
+
+/** Reads pairs of a start and an excluded end. */
+public static List<RecordRange> ranges(@Nullable Node list) {
+  return items(list).stream().map(Json::items).map(ends -> new RecordRange(number(ends.getFirst()), number(ends.getLast()))).toList();
+}
 }

@@ -68,7 +68,20 @@ public final class ResultCache {
     return forAnyBuild(build + question, files, shape, work, shouldCache);
   }
 
-  private <T> T forAnyBuild(
+  /** The cached answer, if there is one. */
+public <T> Optional<T> find(String question, List<Path> files, Shape<T> shape) {
+  return known(entry(build + question, stamps(files)), shape);
+}
+
+private @Nullable Path entry(String question, List<Stamp> stamps) {
+  return folder == null ? null : folder.resolve(Sha256.of((question + stamps).getBytes(UTF_8)).hex());
+}
+
+private static <T> Optional<T> known(@Nullable Path entry, Shape<T> shape) {
+  return Optional.ofNullable(entry).flatMap(ResultCache::read).flatMap(bytes -> Json.bind(shape, bytes));
+}
+
+private <T> T forAnyBuild(
       String question,
       List<Path> files,
       Shape<T> shape,
@@ -76,15 +89,9 @@ public final class ResultCache {
       Predicate<T> shouldCache)
       throws RunnerException {
     List<Stamp> stamps = stamps(files);
-    Path entry =
-        folder == null
-            ? null
-            : folder.resolve(Sha256.of((question + stamps).getBytes(UTF_8)).hex());
-    Optional<T> known =
-        Optional.ofNullable(entry)
-            .flatMap(ResultCache::read)
-            .flatMap(bytes -> Json.bind(shape, bytes));
-    if (known.isPresent()) {
+    Path entry = entry(question, stamps);
+Optional<T> known = known(entry, shape);
+if (known.isPresent()) {
       return known.get();
     }
     T answer = work.run();

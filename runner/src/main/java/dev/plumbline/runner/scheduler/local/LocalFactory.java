@@ -1,4 +1,5 @@
 package dev.plumbline.runner.scheduler.local;
+import dev.plumbline.contracts.AbsolutePath;
 
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.reconcile.JobNames;
@@ -18,8 +19,8 @@ public record LocalFactory(Host host, ResolvedPlan plan) implements SchedulerFac
   public void requireAvailable() {}
 
   @Override
-  public Scheduler open(JobNames names, Records records) {
-    return new LocalScheduler(host, plan, names, records);
+  public Scheduler open(JobNames names, AbsolutePath folder, Records records) {
+    return new LocalScheduler(host, plan, names, folder, records);
   }
 
   @Override

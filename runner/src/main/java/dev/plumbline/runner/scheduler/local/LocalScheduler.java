@@ -1,4 +1,5 @@
 package dev.plumbline.runner.scheduler.local;
+import dev.plumbline.contracts.AbsolutePath;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -54,11 +55,13 @@ public final class LocalScheduler implements Scheduler {
   private final Host host;
   private final ResolvedPlan plan;
   private final JobNames names;
-  private final Records records;
+  private final Path folder;
+private final Records records;
   private final Processes processes;
   private final Set<RelativePath> ended = new HashSet<>();
 
-  public LocalScheduler(Host host, ResolvedPlan plan, JobNames names, Records records) {
+  public LocalScheduler(Host host, ResolvedPlan plan, JobNames names, AbsolutePath folder, Records records) {
+this.folder = Path.of(folder.text());
     this.host = host;
     this.plan = plan;
     this.names = names;
@@ -148,7 +151,7 @@ public final class LocalScheduler implements Scheduler {
     if (machine.isPresent()) {
       records.store().create(nameFile(machine.get(), processes.machine()), new byte[0]);
     }
-    Path folder = Path.of(plan.folder().root().text());
+    
     List<String> words =
         new ArrayList<>(List.of("/bin/sh", "-c", GATE, "gate", folder.resolve(script).toString()));
     LongStream.of(arguments).forEach(argument -> words.add(Long.toString(argument)));

@@ -1,4 +1,5 @@
 package dev.plumbline.runner.scheduler.slurm;
+import dev.plumbline.contracts.AbsolutePath;
 
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.launch.JobCpus;
@@ -29,8 +30,8 @@ public record SlurmFactory(Host host, ResolvedPlan plan) implements SchedulerFac
   }
 
   @Override
-  public Scheduler open(JobNames names, Records records) throws RunnerException {
-    return new SlurmScheduler(onLoginNode(), plan, names);
+  public Scheduler open(JobNames names, AbsolutePath folder, Records records) throws RunnerException {
+    return new SlurmScheduler(onLoginNode(), plan, names, folder);
   }
 
   /** The limits are read now, and not taken from the plan, since more CPUs change no row. */

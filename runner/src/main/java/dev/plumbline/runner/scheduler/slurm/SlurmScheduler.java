@@ -1,4 +1,5 @@
 package dev.plumbline.runner.scheduler.slurm;
+import dev.plumbline.contracts.AbsolutePath;
 
 import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.diagnostics.Code;
@@ -30,7 +31,7 @@ import java.util.stream.Stream;
  * Slurm 22.05 or later. Reading the jobs' states takes at most two calls, however many jobs there
  * are.
  */
-public record SlurmScheduler(Slurm slurm, ResolvedPlan plan, JobNames names) implements Scheduler {
+public record SlurmScheduler(Slurm slurm, ResolvedPlan plan, JobNames names, AbsolutePath folder) implements Scheduler {
   private static final Duration SUBMISSION_TIMEOUT = Duration.ofSeconds(90);
   private static final Pattern NO_ANSWER =
       Pattern.compile(
@@ -151,7 +152,7 @@ public record SlurmScheduler(Slurm slurm, ResolvedPlan plan, JobNames names) imp
               .command(SUBMISSION_TIMEOUT, "sbatch", "--parsable")
               .plus(ownLimits())
               .plus(options)
-              .plus(List.of(plan.folder().root() + "/" + script))
+              .plus(List.of(folder + "/" + script))
               .plus(List.of(arguments))
               .runUnlessTimedOut(new byte[0])
               .orElse(null);

@@ -1,0 +1,18 @@
+package dev.plumbline.runner.protocol;
+import dev.plumbline.state.RejectManifest;
+import java.util.List;
+import dev.plumbline.contracts.Timestamp;
+import dev.plumbline.runner.system.RunnerException;
+import dev.plumbline.journal.Account;
+
+/** Where a job says how far it has come with its records. */
+public interface ProgressLog {
+  Timestamp now();
+
+  void report(long kept, long rows, long tokens) throws RunnerException;
+
+  void account(Account account) throws RunnerException;
+
+  /** The first records that have used up their tries. */
+  void exhausted(List<RejectManifest.Reject> records) throws RunnerException;
+}

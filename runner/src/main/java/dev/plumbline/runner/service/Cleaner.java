@@ -1,0 +1,162 @@
+package dev.plumbline.runner.service;
+import java.util.HashSet;
+import dev.plumbline.runner.locking.Bundle;
+import java.time.Instant;
+import dev.plumbline.runner.locking.python.OwnEnvironment;
+import dev.plumbline.runner.protocol.Run;
+import dev.plumbline.reconcile.ShardState;
+import dev.plumbline.contracts.AbsolutePath;
+import java.nio.file.Path;
+import dev.plumbline.reconcile.RunSnapshot;
+import java.nio.file.NoSuchFileException;
+import dev.plumbline.runner.system.Folders;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.time.Duration;
+import java.util.Set;
+import dev.plumbline.runner.system.Host;
+import java.util.ArrayList;
+import dev.plumbline.contracts.Workspace;
+import dev.plumbline.runner.system.Reads;
+import java.util.TreeMap;
+import dev.plumbline.runner.system.ResultCache;
+import dev.plumbline.runner.system.RunnerException;
+import dev.plumbline.contracts.ShardId;
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.reconcile.RunState;
+import java.io.IOException;
+import dev.plumbline.runner.store.PreviewFolder;
+import dev.plumbline.runner.system.Parallel;
+import java.util.List;
+
+/** Finds what a workspace no longer needs. Where it cannot tell who uses a file, the file stays. */
+public final class Cleaner {
+  private static final Pattern BUNDLE = Pattern.compile("([0-9a-f]{64})(\\.tar\\.gz)?");
+  private static final Pattern ENVIRONMENT = Pattern.compile("(python-[0-9a-f]{12})(\\.[-0-9a-f]{36})?");
+  private static final Pattern UNFINISHED = Pattern.compile("\\.plumb\\..*\\.tmp|[0-9a-f]{64}\\.\\w{6}");
+
+  /** A younger file may be one that another command is still writing. */
+  private static final Duration SETTLED = Duration.ofDays(1);
+
+  private final Host host;
+  private final Workspace workspace;
+  private final List<Leftover> found = new ArrayList<>();
+  private final Set<String> bundles = new HashSet<>();
+  private final Set<AbsolutePath> pythons = new HashSet<>();
+  private final List<String> unknown = new ArrayList<>();
+  private boolean isInUse;
+
+  /** {@code unknownRuns} cannot be read or are damaged, so all that they may need is kept. */
+  public record Survey(List<Leftover> leftovers, List<String> unknownRuns) {}
+
+  private Cleaner(Host host, Workspace workspace) {
+    this.host = host;
+    this.workspace = workspace;
+  }
+
+  public static Survey survey(Host host, Workspace workspace) throws RunnerException {
+    Cleaner cleaner = new Cleaner(host, workspace);
+    for (Path folder : entries(workspace.runs())) {
+      cleaner.addRun(folder);
+    }
+    cleaner.addPreviews();
+    cleaner.addRuntimes();
+    return new Survey(cleaner.found.stream().filter(each -> !each.paths().isEmpty()).toList(), cleaner.unknown);
+  }
+
+  private void addRun(Path folder) {
+    if (!Reads.isDirectory(folder)) {
+      return;
+    }
+    try {
+      Run run = Runs.open(host, folder);
+      RunSnapshot snapshot = new Session(host, run, null).readRecords();
+      pythons.add(run.plan().client().runtime().pythonExecutable()); // A merge and `plumb rows` use it.
+      isInUse |= !snapshot.state().isOver();
+      if (snapshot.state() != RunState.SUCCEEDED) {
+        bundles.add(run.plan().runtimeBundle().sha256().hex());
+      }
+      if (snapshot.state().isOver()) {
+        List<Leftover> leftovers = new RunLeftovers(run, snapshot).find();
+        if (leftovers.stream().anyMatch(each -> !each.paths().isEmpty())) {
+          requireIntactWinners(run, snapshot);
+        }
+        found.addAll(leftovers);
+      }
+    } catch (RunnerException _) {
+      unknown.add(Runs.id(folder));
+    }
+  }
+
+  /** If a winner is damaged, the leftovers may be the last copy of its rows. */
+  private static void requireIntactWinners(Run run, RunSnapshot snapshot) throws RunnerException {
+    Parallel.map(snapshot.shardsThatAre(ShardState.WON), shard -> RunnerException.valueOrThrow(run.winner(ShardId.of(shard), null)));
+  }
+
+  private void addPreviews() {
+    List<KeptServers> live = KeptServers.in(workspace, host);
+    for (KeptServers kept : live) {
+      isInUse = true;
+      bundles.add(kept.plan().runtimeBundle().sha256().hex());
+      pythons.add(kept.plan().client().runtime().pythonExecutable());
+    }
+    for (PreviewFolder folder : PreviewFolder.in(workspace)) {
+      // A preview that has not said that it ended may be about to submit its job.
+      boolean hasEnded = folder.servers().filter(servers -> servers.state().isOver()).isPresent() || isSettled(folder.root());
+      if (hasEnded && live.stream().noneMatch(kept -> kept.folder().equals(folder))) {
+        found.add(new Leftover(Leftover.Kind.PREVIEW, Runs.id(folder.root()), List.of(folder.root())));
+      }
+    }
+  }
+
+  /** This build's own runtime and Python stay for the next run. */
+  private void addRuntimes() throws RunnerException {
+    if (!unknown.isEmpty()) {
+      return;
+    }
+    ResultCache cache = new ResultCache(host);
+    Bundle.digestIfPacked(host, cache).ifPresent(digest -> bundles.add(digest.hex()));
+    pythons.add(new AbsolutePath(OwnEnvironment.in(workspace, host, cache).python().toString()));
+    List<Path> entries = entries(workspace.runtime());
+    groups(entries, BUNDLE).forEach((digest, paths) -> {
+      if (!bundles.contains(digest)) {
+        found.add(new Leftover(Leftover.Kind.RUNTIME, digest.substring(0, 12), paths));
+      }
+    });
+    // The link sorts first, so an environment stops counting as complete before it loses a file.
+    groups(entries, ENVIRONMENT).forEach((name, paths) -> {
+      if (pythons.stream().noneMatch(python -> python.isBelow(workspace.runtime().resolve(name)))) {
+        found.add(new Leftover(Leftover.Kind.PYTHON, name, paths));
+      }
+    });
+    found.add(new Leftover(Leftover.Kind.SERVER_CACHES, "runtime", isInUse ? List.of() : entries(workspace.serverCaches())));
+    found.add(new Leftover(Leftover.Kind.UNFINISHED_FILES, "runtime", entries.stream().filter(path -> UNFINISHED.matcher(Runs.id(path)).matches() && isSettled(path)).toList()));
+  }
+
+  /** The entries whose names match, by the pattern's first group. */
+  private static Map<String, List<Path>> groups(List<Path> entries, Pattern pattern) {
+    Map<String, List<Path>> groups = new TreeMap<>();
+    for (Path entry : entries) {
+      Matcher name = pattern.matcher(Runs.id(entry));
+      if (name.matches()) {
+        groups.computeIfAbsent(name.group(1), _ -> new ArrayList<>()).add(entry);
+      }
+    }
+    return groups;
+  }
+
+  private static boolean isSettled(Path path) {
+    return Instant.ofEpochMilli(path.toFile().lastModified()).isBefore(Instant.now().minus(SETTLED));
+  }
+
+  private static List<Path> entries(AbsolutePath folder) throws RunnerException {
+    try {
+      return Folders.list(Path.of(folder.text()));
+    } catch (NoSuchFileException _) {
+      return List.of();
+    } catch (IOException failure) {
+      throw RunnerException.unreadable(Code.UNREADABLE, Path.of(folder.text()), failure);
+    }
+  }
+}

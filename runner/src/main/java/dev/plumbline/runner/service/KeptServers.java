@@ -1,0 +1,68 @@
+package dev.plumbline.runner.service;
+import dev.plumbline.runner.store.Plans;
+import dev.plumbline.runner.system.RunnerException;
+import java.util.function.Predicate;
+import dev.plumbline.platform.Platform;
+import dev.plumbline.preview.PreviewServers;
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.runner.store.PreviewFolder;
+import java.util.List;
+import java.time.Instant;
+import java.time.Duration;
+import dev.plumbline.runner.system.Folders;
+import dev.plumbline.runner.system.Host;
+import dev.plumbline.runner.system.Interrupt;
+import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.contracts.Workspace;
+
+/** A preview's job, as a command sees it. */
+public record KeptServers(PreviewFolder folder, PreviewServers servers, ResolvedPlan plan, Host host) {
+  private static final Duration STOP_TIMEOUT = Duration.ofMinutes(2);
+
+  /** The workspace's jobs that are queued or running. The scheduler is asked only about those that have not said that they ended. */
+  public static List<KeptServers> in(Workspace workspace, Host host) {
+    return PreviewFolder.in(workspace).stream()
+        .flatMap(folder -> folder.servers().filter(servers -> !servers.state().isOver()).stream()
+            .flatMap(servers -> RunnerException.catching("", () -> new KeptServers(folder, servers, Plans.in(host, folder.root()).plan(), host)).value().stream()))
+        .filter(kept -> RunnerException.catching("", () -> !kept.jobs().live().isEmpty()).value().orElse(true))
+        .toList();
+  }
+
+  /** Ends some of the workspace's jobs, and returns them. */
+  public static List<KeptServers> stop(Workspace workspace, Host host, Predicate<KeptServers> isUnwanted) throws RunnerException {
+    List<KeptServers> unwanted = in(workspace, host).stream().filter(isUnwanted).toList();
+    for (KeptServers kept : unwanted) {
+      kept.stop();
+    }
+    return unwanted;
+  }
+
+  /** On a machine without a queue, a run needs the GPUs that a preview has kept. */
+  public static void makeRoomFor(ResolvedPlan plan, Host host) throws RunnerException {
+    if (plan.resolvedGpusPerNode() > 0 && !Platform.of(plan).hasQueue()) {
+      stop(plan.workspace(), host, kept -> kept.plan.resolvedGpusPerNode() > 0);
+    }
+  }
+
+  public int gpus() {
+    return plan.nodeCount() * plan.resolvedGpusPerNode();
+  }
+
+  TrialJobs jobs() throws RunnerException {
+    return TrialJobs.in(folder.path(), host, plan);
+  }
+
+  /** Returns when the servers have stopped. */
+  void stop() throws RunnerException {
+    TrialJobs jobs = jobs();
+    jobs.cancel();
+    Instant timeout = Instant.now().plus(STOP_TIMEOUT);
+    for (long pause = 50; !jobs.live().isEmpty(); pause = Math.min(2 * pause, 2000)) {
+      if (Instant.now().isAfter(timeout)) {
+        throw RunnerException.of(Code.UNAVAILABLE, "the preview's job was cancelled, but has not ended yet").help("`plumb runs` lists it until it has");
+      }
+      Interrupt.sleep(Duration.ofMillis(pause));
+    }
+    Folders.discard(folder.root());
+  }
+}

@@ -1,0 +1,57 @@
+package dev.plumbline.runner.service;
+import dev.plumbline.runner.protocol.Run;
+import dev.plumbline.reconcile.ShardFacts;
+import java.util.Comparator;
+import dev.plumbline.text.Words;
+import dev.plumbline.reuse.ReuseChoice;
+import dev.plumbline.plan.PlannedShard;
+import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.reconcile.RunSnapshot;
+import dev.plumbline.contracts.RunId;
+import java.nio.file.Path;
+import dev.plumbline.diagnostics.Diagnostic;
+import java.util.List;
+import dev.plumbline.runner.system.RunnerException;
+
+/** Says what an earlier run of the same name would save. It reads only records, so its figure is an estimate. */
+public final class ReuseHint {
+  private static final int LATEST_RUNS = 5;
+
+  private record Saving(Path run, long requests) {}
+
+  private ReuseHint() {}
+
+  
+  public static List<Diagnostic> of(RunCreator creator) {
+    ResolvedPlan plan = creator.stored().plan();
+    String id = plan.runId().text();
+    if (plan.reuse() != null || plan.pins() == null) {
+      return List.of();
+    }
+    return Runs.named(plan.workspace(), RunId.nameIn(id).orElse(id)).reversed().stream()
+        .filter(folder -> !Runs.id(folder).equals(id))
+        .limit(LATEST_RUNS)
+        .flatMap(folder -> RunnerException.catching("", () -> new Saving(folder, savedRequests(creator, folder))).value().stream())
+        .filter(saving -> saving.requests > 0)
+        .max(Comparator.comparingLong(Saving::requests))
+        .map(best -> Diagnostic.about("", Code.REUSE_POSSIBLE,
+            Words.fill("`{}` has values that this run makes again; reusing them would save about {}", Runs.id(best.run), Words.count(best.requests, "request")),
+            Words.fill("submit with `--reuse {}`, and cancel this run if it has begun", Runs.id(best.run))))
+        .stream()
+        .toList();
+  }
+
+  private static long savedRequests(RunCreator creator, Path folder) throws RunnerException {
+    ResolvedPlan plan = creator.stored().plan();
+    Run run = Runs.open(creator.host(), folder);
+    RunSnapshot snapshot = new Session(creator.host(), run, null).readRecords();
+    long rows = 0;
+    for (PlannedShard shard : snapshot.state().isOver() ? run.plan().shards() : List.<PlannedShard>of()) {
+      ShardFacts facts = snapshot.facts(shard.shardIndex());
+      long saved = facts.stage() == ShardFacts.Stage.WON ? shard.recordRange().length() - facts.rejected() : facts.rows(true);
+      rows += Math.clamp(plan.invocation().authored().numRecords() - shard.recordRange().startIndex(), 0, saved);
+    }
+    return rows == 0 ? 0 : rows * ReuseChoice.requestsSavedByEachRow(Reusing.definitionOf(run, plan), PlanInputs.of(plan, creator.documents()).definition());
+  }
+}

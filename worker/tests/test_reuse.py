@@ -1,0 +1,167 @@
+"""A run that reuses another is judged by its rows, and by what the servers were asked."""
+
+import json
+import shutil
+from pathlib import Path
+
+from conftest import ANSWER, WRITER
+
+MODELS = {"model_configs": [WRITER, {**WRITER, "alias": "reviewer", "model": "reviewer"}]}
+REVIEW = {"name": "review", "column_type": "llm-text", "model_alias": "reviewer", "prompt": "Judge {{ answer }}"}
+TONE = {"name": "tone", "column_type": "sampler", "sampler_type": "uuid", "params": {}, "drop": True}
+HUB = {"layout": "hub"}
+
+
+def again(project, source, *words):
+    """Returns the prompts that the reusing run has sent."""
+    for log in project.folder.glob("requests-*"):
+        log.unlink()
+    project.run("--reuse", source["run_id"], *words)
+    project.assert_totals_are_the_servers()
+    return sorted(each["prompt"] for each in project.requests())
+
+
+def started(result):
+    return sorted({log.name for log in Path(result["run_dir"]).glob("shards/*/attempts/*/logs/server-*")})
+
+
+def test_only_what_has_changed_is_made_again(project):
+    project.script(random=True)
+    shuffled = {"source": {"seed_type": "local", "path": project.keys(30)}, "sampling_strategy": "shuffle"}
+    answer = {**ANSWER, "prompt": "About {{ key }}, in the tone {{ tone }}"}
+
+    def define(records, columns=(TONE, answer, REVIEW), **keys):
+        project.define(list(columns), records, builder=MODELS | {"seed_config": shuffled}, output=HUB, **keys)
+
+    define(12)
+    first = project.run()
+    rows, tones = project.table().to_pylist(), project.attached("dropped-columns-parquet-files")["tone"].to_pylist()
+
+    define(12, submission={"time_limit": "02:00:00"})
+    (hint,) = project.plumb("submit", "run.yaml", "--dry-run")["diagnostics"]
+    assert hint["code"] == "reuse-possible" and "about 24 requests" in hint["message"]
+    assert again(project, first) == [] and started(project.result) == []
+    assert project.table().to_pylist() == rows
+    second = project.result
+    assert project.plumb("run", "run.yaml", "--reuse", "run.yaml")["run_id"] == second["run_id"]
+
+    # From here on, each run outlives its source.
+    shutil.rmtree(first["run_dir"])
+    define(20, shards=2)
+    assert len(again(project, second)) == 16
+    assert project.table().to_pylist()[:12] == rows and len(set(project.column("key"))) == 20
+    assert project.attached("dropped-columns-parquet-files")["tone"].to_pylist()[:12] == tones
+    assert len(started(project.result)) == 2 and not list(Path(project.result["run_dir"]).glob("shards/*0/*/*/logs/s*"))
+
+    define(12, [TONE, answer, {**REVIEW, "prompt": "Grade {{ answer }} for {{ tone }}"}])
+    shown = project.text("plan", "run.yaml", "--reuse", second["run_id"])
+    assert "makes `review`: its settings have changed" in shown and "starts no server for `writer`" in shown
+    assert again(project, second) == sorted(
+        f"Grade {row['answer']} for {tone}" for row, tone in zip(rows, tones, strict=True)
+    )
+    assert project.column("answer") == [row["answer"] for row in rows] and len(started(project.result)) == 1
+    card = (project.dataset / "README.md").read_text()
+    assert (
+        second["run_id"] in card and "| `answer` | 12 |" in card and "| `writer` | `./model` | content digest" in card
+    )
+
+    define(12, [TONE, {**answer, "prompt": "On {{ key }}, {{ tone }}"}, REVIEW])
+    prompts = again(project, project.result)
+    assert prompts[12:] == sorted(f"On {row['key']}, {tone}" for row, tone in zip(rows, tones, strict=True))
+    assert prompts[:12] == sorted(f"Judge {each}" for each in project.column("answer"))
+
+    file = next(Path(second["run_dir"]).glob("shards/*/attempts/*/dataset/rows.parquet"))
+    file.write_bytes(file.read_bytes().replace(b"PAR1", b"PAR2", 1))
+    (error,) = project.plumb("plan", "run.yaml", "--reuse", second["run_id"], exit=1)["diagnostics"]
+    assert (
+        error["code"] == "reuse-source" and second["run_id"] in error["message"] and "rows.parquet" in error["message"]
+    )
+
+
+def test_copied_values_reach_new_columns_as_they_were_made(project):
+    schema = {"type": "object", "properties": {"a": {"type": ["integer", "string"]}, "b": {"type": "string"}}}
+    fact = {
+        **ANSWER,
+        "name": "fact",
+        "column_type": "llm-structured",
+        "output_format": schema,
+        "with_trace": "last_message",
+    }
+    picture = {"name": "picture", "column_type": "image", "model_alias": "painter", "prompt": "Draw {{ key }}"}
+    painter = {**WRITER, "alias": "painter", "inference_parameters": {"generation_type": "image"}}
+    columns = [{**fact, "skip": {"when": "{{ key == 'k2' }}"}}, picture]
+    project.script(answers={"k0": ['```json\n{"a": 5}\n```'], "k1": ['```json\n{"a": "5", "b": "x"}\n```']})
+    models = {"model_configs": [WRITER, painter]}
+    project.define(columns, 3, seed=project.keys(3), builder=models)
+    first, rows = project.run(), project.table().to_pylist()
+
+    context = [{"modality": "image", "column_name": "picture"}]
+    reader = {**ANSWER, "prompt": "{{ fact.a == 5 }} {{ fact.b is defined }}", "multi_modal_context": context}
+    transform = {"name": "pairs", "processor_type": "schema_transform", "template": {"q": "{{ key }}"}}
+    project.define([*columns, reader], 3, seed="seed.jsonl", builder=models | {"processors": [transform]})
+
+    assert again(project, first) == ["False True", "True False"]
+    assert all("base64" in json.dumps(each["request"]) for each in project.requests())
+    assert project.table().drop_columns("answer").to_pylist() == rows and project.column("answer")[2] is None
+    assert all((project.dataset / path).is_file() for row in rows for path in row["picture"])
+    assert project.attached("processors-files/pairs")["q"].to_pylist() == ["k0", "k1", "k2"]
+
+
+RECIPE = """
+import data_designer.config as dd
+
+@dd.custom_column_generator(required_columns=["answer"], side_effect_columns=["extra"])
+def measure(row):
+    return row | {"size": len(row["answer"]) + %d, "extra": row["key"].upper()}
+
+def load_config_builder():
+    builder = dd.DataDesignerConfigBuilder(model_configs=[])
+    builder.with_seed_dataset(dd.LocalFileSeedSource(path="seed.jsonl"))
+    builder.add_column(dd.LLMTextColumnConfig(name="answer", model_alias="writer", prompt="About {{ key }}"))
+    builder.add_column(dd.CustomColumnConfig(name="size", generator_function=measure))
+    builder.add_column(dd.LLMTextColumnConfig(name="echo", model_alias="writer", prompt="Say {{ extra }}"))
+    return builder
+"""
+
+
+def test_edited_code_costs_its_column_and_what_reads_its_side_effect(project):
+    project.script(random=True)
+    project.keys(2)
+    project.write("recipe.py", RECIPE % 0)
+    project.recipe("recipe.py", 2, aliases=["writer"])
+    first, answers = project.run(), project.column("answer")
+    project.write("recipe.py", RECIPE % 100)
+
+    assert again(project, first) == ["Say K0", "Say K1"]
+    assert project.column("answer") == answers and project.column("size") == [len(each) + 100 for each in answers]
+
+
+def test_failed_run_shows_its_rows_and_is_finished_for_the_price_of_its_gaps(project):
+    project.script(answers={"k3": [{"status": 400, "error": "too odd"}], "k7": [{"sleep": 600}]})
+    project.define([ANSWER], 10, seed=project.keys(10), shards=2, retry={"max_attempts": 1})
+    first = project.plumb("submit", "run.yaml")
+    project.await_status(lambda status: status["rows"] == 8 and status["shards"]["failed"] == 1)
+
+    live = project.plumb("rows", "--rows=20")
+    assert live["record_indices"] == [0, 1, 2, 4, 5, 6, 8, 9] and live["columns"] == ["key", "answer"]
+    assert [row["key"] for row in live["rows"]] == [f"k{record}" for record in live["record_indices"]]
+    assert all(row in live["rows"] for row in project.plumb("rows", "--sample", "-n3")["rows"])
+    assert [(each["record"], each["cause"]) for each in project.plumb("rows", "--rejects")["rejects"]] == [
+        (3, "refused")
+    ]
+    shown = project.text("rows", "--record=3,7-8", exit=1)
+    assert "Record 8\n  key     k8\n" in shown and "too odd" in shown and "no row for record 7" in shown
+    (refusal,) = project.plumb("run", "run.yaml", "--reuse", first["run_id"], exit=1)["diagnostics"]
+    assert "has not ended" in refusal["message"]
+    assert project.plumb("clean", "--yes")["items"] == []
+
+    project.plumb("cancel")
+    project.script()
+    assert project.plumb("clean", "--dry-run")["items"] == []
+    assert again(project, first) == ["About <<k3>>", "About <<k7>>"]
+    assert [row for row in project.table().to_pylist() if row["key"] not in ("k3", "k7")] == live["rows"]
+    assert project.plumb("rows", "--record=7")["rows"] == project.table().to_pylist()[7:8]
+
+    (item,) = project.plumb("clean", "--yes")["items"]
+    assert item["kind"] == "reused_copies" and not Path(item["paths"][0]).exists()
+    assert project.plumb("verify", project.result["run_dir"])["diagnostics"] == []
