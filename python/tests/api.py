@@ -25,6 +25,11 @@ assert list(pandas.read_parquet(result.files).question) == ["Why tides?", "Why d
 assert plumbline.plan(builder, **size)["run_id"] == result.id
 assert plumbline.verify(result).details["winners"] == 2
 
+assert result.rows(2).rows == [{"topic": topic, "question": f"Why {topic}?"} for topic in ("tides", "dunes")]
+assert plumbline.preview(builder, rows=2, client={"cpus": 1}).to_pandas().equals(result.rows(2).to_pandas())
+plumbline.stop_preview()
+assert plumbline.plan(builder, reuse=result, **size | {"num_records": 5})["reuse"]["run_id"] == result.id
+
 result.files[0].write_bytes(b"")
 assert [each.code for each in plumbline.verify(result).diagnostics] == ["merge-output"]
 try:

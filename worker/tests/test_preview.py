@@ -25,7 +25,7 @@ def test_kept_servers_serve_edits_and_mistakes_and_then_end(project):
     models = {"model_configs": [{**WRITER, "inference_parameters": {"max_tokens": 60}}]}
 
     def preview(prompt, *words, exit=0):
-        project.define([{**ANSWER, "prompt": prompt}], 1000, seed=project.keys(10), builder=models)
+        project.define([{**ANSWER, "prompt": prompt}], 1000, seed=project.keys(1000), builder=models)
         return project.plumb("preview", "run.yaml", *words, exit=exit)
 
     first = preview("About <<{{ key }}>>", "--rows=2", "--keep=10m")

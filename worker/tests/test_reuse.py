@@ -88,9 +88,9 @@ def test_copied_values_reach_new_columns_as_they_were_made(project):
         "with_trace": "last_message",
     }
     picture = {"name": "picture", "column_type": "image", "model_alias": "painter", "prompt": "Draw {{ key }}"}
-    painter = {**WRITER, "alias": "painter", "inference_parameters": {"generation_type": "image"}}
+    painter = {**WRITER, "alias": "painter", "model": "imagen", "inference_parameters": {"generation_type": "image"}}
     columns = [{**fact, "skip": {"when": "{{ key == 'k2' }}"}}, picture]
-    project.script(answers={"k0": ['```json\n{"a": 5}\n```'], "k1": ['```json\n{"a": "5", "b": "x"}\n```']})
+    project.script(answers={"k0": ['```json\n{"a": 5}\n```'], "k1": ['```json\n{"a": "five", "b": "x"}\n```']})
     models = {"model_configs": [WRITER, painter]}
     project.define(columns, 3, seed=project.keys(3), builder=models)
     first, rows = project.run(), project.table().to_pylist()

@@ -177,7 +177,9 @@ def failure(engine: Any, columns: Sequence[Json], constraints: Sequence[Json]) -
 
 def draw(engine: Any, columns: Sequence[Json], constraints: Sequence[Json], count: int) -> list[Json]:
     seed_random_generators()
-    builder = designer.load({"columns": list(columns), "constraints": list(constraints) or None})
+    # Data Designer refuses a builder whose columns are all dropped, and these are only some of them.
+    kept = [{**column, "drop": False} for column in columns]
+    builder = designer.load({"columns": kept, "constraints": list(constraints) or None})
     steps = pipeline.Pipeline(engine, builder, "samples", {"start": 0, "count": count, "deployed": []}, Usage())
     return asyncio.run_coroutine_threadsafe(steps.sample(count), pipeline.event_loop()).result()
 

@@ -49,10 +49,12 @@ class ArchitectureTest {
           "audit",
           "journal",
           "pace",
-          "dispatch", "reuse",
+          "dispatch",
+          "reuse",
           "launch",
           "reconcile",
-          "history", "preview",
+          "history",
+          "preview",
           "benchmark");
 
   /** What the core may use. Anything new has to be argued onto this list. */

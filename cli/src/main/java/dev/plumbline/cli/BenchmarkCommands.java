@@ -1,5 +1,4 @@
 package dev.plumbline.cli;
-import dev.plumbline.runner.locking.Purpose;
 
 import dev.plumbline.benchmark.Analysis;
 import dev.plumbline.benchmark.BenchmarkFile;
@@ -8,6 +7,7 @@ import dev.plumbline.compiler.Compiled;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.diagnostics.Result;
 import dev.plumbline.launch.Shell;
+import dev.plumbline.runner.locking.Purpose;
 import dev.plumbline.runner.service.Benchmarks;
 import dev.plumbline.runner.service.ChosenRun;
 import dev.plumbline.runner.service.RunCreator;
@@ -50,7 +50,8 @@ final class BenchmarkCommands {
       Benchmarks benchmarks = new Benchmarks(profile.file(console.host()), profile.options(null));
       Result<BenchmarkFile.Plans> plans =
           benchmarks.compile(
-              file.get(), files -> RunArguments.compile(files, benchmarks.options(), Purpose.REFRESH, console));
+              file.get(),
+              files -> RunArguments.compile(files, benchmarks.options(), Purpose.REFRESH, console));
       if (dryRun.getAsBoolean()) {
         return console.finish(plans, BenchmarkSummary::cases, BenchmarkSummary::casesAsJson);
       }

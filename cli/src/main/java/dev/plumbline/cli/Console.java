@@ -1,7 +1,4 @@
 package dev.plumbline.cli;
-import java.util.Optional;
-import java.io.InputStreamReader;
-import java.io.BufferedReader;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -18,10 +15,13 @@ import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.runner.system.Sources;
 import dev.plumbline.runner.system.Traces;
 import dev.plumbline.text.Words;
+import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.InputStreamReader;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -75,14 +75,15 @@ record Console(Host host, Terminal terminal, boolean json, List<Diagnostic> defe
   }
 
   /** Empty if the input ends without an answer. */
-Optional<String> ask(String question) {
-  write(question);
-  Optional<String> answer = new BufferedReader(new InputStreamReader(terminal.in(), UTF_8)).lines().findFirst();
-  write(answer.isEmpty() || !terminal.interactive() ? "\n" : "");
-  return answer;
-}
+  Optional<String> ask(String question) {
+    write(question);
+    Optional<String> answer =
+        new BufferedReader(new InputStreamReader(terminal.in(), UTF_8)).lines().findFirst();
+    write(answer.isEmpty() || !terminal.interactive() ? "\n" : "");
+    return answer;
+  }
 
-void note(String line) {
+  void note(String line) {
     write(line + "\n");
   }
 

@@ -30,18 +30,18 @@ public final class Plumb {
           Map.entry("show", ShowCommand::new),
           Map.entry("diff", DiffCommand::new),
           Map.entry("preview", PreviewCommand::new),
-Map.entry("run", () -> new SubmitCommand(true)),
+          Map.entry("run", () -> new SubmitCommand(true)),
           Map.entry("submit", () -> new SubmitCommand(false)),
           Map.entry("status", StatusCommand::new),
           Map.entry("wait", WaitCommand::new),
           Map.entry("rows", RowsCommand::new),
-Map.entry("logs", LogsCommand::new),
+          Map.entry("logs", LogsCommand::new),
           Map.entry("cancel", CancelCommand::new),
           Map.entry("retry", RetryCommand::new),
           Map.entry("merge", MergeCommand::new),
           Map.entry("runs", RunsCommand::new),
           Map.entry("clean", CleanCommand::new),
-Map.entry("report", ReportCommand::new),
+          Map.entry("report", ReportCommand::new),
           Map.entry("benchmark run", BenchmarkCommands.Start::new),
           Map.entry("benchmark analyze", BenchmarkCommands.Analyze::new),
           Map.entry("profile init", ProfileCommands.Init::new),
@@ -72,7 +72,8 @@ Map.entry("report", ReportCommand::new),
     Startup.prepareInBackground();
     // Only the launcher can tell whether stderr, as opposed to stdout, is a terminal.
     Terminal terminal =
-        new Terminal(System.in,
+        new Terminal(
+            System.in,
             new FileOutputStream(FileDescriptor.out),
             new FileOutputStream(FileDescriptor.err),
             Boolean.getBoolean("plumb.terminal"));

@@ -1,31 +1,42 @@
 package dev.plumbline.cli;
-import java.time.Instant;
-import picocli.CommandLine.TypeConversionException;
-import dev.plumbline.contracts.Interval;
-import java.util.function.BooleanSupplier;
-import dev.plumbline.document.Node;
+
 import dev.plumbline.cli.render.PreviewSummary;
+import dev.plumbline.compiler.Compiled;
+import dev.plumbline.contracts.Interval;
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.diagnostics.Result;
+import dev.plumbline.document.Node;
+import dev.plumbline.launch.Shell;
 import dev.plumbline.runner.locking.Purpose;
 import dev.plumbline.runner.project.RunFiles;
-import java.util.Optional;
 import dev.plumbline.runner.service.KeptServers;
-import dev.plumbline.runner.service.Supplies;
-import dev.plumbline.diagnostics.Result;
-import dev.plumbline.compiler.Compiled;
-import dev.plumbline.runner.system.RunnerException;
-import dev.plumbline.launch.Shell;
-import dev.plumbline.diagnostics.Code;
 import dev.plumbline.runner.service.Previewer;
-import java.util.function.Supplier;
+import dev.plumbline.runner.service.Supplies;
 import dev.plumbline.runner.system.Parallel;
+import dev.plumbline.runner.system.RunnerException;
+import java.time.Instant;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import picocli.CommandLine.TypeConversionException;
 
 final class PreviewCommand implements Command {
   private static final int USUAL_ROWS = 5;
 
-  private final Syntax syntax = new Syntax("Make a run's first rows and show them, without writing a run.", "It also estimates the tokens of the whole run.");
-  private final Supplier<Optional<Integer>> rows = RowsCommand.count(syntax, "How many records to make. Default: 5.");
-  private final Supplier<Optional<Long>> keep = syntax.option("--keep", "TIME", PreviewCommand::seconds, "Leave the servers up for the next preview, until they have been idle this long, such as 20m.");
-  private final BooleanSupplier stops = syntax.flag("--stop", "Only end the servers that are kept for this run file.");
+  private final Syntax syntax =
+      new Syntax(
+          "Make a run's first rows and show them, without writing a run.",
+          "It also estimates the tokens of the whole run.");
+  private final Supplier<Optional<Integer>> rows =
+      RowsCommand.count(syntax, "How many records to make. Default: 5.");
+  private final Supplier<Optional<Long>> keep =
+      syntax.option(
+          "--keep",
+          "TIME",
+          PreviewCommand::seconds,
+          "Leave the servers up for the next preview, until they have been idle this long, such as 20m.");
+  private final BooleanSupplier stops =
+      syntax.flag("--stop", "Only end the servers that are kept for this run file.");
   private final BooleanSupplier downloads = RunArguments.downloads(syntax);
   private final RunArguments arguments = new RunArguments(syntax);
 
@@ -38,25 +49,45 @@ final class PreviewCommand implements Command {
   public Exit run(Console console) {
     RunFiles files = arguments.files(console.host());
     if (files.savedPlan().isPresent()) {
-      return console.usage("a preview takes a run file, and not a saved plan", "give the run file that the plan was made from");
+      return console.usage(
+          "a preview takes a run file, and not a saved plan",
+          "give the run file that the plan was made from");
     }
     if (!stops.getAsBoolean()) {
       return preview(files, console);
     }
     return rows.get().isPresent() || keep.get().isPresent()
-        ? console.usage("`--stop` makes no rows and keeps no servers", "give it alone; `--keep 0s` ends the servers after a last preview")
+        ? console.usage(
+            "`--stop` makes no rows and keeps no servers",
+            "give it alone; `--keep 0s` ends the servers after a last preview")
         : console.attempt(() -> stop(files, console));
   }
 
-  /** Data Designer's validation takes seconds. So it runs only where a mistake would waste new servers, or has just shown itself. */
+  /**
+   * Data Designer's validation takes seconds. So it runs only where a mistake would waste new
+   * servers, or has just shown itself.
+   */
   private Exit preview(RunFiles files, Console console) {
-    Result<Compiled> quick = RunArguments.compile(files, arguments.options(), Purpose.PREVIEW, console);
-    Result<Boolean> needsServers = quick.then(plan -> withPreviewer(plan, files, console, Previewer::needsNewServers));
+    Result<Compiled> quick =
+        RunArguments.compile(files, arguments.options(), Purpose.PREVIEW, console);
+    Result<Boolean> needsServers =
+        quick.then(plan -> withPreviewer(plan, files, console, Previewer::needsNewServers));
     boolean validatesFirst = needsServers.value().orElse(true);
-    Result<Previewer.Preview> result = (validatesFirst ? arguments.compile(files, console) : quick).then(plan -> {
-      int count = rows.get().orElse((int) Math.min(USUAL_ROWS, plan.plan().invocation().authored().numRecords()));
-      return withPreviewer(plan, files, console, previewer -> previewer.preview(count, keep.get().orElse(null)));
-    });
+    Result<Previewer.Preview> result =
+        (validatesFirst ? arguments.compile(files, console) : quick)
+            .then(plan -> {
+              int count =
+                  rows.get()
+                      .orElse(
+                          (int)
+                              Math.min(
+                                  USUAL_ROWS, plan.plan().invocation().authored().numRecords()));
+              return withPreviewer(
+                  plan,
+                  files,
+                  console,
+                  previewer -> previewer.preview(count, keep.get().orElse(null)));
+            });
     if (!validatesFirst && result.value().filter(each -> !each.rows().rows().isEmpty()).isEmpty()) {
       Result<Compiled> validated = arguments.compile(files, console);
       if (validated.value().isEmpty()) {
@@ -64,27 +95,59 @@ final class PreviewCommand implements Command {
       }
     }
     String stop = "plumb preview " + Shell.word(files.run()) + arguments.profileWords() + " --stop";
-    Exit exit = console.finish(result.map(preview -> new PreviewSummary(preview, stop, Instant.now())), PreviewSummary::text, PreviewSummary::json);
-    return result.value().filter(each -> each.rows().rows().isEmpty()).isPresent() ? Exit.REFUSED : exit;
+    Exit exit =
+        console.finish(
+            result.map(preview -> new PreviewSummary(preview, stop, Instant.now())),
+            PreviewSummary::text,
+            PreviewSummary::json);
+    return result.value().filter(each -> each.rows().rows().isEmpty()).isPresent()
+        ? Exit.REFUSED
+        : exit;
   }
 
-  private <T> Result<T> withPreviewer(Compiled plan, RunFiles files, Console console, Parallel.Step<Previewer, T> work) {
-    return ProgressLine.showing(console, progress -> RunnerException.catching("", () ->
-        work.apply(new Previewer(plan, files.name().orElse(""), new Supplies(console.host(), downloads.getAsBoolean(), progress)))));
+  private <T> Result<T> withPreviewer(
+      Compiled plan, RunFiles files, Console console, Parallel.Step<Previewer, T> work) {
+    return ProgressLine.showing(
+        console,
+        progress ->
+            RunnerException.catching(
+                "",
+                () ->
+                    work.apply(
+                        new Previewer(
+                            plan,
+                            files.name().orElse(""),
+                            new Supplies(console.host(), downloads.getAsBoolean(), progress)))));
   }
 
   /** It needs only the run's name, so it works while the file has mistakes. */
   private Exit stop(RunFiles files, Console console) throws RunnerException {
     RunnerException.valueOrThrow(files.authored());
-    String name = files.name().filter(each -> !each.isEmpty()).orElseThrow(() -> RunnerException.of(Code.RUN_UNKNOWN, "the `name` in `{}` cannot be read", files.run()).help("mend the file, or wait for the servers to end by themselves"));
-    int stopped = KeptServers.stop(arguments.workspace(files), console.host(), kept ->  kept.servers().name().equals(name)).size();
-    console.print(() -> stopped == 0 ? "no servers are kept for this run file\n" : "the servers have stopped\n", () -> Node.Mapping.EMPTY.with("stopped", Node.of(stopped)));
+    String name =
+        files
+            .name()
+            .filter(each -> !each.isEmpty())
+            .orElseThrow(() ->
+                RunnerException.of(
+                        Code.RUN_UNKNOWN, "the `name` in `{}` cannot be read", files.run())
+                    .help("mend the file, or wait for the servers to end by themselves"));
+    int stopped =
+        KeptServers.stop(
+                arguments.workspace(files),
+                console.host(),
+                kept -> kept.servers().name().equals(name))
+            .size();
+    console.print(
+        () ->
+            stopped == 0 ? "no servers are kept for this run file\n" : "the servers have stopped\n",
+        () -> Node.Mapping.EMPTY.with("stopped", Node.of(stopped)));
     return Exit.HOLDS;
   }
 
   private static Long seconds(String text) {
     if (!text.matches("(0|[1-9][0-9]{0,3})[smh]")) {
-      throw new TypeConversionException("give a whole number with a unit, `s`, `m` or `h`, such as `20m`");
+      throw new TypeConversionException(
+          "give a whole number with a unit, `s`, `m` or `h`, such as `20m`");
     }
     return (long) new Interval(text).seconds();
   }

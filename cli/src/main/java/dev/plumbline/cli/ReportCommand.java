@@ -1,6 +1,4 @@
 package dev.plumbline.cli;
-import dev.plumbline.runner.store.Plans;
-import dev.plumbline.runner.locking.Purpose;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -15,6 +13,7 @@ import dev.plumbline.diagnostics.Result;
 import dev.plumbline.document.Node;
 import dev.plumbline.plan.StoredPlan;
 import dev.plumbline.reconcile.Status;
+import dev.plumbline.runner.locking.Purpose;
 import dev.plumbline.runner.project.ProfileFile;
 import dev.plumbline.runner.project.RunFiles;
 import dev.plumbline.runner.protocol.HistoryReader;
@@ -23,6 +22,7 @@ import dev.plumbline.runner.service.Benchmarks;
 import dev.plumbline.runner.service.Runs;
 import dev.plumbline.runner.service.Session;
 import dev.plumbline.runner.store.DiskStore;
+import dev.plumbline.runner.store.Plans;
 import dev.plumbline.runner.store.Records;
 import dev.plumbline.runner.system.AtomicFile;
 import dev.plumbline.runner.system.Host;

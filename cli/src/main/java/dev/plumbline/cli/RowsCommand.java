@@ -1,42 +1,55 @@
 package dev.plumbline.cli;
+
 import dev.plumbline.cli.render.Columns;
-import dev.plumbline.runner.system.RunnerException;
-import dev.plumbline.diagnostics.Code;
-import dev.plumbline.runner.saved.SavedRows;
-import java.util.function.Supplier;
-import java.util.List;
-import picocli.CommandLine.TypeConversionException;
-import java.util.stream.LongStream;
-import dev.plumbline.reconcile.RunSnapshot;
 import dev.plumbline.cli.render.RowText;
-import java.util.function.BooleanSupplier;
-import java.util.SortedSet;
+import dev.plumbline.diagnostics.Code;
 import dev.plumbline.document.Node;
-import dev.plumbline.state.RejectManifest;
-import java.util.TreeSet;
+import dev.plumbline.reconcile.RunSnapshot;
 import dev.plumbline.runner.saved.RowReader;
+import dev.plumbline.runner.saved.SavedRows;
+import dev.plumbline.runner.system.RunnerException;
+import dev.plumbline.state.RejectManifest;
 import dev.plumbline.text.Words;
+import java.util.List;
 import java.util.Optional;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
+import java.util.stream.LongStream;
+import picocli.CommandLine.TypeConversionException;
 
 final class RowsCommand implements Command {
   private static final int USUAL_ROWS = 5;
   private static final int MOST_ROWS = 1000;
 
-  private final Syntax syntax = new Syntax("Show some rows of a run that is under way, has failed or has finished.");
+  private final Syntax syntax =
+      new Syntax("Show some rows of a run that is under way, has failed or has finished.");
   private final Supplier<Optional<Integer>> count = count(syntax, "How many to show. Default: 5.");
-  private final BooleanSupplier samples = syntax.flag("--sample", "Choose them at random, instead of taking the first.");
-  private final Supplier<Optional<List<Long>>> listed = syntax.option("--record", "LIST", RowsCommand::records, "Show these records, counted from 0, such as 7 or 3,10-12.");
-  private final BooleanSupplier showsRejects = syntax.flag("--rejects", "Show the records that have failed for good, instead of rows.");
+  private final BooleanSupplier samples =
+      syntax.flag("--sample", "Choose them at random, instead of taking the first.");
+  private final Supplier<Optional<List<Long>>> listed =
+      syntax.option(
+          "--record",
+          "LIST",
+          RowsCommand::records,
+          "Show these records, counted from 0, such as 7 or 3,10-12.");
+  private final BooleanSupplier showsRejects =
+      syntax.flag("--rejects", "Show the records that have failed for good, instead of rows.");
   private final RunName run = new RunName(syntax);
 
   /** Declares {@code --rows}. */
   static Supplier<Optional<Integer>> count(Syntax syntax, String description) {
-    return syntax.option("-n --rows", "N", text -> {
-      if (!text.matches("[1-9][0-9]{0,3}") || Integer.parseInt(text) > MOST_ROWS) {
-        throw new TypeConversionException("give a number from 1 to " + MOST_ROWS);
-      }
-      return Integer.valueOf(text);
-    }, description);
+    return syntax.option(
+        "-n --rows",
+        "N",
+        text -> {
+          if (!text.matches("[1-9][0-9]{0,3}") || Integer.parseInt(text) > MOST_ROWS) {
+            throw new TypeConversionException("give a number from 1 to " + MOST_ROWS);
+          }
+          return Integer.valueOf(text);
+        },
+        description);
   }
 
   @Override
@@ -47,39 +60,73 @@ final class RowsCommand implements Command {
   @Override
   public Exit run(Console console) {
     if (listed.get().isPresent() && (samples.getAsBoolean() || count.get().isPresent())) {
-      return console.usage("`--record` says which records to show", "leave out `--sample` and `--rows`");
+      return console.usage(
+          "`--record` says which records to show", "leave out `--sample` and `--rows`");
     }
     int wanted = count.get().orElse(USUAL_ROWS);
-    RowReader.Choice choice = listed.get().<RowReader.Choice>map(RowReader.Choice.Listed::new)
-        .orElse(samples.getAsBoolean() ? new RowReader.Choice.Sample(wanted) : new RowReader.Choice.First(wanted));
+    RowReader.Choice choice =
+        listed
+            .get()
+            .<RowReader.Choice>map(RowReader.Choice.Listed::new)
+            .orElse(
+                samples.getAsBoolean()
+                    ? new RowReader.Choice.Sample(wanted)
+                    : new RowReader.Choice.First(wanted));
     return run.with(console, display -> show(console, display, choice));
   }
 
-  private Exit show(Console console, RunDisplay display, RowReader.Choice choice) throws RunnerException {
+  private Exit show(Console console, RunDisplay display, RowReader.Choice choice)
+      throws RunnerException {
     SavedRows saved = new SavedRows(console.host(), display.session().run());
     RunSnapshot snapshot = display.session().readRecords();
     RowReader.Rows rows = showsRejects.getAsBoolean() ? RowReader.Rows.NONE : saved.rows(choice);
     List<RejectManifest.Reject> all = saved.rejects();
-    List<RejectManifest.Reject> rejects = showsRejects.getAsBoolean() || listed.get().isPresent() ? choice.among(all, RejectManifest.Reject::record) : List.of();
-    String total = showsRejects.getAsBoolean()
-        ? rejects.size() + " of " + Columns.count(all.size(), "rejected record")
-        : Columns.count(rows.rows().size(), "row") + " shown" + (all.isEmpty() ? "" : "; `--rejects` shows " + Columns.count(all.size(), "rejected record"));
+    List<RejectManifest.Reject> rejects =
+        showsRejects.getAsBoolean() || listed.get().isPresent()
+            ? choice.among(all, RejectManifest.Reject::record)
+            : List.of();
+    String total =
+        showsRejects.getAsBoolean()
+            ? rejects.size() + " of " + Columns.count(all.size(), "rejected record")
+            : Columns.count(rows.rows().size(), "row")
+                + " shown"
+                + (all.isEmpty()
+                    ? ""
+                    : "; `--rejects` shows " + Columns.count(all.size(), "rejected record"));
     console.print(
-        () -> RowText.of(rows, _ -> "") + RowText.of(rejects) + snapshot.plan().runId() + " (" + stateOf(snapshot) + "): " + total + "\n",
-        () -> RowText.json(rows)
-            .with("run_id", snapshot.plan().runId().text())
-            .with("run_dir", snapshot.plan().folder().root().text())
-            .with("state", stateOf(snapshot))
-            .with("rejects", Node.of(rejects, RejectManifest.Reject.SHAPE::write)));
-    List<Long> absent = listed.get().orElse(List.of()).stream()
-        .filter(record -> !rows.records().contains(record) && rejects.stream().noneMatch(each -> each.record() == record))
-        .toList();
+        () ->
+            RowText.of(rows, _ -> "")
+                + RowText.of(rejects)
+                + snapshot.plan().runId()
+                + " ("
+                + stateOf(snapshot)
+                + "): "
+                + total
+                + "\n",
+        () ->
+            RowText.json(rows)
+                .with("run_id", snapshot.plan().runId().text())
+                .with("run_dir", snapshot.plan().folder().root().text())
+                .with("state", stateOf(snapshot))
+                .with("rejects", Node.of(rejects, RejectManifest.Reject.SHAPE::write)));
+    List<Long> absent =
+        listed.get().orElse(List.of()).stream()
+            .filter(record ->
+                !rows.records().contains(record)
+                    && rejects.stream().noneMatch(each -> each.record() == record))
+            .toList();
     if (absent.isEmpty() || showsRejects.getAsBoolean()) {
       return Exit.HOLDS;
     }
     long records = snapshot.plan().invocation().authored().numRecords();
     throw RunnerException.of(Code.ROWS_ABSENT, "the run has no row for record {}", Words.or(absent))
-        .help("{}", absent.getLast() >= records ? "its records are 0 to " + (records - 1) : "rows are saved every few seconds; `plumb status " + display.handle() + "` says how far the run is");
+        .help(
+            "{}",
+            absent.getLast() >= records
+                ? "its records are 0 to " + (records - 1)
+                : "rows are saved every few seconds; `plumb status "
+                    + display.handle()
+                    + "` says how far the run is");
   }
 
   /** The scheduler is not asked, so a queued run looks like a running one. */
@@ -91,10 +138,13 @@ final class RowsCommand implements Command {
     SortedSet<Long> records = new TreeSet<>();
     for (String item : text.split(",", -1)) {
       String[] ends = item.strip().split("-", 2);
-      if (!item.strip().matches("[0-9]{1,18}(-[0-9]{1,18})?") || Long.parseLong(ends[0]) > Long.parseLong(ends[ends.length - 1])) {
+      if (!item.strip().matches("[0-9]{1,18}(-[0-9]{1,18})?")
+          || Long.parseLong(ends[0]) > Long.parseLong(ends[ends.length - 1])) {
         throw new TypeConversionException("give record numbers, such as `7` or `3,10-12`");
       }
-      LongStream.rangeClosed(Long.parseLong(ends[0]), Long.parseLong(ends[ends.length - 1])).limit(MOST_ROWS + 1).forEach(records::add);
+      LongStream.rangeClosed(Long.parseLong(ends[0]), Long.parseLong(ends[ends.length - 1]))
+          .limit(MOST_ROWS + 1)
+          .forEach(records::add);
       if (records.size() > MOST_ROWS) {
         throw new TypeConversionException("give at most " + MOST_ROWS + " records");
       }

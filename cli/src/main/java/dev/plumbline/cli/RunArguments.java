@@ -1,18 +1,18 @@
 package dev.plumbline.cli;
-import dev.plumbline.contracts.Workspace;
-import dev.plumbline.runner.system.RunnerException;
-import dev.plumbline.runner.service.Runs;
-import dev.plumbline.diagnostics.Diagnostic;
-import dev.plumbline.runner.service.Reusing;
 
 import dev.plumbline.compiler.Compiled;
 import dev.plumbline.compiler.Options;
 import dev.plumbline.contracts.RunId;
+import dev.plumbline.contracts.Workspace;
+import dev.plumbline.diagnostics.Diagnostic;
 import dev.plumbline.diagnostics.Result;
 import dev.plumbline.runner.locking.Locker;
 import dev.plumbline.runner.locking.Purpose;
 import dev.plumbline.runner.project.RunFiles;
+import dev.plumbline.runner.service.Reusing;
+import dev.plumbline.runner.service.Runs;
 import dev.plumbline.runner.system.Host;
+import dev.plumbline.runner.system.RunnerException;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
@@ -24,7 +24,7 @@ final class RunArguments {
   private final Supplier<Optional<Path>> lock;
   private final ProfileArguments profile;
   private final Supplier<Optional<RunId>> runId;
-private Supplier<Optional<String>> reuse = Optional::empty;
+  private Supplier<Optional<String>> reuse = Optional::empty;
 
   RunArguments(Syntax syntax) {
     run = syntax.parameter("RUN", Path::of, "The run file, in YAML or JSON.");
@@ -44,17 +44,22 @@ private Supplier<Optional<String>> reuse = Optional::empty;
   }
 
   /** Also declares {@code --reuse}. */
-static RunArguments withReuse(Syntax syntax) {
-  RunArguments arguments = new RunArguments(syntax);
-  arguments.reuse = syntax.option("--reuse", "RUN", text -> text, "Copy the values that are still valid from this earlier run: its id, folder or run file.");
-  return arguments;
-}
+  static RunArguments withReuse(Syntax syntax) {
+    RunArguments arguments = new RunArguments(syntax);
+    arguments.reuse =
+        syntax.option(
+            "--reuse",
+            "RUN",
+            text -> text,
+            "Copy the values that are still valid from this earlier run: its id, folder or run file.");
+    return arguments;
+  }
 
-boolean reuses() {
-  return reuse.get().isPresent();
-}
+  boolean reuses() {
+    return reuse.get().isPresent();
+  }
 
-/** Declares {@code --no-download}, for a command that submits jobs. */
+  /** Declares {@code --no-download}, for a command that submits jobs. */
   static BooleanSupplier downloads(Syntax syntax) {
     BooleanSupplier skips =
         syntax.flag("--no-download", "Do not download models and seeds from the Hub first.");
@@ -75,19 +80,34 @@ boolean reuses() {
   }
 
   Result<Compiled> compile(RunFiles files, Options options, Console console) {
-  Result<Compiled> plain = compile(files, options, Purpose.REFRESH, console);
-  if (!reuses() || plain.value().isEmpty()) {
-    return plain;
+    Result<Compiled> plain = compile(files, options, Purpose.REFRESH, console);
+    if (!reuses() || plain.value().isEmpty()) {
+      return plain;
+    }
+    Host host = console.host();
+    Result<Compiled> reusing =
+        RunnerException.catching(
+                "",
+                () ->
+                    Runs.find(
+                        profile.file(host),
+                        profile.options(null),
+                        reuse.get(),
+                        plain.orElseThrow().plan().workspace()))
+            .then(source ->
+                ProgressLine.showing(
+                    console,
+                    progress -> new Reusing(host, source, progress).compile(files, options)));
+    // Both have the same warnings.
+    return plain.then(_ ->
+        Result.unlessErrors(
+            reusing.diagnostics().stream().filter(Diagnostic::isError).toList(),
+            reusing::orElseThrow));
   }
-  Host host = console.host();
-  Result<Compiled> reusing = RunnerException.catching("", () -> Runs.find(profile.file(host), profile.options(null), reuse.get(), plain.orElseThrow().plan().workspace()))
-      .then(source -> ProgressLine.showing(console, progress -> new Reusing(host, source, progress).compile(files, options)));
-  // Both have the same warnings.
-  return plain.then(_ -> Result.unlessErrors(reusing.diagnostics().stream().filter(Diagnostic::isError).toList(), reusing::orElseThrow));
-}
 
-static Result<Compiled> compile(RunFiles files, Options options, Purpose purpose, Console console) {
-if (files.namesLock()) {
+  static Result<Compiled> compile(
+      RunFiles files, Options options, Purpose purpose, Console console) {
+    if (files.namesLock()) {
       return files.compile(options);
     }
     Result<Locker.Locked> result =
@@ -101,14 +121,15 @@ if (files.namesLock()) {
   }
 
   Workspace workspace(RunFiles files) throws RunnerException {
-  return Runs.workspace(profile.file(files.host()), options(), Path.of(String.valueOf(files.folder())));
-}
+    return Runs.workspace(
+        profile.file(files.host()), options(), Path.of(String.valueOf(files.folder())));
+  }
 
-String profileWords() {
-  return profile.words();
-}
+  String profileWords() {
+    return profile.words();
+  }
 
-boolean hasAmbientProfile() {
+  boolean hasAmbientProfile() {
     return profile.isAmbient();
   }
 

@@ -1,20 +1,19 @@
 package dev.plumbline.cli;
-import dev.plumbline.runner.service.KeptServers;
-import dev.plumbline.contracts.Workspace;
-import java.time.Instant;
 
 import dev.plumbline.cli.render.RunList;
-import dev.plumbline.diagnostics.Result;
+import dev.plumbline.contracts.Workspace;
+import dev.plumbline.runner.service.KeptServers;
 import dev.plumbline.runner.service.Runs;
 import dev.plumbline.runner.service.Session;
 import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.system.RunnerException;
 import java.nio.file.Path;
-import java.util.List;
+import java.time.Instant;
 
 final class RunsCommand implements Command {
   private final Syntax syntax =
-      new Syntax("List the workspace's runs, oldest first, and the servers that previews have kept.");
+      new Syntax(
+          "List the workspace's runs, oldest first, and the servers that previews have kept.");
   private final ProfileArguments profile = new ProfileArguments(syntax);
 
   @Override
@@ -26,11 +25,16 @@ final class RunsCommand implements Command {
   public Exit run(Console console) {
     Host host = console.host();
     return console.attempt(() -> {
-  Workspace workspace = Runs.workspace(profile.file(host), profile.options(null), host.workingDirectory());
-  RunList list = new RunList(Runs.in(workspace).stream().map(folder -> row(host, folder)).toList(), KeptServers.in(workspace, host), Instant.now());
-  console.print(list::text, list::json);
-  return Exit.HOLDS;
-});
+      Workspace workspace =
+          Runs.workspace(profile.file(host), profile.options(null), host.workingDirectory());
+      RunList list =
+          new RunList(
+              Runs.in(workspace).stream().map(folder -> row(host, folder)).toList(),
+              KeptServers.in(workspace, host),
+              Instant.now());
+      console.print(list::text, list::json);
+      return Exit.HOLDS;
+    });
   }
 
   private static RunList.Row row(Host host, Path folder) {

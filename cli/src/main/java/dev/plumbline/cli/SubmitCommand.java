@@ -1,20 +1,20 @@
 package dev.plumbline.cli;
-import dev.plumbline.text.Words;
-import dev.plumbline.cli.render.ReuseSummary;
-import dev.plumbline.runner.service.ReuseHint;
-import dev.plumbline.plan.ResolvedPlan;
-import java.nio.file.Path;
 
 import dev.plumbline.cli.render.DryRun;
+import dev.plumbline.cli.render.ReuseSummary;
 import dev.plumbline.compiler.Compiled;
 import dev.plumbline.compiler.Options;
 import dev.plumbline.contracts.RunId;
 import dev.plumbline.diagnostics.Result;
+import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.plan.StoredPlan;
 import dev.plumbline.runner.project.RunFiles;
+import dev.plumbline.runner.service.ReuseHint;
 import dev.plumbline.runner.service.RunCreator;
 import dev.plumbline.runner.service.Runs;
 import dev.plumbline.runner.service.Supplies;
+import dev.plumbline.text.Words;
+import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
@@ -59,15 +59,20 @@ final class SubmitCommand implements Command {
           "a saved plan already has a run id", "give `--new` or `--run-id` with the run file");
     }
     if (saved.isPresent() && arguments.reuses()) {
-  return console.usage("a saved plan already says what it reuses", "give `--reuse` to `plumb plan`, or with the run file");
-}
-Result<RunCreator> creator =
+      return console.usage(
+          "a saved plan already says what it reuses",
+          "give `--reuse` to `plumb plan`, or with the run file");
+    }
+    Result<RunCreator> creator =
         saved
             .map(plan -> plan.map(stored -> new RunCreator(console.host(), stored, Map.of())))
             .orElseGet(() ->
                 compile(files, console).map(compiled -> RunCreator.of(console.host(), compiled)));
     if (dryRun.getAsBoolean()) {
-creator.value().filter(each -> !Runs.isRun(Path.of(each.stored().folder().root().text()))).ifPresent(each -> describeReuse(each, console));
+      creator
+          .value()
+          .filter(each -> !Runs.isRun(Path.of(each.stored().folder().root().text())))
+          .ifPresent(each -> describeReuse(each, console));
       return console.finish(creator.map(RunCreator::scripts), DryRun::text, DryRun::json);
     }
     Result<RunCreator.Opened> opened =
@@ -84,9 +89,9 @@ creator.value().filter(each -> !Runs.isRun(Path.of(each.stored().folder().root()
       return console.report(opened.diagnostics());
     }
     console.reportOrDefer(opened.diagnostics());
-if (opened.orElseThrow().isNew()) {
-  describeReuse(creator.orElseThrow(), console);
-}
+    if (opened.orElseThrow().isNew()) {
+      describeReuse(creator.orElseThrow(), console);
+    }
     RunDisplay display =
         new RunDisplay(
             console, opened.orElseThrow().run(), arguments.hasAmbientProfile() && saved.isEmpty());
@@ -104,17 +109,17 @@ if (opened.orElseThrow().isNew()) {
   }
 
   /** Says what a new run takes from an earlier one, or what it could take. */
-private void describeReuse(RunCreator creator, Console console) {
-  ResolvedPlan plan = creator.stored().plan();
-  if (!fresh.getAsBoolean()) {
-    console.reportOrDefer(ReuseHint.of(creator));
+  private void describeReuse(RunCreator creator, Console console) {
+    ResolvedPlan plan = creator.stored().plan();
+    if (!fresh.getAsBoolean()) {
+      console.reportOrDefer(ReuseHint.of(creator));
+    }
+    if (!console.json() && !dryRun.getAsBoolean()) {
+      ReuseSummary.lines(plan).forEach(line -> console.note("reuse: " + Words.printable(line)));
+    }
   }
-  if (!console.json() && !dryRun.getAsBoolean()) {
-    ReuseSummary.lines(plan).forEach(line -> console.note("reuse: " + Words.printable(line)));
-  }
-}
 
-private Result<Compiled> compile(RunFiles files, Console console) {
+  private Result<Compiled> compile(RunFiles files, Console console) {
     Result<Compiled> compiled = arguments.compile(files, console);
     Optional<RunId> copy =
         compiled
@@ -124,6 +129,7 @@ private Result<Compiled> compile(RunFiles files, Console console) {
     Options options = arguments.options();
     return copy.isEmpty()
         ? compiled
-        : arguments.compile(files, new Options(options.cluster(), options.hostnames(), copy.get()), console);
+        : arguments.compile(
+            files, new Options(options.cluster(), options.hostnames(), copy.get()), console);
   }
 }

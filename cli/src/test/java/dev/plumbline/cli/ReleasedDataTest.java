@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.plumbline.contracts.Sha256;
 import dev.plumbline.document.Node;
+import dev.plumbline.runner.system.Folders;
 import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.system.Json;
 import dev.plumbline.runner.system.ParquetFooter;
@@ -14,10 +15,14 @@ import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -147,6 +152,77 @@ class ReleasedDataTest {
             IntStream.range(0, 12)
                 .mapToObj(row -> "About t" + row + (row < keptRows ? " then" : " now"))
                 .toList());
+  }
+
+  @Tag("real")
+  @ParameterizedTest
+  @CsvSource({
+    "finished-aeb5bf9e19ef, 12, -1",
+    "failed-11faa230b2c5, 12, 7",
+    "half-9edf48ba5ec8, 10, -1"
+  })
+  void runIsReusedForMoreRecords(String id, int keptRows, int gap) throws Exception {
+    Project project = new Project(projectOf(id));
+    project.edit("run.yaml", "num_records: 12", "num_records: 14");
+    project.edit("run.yaml", "count: 2", "count: 1");
+
+    project.plumb(0, "run run.yaml --profile-file profile.yaml --reuse " + id);
+
+    assertThat(project.column("answer"))
+        .isEqualTo(
+            IntStream.range(0, 14)
+                .mapToObj(
+                    row -> "About t" + row % 12 + (row < keptRows && row != gap ? " then" : " now"))
+                .toList());
+  }
+
+  /** A killed command has deleted some of the listed files, so this deletes them one at a time. */
+  @Test
+  void everyRunVerifiesAfterEachFileThatCleanDeletes() throws Exception {
+    String id = "finished-aeb5bf9e19ef";
+    String unused = "work/runtime/" + "0".repeat(64);
+    TranscriptTest.shell(
+        projectOf(id),
+        """
+        mkdir %1$s && echo x >%1$s/plumb && echo x >%1$s.tar.gz
+        for attempt in work/runs/*/shards/*/attempts/*; do
+          mkdir -p $attempt/work/round-0001/parquet-files $attempt/work/round-0001/images
+          cp $attempt/dataset/rows.parquet $attempt/work/round-0001/parquet-files
+          echo x >$attempt/work/round-0001/images/only-copy.png
+        done\
+        """
+            .formatted(unused));
+    List<Path> listed = new ArrayList<>();
+    for (Node item : Json.items(clean(id, "--dry-run").get("items"))) {
+      for (String path : Json.strings(item.get("paths"))) {
+        listed.addAll(Folders.walk(Path.of(path)).reversed());
+      }
+    }
+    assertThat(listed)
+        .hasSize(5)
+        .contains(projectOf(id).resolve(unused + ".tar.gz"))
+        .noneMatch(path -> path.endsWith("only-copy.png"));
+
+    for (Path file : listed) {
+      Files.delete(file);
+      assertThat(plumb(Exit.HOLDS, ROOT, "verify " + run(id)))
+          .contains("2 of 2 shards won; merged");
+    }
+    assertThat(Json.items(clean(id, "--yes").get("items"))).isEmpty();
+    assertThat(Json.items(clean("half-9edf48ba5ec8", "--yes").get("items")))
+        .as("a cancelled run's batches can still be used")
+        .isEmpty();
+  }
+
+  private static Node clean(String id, String option) {
+    Invocation done =
+        Invocation.of(
+            projectOf(id),
+            Map.of("PLUMB_HOME", Golden.REPOSITORY.toString()),
+            false,
+            List.of("clean", option, "--profile-file=profile.yaml", "--format=json"));
+    assertThat(done.exit()).as(done.err()).isEqualTo(Exit.HOLDS);
+    return Json.parse(done.out().getBytes(UTF_8)).orElseThrow();
   }
 
   private static Path projectOf(String id) {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.plumbline.document.Canonical;
 import dev.plumbline.document.Node;
+import dev.plumbline.runner.system.Json;
 import java.io.IOException;
 import java.net.ServerSocket;
 import java.nio.file.Files;
@@ -92,6 +93,46 @@ class RunTest {
         .containsExactlyInAnyOrder("|n2|0,1,2,3|2retnuh", "|n2|4,5,6,7|2retnuh");
     assertThat(project.shell("grep -rl hunter2 work")).isEmpty();
     assertThat(project.plumb(0, "logs")).contains("decides nothing [secret] [secret]");
+  }
+
+  @Test
+  void previewKeepsItsJobAndARunThatRanOutOfTimeIsFinishedWithALongerLimit() throws Exception {
+    project
+        .onSlurm("slurm", "gpus_per_node: 8, container_runtime: none")
+        .run(
+            160,
+            "",
+            Project.scripted("writer", "--delay=0.5", "}, topology: {tensor_parallel: 8}"),
+            "  model_concurrency: {writer: 1}\nretry: {max_attempts: 1}\nsubmission: {time_limit: 1}");
+    assertThat(project.plumb(0, "preview run.yaml --rows 1 --keep 1m"))
+        .contains("About t0|n1|0,1,2,3,4,5,6,7|", "kept for");
+    String job = project.shell("squeue -h -o %i");
+    project.edit("builder.yaml", "About", "On");
+    assertThat(project.plumb(0, "preview run.yaml --rows 1")).contains("On t0|n1|");
+    assertThat(project.shell("squeue -h -o %i")).isNotEmpty().isEqualTo(job);
+    assertThat(project.plumb(0, "runs"))
+        .contains("no runs", "preview servers of `test`: ready, 8 GPUs");
+    project.plumb(0, "preview run.yaml --stop");
+    assertThat(project.shell("squeue -h")).isEmpty();
+
+    assertThat(project.plumb(1, "run run.yaml")).contains("time limit", "--reuse");
+    Node failed =
+        Json.parse(project.plumb(1, "status --format json").getBytes(UTF_8)).orElseThrow();
+    long saved = Json.number(failed.get("rows"));
+    project.edit("run.yaml", "time_limit: 1", "time_limit: 5");
+    project.edit("run.yaml", "{writer: 1}", "{writer: 32}");
+    project.plumb(0, "run run.yaml --reuse " + failed.string("run_id"));
+
+    Node finished =
+        Json.parse(project.plumb(0, "status --format json").getBytes(UTF_8)).orElseThrow();
+    assertThat(saved).isBetween(1L, 159L);
+    assertThat(Json.number(finished.get("totals").get("requests"))).isEqualTo(160 - saved);
+    project.assertExact(160);
+
+    project.edit("run.yaml", "time_limit: 5", "time_limit: 6");
+    project.plumb(0, "run run.yaml --reuse run.yaml");
+    assertThat(project.runFolder().resolve("job.sh")).content().doesNotContain("gres");
+    project.assertExact(160);
   }
 
   @Test

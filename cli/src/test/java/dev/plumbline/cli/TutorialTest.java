@@ -44,6 +44,13 @@ class TutorialTest {
         .containsSubsequence(
             "1,000 of 1,000 rows",
             "(1000, 3)",
+            "Record 4",
+            "Teach",
+            "makes `question`: its settings have changed",
+            "1,000 of 1,500 records from",
+            "1,500 of 1,500 rows",
+            "5 rows shown",
+            "freed",
             "Slurm, partition",
             "succeeded",
             "2 of 2 shards won; merged",

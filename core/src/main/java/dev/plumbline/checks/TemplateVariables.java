@@ -1,5 +1,4 @@
 package dev.plumbline.checks;
-import java.util.stream.IntStream;
 
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -8,6 +7,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /**
  * Lists the variables that a Jinja template reads from its record. A name that the template binds
@@ -22,7 +22,7 @@ public final class TemplateVariables {
       Pattern.compile(
           "(?sU)\"(?:[^\"\\\\]++|\\\\.)*+\"?|'(?:[^'\\\\]++|\\\\.)*+'?|\\w++|\\}\\}|%\\}|[=!<>]=|\\S");
   private static final Pattern WORD = Pattern.compile("(?U)\\w++");
-private static final Set<String> KEYWORDS =
+  private static final Set<String> KEYWORDS =
       Set.of(
           "and",
           "else",
@@ -44,35 +44,37 @@ private static final Set<String> KEYWORDS =
 
   private final Set<String> read = new LinkedHashSet<>();
   private final Set<String> bound = new HashSet<>();
-private final Set<String> mentioned = new HashSet<>();
+  private final Set<String> mentioned = new HashSet<>();
 
   private boolean hasMapping;
 
-private TemplateVariables() {}
+  private TemplateVariables() {}
 
   static Set<String> of(String template) {
     if (template.length() > MAX_LENGTH) {
       return Set.of();
     }
     TemplateVariables variables = scan(template);
-variables.read.removeAll(variables.bound);
-return variables.read;
-}
-
-/** Errs the other way: it has every variable that the template reads, and may have other words. */
-public static Set<String> atMost(String template) {
-  return scan(template).mentioned;
-}
-
-private static TemplateVariables scan(String template) {
-  TemplateVariables variables = new TemplateVariables();
-  Matcher opening = OPENING.matcher(template);
-  int at = 0;
-  while (opening.find(at)) {
-    at = variables.tag(template, opening.group(), opening.end());
+    variables.read.removeAll(variables.bound);
+    return variables.read;
   }
-  return variables;
-}
+
+  /**
+   * Errs the other way: it has every variable that the template reads, and may have other words.
+   */
+  public static Set<String> atMost(String template) {
+    return scan(template).mentioned;
+  }
+
+  private static TemplateVariables scan(String template) {
+    TemplateVariables variables = new TemplateVariables();
+    Matcher opening = OPENING.matcher(template);
+    int at = 0;
+    while (opening.find(at)) {
+      at = variables.tag(template, opening.group(), opening.end());
+    }
+    return variables;
+  }
 
   /** Returns the index at which the text continues after the tag. */
   private int tag(String template, String opening, int start) {
@@ -86,13 +88,19 @@ private static TemplateVariables scan(String template) {
     while (token.find() && !token.group().equals(closing)) {
       tokens.add(token.group());
     }
-    IntStream.range(0, tokens.size()).filter(i -> i == 0 || !tokens.get(i - 1).equals(".")).mapToObj(tokens::get).forEach(mentioned::add);
-if (tokens.contains("{") && !hasMapping) {
-hasMapping = true;
-  // The braces that close a mapping may look like the end of the tag, so all later words count.
-  WORD.matcher(template).region(start, template.length()).results().forEach(word -> mentioned.add(word.group()));
-}
-if (!token.hasMatch()) {
+    IntStream.range(0, tokens.size())
+        .filter(i -> i == 0 || !tokens.get(i - 1).equals("."))
+        .mapToObj(tokens::get)
+        .forEach(mentioned::add);
+    if (tokens.contains("{") && !hasMapping) {
+      hasMapping = true;
+      // The braces that close a mapping may look like the end of the tag, so all later words count.
+      WORD.matcher(template)
+          .region(start, template.length())
+          .results()
+          .forEach(word -> mentioned.add(word.group()));
+    }
+    if (!token.hasMatch()) {
       return template.length();
     }
     if (opening.equals("{{")) {

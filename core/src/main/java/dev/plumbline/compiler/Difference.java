@@ -34,7 +34,7 @@ public record Difference(
       Pattern.compile(
           "(?s)builder.*|locked\\.(pins|providers).*|invocation\\.input_bindings.*|deployments\\.([^.]*|.*\\.(model|revision))");
 
-  /** Such as "shards 8 -> 16: finished shards cannot be reused". */
+  /** Such as "builder.columns.answer is added: the rows will differ". */
   @Override
   public String toString() {
     String change =
@@ -58,7 +58,7 @@ public record Difference(
     String keys = String.join(".", change.path());
     String consequence =
         MOVES_RANGES.matcher(keys).matches()
-            ? "finished shards cannot be reused"
+            ? "a new run, which keeps the finished rows only with `--reuse`"
             : CHANGES_ROWS.matcher(keys).matches() ? "the rows will differ" : null;
     return new Difference(
         SUBJECTS.getOrDefault(keys, keys.replaceFirst("^locked\\.", "")),

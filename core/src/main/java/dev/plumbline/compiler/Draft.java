@@ -176,7 +176,9 @@ public record Draft(
             choice.profile(),
             new Located<>(gpus, choice.profile().at("gpus_per_node")),
             config.deployments().stream().map(each -> each.topology().tensorParallelOr(1)).toList(),
-            site.sourceRoot(), options.runId(), null);
+            site.sourceRoot(),
+            options.runId(),
+            null);
     return new Draft(config, choice.selection(), intent);
   }
 

@@ -245,7 +245,8 @@ public final class Outline {
                     HostedProvider.SHAPE::write),
                 "name"))
         .with("build", shortened(plan.runtimeBundle().sha256()))
-        .with("reuses", plan.reuse() == null ? "no run" : plan.reuse().runId().text()).with("run_id", plan.runId().text());
+        .with("reuses", plan.reuse() == null ? "no run" : plan.reuse().runId().text())
+        .with("run_id", plan.runId().text());
   }
 
   /** Keys columns and models by name, so that inserting one does not make all later ones differ. */

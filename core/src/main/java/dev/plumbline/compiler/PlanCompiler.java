@@ -1,5 +1,4 @@
 package dev.plumbline.compiler;
-import dev.plumbline.plan.Reuse;
 
 import static java.util.Objects.requireNonNull;
 
@@ -19,6 +18,7 @@ import dev.plumbline.document.Node;
 import dev.plumbline.lock.Lock;
 import dev.plumbline.plan.DependencyLock;
 import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.plan.Reuse;
 import dev.plumbline.resolve.Assembly;
 import dev.plumbline.resolve.Conditions;
 import dev.plumbline.resolve.Facts;
@@ -48,11 +48,15 @@ public final class PlanCompiler {
 
   /** The plan, or every independent error that prevents it. */
   public static Result<Compiled> compile(Authored files, Source lockFile, Options options) {
-  return compile(files, lockFile, options, null);
-}
+    return compile(files, lockFile, options, null);
+  }
 
-/** The same with rows of an earlier run. {@code reuse} must have been chosen for the plan that these same files give without it. */
-public static Result<Compiled> compile(Authored files, Source lockFile, Options options, @Nullable Reuse reuse) {
+  /**
+   * The same with rows of an earlier run. {@code reuse} must have been chosen for the plan that
+   * these same files give without it.
+   */
+  public static Result<Compiled> compile(
+      Authored files, Source lockFile, Options options, @Nullable Reuse reuse) {
     Findings findings = new Findings();
     Place run = Loader.authored(files.run(), findings);
     SecretScan secrets = new SecretScan(NotSecret.in(run), findings);
@@ -131,7 +135,11 @@ public static Result<Compiled> compile(Authored files, Source lockFile, Options 
                 ? null
                 : lock.recipe().code(),
             draft.run().notSecret());
-    Assembly assembly = reuse == null ? new Assembly(intent, facts, origins) : new Assembly(intent.reusing(reuse), StartedFacts.of(intent, reuse, facts, lock), origins);
+    Assembly assembly =
+        reuse == null
+            ? new Assembly(intent, facts, origins)
+            : new Assembly(
+                intent.reusing(reuse), StartedFacts.of(intent, reuse, facts, lock), origins);
     ResolvedPlan plan =
         assembly.plan(
             intent.runId() != null ? intent.runId() : RunIds.derive(draft.run().name(), assembly));

@@ -1,7 +1,4 @@
 package dev.plumbline.compiler;
-import java.util.Comparator;
-import dev.plumbline.plan.Reuse;
-import dev.plumbline.contracts.RecordRange;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -18,6 +15,7 @@ import dev.plumbline.config.Output;
 import dev.plumbline.config.Profile;
 import dev.plumbline.config.RecipeName;
 import dev.plumbline.contracts.AuthoredPath;
+import dev.plumbline.contracts.RecordRange;
 import dev.plumbline.contracts.Sha256;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.document.Canonical;
@@ -32,6 +30,7 @@ import dev.plumbline.plan.ResolvedImage;
 import dev.plumbline.plan.ResolvedInvocation;
 import dev.plumbline.plan.ResolvedOutput;
 import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.plan.Reuse;
 import dev.plumbline.plan.SelectedProfile;
 import dev.plumbline.plan.Selection;
 import dev.plumbline.resolve.Assembly;
@@ -44,6 +43,7 @@ import dev.plumbline.shape.Findings;
 import dev.plumbline.shape.Located;
 import dev.plumbline.shape.Place;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -58,7 +58,7 @@ record StoredParts(Located<ResolvedPlan> stored, Findings findings) {
     Facts facts = parts.facts(intent);
     parts.strings(intent);
     parts.selection();
-parts.reuse();
+    parts.reuse();
     ProfileChecks.checkOne(intent.profile(), findings);
     Checks.invariants(intent, findings);
     FactChecks.check(intent, facts, findings);
@@ -106,7 +106,8 @@ parts.reuse();
                 each.authored().topology().tensorParallelOr(each.topology().tensorParallel()))
             .toList(),
         stored.part("source_root", each -> Optional.ofNullable(each.sourceRoot())),
-        plan.runId(), plan.reuse());
+        plan.runId(),
+        plan.reuse());
   }
 
   private List<Located<ResolvedDeployment>> deployments() {
@@ -281,21 +282,35 @@ parts.reuse();
   }
 
   private void reuse() {
-  ResolvedPlan plan = stored.value();
-  Reuse reuse = plan.reuse();
-  if (reuse == null) { return; }
-  long end = 0;
-  boolean fits = true;
-  for (RecordRange range : reuse.parts().stream().flatMap(part -> part.records().stream()).sorted(Comparator.comparingLong(RecordRange::startIndex)).toList()) {
-    fits &= range.startIndex() >= end && range.length() > 0;
-    end = range.endIndexExclusive();
+    ResolvedPlan plan = stored.value();
+    Reuse reuse = plan.reuse();
+    if (reuse == null) {
+      return;
+    }
+    long end = 0;
+    boolean fits = true;
+    for (RecordRange range :
+        reuse.parts().stream()
+            .flatMap(part -> part.records().stream())
+            .sorted(Comparator.comparingLong(RecordRange::startIndex))
+            .toList()) {
+      fits &= range.startIndex() >= end && range.length() > 0;
+      end = range.endIndexExclusive();
+    }
+    require(
+        fits && end <= plan.invocation().authored().numRecords(),
+        Code.PLAN_SHARDS,
+        stored.at("reuse", "parts"),
+        "the reused records overlap, or are not all records of this run");
+    require(
+        plan.deployments().stream().noneMatch(each -> reuse.isIdle(each.authored().modelAlias()))
+            && reuse.neededAliases().stream().noneMatch(reuse::isIdle),
+        Code.PLAN_DEPLOYMENTS,
+        stored.at("reuse", "idle_deployments"),
+        "a deployment is both idle and needed");
   }
-  require(fits && end <= plan.invocation().authored().numRecords(), Code.PLAN_SHARDS, stored.at("reuse", "parts"), "the reused records overlap, or are not all records of this run");
-  require(plan.deployments().stream().noneMatch(each -> reuse.isIdle(each.authored().modelAlias())) && reuse.neededAliases().stream().noneMatch(reuse::isIdle),
-     Code.PLAN_DEPLOYMENTS, stored.at("reuse", "idle_deployments"), "a deployment is both idle and needed");
-}
 
-private void selection() {
+  private void selection() {
     SelectedProfile selected = stored.value().selectedProfile();
     Selection selection = selected.selection();
     boolean injected = selection.reason() == Selection.Reason.INJECTED;

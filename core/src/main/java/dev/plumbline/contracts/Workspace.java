@@ -40,15 +40,15 @@ public record Workspace(AbsolutePath root) {
   }
 
   public AbsolutePath previews() {
-  return root.resolve("previews");
-}
+    return root.resolve("previews");
+  }
 
-/** Where the servers' compile caches are saved between jobs. */
-public AbsolutePath serverCaches() {
-  return runtime().resolve("caches");
-}
+  /** Where the servers' compile caches are saved between jobs. */
+  public AbsolutePath serverCaches() {
+    return runtime().resolve("caches");
+  }
 
-public AbsolutePath benchmarks() {
+  public AbsolutePath benchmarks() {
     return root.resolve("benchmarks");
   }
 

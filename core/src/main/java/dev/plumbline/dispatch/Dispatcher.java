@@ -1,10 +1,10 @@
 package dev.plumbline.dispatch;
-import dev.plumbline.journal.Exhausted;
-import dev.plumbline.state.RejectManifest;
 
 import dev.plumbline.config.EngineSettings;
 import dev.plumbline.journal.Account;
+import dev.plumbline.journal.Exhausted;
 import dev.plumbline.pace.Governor;
+import dev.plumbline.state.RejectManifest;
 import dev.plumbline.text.Words;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -117,11 +117,11 @@ public final class Dispatcher {
   }
 
   /** The first of those records. */
-public List<RejectManifest.Reject> firstExhausted() {
-  return exhausted.values().stream().limit(Exhausted.MOST_RECORDS).map(Tries::reject).toList();
-}
+  public List<RejectManifest.Reject> firstExhausted() {
+    return exhausted.values().stream().limit(Exhausted.MOST_RECORDS).map(Tries::reject).toList();
+  }
 
-/** The error from a model that keeps failing, if no record causes the failures. */
+  /** The error from a model that keeps failing, if no record causes the failures. */
   public @Nullable String outage() {
     return outage;
   }

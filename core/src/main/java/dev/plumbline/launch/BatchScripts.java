@@ -1,6 +1,6 @@
 package dev.plumbline.launch;
-import dev.plumbline.contracts.AbsolutePath;
 
+import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.ArtifactReference;
 import dev.plumbline.plan.StoredPlan;
 import dev.plumbline.platform.Platform;
@@ -55,8 +55,7 @@ public record BatchScripts(StoredPlan stored, int cpus) {
    * check the site.
    */
   public String jobTrial(String first) {
-    return script(
-        jobIn(stored.folder().root()).directives(), first, "try-job");
+    return script(jobIn(stored.folder().root()).directives(), first, "try-job");
   }
 
   /** The same for {@link #watcher}. */
@@ -65,24 +64,30 @@ public record BatchScripts(StoredPlan stored, int cpus) {
         Platform.of(stored.plan()).watcherScript(stored.plan()).directives(), first, "try-watcher");
   }
 
-  /** Starts the servers of {@link #job}, and answers the requests for previews in {@code folder}. */
-public String preview(AbsolutePath folder) {
-  return script(jobIn(folder).directives(), "", folder, "preview");
-}
+  /**
+   * Starts the servers of {@link #job}, and answers the requests for previews in {@code folder}.
+   */
+  public String preview(AbsolutePath folder) {
+    return script(jobIn(folder).directives(), "", folder, "preview");
+  }
 
-private Platform.Script jobIn(AbsolutePath folder) {
-  return Platform.of(stored.plan()).jobScript(stored.plan(), cpus, folder);
-}
+  private Platform.Script jobIn(AbsolutePath folder) {
+    return Platform.of(stored.plan()).jobScript(stored.plan(), cpus, folder);
+  }
 
-private String script(Platform.Script script) {
+  private String script(Platform.Script script) {
     return script(script.directives(), "", script.arguments());
   }
 
   private String script(Map<String, @Nullable Object> directives, String first, String arguments) {
-return script(directives, first, stored.folder().root(), arguments);
-}
+    return script(directives, first, stored.folder().root(), arguments);
+  }
 
-private String script(Map<String, @Nullable Object> directives, String first, AbsolutePath folder, String arguments) {
+  private String script(
+      Map<String, @Nullable Object> directives,
+      String first,
+      AbsolutePath folder,
+      String arguments) {
     StringBuilder text = new StringBuilder("#!/bin/sh\n");
     directives.forEach(
         (option, value) -> text.append(value == null ? "" : Shell.directive(option, value) + "\n"));

@@ -105,7 +105,8 @@ public record Supervisor(
     return new Supervisor(
         process,
         plan.workspace()
-            .serverCaches().resolve(Sha256.of(Canonical.COMPACT, key).hex().substring(0, 16)),
+            .serverCaches()
+            .resolve(Sha256.of(Canonical.COMPACT, key).hex().substring(0, 16)),
         IN_CONTAINER.stream()
             .limit(deployment.image() == null ? 1 : IN_CONTAINER.size())
             .filter(name -> !process.server().environment().containsKey(name))

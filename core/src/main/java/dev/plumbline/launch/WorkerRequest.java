@@ -1,10 +1,4 @@
 package dev.plumbline.launch;
-import dev.plumbline.reuse.PartRequest;
-import dev.plumbline.plan.Reuse;
-import dev.plumbline.contracts.RecordRange;
-import dev.plumbline.contracts.ArtifactReference;
-import java.util.function.Function;
-import java.util.Map;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -14,6 +8,8 @@ import dev.plumbline.config.EngineSettings;
 import dev.plumbline.config.McpProvider;
 import dev.plumbline.config.Server;
 import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.contracts.ArtifactReference;
+import dev.plumbline.contracts.RecordRange;
 import dev.plumbline.contracts.VariableName;
 import dev.plumbline.diagnostics.Source;
 import dev.plumbline.document.Node;
@@ -21,16 +17,19 @@ import dev.plumbline.lock.HostedProvider;
 import dev.plumbline.lock.Pin;
 import dev.plumbline.lock.RecipeCode;
 import dev.plumbline.pace.Bounds;
-import dev.plumbline.plan.PlannedShard;
 import dev.plumbline.plan.ResolvedDeployment;
 import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.plan.Reuse;
 import dev.plumbline.resolve.Builder;
 import dev.plumbline.resolve.Concurrency;
+import dev.plumbline.reuse.PartRequest;
 import dev.plumbline.servers.VllmServer;
 import dev.plumbline.shape.Place;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** The worker's input for one attempt. It contains the names of secrets, but not their values. */
@@ -65,11 +64,12 @@ public record WorkerRequest(ResolvedPlan plan, Builder builder) {
 
   /** What a worker needs before it imports Data Designer. */
   public Node.Mapping preparation(List<AbsolutePath> wheels) {
-  return preparation(wheels, ArtifactReference::path);
-}
+    return preparation(wheels, ArtifactReference::path);
+  }
 
-/** The same, where {@code locate} says where each of the recipe's modules is kept. */
-public Node.Mapping preparation(List<AbsolutePath> wheels, Function<ArtifactReference, AbsolutePath> locate) {
+  /** The same, where {@code locate} says where each of the recipe's modules is kept. */
+  public Node.Mapping preparation(
+      List<AbsolutePath> wheels, Function<ArtifactReference, AbsolutePath> locate) {
     RecipeCode code = plan.builder().recipe();
     return Node.Mapping.EMPTY
         .with("wheels", Node.of(wheels, AbsolutePath.SHAPE::write))
@@ -81,15 +81,18 @@ public Node.Mapping preparation(List<AbsolutePath> wheels, Function<ArtifactRefe
   }
 
   /** Adds the builder to a preparation. */
-public Node.Mapping withBuilder(Node.Mapping preparation) {
-  return preparation
-    .with("builder", ((Node.Mapping) requireNonNull(builder.body().node())).with("model_configs", Node.of(builder.models().items(), this::withDeployment)))
-    .with("key_order", requireNonNullElse(plan.builder().keyOrder(), Node.Mapping.EMPTY));
-}
+  public Node.Mapping withBuilder(Node.Mapping preparation) {
+    return preparation
+        .with(
+            "builder",
+            ((Node.Mapping) requireNonNull(builder.body().node()))
+                .with("model_configs", Node.of(builder.models().items(), this::withDeployment)))
+        .with("key_order", requireNonNullElse(plan.builder().keyOrder(), Node.Mapping.EMPTY));
+  }
 
-/** For the processors that run in the merge, when only hosted models can answer. */
-public Node.Mapping processing(List<AbsolutePath> wheels) {
-  return withBuilder(preparation(wheels))
+  /** For the processors that run in the merge, when only hosted models can answer. */
+  public Node.Mapping processing(List<AbsolutePath> wheels) {
+    return withBuilder(preparation(wheels))
         .with("providers", Node.of(hosted(plan), HostedProvider.SHAPE::write))
         .with("run_config", EngineSettings.EFFECTIVE.write(plan.invocation().effectiveRunConfig()))
         .with(
@@ -169,7 +172,8 @@ public Node.Mapping processing(List<AbsolutePath> wheels) {
    * @param seedCopy the folder that has a copy of a seed from the Hub
    * @param earlier the folders of attempts whose finished batches may be kept, newest first
    */
-  public Node.Mapping shard(RecordRange records,
+  public Node.Mapping shard(
+      RecordRange records,
       Node seedFiles,
       Optional<AbsolutePath> seedCopy,
       AbsolutePath work,
@@ -192,7 +196,9 @@ public Node.Mapping processing(List<AbsolutePath> wheels) {
             seedPin instanceof Pin.Commit(String commit) ? Node.of(commit) : Node.Null.VALUE)
         .with("seed_copy", seedCopy.map(AbsolutePath.SHAPE::write).orElse(Node.Null.VALUE))
         .with("shuffle_id", (plan.reuse() == null ? plan.runId() : plan.reuse().shuffleId()).text())
-.with("reused", Node.of(plan.reuse() == null ? List.of() : plan.reuse().partsIn(records), this::reused))
+        .with(
+            "reused",
+            Node.of(plan.reuse() == null ? List.of() : plan.reuse().partsIn(records), this::reused))
         .with("start", Node.of(records.startIndex()))
         .with("count", Node.of(records.length()))
         .with("run_config", EngineSettings.EFFECTIVE.write(plan.invocation().effectiveRunConfig()))
@@ -208,22 +214,27 @@ public Node.Mapping processing(List<AbsolutePath> wheels) {
   }
 
   private Node reused(Reuse.Part part) {
-  return PartRequest.of(part.records(), part.saved().copiedTo(plan.folder()), builder)
-      .with("columns", Node.of(part.columns(), Node::of))
-      .with("is_whole", Node.of(part.isWhole()));
-}
-
-/** {@code endpoints} has the port on this node of each alias whose servers are started. */
-public Node providers(Map<String, Integer> endpoints) {
-  List<HostedProvider> providers = new ArrayList<>(hosted(plan));
-  for (String alias : builder.modelsByAlias().keySet()) {
-    if (hasDeployment(alias)) {
-      // Data Designer wants a provider even for a model that gets no request.
-      String endpoint = endpoints.containsKey(alias) ? "http://127.0.0.1:" + endpoints.get(alias) + "/v1" : "http://unused.invalid/v1";
-      providers.add(new HostedProvider("slurm-" + alias, endpoint, "openai", ServerCommand.KEY, null, null));
-    }
+    return PartRequest.of(part.records(), part.saved().copiedTo(plan.folder()), builder)
+        .with("columns", Node.of(part.columns(), Node::of))
+        .with("is_whole", Node.of(part.isWhole()));
   }
-  return Node.of(providers, HostedProvider.SHAPE::write);
+
+  /** {@code endpoints} has the port on this node of each alias whose servers are started. */
+  public Node providers(Map<String, Integer> endpoints) {
+    List<HostedProvider> providers = new ArrayList<>(hosted(plan));
+    for (String alias : builder.modelsByAlias().keySet()) {
+      if (hasDeployment(alias)) {
+        // Data Designer wants a provider even for a model that gets no request.
+        String endpoint =
+            endpoints.containsKey(alias)
+                ? "http://127.0.0.1:" + endpoints.get(alias) + "/v1"
+                : "http://unused.invalid/v1";
+        providers.add(
+            new HostedProvider(
+                "slurm-" + alias, endpoint, "openai", ServerCommand.KEY, null, null));
+      }
+    }
+    return Node.of(providers, HostedProvider.SHAPE::write);
   }
 
   /** A model's configuration, pointed at its deployment if it has one. */
@@ -239,23 +250,26 @@ public Node providers(Map<String, Integer> endpoints) {
               parameters.with("max_parallel_requests", Node.of(bounds(alias).most())));
     }
     for (ResolvedDeployment deployment : plan.deployments()) {
-  if (deployment.authored().modelAlias().equals(alias)) {
-    config = config.with("model", deployment.servedModelName());
+      if (deployment.authored().modelAlias().equals(alias)) {
+        config = config.with("model", deployment.servedModelName());
+      }
+    }
+    config = hasDeployment(alias) ? config.with("provider", "slurm-" + alias) : config;
+    // The job has sent each of its servers a real request already.
+    return hasDeployment(alias) || isIdle(alias)
+        ? config.with("skip_health_check", Node.of(true))
+        : config;
   }
-}
-config = hasDeployment(alias) ? config.with("provider", "slurm-" + alias) : config;
-// The job has sent each of its servers a real request already.
-return hasDeployment(alias) || isIdle(alias) ? config.with("skip_health_check", Node.of(true)) : config;
-}
 
-private boolean hasDeployment(String alias) {
-  return plan.deployments().stream().anyMatch(each -> each.authored().modelAlias().equals(alias)) || (plan.reuse() != null && plan.reuse().isIdle(alias));
-}
+  private boolean hasDeployment(String alias) {
+    return plan.deployments().stream().anyMatch(each -> each.authored().modelAlias().equals(alias))
+        || (plan.reuse() != null && plan.reuse().isIdle(alias));
+  }
 
-/** Whether all the model's answers are reused. */
-private boolean isIdle(String alias) {
-  return plan.reuse() != null && !plan.reuse().neededAliases().contains(alias);
-}
+  /** Whether all the model's answers are reused. */
+  private boolean isIdle(String alias) {
+    return plan.reuse() != null && !plan.reuse().neededAliases().contains(alias);
+  }
 
   private Place model(String alias) {
     return builder.modelsByAlias().getOrDefault(alias, Place.nowhere());

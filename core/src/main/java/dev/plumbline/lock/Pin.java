@@ -10,13 +10,14 @@ import java.util.Map;
 
 /** The content identity of a model or seed, which a job checks before it uses one. */
 public sealed interface Pin {
-  Shape<Pin> SHAPE = Shapes.either(
-              node ->
-                  node instanceof Node.Mapping pin
-                      && pin.entries().stream().noneMatch(entry -> entry.name().startsWith("sha")),
-              Variant.of(Commit.class, Commit.SHAPE),
-              Variant.of(Content.class, Content.SHAPE));
-Shape<Map<String, Pin>> BY_INPUT = Shapes.map(Format.TEXT, SHAPE);
+  Shape<Pin> SHAPE =
+      Shapes.either(
+          node ->
+              node instanceof Node.Mapping pin
+                  && pin.entries().stream().noneMatch(entry -> entry.name().startsWith("sha")),
+          Variant.of(Commit.class, Commit.SHAPE),
+          Variant.of(Content.class, Content.SHAPE));
+  Shape<Map<String, Pin>> BY_INPUT = Shapes.map(Format.TEXT, SHAPE);
 
   /** For something on the Hub. */
   record Commit(String commit) implements Pin {

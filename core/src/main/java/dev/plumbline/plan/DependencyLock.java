@@ -84,7 +84,7 @@ public record DependencyLock(
     }
   }
 
-public List<ArtifactReference> wheels() {
-return overlayPackages.stream().map(Overlay::artifact).toList();
-}
+  public List<ArtifactReference> wheels() {
+    return overlayPackages.stream().map(Overlay::artifact).toList();
+  }
 }

@@ -61,7 +61,8 @@ public record ResolvedPlan(
     @Nullable JobQueue queue,
     @Nullable List<MemoryBudget> memoryBudgets,
     ExtraInputs extraInputs,
-    @Nullable List<String> notSecret, @Nullable Reuse reuse) {
+    @Nullable List<String> notSecret,
+    @Nullable Reuse reuse) {
 
   public static final Shape<ResolvedPlan> SHAPE = Shapes.object(ResolvedPlan::declare);
 
@@ -118,7 +119,9 @@ public record ResolvedPlan(
         pins,
         queue,
         memoryBudgets,
-        ExtraInputs.NONE, null, null);
+        ExtraInputs.NONE,
+        null,
+        null);
   }
 
   /** Streams the plan's bytes. */
@@ -252,6 +255,8 @@ public record ResolvedPlan(
         f.key("not_secret", Shapes.list(Format.TEXT), ResolvedPlan::notSecret)
             .doc("From the run file.")
             .orOmit(),
- f.key("reuse", Reuse.SHAPE, ResolvedPlan::reuse).doc("What is taken from an earlier run. Absent means nothing.").orOmit());
+        f.key("reuse", Reuse.SHAPE, ResolvedPlan::reuse)
+            .doc("What is taken from an earlier run. Absent means nothing.")
+            .orOmit());
   }
 }

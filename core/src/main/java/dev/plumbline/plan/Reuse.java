@@ -1,21 +1,22 @@
 package dev.plumbline.plan;
-import java.util.function.UnaryOperator;
-import org.jspecify.annotations.Nullable;
-import dev.plumbline.shape.Shapes;
-import java.util.LinkedHashMap;
-import java.util.stream.Stream;
-import dev.plumbline.shape.Format;
-import dev.plumbline.shape.Fields;
-import dev.plumbline.contracts.RunFolder;
-import dev.plumbline.shape.Shape;
-import dev.plumbline.lock.Pin;
+
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.ArtifactReference;
-import java.util.Map;
 import dev.plumbline.contracts.RecordRange;
-import dev.plumbline.contracts.Sha256;
+import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.contracts.RunId;
+import dev.plumbline.contracts.Sha256;
+import dev.plumbline.lock.Pin;
+import dev.plumbline.shape.Fields;
+import dev.plumbline.shape.Format;
+import dev.plumbline.shape.Shape;
+import dev.plumbline.shape.Shapes;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The rows that a run takes from an earlier run.
@@ -42,37 +43,60 @@ public record Reuse(
 
   /** One of the builder's columns. {@code whyMade} is null if all its earlier values are copied. */
   public record Column(String name, boolean asksModel, @Nullable String whyMade) {
-    private static final Shape<Column> SHAPE = Shapes.object(f -> new Column(
-        f.key("name", Format.STRING, Column::name).required(),
-        f.key("asks_model", Shapes.BOOLEAN, Column::asksModel).required(),
-        f.key("why_made", Format.STRING, Column::whyMade).doc("Null if all its earlier values are copied.").orNull()));
+    private static final Shape<Column> SHAPE =
+        Shapes.object(f ->
+            new Column(
+                f.key("name", Format.STRING, Column::name).required(),
+                f.key("asks_model", Shapes.BOOLEAN, Column::asksModel).required(),
+                f.key("why_made", Format.STRING, Column::whyMade)
+                    .doc("Null if all its earlier values are copied.")
+                    .orNull()));
   }
 
-  /** A deployment of the run file that no remaining column needs. It is not among the plan's deployments. */
+  /**
+   * A deployment of the run file that no remaining column needs. It is not among the plan's
+   * deployments.
+   */
   public record IdleDeployment(String alias, String model, Pin pin, Sha256 fingerprint) {
-    private static final Shape<IdleDeployment> SHAPE = Shapes.object(f -> new IdleDeployment(
-        f.key("model_alias", Format.STRING, IdleDeployment::alias).required(),
-        f.key("model", Format.STRING, IdleDeployment::model).required(),
-        f.key("pin", Pin.SHAPE, IdleDeployment::pin).required(),
-        f.key("fingerprint", Sha256.SHAPE, IdleDeployment::fingerprint).doc("Of all that its answers depend on.").required()));
+    private static final Shape<IdleDeployment> SHAPE =
+        Shapes.object(f ->
+            new IdleDeployment(
+                f.key("model_alias", Format.STRING, IdleDeployment::alias).required(),
+                f.key("model", Format.STRING, IdleDeployment::model).required(),
+                f.key("pin", Pin.SHAPE, IdleDeployment::pin).required(),
+                f.key("fingerprint", Sha256.SHAPE, IdleDeployment::fingerprint)
+                    .doc("Of all that its answers depend on.")
+                    .required()));
   }
 
   /**
    * Records whose values come from one shard of an earlier run.
    *
-   * @param isWhole whether the rows are used as they are. Otherwise {@code columns} are copied, and the other steps run
+   * @param isWhole whether the rows are used as they are. Otherwise {@code columns} are copied, and
+   *     the other steps run
    */
-  public record Part(List<RecordRange> records, List<String> columns, boolean isWhole, Saved saved) {
-    private static final Shape<Part> SHAPE = Shapes.object(f -> new Part(
-        f.key("records", RANGES, Part::records).required(),
-        f.key("columns", NAMES, Part::columns).doc("The columns that are copied.").required(),
-        f.key("is_whole", Shapes.BOOLEAN, Part::isWhole).doc("Whether the rows are used as they are.").required(),
-        f.key("saved", Saved.SHAPE, Part::saved).required()));
+  public record Part(
+      List<RecordRange> records, List<String> columns, boolean isWhole, Saved saved) {
+    private static final Shape<Part> SHAPE =
+        Shapes.object(f ->
+            new Part(
+                f.key("records", RANGES, Part::records).required(),
+                f.key("columns", NAMES, Part::columns)
+                    .doc("The columns that are copied.")
+                    .required(),
+                f.key("is_whole", Shapes.BOOLEAN, Part::isWhole)
+                    .doc("Whether the rows are used as they are.")
+                    .required(),
+                f.key("saved", Saved.SHAPE, Part::saved).required()));
 
     /** How many of its records are in the range. */
     public long countIn(RecordRange range) {
       return records.stream()
-          .mapToLong(each -> Math.max(0, Math.min(each.endIndexExclusive(), range.endIndexExclusive()) - Math.max(each.startIndex(), range.startIndex())))
+          .mapToLong(each ->
+              Math.max(
+                  0,
+                  Math.min(each.endIndexExclusive(), range.endIndexExclusive())
+                      - Math.max(each.startIndex(), range.startIndex())))
           .sum();
     }
 
@@ -87,11 +111,22 @@ public record Reuse(
    * @param output null if {@code rows} are batches, whose rows have their record indices
    * @param attachments by their names in a dataset
    */
-  public record Saved(List<ArtifactReference> rows, @Nullable ShardOutput output, Map<String, ArtifactReference> attachments) {
-    private static final Shape<Saved> SHAPE = Shapes.object(f -> new Saved(
-        f.key("rows", Shapes.nonEmptyList(ArtifactReference.SHAPE), Saved::rows).required(),
-        f.key("output", ShardOutput.SHAPE, Saved::output).doc("Null for the batches of an unfinished shard.").orNull(),
-        f.key("attachments", Shapes.map(Format.STRING, ArtifactReference.SHAPE), Saved::attachments).required()));
+  public record Saved(
+      List<ArtifactReference> rows,
+      @Nullable ShardOutput output,
+      Map<String, ArtifactReference> attachments) {
+    private static final Shape<Saved> SHAPE =
+        Shapes.object(f ->
+            new Saved(
+                f.key("rows", Shapes.nonEmptyList(ArtifactReference.SHAPE), Saved::rows).required(),
+                f.key("output", ShardOutput.SHAPE, Saved::output)
+                    .doc("Null for the batches of an unfinished shard.")
+                    .orNull(),
+                f.key(
+                        "attachments",
+                        Shapes.map(Format.STRING, ArtifactReference.SHAPE),
+                        Saved::attachments)
+                    .required()));
 
     public List<ArtifactReference> files() {
       return Stream.concat(rows.stream(), attachments.values().stream()).toList();
@@ -99,7 +134,8 @@ public record Reuse(
 
     /** The same files, where a run that reuses them has its copies. */
     public Saved copiedTo(RunFolder run) {
-      UnaryOperator<ArtifactReference> copy = file -> new ArtifactReference(copyOf(file, run), file.sha256());
+      UnaryOperator<ArtifactReference> copy =
+          file -> new ArtifactReference(copyOf(file, run), file.sha256());
       Map<String, ArtifactReference> copies = new LinkedHashMap<>();
       attachments.forEach((name, file) -> copies.put(name, copy.apply(file)));
       return new Saved(rows.stream().map(copy).toList(), output, copies);
@@ -107,11 +143,16 @@ public record Reuse(
   }
 
   /** What a shard's candidate says about its file. {@code order} gives the record of each row. */
-  public record ShardOutput(List<RecordRange> order, Sha256 schema, List<String> pendingProcessors) {
-    private static final Shape<ShardOutput> SHAPE = Shapes.object(f -> new ShardOutput(
-        f.key("order", RANGES, ShardOutput::order).doc("The record of each row.").required(),
-        f.key("schema_sha256", Sha256.SHAPE, ShardOutput::schema).required(),
-        f.key("pending_processors", NAMES, ShardOutput::pendingProcessors).required()));
+  public record ShardOutput(
+      List<RecordRange> order, Sha256 schema, List<String> pendingProcessors) {
+    private static final Shape<ShardOutput> SHAPE =
+        Shapes.object(f ->
+            new ShardOutput(
+                f.key("order", RANGES, ShardOutput::order)
+                    .doc("The record of each row.")
+                    .required(),
+                f.key("schema_sha256", Sha256.SHAPE, ShardOutput::schema).required(),
+                f.key("pending_processors", NAMES, ShardOutput::pendingProcessors).required()));
   }
 
   public static AbsolutePath copyOf(ArtifactReference file, RunFolder run) {
@@ -124,12 +165,18 @@ public record Reuse(
   }
 
   public long copiedValues(String column) {
-    return parts.stream().filter(part -> part.columns.contains(column)).mapToLong(Part::count).sum();
+    return parts.stream()
+        .filter(part -> part.columns.contains(column))
+        .mapToLong(Part::count)
+        .sum();
   }
 
   /** Counts one request for each value, though retries and tools take more. */
   public long savedRequests() {
-    return columns.stream().filter(Column::asksModel).mapToLong(column -> copiedValues(column.name)).sum();
+    return columns.stream()
+        .filter(Column::asksModel)
+        .mapToLong(column -> copiedValues(column.name))
+        .sum();
   }
 
   public List<Part> partsIn(RecordRange range) {
@@ -138,7 +185,8 @@ public record Reuse(
 
   /** Whether each of these records has a row that is used as it is. */
   public boolean hasWholeRows(RecordRange range) {
-    return parts.stream().filter(Part::isWhole).mapToLong(part -> part.countIn(range)).sum() == range.length();
+    return parts.stream().filter(Part::isWhole).mapToLong(part -> part.countIn(range)).sum()
+        == range.length();
   }
 
   public boolean isIdle(String alias) {
@@ -149,10 +197,18 @@ public record Reuse(
     return new Reuse(
         f.key("run_id", RunId.SHAPE, Reuse::runId).doc("The earlier run.").required(),
         f.key("resolved_plan", ArtifactReference.SHAPE, Reuse::source).doc("Its plan.").required(),
-        f.key("shuffle_id", RunId.SHAPE, Reuse::shuffleId).doc("The run whose id orders a shuffled seed.").required(),
+        f.key("shuffle_id", RunId.SHAPE, Reuse::shuffleId)
+            .doc("The run whose id orders a shuffled seed.")
+            .required(),
         f.key("columns", Shapes.list(Column.SHAPE), Reuse::columns).required(),
-        f.key("needed_aliases", NAMES, Reuse::neededAliases).doc("The models that still get requests.").required(),
-        f.key("idle_deployments", Shapes.list(IdleDeployment.SHAPE), Reuse::idleDeployments).doc("The run file's deployments that are not started.").required(),
-        f.key("parts", Shapes.list(Part.SHAPE), Reuse::parts).doc("No record is in two of them.").required());
+        f.key("needed_aliases", NAMES, Reuse::neededAliases)
+            .doc("The models that still get requests.")
+            .required(),
+        f.key("idle_deployments", Shapes.list(IdleDeployment.SHAPE), Reuse::idleDeployments)
+            .doc("The run file's deployments that are not started.")
+            .required(),
+        f.key("parts", Shapes.list(Part.SHAPE), Reuse::parts)
+            .doc("No record is in two of them.")
+            .required());
   }
 }

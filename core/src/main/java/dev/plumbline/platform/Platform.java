@@ -57,7 +57,7 @@ public sealed interface Platform permits SlurmPlatform, LocalPlatform {
   JobOptions optionsInUse(ResolvedPlan plan);
 
   /** {@code cpus} is for each node. The job works and logs in {@code folder}. */
-Script jobScript(ResolvedPlan plan, int cpus, AbsolutePath folder);
+  Script jobScript(ResolvedPlan plan, int cpus, AbsolutePath folder);
 
   Script watcherScript(ResolvedPlan plan);
 

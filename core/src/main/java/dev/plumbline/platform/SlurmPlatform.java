@@ -1,5 +1,4 @@
 package dev.plumbline.platform;
-import dev.plumbline.contracts.RecordRange;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -7,6 +6,7 @@ import dev.plumbline.config.JobOptions;
 import dev.plumbline.config.Profile;
 import dev.plumbline.config.Submission;
 import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.contracts.RecordRange;
 import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.text.Characters;
@@ -24,8 +24,9 @@ import org.jspecify.annotations.Nullable;
  * {@link #jobScript}.
  */
 public record SlurmPlatform() implements Platform {
-private static final String JOB_LOG = "slurm-%A_%a";
-private static final String JOB_ARGUMENTS = "job \"$1\" \"$SLURM_ARRAY_JOB_ID\" \"$SLURM_ARRAY_TASK_ID\"";
+  private static final String JOB_LOG = "slurm-%A_%a";
+  private static final String JOB_ARGUMENTS =
+      "job \"$1\" \"$SLURM_ARRAY_JOB_ID\" \"$SLURM_ARRAY_TASK_ID\"";
 
   private static final Pattern BREAKS_LOG_PATH =
       Pattern.compile("[,:\\\\%" + Characters.SPACE + "]");
@@ -72,10 +73,10 @@ private static final String JOB_ARGUMENTS = "job \"$1\" \"$SLURM_ARRAY_JOB_ID\" 
 
   @Override
   public Script jobScript(ResolvedPlan plan, int cpus, AbsolutePath folder) {
-if (onlyCopies(plan)) {
-  // It need not wait for a GPU node, and such a partition may refuse a job without GPUs.
-  return new Script(smallJob(plan, JOB_LOG), JOB_ARGUMENTS);
-}
+    if (onlyCopies(plan)) {
+      // It need not wait for a GPU node, and such a partition may refuse a job without GPUs.
+      return new Script(smallJob(plan, JOB_LOG), JOB_ARGUMENTS);
+    }
     Profile profile = plan.selectedProfile().profile();
     JobOptions options = plan.submission().options();
     List<String> gres = new ArrayList<>(gpuGres(plan).stream().toList());
@@ -104,14 +105,15 @@ if (onlyCopies(plan)) {
 
   @Override
   public Script watcherScript(ResolvedPlan plan) {
-  return new Script(smallJob(plan, "watcher-%j"), "watch \"$SLURM_JOB_ID\"");
-}
+    return new Script(smallJob(plan, "watcher-%j"), "watch \"$SLURM_JOB_ID\"");
+  }
 
-private static boolean onlyCopies(ResolvedPlan plan) {
-  return plan.reuse() != null && plan.reuse().hasWholeRows(new RecordRange(0, plan.invocation().authored().numRecords()));
-}
+  private static boolean onlyCopies(ResolvedPlan plan) {
+    return plan.reuse() != null
+        && plan.reuse().hasWholeRows(new RecordRange(0, plan.invocation().authored().numRecords()));
+  }
 
-private static Map<String, @Nullable Object> smallJob(ResolvedPlan plan, String log) {
+  private static Map<String, @Nullable Object> smallJob(ResolvedPlan plan, String log) {
     WatcherRequest watcher =
         WatcherRequest.of(
             plan.selectedProfile().profile(),
@@ -187,15 +189,15 @@ private static Map<String, @Nullable Object> smallJob(ResolvedPlan plan, String 
                 + plan.resolvedGpusPerNode());
   }
 
-  private static Map<String, @Nullable Object> common(ResolvedPlan plan, AbsolutePath folder, String log) {
+  private static Map<String, @Nullable Object> common(
+      ResolvedPlan plan, AbsolutePath folder, String log) {
     Submission submission = plan.submission();
     Map<String, @Nullable Object> directives = new LinkedHashMap<>();
     directives.put("account", submission.options().account());
     directives.put("comment", submission.comment());
     directives.put("chdir", folder);
     directives.put(
-        "output",
-        folder.text().replace("%", "%%") + "/" + RunFolder.LOGS + "/" + log + ".log");
+        "output", folder.text().replace("%", "%%") + "/" + RunFolder.LOGS + "/" + log + ".log");
     directives.put("open-mode", "append");
     directives.put("export", "ALL");
     directives.put("ntasks-per-node", 1);

@@ -1,42 +1,66 @@
 package dev.plumbline.preview;
-import dev.plumbline.servers.ServerKind;
-import dev.plumbline.launch.WorkerRequest;
-import dev.plumbline.state.RejectManifest;
-import dev.plumbline.resolve.Builder;
-import java.util.regex.Pattern;
-import dev.plumbline.text.Words;
-import dev.plumbline.plan.ResolvedPlan;
-import java.util.ArrayList;
-import dev.plumbline.history.RunWarnings;
-import dev.plumbline.plan.MemoryBudget;
-import java.util.Optional;
+
 import dev.plumbline.config.Deployment;
+import dev.plumbline.history.RunWarnings;
+import dev.plumbline.launch.WorkerRequest;
+import dev.plumbline.plan.MemoryBudget;
+import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.resolve.Builder;
+import dev.plumbline.servers.ServerKind;
+import dev.plumbline.state.RejectManifest;
+import dev.plumbline.text.Words;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.ToLongFunction;
+import java.util.regex.Pattern;
 
 /** What the answers for a few records say about the whole run. */
-public record Forecast(long records, long requests, long promptTokens, long outputTokens, List<RunWarnings.Warning> warnings) {
+public record Forecast(
+    long records,
+    long requests,
+    long promptTokens,
+    long outputTokens,
+    List<RunWarnings.Warning> warnings) {
   /** A whole run has longer answers than the longest of a few. */
   private static final double CLOSE_TO_LIMIT = 0.8;
 
-  private static final Pattern ABOUT_CONTEXT = Pattern.compile("(?i)context|max_model_len|too long|too large");
+  private static final Pattern ABOUT_CONTEXT =
+      Pattern.compile("(?i)context|max_model_len|too long|too large");
 
   /** {@code tried} is the number of records that the preview has tried. */
   public static Forecast of(WorkerRequest run, int tried, PreviewReply reply) {
     long records = run.plan().invocation().authored().numRecords();
-    ToLongFunction<ToLongFunction<PreviewReply.Answer>> whole = amount -> Math.round((double) reply.answers().stream().mapToLong(amount).sum() / tried * records);
+    ToLongFunction<ToLongFunction<PreviewReply.Answer>> whole =
+        amount ->
+            Math.round((double) reply.answers().stream().mapToLong(amount).sum() / tried * records);
     List<RunWarnings.Warning> warnings = new ArrayList<>();
-    Builder.byName(run.builder().columns(), "name").forEach((name, column) -> {
-      String alias = column.at("model_alias").spelling();
-      new Sizes(name, reply.answers().stream().filter(each -> each.column().equals(name)).toList(), run.builder().maxTokens(alias), contextOf(run.plan(), alias))
-          .warning(reply.rejects())
-          .ifPresent(warnings::add);
-    });
+    Builder.byName(run.builder().columns(), "name")
+        .forEach((name, column) -> {
+          String alias = column.at("model_alias").spelling();
+          new Sizes(
+                  name,
+                  reply.answers().stream().filter(each -> each.column().equals(name)).toList(),
+                  run.builder().maxTokens(alias),
+                  contextOf(run.plan(), alias))
+              .warning(reply.rejects())
+              .ifPresent(warnings::add);
+        });
     if (reply.rejects().size() > run.plan().invocation().authored().allowedRejects(tried)) {
-      warnings.add(new RunWarnings.Warning("failing_records", Words.fill(
-          "{} of {} failed for good, and so would fail the run; mend the cause, or allow for them with `invocation.max_rejected`", reply.rejects().size(), Words.count(tried, "record"))));
+      warnings.add(
+          new RunWarnings.Warning(
+              "failing_records",
+              Words.fill(
+                  "{} of {} failed for good, and so would fail the run; mend the cause, or allow for them with `invocation.max_rejected`",
+                  reply.rejects().size(),
+                  Words.count(tried, "record"))));
     }
-    return new Forecast(records, whole.applyAsLong(_ -> 1), whole.applyAsLong(PreviewReply.Answer::promptTokens), whole.applyAsLong(PreviewReply.Answer::outputTokens), warnings);
+    return new Forecast(
+        records,
+        whole.applyAsLong(_ -> 1),
+        whole.applyAsLong(PreviewReply.Answer::promptTokens),
+        whole.applyAsLong(PreviewReply.Answer::outputTokens),
+        warnings);
   }
 
   /** Empty where the plan does not say, as for a hosted model. */
@@ -44,7 +68,8 @@ public record Forecast(long records, long requests, long promptTokens, long outp
     for (int d = 0; d < plan.deployments().size(); d++) {
       Deployment deployment = plan.deployments().get(d).authored();
       if (deployment.modelAlias().equals(alias)) {
-        return plan.memoryBudgets() != null && plan.memoryBudgets().get(d) instanceof MemoryBudget.Estimate estimate
+        return plan.memoryBudgets() != null
+                && plan.memoryBudgets().get(d) instanceof MemoryBudget.Estimate estimate
             ? Optional.of(estimate.context())
             : ServerKind.of(deployment.server().type()).context(deployment.server(), null);
       }
@@ -53,33 +78,73 @@ public record Forecast(long records, long requests, long promptTokens, long outp
   }
 
   /** One column's answers, and its limits. */
-  private record Sizes(String column, List<PreviewReply.Answer> answers, Optional<Long> maxTokens, Optional<Long> context) {
+  private record Sizes(
+      String column,
+      List<PreviewReply.Answer> answers,
+      Optional<Long> maxTokens,
+      Optional<Long> context) {
     Optional<RunWarnings.Warning> warning(List<RejectManifest.Reject> rejects) {
       List<PreviewReply.Answer> cut = answers.stream().filter(PreviewReply.Answer::isCut).toList();
       long longest = most(PreviewReply.Answer::outputTokens);
-      long needed = Math.max(most(each -> each.promptTokens() + each.outputTokens()), most(PreviewReply.Answer::promptTokens) + maxTokens.orElse(0L));
+      long needed =
+          Math.max(
+              most(each -> each.promptTokens() + each.outputTokens()),
+              most(PreviewReply.Answer::promptTokens) + maxTokens.orElse(0L));
       String howMany = cut.size() + " of " + Words.count(answers.size(), "answer");
-      if (rejects.stream().anyMatch(each -> each.column().equals(column) && each.cause().equals("refused") && ABOUT_CONTEXT.matcher(each.message()).find())) {
-        return warn("context", "the server's context is too small for some prompts of `{}`; raise it, lower `max_tokens`, or shorten the prompt", column);
+      if (rejects.stream()
+          .anyMatch(each ->
+              each.column().equals(column)
+                  && each.cause().equals("refused")
+                  && ABOUT_CONTEXT.matcher(each.message()).find())) {
+        return warn(
+            "context",
+            "the server's context is too small for some prompts of `{}`; raise it, lower `max_tokens`, or shorten the prompt",
+            column);
       }
-      if (maxTokens.isPresent() && cut.stream().anyMatch(each -> each.outputTokens() >= maxTokens.get() || each.outputTokens() == 0)) {
-        return warn("max_tokens", "{} of `{}` stopped at `max_tokens`, which is {}; raise it", howMany, column, maxTokens.get());
+      if (maxTokens.isPresent()
+          && cut.stream()
+              .anyMatch(
+                  each -> each.outputTokens() >= maxTokens.get() || each.outputTokens() == 0)) {
+        return warn(
+            "max_tokens",
+            "{} of `{}` stopped at `max_tokens`, which is {}; raise it",
+            howMany,
+            column,
+            maxTokens.get());
       }
       if (!cut.isEmpty()) {
-        return warn("context", "{} of `{}` stopped at the end of the context, or at the server's own limit, after at most {}; raise the context, or check `max_tokens`", howMany, column, Words.count(longest, "token"));
+        return warn(
+            "context",
+            "{} of `{}` stopped at the end of the context, or at the server's own limit, after at most {}; raise the context, or check `max_tokens`",
+            howMany,
+            column,
+            Words.count(longest, "token"));
       }
       if (maxTokens.isPresent() && longest >= CLOSE_TO_LIMIT * maxTokens.get()) {
-        return warn("max_tokens", "the longest answer of `{}` has {} tokens and `max_tokens` is {}, so a whole run is likely to cut some; raise it", column, longest, maxTokens.get());
+        return warn(
+            "max_tokens",
+            "the longest answer of `{}` has {} tokens and `max_tokens` is {}, so a whole run is likely to cut some; raise it",
+            column,
+            longest,
+            maxTokens.get());
       }
-      return context.filter(limit -> !answers.isEmpty() && needed >= CLOSE_TO_LIMIT * limit).flatMap(limit ->
-          warn("context", "a prompt of `{}` and the room for its answer take {} tokens of a context of {}, so longer prompts may not fit; raise the context", column, needed, limit));
+      return context
+          .filter(limit -> !answers.isEmpty() && needed >= CLOSE_TO_LIMIT * limit)
+          .flatMap(limit ->
+              warn(
+                  "context",
+                  "a prompt of `{}` and the room for its answer take {} tokens of a context of {}, so longer prompts may not fit; raise the context",
+                  column,
+                  needed,
+                  limit));
     }
 
     private long most(ToLongFunction<PreviewReply.Answer> amount) {
       return answers.stream().mapToLong(amount).max().orElse(0);
     }
 
-    private static Optional<RunWarnings.Warning> warn(String kind, String message, Object... arguments) {
+    private static Optional<RunWarnings.Warning> warn(
+        String kind, String message, Object... arguments) {
       return Optional.of(new RunWarnings.Warning(kind, Words.fill(message, arguments)));
     }
   }

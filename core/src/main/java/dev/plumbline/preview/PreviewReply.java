@@ -1,17 +1,18 @@
 package dev.plumbline.preview;
-import java.util.List;
+
 import dev.plumbline.contracts.AbsolutePath;
-import dev.plumbline.shape.Format;
-import java.util.Comparator;
-import dev.plumbline.state.RejectManifest;
 import dev.plumbline.journal.Account;
 import dev.plumbline.shape.Fields;
-import java.util.LinkedHashMap;
-import dev.plumbline.state.RecordFormat;
-import java.util.Map;
+import dev.plumbline.shape.Format;
 import dev.plumbline.shape.Shape;
-import org.jspecify.annotations.Nullable;
 import dev.plumbline.shape.Shapes;
+import dev.plumbline.state.RecordFormat;
+import dev.plumbline.state.RejectManifest;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * {@code reply.json}: what became of a preview's records.
@@ -22,18 +23,27 @@ import dev.plumbline.shape.Shapes;
  * @param pendingProcessors those that need the whole dataset, and have not run
  */
 public record PreviewReply(
-    @Nullable String failure, @Nullable AbsolutePath file, List<RejectManifest.Reject> rejects, List<Account.Remade> remade, List<Answer> answers, List<String> pendingProcessors) {
+    @Nullable String failure,
+    @Nullable AbsolutePath file,
+    List<RejectManifest.Reject> rejects,
+    List<Account.Remade> remade,
+    List<Answer> answers,
+    List<String> pendingProcessors) {
   public static final String FILE = "reply.json";
-  public static final RecordFormat<PreviewReply> FORMAT = RecordFormat.of("reply of a preview", PreviewReply::declare);
+  public static final RecordFormat<PreviewReply> FORMAT =
+      RecordFormat.of("reply of a preview", PreviewReply::declare);
 
   /** The size of one request and its answer. */
-  public record Answer(long record, String column, long promptTokens, long outputTokens, boolean isCut) {
-    public static final Shape<Answer> SHAPE = Shapes.object(f -> new Answer(
-        f.key("record", Shapes.LONG_INDEX, Answer::record).required(),
-        f.key("column", Format.STRING, Answer::column).required(),
-        f.key("prompt_tokens", Shapes.LONG_INDEX, Answer::promptTokens).required(),
-        f.key("output_tokens", Shapes.LONG_INDEX, Answer::outputTokens).required(),
-        f.key("is_cut", Shapes.BOOLEAN, Answer::isCut).required()));
+  public record Answer(
+      long record, String column, long promptTokens, long outputTokens, boolean isCut) {
+    public static final Shape<Answer> SHAPE =
+        Shapes.object(f ->
+            new Answer(
+                f.key("record", Shapes.LONG_INDEX, Answer::record).required(),
+                f.key("column", Format.STRING, Answer::column).required(),
+                f.key("prompt_tokens", Shapes.LONG_INDEX, Answer::promptTokens).required(),
+                f.key("output_tokens", Shapes.LONG_INDEX, Answer::outputTokens).required(),
+                f.key("is_cut", Shapes.BOOLEAN, Answer::isCut).required()));
   }
 
   public static PreviewReply failed(String failure) {
@@ -45,7 +55,8 @@ public record PreviewReply(
     Map<List<Object>, Answer> last = new LinkedHashMap<>();
     answers.forEach(answer -> last.put(List.of(answer.record, answer.column), answer));
     return last.values().stream()
-        .filter(answer -> answer.isCut && rejects.stream().noneMatch(reject -> reject.record() == answer.record))
+        .filter(answer ->
+            answer.isCut && rejects.stream().noneMatch(reject -> reject.record() == answer.record))
         .sorted(Comparator.comparingLong(Answer::record))
         .toList();
   }
@@ -54,9 +65,11 @@ public record PreviewReply(
     return new PreviewReply(
         f.key("failure", Format.STRING, PreviewReply::failure).orNull(),
         f.key("file", AbsolutePath.SHAPE, PreviewReply::file).orNull(),
-        f.key("rejects", Shapes.list(RejectManifest.Reject.SHAPE), PreviewReply::rejects).required(),
+        f.key("rejects", Shapes.list(RejectManifest.Reject.SHAPE), PreviewReply::rejects)
+            .required(),
         f.key("remade", Shapes.list(Account.Remade.SHAPE), PreviewReply::remade).required(),
         f.key("answers", Shapes.list(Answer.SHAPE), PreviewReply::answers).required(),
-        f.key("pending_processors", Shapes.list(Format.STRING), PreviewReply::pendingProcessors).required());
+        f.key("pending_processors", Shapes.list(Format.STRING), PreviewReply::pendingProcessors)
+            .required());
   }
 }

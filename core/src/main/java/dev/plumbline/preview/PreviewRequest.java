@@ -1,8 +1,9 @@
 package dev.plumbline.preview;
-import org.jspecify.annotations.Nullable;
-import dev.plumbline.shape.Shapes;
+
 import dev.plumbline.document.Node;
+import dev.plumbline.shape.Shapes;
 import dev.plumbline.state.RecordFormat;
+import org.jspecify.annotations.Nullable;
 
 /**
  * {@code request.json}: asks a preview's job for the first records of the plan that lies beside it.
@@ -10,11 +11,16 @@ import dev.plumbline.state.RecordFormat;
  * @param keepSeconds null to leave the job's own setting
  * @param preparation what the worker needs before it loads Data Designer
  */
-public record PreviewRequest(int records, @Nullable Long keepSeconds, Node.Mapping builder, Node.Mapping preparation) {
+public record PreviewRequest(
+    int records, @Nullable Long keepSeconds, Node.Mapping builder, Node.Mapping preparation) {
   public static final String FILE = "request.json";
-  public static final RecordFormat<PreviewRequest> FORMAT = RecordFormat.of("request for a preview", f -> new PreviewRequest(
-      f.key("records", Shapes.COUNT, PreviewRequest::records).required(),
-      f.key("keep_seconds", Shapes.LONG_INDEX, PreviewRequest::keepSeconds).orNull(),
-      f.key("builder", Shapes.ANY_OBJECT, PreviewRequest::builder).required(),
-      f.key("preparation", Shapes.ANY_OBJECT, PreviewRequest::preparation).required()));
+  public static final RecordFormat<PreviewRequest> FORMAT =
+      RecordFormat.of(
+          "request for a preview",
+          f ->
+              new PreviewRequest(
+                  f.key("records", Shapes.COUNT, PreviewRequest::records).required(),
+                  f.key("keep_seconds", Shapes.LONG_INDEX, PreviewRequest::keepSeconds).orNull(),
+                  f.key("builder", Shapes.ANY_OBJECT, PreviewRequest::builder).required(),
+                  f.key("preparation", Shapes.ANY_OBJECT, PreviewRequest::preparation).required()));
 }

@@ -1,18 +1,19 @@
 package dev.plumbline.preview;
-import dev.plumbline.document.Node;
-import dev.plumbline.contracts.Sha256;
-import dev.plumbline.document.Canonical;
-import dev.plumbline.contracts.Timestamp;
-import dev.plumbline.shape.Fields;
-import dev.plumbline.state.RecordFormat;
-import dev.plumbline.plan.ResolvedPlan;
-import org.jspecify.annotations.Nullable;
-import dev.plumbline.shape.Shapes;
-import dev.plumbline.contracts.VariableName;
+
 import dev.plumbline.config.Deployment;
+import dev.plumbline.contracts.Sha256;
+import dev.plumbline.contracts.Timestamp;
+import dev.plumbline.contracts.VariableName;
+import dev.plumbline.document.Canonical;
+import dev.plumbline.document.Node;
 import dev.plumbline.launch.WorkerRequest;
-import dev.plumbline.shape.Format;
+import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.reuse.Backends;
+import dev.plumbline.shape.Fields;
+import dev.plumbline.shape.Format;
+import dev.plumbline.shape.Shapes;
+import dev.plumbline.state.RecordFormat;
+import org.jspecify.annotations.Nullable;
 
 /**
  * {@code servers.json}: whose servers a preview's job has, and how far they are.
@@ -23,13 +24,24 @@ import dev.plumbline.reuse.Backends;
  * @param detail why the servers are not ready, or why they have failed
  * @param endsAt when the job ends, if no preview comes first
  */
-public record PreviewServers(String name, Sha256 key, long keepSeconds, State state, String detail, @Nullable Timestamp endsAt) {
+public record PreviewServers(
+    String name,
+    Sha256 key,
+    long keepSeconds,
+    State state,
+    String detail,
+    @Nullable Timestamp endsAt) {
   public static final String FILE = "servers.json";
-  public static final RecordFormat<PreviewServers> FORMAT = RecordFormat.of("state of a preview's servers", PreviewServers::declare);
+  public static final RecordFormat<PreviewServers> FORMAT =
+      RecordFormat.of("state of a preview's servers", PreviewServers::declare);
 
   /** The job's stages. */
   public enum State {
-    QUEUED, LOADING, READY, ENDED, FAILED;
+    QUEUED,
+    LOADING,
+    READY,
+    ENDED,
+    FAILED;
 
     public boolean isOver() {
       return this == ENDED || this == FAILED;
@@ -48,18 +60,28 @@ public record PreviewServers(String name, Sha256 key, long keepSeconds, State st
     return new PreviewServers(name, key, seconds, state, detail, endsAt);
   }
 
-  /** Covers the servers, and all else that a job takes from the shell that submits it or runs from its bundle. */
+  /**
+   * Covers the servers, and all else that a job takes from the shell that submits it or runs from
+   * its bundle.
+   */
   public static Sha256 keyOf(WorkerRequest request) {
     ResolvedPlan plan = request.plan();
     Backends backends = new Backends(plan, plan.extraInputs().pins());
-    return Sha256.of(Canonical.COMPACT, Node.Mapping.EMPTY
-        .with("deployments", Node.of(plan.deployments(), each -> Node.Mapping.EMPTY
-            .with("authored", Deployment.SHAPE.write(each.authored()))
-            .with("fingerprint", backends.fingerprint(each).hex())))
-        .with("profile", plan.selectedProfile().profileSha256().hex())
-        .with("bundle", plan.runtimeBundle().sha256().hex())
-        .with("python", plan.client().runtime().pythonExecutable().text())
-        .with("secrets", Node.of(WorkerRequest.secrets(plan), VariableName.SHAPE::write)));
+    return Sha256.of(
+        Canonical.COMPACT,
+        Node.Mapping.EMPTY
+            .with(
+                "deployments",
+                Node.of(
+                    plan.deployments(),
+                    each ->
+                        Node.Mapping.EMPTY
+                            .with("authored", Deployment.SHAPE.write(each.authored()))
+                            .with("fingerprint", backends.fingerprint(each).hex())))
+            .with("profile", plan.selectedProfile().profileSha256().hex())
+            .with("bundle", plan.runtimeBundle().sha256().hex())
+            .with("python", plan.client().runtime().pythonExecutable().text())
+            .with("secrets", Node.of(WorkerRequest.secrets(plan), VariableName.SHAPE::write)));
   }
 
   private static PreviewServers declare(Fields<PreviewServers> f) {

@@ -85,7 +85,8 @@ public record Assembly(Intent intent, Facts facts, Origins origins) {
         queue,
         unlessEmpty(facts.site().budgets()),
         facts.extraInputs(),
-        origins.notSecret(), intent.reuse());
+        origins.notSecret(),
+        intent.reuse());
   }
 
   /** Keeps only the pins in use. The rest of the lock has no effect on the plan. */

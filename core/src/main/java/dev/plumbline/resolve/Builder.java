@@ -1,5 +1,4 @@
 package dev.plumbline.resolve;
-import java.util.List;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -9,6 +8,7 @@ import dev.plumbline.document.Node;
 import dev.plumbline.shape.Place;
 import java.math.BigInteger;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -80,24 +80,25 @@ public record Builder(Place root) {
   }
 
   /** Whether Data Designer itself makes the column, and not a function or a plugin. */
-public static boolean isBuiltInColumn(Place column) {
-  return BUILT_IN_COLUMN.matcher(column.at("column_type").spelling()).matches();
-}
+  public static boolean isBuiltInColumn(Place column) {
+    return BUILT_IN_COLUMN.matcher(column.at("column_type").spelling()).matches();
+  }
 
-public static boolean isBuiltInProcessor(Place processor) {
-  return processor.at("processor_type").spelling().matches("drop_columns|schema_transform");
-}
+  public static boolean isBuiltInProcessor(Place processor) {
+    return processor.at("processor_type").spelling().matches("drop_columns|schema_transform");
+  }
 
-public List<Place> processors() {
-  return body().at("processors").items();
-}
+  public List<Place> processors() {
+    return body().at("processors").items();
+  }
 
-/** Whether a column or a processor is a plugin's, or a function. */
-public boolean hasPlugins() {
-  return !columns().items().stream().allMatch(Builder::isBuiltInColumn) || !processors().stream().allMatch(Builder::isBuiltInProcessor);
-}
+  /** Whether a column or a processor is a plugin's, or a function. */
+  public boolean hasPlugins() {
+    return !columns().items().stream().allMatch(Builder::isBuiltInColumn)
+        || !processors().stream().allMatch(Builder::isBuiltInProcessor);
+  }
 
-/** Whether anything uses this model. A plugin may use a model without naming it. */
+  /** Whether anything uses this model. A plugin may use a model without naming it. */
   public boolean uses(String alias) {
     return hasPlugins()
         || Stream.of(columns(), body().at("profilers"))

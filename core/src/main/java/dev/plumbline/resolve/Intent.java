@@ -1,6 +1,4 @@
 package dev.plumbline.resolve;
-import java.util.stream.IntStream;
-import dev.plumbline.plan.Reuse;
 
 import static java.util.Objects.requireNonNull;
 
@@ -18,6 +16,7 @@ import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.AuthoredPath;
 import dev.plumbline.contracts.RunId;
 import dev.plumbline.document.LazyList;
+import dev.plumbline.plan.Reuse;
 import dev.plumbline.platform.Platform;
 import dev.plumbline.shape.Located;
 import dev.plumbline.shape.Place;
@@ -29,6 +28,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -58,7 +58,8 @@ public record Intent(
     Located<Integer> gpusPerNode,
     List<Integer> tensorParallel,
     Located<Optional<AbsolutePath>> sourceRoot,
-    @Nullable RunId runId, @Nullable Reuse reuse) {
+    @Nullable RunId runId,
+    @Nullable Reuse reuse) {
 
   private static final Pattern NEEDLESS_PARTS = Pattern.compile("/\\.?(?=/|$)");
 
@@ -77,7 +78,9 @@ public record Intent(
         profile,
         gpus,
         replicaSizes,
-        sourceRoot, runId, reuse);
+        sourceRoot,
+        runId,
+        reuse);
   }
 
   public Intent withBuilder(Builder known, @Nullable Located<List<String>> itsAliases) {
@@ -95,22 +98,45 @@ public record Intent(
         profile,
         gpusPerNode,
         tensorParallel,
-        sourceRoot, runId, reuse);
+        sourceRoot,
+        runId,
+        reuse);
   }
 
-  /** The same run with rows of an earlier one, and without the deployments that it then does not need. */
-public Intent reusing(Reuse rows) {
-  List<Integer> started = started(rows);
-  return new Intent(invocation, client, deploymentList, started.stream().map(deployments::get).toList(), arrayTasks, submission, retry, output, builder, aliases, profile,
-     started.isEmpty() ? new Located<>(0, gpusPerNode.place()) : gpusPerNode, started.stream().map(tensorParallel::get).toList(), sourceRoot, runId, rows);
-}
+  /**
+   * The same run with rows of an earlier one, and without the deployments that it then does not
+   * need.
+   */
+  public Intent reusing(Reuse rows) {
+    List<Integer> started = started(rows);
+    return new Intent(
+        invocation,
+        client,
+        deploymentList,
+        started.stream().map(deployments::get).toList(),
+        arrayTasks,
+        submission,
+        retry,
+        output,
+        builder,
+        aliases,
+        profile,
+        started.isEmpty() ? new Located<>(0, gpusPerNode.place()) : gpusPerNode,
+        started.stream().map(tensorParallel::get).toList(),
+        sourceRoot,
+        runId,
+        rows);
+  }
 
-/** The positions of the deployments that are still needed with these rows. */
-public List<Integer> started(Reuse rows) {
-  return IntStream.range(0, deployments.size()).filter(d -> !rows.isIdle(deployments.get(d).value().modelAlias())).boxed().toList();
-}
+  /** The positions of the deployments that are still needed with these rows. */
+  public List<Integer> started(Reuse rows) {
+    return IntStream.range(0, deployments.size())
+        .filter(d -> !rows.isIdle(deployments.get(d).value().modelAlias()))
+        .boxed()
+        .toList();
+  }
 
-public Platform platform() {
+  public Platform platform() {
     return Platform.of(profile.value());
   }
 
@@ -221,7 +247,7 @@ public Platform platform() {
   public List<String> hostedAliases() {
     Set<String> hosted = new LinkedHashSet<>(aliases == null ? List.of() : aliases.value());
     deployments.forEach(deployment -> hosted.remove(deployment.value().modelAlias()));
-hosted.removeIf(alias -> reuse != null && reuse.isIdle(alias));
+    hosted.removeIf(alias -> reuse != null && reuse.isIdle(alias));
     return List.copyOf(hosted);
   }
 

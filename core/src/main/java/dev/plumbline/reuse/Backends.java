@@ -1,61 +1,95 @@
 package dev.plumbline.reuse;
+
+import static java.util.Objects.requireNonNull;
+
 import dev.plumbline.config.Deployment;
-import java.util.TreeMap;
-import java.util.stream.Stream;
-import dev.plumbline.document.Canonical;
-import java.util.Set;
-import dev.plumbline.lock.HostedProvider;
+import dev.plumbline.config.McpProvider;
 import dev.plumbline.config.Server;
-import java.util.Map;
+import dev.plumbline.contracts.Sha256;
+import dev.plumbline.document.Canonical;
+import dev.plumbline.document.Node;
+import dev.plumbline.lock.HostedProvider;
 import dev.plumbline.lock.Pin;
 import dev.plumbline.plan.ResolvedDeployment;
 import dev.plumbline.plan.ResolvedPlan;
-import java.util.function.Predicate;
-import dev.plumbline.contracts.Sha256;
 import dev.plumbline.plan.Reuse;
 import java.util.List;
-import dev.plumbline.config.McpProvider;
-import dev.plumbline.document.Node;
+import java.util.Map;
 import java.util.Optional;
-import static java.util.Objects.requireNonNull;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
-/** What the answers of a run's servers and tools depend on. Placement, time limits and concurrency are left out. */
+/**
+ * What the answers of a run's servers and tools depend on. Placement, time limits and concurrency
+ * are left out.
+ */
 public record Backends(ResolvedPlan plan, Map<String, Pin> extraPins) {
   public Sha256 fingerprint(ResolvedDeployment deployment) {
     Node.Mapping authored = (Node.Mapping) Deployment.SHAPE.write(deployment.authored());
-    Node.Mapping server = ((Node.Mapping) requireNonNull(authored.get("server")))
-        .without("image", "startup_timeout", "distributed_init_timeout", "lead_boot_standoff", "rank_launch_stagger", "readiness_path", "queue_backpressure");
-    return Sha256.of(Canonical.COMPACT, Node.Mapping.EMPTY
-        .with("model", Pin.SHAPE.write(pinOf(deployment)))
-        .with("name", deployment.servedModelName())
-        .with("server", server)
-        .with("image", deployment.image() == null ? "" : deployment.image().locked().sha256().hex())
-        .with("executable", String.valueOf(deployment.executable()))
-        .with("pins", pins(key -> isNamedIn(wordsOf(deployment), key))));
+    Node.Mapping server =
+        ((Node.Mapping) requireNonNull(authored.get("server")))
+            .without(
+                "image",
+                "startup_timeout",
+                "distributed_init_timeout",
+                "lead_boot_standoff",
+                "rank_launch_stagger",
+                "readiness_path",
+                "queue_backpressure");
+    return Sha256.of(
+        Canonical.COMPACT,
+        Node.Mapping.EMPTY
+            .with("model", Pin.SHAPE.write(pinOf(deployment)))
+            .with("name", deployment.servedModelName())
+            .with("server", server)
+            .with(
+                "image",
+                deployment.image() == null ? "" : deployment.image().locked().sha256().hex())
+            .with("executable", String.valueOf(deployment.executable()))
+            .with("pins", pins(key -> isNamedIn(wordsOf(deployment), key))));
   }
 
-  /** The fingerprint of the deployment of this alias, whether the run starts it or not. Empty for a hosted model. */
+  /**
+   * The fingerprint of the deployment of this alias, whether the run starts it or not. Empty for a
+   * hosted model.
+   */
   Optional<Sha256> deploymentOf(String alias) {
     return Stream.concat(
-            plan.deployments().stream().filter(each -> each.authored().modelAlias().equals(alias)).map(this::fingerprint),
-            Stream.ofNullable(plan.reuse()).flatMap(reuse -> reuse.idleDeployments().stream()).filter(each -> each.alias().equals(alias)).map(Reuse.IdleDeployment::fingerprint))
+            plan.deployments().stream()
+                .filter(each -> each.authored().modelAlias().equals(alias))
+                .map(this::fingerprint),
+            Stream.ofNullable(plan.reuse())
+                .flatMap(reuse -> reuse.idleDeployments().stream())
+                .filter(each -> each.alias().equals(alias))
+                .map(Reuse.IdleDeployment::fingerprint))
         .findFirst();
   }
 
   Reuse.IdleDeployment idle(ResolvedDeployment deployment) {
-    return new Reuse.IdleDeployment(deployment.authored().modelAlias(), deployment.authored().model().text(), pinOf(deployment), fingerprint(deployment));
+    return new Reuse.IdleDeployment(
+        deployment.authored().modelAlias(),
+        deployment.authored().model().text(),
+        pinOf(deployment),
+        fingerprint(deployment));
   }
 
   Node providersNamed(String name) {
     return Node.of(
-        Stream.ofNullable(plan.hostedModelProviders()).flatMap(List::stream).filter(each -> each.name().equals(name)).toList(),
+        Stream.ofNullable(plan.hostedModelProviders())
+            .flatMap(List::stream)
+            .filter(each -> each.name().equals(name))
+            .toList(),
         each -> ((Node.Mapping) HostedProvider.SHAPE.write(each)).without("api_key"));
   }
 
   Node toolServers(Predicate<String> isUsed) {
     return Node.of(
         tools().stream().filter(each -> isUsed.test(each.name().text())).toList(),
-        each -> ((Node.Mapping) McpProvider.SHAPE.write(each)).with("pins", pins(key -> isNamedIn(wordsOf(each), key))));
+        each ->
+            ((Node.Mapping) McpProvider.SHAPE.write(each))
+                .with("pins", pins(key -> isNamedIn(wordsOf(each), key))));
   }
 
   Node assets() {
@@ -63,18 +97,23 @@ public record Backends(ResolvedPlan plan, Map<String, Pin> extraPins) {
   }
 
   /** The pins that belong to a server, a tool or a sampler of this plan. */
-public Map<String, Pin> pinsInUse() {
-  List<String> words = Stream.concat(plan.deployments().stream().map(this::wordsOf), tools().stream().map(Backends::wordsOf)).flatMap(List::stream).toList();
-  Map<String, Pin> used = new TreeMap<>(extraPins);
-  used.keySet().removeIf(key -> !isAsset(key) && !isNamedIn(words, key));
-  return used;
-}
+  public Map<String, Pin> pinsInUse() {
+    List<String> words =
+        Stream.concat(
+                plan.deployments().stream().map(this::wordsOf),
+                tools().stream().map(Backends::wordsOf))
+            .flatMap(List::stream)
+            .toList();
+    Map<String, Pin> used = new TreeMap<>(extraPins);
+    used.keySet().removeIf(key -> !isAsset(key) && !isNamedIn(words, key));
+    return used;
+  }
 
-/** The other pins count for every column. */
-Node otherPins() {
-  Set<String> used = pinsInUse().keySet();
-  return pins(key -> !used.contains(key));
-}
+  /** The other pins count for every column. */
+  Node otherPins() {
+    Set<String> used = pinsInUse().keySet();
+    return pins(key -> !used.contains(key));
+  }
 
   private Pin pinOf(ResolvedDeployment deployment) {
     return requireNonNull(requireNonNull(plan.pins()).get(deployment.pinKey()));
@@ -97,7 +136,8 @@ Node otherPins() {
   private List<String> wordsOf(ResolvedDeployment deployment) {
     Server server = deployment.authored().server();
     return Stream.of(
-            Stream.of(deployment.authored().model().text(), String.valueOf(deployment.executable())),
+            Stream.of(
+                deployment.authored().model().text(), String.valueOf(deployment.executable())),
             Stream.ofNullable(server.command()).flatMap(List::stream),
             server.extraArgs().stream())
         .flatMap(words -> words)
@@ -105,12 +145,15 @@ Node otherPins() {
   }
 
   private static List<String> wordsOf(McpProvider provider) {
-    return provider instanceof McpProvider.Stdio stdio ? Stream.concat(Stream.of(stdio.command()), stdio.args().stream()).toList() : List.of();
+    return provider instanceof McpProvider.Stdio stdio
+        ? Stream.concat(Stream.of(stdio.command()), stdio.args().stream()).toList()
+        : List.of();
   }
 
   /** An argument may spell a path in many ways, so only its last part is looked for. */
   private static boolean isNamedIn(List<String> words, String key) {
-    String name = key.startsWith("/") ? key.substring(key.lastIndexOf('/') + 1) : key.split("@", 2)[0];
+    String name =
+        key.startsWith("/") ? key.substring(key.lastIndexOf('/') + 1) : key.split("@", 2)[0];
     return words.stream().anyMatch(word -> word.contains(name));
   }
 }

@@ -1,27 +1,29 @@
 package dev.plumbline.reuse;
-import dev.plumbline.document.Canonical;
-import dev.plumbline.text.Words;
-import dev.plumbline.lock.RecipeCode;
-import java.util.Objects;
-import dev.plumbline.lock.Pin;
-import dev.plumbline.contracts.AbsolutePath;
-import java.util.LinkedHashMap;
-import java.util.stream.Stream;
-import dev.plumbline.resolve.Builder;
-import java.util.EnumMap;
-import dev.plumbline.plan.ResolvedPlan;
-import java.util.LinkedHashSet;
-import java.util.List;
-import java.util.Set;
-import dev.plumbline.document.Node;
-import java.util.Optional;
-import dev.plumbline.lock.Distribution;
-import java.util.Map;
-import dev.plumbline.config.EngineSettings;
-import dev.plumbline.shape.Place;
-import dev.plumbline.contracts.Sha256;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+
+import dev.plumbline.config.EngineSettings;
+import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.contracts.Sha256;
+import dev.plumbline.document.Canonical;
+import dev.plumbline.document.Node;
+import dev.plumbline.lock.Distribution;
+import dev.plumbline.lock.Pin;
+import dev.plumbline.lock.RecipeCode;
+import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.resolve.Builder;
+import dev.plumbline.shape.Place;
+import dev.plumbline.text.Words;
+import java.util.EnumMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /** Digests of all that each column's values depend on. */
 public final class Fingerprints {
@@ -35,7 +37,8 @@ public final class Fingerprints {
     SEED("the seed has changed"),
     ENGINE("Data Designer or its settings have changed"),
     PROCESSORS("a processor that may change the seed is not the same"),
-    SAMPLERS("the samplers, their constraints or their assets have changed, and all samplers are drawn together"),
+    SAMPLERS(
+        "the samplers, their constraints or their assets have changed, and all samplers are drawn together"),
     SETTINGS("its settings have changed"),
     MODEL("its model or the model's parameters have changed"),
     SERVER("its model's pin or server has changed"),
@@ -53,15 +56,17 @@ public final class Fingerprints {
     this.run = run;
     this.backends = new Backends(run.plan(), run.extraPins());
     this.graph = new ColumnGraph(run);
-    Map<Aspect, Sha256> shared = Map.of(
-        Aspect.SEED, digest(seed()),
-        Aspect.ENGINE, digest(engine()),
-        Aspect.PROCESSORS, digest(Node.of(run.processorsBeforeBatch(), this::processor)));
-    run.columns().forEach((name, column) -> {
-      Map<Aspect, Sha256> aspects = new EnumMap<>(shared);
-      aspectsOf(column).forEach((aspect, node) -> aspects.put(aspect, digest(node)));
-      own.put(name, aspects);
-    });
+    Map<Aspect, Sha256> shared =
+        Map.of(
+            Aspect.SEED, digest(seed()),
+            Aspect.ENGINE, digest(engine()),
+            Aspect.PROCESSORS, digest(Node.of(run.processorsBeforeBatch(), this::processor)));
+    run.columns()
+        .forEach((name, column) -> {
+          Map<Aspect, Sha256> aspects = new EnumMap<>(shared);
+          aspectsOf(column).forEach((aspect, node) -> aspects.put(aspect, digest(node)));
+          own.put(name, aspects);
+        });
   }
 
   /** Why the column's values in the earlier run cannot be used. Empty if they can. */
@@ -72,73 +77,126 @@ public final class Fingerprints {
     Set<String> inputs = new LinkedHashSet<>(inputsOf(column));
     inputs.addAll(earlier.inputsOf(column));
     return Stream.of(Aspect.values())
-        .filter(aspect -> !Objects.equals(requireNonNull(own.get(column)).get(aspect), requireNonNull(earlier.own.get(column)).get(aspect)))
+        .filter(aspect ->
+            !Objects.equals(
+                requireNonNull(own.get(column)).get(aspect),
+                requireNonNull(earlier.own.get(column)).get(aspect)))
         .findFirst()
         .map(aspect -> aspect.change)
-        .or(() -> inputs.stream()
-            .filter(input -> !Objects.equals(own.get(input), earlier.own.get(input)) || inputsOf(column).contains(input) != earlier.inputsOf(column).contains(input))
-            .findFirst()
-            .map(input -> Words.fill("it {} `{}`, which {}",
-                Builder.isBuiltInColumn(requireNonNull(run.columns().get(column))) ? "depends on" : "can see",
-                input,
-                !own.containsKey(input) ? "is gone" : earlier.own.containsKey(input) ? "has changed" : "is new")));
+        .or(() ->
+            inputs.stream()
+                .filter(input ->
+                    !Objects.equals(own.get(input), earlier.own.get(input))
+                        || inputsOf(column).contains(input)
+                            != earlier.inputsOf(column).contains(input))
+                .findFirst()
+                .map(input ->
+                    Words.fill(
+                        "it {} `{}`, which {}",
+                        Builder.isBuiltInColumn(requireNonNull(run.columns().get(column)))
+                            ? "depends on"
+                            : "can see",
+                        input,
+                        !own.containsKey(input)
+                            ? "is gone"
+                            : earlier.own.containsKey(input) ? "has changed" : "is new")));
   }
 
   Set<String> inputsOf(String column) {
     return graph.inputsOf(column);
   }
 
-  /** Of all that turns the columns' values into a saved row: their order, what is dropped, and the processors. */
+  /**
+   * Of all that turns the columns' values into a saved row: their order, what is dropped, and the
+   * processors.
+   */
   Sha256 ofLayout() {
-    return digest(Node.Mapping.EMPTY
-        .with("columns", Node.of(run.builder().columns().items(), column -> Node.Mapping.EMPTY.with("name", column.at("name").spelling()).with("drop", column.at("drop").spelling())))
-        .with("processors", Node.of(run.builder().processors(), this::processor))
-        .with("keeps_dropped", Node.of(settings().preserveDroppedColumns())));
+    return digest(
+        Node.Mapping.EMPTY
+            .with(
+                "columns",
+                Node.of(
+                    run.builder().columns().items(),
+                    column ->
+                        Node.Mapping.EMPTY
+                            .with("name", column.at("name").spelling())
+                            .with("drop", column.at("drop").spelling())))
+            .with("processors", Node.of(run.builder().processors(), this::processor))
+            .with("keeps_dropped", Node.of(settings().preserveDroppedColumns())));
   }
 
   private Map<Aspect, Node> aspectsOf(Place column) {
     if (ColumnGraph.isSampler(column)) {
-      return Map.of(Aspect.SAMPLERS, Node.Mapping.EMPTY
-          .with("columns", Node.of(run.builder().columns().items().stream().filter(ColumnGraph::isSampler).toList(), each -> without(each, "drop")))
-          .with("constraints", Node.of(run.builder().body().at("constraints").items(), run::asWritten))
-          .with("assets", backends.assets()));
+      return Map.of(
+          Aspect.SAMPLERS,
+          Node.Mapping.EMPTY
+              .with(
+                  "columns",
+                  Node.of(
+                      run.builder().columns().items().stream()
+                          .filter(ColumnGraph::isSampler)
+                          .toList(),
+                      each -> without(each, "drop")))
+              .with(
+                  "constraints",
+                  Node.of(run.builder().body().at("constraints").items(), run::asWritten))
+              .with("assets", backends.assets()));
     }
     List<String> aliases = run.aliasesOf(column);
-    boolean runsCode = !Builder.isBuiltInColumn(column) || column.at("validator_type").spelling().equals("local_callable");
+    boolean runsCode =
+        !Builder.isBuiltInColumn(column)
+            || column.at("validator_type").spelling().equals("local_callable");
     return Map.of(
         Aspect.SETTINGS, without(column, "drop"),
         Aspect.MODEL, Node.of(aliases, this::model),
         Aspect.SERVER, Node.of(aliases, this::server),
         Aspect.TOOLS, tools(column),
         // A code validator is a linter from the client's Python.
-        Aspect.CODE, runsCode ? code() : Definition.typeOf(column).equals("validation") ? packages() : Node.Null.VALUE);
+        Aspect.CODE,
+            runsCode
+                ? code()
+                : Definition.typeOf(column).equals("validation") ? packages() : Node.Null.VALUE);
   }
 
   private Node processor(Place processor) {
     return Builder.isBuiltInProcessor(processor)
         ? run.asWritten(processor)
-        : Node.Mapping.EMPTY.with("settings", run.asWritten(processor)).with("code", code())
+        : Node.Mapping.EMPTY
+            .with("settings", run.asWritten(processor))
+            .with("code", code())
             .with("models", Node.of(namedAliases(processor), this::model))
             .with("servers", Node.of(namedAliases(processor), this::server));
   }
 
   private List<String> namedAliases(Place processor) {
     String settings = Canonical.COMPACT.text(requireNonNull(processor.node()));
-    return run.aliases().stream().filter(alias -> settings.contains(Canonical.COMPACT.text(Node.of(alias)).strip())).toList();
+    return run.aliases().stream()
+        .filter(alias -> settings.contains(Canonical.COMPACT.text(Node.of(alias)).strip()))
+        .toList();
   }
 
   private Node model(String alias) {
     Place config = configOf(alias);
     // A deployment replaces the model's name and provider.
-    Node.Mapping general = config.node() instanceof Node.Mapping all ? all.without("inference_parameters", "skip_health_check") : Node.Mapping.EMPTY;
-    return (backends.deploymentOf(alias).isPresent() ? general.without("model", "provider") : general)
-        .with("parameters", without(config.at("inference_parameters"), "max_parallel_requests", "timeout"))
+    Node.Mapping general =
+        config.node() instanceof Node.Mapping all
+            ? all.without("inference_parameters", "skip_health_check")
+            : Node.Mapping.EMPTY;
+    return (backends.deploymentOf(alias).isPresent()
+            ? general.without("model", "provider")
+            : general)
+        .with(
+            "parameters",
+            without(config.at("inference_parameters"), "max_parallel_requests", "timeout"))
         .with("restarts", Node.of(settings().maxConversationRestarts()))
         .with("corrections", Node.of(settings().maxConversationCorrectionSteps()));
   }
 
   private Node server(String alias) {
-    return backends.deploymentOf(alias).map(Sha256.SHAPE::write).orElseGet(() -> backends.providersNamed(configOf(alias).at("provider").spelling()));
+    return backends
+        .deploymentOf(alias)
+        .map(Sha256.SHAPE::write)
+        .orElseGet(() -> backends.providersNamed(configOf(alias).at("provider").spelling()));
   }
 
   private Place configOf(String alias) {
@@ -146,11 +204,20 @@ public final class Fingerprints {
   }
 
   private Node tools(Place column) {
-    List<Place> configs = run.builder().body().at("tool_configs").items().stream()
-        .filter(each -> !Builder.isBuiltInColumn(column) || each.at("tool_alias").spelling().equals(column.at("tool_alias").string()))
-        .toList();
-    List<String> servers = configs.stream().flatMap(each -> each.at("providers").items().stream()).map(Place::spelling).toList();
-    return Node.Mapping.EMPTY.with("configs", Node.of(configs, run::asWritten)).with("servers", backends.toolServers(servers::contains));
+    List<Place> configs =
+        run.builder().body().at("tool_configs").items().stream()
+            .filter(each ->
+                !Builder.isBuiltInColumn(column)
+                    || each.at("tool_alias").spelling().equals(column.at("tool_alias").string()))
+            .toList();
+    List<String> servers =
+        configs.stream()
+            .flatMap(each -> each.at("providers").items().stream())
+            .map(Place::spelling)
+            .toList();
+    return Node.Mapping.EMPTY
+        .with("configs", Node.of(configs, run::asWritten))
+        .with("servers", backends.toolServers(servers::contains));
   }
 
   private Node seed() {
@@ -163,21 +230,40 @@ public final class Fingerprints {
     boolean isTable = pin instanceof Pin.Content && !run.builder().seedIsFolder();
     return Node.Mapping.EMPTY
         .with("selection", without(run.builder().seed(), "source"))
-        .with("source", isTable ? Node.Null.VALUE : without(run.builder().seed().at("source"), "token"))
+        .with(
+            "source",
+            isTable ? Node.Null.VALUE : without(run.builder().seed().at("source"), "token"))
         .with("path", isTable ? key.substring(key.lastIndexOf('.') + 1) : key)
         .with("pin", pin == null ? Node.Null.VALUE : Pin.SHAPE.write(pin))
-        .with("readers", recipe == null || recipe.seedReaders().isEmpty() ? Node.Null.VALUE : code());
+        .with(
+            "readers", recipe == null || recipe.seedReaders().isEmpty() ? Node.Null.VALUE : code());
   }
 
   private Node engine() {
     return ((Node.Mapping) requireNonNull(run.builder().body().node()))
-        .without("columns", "constraints", "model_configs", "processors", "profilers", "seed_config", "tool_configs")
-        .with("version", Node.of(distributions().stream().filter(each -> each.name().equals("data-designer")).toList(), each -> Node.of(each.version())))
+        .without(
+            "columns",
+            "constraints",
+            "model_configs",
+            "processors",
+            "profilers",
+            "seed_config",
+            "tool_configs")
+        .with(
+            "version",
+            Node.of(
+                distributions().stream()
+                    .filter(each -> each.name().equals("data-designer"))
+                    .toList(),
+                each -> Node.of(each.version())))
         .with("templates", Words.of(settings().jinjaRenderingEngine()))
         .with("pins", backends.otherPins());
   }
 
-  /** A function may call any other, so all of a recipe's code counts for each. A step that takes batches also depends on their size. */
+  /**
+   * A function may call any other, so all of a recipe's code counts for each. A step that takes
+   * batches also depends on their size.
+   */
   private Node code() {
     RecipeCode recipe = run.plan().builder().recipe();
     return packages()
@@ -187,7 +273,9 @@ public final class Fingerprints {
 
   private Node.Mapping packages() {
     return Node.Mapping.EMPTY
-        .with("installed", Node.of(distributions(), each -> Node.of(each.name() + " " + each.version())))
+        .with(
+            "installed",
+            Node.of(distributions(), each -> Node.of(each.name() + " " + each.version())))
         .with("wheels", Node.of(run.wheels(), Sha256.SHAPE::write));
   }
 
@@ -201,7 +289,10 @@ public final class Fingerprints {
 
   /** An absent object counts as an empty one. */
   private Node without(Place part, String... keys) {
-    return ((Node.Mapping) run.asWritten(part)).with("value", part.node() instanceof Node.Mapping all ? all.without(keys) : Node.Mapping.EMPTY);
+    return ((Node.Mapping) run.asWritten(part))
+        .with(
+            "value",
+            part.node() instanceof Node.Mapping all ? all.without(keys) : Node.Mapping.EMPTY);
   }
 
   private static Sha256 digest(Node node) {

@@ -1,7 +1,8 @@
 package dev.plumbline.reuse;
+
 import dev.plumbline.contracts.RecordRange;
-import java.util.List;
 import dev.plumbline.plan.Reuse;
+import java.util.List;
 
 /** Rows that an earlier run has, before it is decided what to take of them. */
 public sealed interface Offer {
@@ -13,12 +14,16 @@ public sealed interface Offer {
   record Rows(List<RecordRange> records, Reuse.Saved saved, Lack lack) implements Offer {}
 
   /** Values that the run has itself reused, for records that it has not finished. */
-  record Values(List<RecordRange> records, Reuse.Saved saved, List<String> columns) implements Offer {}
+  record Values(List<RecordRange> records, Reuse.Saved saved, List<String> columns)
+      implements Offer {}
 
   /** What was made together with some rows, and is not among their files. */
   enum Lack {
     NOTHING,
-    /** Plugins have written files in a shard that did not finish, so it is not known which of them count. */
+    /**
+     * Plugins have written files in a shard that did not finish, so it is not known which of them
+     * count.
+     */
     LOOSE_FILES,
     /** Release 0.1.0 listed only the rows, and stored some values with other types. */
     ALL_ATTACHMENTS

@@ -1,9 +1,10 @@
 package dev.plumbline.reuse;
-import dev.plumbline.shape.Shapes;
+
 import dev.plumbline.shape.Format;
 import dev.plumbline.shape.Shape;
-import java.util.Map;
+import dev.plumbline.shape.Shapes;
 import java.util.List;
+import java.util.Map;
 
 /**
  * What a builder's functions and plugins declare. Only their code can tell.
@@ -12,18 +13,24 @@ import java.util.List;
  * @param beforeBatch the processors that change the seed's rows
  * @param afterBatch the processors that change the generated rows before they are saved
  */
-public record PluginFacts(Map<String, Column> columns, List<String> beforeBatch, List<String> afterBatch) {
+public record PluginFacts(
+    Map<String, Column> columns, List<String> beforeBatch, List<String> afterBatch) {
   private static final Shape<List<String>> NAMES = Shapes.list(Format.STRING);
-  public static final Shape<PluginFacts> SHAPE = Shapes.object(f -> new PluginFacts(
-      f.key("columns", Shapes.map(Format.STRING, Column.SHAPE), PluginFacts::columns).required(),
-      f.key("before_batch", NAMES, PluginFacts::beforeBatch).required(),
-      f.key("after_batch", NAMES, PluginFacts::afterBatch).required()));
+  public static final Shape<PluginFacts> SHAPE =
+      Shapes.object(f ->
+          new PluginFacts(
+              f.key("columns", Shapes.map(Format.STRING, Column.SHAPE), PluginFacts::columns)
+                  .required(),
+              f.key("before_batch", NAMES, PluginFacts::beforeBatch).required(),
+              f.key("after_batch", NAMES, PluginFacts::afterBatch).required()));
 
   /** The columns that it waits for, the side-effect columns that it makes, and its models. */
   public record Column(List<String> required, List<String> sideEffects, List<String> aliases) {
-    private static final Shape<Column> SHAPE = Shapes.object(f -> new Column(
-        f.key("required", NAMES, Column::required).required(),
-        f.key("side_effects", NAMES, Column::sideEffects).required(),
-        f.key("aliases", NAMES, Column::aliases).required()));
+    private static final Shape<Column> SHAPE =
+        Shapes.object(f ->
+            new Column(
+                f.key("required", NAMES, Column::required).required(),
+                f.key("side_effects", NAMES, Column::sideEffects).required(),
+                f.key("aliases", NAMES, Column::aliases).required()));
   }
 }

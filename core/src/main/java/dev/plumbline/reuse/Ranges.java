@@ -1,9 +1,10 @@
 package dev.plumbline.reuse;
+
+import dev.plumbline.contracts.RecordRange;
+import dev.plumbline.document.Node;
 import dev.plumbline.state.RejectManifest;
 import java.util.ArrayList;
-import dev.plumbline.contracts.RecordRange;
 import java.util.List;
-import dev.plumbline.document.Node;
 
 /** Sets of records, each a list of ascending ranges that do not overlap. */
 public final class Ranges {
@@ -17,7 +18,9 @@ public final class Ranges {
       while (first < taken.size() && taken.get(first).endIndexExclusive() <= start) {
         first++;
       }
-      for (int i = first; i < taken.size() && taken.get(i).startIndex() < range.endIndexExclusive(); i++) {
+      for (int i = first;
+          i < taken.size() && taken.get(i).startIndex() < range.endIndexExclusive();
+          i++) {
         if (start < taken.get(i).startIndex()) {
           left.add(new RecordRange(start, taken.get(i).startIndex()));
         }
@@ -31,11 +34,18 @@ public final class Ranges {
   }
 
   public static List<RecordRange> without(RecordRange all, List<RejectManifest.Reject> rejects) {
-  return minus(List.of(all), rejects.stream().map(each -> new RecordRange(each.record(), each.record() + 1)).toList());
-}
+    return minus(
+        List.of(all),
+        rejects.stream().map(each -> new RecordRange(each.record(), each.record() + 1)).toList());
+  }
 
-/** As the worker takes them: pairs of a start and an excluded end. */
+  /** As the worker takes them: pairs of a start and an excluded end. */
   public static Node write(List<RecordRange> ranges) {
-    return Node.of(ranges, range -> Node.of(List.of(range.startIndex(), range.endIndexExclusive()), end -> Node.of((long) end)));
+    return Node.of(
+        ranges,
+        range ->
+            Node.of(
+                List.of(range.startIndex(), range.endIndexExclusive()),
+                end -> Node.of((long) end)));
   }
 }

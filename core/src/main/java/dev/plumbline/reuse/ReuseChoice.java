@@ -1,21 +1,25 @@
 package dev.plumbline.reuse;
-import dev.plumbline.resolve.Builder;
-import java.util.HashSet;
-import dev.plumbline.text.Words;
-import java.util.HashMap;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
-import java.util.stream.Stream;
-import java.util.Map;
-import dev.plumbline.plan.Reuse;
-import dev.plumbline.shape.Place;
-import dev.plumbline.contracts.RecordRange;
-import java.util.List;
-import java.util.Set;
-import java.util.Optional;
-import dev.plumbline.contracts.ArtifactReference;
 
-/** Decides what a new run takes from an earlier one. It takes a value only if it would be made in the same way again. */
+import dev.plumbline.contracts.ArtifactReference;
+import dev.plumbline.contracts.RecordRange;
+import dev.plumbline.plan.Reuse;
+import dev.plumbline.resolve.Builder;
+import dev.plumbline.shape.Place;
+import dev.plumbline.text.Words;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * Decides what a new run takes from an earlier one. It takes a value only if it would be made in
+ * the same way again.
+ */
 public final class ReuseChoice {
   private final Definition earlier;
   private final Definition now;
@@ -29,7 +33,10 @@ public final class ReuseChoice {
     this.now = now;
     this.fingerprints = new Fingerprints(now);
     Fingerprints before = new Fingerprints(earlier);
-    now.columns().keySet().forEach(name -> fingerprints.changeSince(before, name).ifPresent(why -> changes.put(name, why)));
+    now.columns()
+        .keySet()
+        .forEach(name ->
+            fingerprints.changeSince(before, name).ifPresent(why -> changes.put(name, why)));
     // A copied value must not rest on one that is made again.
     for (String name : now.columns().keySet()) {
       firstInput(name, changes.keySet()).ifPresent(why -> changes.putIfAbsent(name, why));
@@ -37,19 +44,28 @@ public final class ReuseChoice {
     this.areRowsAlike = changes.isEmpty() && fingerprints.ofLayout().equals(before.ofLayout());
   }
 
-  /** {@code source} is the earlier run's plan. Of two offers that have the same record, the first counts. */
-  public static Reuse of(ArtifactReference source, Definition earlier, Definition now, List<Offer> offers) {
+  /**
+   * {@code source} is the earlier run's plan. Of two offers that have the same record, the first
+   * counts.
+   */
+  public static Reuse of(
+      ArtifactReference source, Definition earlier, Definition now, List<Offer> offers) {
     return new ReuseChoice(earlier, now).choose(source, offers);
   }
 
   /** An estimate, for rows whose files have not been looked at. */
-public static long requestsSavedByEachRow(Definition earlier, Definition now) {
-  ReuseChoice choice = new ReuseChoice(earlier, now);
-  return !choice.areRowsAlike && earlier.hasBatchProcessors() ? 0 : choice.columns().stream().filter(column -> column.asksModel() && column.whyMade() == null).count();
-}
+  public static long requestsSavedByEachRow(Definition earlier, Definition now) {
+    ReuseChoice choice = new ReuseChoice(earlier, now);
+    return !choice.areRowsAlike && earlier.hasBatchProcessors()
+        ? 0
+        : choice.columns().stream()
+            .filter(column -> column.asksModel() && column.whyMade() == null)
+            .count();
+  }
 
-private Reuse choose(ArtifactReference source, List<Offer> offers) {
-    List<RecordRange> open = List.of(new RecordRange(0, now.plan().invocation().authored().numRecords()));
+  private Reuse choose(ArtifactReference source, List<Offer> offers) {
+    List<RecordRange> open =
+        List.of(new RecordRange(0, now.plan().invocation().authored().numRecords()));
     List<Reuse.Part> parts = new ArrayList<>();
     for (Offer offer : offers) {
       List<RecordRange> rest = Ranges.minus(open, offer.records());
@@ -59,7 +75,10 @@ private Reuse choose(ArtifactReference source, List<Offer> offers) {
         open = rest;
       }
     }
-    List<String> needed = open.isEmpty() ? aliasesToComplete(parts) : now.aliases().stream().filter(now.builder()::uses).toList();
+    List<String> needed =
+        open.isEmpty()
+            ? aliasesToComplete(parts)
+            : now.aliases().stream().filter(now.builder()::uses).toList();
     Backends backends = new Backends(now.plan(), now.extraPins());
     Reuse inherited = earlier.plan().reuse();
     return new Reuse(
@@ -68,16 +87,24 @@ private Reuse choose(ArtifactReference source, List<Offer> offers) {
         inherited == null ? earlier.plan().runId() : inherited.shuffleId(),
         columns(),
         needed,
-        now.plan().deployments().stream().filter(each -> !needed.contains(each.authored().modelAlias())).map(backends::idle).toList(),
+        now.plan().deployments().stream()
+            .filter(each -> !needed.contains(each.authored().modelAlias()))
+            .map(backends::idle)
+            .toList(),
         parts);
   }
 
   private List<Reuse.Column> columns() {
-return now.columns().entrySet().stream().map(each -> column(each.getKey(), each.getValue())).toList();
-}
+    return now.columns().entrySet().stream()
+        .map(each -> column(each.getKey(), each.getValue()))
+        .toList();
+  }
 
-private Reuse.Column column(String name, Place column) {
-    List<String> aliases = now.declared(column).map(PluginFacts.Column::aliases).orElse(Stream.ofNullable(column.at("model_alias").string()).toList());
+  private Reuse.Column column(String name, Place column) {
+    List<String> aliases =
+        now.declared(column)
+            .map(PluginFacts.Column::aliases)
+            .orElse(Stream.ofNullable(column.at("model_alias").string()).toList());
     return new Reuse.Column(name, !aliases.isEmpty(), changes.getOrDefault(name, losses.get(name)));
   }
 
@@ -86,43 +113,60 @@ private Reuse.Column column(String name, Place column) {
       return Optional.empty();
     }
     // Loose files cannot be divided, so they are taken with all their rows or not at all.
-    if (areRowsAlike && offer instanceof Offer.Rows rows && rows.lack() == Offer.Lack.NOTHING
-        && (!hasLooseFiles(rows) || (rows.saved().output() != null && records.equals(rows.saved().output().order())))) {
-      return Optional.of(new Reuse.Part(records, List.copyOf(now.columns().keySet()), true, offer.saved()));
+    if (areRowsAlike
+        && offer instanceof Offer.Rows rows
+        && rows.lack() == Offer.Lack.NOTHING
+        && (!hasLooseFiles(rows)
+            || (rows.saved().output() != null && records.equals(rows.saved().output().order())))) {
+      return Optional.of(
+          new Reuse.Part(records, List.copyOf(now.columns().keySet()), true, offer.saved()));
     }
     Map<String, String> lost = new HashMap<>();
-    earlier.columns().forEach((name, column) -> whyLost(offer, name, column).ifPresent(why -> lost.put(name, why)));
+    earlier
+        .columns()
+        .forEach(
+            (name, column) -> whyLost(offer, name, column).ifPresent(why -> lost.put(name, why)));
     List<String> copied = new ArrayList<>();
     for (String name : now.columns().keySet()) {
-      Optional<String> loss = Optional.ofNullable(lost.get(name)).or(() -> firstInput(name, lost.keySet()));
+      Optional<String> loss =
+          Optional.ofNullable(lost.get(name)).or(() -> firstInput(name, lost.keySet()));
       loss.ifPresent(why -> losses.putIfAbsent(name, why));
       if (loss.isEmpty() && !changes.containsKey(name)) {
         copied.add(name);
       }
     }
-    return Optional.of(new Reuse.Part(records, copied, false, valuesOnly(offer.saved()))).filter(_ -> !copied.isEmpty());
+    return Optional.of(new Reuse.Part(records, copied, false, valuesOnly(offer.saved())))
+        .filter(_ -> !copied.isEmpty());
   }
 
   private Optional<String> firstInput(String column, Set<String> among) {
-    return fingerprints.inputsOf(column).stream().filter(among::contains).findFirst().map(input -> Words.fill("it depends on `{}`, which is made again", input));
+    return fingerprints.inputsOf(column).stream()
+        .filter(among::contains)
+        .findFirst()
+        .map(input -> Words.fill("it depends on `{}`, which is made again", input));
   }
 
   /** Why the files do not have the column's values as they were made, if they do not. */
   private Optional<String> whyLost(Offer offer, String name, Place column) {
     if (!(offer instanceof Offer.Rows rows)) {
-      return Optional.of("the earlier run did not finish making it").filter(_ -> !((Offer.Values) offer).columns().contains(name));
+      return Optional.of("the earlier run did not finish making it")
+          .filter(_ -> !((Offer.Values) offer).columns().contains(name));
     }
     boolean listsNoFiles = rows.lack() == Offer.Lack.ALL_ATTACHMENTS;
     if (earlier.hasBatchProcessors()) {
       return Optional.of("a plugin's processor may have changed its values in the earlier run");
     }
-    if (earlier.mayDrop(column) && (listsNoFiles || !earlier.plan().invocation().effectiveRunConfig().preserveDroppedColumns())) {
+    if (earlier.mayDrop(column)
+        && (listsNoFiles
+            || !earlier.plan().invocation().effectiveRunConfig().preserveDroppedColumns())) {
       return Optional.of("the earlier run dropped it, and did not keep it with its rows");
     }
-    boolean mayOwnFiles = Builder.isBuiltInColumn(column)
-        ? listsNoFiles && Definition.typeOf(column).equals("image")
-        : rows.lack() != Offer.Lack.NOTHING || hasLooseFiles(rows);
-    return Optional.of("it may have written files, which cannot be matched to its rows").filter(_ -> mayOwnFiles);
+    boolean mayOwnFiles =
+        Builder.isBuiltInColumn(column)
+            ? listsNoFiles && Definition.typeOf(column).equals("image")
+            : rows.lack() != Offer.Lack.NOTHING || hasLooseFiles(rows);
+    return Optional.of("it may have written files, which cannot be matched to its rows")
+        .filter(_ -> mayOwnFiles);
   }
 
   private boolean hasLooseFiles(Offer offer) {
@@ -130,7 +174,7 @@ private Reuse.Column column(String name, Place column) {
   }
 
   /** The processors run again, and write their files anew. */
-private Reuse.Saved valuesOnly(Reuse.Saved saved) {
+  private Reuse.Saved valuesOnly(Reuse.Saved saved) {
     Map<String, ArtifactReference> kept = new LinkedHashMap<>(saved.attachments());
     kept.keySet().removeIf(name -> isLoose(name) || name.startsWith("processors-files/"));
     return new Reuse.Saved(saved.rows(), saved.output(), kept);
@@ -144,7 +188,9 @@ private Reuse.Saved valuesOnly(Reuse.Saved saved) {
     Set<String> needed = new HashSet<>();
     for (Reuse.Part part : parts.stream().filter(each -> !each.isWhole()).toList()) {
       needed.addAll(now.hasBatchProcessors() ? now.aliases() : List.of());
-      now.columns().forEach((name, column) -> needed.addAll(part.columns().contains(name) ? List.of() : now.aliasesOf(column)));
+      now.columns()
+          .forEach((name, column) ->
+              needed.addAll(part.columns().contains(name) ? List.of() : now.aliasesOf(column)));
     }
     return now.aliases().stream().filter(needed::contains).toList();
   }

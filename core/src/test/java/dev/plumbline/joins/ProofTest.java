@@ -1,5 +1,4 @@
 package dev.plumbline.joins;
-import dev.plumbline.servers.Arguments;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,5 +1,4 @@
 package dev.plumbline.shape;
-import dev.plumbline.servers.Arguments;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -13,6 +13,7 @@ import dev.plumbline.diagnostics.Source;
 import dev.plumbline.document.Canonical;
 import dev.plumbline.document.Node;
 import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.plan.Reuse;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -60,6 +61,14 @@ public record Scenario(Node run, Node profile, Node lock, Options options) {
         source("profile.json", profile),
         source("lock.json", lock),
         options);
+  }
+
+  public Result<Compiled> compile(Reuse reuse) {
+    return PlanCompiler.compile(
+        new Authored(source("run.json", run), source("profile.json", profile), _ -> null),
+        source("lock.json", lock),
+        options,
+        reuse);
   }
 
   public static Result<Compiled> compile(Source run, Source profile, Source lock, Options options) {

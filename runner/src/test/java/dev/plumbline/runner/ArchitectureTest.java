@@ -27,7 +27,9 @@ class ArchitectureTest {
           "locking",
           "store",
           "scheduler",
-          "protocol", "saved", "node",
+          "protocol",
+          "saved",
+          "node",
           "merge",
           "service");
 

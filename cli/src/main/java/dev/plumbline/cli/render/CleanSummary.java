@@ -1,9 +1,10 @@
 package dev.plumbline.cli.render;
-import java.util.List;
-import dev.plumbline.runner.service.Cleaner;
+
 import dev.plumbline.document.Node;
-import dev.plumbline.text.Words;
+import dev.plumbline.runner.service.Cleaner;
 import dev.plumbline.runner.service.Leftover;
+import dev.plumbline.text.Words;
+import java.util.List;
 
 /** What {@code clean} would delete, with sizes. */
 public record CleanSummary(List<Sized> items, List<String> unknownRuns) {
@@ -11,7 +12,9 @@ public record CleanSummary(List<Sized> items, List<String> unknownRuns) {
   public record Sized(Leftover leftover, long bytes) {}
 
   public static CleanSummary of(Cleaner.Survey survey) {
-    return new CleanSummary(survey.leftovers().stream().map(each -> new Sized(each, each.bytes())).toList(), survey.unknownRuns());
+    return new CleanSummary(
+        survey.leftovers().stream().map(each -> new Sized(each, each.bytes())).toList(),
+        survey.unknownRuns());
   }
 
   public String total() {
@@ -19,8 +22,22 @@ public record CleanSummary(List<Sized> items, List<String> unknownRuns) {
   }
 
   public String text() {
-    return (items.isEmpty() ? "nothing to clean\n" : Columns.table(items.stream().map(each -> List.of(size(each.bytes), describe(each.leftover.kind()), each.leftover.owner())).toList()))
-        + (unknownRuns.isEmpty() ? "" : Words.fill("kept: all runtimes and caches, and all files of {}, which may be damaged or someone else's", Words.and(Words.quoted(unknownRuns))) + "\n");
+    return (items.isEmpty()
+            ? "nothing to clean\n"
+            : Columns.table(
+                items.stream()
+                    .map(each ->
+                        List.of(
+                            size(each.bytes),
+                            describe(each.leftover.kind()),
+                            each.leftover.owner()))
+                    .toList()))
+        + (unknownRuns.isEmpty()
+            ? ""
+            : Words.fill(
+                    "kept: all runtimes and caches, and all files of {}, which may be damaged or someone else's",
+                    Words.and(Words.quoted(unknownRuns)))
+                + "\n");
   }
 
   public Node json(boolean isDeleted) {
@@ -28,11 +45,18 @@ public record CleanSummary(List<Sized> items, List<String> unknownRuns) {
         .with("deleted", Node.of(isDeleted))
         .with("bytes", Node.of(bytes()))
         .with("skipped_runs", Node.of(unknownRuns, Node::of))
-        .with("items", Node.of(items, each -> Node.Mapping.EMPTY
-            .with("kind", Words.of(each.leftover.kind()))
-            .with("owner", each.leftover.owner())
-            .with("bytes", Node.of(each.bytes))
-            .with("paths", Node.of(each.leftover.paths(), path -> Node.of(path.toString())))));
+        .with(
+            "items",
+            Node.of(
+                items,
+                each ->
+                    Node.Mapping.EMPTY
+                        .with("kind", Words.of(each.leftover.kind()))
+                        .with("owner", each.leftover.owner())
+                        .with("bytes", Node.of(each.bytes))
+                        .with(
+                            "paths",
+                            Node.of(each.leftover.paths(), path -> Node.of(path.toString())))));
   }
 
   private long bytes() {
@@ -54,7 +78,8 @@ public record CleanSummary(List<Sized> items, List<String> unknownRuns) {
 
   private static String size(long bytes) {
     List<String> units = List.of("B", "KiB", "MiB", "GiB", "TiB");
-    int unit = Math.min(units.size() - 1, (Long.SIZE - 1 - Long.numberOfLeadingZeros(bytes | 1)) / 10);
+    int unit =
+        Math.min(units.size() - 1, (Long.SIZE - 1 - Long.numberOfLeadingZeros(bytes | 1)) / 10);
     return Columns.rounded((double) bytes / (1L << (10 * unit))) + " " + units.get(unit);
   }
 }

@@ -64,7 +64,7 @@ public final class PlanSummary {
             .map(share -> "up to " + Columns.rounded(100 * share) + "% of each shard, rounded up")
             .toList());
     add(facts, "Reuse", ReuseSummary.lines(plan));
-add(facts, "Each job", List.of(job(plan)));
+    add(facts, "Each job", List.of(job(plan)));
     add(facts, "Models", models(plan));
     add(facts, "", map);
     add(facts, "Each GPU", memory(requireNonNullElse(plan.memoryBudgets(), List.of())));

@@ -1,37 +1,86 @@
 package dev.plumbline.cli.render;
+
+import dev.plumbline.contracts.Timestamp;
+import dev.plumbline.document.Node;
 import dev.plumbline.journal.Account;
+import dev.plumbline.preview.Forecast;
+import dev.plumbline.preview.PreviewReply;
+import dev.plumbline.runner.service.Previewer;
 import dev.plumbline.state.RejectManifest;
 import dev.plumbline.text.Words;
-import dev.plumbline.contracts.Timestamp;
-import dev.plumbline.preview.PreviewReply;
-import java.util.ArrayList;
-import dev.plumbline.preview.Forecast;
-import dev.plumbline.runner.service.Previewer;
-import java.util.List;
 import java.time.Instant;
-import dev.plumbline.document.Node;
+import java.util.ArrayList;
+import java.util.List;
 
-/** A preview's rows, what failed or was cut, and what that means for the whole run. {@code stop} is the command that ends kept servers. */
+/**
+ * A preview's rows, what failed or was cut, and what that means for the whole run. {@code stop} is
+ * the command that ends kept servers.
+ */
 public record PreviewSummary(Previewer.Preview preview, String stop, Instant now) {
   public String text() {
     PreviewReply reply = preview.reply();
     Forecast forecast = preview.forecast();
     List<List<String>> table = new ArrayList<>();
-    table.add(List.of("Rows", preview.rows().rows().size() + " of " + (preview.rows().rows().size() + reply.rejects().size())));
-    reply.remade().forEach(each -> table.add(List.of("Retried", Words.fill("`{}` {}: {}", each.column(), Words.count(each.rows(), "time"), each.example()))));
+    table.add(
+        List.of(
+            "Rows",
+            preview.rows().rows().size()
+                + " of "
+                + (preview.rows().rows().size() + reply.rejects().size())));
+    reply
+        .remade()
+        .forEach(each ->
+            table.add(
+                List.of(
+                    "Retried",
+                    Words.fill(
+                        "`{}` {}: {}",
+                        each.column(),
+                        Words.count(each.rows(), "time"),
+                        each.example()))));
     if (forecast.requests() > 0) {
-      table.add(List.of("Whole run", Words.fill("about {}, {} and {} for {}",
-          Columns.count(forecast.requests(), "request"), Columns.count(forecast.promptTokens(), "prompt token"), Columns.count(forecast.outputTokens(), "output token"), Columns.count(forecast.records(), "record"))));
+      table.add(
+          List.of(
+              "Whole run",
+              Words.fill(
+                  "about {}, {} and {} for {}",
+                  Columns.count(forecast.requests(), "request"),
+                  Columns.count(forecast.promptTokens(), "prompt token"),
+                  Columns.count(forecast.outputTokens(), "output token"),
+                  Columns.count(forecast.records(), "record"))));
     }
     forecast.warnings().forEach(each -> table.add(List.of("Warning", each.message())));
     if (!reply.pendingProcessors().isEmpty()) {
-      table.add(List.of("Not run", Words.and(Words.quoted(reply.pendingProcessors())) + ", since a preview has no whole dataset to process"));
+      table.add(
+          List.of(
+              "Not run",
+              Words.and(Words.quoted(reply.pendingProcessors()))
+                  + ", since a preview has no whole dataset to process"));
     }
     preview.files().ifPresent(folder -> table.add(List.of("Files", folder.toString())));
-    preview.keptUntil().ifPresentOrElse(
-        end -> table.add(List.of("Servers", "kept for " + left(end, now) + ", or longer if they are used; `" + stop + "` ends them")),
-        () -> table.addAll(preview.hasStartedServers() ? List.of(List.of("Servers", "stopped; with `--keep 20m`, the next preview need not start them")) : List.of()));
-    return RowText.of(preview.rows(), this::cutColumns) + RowText.of(reply.rejects()) + Columns.table(table);
+    preview
+        .keptUntil()
+        .ifPresentOrElse(
+            end ->
+                table.add(
+                    List.of(
+                        "Servers",
+                        "kept for "
+                            + left(end, now)
+                            + ", or longer if they are used; `"
+                            + stop
+                            + "` ends them")),
+            () ->
+                table.addAll(
+                    preview.hasStartedServers()
+                        ? List.of(
+                            List.of(
+                                "Servers",
+                                "stopped; with `--keep 20m`, the next preview need not start them"))
+                        : List.of()));
+    return RowText.of(preview.rows(), this::cutColumns)
+        + RowText.of(reply.rejects())
+        + Columns.table(table);
   }
 
   public Node json() {
@@ -40,17 +89,34 @@ public record PreviewSummary(Previewer.Preview preview, String stop, Instant now
     return RowText.json(preview.rows())
         .with("rejects", Node.of(reply.rejects(), RejectManifest.Reject.SHAPE::write))
         .with("remade", Node.of(reply.remade(), Account.Remade.SHAPE::write))
-        .with("cut", Node.of(reply.cut(), each -> Node.Mapping.EMPTY.with("record", Node.of(each.record())).with("column", each.column())))
-        .with("estimate", Node.Mapping.EMPTY
-            .with("records", Node.of(forecast.records()))
-            .with("requests", Node.of(forecast.requests()))
-            .with("prompt_tokens", Node.of(forecast.promptTokens()))
-            .with("output_tokens", Node.of(forecast.outputTokens())))
-        .with("warnings", Node.of(forecast.warnings(), each -> Node.Mapping.EMPTY.with("kind", each.kind()).with("message", each.message())))
+        .with(
+            "cut",
+            Node.of(
+                reply.cut(),
+                each ->
+                    Node.Mapping.EMPTY
+                        .with("record", Node.of(each.record()))
+                        .with("column", each.column())))
+        .with(
+            "estimate",
+            Node.Mapping.EMPTY
+                .with("records", Node.of(forecast.records()))
+                .with("requests", Node.of(forecast.requests()))
+                .with("prompt_tokens", Node.of(forecast.promptTokens()))
+                .with("output_tokens", Node.of(forecast.outputTokens())))
+        .with(
+            "warnings",
+            Node.of(
+                forecast.warnings(),
+                each ->
+                    Node.Mapping.EMPTY.with("kind", each.kind()).with("message", each.message())))
         .with("pending_processors", Node.of(reply.pendingProcessors(), Node::of))
-        .with("files", preview.files().map(folder -> Node.of(folder.toString())).orElse(Node.Null.VALUE))
+        .with(
+            "files",
+            preview.files().map(folder -> Node.of(folder.toString())).orElse(Node.Null.VALUE))
         .with("started_servers", Node.of(preview.hasStartedServers()))
-        .with("kept_until", preview.keptUntil().map(Timestamp.SHAPE::write).orElse(Node.Null.VALUE));
+        .with(
+            "kept_until", preview.keptUntil().map(Timestamp.SHAPE::write).orElse(Node.Null.VALUE));
   }
 
   /** In whole minutes, unless it is short. */
@@ -60,7 +126,11 @@ public record PreviewSummary(Previewer.Preview preview, String stop, Instant now
   }
 
   private String cutColumns(long record) {
-    List<String> columns = preview.reply().cut().stream().filter(each -> each.record() == record).map(PreviewReply.Answer::column).toList();
+    List<String> columns =
+        preview.reply().cut().stream()
+            .filter(each -> each.record() == record)
+            .map(PreviewReply.Answer::column)
+            .toList();
     return columns.isEmpty() ? "" : " (cut short: " + String.join(", ", columns) + ")";
   }
 }

@@ -1,12 +1,14 @@
 package dev.plumbline.cli.render;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
-import java.util.Map;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.plan.Reuse;
 import dev.plumbline.text.Words;
-import dev.plumbline.plan.ResolvedPlan;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
-import static java.util.Objects.requireNonNull;
+import java.util.Map;
 
 /** What a plan takes from an earlier run, and why it makes the rest again. */
 public final class ReuseSummary {
@@ -22,23 +24,53 @@ public final class ReuseSummary {
     }
     long records = plan.invocation().authored().numRecords();
     long requests = records * reuse.columns().stream().filter(Reuse.Column::asksModel).count();
-    List<String> copied = reuse.columns().stream().map(Reuse.Column::name).filter(name -> reuse.copiedValues(name) > 0).toList();
+    List<String> copied =
+        reuse.columns().stream()
+            .map(Reuse.Column::name)
+            .filter(name -> reuse.copiedValues(name) > 0)
+            .toList();
     List<String> lines = new ArrayList<>();
-    lines.add(copied.isEmpty()
-        ? "nothing from " + reuse.runId()
-        : Words.fill("{} of {} from {}: {}", Columns.grouped(reuse.records()), Columns.count(records, "record"), reuse.runId(),
-            copied.size() == reuse.columns().size() ? "all columns" : Words.and(Words.quoted(copied))));
+    lines.add(
+        copied.isEmpty()
+            ? "nothing from " + reuse.runId()
+            : Words.fill(
+                "{} of {} from {}: {}",
+                Columns.grouped(reuse.records()),
+                Columns.count(records, "record"),
+                reuse.runId(),
+                copied.size() == reuse.columns().size()
+                    ? "all columns"
+                    : Words.and(Words.quoted(copied))));
     Map<String, List<String>> made = new LinkedHashMap<>();
-    reuse.columns().stream().filter(column -> column.whyMade() != null).forEach(column -> made.computeIfAbsent(requireNonNull(column.whyMade()), _ -> new ArrayList<>()).add(column.name()));
-    made.entrySet().stream().limit(MAX_REASONS).forEach(each -> lines.add(Words.fill("makes {}: {}", Words.and(Words.quoted(each.getValue())), each.getKey())));
+    reuse.columns().stream()
+        .filter(column -> column.whyMade() != null)
+        .forEach(column ->
+            made.computeIfAbsent(requireNonNull(column.whyMade()), _ -> new ArrayList<>())
+                .add(column.name()));
+    made.entrySet().stream()
+        .limit(MAX_REASONS)
+        .forEach(each ->
+            lines.add(
+                Words.fill(
+                    "makes {}: {}", Words.and(Words.quoted(each.getValue())), each.getKey())));
     if (made.size() > MAX_REASONS) {
-      lines.add("`plumb plan --format json` gives " + Columns.count(made.size() - MAX_REASONS, "more reason"));
+      lines.add(
+          "`plumb plan --format json` gives "
+              + Columns.count(made.size() - MAX_REASONS, "more reason"));
     }
     if (reuse.savedRequests() > 0) {
-      lines.add("saves " + Columns.grouped(reuse.savedRequests()) + " of about " + Columns.count(requests, "request"));
+      lines.add(
+          "saves "
+              + Columns.grouped(reuse.savedRequests())
+              + " of about "
+              + Columns.count(requests, "request"));
     }
     if (!reuse.idleDeployments().isEmpty()) {
-      lines.add("starts no server for " + Words.and(Words.quoted(reuse.idleDeployments().stream().map(Reuse.IdleDeployment::alias).toList())));
+      lines.add(
+          "starts no server for "
+              + Words.and(
+                  Words.quoted(
+                      reuse.idleDeployments().stream().map(Reuse.IdleDeployment::alias).toList())));
     }
     return lines;
   }

@@ -1,15 +1,16 @@
 package dev.plumbline.cli.render;
+
 import dev.plumbline.document.Node;
-import dev.plumbline.state.RejectManifest;
 import dev.plumbline.runner.saved.RowReader;
+import dev.plumbline.state.RejectManifest;
 import dev.plumbline.text.Words;
 import java.util.ArrayList;
+import java.util.List;
+import java.util.function.LongFunction;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
-import java.util.regex.MatchResult;
-import java.util.List;
 import java.util.stream.IntStream;
-import java.util.function.LongFunction;
 
 /** Shows rows for reading: one block for each record, with its values one below another. */
 public final class RowText {
@@ -25,8 +26,12 @@ public final class RowText {
     StringBuilder text = new StringBuilder();
     for (int i = 0; i < rows.rows().size(); i++) {
       long record = rows.records().get(i);
-      text.append("Record ").append(record).append(Words.printable(note.apply(record))).append('\n');
-      lines(rows.rows().get(i), WIDTH - 2).forEach(line -> text.append(("  " + line).stripTrailing()).append('\n'));
+      text.append("Record ")
+          .append(record)
+          .append(Words.printable(note.apply(record)))
+          .append('\n');
+      lines(rows.rows().get(i), WIDTH - 2)
+          .forEach(line -> text.append(("  " + line).stripTrailing()).append('\n'));
       text.append('\n');
     }
     return text.toString();
@@ -34,15 +39,33 @@ public final class RowText {
 
   public static String of(List<RejectManifest.Reject> rejects) {
     return rejects.stream()
-        .map(each -> Words.printable("Record " + each.record() + (each.seedRow() == null ? "" : " (seed row " + each.seedRow() + ")")
-                + " failed in `" + each.column() + "` after " + each.tries() + (each.tries() == 1 ? " try: " : " tries: ") + each.cause()) + "\n"
-            + wrapped(each.message(), WIDTH - 2).stream().map(line -> "  " + line + "\n").collect(Collectors.joining()) + "\n")
+        .map(each ->
+            Words.printable(
+                    "Record "
+                        + each.record()
+                        + (each.seedRow() == null ? "" : " (seed row " + each.seedRow() + ")")
+                        + " failed in `"
+                        + each.column()
+                        + "` after "
+                        + each.tries()
+                        + (each.tries() == 1 ? " try: " : " tries: ")
+                        + each.cause())
+                + "\n"
+                + wrapped(each.message(), WIDTH - 2).stream()
+                    .map(line -> "  " + line + "\n")
+                    .collect(Collectors.joining())
+                + "\n")
         .collect(Collectors.joining());
   }
 
   /** JSON output has sorted keys, so the order of the columns is listed beside the rows. */
   public static Node.Mapping json(RowReader.Rows rows) {
-    List<String> columns = rows.rows().stream().flatMap(row -> ((Node.Mapping) row).entries().stream()).map(Node.Entry::name).distinct().toList();
+    List<String> columns =
+        rows.rows().stream()
+            .flatMap(row -> ((Node.Mapping) row).entries().stream())
+            .map(Node.Entry::name)
+            .distinct()
+            .toList();
     return Node.Mapping.EMPTY
         .with("rows", Node.of(rows.rows(), row -> row))
         .with("record_indices", Node.of(rows.records(), record -> Node.of((long) record)))
@@ -59,23 +82,38 @@ public final class RowText {
   }
 
   private static List<String> fields(List<Node.Entry> entries, int width) {
-    int indent = 2 + entries.stream().mapToInt(each -> Columns.width(Words.printable(each.name()))).filter(each -> each <= WIDEST_NAME).max().orElse(0);
+    int indent =
+        2
+            + entries.stream()
+                .mapToInt(each -> Columns.width(Words.printable(each.name())))
+                .filter(each -> each <= WIDEST_NAME)
+                .max()
+                .orElse(0);
     List<String> lines = new ArrayList<>();
     for (Node.Entry entry : entries) {
       String name = Words.printable(entry.name());
       boolean fits = Columns.width(name) < indent - 1;
       lines.addAll(fits ? List.of() : List.of(name));
-      lines.addAll(labelled(Columns.pad(fits ? name : "", indent), lines(entry.value(), width - indent)));
+      lines.addAll(
+          labelled(Columns.pad(fits ? name : "", indent), lines(entry.value(), width - indent)));
     }
     return entries.isEmpty() ? List.of("{}") : lines;
   }
 
   private static List<String> items(List<Node> items, int width) {
     List<Node> shown = items.stream().limit(MOST_ITEMS).toList();
-    List<String> lines = new ArrayList<>(
-        shown.stream().allMatch(item -> item instanceof Node.Scalar && !(item instanceof Node.Text))
-            ? wrapped(shown.stream().map(item -> ((Node.Scalar) item).text()).collect(Collectors.joining(", ", "[", "]")), width)
-            : shown.stream().flatMap(item -> labelled("- ", lines(item, width - 2)).stream()).toList());
+    List<String> lines =
+        new ArrayList<>(
+            shown.stream()
+                    .allMatch(item -> item instanceof Node.Scalar && !(item instanceof Node.Text))
+                ? wrapped(
+                    shown.stream()
+                        .map(item -> ((Node.Scalar) item).text())
+                        .collect(Collectors.joining(", ", "[", "]")),
+                    width)
+                : shown.stream()
+                    .flatMap(item -> labelled("- ", lines(item, width - 2)).stream())
+                    .toList());
     if (items.size() > MOST_ITEMS) {
       lines.add(omitted(items.size() - MOST_ITEMS, "more item"));
     }
@@ -83,16 +121,22 @@ public final class RowText {
   }
 
   private static List<String> labelled(String label, List<String> lines) {
-    return IntStream.range(0, lines.size()).mapToObj(i -> (i == 0 ? label : " ".repeat(Columns.width(label))) + lines.get(i)).toList();
+    return IntStream.range(0, lines.size())
+        .mapToObj(i -> (i == 0 ? label : " ".repeat(Columns.width(label))) + lines.get(i))
+        .toList();
   }
 
   /** A model's text may have terminal codes, so control characters are escaped. */
   private static List<String> wrapped(String text, int width) {
     int length = Words.length(text);
-    Pattern piece = Pattern.compile("(?s).{1,%1$d}(?: +|$)|.{%1$d}|^$".formatted(Math.max(30, width)));
-    List<String> lines = text.substring(0, text.offsetByCodePoints(0, Math.min(length, MOST_CHARACTERS))).replace("\t", "    ").lines()
-        .flatMap(line -> piece.matcher(Words.printable(line)).results().map(MatchResult::group))
-        .collect(Collectors.toCollection(ArrayList::new));
+    Pattern piece =
+        Pattern.compile("(?s).{1,%1$d}(?: +|$)|.{%1$d}|^$".formatted(Math.max(30, width)));
+    List<String> lines =
+        text.substring(0, text.offsetByCodePoints(0, Math.min(length, MOST_CHARACTERS)))
+            .replace("\t", "    ")
+            .lines()
+            .flatMap(line -> piece.matcher(Words.printable(line)).results().map(MatchResult::group))
+            .collect(Collectors.toCollection(ArrayList::new));
     if (length > MOST_CHARACTERS) {
       lines.add(omitted(length - MOST_CHARACTERS, "more character"));
     }

@@ -1,19 +1,19 @@
 package dev.plumbline.cli.render;
-import dev.plumbline.contracts.Timestamp;
-import java.util.stream.Collectors;
-import dev.plumbline.runner.service.KeptServers;
-import java.time.Instant;
-import dev.plumbline.preview.PreviewServers;
 
+import dev.plumbline.contracts.Timestamp;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.diagnostics.Result;
 import dev.plumbline.document.Node;
+import dev.plumbline.preview.PreviewServers;
 import dev.plumbline.reconcile.RunSnapshot;
 import dev.plumbline.reconcile.Status;
+import dev.plumbline.runner.service.KeptServers;
 import dev.plumbline.runner.service.Runs;
 import dev.plumbline.text.Words;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
+import java.util.stream.Collectors;
 
 /** A workspace's runs, and the servers that its previews have kept. */
 public record RunList(List<Row> rows, List<KeptServers> previews, Instant now) {
@@ -30,17 +30,27 @@ public record RunList(List<Row> rows, List<KeptServers> previews, Instant now) {
   }
 
   public String text() {
-  return runs() + previews.stream().map(kept -> Words.printable(describe(kept)) + "\n").collect(Collectors.joining());
-}
+    return runs()
+        + previews.stream()
+            .map(kept -> Words.printable(describe(kept)) + "\n")
+            .collect(Collectors.joining());
+  }
 
-private String describe(KeptServers kept) {
-  PreviewServers servers = kept.servers();
-  return "preview servers of `" + servers.name() + "`: " + Words.of(servers.state())
-      + (kept.gpus() == 0 ? "" : ", " + Columns.count(kept.gpus(), "GPU"))
-      + (servers.endsAt() == null || servers.endsAt().instant().isBefore(now) ? "" : ", ending in " + PreviewSummary.left(servers.endsAt(), now) + " unless they are used");
-}
+  private String describe(KeptServers kept) {
+    PreviewServers servers = kept.servers();
+    return "preview servers of `"
+        + servers.name()
+        + "`: "
+        + Words.of(servers.state())
+        + (kept.gpus() == 0 ? "" : ", " + Columns.count(kept.gpus(), "GPU"))
+        + (servers.endsAt() == null || servers.endsAt().instant().isBefore(now)
+            ? ""
+            : ", ending in "
+                + PreviewSummary.left(servers.endsAt(), now)
+                + " unless they are used");
+  }
 
-private String runs() {
+  private String runs() {
     return rows.isEmpty()
         ? "no runs\n"
         : Columns.table(
@@ -61,20 +71,31 @@ private String runs() {
   }
 
   public Node json() {
-return Node.Mapping.EMPTY.with("previews", Node.of(previews, kept -> Node.Mapping.EMPTY
-  .with("name", kept.servers().name())
-  .with("key", kept.servers().key().hex())
-  .with("folder", kept.folder().root().toString())
-  .with("state", Words.of(kept.servers().state()))
-  .with("gpus", Node.of(kept.gpus()))
-  .with("kept_until", kept.servers().endsAt() == null ? Node.Null.VALUE : Timestamp.SHAPE.write(kept.servers().endsAt())))).with(
-        "runs",
-        Node.of(
-            rows,
-            row ->
-                Node.Mapping.EMPTY
-                    .with("run_id", Runs.id(row.folder))
-                    .with("run_dir", row.folder.toString())
-                    .with("state", row.state())));
+    return Node.Mapping.EMPTY
+        .with(
+            "previews",
+            Node.of(
+                previews,
+                kept ->
+                    Node.Mapping.EMPTY
+                        .with("name", kept.servers().name())
+                        .with("key", kept.servers().key().hex())
+                        .with("folder", kept.folder().root().toString())
+                        .with("state", Words.of(kept.servers().state()))
+                        .with("gpus", Node.of(kept.gpus()))
+                        .with(
+                            "kept_until",
+                            kept.servers().endsAt() == null
+                                ? Node.Null.VALUE
+                                : Timestamp.SHAPE.write(kept.servers().endsAt()))))
+        .with(
+            "runs",
+            Node.of(
+                rows,
+                row ->
+                    Node.Mapping.EMPTY
+                        .with("run_id", Runs.id(row.folder))
+                        .with("run_dir", row.folder.toString())
+                        .with("state", row.state())));
   }
 }

@@ -336,7 +336,8 @@ public record RunSummary(
     return switch (trouble.failure().cause()) {
       case PIN_CHANGED -> "restore it and retry; or submit the run file again, as a new run";
       case SKIPPED -> "fix the failure of the first shards";
-      case TIME_LIMIT -> "use `resume: if_possible`, more shards, or more time";
+      case TIME_LIMIT ->
+          "give it more time or more shards, and submit that with `--reuse " + handle + "`";
       case OUT_OF_MEMORY -> "ask for more `submission.memory`";
       case ROWS ->
           trouble.failure().missing().isEmpty()
@@ -360,7 +361,9 @@ public record RunSummary(
               : Optional.of(
                   "plumb retry "
                       + handle
-                      + "; or, if you edit the run file or builder, submit that as a new run");
+                      + "; or, if you edit the run file or builder, submit that with `--reuse "
+                      + handle
+                      + "`");
       case CANCELLED -> Optional.of("plumb retry " + handle);
       case QUEUED, RUNNING, MERGING ->
           Optional.of(

@@ -1,5 +1,4 @@
 package dev.plumbline.runner.locking;
-import java.util.Optional;
 
 import dev.plumbline.contracts.ArtifactReference;
 import dev.plumbline.contracts.Sha256;
@@ -18,6 +17,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
@@ -56,11 +56,12 @@ public final class Bundle {
   }
 
   /** This installation's digest, if it has been packed before. */
-public static Optional<Sha256> digestIfPacked(Host host, ResultCache cache) throws RunnerException {
-  return cache.find("bundle", files(host.installation()), Sha256.SHAPE);
-}
+  public static Optional<Sha256> digestIfPacked(Host host, ResultCache cache)
+      throws RunnerException {
+    return cache.find("bundle", files(host.installation()), Sha256.SHAPE);
+  }
 
-private static List<Path> files(Path home) throws RunnerException {
+  private static List<Path> files(Path home) throws RunnerException {
     try {
       return Folders.walk(home, FileVisitOption.FOLLOW_LINKS).stream()
           .filter(file ->

@@ -1,9 +1,9 @@
 package dev.plumbline.runner.locking;
-import dev.plumbline.contracts.AbsolutePath;
-import dev.plumbline.contracts.ArtifactReference;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.contracts.ArtifactReference;
 import dev.plumbline.contracts.Sha256;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.launch.WorkerRequest;
@@ -115,14 +115,17 @@ public final class PinnedFiles {
   }
 
   /** Returns their paths. */
-public static List<AbsolutePath> intact(List<ArtifactReference> files, ResultCache cache) throws RunnerException {
-  return Parallel.map(files, file -> {
-    same(file.path().text(), file.sha256(), path -> cache.digest(path, Code.INPUT_MISSING));
-    return file.path();
-  });
-}
+  public static List<AbsolutePath> intact(List<ArtifactReference> files, ResultCache cache)
+      throws RunnerException {
+    return Parallel.map(
+        files,
+        file -> {
+          same(file.path().text(), file.sha256(), path -> cache.digest(path, Code.INPUT_MISSING));
+          return file.path();
+        });
+  }
 
-public static void same(String path, Sha256 pinned, Parallel.Step<Path, Sha256> look)
+  public static void same(String path, Sha256 pinned, Parallel.Step<Path, Sha256> look)
       throws RunnerException {
     if (!look.apply(Path.of(path)).equals(pinned)) {
       throw changed(

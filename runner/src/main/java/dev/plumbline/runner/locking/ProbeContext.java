@@ -68,7 +68,8 @@ record ProbeContext(
 
   /** The last lock, if the site's facts should be reused from it. */
   Optional<Lock> lockToReuse() {
-    return previousInWorkspace().filter(_ -> purpose == Purpose.REFRESH || purpose == Purpose.PREVIEW);
+    return previousInWorkspace()
+        .filter(_ -> purpose == Purpose.REFRESH || purpose == Purpose.PREVIEW);
   }
 
   /** The last lock, unless it was made for another workspace. */

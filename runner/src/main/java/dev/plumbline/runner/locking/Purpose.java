@@ -9,9 +9,12 @@ public enum Purpose {
   CHECK,
   /** To bring the lock up to date with the files. The site's facts stay as they were. */
   REFRESH,
-  /** The same, without the seconds that Data Designer takes to validate the builder. A preview is about to run it. */
-PREVIEW,
-/** To lock, reading the site again. Hub commits and wheels stay as they were. */
+  /**
+   * The same, without the seconds that Data Designer takes to validate the builder. A preview is
+   * about to run it.
+   */
+  PREVIEW,
+  /** To lock, reading the site again. Hub commits and wheels stay as they were. */
   LOCK,
   /** To lock as if for the first time. */
   UPDATE,

@@ -1,5 +1,4 @@
 package dev.plumbline.runner.merge;
-import dev.plumbline.plan.Reuse;
 
 import static java.util.Objects.requireNonNull;
 
@@ -17,6 +16,7 @@ import dev.plumbline.lock.Pin;
 import dev.plumbline.lock.RecipeCode;
 import dev.plumbline.plan.ResolvedDeployment;
 import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.plan.Reuse;
 import dev.plumbline.plan.StoredPlan;
 import dev.plumbline.resolve.Builder;
 import dev.plumbline.shape.Place;
@@ -78,7 +78,7 @@ record DatasetCard(
             List.of("Alias", "Model", "Version", "Parameters"),
             builder.models().items().stream().map(this::model).toList()));
     section(blocks, "Reused rows", plan.reuse() == null ? "" : reused(plan.reuse()));
-section(blocks, "Seed", seed(builder));
+    section(blocks, "Seed", seed(builder));
     section(blocks, "Recipe", recipe());
     section(
         blocks,
@@ -145,21 +145,39 @@ section(blocks, "Seed", seed(builder));
         stored.plan().deployments().stream()
             .filter(each -> each.authored().modelAlias().equals(alias))
             .findFirst();
-    Optional<Reuse.IdleDeployment> idle = Stream.ofNullable(stored.plan().reuse()).flatMap(reuse -> reuse.idleDeployments().stream()).filter(each -> each.alias().equals(alias)).findFirst();
-return List.of(code(alias),
- code(deployment.map(each -> each.authored().model().text()).or(() -> idle.map(Reuse.IdleDeployment::model)).orElse(config.at("model").spelling())),
- deployment.map(each -> pin(each.pinKey())).or(() -> idle.map(each -> describe(each.pin()))).orElse("hosted by " + code(config.at("provider").spelling())),
+    Optional<Reuse.IdleDeployment> idle =
+        Stream.ofNullable(stored.plan().reuse())
+            .flatMap(reuse -> reuse.idleDeployments().stream())
+            .filter(each -> each.alias().equals(alias))
+            .findFirst();
+    return List.of(
+        code(alias),
+        code(
+            deployment
+                .map(each -> each.authored().model().text())
+                .or(() -> idle.map(Reuse.IdleDeployment::model))
+                .orElse(config.at("model").spelling())),
+        deployment
+            .map(each -> pin(each.pinKey()))
+            .or(() -> idle.map(each -> describe(each.pin())))
+            .orElse("hosted by " + code(config.at("provider").spelling())),
         config.at("inference_parameters").isSet()
             ? code(Canonical.COMPACT.text(requireNonNull(config.at("inference_parameters").node())))
             : "");
   }
 
   private static String reused(Reuse reuse) {
-  return "These values were copied from the run %s, whose plan has the SHA-256 %s. The totals above do not count their requests.\n\n".formatted(code(reuse.runId().text()), code(reuse.source().sha256().hex()))
-      + table(List.of("Column", "Values copied"), reuse.columns().stream().map(column -> List.of(code(column.name()), Long.toString(reuse.copiedValues(column.name())))).toList());
-}
+    return "These values were copied from the run %s, whose plan has the SHA-256 %s. The totals above do not count their requests.\n\n"
+            .formatted(code(reuse.runId().text()), code(reuse.source().sha256().hex()))
+        + table(
+            List.of("Column", "Values copied"),
+            reuse.columns().stream()
+                .map(column ->
+                    List.of(code(column.name()), Long.toString(reuse.copiedValues(column.name()))))
+                .toList());
+  }
 
-private String recipe() {
+  private String recipe() {
     RecipeCode recipe = stored.plan().builder().recipe();
     return recipe == null
         ? ""
@@ -221,10 +239,10 @@ private String recipe() {
 
   private String pin(String key) {
     return describe(requireNonNull(requireNonNull(stored.plan().pins()).get(key)));
-}
+  }
 
-private static String describe(Pin pin) {
-return switch (pin) {
+  private static String describe(Pin pin) {
+    return switch (pin) {
       case Pin.Commit(String commit) -> "commit " + code(commit);
       case Pin.Content(Sha256 digest) -> "content digest " + code(digest.hex());
     };

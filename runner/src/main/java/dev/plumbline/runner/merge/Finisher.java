@@ -3,13 +3,11 @@ package dev.plumbline.runner.merge;
 import static java.util.Objects.requireNonNull;
 
 import dev.plumbline.contracts.AbsolutePath;
-import dev.plumbline.contracts.ArtifactReference;
 import dev.plumbline.contracts.VariableName;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.document.Node;
 import dev.plumbline.launch.WorkerRequest;
 import dev.plumbline.lock.RecipeCode;
-import dev.plumbline.plan.DependencyLock;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.runner.locking.PinnedFiles;
 import dev.plumbline.runner.locking.python.Worker;
@@ -21,7 +19,6 @@ import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.state.AttachmentList;
 import dev.plumbline.state.CandidateOutputManifest;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 

@@ -1,5 +1,4 @@
 package dev.plumbline.runner.node;
-import dev.plumbline.runner.protocol.ProgressLog;
 
 import static java.util.Objects.requireNonNull;
 
@@ -12,7 +11,7 @@ import dev.plumbline.document.Node;
 import dev.plumbline.journal.Failure;
 import dev.plumbline.launch.WorkerRequest;
 import dev.plumbline.pace.Governor;
-import dev.plumbline.runner.protocol.Attempt;
+import dev.plumbline.runner.protocol.ProgressLog;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.text.Words;
 import java.time.Duration;
@@ -42,7 +41,9 @@ final class Generation implements AutoCloseable {
   record Result(Order.Finish finish, Node reply) {}
 
   /** The first worker starts at once, since it takes seconds to load. */
-  Generation(Workload workload, ProgressLog progress,
+  Generation(
+      Workload workload,
+      ProgressLog progress,
       WorkerRequest request,
       Governor governor,
       Serving serving,
@@ -53,7 +54,8 @@ final class Generation implements AutoCloseable {
     this.governor = governor;
     this.workers = new Workers(launcher);
     this.serving = serving;
-    this.meter = new ProgressMeter(progress, workload.records().length(), dispatcher, governor, serving);
+    this.meter =
+        new ProgressMeter(progress, workload.records().length(), dispatcher, governor, serving);
     this.logs = logs;
     this.longestSilence = LONGEST_SILENCE.plusSeconds(request.longestTimeout());
     dispatch(new Event.Capacity(0, governor.workers()));
@@ -112,11 +114,11 @@ final class Generation implements AutoCloseable {
   }
 
   /** Whether no more requests will be sent. */
-boolean isWriting() {
-  return finish != null;
-}
+  boolean isWriting() {
+    return finish != null;
+  }
 
-private Optional<Event> measure(Workers.Message message) {
+  private Optional<Event> measure(Workers.Message message) {
     if (WorkerMessages.kind(message).equals("counted")) {
       governor.report(message.worker(), WorkerMessages.report(message));
       meter.count(WorkerMessages.usage(message));
@@ -176,7 +178,6 @@ private Optional<Event> measure(Workers.Message message) {
           finish = last;
           workers.send(last.worker(), WorkerMessages.finish(last));
           meter.write(); // Write now, so that shutdown time does not count in the rate.
-          
         }
       }
     }

@@ -1,13 +1,14 @@
 package dev.plumbline.runner.node;
+
+import dev.plumbline.launch.ServerCommand;
+import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.reconcile.RetryPolicy;
 import dev.plumbline.runner.locking.hub.Hub;
-import java.security.SecureRandom;
-import dev.plumbline.launch.ServerCommand;
-import java.util.HexFormat;
 import dev.plumbline.runner.scheduler.Allocation;
-import dev.plumbline.plan.ResolvedPlan;
-import java.time.Instant;
 import dev.plumbline.runner.system.Host;
+import java.security.SecureRandom;
+import java.time.Instant;
+import java.util.HexFormat;
 
 /** The environment of a job's servers and workers. */
 final class JobHost {
@@ -17,13 +18,20 @@ final class JobHost {
   static Host of(Host host) {
     byte[] key = new byte[24];
     new SecureRandom().nextBytes(key);
-    // A container cannot read the file that has the Hub token, so servers get the token as a variable.
-    return Hub.token(host).map(token -> host.with("HF_TOKEN", token)).orElse(host).with(ServerCommand.KEY.text(), HexFormat.of().formatHex(key));
+    // A container cannot read the file that has the Hub token, so servers get the token as a
+    // variable.
+    return Hub.token(host)
+        .map(token -> host.with("HF_TOKEN", token))
+        .orElse(host)
+        .with(ServerCommand.KEY.text(), HexFormat.of().formatHex(key));
   }
 
   /** When the job must begin to stop. */
   static Instant deadline(ResolvedPlan plan, Allocation allocation) {
     long limit = plan.submission().timeLimit().billedSeconds();
-    return allocation.endTime().orElse(Instant.now().plusSeconds(limit)).minusSeconds(RetryPolicy.secondsToShutDown(limit));
+    return allocation
+        .endTime()
+        .orElse(Instant.now().plusSeconds(limit))
+        .minusSeconds(RetryPolicy.secondsToShutDown(limit));
   }
 }

@@ -1,16 +1,12 @@
 package dev.plumbline.runner.node;
-import dev.plumbline.plan.ResolvedPlan;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.plumbline.contracts.RelativePath;
-import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.contracts.VariableName;
 import dev.plumbline.launch.ServerCommand;
 import dev.plumbline.launch.WorkerRequest;
-import dev.plumbline.runner.protocol.Attempt;
+import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.runner.system.Host;
-import dev.plumbline.runner.system.RunnerException;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
@@ -36,7 +32,7 @@ final class Logs {
   private final List<String> secrets;
 
   Logs(Host host, ResolvedPlan plan, Path folder) {
-this.folder = folder;
+    this.folder = folder;
     this.secrets =
         Stream.concat(
                 WorkerRequest.secrets(plan).stream().map(VariableName::text),

@@ -1,26 +1,24 @@
 package dev.plumbline.runner.node;
-import java.util.stream.Stream;
-import dev.plumbline.contracts.RecordRange;
 
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.ArtifactReference;
+import dev.plumbline.contracts.RecordRange;
 import dev.plumbline.contracts.VariableName;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.document.Node;
 import dev.plumbline.journal.Failure;
 import dev.plumbline.launch.WorkerRequest;
 import dev.plumbline.pace.Bounds;
-import dev.plumbline.plan.DependencyLock;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.runner.locking.PinnedFiles;
 import dev.plumbline.runner.project.inputs.SeedFile;
 import dev.plumbline.runner.protocol.Run;
 import dev.plumbline.runner.system.Host;
-import dev.plumbline.runner.system.Json;
 import dev.plumbline.runner.system.Processes;
 import dev.plumbline.runner.system.ResultCache;
 import dev.plumbline.runner.system.RunnerException;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Checks that everything a job reads still matches the plan's pins. */
 record Preflight(Host host, Run run) {
@@ -28,28 +26,33 @@ record Preflight(Host host, Run run) {
 
   /** Also checks the copies of the code that gave it. */
   Node builder() throws AttemptStoppedException, RunnerException {
-    return unchanged(() -> { run.requireCode(); return run.builder(); });
+    return unchanged(() -> {
+      run.requireCode();
+      return run.builder();
+    });
   }
 
   List<AbsolutePath> wheels() throws AttemptStoppedException, RunnerException {
     return intact(unchanged(run::wheels));
-}
-
-/** Checks the copies of the earlier run's files that have these records. */
-void reused(RecordRange records) throws AttemptStoppedException {
-  var _ = intact(Stream.ofNullable(run.plan().reuse())
-      .flatMap(reuse -> reuse.partsIn(records).stream())
-      .flatMap(part -> part.saved().copiedTo(run.plan().folder()).files().stream())
-      .toList());
-}
-
-private List<AbsolutePath> intact(List<ArtifactReference> files) throws AttemptStoppedException {
-  try {
-    return PinnedFiles.intact(files, new ResultCache(host));
-  } catch (RunnerException exception) {
-    throw stopped(exception);
   }
-}
+
+  /** Checks the copies of the earlier run's files that have these records. */
+  void reused(RecordRange records) throws AttemptStoppedException {
+    var _ =
+        intact(
+            Stream.ofNullable(run.plan().reuse())
+                .flatMap(reuse -> reuse.partsIn(records).stream())
+                .flatMap(part -> part.saved().copiedTo(run.plan().folder()).files().stream())
+                .toList());
+  }
+
+  private List<AbsolutePath> intact(List<ArtifactReference> files) throws AttemptStoppedException {
+    try {
+      return PinnedFiles.intact(files, new ResultCache(host));
+    } catch (RunnerException exception) {
+      throw stopped(exception);
+    }
+  }
 
   /** Returns the files of the seed, if it is a table on disk. */
   List<SeedFile> check(WorkerRequest request) throws AttemptStoppedException {

@@ -1,36 +1,40 @@
 package dev.plumbline.runner.node;
-import dev.plumbline.runner.store.Plans;
-import java.util.Collections;
-import java.security.SecureRandom;
-import dev.plumbline.runner.system.ResultCache;
-import dev.plumbline.runner.system.RunnerException;
-import dev.plumbline.diagnostics.Code;
-import dev.plumbline.runner.store.PreviewFolder;
-import java.util.List;
-import dev.plumbline.launch.WorkerRequest;
-import java.time.Instant;
-import dev.plumbline.preview.PreviewServers;
-import dev.plumbline.state.ReadinessState;
-import dev.plumbline.runner.locking.PinnedFiles;
-import dev.plumbline.document.Node;
-import dev.plumbline.runner.system.Interrupt;
-import java.util.Map;
-import java.time.Duration;
-import dev.plumbline.preview.PreviewRequest;
-import dev.plumbline.text.Words;
-import dev.plumbline.contracts.Timestamp;
-import dev.plumbline.runner.scheduler.Allocation;
-import dev.plumbline.preview.PreviewReply;
-import java.util.Optional;
-import dev.plumbline.contracts.DeploymentId;
-import dev.plumbline.launch.RandomSeeds;
-import dev.plumbline.runner.system.Host;
-import dev.plumbline.plan.ResolvedPlan;
-import dev.plumbline.journal.Failure;
-import dev.plumbline.runner.system.Reads;
+
 import static java.util.Objects.requireNonNullElse;
 
-/** Starts a plan's servers, and answers requests for previews until it has been idle for too long. */
+import dev.plumbline.contracts.DeploymentId;
+import dev.plumbline.contracts.Timestamp;
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.document.Node;
+import dev.plumbline.journal.Failure;
+import dev.plumbline.launch.RandomSeeds;
+import dev.plumbline.launch.WorkerRequest;
+import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.preview.PreviewReply;
+import dev.plumbline.preview.PreviewRequest;
+import dev.plumbline.preview.PreviewServers;
+import dev.plumbline.runner.locking.PinnedFiles;
+import dev.plumbline.runner.scheduler.Allocation;
+import dev.plumbline.runner.store.Plans;
+import dev.plumbline.runner.store.PreviewFolder;
+import dev.plumbline.runner.system.Host;
+import dev.plumbline.runner.system.Interrupt;
+import dev.plumbline.runner.system.Reads;
+import dev.plumbline.runner.system.ResultCache;
+import dev.plumbline.runner.system.RunnerException;
+import dev.plumbline.state.ReadinessState;
+import dev.plumbline.text.Words;
+import java.security.SecureRandom;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * Starts a plan's servers, and answers requests for previews until it has been idle for too long.
+ */
 public final class PreviewJob implements ServingLog {
   private static final Duration POLL_INTERVAL = Duration.ofMillis(100);
 
@@ -38,19 +42,22 @@ public final class PreviewJob implements ServingLog {
   private final Allocation allocation;
   private final PreviewFolder folder;
   private final Interrupt interrupt;
-  
+
   private final Logs logs;
   private PreviewServers servers;
   private Instant deadline = Instant.MAX;
 
-  
-
-  public PreviewJob(Host jobHost, Allocation allocation, PreviewFolder folder, ResolvedPlan plan, Interrupt interrupt) {
+  public PreviewJob(
+      Host jobHost,
+      Allocation allocation,
+      PreviewFolder folder,
+      ResolvedPlan plan,
+      Interrupt interrupt) {
     this.host = JobHost.of(jobHost);
     this.allocation = allocation;
     this.folder = folder;
     this.interrupt = interrupt;
-    
+
     this.logs = new Logs(host, plan, folder.logs());
     this.servers = folder.servers().orElseThrow();
   }
@@ -62,12 +69,21 @@ public final class PreviewJob implements ServingLog {
       serve();
       failure = "";
     } catch (AttemptStoppedException stopped) {
-      failure = stopped.failure().filter(_ -> !interrupt.arrivesWithin(Duration.ZERO)).map(this::describe).orElse("");
+      failure =
+          stopped
+              .failure()
+              .filter(_ -> !interrupt.arrivesWithin(Duration.ZERO))
+              .map(this::describe)
+              .orElse("");
     } catch (RunnerException exception) {
       failure = exception.reason();
     }
     if (Reads.exists(folder.root())) {
-      update(servers.in(failure.isEmpty() ? PreviewServers.State.ENDED : PreviewServers.State.FAILED, logs.scrub(failure), null));
+      update(
+          servers.in(
+              failure.isEmpty() ? PreviewServers.State.ENDED : PreviewServers.State.FAILED,
+              logs.scrub(failure),
+              null));
     }
     return failure.isEmpty();
   }
@@ -92,7 +108,8 @@ public final class PreviewJob implements ServingLog {
         if (request.isPresent()) {
           answer(request.get(), ready, spare);
           idleSince = Instant.now();
-        } else if (!Instant.now().isBefore(idleSince.plusSeconds(servers.keepSeconds())) || !Reads.exists(folder.root())) {
+        } else if (!Instant.now().isBefore(idleSince.plusSeconds(servers.keepSeconds()))
+            || !Reads.exists(folder.root())) {
           return;
         }
         checkCanContinue(serving);
@@ -101,28 +118,48 @@ public final class PreviewJob implements ServingLog {
     }
   }
 
-  private void answer(PreviewFolder.Request request, PreviewRows.Servers ready, SpareWorker spare) throws AttemptStoppedException, RunnerException {
+  private void answer(PreviewFolder.Request request, PreviewRows.Servers ready, SpareWorker spare)
+      throws AttemptStoppedException, RunnerException {
     PreviewReply reply;
     try {
       PreviewRequest asked = request.read();
       WorkerRequest run = runOf(request);
       servers = servers.keeping(requireNonNullElse(asked.keepSeconds(), servers.keepSeconds()));
-      reply = new PreviewRows().make(host, run, request, ready, logs, listener -> spare.take(run.plan(), asked.preparation(), listener), () -> {
-        checkCanContinue(ready.serving());
-        if (!request.isOpen()) {
-          throw RunnerException.of(Code.PREVIEW_FAILED, "the request was withdrawn").help("");
-        }
-      });
+      reply =
+          new PreviewRows()
+              .make(
+                  host,
+                  run,
+                  request,
+                  ready,
+                  logs,
+                  listener -> spare.take(run.plan(), asked.preparation(), listener),
+                  () -> {
+                    checkCanContinue(ready.serving());
+                    if (!request.isOpen()) {
+                      throw RunnerException.of(Code.PREVIEW_FAILED, "the request was withdrawn")
+                          .help("");
+                    }
+                  });
       if (servers.keepSeconds() > 0) {
         spare.warmUp(run.plan(), asked.preparation());
       }
     } catch (AttemptStoppedException stopped) {
       // The servers outlive a mistake in the builder.
-      reply = PreviewReply.failed(describe(stopped.failure().filter(each -> each.cause() == Failure.Cause.WORKER || each.cause() == Failure.Cause.ROWS).orElseThrow(() -> stopped)));
+      reply =
+          PreviewReply.failed(
+              describe(
+                  stopped
+                      .failure()
+                      .filter(each ->
+                          each.cause() == Failure.Cause.WORKER
+                              || each.cause() == Failure.Cause.ROWS)
+                      .orElseThrow(() -> stopped)));
     } catch (RunnerException exception) {
       reply = PreviewReply.failed(exception.reason());
     }
-    Instant end = Collections.min(List.of(deadline, Instant.now().plusSeconds(servers.keepSeconds())));
+    Instant end =
+        Collections.min(List.of(deadline, Instant.now().plusSeconds(servers.keepSeconds())));
     if (Reads.exists(folder.root())) {
       update(servers.in(servers.state(), servers.detail(), new Timestamp(end)));
     }
@@ -140,14 +177,18 @@ public final class PreviewJob implements ServingLog {
       throw new AttemptStoppedException(null);
     }
     if (Instant.now().isAfter(deadline)) {
-      throw new AttemptStoppedException(Failure.Cause.TIME_LIMIT, "the job has reached `submission.time_limit`");
+      throw new AttemptStoppedException(
+          Failure.Cause.TIME_LIMIT, "the job has reached `submission.time_limit`");
     }
     serving.advance();
     serving.requireAlive();
   }
 
   private String describe(Failure failure) {
-    return logs.scrub(failure.message()) + (failure.log() == null ? "" : Words.fill("; see `{}`", folder.logs().resolve(failure.log())));
+    return logs.scrub(failure.message())
+        + (failure.log() == null
+            ? ""
+            : Words.fill("; see `{}`", folder.logs().resolve(failure.log())));
   }
 
   private void update(PreviewServers next) throws RunnerException {
@@ -160,13 +201,24 @@ public final class PreviewJob implements ServingLog {
   @Override
   public void enter(ReadinessState state) throws RunnerException {
     if (state != ReadinessState.STOPPED) {
-      update(servers.in(state == ReadinessState.READY ? PreviewServers.State.READY : PreviewServers.State.LOADING, "", servers.endsAt()));
+      update(
+          servers.in(
+              state == ReadinessState.READY
+                  ? PreviewServers.State.READY
+                  : PreviewServers.State.LOADING,
+              "",
+              servers.endsAt()));
     }
   }
 
   @Override
   public void report(Map<DeploymentId, String> reasons) {
-    JobLog.bestEffort(() -> update(servers.in(servers.state(), reasons.values().stream().sorted().findFirst().orElse(""), servers.endsAt())));
+    JobLog.bestEffort(() ->
+        update(
+            servers.in(
+                servers.state(),
+                reasons.values().stream().sorted().findFirst().orElse(""),
+                servers.endsAt())));
   }
 
   @Override

@@ -1,6 +1,4 @@
 package dev.plumbline.runner.node;
-import dev.plumbline.runner.protocol.ProgressLog;
-import dev.plumbline.state.RejectManifest;
 
 import dev.plumbline.contracts.RecordRange;
 import dev.plumbline.contracts.Timestamp;
@@ -10,7 +8,8 @@ import dev.plumbline.journal.Account;
 import dev.plumbline.journal.Usage;
 import dev.plumbline.pace.Governor;
 import dev.plumbline.runner.node.endpoint.Backend;
-import dev.plumbline.runner.protocol.Attempt;
+import dev.plumbline.runner.protocol.ProgressLog;
+import dev.plumbline.state.RejectManifest;
 import dev.plumbline.text.Words;
 import java.time.Duration;
 import java.time.Instant;
@@ -28,8 +27,8 @@ final class ProgressMeter {
   private static final Duration NOTABLE_SILENCE = Duration.ofSeconds(20);
 
   private final ProgressLog log;
-private final long records;
-private final long earlierRequests;
+  private final long records;
+  private final long earlierRequests;
   private final Dispatcher dispatcher;
   private final Governor governor;
   private final Serving serving;
@@ -40,25 +39,24 @@ private final long earlierRequests;
   private long kept;
   private long rows;
   private long reportedRows = -1;
-private List<RejectManifest.Reject> reportedExhausted = List.of();
+  private List<RejectManifest.Reject> reportedExhausted = List.of();
   private Instant lastToken = start;
   private List<Double> serversProgress = List.of();
   private @Nullable String throttling;
 
-  ProgressMeter(ProgressLog log, long records, Dispatcher dispatcher, Governor governor, Serving serving) {
+  ProgressMeter(
+      ProgressLog log, long records, Dispatcher dispatcher, Governor governor, Serving serving) {
     this.governor = governor;
     this.log = log;
-this.records = records;
-this.earlierRequests = serving.requests();
+    this.records = records;
+    this.earlierRequests = serving.requests();
     this.dispatcher = dispatcher;
     this.serving = serving;
   }
 
   /** The shard's other records have rows from earlier attempts. */
   void surveyed(List<RecordRange> missing) {
-    kept =
-        records
-            - missing.stream().mapToLong(RecordRange::length).sum();
+    kept = records - missing.stream().mapToLong(RecordRange::length).sum();
     rows = kept;
   }
 
@@ -126,7 +124,9 @@ this.earlierRequests = serving.requests();
     long sentToServers = serving.requests() - earlierRequests;
     boolean isSilent = silence().compareTo(NOTABLE_SILENCE) > 0;
     JobLog.bestEffort(() -> {
-      log.account(new Account(log.now(),
+      log.account(
+          new Account(
+              log.now(),
               usage.plus(new Usage(sentToServers, 0, 0, List.of())),
               dispatcher.remade(),
               dispatcher.exhausted(),
@@ -135,13 +135,13 @@ this.earlierRequests = serving.requests();
               hasBegun ? governor.times() : List.of()));
       if (hasBegun && rows != reportedRows) {
         log.report(kept, rows, usage.outputTokens());
-reportedRows = rows;
-}
-List<RejectManifest.Reject> exhausted = dispatcher.firstExhausted();
-if (!exhausted.equals(reportedExhausted)) {
-  log.exhausted(exhausted);
-  reportedExhausted = exhausted;
-}
+        reportedRows = rows;
+      }
+      List<RejectManifest.Reject> exhausted = dispatcher.firstExhausted();
+      if (!exhausted.equals(reportedExhausted)) {
+        log.exhausted(exhausted);
+        reportedExhausted = exhausted;
+      }
     });
   }
 }

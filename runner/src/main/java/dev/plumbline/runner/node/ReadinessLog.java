@@ -1,12 +1,12 @@
 package dev.plumbline.runner.node;
-import dev.plumbline.document.Canonical;
-import dev.plumbline.document.Node;
 
 import dev.plumbline.contracts.DeploymentId;
 import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.contracts.Timestamp;
 import dev.plumbline.diagnostics.Result;
+import dev.plumbline.document.Canonical;
+import dev.plumbline.document.Node;
 import dev.plumbline.joins.ReadinessJoin;
 import dev.plumbline.plan.ResolvedDeployment;
 import dev.plumbline.runner.protocol.Attempt;
@@ -45,12 +45,15 @@ final class ReadinessLog implements ServingLog {
   }
 
   @Override
-public void placed(Node servers) throws RunnerException {
-  attempt.run().store().replace(attempt.folder().resolve("servers.json"), Canonical.PRETTY.bytes(servers));
-}
+  public void placed(Node servers) throws RunnerException {
+    attempt
+        .run()
+        .store()
+        .replace(attempt.folder().resolve("servers.json"), Canonical.PRETTY.bytes(servers));
+  }
 
-@Override
-public void report(Map<DeploymentId, String> reasons) {
+  @Override
+  public void report(Map<DeploymentId, String> reasons) {
     if (!reasons.equals(waitingFor) && Instant.now().isAfter(nextReport)) {
       waitingFor = reasons;
       nextReport = Instant.now().plus(REPORT_INTERVAL);
@@ -59,7 +62,7 @@ public void report(Map<DeploymentId, String> reasons) {
   }
 
   @Override
-public void enter(ReadinessState state) throws RunnerException {
+  public void enter(ReadinessState state) throws RunnerException {
     Run run = attempt.run();
     Timestamp now = attempt.now();
     List<DeploymentReadiness> deployments =

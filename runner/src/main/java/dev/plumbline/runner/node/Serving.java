@@ -1,9 +1,6 @@
 package dev.plumbline.runner.node;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.plumbline.config.Backpressure;
-import dev.plumbline.document.Canonical;
 import dev.plumbline.document.Node;
 import dev.plumbline.journal.Failure;
 import dev.plumbline.launch.Placement;
@@ -18,7 +15,6 @@ import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.runner.node.endpoint.Backend;
 import dev.plumbline.runner.node.endpoint.Endpoint;
 import dev.plumbline.runner.node.endpoint.Upstream;
-import dev.plumbline.runner.protocol.Attempt;
 import dev.plumbline.runner.scheduler.Allocation;
 import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.system.RunnerException;
@@ -56,7 +52,13 @@ final class Serving implements AutoCloseable {
 
   private record Site(ServerLauncher launcher, Upstream upstream, Instant start) {}
 
-  Serving(Host host, Allocation allocation, WorkerRequest request, RandomSeeds seeds, ServingLog readiness, Logs logs) {
+  Serving(
+      Host host,
+      Allocation allocation,
+      WorkerRequest request,
+      RandomSeeds seeds,
+      ServingLog readiness,
+      Logs logs) {
     this.host = host;
     this.allocation = allocation;
     this.seeds = seeds;
@@ -67,8 +69,8 @@ final class Serving implements AutoCloseable {
   }
 
   /** Starts no server unless {@code isNeeded}. */
-void start(boolean isNeeded) throws AttemptStoppedException, RunnerException {
-if (!isNeeded || plan.deployments().isEmpty()) {
+  void start(boolean isNeeded) throws AttemptStoppedException, RunnerException {
+    if (!isNeeded || plan.deployments().isEmpty()) {
       hasServed = true;
       return;
     }
@@ -85,7 +87,7 @@ if (!isNeeded || plan.deployments().isEmpty()) {
     processes.stream()
         .sorted(Comparator.comparingLong(ServerProcess::delaySeconds))
         .forEach(unstarted::add);
-    
+
     site =
         new Site(
             new ServerLauncher(nodes, placement, seeds),
@@ -150,10 +152,10 @@ if (!isNeeded || plan.deployments().isEmpty()) {
   }
 
   long requests() {
-return backends().stream().mapToLong(Backend::requests).sum();
-}
+    return backends().stream().mapToLong(Backend::requests).sum();
+  }
 
-private static Backend backendOf(ServerProcess process, Placement placement) {
+  private static Backend backendOf(ServerProcess process, Placement placement) {
     return new Backend(placement.reach(process.node()), placement.port(process.http()));
   }
 
@@ -189,7 +191,9 @@ private static Backend backendOf(ServerProcess process, Placement placement) {
 
   /** Returns each alias's port. No request may be sent before the servers are ready. */
   Map<String, Integer> openEndpoints() throws AttemptStoppedException {
-if (site == null) { return Map.of(); }
+    if (site == null) {
+      return Map.of();
+    }
     try {
       for (ResolvedDeployment deployment : plan.deployments()) {
         endpoints.put(
@@ -204,7 +208,8 @@ if (site == null) { return Map.of(); }
       throw new AttemptStoppedException(
           Failure.Cause.NODE_FAILURE, "no port can be opened: {}", Sources.reason(failure));
     }
-    return endpoints.entrySet().stream().collect(Collectors.toMap(Map.Entry::getKey, each -> each.getValue().port()));
+    return endpoints.entrySet().stream()
+        .collect(Collectors.toMap(Map.Entry::getKey, each -> each.getValue().port()));
   }
 
   /** With {@code auto}, the pace itself keeps the queues short, and no request is refused. */
@@ -215,7 +220,6 @@ if (site == null) { return Map.of(); }
         : authored;
   }
 
-  
   private void record(List<ServerProcess> processes, Placement placement) throws RunnerException {
     Node places =
         Node.of(

@@ -1,9 +1,10 @@
 package dev.plumbline.runner.node;
+
 import dev.plumbline.contracts.DeploymentId;
-import java.util.Map;
+import dev.plumbline.document.Node;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.state.ReadinessState;
-import dev.plumbline.document.Node;
+import java.util.Map;
 
 /** Where a job says how far its servers have come. */
 interface ServingLog {

@@ -1,27 +1,24 @@
 package dev.plumbline.runner.node;
-import dev.plumbline.dispatch.Workload;
-import dev.plumbline.contracts.RecordRange;
-import dev.plumbline.launch.RandomSeeds;
-import dev.plumbline.contracts.RunFolder;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.ArtifactReference;
+import dev.plumbline.contracts.RecordRange;
 import dev.plumbline.contracts.RelativePath;
+import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.contracts.Sha256;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.dispatch.Order;
+import dev.plumbline.dispatch.Workload;
 import dev.plumbline.document.Node;
 import dev.plumbline.journal.Failure;
 import dev.plumbline.launch.HubInput;
-import dev.plumbline.launch.ServerCommand;
+import dev.plumbline.launch.RandomSeeds;
 import dev.plumbline.launch.WorkerRequest;
 import dev.plumbline.pace.Governor;
 import dev.plumbline.plan.ResolvedPlan;
-import dev.plumbline.reconcile.RetryPolicy;
 import dev.plumbline.resolve.Concurrency;
-import dev.plumbline.runner.locking.hub.Hub;
 import dev.plumbline.runner.locking.hub.Staging;
 import dev.plumbline.runner.locking.python.Worker;
 import dev.plumbline.runner.project.inputs.SeedFile;
@@ -39,10 +36,8 @@ import dev.plumbline.state.DataFile;
 import dev.plumbline.state.RejectManifest;
 import dev.plumbline.text.Words;
 import java.nio.file.Path;
-import java.security.SecureRandom;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -75,15 +70,15 @@ public final class ShardJob {
   /** Whether the attempt has won. */
   public boolean run() throws RunnerException {
     RelativePath logFolder = attempt.folder().resolve(RunFolder.LOGS);
-attempt.run().store().makeFolder(logFolder);
-Logs logs = new Logs(host, plan, Path.of(plan.folder().resolve(logFolder).text()));
+    attempt.run().store().makeFolder(logFolder);
+    Logs logs = new Logs(host, plan, Path.of(plan.folder().resolve(logFolder).text()));
     try {
       Optional<Failure> expectedFailure = attempt.expectedFailure();
       if (expectedFailure.isPresent()) {
         throw new AttemptStoppedException(expectedFailure.get());
       }
       Optional<Attempt.Product> copied = WholeShard.link(attempt);
-return copied.isPresent() ? publish(copied.get()) : finish(generate(logs));
+      return copied.isPresent() ? publish(copied.get()) : finish(generate(logs));
     } catch (AttemptStoppedException stopped) {
       Optional<Failure> failure = causeOf(stopped);
       JobLog.print(failure.map(each -> logs.scrub(each.message())).orElse("stopped from outside"));
@@ -117,10 +112,15 @@ return copied.isPresent() ? publish(copied.get()) : finish(generate(logs));
             Concurrency.recordCap(plan.invocation().authored()),
             Math.min(plan.client().authored().cpus(), Runtime.getRuntime().availableProcessors()));
     RecordRange records = attempt.shard().recordRange();
-RandomSeeds seeds = new RandomSeeds(plan, attempt.shard().shardIndex(), attempt.manifest().value().attemptOrdinal());
-try (Serving serving = new Serving(host, allocation, request, seeds, new ReadinessLog(attempt), logs);
+    RandomSeeds seeds =
+        new RandomSeeds(
+            plan, attempt.shard().shardIndex(), attempt.manifest().value().attemptOrdinal());
+    try (Serving serving =
+            new Serving(host, allocation, request, seeds, new ReadinessLog(attempt), logs);
         Generation generation =
-            new Generation(Workload.of(plan, attempt.shard()), attempt,
+            new Generation(
+                Workload.of(plan, attempt.shard()),
+                attempt,
                 request,
                 governor,
                 serving,
@@ -129,13 +129,14 @@ try (Serving serving = new Serving(host, allocation, request, seeds, new Readine
                     WorkerProcess.start(host, plan, request.preparation(wheels), logs, listener))) {
       List<SeedFile> seed = preflight.check(request);
       preflight.reused(records);
-serving.start(plan.reuse() == null || !plan.reuse().hasWholeRows(records));
+      serving.start(plan.reuse() == null || !plan.reuse().hasWholeRows(records));
       serving.advance();
       generation.prepare(
           Worker.withSecrets(
               host,
               request
-                  .shard(records,
+                  .shard(
+                      records,
                       Node.of(seed, SeedFile.SHAPE::write),
                       HubInput.seed(plan).flatMap(new Staging(host, plan)::find),
                       work(attempt.folder()),
@@ -147,17 +148,15 @@ serving.start(plan.reuse() == null || !plan.reuse().hasWholeRows(records));
         checkCanContinue(serving);
       }
       JobLog.print(
-          "generating the records "
-              + records + " in "
-              + plan.folder().resolve(attempt.folder()));
+          "generating the records " + records + " in " + plan.folder().resolve(attempt.folder()));
       while (true) {
         Optional<Generation.Result> result = generation.step();
         if (result.isPresent()) {
           return result.get();
         }
-if (generation.isWriting()) {
-serving.close();
-}
+        if (generation.isWriting()) {
+          serving.close();
+        }
         checkCanContinue(serving);
       }
     } finally {
@@ -199,10 +198,10 @@ serving.close();
               offersRows ? finish.missing() : List.of()));
     }
     return publish(product);
-}
+  }
 
-private boolean publish(Attempt.Product product) throws AttemptStoppedException, RunnerException {
-if (!win(attempt.offer(product))) {
+  private boolean publish(Attempt.Product product) throws AttemptStoppedException, RunnerException {
+    if (!win(attempt.offer(product))) {
       throw new AttemptStoppedException(null);
     }
     // All that counts has gone into the winner's files.

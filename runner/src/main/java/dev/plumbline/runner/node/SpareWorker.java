@@ -1,22 +1,28 @@
 package dev.plumbline.runner.node;
-import dev.plumbline.document.Node;
-import java.util.function.Consumer;
-import dev.plumbline.document.Canonical;
-import java.util.Arrays;
-import dev.plumbline.runner.system.Host;
-import dev.plumbline.plan.ResolvedPlan;
-import java.util.concurrent.atomic.AtomicReference;
-import dev.plumbline.runner.system.RunnerException;
-import org.jspecify.annotations.Nullable;
+
 import static java.util.Objects.requireNonNull;
 
-/** Keeps a worker that has loaded Data Designer, so that the next preview need not wait seconds for that. */
+import dev.plumbline.document.Canonical;
+import dev.plumbline.document.Node;
+import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.runner.system.Host;
+import dev.plumbline.runner.system.RunnerException;
+import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps a worker that has loaded Data Designer, so that the next preview need not wait seconds for
+ * that.
+ */
 final class SpareWorker implements AutoCloseable {
   private final Host host;
   private final Logs logs;
   private @Nullable Spare spare;
 
-  private record Spare(Node preparation, WorkerProcess process, AtomicReference<Consumer<Node>> listener) {}
+  private record Spare(
+      Node preparation, WorkerProcess process, AtomicReference<Consumer<Node>> listener) {}
 
   SpareWorker(Host host, Logs logs) {
     this.host = host;
@@ -27,12 +33,25 @@ final class SpareWorker implements AutoCloseable {
   void warmUp(ResolvedPlan plan, Node preparation) throws AttemptStoppedException, RunnerException {
     close();
     AtomicReference<Consumer<Node>> listener = new AtomicReference<>(_ -> {});
-    spare = new Spare(preparation, WorkerProcess.start(host, plan, preparation, logs, message -> requireNonNull(listener.get()).accept(message)), listener);
+    spare =
+        new Spare(
+            preparation,
+            WorkerProcess.start(
+                host,
+                plan,
+                preparation,
+                logs,
+                message -> requireNonNull(listener.get()).accept(message)),
+            listener);
   }
 
   /** The spare worker if it has the same packages and code, or else a new one. */
-  WorkerProcess take(ResolvedPlan plan, Node preparation, Consumer<Node> listener) throws AttemptStoppedException, RunnerException {
-    if (spare == null || spare.process.ending().isPresent() || !Arrays.equals(Canonical.COMPACT.bytes(spare.preparation), Canonical.COMPACT.bytes(preparation))) {
+  WorkerProcess take(ResolvedPlan plan, Node preparation, Consumer<Node> listener)
+      throws AttemptStoppedException, RunnerException {
+    if (spare == null
+        || spare.process.ending().isPresent()
+        || !Arrays.equals(
+            Canonical.COMPACT.bytes(spare.preparation), Canonical.COMPACT.bytes(preparation))) {
       warmUp(plan, preparation);
     }
     Spare taken = requireNonNull(spare);

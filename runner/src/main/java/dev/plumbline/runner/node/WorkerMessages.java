@@ -1,10 +1,8 @@
 package dev.plumbline.runner.node;
-import dev.plumbline.reuse.Ranges;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.plumbline.contracts.RecordRange;
 import dev.plumbline.dispatch.Event;
 import dev.plumbline.dispatch.Order;
 import dev.plumbline.dispatch.RecordFailure;
@@ -13,15 +11,14 @@ import dev.plumbline.document.Node;
 import dev.plumbline.journal.Usage;
 import dev.plumbline.pace.Governor;
 import dev.plumbline.pace.Traffic;
+import dev.plumbline.reuse.Ranges;
 import dev.plumbline.runner.system.Json;
 import dev.plumbline.shape.Format;
 import dev.plumbline.shape.Shape;
 import dev.plumbline.shape.Shapes;
 import dev.plumbline.text.Words;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /** Converts between the orders and events of the core and the workers' JSON messages. */
 final class WorkerMessages {
@@ -105,17 +102,12 @@ final class WorkerMessages {
   }
 
   static Node finish(Order.Finish finish) {
-    return order("finish")
-        .with(
-            "missing",
-            Ranges.write(finish.missing()));
+    return order("finish").with("missing", Ranges.write(finish.missing()));
   }
 
   private static Node.Mapping order(String name) {
     return Node.Mapping.EMPTY.with("order", name);
   }
-
-  
 
   private static <T> T bind(Shape<T> shape, Node value) {
     return Json.bind(shape, Canonical.COMPACT.bytes(value)).orElseThrow();

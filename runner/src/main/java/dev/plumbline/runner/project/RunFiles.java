@@ -1,7 +1,4 @@
 package dev.plumbline.runner.project;
-import java.util.Map;
-import java.util.HashMap;
-import dev.plumbline.plan.Reuse;
 
 import dev.plumbline.benchmark.BenchmarkFile;
 import dev.plumbline.compiler.Authored;
@@ -19,6 +16,7 @@ import dev.plumbline.diagnostics.Result;
 import dev.plumbline.diagnostics.Source;
 import dev.plumbline.document.Limits;
 import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.plan.Reuse;
 import dev.plumbline.plan.StoredPlan;
 import dev.plumbline.runner.system.AtomicFile;
 import dev.plumbline.runner.system.Host;
@@ -33,7 +31,9 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -80,19 +80,19 @@ public final class RunFiles {
 
   /** Compiles from the files alone. The lock file must exist. */
   public Result<Compiled> compile(Options options) {
-  return read().then(files -> files.compile(options, null));
-}
-
-/** The files as they were at one moment, so that they give the same plan each time. */
-public record Contents(Authored authored, Source lock) {
-  public Result<Compiled> compile(Options options, @Nullable Reuse reuse) {
-    return PlanCompiler.compile(authored, lock, options, reuse);
+    return read().then(files -> files.compile(options, null));
   }
-}
 
-public Result<Contents> read() {
-  return authored().and(read(lock()), Contents::new);
-}
+  /** The files as they were at one moment, so that they give the same plan each time. */
+  public record Contents(Authored authored, Source lock) {
+    public Result<Compiled> compile(Options options, @Nullable Reuse reuse) {
+      return PlanCompiler.compile(authored, lock, options, reuse);
+    }
+  }
+
+  public Result<Contents> read() {
+    return authored().and(read(lock()), Contents::new);
+  }
 
   /** Without a lock, this machine is used in place of the one that the lock would describe. */
   public Checked check(Options options) {
@@ -154,12 +154,16 @@ public Result<Contents> read() {
   }
 
   public Result<Authored> authored() {
-Map<LocalPath, Authored.Opened> neighbours = new HashMap<>();
+    Map<LocalPath, Authored.Opened> neighbours = new HashMap<>();
     profile.path().ifPresent(path -> opened.add(host.resolve(path)));
     return (text == null ? read(run).then(RunFiles::unlessBenchmark) : Result.of(text))
         .and(
             profile.read(),
-            (source, catalog) -> new Authored(source, catalog.orElse(null), name -> neighbours.computeIfAbsent(name, this::neighbour)));
+            (source, catalog) ->
+                new Authored(
+                    source,
+                    catalog.orElse(null),
+                    name -> neighbours.computeIfAbsent(name, this::neighbour)));
   }
 
   /**

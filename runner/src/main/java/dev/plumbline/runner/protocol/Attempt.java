@@ -1,6 +1,4 @@
 package dev.plumbline.runner.protocol;
-import dev.plumbline.journal.Exhausted;
-import dev.plumbline.state.RecordFormat;
 
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.ArtifactReference;
@@ -16,6 +14,7 @@ import dev.plumbline.joins.VerifiedWinner;
 import dev.plumbline.journal.Account;
 import dev.plumbline.journal.Claim;
 import dev.plumbline.journal.Decision;
+import dev.plumbline.journal.Exhausted;
 import dev.plumbline.journal.Failure;
 import dev.plumbline.journal.ProcessId;
 import dev.plumbline.journal.Progress;
@@ -33,6 +32,7 @@ import dev.plumbline.state.CandidateOutputManifest;
 import dev.plumbline.state.ClientResult;
 import dev.plumbline.state.DataFile;
 import dev.plumbline.state.Job;
+import dev.plumbline.state.RecordFormat;
 import dev.plumbline.state.Recorded;
 import dev.plumbline.state.RejectManifest;
 import dev.plumbline.state.Transitions;
@@ -194,19 +194,20 @@ public final class Attempt implements ProgressLog {
   }
 
   @Override
-public void report(long kept, long rows, long tokens) throws RunnerException {
+  public void report(long kept, long rows, long tokens) throws RunnerException {
     progress =
         new Progress(progress == null ? now() : progress.startedAt(), now(), kept, rows, tokens);
     run.records().replace(Progress.FORMAT, folder().resolve(PROGRESS), progress);
   }
 
   @Override
-public void exhausted(List<RejectManifest.Reject> records) throws RunnerException {
-  run.records().replace(Exhausted.FORMAT, folder().resolve(Exhausted.FILE), new Exhausted(records));
-}
+  public void exhausted(List<RejectManifest.Reject> records) throws RunnerException {
+    run.records()
+        .replace(Exhausted.FORMAT, folder().resolve(Exhausted.FILE), new Exhausted(records));
+  }
 
-@Override
-public void account(Account account) throws RunnerException {
+  @Override
+  public void account(Account account) throws RunnerException {
     run.records().replace(Account.FORMAT, folder().resolve(Account.FILE), account);
   }
 
@@ -218,7 +219,14 @@ public void account(Account account) throws RunnerException {
   public ArtifactReference offer(Product product) throws RunnerException {
     long requested = shard().recordRange().length();
     CandidateOutputManifest.Rejects rejects =
-        product.rejects.isEmpty() ? null : new CandidateOutputManifest.Rejects(product.rejects.size(), record(RejectManifest.FORMAT, RejectManifest.FILE, new RejectManifest(key(), product.rejects)));
+        product.rejects.isEmpty()
+            ? null
+            : new CandidateOutputManifest.Rejects(
+                product.rejects.size(),
+                record(
+                    RejectManifest.FORMAT,
+                    RejectManifest.FILE,
+                    new RejectManifest(key(), product.rejects)));
     boolean isComplete = product.rows() + product.rejects.size() == requested;
     RelativePath file = folder().resolve(RunFolder.CANDIDATE);
     Recorded<CandidateOutputManifest> candidate =
@@ -239,7 +247,10 @@ public void account(Account account) throws RunnerException {
                     run.stored().digest(),
                     product.files,
                     rejects,
-                    product.attachments.isEmpty() ? null : record(AttachmentList.FORMAT, AttachmentList.FILE, product.attachments))));
+                    product.attachments.isEmpty()
+                        ? null
+                        : record(
+                            AttachmentList.FORMAT, AttachmentList.FILE, product.attachments))));
     ArtifactReference reference =
         new ArtifactReference(run.stored().folder().resolve(file), candidate.digest());
     run.store().create(file, candidate.source().bytes());
@@ -265,10 +276,10 @@ public void account(Account account) throws RunnerException {
   }
 
   private <T> Sha256 record(RecordFormat<T> format, String name, T value) throws RunnerException {
-  Recorded<T> list = run.records().draft(format, folder().resolve(name), value);
-  run.store().create(folder().resolve(name), list.source().bytes());
-  return list.digest();
-}
+    Recorded<T> list = run.records().draft(format, folder().resolve(name), value);
+    run.store().create(folder().resolve(name), list.source().bytes());
+    return list.digest();
+  }
 
   /**
    * Whether the candidate has become the shard's winner. If the joins refuse it, the attempt fails.
@@ -297,7 +308,7 @@ public void account(Account account) throws RunnerException {
    * goes back.
    */
   @Override
-public Timestamp now() {
+  public Timestamp now() {
     latest = new Timestamp(clock.instant()).notBefore(latest);
     return latest;
   }

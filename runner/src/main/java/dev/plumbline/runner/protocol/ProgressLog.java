@@ -1,9 +1,10 @@
 package dev.plumbline.runner.protocol;
+
+import dev.plumbline.contracts.Timestamp;
+import dev.plumbline.journal.Account;
+import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.state.RejectManifest;
 import java.util.List;
-import dev.plumbline.contracts.Timestamp;
-import dev.plumbline.runner.system.RunnerException;
-import dev.plumbline.journal.Account;
 
 /** Where a job says how far it has come with its records. */
 public interface ProgressLog {

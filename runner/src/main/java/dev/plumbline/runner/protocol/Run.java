@@ -1,5 +1,4 @@
 package dev.plumbline.runner.protocol;
-import dev.plumbline.plan.DependencyLock;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -20,6 +19,7 @@ import dev.plumbline.document.Node;
 import dev.plumbline.joins.ShardJoin;
 import dev.plumbline.joins.VerifiedWinner;
 import dev.plumbline.launch.BatchScripts;
+import dev.plumbline.plan.DependencyLock;
 import dev.plumbline.plan.InputPartition;
 import dev.plumbline.plan.PlannedShard;
 import dev.plumbline.plan.ResolvedBuilder;
@@ -131,18 +131,20 @@ public record Run(StoredPlan stored, RunManifest manifest, Records records) {
   }
 
   /** The run's copies of its extra packages. */
-public List<ArtifactReference> wheels() throws RunnerException {
-  return Json.bind(DependencyLock.SHAPE, cited(plan().client().dependencyLock())).orElseThrow().wheels();
-}
-
-/** Fails if a copy of the recipe's code has changed. */
-public void requireCode() throws RunnerException {
-  for (ArtifactReference module : plan().builder().code(plan().folder())) {
-    var _ = cited(module);
+  public List<ArtifactReference> wheels() throws RunnerException {
+    return Json.bind(DependencyLock.SHAPE, cited(plan().client().dependencyLock()))
+        .orElseThrow()
+        .wheels();
   }
-}
 
-/** The bytes of a file in the run's folder that the plan refers to. */
+  /** Fails if a copy of the recipe's code has changed. */
+  public void requireCode() throws RunnerException {
+    for (ArtifactReference module : plan().builder().code(plan().folder())) {
+      var _ = cited(module);
+    }
+  }
+
+  /** The bytes of a file in the run's folder that the plan refers to. */
   public byte[] cited(ArtifactReference file) throws RunnerException {
     return records
         .bytes(plan().folder().relativize(file.path()).orElseThrow(), Limits.PLAN.bytes())

@@ -1,38 +1,41 @@
 package dev.plumbline.runner.saved;
-import dev.plumbline.runner.system.Parallel;
-import dev.plumbline.reuse.Ranges;
-import java.nio.file.Path;
-import dev.plumbline.text.Characters;
-import dev.plumbline.contracts.RunFolder;
-import java.util.ArrayList;
-import dev.plumbline.runner.locking.PinnedFiles;
-import dev.plumbline.reuse.AttachmentKind;
-import java.util.Map;
-import dev.plumbline.joins.VerifiedWinner;
-import java.util.TreeMap;
-import dev.plumbline.plan.Reuse;
-import dev.plumbline.runner.protocol.PartialAttempt;
-import dev.plumbline.runner.system.ResultCache;
-import java.util.stream.Stream;
-import dev.plumbline.diagnostics.Code;
-import dev.plumbline.runner.system.Json;
-import java.util.Set;
-import dev.plumbline.reuse.PartRequest;
-import dev.plumbline.state.AttachmentList;
-import dev.plumbline.runner.protocol.Run;
-import dev.plumbline.state.DataFile;
-import dev.plumbline.document.Node;
+
+import dev.plumbline.audit.Proofs;
 import dev.plumbline.contracts.AbsolutePath;
-import dev.plumbline.state.CandidateOutputManifest;
 import dev.plumbline.contracts.ArtifactReference;
-import dev.plumbline.plan.PlannedShard;
-import dev.plumbline.reuse.Offer;
-import dev.plumbline.runner.system.RunnerException;
-import dev.plumbline.contracts.RelativePath;
-import dev.plumbline.resolve.Builder;
-import dev.plumbline.runner.system.Host;
 import dev.plumbline.contracts.RecordRange;
+import dev.plumbline.contracts.RelativePath;
+import dev.plumbline.contracts.RunFolder;
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.document.Node;
+import dev.plumbline.joins.VerifiedWinner;
+import dev.plumbline.plan.PlannedShard;
+import dev.plumbline.plan.Reuse;
+import dev.plumbline.resolve.Builder;
+import dev.plumbline.reuse.AttachmentKind;
+import dev.plumbline.reuse.Offer;
+import dev.plumbline.reuse.PartRequest;
+import dev.plumbline.reuse.Ranges;
+import dev.plumbline.runner.locking.PinnedFiles;
+import dev.plumbline.runner.protocol.PartialAttempt;
+import dev.plumbline.runner.protocol.Run;
+import dev.plumbline.runner.store.DiskView;
+import dev.plumbline.runner.system.Host;
+import dev.plumbline.runner.system.Json;
+import dev.plumbline.runner.system.Parallel;
+import dev.plumbline.runner.system.ResultCache;
+import dev.plumbline.runner.system.RunnerException;
+import dev.plumbline.state.AttachmentList;
+import dev.plumbline.state.CandidateOutputManifest;
+import dev.plumbline.state.DataFile;
+import dev.plumbline.text.Characters;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /**
  * Verifies and pins the rows of a run that has ended.
@@ -42,45 +45,79 @@ import java.util.List;
 public record Offers(Host host, Run run, Builder builder, AbsolutePath python) {
   /** The records below {@code end}, with the most trustworthy source of each first. */
   public List<Offer> below(long end) throws RunnerException {
-    RunnerException.valueOrThrow(run.proofs().shards());
-    List<PlannedShard> shards = run.plan().shards().stream().filter(shard -> shard.recordRange().startIndex() < end).toList();
-    List<PlannedShard> unfinished = shards.stream().filter(shard -> !run.store().exists(RunFolder.of(shard.shardId()).resolve(RunFolder.WINNER))).toList();
+    RunnerException.valueOrThrow(proofs().shards());
+    List<PlannedShard> shards =
+        run.plan().shards().stream()
+            .filter(shard -> shard.recordRange().startIndex() < end)
+            .toList();
+    List<PlannedShard> unfinished =
+        shards.stream()
+            .filter(shard ->
+                !run.store().exists(RunFolder.of(shard.shardId()).resolve(RunFolder.WINNER)))
+            .toList();
     Set<PlannedShard> isUnfinished = Set.copyOf(unfinished);
     List<Offer> offers = new ArrayList<>();
-    Parallel.map(shards, shard -> isUnfinished.contains(shard) ? partial(shard) : List.of(winner(shard))).forEach(offers::addAll);
+    Parallel.map(
+            shards, shard -> isUnfinished.contains(shard) ? partial(shard) : List.of(winner(shard)))
+        .forEach(offers::addAll);
     offers.addAll(batches(unfinished));
     offers.addAll(inherited(unfinished));
     return offers;
   }
 
+  /**
+   * The files are about to be copied, which needs their digests again. A job then hashes the copies
+   * in any case.
+   */
+  private Proofs proofs() {
+    String root = run.plan().folder().root().text();
+    return new Proofs(new DiskView(Path.of(root), root, new ResultCache(host)), run.stored());
+  }
+
   private Offer winner(PlannedShard shard) throws RunnerException {
-    VerifiedWinner winner = RunnerException.valueOrThrow(run.winner(shard.shardId(), null));
-    return of(shard, winner.candidate(), winner.attachments(), Ranges.without(shard.recordRange(), winner.rejects()));
+    VerifiedWinner winner = RunnerException.valueOrThrow(proofs().winner(shard.shardId(), null));
+    return of(
+        shard,
+        winner.candidate(),
+        winner.attachments(),
+        Ranges.without(shard.recordRange(), winner.rejects()));
   }
 
   /** An attempt whose last records kept failing has still written the others. */
   private List<Offer> partial(PlannedShard shard) throws RunnerException {
-    List<PartialAttempt> attempts = PartialAttempt.allOf(run, shard.shardId(), new WorkFolders(run, shard).attempts().size());
+    List<PartialAttempt> attempts =
+        PartialAttempt.allOf(run, shard.shardId(), new WorkFolders(run, shard).attempts().size());
     if (attempts.isEmpty()) {
       return List.of();
     }
     PartialAttempt best = attempts.getFirst();
-    return List.of(of(
-        shard,
-        RunnerException.valueOrThrow(run.proofs().files(best.candidate())),
-        RunnerException.valueOrThrow(run.proofs().attachments(best.candidate())),
-        Ranges.minus(List.of(shard.recordRange()), best.failure().missing())));
+    return List.of(
+        of(
+            shard,
+            RunnerException.valueOrThrow(proofs().files(best.candidate())),
+            RunnerException.valueOrThrow(proofs().attachments(best.candidate())),
+            Ranges.minus(List.of(shard.recordRange()), best.failure().missing())));
   }
 
-  private Offer of(PlannedShard shard, CandidateOutputManifest candidate, AttachmentList attachments, List<RecordRange> order) {
+  private Offer of(
+      PlannedShard shard,
+      CandidateOutputManifest candidate,
+      AttachmentList attachments,
+      List<RecordRange> order) {
     Map<String, ArtifactReference> beside = new TreeMap<>(Characters.CODE_POINT_ORDER);
-    attachments.files().forEach(file -> beside.put(file.relativePath().text(), in(candidate.attachmentFolder(), file)));
-    boolean isOld = new WorkFolders(run, shard).isOfFirstRelease(RunFolder.of(shard.shardId(), candidate.attemptOrdinal()));
+    attachments
+        .files()
+        .forEach(
+            file -> beside.put(file.relativePath().text(), in(candidate.attachmentFolder(), file)));
+    boolean isOld =
+        new WorkFolders(run, shard)
+            .isOfFirstRelease(RunFolder.of(shard.shardId(), candidate.attemptOrdinal()));
     return new Offer.Rows(
         order,
         new Reuse.Saved(
             candidate.files().stream().map(file -> in(candidate.datasetPath(), file)).toList(),
-            new Reuse.ShardOutput(order, candidate.datasetSchemaDigest(), attachments.pendingProcessors()),
+            new Reuse.ShardOutput(
+                order, candidate.datasetSchemaDigest(), attachments.pendingProcessors()),
             beside),
         isOld ? Offer.Lack.ALL_ATTACHMENTS : Offer.Lack.NOTHING);
   }
@@ -98,11 +135,18 @@ public record Offers(Host host, Run run, Builder builder, AbsolutePath python) {
       for (RelativePath attempt : work.attempts()) {
         List<AbsolutePath> files = work.batches(attempt);
         if (!files.isEmpty()) {
-          found.add(new Found(work, attempt, new RowReader.Shard(shard.recordRange(), List.of(PartRequest.of(List.of(shard.recordRange()), files, null)))));
+          found.add(
+              new Found(
+                  work,
+                  attempt,
+                  new RowReader.Shard(
+                      shard.recordRange(),
+                      List.of(PartRequest.of(List.of(shard.recordRange()), files, null)))));
         }
       }
     }
-    List<Node> surveys = new RowReader(host, python).survey(found.stream().map(Found::files).toList());
+    List<Node> surveys =
+        new RowReader(host, python).survey(found.stream().map(Found::files).toList());
     List<Offer> offers = new ArrayList<>();
     for (int i = 0; i < found.size(); i++) {
       if (!Json.items(surveys.get(i).get("files")).isEmpty()) {
@@ -112,7 +156,8 @@ public record Offers(Host host, Run run, Builder builder, AbsolutePath python) {
     return offers;
   }
 
-  private Offer ofBatches(WorkFolders work, RelativePath attempt, Node survey) throws RunnerException {
+  private Offer ofBatches(WorkFolders work, RelativePath attempt, Node survey)
+      throws RunnerException {
     Map<String, ArtifactReference> images = new TreeMap<>(Characters.CODE_POINT_ORDER);
     Offer.Lack lack = Offer.Lack.NOTHING;
     for (Map.Entry<String, Path> file : work.otherFiles(attempt).entrySet()) {
@@ -124,21 +169,31 @@ public record Offers(Host host, Run run, Builder builder, AbsolutePath python) {
     }
     return new Offer.Rows(
         Json.ranges(survey.get("records")),
-        new Reuse.Saved(Parallel.map(Json.strings(survey.get("files")), this::pinned), null, images),
+        new Reuse.Saved(
+            Parallel.map(Json.strings(survey.get("files")), this::pinned), null, images),
         work.isOfFirstRelease(attempt) ? Offer.Lack.ALL_ATTACHMENTS : lack);
   }
 
   private ArtifactReference pinned(String file) throws RunnerException {
-    return new ArtifactReference(new AbsolutePath(file), ResultCache.hash(Path.of(file), Code.FILE_DIGEST));
+    return new ArtifactReference(
+        new AbsolutePath(file), new ResultCache(host).digest(Path.of(file), Code.FILE_DIGEST));
   }
 
   /** What the run has itself reused for the shards that it has not finished. */
   private List<Offer> inherited(List<PlannedShard> shards) throws RunnerException {
     List<Offer> offers = new ArrayList<>();
-    for (Reuse.Part part : Stream.ofNullable(run.plan().reuse()).flatMap(reuse -> shards.stream().flatMap(shard -> reuse.partsIn(shard.recordRange()).stream())).distinct().toList()) {
+    for (Reuse.Part part :
+        Stream.ofNullable(run.plan().reuse())
+            .flatMap(reuse ->
+                shards.stream().flatMap(shard -> reuse.partsIn(shard.recordRange()).stream()))
+            .distinct()
+            .toList()) {
       Reuse.Saved copies = part.saved().copiedTo(run.plan().folder());
       PinnedFiles.intact(copies.files(), new ResultCache(host));
-      offers.add(part.isWhole() ? new Offer.Rows(part.records(), copies, Offer.Lack.NOTHING) : new Offer.Values(part.records(), copies, part.columns()));
+      offers.add(
+          part.isWhole()
+              ? new Offer.Rows(part.records(), copies, Offer.Lack.NOTHING)
+              : new Offer.Values(part.records(), copies, part.columns()));
     }
     return offers;
   }

@@ -1,22 +1,23 @@
 package dev.plumbline.runner.saved;
-import dev.plumbline.diagnostics.Code;
-import dev.plumbline.runner.system.Reads;
-import java.io.IOException;
-import dev.plumbline.contracts.RunFolder;
-import java.util.ArrayList;
-import dev.plumbline.contracts.AttemptId;
-import java.nio.file.NoSuchFileException;
-import dev.plumbline.journal.Account;
-import java.util.TreeMap;
-import dev.plumbline.runner.system.Folders;
-import java.util.List;
-import dev.plumbline.runner.protocol.Run;
-import java.nio.file.Path;
+
 import dev.plumbline.contracts.AbsolutePath;
-import dev.plumbline.plan.PlannedShard;
-import java.util.Map;
-import dev.plumbline.runner.system.RunnerException;
+import dev.plumbline.contracts.AttemptId;
 import dev.plumbline.contracts.RelativePath;
+import dev.plumbline.contracts.RunFolder;
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.journal.Account;
+import dev.plumbline.plan.PlannedShard;
+import dev.plumbline.runner.protocol.Run;
+import dev.plumbline.runner.system.Folders;
+import dev.plumbline.runner.system.Reads;
+import dev.plumbline.runner.system.RunnerException;
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 
 /** The folders in which a shard's attempts save their batches. */
 public record WorkFolders(Run run, PlannedShard shard) {
@@ -25,7 +26,10 @@ public record WorkFolders(Run run, PlannedShard shard) {
   /** The shard's attempts, newest first. */
   public List<RelativePath> attempts() throws RunnerException {
     RelativePath parent = RunFolder.of(shard.shardId()).resolve(RunFolder.ATTEMPTS);
-    return run.records().list(parent).reversed().stream().filter(name -> AttemptId.ordinalOf(name).isPresent()).map(parent::resolve).toList();
+    return run.records().list(parent).reversed().stream()
+        .filter(name -> AttemptId.ordinalOf(name).isPresent())
+        .map(parent::resolve)
+        .toList();
   }
 
   public Path of(RelativePath attempt) {
@@ -40,7 +44,11 @@ public record WorkFolders(Run run, PlannedShard shard) {
   public List<AbsolutePath> batches(RelativePath attempt) throws RunnerException {
     List<AbsolutePath> batches = new ArrayList<>();
     for (Path worker : entries(of(attempt))) {
-      entries(worker.resolve(BATCHES)).stream().map(Path::toString).filter(path -> path.endsWith(".parquet")).map(AbsolutePath::new).forEach(batches::add);
+      entries(worker.resolve(BATCHES)).stream()
+          .map(Path::toString)
+          .filter(path -> path.endsWith(".parquet"))
+          .map(AbsolutePath::new)
+          .forEach(batches::add);
     }
     return batches;
   }
@@ -48,7 +56,10 @@ public record WorkFolders(Run run, PlannedShard shard) {
   /** The workers' other files, by their names in a dataset. */
   Map<String, Path> otherFiles(RelativePath attempt) throws RunnerException {
     Map<String, Path> files = new TreeMap<>();
-    for (Path worker : entries(of(attempt)).stream().filter(each -> String.valueOf(each.getFileName()).startsWith("worker-")).toList()) {
+    for (Path worker :
+        entries(of(attempt)).stream()
+            .filter(each -> String.valueOf(each.getFileName()).startsWith("worker-"))
+            .toList()) {
       try {
         Folders.walk(worker).stream()
             .filter(file -> !file.startsWith(worker.resolve(BATCHES)) && Reads.isRegularFile(file))
@@ -63,7 +74,8 @@ public record WorkFolders(Run run, PlannedShard shard) {
   /** A job deletes these folders when its shard has won. */
   private static List<Path> entries(Path folder) throws RunnerException {
     try {
-      return Reads.isDirectory(folder) ? Folders.list(folder) : List.of(); } catch (NoSuchFileException _) {
+      return Reads.isDirectory(folder) ? Folders.list(folder) : List.of();
+    } catch (NoSuchFileException _) {
       return List.of();
     } catch (IOException failure) {
       throw RunnerException.unreadable(Code.UNREADABLE, folder, failure);

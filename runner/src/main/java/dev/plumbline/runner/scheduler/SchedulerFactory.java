@@ -1,6 +1,6 @@
 package dev.plumbline.runner.scheduler;
-import dev.plumbline.contracts.AbsolutePath;
 
+import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.reconcile.JobNames;
 import dev.plumbline.runner.store.Records;
 import dev.plumbline.runner.system.RunnerException;
@@ -11,7 +11,7 @@ public interface SchedulerFactory {
   void requireAvailable() throws RunnerException;
 
   /** {@code folder} has the scripts, and {@code records} are its files. */
-Scheduler open(JobNames names, AbsolutePath folder, Records records) throws RunnerException;
+  Scheduler open(JobNames names, AbsolutePath folder, Records records) throws RunnerException;
 
   /** How many CPUs a job is to ask for on each node. */
   int cpus();

@@ -1,40 +1,43 @@
 package dev.plumbline.runner.service;
-import java.util.HashSet;
+
+import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.contracts.ShardId;
+import dev.plumbline.contracts.Workspace;
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.reconcile.RunSnapshot;
+import dev.plumbline.reconcile.RunState;
+import dev.plumbline.reconcile.ShardState;
 import dev.plumbline.runner.locking.Bundle;
-import java.time.Instant;
 import dev.plumbline.runner.locking.python.OwnEnvironment;
 import dev.plumbline.runner.protocol.Run;
-import dev.plumbline.reconcile.ShardState;
-import dev.plumbline.contracts.AbsolutePath;
-import java.nio.file.Path;
-import dev.plumbline.reconcile.RunSnapshot;
-import java.nio.file.NoSuchFileException;
+import dev.plumbline.runner.store.PreviewFolder;
 import dev.plumbline.runner.system.Folders;
-import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.time.Duration;
-import java.util.Set;
 import dev.plumbline.runner.system.Host;
-import java.util.ArrayList;
-import dev.plumbline.contracts.Workspace;
+import dev.plumbline.runner.system.Parallel;
 import dev.plumbline.runner.system.Reads;
-import java.util.TreeMap;
 import dev.plumbline.runner.system.ResultCache;
 import dev.plumbline.runner.system.RunnerException;
-import dev.plumbline.contracts.ShardId;
-import dev.plumbline.diagnostics.Code;
-import dev.plumbline.reconcile.RunState;
 import java.io.IOException;
-import dev.plumbline.runner.store.PreviewFolder;
-import dev.plumbline.runner.system.Parallel;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Finds what a workspace no longer needs. Where it cannot tell who uses a file, the file stays. */
 public final class Cleaner {
   private static final Pattern BUNDLE = Pattern.compile("([0-9a-f]{64})(\\.tar\\.gz)?");
-  private static final Pattern ENVIRONMENT = Pattern.compile("(python-[0-9a-f]{12})(\\.[-0-9a-f]{36})?");
-  private static final Pattern UNFINISHED = Pattern.compile("\\.plumb\\..*\\.tmp|[0-9a-f]{64}\\.\\w{6}");
+  private static final Pattern ENVIRONMENT =
+      Pattern.compile("(python-[0-9a-f]{12})(\\.[-0-9a-f]{36})?");
+  private static final Pattern UNFINISHED =
+      Pattern.compile("\\.plumb\\..*\\.tmp|[0-9a-f]{64}\\.\\w{6}");
 
   /** A younger file may be one that another command is still writing. */
   private static final Duration SETTLED = Duration.ofDays(1);
@@ -62,7 +65,8 @@ public final class Cleaner {
     }
     cleaner.addPreviews();
     cleaner.addRuntimes();
-    return new Survey(cleaner.found.stream().filter(each -> !each.paths().isEmpty()).toList(), cleaner.unknown);
+    return new Survey(
+        cleaner.found.stream().filter(each -> !each.paths().isEmpty()).toList(), cleaner.unknown);
   }
 
   private void addRun(Path folder) {
@@ -72,7 +76,8 @@ public final class Cleaner {
     try {
       Run run = Runs.open(host, folder);
       RunSnapshot snapshot = new Session(host, run, null).readRecords();
-      pythons.add(run.plan().client().runtime().pythonExecutable()); // A merge and `plumb rows` use it.
+      pythons.add(
+          run.plan().client().runtime().pythonExecutable()); // A merge and `plumb rows` use it.
       isInUse |= !snapshot.state().isOver();
       if (snapshot.state() != RunState.SUCCEEDED) {
         bundles.add(run.plan().runtimeBundle().sha256().hex());
@@ -91,7 +96,9 @@ public final class Cleaner {
 
   /** If a winner is damaged, the leftovers may be the last copy of its rows. */
   private static void requireIntactWinners(Run run, RunSnapshot snapshot) throws RunnerException {
-    Parallel.map(snapshot.shardsThatAre(ShardState.WON), shard -> RunnerException.valueOrThrow(run.winner(ShardId.of(shard), null)));
+    Parallel.map(
+        snapshot.shardsThatAre(ShardState.WON),
+        shard -> RunnerException.valueOrThrow(run.winner(ShardId.of(shard), null)));
   }
 
   private void addPreviews() {
@@ -103,9 +110,12 @@ public final class Cleaner {
     }
     for (PreviewFolder folder : PreviewFolder.in(workspace)) {
       // A preview that has not said that it ended may be about to submit its job.
-      boolean hasEnded = folder.servers().filter(servers -> servers.state().isOver()).isPresent() || isSettled(folder.root());
+      boolean hasEnded =
+          folder.servers().filter(servers -> servers.state().isOver()).isPresent()
+              || isSettled(folder.root());
       if (hasEnded && live.stream().noneMatch(kept -> kept.folder().equals(folder))) {
-        found.add(new Leftover(Leftover.Kind.PREVIEW, Runs.id(folder.root()), List.of(folder.root())));
+        found.add(
+            new Leftover(Leftover.Kind.PREVIEW, Runs.id(folder.root()), List.of(folder.root())));
       }
     }
   }
@@ -119,19 +129,32 @@ public final class Cleaner {
     Bundle.digestIfPacked(host, cache).ifPresent(digest -> bundles.add(digest.hex()));
     pythons.add(new AbsolutePath(OwnEnvironment.in(workspace, host, cache).python().toString()));
     List<Path> entries = entries(workspace.runtime());
-    groups(entries, BUNDLE).forEach((digest, paths) -> {
-      if (!bundles.contains(digest)) {
-        found.add(new Leftover(Leftover.Kind.RUNTIME, digest.substring(0, 12), paths));
-      }
-    });
+    groups(entries, BUNDLE)
+        .forEach((digest, paths) -> {
+          if (!bundles.contains(digest)) {
+            found.add(new Leftover(Leftover.Kind.RUNTIME, digest.substring(0, 12), paths));
+          }
+        });
     // The link sorts first, so an environment stops counting as complete before it loses a file.
-    groups(entries, ENVIRONMENT).forEach((name, paths) -> {
-      if (pythons.stream().noneMatch(python -> python.isBelow(workspace.runtime().resolve(name)))) {
-        found.add(new Leftover(Leftover.Kind.PYTHON, name, paths));
-      }
-    });
-    found.add(new Leftover(Leftover.Kind.SERVER_CACHES, "runtime", isInUse ? List.of() : entries(workspace.serverCaches())));
-    found.add(new Leftover(Leftover.Kind.UNFINISHED_FILES, "runtime", entries.stream().filter(path -> UNFINISHED.matcher(Runs.id(path)).matches() && isSettled(path)).toList()));
+    groups(entries, ENVIRONMENT)
+        .forEach((name, paths) -> {
+          if (pythons.stream()
+              .noneMatch(python -> python.isBelow(workspace.runtime().resolve(name)))) {
+            found.add(new Leftover(Leftover.Kind.PYTHON, name, paths));
+          }
+        });
+    found.add(
+        new Leftover(
+            Leftover.Kind.SERVER_CACHES,
+            "runtime",
+            isInUse ? List.of() : entries(workspace.serverCaches())));
+    found.add(
+        new Leftover(
+            Leftover.Kind.UNFINISHED_FILES,
+            "runtime",
+            entries.stream()
+                .filter(path -> UNFINISHED.matcher(Runs.id(path)).matches() && isSettled(path))
+                .toList()));
   }
 
   /** The entries whose names match, by the pattern's first group. */
@@ -147,7 +170,8 @@ public final class Cleaner {
   }
 
   private static boolean isSettled(Path path) {
-    return Instant.ofEpochMilli(path.toFile().lastModified()).isBefore(Instant.now().minus(SETTLED));
+    return Instant.ofEpochMilli(path.toFile().lastModified())
+        .isBefore(Instant.now().minus(SETTLED));
   }
 
   private static List<Path> entries(AbsolutePath folder) throws RunnerException {

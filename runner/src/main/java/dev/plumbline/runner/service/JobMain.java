@@ -1,7 +1,4 @@
 package dev.plumbline.runner.service;
-import dev.plumbline.runner.store.PreviewFolder;
-import dev.plumbline.runner.store.Plans;
-import dev.plumbline.runner.node.PreviewJob;
 
 import dev.plumbline.audit.RunView;
 import dev.plumbline.contracts.RelativePath;
@@ -12,12 +9,15 @@ import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.runner.node.JobLog;
 import dev.plumbline.runner.node.NetworkTrial;
 import dev.plumbline.runner.node.PortHolder;
+import dev.plumbline.runner.node.PreviewJob;
 import dev.plumbline.runner.node.ShardJob;
 import dev.plumbline.runner.node.SiteTrial;
 import dev.plumbline.runner.protocol.Attempt;
 import dev.plumbline.runner.protocol.Run;
 import dev.plumbline.runner.protocol.Watcher;
 import dev.plumbline.runner.scheduler.Allocation;
+import dev.plumbline.runner.store.Plans;
+import dev.plumbline.runner.store.PreviewFolder;
 import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.system.Interrupt;
 import dev.plumbline.runner.system.Processes;
@@ -68,9 +68,9 @@ public final class JobMain {
       return true;
     }
     if (words.get(2).equals("preview")) {
-  return preview(host, new PreviewFolder(Path.of(words.getFirst())));
-}
-Run run = Runs.open(host, Path.of(words.getFirst()));
+      return preview(host, new PreviewFolder(Path.of(words.getFirst())));
+    }
+    Run run = Runs.open(host, Path.of(words.getFirst()));
     if (!run.stored().digest().hex().equals(words.get(1))) {
       throw RunnerException.of(
               Code.PLAN_REFERENCE, "the plan is not the one that this job was submitted for")
@@ -83,13 +83,14 @@ Run run = Runs.open(host, Path.of(words.getFirst()));
   }
 
   private static boolean preview(Host host, PreviewFolder folder) throws RunnerException {
-  ResolvedPlan plan = Plans.in(host, folder.root()).plan();
-  try (Interrupt interrupt = new Interrupt()) {
-    return new PreviewJob(host, Schedulers.of(host, plan).allocation(), folder, plan, interrupt).run();
+    ResolvedPlan plan = Plans.in(host, folder.root()).plan();
+    try (Interrupt interrupt = new Interrupt()) {
+      return new PreviewJob(host, Schedulers.of(host, plan).allocation(), folder, plan, interrupt)
+          .run();
+    }
   }
-}
 
-private static void trial(Host host, ResolvedPlan plan, String role) throws RunnerException {
+  private static void trial(Host host, ResolvedPlan plan, String role) throws RunnerException {
     if (role.equals("try-job")) {
       new SiteTrial(host, plan, Schedulers.of(host, plan).allocation()).run();
     } else {

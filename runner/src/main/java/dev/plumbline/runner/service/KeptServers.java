@@ -1,35 +1,50 @@
 package dev.plumbline.runner.service;
-import dev.plumbline.runner.store.Plans;
-import dev.plumbline.runner.system.RunnerException;
-import java.util.function.Predicate;
+
+import dev.plumbline.contracts.Workspace;
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.platform.Platform;
 import dev.plumbline.preview.PreviewServers;
-import dev.plumbline.diagnostics.Code;
+import dev.plumbline.runner.store.Plans;
 import dev.plumbline.runner.store.PreviewFolder;
-import java.util.List;
-import java.time.Instant;
-import java.time.Duration;
 import dev.plumbline.runner.system.Folders;
 import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.system.Interrupt;
-import dev.plumbline.plan.ResolvedPlan;
-import dev.plumbline.contracts.Workspace;
+import dev.plumbline.runner.system.RunnerException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.function.Predicate;
 
 /** A preview's job, as a command sees it. */
-public record KeptServers(PreviewFolder folder, PreviewServers servers, ResolvedPlan plan, Host host) {
+public record KeptServers(
+    PreviewFolder folder, PreviewServers servers, ResolvedPlan plan, Host host) {
   private static final Duration STOP_TIMEOUT = Duration.ofMinutes(2);
 
-  /** The workspace's jobs that are queued or running. The scheduler is asked only about those that have not said that they ended. */
+  /**
+   * The workspace's jobs that are queued or running. The scheduler is asked only about those that
+   * have not said that they ended.
+   */
   public static List<KeptServers> in(Workspace workspace, Host host) {
     return PreviewFolder.in(workspace).stream()
-        .flatMap(folder -> folder.servers().filter(servers -> !servers.state().isOver()).stream()
-            .flatMap(servers -> RunnerException.catching("", () -> new KeptServers(folder, servers, Plans.in(host, folder.root()).plan(), host)).value().stream()))
-        .filter(kept -> RunnerException.catching("", () -> !kept.jobs().live().isEmpty()).value().orElse(true))
+        .flatMap(folder ->
+            folder.servers().filter(servers -> !servers.state().isOver()).stream()
+                .flatMap(servers ->
+                    RunnerException.catching(
+                        "",
+                        () ->
+                            new KeptServers(
+                                folder, servers, Plans.in(host, folder.root()).plan(), host))
+                        .value()
+                        .stream()))
+        .filter(kept ->
+            RunnerException.catching("", () -> !kept.jobs().live().isEmpty()).value().orElse(true))
         .toList();
   }
 
   /** Ends some of the workspace's jobs, and returns them. */
-  public static List<KeptServers> stop(Workspace workspace, Host host, Predicate<KeptServers> isUnwanted) throws RunnerException {
+  public static List<KeptServers> stop(
+      Workspace workspace, Host host, Predicate<KeptServers> isUnwanted) throws RunnerException {
     List<KeptServers> unwanted = in(workspace, host).stream().filter(isUnwanted).toList();
     for (KeptServers kept : unwanted) {
       kept.stop();
@@ -59,7 +74,9 @@ public record KeptServers(PreviewFolder folder, PreviewServers servers, Resolved
     Instant timeout = Instant.now().plus(STOP_TIMEOUT);
     for (long pause = 50; !jobs.live().isEmpty(); pause = Math.min(2 * pause, 2000)) {
       if (Instant.now().isAfter(timeout)) {
-        throw RunnerException.of(Code.UNAVAILABLE, "the preview's job was cancelled, but has not ended yet").help("`plumb runs` lists it until it has");
+        throw RunnerException.of(
+                Code.UNAVAILABLE, "the preview's job was cancelled, but has not ended yet")
+            .help("`plumb runs` lists it until it has");
       }
       Interrupt.sleep(Duration.ofMillis(pause));
     }

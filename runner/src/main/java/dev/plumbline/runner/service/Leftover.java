@@ -1,24 +1,34 @@
 package dev.plumbline.runner.service;
-import java.nio.file.Path;
-import dev.plumbline.runner.system.Folders;
-import java.nio.file.Files;
-import java.nio.file.LinkOption;
-import java.util.Map;
-import dev.plumbline.runner.system.RunnerException;
-import dev.plumbline.diagnostics.Code;
-import java.io.IOException;
-import java.util.List;
+
 import static java.util.Objects.requireNonNull;
 
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.runner.system.Folders;
+import dev.plumbline.runner.system.RunnerException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+
 /**
- * Files that nothing needs any more. Neither {@code verify} nor a merge reads them, so it does no harm if only some are deleted.
+ * Files that nothing needs any more. Neither {@code verify} nor a merge reads them, so it does no
+ * harm if only some are deleted.
  *
  * @param owner a run's id, or the name of a folder in the workspace
  */
 public record Leftover(Kind kind, String owner, List<Path> paths) {
   /** What the files were for. */
   public enum Kind {
-    WORK_FOLDERS, LOST_ATTEMPTS, REUSED_COPIES, RUNTIME, PYTHON, SERVER_CACHES, PREVIEW, UNFINISHED_FILES
+    WORK_FOLDERS,
+    LOST_ATTEMPTS,
+    REUSED_COPIES,
+    RUNTIME,
+    PYTHON,
+    SERVER_CACHES,
+    PREVIEW,
+    UNFINISHED_FILES
   }
 
   /** A file with a second link frees nothing, and does not count. */
@@ -27,8 +37,14 @@ public record Leftover(Kind kind, String owner, List<Path> paths) {
     for (Path root : paths) {
       try {
         for (Path file : Folders.walk(root)) {
-          Map<String, Object> facts = Files.readAttributes(file, "unix:size,nlink,isRegularFile", LinkOption.NOFOLLOW_LINKS);
-          total += Boolean.TRUE.equals(facts.get("isRegularFile")) && Integer.valueOf(1).equals(facts.get("nlink")) ? (long) requireNonNull(facts.get("size")) : 0;
+          Map<String, Object> facts =
+              Files.readAttributes(
+                  file, "unix:size,nlink,isRegularFile", LinkOption.NOFOLLOW_LINKS);
+          total +=
+              Boolean.TRUE.equals(facts.get("isRegularFile"))
+                      && Integer.valueOf(1).equals(facts.get("nlink"))
+                  ? (long) requireNonNull(facts.get("size"))
+                  : 0;
         }
       } catch (IOException _) {
         // Another process is deleting them.
@@ -42,7 +58,8 @@ public record Leftover(Kind kind, String owner, List<Path> paths) {
     for (Path path : paths) {
       Folders.discard(path);
       if (Files.exists(path, LinkOption.NOFOLLOW_LINKS)) {
-        throw RunnerException.of(Code.UNWRITABLE, "`{}` cannot be deleted", path).help("check its permissions, and clean again");
+        throw RunnerException.of(Code.UNWRITABLE, "`{}` cannot be deleted", path)
+            .help("check its permissions, and clean again");
       }
     }
   }

@@ -1,49 +1,59 @@
 package dev.plumbline.runner.service;
-import java.nio.file.Path;
-import java.io.IOException;
-import dev.plumbline.diagnostics.Code;
-import dev.plumbline.contracts.Sha256;
-import java.nio.file.Files;
-import dev.plumbline.document.Canonical;
-import dev.plumbline.runner.system.Json;
-import java.util.LinkedHashMap;
-import java.util.function.Function;
-import dev.plumbline.plan.DependencyLock;
-import java.util.stream.Stream;
-import dev.plumbline.launch.WorkerRequest;
-import dev.plumbline.runner.system.Parallel;
-import java.util.List;
-import dev.plumbline.document.Node;
-import dev.plumbline.contracts.AbsolutePath;
-import dev.plumbline.contracts.Workspace;
-import dev.plumbline.contracts.ArtifactReference;
-import dev.plumbline.contracts.RelativePath;
-import dev.plumbline.plan.ResolvedPlan;
-import java.util.Map;
-import dev.plumbline.runner.system.RunnerException;
-import dev.plumbline.reuse.Definition;
+
 import static java.util.Objects.requireNonNull;
 
+import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.contracts.ArtifactReference;
+import dev.plumbline.contracts.RelativePath;
+import dev.plumbline.contracts.Sha256;
+import dev.plumbline.contracts.Workspace;
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.document.Canonical;
+import dev.plumbline.document.Node;
+import dev.plumbline.launch.WorkerRequest;
+import dev.plumbline.plan.DependencyLock;
+import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.reuse.Definition;
+import dev.plumbline.runner.system.Json;
+import dev.plumbline.runner.system.Parallel;
+import dev.plumbline.runner.system.RunnerException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
 /** The files that a plan refers to and does not contain, by their paths in the run's folder. */
-record PlanInputs(ResolvedPlan plan, Map<RelativePath, byte[]> files, List<ArtifactReference> wheels) {
+record PlanInputs(
+    ResolvedPlan plan, Map<RelativePath, byte[]> files, List<ArtifactReference> wheels) {
   /** Takes each from {@code documents}, or else from the workspace, where locking has stored it. */
-  static PlanInputs of(ResolvedPlan plan, Map<AbsolutePath, Node> documents) throws RunnerException {
+  static PlanInputs of(ResolvedPlan plan, Map<AbsolutePath, Node> documents)
+      throws RunnerException {
     Map<RelativePath, byte[]> files = new LinkedHashMap<>();
-    Parallel.Step<ArtifactReference, byte[]> add = reference -> {
-      Node document = documents.get(reference.path());
-      byte[] bytes = document != null ? Canonical.PRETTY.bytes(document) : read(reference, plan.workspace());
-      files.put(plan.folder().relativize(reference.path()).orElseThrow(), bytes);
-      return bytes;
-    };
-    DependencyLock lock = Json.bind(DependencyLock.SHAPE, add.apply(plan.client().dependencyLock())).orElseThrow();
-    for (ArtifactReference reference : Stream.of(
-            Stream.of(plan.authoredConfig()),
-            Stream.ofNullable(plan.builder().source()),
-            Stream.ofNullable(lock.source()),
-            plan.builder().code(plan.folder()).stream(),
-            lock.wheels().stream())
-        .flatMap(each -> each)
-        .toList()) {
+    Parallel.Step<ArtifactReference, byte[]> add =
+        reference -> {
+          Node document = documents.get(reference.path());
+          byte[] bytes =
+              document != null
+                  ? Canonical.PRETTY.bytes(document)
+                  : read(reference, plan.workspace());
+          files.put(plan.folder().relativize(reference.path()).orElseThrow(), bytes);
+          return bytes;
+        };
+    DependencyLock lock =
+        Json.bind(DependencyLock.SHAPE, add.apply(plan.client().dependencyLock())).orElseThrow();
+    for (ArtifactReference reference :
+        Stream.of(
+                Stream.of(plan.authoredConfig()),
+                Stream.ofNullable(plan.builder().source()),
+                Stream.ofNullable(lock.source()),
+                plan.builder().code(plan.folder()).stream(),
+                lock.wheels().stream())
+            .flatMap(each -> each)
+            .toList()) {
       add.apply(reference);
     }
     return new PlanInputs(plan, files, lock.wheels());
@@ -53,7 +63,9 @@ record PlanInputs(ResolvedPlan plan, Map<RelativePath, byte[]> files, List<Artif
     ArtifactReference source = plan.builder().source();
     return source == null
         ? requireNonNull(plan.builder().inline())
-        : Json.parse(requireNonNull(files.get(plan.folder().relativize(source.path()).orElseThrow()))).orElseThrow();
+        : Json.parse(
+                requireNonNull(files.get(plan.folder().relativize(source.path()).orElseThrow())))
+            .orElseThrow();
   }
 
   Definition definition() {
@@ -63,20 +75,25 @@ record PlanInputs(ResolvedPlan plan, Map<RelativePath, byte[]> files, List<Artif
   /** For a worker that runs before the run has a folder. */
   Node.Mapping preparation() {
     Function<ArtifactReference, AbsolutePath> locate = file -> inWorkspace(file, plan.workspace());
-    return WorkerRequest.of(plan, builder()).preparation(wheels.stream().map(locate).toList(), locate);
+    return WorkerRequest.of(plan, builder())
+        .preparation(wheels.stream().map(locate).toList(), locate);
   }
 
   static RunnerException unready(AbsolutePath file) {
-    return RunnerException.of(Code.RUN_UNREADY, "the plan needs `{}`, which is lost or was never made", file)
+    return RunnerException.of(
+            Code.RUN_UNREADY, "the plan needs `{}`, which is lost or was never made", file)
         .help("run `plumb plan` on its run file here, without `--lock`");
   }
 
   private static AbsolutePath inWorkspace(ArtifactReference reference, Workspace workspace) {
     String name = reference.path().lastPart();
-    return name.endsWith(".whl") ? workspace.wheel(reference.sha256(), name) : workspace.document(reference.sha256());
+    return name.endsWith(".whl")
+        ? workspace.wheel(reference.sha256(), name)
+        : workspace.document(reference.sha256());
   }
 
-  private static byte[] read(ArtifactReference reference, Workspace workspace) throws RunnerException {
+  private static byte[] read(ArtifactReference reference, Workspace workspace)
+      throws RunnerException {
     AbsolutePath path = inWorkspace(reference, workspace);
     try {
       byte[] bytes = Files.readAllBytes(Path.of(path.text()));

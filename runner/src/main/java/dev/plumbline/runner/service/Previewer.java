@@ -1,40 +1,42 @@
 package dev.plumbline.runner.service;
-import dev.plumbline.state.AttachmentList;
-import dev.plumbline.runner.scheduler.SchedulerFactory;
-import java.util.function.BooleanSupplier;
-import dev.plumbline.runner.system.Folders;
-import dev.plumbline.document.Node;
-import dev.plumbline.contracts.Sha256;
-import java.time.Duration;
-import dev.plumbline.preview.PreviewRequest;
-import dev.plumbline.runner.saved.RowReader;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.plumbline.compiler.Compiled;
 import dev.plumbline.contracts.RecordRange;
+import dev.plumbline.contracts.Sha256;
 import dev.plumbline.contracts.Timestamp;
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.document.Node;
+import dev.plumbline.launch.BatchScripts;
+import dev.plumbline.launch.WorkerRequest;
+import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.plan.StoredPlan;
+import dev.plumbline.platform.Platform;
+import dev.plumbline.preview.Forecast;
 import dev.plumbline.preview.PreviewReply;
-import java.util.Optional;
+import dev.plumbline.preview.PreviewRequest;
+import dev.plumbline.preview.PreviewServers;
+import dev.plumbline.reconcile.ObservedJob;
+import dev.plumbline.reuse.PartRequest;
+import dev.plumbline.reuse.Ranges;
+import dev.plumbline.runner.node.PreviewJob;
+import dev.plumbline.runner.saved.RowReader;
+import dev.plumbline.runner.scheduler.SchedulerFactory;
+import dev.plumbline.runner.store.PreviewFolder;
+import dev.plumbline.runner.system.Folders;
 import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.system.Interrupt;
-import dev.plumbline.plan.ResolvedPlan;
-import dev.plumbline.reconcile.ObservedJob;
 import dev.plumbline.runner.system.Reads;
-import dev.plumbline.platform.Platform;
-import dev.plumbline.compiler.Compiled;
 import dev.plumbline.runner.system.RunnerException;
-import dev.plumbline.launch.BatchScripts;
-import dev.plumbline.preview.Forecast;
-import dev.plumbline.diagnostics.Code;
-import org.jspecify.annotations.Nullable;
-import dev.plumbline.reuse.Ranges;
-import dev.plumbline.runner.store.PreviewFolder;
-import java.util.List;
-import dev.plumbline.plan.StoredPlan;
-import dev.plumbline.runner.node.PreviewJob;
-import dev.plumbline.launch.WorkerRequest;
-import java.time.Instant;
-import dev.plumbline.preview.PreviewServers;
-import dev.plumbline.reuse.PartRequest;
+import dev.plumbline.state.AttachmentList;
 import java.nio.file.Path;
-import static java.util.Objects.requireNonNullElse;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** Makes a plan's first records, on kept servers if there are any. It writes no run. */
 public final class Previewer {
@@ -51,7 +53,13 @@ public final class Previewer {
    * @param files the folder of the images that the rows name
    * @param keptUntil when the servers end, unless another preview comes first
    */
-  public record Preview(RowReader.Rows rows, PreviewReply reply, Forecast forecast, boolean hasStartedServers, Optional<Path> files, Optional<Timestamp> keptUntil) {}
+  public record Preview(
+      RowReader.Rows rows,
+      PreviewReply reply,
+      Forecast forecast,
+      boolean hasStartedServers,
+      Optional<Path> files,
+      Optional<Timestamp> keptUntil) {}
 
   /** {@code name} is the run file's. */
   public Previewer(Compiled compiled, String name, Supplies supplies) throws RunnerException {
@@ -60,7 +68,9 @@ public final class Previewer {
     this.name = name;
     this.supplies = supplies;
     if (plan.pins() == null) {
-      throw RunnerException.of(Code.RUN_UNREADY, "the plan has no pins, so its inputs could change unnoticed").help("run `plumb lock`, and preview again");
+      throw RunnerException.of(
+              Code.RUN_UNREADY, "the plan has no pins, so its inputs could change unnoticed")
+          .help("run `plumb lock`, and preview again");
     }
     this.inputs = PlanInputs.of(plan, compiled.documents());
     this.run = WorkerRequest.of(plan, inputs.builder());
@@ -75,21 +85,30 @@ public final class Previewer {
   public Preview preview(int records, @Nullable Long keepSeconds) throws RunnerException {
     supplies.requireSecrets(plan);
     supplies.provide(plan, inputs.builder(), /* hasRunBefore= */ false);
-    PreviewRequest request = new PreviewRequest(records, plan.deployments().isEmpty() ? null : keepSeconds, (Node.Mapping) inputs.builder(), inputs.preparation());
+    PreviewRequest request =
+        new PreviewRequest(
+            records,
+            plan.deployments().isEmpty() ? null : keepSeconds,
+            (Node.Mapping) inputs.builder(),
+            inputs.preparation());
     try (Interrupt interrupt = new Interrupt()) {
       Optional<KeptServers> kept = kept();
       // Kept servers may end just as they are asked.
-      Optional<Preview> quick = kept.isEmpty() ? Optional.empty() : ask(kept.get(), request, interrupt);
+      Optional<Preview> quick =
+          kept.isEmpty() ? Optional.empty() : ask(kept.get(), request, interrupt);
       return quick.isPresent() ? quick.get() : onNewServers(request, interrupt);
     }
   }
 
   private Optional<KeptServers> kept() {
     Sha256 key = PreviewServers.keyOf(run);
-    return KeptServers.in(plan.workspace(), host).stream().filter(each -> each.servers().key().equals(key) && !plan.deployments().isEmpty()).findFirst();
+    return KeptServers.in(plan.workspace(), host).stream()
+        .filter(each -> each.servers().key().equals(key) && !plan.deployments().isEmpty())
+        .findFirst();
   }
 
-  private Optional<Preview> ask(KeptServers kept, PreviewRequest request, Interrupt interrupt) throws RunnerException {
+  private Optional<Preview> ask(KeptServers kept, PreviewRequest request, Interrupt interrupt)
+      throws RunnerException {
     PreviewFolder.Request posted = kept.folder().post(plan, request);
     Optional<Preview> preview = Optional.empty();
     try {
@@ -106,13 +125,20 @@ public final class Previewer {
 
   private Preview onNewServers(PreviewRequest request, Interrupt interrupt) throws RunnerException {
     supplies.progress().accept("stopping the servers of earlier previews");
-    KeptServers.stop(plan.workspace(), host, each -> each.servers().name().equals(name) && each.servers().keepSeconds() > 0);
+    KeptServers.stop(
+        plan.workspace(),
+        host,
+        each -> each.servers().name().equals(name) && each.servers().keepSeconds() > 0);
     KeptServers.makeRoomFor(plan, host);
     PreviewFolder.in(plan.workspace()).stream()
-        .filter(each -> each.servers().filter(servers -> servers.name().equals(name) && servers.state().isOver()).isPresent())
+        .filter(each ->
+            each.servers()
+                .filter(servers -> servers.name().equals(name) && servers.state().isOver())
+                .isPresent())
         .forEach(each -> Folders.discard(each.root()));
     PreviewFolder folder = PreviewFolder.create(plan.workspace());
-    PreviewServers servers = PreviewServers.queued(name, run, requireNonNullElse(request.keepSeconds(), 0L));
+    PreviewServers servers =
+        PreviewServers.queued(name, run, requireNonNullElse(request.keepSeconds(), 0L));
     SchedulerFactory scheduler = Schedulers.of(host, plan);
     folder.write(servers);
     PreviewFolder.Request posted = folder.post(plan, request);
@@ -121,25 +147,41 @@ public final class Previewer {
       supplies.progress().accept("generating");
       new PreviewJob(host, scheduler.allocation(), folder, plan, interrupt).run();
     } else {
-      folder.writeJob(plan, new BatchScripts(StoredPlan.of(plan), scheduler.cpus()).preview(folder.path()));
+      folder.writeJob(
+          plan, new BatchScripts(StoredPlan.of(plan), scheduler.cpus()).preview(folder.path()));
       runJob(new KeptServers(folder, servers, plan, host), posted, interrupt);
     }
     Preview preview = read(folder, posted, !plan.deployments().isEmpty());
     if (preview.files().isEmpty()) {
-      Folders.discard(servers.keepSeconds() > 0 || folder.servers().filter(each -> !each.state().isOver()).isPresent() ? posted.root() : folder.root());
+      Folders.discard(
+          servers.keepSeconds() > 0
+                  || folder.servers().filter(each -> !each.state().isOver()).isPresent()
+              ? posted.root()
+              : folder.root());
     }
     return preview;
   }
 
-  /** Without {@code --keep}, it also waits until the servers have stopped, or have been asked for another preview. */
-  private void runJob(KeptServers job, PreviewFolder.Request posted, Interrupt interrupt) throws RunnerException {
+  /**
+   * Without {@code --keep}, it also waits until the servers have stopped, or have been asked for
+   * another preview.
+   */
+  private void runJob(KeptServers job, PreviewFolder.Request posted, Interrupt interrupt)
+      throws RunnerException {
     try {
       Optional<String> refusal = job.jobs().startJob();
       if (refusal.isPresent()) {
-        throw RunnerException.of(Code.PREVIEW_FAILED, "{}", refusal.get()).help("`plumb check` tests the run against the cluster's limits");
+        throw RunnerException.of(Code.PREVIEW_FAILED, "{}", refusal.get())
+            .help("`plumb check` tests the run against the cluster's limits");
       }
       if (await(job, posted, interrupt) && job.servers().keepSeconds() == 0) {
-        until(job, () -> job.folder().next().isPresent() || job.folder().servers().filter(each -> each.keepSeconds() > 0).isPresent(), "stopping the servers", interrupt);
+        until(
+            job,
+            () ->
+                job.folder().next().isPresent()
+                    || job.folder().servers().filter(each -> each.keepSeconds() > 0).isPresent(),
+            "stopping the servers",
+            interrupt);
       }
     } catch (RunnerException exception) {
       job.stop();
@@ -148,36 +190,50 @@ public final class Previewer {
   }
 
   /** False if the job has ended without a reply. */
-  private boolean await(KeptServers job, PreviewFolder.Request posted, Interrupt interrupt) throws RunnerException {
+  private boolean await(KeptServers job, PreviewFolder.Request posted, Interrupt interrupt)
+      throws RunnerException {
     until(job, () -> !posted.isOpen(), "generating", interrupt);
     return posted.reply().isPresent();
   }
 
   /** Also returns when the job has ended. {@code activity} is shown once its servers are ready. */
-  private void until(KeptServers job, BooleanSupplier isDone, String activity, Interrupt interrupt) throws RunnerException {
+  private void until(KeptServers job, BooleanSupplier isDone, String activity, Interrupt interrupt)
+      throws RunnerException {
     Instant start = Instant.now();
     Instant nextQuestion = start.plusSeconds(2);
     String reason = "";
     while (!isDone.getAsBoolean()) {
-      PreviewServers servers = job.folder().servers().filter(each -> !each.state().isOver()).orElse(null);
+      PreviewServers servers =
+          job.folder().servers().filter(each -> !each.state().isOver()).orElse(null);
       if (servers == null) {
         return;
       }
       long waited = Duration.between(start, Instant.now()).toMillis();
       if (Instant.now().isAfter(nextQuestion)) {
-        nextQuestion = Instant.now().plusMillis(Math.max(1000, Platform.of(plan).queueMillis(waited)));
-        Optional<List<ObservedJob>> live = RunnerException.catching("", () -> job.jobs().live()).value();
+        nextQuestion =
+            Instant.now().plusMillis(Math.max(1000, Platform.of(plan).queueMillis(waited)));
+        Optional<List<ObservedJob>> live =
+            RunnerException.catching("", () -> job.jobs().live()).value();
         if (live.filter(List::isEmpty).isPresent()) {
           return;
         }
         reason = waitingReason(live.orElse(List.of()));
       }
-      supplies.progress().accept(switch (servers.state()) {
-        case QUEUED -> "waiting for the job to start" + (reason.isEmpty() ? "" : " (" + reason + ")");
-        case LOADING -> "starting the servers" + (servers.detail().isEmpty() ? "" : ": " + servers.detail());
-        case READY, ENDED, FAILED -> activity;
-      });
-      if (interrupt.arrivesWithin(servers.state() == PreviewServers.State.READY ? POLL_INTERVAL : POLL_INTERVAL.multipliedBy(5))) {
+      supplies
+          .progress()
+          .accept(
+              switch (servers.state()) {
+                case QUEUED ->
+                    "waiting for the job to start" + (reason.isEmpty() ? "" : " (" + reason + ")");
+                case LOADING ->
+                    "starting the servers"
+                        + (servers.detail().isEmpty() ? "" : ": " + servers.detail());
+                case READY, ENDED, FAILED -> activity;
+              });
+      if (interrupt.arrivesWithin(
+          servers.state() == PreviewServers.State.READY
+              ? POLL_INTERVAL
+              : POLL_INTERVAL.multipliedBy(5))) {
         throw interrupted();
       }
     }
@@ -186,30 +242,55 @@ public final class Previewer {
   private static String waitingReason(List<ObservedJob> jobs) throws RunnerException {
     String reason = jobs.stream().map(ObservedJob::reason).findFirst().orElse("");
     if (jobs.stream().anyMatch(ObservedJob::isBlocked)) {
-      throw RunnerException.of(Code.PREVIEW_FAILED, "Slurm will never start the job: {}", reason).help("`plumb check` tests the run against the cluster's limits");
+      throw RunnerException.of(Code.PREVIEW_FAILED, "Slurm will never start the job: {}", reason)
+          .help("`plumb check` tests the run against the cluster's limits");
     }
     return reason;
   }
 
   private static RunnerException interrupted() {
-    return RunnerException.of(Code.PREVIEW_FAILED, "the preview was interrupted").help("repeat the command; `plumb runs` lists any servers that are still kept");
+    return RunnerException.of(Code.PREVIEW_FAILED, "the preview was interrupted")
+        .help("repeat the command; `plumb runs` lists any servers that are still kept");
   }
 
-  private Preview read(PreviewFolder folder, PreviewFolder.Request posted, boolean hasStartedServers) throws RunnerException {
+  private Preview read(
+      PreviewFolder folder, PreviewFolder.Request posted, boolean hasStartedServers)
+      throws RunnerException {
     Optional<PreviewServers> servers = folder.servers();
-    PreviewReply reply = posted.reply().orElseGet(() -> PreviewReply.failed(servers.map(PreviewServers::detail).filter(detail -> !detail.isEmpty()).orElse("the job was ended before it had made the rows")));
+    PreviewReply reply =
+        posted
+            .reply()
+            .orElseGet(() ->
+                PreviewReply.failed(
+                    servers
+                        .map(PreviewServers::detail)
+                        .filter(detail -> !detail.isEmpty())
+                        .orElse("the job was ended before it had made the rows")));
     if (reply.failure() != null) {
-      throw RunnerException.of(Code.PREVIEW_FAILED, "{}", reply.failure()).help("mend it, and preview again; the logs are in `{}`", folder.logs());
+      throw RunnerException.of(Code.PREVIEW_FAILED, "{}", reply.failure())
+          .help("mend it, and preview again; the logs are in `{}`", folder.logs());
     }
     int records = posted.read().records();
     RecordRange all = new RecordRange(0, records);
     List<RecordRange> made = Ranges.without(all, reply.rejects());
-    RowReader.Rows rows = reply.file() == null ? RowReader.Rows.NONE : new RowReader(host, plan.client().runtime().pythonExecutable())
-        .read(List.of(new RowReader.Shard(all, List.of(PartRequest.of(made, List.of(reply.file()), made)))), new RowReader.Choice.First(records));
+    RowReader.Rows rows =
+        reply.file() == null
+            ? RowReader.Rows.NONE
+            : new RowReader(host, plan.client().runtime().pythonExecutable())
+                .read(
+                    List.of(
+                        new RowReader.Shard(
+                            all, List.of(PartRequest.of(made, List.of(reply.file()), made)))),
+                    new RowReader.Choice.First(records));
     Path attachments = posted.root().resolve("rows").resolve(AttachmentList.FOLDER);
     return new Preview(
-        rows, reply, Forecast.of(run, records, reply), hasStartedServers,
+        rows,
+        reply,
+        Forecast.of(run, records, reply),
+        hasStartedServers,
         Optional.of(attachments).filter(each -> Reads.isDirectory(each.resolve("images"))),
-        servers.filter(each -> each.keepSeconds() > 0 && !each.state().isOver()).map(PreviewServers::endsAt));
+        servers
+            .filter(each -> each.keepSeconds() > 0 && !each.state().isOver())
+            .map(PreviewServers::endsAt));
   }
 }

@@ -1,20 +1,24 @@
 package dev.plumbline.runner.service;
-import dev.plumbline.runner.protocol.Run;
-import dev.plumbline.reconcile.ShardFacts;
-import java.util.Comparator;
-import dev.plumbline.text.Words;
-import dev.plumbline.reuse.ReuseChoice;
+
+import dev.plumbline.contracts.RunId;
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.diagnostics.Diagnostic;
 import dev.plumbline.plan.PlannedShard;
 import dev.plumbline.plan.ResolvedPlan;
-import dev.plumbline.diagnostics.Code;
 import dev.plumbline.reconcile.RunSnapshot;
-import dev.plumbline.contracts.RunId;
-import java.nio.file.Path;
-import dev.plumbline.diagnostics.Diagnostic;
-import java.util.List;
+import dev.plumbline.reconcile.ShardFacts;
+import dev.plumbline.reuse.ReuseChoice;
+import dev.plumbline.runner.protocol.Run;
 import dev.plumbline.runner.system.RunnerException;
+import dev.plumbline.text.Words;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
 
-/** Says what an earlier run of the same name would save. It reads only records, so its figure is an estimate. */
+/**
+ * Says what an earlier run of the same name would save. It reads only records, so its figure is an
+ * estimate.
+ */
 public final class ReuseHint {
   private static final int LATEST_RUNS = 5;
 
@@ -22,7 +26,6 @@ public final class ReuseHint {
 
   private ReuseHint() {}
 
-  
   public static List<Diagnostic> of(RunCreator creator) {
     ResolvedPlan plan = creator.stored().plan();
     String id = plan.runId().text();
@@ -32,12 +35,23 @@ public final class ReuseHint {
     return Runs.named(plan.workspace(), RunId.nameIn(id).orElse(id)).reversed().stream()
         .filter(folder -> !Runs.id(folder).equals(id))
         .limit(LATEST_RUNS)
-        .flatMap(folder -> RunnerException.catching("", () -> new Saving(folder, savedRequests(creator, folder))).value().stream())
+        .flatMap(folder ->
+            RunnerException.catching("", () -> new Saving(folder, savedRequests(creator, folder)))
+                .value()
+                .stream())
         .filter(saving -> saving.requests > 0)
         .max(Comparator.comparingLong(Saving::requests))
-        .map(best -> Diagnostic.about("", Code.REUSE_POSSIBLE,
-            Words.fill("`{}` has values that this run makes again; reusing them would save about {}", Runs.id(best.run), Words.count(best.requests, "request")),
-            Words.fill("submit with `--reuse {}`, and cancel this run if it has begun", Runs.id(best.run))))
+        .map(best ->
+            Diagnostic.about(
+                "",
+                Code.REUSE_POSSIBLE,
+                Words.fill(
+                    "`{}` has values that this run makes again; reusing them would save about {}",
+                    Runs.id(best.run),
+                    Words.count(best.requests, "request")),
+                Words.fill(
+                    "submit with `--reuse {}`, and cancel this run if it has begun",
+                    Runs.id(best.run))))
         .stream()
         .toList();
   }
@@ -47,11 +61,24 @@ public final class ReuseHint {
     Run run = Runs.open(creator.host(), folder);
     RunSnapshot snapshot = new Session(creator.host(), run, null).readRecords();
     long rows = 0;
-    for (PlannedShard shard : snapshot.state().isOver() ? run.plan().shards() : List.<PlannedShard>of()) {
+    for (PlannedShard shard :
+        snapshot.state().isOver() ? run.plan().shards() : List.<PlannedShard>of()) {
       ShardFacts facts = snapshot.facts(shard.shardIndex());
-      long saved = facts.stage() == ShardFacts.Stage.WON ? shard.recordRange().length() - facts.rejected() : facts.rows(true);
-      rows += Math.clamp(plan.invocation().authored().numRecords() - shard.recordRange().startIndex(), 0, saved);
+      long saved =
+          facts.stage() == ShardFacts.Stage.WON
+              ? shard.recordRange().length() - facts.rejected()
+              : facts.rows(true);
+      rows +=
+          Math.clamp(
+              plan.invocation().authored().numRecords() - shard.recordRange().startIndex(),
+              0,
+              saved);
     }
-    return rows == 0 ? 0 : rows * ReuseChoice.requestsSavedByEachRow(Reusing.definitionOf(run, plan), PlanInputs.of(plan, creator.documents()).definition());
+    return rows == 0
+        ? 0
+        : rows
+            * ReuseChoice.requestsSavedByEachRow(
+                Reusing.definitionOf(run, plan),
+                PlanInputs.of(plan, creator.documents()).definition());
   }
 }

@@ -1,55 +1,60 @@
 package dev.plumbline.runner.service;
-import java.nio.file.attribute.FileTime;
+
+import dev.plumbline.compiler.Compiled;
+import dev.plumbline.compiler.Options;
+import dev.plumbline.compiler.PlanCompiler;
+import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.contracts.ArtifactReference;
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.diagnostics.Result;
+import dev.plumbline.document.Canonical;
+import dev.plumbline.document.Node;
+import dev.plumbline.launch.Shell;
+import dev.plumbline.launch.WorkerRequest;
+import dev.plumbline.lock.Pin;
+import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.plan.Reuse;
+import dev.plumbline.reconcile.RunSnapshot;
+import dev.plumbline.reconcile.RunState;
+import dev.plumbline.reuse.Backends;
+import dev.plumbline.reuse.Definition;
+import dev.plumbline.reuse.Offer;
+import dev.plumbline.reuse.PluginFacts;
 import dev.plumbline.reuse.ReuseChoice;
 import dev.plumbline.runner.locking.python.Worker;
-import dev.plumbline.lock.Pin;
-import dev.plumbline.contracts.AbsolutePath;
-import dev.plumbline.reuse.Offer;
-import dev.plumbline.contracts.ArtifactReference;
-import dev.plumbline.reconcile.RunState;
-import dev.plumbline.runner.system.Folders;
-import java.nio.file.FileVisitOption;
-import dev.plumbline.launch.WorkerRequest;
-import dev.plumbline.diagnostics.Code;
-import dev.plumbline.launch.Shell;
-import dev.plumbline.reconcile.RunSnapshot;
-import java.util.Map;
-import java.util.TreeMap;
-import java.nio.file.LinkOption;
-import dev.plumbline.reuse.Backends;
-import dev.plumbline.compiler.PlanCompiler;
-import dev.plumbline.runner.system.Parallel;
-import java.nio.file.Files;
-import dev.plumbline.runner.saved.Offers;
-import dev.plumbline.document.Canonical;
-import dev.plumbline.runner.system.Json;
-import java.util.List;
-import java.io.IOException;
-import java.util.Optional;
 import dev.plumbline.runner.project.RunFiles;
-import java.util.function.Consumer;
-import dev.plumbline.plan.ResolvedPlan;
-import dev.plumbline.reuse.PluginFacts;
-import dev.plumbline.plan.Reuse;
-import java.time.Instant;
-import dev.plumbline.runner.system.RunnerException;
-import dev.plumbline.reuse.Definition;
-import dev.plumbline.compiler.Options;
-import dev.plumbline.diagnostics.Result;
-import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.protocol.Run;
+import dev.plumbline.runner.saved.Offers;
+import dev.plumbline.runner.system.Folders;
+import dev.plumbline.runner.system.Host;
+import dev.plumbline.runner.system.Json;
+import dev.plumbline.runner.system.Parallel;
+import dev.plumbline.runner.system.RunnerException;
+import java.io.IOException;
+import java.nio.file.FileVisitOption;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import dev.plumbline.document.Node;
-import dev.plumbline.compiler.Compiled;
+import java.nio.file.attribute.FileTime;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Consumer;
 
 /** Plans a run that takes rows from the earlier run in the folder {@code source}. */
 public record Reusing(Host host, Path source, Consumer<String> progress) {
   /** The lock must be up to date. */
   public Result<Compiled> compile(RunFiles files, Options options) {
-    return files.read().then(contents -> RunnerException.catching("", () -> compile(contents, options)).then(plan -> plan));
+    return files
+        .read()
+        .then(contents ->
+            RunnerException.catching("", () -> compile(contents, options)).then(plan -> plan));
   }
 
-  private Result<Compiled> compile(RunFiles.Contents files, Options options) throws RunnerException {
+  private Result<Compiled> compile(RunFiles.Contents files, Options options)
+      throws RunnerException {
     Result<Compiled> plain = files.compile(options, null);
     if (plain.value().isEmpty()) {
       return plain;
@@ -57,16 +62,29 @@ public record Reusing(Host host, Path source, Consumer<String> progress) {
     progress.accept("verifying " + Runs.id(source));
     Run run = unlessDamaged(() -> Runs.open(host, source));
     RunSnapshot snapshot = unlessDamaged(() -> new Session(host, run, null).readRecords());
-    if (run.plan().reuse() != null && snapshot.state() != RunState.FAILED && snapshot.state() != RunState.CANCELLED) {
-      // A run file names its latest run. So when the same command is repeated, it names the run that it has started.
+    if (run.plan().reuse() != null
+        && snapshot.state() != RunState.FAILED
+        && snapshot.state() != RunState.CANCELLED) {
+      // A run file names its latest run. So when the same command is repeated, it names the run
+      // that it has started.
       Result<Compiled> again = files.compile(options, run.plan().reuse());
-      if (again.value().filter(each -> each.plan().runId().equals(run.plan().runId()) && PlanCompiler.isSameRun(each.plan(), run.plan())).isPresent()) {
+      if (again
+          .value()
+          .filter(each ->
+              each.plan().runId().equals(run.plan().runId())
+                  && PlanCompiler.isSameRun(each.plan(), run.plan()))
+          .isPresent()) {
         return again;
       }
     }
     if (!snapshot.state().isOver() && Session.shardsWithoutWinner(snapshot) > 0) {
-      throw RunnerException.of(Code.REUSE_SOURCE, "the run `{}` has not ended, so its rows may still change", Runs.id(source))
-          .help("wait for it, or stop it with `plumb cancel {}`; its finished rows then count", Shell.word(source));
+      throw RunnerException.of(
+              Code.REUSE_SOURCE,
+              "the run `{}` has not ended, so its rows may still change",
+              Runs.id(source))
+          .help(
+              "wait for it, or stop it with `plumb cancel {}`; its finished rows then count",
+              Shell.word(source));
     }
     return files.compile(options, choose(run, plain.orElseThrow()));
   }
@@ -74,25 +92,37 @@ public record Reusing(Host host, Path source, Consumer<String> progress) {
   private Reuse choose(Run run, Compiled plain) throws RunnerException {
     ResolvedPlan plan = plain.plan();
     if (plan.pins() == null) {
-      throw RunnerException.of(Code.RUN_UNREADY, "the plan has no pins, so nothing shows that its inputs are the same").help("run `plumb lock`, and plan again");
+      throw RunnerException.of(
+              Code.RUN_UNREADY,
+              "the plan has no pins, so nothing shows that its inputs are the same")
+          .help("run `plumb lock`, and plan again");
     }
     PlanInputs inputs = PlanInputs.of(plan, plain.documents());
     Definition now = inputs.definition();
     Definition earlier = unlessDamaged(() -> definitionOf(run, plan));
-    Offers source = new Offers(host, run, earlier.builder(), plan.client().runtime().pythonExecutable());
-    List<Offer> offers = unlessDamaged(() -> {
-      run.requireCode();
-      return source.below(plan.invocation().authored().numRecords());
-    });
+    Offers source =
+        new Offers(host, run, earlier.builder(), plan.client().runtime().pythonExecutable());
+    List<Offer> offers =
+        unlessDamaged(() -> {
+          run.requireCode();
+          return source.below(plan.invocation().authored().numRecords());
+        });
     if (now.builder().hasPlugins() || earlier.builder().hasPlugins()) {
       progress.accept("asking the builder's code what it reads");
       List<AbsolutePath> wheels = run.wheels().stream().map(ArtifactReference::path).toList();
       WorkerRequest before = new WorkerRequest(run.plan(), earlier.builder());
-      List<Optional<PluginFacts>> facts = Parallel.map(
-          List.of(before.withBuilder(before.preparation(wheels)), new WorkerRequest(plan, now.builder()).withBuilder(inputs.preparation())),
-          request -> ask(plan, request));
+      List<Optional<PluginFacts>> facts =
+          Parallel.map(
+              List.of(
+                  before.withBuilder(before.preparation(wheels)),
+                  new WorkerRequest(plan, now.builder()).withBuilder(inputs.preparation())),
+              request -> ask(plan, request));
       if (facts.stream().allMatch(Optional::isPresent)) {
-        return ReuseChoice.of(run.stored().reference(), earlier.withFacts(facts.getFirst().orElseThrow()), now.withFacts(facts.getLast().orElseThrow()), offers);
+        return ReuseChoice.of(
+            run.stored().reference(),
+            earlier.withFacts(facts.getFirst().orElseThrow()),
+            now.withFacts(facts.getLast().orElseThrow()),
+            offers);
       }
     }
     return ReuseChoice.of(run.stored().reference(), earlier, now, offers);
@@ -100,7 +130,9 @@ public record Reusing(Host host, Path source, Consumer<String> progress) {
 
   /** Empty if the code no longer runs, as when a file that the earlier recipe read is gone. */
   private Optional<PluginFacts> ask(ResolvedPlan plan, Node request) throws RunnerException {
-    Node reply = new Worker(host, Path.of(plan.client().runtime().pythonExecutable().text())).ask("declarations", Worker.withSecrets(host, request));
+    Node reply =
+        new Worker(host, Path.of(plan.client().runtime().pythonExecutable().text()))
+            .ask("declarations", Worker.withSecrets(host, request));
     return Json.bind(PluginFacts.SHAPE, Canonical.COMPACT.bytes(reply));
   }
 
@@ -114,15 +146,22 @@ public record Reusing(Host host, Path source, Consumer<String> progress) {
       return earlier;
     }
     Map<String, Pin> known = new TreeMap<>(now.extraInputs().pins());
-    known.keySet().removeIf(key -> !key.startsWith("/") || !isUntouchedSince(Path.of(key), run.manifest().createdAt().instant()));
+    known
+        .keySet()
+        .removeIf(key ->
+            !key.startsWith("/")
+                || !isUntouchedSince(Path.of(key), run.manifest().createdAt().instant()));
     return earlier.withExtraPins(new Backends(run.plan(), known).pinsInUse());
   }
 
   private static boolean isUntouchedSince(Path path, Instant time) {
     try {
       for (Path file : Folders.walk(path, FileVisitOption.FOLLOW_LINKS)) {
-        for (LinkOption[] follows : List.of(new LinkOption[0], new LinkOption[] {LinkOption.NOFOLLOW_LINKS})) {
-          if (((FileTime) Files.getAttribute(file, "unix:ctime", follows)).toInstant().isAfter(time)) {
+        for (LinkOption[] follows :
+            List.of(new LinkOption[0], new LinkOption[] {LinkOption.NOFOLLOW_LINKS})) {
+          if (((FileTime) Files.getAttribute(file, "unix:ctime", follows))
+              .toInstant()
+              .isAfter(time)) {
             return false;
           }
         }
@@ -137,11 +176,19 @@ public record Reusing(Host host, Path source, Consumer<String> progress) {
     try {
       return read.run();
     } catch (RunnerException exception) {
-      if (exception.isTemporary() || exception.code() == Code.RUN_FOREIGN || exception.code() == Code.CLIENT_PYTHON) {
+      if (exception.isTemporary()
+          || exception.code() == Code.RUN_FOREIGN
+          || exception.code() == Code.CLIENT_PYTHON) {
         throw exception;
       }
-      throw RunnerException.of(Code.REUSE_SOURCE, "the run `{}` is damaged, so it cannot be reused: {}", Runs.id(source), exception.reason())
-          .help("`plumb verify {}` names all the damage; restore its files, or leave out `--reuse`", Shell.word(source));
+      throw RunnerException.of(
+              Code.REUSE_SOURCE,
+              "the run `{}` is damaged, so it cannot be reused: {}",
+              Runs.id(source),
+              exception.reason())
+          .help(
+              "`plumb verify {}` names all the damage; restore its files, or leave out `--reuse`",
+              Shell.word(source));
     }
   }
 }

@@ -1,51 +1,38 @@
 package dev.plumbline.runner.service;
-import dev.plumbline.runner.store.Plans;
-
-import static java.util.Objects.requireNonNull;
 
 import dev.plumbline.compiler.Compiled;
 import dev.plumbline.compiler.Difference;
 import dev.plumbline.compiler.Outline;
 import dev.plumbline.compiler.PlanCompiler;
 import dev.plumbline.contracts.AbsolutePath;
-import dev.plumbline.contracts.ArtifactReference;
-import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.contracts.RunId;
-import dev.plumbline.contracts.Sha256;
 import dev.plumbline.contracts.Timestamp;
-import dev.plumbline.contracts.Workspace;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.diagnostics.Diagnostic;
 import dev.plumbline.diagnostics.Result;
-import dev.plumbline.document.Canonical;
 import dev.plumbline.document.Node;
 import dev.plumbline.launch.BatchScripts;
 import dev.plumbline.launch.Shell;
-import dev.plumbline.plan.DependencyLock;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.plan.StoredPlan;
 import dev.plumbline.reconcile.RunState;
 import dev.plumbline.runner.protocol.Run;
 import dev.plumbline.runner.store.DiskStore;
+import dev.plumbline.runner.store.Plans;
 import dev.plumbline.runner.system.Host;
-import dev.plumbline.runner.system.Json;
-import dev.plumbline.runner.system.Parallel;
 import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.text.Words;
 import java.io.File;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
  * Creates the run for a plan, or opens the run that the plan already has. Nothing is submitted
@@ -100,9 +87,10 @@ public record RunCreator(Host host, StoredPlan stored, Map<AbsolutePath, Node> d
     requireReady(first.plan());
     PlanInputs inputs = PlanInputs.of(first.plan(), documents);
     supplies.provide(first.plan(), inputs.builder(), /* hasRunBefore= */ false);
-KeptServers.makeRoomFor(first.plan(), host);
+    KeptServers.makeRoomFor(first.plan(), host);
     Optional<Run> run =
-        Run.create(scripts(first), inputs.files(), DiskStore.at(folder), new Timestamp(Instant.now()));
+        Run.create(
+            scripts(first), inputs.files(), DiskStore.at(folder), new Timestamp(Instant.now()));
     return run.isPresent()
         ? new Opened(run.get(), true)
         : openOrCreate(match, supplies); // Another process has just stored its plan.
@@ -142,8 +130,6 @@ KeptServers.makeRoomFor(first.plan(), host);
     }
   }
 
-  
-
   /**
    * An edit makes a new run. Warns if older runs may still be using resources, or the latest may
    * have rows worth keeping.
@@ -161,7 +147,10 @@ KeptServers.makeRoomFor(first.plan(), host);
                   "", () -> new Session(host, Runs.open(host, folder), null).readRecords().state())
               .value()
               .orElse(RunState.CANCELLED);
-      if (!state.isOver() || (state == RunState.FAILED && folder.equals(others.getLast()) && stored.plan().reuse() == null)) {
+      if (!state.isOver()
+          || (state == RunState.FAILED
+              && folder.equals(others.getLast())
+              && stored.plan().reuse() == null)) {
         warnings.add(
             Diagnostic.about(
                 "",
@@ -169,7 +158,7 @@ KeptServers.makeRoomFor(first.plan(), host);
                 Words.fill(
                     "this is a new run, and `{}` of the same name is unfinished", Runs.id(folder)),
                 state.isOver()
-                    ? "that one has failed, and none of its rows are used here"
+                    ? "that one has failed, and its rows are used only with `--reuse`"
                     : Words.fill(
                         "if that one is no longer wanted: `plumb cancel {}`", Shell.word(folder))));
       }

@@ -1,19 +1,23 @@
 package dev.plumbline.runner.service;
-import dev.plumbline.reconcile.RunSnapshot;
-import dev.plumbline.plan.PlannedShard;
+
 import dev.plumbline.contracts.AttemptId;
-import dev.plumbline.runner.protocol.Run;
 import dev.plumbline.contracts.RelativePath;
-import java.util.ArrayList;
+import dev.plumbline.plan.PlannedShard;
+import dev.plumbline.plan.Reuse;
+import dev.plumbline.reconcile.RunSnapshot;
+import dev.plumbline.reconcile.ShardState;
+import dev.plumbline.runner.protocol.Run;
 import dev.plumbline.runner.saved.WorkFolders;
 import dev.plumbline.runner.system.Reads;
-import dev.plumbline.plan.Reuse;
 import dev.plumbline.runner.system.RunnerException;
-import java.util.List;
-import dev.plumbline.reconcile.ShardState;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 
-/** What one run that has ended no longer needs. A shard without a winner keeps all, since a retry or a later run can use its rows. */
+/**
+ * What one run that has ended no longer needs. A shard without a winner keeps all, since a retry or
+ * a later run can use its rows.
+ */
 record RunLeftovers(Run run, RunSnapshot snapshot) {
   List<Leftover> find() throws RunnerException {
     List<Path> work = new ArrayList<>();
@@ -29,7 +33,8 @@ record RunLeftovers(Run run, RunSnapshot snapshot) {
       // Only a shard's latest attempt can win.
       for (RelativePath attempt : attempts.stream().skip(1).toList()) {
         AttemptId id = new AttemptId(run.plan().folder().resolve(attempt).lastPart());
-        lost.add(Path.of(run.plan().folder().dataset(shard.shardId(), id, /* resumed= */ false).text()));
+        lost.add(
+            Path.of(run.plan().folder().dataset(shard.shardId(), id, /* resumed= */ false).text()));
         lost.add(Path.of(shard.resumeWorkspace().path().resolve(id.text()).text()));
       }
     }
@@ -38,12 +43,21 @@ record RunLeftovers(Run run, RunSnapshot snapshot) {
     return List.of(
         new Leftover(Leftover.Kind.WORK_FOLDERS, id, present(work)),
         new Leftover(Leftover.Kind.LOST_ATTEMPTS, id, present(lost)),
-        new Leftover(Leftover.Kind.REUSED_COPIES, id, present(won.size() == run.plan().shards().size() ? List.of(copies) : List.of())));
+        new Leftover(
+            Leftover.Kind.REUSED_COPIES,
+            id,
+            present(won.size() == run.plan().shards().size() ? List.of(copies) : List.of())));
   }
 
-  /** In release 0.1.0, a work folder has the only copy of dropped columns, images and the files of processors. */
-  private static List<Path> workOf(WorkFolders folders, RelativePath attempt, boolean isOfFirstRelease) throws RunnerException {
-    return isOfFirstRelease ? folders.batches(attempt).stream().map(file -> Path.of(file.text())).toList() : List.of(folders.of(attempt));
+  /**
+   * In release 0.1.0, a work folder has the only copy of dropped columns, images and the files of
+   * processors.
+   */
+  private static List<Path> workOf(
+      WorkFolders folders, RelativePath attempt, boolean isOfFirstRelease) throws RunnerException {
+    return isOfFirstRelease
+        ? folders.batches(attempt).stream().map(file -> Path.of(file.text())).toList()
+        : List.of(folders.of(attempt));
   }
 
   private static List<Path> present(List<Path> paths) {

@@ -1,17 +1,13 @@
 package dev.plumbline.runner.service;
-import dev.plumbline.runner.store.Plans;
-import org.jspecify.annotations.Nullable;
 
 import dev.plumbline.compiler.Compiled;
 import dev.plumbline.compiler.Options;
-import dev.plumbline.compiler.PlanReader;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.Identifier;
 import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.contracts.RunId;
 import dev.plumbline.contracts.Workspace;
 import dev.plumbline.diagnostics.Code;
-import dev.plumbline.document.Limits;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.plan.StoredPlan;
 import dev.plumbline.runner.locking.ProfileSurvey;
@@ -20,12 +16,12 @@ import dev.plumbline.runner.project.RunFiles;
 import dev.plumbline.runner.protocol.Run;
 import dev.plumbline.runner.store.DiskStore;
 import dev.plumbline.runner.store.Journal;
+import dev.plumbline.runner.store.Plans;
 import dev.plumbline.runner.store.Records;
 import dev.plumbline.runner.system.Folders;
 import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.RunnerException;
-import dev.plumbline.runner.system.Sources;
 import dev.plumbline.text.Spelling;
 import dev.plumbline.text.Words;
 import java.io.IOException;
@@ -36,6 +32,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Finds runs. */
 public final class Runs {
@@ -59,8 +56,6 @@ public final class Runs {
     }
     return Run.open(plan, DiskStore.at(planned));
   }
-
-  
 
   /** The workspace's runs, oldest first. */
   public static List<Path> in(Workspace workspace) {
@@ -93,11 +88,13 @@ public final class Runs {
    */
   public static Path find(ProfileFile profile, Options options, Optional<String> name)
       throws RunnerException {
-  return find(profile, options, name, null);
-}
+    return find(profile, options, name, null);
+  }
 
-/** The same, with an id looked up in this workspace. If it is null, the profile's is used. */
-public static Path find(ProfileFile profile, Options options, Optional<String> name, @Nullable Workspace known) throws RunnerException {
+  /** The same, with an id looked up in this workspace. If it is null, the profile's is used. */
+  public static Path find(
+      ProfileFile profile, Options options, Optional<String> name, @Nullable Workspace known)
+      throws RunnerException {
     Host host = profile.host();
     Path path = host.resolve(Path.of(name.orElse(""))).normalize();
     if (name.isPresent() && isRun(path)) {
@@ -106,7 +103,8 @@ public static Path find(ProfileFile profile, Options options, Optional<String> n
     if (name.isPresent() && Reads.isRegularFile(path)) {
       return ofFile(new RunFiles(profile, Path.of(name.get()), null), profile, options);
     }
-    Workspace workspace = known != null ? known : workspace(profile, options, host.workingDirectory());
+    Workspace workspace =
+        known != null ? known : workspace(profile, options, host.workingDirectory());
     List<Path> all = in(workspace);
     String wanted = name.orElse("");
     List<Path> matches =

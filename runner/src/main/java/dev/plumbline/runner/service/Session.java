@@ -74,7 +74,9 @@ public final class Session {
 
   public Scheduler scheduler() throws RunnerException {
     if (scheduler == null) {
-      scheduler = Schedulers.of(host, run.plan()).open(run.names(), run.plan().folder().root(), run.records());
+      scheduler =
+          Schedulers.of(host, run.plan())
+              .open(run.names(), run.plan().folder().root(), run.records());
     }
     return scheduler;
   }

@@ -1,5 +1,4 @@
 package dev.plumbline.runner.service;
-import dev.plumbline.runner.saved.ReusedFiles;
 
 import dev.plumbline.contracts.ArtifactReference;
 import dev.plumbline.contracts.VariableName;
@@ -11,6 +10,7 @@ import dev.plumbline.runner.locking.Bundle;
 import dev.plumbline.runner.locking.PinnedFiles;
 import dev.plumbline.runner.locking.hub.Staging;
 import dev.plumbline.runner.locking.python.OwnEnvironment;
+import dev.plumbline.runner.saved.ReusedFiles;
 import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.ResultCache;
@@ -37,10 +37,10 @@ public record Supplies(Host host, boolean downloads, Consumer<String> progress) 
     if (downloads) {
       new Staging(host, plan).complete(builder, hasRunBefore, progress);
     }
-if (plan.reuse() != null) {
-  progress.accept("copying the rows of " + plan.reuse().runId());
-  ReusedFiles.copy(plan, plan.reuse(), cache);
-}
+    if (plan.reuse() != null) {
+      progress.accept("copying the rows of " + plan.reuse().runId());
+      ReusedFiles.copy(plan, plan.reuse(), cache);
+    }
   }
 
   /**

@@ -1,6 +1,6 @@
 package dev.plumbline.runner.service;
-import dev.plumbline.contracts.AbsolutePath;
 
+import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.journal.Decision;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.reconcile.JobNames;
@@ -16,20 +16,26 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 
-/** The jobs of a trial, which belong to no run: those of {@code plumb doctor} and {@code plumb preview}. */
+/**
+ * The jobs of a trial, which belong to no run: those of {@code plumb doctor} and {@code plumb
+ * preview}.
+ */
 record TrialJobs(JobNames names, Scheduler scheduler) {
   private static final Decision.Submit ONE_JOB =
       new Decision.Submit(List.of(new Decision.AttemptRef(0, 1)), null, List.of(), List.of());
 
   static TrialJobs of(Host host, ResolvedPlan plan) throws RunnerException {
-  return in(plan.folder().root(), host, plan);
-}
+    return in(plan.folder().root(), host, plan);
+  }
 
-/** The jobs are named after the folder, which has their scripts. */
-static TrialJobs in(AbsolutePath folder, Host host, ResolvedPlan plan) throws RunnerException {
-  JobNames names = new JobNames("plumb-" + folder.lastPart() + "-");
-  return new TrialJobs(names, Schedulers.of(host, plan).open(names, folder, new Records(DiskStore.at(Path.of(folder.text())))));
-}
+  /** The jobs are named after the folder, which has their scripts. */
+  static TrialJobs in(AbsolutePath folder, Host host, ResolvedPlan plan) throws RunnerException {
+    JobNames names = new JobNames("plumb-" + folder.lastPart() + "-");
+    return new TrialJobs(
+        names,
+        Schedulers.of(host, plan)
+            .open(names, folder, new Records(DiskStore.at(Path.of(folder.text())))));
+  }
 
   /** Why the job was not started, if it was not. */
   Optional<String> startJob() throws RunnerException {

@@ -1,7 +1,10 @@
 package dev.plumbline.runner.store;
 
 import dev.plumbline.contracts.Sha256;
+import dev.plumbline.diagnostics.Code;
 import dev.plumbline.runner.system.ParquetFooter;
+import dev.plumbline.runner.system.ResultCache;
+import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.state.FileFacts;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -18,6 +21,20 @@ final class DataFiles {
   private static final int BUFFER_BYTES = 1 << 17;
 
   private DataFiles() {}
+
+  /** Reads only the footer, if the file has not changed since it was last hashed. */
+  static FileFacts inspect(Path path, String name, ResultCache cache) throws IOException {
+    try (FileChannel file =
+        FileChannel.open(path, StandardOpenOption.READ, LinkOption.NOFOLLOW_LINKS)) {
+      return new FileFacts.Regular(
+          name,
+          file.size(),
+          cache.digest(path, Code.FILE_DIGEST),
+          ParquetFooter.read(file, file.size()));
+    } catch (RunnerException exception) {
+      throw new IOException(exception.reason(), exception);
+    }
+  }
 
   static FileFacts inspect(Path path, String name, LongConsumer progress) throws IOException {
     try (FileChannel file =

@@ -6,6 +6,7 @@ import dev.plumbline.audit.RunView;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.runner.system.Reads;
+import dev.plumbline.runner.system.ResultCache;
 import dev.plumbline.runner.system.Sources;
 import dev.plumbline.state.FileFacts;
 import java.io.IOException;
@@ -21,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /** A run folder on disk. It opens only regular files, since opening a pipe would never return. */
 public final class DiskView implements RunView {
@@ -34,7 +36,18 @@ public final class DiskView implements RunView {
   private final String prefix;
   private final AtomicLong bytesHashed = new AtomicLong();
 
+  private final @Nullable ResultCache cache;
+
   public DiskView(Path root, String shownAs) {
+    this(root, shownAs, null);
+  }
+
+  /**
+   * With a cache, a data file is hashed again only if it has been written to. An audit must not
+   * trust that.
+   */
+  public DiskView(Path root, String shownAs, @Nullable ResultCache cache) {
+    this.cache = cache;
     this.root = root;
     this.prefix = shownAs.isEmpty() || shownAs.equals(".") ? "" : shownAs + "/";
   }
@@ -121,9 +134,11 @@ public final class DiskView implements RunView {
             REGULAR,
             (path, stat) ->
                 new Present<>(
-                    stat.size == listed.size()
-                        ? DataFiles.inspect(path, name(file), bytesHashed::addAndGet)
-                        : new FileFacts.Unread(name(file), stat.size),
+                    stat.size != listed.size()
+                        ? new FileFacts.Unread(name(file), stat.size)
+                        : cache == null
+                            ? DataFiles.inspect(path, name(file), bytesHashed::addAndGet)
+                            : DataFiles.inspect(path, name(file), cache),
                     true));
     if (entry instanceof Present<FileFacts> present) {
       return present.content();

@@ -1,25 +1,28 @@
 package dev.plumbline.runner.store;
-import dev.plumbline.preview.PreviewRequest;
-import dev.plumbline.preview.PreviewReply;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.contracts.RunFolder;
-import dev.plumbline.runner.system.Folders;
-import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.contracts.Workspace;
 import dev.plumbline.document.Canonical;
-import dev.plumbline.contracts.RelativePath;
-import dev.plumbline.runner.system.RunnerException;
-import java.util.UUID;
-import java.util.Optional;
-import java.util.List;
+import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.preview.PreviewReply;
+import dev.plumbline.preview.PreviewRequest;
 import dev.plumbline.preview.PreviewServers;
-import dev.plumbline.contracts.AbsolutePath;
-import java.nio.file.Path;
+import dev.plumbline.runner.system.Folders;
+import dev.plumbline.runner.system.RunnerException;
 import java.io.IOException;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
 
 /**
  * The folder of one preview job. Commands talk to the job through it, since a login node often
- * cannot reach a compute node's ports. Each request has a folder of its own, which its sender deletes.
+ * cannot reach a compute node's ports. Each request has a folder of its own, which its sender
+ * deletes.
  */
 public record PreviewFolder(Path root) {
   private static final RelativePath SERVERS = new RelativePath(PreviewServers.FILE);
@@ -27,11 +30,15 @@ public record PreviewFolder(Path root) {
 
   /** Those of the jobs that have been submitted. */
   public static List<PreviewFolder> in(Workspace workspace) {
-    return entries(Path.of(workspace.previews().text())).stream().map(PreviewFolder::new).filter(folder -> folder.servers().isPresent()).toList();
+    return entries(Path.of(workspace.previews().text())).stream()
+        .map(PreviewFolder::new)
+        .filter(folder -> folder.servers().isPresent())
+        .toList();
   }
 
   public static PreviewFolder create(Workspace workspace) throws RunnerException {
-    PreviewFolder folder = new PreviewFolder(Path.of(workspace.previews().text(), "preview-" + shortId()));
+    PreviewFolder folder =
+        new PreviewFolder(Path.of(workspace.previews().text(), "preview-" + shortId()));
     try {
       Folders.make(Path.of(workspace.previews().text()));
     } catch (IOException failure) {
@@ -63,7 +70,8 @@ public record PreviewFolder(Path root) {
   }
 
   public Request post(ResolvedPlan plan, PreviewRequest request) throws RunnerException {
-    Request posted = new Request(root.resolve(REQUESTS).resolve(System.currentTimeMillis() + "-" + shortId()));
+    Request posted =
+        new Request(root.resolve(REQUESTS).resolve(System.currentTimeMillis() + "-" + shortId()));
     writePlan(posted.records(), plan);
     posted.records().create(PreviewRequest.FORMAT, new RelativePath(PreviewRequest.FILE), request);
     return posted;
@@ -71,7 +79,10 @@ public record PreviewFolder(Path root) {
 
   /** The oldest request without a reply. */
   public Optional<Request> next() {
-    return entries(root.resolve(REQUESTS)).stream().map(Request::new).filter(Request::isOpen).findFirst();
+    return entries(root.resolve(REQUESTS)).stream()
+        .map(Request::new)
+        .filter(Request::isOpen)
+        .findFirst();
   }
 
   public Records records() {
@@ -83,15 +94,20 @@ public record PreviewFolder(Path root) {
     public boolean isOpen() {
       // A folder is listed, since NFS may remember for a minute that a file was absent.
       List<Path> files = entries(root);
-      return files.contains(root.resolve(PreviewRequest.FILE)) && !files.contains(root.resolve(PreviewReply.FILE));
+      return files.contains(root.resolve(PreviewRequest.FILE))
+          && !files.contains(root.resolve(PreviewReply.FILE));
     }
 
     public PreviewRequest read() throws RunnerException {
-      return records().require(PreviewRequest.FORMAT, new RelativePath(PreviewRequest.FILE)).value();
+      return records()
+          .require(PreviewRequest.FORMAT, new RelativePath(PreviewRequest.FILE))
+          .value();
     }
 
     public Optional<PreviewReply> reply() throws RunnerException {
-      return isOpen() ? Optional.empty() : records().value(PreviewReply.FORMAT, new RelativePath(PreviewReply.FILE));
+      return isOpen()
+          ? Optional.empty()
+          : records().value(PreviewReply.FORMAT, new RelativePath(PreviewReply.FILE));
     }
 
     public void answer(PreviewReply reply) throws RunnerException {
@@ -108,7 +124,11 @@ public record PreviewFolder(Path root) {
   }
 
   private static void writePlan(Records records, ResolvedPlan plan) throws RunnerException {
-    records.store().create(new RelativePath(RunFolder.PLAN), Canonical.PRETTY.bytes(ResolvedPlan.SHAPE.write(plan)));
+    records
+        .store()
+        .create(
+            new RelativePath(RunFolder.PLAN),
+            Canonical.PRETTY.bytes(ResolvedPlan.SHAPE.write(plan)));
   }
 
   private static List<Path> entries(Path folder) {

@@ -1,6 +1,6 @@
 package dev.plumbline.runner.system;
-import dev.plumbline.contracts.RecordRange;
 
+import dev.plumbline.contracts.RecordRange;
 import dev.plumbline.diagnostics.Source;
 import dev.plumbline.document.Limits;
 import dev.plumbline.document.Node;
@@ -53,9 +53,11 @@ public final class Json {
     return node instanceof Node.Int number ? number.value().longValue() : 0;
   }
 
-
-/** Reads pairs of a start and an excluded end. */
-public static List<RecordRange> ranges(@Nullable Node list) {
-  return items(list).stream().map(Json::items).map(ends -> new RecordRange(number(ends.getFirst()), number(ends.getLast()))).toList();
-}
+  /** Reads pairs of a start and an excluded end. */
+  public static List<RecordRange> ranges(@Nullable Node list) {
+    return items(list).stream()
+        .map(Json::items)
+        .map(ends -> new RecordRange(number(ends.getFirst()), number(ends.getLast())))
+        .toList();
+  }
 }

@@ -69,19 +69,23 @@ public final class ResultCache {
   }
 
   /** The cached answer, if there is one. */
-public <T> Optional<T> find(String question, List<Path> files, Shape<T> shape) {
-  return known(entry(build + question, stamps(files)), shape);
-}
+  public <T> Optional<T> find(String question, List<Path> files, Shape<T> shape) {
+    return known(entry(build + question, stamps(files)), shape);
+  }
 
-private @Nullable Path entry(String question, List<Stamp> stamps) {
-  return folder == null ? null : folder.resolve(Sha256.of((question + stamps).getBytes(UTF_8)).hex());
-}
+  private @Nullable Path entry(String question, List<Stamp> stamps) {
+    return folder == null
+        ? null
+        : folder.resolve(Sha256.of((question + stamps).getBytes(UTF_8)).hex());
+  }
 
-private static <T> Optional<T> known(@Nullable Path entry, Shape<T> shape) {
-  return Optional.ofNullable(entry).flatMap(ResultCache::read).flatMap(bytes -> Json.bind(shape, bytes));
-}
+  private static <T> Optional<T> known(@Nullable Path entry, Shape<T> shape) {
+    return Optional.ofNullable(entry)
+        .flatMap(ResultCache::read)
+        .flatMap(bytes -> Json.bind(shape, bytes));
+  }
 
-private <T> T forAnyBuild(
+  private <T> T forAnyBuild(
       String question,
       List<Path> files,
       Shape<T> shape,
@@ -90,8 +94,8 @@ private <T> T forAnyBuild(
       throws RunnerException {
     List<Stamp> stamps = stamps(files);
     Path entry = entry(question, stamps);
-Optional<T> known = known(entry, shape);
-if (known.isPresent()) {
+    Optional<T> known = known(entry, shape);
+    if (known.isPresent()) {
       return known.get();
     }
     T answer = work.run();

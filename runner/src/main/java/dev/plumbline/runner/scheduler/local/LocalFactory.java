@@ -1,6 +1,6 @@
 package dev.plumbline.runner.scheduler.local;
-import dev.plumbline.contracts.AbsolutePath;
 
+import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.reconcile.JobNames;
 import dev.plumbline.runner.scheduler.Allocation;

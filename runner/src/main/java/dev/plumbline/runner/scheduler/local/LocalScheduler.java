@@ -1,8 +1,8 @@
 package dev.plumbline.runner.scheduler.local;
-import dev.plumbline.contracts.AbsolutePath;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.contracts.Sha256;
@@ -56,12 +56,13 @@ public final class LocalScheduler implements Scheduler {
   private final ResolvedPlan plan;
   private final JobNames names;
   private final Path folder;
-private final Records records;
+  private final Records records;
   private final Processes processes;
   private final Set<RelativePath> ended = new HashSet<>();
 
-  public LocalScheduler(Host host, ResolvedPlan plan, JobNames names, AbsolutePath folder, Records records) {
-this.folder = Path.of(folder.text());
+  public LocalScheduler(
+      Host host, ResolvedPlan plan, JobNames names, AbsolutePath folder, Records records) {
+    this.folder = Path.of(folder.text());
     this.host = host;
     this.plan = plan;
     this.names = names;
@@ -151,7 +152,7 @@ this.folder = Path.of(folder.text());
     if (machine.isPresent()) {
       records.store().create(nameFile(machine.get(), processes.machine()), new byte[0]);
     }
-    
+
     List<String> words =
         new ArrayList<>(List.of("/bin/sh", "-c", GATE, "gate", folder.resolve(script).toString()));
     LongStream.of(arguments).forEach(argument -> words.add(Long.toString(argument)));

@@ -1,6 +1,6 @@
 package dev.plumbline.runner.scheduler.slurm;
-import dev.plumbline.contracts.AbsolutePath;
 
+import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.launch.JobCpus;
 import dev.plumbline.plan.ResolvedPlan;
@@ -30,7 +30,8 @@ public record SlurmFactory(Host host, ResolvedPlan plan) implements SchedulerFac
   }
 
   @Override
-  public Scheduler open(JobNames names, AbsolutePath folder, Records records) throws RunnerException {
+  public Scheduler open(JobNames names, AbsolutePath folder, Records records)
+      throws RunnerException {
     return new SlurmScheduler(onLoginNode(), plan, names, folder);
   }
 

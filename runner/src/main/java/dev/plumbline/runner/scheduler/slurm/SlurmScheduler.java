@@ -1,6 +1,6 @@
 package dev.plumbline.runner.scheduler.slurm;
-import dev.plumbline.contracts.AbsolutePath;
 
+import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.journal.Decision;
@@ -31,7 +31,8 @@ import java.util.stream.Stream;
  * Slurm 22.05 or later. Reading the jobs' states takes at most two calls, however many jobs there
  * are.
  */
-public record SlurmScheduler(Slurm slurm, ResolvedPlan plan, JobNames names, AbsolutePath folder) implements Scheduler {
+public record SlurmScheduler(Slurm slurm, ResolvedPlan plan, JobNames names, AbsolutePath folder)
+    implements Scheduler {
   private static final Duration SUBMISSION_TIMEOUT = Duration.ofSeconds(90);
   private static final Pattern NO_ANSWER =
       Pattern.compile(
