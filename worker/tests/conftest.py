@@ -152,6 +152,20 @@ def warnings(result):
     return {each["kind"]: each["message"] for each in result["warnings"]}
 
 
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="leave out the tests that are marked `slow`")
+
+
+def pytest_collection_modifyitems(config, items):
+    def stays(item):
+        mark = item.get_closest_marker("slow")
+        return mark is None or any(item.name.endswith(f"[{case}]") for case in mark.kwargs.get("except_for", []))
+
+    if config.getoption("--quick"):
+        config.hook.pytest_deselected(items=[item for item in items if not stays(item)])
+        items[:] = filter(stays, items)
+
+
 @pytest.fixture
 def project(tmp_path):
     # An apostrophe and brackets must stay text wherever the path goes.

@@ -90,6 +90,7 @@ def is_odd(value):
 
 
 @pytest.mark.parametrize("seed", [1, 2])
+@pytest.mark.slow(except_for=["1"])
 def test_answers(project, seed):
     chance, count = random.Random(seed), 200
     schema, make, read = record(chance, 10)

@@ -49,6 +49,7 @@ def test_hub_layout_opens_with_the_usual_readers(tmp_path, format):
 
 
 @pytest.mark.parametrize("root", [None, "out"])
+@pytest.mark.slow(except_for=["out"])
 def test_lost_files_are_noticed_and_made_again(project, root):
     table = pa.table({"key": ["a", "b"]}, metadata={"licence": "cc0"})
     with (project.folder / "seed.parquet").open("wb") as file:

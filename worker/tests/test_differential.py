@@ -231,6 +231,7 @@ def test_samplers(project, monkeypatch):
 
 
 @pytest.mark.parametrize("name", ["seed.csv", "seed.json", "seeds/*.parquet"])
+@pytest.mark.slow(except_for=["seeds/*.parquet"])
 def test_seed_files(project, monkeypatch, name):
     table, prompt = pa.Table.from_pylist(ROWS), EVERYTHING
     if name.endswith("csv"):
@@ -255,6 +256,7 @@ def test_seed_files(project, monkeypatch, name):
 
 
 @pytest.mark.parametrize("kind", ["directory", "file_contents"])
+@pytest.mark.slow(except_for=["file_contents"])
 def test_seed_folders(project, monkeypatch, kind):
     for name in ("a.md", "deep/b.md", "c.md", "other.txt"):
         project.write(f"docs/{name}", f"the text of {name}")

@@ -47,6 +47,7 @@ def site(project):
 
 
 @pytest.mark.parametrize("case", [each for each in MISTAKES["cases"] if "find" in each], ids=lambda case: case["name"])
+@pytest.mark.slow(except_for=["single-braces", "divide-by-zero-count", "judge-score-omitted", "dependency-cycle"])
 def test_mistake_in_the_builder(site, case):
     lines = marked_lines(site, BASE["builder.yaml"].replace(case["find"], case["replace"]), BASE["args"])
     assert lines

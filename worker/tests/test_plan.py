@@ -48,6 +48,7 @@ def people(project, city):
     pq.write_table(pa.Table.from_pylist([person] * 100), project.folder / "assets/datasets/en_US.parquet")
 
 
+@pytest.mark.slow
 def test_each_input_changes_the_digest_or_has_drawn_a_warning(project):
     person = {"name": "person", "column_type": "sampler", "sampler_type": "person", "params": {"locale": "en_US"}}
     models = [WRITER, WRITER | {"alias": "judge"}, {"alias": "hosted", "model": "a", "provider": "cloud"}]

@@ -118,6 +118,7 @@ def agrees(ours, theirs):
 
 
 @pytest.mark.parametrize("name", INPUTS)
+@pytest.mark.slow(except_for=["text_to_python"])
 def test_recipe_gives_the_columns_types_and_files_of_plain_data_designer(project, monkeypatch, name):
     run = initialised(project, name)
     run["builder"]["arguments"] = run["builder"].get("arguments", {}) | INPUTS[name]

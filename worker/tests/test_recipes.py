@@ -157,6 +157,7 @@ class Number(Processor[NumberConfig]):
 
 
 @pytest.mark.parametrize("shards", [1, 4])
+@pytest.mark.slow(except_for=["4"])
 def test_duplicates_are_removed_across_the_whole_dataset(project, shards):
     project.plugins(toys=TOYS, toy_parts=PARTS)
     project.script(answers={f"k{i}": [f"a{answer}"] for i, answer in enumerate([0, 1, 0, 2, 1, 3, 3, 0])})

@@ -44,6 +44,9 @@ def test_only_what_has_changed_is_made_again(project):
     assert project.table().to_pylist() == rows
     second = project.result
     assert project.plumb("run", "run.yaml", "--reuse", "run.yaml")["run_id"] == second["run_id"]
+    project.write("model/config.json", '{"trained": "again"}')
+    assert "its model's pin or server has changed" in project.text("plan", "run.yaml", "--reuse", "run.yaml")
+    project.write("model/config.json", "{}")
 
     # From here on, each run outlives its source.
     shutil.rmtree(first["run_dir"])

@@ -11,8 +11,8 @@ import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.state.RejectManifest;
 import dev.plumbline.text.Words;
 import java.util.List;
+import java.util.NavigableSet;
 import java.util.Optional;
-import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
@@ -135,7 +135,7 @@ final class RowsCommand implements Command {
   }
 
   private static List<Long> records(String text) {
-    SortedSet<Long> records = new TreeSet<>();
+    NavigableSet<Long> records = new TreeSet<>();
     for (String item : text.split(",", -1)) {
       String[] ends = item.strip().split("-", 2);
       if (!item.strip().matches("[0-9]{1,18}(-[0-9]{1,18})?")

@@ -184,6 +184,7 @@ class ReleasedDataTest {
     TranscriptTest.shell(
         projectOf(id),
         """
+        mkdir -p ../home/worker && touch ../home/worker/requirements.txt
         mkdir %1$s && echo x >%1$s/plumb && echo x >%1$s.tar.gz
         for attempt in work/runs/*/shards/*/attempts/*; do
           mkdir -p $attempt/work/round-0001/parquet-files $attempt/work/round-0001/images
@@ -218,7 +219,7 @@ class ReleasedDataTest {
     Invocation done =
         Invocation.of(
             projectOf(id),
-            Map.of("PLUMB_HOME", Golden.REPOSITORY.toString()),
+            Map.of("PLUMB_HOME", ROOT.resolve("home").toString()),
             false,
             List.of("clean", option, "--profile-file=profile.yaml", "--format=json"));
     assertThat(done.exit()).as(done.err()).isEqualTo(Exit.HOLDS);

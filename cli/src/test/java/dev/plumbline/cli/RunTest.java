@@ -5,11 +5,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.plumbline.document.Canonical;
 import dev.plumbline.document.Node;
+import dev.plumbline.runner.system.Interrupt;
 import dev.plumbline.runner.system.Json;
 import java.io.IOException;
+import java.net.BindException;
+import java.net.DatagramSocket;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -118,7 +122,12 @@ class RunTest {
     assertThat(project.plumb(1, "run run.yaml")).contains("time limit", "--reuse");
     Node failed =
         Json.parse(project.plumb(1, "status --format json").getBytes(UTF_8)).orElseThrow();
-    long saved = Json.number(failed.get("rows"));
+    long saved =
+        project
+            .plumb(0, "rows --rows 160")
+            .lines()
+            .filter(line -> line.startsWith("Record "))
+            .count();
     project.edit("run.yaml", "time_limit: 1", "time_limit: 5");
     project.edit("run.yaml", "{writer: 1}", "{writer: 32}");
     project.plumb(0, "run run.yaml --reuse " + failed.string("run_id"));
@@ -202,7 +211,7 @@ class RunTest {
         Project.scripted("writer", "--fail=0.3, --delay=0.1", ""),
         "  run_config: {buffer_size: 8}\noutput: {partitions: 7}");
 
-    try (ServerSocket _ = new ServerSocket(18_000)) {
+    try (ServerSocket _ = take(18_000)) {
       project.plumb(0, "submit run.yaml");
       project.awaitEnd();
     }
@@ -397,5 +406,19 @@ class RunTest {
     assertThat(project.runFolder()).isNotEqualTo(first);
     assertThat(project.column("marked"))
         .containsExactly("t0 second", "t1 second", "t2 second", "t3 second");
+  }
+
+  /**
+   * Other suites run beside this one. Like their jobs, it first reserves the port, so that it takes
+   * it from none of them.
+   */
+  private static ServerSocket take(int port) throws IOException {
+    while (true) {
+      try (DatagramSocket _ = new DatagramSocket(port)) {
+        return new ServerSocket(port);
+      } catch (BindException _) {
+        Interrupt.sleep(Duration.ofMillis(100));
+      }
+    }
   }
 }

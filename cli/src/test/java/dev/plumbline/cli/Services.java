@@ -23,7 +23,7 @@ final class Services {
         .replace(System.getenv("SERVICES"), "$SERVICES")
         .replaceAll("\\b[0-9a-f]{12,}\\b", "DIGEST")
         .replaceAll("(?m)^(Jobs +).*", "$1ID")
-        .replaceAll("doctor-[0-9a-f]{8}", "doctor-ID")
+        .replaceAll("(doctor|preview)-[0-9a-f]{8}", "$1-ID")
         .replaceAll("state/n./job\\d+/slurm_script: \\d+", "SCRIPT");
   }
 

@@ -45,7 +45,7 @@ class TutorialTest {
             "1,000 of 1,000 rows",
             "(1000, 3)",
             "Record 4",
-            "Teach",
+            "would you teach",
             "makes `question`: its settings have changed",
             "1,000 of 1,500 records from",
             "1,500 of 1,500 rows",

@@ -6,7 +6,6 @@ import dev.plumbline.config.JobOptions;
 import dev.plumbline.config.Profile;
 import dev.plumbline.config.Submission;
 import dev.plumbline.contracts.AbsolutePath;
-import dev.plumbline.contracts.RecordRange;
 import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.text.Characters;
@@ -73,7 +72,9 @@ public record SlurmPlatform() implements Platform {
 
   @Override
   public Script jobScript(ResolvedPlan plan, int cpus, AbsolutePath folder) {
-    if (onlyCopies(plan)) {
+    if (plan.reuse() != null
+        && plan.reuse().neededAliases().isEmpty()
+        && !plan.reuse().idleDeployments().isEmpty()) {
       // It need not wait for a GPU node, and such a partition may refuse a job without GPUs.
       return new Script(smallJob(plan, JOB_LOG), JOB_ARGUMENTS);
     }
@@ -106,11 +107,6 @@ public record SlurmPlatform() implements Platform {
   @Override
   public Script watcherScript(ResolvedPlan plan) {
     return new Script(smallJob(plan, "watcher-%j"), "watch \"$SLURM_JOB_ID\"");
-  }
-
-  private static boolean onlyCopies(ResolvedPlan plan) {
-    return plan.reuse() != null
-        && plan.reuse().hasWholeRows(new RecordRange(0, plan.invocation().authored().numRecords()));
   }
 
   private static Map<String, @Nullable Object> smallJob(ResolvedPlan plan, String log) {

@@ -66,7 +66,7 @@ public record PreviewServers(
    */
   public static Sha256 keyOf(WorkerRequest request) {
     ResolvedPlan plan = request.plan();
-    Backends backends = new Backends(plan, plan.extraInputs().pins());
+    Backends backends = Backends.of(plan);
     return Sha256.of(
         Canonical.COMPACT,
         Node.Mapping.EMPTY

@@ -55,6 +55,12 @@ public record Builder(Place root) {
         || (!type.equals("hf") && seedPath().spelling().startsWith("/"));
   }
 
+  /** Whether Data Designer itself reads the seed, and not a plugin. */
+  public boolean seedIsBuiltIn() {
+    String type = requireNonNullElse(seed().at("source", "seed_type").string(), "local");
+    return SEEDS_ON_DISK.contains(type) || type.equals("hf");
+  }
+
   /** Whether the seed is a folder of documents, as opposed to a table. */
   public boolean seedIsFolder() {
     return seedIsOnDisk()

@@ -26,6 +26,16 @@ import java.util.stream.Stream;
  * are left out.
  */
 public record Backends(ResolvedPlan plan, Map<String, Pin> extraPins) {
+  public static Backends of(ResolvedPlan plan) {
+    return new Backends(plan, plan.extraInputs().pins());
+  }
+
+  /** Whether the plan's deployments include these, unchanged. */
+  public boolean stillHas(List<Reuse.IdleDeployment> idle) {
+    return idle.stream()
+        .allMatch(each -> deploymentOf(each.alias()).equals(Optional.of(each.fingerprint())));
+  }
+
   public Sha256 fingerprint(ResolvedDeployment deployment) {
     Node.Mapping authored = (Node.Mapping) Deployment.SHAPE.write(deployment.authored());
     Node.Mapping server =

@@ -71,6 +71,9 @@ public final class Fingerprints {
 
   /** Why the column's values in the earlier run cannot be used. Empty if they can. */
   public Optional<String> changeSince(Fingerprints earlier, String column) {
+    if (run.builder().seed().isSet() && !requireNonNull(run.plan().pins()).containsKey(seedKey())) {
+      return Optional.of("the seed has no pin, so it may have changed");
+    }
     if (!earlier.own.containsKey(column)) {
       return Optional.of("it is new");
     }
@@ -220,12 +223,18 @@ public final class Fingerprints {
         .with("servers", backends.toolServers(servers::contains));
   }
 
+  private String seedKey() {
+    AbsolutePath bound = run.plan().invocation().effectiveInputBindings().seedPath();
+    return bound != null ? bound.text() : requireNonNullElse(run.plan().builder().seedPin(), "");
+  }
+
   private Node seed() {
     ResolvedPlan plan = run.plan();
-    AbsolutePath bound = plan.invocation().effectiveInputBindings().seedPath();
-    String key = bound != null ? bound.text() : requireNonNullElse(plan.builder().seedPin(), "");
+    String key = seedKey();
     Pin pin = requireNonNull(plan.pins()).get(key);
-    RecipeCode recipe = plan.builder().recipe();
+    boolean hasOwnReader =
+        (plan.builder().recipe() != null && !plan.builder().recipe().seedReaders().isEmpty())
+            || !run.builder().seedIsBuiltIn();
     // A table may move, but its suffix says how it is read. A folder's path is in its rows.
     boolean isTable = pin instanceof Pin.Content && !run.builder().seedIsFolder();
     return Node.Mapping.EMPTY
@@ -235,8 +244,7 @@ public final class Fingerprints {
             isTable ? Node.Null.VALUE : without(run.builder().seed().at("source"), "token"))
         .with("path", isTable ? key.substring(key.lastIndexOf('.') + 1) : key)
         .with("pin", pin == null ? Node.Null.VALUE : Pin.SHAPE.write(pin))
-        .with(
-            "readers", recipe == null || recipe.seedReaders().isEmpty() ? Node.Null.VALUE : code());
+        .with("readers", hasOwnReader ? code() : Node.Null.VALUE);
   }
 
   private Node engine() {

@@ -27,9 +27,18 @@ public final class ReuseChoice {
   private final Map<String, String> changes = new HashMap<>();
   private final Map<String, String> losses = new HashMap<>();
   private final boolean areRowsAlike;
+  private final List<Offer> offers;
 
-  private ReuseChoice(Definition earlier, Definition now) {
+  /**
+   * A run that has reused rows may keep the loose files of one shard in another, so they count for
+   * all.
+   */
+  private final boolean hasLooseFiles;
+
+  private ReuseChoice(Definition earlier, Definition now, List<Offer> offers) {
     this.earlier = earlier;
+    this.offers = offers;
+    this.hasLooseFiles = offers.stream().anyMatch(this::hasLooseFiles);
     this.now = now;
     this.fingerprints = new Fingerprints(now);
     Fingerprints before = new Fingerprints(earlier);
@@ -50,12 +59,12 @@ public final class ReuseChoice {
    */
   public static Reuse of(
       ArtifactReference source, Definition earlier, Definition now, List<Offer> offers) {
-    return new ReuseChoice(earlier, now).choose(source, offers);
+    return new ReuseChoice(earlier, now, offers).choose(source);
   }
 
   /** An estimate, for rows whose files have not been looked at. */
   public static long requestsSavedByEachRow(Definition earlier, Definition now) {
-    ReuseChoice choice = new ReuseChoice(earlier, now);
+    ReuseChoice choice = new ReuseChoice(earlier, now, List.of());
     return !choice.areRowsAlike && earlier.hasBatchProcessors()
         ? 0
         : choice.columns().stream()
@@ -63,7 +72,7 @@ public final class ReuseChoice {
             .count();
   }
 
-  private Reuse choose(ArtifactReference source, List<Offer> offers) {
+  private Reuse choose(ArtifactReference source) {
     List<RecordRange> open =
         List.of(new RecordRange(0, now.plan().invocation().authored().numRecords()));
     List<Reuse.Part> parts = new ArrayList<>();
@@ -112,12 +121,10 @@ public final class ReuseChoice {
     if (records.isEmpty()) {
       return Optional.empty();
     }
-    // Loose files cannot be divided, so they are taken with all their rows or not at all.
     if (areRowsAlike
         && offer instanceof Offer.Rows rows
         && rows.lack() == Offer.Lack.NOTHING
-        && (!hasLooseFiles(rows)
-            || (rows.saved().output() != null && records.equals(rows.saved().output().order())))) {
+        && keepsLooseFilesWhole(rows, records)) {
       return Optional.of(
           new Reuse.Part(records, List.copyOf(now.columns().keySet()), true, offer.saved()));
     }
@@ -137,6 +144,16 @@ public final class ReuseChoice {
     }
     return Optional.of(new Reuse.Part(records, copied, false, valuesOnly(offer.saved())))
         .filter(_ -> !copied.isEmpty());
+  }
+
+  /** Loose files cannot be divided, so they are taken with all their rows or not at all. */
+  private boolean keepsLooseFilesWhole(Offer offer, List<RecordRange> records) {
+    boolean losesRecords =
+        now.plan().invocation().authored().numRecords()
+            < earlier.plan().invocation().authored().numRecords();
+    Reuse.ShardOutput output = offer.saved().output();
+    return !(hasLooseFiles && losesRecords)
+        && (!hasLooseFiles(offer) || (output != null && records.equals(output.order())));
   }
 
   private Optional<String> firstInput(String column, Set<String> among) {
@@ -164,7 +181,7 @@ public final class ReuseChoice {
     boolean mayOwnFiles =
         Builder.isBuiltInColumn(column)
             ? listsNoFiles && Definition.typeOf(column).equals("image")
-            : rows.lack() != Offer.Lack.NOTHING || hasLooseFiles(rows);
+            : rows.lack() != Offer.Lack.NOTHING || hasLooseFiles;
     return Optional.of("it may have written files, which cannot be matched to its rows")
         .filter(_ -> mayOwnFiles);
   }

@@ -350,6 +350,55 @@ class ReuseChoiceTest {
   }
 
   @Test
+  void looseFilesOfOneShardCountForAllAndAreNeverDivided() {
+    Scenario before =
+        BASE.run(COLUMNS + "/5", "{name: vector, column_type: toy}").run("/array_tasks", null);
+    PluginFacts facts = new PluginFacts(Map.of(), List.of(), List.of());
+    List<RecordRange> first = List.of(new RecordRange(0, 500));
+    List<Offer> offers =
+        List.of(
+            new Offer.Rows(
+                first,
+                new Reuse.Saved(
+                    List.of(FILE),
+                    new Reuse.ShardOutput(first, FILE.sha256(), List.of()),
+                    Map.of("notes/all.txt", FILE)),
+                Offer.Lack.NOTHING),
+            rows(500, 1003, Offer.Lack.NOTHING));
+    Definition earlier = definition(before).withFacts(facts);
+
+    assertThat(
+            ReuseChoice.of(FILE, earlier, earlier, offers).hasWholeRows(new RecordRange(0, 1003)))
+        .isTrue();
+    for (Scenario after :
+        List.of(
+            before.run("/invocation/num_records", "600"),
+            before.run(COLUMNS + "/0/drop", "false"))) {
+      assertThat(made(ReuseChoice.of(FILE, earlier, definition(after).withFacts(facts), offers)))
+          .isEqualTo("vector");
+    }
+  }
+
+  @Test
+  void seedOfAPluginDependsOnItsPackagesAndNeedsAPin() {
+    Scenario own = BASE.run("/invocation/input_bindings/seed_path", null).run("/array_tasks", null);
+    Definition pinned =
+        definition(
+            own.run(
+                "/builder/inline/seed_config/source",
+                "{seed_type: toy, path: /project/seeds/topics.csv}"));
+    Definition upgraded =
+        Definition.of(pinned.plan(), pinned.plan().builder().inline(), List.of(FILE));
+    Definition unpinned =
+        definition(
+            own.run("/builder/inline/seed_config/source", "{seed_type: toy, table: topics}"));
+
+    assertThat(made(choose(pinned, pinned))).isEmpty();
+    assertThat(made(choose(pinned, upgraded))).isEqualTo(ALL);
+    assertThat(made(choose(unpinned, unpinned))).isEqualTo(ALL);
+  }
+
+  @Test
   void droppedColumnThatWasNotKeptIsMadeAgainWithItsReaders() {
     Scenario before = BASE.run("/invocation/run_config/preserve_dropped_columns", "false");
     assertThat(made(choose(definition(before), definition(before)))).isEmpty();

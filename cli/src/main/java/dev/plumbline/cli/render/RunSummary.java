@@ -290,7 +290,7 @@ public record RunSummary(
           new RunWarnings.Warning(
               "rows_lost",
               count(history.rowsLostByCancelling(), "finished row")
-                  + " will have to be made again, since `resume` is `never`; with `resume: if_possible`, a run keeps them"));
+                  + " will have to be made again, since `resume` is `never`; `--reuse` keeps them in a new run, and `resume: if_possible` in the same one"));
     }
     return all;
   }

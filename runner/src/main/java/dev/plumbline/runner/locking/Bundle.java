@@ -12,12 +12,14 @@ import dev.plumbline.runner.system.ResultCache;
 import dev.plumbline.runner.system.RunnerException;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.FileVisitOption;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
+import java.security.DigestOutputStream;
+import java.security.MessageDigest;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.apache.commons.compress.archivers.tar.TarArchiveEntry;
@@ -55,10 +57,21 @@ public final class Bundle {
     return new ArtifactReference(workspace.bundle(digest), digest);
   }
 
-  /** This installation's digest, if it has been packed before. */
-  public static Optional<Sha256> digestIfPacked(Host host, ResultCache cache)
-      throws RunnerException {
-    return cache.find("bundle", files(host.installation()), Sha256.SHAPE);
+  /** This installation's digest. Nothing is stored. */
+  public static Sha256 digest(Host host, ResultCache cache) throws RunnerException {
+    Path home = host.installation();
+    List<Path> files = files(home);
+    return cache.getOrCompute(
+        "bundle",
+        files,
+        Sha256.SHAPE,
+        () -> {
+          try {
+            return write(home, files, OutputStream.nullOutputStream());
+          } catch (IOException failure) {
+            throw RunnerException.unreadable(Code.UNAVAILABLE, home, failure);
+          }
+        });
   }
 
   private static List<Path> files(Path home) throws RunnerException {
@@ -77,29 +90,35 @@ public final class Bundle {
       throws RunnerException {
     try (Folders.Scratch scratch = Folders.Scratch.in(folder)) {
       Path archive = scratch.path().resolve("bundle");
-      GzipParameters gzip = new GzipParameters();
-      gzip.setCompressionLevel(1);
-      gzip.setBufferSize(1 << 16);
-      try (TarArchiveOutputStream tar =
-          new TarArchiveOutputStream(
-              new GzipCompressorOutputStream(
-                  new BufferedOutputStream(Files.newOutputStream(archive)), gzip))) {
-        tar.setLongFileMode(TarArchiveOutputStream.LONGFILE_GNU);
-        for (Path file : files) {
-          TarArchiveEntry entry = new TarArchiveEntry(home.relativize(file).toString());
-          entry.setModTime(FileTime.fromMillis(0));
-          entry.setMode(Files.isExecutable(file) ? 0755 : 0644);
-          entry.setSize(Files.size(file));
-          tar.putArchiveEntry(entry);
-          Files.copy(file, tar);
-          tar.closeArchiveEntry();
-        }
-      }
-      Sha256 digest = ResultCache.hash(archive, Code.UNAVAILABLE);
+      Sha256 digest = write(home, files, Files.newOutputStream(archive));
       AtomicFile.moveIntoPlace(archive, Path.of(workspace.bundle(digest).text()));
       return digest;
     } catch (IOException failure) {
       throw RunnerException.unwritable(folder, failure);
     }
+  }
+
+  /** Closes the stream, and returns the digest of what it got. */
+  private static Sha256 write(Path home, List<Path> files, OutputStream output) throws IOException {
+    MessageDigest digest = Sha256.newDigest();
+    GzipParameters gzip = new GzipParameters();
+    gzip.setCompressionLevel(1);
+    gzip.setBufferSize(1 << 16);
+    try (TarArchiveOutputStream tar =
+        new TarArchiveOutputStream(
+            new GzipCompressorOutputStream(
+                new BufferedOutputStream(new DigestOutputStream(output, digest)), gzip))) {
+      tar.setLongFileMode(TarArchiveOutputStream.LONGFILE_GNU);
+      for (Path file : files) {
+        TarArchiveEntry entry = new TarArchiveEntry(home.relativize(file).toString());
+        entry.setModTime(FileTime.fromMillis(0));
+        entry.setMode(Files.isExecutable(file) ? 0755 : 0644);
+        entry.setSize(Files.size(file));
+        tar.putArchiveEntry(entry);
+        Files.copy(file, tar);
+        tar.closeArchiveEntry();
+      }
+    }
+    return Sha256.of(digest);
   }
 }

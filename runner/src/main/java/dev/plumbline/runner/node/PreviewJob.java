@@ -124,7 +124,7 @@ public final class PreviewJob implements ServingLog {
     try {
       PreviewRequest asked = request.read();
       WorkerRequest run = runOf(request);
-      servers = servers.keeping(requireNonNullElse(asked.keepSeconds(), servers.keepSeconds()));
+      update(servers.keeping(requireNonNullElse(asked.keepSeconds(), servers.keepSeconds())));
       reply =
           new PreviewRows()
               .make(
@@ -156,7 +156,7 @@ public final class PreviewJob implements ServingLog {
                               || each.cause() == Failure.Cause.ROWS)
                       .orElseThrow(() -> stopped)));
     } catch (RunnerException exception) {
-      reply = PreviewReply.failed(exception.reason());
+      reply = PreviewReply.failed(logs.scrub(exception.reason()));
     }
     Instant end =
         Collections.min(List.of(deadline, Instant.now().plusSeconds(servers.keepSeconds())));
@@ -186,9 +186,7 @@ public final class PreviewJob implements ServingLog {
 
   private String describe(Failure failure) {
     return logs.scrub(failure.message())
-        + (failure.log() == null
-            ? ""
-            : Words.fill("; see `{}`", folder.logs().resolve(failure.log())));
+        + (failure.log() == null ? "" : Words.fill("; see `{}`", failure.log()));
   }
 
   private void update(PreviewServers next) throws RunnerException {

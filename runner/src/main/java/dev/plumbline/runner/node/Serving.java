@@ -233,9 +233,13 @@ final class Serving implements AutoCloseable {
     readiness.placed(places);
   }
 
-  /** A server does not stop while it has an open request, so the requests are closed first. */
   @Override
   public void close() {
+    stop();
+  }
+
+  /** A server does not stop while it has an open request, so the requests are closed first. */
+  void stop() {
     if (isClosed) {
       return;
     }

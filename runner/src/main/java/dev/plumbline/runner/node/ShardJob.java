@@ -155,7 +155,7 @@ public final class ShardJob {
           return result.get();
         }
         if (generation.isWriting()) {
-          serving.close();
+          serving.stop(); // The servers stop while the worker writes.
         }
         checkCanContinue(serving);
       }

@@ -1,33 +1,36 @@
 package dev.plumbline.runner.service;
 
 import dev.plumbline.contracts.AbsolutePath;
-import dev.plumbline.contracts.ShardId;
 import dev.plumbline.contracts.Workspace;
 import dev.plumbline.diagnostics.Code;
+import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.plan.Reuse;
 import dev.plumbline.reconcile.RunSnapshot;
 import dev.plumbline.reconcile.RunState;
-import dev.plumbline.reconcile.ShardState;
 import dev.plumbline.runner.locking.Bundle;
 import dev.plumbline.runner.locking.python.OwnEnvironment;
 import dev.plumbline.runner.protocol.Run;
+import dev.plumbline.runner.store.Plans;
 import dev.plumbline.runner.store.PreviewFolder;
 import dev.plumbline.runner.system.Folders;
 import dev.plumbline.runner.system.Host;
-import dev.plumbline.runner.system.Parallel;
 import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.ResultCache;
 import dev.plumbline.runner.system.RunnerException;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -47,7 +50,7 @@ public final class Cleaner {
   private final List<Leftover> found = new ArrayList<>();
   private final Set<String> bundles = new HashSet<>();
   private final Set<AbsolutePath> pythons = new HashSet<>();
-  private final List<String> unknown = new ArrayList<>();
+  private final Set<String> unknown = new TreeSet<>();
   private boolean isInUse;
 
   /** {@code unknownRuns} cannot be read or are damaged, so all that they may need is kept. */
@@ -61,44 +64,56 @@ public final class Cleaner {
   public static Survey survey(Host host, Workspace workspace) throws RunnerException {
     Cleaner cleaner = new Cleaner(host, workspace);
     for (Path folder : entries(workspace.runs())) {
-      cleaner.addRun(folder);
+      cleaner.addLeftovers(folder);
     }
+    // Verifying may take minutes, so the runs are listed again to see what is in use.
+    entries(workspace.runs()).stream().filter(Reads::isDirectory).forEach(cleaner::addUses);
     cleaner.addPreviews();
     cleaner.addRuntimes();
     return new Survey(
-        cleaner.found.stream().filter(each -> !each.paths().isEmpty()).toList(), cleaner.unknown);
+        cleaner.found.stream().filter(each -> !each.paths().isEmpty()).toList(),
+        List.copyOf(cleaner.unknown));
   }
 
-  private void addRun(Path folder) {
-    if (!Reads.isDirectory(folder)) {
+  private void addLeftovers(Path folder) {
+    if (hasOnlyCopies(folder) && isSettled(folder.resolve(Reuse.FOLDER))) {
+      found.add(new Leftover(Leftover.Kind.UNFINISHED_FILES, nameOf(folder), List.of(folder)));
+    }
+    try {
+      if (Runs.isRun(folder)) {
+        Run run = Runs.open(host, folder);
+        RunSnapshot snapshot = new Session(host, run, null).readRecords();
+        found.addAll(
+            snapshot.state().isOver() ? new RunLeftovers(run, snapshot).find() : List.of());
+      }
+    } catch (RunnerException _) {
+      unknown.add(nameOf(folder));
+    }
+  }
+
+  private void addUses(Path folder) {
+    if (hasOnlyCopies(folder)) {
       return;
     }
     try {
-      Run run = Runs.open(host, folder);
-      RunSnapshot snapshot = new Session(host, run, null).readRecords();
-      pythons.add(
-          run.plan().client().runtime().pythonExecutable()); // A merge and `plumb rows` use it.
-      isInUse |= !snapshot.state().isOver();
-      if (snapshot.state() != RunState.SUCCEEDED) {
-        bundles.add(run.plan().runtimeBundle().sha256().hex());
-      }
-      if (snapshot.state().isOver()) {
-        List<Leftover> leftovers = new RunLeftovers(run, snapshot).find();
-        if (leftovers.stream().anyMatch(each -> !each.paths().isEmpty())) {
-          requireIntactWinners(run, snapshot);
-        }
-        found.addAll(leftovers);
+      ResolvedPlan plan = Plans.in(host, folder).plan();
+      RunState state =
+          Runs.isRun(folder)
+              ? new Session(host, Runs.open(host, folder), null).readRecords().state()
+              : RunState.FAILED;
+      pythons.add(plan.client().runtime().pythonExecutable()); // A merge and `plumb rows` use it.
+      isInUse |= !state.isOver();
+      if (state != RunState.SUCCEEDED) {
+        bundles.add(plan.runtimeBundle().sha256().hex());
       }
     } catch (RunnerException _) {
-      unknown.add(Runs.id(folder));
+      unknown.add(nameOf(folder));
     }
   }
 
-  /** If a winner is damaged, the leftovers may be the last copy of its rows. */
-  private static void requireIntactWinners(Run run, RunSnapshot snapshot) throws RunnerException {
-    Parallel.map(
-        snapshot.shardsThatAre(ShardState.WON),
-        shard -> RunnerException.valueOrThrow(run.winner(ShardId.of(shard), null)));
+  /** A reusing run copies its files before it is created. */
+  private static boolean hasOnlyCopies(Path folder) {
+    return Arrays.equals(folder.toFile().list(), new String[] {Reuse.FOLDER});
   }
 
   private void addPreviews() {
@@ -115,7 +130,7 @@ public final class Cleaner {
               || isSettled(folder.root());
       if (hasEnded && live.stream().noneMatch(kept -> kept.folder().equals(folder))) {
         found.add(
-            new Leftover(Leftover.Kind.PREVIEW, Runs.id(folder.root()), List.of(folder.root())));
+            new Leftover(Leftover.Kind.PREVIEW, nameOf(folder.root()), List.of(folder.root())));
       }
     }
   }
@@ -126,9 +141,11 @@ public final class Cleaner {
       return;
     }
     ResultCache cache = new ResultCache(host);
-    Bundle.digestIfPacked(host, cache).ifPresent(digest -> bundles.add(digest.hex()));
     pythons.add(new AbsolutePath(OwnEnvironment.in(workspace, host, cache).python().toString()));
     List<Path> entries = entries(workspace.runtime());
+    if (!bundles.containsAll(groups(entries, BUNDLE).keySet())) {
+      bundles.add(Bundle.digest(host, cache).hex());
+    }
     groups(entries, BUNDLE)
         .forEach((digest, paths) -> {
           if (!bundles.contains(digest)) {
@@ -138,8 +155,11 @@ public final class Cleaner {
     // The link sorts first, so an environment stops counting as complete before it loses a file.
     groups(entries, ENVIRONMENT)
         .forEach((name, paths) -> {
-          if (pythons.stream()
-              .noneMatch(python -> python.isBelow(workspace.runtime().resolve(name)))) {
+          boolean isBeingInstalled =
+              !Files.isSymbolicLink(paths.getFirst()) && !isSettled(paths.getFirst());
+          if (!isBeingInstalled
+              && pythons.stream()
+                  .noneMatch(python -> python.isBelow(workspace.runtime().resolve(name)))) {
             found.add(new Leftover(Leftover.Kind.PYTHON, name, paths));
           }
         });
@@ -153,7 +173,7 @@ public final class Cleaner {
             Leftover.Kind.UNFINISHED_FILES,
             "runtime",
             entries.stream()
-                .filter(path -> UNFINISHED.matcher(Runs.id(path)).matches() && isSettled(path))
+                .filter(path -> UNFINISHED.matcher(nameOf(path)).matches() && isSettled(path))
                 .toList()));
   }
 
@@ -161,12 +181,16 @@ public final class Cleaner {
   private static Map<String, List<Path>> groups(List<Path> entries, Pattern pattern) {
     Map<String, List<Path>> groups = new TreeMap<>();
     for (Path entry : entries) {
-      Matcher name = pattern.matcher(Runs.id(entry));
+      Matcher name = pattern.matcher(nameOf(entry));
       if (name.matches()) {
         groups.computeIfAbsent(name.group(1), _ -> new ArrayList<>()).add(entry);
       }
     }
     return groups;
+  }
+
+  private static String nameOf(Path path) {
+    return String.valueOf(path.getFileName());
   }
 
   private static boolean isSettled(Path path) {

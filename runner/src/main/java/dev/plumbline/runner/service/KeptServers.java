@@ -5,6 +5,7 @@ import dev.plumbline.diagnostics.Code;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.platform.Platform;
 import dev.plumbline.preview.PreviewServers;
+import dev.plumbline.reconcile.ObservedJob;
 import dev.plumbline.runner.store.Plans;
 import dev.plumbline.runner.store.PreviewFolder;
 import dev.plumbline.runner.system.Folders;
@@ -65,6 +66,14 @@ public record KeptServers(
 
   TrialJobs jobs() throws RunnerException {
     return TrialJobs.in(folder.path(), host, plan);
+  }
+
+  /** The command that submitted the job may have been killed before it released it. */
+  void releaseIfHeld() throws RunnerException {
+    for (ObservedJob job :
+        servers.state() == PreviewServers.State.QUEUED ? jobs().live() : List.<ObservedJob>of()) {
+      jobs().scheduler().release(job.id());
+    }
   }
 
   /** Returns when the servers have stopped. */

@@ -50,6 +50,8 @@ public final class Previewer {
   private final Supplies supplies;
 
   /**
+   * The rows of one preview, and what they say about the whole run.
+   *
    * @param files the folder of the images that the rows name
    * @param keptUntil when the servers end, unless another preview comes first
    */
@@ -103,7 +105,10 @@ public final class Previewer {
   private Optional<KeptServers> kept() {
     Sha256 key = PreviewServers.keyOf(run);
     return KeptServers.in(plan.workspace(), host).stream()
-        .filter(each -> each.servers().key().equals(key) && !plan.deployments().isEmpty())
+        .filter(each ->
+            each.servers().name().equals(name)
+                && each.servers().key().equals(key)
+                && !plan.deployments().isEmpty())
         .findFirst();
   }
 
@@ -112,6 +117,7 @@ public final class Previewer {
     PreviewFolder.Request posted = kept.folder().post(plan, request);
     Optional<Preview> preview = Optional.empty();
     try {
+      kept.releaseIfHeld();
       if (await(kept, posted, interrupt)) {
         preview = Optional.of(read(kept.folder(), posted, false));
       }
@@ -184,7 +190,14 @@ public final class Previewer {
             interrupt);
       }
     } catch (RunnerException exception) {
-      job.stop();
+      if (job.folder()
+          .servers()
+          .filter(each -> each.keepSeconds() > 0 && each.state() != PreviewServers.State.QUEUED)
+          .isPresent()) {
+        Folders.discard(posted.root());
+      } else {
+        job.stop();
+      }
       throw exception;
     }
   }
@@ -266,9 +279,17 @@ public final class Previewer {
                         .map(PreviewServers::detail)
                         .filter(detail -> !detail.isEmpty())
                         .orElse("the job was ended before it had made the rows")));
+    Optional<Timestamp> keptUntil =
+        servers
+            .filter(each -> each.keepSeconds() > 0 && !each.state().isOver())
+            .map(PreviewServers::endsAt);
     if (reply.failure() != null) {
+      Folders.discard(posted.root());
       throw RunnerException.of(Code.PREVIEW_FAILED, "{}", reply.failure())
-          .help("mend it, and preview again; the logs are in `{}`", folder.logs());
+          .help(
+              "correct that, and preview again{}; the logs are in `{}`",
+              keptUntil.isPresent() ? " on the servers, which are still kept" : "",
+              folder.logs());
     }
     int records = posted.read().records();
     RecordRange all = new RecordRange(0, records);
@@ -289,8 +310,6 @@ public final class Previewer {
         Forecast.of(run, records, reply),
         hasStartedServers,
         Optional.of(attachments).filter(each -> Reads.isDirectory(each.resolve("images"))),
-        servers
-            .filter(each -> each.keepSeconds() > 0 && !each.state().isOver())
-            .map(PreviewServers::endsAt));
+        keptUntil);
   }
 }

@@ -78,7 +78,7 @@ public final class ReuseHint {
         ? 0
         : rows
             * ReuseChoice.requestsSavedByEachRow(
-                Reusing.definitionOf(run, plan),
+                EarlierDefinition.of(run, plan),
                 PlanInputs.of(plan, creator.documents()).definition());
   }
 }

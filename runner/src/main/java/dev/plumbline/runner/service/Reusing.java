@@ -11,7 +11,6 @@ import dev.plumbline.document.Canonical;
 import dev.plumbline.document.Node;
 import dev.plumbline.launch.Shell;
 import dev.plumbline.launch.WorkerRequest;
-import dev.plumbline.lock.Pin;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.plan.Reuse;
 import dev.plumbline.reconcile.RunSnapshot;
@@ -25,22 +24,13 @@ import dev.plumbline.runner.locking.python.Worker;
 import dev.plumbline.runner.project.RunFiles;
 import dev.plumbline.runner.protocol.Run;
 import dev.plumbline.runner.saved.Offers;
-import dev.plumbline.runner.system.Folders;
 import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.system.Json;
 import dev.plumbline.runner.system.Parallel;
 import dev.plumbline.runner.system.RunnerException;
-import java.io.IOException;
-import java.nio.file.FileVisitOption;
-import java.nio.file.Files;
-import java.nio.file.LinkOption;
 import java.nio.file.Path;
-import java.nio.file.attribute.FileTime;
-import java.time.Instant;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.function.Consumer;
 
 /** Plans a run that takes rows from the earlier run in the folder {@code source}. */
@@ -62,12 +52,14 @@ public record Reusing(Host host, Path source, Consumer<String> progress) {
     progress.accept("verifying " + Runs.id(source));
     Run run = unlessDamaged(() -> Runs.open(host, source));
     RunSnapshot snapshot = unlessDamaged(() -> new Session(host, run, null).readRecords());
-    if (run.plan().reuse() != null
+    Reuse own = run.plan().reuse();
+    if (own != null
         && snapshot.state() != RunState.FAILED
-        && snapshot.state() != RunState.CANCELLED) {
+        && snapshot.state() != RunState.CANCELLED
+        && Backends.of(plain.orElseThrow().plan()).stillHas(own.idleDeployments())) {
       // A run file names its latest run. So when the same command is repeated, it names the run
       // that it has started.
-      Result<Compiled> again = files.compile(options, run.plan().reuse());
+      Result<Compiled> again = files.compile(options, own);
       if (again
           .value()
           .filter(each ->
@@ -99,7 +91,7 @@ public record Reusing(Host host, Path source, Consumer<String> progress) {
     }
     PlanInputs inputs = PlanInputs.of(plan, plain.documents());
     Definition now = inputs.definition();
-    Definition earlier = unlessDamaged(() -> definitionOf(run, plan));
+    Definition earlier = unlessDamaged(() -> EarlierDefinition.of(run, plan));
     Offers source =
         new Offers(host, run, earlier.builder(), plan.client().runtime().pythonExecutable());
     List<Offer> offers =
@@ -134,42 +126,6 @@ public record Reusing(Host host, Path source, Consumer<String> progress) {
         new Worker(host, Path.of(plan.client().runtime().pythonExecutable().text()))
             .ask("declarations", Worker.withSecrets(host, request));
     return Json.bind(PluginFacts.SHAPE, Canonical.COMPACT.bytes(reply));
-  }
-
-  /**
-   * A lock of release 0.1.0 did not pin the files that arguments name. A file that has not been
-   * touched since the earlier run began was then what it is now.
-   */
-  static Definition definitionOf(Run run, ResolvedPlan now) throws RunnerException {
-    Definition earlier = Definition.of(run.plan(), run.builder(), run.wheels());
-    if (!earlier.extraPins().isEmpty()) {
-      return earlier;
-    }
-    Map<String, Pin> known = new TreeMap<>(now.extraInputs().pins());
-    known
-        .keySet()
-        .removeIf(key ->
-            !key.startsWith("/")
-                || !isUntouchedSince(Path.of(key), run.manifest().createdAt().instant()));
-    return earlier.withExtraPins(new Backends(run.plan(), known).pinsInUse());
-  }
-
-  private static boolean isUntouchedSince(Path path, Instant time) {
-    try {
-      for (Path file : Folders.walk(path, FileVisitOption.FOLLOW_LINKS)) {
-        for (LinkOption[] follows :
-            List.of(new LinkOption[0], new LinkOption[] {LinkOption.NOFOLLOW_LINKS})) {
-          if (((FileTime) Files.getAttribute(file, "unix:ctime", follows))
-              .toInstant()
-              .isAfter(time)) {
-            return false;
-          }
-        }
-      }
-      return true;
-    } catch (IOException _) {
-      return false;
-    }
   }
 
   private <T> T unlessDamaged(RunnerException.Work<T> read) throws RunnerException {

@@ -2,12 +2,14 @@ package dev.plumbline.runner.service;
 
 import dev.plumbline.contracts.AttemptId;
 import dev.plumbline.contracts.RelativePath;
+import dev.plumbline.contracts.ShardId;
 import dev.plumbline.plan.PlannedShard;
 import dev.plumbline.plan.Reuse;
 import dev.plumbline.reconcile.RunSnapshot;
 import dev.plumbline.reconcile.ShardState;
 import dev.plumbline.runner.protocol.Run;
 import dev.plumbline.runner.saved.WorkFolders;
+import dev.plumbline.runner.system.Parallel;
 import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.RunnerException;
 import java.nio.file.Path;
@@ -40,13 +42,19 @@ record RunLeftovers(Run run, RunSnapshot snapshot) {
     }
     Path copies = Path.of(run.plan().folder().root().text(), Reuse.FOLDER);
     String id = run.plan().runId().text();
-    return List.of(
-        new Leftover(Leftover.Kind.WORK_FOLDERS, id, present(work)),
-        new Leftover(Leftover.Kind.LOST_ATTEMPTS, id, present(lost)),
-        new Leftover(
-            Leftover.Kind.REUSED_COPIES,
-            id,
-            present(won.size() == run.plan().shards().size() ? List.of(copies) : List.of())));
+    List<Leftover> found =
+        List.of(
+            new Leftover(Leftover.Kind.WORK_FOLDERS, id, present(work)),
+            new Leftover(Leftover.Kind.LOST_ATTEMPTS, id, present(lost)),
+            new Leftover(
+                Leftover.Kind.REUSED_COPIES,
+                id,
+                present(won.size() == run.plan().shards().size() ? List.of(copies) : List.of())));
+    if (found.stream().anyMatch(each -> !each.paths().isEmpty())) {
+      // If a winner is damaged, the leftovers may be the last copy of its rows.
+      Parallel.map(won, shard -> RunnerException.valueOrThrow(run.winner(ShardId.of(shard), null)));
+    }
+    return found;
   }
 
   /**

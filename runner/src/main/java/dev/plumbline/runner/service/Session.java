@@ -99,6 +99,7 @@ public final class Session {
       // A merge reads no input.
       if (!snapshot.shardStates().stream().allMatch(ShardState.WON::equals)) {
         supplies.provide(run.plan(), run.builder(), /* hasRunBefore= */ true);
+        KeptServers.makeRoomFor(run.plan(), host);
       }
       if (shard.isPresent()
           || snapshot.journalSummary().setback().isPresent()

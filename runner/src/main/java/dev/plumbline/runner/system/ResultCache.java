@@ -68,23 +68,6 @@ public final class ResultCache {
     return forAnyBuild(build + question, files, shape, work, shouldCache);
   }
 
-  /** The cached answer, if there is one. */
-  public <T> Optional<T> find(String question, List<Path> files, Shape<T> shape) {
-    return known(entry(build + question, stamps(files)), shape);
-  }
-
-  private @Nullable Path entry(String question, List<Stamp> stamps) {
-    return folder == null
-        ? null
-        : folder.resolve(Sha256.of((question + stamps).getBytes(UTF_8)).hex());
-  }
-
-  private static <T> Optional<T> known(@Nullable Path entry, Shape<T> shape) {
-    return Optional.ofNullable(entry)
-        .flatMap(ResultCache::read)
-        .flatMap(bytes -> Json.bind(shape, bytes));
-  }
-
   private <T> T forAnyBuild(
       String question,
       List<Path> files,
@@ -93,8 +76,14 @@ public final class ResultCache {
       Predicate<T> shouldCache)
       throws RunnerException {
     List<Stamp> stamps = stamps(files);
-    Path entry = entry(question, stamps);
-    Optional<T> known = known(entry, shape);
+    Path entry =
+        folder == null
+            ? null
+            : folder.resolve(Sha256.of((question + stamps).getBytes(UTF_8)).hex());
+    Optional<T> known =
+        Optional.ofNullable(entry)
+            .flatMap(ResultCache::read)
+            .flatMap(bytes -> Json.bind(shape, bytes));
     if (known.isPresent()) {
       return known.get();
     }
