@@ -27,7 +27,12 @@ def main(request: Json) -> Json:
         rows = list(found)
     except (pa.ArrowInvalid, OSError) as error:
         return {"fault": f"the rows cannot be read: {error}", "help": "try again; `plumb verify` names any damage"}
-    reply = {"records": [row.pop(RECORD) for row in rows], "rows": plain(rows)}
+    # A batch has its columns in the order in which they were finished, and all rows should look alike.
+    names = dict.fromkeys(name for row in rows for name in row if name != RECORD)
+    reply = {
+        "records": [row[RECORD] for row in rows],
+        "rows": plain([{name: row[name] for name in names if name in row} for row in rows]),
+    }
     text = json.dumps(reply)
     if len(text) > MOST_CHARACTERS or text.count(",") > MOST_VALUES:
         return {"fault": "these rows are too large to show at once", "help": "ask for fewer rows"}

@@ -65,9 +65,20 @@ def test_changed_deployment_replaces_the_servers_and_stop_ends_them(project):
     (first,) = servers(project)
 
     project.write("model/config.json", '{"other": "weights"}')
-    assert project.plumb("preview", "run.yaml", "--keep=10m")["started_servers"]
+    shown = project.text("preview", "run.yaml")
+    assert "started again, since a deployment" in shown and "kept for 10m" in shown
     (second,) = servers(project) - {first}
     assert not os.path.exists(f"/proc/{first}")
 
-    assert project.plumb("preview", "run.yaml", "--stop")["stopped"] == 1
+    project.define([ANSWER], 1, seed=project.keys(1), name="renamed")
+    assert "`plumb preview test --stop` ends them" in project.text("preview", "run.yaml", "--stop")
+    assert project.plumb("preview", "test", "--stop")["stopped"] == 1
     assert not os.path.exists(f"/proc/{second}") and project.plumb("runs")["previews"] == []
+
+
+def test_server_that_cannot_start_has_its_last_words_shown(project):
+    server = {"type": "command", "command": ["sh", "-c", "echo no such GPU; sleep 1; exit 3", "{port}"]}
+    deployment = {"model_alias": "writer", "model": "./model", "server": server}
+    project.define([ANSWER], 1, seed=project.keys(1), deployments=[deployment])
+    error = project.plumb("preview", "run.yaml", exit=1)["diagnostics"][-1]
+    assert "exit code 3" in error["message"] and error["message"].endswith("which ends with: no such GPU")

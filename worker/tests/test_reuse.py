@@ -4,6 +4,7 @@ import json
 import shutil
 from pathlib import Path
 
+import yaml
 from conftest import ANSWER, WRITER
 
 MODELS = {"model_configs": [WRITER, {**WRITER, "alias": "reviewer", "model": "reviewer"}]}
@@ -45,7 +46,7 @@ def test_only_what_has_changed_is_made_again(project):
     second = project.result
     assert project.plumb("run", "run.yaml", "--reuse", "run.yaml")["run_id"] == second["run_id"]
     project.write("model/config.json", '{"trained": "again"}')
-    assert "its model's pin or server has changed" in project.text("plan", "run.yaml", "--reuse", "run.yaml")
+    assert "their model's pin or server has changed" in project.text("plan", "run.yaml", "--reuse", "run.yaml")
     project.write("model/config.json", "{}")
 
     # From here on, each run outlives its source.
@@ -79,6 +80,30 @@ def test_only_what_has_changed_is_made_again(project):
     assert (
         error["code"] == "reuse-source" and second["run_id"] in error["message"] and "rows.parquet" in error["message"]
     )
+
+
+def test_run_file_names_its_best_run_and_unpinned_files_count(project):
+    project.script(random=True)
+
+    def define(records, prompt):
+        project.define([{**ANSWER, "prompt": prompt + " {{ key }}"}], records, seed=project.keys(9))
+        run = yaml.safe_load((project.folder / "run.yaml").read_text())
+        run["deployments"][0]["server"]["command"][:0] = ["sh", "./wrapper"]
+        project.write("run.yaml", yaml.safe_dump(run))
+
+    project.write("wrapper", 'exec "$@"')
+    define(3, "Good")
+    first, answers = project.run(), project.column("answer")
+    define(1, "Bad")
+    project.run()
+
+    define(4, "Good")
+    assert again(project, {"run_id": "run.yaml"}) == ["Good k3"] and project.column("answer")[:3] == answers
+    assert first["run_id"] in project.text("plan", "run.yaml", "--reuse", first["dataset"])
+
+    project.write("wrapper", 'MODE=other exec "$@"')
+    assert "wrapper`, changed since that run" in project.text("plan", "run.yaml", "--reuse", "run.yaml")
+    assert len(again(project, {"run_id": "run.yaml"})) == 4
 
 
 def test_copied_values_reach_new_columns_as_they_were_made(project):

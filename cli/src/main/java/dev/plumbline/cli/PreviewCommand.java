@@ -3,6 +3,7 @@ package dev.plumbline.cli;
 import dev.plumbline.cli.render.PreviewSummary;
 import dev.plumbline.compiler.Compiled;
 import dev.plumbline.contracts.Interval;
+import dev.plumbline.contracts.Workspace;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.diagnostics.Result;
 import dev.plumbline.document.Node;
@@ -13,11 +14,14 @@ import dev.plumbline.runner.service.KeptServers;
 import dev.plumbline.runner.service.Previewer;
 import dev.plumbline.runner.service.Supplies;
 import dev.plumbline.runner.system.Parallel;
+import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.RunnerException;
+import dev.plumbline.text.Words;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import picocli.CommandLine.TypeConversionException;
 
 final class PreviewCommand implements Command {
@@ -36,7 +40,9 @@ final class PreviewCommand implements Command {
           PreviewCommand::seconds,
           "Leave the servers up for the next preview, until they have been idle this long, such as 20m.");
   private final BooleanSupplier stops =
-      syntax.flag("--stop", "Only end the servers that are kept for this run file.");
+      syntax.flag(
+          "--stop",
+          "Only end the servers that are kept for this run file. RUN may also be the name that `plumb runs` shows.");
   private final BooleanSupplier downloads = RunArguments.downloads(syntax);
   private final RunArguments arguments = new RunArguments(syntax);
 
@@ -94,6 +100,14 @@ final class PreviewCommand implements Command {
         return console.report(validated.diagnostics());
       }
     }
+    if (keep.get().isPresent()
+        && !console.json()
+        && result
+            .value()
+            .filter(each -> each.servers() == Previewer.Origin.NOT_NEEDED)
+            .isPresent()) {
+      console.note("this run has no deployments, so there are no servers to keep");
+    }
     String stop = "plumb preview " + Shell.word(files.run()) + arguments.profileWords() + " --stop";
     Exit exit =
         console.finish(
@@ -120,28 +134,52 @@ final class PreviewCommand implements Command {
                             new Supplies(console.host(), downloads.getAsBoolean(), progress)))));
   }
 
-  /** It needs only the run's name, so it works while the file has mistakes. */
+  /**
+   * It needs only the run's name, so it works while the file has mistakes, or with the name in
+   * place of a file.
+   */
   private Exit stop(RunFiles files, Console console) throws RunnerException {
-    RunnerException.valueOrThrow(files.authored());
-    String name =
-        files
-            .name()
-            .filter(each -> !each.isEmpty())
-            .orElseThrow(() ->
-                RunnerException.of(
-                        Code.RUN_UNKNOWN, "the `name` in `{}` cannot be read", files.run())
-                    .help("mend the file, or wait for the servers to end by themselves"));
+    String word = files.run().toString();
+    Workspace workspace = arguments.workspace(files);
+    boolean isName =
+        !Reads.isRegularFile(console.host().resolve(files.run()))
+            && KeptServers.in(workspace, console.host()).stream()
+                .anyMatch(kept -> kept.servers().name().equals(word));
+    String name = isName ? word : nameIn(files);
     int stopped =
-        KeptServers.stop(
-                arguments.workspace(files),
-                console.host(),
-                kept -> kept.servers().name().equals(name))
+        KeptServers.stop(workspace, console.host(), kept -> kept.servers().name().equals(name))
             .size();
     console.print(
         () ->
-            stopped == 0 ? "no servers are kept for this run file\n" : "the servers have stopped\n",
+            (stopped == 0
+                    ? "no servers are kept for this run file\n"
+                    : "the servers have stopped\n")
+                + othersIn(workspace, console),
         () -> Node.Mapping.EMPTY.with("stopped", Node.of(stopped)));
     return Exit.HOLDS;
+  }
+
+  private static String nameIn(RunFiles files) throws RunnerException {
+    RunnerException.valueOrThrow(files.authored());
+    return files
+        .name()
+        .filter(each -> !each.isEmpty())
+        .orElseThrow(() ->
+            RunnerException.of(Code.RUN_UNKNOWN, "the `name` in `{}` cannot be read", files.run())
+                .help("give the name that `plumb runs` shows, in place of the file"));
+  }
+
+  private String othersIn(Workspace workspace, Console console) {
+    return KeptServers.in(workspace, console.host()).stream()
+        .map(kept -> Shell.word(kept.servers().name()))
+        .map(name ->
+            Words.printable(
+                    Words.fill(
+                        "others are still up; `plumb preview {}{} --stop` ends them",
+                        name,
+                        arguments.profileWords()))
+                + "\n")
+        .collect(Collectors.joining());
   }
 
   private static Long seconds(String text) {

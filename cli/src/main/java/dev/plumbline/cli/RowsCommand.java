@@ -87,7 +87,9 @@ final class RowsCommand implements Command {
             : List.of();
     String total =
         showsRejects.getAsBoolean()
-            ? rejects.size() + " of " + Columns.count(all.size(), "rejected record")
+            ? all.isEmpty()
+                ? "no rejected records"
+                : Columns.count(all.size(), "rejected record") + ", " + rejects.size() + " shown"
             : Columns.count(rows.rows().size(), "row")
                 + " shown"
                 + (all.isEmpty()

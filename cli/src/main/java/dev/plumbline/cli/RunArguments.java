@@ -51,7 +51,7 @@ final class RunArguments {
             "--reuse",
             "RUN",
             text -> text,
-            "Copy the values that are still valid from this earlier run: its id, folder or run file.");
+            "Copy the values that are still valid from this earlier run: its id, folder or run file. The run file itself means its earlier run that saves most.");
     return arguments;
   }
 
@@ -97,12 +97,22 @@ final class RunArguments {
             .then(source ->
                 ProgressLine.showing(
                     console,
-                    progress -> new Reusing(host, source, progress).compile(files, options)));
+                    progress ->
+                        new Reusing(host, source, namesItself(files), progress)
+                            .compile(files, options)));
     // Both have the same warnings.
     return plain.then(_ ->
         Result.unlessErrors(
             reusing.diagnostics().stream().filter(Diagnostic::isError).toList(),
             reusing::orElseThrow));
+  }
+
+  /** Whether {@code --reuse} names the run file, and so no particular run of it. */
+  private boolean namesItself(RunFiles files) {
+    Host host = files.host();
+    return host.resolve(Path.of(reuse.get().orElseThrow()))
+        .normalize()
+        .equals(host.resolve(files.run()).normalize());
   }
 
   static Result<Compiled> compile(

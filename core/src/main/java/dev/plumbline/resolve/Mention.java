@@ -2,9 +2,11 @@ package dev.plumbline.resolve;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.plumbline.config.Server;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.shape.Located;
 import dev.plumbline.shape.Place;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Something that a run names besides its models and its seed, and that can change its rows. */
@@ -43,9 +45,28 @@ public sealed interface Mention {
       Use use,
       boolean isRequired)
       implements Mention {
+    private static final Pattern OUTPUT_OPTION =
+        Pattern.compile(
+            "-(?:.*-)?(?:cache|chdir|cwd|directory|download|logs?|logfile|out|output|tmp|C)(?:-.*)?");
+
     @Override
     public String key() {
       return path.text();
+    }
+
+    /** Whether the program can see it, and nothing says whether it reads or writes it. */
+    public boolean mayBeUnpinnedInput() {
+      String option =
+          place.spelling().startsWith("-") || place.index() < 1
+              ? place.spelling()
+              : requireNonNull(place.parent()).at(place.index() - 1).spelling();
+      return use == Use.UNKNOWN
+          && seenAs != null
+          && !OUTPUT_OPTION.matcher(Server.flagOf(option)).matches();
+    }
+
+    public boolean isOfServer() {
+      return place.pointer().startsWith("/deployments/");
     }
 
     /** Whether it can only be a path, unlike {@code tool.py}, which may be a plain word. */

@@ -1,5 +1,6 @@
 package dev.plumbline.reuse;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.plumbline.contracts.ArtifactReference;
@@ -13,6 +14,7 @@ import dev.plumbline.shape.Place;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +35,9 @@ public record Definition(
     @Nullable PluginFacts facts) {
   static final String DROPPED_FOLDER = "dropped-columns-parquet-files";
 
+  /** Stands for a file that has no pin and has changed. It equals no real pin. */
+  private static final Pin CHANGED = new Pin.Content(Sha256.of("changed".getBytes(UTF_8)));
+
   public static Definition of(ResolvedPlan plan, Node builder, List<ArtifactReference> wheels) {
     return new Definition(
         plan,
@@ -48,6 +53,17 @@ public record Definition(
 
   public Definition withExtraPins(Map<String, Pin> known) {
     return new Definition(plan, builder, wheels, known, facts);
+  }
+
+  /** These files have no pin, and have changed since the run that this one is compared with. */
+  public Definition withChangedFiles(List<String> paths) {
+    Map<String, Pin> known = new TreeMap<>(extraPins);
+    paths.forEach(path -> known.put(path, CHANGED));
+    return withExtraPins(known);
+  }
+
+  List<String> changedFiles() {
+    return extraPins.keySet().stream().filter(path -> CHANGED.equals(extraPins.get(path))).toList();
   }
 
   Map<String, Place> columns() {

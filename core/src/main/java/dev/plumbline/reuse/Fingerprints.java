@@ -85,7 +85,7 @@ public final class Fingerprints {
                 requireNonNull(own.get(column)).get(aspect),
                 requireNonNull(earlier.own.get(column)).get(aspect)))
         .findFirst()
-        .map(aspect -> aspect.change)
+        .map(this::describe)
         .or(() ->
             inputs.stream()
                 .filter(input ->
@@ -103,6 +103,15 @@ public final class Fingerprints {
                         !own.containsKey(input)
                             ? "is gone"
                             : earlier.own.containsKey(input) ? "has changed" : "is new")));
+  }
+
+  private String describe(Aspect aspect) {
+    return (aspect == Aspect.SERVER || aspect == Aspect.TOOLS) && !run.changedFiles().isEmpty()
+        ? Words.fill(
+            "{}, or it may read {}, changed since that run",
+            aspect.change,
+            Words.or(Words.quoted(run.changedFiles())))
+        : aspect.change;
   }
 
   Set<String> inputsOf(String column) {

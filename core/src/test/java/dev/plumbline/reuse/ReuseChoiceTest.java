@@ -84,6 +84,7 @@ class ReuseChoiceTest {
               "answer verdict"),
           Map.entry(COLUMNS + "/4/.*", "verdict"),
           Map.entry(COLUMNS + "/5/.*", "vector"),
+          Map.entry("/builder/inline/seed_config/source/seed_type", ALL),
           Map.entry(
               "/builder/inline/model_configs/./(model|provider)|/builder/inline/seed_config/source/.*",
               ""),

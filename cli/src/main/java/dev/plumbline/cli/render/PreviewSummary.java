@@ -38,7 +38,7 @@ public record PreviewSummary(Previewer.Preview preview, String stop, Instant now
                         each.column(),
                         Words.count(each.rows(), "time"),
                         each.example()))));
-    if (forecast.requests() > 0) {
+    if (forecast.requests() > 0 && !preview.rows().rows().isEmpty()) {
       table.add(
           List.of(
               "Whole run",
@@ -58,29 +58,27 @@ public record PreviewSummary(Previewer.Preview preview, String stop, Instant now
                   + ", since a preview has no whole dataset to process"));
     }
     preview.files().ifPresent(folder -> table.add(List.of("Files", folder.toString())));
-    preview
-        .keptUntil()
-        .ifPresentOrElse(
-            end ->
-                table.add(
-                    List.of(
-                        "Servers",
-                        "kept for "
-                            + left(end, now)
-                            + ", or longer if they are used; `"
-                            + stop
-                            + "` ends them")),
-            () ->
-                table.addAll(
-                    preview.hasStartedServers()
-                        ? List.of(
-                            List.of(
-                                "Servers",
-                                "stopped; with `--keep 20m`, the next preview need not start them"))
-                        : List.of()));
+    servers().forEach(line -> table.add(List.of("Servers", line)));
     return RowText.of(preview.rows(), this::cutColumns)
         + RowText.of(reply.rejects())
         + Columns.table(table);
+  }
+
+  private List<String> servers() {
+    List<String> lines = new ArrayList<>();
+    if (preview.servers() == Previewer.Origin.REPLACED) {
+      lines.add("started again, since a deployment or its set-up has changed");
+    }
+    if (preview.keptUntil().isPresent()) {
+      lines.add(
+          Words.fill(
+              "kept for {}; each preview renews that, up to the job's time limit; `{}` ends them",
+              left(preview.keptUntil().get(), now),
+              stop));
+    } else if (preview.servers().isNew()) {
+      lines.add("stopped; with `--keep 20m`, the next preview need not start them");
+    }
+    return lines;
   }
 
   public Node json() {
@@ -114,7 +112,7 @@ public record PreviewSummary(Previewer.Preview preview, String stop, Instant now
         .with(
             "files",
             preview.files().map(folder -> Node.of(folder.toString())).orElse(Node.Null.VALUE))
-        .with("started_servers", Node.of(preview.hasStartedServers()))
+        .with("started_servers", Node.of(preview.servers().isNew()))
         .with(
             "kept_until", preview.keptUntil().map(Timestamp.SHAPE::write).orElse(Node.Null.VALUE));
   }

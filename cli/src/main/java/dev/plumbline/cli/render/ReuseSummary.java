@@ -52,7 +52,9 @@ public final class ReuseSummary {
         .forEach(each ->
             lines.add(
                 Words.fill(
-                    "makes {}: {}", Words.and(Words.quoted(each.getValue())), each.getKey())));
+                    "makes {}: {}",
+                    Words.and(Words.quoted(each.getValue())),
+                    each.getValue().size() == 1 ? each.getKey() : plural(each.getKey()))));
     if (made.size() > MAX_REASONS) {
       lines.add(
           "`plumb plan --format json` gives "
@@ -73,5 +75,13 @@ public final class ReuseSummary {
                       reuse.idleDeployments().stream().map(Reuse.IdleDeployment::alias).toList())));
     }
     return lines;
+  }
+
+  /** A plan gives the reason for each column alone. */
+  private static String plural(String reason) {
+    return reason
+        .replaceFirst("^it ", "each ")
+        .replaceFirst("^its ", "their ")
+        .replace(", or it may ", ", or they may ");
   }
 }

@@ -45,9 +45,7 @@ public record RunList(List<Row> rows, List<KeptServers> previews, Instant now) {
         + (kept.gpus() == 0 ? "" : ", " + Columns.count(kept.gpus(), "GPU"))
         + (servers.endsAt() == null || servers.endsAt().instant().isBefore(now)
             ? ""
-            : ", ending in "
-                + PreviewSummary.left(servers.endsAt(), now)
-                + " unless they are used");
+            : ", ending in " + PreviewSummary.left(servers.endsAt(), now) + " if they stay idle");
   }
 
   private String runs() {

@@ -3,7 +3,6 @@ package dev.plumbline.runner.locking;
 import static java.util.Objects.requireNonNull;
 
 import dev.plumbline.checks.PinChecks;
-import dev.plumbline.config.Server;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.lock.Lock;
@@ -16,7 +15,6 @@ import dev.plumbline.runner.project.inputs.ExtraFile;
 import dev.plumbline.runner.project.inputs.LocalModel;
 import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.RunnerException;
-import dev.plumbline.shape.Place;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -24,7 +22,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import java.util.regex.Pattern;
 
 /** The facts read from the programs, managed assets and files in arguments that a run names. */
 record MentionProbe(
@@ -33,9 +30,6 @@ record MentionProbe(
     Map<String, AbsolutePath> programs,
     boolean keepsOldLock,
     Optional<AbsolutePath> recipesPython) {
-  private static final Pattern OUTPUT_OPTION =
-      Pattern.compile(
-          "-(?:.*-)?(?:cache|chdir|cwd|directory|download|logs?|logfile|out|output|tmp|C)(?:-.*)?");
 
   /**
    * {@code servers} says where PATH has the servers' programs. A recipe's tools that name {@code
@@ -94,10 +88,7 @@ record MentionProbe(
 
   private void unknown(Mention.OnDisk file, Path path) {
     boolean isData = Reads.isRegularFile(path) || (Reads.isDirectory(path) && file.isExplicit());
-    if (!isData
-        || file.seenAs() == null
-        || isOutput(file.place())
-        || Pinning.isSystemFile(file.key())) {
+    if (!isData || !file.mayBeUnpinnedInput() || Pinning.isSystemFile(file.key())) {
       return;
     }
     if (file.isExplicit()) {
@@ -111,14 +102,6 @@ record MentionProbe(
           "a job runs in another folder, so it will not find `{}` by this name",
           "if this names that file, start it with `./`");
     }
-  }
-
-  private static boolean isOutput(Place item) {
-    String option =
-        item.spelling().startsWith("-") || item.index() < 1
-            ? item.spelling()
-            : requireNonNull(item.parent()).at(item.index() - 1).spelling();
-    return OUTPUT_OPTION.matcher(Server.flagOf(option)).matches();
   }
 
   /**

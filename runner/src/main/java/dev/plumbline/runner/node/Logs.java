@@ -17,6 +17,9 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -30,6 +33,7 @@ final class Logs {
 
   private final Path folder;
   private final List<String> secrets;
+  private final Map<String, String> lastLines = new ConcurrentHashMap<>();
 
   Logs(Host host, ResolvedPlan plan, Path folder) {
     this.folder = folder;
@@ -77,7 +81,15 @@ final class Logs {
                 .forEach(line -> {
                   listener.accept(line);
                   append(name, line);
+                  if (!line.isBlank() && !line.startsWith("srun: ")) {
+                    lastLines.put(name, line);
+                  }
                 }));
+  }
+
+  /** The last line so far that the program itself has written to that log. */
+  Optional<String> lastLine(String name) {
+    return Optional.ofNullable(lastLines.get(name));
   }
 
   /** A full disk must not stop the reading, or the program would block. */

@@ -185,8 +185,18 @@ public final class PreviewJob implements ServingLog {
   }
 
   private String describe(Failure failure) {
-    return logs.scrub(failure.message())
-        + (failure.log() == null ? "" : Words.fill("; see `{}`", failure.log()));
+    String message = logs.scrub(failure.message());
+    if (failure.log() == null) {
+      return message;
+    }
+    boolean isServers =
+        failure.cause() == Failure.Cause.SERVER_START
+            || failure.cause() == Failure.Cause.SERVER_DIED;
+    return Words.fill("{}; see `{}`", message, failure.log())
+        + logs.lastLine(failure.log())
+            .filter(_ -> isServers)
+            .map(line -> ", which ends with: " + line)
+            .orElse("");
   }
 
   private void update(PreviewServers next) throws RunnerException {

@@ -59,9 +59,22 @@ public final class Previewer {
       RowReader.Rows rows,
       PreviewReply reply,
       Forecast forecast,
-      boolean hasStartedServers,
+      Origin servers,
       Optional<Path> files,
       Optional<Timestamp> keptUntil) {}
+
+  /** Where a preview's servers have come from. */
+  public enum Origin {
+    NOT_NEEDED,
+    KEPT,
+    STARTED,
+    /** They were started in place of kept ones that no longer fit the plan. */
+    REPLACED;
+
+    public boolean isNew() {
+      return this == STARTED || this == REPLACED;
+    }
+  }
 
   /** {@code name} is the run file's. */
   public Previewer(Compiled compiled, String name, Supplies supplies) throws RunnerException {
@@ -83,7 +96,7 @@ public final class Previewer {
     return !plan.deployments().isEmpty() && kept().isEmpty();
   }
 
-  /** {@code keepSeconds} is null to leave kept servers as they are, and to keep no new ones. */
+  /** {@code keepSeconds} is null to go on keeping servers that are kept, and to keep no others. */
   public Preview preview(int records, @Nullable Long keepSeconds) throws RunnerException {
     supplies.requireSecrets(plan);
     supplies.provide(plan, inputs.builder(), /* hasRunBefore= */ false);
@@ -119,7 +132,7 @@ public final class Previewer {
     try {
       kept.releaseIfHeld();
       if (await(kept, posted, interrupt)) {
-        preview = Optional.of(read(kept.folder(), posted, false));
+        preview = Optional.of(read(kept.folder(), posted, Origin.KEPT));
       }
       return preview;
     } finally {
@@ -131,10 +144,15 @@ public final class Previewer {
 
   private Preview onNewServers(PreviewRequest request, Interrupt interrupt) throws RunnerException {
     supplies.progress().accept("stopping the servers of earlier previews");
-    KeptServers.stop(
-        plan.workspace(),
-        host,
-        each -> each.servers().name().equals(name) && each.servers().keepSeconds() > 0);
+    List<KeptServers> replaced =
+        KeptServers.stop(
+            plan.workspace(),
+            host,
+            each -> each.servers().name().equals(name) && each.servers().keepSeconds() > 0);
+    long keptBefore =
+        plan.deployments().isEmpty() || replaced.isEmpty()
+            ? 0
+            : replaced.getLast().servers().keepSeconds();
     KeptServers.makeRoomFor(plan, host);
     PreviewFolder.in(plan.workspace()).stream()
         .filter(each ->
@@ -144,7 +162,7 @@ public final class Previewer {
         .forEach(each -> Folders.discard(each.root()));
     PreviewFolder folder = PreviewFolder.create(plan.workspace());
     PreviewServers servers =
-        PreviewServers.queued(name, run, requireNonNullElse(request.keepSeconds(), 0L));
+        PreviewServers.queued(name, run, requireNonNullElse(request.keepSeconds(), keptBefore));
     SchedulerFactory scheduler = Schedulers.of(host, plan);
     folder.write(servers);
     PreviewFolder.Request posted = folder.post(plan, request);
@@ -157,7 +175,13 @@ public final class Previewer {
           plan, new BatchScripts(StoredPlan.of(plan), scheduler.cpus()).preview(folder.path()));
       runJob(new KeptServers(folder, servers, plan, host), posted, interrupt);
     }
-    Preview preview = read(folder, posted, !plan.deployments().isEmpty());
+    Preview preview =
+        read(
+            folder,
+            posted,
+            plan.deployments().isEmpty()
+                ? Origin.NOT_NEEDED
+                : replaced.isEmpty() ? Origin.STARTED : Origin.REPLACED);
     if (preview.files().isEmpty()) {
       Folders.discard(
           servers.keepSeconds() > 0
@@ -266,8 +290,7 @@ public final class Previewer {
         .help("repeat the command; `plumb runs` lists any servers that are still kept");
   }
 
-  private Preview read(
-      PreviewFolder folder, PreviewFolder.Request posted, boolean hasStartedServers)
+  private Preview read(PreviewFolder folder, PreviewFolder.Request posted, Origin origin)
       throws RunnerException {
     Optional<PreviewServers> servers = folder.servers();
     PreviewReply reply =
@@ -308,7 +331,7 @@ public final class Previewer {
         rows,
         reply,
         Forecast.of(run, records, reply),
-        hasStartedServers,
+        origin,
         Optional.of(attachments).filter(each -> Reads.isDirectory(each.resolve("images"))),
         keptUntil);
   }

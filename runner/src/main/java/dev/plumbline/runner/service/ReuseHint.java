@@ -1,5 +1,6 @@
 package dev.plumbline.runner.service;
 
+import dev.plumbline.compiler.Compiled;
 import dev.plumbline.contracts.RunId;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.diagnostics.Diagnostic;
@@ -9,20 +10,22 @@ import dev.plumbline.reconcile.RunSnapshot;
 import dev.plumbline.reconcile.ShardFacts;
 import dev.plumbline.reuse.ReuseChoice;
 import dev.plumbline.runner.protocol.Run;
+import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.text.Words;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * Says what an earlier run of the same name would save. It reads only records, so its figure is an
  * estimate.
  */
 public final class ReuseHint {
-  private static final int LATEST_RUNS = 5;
+  private static final int LATEST_RUNS = 10;
 
-  private record Saving(Path run, long requests) {}
+  record Saving(Path run, long requests) {}
 
   private ReuseHint() {}
 
@@ -32,15 +35,10 @@ public final class ReuseHint {
     if (plan.reuse() != null || plan.pins() == null) {
       return List.of();
     }
-    return Runs.named(plan.workspace(), RunId.nameIn(id).orElse(id)).reversed().stream()
-        .filter(folder -> !Runs.id(folder).equals(id))
-        .limit(LATEST_RUNS)
-        .flatMap(folder ->
-            RunnerException.catching("", () -> new Saving(folder, savedRequests(creator, folder)))
-                .value()
-                .stream())
-        .filter(saving -> saving.requests > 0)
-        .max(Comparator.comparingLong(Saving::requests))
+    return best(
+            creator.host(),
+            new Compiled(plan, creator.documents()),
+            latestRuns(plan).stream().filter(folder -> !Runs.id(folder).equals(id)).toList())
         .map(best ->
             Diagnostic.about(
                 "",
@@ -56,10 +54,30 @@ public final class ReuseHint {
         .toList();
   }
 
-  private static long savedRequests(RunCreator creator, Path folder) throws RunnerException {
-    ResolvedPlan plan = creator.stored().plan();
-    Run run = Runs.open(creator.host(), folder);
-    RunSnapshot snapshot = new Session(creator.host(), run, null).readRecords();
+  /** The latest runs of the plan's name, newest first. */
+  static List<Path> latestRuns(ResolvedPlan plan) {
+    String id = plan.runId().text();
+    return Runs.named(plan.workspace(), RunId.nameIn(id).orElse(id)).reversed().stream()
+        .limit(LATEST_RUNS)
+        .toList();
+  }
+
+  static Optional<Saving> best(Host host, Compiled compiled, List<Path> runs) {
+    return runs.stream()
+        .flatMap(folder ->
+            RunnerException.catching(
+                "", () -> new Saving(folder, savedRequests(host, compiled, folder)))
+                .value()
+                .stream())
+        .filter(saving -> saving.requests > 0)
+        .max(Comparator.comparingLong(Saving::requests));
+  }
+
+  private static long savedRequests(Host host, Compiled compiled, Path folder)
+      throws RunnerException {
+    ResolvedPlan plan = compiled.plan();
+    Run run = Runs.open(host, folder);
+    RunSnapshot snapshot = new Session(host, run, null).readRecords();
     long rows = 0;
     for (PlannedShard shard :
         snapshot.state().isOver() ? run.plan().shards() : List.<PlannedShard>of()) {
@@ -79,6 +97,6 @@ public final class ReuseHint {
         : rows
             * ReuseChoice.requestsSavedByEachRow(
                 EarlierDefinition.of(run, plan),
-                PlanInputs.of(plan, creator.documents()).definition());
+                PlanInputs.of(plan, compiled.documents()).definition());
   }
 }

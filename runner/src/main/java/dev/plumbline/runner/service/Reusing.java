@@ -32,9 +32,14 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
-/** Plans a run that takes rows from the earlier run in the folder {@code source}. */
-public record Reusing(Host host, Path source, Consumer<String> progress) {
+/**
+ * Plans a run that takes rows from the earlier run in the folder {@code source}.
+ *
+ * @param takesBest whether another run of the same name is taken instead, if that saves more
+ */
+public record Reusing(Host host, Path source, boolean takesBest, Consumer<String> progress) {
   /** The lock must be up to date. */
   public Result<Compiled> compile(RunFiles files, Options options) {
     return files
@@ -52,21 +57,20 @@ public record Reusing(Host host, Path source, Consumer<String> progress) {
     progress.accept("verifying " + Runs.id(source));
     Run run = unlessDamaged(() -> Runs.open(host, source));
     RunSnapshot snapshot = unlessDamaged(() -> new Session(host, run, null).readRecords());
-    Reuse own = run.plan().reuse();
-    if (own != null
-        && snapshot.state() != RunState.FAILED
-        && snapshot.state() != RunState.CANCELLED
-        && Backends.of(plain.orElseThrow().plan()).stillHas(own.idleDeployments())) {
-      // A run file names its latest run. So when the same command is repeated, it names the run
-      // that it has started.
-      Result<Compiled> again = files.compile(options, own);
-      if (again
-          .value()
-          .filter(each ->
-              each.plan().runId().equals(run.plan().runId())
-                  && PlanCompiler.isSameRun(each.plan(), run.plan()))
-          .isPresent()) {
-        return again;
+    Compiled compiled = plain.orElseThrow();
+    List<Path> others =
+        takesBest
+            ? ReuseHint.latestRuns(compiled.plan()).stream()
+                .filter(each -> !each.equals(source))
+                .toList()
+            : List.of();
+    for (Path earlier : Stream.concat(Stream.of(source), others.stream()).toList()) {
+      Optional<Result<Compiled>> again =
+          RunnerException.catching("", () -> repeated(earlier, files, options, compiled.plan()))
+              .value()
+              .flatMap(each -> each);
+      if (again.isPresent()) {
+        return again.get();
       }
     }
     if (!snapshot.state().isOver() && Session.shardsWithoutWinner(snapshot) > 0) {
@@ -78,10 +82,53 @@ public record Reusing(Host host, Path source, Consumer<String> progress) {
               "wait for it, or stop it with `plumb cancel {}`; its finished rows then count",
               Shell.word(source));
     }
-    return files.compile(options, choose(run, plain.orElseThrow()));
+    Reuse named = choose(run, compiled, ChangedFiles.since(run, files, options));
+    // Verifying takes time, so only the run with the best estimate is looked at.
+    Optional<Reuse> better =
+        ReuseHint.best(host, compiled, others)
+            .filter(estimate -> estimate.requests() > named.savedRequests())
+            .flatMap(estimate ->
+                RunnerException.catching(
+                        "",
+                        () -> {
+                          progress.accept("verifying " + Runs.id(estimate.run()));
+                          Run other = Runs.open(host, estimate.run());
+                          return choose(other, compiled, ChangedFiles.since(other, files, options));
+                        })
+                    .value())
+            .filter(other -> other.savedRequests() > named.savedRequests());
+    return files.compile(options, better.orElse(named));
   }
 
-  private Reuse choose(Run run, Compiled plain) throws RunnerException {
+  /**
+   * The plan of the run in {@code folder}, if this same command has started it. Repeating a command
+   * makes no second run.
+   */
+  private Optional<Result<Compiled>> repeated(
+      Path folder, RunFiles.Contents files, Options options, ResolvedPlan plain)
+      throws RunnerException {
+    Run run = Runs.open(host, folder);
+    Reuse own = run.plan().reuse();
+    if (own == null || !Backends.of(plain).stillHas(own.idleDeployments())) {
+      return Optional.empty();
+    }
+    Result<Compiled> again = files.compile(options, own);
+    if (again
+        .value()
+        .filter(each ->
+            each.plan().runId().equals(run.plan().runId())
+                && PlanCompiler.isSameRun(each.plan(), run.plan()))
+        .isEmpty()) {
+      return Optional.empty();
+    }
+    RunState state = new Session(host, run, null).readRecords().state();
+    boolean stillServes =
+        !state.isOver()
+            || (state == RunState.SUCCEEDED && ChangedFiles.since(run, files, options).isEmpty());
+    return stillServes ? Optional.of(again) : Optional.empty();
+  }
+
+  private Reuse choose(Run run, Compiled plain, List<String> changedFiles) throws RunnerException {
     ResolvedPlan plan = plain.plan();
     if (plan.pins() == null) {
       throw RunnerException.of(
@@ -90,7 +137,7 @@ public record Reusing(Host host, Path source, Consumer<String> progress) {
           .help("run `plumb lock`, and plan again");
     }
     PlanInputs inputs = PlanInputs.of(plan, plain.documents());
-    Definition now = inputs.definition();
+    Definition now = inputs.definition().withChangedFiles(changedFiles);
     Definition earlier = unlessDamaged(() -> EarlierDefinition.of(run, plan));
     Offers source =
         new Offers(host, run, earlier.builder(), plan.client().runtime().pythonExecutable());

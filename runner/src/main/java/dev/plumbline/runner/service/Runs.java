@@ -100,6 +100,11 @@ public final class Runs {
     if (name.isPresent() && isRun(path)) {
       return path;
     }
+    if (name.isPresent()
+        && path.endsWith("merge-output")
+        && isRun(path.resolve("..").normalize())) {
+      return path.resolve("..").normalize();
+    }
     if (name.isPresent() && Reads.isRegularFile(path)) {
       return ofFile(new RunFiles(profile, Path.of(name.get()), null), profile, options);
     }
