@@ -101,9 +101,14 @@ def test_run_file_names_its_best_run_and_unpinned_files_count(project):
     assert again(project, {"run_id": "run.yaml"}) == ["Good k3"] and project.column("answer")[:3] == answers
     assert first["run_id"] in project.text("plan", "run.yaml", "--reuse", first["dataset"])
 
-    project.write("wrapper", 'MODE=other exec "$@"')
-    assert "wrapper`, changed since that run" in project.text("plan", "run.yaml", "--reuse", "run.yaml")
-    assert len(again(project, {"run_id": "run.yaml"})) == 4
+    # Each edit counts, though the run file is that of the first run again.
+    define(3, "Good")
+    for edit in ("one", "two"):
+        project.write("wrapper", f'MODE={edit} exec "$@"')
+        assert "wrapper`, last changed at" in project.text("plan", "run.yaml", "--reuse", "run.yaml")
+        assert len(again(project, {"run_id": "run.yaml"})) == 3
+    for source in ("run.yaml", project.result["run_id"]):
+        assert project.plumb("run", "run.yaml", "--reuse", source)["run_id"] == project.result["run_id"]
 
 
 def test_copied_values_reach_new_columns_as_they_were_made(project):

@@ -139,22 +139,24 @@ final class PreviewCommand implements Command {
    * place of a file.
    */
   private Exit stop(RunFiles files, Console console) throws RunnerException {
-    String word = files.run().toString();
-    Workspace workspace = arguments.workspace(files);
+    String word = String.valueOf(files.run().getFileName());
     boolean isName =
-        !Reads.isRegularFile(console.host().resolve(files.run()))
-            && KeptServers.in(workspace, console.host()).stream()
-                .anyMatch(kept -> kept.servers().name().equals(word));
+        !word.matches(".*\\.(ya?ml|json)")
+            && !Reads.isRegularFile(console.host().resolve(files.run()));
     String name = isName ? word : nameIn(files);
+    Workspace workspace = arguments.workspace(files);
     int stopped =
         KeptServers.stop(workspace, console.host(), kept -> kept.servers().name().equals(name))
             .size();
     console.print(
         () ->
             (stopped == 0
-                    ? "no servers are kept for this run file\n"
+                    ? Words.printable(
+                            Words.fill(
+                                "no servers of `{}` are kept in `{}`", name, workspace.root()))
+                        + "\n"
                     : "the servers have stopped\n")
-                + othersIn(workspace, console),
+                + othersIn(workspace, files),
         () -> Node.Mapping.EMPTY.with("stopped", Node.of(stopped)));
     return Exit.HOLDS;
   }
@@ -169,9 +171,9 @@ final class PreviewCommand implements Command {
                 .help("give the name that `plumb runs` shows, in place of the file"));
   }
 
-  private String othersIn(Workspace workspace, Console console) {
-    return KeptServers.in(workspace, console.host()).stream()
-        .map(kept -> Shell.word(kept.servers().name()))
+  private String othersIn(Workspace workspace, RunFiles files) {
+    return KeptServers.in(workspace, files.host()).stream()
+        .map(kept -> Shell.word(files.run().resolveSibling(kept.servers().name())))
         .map(name ->
             Words.printable(
                     Words.fill(

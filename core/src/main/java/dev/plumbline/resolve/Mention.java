@@ -47,7 +47,7 @@ public sealed interface Mention {
       implements Mention {
     private static final Pattern OUTPUT_OPTION =
         Pattern.compile(
-            "-(?:.*-)?(?:cache|chdir|cwd|directory|download|logs?|logfile|out|output|tmp|C)(?:-.*)?");
+            "-C|--(?:chdir|cwd|directory)|(?!--no-)-(?:.*-)?(?:cache|download|logs?|logfile|out|output|tmp)(?:-.*)?");
 
     @Override
     public String key() {

@@ -11,6 +11,7 @@ import dev.plumbline.lock.Pin;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.resolve.Builder;
 import dev.plumbline.shape.Place;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -32,11 +33,9 @@ public record Definition(
     Builder builder,
     List<Sha256> wheels,
     Map<String, Pin> extraPins,
+    Map<String, Instant> changedFiles,
     @Nullable PluginFacts facts) {
   static final String DROPPED_FOLDER = "dropped-columns-parquet-files";
-
-  /** Stands for a file that has no pin and has changed. It equals no real pin. */
-  private static final Pin CHANGED = new Pin.Content(Sha256.of("changed".getBytes(UTF_8)));
 
   public static Definition of(ResolvedPlan plan, Node builder, List<ArtifactReference> wheels) {
     return new Definition(
@@ -44,26 +43,27 @@ public record Definition(
         new Builder(Place.root(Source.of("", ""), builder)),
         wheels.stream().map(ArtifactReference::sha256).toList(),
         plan.extraInputs().pins(),
+        Map.of(),
         null);
   }
 
   public Definition withFacts(PluginFacts known) {
-    return new Definition(plan, builder, wheels, extraPins, known);
+    return new Definition(plan, builder, wheels, extraPins, changedFiles, known);
   }
 
   public Definition withExtraPins(Map<String, Pin> known) {
-    return new Definition(plan, builder, wheels, known, facts);
+    return new Definition(plan, builder, wheels, known, changedFiles, facts);
   }
 
-  /** These files have no pin, and have changed since the run that this one is compared with. */
-  public Definition withChangedFiles(List<String> paths) {
+  /**
+   * These files have no pin, and have changed at these times, after the run that this one is
+   * compared with began.
+   */
+  public Definition withChangedFiles(Map<String, Instant> times) {
     Map<String, Pin> known = new TreeMap<>(extraPins);
-    paths.forEach(path -> known.put(path, CHANGED));
-    return withExtraPins(known);
-  }
-
-  List<String> changedFiles() {
-    return extraPins.keySet().stream().filter(path -> CHANGED.equals(extraPins.get(path))).toList();
+    times.forEach((path, time) ->
+        known.put(path, new Pin.Content(Sha256.of(time.toString().getBytes(UTF_8)))));
+    return new Definition(plan, builder, wheels, known, times, facts);
   }
 
   Map<String, Place> columns() {

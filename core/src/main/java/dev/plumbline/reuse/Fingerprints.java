@@ -15,6 +15,8 @@ import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.resolve.Builder;
 import dev.plumbline.shape.Place;
 import dev.plumbline.text.Words;
+import java.time.temporal.ChronoUnit;
+import java.util.Collections;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -105,12 +107,18 @@ public final class Fingerprints {
                             : earlier.own.containsKey(input) ? "has changed" : "is new")));
   }
 
+  /**
+   * The reason is part of the new run's id, so the time gives each edit of such a file its own run.
+   */
   private String describe(Aspect aspect) {
-    return (aspect == Aspect.SERVER || aspect == Aspect.TOOLS) && !run.changedFiles().isEmpty()
+    boolean coversFiles =
+        aspect == Aspect.SERVER || aspect == Aspect.TOOLS || aspect == Aspect.ENGINE;
+    return coversFiles && !run.changedFiles().isEmpty()
         ? Words.fill(
-            "{}, or it may read {}, changed since that run",
+            "{}, or it may read {}, last changed at {}",
             aspect.change,
-            Words.or(Words.quoted(run.changedFiles())))
+            Words.or(Words.quoted(List.copyOf(run.changedFiles().keySet()))),
+            Collections.max(run.changedFiles().values()).truncatedTo(ChronoUnit.MILLIS))
         : aspect.change;
   }
 

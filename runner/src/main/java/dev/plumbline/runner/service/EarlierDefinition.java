@@ -29,8 +29,9 @@ final class EarlierDefinition {
         .keySet()
         .removeIf(key ->
             !key.startsWith("/")
-                || !FileChanges.isUntouchedSince(
-                    Path.of(key), run.manifest().createdAt().instant()));
+                || FileChanges.latest(Path.of(key), Path.of(now.workspace().root().text()))
+                    .filter(run.manifest().createdAt().instant()::isAfter)
+                    .isEmpty());
     return earlier.withExtraPins(new Backends(run.plan(), known).pinsInUse());
   }
 }

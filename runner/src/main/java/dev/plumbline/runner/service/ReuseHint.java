@@ -16,7 +16,6 @@ import dev.plumbline.text.Words;
 import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Optional;
 
 /**
  * Says what an earlier run of the same name would save. It reads only records, so its figure is an
@@ -35,10 +34,12 @@ public final class ReuseHint {
     if (plan.reuse() != null || plan.pins() == null) {
       return List.of();
     }
-    return best(
+    return savings(
             creator.host(),
             new Compiled(plan, creator.documents()),
             latestRuns(plan).stream().filter(folder -> !Runs.id(folder).equals(id)).toList())
+        .stream()
+        .limit(1)
         .map(best ->
             Diagnostic.about(
                 "",
@@ -50,7 +51,6 @@ public final class ReuseHint {
                 Words.fill(
                     "submit with `--reuse {}`, and cancel this run if it has begun",
                     Runs.id(best.run))))
-        .stream()
         .toList();
   }
 
@@ -62,7 +62,8 @@ public final class ReuseHint {
         .toList();
   }
 
-  static Optional<Saving> best(Host host, Compiled compiled, List<Path> runs) {
+  /** The largest first. */
+  static List<Saving> savings(Host host, Compiled compiled, List<Path> runs) {
     return runs.stream()
         .flatMap(folder ->
             RunnerException.catching(
@@ -70,7 +71,8 @@ public final class ReuseHint {
                 .value()
                 .stream())
         .filter(saving -> saving.requests > 0)
-        .max(Comparator.comparingLong(Saving::requests));
+        .sorted(Comparator.comparingLong(Saving::requests).reversed())
+        .toList();
   }
 
   private static long savedRequests(Host host, Compiled compiled, Path folder)

@@ -1,5 +1,7 @@
 package dev.plumbline.runner.service;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.plumbline.compiler.Compiled;
 import dev.plumbline.compiler.Options;
 import dev.plumbline.compiler.PlanCompiler;
@@ -58,18 +60,17 @@ public record Reusing(Host host, Path source, boolean takesBest, Consumer<String
     Run run = unlessDamaged(() -> Runs.open(host, source));
     RunSnapshot snapshot = unlessDamaged(() -> new Session(host, run, null).readRecords());
     Compiled compiled = plain.orElseThrow();
+    UnpinnedTimes unpinned = UnpinnedTimes.of(files, options, compiled.plan().workspace());
     List<Path> others =
-        takesBest
-            ? ReuseHint.latestRuns(compiled.plan()).stream()
-                .filter(each -> !each.equals(source))
-                .toList()
-            : List.of();
-    for (Path earlier : Stream.concat(Stream.of(source), others.stream()).toList()) {
+        ReuseHint.latestRuns(compiled.plan()).stream()
+            .filter(each -> !each.equals(source))
+            .toList();
+    for (Path folder : Stream.concat(Stream.of(source), others.stream()).toList()) {
+      Optional<Run> earlier = unlessUnusable(() -> Runs.open(host, folder));
       Optional<Result<Compiled>> again =
-          RunnerException.catching("", () -> repeated(earlier, files, options, compiled.plan()))
-              .value()
-              .flatMap(each -> each);
-      if (again.isPresent()) {
+          earlier.flatMap(each -> planOf(each, files, options, compiled.plan()));
+      if (again.isPresent()
+          && unlessUnusable(() -> continues(earlier.orElseThrow(), unpinned)).orElse(false)) {
         return again.get();
       }
     }
@@ -82,53 +83,68 @@ public record Reusing(Host host, Path source, boolean takesBest, Consumer<String
               "wait for it, or stop it with `plumb cancel {}`; its finished rows then count",
               Shell.word(source));
     }
-    Reuse named = choose(run, compiled, ChangedFiles.since(run, files, options));
-    // Verifying takes time, so only the run with the best estimate is looked at.
-    Optional<Reuse> better =
-        ReuseHint.best(host, compiled, others)
-            .filter(estimate -> estimate.requests() > named.savedRequests())
-            .flatMap(estimate ->
-                RunnerException.catching(
-                        "",
-                        () -> {
-                          progress.accept("verifying " + Runs.id(estimate.run()));
-                          Run other = Runs.open(host, estimate.run());
-                          return choose(other, compiled, ChangedFiles.since(other, files, options));
-                        })
-                    .value())
-            .filter(other -> other.savedRequests() > named.savedRequests());
-    return files.compile(options, better.orElse(named));
+    Reuse named = choose(run, compiled, unpinned);
+    return files.compile(options, takesBest ? best(named, others, compiled, unpinned) : named);
   }
 
-  /**
-   * The plan of the run in {@code folder}, if this same command has started it. Repeating a command
-   * makes no second run.
-   */
-  private Optional<Result<Compiled>> repeated(
-      Path folder, RunFiles.Contents files, Options options, ResolvedPlan plain)
-      throws RunnerException {
-    Run run = Runs.open(host, folder);
+  /** Empty unless the files, with the rows that the run has reused, give that same run. */
+  private static Optional<Result<Compiled>> planOf(
+      Run run, RunFiles.Contents files, Options options, ResolvedPlan plain) {
     Reuse own = run.plan().reuse();
     if (own == null || !Backends.of(plain).stillHas(own.idleDeployments())) {
       return Optional.empty();
     }
     Result<Compiled> again = files.compile(options, own);
-    if (again
+    return again
         .value()
         .filter(each ->
             each.plan().runId().equals(run.plan().runId())
                 && PlanCompiler.isSameRun(each.plan(), run.plan()))
-        .isEmpty()) {
-      return Optional.empty();
-    }
-    RunState state = new Session(host, run, null).readRecords().state();
-    boolean stillServes =
-        !state.isOver()
-            || (state == RunState.SUCCEEDED && ChangedFiles.since(run, files, options).isEmpty());
-    return stillServes ? Optional.of(again) : Optional.empty();
+        .map(_ -> again);
   }
 
-  private Reuse choose(Run run, Compiled plain, List<String> changedFiles) throws RunnerException {
+  /** Whether the command goes on with a run of the same files, as a repeated command must. */
+  private boolean continues(Run run, UnpinnedTimes unpinned) throws RunnerException {
+    RunState state = new Session(host, run, null).readRecords().state();
+    boolean hasStopped = state == RunState.FAILED || state == RunState.CANCELLED;
+    boolean isFromSource =
+        requireNonNull(run.plan().reuse()).runId().toString().equals(Runs.id(source));
+    // A run file names its latest run, which may be the one that this command has started.
+    boolean isNamed = takesBest || run.plan().runId().text().equals(Runs.id(source));
+    return (isFromSource || (isNamed && !hasStopped))
+        && !(state.isOver() && unpinned.haveChangedSinceEndOf(run));
+  }
+
+  /** Verifying takes time, so only the runs whose estimate could win are looked at. */
+  private Reuse best(Reuse named, List<Path> others, Compiled plain, UnpinnedTimes unpinned)
+      throws RunnerException {
+    Reuse best = named;
+    for (ReuseHint.Saving estimate : ReuseHint.savings(host, plain, others)) {
+      if (estimate.requests() > best.savedRequests()) {
+        progress.accept("verifying " + Runs.id(estimate.run()));
+        Reuse other =
+            unlessUnusable(() -> choose(Runs.open(host, estimate.run()), plain, unpinned))
+                .orElse(best);
+        best = other.savedRequests() > best.savedRequests() ? other : best;
+      }
+    }
+    return best;
+  }
+
+  /** Damage to a run that the user has not named does not stop the command. */
+  private static <T> Optional<T> unlessUnusable(RunnerException.Work<T> read)
+      throws RunnerException {
+    try {
+      return Optional.of(read.run());
+    } catch (RunnerException exception) {
+      if (exception.isTemporary()) {
+        throw exception;
+      }
+      return Optional.empty();
+    }
+  }
+
+  private Reuse choose(Run run, Compiled plain, UnpinnedTimes unpinned) throws RunnerException {
     ResolvedPlan plan = plain.plan();
     if (plan.pins() == null) {
       throw RunnerException.of(
@@ -137,7 +153,7 @@ public record Reusing(Host host, Path source, boolean takesBest, Consumer<String
           .help("run `plumb lock`, and plan again");
     }
     PlanInputs inputs = PlanInputs.of(plan, plain.documents());
-    Definition now = inputs.definition().withChangedFiles(changedFiles);
+    Definition now = inputs.definition().withChangedFiles(unpinned.changedSinceStartOf(run));
     Definition earlier = unlessDamaged(() -> EarlierDefinition.of(run, plan));
     Offers source =
         new Offers(host, run, earlier.builder(), plan.client().runtime().pythonExecutable());

@@ -8,49 +8,51 @@ import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Tells from the times that a file system keeps whether a file or folder may have changed. */
+/** Tells from the times that a file system keeps when a file or folder last changed. */
 public final class FileChanges {
   private static final int MOST_FILES = 100_000;
 
   private FileChanges() {}
 
   /**
-   * Also looks at the links that lead to the path. False if it cannot be read, or has too many
-   * files to look at.
+   * Also looks at the links that lead to the path, but at nothing below {@code ignored}. Empty if
+   * it cannot be read, or has too many files.
    */
-  public static boolean isUntouchedSince(Path path, Instant time) {
+  public static Optional<Instant> latest(Path path, Path ignored) {
     try (Stream<Path> walk = Files.walk(path, FileVisitOption.FOLLOW_LINKS)) {
-      List<Path> files = walk.limit(MOST_FILES + 1).toList();
+      List<Path> files =
+          walk.filter(file -> path.startsWith(ignored) || !file.startsWith(ignored))
+              .limit(MOST_FILES + 1)
+              .toList();
       if (files.size() > MOST_FILES) {
-        return false;
+        return Optional.empty();
       }
+      List<Instant> times = new ArrayList<>();
       for (Path link :
           Stream.iterate(path, Objects::nonNull, Path::getParent)
               .filter(Files::isSymbolicLink)
               .toList()) {
-        if (isNewer(link, time)) {
-          return false;
-        }
+        times.add(timeOf(link));
       }
       for (Path file : files) {
-        if (isNewer(file, time) || isNewer(file.toRealPath(), time)) {
-          return false;
-        }
+        times.addAll(List.of(timeOf(file), timeOf(file.toRealPath())));
       }
-      return true;
+      return Optional.of(Collections.max(times));
     } catch (IOException | UncheckedIOException _) {
-      return false;
+      return Optional.empty();
     }
   }
 
   /** Unlike the time of modification, this one cannot be set back. */
-  private static boolean isNewer(Path file, Instant time) throws IOException {
+  private static Instant timeOf(Path file) throws IOException {
     return ((FileTime) Files.getAttribute(file, "unix:ctime", LinkOption.NOFOLLOW_LINKS))
-        .toInstant()
-        .isAfter(time);
+        .toInstant();
   }
 }

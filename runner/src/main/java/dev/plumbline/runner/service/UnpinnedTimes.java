@@ -1,0 +1,61 @@
+package dev.plumbline.runner.service;
+
+import dev.plumbline.compiler.Options;
+import dev.plumbline.compiler.UnpinnedFiles;
+import dev.plumbline.contracts.RelativePath;
+import dev.plumbline.contracts.RunFolder;
+import dev.plumbline.contracts.Workspace;
+import dev.plumbline.plan.PlannedShard;
+import dev.plumbline.resolve.Mention;
+import dev.plumbline.resolve.Pinning;
+import dev.plumbline.runner.project.RunFiles;
+import dev.plumbline.runner.protocol.Run;
+import dev.plumbline.runner.saved.WorkFolders;
+import dev.plumbline.runner.system.FileChanges;
+import dev.plumbline.runner.system.Reads;
+import dev.plumbline.runner.system.RunnerException;
+import dev.plumbline.state.AttemptManifest;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** When each unpinned file of a plan's servers and tools last changed. */
+record UnpinnedTimes(Map<String, Instant> byPath) {
+  static UnpinnedTimes of(RunFiles.Contents files, Options options, Workspace workspace) {
+    Map<String, Instant> times = new TreeMap<>();
+    for (Mention.OnDisk file : UnpinnedFiles.of(files.authored(), files.lock(), options)) {
+      Path path = Path.of(file.key());
+      // A tool may search a folder. A server's folder is for its own work.
+      boolean isInput = file.isOfServer() ? Reads.isRegularFile(path) : Reads.exists(path);
+      if (isInput && !Pinning.isSystemFile(file.key())) {
+        times.put(
+            file.key(),
+            FileChanges.latest(path, Path.of(workspace.root().text())).orElseGet(Instant::now));
+      }
+    }
+    return new UnpinnedTimes(times);
+  }
+
+  /** The files that may not be what all of the run's rows were made from. */
+  Map<String, Instant> changedSinceStartOf(Run run) {
+    Map<String, Instant> changed = new TreeMap<>(byPath);
+    changed.values().removeIf(run.manifest().createdAt().instant()::isAfter);
+    return changed;
+  }
+
+  /** Until a run has ended, its own programs may write the files. */
+  boolean haveChangedSinceEndOf(Run run) throws RunnerException {
+    Map<String, Instant> changed = changedSinceStartOf(run);
+    for (PlannedShard shard : changed.isEmpty() ? List.<PlannedShard>of() : run.plan().shards()) {
+      for (RelativePath attempt : new WorkFolders(run, shard).attempts()) {
+        run.records()
+            .value(AttemptManifest.FORMAT, attempt.resolve(RunFolder.VERDICT))
+            .ifPresent(
+                verdict -> changed.values().removeIf(verdict.updatedAt().instant()::isAfter));
+      }
+    }
+    return !changed.isEmpty();
+  }
+}
