@@ -15,7 +15,7 @@ import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.resolve.Builder;
 import dev.plumbline.shape.Place;
 import dev.plumbline.text.Words;
-import java.time.temporal.ChronoUnit;
+import java.time.Instant;
 import java.util.Collections;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
@@ -118,7 +118,7 @@ public final class Fingerprints {
             "{}, or it may read {}, last changed at {}",
             aspect.change,
             Words.or(Words.quoted(List.copyOf(run.changedFiles().keySet()))),
-            Collections.max(run.changedFiles().values()).truncatedTo(ChronoUnit.MILLIS))
+            Instant.ofEpochMilli(Collections.max(run.changedFiles().values()).toEpochMilli()))
         : aspect.change;
   }
 
