@@ -13,9 +13,9 @@ ROWS = pa.table({"n": range(10)})
 SEED = Table(ROWS.schema, 10, lambda start, end: between((ROWS.slice(at, 3) for at in range(0, 10, 3)), start, end))
 
 
-def rows_of(start, count, run_id="run", **config):
+def rows_of(start, count, shuffle_id="run", **config):
     with tempfile.TemporaryDirectory() as folder:
-        copy_rows(SEED, config, {"start": start, "count": count, "run_id": run_id}, Path(folder))
+        copy_rows(SEED, config, {"start": start, "count": count, "shuffle_id": shuffle_id}, Path(folder))
         seeds = Seeds(Path(folder), start)
     records = range(start, start + count)
     rows = seeds.of(records)["n"].to_pylist()
