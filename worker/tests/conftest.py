@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 
@@ -16,6 +17,9 @@ import yaml
 HERE = Path(__file__).resolve().parent
 PLUMB = HERE.parent.parent / "plumb"
 os.environ["NEMO_TELEMETRY_ENABLED"] = "false"
+# Data Designer writes its default models here, so no test depends on the user's own, or on an earlier test.
+HOMES = tempfile.TemporaryDirectory()
+os.environ["DATA_DESIGNER_HOME"] = f"{HOMES.name}/plain"
 sys.path.insert(0, str(HERE.parent))
 
 ANSWER = {"name": "answer", "column_type": "llm-text", "model_alias": "writer", "prompt": "About <<{{ key }}>>"}
@@ -28,6 +32,7 @@ class Project:
     def __init__(self, folder):
         self.folder = folder
         self.environment = {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+        self.environment["DATA_DESIGNER_HOME"] = f"{HOMES.name}/never-written"
         self.write("model/config.json", "{}")
         self.script()
 

@@ -17,6 +17,7 @@ import pytest
 import tiktoken
 import yaml
 from conftest import PLUMB, Project
+from data_designer.config.default_model_settings import resolve_seed_default_model_settings
 from data_designer.interface import DataDesigner, DataDesignerProfilingError
 from test_differential import kind
 
@@ -62,6 +63,7 @@ def plain(project, name, run, monkeypatch):
     """Returns the folder of the dataset, and the recipe's aliases."""
     monkeypatch.setattr(tiktoken, "get_encoding", None)  # It would download a vocabulary.
     monkeypatch.chdir(project.folder)
+    resolve_seed_default_model_settings()  # A builder without models takes the default ones.
     recipe = runpy.run_path(f"{name}.py")
     types = {"seed_path": Path, "trace_dir": Path, "rollout_format": dd.AgentRolloutFormat}
     arguments = run["builder"].get("arguments", {})

@@ -368,7 +368,7 @@ class RunTest {
 
     project.edit("run.yaml", "count: 1", "count: 2");
     assertThat(project.plumb(1, "submit run.yaml --run-id " + id))
-        .contains("shards 1 -> 2: finished shards cannot be reused");
+        .contains("shards 1 -> 2: a new run, which keeps the finished rows only with `--reuse`");
     project.edit("run.yaml", "count: 2", "count: 1");
     assertThat(project.plumb(0, "submit run.yaml --new")).contains(id + "-2");
     assertThat(project.plumb(0, "cancel run.yaml")).contains(id + "-2: cancelled");

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.plumbline.contracts.VariableName;
 import dev.plumbline.launch.ServerCommand;
+import dev.plumbline.launch.Supervisor;
 import dev.plumbline.launch.WorkerRequest;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.runner.system.Host;
@@ -81,10 +82,14 @@ final class Logs {
                 .forEach(line -> {
                   listener.accept(line);
                   append(name, line);
-                  if (!line.isBlank() && !line.startsWith("srun: ")) {
+                  if (isFromProgram(line)) {
                     lastLines.put(name, line);
                   }
                 }));
+  }
+
+  private static boolean isFromProgram(String line) {
+    return !line.isBlank() && !line.startsWith("srun: ") && !line.startsWith(Supervisor.STARTED);
   }
 
   /** The last line so far that the program itself has written to that log. */
