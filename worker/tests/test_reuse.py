@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import time
 from pathlib import Path
 
 import yaml
@@ -105,7 +106,7 @@ def test_run_file_names_its_best_run_and_unpinned_files_count(project):
     define(3, "Good")
     for edit in ("one", "two"):
         project.write("wrapper", f'MODE={edit} exec "$@"')
-        assert "wrapper`, last changed at" in project.text("plan", "run.yaml", "--reuse", "run.yaml")
+        assert "wrapper` as changed" in project.text("plan", "run.yaml", "--reuse", "run.yaml")
         assert len(again(project, {"run_id": "run.yaml"})) == 3
     for source in ("run.yaml", project.result["run_id"]):
         assert project.plumb("run", "run.yaml", "--reuse", source)["run_id"] == project.result["run_id"]
@@ -167,6 +168,57 @@ def test_edited_code_costs_its_column_and_what_reads_its_side_effect(project):
 
     assert again(project, first) == ["Say K0", "Say K1"]
     assert project.column("answer") == answers and project.column("size") == [len(each) + 100 for each in answers]
+
+
+STAMP = """
+from typing import Literal
+from data_designer.config.base import SingleColumnConfig
+from data_designer.plugins import Plugin, PluginType
+
+class StampConfig(SingleColumnConfig):
+    column_type: Literal["stamp"] = "stamp"
+    required_columns = property(lambda self: ["answer"])
+    side_effect_columns = property(lambda self: [])
+
+def plugin(kind):
+    return Plugin(config_qualified_name="toys.StampConfig", impl_qualified_name="toy_parts.Stamp", plugin_type=kind)
+
+stamp = plugin(PluginType.COLUMN_GENERATOR)
+"""
+STAMP_CODE = """
+from data_designer.engine.column_generators.generators.base import ColumnGeneratorCellByCell
+from toys import StampConfig
+
+class Stamp(ColumnGeneratorCellByCell[StampConfig]):
+    def generate(self, data):
+        return data | {"stamp": "%s"}
+"""
+
+
+def test_edited_plugin_of_the_same_version_is_seen_by_reuse_and_kept_previews(project):
+    def edit(word):
+        project.plugins(toys=STAMP, toy_parts=STAMP_CODE % word)
+
+    project.script(random=True)
+    edit("one")
+    columns = [ANSWER, {"name": "stamp", "column_type": "stamp"}]
+    project.define(columns, 1, seed=project.keys(1))
+    first, answers = project.run(), project.column("answer")
+    assert "makes `stamp`" not in project.text("plan", "run.yaml", "--reuse", first["run_id"])
+
+    for word in ("two", "three", "four"):
+        edit(word)
+        assert again(project, first) == []
+        assert (project.column("answer"), project.column("stamp")) == (answers, [word])
+        # From here on, the column is made again for another reason too. Each edit must still give a new run.
+        project.define([ANSWER, {**columns[1], "propagate_skip": False}], 1, seed="seed.jsonl")
+    assert "toy_parts.py` as changed" in project.text("plan", "run.yaml", "--reuse", first["run_id"])
+
+    project.plumb("preview", "run.yaml", "--keep=1m")
+    time.sleep(10)  # The job's spare worker loads the plugin meanwhile.
+    edit("five")
+    shown = project.plumb("preview", "run.yaml", "--keep=1s")
+    assert not shown["started_servers"] and shown["rows"][0]["stamp"] == "five"
 
 
 def test_failed_run_shows_its_rows_and_is_finished_for_the_price_of_its_gaps(project):

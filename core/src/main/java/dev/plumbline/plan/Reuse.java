@@ -6,6 +6,7 @@ import dev.plumbline.contracts.RecordRange;
 import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.contracts.RunId;
 import dev.plumbline.contracts.Sha256;
+import dev.plumbline.contracts.Timestamp;
 import dev.plumbline.lock.Pin;
 import dev.plumbline.shape.Fields;
 import dev.plumbline.shape.Format;
@@ -25,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  * @param shuffleId the run whose id orders a shuffled seed
  * @param neededAliases the models that still get requests
  * @param parts no record is in two of them
+ * @param lastEdit null if no unpinned file has changed since the earlier run began
  */
 public record Reuse(
     RunId runId,
@@ -33,7 +35,8 @@ public record Reuse(
     List<Column> columns,
     List<String> neededAliases,
     List<IdleDeployment> idleDeployments,
-    List<Part> parts) {
+    List<Part> parts,
+    @Nullable Edit lastEdit) {
   /** The folder of a run that has its copies of the earlier run's files. */
   public static final String FOLDER = "reused";
 
@@ -51,6 +54,18 @@ public record Reuse(
                 f.key("why_made", Format.STRING, Column::whyMade)
                     .doc("Null if all its earlier values are copied.")
                     .orNull()));
+  }
+
+  /**
+   * The latest change to a file that has no pin. It is part of the run's id, so each such edit
+   * gives a new run.
+   */
+  public record Edit(String path, Timestamp at) {
+    private static final Shape<Edit> SHAPE =
+        Shapes.object(f ->
+            new Edit(
+                f.key("path", Format.STRING, Edit::path).required(),
+                f.key("at", Timestamp.SHAPE, Edit::at).required()));
   }
 
   /**
@@ -209,6 +224,9 @@ public record Reuse(
             .required(),
         f.key("parts", Shapes.list(Part.SHAPE), Reuse::parts)
             .doc("No record is in two of them.")
-            .required());
+            .required(),
+        f.key("last_edit", Edit.SHAPE, Reuse::lastEdit)
+            .doc("The latest change to a file without a pin since the earlier run began, or null.")
+            .orNull());
   }
 }

@@ -5,10 +5,12 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.plumbline.contracts.ArtifactReference;
 import dev.plumbline.contracts.Sha256;
+import dev.plumbline.contracts.Timestamp;
 import dev.plumbline.diagnostics.Source;
 import dev.plumbline.document.Node;
 import dev.plumbline.lock.Pin;
 import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.plan.Reuse;
 import dev.plumbline.resolve.Builder;
 import dev.plumbline.shape.Place;
 import java.time.Instant;
@@ -34,6 +36,7 @@ public record Definition(
     List<Sha256> wheels,
     Map<String, Pin> extraPins,
     Map<String, Instant> changedFiles,
+    Map<String, Instant> changedCode,
     @Nullable PluginFacts facts) {
   static final String DROPPED_FOLDER = "dropped-columns-parquet-files";
 
@@ -44,15 +47,16 @@ public record Definition(
         wheels.stream().map(ArtifactReference::sha256).toList(),
         plan.extraInputs().pins(),
         Map.of(),
+        Map.of(),
         null);
   }
 
   public Definition withFacts(PluginFacts known) {
-    return new Definition(plan, builder, wheels, extraPins, changedFiles, known);
+    return new Definition(plan, builder, wheels, extraPins, changedFiles, changedCode, known);
   }
 
   public Definition withExtraPins(Map<String, Pin> known) {
-    return new Definition(plan, builder, wheels, known, changedFiles, facts);
+    return new Definition(plan, builder, wheels, known, changedFiles, changedCode, facts);
   }
 
   /**
@@ -63,7 +67,18 @@ public record Definition(
     Map<String, Pin> known = new TreeMap<>(extraPins);
     times.forEach((path, time) ->
         known.put(path, new Pin.Content(Sha256.of(time.toString().getBytes(UTF_8)))));
-    return new Definition(plan, builder, wheels, known, times, facts);
+    return new Definition(plan, builder, wheels, known, times, changedCode, facts);
+  }
+
+  /** The same, for the files of plugins. */
+  public Definition withChangedCode(Map<String, Instant> times) {
+    return new Definition(plan, builder, wheels, extraPins, changedFiles, times, facts);
+  }
+
+  Optional<Reuse.Edit> lastEdit() {
+    return Stream.concat(changedFiles.entrySet().stream(), changedCode.entrySet().stream())
+        .max(Map.Entry.comparingByValue())
+        .map(latest -> new Reuse.Edit(latest.getKey(), new Timestamp(latest.getValue())));
   }
 
   Map<String, Place> columns() {

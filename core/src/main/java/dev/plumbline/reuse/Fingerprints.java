@@ -15,8 +15,6 @@ import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.resolve.Builder;
 import dev.plumbline.shape.Place;
 import dev.plumbline.text.Words;
-import java.time.Instant;
-import java.util.Collections;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -87,7 +85,7 @@ public final class Fingerprints {
                 requireNonNull(own.get(column)).get(aspect),
                 requireNonNull(earlier.own.get(column)).get(aspect)))
         .findFirst()
-        .map(this::describe)
+        .map(aspect -> aspect.change)
         .or(() ->
             inputs.stream()
                 .filter(input ->
@@ -105,21 +103,6 @@ public final class Fingerprints {
                         !own.containsKey(input)
                             ? "is gone"
                             : earlier.own.containsKey(input) ? "has changed" : "is new")));
-  }
-
-  /**
-   * The reason is part of the new run's id, so the time gives each edit of such a file its own run.
-   */
-  private String describe(Aspect aspect) {
-    boolean coversFiles =
-        aspect == Aspect.SERVER || aspect == Aspect.TOOLS || aspect == Aspect.ENGINE;
-    return coversFiles && !run.changedFiles().isEmpty()
-        ? Words.fill(
-            "{}, or it may read {}, last changed at {}",
-            aspect.change,
-            Words.or(Words.quoted(List.copyOf(run.changedFiles().keySet()))),
-            Instant.ofEpochMilli(Collections.max(run.changedFiles().values()).toEpochMilli()))
-        : aspect.change;
   }
 
   Set<String> inputsOf(String column) {
@@ -293,6 +276,7 @@ public final class Fingerprints {
     RecipeCode recipe = run.plan().builder().recipe();
     return packages()
         .with("recipe", recipe == null ? Node.Null.VALUE : RecipeCode.SHAPE.write(recipe))
+        .with("changed", Node.of(List.copyOf(run.changedCode().keySet()), Node::of))
         .with("batch_size", Node.of(settings().bufferSize()));
   }
 

@@ -100,7 +100,8 @@ public final class ReuseChoice {
             .filter(each -> !needed.contains(each.authored().modelAlias()))
             .map(backends::idle)
             .toList(),
-        parts);
+        parts,
+        now.lastEdit().orElse(null));
   }
 
   private List<Reuse.Column> columns() {

@@ -60,6 +60,14 @@ public final class ReuseSummary {
           "`plumb plan --format json` gives "
               + Columns.count(made.size() - MAX_REASONS, "more reason"));
     }
+    Reuse.Edit edit = reuse.lastEdit();
+    if (edit != null) {
+      lines.add(
+          Words.fill(
+              "counts `{}` as changed: it has no pin, and was last touched at {}",
+              edit.path(),
+              edit.at()));
+    }
     if (reuse.savedRequests() > 0) {
       lines.add(
           "saves "
@@ -79,9 +87,6 @@ public final class ReuseSummary {
 
   /** A plan gives the reason for each column alone. */
   private static String plural(String reason) {
-    return reason
-        .replaceFirst("^it ", "each ")
-        .replaceFirst("^its ", "their ")
-        .replace(", or it may ", ", or they may ");
+    return reason.replaceFirst("^it ", "each ").replaceFirst("^its ", "their ");
   }
 }

@@ -133,7 +133,7 @@ public final class PreviewJob implements ServingLog {
                   request,
                   ready,
                   logs,
-                  listener -> spare.take(run.plan(), asked.preparation(), listener),
+                  listener -> spare.take(run, asked.preparation(), listener),
                   () -> {
                     checkCanContinue(ready.serving());
                     if (!request.isOpen()) {
@@ -142,7 +142,7 @@ public final class PreviewJob implements ServingLog {
                     }
                   });
       if (servers.keepSeconds() > 0) {
-        spare.warmUp(run.plan(), asked.preparation());
+        spare.warmUp(run, asked.preparation());
       }
     } catch (AttemptStoppedException stopped) {
       // The servers outlive a mistake in the builder.

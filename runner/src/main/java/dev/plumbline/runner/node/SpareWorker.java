@@ -4,10 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import dev.plumbline.document.Canonical;
 import dev.plumbline.document.Node;
-import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.launch.WorkerRequest;
+import dev.plumbline.runner.locking.python.PluginTimes;
 import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.system.RunnerException;
+import java.time.Instant;
 import java.util.Arrays;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +25,10 @@ final class SpareWorker implements AutoCloseable {
   private @Nullable Spare spare;
 
   private record Spare(
-      Node preparation, WorkerProcess process, AtomicReference<Consumer<Node>> listener) {}
+      Node preparation,
+      Map<String, Instant> plugins,
+      WorkerProcess process,
+      AtomicReference<Consumer<Node>> listener) {}
 
   SpareWorker(Host host, Logs logs) {
     this.host = host;
@@ -30,15 +36,16 @@ final class SpareWorker implements AutoCloseable {
   }
 
   /** A worker sends nothing before it gets its records, so it needs no listener yet. */
-  void warmUp(ResolvedPlan plan, Node preparation) throws AttemptStoppedException, RunnerException {
+  void warmUp(WorkerRequest run, Node preparation) throws AttemptStoppedException, RunnerException {
     close();
     AtomicReference<Consumer<Node>> listener = new AtomicReference<>(_ -> {});
     spare =
         new Spare(
             preparation,
+            PluginTimes.of(host, run.plan(), run.builder()),
             WorkerProcess.start(
                 host,
-                plan,
+                run.plan(),
                 preparation,
                 logs,
                 message -> requireNonNull(listener.get()).accept(message)),
@@ -46,13 +53,14 @@ final class SpareWorker implements AutoCloseable {
   }
 
   /** The spare worker if it has the same packages and code, or else a new one. */
-  WorkerProcess take(ResolvedPlan plan, Node preparation, Consumer<Node> listener)
+  WorkerProcess take(WorkerRequest run, Node preparation, Consumer<Node> listener)
       throws AttemptStoppedException, RunnerException {
     if (spare == null
         || spare.process.ending().isPresent()
         || !Arrays.equals(
-            Canonical.COMPACT.bytes(spare.preparation), Canonical.COMPACT.bytes(preparation))) {
-      warmUp(plan, preparation);
+            Canonical.COMPACT.bytes(spare.preparation), Canonical.COMPACT.bytes(preparation))
+        || !spare.plugins.equals(PluginTimes.of(host, run.plan(), run.builder()))) {
+      warmUp(run, preparation);
     }
     Spare taken = requireNonNull(spare);
     spare = null;

@@ -56,11 +56,23 @@ public record Reusing(Host host, Path source, boolean takesBest, Consumer<String
     if (plain.value().isEmpty()) {
       return plain;
     }
+    Compiled compiled = plain.orElseThrow();
+    if (compiled.plan().pins() == null) {
+      throw RunnerException.of(
+              Code.RUN_UNREADY,
+              "the plan has no pins, so nothing shows that its inputs are the same")
+          .help("run `plumb lock`, and plan again");
+    }
     progress.accept("verifying " + Runs.id(source));
     Run run = unlessDamaged(() -> Runs.open(host, source));
     RunSnapshot snapshot = unlessDamaged(() -> new Session(host, run, null).readRecords());
-    Compiled compiled = plain.orElseThrow();
-    UnpinnedTimes unpinned = UnpinnedTimes.of(files, options, compiled.plan().workspace());
+
+    UnpinnedTimes unpinned =
+        UnpinnedTimes.of(
+            host,
+            files,
+            options,
+            PlanInputs.of(compiled.plan(), compiled.documents()).definition());
     List<Path> others =
         ReuseHint.latestRuns(compiled.plan()).stream()
             .filter(each -> !each.equals(source))
@@ -146,14 +158,9 @@ public record Reusing(Host host, Path source, boolean takesBest, Consumer<String
 
   private Reuse choose(Run run, Compiled plain, UnpinnedTimes unpinned) throws RunnerException {
     ResolvedPlan plan = plain.plan();
-    if (plan.pins() == null) {
-      throw RunnerException.of(
-              Code.RUN_UNREADY,
-              "the plan has no pins, so nothing shows that its inputs are the same")
-          .help("run `plumb lock`, and plan again");
-    }
+
     PlanInputs inputs = PlanInputs.of(plan, plain.documents());
-    Definition now = inputs.definition().withChangedFiles(unpinned.changedSinceStartOf(run));
+    Definition now = unpinned.markChangesSince(run, inputs.definition());
     Definition earlier = unlessDamaged(() -> EarlierDefinition.of(run, plan));
     Offers source =
         new Offers(host, run, earlier.builder(), plan.client().runtime().pythonExecutable());
