@@ -1,5 +1,6 @@
-"""Lists the files of the plugins whose code can change while their version stays the same. It imports none of them."""
+"""Lists the plugins' files that can change without a new version. It imports no plugin."""
 
+import os
 from collections.abc import Iterator
 from importlib import metadata
 from importlib.util import find_spec
@@ -11,7 +12,8 @@ from .recipe.modules import is_local
 
 def main(_: Json) -> Json:
     plugins = metadata.entry_points(group="data_designer.plugins")
-    return {"files": sorted({str(file) for each in plugins for file in (*sources(each), *receipts(each))})}
+    files = {file for each in plugins for file in (*sources(each), *receipts(each))}
+    return {"files": sorted(str(file) for file in files if file.is_file() and not is_scratch(file.name))}
 
 
 def sources(plugin: metadata.EntryPoint) -> Iterator[Path]:
@@ -19,13 +21,20 @@ def sources(plugin: metadata.EntryPoint) -> Iterator[Path]:
     spec = find_spec(plugin.module.partition(".")[0])
     if spec is None:
         return
-    for folder in filter(is_local, spec.submodule_search_locations or []):
-        yield from (file for file in Path(folder).rglob("*") if file.is_file() and "__pycache__" not in file.parts)
+    for package in filter(is_local, spec.submodule_search_locations or []):
+        for folder, subfolders, names in os.walk(package, followlinks=True):
+            subfolders[:] = [name for name in subfolders if not is_scratch(name)]
+            yield from (Path(folder, name) for name in names)
     if spec.submodule_search_locations is None and spec.origin and is_local(spec.origin):
         yield from Path(spec.origin).parent.glob("*.py")  # A single module may name its neighbours.
 
 
 def receipts(plugin: metadata.EntryPoint) -> Iterator[Path]:
-    """A package from a folder or a URL can be installed again with other code, which writes this file anew."""
-    if plugin.dist and plugin.dist.read_text("direct_url.json"):
-        yield from (Path(file.locate()) for file in plugin.dist.files or [] if file.name == "direct_url.json")
+    """Each installation writes this file anew, and may bring other code under the same version."""
+    installed = plugin.dist.files if plugin.dist else None
+    return (Path(str(file.locate())) for file in installed or [] if file.name == "RECORD")
+
+
+def is_scratch(name: str) -> bool:
+    """Python and editors write these while the code stays the same."""
+    return name == "__pycache__" or name.startswith((".", "#")) or name.endswith("~")

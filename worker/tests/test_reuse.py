@@ -97,6 +97,8 @@ def test_run_file_names_its_best_run_and_unpinned_files_count(project):
     first, answers = project.run(), project.column("answer")
     define(1, "Bad")
     project.run()
+    define(3, "Good")
+    assert project.plumb("status", "run.yaml")["run_id"] == first["run_id"]
 
     define(4, "Good")
     assert again(project, {"run_id": "run.yaml"}) == ["Good k3"] and project.column("answer")[:3] == answers
@@ -245,7 +247,8 @@ def test_failed_run_shows_its_rows_and_is_finished_for_the_price_of_its_gaps(pro
     assert project.plumb("clean", "--dry-run")["items"] == []
     assert again(project, first) == ["About <<k3>>", "About <<k7>>"]
     assert [row for row in project.table().to_pylist() if row["key"] not in ("k3", "k7")] == live["rows"]
-    assert project.plumb("rows", "--record=7")["rows"] == project.table().to_pylist()[7:8]
+    assert project.plumb("status", "run.yaml")["run_id"] == project.result["run_id"] != first["run_id"]
+    assert project.plumb("rows", "run.yaml", "--record=7")["rows"] == project.table().to_pylist()[7:8]
 
     (item,) = project.plumb("clean", "--yes")["items"]
     assert item["kind"] == "reused_copies" and not Path(item["paths"][0]).exists()

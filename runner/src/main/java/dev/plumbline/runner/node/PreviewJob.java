@@ -107,6 +107,9 @@ public final class PreviewJob implements ServingLog {
         Optional<PreviewFolder.Request> request = folder.next();
         if (request.isPresent()) {
           answer(request.get(), ready, spare);
+          if (servers.keepSeconds() > 0) {
+            spare.replenish();
+          }
           idleSince = Instant.now();
         } else if (!Instant.now().isBefore(idleSince.plusSeconds(servers.keepSeconds()))
             || !Reads.exists(folder.root())) {
@@ -141,9 +144,7 @@ public final class PreviewJob implements ServingLog {
                           .help("");
                     }
                   });
-      if (servers.keepSeconds() > 0) {
-        spare.warmUp(run, asked.preparation());
-      }
+
     } catch (AttemptStoppedException stopped) {
       // The servers outlive a mistake in the builder.
       reply =

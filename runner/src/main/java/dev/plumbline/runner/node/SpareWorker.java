@@ -22,7 +22,10 @@ import org.jspecify.annotations.Nullable;
 final class SpareWorker implements AutoCloseable {
   private final Host host;
   private final Logs logs;
+  private @Nullable Order latest;
   private @Nullable Spare spare;
+
+  private record Order(WorkerRequest run, Node preparation) {}
 
   private record Spare(
       Node preparation,
@@ -35,37 +38,49 @@ final class SpareWorker implements AutoCloseable {
     this.logs = logs;
   }
 
-  /** A worker sends nothing before it gets its records, so it needs no listener yet. */
-  void warmUp(WorkerRequest run, Node preparation) throws AttemptStoppedException, RunnerException {
-    close();
-    AtomicReference<Consumer<Node>> listener = new AtomicReference<>(_ -> {});
-    spare =
-        new Spare(
-            preparation,
-            PluginTimes.of(host, run.plan(), run.builder()),
-            WorkerProcess.start(
-                host,
-                run.plan(),
-                preparation,
-                logs,
-                message -> requireNonNull(listener.get()).accept(message)),
-            listener);
-  }
-
   /** The spare worker if it has the same packages and code, or else a new one. */
   WorkerProcess take(WorkerRequest run, Node preparation, Consumer<Node> listener)
       throws AttemptStoppedException, RunnerException {
+    latest = new Order(run, preparation);
     if (spare == null
         || spare.process.ending().isPresent()
         || !Arrays.equals(
             Canonical.COMPACT.bytes(spare.preparation), Canonical.COMPACT.bytes(preparation))
         || !spare.plugins.equals(PluginTimes.of(host, run.plan(), run.builder()))) {
-      warmUp(run, preparation);
+      start(latest);
     }
     Spare taken = requireNonNull(spare);
     spare = null;
     taken.listener.set(listener);
     return taken.process;
+  }
+
+  /** Starts a worker like the one that was last taken. */
+  void replenish() {
+    try {
+      if (spare == null && latest != null) {
+        start(latest);
+      }
+    } catch (AttemptStoppedException | RunnerException _) {
+      // The next preview starts its own worker, and reports the fault.
+    }
+  }
+
+  /** A worker sends nothing before it gets its records, so it needs no listener yet. */
+  private void start(Order order) throws AttemptStoppedException, RunnerException {
+    close();
+    AtomicReference<Consumer<Node>> listener = new AtomicReference<>(_ -> {});
+    spare =
+        new Spare(
+            order.preparation,
+            PluginTimes.of(host, order.run.plan(), order.run.builder()),
+            WorkerProcess.start(
+                host,
+                order.run.plan(),
+                order.preparation,
+                logs,
+                message -> requireNonNull(listener.get()).accept(message)),
+            listener);
   }
 
   @Override

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.plumbline.compiler.Compiled;
 import dev.plumbline.compiler.Options;
-import dev.plumbline.compiler.PlanCompiler;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.ArtifactReference;
 import dev.plumbline.diagnostics.Code;
@@ -17,7 +16,6 @@ import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.plan.Reuse;
 import dev.plumbline.reconcile.RunSnapshot;
 import dev.plumbline.reconcile.RunState;
-import dev.plumbline.reuse.Backends;
 import dev.plumbline.reuse.Definition;
 import dev.plumbline.reuse.Offer;
 import dev.plumbline.reuse.PluginFacts;
@@ -80,7 +78,7 @@ public record Reusing(Host host, Path source, boolean takesBest, Consumer<String
     for (Path folder : Stream.concat(Stream.of(source), others.stream()).toList()) {
       Optional<Run> earlier = unlessUnusable(() -> Runs.open(host, folder));
       Optional<Result<Compiled>> again =
-          earlier.flatMap(each -> planOf(each, files, options, compiled.plan()));
+          earlier.flatMap(each -> new Replanning(files, options, compiled.plan()).of(each.plan()));
       if (again.isPresent()
           && unlessUnusable(() -> continues(earlier.orElseThrow(), unpinned)).orElse(false)) {
         return again.get();
@@ -99,22 +97,6 @@ public record Reusing(Host host, Path source, boolean takesBest, Consumer<String
     return files.compile(options, takesBest ? best(named, others, compiled, unpinned) : named);
   }
 
-  /** Empty unless the files, with the rows that the run has reused, give that same run. */
-  private static Optional<Result<Compiled>> planOf(
-      Run run, RunFiles.Contents files, Options options, ResolvedPlan plain) {
-    Reuse own = run.plan().reuse();
-    if (own == null || !Backends.of(plain).stillHas(own.idleDeployments())) {
-      return Optional.empty();
-    }
-    Result<Compiled> again = files.compile(options, own);
-    return again
-        .value()
-        .filter(each ->
-            each.plan().runId().equals(run.plan().runId())
-                && PlanCompiler.isSameRun(each.plan(), run.plan()))
-        .map(_ -> again);
-  }
-
   /** Whether the command goes on with a run of the same files, as a repeated command must. */
   private boolean continues(Run run, UnpinnedTimes unpinned) throws RunnerException {
     RunState state = new Session(host, run, null).readRecords().state();
@@ -123,8 +105,7 @@ public record Reusing(Host host, Path source, boolean takesBest, Consumer<String
         requireNonNull(run.plan().reuse()).runId().toString().equals(Runs.id(source));
     // A run file names its latest run, which may be the one that this command has started.
     boolean isNamed = takesBest || run.plan().runId().text().equals(Runs.id(source));
-    return (isFromSource || (isNamed && !hasStopped))
-        && !(state.isOver() && unpinned.haveChangedSinceEndOf(run));
+    return (isFromSource || (isNamed && !hasStopped)) && !(state.isOver() && unpinned.outdate(run));
   }
 
   /** Verifying takes time, so only the runs whose estimate could win are looked at. */

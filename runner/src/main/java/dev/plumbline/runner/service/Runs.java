@@ -8,6 +8,7 @@ import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.contracts.RunId;
 import dev.plumbline.contracts.Workspace;
 import dev.plumbline.diagnostics.Code;
+import dev.plumbline.diagnostics.Result;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.plan.StoredPlan;
 import dev.plumbline.runner.locking.ProfileSurvey;
@@ -143,21 +144,22 @@ public final class Runs {
   }
 
   /**
-   * The run that the file compiles to now. If the file was edited after submission, the latest run
-   * with its name.
+   * The latest run that the file compiles to now, with or without {@code --reuse}. If the file was
+   * edited after submission, the latest run with its name.
    */
   private static Path ofFile(RunFiles files, ProfileFile profile, Options options)
       throws RunnerException {
-    Optional<Path> exact =
-        files
-            .savedPlan()
+    Optional<Result<StoredPlan>> saved = files.savedPlan();
+    Optional<ResolvedPlan> exact =
+        saved
             .map(plan -> plan.map(StoredPlan::plan))
             .orElseGet(() -> files.compile(options).map(Compiled::plan))
             .value()
-            .map(plan -> Path.of(plan.folder().root().text()))
-            .filter(Runs::isRun);
+            .filter(plan -> isRun(folderOf(plan)));
     if (exact.isPresent()) {
-      return withCopies(exact.get()).getLast();
+      Optional<Path> reusing =
+          saved.isPresent() ? Optional.empty() : laterWithReuse(files, options, exact.get());
+      return withCopies(reusing.orElse(folderOf(exact.get()))).getLast();
     }
     Workspace workspace = workspace(profile, options, Path.of(String.valueOf(files.folder())));
     return named(workspace, files.name().orElse("")).reversed().stream()
@@ -171,9 +173,34 @@ public final class Runs {
                 .help("start it with `plumb run {}`", files.run()));
   }
 
+  /**
+   * The latest run that the same files have started with {@code --reuse}, after their plain run.
+   */
+  private static Optional<Path> laterWithReuse(
+      RunFiles files, Options options, ResolvedPlan plain) {
+    Path last = withCopies(folderOf(plain)).getLast();
+    return files
+        .read()
+        .value()
+        .map(contents -> new Replanning(contents, options, plain))
+        .flatMap(again ->
+            named(plain.workspace(), files.name().orElse("")).reversed().stream()
+                .takeWhile(run -> !run.equals(last))
+                .filter(run ->
+                    RunnerException.catching("", () -> Plans.in(files.host(), run))
+                        .value()
+                        .flatMap(stored -> again.of(stored.plan()))
+                        .isPresent())
+                .findFirst());
+  }
+
+  private static Path folderOf(ResolvedPlan plan) {
+    return Path.of(plan.folder().root().text());
+  }
+
   /** The id of another copy of this plan's run; empty if there is no such run yet. */
   public static Optional<RunId> nextCopy(ResolvedPlan plan) {
-    Path run = Path.of(plan.folder().root().text());
+    Path run = folderOf(plan);
     return Optional.of(plan.runId() + "-" + (withCopies(run).size() + 1))
         .filter(id -> isRun(run) && Identifier.FORMAT.accepts(id))
         .map(RunId::new);

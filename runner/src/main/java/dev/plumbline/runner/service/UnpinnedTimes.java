@@ -46,10 +46,10 @@ record UnpinnedTimes(Map<String, Instant> arguments, Map<String, Instant> plugin
         .withChangedCode(sinceStartOf(earlier, plugins));
   }
 
-  /** Until a run has ended, its own programs may write the files. */
-  boolean haveChangedSinceEndOf(Run run) throws RunnerException {
+  /** Until a run has ended, its own programs may write the files in their arguments. */
+  boolean outdate(Run run) throws RunnerException {
     Map<String, Instant> changed = sinceStartOf(run, arguments);
-    changed.putAll(sinceStartOf(run, plugins));
+
     for (PlannedShard shard : changed.isEmpty() ? List.<PlannedShard>of() : run.plan().shards()) {
       for (RelativePath attempt : new WorkFolders(run, shard).attempts()) {
         run.records()
@@ -58,7 +58,7 @@ record UnpinnedTimes(Map<String, Instant> arguments, Map<String, Instant> plugin
                 verdict -> changed.values().removeIf(verdict.updatedAt().instant()::isAfter));
       }
     }
-    return !changed.isEmpty();
+    return !changed.isEmpty() || !sinceStartOf(run, plugins).isEmpty();
   }
 
   private static Map<String, Instant> sinceStartOf(Run run, Map<String, Instant> times) {
