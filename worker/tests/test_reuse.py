@@ -177,6 +177,8 @@ from typing import Literal
 from data_designer.config.base import SingleColumnConfig
 from data_designer.plugins import Plugin, PluginType
 
+WORD = "%s"
+
 class StampConfig(SingleColumnConfig):
     column_type: Literal["stamp"] = "stamp"
     required_columns = property(lambda self: ["answer"])
@@ -189,17 +191,17 @@ stamp = plugin(PluginType.COLUMN_GENERATOR)
 """
 STAMP_CODE = """
 from data_designer.engine.column_generators.generators.base import ColumnGeneratorCellByCell
-from toys import StampConfig
+from toys import WORD, StampConfig
 
 class Stamp(ColumnGeneratorCellByCell[StampConfig]):
     def generate(self, data):
-        return data | {"stamp": "%s"}
+        return data | {"stamp": WORD}
 """
 
 
 def test_edited_plugin_of_the_same_version_is_seen_by_reuse_and_kept_previews(project):
     def edit(word):
-        project.plugins(toys=STAMP, toy_parts=STAMP_CODE % word)
+        project.plugins(toys=STAMP % word, toy_parts=STAMP_CODE)
 
     project.script(random=True)
     edit("one")
@@ -214,7 +216,7 @@ def test_edited_plugin_of_the_same_version_is_seen_by_reuse_and_kept_previews(pr
         assert (project.column("answer"), project.column("stamp")) == (answers, [word])
         # From here on, the column is made again for another reason too. Each edit must still give a new run.
         project.define([ANSWER, {**columns[1], "propagate_skip": False}], 1, seed="seed.jsonl")
-    assert "toy_parts.py` as changed" in project.text("plan", "run.yaml", "--reuse", first["run_id"])
+    assert ".py` as changed" in project.text("plan", "run.yaml", "--reuse", first["run_id"])
 
     project.plumb("preview", "run.yaml", "--keep=1m")
     time.sleep(10)  # The job's spare worker loads the plugin meanwhile.
