@@ -13,7 +13,7 @@ from .recipe.modules import is_local
 def main(_: Json) -> Json:
     plugins = metadata.entry_points(group="data_designer.plugins")
     files = {file for each in plugins for file in (*sources(each), *receipts(each))}
-    return {"files": sorted(str(file) for file in files if file.is_file() and not is_scratch(file.name))}
+    return {"files": sorted(os.path.abspath(file) for file in files if file.is_file() and not is_scratch(file.name))}
 
 
 def sources(plugin: metadata.EntryPoint) -> Iterator[Path]:

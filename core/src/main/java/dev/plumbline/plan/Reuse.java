@@ -60,11 +60,11 @@ public record Reuse(
    * The latest change to a file that has no pin. It is part of the run's id, so each such edit
    * gives a new run.
    */
-  public record Edit(String path, Timestamp at) {
+  public record Edit(AbsolutePath path, Timestamp at) {
     private static final Shape<Edit> SHAPE =
         Shapes.object(f ->
             new Edit(
-                f.key("path", Format.STRING, Edit::path).required(),
+                f.key("path", AbsolutePath.SHAPE, Edit::path).required(),
                 f.key("at", Timestamp.SHAPE, Edit::at).required()));
   }
 

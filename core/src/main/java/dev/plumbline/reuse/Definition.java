@@ -3,6 +3,7 @@ package dev.plumbline.reuse;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.ArtifactReference;
 import dev.plumbline.contracts.Sha256;
 import dev.plumbline.contracts.Timestamp;
@@ -78,7 +79,8 @@ public record Definition(
   Optional<Reuse.Edit> lastEdit() {
     return Stream.concat(changedFiles.entrySet().stream(), changedCode.entrySet().stream())
         .max(Map.Entry.comparingByValue())
-        .map(latest -> new Reuse.Edit(latest.getKey(), new Timestamp(latest.getValue())));
+        .map(latest ->
+            new Reuse.Edit(new AbsolutePath(latest.getKey()), new Timestamp(latest.getValue())));
   }
 
   Map<String, Place> columns() {

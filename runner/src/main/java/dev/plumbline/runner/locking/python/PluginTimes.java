@@ -1,5 +1,7 @@
 package dev.plumbline.runner.locking.python;
 
+import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.diagnostics.Code;
 import dev.plumbline.document.Node;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.resolve.Builder;
@@ -26,6 +28,13 @@ public final class PluginTimes {
       Worker worker = new Worker(host, Path.of(plan.client().runtime().pythonExecutable().text()));
       for (String file :
           Json.strings(worker.ask("plugin_files", Node.Mapping.EMPTY).get("files"))) {
+        if (!AbsolutePath.FORMAT.accepts(file)) {
+          throw RunnerException.of(
+                  Code.CLIENT_PYTHON,
+                  "the plugin's file `{}` has a name that a plan cannot hold",
+                  file)
+              .help("rename it, or move it out of the plugin's package");
+        }
         times.put(
             file,
             FileChanges.latest(Path.of(file), Path.of(plan.workspace().root().text()))
