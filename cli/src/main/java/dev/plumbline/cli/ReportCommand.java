@@ -26,10 +26,10 @@ import dev.plumbline.runner.store.Plans;
 import dev.plumbline.runner.store.Records;
 import dev.plumbline.runner.system.AtomicFile;
 import dev.plumbline.runner.system.Host;
+import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.text.Words;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
@@ -77,7 +77,7 @@ final class ReportCommand implements Command {
     if (saved.isPresent()) {
       return saved.get().map(PlanPage::of);
     }
-    boolean isFile = Files.isRegularFile(console.host().resolve(path));
+    boolean isFile = Reads.isRegularFile(console.host().resolve(path));
     boolean isBenchmark = name.get().filter(benchmarks::has).isPresent();
     Result<Path> run =
         RunnerException.catching("", () -> Runs.find(profiles, profile.options(null), name.get()));
@@ -130,8 +130,8 @@ final class ReportCommand implements Command {
     Path file = output.get().orElse(Path.of(page.title() + ".html"));
     byte[] bytes = page.html().getBytes(UTF_8);
     try {
-      if (Files.isRegularFile(host.resolve(file))
-          && Files.size(host.resolve(file)) > 0
+      if (Reads.isRegularFile(host.resolve(file))
+          && Reads.size(host.resolve(file)) > 0
           && !file.toString().matches("(?i).*\\.html?")) {
         throw RunnerException.of(Code.UNWRITABLE, "`{}` exists, and is not an HTML page", file)
             .help("give `-o` a name that ends in `.html`");

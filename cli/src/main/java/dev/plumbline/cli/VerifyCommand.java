@@ -7,8 +7,8 @@ import dev.plumbline.diagnostics.Result;
 import dev.plumbline.runner.service.Auditor;
 import dev.plumbline.runner.service.Runs;
 import dev.plumbline.runner.system.Host;
+import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.RunnerException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
@@ -72,7 +72,7 @@ final class VerifyCommand implements Command {
    * that fails, returns the name unchanged, and the audit reports the error.
    */
   private Path find(Host host) {
-    return Files.isDirectory(host.resolve(folder.get()))
+    return Reads.isDirectory(host.resolve(folder.get()))
         ? folder.get()
         : RunnerException.catching(
                 "",

@@ -77,10 +77,8 @@ class SiteTest {
                 """
                 mkdir bin && for tool in $SERVICES/slurm/bin/s*; do
                   printf '#!/bin/sh\\n[ -n "$SLURM_JOB_ID" ] || echo $0 >>%s/calls\\nexec %s "$@"\\n' $PWD $tool >bin/${tool##*/}
-                done; chmod +x bin/*; gcc -w -shared -fPIC -o stale.so\
-                """
-                    + " "
-                    + Golden.RESOURCES.resolve("scripted/stale.c")))
+                done; chmod +x bin/*
+                """))
         .isEmpty();
     project.edit("profile.yaml", Project.SERVICES + "/slurm/bin", folder + "/bin");
     project.plumb(0, "submit run.yaml");
@@ -90,7 +88,7 @@ class SiteTest {
     project.shell(
         "rm cold work/runtime/*/runtime/lib/modules work/runtime/*.tar.gz; truncate -s 0 work/runtime/*/worker/__main__.py");
 
-    project.environment.put("LD_PRELOAD", folder + "/stale.so");
+    failOneReadIn(7);
     Process run = project.start("retry --wait");
     project.await("ls work/runs/*/shards/*/attempts/attempt-0002/progress.json");
     project.write("calls", "");
@@ -112,6 +110,28 @@ class SiteTest {
     project.assertExact(120);
     assertThat(project.shell("ls work/runs/*/shards/*/attempts"))
         .isEqualTo("attempt-0001\nattempt-0002");
+    assertThat(project.shell("ls work/runs/*/collections")).isEqualTo("collection-0001");
+  }
+
+  @Test
+  void failedReadsChangeNoPlanLockOrDataset() throws Exception {
+    project.run(
+        8, "count: 4", Project.scripted("writer", "", ""), "output: {partitions: 4, root: out}");
+    project.plumb(0, "run run.yaml");
+    String plan = project.plumb(0, "plan run.yaml --format=json");
+    String digests = "sha256sum run.lock.json out/*.parquet; stat -c %y run.lock.json";
+    String before = project.shell(digests);
+    assertThat(before.lines()).hasSize(6);
+
+    // Each period puts the failures on other reads.
+    for (int period = 5; period <= 11; period++) {
+      failOneReadIn(period);
+      assertThat(project.plumb(0, "plan run.yaml --format=json")).isEqualTo(plan);
+      project.shell(period % 2 == 0 ? "rm out/*.parquet" : "rm out/*");
+      project.plumb(0, "merge");
+      assertThat(project.plumb(0, "verify " + project.runFolder())).contains("; merged");
+      assertThat(project.shell(digests)).as("one read in %d fails", period).isEqualTo(before);
+    }
   }
 
   @Test
@@ -185,5 +205,15 @@ class SiteTest {
         .startsWith("run.yaml: no errors");
     assertThat(project.shell("ulimit -v 500000 && \"$PLUMB_HOME/plumb\" --version"))
         .contains("'ulimit -v' is 500000");
+  }
+
+  private void failOneReadIn(int period) {
+    assertThat(
+            project.shell(
+                "[ -e stale.so ] || gcc -w -shared -fPIC -o stale.so "
+                    + Golden.RESOURCES.resolve("scripted/stale.c")))
+        .isEmpty();
+    project.environment.put("LD_PRELOAD", folder + "/stale.so");
+    project.environment.put("STALE_PERIOD", Integer.toString(period));
   }
 }

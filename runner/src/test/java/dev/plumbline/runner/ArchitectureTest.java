@@ -88,4 +88,20 @@ class ArchitectureTest {
         .haveNameMatching("java\\.nio\\.file\\..*|.*\\.(Host|Program|Processes|DiskStore|DiskView)")
         .check(ALL);
   }
+
+  /** These answer "no" or "nothing" after a failed read, which a shared disk has now and then. */
+  @Test
+  void failedReadIsNotTakenForAnAnswer() {
+    noClasses()
+        .should()
+        .accessTargetWhere(
+            DescribedPredicate.describe(
+                "`Reads` or `Folders` has the same call, and tries again",
+                (JavaAccess<?> access) ->
+                    (access.getTargetOwner().getName() + "." + access.getName())
+                        .matches(
+                            "java\\.nio\\.file\\.Files\\.(exists|notExists|is(?!SameFile).*)"
+                                + "|java\\.io\\.File\\.(exists|is.*|list.*|length|lastModified)")))
+        .check(ALL);
+  }
 }

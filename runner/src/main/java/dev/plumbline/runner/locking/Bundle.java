@@ -13,7 +13,6 @@ import dev.plumbline.runner.system.RunnerException;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.nio.file.FileVisitOption;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
@@ -76,7 +75,7 @@ public final class Bundle {
 
   private static List<Path> files(Path home) throws RunnerException {
     try {
-      return Folders.walk(home, FileVisitOption.FOLLOW_LINKS).stream()
+      return Folders.walkThroughLinks(home).stream()
           .filter(file ->
               !LEFT_OUT.matcher(home.relativize(file).toString()).matches()
                   && Reads.isRegularFile(file))
@@ -112,7 +111,7 @@ public final class Bundle {
       for (Path file : files) {
         TarArchiveEntry entry = new TarArchiveEntry(home.relativize(file).toString());
         entry.setModTime(FileTime.fromMillis(0));
-        entry.setMode(Files.isExecutable(file) ? 0755 : 0644);
+        entry.setMode(Reads.isExecutable(file) ? 0755 : 0644);
         entry.setSize(Files.size(file));
         tar.putArchiveEntry(entry);
         Files.copy(file, tar);

@@ -33,8 +33,8 @@ record ContainerView(List<Mount> mounts) {
       try {
         Optional<Path> found =
             inside.isEmpty() ? Optional.of(file) : onNode(follow(Path.of(inside.get().text())));
-        if (found.isEmpty() || !Reads.exists(found.get()) || !Files.isSameFile(file, found.get())) {
-          Path folder = requireNonNull(file.toRealPath().getParent());
+        if (found.isEmpty() || !Reads.exists(found.get()) || !Reads.isSameFile(file, found.get())) {
+          Path folder = requireNonNull(Reads.realPath(file).getParent());
           throw RunnerException.of(
                   Code.MODEL_MOUNTED,
                   "the server's container cannot see `{}`: a link leads out of its mount, to `{}`",
@@ -57,7 +57,7 @@ record ContainerView(List<Mount> mounts) {
       // A mount's own source is resolved on the node, before the container starts.
       Optional<Path> link =
           onNode(next)
-              .filter(Files::isSymbolicLink)
+              .filter(Reads::isSymbolicLink)
               .filter(_ ->
                   mounts.stream()
                       .noneMatch(mount -> mount.target().text().equals(next.toString())));

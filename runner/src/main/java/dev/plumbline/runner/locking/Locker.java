@@ -28,7 +28,6 @@ import dev.plumbline.shape.Findings;
 import dev.plumbline.shape.Loader;
 import dev.plumbline.shape.Strictness;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -130,7 +129,7 @@ public record Locker(RunFiles files, Options options, Consumer<String> progress)
     for (byte[] bytes : documents) {
       Path file = Path.of(compiled.plan().workspace().document(Sha256.of(bytes)).text());
       try {
-        if (!Reads.exists(file) || !Arrays.equals(Files.readAllBytes(file), bytes)) {
+        if (!Reads.exists(file) || !Arrays.equals(Reads.allBytes(file), bytes)) {
           Folders.make(requireNonNull(file.getParent()));
           AtomicFile.replace(file, bytes);
         }
@@ -146,7 +145,7 @@ public record Locker(RunFiles files, Options options, Consumer<String> progress)
     }
     Path file = files.host().resolve(files.lock());
     try {
-      byte[] before = Reads.isRegularFile(file) ? Files.readAllBytes(file) : null;
+      byte[] before = Reads.isRegularFile(file) ? Reads.allBytes(file) : null;
       if (!Arrays.equals(before, bytes)) {
         AtomicFile.replace(file, bytes);
       }

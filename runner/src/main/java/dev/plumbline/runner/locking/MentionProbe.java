@@ -16,7 +16,6 @@ import dev.plumbline.runner.project.inputs.LocalModel;
 import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.RunnerException;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -190,8 +189,8 @@ record MentionProbe(
 
   private Path pin(Path path, boolean isProgram) throws RunnerException {
     try {
-      String real = path.toRealPath().toString();
-      if (isProgram && !(Reads.isRegularFile(path) && Files.isExecutable(path))) {
+      String real = Reads.realPath(path).toString();
+      if (isProgram && !(Reads.isRegularFile(path) && Reads.isExecutable(path))) {
         throw RunnerException.of(
                 Code.PROGRAM_MISSING, "`{}` is not a program that you may run", path)
             .help("make it one with `chmod +x`, or give it to its interpreter as an argument");

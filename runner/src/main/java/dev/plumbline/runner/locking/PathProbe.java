@@ -14,7 +14,6 @@ import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.shape.Located;
 import dev.plumbline.shape.Place;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 
@@ -98,7 +97,7 @@ final class PathProbe {
 
   private static Path existing(AbsolutePath path) throws RunnerException {
     try {
-      return Path.of(path.text()).toRealPath();
+      return Reads.realPath(Path.of(path.text()));
     } catch (IOException failure) {
       throw RunnerException.unreadable(Code.INPUT_MISSING, Path.of(path.text()), failure);
     }
@@ -106,10 +105,10 @@ final class PathProbe {
 
   private static Path writable(Path folder, Code code) throws RunnerException {
     Path nearest = folder;
-    while (!Files.exists(nearest, LinkOption.NOFOLLOW_LINKS)) {
+    while (!Reads.exists(nearest, LinkOption.NOFOLLOW_LINKS)) {
       nearest = requireNonNull(nearest.getParent());
     }
-    if (!Reads.isDirectory(nearest) || !Files.isWritable(nearest)) {
+    if (!Reads.isDirectory(nearest) || !Reads.isWritable(nearest)) {
       throw RunnerException.of(
               code,
               Reads.isDirectory(nearest) ? "you may not write in `{}`" : "`{}` is not a folder",

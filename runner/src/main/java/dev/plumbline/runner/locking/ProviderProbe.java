@@ -10,13 +10,13 @@ import dev.plumbline.lock.HostedProvider;
 import dev.plumbline.lock.Lock;
 import dev.plumbline.resolve.Builder;
 import dev.plumbline.resolve.Intent;
+import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.Sources;
 import dev.plumbline.shape.Loader;
 import dev.plumbline.shape.Located;
 import dev.plumbline.shape.Place;
 import dev.plumbline.shape.Strictness;
 import dev.plumbline.text.Spelling;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -47,7 +47,7 @@ final class ProviderProbe {
             .folder("DATA_DESIGNER_HOME", ".data-designer")
             .orElse(Path.of(".data-designer"))
             .resolve("model_providers.yaml");
-    if (Files.notExists(file) && !context.canSeeCluster("providers")) {
+    if (Reads.isMissing(file) && !context.canSeeCluster("providers")) {
       return List.of();
     }
     Place list = read(context, file).at("providers");
@@ -86,7 +86,7 @@ final class ProviderProbe {
   }
 
   private static Place read(ProbeContext context, Path file) {
-    if (Files.notExists(context.host().resolve(file))) {
+    if (Reads.isMissing(context.host().resolve(file))) {
       return Place.nowhere();
     }
     Result<Source> source = Sources.readRegular(context.host(), file, Limits.FILE);

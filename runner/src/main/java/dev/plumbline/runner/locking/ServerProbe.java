@@ -14,7 +14,6 @@ import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.servers.ServerKind;
 import dev.plumbline.shape.Located;
-import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -84,7 +83,7 @@ record ServerProbe(
             .findFirst()
             .orElse(null);
     if (entry == null) {
-      if (reference.path() != null && Files.notExists(Path.of(reference.key()))) {
+      if (reference.path() != null && Reads.isMissing(Path.of(reference.key()))) {
         throw RunnerException.unreadable(
             Code.INPUT_MISSING, Path.of(reference.key()), new NoSuchFileException(""));
       }
@@ -141,7 +140,7 @@ record ServerProbe(
             .map(Lock::executables)
             .map(all -> all.get(name))
             .map(path -> Path.of(path.text()))
-            .filter(Files::isExecutable);
+            .filter(Reads::isExecutable);
     Path folder =
         Path.of(context.intent().sourceRoot().value().map(AbsolutePath::text).orElse("/"));
     Optional<Path> found =
@@ -149,7 +148,7 @@ record ServerProbe(
             ? Optional.of(folder.resolve(name).normalize())
             : kept.or(() -> context.host().which(name));
     return found
-        .filter(path -> Reads.isRegularFile(path) && Files.isExecutable(path))
+        .filter(path -> Reads.isRegularFile(path) && Reads.isExecutable(path))
         .map(Path::toString)
         .filter(AbsolutePath.FORMAT::accepts)
         .map(AbsolutePath::new)

@@ -152,7 +152,7 @@ record WheelProbe(LockedDependencies locked, List<Path> files) {
   private WheelProbe stored(ProbeContext context) throws RunnerException {
     List<Path> homes = locked.packages().stream().map(wheel -> home(context, wheel)).toList();
     for (int i = 0; i < homes.size(); i++) {
-      if (Files.notExists(homes.get(i))) {
+      if (Reads.isMissing(homes.get(i))) {
         try (Folders.Scratch scratch =
             Folders.Scratch.in(requireNonNull(homes.get(i).getParent()))) {
           AtomicFile.moveIntoPlace(

@@ -164,6 +164,7 @@ record DatasetFiles(Host host, Run run, VerifiedRun proof) {
   }
 
   private static long nanos(Path file, String time) throws IOException {
-    return ((FileTime) Files.getAttribute(file, "unix:" + time)).to(TimeUnit.NANOSECONDS);
+    return ((FileTime) Reads.patiently(() -> Files.getAttribute(file, "unix:" + time)))
+        .to(TimeUnit.NANOSECONDS);
   }
 }

@@ -24,7 +24,6 @@ import dev.plumbline.state.DataFile;
 import dev.plumbline.state.Recorded;
 import dev.plumbline.state.RejectManifest;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -145,7 +144,7 @@ public record Merger(Host host, Run run) {
     }
     for (Path file : Folders.walk(staging)) {
       Path target = destination().resolve(staging.relativize(file));
-      if (Reads.isRegularFile(file) && !file.endsWith(RESULT) && Files.notExists(target)) {
+      if (Reads.isRegularFile(file) && !file.endsWith(RESULT) && Reads.isMissing(target)) {
         AtomicFile.moveIntoPlace(file, target);
       }
     }
@@ -155,7 +154,7 @@ public record Merger(Host host, Run run) {
   /** Whether this run was merged before, and the record of that is gone from the folder. */
   private boolean hasLostItsResult(MergeRecords records) throws RunnerException {
     return Reads.isDirectory(destination())
-        && Files.notExists(destination().resolve(RESULT))
+        && Reads.isMissing(destination().resolve(RESULT))
         && records.hasSucceeded();
   }
 

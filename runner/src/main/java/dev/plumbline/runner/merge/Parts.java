@@ -11,6 +11,7 @@ import dev.plumbline.document.Node;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.runner.locking.python.Worker;
 import dev.plumbline.runner.system.AtomicFile;
+import dev.plumbline.runner.system.Folders;
 import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.system.Json;
 import dev.plumbline.runner.system.Program;
@@ -164,18 +165,26 @@ record Parts(Host host, ResolvedPlan plan) {
   }
 
   static void requireFree(Path destination) throws RunnerException {
-    String[] names = destination.toFile().list();
-    if (Reads.exists(destination) && (names == null || names.length > 0)) {
+    if (isTaken(destination)) {
       throw RunnerException.of(
               Code.MERGE_REFUSED, "`{}` is not empty, and a merge replaces nothing", destination)
           .help("move it away, and merge again");
     }
   }
 
+  private static boolean isTaken(Path destination) throws RunnerException {
+    try {
+      return Reads.exists(destination)
+          && !(Reads.isDirectory(destination) && Folders.list(destination).isEmpty());
+    } catch (IOException failure) {
+      throw unwritable(destination, failure);
+    }
+  }
+
   /** Resolves links, so that a link to a folder is not replaced. */
   static Path real(Path destination) {
     try {
-      return Reads.patiently(destination::toRealPath);
+      return Reads.realPath(destination);
     } catch (IOException _) {
       return destination;
     }

@@ -69,7 +69,7 @@ final class RowGroups {
       long rowsDone = 0;
       long groupsLeft = groups;
       for (Path input : inputs) {
-        try (FileChannel file = Reads.patiently(() -> FileChannel.open(input))) {
+        try (FileChannel file = Reads.open(input)) {
           for (RowGroup group :
               footer(input).getRow_groups().stream()
                   .filter(each -> each.getNum_rows() > 0)
@@ -182,7 +182,7 @@ final class RowGroups {
 
   /** The files have passed their joins, so their footers are valid. */
   private static FileMetaData footer(Path path) throws IOException {
-    try (FileChannel file = Reads.patiently(() -> FileChannel.open(path))) {
+    try (FileChannel file = Reads.open(path)) {
       ByteBuffer length = ByteBuffer.allocate(Integer.BYTES).order(ByteOrder.LITTLE_ENDIAN);
       long tail = file.size() - Integer.BYTES - MAGIC.length;
       file.read(length, tail);

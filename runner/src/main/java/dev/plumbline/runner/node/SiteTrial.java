@@ -23,7 +23,6 @@ import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.runner.system.Sources;
 import dev.plumbline.text.Words;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
@@ -75,7 +74,7 @@ public record SiteTrial(Host host, ResolvedPlan plan, Allocation allocation) {
           AtomicFile.createRecord(record, new byte[] {1})
               && !AtomicFile.createRecord(record, new byte[] {2});
       AtomicFile.replaceRecord(record, new byte[] {3});
-      if (!isExclusive || !Arrays.equals(Files.readAllBytes(record), new byte[] {3})) {
+      if (!isExclusive || !Arrays.equals(Reads.allBytes(record), new byte[] {3})) {
         throw new IOException("a second link to one name succeeds, or a rename is not seen");
       }
     } catch (IOException failure) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.runner.system.Folders;
 import dev.plumbline.runner.system.Host;
+import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.RunnerException;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -21,7 +22,7 @@ public final class NewFiles {
   /** Writes no file if any of them exists. */
   public static List<Path> write(Host host, Map<Path, String> files) throws RunnerException {
     for (Path file : files.keySet()) {
-      if (Files.exists(host.resolve(file), LinkOption.NOFOLLOW_LINKS)) {
+      if (Reads.exists(host.resolve(file), LinkOption.NOFOLLOW_LINKS)) {
         throw RunnerException.of(Code.UNWRITABLE, "`{}` exists already", file)
             .help("move it away, or choose another place");
       }

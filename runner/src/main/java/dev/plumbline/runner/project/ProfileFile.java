@@ -6,8 +6,8 @@ import dev.plumbline.diagnostics.Result;
 import dev.plumbline.diagnostics.Source;
 import dev.plumbline.document.Limits;
 import dev.plumbline.runner.system.Host;
+import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.Sources;
-import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -28,7 +28,7 @@ public record ProfileFile(Host host, @Nullable Path named) {
 
   /** Empty if the built-in profile applies. */
   public Optional<Path> path() {
-    return chosen().or(() -> place().filter(path -> Files.exists(path, LinkOption.NOFOLLOW_LINKS)));
+    return chosen().or(() -> place().filter(path -> Reads.exists(path, LinkOption.NOFOLLOW_LINKS)));
   }
 
   public Result<Optional<Source>> read() {

@@ -187,8 +187,9 @@ public final class RunFiles {
         : run.resolveSibling(name.replaceFirst("\\.[^.]*$", "") + ".lock.json");
   }
 
+  /** A lock that cannot be read counts, so that it is not replaced. */
   public boolean hasLock() {
-    return namedLock != null || Files.exists(host.resolve(lock()), LinkOption.NOFOLLOW_LINKS);
+    return namedLock != null || !Reads.isMissing(host.resolve(lock()), LinkOption.NOFOLLOW_LINKS);
   }
 
   private static Result<Source> unlessBenchmark(Source source) {
@@ -209,16 +210,17 @@ public final class RunFiles {
 
   public Authored.Opened neighbour(LocalPath name) {
     Path shown =
-        (Files.isSymbolicLink(host.resolve(run)) ? realPath(run) : run).resolveSibling(name.text());
+        (Reads.isSymbolicLink(host.resolve(run)) ? realPath(run) : run).resolveSibling(name.text());
     Path path = host.resolve(shown);
     opened.add(path);
     try {
       // A pipe that a run file names would have no writer, and hang the command.
-      return Files.readAttributes(path, BasicFileAttributes.class).isRegularFile()
-          ? new Authored.Found(
-              new Source(
-                  shown.toString(), Sources.bytes(path, Files.size(path), Limits.FILE.bytes())))
-          : new Authored.Missing("it is not a regular file", List.of());
+      return Reads.patiently(() ->
+          Files.readAttributes(path, BasicFileAttributes.class).isRegularFile()
+              ? new Authored.Found(
+                  new Source(
+                      shown.toString(), Sources.bytes(path, Files.size(path), Limits.FILE.bytes())))
+              : new Authored.Missing("it is not a regular file", List.of()));
     } catch (IOException failure) {
       return new Authored.Missing(Sources.reason(failure), Sources.siblings(path));
     }
@@ -237,7 +239,7 @@ public final class RunFiles {
 
   private Path realPath(Path named) {
     try {
-      return host.resolve(named).toRealPath();
+      return Reads.realPath(host.resolve(named));
     } catch (IOException _) {
       return host.resolve(named).normalize();
     }
@@ -245,7 +247,7 @@ public final class RunFiles {
 
   private static boolean isSameFile(Path left, Path right) {
     try {
-      return Files.isSameFile(left, right);
+      return Reads.isSameFile(left, right);
     } catch (IOException _) {
       return false;
     }

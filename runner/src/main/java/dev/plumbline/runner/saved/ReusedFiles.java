@@ -17,6 +17,7 @@ import dev.plumbline.runner.system.RunnerException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -74,7 +75,9 @@ public final class ReusedFiles {
   private static Path copy(Path source, Path target) throws RunnerException {
     try (Folders.Scratch scratch =
         Folders.Scratch.in(Folders.makePrivate(requireNonNull(target.getParent())))) {
-      AtomicFile.moveIntoPlace(Files.copy(source, scratch.path().resolve("copy")), target);
+      Path copy = scratch.path().resolve("copy");
+      Reads.patiently(() -> Files.copy(source, copy, StandardCopyOption.REPLACE_EXISTING));
+      AtomicFile.moveIntoPlace(copy, target);
       return target;
     } catch (IOException failure) {
       throw RunnerException.unwritable(target, failure);

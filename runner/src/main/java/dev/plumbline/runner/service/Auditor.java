@@ -10,7 +10,6 @@ import dev.plumbline.runner.store.DiskView;
 import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.system.Reads;
 import dev.plumbline.state.Remedy;
-import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -53,7 +52,7 @@ public final class Auditor {
               "the run cannot be read: " + reason,
               "give a run's folder: `runs/RUN_ID` in the workspace"));
     }
-    if (!Files.isExecutable(folder)) {
+    if (!Reads.isExecutable(folder)) {
       return Result.refused(
           Diagnostic.about(
               named.toString(),
@@ -62,7 +61,7 @@ public final class Auditor {
               "run this as the run's owner, or ask for a copy"));
     }
     if (Reads.exists(folder.resolve("collection-result.json"))
-        && Files.notExists(folder.resolve(RunFolder.RUN))) {
+        && Reads.isMissing(folder.resolve(RunFolder.RUN))) {
       return Result.refused(
           Diagnostic.about(
               named.toString(),
@@ -71,7 +70,7 @@ public final class Auditor {
               "give the run's id, which is in `collection-result.json`; its dataset is then checked too"));
     }
     if (Stream.of(RunFolder.RUN, RunFolder.PLAN, RunFolder.SHARDS)
-        .allMatch(name -> Files.notExists(folder.resolve(name), LinkOption.NOFOLLOW_LINKS))) {
+        .allMatch(name -> Reads.isMissing(folder.resolve(name), LinkOption.NOFOLLOW_LINKS))) {
       return Result.refused(
           Diagnostic.about(
               named.toString(),

@@ -1,7 +1,6 @@
 package dev.plumbline.runner.service;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.plumbline.benchmark.Analysis;
 import dev.plumbline.benchmark.BenchmarkFile;
@@ -25,16 +24,16 @@ import dev.plumbline.runner.protocol.HistoryReader;
 import dev.plumbline.runner.protocol.Run;
 import dev.plumbline.runner.store.DiskStore;
 import dev.plumbline.runner.store.Records;
+import dev.plumbline.runner.system.Folders;
 import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.runner.system.Sources;
-import java.io.File;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
 /** Compiles, stores and finds benchmarks. Their cases are ordinary runs. */
 public record Benchmarks(ProfileFile profile, Options options) {
@@ -159,10 +158,9 @@ public record Benchmarks(ProfileFile profile, Options options) {
             Runs.workspace(profile, options, profile.host().workingDirectory())
                 .benchmarks()
                 .text());
-    return Stream.of(requireNonNullElse(all.toFile().listFiles(), new File[0]))
-        .filter(folder -> folder.getName().startsWith(name))
-        .max(Comparator.comparingLong(File::lastModified))
-        .map(File::toPath)
+    return Folders.listIfAny(all).stream()
+        .filter(folder -> String.valueOf(folder.getFileName()).startsWith(name))
+        .max(Comparator.comparing(folder -> Reads.modified(folder).orElse(Instant.EPOCH)))
         .orElseThrow(() ->
             RunnerException.of(
                     Code.BENCHMARK_UNKNOWN, "`{}` is no file, and no benchmark in `{}`", name, all)

@@ -15,7 +15,6 @@ import dev.plumbline.runner.system.YamlText;
 import dev.plumbline.text.Spelling;
 import dev.plumbline.text.Words;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
@@ -82,7 +81,7 @@ public record ChosenRun(Analysis analysis, Analysis.Need need) {
     try {
       if (!Reads.exists(file)) {
         AtomicFile.replace(file, bytes);
-      } else if (!Reads.isRegularFile(file) || !Arrays.equals(bytes, Files.readAllBytes(file))) {
+      } else if (!Reads.isRegularFile(file) || !Arrays.equals(bytes, Reads.allBytes(file))) {
         throw RunnerException.of(Code.UNWRITABLE, "`{}` exists with different content", file)
             .help("move it away, or name another with `-o`");
       }

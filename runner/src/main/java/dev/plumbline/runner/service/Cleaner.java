@@ -18,13 +18,11 @@ import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.ResultCache;
 import dev.plumbline.runner.system.RunnerException;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -67,7 +65,7 @@ public final class Cleaner {
       cleaner.addLeftovers(folder);
     }
     // Verifying may take minutes, so the runs are listed again to see what is in use.
-    entries(workspace.runs()).stream().filter(Reads::isDirectory).forEach(cleaner::addUses);
+    entries(workspace.runs()).forEach(cleaner::addUses);
     cleaner.addPreviews();
     cleaner.addRuntimes();
     return new Survey(
@@ -92,7 +90,7 @@ public final class Cleaner {
   }
 
   private void addUses(Path folder) {
-    if (hasOnlyCopies(folder)) {
+    if (Reads.isRegularFile(folder) || hasOnlyCopies(folder)) {
       return;
     }
     try {
@@ -113,7 +111,7 @@ public final class Cleaner {
 
   /** A reusing run copies its files before it is created. */
   private static boolean hasOnlyCopies(Path folder) {
-    return Arrays.equals(folder.toFile().list(), new String[] {Reuse.FOLDER});
+    return Folders.listIfAny(folder).equals(List.of(folder.resolve(Reuse.FOLDER)));
   }
 
   private void addPreviews() {
@@ -156,7 +154,7 @@ public final class Cleaner {
     groups(entries, ENVIRONMENT)
         .forEach((name, paths) -> {
           boolean isBeingInstalled =
-              !Files.isSymbolicLink(paths.getFirst()) && !isSettled(paths.getFirst());
+              !Reads.isSymbolicLink(paths.getFirst()) && !isSettled(paths.getFirst());
           if (!isBeingInstalled
               && pythons.stream()
                   .noneMatch(python -> python.isBelow(workspace.runtime().resolve(name)))) {
@@ -193,9 +191,9 @@ public final class Cleaner {
     return String.valueOf(path.getFileName());
   }
 
+  /** A path whose time cannot be read may be in use. */
   private static boolean isSettled(Path path) {
-    return Instant.ofEpochMilli(path.toFile().lastModified())
-        .isBefore(Instant.now().minus(SETTLED));
+    return Reads.modified(path).filter(Instant.now().minus(SETTLED)::isAfter).isPresent();
   }
 
   private static List<Path> entries(AbsolutePath folder) throws RunnerException {

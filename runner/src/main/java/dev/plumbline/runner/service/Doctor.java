@@ -1,7 +1,5 @@
 package dev.plumbline.runner.service;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.plumbline.compiler.Options;
 import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.diagnostics.Code;
@@ -27,7 +25,6 @@ import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.runner.system.Sources;
 import dev.plumbline.text.Words;
-import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -238,10 +235,9 @@ public final class Doctor {
   }
 
   private String lastLine(String... prefixes) {
-    return Stream.of(
-            requireNonNullElse(folder.resolve(RunFolder.LOGS).toFile().listFiles(), new File[0]))
-        .filter(log -> Stream.of(prefixes).anyMatch(log.getName()::startsWith))
-        .flatMap(log -> RunLogs.tail(log.toPath(), 1).stream())
+    return Folders.listIfAny(folder.resolve(RunFolder.LOGS)).stream()
+        .filter(log -> Stream.of(prefixes).anyMatch(String.valueOf(log.getFileName())::startsWith))
+        .flatMap(log -> RunLogs.tail(log, 1).stream())
         .findFirst()
         .orElse("its log is empty");
   }

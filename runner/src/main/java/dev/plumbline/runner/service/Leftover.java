@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.runner.system.Folders;
+import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.RunnerException;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -38,8 +39,9 @@ public record Leftover(Kind kind, String owner, List<Path> paths) {
       try {
         for (Path file : Folders.walk(root)) {
           Map<String, Object> facts =
-              Files.readAttributes(
-                  file, "unix:size,nlink,isRegularFile", LinkOption.NOFOLLOW_LINKS);
+              Reads.patiently(() ->
+                  Files.readAttributes(
+                      file, "unix:size,nlink,isRegularFile", LinkOption.NOFOLLOW_LINKS));
           total +=
               Boolean.TRUE.equals(facts.get("isRegularFile"))
                       && Integer.valueOf(1).equals(facts.get("nlink"))
@@ -57,7 +59,7 @@ public record Leftover(Kind kind, String owner, List<Path> paths) {
   public void delete() throws RunnerException {
     for (Path path : paths) {
       Folders.discard(path);
-      if (Files.exists(path, LinkOption.NOFOLLOW_LINKS)) {
+      if (!Reads.isMissing(path, LinkOption.NOFOLLOW_LINKS)) {
         throw RunnerException.of(Code.UNWRITABLE, "`{}` cannot be deleted", path)
             .help("check its permissions, and clean again");
       }

@@ -16,9 +16,9 @@ import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.reuse.Definition;
 import dev.plumbline.runner.system.Json;
 import dev.plumbline.runner.system.Parallel;
+import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.RunnerException;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -96,7 +96,7 @@ record PlanInputs(
       throws RunnerException {
     AbsolutePath path = inWorkspace(reference, workspace);
     try {
-      byte[] bytes = Files.readAllBytes(Path.of(path.text()));
+      byte[] bytes = Reads.allBytes(Path.of(path.text()));
       if (Sha256.of(bytes).equals(reference.sha256())) {
         return bytes;
       }

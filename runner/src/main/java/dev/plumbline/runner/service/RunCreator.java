@@ -20,12 +20,11 @@ import dev.plumbline.reconcile.RunState;
 import dev.plumbline.runner.protocol.Run;
 import dev.plumbline.runner.store.DiskStore;
 import dev.plumbline.runner.store.Plans;
+import dev.plumbline.runner.system.Folders;
 import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.text.Words;
-import java.io.File;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -117,11 +116,10 @@ public record RunCreator(Host host, StoredPlan stored, Map<AbsolutePath, Node> d
 
   private void requireReady(ResolvedPlan plan) throws RunnerException {
     Schedulers.of(host, plan).requireAvailable();
-    if (Files.notExists(Path.of(plan.runtimeBundle().path().text()))) {
+    if (Reads.isMissing(Path.of(plan.runtimeBundle().path().text()))) {
       throw PlanInputs.unready(plan.runtimeBundle().path());
     }
-    String[] taken = new File(plan.destination().root().text()).list();
-    if (taken != null && taken.length > 0) {
+    if (!Folders.listIfAny(Path.of(plan.destination().root().text())).isEmpty()) {
       throw RunnerException.of(
               Code.OUTPUT_DESTINATION,
               "`{}` is not empty, and a merge replaces nothing",

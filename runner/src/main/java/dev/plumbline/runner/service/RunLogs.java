@@ -12,7 +12,6 @@ import dev.plumbline.runner.system.Reads;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.channels.Channels;
-import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -59,7 +58,7 @@ public record RunLogs(Run run, RunSnapshot snapshot) {
 
   /** The log's bytes from {@code offset}. Empty if the file is gone. */
   public static byte[] from(Path log, long offset) {
-    try (InputStream input = Channels.newInputStream(FileChannel.open(log).position(offset))) {
+    try (InputStream input = Channels.newInputStream(Reads.open(log).position(offset))) {
       return input.readNBytes(1 << 24);
     } catch (IOException _) {
       return new byte[0];
@@ -68,7 +67,7 @@ public record RunLogs(Run run, RunSnapshot snapshot) {
 
   static List<String> tail(Path log, int count) {
     List<String> lines =
-        new String(from(log, Math.max(0, log.toFile().length() - TAIL_BYTES)), UTF_8)
+        new String(from(log, Math.max(0, Reads.size(log) - TAIL_BYTES)), UTF_8)
             .lines()
             .filter(line -> !line.isBlank() && !line.startsWith("srun: "))
             .toList();

@@ -26,8 +26,8 @@ import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.text.Spelling;
 import dev.plumbline.text.Words;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -47,7 +47,7 @@ public final class Runs {
     StoredPlan plan = Plans.in(host, folder);
     Path planned = Path.of(plan.folder().root().text());
     try {
-      if (!Reads.exists(planned) || !Reads.patiently(() -> Files.isSameFile(planned, folder))) {
+      if (!Reads.exists(planned) || !Reads.isSameFile(planned, folder)) {
         throw RunnerException.of(
                 Code.RUN_FOREIGN, "`{}` is a copy of a run that belongs at `{}`", folder, planned)
             .help("use that folder; `plumb verify` also works on a copy");
@@ -64,8 +64,8 @@ public final class Runs {
       return Folders.list(Path.of(workspace.runs().text())).stream()
           .filter(Runs::isRun)
           .sorted(
-              Comparator.comparingLong(
-                  folder -> folder.resolve(RunFolder.RUN).toFile().lastModified()))
+              Comparator.comparing(
+                  folder -> Reads.modified(folder.resolve(RunFolder.RUN)).orElse(Instant.EPOCH)))
           .toList();
     } catch (IOException _) {
       return List.of();

@@ -94,12 +94,12 @@ public final class DiskView implements RunView {
   @Override
   public Optional<Folder> outside(AbsolutePath home, AbsolutePath folder) {
     try {
-      if (!Files.isSameFile(root, Path.of(home.text()))) {
+      if (!Reads.isSameFile(root, Path.of(home.text()))) {
         return Optional.empty();
       }
       // A destination may be a link, which the merge has followed.
       Path named = Path.of(folder.text());
-      Path real = Reads.exists(named) ? named.toRealPath() : named;
+      Path real = Reads.exists(named) ? Reads.realPath(named) : named;
       Path parent = requireNonNull(real.getParent());
       return Optional.of(
           new Folder(
@@ -122,7 +122,7 @@ public final class DiskView implements RunView {
     // The folders of records have already been listed, but a dataset's folders have not.
     Path folder = root;
     for (Path part : Path.of(file.text())) {
-      if (!folder.equals(root) && Files.isSymbolicLink(folder)) {
+      if (!folder.equals(root) && Reads.isSymbolicLink(folder)) {
         return new FileFacts.Unusable(
             name(file), "its folder `" + folder.getFileName() + "` is a link");
       }

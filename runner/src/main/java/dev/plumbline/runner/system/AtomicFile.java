@@ -17,6 +17,7 @@ import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.Set;
 import java.util.UUID;
@@ -43,7 +44,7 @@ public final class AtomicFile {
       }
       return;
     }
-    Path target = Reads.exists(named) ? named.toRealPath() : named;
+    Path target = Reads.exists(named) ? Reads.realPath(named) : named;
     Path temporary = target.resolveSibling(".plumb." + UUID.randomUUID() + ".tmp");
     try {
       writeDurably(temporary, content);
@@ -55,7 +56,7 @@ public final class AtomicFile {
 
   /** Flushes a finished file to disk, and then renames it to {@code target}. */
   public static void moveIntoPlace(Path finished, Path target) throws IOException {
-    try (FileChannel file = Reads.patiently(() -> FileChannel.open(finished))) {
+    try (FileChannel file = Reads.open(finished)) {
       file.force(true);
     }
     Folders.make(requireNonNull(target.getParent()));
@@ -74,10 +75,12 @@ public final class AtomicFile {
       writePrivately(temporary, bytes);
       Files.createLink(record, temporary);
     } catch (FileAlreadyExistsException _) {
-      return Reads.patiently(() ->
-          Files.readAttributes(record, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS)
-                  .isRegularFile()
-              && Files.mismatch(record, temporary) < 0);
+      BasicFileAttributes found =
+          Reads.patiently(() ->
+              Files.readAttributes(record, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS));
+      return found.isRegularFile()
+          && found.size() == bytes.length
+          && Arrays.equals(Reads.allBytes(record), bytes);
     } finally {
       Reads.patiently(() -> Files.deleteIfExists(temporary));
     }
@@ -98,7 +101,7 @@ public final class AtomicFile {
 
   /** Flushes a folder's entries to disk, so that they survive a crash. */
   public static void syncFolder(Path path) throws IOException {
-    try (FileChannel folder = Reads.patiently(() -> FileChannel.open(path))) {
+    try (FileChannel folder = Reads.open(path)) {
       folder.force(true);
     }
   }

@@ -37,12 +37,12 @@ public final class FileChanges {
       List<Instant> times = new ArrayList<>();
       for (Path link :
           Stream.iterate(path, Objects::nonNull, Path::getParent)
-              .filter(Files::isSymbolicLink)
+              .filter(Reads::isSymbolicLink)
               .toList()) {
         times.add(timeOf(link));
       }
       for (Path file : files) {
-        times.addAll(List.of(timeOf(file), timeOf(file.toRealPath())));
+        times.addAll(List.of(timeOf(file), timeOf(Reads.realPath(file))));
       }
       return Optional.of(Collections.max(times));
     } catch (IOException | UncheckedIOException _) {
@@ -52,7 +52,9 @@ public final class FileChanges {
 
   /** Unlike the time of modification, this one cannot be set back. */
   private static Instant timeOf(Path file) throws IOException {
-    return ((FileTime) Files.getAttribute(file, "unix:ctime", LinkOption.NOFOLLOW_LINKS))
+    return ((FileTime)
+            Reads.patiently(
+                () -> Files.getAttribute(file, "unix:ctime", LinkOption.NOFOLLOW_LINKS)))
         .toInstant();
   }
 }

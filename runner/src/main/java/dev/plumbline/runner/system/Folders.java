@@ -7,9 +7,12 @@ import java.io.UncheckedIOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileVisitOption;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.stream.Stream;
@@ -24,10 +27,34 @@ public final class Folders {
     return sorted(() -> Files.list(folder));
   }
 
-  /** The folder and all below it, sorted. */
+  /** The same, but empty for a folder that cannot be listed. */
+  public static List<Path> listIfAny(Path folder) {
+    try {
+      return Reads.isDirectory(folder) ? list(folder) : List.of();
+    } catch (IOException _) {
+      return List.of();
+    }
+  }
+
+  /** The folder and all below it, sorted. A failed read is repeated, and not the whole walk. */
+  public static List<Path> walk(Path folder) throws IOException {
+    List<Path> found = new ArrayList<>(List.of(folder));
+    for (int next = 0; next < found.size(); next++) {
+      Path path = found.get(next);
+      if (Reads.patiently(
+              () ->
+                  Files.readAttributes(path, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS))
+          .isDirectory()) {
+        found.addAll(list(path));
+      }
+    }
+    return found.stream().sorted().toList();
+  }
+
+  /** The folder and all below it, sorted, with the contents of linked folders. */
   @SuppressWarnings("StreamResourceLeak") // `sorted` closes it.
-  public static List<Path> walk(Path folder, FileVisitOption... options) throws IOException {
-    return sorted(() -> Files.walk(folder, options));
+  public static List<Path> walkThroughLinks(Path folder) throws IOException {
+    return sorted(() -> Files.walk(folder, FileVisitOption.FOLLOW_LINKS));
   }
 
   private static List<Path> sorted(Reads.Read<Stream<Path>> open) throws IOException {
@@ -66,7 +93,7 @@ public final class Folders {
   public static void discard(Path folder) {
     try {
       for (Path path : walk(folder).reversed()) {
-        Files.deleteIfExists(path);
+        Reads.patiently(() -> Files.deleteIfExists(path));
       }
     } catch (IOException _) {
       // Leftover files use disk space, but are never read.

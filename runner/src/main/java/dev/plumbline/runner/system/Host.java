@@ -62,7 +62,7 @@ public record Host(Path workingDirectory, Map<String, String> environment) {
     return setting("PATH").stream()
         .flatMap(path -> Stream.of(path.split(":", -1)))
         .map(folder -> resolve(Path.of(folder, program)).normalize())
-        .filter(file -> Files.isRegularFile(file) && Files.isExecutable(file))
+        .filter(file -> Reads.isRegularFile(file) && Reads.isExecutable(file))
         .findFirst();
   }
 

@@ -2,10 +2,15 @@ package dev.plumbline.runner.system;
 
 import dev.plumbline.audit.RunView;
 import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.AccessMode;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -51,8 +56,24 @@ public final class Reads {
   }
 
   /** {@link Files#exists} would take a failed read for a missing file. */
-  public static boolean exists(Path path) {
-    return attributes(path).isPresent();
+  public static boolean exists(Path path, LinkOption... options) {
+    return attributes(path, options).isPresent();
+  }
+
+  /** Whether the disk says that there is no such file. False if it does not answer. */
+  public static boolean isMissing(Path path, LinkOption... options) {
+    try {
+      patiently(() -> Files.readAttributes(path, BasicFileAttributes.class, options));
+      return false;
+    } catch (IOException failure) {
+      return failure instanceof NoSuchFileException;
+    }
+  }
+
+  public static boolean isSymbolicLink(Path path) {
+    return attributes(path, LinkOption.NOFOLLOW_LINKS)
+        .filter(BasicFileAttributes::isSymbolicLink)
+        .isPresent();
   }
 
   public static boolean isDirectory(Path path) {
@@ -68,9 +89,55 @@ public final class Reads {
     return attributes(file).map(BasicFileAttributes::size).orElse(0L);
   }
 
-  static Optional<BasicFileAttributes> attributes(Path path) {
+  /** When the file, or the link itself, was last written. Empty if that cannot be read. */
+  public static Optional<Instant> modified(Path path) {
+    return attributes(path, LinkOption.NOFOLLOW_LINKS)
+        .map(found -> found.lastModifiedTime().toInstant());
+  }
+
+  public static boolean isReadable(Path path) {
+    return allows(path, AccessMode.READ);
+  }
+
+  public static boolean isWritable(Path path) {
+    return allows(path, AccessMode.WRITE);
+  }
+
+  public static boolean isExecutable(Path path) {
+    return allows(path, AccessMode.EXECUTE);
+  }
+
+  public static Path realPath(Path path) throws IOException {
+    return patiently(path::toRealPath);
+  }
+
+  public static boolean isSameFile(Path left, Path right) throws IOException {
+    return patiently(() -> Files.isSameFile(left, right));
+  }
+
+  public static byte[] allBytes(Path file) throws IOException {
+    return patiently(() -> Files.readAllBytes(file));
+  }
+
+  public static FileChannel open(Path file) throws IOException {
+    return patiently(() -> FileChannel.open(file));
+  }
+
+  private static boolean allows(Path path, AccessMode mode) {
     try {
-      return Optional.of(patiently(() -> Files.readAttributes(path, BasicFileAttributes.class)));
+      return patiently(() -> {
+        path.getFileSystem().provider().checkAccess(path, mode);
+        return true;
+      });
+    } catch (IOException _) {
+      return false;
+    }
+  }
+
+  static Optional<BasicFileAttributes> attributes(Path path, LinkOption... options) {
+    try {
+      return Optional.of(
+          patiently(() -> Files.readAttributes(path, BasicFileAttributes.class, options)));
     } catch (IOException _) {
       return Optional.empty();
     }

@@ -3,6 +3,7 @@ package dev.plumbline.runner.system;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.plumbline.audit.RunView;
 import dev.plumbline.contracts.Sha256;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.document.Canonical;
@@ -132,11 +133,16 @@ public final class ResultCache {
   private static Stamp stamp(Path file) {
     try {
       Map<String, Object> facts =
-          new TreeMap<>(Files.readAttributes(file, "unix:size,ino,lastModifiedTime,ctime"));
+          new TreeMap<>(
+              Reads.patiently(
+                  () -> Files.readAttributes(file, "unix:size,ino,lastModifiedTime,ctime")));
       return new Stamp(
           file, facts.toString(), ((FileTime) requireNonNull(facts.get("ctime"))).toInstant());
-    } catch (IOException _) {
-      return new Stamp(file, "absent", Instant.EPOCH);
+    } catch (IOException failure) {
+      // A file that the disk cannot show may be changing, so nothing is cached for it.
+      return RunView.isTemporary(Sources.reason(failure))
+          ? new Stamp(file, "unknown", Instant.MAX)
+          : new Stamp(file, "absent", Instant.EPOCH);
     }
   }
 

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.diagnostics.Code;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
@@ -30,7 +29,7 @@ public record Slurm(Host host, Path bin) {
     Optional<Path> srun =
         binPath == null
             ? host.which("srun")
-            : Optional.of(Path.of(binPath.text(), "srun")).filter(Files::isExecutable);
+            : Optional.of(Path.of(binPath.text(), "srun")).filter(Reads::isExecutable);
     return srun.map(path -> new Slurm(host, requireNonNull(path.getParent())));
   }
 

@@ -127,7 +127,7 @@ public final class Sources {
     while (wrong.getParent() != null && !Reads.exists(wrong.getParent())) {
       wrong = wrong.getParent();
     }
-    if (Files.isSymbolicLink(wrong) && !Reads.exists(wrong)) {
+    if (Reads.isSymbolicLink(wrong) && !Reads.exists(wrong)) {
       return "fix the link `" + wrong + "`, which points to nothing";
     }
     return Spelling.didYouMean(

@@ -3,9 +3,9 @@ package dev.plumbline.runner.locking.cluster;
 import dev.plumbline.lock.Association;
 import dev.plumbline.lock.Limit;
 import dev.plumbline.lock.Qos;
+import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.runner.system.Slurm;
-import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -53,7 +53,7 @@ record Accounting(
 
   static Accounting read(Slurm slurm, String cluster, String user) throws RunnerException {
     // Some sites do not let users run `sacctmgr`. That is different from a database that is down.
-    if (!Files.isExecutable(slurm.bin().resolve("sacctmgr"))) {
+    if (!Reads.isExecutable(slurm.bin().resolve("sacctmgr"))) {
       return NONE;
     }
     List<String> associationColumns =

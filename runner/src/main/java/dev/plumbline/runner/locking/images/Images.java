@@ -18,6 +18,7 @@ import dev.plumbline.runner.system.AtomicFile;
 import dev.plumbline.runner.system.Folders;
 import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.system.Parallel;
+import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.ResultCache;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.runner.system.Sources;
@@ -43,7 +44,7 @@ public record Images(Host host, Profile profile, ResultCache cache) {
   /** A registry that does not exist yet is an empty one. */
   public static Located<ImageRegistry> read(Host host, Workspace workspace, Findings findings) {
     Path file = Path.of(workspace.imageRegistry().text());
-    if (Files.notExists(file)) {
+    if (Reads.isMissing(file)) {
       return new Located<>(ImageRegistry.EMPTY, Place.nowhere());
     }
     Result<Source> source = Sources.readRegular(host, file, Limits.FILE);

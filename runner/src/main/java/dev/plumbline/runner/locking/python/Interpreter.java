@@ -15,7 +15,6 @@ import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.shape.Format;
 import dev.plumbline.shape.Shape;
 import dev.plumbline.shape.Shapes;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,7 +29,7 @@ public final class Interpreter {
   /** The result is cached until the program or one of its package folders changes. */
   public static ClientRuntime describe(Host host, Path python, ResultCache cache)
       throws RunnerException {
-    if (!Files.isExecutable(python) || Reads.isDirectory(python)) {
+    if (!Reads.isExecutable(python) || Reads.isDirectory(python)) {
       throw RunnerException.of(Code.CLIENT_PYTHON, "there is no program at `{}`", python)
           .help("name the `bin/python` of an environment that has Data Designer");
     }

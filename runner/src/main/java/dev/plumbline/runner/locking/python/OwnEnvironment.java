@@ -61,7 +61,7 @@ public record OwnEnvironment(Host host, Path requirements, Path link) {
   }
 
   public boolean exists() {
-    return Files.exists(python());
+    return Reads.exists(python());
   }
 
   /**
@@ -70,8 +70,7 @@ public record OwnEnvironment(Host host, Path requirements, Path link) {
    */
   public boolean isDamaged() {
     try (Stream<String> files = Files.lines(link.resolve(FILE_LIST))) {
-      return files.toList().parallelStream()
-          .anyMatch(file -> !Files.exists(link.resolve(file)) && !Reads.exists(link.resolve(file)));
+      return files.toList().parallelStream().anyMatch(file -> !Reads.exists(link.resolve(file)));
     } catch (IOException | UncheckedIOException _) {
       return false; // There is no environment, or one that was made without a list.
     }
@@ -93,7 +92,7 @@ public record OwnEnvironment(Host host, Path requirements, Path link) {
       Files.write(
           folder.resolve(FILE_LIST),
           Folders.walk(folder).stream()
-              .filter(file -> !file.toString().contains("__pycache__") && Files.isRegularFile(file))
+              .filter(file -> !file.toString().contains("__pycache__") && Reads.isRegularFile(file))
               .map(file -> folder.relativize(file).toString())
               .toList());
       if (!exists() || isDamaged()) {

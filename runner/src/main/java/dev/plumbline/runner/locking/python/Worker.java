@@ -11,13 +11,13 @@ import dev.plumbline.runner.system.Folders;
 import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.system.Json;
 import dev.plumbline.runner.system.Program;
+import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.runner.system.Sources;
 import dev.plumbline.shape.Place;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.Writer;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -64,7 +64,7 @@ public record Worker(Host host, Path python) {
           listener.accept(message);
         }
       }
-      throw failed(new Program.Outcome(1, "", new String(Files.readAllBytes(log), UTF_8)));
+      throw failed(new Program.Outcome(1, "", new String(Reads.allBytes(log), UTF_8)));
     } catch (IOException failure) {
       throw failed(new Program.Outcome(1, "", Sources.reason(failure)));
     }

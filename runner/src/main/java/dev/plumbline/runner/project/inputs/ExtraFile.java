@@ -44,7 +44,7 @@ public final class ExtraFile {
         }
       } else {
         Sha256 content = cache.digest(path, Code.INPUT_MISSING);
-        List<String> releases = releases(path.toRealPath());
+        List<String> releases = releases(Reads.realPath(path));
         if (releases.isEmpty()) {
           return content;
         }
@@ -59,7 +59,7 @@ public final class ExtraFile {
   /** The version of the Python package that a program belongs to. */
   public static Optional<String> release(Path program) {
     try {
-      return releases(program.toRealPath()).stream()
+      return releases(Reads.realPath(program)).stream()
           .findFirst()
           .map(name -> name.substring(name.indexOf('-') + 1, name.lastIndexOf('.')));
     } catch (IOException _) {

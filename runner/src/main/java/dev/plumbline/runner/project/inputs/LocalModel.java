@@ -70,11 +70,14 @@ public final class LocalModel implements ModelFiles {
       for (Path file : Reads.isRegularFile(path) ? List.of(path) : Folders.list(path)) {
         reading = file;
         String name = String.valueOf(file.getFileName());
-        if (!name.startsWith(".")
-            && !name.endsWith(".md")
-            && Files.readAttributes(file, BasicFileAttributes.class).isRegularFile()) {
+        if (name.startsWith(".") || name.endsWith(".md")) {
+          continue;
+        }
+        BasicFileAttributes found =
+            Reads.patiently(() -> Files.readAttributes(file, BasicFileAttributes.class));
+        if (found.isRegularFile()) {
           model.files.put(name, file);
-          model.sizes.put(name, Files.size(file));
+          model.sizes.put(name, found.size());
         }
       }
     } catch (IOException failure) {
@@ -159,13 +162,13 @@ public final class LocalModel implements ModelFiles {
     if (name.startsWith(".")
         || name.endsWith(".md")
         || TRAINING_OUTPUT.matcher(name).matches()
-        || !Files.isReadable(entry)) {
+        || !Reads.isReadable(entry)) {
       return true;
     }
     if (Reads.isRegularFile(entry)) {
       found.add(entry);
     } else if (Reads.isDirectory(entry)
-        && !requireNonNull(entry.getParent()).toRealPath().startsWith(entry.toRealPath())) {
+        && !Reads.realPath(requireNonNull(entry.getParent())).startsWith(Reads.realPath(entry))) {
       for (Path child : Folders.list(entry)) {
         if (!collect(child, found)) {
           return false;
@@ -184,7 +187,7 @@ public final class LocalModel implements ModelFiles {
   public byte[] read(String name) throws RunnerException {
     Path file = requireNonNull(files.get(name));
     try {
-      return Sources.bytes(file, Files.size(file), LARGEST_JSON);
+      return Reads.patiently(() -> Sources.bytes(file, Files.size(file), LARGEST_JSON));
     } catch (IOException failure) {
       throw RunnerException.unreadable(Code.MODEL_FILES, file, failure);
     }
@@ -193,7 +196,7 @@ public final class LocalModel implements ModelFiles {
   private static Sha256 digest(Map<String, Path> files) throws RunnerException {
     MessageDigest digest = Sha256.newDigest();
     for (Map.Entry<String, Path> entry : files.entrySet()) {
-      try (FileChannel file = FileChannel.open(entry.getValue())) {
+      try (FileChannel file = Reads.open(entry.getValue())) {
         long size = file.size();
         digest.update((entry.getKey() + "\0" + size + "\0").getBytes(UTF_8));
         long head =

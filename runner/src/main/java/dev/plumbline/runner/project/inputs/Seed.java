@@ -14,7 +14,6 @@ import dev.plumbline.runner.system.ResultCache;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.shape.Place;
 import java.io.IOException;
-import java.nio.file.FileVisitOption;
 import java.nio.file.Path;
 import java.nio.file.PathMatcher;
 import java.security.MessageDigest;
@@ -83,7 +82,7 @@ public record Seed(Sha256 pin, List<SeedFile> tables) {
       PathMatcher matcher =
           folder.getFileSystem().getPathMatcher("glob:" + pattern.replaceAll("[{}\\\\]", "\\\\$0"));
       List<Path> files =
-          (isFlat ? Folders.list(folder) : Folders.walk(folder, FileVisitOption.FOLLOW_LINKS))
+          (isFlat ? Folders.list(folder) : Folders.walkThroughLinks(folder))
               .stream()
                   .filter(file -> Reads.isRegularFile(file) && matcher.matches(file.getFileName()))
                   .toList();

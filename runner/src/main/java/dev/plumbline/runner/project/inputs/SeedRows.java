@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.runner.system.ParquetFooter;
+import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.runner.system.Sources;
 import dev.plumbline.state.FileFacts;
@@ -49,7 +50,7 @@ final class SeedRows {
   }
 
   private static long parquet(Path path) throws IOException, RunnerException {
-    try (FileChannel file = FileChannel.open(path)) {
+    try (FileChannel file = Reads.open(path)) {
       return switch (ParquetFooter.read(file, file.size())) {
         case FileFacts.Parquet parquet -> parquet.rows();
         case FileFacts.NoFooter(String reason) -> throw malformed(path, "Parquet", reason);
@@ -92,7 +93,9 @@ final class SeedRows {
 
   private static BufferedReader open(Path file) throws IOException {
     BufferedReader text =
-        new BufferedReader(new InputStreamReader(Sources.openRegular(file), UTF_8.newDecoder()));
+        new BufferedReader(
+            new InputStreamReader(
+                Reads.patiently(() -> Sources.openRegular(file)), UTF_8.newDecoder()));
     try {
       text.mark(1);
       if (text.read() != BOM) {

@@ -11,11 +11,11 @@ import dev.plumbline.reconcile.ObservedJob;
 import dev.plumbline.runner.scheduler.Scheduler;
 import dev.plumbline.runner.system.Processes;
 import dev.plumbline.runner.system.Program;
+import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.runner.system.Slurm;
 import dev.plumbline.state.Job;
 import dev.plumbline.text.Words;
-import java.nio.file.Files;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -160,7 +160,7 @@ public record SlurmScheduler(Slurm slurm, ResolvedPlan plan, JobNames names, Abs
     } catch (RunnerException notStarted) {
       return new Refused(
           notStarted.reason(),
-          /* isTemporary= */ Files.isExecutable(slurm.bin().resolve("sbatch")));
+          /* isTemporary= */ Reads.isExecutable(slurm.bin().resolve("sbatch")));
     }
     if (answer == null) {
       return new Unanswered();
