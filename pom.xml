@@ -6,7 +6,7 @@
 
   <groupId>dev.plumbline</groupId>
   <artifactId>plumbline</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
 
   <name>Plumbline</name>

@@ -7,7 +7,7 @@
   <parent>
     <groupId>dev.plumbline</groupId>
     <artifactId>plumbline</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
 
   <artifactId>plumbline-cli</artifactId>

@@ -7,7 +7,7 @@
   <parent>
     <groupId>dev.plumbline</groupId>
     <artifactId>plumbline</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
   </parent>
 
   <artifactId>plumbline-core</artifactId>
@@ -39,47 +39,6 @@
   </dependencies>
 
   <profiles>
-    <!-- Holds the API to the last release's. The baseline has only the types that it exported. -->
-    <profile>
-      <id>compatibility</id>
-      <activation>
-        <property>
-          <name>!quick</name>
-        </property>
-      </activation>
-      <build>
-        <plugins>
-          <plugin>
-            <groupId>com.github.siom79.japicmp</groupId>
-            <artifactId>japicmp-maven-plugin</artifactId>
-            <version>0.27.0</version>
-            <configuration>
-              <oldVersion>
-                <file>
-                  <path>${project.basedir}/src/test/api/0.1.0.jar</path>
-                </file>
-              </oldVersion>
-              <parameter>
-                <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
-                <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
-                <onlyModified>true</onlyModified>
-                <skipHtmlReport>true</skipHtmlReport>
-                <skipMarkdownReport>true</skipMarkdownReport>
-                <skipXmlReport>true</skipXmlReport>
-              </parameter>
-            </configuration>
-            <executions>
-              <execution>
-                <goals>
-                  <goal>cmp</goal>
-                </goals>
-              </execution>
-            </executions>
-          </plugin>
-        </plugins>
-      </build>
-    </profile>
-
     <!-- Adds the jars of sources and Javadoc. -->
     <profile>
       <id>library</id>

@@ -8,7 +8,7 @@
   <parent>
     <groupId>dev.plumbline</groupId>
     <artifactId>plumbline</artifactId>
-    <version>0.1.0</version>
+    <version>0.2.0</version>
     <relativePath>../..</relativePath>
   </parent>
   <artifactId>plumbline-example</artifactId>
@@ -17,7 +17,7 @@
     <dependency>
       <groupId>dev.plumbline</groupId>
       <artifactId>plumbline-core</artifactId>
-      <version>0.1.0</version>
+      <version>0.2.0</version>
     </dependency>
   </dependencies>
 </project>

@@ -1,4 +1,4 @@
-/** Plumbline's pure core. The exported packages are its API; the others may change. */
+/** Plumbline's pure core. The manual's page on formats lists the names that are its API. */
 module dev.plumbline {
   requires transitive org.jspecify;
   requires org.yaml.snakeyaml;

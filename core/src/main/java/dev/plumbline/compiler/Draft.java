@@ -36,8 +36,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The user's files, parsed and linked together, but not yet checked against each other. This type
- * is public only so that the runner can inspect what a run names. It is not part of the API.
+ * The user's files, parsed and linked together, but not yet checked against each other.
  *
  * @param recipe the recipe's file, if the builder is one. The intent then has no builder before
  *     {@link #withBuilder}

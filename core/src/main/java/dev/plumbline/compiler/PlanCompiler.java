@@ -114,8 +114,8 @@ public final class PlanCompiler {
 
   private static Compiled assemble(Draft draft, Facts facts, Lock lock, @Nullable Reuse reuse) {
     Intent intent = draft.intent();
-    // `not_secret` entries change no row, so adding one must not start another run.
-    Node run = ((Node.Mapping) RunConfig.SHAPE.write(draft.run())).without("not_secret");
+    // Adding an entry to one of these lists must not start another run.
+    Node run = ((Node.Mapping) RunConfig.SHAPE.write(draft.run())).without("not_secret", "allow");
     Node builder = requireNonNull(requireNonNull(intent.builder()).root().node());
     Function<RunFolder, Node> dependencies =
         folder ->

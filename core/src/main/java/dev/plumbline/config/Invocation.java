@@ -11,10 +11,7 @@ import dev.plumbline.shape.Shape;
 import dev.plumbline.shape.Shapes;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
-import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,39 +37,6 @@ public record Invocation(
                   : node);
 
   public static final Shape<Invocation> SHAPE = Shapes.object(Invocation::declare);
-
-  /** Creates an invocation that allows no rejects. */
-  public Invocation(
-      long numRecords,
-      Identifier datasetName,
-      ResumeMode resume,
-      AsWritten<EngineSettings> runConfig,
-      InputBindings inputBindings,
-      List<McpProvider> mcpProviders,
-      Map<String, Integer> modelConcurrency) {
-    this(
-        numRecords,
-        datasetName,
-        resume,
-        runConfig,
-        inputBindings,
-        mcpProviders,
-        ModelConcurrency.ByAlias.fixed(modelConcurrency),
-        null);
-  }
-
-  /** The aliases whose concurrency is a number, with that number. */
-  public Map<String, Integer> modelConcurrency() {
-    Map<String, Integer> numbers = new LinkedHashMap<>();
-    concurrency
-        .listed()
-        .forEach((alias, requests) -> {
-          if (requests instanceof ModelConcurrency.Fixed(int count)) {
-            numbers.put(alias, count);
-          }
-        });
-    return Collections.unmodifiableMap(numbers);
-  }
 
   /** How many records of a shard of this size may be rejected. */
   public long allowedRejects(long records) {

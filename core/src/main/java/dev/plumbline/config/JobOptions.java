@@ -35,19 +35,8 @@ public record JobOptions(
           .upTo(1024)
           .advising(JobOptions::adviseOnGres);
 
-  public static final JobOptions NONE = new JobOptions(null, null, null, null, null, null, null);
-
-  /** Creates options without {@code sbatch_options}. */
-  public JobOptions(
-      @Nullable Identifier account,
-      @Nullable Partitions partition,
-      @Nullable Identifier qos,
-      @Nullable String constraint,
-      @Nullable Identifier reservation,
-      @Nullable Memory memory,
-      @Nullable List<String> extraGres) {
-    this(account, partition, qos, constraint, reservation, memory, extraGres, null);
-  }
+  public static final JobOptions NONE =
+      new JobOptions(null, null, null, null, null, null, null, null);
 
   /** These options, with each that is unset taken from {@code fallback}. */
   public JobOptions orElse(JobOptions fallback) {

@@ -5,8 +5,6 @@ import dev.plumbline.shape.Format;
 import dev.plumbline.shape.Shape;
 import dev.plumbline.shape.Shapes;
 import dev.plumbline.shape.Variant;
-import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 
@@ -54,12 +52,6 @@ public sealed interface ModelConcurrency {
 
   /** An alias that is not listed keeps the builder's setting. */
   record ByAlias(Map<String, Requests> listed) implements ModelConcurrency {
-    static ByAlias fixed(Map<String, Integer> numbers) {
-      Map<String, Requests> requests = new LinkedHashMap<>();
-      numbers.forEach((alias, count) -> requests.put(alias, new Fixed(count)));
-      return new ByAlias(Collections.unmodifiableMap(requests));
-    }
-
     @Override
     public Optional<Requests> of(String alias) {
       return Optional.ofNullable(listed.get(alias));

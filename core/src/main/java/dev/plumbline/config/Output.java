@@ -28,11 +28,6 @@ public record Output(
   /** What an absent {@code output} means. */
   public static final Output DEFAULT = SHAPE.example();
 
-  /** Creates an output without a layout, which means flat. */
-  public Output(@Nullable AuthoredPath root, FileFormat format, int partitions) {
-    this(root, format, partitions, null);
-  }
-
   private static Output declare(Fields<Output> f) {
     f.refuse("require_exact_record_count", "remove it: the count is always exact");
     return new Output(

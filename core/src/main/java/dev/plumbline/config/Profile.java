@@ -42,34 +42,6 @@ public record Profile(
 
   public static final Shape<Profile> SHAPE = Shapes.object(Profile::declare);
 
-  /** Creates a profile without {@code watcher}. */
-  public Profile(
-      AbsolutePath workspaceRoot,
-      GpusPerNode gpusPerNode,
-      List<HostPattern> hostPatterns,
-      GpuRequestMode gpuRequestMode,
-      @Nullable Identifier gpuType,
-      @Nullable Memory gpuMemory,
-      Scheduler scheduler,
-      @Nullable ContainerRuntime containerRuntime,
-      List<Mount> containerMounts,
-      @Nullable ImageBuild imageBuild,
-      @Nullable AbsolutePath python) {
-    this(
-        workspaceRoot,
-        gpusPerNode,
-        hostPatterns,
-        gpuRequestMode,
-        gpuType,
-        gpuMemory,
-        scheduler,
-        containerRuntime,
-        containerMounts,
-        imageBuild,
-        python,
-        null);
-  }
-
   /** The profile used when the user has none: this machine, with no GPUs and no containers. */
   public static Profile local(AbsolutePath runFileFolder) {
     return new Profile(
@@ -82,6 +54,7 @@ public record Profile(
         new Scheduler(Scheduler.Type.LOCAL, Scheduler.SHAPE.example().options(), null, null),
         ContainerRuntime.NONE,
         List.of(),
+        null,
         null,
         null);
   }

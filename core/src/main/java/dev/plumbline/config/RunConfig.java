@@ -19,33 +19,10 @@ public record RunConfig(
     Submission submission,
     @Nullable Retry retry,
     @Nullable Output output,
-    @Nullable List<String> notSecret) {
+    @Nullable List<String> notSecret,
+    @Nullable List<String> allow) {
 
   public static final Shape<RunConfig> SHAPE = Shapes.object(RunConfig::declare);
-
-  /** Creates a run file without {@code not_secret}. */
-  public RunConfig(
-      Identifier name,
-      BuilderInput builder,
-      Invocation invocation,
-      Client client,
-      List<Deployment> deployments,
-      ArrayTasks arrayTasks,
-      Submission submission,
-      @Nullable Retry retry,
-      @Nullable Output output) {
-    this(
-        name,
-        builder,
-        invocation,
-        client,
-        deployments,
-        arrayTasks,
-        submission,
-        retry,
-        output,
-        null);
-  }
 
   private static RunConfig declare(Fields<RunConfig> f) {
     f.version();
@@ -75,6 +52,10 @@ public record RunConfig(
         f.key("output", Output.SHAPE, RunConfig::output).doc("The merged dataset.").orOmit(),
         f.key("not_secret", Shapes.list(Format.TEXT), RunConfig::notSecret)
             .doc("Names and texts that only look like secrets.")
+            .orOmit(),
+        f.key("allow", Shapes.list(Format.TEXT), RunConfig::allow)
+            .doc(
+                "The codes of errors that are meant in this run. An error says if it can be allowed.")
             .orOmit());
   }
 }

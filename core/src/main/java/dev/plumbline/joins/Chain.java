@@ -21,23 +21,4 @@ public record Chain(
     Recorded<CandidateOutputManifest> candidate,
     Recorded<ShardWinner> winner,
     @Nullable Recorded<RejectManifest> rejects,
-    @Nullable Recorded<AttachmentList> attachments) {
-  /** Creates a chain without rejects. */
-  public Chain(
-      Recorded<AttemptManifest> attempt,
-      Recorded<ClientResult> result,
-      Recorded<CandidateOutputManifest> candidate,
-      Recorded<ShardWinner> winner) {
-    this(attempt, result, candidate, winner, null, null);
-  }
-
-  /** Creates a chain without attachments. */
-  public Chain(
-      Recorded<AttemptManifest> attempt,
-      Recorded<ClientResult> result,
-      Recorded<CandidateOutputManifest> candidate,
-      Recorded<ShardWinner> winner,
-      @Nullable Recorded<RejectManifest> rejects) {
-    this(attempt, result, candidate, winner, rejects, null);
-  }
-}
+    @Nullable Recorded<AttachmentList> attachments) {}

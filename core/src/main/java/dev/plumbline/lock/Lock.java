@@ -35,47 +35,6 @@ public record Lock(
 
   public static final Shape<Lock> SHAPE = Shapes.object(Lock::declare);
 
-  /** Creates a lock that pins only models and seeds. */
-  public Lock(
-      String packageVersion,
-      @Nullable AbsolutePath catalogPath,
-      @Nullable AbsolutePath sourceRoot,
-      @Nullable List<String> hostnames,
-      @Nullable AbsolutePath schedulerBinPath,
-      @Nullable Integer gpusPerNode,
-      ArtifactReference runtimeBundle,
-      ClientRuntime clientRuntime,
-      LockedDependencies dependencies,
-      Map<String, LockedImage> images,
-      @Nullable Map<String, AbsolutePath> executables,
-      @Nullable List<HostedProvider> hostedModelProviders,
-      @Nullable Map<String, Pin> pins,
-      @Nullable Map<String, Long> seedRows,
-      @Nullable Map<String, LockedModel> models,
-      @Nullable String architecture,
-      @Nullable Cluster cluster) {
-    this(
-        packageVersion,
-        catalogPath,
-        sourceRoot,
-        hostnames,
-        schedulerBinPath,
-        gpusPerNode,
-        runtimeBundle,
-        clientRuntime,
-        dependencies,
-        images,
-        executables,
-        hostedModelProviders,
-        pins,
-        seedRows,
-        models,
-        architecture,
-        cluster,
-        null,
-        null);
-  }
-
   private static Lock declare(Fields<Lock> f) {
     f.version();
     return new Lock(

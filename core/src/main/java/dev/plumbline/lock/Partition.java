@@ -29,33 +29,6 @@ public record Partition(
 
   static final Shape<Partition> SHAPE = Shapes.object(Partition::declare);
 
-  /** Creates a partition that takes jobs from any host, and whose default memory is not known. */
-  public Partition(
-      @Nullable String closed,
-      @Nullable Long maxSeconds,
-      int minNodes,
-      @Nullable Long maxNodes,
-      @Nullable Long maxCpusPerNode,
-      @Nullable Long maxMemoryPerNode,
-      @Nullable String qos,
-      Access accounts,
-      Access jobQos,
-      List<NodeKind> nodes) {
-    this(
-        closed,
-        maxSeconds,
-        minNodes,
-        maxNodes,
-        maxCpusPerNode,
-        maxMemoryPerNode,
-        qos,
-        accounts,
-        jobQos,
-        nodes,
-        null,
-        null);
-  }
-
   public boolean hasGpus() {
     return nodes.stream().anyMatch(kind -> kind.amountOf(Gres.GPU, null) > 0);
   }

@@ -34,29 +34,6 @@ public record ResolvedBuilder(
     modelAliases = List.copyOf(modelAliases);
   }
 
-  /** Creates a builder without a key order, because sorting its keys does not change the rows. */
-  public ResolvedBuilder(
-      Sha256 contentSha256,
-      List<String> modelAliases,
-      @Nullable List<String> externalModelAliases,
-      Node.@Nullable Mapping inline,
-      @Nullable LocalPath authoredSource,
-      @Nullable ArtifactReference source,
-      @Nullable AbsolutePath seedPath,
-      @Nullable String seedPin) {
-    this(
-        contentSha256,
-        modelAliases,
-        externalModelAliases,
-        inline,
-        authoredSource,
-        source,
-        seedPath,
-        seedPin,
-        null,
-        null);
-  }
-
   /** The run's copies of the recipe's modules. */
   public List<ArtifactReference> code(RunFolder run) {
     return recipe == null ? List.of() : recipe.copies(run);

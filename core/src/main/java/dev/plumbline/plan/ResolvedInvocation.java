@@ -24,12 +24,6 @@ public record ResolvedInvocation(
     Map<String, Integer> maxConcurrency) {
   static final Shape<ResolvedInvocation> SHAPE = Shapes.object(ResolvedInvocation::declare);
 
-  /** Creates an invocation in which no alias is set to {@code auto}. */
-  public ResolvedInvocation(
-      Invocation authored, EngineSettings effectiveRunConfig, Inputs effectiveInputBindings) {
-    this(authored, effectiveRunConfig, effectiveInputBindings, Map.of());
-  }
-
   private static ResolvedInvocation declare(Fields<ResolvedInvocation> f) {
     return new ResolvedInvocation(
         f.key("authored", Invocation.SHAPE, ResolvedInvocation::authored).required(),

@@ -21,11 +21,6 @@ public record ResolvedOutput(
                   .doc("Absent means `flat`.")
                   .orOmit()));
 
-  /** Creates an output without a layout, which means flat. */
-  public ResolvedOutput(AbsolutePath root, Output.FileFormat format, int partitions) {
-    this(root, format, partitions, null);
-  }
-
   public static ResolvedOutput of(Output authored, AbsolutePath root) {
     return new ResolvedOutput(root, authored.format(), authored.partitions(), authored.layout());
   }

@@ -72,58 +72,6 @@ public record ResolvedPlan(
     shards = LazyList.copyOf(shards);
   }
 
-  /** Creates a plan without extra inputs, {@code not_secret} and reuse. */
-  public ResolvedPlan(
-      RunId runId,
-      String packageVersion,
-      ArtifactReference runtimeBundle,
-      @Nullable AbsolutePath schedulerBinPath,
-      @Nullable AbsolutePath sourceRoot,
-      ArtifactReference authoredConfig,
-      SelectedProfile selectedProfile,
-      int resolvedGpusPerNode,
-      List<Mount> containerMounts,
-      ArrayTasks arrayTasks,
-      Submission submission,
-      ResolvedBuilder builder,
-      ResolvedInvocation invocation,
-      ResolvedClient client,
-      List<ResolvedDeployment> deployments,
-      List<PlannedShard> shards,
-      @Nullable Retry retry,
-      @Nullable ResolvedOutput output,
-      @Nullable List<HostedProvider> hostedModelProviders,
-      @Nullable Map<String, Pin> pins,
-      @Nullable JobQueue queue,
-      @Nullable List<MemoryBudget> memoryBudgets) {
-    this(
-        runId,
-        packageVersion,
-        runtimeBundle,
-        schedulerBinPath,
-        sourceRoot,
-        authoredConfig,
-        selectedProfile,
-        resolvedGpusPerNode,
-        containerMounts,
-        arrayTasks,
-        submission,
-        builder,
-        invocation,
-        client,
-        deployments,
-        shards,
-        retry,
-        output,
-        hostedModelProviders,
-        pins,
-        queue,
-        memoryBudgets,
-        ExtraInputs.NONE,
-        null,
-        null);
-  }
-
   /** Streams the plan's bytes. */
   public void write(Canonical.Sink sink) {
     Canonical.PRETTY.write(SHAPE.write(this), sink);
@@ -140,11 +88,6 @@ public record ResolvedPlan(
 
   public Workspace workspace() {
     return selectedProfile.profile().workspace();
-  }
-
-  /** Whether its jobs are processes of the machine that submits it. */
-  public boolean isLocal() {
-    return selectedProfile.profile().scheduler().isLocal();
   }
 
   /** Whether a retry keeps the batches that are finished. */

@@ -48,6 +48,7 @@ public record WatcherRequest(JobOptions options, int cpus, int gpus, TimeLimit t
             null,
             null,
             build.map(ImageBuild::memory).orElse(null),
+            null,
             null);
     return new WatcherRequest(
         written.orElse(defaults),

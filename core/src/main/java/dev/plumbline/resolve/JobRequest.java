@@ -30,6 +30,7 @@ public record JobRequest(Intent intent, Cluster cluster) {
         null,
         null,
         null,
+        null,
         null);
   }
 

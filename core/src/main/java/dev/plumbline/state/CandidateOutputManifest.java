@@ -49,61 +49,6 @@ public record CandidateOutputManifest(
       new RecordFormat<>(
           "candidate", CandidateOutputManifest::declare, CandidateOutputManifest::check);
 
-  /** Creates a manifest without rejects. */
-  public CandidateOutputManifest(
-      AttemptKey key,
-      long attemptOrdinal,
-      Timestamp createdAt,
-      Outcome outcome,
-      AbsolutePath datasetPath,
-      long requestedRecords,
-      long actualRecords,
-      Sha256 datasetSchemaDigest,
-      Sha256 provenanceDigest,
-      List<DataFile> files) {
-    this(
-        key,
-        attemptOrdinal,
-        createdAt,
-        outcome,
-        datasetPath,
-        requestedRecords,
-        actualRecords,
-        datasetSchemaDigest,
-        provenanceDigest,
-        files,
-        null,
-        null);
-  }
-
-  /** Creates a manifest without attachments. */
-  public CandidateOutputManifest(
-      AttemptKey key,
-      long attemptOrdinal,
-      Timestamp createdAt,
-      Outcome outcome,
-      AbsolutePath datasetPath,
-      long requestedRecords,
-      long actualRecords,
-      Sha256 datasetSchemaDigest,
-      Sha256 provenanceDigest,
-      List<DataFile> files,
-      @Nullable Rejects rejects) {
-    this(
-        key,
-        attemptOrdinal,
-        createdAt,
-        outcome,
-        datasetPath,
-        requestedRecords,
-        actualRecords,
-        datasetSchemaDigest,
-        provenanceDigest,
-        files,
-        rejects,
-        null);
-  }
-
   /** The folder that the paths in the {@link AttachmentList} start from. */
   public AbsolutePath attachmentFolder() {
     return filePaths().stream()

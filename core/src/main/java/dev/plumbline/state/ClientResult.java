@@ -42,36 +42,6 @@ public record ClientResult(
   public static final RecordFormat<ClientResult> FORMAT =
       new RecordFormat<>("client result", ClientResult::declare, ClientResult::check);
 
-  /** Creates a result without rejects. */
-  public ClientResult(
-      AttemptKey key,
-      Timestamp completedAt,
-      Outcome outcome,
-      long requestedRecords,
-      @Nullable Long actualRecords,
-      @Nullable AbsolutePath datasetPath,
-      @Nullable ArtifactReference candidateOutputManifest,
-      @Nullable Boolean earlyShutdown,
-      ResumeMode requestedResumeMode,
-      @Nullable ResumeMode effectiveResumeMode,
-      @Nullable Identifier errorCode,
-      @Nullable String redactedMessage) {
-    this(
-        key,
-        completedAt,
-        outcome,
-        requestedRecords,
-        actualRecords,
-        datasetPath,
-        candidateOutputManifest,
-        earlyShutdown,
-        requestedResumeMode,
-        effectiveResumeMode,
-        errorCode,
-        redactedMessage,
-        null);
-  }
-
   private static ClientResult declare(Fields<ClientResult> f) {
     return new ClientResult(
         AttemptKey.declare(f, ClientResult::key),

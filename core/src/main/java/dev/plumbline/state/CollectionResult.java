@@ -44,47 +44,6 @@ public record CollectionResult(
   public static final RecordFormat<CollectionResult> FORMAT =
       new RecordFormat<>("merge result", CollectionResult::declare, CollectionResult::check);
 
-  /** Creates a result without rejects. */
-  public CollectionResult(
-      Identifier collectionId,
-      RunId runId,
-      Timestamp completedAt,
-      Sha256 collectionPlanSha256,
-      long actualRecords,
-      List<Part> files) {
-    this(
-        collectionId,
-        runId,
-        completedAt,
-        collectionPlanSha256,
-        actualRecords,
-        files,
-        null,
-        null,
-        null);
-  }
-
-  /** Creates a result without attachments and processors. */
-  public CollectionResult(
-      Identifier collectionId,
-      RunId runId,
-      Timestamp completedAt,
-      Sha256 collectionPlanSha256,
-      long actualRecords,
-      List<Part> files,
-      @Nullable DataFile rejected) {
-    this(
-        collectionId,
-        runId,
-        completedAt,
-        collectionPlanSha256,
-        actualRecords,
-        files,
-        rejected,
-        null,
-        null);
-  }
-
   /** The parts, and then the lists of rejects and of attachments. */
   public List<DataFile> allFiles() {
     return Stream.of(

@@ -140,7 +140,7 @@ class ExtensionsTest {
     assertThat(plan.destination())
         .isEqualTo(
             new ResolvedOutput(
-                plan.folder().root().resolve("merge-output"), Output.FileFormat.PARQUET, 1));
+                plan.folder().root().resolve("merge-output"), Output.FileFormat.PARQUET, 1, null));
   }
 
   @ParameterizedTest

@@ -132,7 +132,9 @@ class RejectRulesTest {
                     plain.collectionPlanSha256(),
                     plain.actualRecords(),
                     plain.files(),
-                    rejected))
+                    rejected,
+                    null,
+                    null))
             .orElseThrow()
             .value();
     assertThat(plain.allFiles()).isEqualTo(plain.dataFiles());
@@ -161,7 +163,8 @@ class RejectRulesTest {
   }
 
   private static Chain with(Chain chain, Recorded<RejectManifest> list) {
-    return new Chain(chain.attempt(), chain.result(), chain.candidate(), chain.winner(), list);
+    return new Chain(
+        chain.attempt(), chain.result(), chain.candidate(), chain.winner(), list, null);
   }
 
   private static StateFixture fixture(StoredPlan plan, Recorded<RejectManifest> list, long count) {

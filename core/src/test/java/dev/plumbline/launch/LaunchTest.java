@@ -143,7 +143,9 @@ class LaunchTest {
             open,
             List.of(
                 new NodeKind(
-                    9, cpus, 1 << 20, null, List.of(), List.of(new Gres("gpu", "h100", gpus)))));
+                    9, cpus, 1 << 20, null, List.of(), List.of(new Gres("gpu", "h100", gpus)))),
+            null,
+            null);
     Qos qos =
         new Qos(
             List.of(),

@@ -123,7 +123,9 @@ public record StateFixture(Node records) {
         attempt(),
         read("result", ClientResult.FORMAT),
         read("candidate", CandidateOutputManifest.FORMAT),
-        read("winner", ShardWinner.FORMAT));
+        read("winner", ShardWinner.FORMAT),
+        null,
+        null);
   }
 
   public Result<ShardSet> joinShards(int... order) {

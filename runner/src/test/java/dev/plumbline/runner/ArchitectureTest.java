@@ -60,8 +60,6 @@ class ArchitectureTest {
     noClasses()
         .that()
         .resideOutsideOfPackage("dev.plumbline.platform")
-        .and()
-        .doNotHaveSimpleName("ResolvedPlan")
         .should()
         .accessTargetWhere(
             DescribedPredicate.describe(

@@ -117,7 +117,8 @@ public enum NamedJoin {
                       result.get(),
                       candidate.get(),
                       winner.get(),
-                      rejects == null ? null : rejects.get());
+                      rejects == null ? null : rejects.get(),
+                      null);
               return others.isEmpty()
                   ? WinnerJoin.join(plan.get(), chain)
                   : WinnerJoin.join(plan.get(), chain, history.get());
