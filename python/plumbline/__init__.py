@@ -16,7 +16,7 @@ from ._command import plumb
 from ._errors import Diagnostic, PlumblineError, RefusedError, RunFailedError, UnavailableError
 from ._rows import Rows
 from ._run import Run, Status, of_status, succeeding
-from ._run_file import Builder, Where, is_run_file, named_file, run_file
+from ._run_file import Builder, Where, has_lock, is_run_file, named_file, run_file
 
 __all__ = [
     "Diagnostic",
@@ -61,10 +61,7 @@ def create(
     profile_file: Where | None = None,
     **keys: Any,
 ) -> Run:
-    """Like `run`, with a progress bar, and with the defaults that `plumb init` writes.
-
-    These are `model_concurrency: auto`, `resume: if_possible` and `layout: hub`.
-    """
+    """Submits the run, or continues it if it exists. Shows a progress bar, and defaults to `layout: hub`."""
     with run_file(source, _with_defaults(source, keys)) as file:
         options = [*_profile(profile_file), *_reuse(reuse), *["--progress"] * (wait and progress)]
         return succeeding(plumb("run" if wait else "submit", file, *options))
@@ -108,15 +105,15 @@ def get_run(run_id: Where, /, *, profile_file: Where | None = None) -> Run:
 
 def check(source: Builder | Where, /, *, profile_file: Where | None = None, **keys: Any) -> Verdict:
     """Finds every mistake that can be found before the run is submitted."""
-    with run_file(source, keys) as file:
+    with run_file(source, _with_defaults(source, keys)) as file:
         return _verdict("check", file, *_profile(profile_file))
 
 
 def plan(
     source: Builder | Where, /, *, reuse: Run | Where | None = None, profile_file: Where | None = None, **keys: Any
 ) -> dict[str, Any]:
-    """Locks the run's inputs, and returns its plan."""
-    with run_file(source, keys) as file:
+    """Locks the run's inputs, and returns the plan that `create` runs."""
+    with run_file(source, _with_defaults(source, keys)) as file:
         return plumb("plan", file, *_profile(profile_file), *_reuse(reuse)).accepted()
 
 
@@ -129,7 +126,7 @@ def run(
     profile_file: Where | None = None,
     **keys: Any,
 ) -> Run:
-    """Submits the run, or continues it if it exists. Waits for the dataset unless `wait` is false."""
+    """Like `create`, without the progress bar, and with the flat layout unless `output` says otherwise."""
     with run_file(source, keys) as file:
         return succeeding(plumb("run" if wait else "submit", file, *_profile(profile_file), *_reuse(reuse)))
 
@@ -142,8 +139,11 @@ def verify(source: Run | Where, /) -> Verdict:
 def _with_defaults(source: Builder | Where, keys: dict[str, Any]) -> dict[str, Any]:
     if is_run_file(source):
         return keys
-    invocation = {"model_concurrency": "auto", "resume": "if_possible", **keys.get("invocation", {})}
-    return keys | {"invocation": invocation, "output": {"layout": "hub", **keys.get("output", {})}}
+    keys = keys | {"output": {"layout": "hub", **keys.get("output", {})}}
+    # Release 0.1.0 wrote these two keys out, so they are part of the id of each run that it has created.
+    written_out = {"model_concurrency": "auto", "resume": "if_possible", **keys.get("invocation", {})}
+    earlier = keys | {"invocation": written_out}
+    return earlier if has_lock(source, earlier) else keys
 
 
 def _reuse(earlier: Run | Where | None) -> list[str]:

@@ -11,6 +11,7 @@ from tempfile import NamedTemporaryFile
 from typing import Any, Protocol
 
 from . import _notebook
+from ._errors import RefusedError
 
 Where = str | os.PathLike[str]
 
@@ -34,12 +35,11 @@ def run_file(source: Builder | Where, keys: Mapping[str, Any]) -> Iterator[Where
     """
     if isinstance(source, str | os.PathLike) and is_run_file(source):
         if keys:
-            raise TypeError(f"`{next(iter(keys))}` goes with a builder; a run file has its own keys")
+            raise RefusedError(f"`{next(iter(keys))}` goes with a builder; a run file has its own keys")
         yield source
         return
     text, suffix = serialize(document(source, dict(keys)))
-    # Keep the lock, so that the same call gives the same run even after a model on the Hub is updated.
-    kept = Path(".plumb/locks", hashlib.sha256(text.encode()).hexdigest() + ".json")
+    kept = lock_of(text)
     with NamedTemporaryFile("w", dir=".", prefix=".plumb-", suffix=suffix) as file:
         file.write(text)
         file.flush()
@@ -52,6 +52,15 @@ def run_file(source: Builder | Where, keys: Mapping[str, Any]) -> Iterator[Where
             if lock.exists():
                 kept.parent.mkdir(parents=True, exist_ok=True)
                 lock.replace(kept)
+
+
+def lock_of(text: str) -> Path:
+    """A call's lock is kept, so that the same call gives the same run even after a model on the Hub is updated."""
+    return Path(".plumb/locks", hashlib.sha256(text.encode()).hexdigest() + ".json")
+
+
+def has_lock(source: Builder | Where, keys: Mapping[str, Any]) -> bool:
+    return lock_of(serialize(document(source, dict(keys)))[0]).exists()
 
 
 @contextmanager
@@ -67,7 +76,7 @@ def serialize(run: dict[str, Any]) -> tuple[str, str]:
     """Returns the file's text and suffix. Only YAML can represent the integer keys of a judge's options."""
     import yaml  # Data Designer needs it too.
 
-    text = json.dumps(run, indent=2, default=os.fspath)
+    text = json.dumps(run, indent=2, default=as_plain)
     if "inline" not in run["builder"]:
         return text, ".json"
     plain, columns = json.loads(text), run["builder"]["inline"]["columns"]
@@ -75,6 +84,15 @@ def serialize(run: dict[str, Any]) -> tuple[str, str]:
         return text, ".json"
     plain["builder"]["inline"]["columns"] = columns
     return yaml.safe_dump(plain, sort_keys=False), ".yaml"
+
+
+def as_plain(value: object) -> Any:
+    """A path is text, and one of Data Designer's settings is its fields. `plumb` then checks both like any key."""
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if hasattr(value, "model_dump"):
+        return value.model_dump(mode="json", exclude_unset=True)
+    raise RefusedError(f"a {type(value).__name__} cannot be part of a run file; give text, numbers, lists and dicts")
 
 
 def document(source: Builder | Where, keys: dict[str, Any]) -> dict[str, Any]:
@@ -85,6 +103,8 @@ def document(source: Builder | Where, keys: dict[str, Any]) -> dict[str, Any]:
     of_recipe: dict[str, Any] = {key: keys.pop(key) for key in ("arguments", "seed_readers") if key in keys}
     if isinstance(source, str | os.PathLike):
         builder = {"source": os.fspath(source), **of_recipe}
+    elif not hasattr(source, "build"):
+        raise RefusedError(f"a {type(source).__name__} cannot be run; give a config builder, a recipe or a run file")
     else:
         config = source.build()
         body = as_json(config)
@@ -109,7 +129,7 @@ def as_json(config: Any) -> dict[str, Any]:
 def inline(body: dict[str, Any], invocation: dict[str, Any], keys: dict[str, Any]) -> dict[str, Any]:
     """Also binds the seed in `invocation`."""
     # A builder starts with Data Designer's default models, whose keys the run would otherwise need.
-    mentions = json.dumps([{**body, "model_configs": []}, invocation, keys], default=os.fspath)
+    mentions = json.dumps([{**body, "model_configs": []}, invocation, keys], default=as_plain)
     body["model_configs"] = [each for each in body["model_configs"] or [] if json.dumps(each["alias"]) in mentions]
     seed = body.get("seed_config") or {}
     if seed.get("source", {}).get("seed_type") == "local" and not seed.get("selection_strategy"):

@@ -22,7 +22,15 @@ assert os.listdir() == ["topics.csv"]
 
 result = plumbline.run(builder, **size)
 assert list(pandas.read_parquet(result.files).question) == ["Why tides?", "Why dunes?", "Why ice?", "Why tides?"]
-assert plumbline.plan(builder, **size)["run_id"] == result.id
+created = plumbline.create(builder, progress=False, **size)
+assert plumbline.plan(builder, **size)["run_id"] == created.id
+assert plumbline.plan(builder, output={"layout": "flat"}, **size)["invocation"]["authored"]["resume"] == "if_possible"
+for wrong in ({"source": object()}, {"source": builder, "model_providers": [dd.ModelProvider(name="a", endpoint="b")]}):
+    try:
+        plumbline.plan(wrong.pop("source"), **size, **wrong)
+    except plumbline.RefusedError:
+        continue
+    raise AssertionError("a wrong argument was taken")
 assert plumbline.verify(result).details["winners"] == 2
 
 assert result.rows(2).rows == [{"topic": topic, "question": f"Why {topic}?"} for topic in ("tides", "dunes")]

@@ -10,3 +10,7 @@ Json = dict[str, Any]
 
 class Fault(Exception):
     """A permanent error: a retry would fail in the same way. The message is shown to the user."""
+
+
+class ServiceFault(Fault):
+    """A model or tool refuses every request, so no record is to blame."""

@@ -10,11 +10,11 @@ import queue
 import shutil
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from . import Fault, Json, pipe, surroundings
+from . import Fault, Json, ServiceFault, pipe, scrubber, surroundings, variables
 from .engine import designer
 from .recipe import live
 
@@ -34,7 +34,7 @@ def main(preparation: Json) -> Json:
         try:
             return make_shard(inbox, scratch, preparation["recipe"])
         except Fault as fault:
-            return {"event": "fault", "message": str(fault)}
+            return {"event": "fault", "message": str(fault), "is_service": isinstance(fault, ServiceFault)}
 
 
 class Inbox:
@@ -44,16 +44,26 @@ class Inbox:
         self.scratch = scratch
         self.messages: queue.SimpleQueue[Json | None] = queue.SimpleQueue()
         self.has_rows_to_save = False
+        self.has_secrets = threading.Semaphore(0)
         threading.Thread(target=self.read, daemon=True).start()
 
     def read(self) -> None:
         for message in pipe.requests():
-            self.messages.put(message)
+            if "secrets" in message:
+                scrubber.use(message["secrets"])
+                self.has_secrets.release()
+            else:
+                self.messages.put(message)
         if self.has_rows_to_save:
             self.messages.put(None)
             time.sleep(SECONDS_TO_SAVE)
         shutil.rmtree(self.scratch, ignore_errors=True)
         os._exit(1)
+
+    def learn_secrets(self, values: dict[str, str]) -> None:
+        """Gives the job these variables, and waits for the patterns of all secrets that it knows."""
+        pipe.send({"event": "variables", "variables": values})
+        self.has_secrets.acquire()
 
     def next(self) -> Json:
         return self.messages.get() or {}
@@ -68,16 +78,19 @@ class Inbox:
 
 
 def make_shard(inbox: Inbox, scratch: Path, recipe: Json | None) -> Json:
+    inbox.learn_secrets({})
+    variables.watch(inbox.learn_secrets)
     # All up to `ready` takes seconds, and happens while the servers start.
     designer.load_library()
     import data_designer.config as dd
 
     from . import attachments, combining, output, reuse
     from .batches import BatchWriter
-    from .engine import pipeline
+    from .engine import hosted, pipeline
     from .session import Session
     from .usage import Usage
 
+    pipeline.install()
     shard = inbox.next()
     config = designer.in_written_order(shard["builder"], shard["key_order"])
     work, name = Path(shard["work"]), shard["name"]
@@ -93,7 +106,7 @@ def make_shard(inbox: Inbox, scratch: Path, recipe: Json | None) -> Json:
     with pipeline.metrics(engine, settings.otel_metrics_port):
         usage, loop = Usage(lists_answers=shard.get("lists_answers", False)), pipeline.event_loop()
         if shard["surveys"]:
-            engine.check_models(builder, max_attempts=4, retry_backoff_seconds=2)
+            hosted.check(engine, builder)
         steps = pipeline.Pipeline(engine, builder, name, shard, usage)
         if shard["surveys"]:
             facts = {"takes_batches": steps.takes_batches, "is_divisible": steps.is_divisible}
@@ -117,6 +130,10 @@ def make_shard(inbox: Inbox, scratch: Path, recipe: Json | None) -> Json:
     for record, name, file in reuse.loose_files(shard):
         gathering.sources[name][f"{combining.label(record)}-reused"] = file
     tables = gathering.set_aside(batches.in_order([*seed_columns, *steps.column_order]))
+    if steps.marks_cut and order["is_complete"]:
+        for column in reused_cuts(shard):
+            usage.answer(column, None, is_cut=True)
+        session.count()
     written = output.write(tables, folder, (seeds.schema.metadata if seeds else None) or {})
     return {"event": "finished", **written, "pending_processors": steps.pending_processors, "answers": usage.listed}
 
@@ -139,6 +156,18 @@ def seeds_of(config: Json, shard: Json, readers: Sequence[Any]) -> "Seeds":
         seed = sources.open_seed(config, shard["seed_files"], readers, shard["seed_commit"], shard["seed_copy"])
         copy_rows(*seed, shard, folder)
     return Seeds(folder, shard["start"])
+
+
+def reused_cuts(shard: Json) -> Iterator[str]:
+    """The column of each cut answer that the shard has taken from an earlier run."""
+    from .batches import Batches
+    from .rows import CUT
+
+    for part in shard["reused"]:
+        batches = Batches(shard["start"], shard["count"])
+        batches.add_part(part)
+        for table in (batches.read(each) for each in batches.batches if CUT in each.piece.schema.names):
+            yield from (name for names in table[CUT].to_pylist() for name in names if name in part["columns"])
 
 
 def saved_batches(shard: Json, left_out: Sequence[Sequence[int]], *, checks_all_columns: bool) -> "Batches":

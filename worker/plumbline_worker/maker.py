@@ -3,33 +3,41 @@
 import asyncio
 import errno
 from collections.abc import Awaitable, Callable, Sequence
+from typing import Any
 
-from . import Fault, Json
+from . import Fault, Json, scrubber
 from .attachments import CALLS
-from .engine import models
+from .engine import blame, tries
 from .engine.pipeline import Pipeline
 from .engine.steps import BeforeBatch, Draft, Step
-from .failures import RecordFailure
+from .failures import RecordFailure, causes_of
 from .reuse import Earlier, require_same_seed
-from .rows import Encoder
+from .rows import CUT, Encoder
 from .seeds.records import Seeds
 
 DISK_FULL = (errno.ENOSPC, errno.EDQUOT)
+FAULTS_OF_ANSWERS = ("cut", "bad_answer", "no_answer")
 # Takes a record, its failure, and whether the failed step reads generated values. Gives `column`, `record` or `drop`.
 Ask = Callable[[int, RecordFailure, bool], Awaitable[str]]
 
 
 class Maker:
     def __init__(
-        self, pipeline: Pipeline, seeds: Seeds | None, earlier: Earlier, ask: Ask, deliver: Callable[[Json], None]
+        self,
+        pipeline: Pipeline,
+        seeds: Seeds | None,
+        earlier: Earlier,
+        ask: Ask,
+        deliver: Callable[[Json], None],
     ) -> None:
         self.pipeline, self.seeds, self.earlier, self.ask, self.deliver = pipeline, seeds, earlier, ask, deliver
+        self.usage = pipeline.usage
         self.sound: int | None = None  # A record that some worker has made.
         self.generated = Encoder(pipeline.forms, seeds)
         # A plugin's processor may change any value, so its output has separate types.
         self.encoder = Encoder(pipeline.forms, None) if pipeline.plugins else self.generated
         self.working: set[Step] = set()
-        self.rehearsing = asyncio.Lock()
+        self.trying_sound = asyncio.Lock()
 
     async def make(self, records: Sequence[int]) -> None:
         """Generates each record independently. Records wait for each other only at a step that takes a whole batch."""
@@ -89,8 +97,12 @@ class Maker:
             for stage in stages:
                 await self.run_stage(stage, draft, failures)
             if not failures and is_last:
+                marks = {CUT: sorted(draft.cut)} if self.pipeline.marks_cut else {}
                 try:
-                    self.deliver(self.encoder.row(draft.index, draft.row(), draft.aside))
+                    if self.pipeline.plugins:  # A plugin's processor may have changed any column.
+                        for name, value in draft.row().items():
+                            refuse_secret(name, value)
+                    self.deliver(self.encoder.row(draft.index, draft.row() | marks, draft.aside))
                 except RecordFailure as failure:
                     failures[None] = failure
             if not failures:
@@ -101,23 +113,23 @@ class Maker:
                 return False
             if order == "record":
                 await self.start_over(draft)
-            elif step and first.is_outage:
-                await self.rehearse(step)
+            elif step and first.blame == "setup":
+                await self.try_sound_record(step)
 
     async def start_over(self, draft: Draft) -> None:
         fresh = draft.processed.copy() if draft.processed else await self.new_draft(draft.index)
-        draft.values, draft.aside, draft.done = fresh.values, fresh.aside, fresh.done
+        draft.values, draft.aside, draft.done, draft.cut = fresh.values, fresh.aside, fresh.done, fresh.cut
 
     async def new_draft(self, record: int) -> Draft:
         (draft,) = await self.begin([record])
         return draft
 
-    async def rehearse(self, failing: Step) -> None:
+    async def try_sound_record(self, failing: Step) -> None:
         """Regenerates a sound record to test whether the failing step works at all.
 
         This is needed when all remaining records are bad.
         """
-        async with self.rehearsing:
+        async with self.trying_sound:
             if self.sound is not None and failing not in self.working:
                 draft = await self.new_draft(self.sound)
                 for step in (step for stage in self.pipeline.stages for step in stage):
@@ -147,17 +159,24 @@ class Maker:
             await asyncio.gather(*tasks.values())
 
     async def run(self, step: Step, drafts: Sequence[Draft]) -> RecordFailure | None:
-        models.COLUMN.set(step.name)
-        models.RECORD.set(drafts[0].index)
+        first = drafts[0]
+        this = tries.begin(tries.Try(step.name, first.index, first.avoided))
         try:
             await step.run(drafts)
         except Exception as error:
-            if isinstance(error, Fault) or is_disk_full(error):
-                raise
-            has_failed_before = step.name in drafts[0].failed_before
-            drafts[0].failed_before.add(step.name)
-            return await models.explain(error, step.name, step.service, has_failed_before=has_failed_before)
+            if fatal := next(filter(ends_attempt, causes_of(error)), None):
+                raise fatal from None
+            failure = await blame.explain(error, step.name, step.service, first.failures[step.name])
+            first.failures[step.name] += 1
+            if this.replica and failure.cause in FAULTS_OF_ANSWERS:
+                self.usage.bad_answer(this.replica)
+                first.avoided.add(this.replica)
+            return failure
         self.working.add(step)
+        if this.has_trimmed_answer:
+            self.usage.columns[step.name]["trimmed"] += 1
+        for draft in drafts:
+            draft.cut = draft.cut | {step.name} if this.has_cut_answer else draft.cut - {step.name}
         return next(filter(None, [self.accept(step, draft) for draft in drafts]), None)
 
     def accept(self, step: Step, draft: Draft) -> RecordFailure | None:
@@ -165,13 +184,17 @@ class Maker:
         try:
             for name in step.outputs:
                 self.generated.value(name, draft.values.get(name))
+                refuse_secret(name, draft.values.get(name))
         except RecordFailure as failure:
             return failure
         draft.done.add(step)
         return None
 
 
-def is_disk_full(error: BaseException | None) -> bool:
-    if error is None:
-        return False
-    return (isinstance(error, OSError) and error.errno in DISK_FULL) or is_disk_full(error.__cause__)
+def refuse_secret(column: str, value: Any) -> None:
+    if problem := scrubber.objection(value):
+        raise RecordFailure(column, "bad_value", f"`{column}` {problem}")
+
+
+def ends_attempt(error: BaseException) -> bool:
+    return isinstance(error, Fault) or (isinstance(error, OSError) and error.errno in DISK_FULL)

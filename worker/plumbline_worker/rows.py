@@ -13,6 +13,7 @@ from .inference import Misfit
 from .seeds.records import Seeds
 
 RECORD = "plumb_record_index"
+CUT = "plumb_cut"
 ASIDE = "plumb_aside:"
 DROPPED_FOLDER = "dropped-columns-parquet-files"
 

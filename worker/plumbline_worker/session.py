@@ -19,6 +19,7 @@ from .seeds.records import Seeds
 from .usage import Usage
 
 MAX_SECONDS_UNSAVED = 10
+MAX_BYTES_UNSAVED = 32 << 20
 SECONDS_BETWEEN_COUNTS = 0.1
 SECONDS_TO_GATHER_RECORDS = 0.02
 
@@ -37,6 +38,8 @@ class Session:
         self.maker = Maker(pipeline, seeds, earlier, self.ask, self.deliver)
         self.pipeline = pipeline
         self.cpu_seconds = 0.0
+        first = seeds and seeds.of(pipeline.records[:8])
+        self.row_bytes = first.nbytes // len(first) if first else 0  # The seed's, until rows are saved.
         self.orders: asyncio.Queue[Json | BaseException | None] = asyncio.Queue()
         self.tasks: set[asyncio.Task[None]] = set()
         self.undecided: dict[int, asyncio.Future[str]] = {}
@@ -50,6 +53,8 @@ class Session:
         await self.get_ready()
         self.spawn(self.save_periodically())
         self.spawn(self.count_periodically())
+        for model in self.pipeline.models:
+            self.spawn(model.greet_when_silent())
         try:
             while (order := await self.orders.get()) is not None:
                 if isinstance(order, BaseException):
@@ -107,7 +112,7 @@ class Session:
                 "column": failure.column,
                 "cause": failure.cause,
                 "message": failure.message,
-                "is_outage": failure.is_outage,
+                "blame": failure.blame,
                 "reads_generated": reads_generated,
             }
         )
@@ -120,8 +125,11 @@ class Session:
             asyncio.get_running_loop().call_later(SECONDS_TO_GATHER_RECORDS, self.report_made)
         self.unreported.append(row[RECORD])
         self.unsaved.append(row)
-        if len(self.unsaved) == self.most_rows:
+        if len(self.unsaved) == self.rows_in_a_batch():
             self.spawn(self.save())
+
+    def rows_in_a_batch(self) -> int:
+        return min(self.most_rows, 1 + MAX_BYTES_UNSAVED // max(1, self.row_bytes))
 
     def report_made(self) -> None:
         if self.unreported:
@@ -129,18 +137,19 @@ class Session:
             self.unreported = []
 
     async def save(self) -> None:
+        """Saves rows in the order in which they were made, as the dispatcher expects."""
         async with self.saving:
-            self.report_made()
-            rows, self.unsaved = self.unsaved, []
-            if rows:
-                try:
-                    table = self.maker.encoder.table(rows)
-                    await asyncio.get_running_loop().run_in_executor(self.saver, self.batches.save, table)
-                except BaseException:
-                    self.unsaved[:0] = rows  # The dispatcher expects rows to be saved in the order they were made.
-                    raise
+            while self.unsaved:
+                self.report_made()
+                table = self.maker.encoder.table(self.unsaved[: self.rows_in_a_batch()])
+                await asyncio.get_running_loop().run_in_executor(self.saver, self.batches.save, table)
+                is_last = len(table) < self.rows_in_a_batch()
+                del self.unsaved[: len(table)]
+                self.row_bytes = table.nbytes // len(table)
                 self.count()
-                pipe.send({"event": "saved", "rows": len(rows)})
+                pipe.send({"event": "saved", "rows": len(table)})
+                if is_last and len(self.unsaved) < self.rows_in_a_batch():
+                    return
 
     async def save_periodically(self) -> None:
         """Saves the first rows early, so that progress is visible, and later rows less often, to write fewer files."""
@@ -153,10 +162,11 @@ class Session:
         gates = self.pipeline.gates
         pace = {
             "cpu_millis": round(1000 * (self.cpu_seconds - before)),
+            "row_bytes": self.row_bytes,
             "traffic": {alias: gate.take() for alias, gate in gates.items()},
             "shares": {alias: gate.limit for alias, gate in gates.items()},
         }
-        pipe.send({"event": "counted", "usage": self.usage.take(), "pace": pace})
+        pipe.send({"event": "counted", "pace": pace, **self.usage.take()})
 
     async def count_periodically(self) -> None:
         while True:

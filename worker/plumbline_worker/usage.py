@@ -15,19 +15,28 @@ class Usage:
         self.counts: Counter[str] = Counter()
         self.columns: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self.answers: defaultdict[str, set[int]] = defaultdict(set)
+        self.bad_answers: Counter[tuple[str, int]] = Counter()
+        self.has_passed_test = False
 
-    def answer(self, column: str, text: str | None, *, is_cut: bool) -> None:
+    def answer(self, column: str, text: str | None, *, is_cut: bool) -> bool:
+        """Returns whether the answer repeats an earlier one."""
         counts, seen = self.columns[column], self.answers[column]
         counts["answers"] += 1
         counts["cut"] += is_cut
         if text is None:
-            return
+            return False
+        is_repeated = hash(text) in seen and (len(text) >= SHORTEST_UNIQUE_ANSWER or len(seen) == 1)
+        counts["repeated"] += is_repeated
         if not text.strip():
             counts["empty"] += not is_cut
-        elif hash(text) in seen:
-            counts["repeated"] += len(text) >= SHORTEST_UNIQUE_ANSWER or len(seen) == 1
         elif len(seen) < MAX_REMEMBERED_ANSWERS:
             seen.add(hash(text))
+        return is_repeated
+
+    def bad_answer(self, replica: tuple[str, int] | None) -> None:
+        """Counts an unusable or repeated answer. The job takes out a replica that gives far more than its peers."""
+        if replica:
+            self.bad_answers[replica] += 1
 
     def list_answer(self, record: int, column: str, tokens: Any, *, is_cut: bool) -> None:
         """A preview has few answers, and keeps the size of each."""
@@ -39,12 +48,18 @@ class Usage:
 
     def take(self) -> Json:
         """What has been counted since the last call."""
-        counts, columns = self.counts, self.columns
-        self.counts, self.columns = Counter(), defaultdict(Counter)
+        counts, self.counts = self.counts, Counter()
+        columns, self.columns = self.columns, defaultdict(Counter)
+        bad, self.bad_answers = self.bad_answers, Counter()
+        has_passed_test, self.has_passed_test = self.has_passed_test, False
         return {
-            **{key: counts[key] for key in ("requests", "prompt_tokens", "output_tokens")},
-            "columns": [
-                {"column": name, **{key: each[key] for key in ("answers", "cut", "empty", "repeated")}}
-                for name, each in columns.items()
-            ],
+            "usage": {
+                **{key: counts[key] for key in ("requests", "prompt_tokens", "output_tokens")},
+                "columns": [
+                    {"column": name, **{key: each[key] for key in ("answers", "cut", "empty", "repeated", "trimmed")}}
+                    for name, each in columns.items()
+                ],
+            },
+            "bad_answers": [{"alias": alias, "replica": number, "answers": n} for (alias, number), n in bad.items()],
+            "has_passed_test": has_passed_test,
         }

@@ -3,7 +3,9 @@
     answers   for a prompt that holds <<KEY>>: the replies in turn, of which the last repeats. A reply is the text,
               or an object with any of `content`, `finish_reason`, `status`, `error` and `sleep`
     down      while this file exists, all but health checks get status 500
+    sleep     the seconds that each answer takes
     slow      while this file exists, each answer takes three seconds
+    sick      the first server to get three prompts gives this reply to everything, until it is started again
     random    as in vLLM, the n-th answer follows from --seed, n and the prompt
 
 Any other prompt gets an answer that follows from the prompt alone, in the format that it asks for.
@@ -17,6 +19,7 @@ import re
 import threading
 import time
 from collections import Counter
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -57,12 +60,12 @@ class Handler(BaseHTTPRequestHandler):
         content = request["messages"][-1]["content"] if "messages" in request else request.get("prompt", "")
         prompt = content if isinstance(content, str) else "".join(part.get("text", "") for part in content)
         is_health_check = prompt.startswith("Hello") or request.get("input") in ("Hello", ["Hello!"])
-        reply = {"content": "Hello"} if is_health_check else self.server.reply(prompt)
+        reply = self.server.sickness or ({"content": "Hello"} if is_health_check else self.server.reply(prompt))
         usage = {"prompt_tokens": len(prompt), "completion_tokens": len(str(reply.get("content")))}
         status = reply.get("status", 200)
         if not is_health_check:
             self.server.record({"request": request, "prompt": prompt, "usage": usage if status == 200 else {}})
-        time.sleep(reply.get("sleep", 0))
+        time.sleep(reply.get("sleep", self.server.script.get("sleep", 0)))
         if status != 200 or "error" in reply:
             self.send(status, {"error": {"message": reply.get("error", "no")}, "usage": usage})
         elif self.path.endswith("/embeddings"):
@@ -93,6 +96,7 @@ class Server(ThreadingHTTPServer):
         self.folder, self.seed = Path(folder), seed
         self.script = json.loads((self.folder / "script.json").read_text())
         self.asked = Counter()
+        self.sickness = None
         self.lock = threading.Lock()
 
     def reply(self, prompt):
@@ -104,6 +108,10 @@ class Server(ThreadingHTTPServer):
         with self.lock:
             self.asked[key] += 1
             turn = self.asked[key]
+        if "sick" in self.script and self.asked.total() >= 3:
+            with suppress(FileExistsError):
+                (self.folder / "sick").mkdir()
+                self.sickness = self.script["sick"]
         if turns := self.script.get("answers", {}).get(key):
             reply = turns[min(turn, len(turns)) - 1]
             return {"content": reply} if isinstance(reply, str) else reply

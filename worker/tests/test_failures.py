@@ -75,20 +75,21 @@ def test_what_is_no_answer_is_asked_again_and_doubtful_answers_are_counted(proje
         {"error": "the engine is dead"},
         {"content": " ", "finish_reason": "length"},
         {"status": 429},
+        {"content": "half an", "finish_reason": "length"},
+        {"content": " "},
     ]
     answers = {f"k{i}": [reply, f"good {i}"] for i, reply in enumerate(none)}
-    answers |= {"k5": [{"content": "half an", "finish_reason": "length"}], "k6": [" "]}
     answers |= {f"k{i}": ["the very same answer, word for word, each time"] for i in range(7, 11)}
     answers["k11"] = [{"status": 500, "error": "this prompt breaks the server"}]
     project.script(answers=answers)
     project.define([ANSWER], 12, seed=project.keys(12), invocation={"max_rejected": 0.05})
     result = project.run()
 
-    assert project.column("answer")[:7] == [*(f"good {i}" for i in range(5)), "half an", ""]
+    assert project.column("answer")[:7] == [f"good {i}" for i in range(7)]
     assert [(each["record"], each["cause"]) for each in project.rejects()] == [(11, "server_error")]
     assert warnings(result).keys() == {"cut_answers", "empty_answers", "repeated_answers", "remade_rows"}
     assert "`max_tokens`" in warnings(result)["cut_answers"]
-    assert result["totals"]["cut_answers"] >= 2  # A request that tests the server may repeat a cut one.
+    assert result["totals"]["cut_answers"] == 2
     project.assert_totals_are_the_servers()
 
 
@@ -124,7 +125,7 @@ def test_rows_that_a_timeout_cost_are_counted(project):
 
 def test_silence_is_shown_and_ctrl_c_says_what_it_throws_away(project):
     project.script(answers={"k3": [{"sleep": 300}]})
-    project.define([ANSWER], 4, seed=project.keys(4))
+    project.define([ANSWER], 4, seed=project.keys(4), invocation={"resume": "never"})
     run = project.start("run", "run.yaml")
     status = project.await_status(lambda status: "no_tokens" in warnings(status))
     assert "no token has come since 20" in warnings(status)["no_tokens"]

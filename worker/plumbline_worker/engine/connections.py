@@ -7,6 +7,7 @@ for each request. An endpoint is on this machine, so it needs no TLS, proxy, red
 import asyncio
 import json as json_module
 from collections.abc import Callable
+from contextvars import ContextVar
 from urllib.parse import urlsplit
 
 import h11
@@ -15,6 +16,9 @@ import httpx
 from .. import Json
 
 READ_BYTES = 1 << 16
+# Headers for the endpoint: the replicas that should not get a request, and the mark of one that is not counted.
+AVOID, TEST = "Plumb-Avoid", "Plumb-Test"
+REPLICA = ContextVar("replica", default=0)  # It gave the latest reply.
 
 
 class Connection:
@@ -49,11 +53,13 @@ class Connections:
     async def post(self, url: str, *, json: Json, headers: dict[str, str], timeout: httpx.Timeout) -> httpx.Response:
         body = json_module.dumps(json, ensure_ascii=False, separators=(",", ":"), allow_nan=False).encode()
         try:
-            return await asyncio.wait_for(self.send(url, headers, body), timeout.read)
+            reply = await asyncio.wait_for(self.send(url, headers, body), timeout.read)
         except asyncio.TimeoutError as error:
             raise httpx.ReadTimeout("no answer came in time") from error
         except (OSError, h11.RemoteProtocolError) as error:
             raise httpx.ConnectError(f"the connection to the job's endpoint failed: {error}") from error
+        REPLICA.set(int(reply.headers.get("Plumb-Replica", 0)))
+        return reply
 
     async def send(self, url: str, headers: dict[str, str], body: bytes) -> httpx.Response:
         address = urlsplit(url)

@@ -1,6 +1,7 @@
 """Turns a builder into the steps that make one record."""
 
 import asyncio
+import functools
 import math
 from collections import deque
 from collections.abc import Iterator, Sequence
@@ -12,13 +13,14 @@ from data_designer.engine.column_generators.generators import custom
 from data_designer.engine.dataset_builders.utils.async_concurrency import ensure_async_engine_loop
 from data_designer.engine.storage.media_storage import StorageMode
 
-from .. import Fault, Json, attachments
+from .. import Fault, Json, attachments, forms
 from ..failures import one_line
-from ..gate import Gate
+from ..rows import CUT
 from ..usage import Usage
-from . import steps, templates
+from . import hosted, models, parsing, steps, templates
+from .answers import Checker
 from .designer import KNOWN_PROCESSORS
-from .models import Model
+from .internals import replace
 
 # Sampling is cheap per row but expensive per call. Constraints also get five tries for each row of a call.
 MIN_SAMPLES, MAX_SAMPLES = 64, 1024
@@ -28,6 +30,7 @@ KNOWN_COLUMNS: dict[str, type[steps.Column]] = {
     "llm-code": steps.Text,
     "llm-structured": steps.Structured,
     "llm-judge": steps.Structured,
+    "embedding": steps.Embedding,
     "expression": steps.Expression,
     "validation": steps.Validation,
 }
@@ -44,11 +47,19 @@ def metrics(designer: Any, port: int | None) -> AbstractContextManager[None]:
     return server
 
 
+@functools.cache
+def install() -> None:
+    """Replaces the parts of Data Designer that would change, lose or leak something."""
+    for module in (templates, parsing, hosted, models):
+        module.install()
+    # A custom column's `generate` would give up after 90 s, though its request may still wait for its turn.
+    replace(custom, "_BRIDGE_TIMEOUT_FLOOR_S", math.inf)
+
+
 class Pipeline:
     def __init__(self, designer: Any, builder: Any, name: str, shard: Json, usage: Usage) -> None:
-        templates.install()
-        # A custom column's `generate` would give up after 90 s, though its request may still wait for its turn.
-        custom._BRIDGE_TIMEOUT_FLOOR_S = math.inf
+        install()
+        self.usage = usage
         resources = designer._create_resource_provider(name, builder)
         resources.artifact_storage.set_media_storage_mode(StorageMode.DISK)
         attachments.make_images_durable(resources.artifact_storage.media_storage)
@@ -77,6 +88,10 @@ class Pipeline:
         self.image_columns = [each.name for each in columns if each.config.column_type == "image"]
         self.column_order = [each.name for each in builder.get_column_configs()]
         self.column_order += sorted(name for each in columns for name in each.outputs[1:])
+        self.marks_cut = shard.get("cut_answers") == "keep"
+        if self.marks_cut:
+            self.forms[CUT] = forms.of_schema({"type": "array", "items": {"type": "string"}}, {})
+            self.column_order.append(CUT)
 
         before = [each for each in self.plugins if each.implements("process_before_batch")]
         self.stages: list[Sequence[steps.Step]] = [
@@ -98,13 +113,16 @@ class Pipeline:
             each.inference_parameters.max_parallel_requests for each in builder.model_configs if each.alias in aliases
         )
 
-        self.gates: dict[str, Gate] = {}
+        self.models = []
         used = {alias for each in columns for alias in each.config.get_model_aliases()}
-        for model in (each for each in builder.model_configs if each.alias in used):
-            facade = resources.model_registry.get_model(model_alias=model.alias)
-            is_hosted = model.alias not in shard["deployed"]
-            timeout = model.inference_parameters.timeout
-            self.gates[model.alias] = Model(facade, timeout, usage, is_hosted=is_hosted, throttles=throttles).gate
+        for config in (each for each in builder.model_configs if each.alias in used):
+            facade = resources.model_registry.get_model(model_alias=config.alias)
+            # A plan of release 0.1.0 has no setting, and keeps its cut answers without a mark.
+            keeps_cut = shard.get("cut_answers") in ("keep", None)
+            checker = Checker(keeps_cut=keeps_cut, keeps_reasoning=shard.get("keeps_reasoning", False))
+            is_hosted = config.alias not in shard["deployed"]
+            self.models.append(models.Model(facade, config, usage, checker, is_hosted=is_hosted, throttles=throttles))
+        self.gates = {each.alias: each.gate for each in self.models}
 
     @property
     def takes_batches(self) -> bool:
@@ -121,6 +139,7 @@ class Pipeline:
         if absent := {*sampled, *(each.name for each in copied)} - stored.keys():
             raise Fault(f"the earlier run's rows have no column `{min(absent)}`; submit this run without `--reuse`")
         draft.values.update({name: stored[name] for name in sampled})
+        draft.cut.update(name for name in stored.get(CUT) or [] if name in names)
         for step in copied:
             step.skips(draft.values)  # This marks a skipped column, which its readers may then skip too.
             for name in (each for each in step.outputs if each in stored):

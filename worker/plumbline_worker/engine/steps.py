@@ -1,10 +1,13 @@
 """The steps that follow a record's seed row and samplers: its other columns, and the builder's processors."""
 
+import ast
 import asyncio
 import json
 import re
+from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field
 from fnmatch import fnmatch
 from typing import Any
@@ -21,7 +24,10 @@ from ..attachments import CALLS, Calls
 from ..inference import Misfit
 from ..rows import DROPPED_FOLDER
 from . import templates
-from .outages import Control
+from .alignment import in_input_order
+from .blame import Control
+from .internals import replace
+from .tries import Replica
 
 EXPRESSION_FORMS = {"str": forms.TEXT, "int": forms.INTEGER, "float": forms.NUMBER, "bool": forms.BOOLEAN}
 FENCED_JSON = re.compile(r"(?s)```json[ \t]*\r?\n(.*)\n\s*```")
@@ -35,13 +41,15 @@ class Draft:
     values: Json
     aside: dict[str, Json] = field(default_factory=dict)  # Columns for files other than the dataset, by folder.
     done: set["Step"] = field(default_factory=set)
-    failed_before: set[str] = field(default_factory=set)
+    cut: set[str] = field(default_factory=set)  # The columns whose answers were cut, and are kept.
+    failures: Counter[str] = field(default_factory=Counter)  # By step.
+    avoided: set[Replica] = field(default_factory=set)
     # A plugin's processor may have moved rows. So a regenerated record starts from that processor's output.
     processed: "Draft | None" = None
 
     def copy(self) -> "Draft":
         aside = {folder: dict(columns) for folder, columns in self.aside.items()}
-        return Draft(self.index, dict(self.values), aside, set(self.done))
+        return Draft(self.index, dict(self.values), aside, set(self.done), set(self.cut))
 
     def row(self) -> Json:
         row: Json = strip_skip_metadata_for_dataframe_row(self.values)
@@ -115,37 +123,36 @@ class Column(Step):
 
 
 class Text(Column):
-    def __init__(self, generator: Any, graph: Any) -> None:
-        super().__init__(generator, graph)
-        if self.config.column_type == "llm-text":
-            generator.response_recipe.parse = str  # Its parser reads the answer as Markdown, and gives it back.
-
     def declared_form(self) -> forms.Form:
         return forms.TEXT
 
 
 class Structured(Column):
-    def __init__(self, generator: Any, graph: Any) -> None:
-        super().__init__(generator, graph)
-        parse = generator.response_recipe.parse
-        generator.response_recipe.parse = lambda answer: parse(safe_in_markdown(answer))
-
     def declared_form(self) -> forms.Form:
         schema = json.loads(self.generator.response_recipe.schema)
         return forms.of_schema(schema, schema)
 
 
-def safe_in_markdown(answer: str) -> str:
-    """Rewrites a JSON answer as one ASCII line.
+class Embedding(Column):
+    def __init__(self, generator: Any, graph: Any) -> None:
+        super().__init__(generator, graph)
+        replace(generator, "_prepare_embedding_inputs", lambda row: texts_to_embed(row[self.config.target_column]))
 
-    Data Designer extracts the JSON through Markdown and HTML, which changes some values but leaves one ASCII line
-    intact.
+
+def texts_to_embed(value: Any) -> list[str]:
+    """A list of texts, also one that is written out, gives a vector for each.
+
+    Data Designer also takes quoted text for a list, and then embeds each of its characters.
     """
-    fenced = FENCED_JSON.search(answer)
-    try:
-        return f"```json\n{json.dumps(json.loads(fenced[1] if fenced else answer), allow_nan=False)}\n```"
-    except ValueError:
-        return answer
+    if isinstance(value, str) and value.lstrip().startswith("["):
+        for parse in (json.loads, ast.literal_eval):
+            with suppress(ValueError, SyntaxError, TypeError):
+                if (items := parse(value.strip())) and all(isinstance(each, str) for each in items):
+                    return [each.strip() for each in items]
+    texts = value if isinstance(value, list) else [value]
+    if not texts or not all(isinstance(each, str) for each in texts):
+        raise ValueError(f"only text can be embedded, and the value is `{value}`")
+    return [each.strip() for each in texts]
 
 
 class Expression(Column):
@@ -177,11 +184,11 @@ class WholeColumn(Column):
     takes_batch = True
 
     async def generate(self, drafts: Sequence[Draft]) -> list[Json]:
+        source = f"the column `{self.name}`"
         if self.generator.can_generate_from_scratch and not self.required:
-            result = await self.generator.agenerate_from_scratch(len(drafts))
-        else:
-            result = await self.generator.agenerate(frame_of(drafts))
-        return rows_of(result, len(drafts), f"the column `{self.name}`")
+            return rows_of(await self.generator.agenerate_from_scratch(len(drafts)), len(drafts), source)
+        given = rows_of(frame := frame_of(drafts), len(drafts), source)
+        return in_input_order(given, rows_of(await self.generator.agenerate(frame), len(drafts), source), source)
 
 
 class Validation(WholeColumn):
@@ -197,7 +204,7 @@ class Validation(WholeColumn):
         self.lock = asyncio.Lock()
         self.waiting: list[Draft] = []
         self.results: dict[int, Json] = {}  # By the identity of a draft.
-        generator._validate_in_parallel = self.validate_in_parallel
+        replace(generator, "_validate_in_parallel", self.validate_in_parallel)
         # With several columns of code, Data Designer gives every row the result of the batch's first row.
         self.can_share = self.config.validator_type != "code" or len(self.config.target_columns) == 1
 

@@ -7,10 +7,15 @@ prints as the text.
 
 import functools
 import json
+import re
 from collections.abc import Callable
 from typing import Any
 
+from ..scrubber import texts_in
+from .internals import original, replace
+
 JSON_STARTS = frozenset('{["-0123456789tfnNI')
+PRINTED_FUNCTION = re.compile("<(?:built-in method|function) ")
 
 
 class Parsed:
@@ -112,8 +117,18 @@ def install() -> None:
         # It is also called with the text of a structured answer.
         return for_templates(data) if isinstance(data, dict) else deserialize_json_values(data)
 
-    llm_completion.deserialize_json_values = image.deserialize_json_values = deserialize
-    environment.sanitize_record = sanitized
+    def validate(sandbox: Any, text: str, user_template: str | None = None, record: Any = None) -> None:
+        """The secure engine takes `<function f at 0x7f>` for a forgotten call, also if the record's text quotes it."""
+        is_quoted = PRINTED_FUNCTION.search(text) and any(
+            map(PRINTED_FUNCTION.search, texts_in([user_template, record]))
+        )
+        validate_text(sandbox, PRINTED_FUNCTION.sub("_", text) if is_quoted else text, user_template, record)
+
+    validate_text = original(environment.UserTemplateSandboxEnvironment, "validate_rendered_text")
+    replace(environment.UserTemplateSandboxEnvironment, "validate_rendered_text", validate)
+    for module in (llm_completion, image):
+        replace(module, "deserialize_json_values", deserialize)
+    replace(environment, "sanitize_record", sanitized)
     for name in ("none", "true", "false", "boolean", "integer", "sameas"):
         DEFAULT_TESTS[name] = with_real_constants(DEFAULT_TESTS[name])
     DEFAULT_FILTERS["tojson"] = with_real_constants(DEFAULT_FILTERS["tojson"])

@@ -11,6 +11,7 @@ parser.add_argument("host")
 parser.add_argument("port", type=int)
 parser.add_argument("--refuse", help="while recording, refuse prompts that have this word")
 parser.add_argument("--hang", help="while recording, never answer prompts that have this word")
+parser.add_argument("--cut", help="while recording, cut the answers to prompts that have this word")
 options = parser.parse_args()
 recording = Path(__file__).with_name("recording").exists()
 
@@ -28,7 +29,8 @@ class Handler(BaseHTTPRequestHandler):
             time.sleep(3600)
         message = {"role": "assistant", "content": f"{prompt} {'then' if recording else 'now'}"}
         usage = {"prompt_tokens": 2, "completion_tokens": 3, "total_tokens": 5}
-        self.answer(200, {"choices": [{"index": 0, "message": message, "finish_reason": "stop"}], "usage": usage})
+        reason = "length" if recording and options.cut in prompt.split() else "stop"
+        self.answer(200, {"choices": [{"index": 0, "message": message, "finish_reason": reason}], "usage": usage})
 
     def answer(self, status, body):
         content = json.dumps(body).encode()

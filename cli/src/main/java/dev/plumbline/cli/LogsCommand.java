@@ -1,5 +1,7 @@
 package dev.plumbline.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.plumbline.cli.render.RunSummary;
 import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.document.Node;
@@ -17,6 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -101,7 +104,11 @@ final class LogsCommand implements Command {
         console.print((current == null ? "" : "\n") + "==> " + log + " <==\n");
         current = log;
       }
-      console.print(sink -> sink.accept(newBytes, 0, newBytes.length));
+      // A server's text may have escape sequences, which a terminal would obey.
+      console.print(
+          Stream.of(new String(newBytes, UTF_8).split("\r*\n", -1))
+              .map(line -> Words.printable(Words.withoutColours(line).replace('\t', ' ')))
+              .collect(Collectors.joining("\n")));
       printed.merge(log, (long) newBytes.length, Long::sum);
     }
   }

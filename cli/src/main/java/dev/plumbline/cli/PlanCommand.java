@@ -3,8 +3,10 @@ package dev.plumbline.cli;
 import dev.plumbline.cli.render.PlanSummary;
 import dev.plumbline.compiler.Compiled;
 import dev.plumbline.diagnostics.Result;
+import dev.plumbline.launch.Shell;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.runner.project.RunFiles;
+import dev.plumbline.runner.service.Runs;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -39,6 +41,12 @@ final class PlanCommand implements Command {
     return console.finish(
         result,
         plan -> {
+          if (!console.json() && Runs.isRun(Path.of(plan.folder().root().text()))) {
+            console.note(
+                "this run exists, and continues with the plan that it has: `plumb show "
+                    + Shell.word(plan.folder().plan().text())
+                    + "`");
+          }
           if (console.json()) {
             console.print(plan::write);
           } else {

@@ -11,7 +11,6 @@ import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.system.Json;
 import dev.plumbline.runner.system.ParquetFooter;
 import dev.plumbline.state.FileFacts;
-import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,7 +25,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** What release 0.1.0 wrote keeps opening. {@code resources/released/record} made the archive. */
+/** What each release wrote keeps opening. {@code resources/released/record} made the archives. */
 class ReleasedDataTest {
   /** Plans hold absolute paths, so the archive is unpacked where it was recorded. */
   private static final Path ROOT = Path.of("/tmp/plumbline-released");
@@ -34,16 +33,19 @@ class ReleasedDataTest {
   private FileChannel turn;
 
   @BeforeEach
-  void unpack() throws Exception {
+  void takeTurn() throws Exception {
     // Root runs some of these tests, and an ordinary user the others.
     TranscriptTest.shell(
         ROOT.getParent(), "[ -e %1$s.lock ] || { umask 0; : >>%1$s.lock; }".formatted(ROOT));
     turn = FileChannel.open(Path.of(ROOT + ".lock"), WRITE);
     turn.lock();
+  }
+
+  private static void unpack(String release) throws Exception {
     TranscriptTest.shell(
         ROOT.getParent(),
-        "rm -rf %1$s && mkdir %1$s && tar -xzf \"$RESOURCES/released/0.1.0.tar.gz\" -C %1$s"
-            .formatted(ROOT));
+        "rm -rf %1$s && mkdir %1$s && tar -xzf \"$RESOURCES/released/%2$s.tar.gz\" -C %1$s"
+            .formatted(ROOT, release));
   }
 
   @AfterEach
@@ -57,14 +59,22 @@ class ReleasedDataTest {
 
   @ParameterizedTest
   @CsvSource({
-    "finished, finished-aeb5bf9e19ef, 12, 0",
-    "failed, failed-11faa230b2c5, 12, 0",
-    "half, half-9edf48ba5ec8, 12, 0",
-    "slurm, questions-09f1386562ac, 100000, 8"
+    "eebb6db, finished-aeb5bf9e19ef, 12, 0",
+    "eebb6db, failed-11faa230b2c5, 12, 0",
+    "eebb6db, half-9edf48ba5ec8, 12, 0",
+    "eebb6db, questions-09f1386562ac, 100000, 8",
+    "e500bf2, finished-935f91e5cf83, 12, 0",
+    "e500bf2, failed-21b2faa9910b, 12, 0",
+    "e500bf2, auto-9fd374152ab5, 12, 0",
+    "e500bf2, rejects-40221586bc74, 12, 0",
+    "e500bf2, attachments-a21cb38937d9, 12, 0",
+    "e500bf2, recipe-b406ba6621f0, 12, 0",
+    "e500bf2, questions-bd5850b6780c, 100000, 8"
   })
-  void planOpensAndItsLockGivesItAgain(String name, String id, long records, long gpus)
-      throws IOException {
-    Path folder = ROOT.resolve(name);
+  void planOpensAndItsLockGivesItAgain(String release, String id, long records, long gpus)
+      throws Exception {
+    unpack(release);
+    Path folder = gpus > 0 ? ROOT.resolve("slurm") : projectOf(id);
     byte[] plan = Files.readAllBytes(folder.resolve("plan.json"));
 
     Node shown = json(Exit.HOLDS, folder, "show plan.json");
@@ -82,12 +92,23 @@ class ReleasedDataTest {
 
   @ParameterizedTest
   @CsvSource({
-    "finished-aeb5bf9e19ef, HOLDS, succeeded, 12, 2, Holds by the audit",
-    "failed-11faa230b2c5, REFUSED, failed, 11, 1, record 7 (seed row 7) keeps failing",
-    "half-9edf48ba5ec8, HOLDS, cancelled, 10, 1, the run was cancelled"
+    "eebb6db, finished-aeb5bf9e19ef, HOLDS, succeeded, 12, 2, Holds by the audit",
+    "eebb6db, failed-11faa230b2c5, REFUSED, failed, 11, 1, record 7 (seed row 7) keeps failing",
+    "eebb6db, half-9edf48ba5ec8, HOLDS, cancelled, 10, 1, the run was cancelled",
+    "e500bf2, finished-935f91e5cf83, HOLDS, succeeded, 12, 2, Holds by the audit",
+    "e500bf2, failed-21b2faa9910b, REFUSED, failed, 11, 1, record 7 (seed row 7) keeps failing",
+    "e500bf2, half-abdd9f532155, HOLDS, cancelled, 11, 1, the run was cancelled",
+    "e500bf2, auto-9fd374152ab5, HOLDS, cancelled, 11, 1, the run was cancelled",
+    "e500bf2, rejects-40221586bc74, HOLDS, succeeded, 11, 2, Holds by the audit",
+    "e500bf2, cut-07547d3d80cd, HOLDS, succeeded, 12, 2, and are in the rows",
+    "e500bf2, attachments-a21cb38937d9, HOLDS, succeeded, 12, 2, Holds by the audit",
+    "e500bf2, recipe-b406ba6621f0, REFUSED, failed, 11, 1, record 7 (seed row 7) keeps failing",
+    "e500bf2, reusing-966e2e8b8be2, HOLDS, succeeded, 12, 2, Holds by the audit"
   })
-  void runFolderOpens(String id, Exit exit, String state, long rows, long won, String reported)
-      throws IOException {
+  void runFolderOpens(
+      String release, String id, Exit exit, String state, long rows, long won, String reported)
+      throws Exception {
+    unpack(release);
     Node audit = json(Exit.HOLDS, ROOT, "verify " + run(id));
     Node status = json(exit, ROOT, "status " + run(id));
     plumb(Exit.HOLDS, ROOT, "report " + run(id) + " -o report.html");
@@ -104,9 +125,14 @@ class ReleasedDataTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"failed-11faa230b2c5, 11, 7, 8", "half-9edf48ba5ec8, 6, 6, 12"})
-  void unfinishedRunGivesItsVerifiedRows(String id, long rows, long gapStart, long gapEnd)
-      throws IOException {
+  @CsvSource({
+    "eebb6db, failed-11faa230b2c5, 11, 7, 8",
+    "eebb6db, half-9edf48ba5ec8, 6, 6, 12",
+    "e500bf2, failed-21b2faa9910b, 11, 7, 8"
+  })
+  void unfinishedRunGivesItsVerifiedRows(
+      String release, String id, long rows, long gapStart, long gapEnd) throws Exception {
+    unpack(release);
     Node merged = json(Exit.HOLDS, ROOT, "merge " + run(id) + " --incomplete saved");
 
     assertThat(Json.number(merged.get("rows"))).isEqualTo(rows);
@@ -125,8 +151,16 @@ class ReleasedDataTest {
   /** The server ended its answers with "then" for the release, and ends them with "now" today. */
   @Tag("real")
   @ParameterizedTest
-  @CsvSource({"failed-11faa230b2c5, 6", "half-9edf48ba5ec8, 10"})
-  void unchangedRunFileFinishesItsRun(String id, int keptRows) throws Exception {
+  @CsvSource({
+    "eebb6db, failed-11faa230b2c5, 6, -1",
+    "eebb6db, half-9edf48ba5ec8, 10, -1",
+    "e500bf2, failed-21b2faa9910b, 6, -1",
+    "e500bf2, auto-9fd374152ab5, 12, 10",
+    "e500bf2, recipe-b406ba6621f0, 6, -1"
+  })
+  void unchangedRunFileFinishesItsRun(String release, String id, int keptRows, int gap)
+      throws Exception {
+    unpack(release);
     Path run = run(id);
     Path winner = run.resolve("shards/shard-00000/winner.json");
     byte[] won = Files.readAllBytes(winner);
@@ -150,18 +184,23 @@ class ReleasedDataTest {
     assertThat(project.column("answer"))
         .isEqualTo(
             IntStream.range(0, 12)
-                .mapToObj(row -> "About t" + row + (row < keptRows ? " then" : " now"))
+                .mapToObj(
+                    row -> "About t" + row + (row < keptRows && row != gap ? " then" : " now"))
                 .toList());
   }
 
   @Tag("real")
   @ParameterizedTest
   @CsvSource({
-    "finished-aeb5bf9e19ef, 12, -1",
-    "failed-11faa230b2c5, 12, 7",
-    "half-9edf48ba5ec8, 10, -1"
+    "eebb6db, finished-aeb5bf9e19ef, 12, -1",
+    "eebb6db, failed-11faa230b2c5, 12, 7",
+    "eebb6db, half-9edf48ba5ec8, 10, -1",
+    "e500bf2, rejects-40221586bc74, 12, 7",
+    "e500bf2, cut-07547d3d80cd, 0, -1"
   })
-  void runIsReusedForMoreRecords(String id, int keptRows, int gap) throws Exception {
+  void runIsReusedForMoreRecords(String release, String id, int keptRows, int gap)
+      throws Exception {
+    unpack(release);
     Project project = new Project(projectOf(id));
     project.edit("run.yaml", "num_records: 12", "num_records: 14");
     project.edit("run.yaml", "count: 2", "count: 1");
@@ -179,6 +218,7 @@ class ReleasedDataTest {
   /** A killed command has deleted some of the listed files, so this deletes them one at a time. */
   @Test
   void everyRunVerifiesAfterEachFileThatCleanDeletes() throws Exception {
+    unpack("eebb6db");
     String id = "finished-aeb5bf9e19ef";
     String unused = "work/runtime/" + "0".repeat(64);
     TranscriptTest.shell(

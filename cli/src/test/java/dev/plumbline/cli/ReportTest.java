@@ -201,7 +201,7 @@ class ReportTest {
               fails ? start.plusSeconds(600) : START,
               again,
               again.plusSeconds(1800),
-              new Progress(again.plusSeconds(300), again.plusSeconds(1800), 0, 1200, 0),
+              new Progress(again.plusSeconds(300), again.plusSeconds(1800), 0, 1200, 0, false),
               null,
               null,
               0));

@@ -3,13 +3,13 @@ package dev.plumbline.checks;
 import dev.plumbline.config.ArrayTasks;
 import dev.plumbline.config.Invocation;
 import dev.plumbline.diagnostics.Code;
+import dev.plumbline.plan.RejectAllowance;
 import dev.plumbline.resolve.Intent;
 import dev.plumbline.resolve.Shards;
 import dev.plumbline.shape.Findings;
 
 /** Whether a shard's rejects fit in the one record that lists them. */
 final class RejectChecks {
-  private static final long MAX_PER_SHARD = 500_000;
 
   private RejectChecks() {}
 
@@ -20,15 +20,15 @@ final class RejectChecks {
         Math.max(
             Shards.range(invocation.numRecords(), tasks, 0).length(),
             Shards.range(invocation.numRecords(), tasks, tasks.count() - 1).length());
-    long allowed = invocation.allowedRejects(largest);
-    if (allowed > MAX_PER_SHARD) {
+    long allowed = RejectAllowance.of(invocation, largest).any();
+    if (allowed > RejectAllowance.MOST) {
       findings
           .report(
               Code.LIMIT,
               intent.invocation().at("max_rejected"),
               "this allows {} rejects in one shard, and the limit is {}",
               allowed,
-              MAX_PER_SHARD)
+              RejectAllowance.MOST)
           .given(intent.invocation().at("num_records"), intent.arrayTasks().place())
           .help("lower `max_rejected`, or use more shards");
     }

@@ -5,6 +5,7 @@ import dev.plumbline.diagnostics.Code;
 import dev.plumbline.fit.Vllm;
 import dev.plumbline.resolve.Builder;
 import dev.plumbline.resolve.Concurrency;
+import dev.plumbline.resolve.Defaulting;
 import dev.plumbline.resolve.Intent;
 import dev.plumbline.resolve.Slot;
 import dev.plumbline.shape.Findings;
@@ -112,6 +113,6 @@ record StarvationChecks(Intent intent, Builder builder, Findings findings) {
   }
 
   private Invocation invocation() {
-    return intent.invocation().value();
+    return Defaulting.of(intent).fill(intent.invocation().value());
   }
 }

@@ -30,6 +30,7 @@ import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.plan.StoredPlan;
 import dev.plumbline.resolve.Builder;
 import dev.plumbline.resolve.Conditions;
+import dev.plumbline.resolve.Defaulting;
 import dev.plumbline.resolve.Intent;
 import dev.plumbline.resolve.KeyOrder;
 import dev.plumbline.shape.Findings;
@@ -59,7 +60,7 @@ public final class Outline {
     ResolvedPlan plan = stored.plan();
     Node.Mapping settings =
         settings(
-            plan.invocation().authored(),
+            plan.invocation().withoutDefaults().authored(),
             plan.client().authored(),
             plan.deployments().stream().map(ResolvedDeployment::authored).toList(),
             plan.arrayTasks(),
@@ -114,7 +115,7 @@ public final class Outline {
     Output output = requireNonNullElse(run.output(), Output.DEFAULT);
     Node.Mapping settings =
         settings(
-            run.invocation(),
+            Defaulting.of(intent).clear(run.invocation()),
             run.client(),
             run.deployments(),
             run.arrayTasks(),

@@ -7,6 +7,7 @@ import dev.plumbline.checks.FactChecks;
 import dev.plumbline.checks.NotSecret;
 import dev.plumbline.checks.SecretScan;
 import dev.plumbline.config.GpusPerNode;
+import dev.plumbline.config.Invocation;
 import dev.plumbline.config.RunConfig;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.RunFolder;
@@ -16,11 +17,13 @@ import dev.plumbline.diagnostics.Source;
 import dev.plumbline.document.Canonical;
 import dev.plumbline.document.Node;
 import dev.plumbline.lock.Lock;
+import dev.plumbline.plan.Defaults;
 import dev.plumbline.plan.DependencyLock;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.plan.Reuse;
 import dev.plumbline.resolve.Assembly;
 import dev.plumbline.resolve.Conditions;
+import dev.plumbline.resolve.Defaulting;
 import dev.plumbline.resolve.Facts;
 import dev.plumbline.resolve.Intent;
 import dev.plumbline.resolve.KeyOrder;
@@ -113,9 +116,15 @@ public final class PlanCompiler {
   }
 
   private static Compiled assemble(Draft draft, Facts facts, Lock lock, @Nullable Reuse reuse) {
-    Intent intent = draft.intent();
+    Defaults unset = Defaulting.of(draft.intent());
+    Invocation bare = unset.clear(draft.run().invocation());
+    boolean hasDefaults = Defaulting.appliesTo(lock);
+    Intent intent = Defaulting.with(draft.intent(), hasDefaults ? unset.fill(bare) : bare);
     // Adding an entry to one of these lists must not start another run.
-    Node run = ((Node.Mapping) RunConfig.SHAPE.write(draft.run())).without("not_secret", "allow");
+    Node run =
+        ((Node.Mapping) RunConfig.SHAPE.write(draft.run()))
+            .without("not_secret", "allow")
+            .with("invocation", Invocation.SHAPE.write(bare));
     Node builder = requireNonNull(requireNonNull(intent.builder()).root().node());
     Function<RunFolder, Node> dependencies =
         folder ->
@@ -134,7 +143,9 @@ public final class PlanCompiler {
             lock.recipe() == null || draft.run().builder().recipe().isEmpty()
                 ? null
                 : lock.recipe().code(),
-            draft.run().notSecret());
+            draft.run().notSecret(),
+            hasDefaults ? draft.run().allow() : null,
+            hasDefaults ? unset : Defaults.NONE);
     Assembly assembly =
         reuse == null
             ? new Assembly(intent, facts, origins)

@@ -5,6 +5,7 @@ import dev.plumbline.contracts.RunId;
 import dev.plumbline.contracts.Sha256;
 import dev.plumbline.document.Canonical;
 import dev.plumbline.document.Node;
+import dev.plumbline.plan.ResolvedInvocation;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.resolve.Assembly;
 
@@ -16,14 +17,21 @@ final class RunIds {
 
   /**
    * Leaves out what can change while the work stays the same: how the profile was found, and the
-   * version of this tool with its estimates. The shards follow from other fields, so hashing them
-   * would only cost time.
+   * version of this tool with its estimates and defaults. The shards follow from other fields, so
+   * hashing them would only cost time.
    */
   static Sha256 work(ResolvedPlan plan) {
     return Sha256.of(
         Canonical.PRETTY,
         ((Node.Mapping) ResolvedPlan.SHAPE.write(plan))
-            .without("package_version", "runtime_bundle", "memory_budgets", "not_secret", "shards")
+            .without(
+                "package_version",
+                "runtime_bundle",
+                "memory_budgets",
+                "not_secret",
+                "allow",
+                "shards")
+            .with("invocation", ResolvedInvocation.SHAPE.write(plan.invocation().withoutDefaults()))
             .with("selected_profile", plan.selectedProfile().profileSha256().hex()));
   }
 

@@ -255,7 +255,9 @@ record StoredParts(Located<ResolvedPlan> stored, Findings findings) {
         inline == null ? builder.seedPin() : intent.seedPinKey(),
         builder.keyOrder(),
         builder.recipe(),
-        plan.notSecret());
+        plan.notSecret(),
+        plan.allow(),
+        plan.invocation().defaults());
   }
 
   /**

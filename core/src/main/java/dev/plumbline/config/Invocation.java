@@ -1,7 +1,5 @@
 package dev.plumbline.config;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.plumbline.contracts.Identifier;
 import dev.plumbline.contracts.ResumeMode;
 import dev.plumbline.document.Node;
@@ -9,8 +7,6 @@ import dev.plumbline.shape.AsWritten;
 import dev.plumbline.shape.Fields;
 import dev.plumbline.shape.Shape;
 import dev.plumbline.shape.Shapes;
-import java.math.BigDecimal;
-import java.math.RoundingMode;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  * What Data Designer is asked to generate.
  *
  * @param maxRejected the share of a shard's records that may fail permanently; null for none
+ * @param cutAnswers null in a run file that leaves it to the default, and in a plan of release
+ *     0.1.0
  */
 public record Invocation(
     long numRecords,
@@ -27,7 +25,8 @@ public record Invocation(
     InputBindings inputBindings,
     List<McpProvider> mcpProviders,
     ModelConcurrency concurrency,
-    @Nullable Double maxRejected) {
+    @Nullable Double maxRejected,
+    @Nullable CutAnswers cutAnswers) {
   private static final Shape<Double> SHARE =
       Shapes.respelt(
           Shapes.real("a number from 0 to 1", 0.01, share -> share >= 0 && share <= 1),
@@ -38,13 +37,18 @@ public record Invocation(
 
   public static final Shape<Invocation> SHAPE = Shapes.object(Invocation::declare);
 
-  /** How many records of a shard of this size may be rejected. */
-  public long allowedRejects(long records) {
-    // In decimal, since 0.07 * 100 is above 7 in binary.
-    return BigDecimal.valueOf(requireNonNullElse(maxRejected, 0.0))
-        .multiply(BigDecimal.valueOf(records))
-        .setScale(0, RoundingMode.CEILING)
-        .longValueExact();
+  /** A copy with other values for the keys whose defaults depend on the release. */
+  public Invocation with(ResumeMode mode, ModelConcurrency requests, @Nullable CutAnswers cut) {
+    return new Invocation(
+        numRecords,
+        datasetName,
+        mode,
+        runConfig,
+        inputBindings,
+        mcpProviders,
+        requests,
+        maxRejected,
+        cut);
   }
 
   private static Invocation declare(Fields<Invocation> f) {
@@ -57,8 +61,8 @@ public record Invocation(
             .doc("The dataset's name in Data Designer.")
             .required(),
         f.key("resume", ResumeMode.SHAPE, Invocation::resume)
-            .doc("Whether a retry keeps the batches that are finished.")
-            .orElse(ResumeMode.NEVER),
+            .doc("Whether a retry keeps the rows that are finished.")
+            .orElse(ResumeMode.IF_POSSIBLE),
         f.key("run_config", AsWritten.shape(EngineSettings.AUTHORED), Invocation::runConfig)
             .doc("Data Designer's run settings. Only here may a number or boolean be a string.")
             .orEmpty(),
@@ -70,11 +74,14 @@ public record Invocation(
             .orEmpty(),
         f.key("model_concurrency", ModelConcurrency.SHAPE, Invocation::concurrency)
             .doc(
-                "Open requests in each job, by model alias. With `auto`, for one alias or for all, the job finds the best number. Default: the builder's `max_parallel_requests`, or 4.")
+                "Open requests in each job, by model alias. With `auto`, for one alias or for all, the job finds the best number. Default: the builder's `max_parallel_requests`; but `auto` for a deployment if that is 4 or absent.")
             .orEmpty(),
         f.key("max_rejected", SHARE, Invocation::maxRejected)
             .doc(
                 "The fraction of each shard's records, rounded up, that may fail permanently and be left out. Default: none.")
+            .orOmit(),
+        f.key("cut_answers", Shapes.choice(CutAnswers.values()), Invocation::cutAnswers)
+            .doc("What happens to an answer that stops at `max_tokens`. Default: `retry`.")
             .orOmit());
   }
 }

@@ -78,4 +78,19 @@ final class Backlog {
         .map(each -> new RecordRange(each.getKey(), each.getValue()))
         .toList();
   }
+
+  /** Removes and returns at most {@code count} records, at even distances. */
+  List<Long> takeSpread(long count) {
+    long step = Math.max(1, size / count);
+    List<Long> taken = new ArrayList<>();
+    long offset = step - 1;
+    for (RecordRange range : ranges()) {
+      for (; offset < range.length() && taken.size() < count; offset += step) {
+        taken.add(range.startIndex() + offset);
+      }
+      offset -= range.length();
+    }
+    taken.forEach(this::remove);
+    return taken;
+  }
 }

@@ -1,9 +1,10 @@
 package dev.plumbline.dispatch;
 
-import dev.plumbline.config.EngineSettings;
 import dev.plumbline.journal.Account;
 import dev.plumbline.journal.Exhausted;
+import dev.plumbline.journal.Failure;
 import dev.plumbline.pace.Governor;
+import dev.plumbline.plan.RejectAllowance;
 import dev.plumbline.state.RejectManifest;
 import dev.plumbline.text.Words;
 import java.util.ArrayList;
@@ -13,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.TreeMap;
@@ -27,20 +29,17 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Dispatcher {
   private static final long OUTAGE_TIMEOUT_MILLIS = 120_000;
+  private static final long SETUP_TIMEOUT_MILLIS = 40_000;
   private static final long FIRST_PAUSE_MILLIS = 250;
   private static final int MAX_DOUBLINGS = 5;
-
-  /**
-   * A shard that can no longer be completed continues, so that its rows can be saved, unless most
-   * records fail.
-   */
-  private static final int EARLY_STOP_FAILURE_MARGIN = 100;
 
   /** Each order has overhead, so a worker gets records only when it has room for several. */
   private static final int RECORDS_PER_ORDER = 32;
 
   private final Workload workload;
   private final TryLimits limits;
+  private final EarlyStop earlyStop;
+  private final Waits waits = new Waits();
   private final Crew crew = new Crew();
   private final Map<Long, Tries> tries = new HashMap<>();
   private final NavigableMap<Long, Tries> exhausted = new TreeMap<>();
@@ -54,7 +53,7 @@ public final class Dispatcher {
   private int finisher;
 
   private @Nullable Long soundRecord;
-  private boolean hasStoppedEarly;
+  private long exhaustedByCuts;
   private long made;
   private @Nullable String outage;
 
@@ -63,6 +62,7 @@ public final class Dispatcher {
   public Dispatcher(Workload workload) {
     this.workload = workload;
     this.limits = new TryLimits(workload);
+    this.earlyStop = new EarlyStop(workload);
   }
 
   /** {@code now} is in milliseconds since any fixed point in time. */
@@ -89,6 +89,12 @@ public final class Dispatcher {
       while (!paused.isEmpty() && paused.element().until <= now) {
         orders.add(paused.remove().retry);
       }
+      if (crew.open() == 0 && backlog.isEmpty()) {
+        waits.takeCrowdedOut().stream()
+            .filter(record -> exhausted.remove(record) != null)
+            .forEach(backlog::add);
+      }
+      sample(ready.getFirst()).ifPresent(orders::add);
       ready.forEach(
           worker -> assign(worker, Math.max(1, capacity.window() / ready.size()), orders));
       if (crew.open() == 0) {
@@ -116,9 +122,17 @@ public final class Dispatcher {
     return exhausted.size();
   }
 
-  /** The first of those records. */
-  public List<RejectManifest.Reject> firstExhausted() {
-    return exhausted.values().stream().limit(Exhausted.MOST_RECORDS).map(Tries::reject).toList();
+  /** How many of those had a cut answer. */
+  public long exhaustedByCuts() {
+    return exhaustedByCuts;
+  }
+
+  /** Those records. Only the first are listed until the shard is over. */
+  public List<RejectManifest.Reject> listExhausted() {
+    return exhausted.values().stream()
+        .limit(isOver ? RejectAllowance.MOST : Exhausted.MOST_RECORDS)
+        .map(Tries::reject)
+        .toList();
   }
 
   /** The error from a model that keeps failing, if no record causes the failures. */
@@ -140,13 +154,14 @@ public final class Dispatcher {
     worker.open.forEach(backlog::add);
     worker.unsaved.forEach(backlog::add);
     made -= worker.unsaved.size();
+    earlyStop.dropSample();
     paused.removeIf(each -> each.retry.worker() == worker.id);
     boolean isReplaced = crew.remove(worker);
     if (isOver ? worker.id != finisher : isReplaced || !crew.isEmpty()) {
       return Optional.empty();
     }
     isOver = true;
-    return Optional.of(new Order.Abort(reason));
+    return Optional.of(new Order.Abort(Failure.Cause.WORKER, reason));
   }
 
   private void made(Crew.Worker worker, long record) {
@@ -156,10 +171,12 @@ public final class Dispatcher {
     soundRecord = record;
     made++;
     outage = null;
+    earlyStop.dropSample();
+    waits.forget(record);
     Tries before = tries.remove(record);
     if (before != null && before.count() > 0 && limits.recovered(before.last(), before.count())) {
       for (Tries each : List.copyOf(exhausted.values())) {
-        if (!hasStoppedEarly && each.count() < limits.of(each.last())) {
+        if (!hasStoppedEarly() && !limits.areUsedUp(each)) {
           long again = each.last().record();
           tries.put(again, exhausted.remove(again));
           backlog.add(again);
@@ -172,18 +189,30 @@ public final class Dispatcher {
   private Optional<Order> failed(Crew.Worker worker, RecordFailure failure, long now) {
     long record = failure.record();
     requireOpen(worker, record);
+    if (failure.cause() == RecordFailure.Cause.CUT) {
+      earlyStop.cut(failure);
+    }
+    if (hasStoppedEarly()) {
+      worker.open.remove(record);
+      backlog.add(record);
+      return Optional.of(new Order.Drop(worker.id, record));
+    }
     if (failure.cause() == RecordFailure.Cause.BUSY) {
-      // The worker has waited for as long as the server asked, and the pace slows down.
-      return Optional.of(new Order.Retry(worker.id, record, Order.Scope.COLUMN, null));
+      return busy(worker, failure, now);
     }
     Tries all = Tries.after(tries.get(record), failure, now);
-    if (all.outages() > 1) {
+    if (failure.isOutage()) {
       outage = Words.fill("in the column `{}`: {}", failure.column(), failure.message());
-      if (now - all.since() >= OUTAGE_TIMEOUT_MILLIS) {
+      boolean isSetup = failure.blame() == RecordFailure.Blame.SETUP && soundRecord == null;
+      if (now - all.since() >= (isSetup ? SETUP_TIMEOUT_MILLIS : OUTAGE_TIMEOUT_MILLIS)) {
         isOver = true;
-        return Optional.of(new Order.Abort("a server has stopped answering, " + outage));
+        return Optional.of(
+            isSetup
+                ? new Order.Abort(Failure.Cause.SERVICE, "every request has failed, " + outage)
+                : new Order.Abort(
+                    Failure.Cause.WORKER, "a server has stopped answering, " + outage));
       }
-    } else if (!failure.isOutage() && all.count() >= limits.of(failure)) {
+    } else if (limits.areUsedUp(all)) {
       return Optional.of(giveUp(worker, all));
     } else {
       countRemake(failure);
@@ -196,24 +225,58 @@ public final class Dispatcher {
     return Optional.empty();
   }
 
+  /** The worker itself waits for as long as the server has asked, and the pace slows down. */
+  private Optional<Order> busy(Crew.Worker worker, RecordFailure failure, long now) {
+    long record = failure.record();
+    Order.Retry retry = new Order.Retry(worker.id, record, Order.Scope.COLUMN, soundRecord);
+    if (failure.isOutage()) {
+      waits.forget(record);
+      return Optional.of(retry);
+    }
+    OptionalLong pause = waits.refused(record, made);
+    if (pause.isEmpty()) {
+      return Optional.of(
+          giveUp(
+              worker,
+              new Tries(failure.withCause(RecordFailure.Cause.REFUSED), Waits.MOST, 0, 0, now)));
+    }
+    paused.add(new Paused(now + pause.getAsLong(), retry));
+    return Optional.empty();
+  }
+
   private Order giveUp(Crew.Worker worker, Tries all) {
     long record = all.last().record();
     worker.open.remove(record);
     tries.remove(record);
     exhausted.put(record, all);
-    hasStoppedEarly |= shouldStopEarly();
+    if (all.isCut()) {
+      exhaustedByCuts++;
+      earlyStop.dropSample();
+    }
+    earlyStop.gaveUp(record, exhausted.size(), allowedRejects(), made);
     return new Order.Drop(worker.id, record);
   }
 
-  private boolean shouldStopEarly() {
-    EngineSettings settings = workload.settings();
-    long failed = exhausted.size();
-    long settled = failed + made;
-    return settings.disableEarlyShutdown()
-        ? failed > workload.allowedRejects() + EARLY_STOP_FAILURE_MARGIN && failed > made
-        : failed > workload.allowedRejects()
-            && settled >= settings.shutdownErrorWindow()
-            && failed >= settings.shutdownErrorRate() * settled;
+  private long allowedRejects() {
+    return workload.allowance().with(exhaustedByCuts);
+  }
+
+  private boolean hasStoppedEarly() {
+    return earlyStop.reason().isPresent();
+  }
+
+  private Optional<Order> sample(Crew.Worker worker) {
+    long size =
+        soundRecord != null || takesBatches || hasStoppedEarly()
+            ? 0
+            : earlyStop.sampleSize(exhausted.size() - exhaustedByCuts);
+    if (size == 0 || backlog.size() <= size) {
+      return Optional.empty();
+    }
+    List<Long> records = backlog.takeSpread(size);
+    earlyStop.sample(records);
+    worker.open.addAll(records);
+    return Optional.of(new Order.Make(worker.id, records));
   }
 
   private void countRemake(RecordFailure failure) {
@@ -228,7 +291,10 @@ public final class Dispatcher {
         takesBatches
             ? size * (workload.settings().maxConcurrentRowGroups() - 1)
             : window - Math.clamp(window / 8, 1, RECORDS_PER_ORDER);
-    while (!hasStoppedEarly && !backlog.isEmpty() && worker.open.size() <= maxOpen) {
+    while (!hasStoppedEarly()
+        && !earlyStop.awaitsSample()
+        && !backlog.isEmpty()
+        && worker.open.size() <= maxOpen) {
       // Another worker may still have more than its part of the window.
       long room = Math.min(window - worker.open.size(), capacity.window() - crew.open());
       if (!takesBatches && room <= 0) {
@@ -261,16 +327,17 @@ public final class Dispatcher {
   private Order finish(int worker) {
     isOver = true;
     finisher = worker;
-    boolean isUnfinished = !backlog.isEmpty();
+    Optional<String> stop = earlyStop.reason().filter(_ -> !backlog.isEmpty());
     exhausted.keySet().forEach(backlog::add);
-    return exhausted.size() <= workload.allowedRejects()
+    return stop.isEmpty() && exhausted.size() <= allowedRejects()
         ? new Order.Finish(
             worker, backlog.ranges(), exhausted.values().stream().map(Tries::reject).toList(), null)
         : new Order.Finish(
             worker,
             backlog.ranges(),
             List.of(),
-            Shortfall.of(exhausted.values(), workload.allowedRejects(), isUnfinished));
+            Shortfall.of(
+                exhausted.values(), workload.allowance().any(), stop, soundRecord != null));
   }
 
   private static void requireOpen(Crew.Worker worker, long record) {

@@ -1,6 +1,7 @@
 package dev.plumbline.dispatch;
 
 import dev.plumbline.contracts.RecordRange;
+import dev.plumbline.journal.Failure;
 import dev.plumbline.state.RejectManifest;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -51,6 +52,6 @@ public sealed interface Order {
       @Nullable String shortfall)
       implements Order {}
 
-  /** End the attempt, for a reason that no record caused. Another attempt may succeed. */
-  record Abort(String reason) implements Order {}
+  /** End the attempt, for a reason that no record caused. */
+  record Abort(Failure.Cause cause, String reason) implements Order {}
 }

@@ -9,7 +9,6 @@ import org.jspecify.annotations.Nullable;
  * One failed try at one record, as the worker reports it.
  *
  * @param seedRow null without a seed
- * @param isOutage true if there is no evidence that the record itself caused the failure
  * @param readsGenerated whether the column would get other input if the record were made again
  */
 public record RecordFailure(
@@ -18,11 +17,21 @@ public record RecordFailure(
     String column,
     Cause cause,
     String message,
-    boolean isOutage,
+    Blame blame,
     boolean readsGenerated) {
+  /** What other records get from the same server says whose fault a failure is. */
+  public enum Blame {
+    /** Other records pass. */
+    RECORD,
+    /** They fail too. */
+    OUTAGE,
+    /** No record has passed yet. */
+    SETUP
+  }
+
   /** The kinds of failure. */
   public enum Cause {
-    /** HTTP status 429: the request should be sent again later. */
+    /** Status 429, 503 or 529: the request should be sent again later. */
     BUSY,
     /** The server refuses this request, for example because the prompt is too long. */
     REFUSED,
@@ -30,7 +39,9 @@ public record RecordFailure(
     TIMEOUT,
     /** The reply has no content. */
     NO_ANSWER,
-    /** The answer is not in the format that the column asks for. */
+    /** The answer stops at {@code max_tokens}, or at the end of the context. */
+    CUT,
+    /** The answer is not whole, or not in the format that the column asks for. */
     BAD_ANSWER,
     /** The value cannot be stored without loss. */
     BAD_VALUE,
@@ -40,6 +51,8 @@ public record RecordFailure(
 
   private static final Shape<Cause> CAUSE = Shapes.choice(Cause.values());
 
+  private static final Shape<Blame> BLAME = Shapes.choice(Blame.values());
+
   public static final Shape<RecordFailure> SHAPE =
       Shapes.object(f ->
           new RecordFailure(
@@ -48,11 +61,19 @@ public record RecordFailure(
               f.key("column", Format.STRING, RecordFailure::column).required(),
               f.key("cause", CAUSE, RecordFailure::cause).required(),
               f.key("message", Format.STRING, RecordFailure::message).required(),
-              f.key("is_outage", Shapes.BOOLEAN, RecordFailure::isOutage).required(),
+              f.key("blame", BLAME, RecordFailure::blame).required(),
               f.key("reads_generated", Shapes.BOOLEAN, RecordFailure::readsGenerated).required()));
 
   public RecordFailure withMessage(String words) {
-    return new RecordFailure(record, seedRow, column, cause, words, isOutage, readsGenerated);
+    return new RecordFailure(record, seedRow, column, cause, words, blame, readsGenerated);
+  }
+
+  RecordFailure withCause(Cause other) {
+    return new RecordFailure(record, seedRow, column, other, message, blame, readsGenerated);
+  }
+
+  boolean isOutage() {
+    return blame != Blame.RECORD;
   }
 
   /** A grouping key. Failures with the same key are about equally likely to be fixed by a retry. */

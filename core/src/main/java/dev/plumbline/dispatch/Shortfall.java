@@ -6,6 +6,7 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** Says why a shard is not complete. */
 final class Shortfall {
@@ -14,7 +15,8 @@ final class Shortfall {
 
   private Shortfall() {}
 
-  static String of(Collection<Tries> exhausted, long allowed, boolean hasStoppedEarly) {
+  static String of(
+      Collection<Tries> exhausted, long allowed, Optional<String> earlyStop, boolean hasRows) {
     Map<String, List<RecordFailure>> byKind = new LinkedHashMap<>();
     exhausted.forEach(each ->
         byKind.computeIfAbsent(each.last().kind(), _ -> new ArrayList<>()).add(each.last()));
@@ -24,12 +26,11 @@ final class Shortfall {
     if (byKind.size() > MAX_KINDS) {
       parts.add("others fail in " + Words.count(byKind.size() - MAX_KINDS, "more way"));
     }
-    if (hasStoppedEarly) {
-      parts.add("so many have failed that the rest were not tried");
-    } else if (allowed == 0) {
+    if (earlyStop.isPresent()) {
+      parts.add(earlyStop.get());
+    } else if (hasRows && allowed == 0) {
       parts.add("to leave such records out, set `invocation.max_rejected`");
-    }
-    if (allowed > 0) {
+    } else if (hasRows) {
       parts.add(
           Words.fill(
               "that is {}, and `invocation.max_rejected` allows {} in this shard",

@@ -13,6 +13,9 @@ final class TryLimits {
   private static final int MIN_TRIES = 6;
   private static final int MAX_TRIES = 50;
 
+  /** More tries would fill the dataset with the shortest answers. */
+  private static final int MAX_CUTS = 3;
+
   /**
    * The first few recoveries are weak evidence, so the estimate starts as if this many tries had
    * been made and half had failed.
@@ -20,17 +23,23 @@ final class TryLimits {
   private static final double ASSUMED_TRIES = 10;
 
   private final double acceptedRisk;
+  private final int mostCuts;
   private final Map<String, Recoveries> byKind = new HashMap<>();
 
   /** The number of records that succeeded after a failure, and their total number of retries. */
   private record Recoveries(long records, long retries) {}
 
   TryLimits(Workload workload) {
-    double unluckyRecords = 0.001 + workload.allowedRejects() / 100.0;
+    double unluckyRecords = 0.001 + workload.allowance().any() / 100.0;
+    this.mostCuts = workload.retriesCutAnswers() ? MAX_CUTS : 1;
     this.acceptedRisk = unluckyRecords / workload.records().length();
   }
 
-  int of(RecordFailure failure) {
+  boolean areUsedUp(Tries tries) {
+    return tries.isCut() ? tries.cuts() >= mostCuts : tries.count() >= of(tries.last());
+  }
+
+  private int of(RecordFailure failure) {
     int minimum =
         failure.cause() == RecordFailure.Cause.REFUSED ? MIN_TRIES_AFTER_REFUSAL : MIN_TRIES;
     Recoveries seen = byKind.get(failure.kind());

@@ -1,20 +1,26 @@
 package dev.plumbline.dispatch;
 
+import dev.plumbline.config.CutAnswers;
 import dev.plumbline.config.EngineSettings;
 import dev.plumbline.contracts.RecordRange;
-import dev.plumbline.plan.PlannedShard;
+import dev.plumbline.plan.RejectAllowance;
 import dev.plumbline.plan.ResolvedPlan;
 
-/**
- * What the dispatcher needs to know of a plan.
- *
- * @param allowedRejects the maximum number of rejects that a complete shard may have
- */
-public record Workload(RecordRange records, long allowedRejects, EngineSettings settings) {
-  public static Workload of(ResolvedPlan plan, PlannedShard shard) {
+/** What the dispatcher needs to know of a plan. */
+public record Workload(
+    RecordRange records,
+    RejectAllowance allowance,
+    boolean retriesCutAnswers,
+    EngineSettings settings) {
+  public static Workload of(ResolvedPlan plan, RecordRange records) {
+    return of(plan, records, plan.allowedRejects(records));
+  }
+
+  public static Workload of(ResolvedPlan plan, RecordRange records, RejectAllowance allowance) {
     return new Workload(
-        shard.recordRange(),
-        plan.invocation().authored().allowedRejects(shard.recordRange().length()),
+        records,
+        allowance,
+        plan.invocation().authored().cutAnswers() != CutAnswers.REJECT,
         plan.invocation().effectiveRunConfig());
   }
 }

@@ -1,6 +1,7 @@
 package dev.plumbline.history;
 
 import dev.plumbline.contracts.Timestamp;
+import dev.plumbline.journal.Account;
 import dev.plumbline.journal.Failure;
 import dev.plumbline.journal.Progress;
 import dev.plumbline.plan.ResolvedPlan;
@@ -20,10 +21,11 @@ public record History(ResolvedPlan plan, List<AttemptHistory> attemptHistories) 
   /** Attempts that failed for one cause. */
   public record Setback(String cause, List<AttemptHistory> attemptHistories) {}
 
+  /** The most records that the attempt may reject, given those whose answers it has found cut. */
   long allowedRejects(AttemptHistory attempt) {
-    return plan.invocation()
-        .authored()
-        .allowedRejects(plan.shards().get(attempt.shard()).recordRange().length());
+    Account account = attempt.account();
+    return plan.allowedRejects(plan.shards().get(attempt.shard()).recordRange())
+        .with(account == null ? 0 : account.cutRecords());
   }
 
   /**

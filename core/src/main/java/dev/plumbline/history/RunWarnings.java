@@ -2,6 +2,7 @@ package dev.plumbline.history;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.plumbline.config.CutAnswers;
 import dev.plumbline.config.ServerType;
 import dev.plumbline.journal.Account;
 import dev.plumbline.journal.Usage;
@@ -12,6 +13,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Warnings about a run's rows, for the user: while the run can still be stopped, and afterwards.
@@ -33,7 +35,27 @@ public final class RunWarnings {
               "shared_seed",
               "this run's jobs use an earlier release, which starts every vLLM server with the same random seed, so the same prompt may get the same answer; `--new` makes a copy with this release"));
     }
-    totals.usage().columns().forEach(column -> answers(column, warnings));
+    totals
+        .usage()
+        .columns()
+        .forEach(column ->
+            answers(column, history.plan().invocation().authored().cutAnswers(), warnings));
+    List<String> sick =
+        history.attemptHistories().stream()
+            .flatMap(attempt ->
+                Stream.ofNullable(attempt.account())
+                    .flatMap(account -> account.sickReplicas().stream())
+                    .map(reason -> "in shard " + attempt.shard() + ", " + reason))
+            .toList();
+    if (!sick.isEmpty()) {
+      warnings.add(
+          new Warning(
+              "sick_replica",
+              sick.getLast()
+                  + (sick.size() == 1
+                      ? ""
+                      : "; `plumb logs` has " + (sick.size() - 1) + " more of these")));
+    }
     long rows =
         history.attemptHistories().stream()
             .flatMap(attempt -> Stream.ofNullable(attempt.progress()))
@@ -65,7 +87,8 @@ public final class RunWarnings {
                 && (history.attemptHistories().size() > 1 || each.topology().replicaCount() > 1));
   }
 
-  private static void answers(Usage.Answers column, List<Warning> warnings) {
+  private static void answers(
+      Usage.Answers column, @Nullable CutAnswers cutAnswers, List<Warning> warnings) {
     String of =
         Words.fill(" of {} for `{}` ", Words.count(column.answers(), "answer"), column.column());
     if (column.cut() > 0) {
@@ -74,13 +97,23 @@ public final class RunWarnings {
               "cut_answers",
               column.cut()
                   + of
-                  + "stopped at `max_tokens` or at the end of the context; raise it to get whole answers"));
+                  + "stopped at `max_tokens` or at the end of the context"
+                  + fate(cutAnswers)
+                  + "; raise it to get whole answers"));
     }
     if (column.empty() > 0) {
       warnings.add(
           new Warning(
               "empty_answers",
               column.empty() + of + "had no text; check the prompt and the model's chat template"));
+    }
+    if (column.trimmed() > 0) {
+      warnings.add(
+          new Warning(
+              "trimmed_answers",
+              column.trimmed()
+                  + of
+                  + "had fields that the schema does not have, and these were left out"));
     }
     if (column.repeated() > 1 && column.repeated() >= NOTABLE_SHARE * column.answers()) {
       warnings.add(
@@ -90,6 +123,14 @@ public final class RunWarnings {
                   + of
                   + "repeated an earlier one; if they should differ, vary the prompt or raise `temperature`"));
     }
+  }
+
+  private static String fate(@Nullable CutAnswers cutAnswers) {
+    return switch (cutAnswers) {
+      case null -> ", and are in the rows";
+      case KEEP -> ", and `plumb_cut` marks their rows";
+      case RETRY, REJECT -> ", and are in no row";
+    };
   }
 
   /** One warning of each kind, with the shards that it applies to. */

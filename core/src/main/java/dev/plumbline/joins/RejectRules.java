@@ -2,6 +2,8 @@ package dev.plumbline.joins;
 
 import dev.plumbline.contracts.RecordRange;
 import dev.plumbline.diagnostics.Code;
+import dev.plumbline.plan.PlannedShard;
+import dev.plumbline.plan.RejectAllowance;
 import dev.plumbline.plan.StoredPlan;
 import dev.plumbline.state.CandidateOutputManifest;
 import dev.plumbline.state.Disagreements;
@@ -26,13 +28,26 @@ final class RejectRules {
     CandidateOutputManifest candidate = recorded.value();
     CandidateOutputManifest.Rejects reference = candidate.rejects();
     Disagreements.About record = found.about(recorded);
-    long allowed = plan.plan().invocation().authored().allowedRejects(candidate.requestedRecords());
+    RejectAllowance allowance =
+        plan.plan()
+            .allowedRejects(
+                plan.plan()
+                    .shard(candidate.key().shardId())
+                    .map(PlannedShard::recordRange)
+                    .orElse(new RecordRange(0, candidate.requestedRecords())));
+    long allowed =
+        list == null
+            ? allowance.most()
+            : allowance.with(
+                list.value().rejects().stream()
+                    .filter(each -> each.cause().equals(RejectAllowance.CUT))
+                    .count());
     record.require(
         candidate.rejectedRecords() <= allowed,
         Code.REJECT_ALLOWANCE,
         "rejects/count",
         candidate.rejectedRecords(),
-        "at most the {} that `max_rejected` allows",
+        "at most the {} that the plan allows",
         allowed);
     if (reference == null || list == null) {
       if (reference != null || list != null) {

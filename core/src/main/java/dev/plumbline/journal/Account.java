@@ -15,17 +15,21 @@ import org.jspecify.annotations.Nullable;
  * {@code account.json}: an attempt's model usage, and its retried and failed records.
  *
  * @param exhausted the number of records that have used up their tries
+ * @param cutRecords how many of those had a cut answer
  * @param outage the error from a model that keeps failing, if no record causes the failures
  * @param silentSince when the last token arrived, if that was long ago and requests are still open
+ * @param sickReplicas says of each replica that was taken out why it was
  */
 public record Account(
     Timestamp updatedAt,
     Usage usage,
     List<Remade> remade,
     long exhausted,
+    long cutRecords,
     @Nullable String outage,
     @Nullable Timestamp silentSince,
-    List<ModelTime> models) {
+    List<ModelTime> models,
+    List<String> sickReplicas) {
   public static final String FILE = "account.json";
 
   /** Failed tries that were retried, with the message of the first failure. */
@@ -56,6 +60,13 @@ public record Account(
         f.key("usage", Usage.SHAPE, Account::usage).required(),
         f.key("remade", Shapes.list(Remade.SHAPE), Account::remade).required(),
         f.key("exhausted", Shapes.LONG_INDEX, Account::exhausted).required(),
+        requireNonNullElse(
+            f.key(
+                    "cut_records",
+                    Shapes.LONG_COUNT,
+                    each -> each.cutRecords == 0 ? null : each.cutRecords)
+                .orOmit(),
+            0L),
         f.key("outage", Format.STRING, Account::outage).orNull(),
         f.key("silent_since", Timestamp.SHAPE, Account::silentSince).orNull(),
         requireNonNullElse(
@@ -63,6 +74,13 @@ public record Account(
                     "models",
                     Shapes.list(ModelTime.SHAPE),
                     each -> each.models.isEmpty() ? null : each.models)
+                .orOmit(),
+            List.of()),
+        requireNonNullElse(
+            f.key(
+                    "sick_replicas",
+                    Shapes.list(Format.STRING),
+                    each -> each.sickReplicas.isEmpty() ? null : each.sickReplicas)
                 .orOmit(),
             List.of()));
   }

@@ -6,14 +6,14 @@ import dev.plumbline.state.RejectManifest;
 import java.util.List;
 
 /**
- * {@code exhausted.json}: an attempt's first records that have used up their tries, for {@code
- * plumb rows}.
+ * {@code exhausted.json}: the records that have used up their tries. It has only the first of them
+ * until the attempt ends.
  */
 public record Exhausted(List<RejectManifest.Reject> records) {
   public static final String FILE = "exhausted.json";
   public static final int MOST_RECORDS = 1000;
   public static final RecordFormat<Exhausted> FORMAT =
-      RecordFormat.of(
+      RecordFormat.large(
           "list of failed records",
           f ->
               new Exhausted(

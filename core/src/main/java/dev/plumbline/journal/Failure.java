@@ -32,6 +32,10 @@ public record Failure(
     SERVER_START(Ending.FAILED),
     ROWS(Ending.FAILED),
     /**
+     * A model, tool or validator has refused everything from the start, or its quota is used up.
+     */
+    SERVICE(Ending.FAILED),
+    /**
      * The attempt did not start its servers, because the first shards all failed in the same way.
      */
     SKIPPED(Ending.FAILED),
@@ -64,7 +68,7 @@ public record Failure(
     /** Whether another attempt would fail the same way. */
     public boolean wouldFailAgain() {
       return switch (this) {
-        case SETUP, PIN_CHANGED, SERVER_START, ROWS, SKIPPED, DAMAGED -> true;
+        case SETUP, PIN_CHANGED, SERVER_START, ROWS, SERVICE, SKIPPED, DAMAGED -> true;
         case SERVER_DIED,
             WORKER,
             KILLED,
@@ -90,7 +94,7 @@ public record Failure(
 
     /** Whether the job could not start, because of a problem with either the plan or the node. */
     public boolean isStartFailure() {
-      return this == SETUP || this == SERVER_START || this == SKIPPED;
+      return this == SETUP || this == SERVER_START || this == SERVICE || this == SKIPPED;
     }
   }
 

@@ -10,9 +10,16 @@ import dev.plumbline.state.RecordFormat;
  *
  * @param kept the number of rows reused from earlier attempts, which {@code rows} includes
  * @param tokens the number of tokens that the models have generated for this attempt
+ * @param isStalled whether no row has come for so long that the rate so far says nothing of the
+ *     time left
  */
 public record Progress(
-    Timestamp startedAt, Timestamp updatedAt, long kept, long rows, long tokens) {
+    Timestamp startedAt,
+    Timestamp updatedAt,
+    long kept,
+    long rows,
+    long tokens,
+    boolean isStalled) {
   public static final RecordFormat<Progress> FORMAT =
       RecordFormat.of("progress", Progress::declare);
 
@@ -34,6 +41,7 @@ public record Progress(
         f.key("updated_at", Timestamp.SHAPE, Progress::updatedAt).required(),
         f.key("kept", Shapes.LONG_INDEX, Progress::kept).required(),
         f.key("rows", Shapes.LONG_INDEX, Progress::rows).required(),
-        f.key("tokens", Shapes.LONG_INDEX, Progress::tokens).required());
+        f.key("tokens", Shapes.LONG_INDEX, Progress::tokens).required(),
+        f.key("stalled", Shapes.BOOLEAN, each -> each.isStalled ? true : null).orOmit() != null);
   }
 }

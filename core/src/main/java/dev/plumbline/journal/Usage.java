@@ -1,5 +1,7 @@
 package dev.plumbline.journal;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.plumbline.shape.Format;
 import dev.plumbline.shape.Shape;
 import dev.plumbline.shape.Shapes;
@@ -18,8 +20,10 @@ public record Usage(long requests, long promptTokens, long outputTokens, List<An
    * @param cut answers that ended at {@code max_tokens} or at the end of the context
    * @param empty answers that ended normally with no text
    * @param repeated answers that the same job had already received
+   * @param trimmed answers with fields that the column's schema does not have, which were left out
    */
-  public record Answers(String column, long answers, long cut, long empty, long repeated) {
+  public record Answers(
+      String column, long answers, long cut, long empty, long repeated, long trimmed) {
     static final Shape<Answers> SHAPE =
         Shapes.object(f ->
             new Answers(
@@ -27,7 +31,14 @@ public record Usage(long requests, long promptTokens, long outputTokens, List<An
                 f.key("answers", Shapes.LONG_INDEX, Answers::answers).required(),
                 f.key("cut", Shapes.LONG_INDEX, Answers::cut).required(),
                 f.key("empty", Shapes.LONG_INDEX, Answers::empty).required(),
-                f.key("repeated", Shapes.LONG_INDEX, Answers::repeated).required()));
+                f.key("repeated", Shapes.LONG_INDEX, Answers::repeated).required(),
+                requireNonNullElse(
+                    f.key(
+                            "trimmed",
+                            Shapes.LONG_INDEX,
+                            (Answers each) -> each.trimmed == 0 ? null : each.trimmed)
+                        .orOmit(),
+                    0L)));
 
     Answers plus(Answers more) {
       return new Answers(
@@ -35,7 +46,8 @@ public record Usage(long requests, long promptTokens, long outputTokens, List<An
           answers + more.answers,
           cut + more.cut,
           empty + more.empty,
-          repeated + more.repeated);
+          repeated + more.repeated,
+          trimmed + more.trimmed);
     }
   }
 

@@ -38,6 +38,9 @@ public record Containers(
   /** A login shell would read the image's profile scripts, which may change the environment. */
   static final String LOGIN_SHELL = "ENROOT_LOGIN_SHELL";
 
+  /** Runs the server's command, inside the container. */
+  private static final String ENTRY = VllmKey.ENABLE + "; exec \"$@\"";
+
   static boolean usesPyxis(ResolvedPlan plan) {
     return plan.selectedProfile().profile().runtime() == Profile.ContainerRuntime.ENROOT
         && Platform.of(plan).startsEnroot();
@@ -49,7 +52,7 @@ public record Containers(
       words.add("--nv");
     }
     mounts.forEach(mount -> words.addAll(List.of("--bind", mountArgument(mount))));
-    words.add(image.text());
+    words.addAll(List.of(image.text(), "/bin/sh", "-c", ENTRY, "server"));
     return words;
   }
 
@@ -82,12 +85,15 @@ public record Containers(
             List.of(
                 "/bin/sh",
                 "-c",
-                "own=$PLUMB_SCRATCH && echo 'exec \"$@\"' >\"$own/rc\" && exec enroot start --rc \"$own/rc\" --mount \"$own:$own:none:x-create=dir,rbind\" \"$@\"",
+                "own=$PLUMB_SCRATCH && echo '"
+                    + ENTRY
+                    + "' >\"$own/rc\" && exec enroot start --rc \"$own/rc\" --mount \"$own:$own:none:x-create=dir,rbind\" \"$@\"",
                 "enroot",
                 "--rw"));
     Stream.of(
             variables,
             cacheVariables,
+            List.of(VllmKey.FOLDER),
             hasGpus ? List.of("CUDA_VISIBLE_DEVICES") : List.<String>of())
         .flatMap(List::stream)
         .forEach(name -> words.addAll(List.of("--env", name)));

@@ -19,6 +19,15 @@ public record RandomSeeds(ResolvedPlan plan, int shard, long attempt) {
   /** Odd, so that no two positions share a seed, and large, so that no two seeds are neighbours. */
   private static final long STRIDE = 0x9E3779B1L;
 
+  private static final long ATTEMPTS_PER_RESTART = 1009;
+
+  /**
+   * A server that is started again must not repeat its first answers. No attempt has these seeds.
+   */
+  public RandomSeeds afterRestarts(int restarts) {
+    return new RandomSeeds(plan, shard, attempt + restarts * ATTEMPTS_PER_RESTART);
+  }
+
   /**
    * The seed is below 2^32, and is the same for all ranks of a replica. A seed in the run file
    * changes the seeds of all replicas.

@@ -201,6 +201,7 @@ public record ServerCommand(
     SecretArguments.variablesIn(command).forEach(inherit);
     environment.putAll(process.server().environment());
     ServerKind.of(launch.server().type()).environment(launch).forEach(set);
+    set.accept(VllmKey.PORT, Integer.toString(launch.port()));
     // A command may start any of the known servers, so each gets the key under its own name.
     Stream.of(ServerType.values())
         .forEach(

@@ -53,25 +53,30 @@ public record Supervisor(
         tar -xof "$archive" -C "$cache" && echo "plumb: restored the compile cache" || { rm -rf "$archive" "$cache"; mkdir "$cache"; }
       fi
       for name in $variables; do export "$name=$cache/$name" "APPTAINERENV_$name=$cache/$name"; mkdir -p "$cache/$name"; done
-      save() {
-        : >"$scratch/ready"
-        [ ! -e "$archive" ] && [ -n "$(find "$cache" -type f)" ] && part=$(mktemp "$archive.XXXXXX") || return
-        tar -cf "$part" --exclude=cache_key_factors.json -C "$cache" . && mv "$part" "$archive" || rm "$part"
-      }
-      trap : TERM
-      exec 3<&0
-      "$@" 3<&- </dev/null &
-      server=$!
-      { while read -r _ <&3; do save; done; : >"$scratch/stop"; kill $server; sleep 10; kill -9 $server; } >/dev/null 2>&1 &
-      while wait $server; status=$?; kill -0 $server 2>/dev/null; do :; done
-      kill -TERM -$$ 2>/dev/null
-      for stray in $(grep -lsE "^[0-9]+ \\(.*\\) . [0-9]+ $$ " /proc/[0-9]*/stat | cut -d/ -f3); do
-        [ "$stray" = $$ ] || kill -9 "$stray" 2>/dev/null
-      done
-      if [ -e "$scratch/stop" ]; then status=0; elif [ ! -e "$scratch/ready" ] && [ $status -le 128 ]; then rm -f "$archive"; fi
-      rm -rf "$scratch"
-      exit $status
-      """;
+      """
+          + VllmKey.WRITE
+          + VllmKey.ENABLE
+          + """
+
+          save() {
+            : >"$scratch/ready"
+            [ ! -e "$archive" ] && [ -n "$(find "$cache" -type f)" ] && part=$(mktemp "$archive.XXXXXX") || return
+            tar -cf "$part" --exclude=cache_key_factors.json -C "$cache" . && mv "$part" "$archive" || rm "$part"
+          }
+          trap : TERM
+          exec 3<&0
+          "$@" 3<&- </dev/null &
+          server=$!
+          { while read -r _ <&3; do save; done; : >"$scratch/stop"; kill $server; sleep 10; kill -9 $server; } >/dev/null 2>&1 &
+          while wait $server; status=$?; kill -0 $server 2>/dev/null; do :; done
+          kill -TERM -$$ 2>/dev/null
+          for stray in $(grep -lsE "^[0-9]+ \\(.*\\) . [0-9]+ $$ " /proc/[0-9]*/stat | cut -d/ -f3); do
+            [ "$stray" = $$ ] || kill -9 "$stray" 2>/dev/null
+          done
+          if [ -e "$scratch/stop" ]; then status=0; elif [ ! -e "$scratch/ready" ] && [ $status -le 128 ]; then rm -f "$archive"; fi
+          rm -rf "$scratch"
+          exit $status
+          """;
 
   /**
    * A container's home folder is lost with it, or is the user's own on a shared disk. Neither suits

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.plumbline.config.Binding;
+import dev.plumbline.config.CutAnswers;
 import dev.plumbline.config.EngineSettings;
 import dev.plumbline.config.McpProvider;
 import dev.plumbline.config.Server;
@@ -25,6 +26,8 @@ import dev.plumbline.resolve.Concurrency;
 import dev.plumbline.reuse.PartRequest;
 import dev.plumbline.servers.VllmServer;
 import dev.plumbline.shape.Place;
+import dev.plumbline.text.Scrubber;
+import dev.plumbline.text.Words;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -60,6 +63,25 @@ public record WorkerRequest(ResolvedPlan plan, Builder builder) {
                         .flatMap(code -> code.secrets().stream()))))
         .distinct()
         .toList();
+  }
+
+  /** Knows the secrets of a job with this environment. */
+  public static Scrubber scrubber(ResolvedPlan plan, Map<String, String> environment) {
+    return Scrubber.of(
+        environment,
+        secrets(plan).stream().map(VariableName::text).toList(),
+        requireNonNullElse(plan.notSecret(), List.of()));
+  }
+
+  /** The secrets' patterns, as a worker reads them. */
+  public static Node patterns(Scrubber scrubber) {
+    return Node.of(
+        scrubber.secrets(),
+        secret ->
+            Node.Mapping.EMPTY
+                .with("variable", secret.variable())
+                .with("pattern", secret.pattern().pattern())
+                .with("spoils_data", Node.of(secret.spoilsData())));
   }
 
   /** What a worker needs before it imports Data Designer. */
@@ -156,6 +178,14 @@ public record WorkerRequest(ResolvedPlan plan, Builder builder) {
         replicas * queue);
   }
 
+  /** Whether the builder has a validator, a tool or a plugin. */
+  public boolean hasOtherSteps() {
+    return builder.hasPlugins()
+        || builder.columns().items().stream()
+            .anyMatch(
+                column -> column.at("validator_type").isSet() || column.at("tool_alias").isSet());
+  }
+
   /** The longest {@code timeout} that the builder sets, in seconds, or 0. */
   public long longestTimeout() {
     return builder.models().items().stream()
@@ -181,6 +211,7 @@ public record WorkerRequest(ResolvedPlan plan, Builder builder) {
       AbsolutePath output) {
     Node.Mapping config =
         seed().map(builder::withSeed).orElse((Node.Mapping) requireNonNull(builder.body().node()));
+    CutAnswers cutAnswers = plan.invocation().authored().cutAnswers();
     Pin seedPin =
         plan.pins() == null || plan.builder().seedPin() == null
             ? null
@@ -199,6 +230,8 @@ public record WorkerRequest(ResolvedPlan plan, Builder builder) {
         .with(
             "reused",
             Node.of(plan.reuse() == null ? List.of() : plan.reuse().partsIn(records), this::reused))
+        .with("cut_answers", cutAnswers == null ? Node.Null.VALUE : Node.of(Words.of(cutAnswers)))
+        .with("keeps_reasoning", Node.of(plan.keepsReasoning()))
         .with("start", Node.of(records.startIndex()))
         .with("count", Node.of(records.length()))
         .with("run_config", EngineSettings.EFFECTIVE.write(plan.invocation().effectiveRunConfig()))

@@ -20,6 +20,7 @@ import java.util.TreeMap;
 public final class Governor {
   private static final int SMALLEST_WINDOW = 16;
   private static final int WINDOW_WITHOUT_MODELS = 1024;
+  private static final long BYTES_WITHOUT_MODELS = 32 << 20;
   private static final int REPLICAS_PER_WORKER = 2;
   private static final int FEWEST_REQUESTS_PER_WORKER = 32;
 
@@ -37,9 +38,11 @@ public final class Governor {
   private final List<Lane> lanes;
   private final OptionalInt recordCap;
   private final int cpus;
+  private final boolean hasOtherSteps;
   private final Map<Integer, Worker> workers = new TreeMap<>();
   private int wantedWorkers;
   private long cpuMillis;
+  private long rowBytes;
   private double cpuShare;
   private double rowsPerSecond;
   private long rows;
@@ -47,9 +50,11 @@ public final class Governor {
   /**
    * What a worker has done since its last report.
    *
+   * @param rowBytes about how large its rows are
    * @param shares the share of each alias's limit that it has in effect
    */
-  public record Report(long cpuMillis, Map<String, Traffic> traffic, Map<String, Long> shares) {}
+  public record Report(
+      long cpuMillis, long rowBytes, Map<String, Traffic> traffic, Map<String, Long> shares) {}
 
   /**
    * The state of the shard's records.
@@ -84,7 +89,12 @@ public final class Governor {
     }
   }
 
-  public Governor(List<Bounds> aliases, OptionalInt recordCap, int cpus) {
+  /**
+   * {@code hasOtherSteps} says whether a record may wait for something that is not a model, such as
+   * a tool.
+   */
+  public Governor(List<Bounds> aliases, OptionalInt recordCap, int cpus, boolean hasOtherSteps) {
+    this.hasOtherSteps = hasOtherSteps;
     this.lanes = aliases.stream().map(Lane::new).toList();
     this.recordCap = recordCap;
     this.cpus = Math.min(cpus, recordCap.orElse(cpus));
@@ -108,6 +118,7 @@ public final class Governor {
     report.traffic.forEach((alias, latest) ->
         state.traffic.merge(alias, latest, (earlier, _) -> earlier.counts().plus(latest)));
     cpuMillis += report.cpuMillis;
+    rowBytes = report.rowBytes;
   }
 
   public void forget(int worker) {
@@ -172,7 +183,10 @@ public final class Governor {
 
   private long neededWindow(Records records) {
     if (lanes.isEmpty()) {
-      return (long) WINDOW_WITHOUT_MODELS * Math.max(1, workers.size());
+      long each =
+          Math.clamp(
+              BYTES_WITHOUT_MODELS / Math.max(1, rowBytes), SMALLEST_WINDOW, WINDOW_WITHOUT_MODELS);
+      return each * Math.max(1, workers.size());
     }
     // Twice as many records as requests, so that a record is ready whenever a request ends.
     long forModels = 2 * lanes.stream().mapToLong(Lane::limit).sum();
@@ -208,7 +222,9 @@ public final class Governor {
       return Limit.MAX_IN_FLIGHT_TASKS;
     }
     boolean areMostAtModels = 2 * lanes.stream().mapToLong(Lane::requests).sum() >= records.open;
-    return records.unstarted == 0 && areMostAtModels ? Limit.RECORDS : Limit.OTHER_STEPS;
+    return !hasOtherSteps || (records.unstarted == 0 && areMostAtModels)
+        ? Limit.RECORDS
+        : Limit.OTHER_STEPS;
   }
 
   private Map<Integer, Map<String, Long>> share() {

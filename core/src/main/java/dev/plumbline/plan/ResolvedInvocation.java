@@ -9,6 +9,7 @@ import dev.plumbline.shape.Fields;
 import dev.plumbline.shape.Format;
 import dev.plumbline.shape.Shape;
 import dev.plumbline.shape.Shapes;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -21,8 +22,21 @@ public record ResolvedInvocation(
     Invocation authored,
     EngineSettings effectiveRunConfig,
     Inputs effectiveInputBindings,
-    Map<String, Integer> maxConcurrency) {
-  static final Shape<ResolvedInvocation> SHAPE = Shapes.object(ResolvedInvocation::declare);
+    Map<String, Integer> maxConcurrency,
+    Defaults defaults) {
+  public static final Shape<ResolvedInvocation> SHAPE = Shapes.object(ResolvedInvocation::declare);
+
+  /** The form that the run id is derived from. */
+  public ResolvedInvocation withoutDefaults() {
+    Map<String, Integer> bounds = new LinkedHashMap<>(maxConcurrency);
+    defaults.autoAliases().forEach(bounds::remove);
+    return new ResolvedInvocation(
+        defaults.clear(authored),
+        effectiveRunConfig,
+        effectiveInputBindings,
+        bounds,
+        Defaults.NONE);
+  }
 
   private static ResolvedInvocation declare(Fields<ResolvedInvocation> f) {
     return new ResolvedInvocation(
@@ -41,7 +55,16 @@ public record ResolvedInvocation(
                     each -> each.maxConcurrency.isEmpty() ? null : each.maxConcurrency)
                 .doc("The most open requests for each alias that is set to `auto`.")
                 .orOmit(),
-            Map.of()));
+            Map.of()),
+        requireNonNullElse(
+            f.key(
+                    "defaults",
+                    Defaults.SHAPE,
+                    each -> each.defaults.equals(Defaults.NONE) ? null : each.defaults)
+                .doc(
+                    "The keys of `authored` that have a default. Their values are not part of the run id.")
+                .orOmit(),
+            Defaults.NONE));
   }
 
   /** Where the files that the builder reads are. */

@@ -10,6 +10,7 @@ import dev.plumbline.config.Scheduler;
 import dev.plumbline.config.Submission;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.ArtifactReference;
+import dev.plumbline.contracts.RecordRange;
 import dev.plumbline.contracts.ResumeMode;
 import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.contracts.RunId;
@@ -62,6 +63,7 @@ public record ResolvedPlan(
     @Nullable List<MemoryBudget> memoryBudgets,
     ExtraInputs extraInputs,
     @Nullable List<String> notSecret,
+    @Nullable List<String> allow,
     @Nullable Reuse reuse) {
 
   public static final Shape<ResolvedPlan> SHAPE = Shapes.object(ResolvedPlan::declare);
@@ -93,6 +95,16 @@ public record ResolvedPlan(
   /** Whether a retry keeps the batches that are finished. */
   public boolean resumes() {
     return invocation.authored().resume() != ResumeMode.NEVER;
+  }
+
+  /** What a shard with these records may reject. */
+  public RejectAllowance allowedRejects(RecordRange records) {
+    return RejectAllowance.of(invocation.authored(), records.length());
+  }
+
+  /** Whether the run file asks for a model's reasoning to stay in its answers. */
+  public boolean keepsReasoning() {
+    return allow != null && allow.contains("reasoning-in-answer");
   }
 
   public Optional<PlannedShard> shard(ShardId id) {
@@ -196,6 +208,9 @@ public record ResolvedPlan(
                 .orOmit(),
             ExtraInputs.NONE),
         f.key("not_secret", Shapes.list(Format.TEXT), ResolvedPlan::notSecret)
+            .doc("From the run file.")
+            .orOmit(),
+        f.key("allow", Shapes.list(Format.TEXT), ResolvedPlan::allow)
             .doc("From the run file.")
             .orOmit(),
         f.key("reuse", Reuse.SHAPE, ResolvedPlan::reuse)

@@ -1,9 +1,11 @@
 package dev.plumbline.preview;
 
 import dev.plumbline.config.Deployment;
+import dev.plumbline.contracts.RecordRange;
 import dev.plumbline.history.RunWarnings;
 import dev.plumbline.launch.WorkerRequest;
 import dev.plumbline.plan.MemoryBudget;
+import dev.plumbline.plan.RejectAllowance;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.resolve.Builder;
 import dev.plumbline.servers.ServerKind;
@@ -46,7 +48,13 @@ public record Forecast(
               .warning(reply.rejects())
               .ifPresent(warnings::add);
         });
-    if (reply.rejects().size() > run.plan().invocation().authored().allowedRejects(tried)) {
+    if (reply.rejects().size()
+        > run.plan()
+            .allowedRejects(new RecordRange(0, tried))
+            .with(
+                reply.rejects().stream()
+                    .filter(each -> each.cause().equals(RejectAllowance.CUT))
+                    .count())) {
       warnings.add(
           new RunWarnings.Warning(
               "failing_records",

@@ -60,7 +60,9 @@ public record Status(
       } else {
         rows += facts.rows(resumes);
         rate +=
-            shardState == ShardState.RUNNING && facts.progress() != null
+            shardState == ShardState.RUNNING
+                    && facts.progress() != null
+                    && !facts.progress().isStalled()
                 ? facts.progress().rowsPerSecond()
                 : 0;
       }

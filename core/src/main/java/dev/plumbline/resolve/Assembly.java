@@ -65,7 +65,8 @@ public record Assembly(Intent intent, Facts facts, Origins origins) {
             invocation,
             invocation.runConfig().value(),
             new ResolvedInvocation.Inputs(seed, intent.managedAssets()),
-            Concurrency.bounds(intent, slots)),
+            Concurrency.bounds(intent, slots),
+            origins.defaults()),
         new ResolvedClient(
             intent.client().value(),
             facts.clientRuntime().value(),
@@ -86,6 +87,7 @@ public record Assembly(Intent intent, Facts facts, Origins origins) {
         unlessEmpty(facts.site().budgets()),
         facts.extraInputs(),
         origins.notSecret(),
+        origins.allow(),
         intent.reuse());
   }
 

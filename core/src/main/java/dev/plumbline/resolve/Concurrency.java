@@ -51,6 +51,15 @@ public final class Concurrency {
             Integer.MAX_VALUE);
   }
 
+  /**
+   * A builder that was saved from Python always states Data Designer's default, so that number says
+   * nothing.
+   */
+  static boolean isUnset(Invocation invocation, Builder builder, String alias) {
+    return invocation.concurrency().of(alias).isEmpty()
+        && fixed(invocation, builder, alias) == DATA_DESIGNERS_DEFAULT;
+  }
+
   public static Place inBuilder(Builder builder, String alias) {
     return builder
         .modelsByAlias()

@@ -6,6 +6,7 @@ import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.contracts.Sha256;
 import dev.plumbline.document.Node;
 import dev.plumbline.lock.RecipeCode;
+import dev.plumbline.plan.Defaults;
 import dev.plumbline.plan.Selection;
 import java.util.List;
 import java.util.function.Function;
@@ -26,4 +27,6 @@ public record Origins(
     @Nullable String builderSeedPin,
     Node.@Nullable Mapping keyOrder,
     @Nullable RecipeCode recipe,
-    @Nullable List<String> notSecret) {}
+    @Nullable List<String> notSecret,
+    @Nullable List<String> allow,
+    Defaults defaults) {}

@@ -31,6 +31,7 @@ public record VllmServer() implements ServerKind {
   private static final int SHARES_PORTS = 28;
 
   private static final String REVISION = "--revision";
+  private static final String RUST_FRONTEND = "VLLM_USE_RUST_FRONTEND";
   private static final String NO_USAGE_STATS = "VLLM_NO_USAGE_STATS";
 
   /**
@@ -112,6 +113,10 @@ public record VllmServer() implements ServerKind {
     }
     if (!launch.server().environment().containsKey(NO_USAGE_STATS)) {
       variables.put(NO_USAGE_STATS, "1");
+    }
+    // The plugin that asks for the key on every route runs only in the Python frontend.
+    if (!launch.server().environment().containsKey(RUST_FRONTEND)) {
+      variables.put(RUST_FRONTEND, "0");
     }
     return variables;
   }

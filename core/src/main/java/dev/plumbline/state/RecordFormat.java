@@ -69,6 +69,11 @@ public final class RecordFormat<T> {
     return new RecordFormat<>(kind, declaration, (_, _) -> {});
   }
 
+  /** The same, for a record that may be as large as a plan. */
+  public static <T> RecordFormat<T> large(String kind, Function<Fields<T>, T> declaration) {
+    return new RecordFormat<>(kind, Limits.PLAN, declaration, (_, _) -> {});
+  }
+
   public Result<Recorded<T>> read(Source file) {
     Findings findings = new Findings();
     Place root = Loader.stored(file, limits, null, findings);

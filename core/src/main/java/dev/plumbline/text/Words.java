@@ -45,6 +45,11 @@ public final class Words {
     return shown.toString();
   }
 
+  /** Removes the sequences with which a program colours its output. */
+  public static String withoutColours(String text) {
+    return text.replaceAll("\033\\[[0-9;]*[A-Za-z]", "");
+  }
+
   private static int visible(int point) {
     if (point < ' ') {
       return 0x2400 + point; // The Control Pictures block.

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.plumbline.compiler.Options;
 import dev.plumbline.contracts.AttemptId;
+import dev.plumbline.contracts.RecordRange;
 import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.contracts.RunId;
 import dev.plumbline.diagnostics.Code;
@@ -53,6 +54,42 @@ class RejectRulesTest {
         .containsExactly(Code.REJECT_ALLOWANCE);
     assertThat(errors(StateFixture.PLAN, chain(StateFixture.PLAN, list(KEY, 251), 1)))
         .containsExactly(Code.REJECT_ALLOWANCE);
+  }
+
+  /** A tenth of the shard, rounded up, is 26. */
+  @ParameterizedTest
+  @CsvSource({
+    "retry, 26, 3, true",
+    "retry, 29, 0, true",
+    "retry, 30, 0, false",
+    "retry, 27, 3, false",
+    "retry, 1, 4, false",
+    "reject, 45, 3, true",
+    "reject, 45, 4, false",
+    "keep, 3, 0, true",
+    "keep, 4, 0, false"
+  })
+  void cutAnswersHaveAnAllowanceOfTheirOwn(String mode, long cut, long others, boolean wins) {
+    StoredPlan plan =
+        StoredPlan.of(
+            Scenario.EVERYTHING
+                .run("/invocation/max_rejected", "0.01")
+                .run("/invocation/cut_answers", mode)
+                .with(new Options(null, List.of(), new RunId("r")))
+                .plan());
+    List<RejectManifest.Reject> rejects =
+        LongStream.range(0, cut + others)
+            .mapToObj(i ->
+                new RejectManifest.Reject(
+                    251 + i, null, "answer", i < cut ? "cut" : "refused", "why", 3))
+            .toList();
+    Recorded<RejectManifest> list =
+        RejectManifest.FORMAT
+            .record("rejects.json", new RejectManifest(KEY, rejects))
+            .orElseThrow();
+
+    assertThat(errors(plan, chain(plan, list, cut + others)))
+        .isEqualTo(wins ? List.of() : List.of(Code.REJECT_ALLOWANCE));
   }
 
   @Test
@@ -148,9 +185,8 @@ class RejectRulesTest {
             Scenario.EVERYTHING
                 .run("/invocation/max_rejected", share)
                 .plan()
-                .invocation()
-                .authored()
-                .allowedRejects(records))
+                .allowedRejects(new RecordRange(0, records))
+                .any())
         .isEqualTo(allowed);
   }
 

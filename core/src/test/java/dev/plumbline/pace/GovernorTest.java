@@ -25,7 +25,7 @@ class GovernorTest {
 
   @Test
   void idleJudgeIsLimitedByItsFullWriter() {
-    Governor governor = new Governor(List.of(WRITER, JUDGE), OptionalInt.empty(), 8);
+    Governor governor = new Governor(List.of(WRITER, JUDGE), OptionalInt.empty(), 8, true);
     Governor.Decision last =
         run(
             governor,
@@ -41,7 +41,7 @@ class GovernorTest {
 
   @Test
   void busyWorkerGetsHelpWithinTheCpus() {
-    Governor governor = new Governor(List.of(WRITER), OptionalInt.empty(), 2);
+    Governor governor = new Governor(List.of(WRITER), OptionalInt.empty(), 2, true);
     assertThat(
             run(governor, 1, Map.of("writer", traffic(16, 16)), Map.of("writer", NEARLY_EMPTY))
                 .workers())
@@ -52,7 +52,8 @@ class GovernorTest {
   @Test
   void aliasThatAllowsNoMoreWorkersIsNamed() {
     Governor governor =
-        new Governor(List.of(WRITER, new Bounds("judge", false, 1, 0, 0)), OptionalInt.empty(), 8);
+        new Governor(
+            List.of(WRITER, new Bounds("judge", false, 1, 0, 0)), OptionalInt.empty(), 8, true);
     assertThat(
             run(
                     governor,
@@ -67,7 +68,7 @@ class GovernorTest {
   @Test
   void briefQueueDoesNotMakeAServerLookFull() {
     Governor governor =
-        new Governor(List.of(new Bounds("writer", false, 4, 1, 128)), OptionalInt.empty(), 8);
+        new Governor(List.of(new Bounds("writer", false, 4, 1, 128)), OptionalInt.empty(), 8, true);
     governor.step(records, Map.of("writer", new ServerLoad(3, 1, 0.05, 0)), 100);
     run(governor, 0.1, Map.of("writer", traffic(4, 12)), Map.of("writer", NEARLY_EMPTY));
     assertThat(governor.times().getFirst().busyMillis()).isEqualTo(505);
@@ -76,7 +77,7 @@ class GovernorTest {
   @Test
   void lowSettingIsNamed() {
     Governor governor =
-        new Governor(List.of(new Bounds("writer", false, 4, 1, 128)), OptionalInt.empty(), 8);
+        new Governor(List.of(new Bounds("writer", false, 4, 1, 128)), OptionalInt.empty(), 8, true);
     run(governor, 0.1, Map.of("writer", traffic(4, 12)), Map.of("writer", NEARLY_EMPTY));
     assertThat(limits(governor)).containsExactly(new Cause(Limit.CONCURRENCY, null));
   }
@@ -85,10 +86,11 @@ class GovernorTest {
   void capOnRecordsAppliesOnlyIfItIsSetAndIsThenNamed() {
     List<Bounds> many = List.of(new Bounds("writer", false, 3000, 1, 128));
     Map<String, Traffic> traffic = Map.of("writer", traffic(8, 0));
-    assertThat(run(new Governor(many, OptionalInt.empty(), 8), 0.1, traffic, Map.of()).window())
+    assertThat(
+            run(new Governor(many, OptionalInt.empty(), 8, true), 0.1, traffic, Map.of()).window())
         .isEqualTo(6000);
 
-    Governor capped = new Governor(many, OptionalInt.of(8), 8);
+    Governor capped = new Governor(many, OptionalInt.of(8), 8, true);
     assertThat(run(capped, 0.1, traffic, Map.of()).window()).isEqualTo(8);
     assertThat(limits(capped)).containsExactly(new Cause(Limit.MAX_IN_FLIGHT_TASKS, null));
   }
@@ -96,7 +98,7 @@ class GovernorTest {
   @Test
   void recordsInASlowValidatorDoNotTakeTheModelsPlaces() {
     records = new Governor.Records(0, 204, 1_000_000, true, false);
-    Governor governor = new Governor(List.of(WRITER), OptionalInt.empty(), 8);
+    Governor governor = new Governor(List.of(WRITER), OptionalInt.empty(), 8, true);
     assertThat(
             run(governor, 0.1, Map.of("writer", traffic(4, 0)), Map.of("writer", NEARLY_EMPTY))
                 .window())
@@ -137,7 +139,7 @@ class GovernorTest {
       Governor governor, double cpu, Map<String, Traffic> traffic, Map<String, ServerLoad> loads) {
     Governor.Decision last = null;
     for (int tick = 0; tick < 100; tick++) {
-      governor.report(1, new Governor.Report(Math.round(100 * cpu), traffic, Map.of()));
+      governor.report(1, new Governor.Report(Math.round(100 * cpu), 0, traffic, Map.of()));
       last =
           governor.step(
               new Governor.Records(5L * tick, records.open(), records.unstarted(), true, false),

@@ -5,6 +5,7 @@ import static dev.plumbline.cli.render.Columns.grouped;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.plumbline.config.Deployment;
+import dev.plumbline.config.Invocation;
 import dev.plumbline.config.JobOptions;
 import dev.plumbline.config.Output;
 import dev.plumbline.contracts.Sha256;
@@ -57,12 +58,7 @@ public final class PlanSummary {
     add(facts, "Run", List.of(plan.runId().text()));
     add(facts, "Cluster", List.of(cluster(plan)));
     add(facts, "Records", List.of(records(plan)));
-    add(
-        facts,
-        "Rejects",
-        Stream.ofNullable(plan.invocation().authored().maxRejected())
-            .map(share -> "up to " + Columns.rounded(100 * share) + "% of each shard, rounded up")
-            .toList());
+    add(facts, "Rejects", rejects(plan));
     add(facts, "Reuse", ReuseSummary.lines(plan));
     add(facts, "Each job", List.of(job(plan)));
     add(facts, "Models", models(plan));
@@ -102,6 +98,26 @@ public final class PlanSummary {
       case DEFAULT -> selection.clusterName() + " (the default)";
       case INJECTED -> "not from a profile file";
     };
+  }
+
+  private static List<String> rejects(ResolvedPlan plan) {
+    Invocation invocation = plan.invocation().authored();
+    List<String> lines = new ArrayList<>();
+    if (invocation.maxRejected() != null) {
+      lines.add(
+          "up to "
+              + Columns.rounded(100 * invocation.maxRejected())
+              + "% of each shard, rounded up");
+    }
+    if (!plan.deployments().isEmpty() || plan.hostedModelProviders() != null) {
+      switch (invocation.cutAnswers()) {
+        case RETRY -> lines.add("for cut answers, after three tries, up to 10% of each shard");
+        case REJECT -> lines.add("for cut answers, any number");
+        case KEEP -> lines.add("none for cut answers: `plumb_cut` marks their rows");
+        case null -> {}
+      }
+    }
+    return lines;
   }
 
   private static List<String> memory(List<MemoryBudget> budgets) {

@@ -374,7 +374,7 @@ public record RunSummary(
   }
 
   private static String shortened(String line) {
-    String plain = line.replaceAll("\033\\[[0-9;]*[A-Za-z]", "").replace('\t', ' ');
+    String plain = Words.withoutColours(line).replace('\t', ' ');
     return Words.length(plain) <= LOG_WIDTH
         ? plain
         : plain.substring(0, plain.offsetByCodePoints(0, LOG_WIDTH)) + "...";

@@ -12,6 +12,7 @@ import dev.plumbline.journal.Failure;
 import dev.plumbline.launch.WorkerRequest;
 import dev.plumbline.pace.Governor;
 import dev.plumbline.runner.protocol.ProgressLog;
+import dev.plumbline.runner.system.Json;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.text.Words;
 import java.time.Duration;
@@ -72,7 +73,7 @@ final class Generation implements AutoCloseable {
    */
   Optional<Result> step() throws AttemptStoppedException, RunnerException {
     Map<Integer, String> ended = workers.removeEnded();
-    stall().ifPresent(reason -> workers.stop().forEach(worker -> ended.put(worker, reason)));
+    requireSignOfLife();
     if (finish == null) {
       workers
           .stopFrozen(LONGEST_SILENCE)
@@ -89,7 +90,9 @@ final class Generation implements AutoCloseable {
         }
         case "fault" ->
             throw new AttemptStoppedException(
-                Failure.Cause.ROWS,
+                Json.isTrue(message.body().get("is_service"))
+                    ? Failure.Cause.SERVICE
+                    : Failure.Cause.ROWS,
                 "{}",
                 logs.scrub(requireNonNull(message.body().string("message"))));
         default -> {
@@ -121,7 +124,10 @@ final class Generation implements AutoCloseable {
   private Optional<Event> measure(Workers.Message message) {
     if (WorkerMessages.kind(message).equals("counted")) {
       governor.report(message.worker(), WorkerMessages.report(message));
-      meter.count(WorkerMessages.usage(message));
+      meter.count(
+          WorkerMessages.usage(message), Json.isTrue(message.body().get("has_passed_test")));
+      WorkerMessages.badAnswers(message)
+          .forEach(bad -> serving.blame(bad.alias(), bad.replica(), bad.answers()));
     }
     Optional<Event> event = WorkerMessages.event(message, logs);
     if (event.orElse(null) instanceof Event.Saved saved) {
@@ -150,15 +156,21 @@ final class Generation implements AutoCloseable {
     }
   }
 
-  /** Requests have no timeout, so this check is what frees the GPUs when a server hangs. */
-  private Optional<String> stall() {
-    return finish == null && meter.silence().compareTo(longestSilence) > 0
-        ? Optional.of(
-            "no token has come for "
-                + Words.duration(longestSilence.toSeconds())
-                + ", though requests were open"
-                + meter.throttling().map(words -> "; " + words).orElse(""))
-        : Optional.empty();
+  /**
+   * Requests have no timeout, so this ends the wait for a provider that hangs or refuses
+   * everything. A worker tests a silent model with a small request, so one long answer never ends
+   * here.
+   */
+  private void requireSignOfLife() throws AttemptStoppedException {
+    if (finish == null && meter.withoutSignOfLife().compareTo(longestSilence) > 0) {
+      throw new AttemptStoppedException(
+          Failure.of(
+              Failure.Cause.WORKER,
+              "no token has come for "
+                  + Words.duration(longestSilence.toSeconds())
+                  + ", though requests were open"
+                  + meter.throttling().map(words -> "; " + words).orElse("")));
+    }
   }
 
   private void dispatch(Event event) throws AttemptStoppedException, RunnerException {
@@ -169,10 +181,9 @@ final class Generation implements AutoCloseable {
         case Order.Retry retry -> workers.send(retry.worker(), WorkerMessages.retry(retry));
         case Order.Drop drop -> workers.send(drop.worker(), WorkerMessages.drop(drop));
         case Order.Save(int worker) -> workers.send(worker, WorkerMessages.save());
-        case Order.Abort(String reason) -> {
-          serving.requireAlive(); // If a server has died, report that as the cause instead.
-          throw new AttemptStoppedException(
-              Failure.of(Failure.Cause.WORKER, reason).withLog(WorkerProcess.LOG));
+        case Order.Abort(Failure.Cause cause, String reason) -> {
+          serving.watch(); // If a server has died, report that as the cause instead.
+          throw new AttemptStoppedException(Failure.of(cause, reason).withLog(WorkerProcess.LOG));
         }
         case Order.Finish last -> {
           finish = last;

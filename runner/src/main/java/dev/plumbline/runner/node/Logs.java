@@ -1,69 +1,49 @@
 package dev.plumbline.runner.node;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
-import dev.plumbline.contracts.VariableName;
-import dev.plumbline.launch.ServerCommand;
 import dev.plumbline.launch.Supervisor;
 import dev.plumbline.launch.WorkerRequest;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.runner.system.Host;
+import dev.plumbline.text.Scrubber;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
-import java.net.URLEncoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.util.Comparator;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 
 /**
  * A job's logs. A program may print its environment, so secrets are redacted before they are
  * written.
  */
 final class Logs {
-  private static final int SHORTEST_SECRET = 4;
-
   private final Path folder;
-  private final List<String> secrets;
+  private final AtomicReference<Scrubber> scrubber;
   private final Map<String, String> lastLines = new ConcurrentHashMap<>();
 
   Logs(Host host, ResolvedPlan plan, Path folder) {
     this.folder = folder;
-    this.secrets =
-        Stream.concat(
-                WorkerRequest.secrets(plan).stream().map(VariableName::text),
-                Stream.of(ServerCommand.KEY.text(), "HF_TOKEN"))
-            .flatMap(name -> host.setting(name).stream())
-            .flatMap(String::lines)
-            .flatMap(Logs::spellings)
-            .distinct()
-            .filter(secret -> secret.length() >= SHORTEST_SECRET)
-            .sorted(Comparator.comparingInt(String::length).reversed())
-            .toList();
-  }
-
-  /** The forms in which a secret may be printed: as it is, in a URL, in JSON and by Python. */
-  private static Stream<String> spellings(String secret) {
-    String escaped = secret.replace("\\", "\\\\");
-    return Stream.of(
-        secret,
-        URLEncoder.encode(secret, UTF_8).replace("+", "%20"),
-        escaped,
-        escaped.replace("\"", "\\\""),
-        escaped.replace("'", "\\'"));
+    this.scrubber = new AtomicReference<>(WorkerRequest.scrubber(plan, host.environment()));
   }
 
   String scrub(String text) {
-    return secrets.stream().reduce(text, (rest, secret) -> rest.replace(secret, "[secret]"));
+    return requireNonNull(scrubber.get()).scrub(text);
+  }
+
+  /** Adds the variables that the user's code has read or set, and returns all that is known now. */
+  Scrubber learn(Map<String, String> variables) {
+    variables.forEach((name, value) -> scrubber.updateAndGet(known -> known.knowing(name, value)));
+    return requireNonNull(scrubber.get());
   }
 
   /**

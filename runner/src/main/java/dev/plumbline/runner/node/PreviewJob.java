@@ -182,7 +182,7 @@ public final class PreviewJob implements ServingLog {
           Failure.Cause.TIME_LIMIT, "the job has reached `submission.time_limit`");
     }
     serving.advance();
-    serving.requireAlive();
+    serving.watch();
   }
 
   private String describe(Failure failure) {

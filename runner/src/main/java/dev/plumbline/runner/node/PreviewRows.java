@@ -13,6 +13,7 @@ import dev.plumbline.journal.Account;
 import dev.plumbline.launch.HubInput;
 import dev.plumbline.launch.WorkerRequest;
 import dev.plumbline.pace.Governor;
+import dev.plumbline.plan.RejectAllowance;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.preview.PreviewReply;
 import dev.plumbline.resolve.Concurrency;
@@ -63,9 +64,9 @@ final class PreviewRows implements ProgressLog {
         new Governor(
             Preflight.withinOpenFileLimit(run.bounds()),
             Concurrency.recordCap(plan.invocation().authored()),
-            1);
-    Workload workload =
-        new Workload(records, records.length(), plan.invocation().effectiveRunConfig());
+            1,
+            run.hasOtherSteps());
+    Workload workload = Workload.of(plan, records, new RejectAllowance(records.length(), 0));
     AbsolutePath output = request.resolve("rows");
     try (Generation generation =
         new Generation(workload, this, run, governor, servers.serving, logs, launcher)) {
@@ -113,7 +114,7 @@ final class PreviewRows implements ProgressLog {
   }
 
   @Override
-  public void report(long kept, long rows, long tokens) {}
+  public void report(long kept, long rows, long tokens, boolean isStalled) {}
 
   @Override
   public void exhausted(List<RejectManifest.Reject> records) {}

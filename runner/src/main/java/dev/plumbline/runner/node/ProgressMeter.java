@@ -25,6 +25,7 @@ final class ProgressMeter {
   private static final Duration FIRST_INTERVAL = Duration.ofSeconds(1);
   private static final Duration LONGEST_INTERVAL = Duration.ofSeconds(10);
   private static final Duration NOTABLE_SILENCE = Duration.ofSeconds(20);
+  private static final Duration STALL = Duration.ofSeconds(45);
 
   private final ProgressLog log;
   private final long records;
@@ -41,6 +42,9 @@ final class ProgressMeter {
   private long reportedRows = -1;
   private List<RejectManifest.Reject> reportedExhausted = List.of();
   private Instant lastToken = start;
+  private Instant lastSignOfLife = start;
+  private Instant lastRow = start;
+  private boolean wasStalled;
   private List<Double> serversProgress = List.of();
   private @Nullable String throttling;
 
@@ -71,9 +75,14 @@ final class ProgressMeter {
 
   void saved(long more) {
     rows += more;
+    lastRow = Instant.now();
   }
 
-  void count(Usage more) {
+  /** {@code hasPassedTest} says that a silent model has answered a small request. */
+  void count(Usage more, boolean hasPassedTest) {
+    if (hasPassedTest || serving.isRestarting()) {
+      lastSignOfLife = Instant.now();
+    }
     usage = usage.plus(more);
     List<Double> progress = serving.backends().stream().map(Backend::progress).toList();
     if (!more.columns().isEmpty()) {
@@ -100,12 +109,17 @@ final class ProgressMeter {
   }
 
   /** For how long requests have been open without a token. */
-  Duration silence() {
+  private Duration silence() {
     return hasBegun ? Duration.between(lastToken, Instant.now()) : Duration.ZERO;
+  }
+
+  Duration withoutSignOfLife() {
+    return hasBegun ? Duration.between(lastSignOfLife, Instant.now()) : Duration.ZERO;
   }
 
   void resetSilence() {
     lastToken = Instant.now();
+    lastSignOfLife = lastToken;
   }
 
   /** Writes more often at first, when the user is likely to be watching. */
@@ -123,6 +137,7 @@ final class ProgressMeter {
   void write() {
     long sentToServers = serving.requests() - earlierRequests;
     boolean isSilent = silence().compareTo(NOTABLE_SILENCE) > 0;
+    boolean isStalled = rows > kept && lastRow.plus(STALL).isBefore(Instant.now());
     JobLog.bestEffort(() -> {
       log.account(
           new Account(
@@ -130,14 +145,17 @@ final class ProgressMeter {
               usage.plus(new Usage(sentToServers, 0, 0, List.of())),
               dispatcher.remade(),
               dispatcher.exhausted(),
+              dispatcher.exhaustedByCuts(),
               isSilent && dispatcher.outage() == null ? throttling : dispatcher.outage(),
               isSilent ? new Timestamp(lastToken) : null,
-              hasBegun ? governor.times() : List.of()));
-      if (hasBegun && rows != reportedRows) {
-        log.report(kept, rows, usage.outputTokens());
+              hasBegun ? governor.times() : List.of(),
+              serving.sickReplicas()));
+      if (hasBegun && (rows != reportedRows || isStalled != wasStalled)) {
+        log.report(kept, rows, usage.outputTokens(), isStalled);
+        wasStalled = isStalled;
         reportedRows = rows;
       }
-      List<RejectManifest.Reject> exhausted = dispatcher.firstExhausted();
+      List<RejectManifest.Reject> exhausted = dispatcher.listExhausted();
       if (!exhausted.equals(reportedExhausted)) {
         log.exhausted(exhausted);
         reportedExhausted = exhausted;

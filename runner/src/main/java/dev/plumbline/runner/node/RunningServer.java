@@ -1,7 +1,5 @@
 package dev.plumbline.runner.node;
 
-import dev.plumbline.document.Canonical;
-import dev.plumbline.document.Node;
 import dev.plumbline.journal.Failure;
 import dev.plumbline.launch.ServerProcess;
 import dev.plumbline.runner.node.endpoint.Backend;
@@ -11,7 +9,6 @@ import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.text.Words;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -38,13 +35,13 @@ final class RunningServer implements AutoCloseable {
   private volatile int refusals;
   private volatile String notReadyReason = "it does not listen";
 
-  RunningServer(ServerProcess process, ServerLauncher launcher, Logs logs)
+  RunningServer(ServerProcess process, int restarts, ServerLauncher launcher, Logs logs)
       throws AttemptStoppedException, RunnerException {
     this.process = process;
     this.node = launcher.placement().hosts().get(process.node());
     this.lack = launcher.lackInHubCache(process);
     lack.ifPresent(JobLog::print);
-    this.child = launcher.start(process);
+    this.child = launcher.start(process, restarts);
     this.logs = logs;
     this.log =
         logs.keep(
@@ -57,40 +54,22 @@ final class RunningServer implements AutoCloseable {
    * A server may report that it is healthy and still fail its first request, so it is ready only
    * after a real request succeeds.
    */
-  void probe(Upstream upstream, Backend backend, String generationType) {
-    Node.Mapping model = Node.Mapping.EMPTY.with("model", process.deployment().servedModelName());
-    Node chat =
-        model
-            .with("max_tokens", Node.of(1))
-            .with(
-                "messages",
-                Node.of(
-                    List.of("Hello"),
-                    text -> Node.Mapping.EMPTY.with("role", "user").with("content", text)));
+  void probe(Upstream upstream, Backend backend, TestRequest test) {
     while (!isReady && child.process().isAlive() && upstream.isOpen()) {
-      if (answers(upstream, backend, process.server().readinessPath(), null)) {
-        isReady =
-            switch (generationType) {
-              case "embedding" ->
-                  answers(upstream, backend, "/v1/embeddings", model.with("input", "Hello"));
-              case "image", "pooling" -> answers(upstream, backend, "/v1/models", null);
-              default -> answers(upstream, backend, "/v1/chat/completions", chat);
-            };
-      }
+      isReady =
+          answers(upstream, backend, process.server().readinessPath(), null)
+              && answers(upstream, backend, test.path(), test.body());
       Interrupt.sleep(PROBE_INTERVAL);
     }
   }
 
-  private boolean answers(Upstream upstream, Backend backend, String path, @Nullable Node body) {
+  private boolean answers(Upstream upstream, Backend backend, String path, @Nullable String body) {
     if (body != null && !notReadyReason.startsWith("it answers " + path)) {
       notReadyReason = "a request to " + path + " gets no answer";
     }
     Duration timeout =
         Duration.ofSeconds(body == null ? 10 : process.server().startupTimeout().seconds());
-    Upstream.Answer answer =
-        upstream
-            .ask(backend, path, body == null ? null : Canonical.COMPACT.text(body), timeout)
-            .orElse(null);
+    Upstream.Answer answer = upstream.ask(backend, path, body, timeout).orElse(null);
     if (answer != null && answer.status() != 200) {
       notReadyReason =
           "it answers "
@@ -164,7 +143,7 @@ final class RunningServer implements AutoCloseable {
     }
   }
 
-  private AttemptStoppedException stopped(Failure.Cause cause, String what) {
+  AttemptStoppedException stopped(Failure.Cause cause, String what) {
     return new AttemptStoppedException(
         Failure.of(
                 cause,

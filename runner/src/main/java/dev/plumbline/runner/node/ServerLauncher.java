@@ -58,9 +58,12 @@ final class ServerLauncher implements AutoCloseable {
   }
 
   /** The process writes its errors to its standard output. */
-  ChildProcess start(ServerProcess process) throws AttemptStoppedException, RunnerException {
+  ChildProcess start(ServerProcess process, int restarts)
+      throws AttemptStoppedException, RunnerException {
     Surroundings surroundings = surroundings(process.deployment());
-    ServerCommand command = ServerCommand.of(nodes.plan(), process, placement, surroundings, seeds);
+    ServerCommand command =
+        ServerCommand.of(
+            nodes.plan(), process, placement, surroundings, seeds.afterRestarts(restarts));
     // A container can only be given a folder that exists.
     create(command.supervisor().folder());
     if (ServerCommand.needsHubCache(nodes.plan(), process.deployment())) {

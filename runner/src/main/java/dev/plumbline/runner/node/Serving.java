@@ -1,5 +1,7 @@
 package dev.plumbline.runner.node;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.plumbline.config.Backpressure;
 import dev.plumbline.document.Node;
 import dev.plumbline.journal.Failure;
@@ -25,10 +27,12 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -43,7 +47,12 @@ final class Serving implements AutoCloseable {
   private final ServingLog readiness;
   private final Ports ports = new Ports();
   private final List<ServerProcess> unstarted = new ArrayList<>();
+
+  /** Until all are ready. They then belong to {@code replicaSets}. */
   private final List<RunningServer> servers = new ArrayList<>();
+
+  private final List<ReplicaSet> replicaSets = new ArrayList<>();
+  private final List<String> sickReplicas = new ArrayList<>();
   private final Map<String, List<Backend>> backends = new HashMap<>();
   private final Map<String, Endpoint> endpoints = new LinkedHashMap<>();
   private @Nullable Site site;
@@ -108,6 +117,10 @@ final class Serving implements AutoCloseable {
       hasServed = true;
       endpoints.values().forEach(Endpoint::followMetrics);
       servers.forEach(RunningServer::saveCache);
+      for (ResolvedDeployment deployment : plan.deployments()) {
+        replicaSets.add(replicaSet(deployment, site));
+      }
+      servers.clear();
       readiness.enter(ReadinessState.READY);
       return;
     }
@@ -115,7 +128,7 @@ final class Serving implements AutoCloseable {
       if ((areAllReady || !site.start.plusSeconds(next.delaySeconds()).isAfter(Instant.now()))
           && !mustWait(next, site.launcher)) {
         unstarted.remove(next);
-        start(next, site);
+        servers.add(start(next, 0, site));
       }
     }
     readiness.report(
@@ -171,22 +184,65 @@ final class Serving implements AutoCloseable {
     return loads;
   }
 
-  void requireAlive() throws AttemptStoppedException {
-    for (RunningServer server : isClosed ? List.<RunningServer>of() : servers) {
-      server.requireAlive(hasServed);
+  /** Counts answers of one replica that a worker has found unusable or repeated. */
+  void blame(String alias, int replica, long answers) {
+    requireNonNull(backends.get(alias)).get(replica).blame(answers);
+  }
+
+  /** Why each replica was taken out. */
+  List<String> sickReplicas() {
+    return List.copyOf(sickReplicas);
+  }
+
+  boolean isRestarting() {
+    return replicaSets.stream().anyMatch(ReplicaSet::isRestarting);
+  }
+
+  /** Throws if a server has died. Takes out a sick replica, and starts it again. */
+  void watch() throws AttemptStoppedException, RunnerException {
+    if (!isClosed) {
+      for (RunningServer server : servers) {
+        server.requireAlive(false);
+      }
+      for (ReplicaSet replicas : replicaSets) {
+        replicas.step();
+      }
     }
   }
 
-  private void start(ServerProcess process, Site at)
+  private ReplicaSet replicaSet(ResolvedDeployment deployment, Site at) {
+    ReplicaSet replicas =
+        new ReplicaSet(
+            requireNonNull(endpoints.get(deployment.authored().modelAlias())),
+            at.upstream,
+            TestRequest.of(request, deployment),
+            (process, restarts) -> start(process, restarts, at),
+            reason -> {
+              JobLog.print(reason);
+              sickReplicas.add(reason);
+            });
+    Iterator<Backend> backend = backendsOf(deployment).iterator();
+    servers.stream()
+        .filter(server ->
+            server.process().deployment().deploymentId().equals(deployment.deploymentId()))
+        .collect(
+            Collectors.groupingBy(
+                server -> server.process().replica(), TreeMap::new, Collectors.toList()))
+        .values()
+        .forEach(ranks -> replicas.add(backend.next(), ranks));
+    return replicas;
+  }
+
+  private RunningServer start(ServerProcess process, int restarts, Site at)
       throws AttemptStoppedException, RunnerException {
-    RunningServer server = new RunningServer(process, at.launcher, logs);
-    servers.add(server);
+    RunningServer server = new RunningServer(process, restarts, at.launcher, logs);
     if (process.rank() == 0) {
       Backend backend = backendOf(process, at.launcher.placement());
       Thread.ofVirtual()
           .start(() ->
-              server.probe(at.upstream, backend, request.generationType(process.deployment())));
+              server.probe(at.upstream, backend, TestRequest.of(request, process.deployment())));
     }
+    return server;
   }
 
   /** Returns each alias's port. No request may be sent before the servers are ready. */
@@ -249,7 +305,9 @@ final class Serving implements AutoCloseable {
       site.upstream.close();
     }
     servers.forEach(RunningServer::requestStop);
+    replicaSets.forEach(ReplicaSet::requestStop);
     servers.forEach(RunningServer::close);
+    replicaSets.forEach(ReplicaSet::close);
     ports.close();
     if (site != null) {
       site.launcher.close();

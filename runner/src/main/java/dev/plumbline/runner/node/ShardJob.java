@@ -110,7 +110,8 @@ public final class ShardJob {
         new Governor(
             Preflight.withinOpenFileLimit(request.bounds()),
             Concurrency.recordCap(plan.invocation().authored()),
-            Math.min(plan.client().authored().cpus(), Runtime.getRuntime().availableProcessors()));
+            Math.min(plan.client().authored().cpus(), Runtime.getRuntime().availableProcessors()),
+            request.hasOtherSteps());
     RecordRange records = attempt.shard().recordRange();
     RandomSeeds seeds =
         new RandomSeeds(
@@ -119,7 +120,7 @@ public final class ShardJob {
             new Serving(host, allocation, request, seeds, new ReadinessLog(attempt), logs);
         Generation generation =
             new Generation(
-                Workload.of(plan, attempt.shard()),
+                Workload.of(plan, records),
                 attempt,
                 request,
                 governor,
@@ -164,7 +165,7 @@ public final class ShardJob {
     }
   }
 
-  private void checkCanContinue(Serving serving) throws AttemptStoppedException {
+  private void checkCanContinue(Serving serving) throws AttemptStoppedException, RunnerException {
     Instant now = Instant.now();
     boolean checksVerdict = now.isAfter(nextVerdictCheck);
     nextVerdictCheck = checksVerdict ? now.plus(VERDICT_CHECK_INTERVAL) : nextVerdictCheck;
@@ -177,7 +178,7 @@ public final class ShardJob {
           "the job stopped just before its time limit of {}",
           Words.duration(plan.submission().timeLimit().billedSeconds()));
     }
-    serving.requireAlive();
+    serving.watch();
   }
 
   private boolean finish(Generation.Result result) throws AttemptStoppedException, RunnerException {

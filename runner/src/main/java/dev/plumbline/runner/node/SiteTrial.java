@@ -124,7 +124,7 @@ public record SiteTrial(Host host, ResolvedPlan plan, Allocation allocation) {
                 nodes,
                 new Placement(allocation.job(), nodes.names(), nodes.names(), Map.of()),
                 new RandomSeeds(plan, 0, 1));
-        ChildProcess server = launcher.start(process)) {
+        ChildProcess server = launcher.start(process, 0)) {
       lines = server.process().inputReader(UTF_8).lines().toList();
     }
     lines.forEach(System.err::println);

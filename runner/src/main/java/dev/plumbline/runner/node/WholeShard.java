@@ -74,7 +74,8 @@ final class WholeShard {
             file.relativePath());
       }
     }
-    attempt.account(new Account(attempt.now(), Usage.NONE, List.of(), 0, null, null, List.of()));
+    attempt.account(
+        new Account(attempt.now(), Usage.NONE, List.of(), 0, 0, null, null, List.of(), List.of()));
     RelativePath listed =
         new RelativePath(Path.of(attempt.dataset().text()).relativize(rows).toString());
     return Optional.of(

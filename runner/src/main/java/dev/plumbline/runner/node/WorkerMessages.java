@@ -17,6 +17,7 @@ import dev.plumbline.shape.Format;
 import dev.plumbline.shape.Shape;
 import dev.plumbline.shape.Shapes;
 import dev.plumbline.text.Words;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -28,11 +29,27 @@ final class WorkerMessages {
       Shapes.object(f ->
           new Governor.Report(
               f.key("cpu_millis", Shapes.LONG_INDEX, Governor.Report::cpuMillis).required(),
+              f.key("row_bytes", Shapes.LONG_INDEX, Governor.Report::rowBytes).required(),
               f.key("traffic", Shapes.map(Format.STRING, Traffic.SHAPE), Governor.Report::traffic)
                   .required(),
               f.key("shares", SHARES, Governor.Report::shares).required()));
 
+  private static final Shape<List<BadAnswers>> BAD_ANSWERS =
+      Shapes.list(
+          Shapes.object(f ->
+              new BadAnswers(
+                  f.key("alias", Format.STRING, BadAnswers::alias).required(),
+                  f.key("replica", Shapes.INDEX, BadAnswers::replica).required(),
+                  f.key("answers", Shapes.LONG_COUNT, BadAnswers::answers).required())));
+
+  /** Answers of one replica that were unusable or repeated. */
+  record BadAnswers(String alias, int replica, long answers) {}
+
   private WorkerMessages() {}
+
+  static List<BadAnswers> badAnswers(Workers.Message message) {
+    return bind(BAD_ANSWERS, requireNonNull(message.body().get("bad_answers")));
+  }
 
   /** Empty for a message that is not for the dispatcher. */
   static Optional<Event> event(Workers.Message message, Logs logs) {
@@ -102,7 +119,9 @@ final class WorkerMessages {
   }
 
   static Node finish(Order.Finish finish) {
-    return order("finish").with("missing", Ranges.write(finish.missing()));
+    return order("finish")
+        .with("missing", Ranges.write(finish.missing()))
+        .with("is_complete", Node.of(finish.shortfall() == null));
   }
 
   private static Node.Mapping order(String name) {

@@ -1,10 +1,12 @@
 package dev.plumbline.runner.node;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.document.Canonical;
 import dev.plumbline.document.Node;
+import dev.plumbline.launch.WorkerRequest;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.runner.locking.python.Worker;
 import dev.plumbline.runner.system.Folders;
@@ -15,6 +17,8 @@ import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.text.Words;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -46,7 +50,9 @@ final class WorkerProcess implements AutoCloseable {
                     .process()
                     .inputReader(UTF_8)
                     .lines()
-                    .forEach(line -> Json.parse(line.getBytes(UTF_8)).ifPresent(listener)));
+                    .forEach(line ->
+                        Json.parse(line.getBytes(UTF_8))
+                            .ifPresent(message -> receive(message, logs, listener))));
   }
 
   static WorkerProcess start(
@@ -56,7 +62,7 @@ final class WorkerProcess implements AutoCloseable {
     String direct =
         Stream.concat(
                 host.setting("no_proxy").or(() -> host.setting("NO_PROXY")).stream(),
-                Stream.of("127.0.0.1"))
+                Stream.of("127.0.0.1", "localhost"))
             .collect(Collectors.joining(","));
     Program program =
         new Worker(host, Path.of(plan.client().runtime().pythonExecutable().text()))
@@ -69,7 +75,22 @@ final class WorkerProcess implements AutoCloseable {
     return worker;
   }
 
-  void send(Node message) {
+  /**
+   * The worker waits for the secrets, so they are known to the logs before its code can print them.
+   */
+  private void receive(Node message, Logs logs, Consumer<Node> listener) {
+    if (message.get("variables") instanceof Node.Mapping variables) {
+      Map<String, String> values = new HashMap<>();
+      variables
+          .entries()
+          .forEach(each -> values.put(each.name(), requireNonNull(variables.string(each.name()))));
+      send(Node.Mapping.EMPTY.with("secrets", WorkerRequest.patterns(logs.learn(values))));
+    } else {
+      listener.accept(message);
+    }
+  }
+
+  synchronized void send(Node message) {
     child.send(Canonical.COMPACT.text(message).strip());
   }
 

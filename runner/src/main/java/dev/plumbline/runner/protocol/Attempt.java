@@ -194,9 +194,10 @@ public final class Attempt implements ProgressLog {
   }
 
   @Override
-  public void report(long kept, long rows, long tokens) throws RunnerException {
+  public void report(long kept, long rows, long tokens, boolean isStalled) throws RunnerException {
     progress =
-        new Progress(progress == null ? now() : progress.startedAt(), now(), kept, rows, tokens);
+        new Progress(
+            progress == null ? now() : progress.startedAt(), now(), kept, rows, tokens, isStalled);
     run.records().replace(Progress.FORMAT, folder().resolve(PROGRESS), progress);
   }
 

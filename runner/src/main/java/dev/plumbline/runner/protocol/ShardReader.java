@@ -1,5 +1,6 @@
 package dev.plumbline.runner.protocol;
 
+import dev.plumbline.contracts.RecordRange;
 import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.contracts.ShardId;
@@ -64,13 +65,11 @@ record ShardReader(Run run, JournalSummary journalSummary) {
                 .orElse(null));
   }
 
-  /**
-   * The number of records that an attempt rejected. Most plans allow no rejects, and then no file
-   * is read.
-   */
+  /** The number of records that an attempt rejected. If the plan allows none, no file is read. */
   static long rejected(ResolvedPlan plan, Records records, RelativePath attempt)
       throws RunnerException {
-    return plan.invocation().authored().maxRejected() == null
+    return plan.allowedRejects(new RecordRange(0, plan.invocation().authored().numRecords())).most()
+            == 0
         ? 0
         : records
             .value(CandidateOutputManifest.FORMAT, attempt.resolve(RunFolder.CANDIDATE))
@@ -96,7 +95,8 @@ record ShardReader(Run run, JournalSummary journalSummary) {
       if (found != null) {
         return each == ordinal
             ? found
-            : new Progress(found.updatedAt(), found.updatedAt(), found.rows(), found.rows(), 0);
+            : new Progress(
+                found.updatedAt(), found.updatedAt(), found.rows(), found.rows(), 0, false);
       }
     }
     return null;

@@ -11,6 +11,8 @@ import dev.plumbline.dispatch.Order;
 import dev.plumbline.dispatch.RecordFailure;
 import dev.plumbline.dispatch.Workload;
 import dev.plumbline.journal.Account;
+import dev.plumbline.journal.Failure;
+import dev.plumbline.plan.RejectAllowance;
 import dev.plumbline.state.RejectManifest;
 import java.util.HashMap;
 import java.util.List;
@@ -46,8 +48,7 @@ class DispatcherTest {
                       : bad.contains(record)
                           ? refusal(record, "too long")
                           : chance.nextInt(10) == 0
-                              ? SimulatedWorkers.failure(
-                                  record, RecordFailure.Cause.BUSY, "", false)
+                              ? SimulatedWorkers.failure(record, RecordFailure.Cause.BUSY, "", true)
                               : chance.nextInt(5) == 0 && mishaps.merge(record, 1, Integer::sum) < 4
                                   ? SimulatedWorkers.failure(
                                       record, RecordFailure.Cause.BAD_ANSWER, "", false)
@@ -68,7 +69,8 @@ class DispatcherTest {
             .containsExactlyElementsOf(bad.size() <= allowed ? new TreeSet<>(bad) : Set.of());
         assertThat(worker.takesBatches || worker.mostOpen <= SimulatedWorkers.WINDOW).isTrue();
       } else {
-        assertThat(worker.orders.getLast()).isEqualTo(new Order.Abort("the worker was killed"));
+        assertThat(worker.orders.getLast())
+            .isEqualTo(new Order.Abort(Failure.Cause.WORKER, "the worker was killed"));
       }
     }
     assertThat(finished).isGreaterThan(350);
@@ -139,6 +141,7 @@ class DispatcherTest {
     assertThat(worker.run())
         .isEqualTo(
             new Order.Abort(
+                Failure.Cause.WORKER,
                 "a server has stopped answering, in the column `answer`: out of memory"));
     assertThat(worker.dispatcher.exhausted()).isZero();
   }
@@ -180,12 +183,115 @@ class DispatcherTest {
     Dispatcher dispatcher = surveyed(4, 2, false);
     assertThat(dispatcher.on(new Event.WorkerLost(2, "killed"), 0)).isEmpty();
     assertThat(dispatcher.on(new Event.WorkerLost(1, "killed too"), 0))
-        .containsExactly(new Order.Abort("killed too"));
+        .containsExactly(new Order.Abort(Failure.Cause.WORKER, "killed too"));
+  }
+
+  @Test
+  void shardInWhichEverythingFailsStopsWhateverItMayReject() {
+    SimulatedWorkers worker =
+        worker(1_000_000, 400_000, new Random(1), (record, _) -> refusal(record, "bad parameter"));
+
+    assertThat(((Order.Finish) worker.run()).shortfall())
+        .contains("bad parameter", "no record has passed")
+        .doesNotContain("max_rejected");
+    assertThat(worker.tries).hasSizeLessThan(50);
+  }
+
+  @Test
+  void badStartOfASortedSeedDoesNotStopTheShard() {
+    SimulatedWorkers worker =
+        worker(
+            2000,
+            200,
+            new Random(1),
+            (record, _) -> record < 290 ? refusal(record, "too long") : null);
+
+    assertThat(((Order.Finish) worker.run()).rejects()).hasSize(190);
+  }
+
+  @Test
+  void cutAnswerGetsThreeTriesAndAnAllowanceOfItsOwn() {
+    SimulatedWorkers worker =
+        worker(40, 0, new Random(1), (record, _) -> record % 10 == 3 ? cut(record) : null);
+    SimulatedWorkers oneMore =
+        worker(40, 0, new Random(1), (record, _) -> record % 8 == 3 ? cut(record) : null);
+    SimulatedWorkers refused =
+        worker(40, 0, new Random(1), (record, _) -> record == 103 ? refusal(record, "no") : null);
+
+    assertThat(((Order.Finish) worker.run()).rejects())
+        .hasSize(4)
+        .allMatch(each -> each.cause().equals("cut") && each.tries() == 3);
+    assertThat(((Order.Finish) oneMore.run()).shortfall()).contains("cut at 512");
+    assertThat(((Order.Finish) refused.run()).shortfall()).isNotNull();
+  }
+
+  @Test
+  void manyCutAnswersStopTheShardEvenIfRetriesWouldPass() {
+    Random chance = new Random(1);
+    SimulatedWorkers many =
+        worker(10_000, 0, chance, (record, _) -> chance.nextInt(5) == 0 ? cut(record) : null);
+    SimulatedWorkers few =
+        worker(10_000, 0, chance, (record, _) -> chance.nextInt(20) == 0 ? cut(record) : null);
+
+    assertThat(((Order.Finish) many.run()).shortfall()).contains("over a tenth", "cut at 512");
+    assertThat(many.tries).hasSizeLessThan(320);
+    assertThat(((Order.Finish) few.run()).shortfall()).isNull();
+  }
+
+  @Test
+  void recordThatIsToldToWaitWhileOthersPassIsRejectedOnlyIfItAlsoFailsAlone() {
+    SimulatedWorkers[] worker = new SimulatedWorkers[1];
+    worker[0] =
+        worker(
+            5000,
+            1,
+            new Random(1),
+            (record, _) ->
+                record == 107 || (record == 108 && worker[0].saved.size() < 4998)
+                    ? SimulatedWorkers.failure(record, RecordFailure.Cause.BUSY, "too large", false)
+                    : null);
+
+    assertThat(((Order.Finish) worker[0].run()).rejects())
+        .containsExactly(new RejectManifest.Reject(107, 107L, "answer", "refused", "too large", 8));
+    assertThat(worker[0].tries.get(108L)).isGreaterThan(8);
+  }
+
+  @Test
+  void serviceThatHasNeverWorkedEndsTheAttemptWithinAMinute() {
+    long[] latest = new long[1];
+    SimulatedWorkers worker =
+        worker(
+            50,
+            50,
+            new Random(1),
+            (record, now) -> {
+              latest[0] = now;
+              return new RecordFailure(
+                  record,
+                  null,
+                  "answer",
+                  RecordFailure.Cause.REFUSED,
+                  "key expired",
+                  RecordFailure.Blame.SETUP,
+                  false);
+            });
+
+    assertThat(worker.run())
+        .isEqualTo(
+            new Order.Abort(
+                Failure.Cause.SERVICE,
+                "every request has failed, in the column `answer`: key expired"));
+    assertThat(latest[0]).isLessThan(60_000);
+  }
+
+  private static RecordFailure cut(long record) {
+    return SimulatedWorkers.failure(record, RecordFailure.Cause.CUT, "cut at 512", false);
   }
 
   private static Dispatcher surveyed(int size, int workers, boolean takesBatches) {
     RecordRange records = new RecordRange(0, size);
-    Dispatcher dispatcher = new Dispatcher(new Workload(records, 0, SETTINGS));
+    Dispatcher dispatcher =
+        new Dispatcher(new Workload(records, new RejectAllowance(0, 0), true, SETTINGS));
     dispatcher.on(new Event.Capacity(4, workers), 0);
     dispatcher.on(new Event.Surveyed(List.of(records), takesBatches, !takesBatches), 0);
     return dispatcher;
@@ -194,7 +300,13 @@ class DispatcherTest {
   private static SimulatedWorkers worker(
       int size, long allowed, Random chance, SimulatedWorkers.Model model) {
     return new SimulatedWorkers(
-        new Workload(new RecordRange(100, 100L + size), allowed, SETTINGS), chance, model);
+        new Workload(
+            new RecordRange(100, 100L + size),
+            new RejectAllowance(allowed, Math.ceilDiv(size, 10)),
+            true,
+            SETTINGS),
+        chance,
+        model);
   }
 
   private static RecordFailure refusal(long record, String message) {

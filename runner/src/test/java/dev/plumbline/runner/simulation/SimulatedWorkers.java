@@ -65,7 +65,14 @@ final class SimulatedWorkers {
 
   static RecordFailure failure(
       long record, RecordFailure.Cause cause, String message, boolean isOutage) {
-    return new RecordFailure(record, record, "answer", cause, message, isOutage, true);
+    return new RecordFailure(
+        record,
+        record,
+        "answer",
+        cause,
+        message,
+        isOutage ? RecordFailure.Blame.OUTAGE : RecordFailure.Blame.RECORD,
+        true);
   }
 
   /** Gives the last order: to finish or to abort. */

@@ -285,7 +285,7 @@ final class Simulation {
     } else if (hasPermanentFaults && world.chance.nextInt(3) == 0) {
       attempt.fail(Failure.of(Failure.Cause.SERVER_START, "it cannot start"));
     } else if (world.fault(0.2)) {
-      attempt.report(0, 1, 0);
+      attempt.report(0, 1, 0, false);
       attempt.fail(
           Failure.of(
               world.anyOf(List.of(Failure.Cause.SERVER_DIED, Failure.Cause.TIME_LIMIT)),
@@ -310,10 +310,10 @@ final class Simulation {
 
   /** Where the plan allows it, the first record of every second shard is always refused. */
   private List<RejectManifest.Reject> dispatch(PlannedShard shard, Random chance) {
-    Workload workload = Workload.of(plan.plan(), shard);
+    Workload workload = Workload.of(plan.plan(), shard.recordRange());
     SimulatedWorkers.Model model =
         (record, _) ->
-            record % 4 == 0 && workload.allowedRejects() > 0
+            record % 4 == 0 && workload.allowance().any() > 0
                 ? SimulatedWorkers.failure(record, RecordFailure.Cause.REFUSED, "too long", false)
                 : null;
     return ((Order.Finish) new SimulatedWorkers(workload, chance, model).run()).rejects();

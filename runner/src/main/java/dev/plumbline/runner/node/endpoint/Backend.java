@@ -1,9 +1,11 @@
 package dev.plumbline.runner.node.endpoint;
 
+import dev.plumbline.dispatch.Replicas;
 import dev.plumbline.pace.ServerLoad;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.LongAccumulator;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +17,13 @@ public final class Backend {
   final int port;
   final AtomicInteger open = new AtomicInteger();
   final LongAdder requests = new LongAdder();
+  final LongAdder answers = new LongAdder();
+  final LongAdder errors = new LongAdder();
+  final LongAdder passedElsewhere = new LongAdder();
+  final LongAccumulator longestAnswerMillis = new LongAccumulator(Math::max, 0);
+  private final LongAdder badAnswers = new LongAdder();
+  volatile boolean isInService = true;
+  private double lastProgress;
   private volatile @Nullable Metrics metrics;
   private volatile long readAt = System.nanoTime();
 
@@ -45,6 +54,26 @@ public final class Backend {
   /** A number that changes when its metrics show new tokens, even within one long answer. */
   public double progress() {
     return Optional.ofNullable(metrics).map(Metrics::progress).orElse(0.0);
+  }
+
+  /** Counts answers with status 200 that a worker has found unusable or repeated. */
+  public void blame(long count) {
+    badAnswers.add(count);
+  }
+
+  /** What has happened since the last call. */
+  public Replicas.Reading takeReading() {
+    double before = lastProgress;
+    lastProgress = progress();
+    return new Replicas.Reading(
+        open.get(),
+        answers.sumThenReset(),
+        errors.sumThenReset(),
+        badAnswers.sumThenReset(),
+        passedElsewhere.sumThenReset(),
+        longestAnswerMillis.get(),
+        lastProgress > 0,
+        lastProgress != before);
   }
 
   /** Stale metrics never cause a request to be refused. */

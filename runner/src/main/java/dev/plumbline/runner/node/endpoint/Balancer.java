@@ -24,7 +24,8 @@ final class Balancer {
     firstIndex = (firstIndex + 1) % backends.size();
     for (int i = 0; i < backends.size(); i++) {
       Backend next = backends.get((firstIndex + i) % backends.size());
-      if (!tried.contains(next)
+      if (next.isInService
+          && !tried.contains(next)
           && !next.isFull(backpressure.maxWaitingRequests())
           && (best == null || next.open.get() < best.open.get())) {
         best = next;
@@ -38,5 +39,19 @@ final class Balancer {
 
   @Nullable Integer retryAfterSeconds() {
     return backpressure.retryAfterSeconds();
+  }
+
+  boolean hasAnyInService() {
+    return backends.stream().anyMatch(backend -> backend.isInService);
+  }
+
+  String nameOf(Backend backend) {
+    return Integer.toString(backends.indexOf(backend));
+  }
+
+  List<Backend> named(List<String> names) {
+    return names.isEmpty()
+        ? List.of()
+        : backends.stream().filter(backend -> names.contains(nameOf(backend))).toList();
   }
 }

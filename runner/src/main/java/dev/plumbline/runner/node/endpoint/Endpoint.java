@@ -78,10 +78,24 @@ public final class Endpoint implements AutoCloseable {
     backends.forEach(backend -> Thread.ofVirtual().start(() -> followMetrics(backend)));
   }
 
-  /** The load of all its servers together. Empty unless each has current metrics. */
+  /** The load of the servers that are in service. Empty unless each has current metrics. */
   public Optional<ServerLoad> load() {
-    List<ServerLoad> loads = backends.stream().flatMap(backend -> backend.load().stream()).toList();
-    return Optional.of(ServerLoad.total(loads)).filter(_ -> loads.size() == backends.size());
+    List<Backend> inService = backends.stream().filter(backend -> backend.isInService).toList();
+    List<ServerLoad> loads =
+        inService.stream().flatMap(backend -> backend.load().stream()).toList();
+    return loads.isEmpty() || loads.size() < inService.size()
+        ? Optional.empty()
+        : Optional.of(ServerLoad.total(loads));
+  }
+
+  /** The server gets no more requests, and its open ones go to the others. */
+  public void takeOut(Backend backend) {
+    backend.isInService = false;
+    unanswered.forEach(exchange -> exchange.leave(backend));
+  }
+
+  public void putBack(Backend backend) {
+    backend.isInService = true;
   }
 
   public int port() {
@@ -100,7 +114,9 @@ public final class Endpoint implements AutoCloseable {
     for (long reading = 0; server.isRunning() && upstream.isOpen(); reading++) {
       Optional<Upstream.Answer> answer =
           upstream.ask(backend, "/metrics", null, Duration.ofSeconds(2));
-      if (answer.filter(each -> each.status() < 500 && !backend.read(each.text())).isPresent()) {
+      if (answer
+          .filter(each -> backend.isInService && each.status() < 500 && !backend.read(each.text()))
+          .isPresent()) {
         return;
       }
       Interrupt.sleep(reading < QUICK_READINGS ? FIRST_METRICS_INTERVAL : METRICS_INTERVAL);

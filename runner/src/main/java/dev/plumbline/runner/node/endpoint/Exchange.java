@@ -27,7 +27,17 @@ import org.jspecify.annotations.Nullable;
 final class Exchange {
   private static final int MAX_SERVERS = 3;
   private static final int MAX_BODY_BYTES = 100 << 20;
-  private static final Set<Integer> RETRYABLE_STATUSES = Set.of(429, 500, 502, 503, 504);
+  private static final Set<Integer> BUSY_STATUSES = Set.of(429, 503, 529);
+
+  /** In a reply, the replica that has made it. */
+  private static final String REPLICA = "Plumb-Replica";
+
+  /** In a request, the replicas whose answers to this record were unusable. */
+  private static final String AVOID = "Plumb-Avoid";
+
+  /** Marks a small request that only tests the server, and is not counted. */
+  private static final String TEST = "Plumb-Test";
+
   private static final Set<HttpHeader> HOP_BY_HOP_HEADERS =
       EnumSet.of(
           HttpHeader.CONNECTION,
@@ -45,10 +55,12 @@ final class Exchange {
   private final Response response;
   private final Callback done;
   private final List<Backend> tried = new ArrayList<>(2);
+  private final List<Backend> failed = new ArrayList<>(0);
   private byte[] body = new byte[0];
   private boolean wasRateLimited;
   private boolean hasReconnected;
   private org.eclipse.jetty.client.@Nullable Request waitingFor;
+  private @Nullable Backend waitingAt;
   private volatile boolean isAbandoned;
 
   Exchange(
@@ -79,9 +91,27 @@ final class Exchange {
             Invocable.InvocationType.NON_BLOCKING,
             bytes -> {
               body = bytes;
-              send(balancer.take(tried));
+              send(first());
             },
             done::failed));
+  }
+
+  private @Nullable Backend first() {
+    List<Backend> avoided = balancer.named(request.getHeaders().getCSV(AVOID, false));
+    Backend chosen = balancer.take(avoided);
+    return chosen != null || avoided.isEmpty() ? chosen : balancer.take(List.of());
+  }
+
+  /** If the request waits for this server, it goes to another one. */
+  void leave(Backend backend) {
+    org.eclipse.jetty.client.Request sent = requestAt(backend);
+    if (sent != null) {
+      var _ = sent.abort(new EofException("the server was taken out"));
+    }
+  }
+
+  private synchronized org.eclipse.jetty.client.@Nullable Request requestAt(Backend backend) {
+    return backend.equals(waitingAt) ? waitingFor : null;
   }
 
   /**
@@ -113,14 +143,21 @@ final class Exchange {
   }
 
   /** Once the answer begins, only Jetty may read from the connection. */
-  private synchronized void await(org.eclipse.jetty.client.@Nullable Request sent) {
+  private synchronized void await(
+      org.eclipse.jetty.client.@Nullable Request sent, @Nullable Backend backend) {
     waitingFor = sent;
+    waitingAt = backend;
     var _ = sent == null ? unanswered.remove(this) : unanswered.add(this);
   }
 
   private void send(@Nullable Backend backend) {
     if (backend == null) {
-      if (tried.isEmpty() || wasRateLimited) {
+      if (!balancer.hasAnyInService()) {
+        refuse(
+            HttpStatus.SERVICE_UNAVAILABLE_503,
+            "server_error",
+            "the servers are being started again");
+      } else if (tried.isEmpty() || wasRateLimited) {
         refuse(
             HttpStatus.TOO_MANY_REQUESTS_429,
             "rate_limit_exceeded",
@@ -138,9 +175,9 @@ final class Exchange {
             .method(request.getMethod())
             .headers(fields -> copy(request.getHeaders(), fields))
             .body(body.length == 0 ? null : new BytesRequestContent((String) null, body))
-            .onRequestCommit(_ -> backend.requests.increment())
+            .onRequestCommit(_ -> backend.requests.add(request.getHeaders().contains(TEST) ? 0 : 1))
             .onResponseContentSource(listener::onAnswer);
-    await(sent);
+    await(sent, backend);
     sent.send(listener::onEnd);
   }
 
@@ -151,6 +188,7 @@ final class Exchange {
   /** One try of the request, on one server. */
   private final class Try {
     private final Backend backend;
+    private final long start = System.nanoTime();
     private volatile boolean isAnswered;
 
     Try(Backend backend) {
@@ -159,9 +197,11 @@ final class Exchange {
 
     void onAnswer(org.eclipse.jetty.client.Response answer, Content.Source content) {
       isAnswered = true;
-      await(null);
+      await(null, null);
       boolean isTooMany = answer.getStatus() == HttpStatus.TOO_MANY_REQUESTS_429;
-      Backend next = RETRYABLE_STATUSES.contains(answer.getStatus()) ? another() : null;
+      count(answer.getStatus());
+      // Whatever the error says, only another server can show whether the request is its cause.
+      Backend next = answer.getStatus() >= HttpStatus.BAD_REQUEST_400 ? another() : null;
       if (next != null) {
         wasRateLimited |= isTooMany;
         Content.Source.consumeAll(content, Callback.NOOP);
@@ -170,10 +210,24 @@ final class Exchange {
       }
       response.setStatus(answer.getStatus());
       copy(answer.getHeaders(), response.getHeaders());
+      response.getHeaders().put(REPLICA, balancer.nameOf(backend));
       if (isTooMany) {
         suggestPause();
       }
       Content.copy(content, response, done);
+    }
+
+    private void count(int status) {
+      if (status < HttpStatus.BAD_REQUEST_400) {
+        backend.answers.increment();
+        backend.longestAnswerMillis.accumulate(1 + (System.nanoTime() - start) / 1_000_000);
+        failed.forEach(earlier -> earlier.passedElsewhere.increment());
+      } else {
+        backend.errors.increment();
+        if (!BUSY_STATUSES.contains(status)) {
+          failed.add(backend);
+        }
+      }
     }
 
     void onEnd(org.eclipse.jetty.client.Result unused) {
@@ -181,10 +235,11 @@ final class Exchange {
       if (isAnswered) {
         return;
       }
-      await(null);
+      await(null, null);
       if (isAbandoned) {
         done.failed(new EofException("the client has gone"));
       } else {
+        backend.errors.increment();
         // A server closes idle connections, and may have closed this one just as it was used.
         Backend next = another();
         if (next == null && !hasReconnected) {
@@ -221,7 +276,7 @@ final class Exchange {
 
   private static void copy(HttpFields from, HttpFields.Mutable to) {
     for (HttpField field : from) {
-      if (!HOP_BY_HOP_HEADERS.contains(field.getHeader())) {
+      if (!HOP_BY_HOP_HEADERS.contains(field.getHeader()) && !field.is(AVOID) && !field.is(TEST)) {
         to.add(field);
       }
     }

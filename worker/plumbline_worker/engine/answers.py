@@ -1,0 +1,154 @@
+"""Checks every reply of a model before it becomes a value, whatever its column type and its provider."""
+
+import json
+import math
+import re
+from typing import Any
+
+from data_designer.engine.models.clients.errors import ProviderError, ProviderErrorKind
+
+from .. import scrubber
+
+# A reply's `finish_reason`. Any other word also fails its try.
+WHOLE = {"stop", "end_turn", "stop_sequence", "eos", "eos_token", "complete", "tool_calls", "tool_use", "function_call"}
+CUT = {"length", "max_tokens", "model_length", "model_context_window_exceeded"}
+WITHHELD = {"content_filter", "refusal"}
+SERVER_FAULTS = {"abort", "aborted", "error", "insufficient_system_resource"}
+
+# What a model writes before and after its reasoning, if its server has no parser for that.
+REASONING_MARKS = [
+    ("<think>", "</think>"),
+    ("<seed:think>", "</seed:think>"),
+    ("[THINK]", "[/THINK]"),
+    ("◁think▷", "◁/think▷"),
+    ("<|START_THINKING|>", "<|END_THINKING|>"),
+    ("<|channel>thought", "<channel|>"),
+    ("<|channel|>analysis<|message|>", "<|end|><|start|>assistant<|channel|>final<|message|>"),
+]
+TOOL_CALL_MARKS = re.compile(
+    r"<(?:\w+:)?tool_?calls?>|\[TOOL_CALLS]|<\|python_tag\|>|<function=|<｜tool▁call|<\|tool_call|to=functions\.", re.I
+)
+# A model whose numbers have overflowed repeats its first token, which is often `!`.
+ONE_SYMBOL = re.compile(r"\s*([^\w\s])\1{99,}\s*")
+LARGER_LIMIT = 4
+
+
+class BadAnswer(ProviderError):  # type: ignore[misc]
+    """`cause` is one of the dispatcher's cause names."""
+
+    def __init__(self, cause: str, message: str) -> None:
+        super().__init__(ProviderErrorKind.API_ERROR, message, status_code=200)
+        self.cause = cause
+
+
+class Checker:
+    """Checks the replies of one model."""
+
+    def __init__(self, *, keeps_cut: bool, keeps_reasoning: bool) -> None:
+        self.keeps_cut, self.keeps_reasoning = keeps_cut, keeps_reasoning
+        self.gives_reasons = False  # Some gateways never send a `finish_reason`.
+
+    def check(self, request: Any, response: Any) -> None:
+        """Raises unless the reply is a whole answer. Moves reasoning from the answer to its own field."""
+        if isinstance(response.raw, dict) and (error := response.raw.get("error")):
+            words = error.get("message", error) if isinstance(error, dict) else error
+            raise ProviderError(ProviderErrorKind.API_ERROR, str(words), status_code=200)
+        if hasattr(response, "vectors"):
+            check_vectors(response.vectors, len(request.inputs))
+        for choice in getattr(response, "choices", []):
+            message = choice.message
+            if ONE_SYMBOL.fullmatch(message.content or ""):
+                raise BadAnswer("bad_answer", f"the answer is only `{message.content.strip()[0]}`, again and again")
+            self.check_ending(reason_of(choice), request, response)
+            if problem := scrubber.objection([message.content, message.reasoning_content]):
+                raise BadAnswer("bad_answer", f"the answer {problem}")
+            if not self.keeps_reasoning:
+                move_reasoning(message)
+            if not (message.tool_calls and request.tools):
+                check_text(message.content, request.tools, is_cut=reason_of(choice) in CUT)
+
+    def check_ending(self, reason: str | None, request: Any, response: Any) -> None:
+        self.gives_reasons |= reason is not None
+        if reason in WHOLE or (reason in CUT and self.keeps_cut) or not self.gives_reasons:
+            return
+        if reason in CUT:
+            raise BadAnswer("cut", describe_cut(request, response.usage and response.usage.output_tokens))
+        if reason in SERVER_FAULTS:
+            raise ProviderError(ProviderErrorKind.API_ERROR, f"the server ended the answer with `{reason}`")
+        ending = f"with `{reason}`" if reason else "without a `finish_reason`"
+        raise BadAnswer("no_answer" if reason in WITHHELD else "bad_answer", f"the server ended the answer {ending}")
+
+
+def reason_of(choice: Any) -> str | None:
+    return str(choice.finish_reason).lower() if choice.finish_reason else None
+
+
+def is_cut(response: Any) -> bool:
+    return any(reason_of(choice) in CUT for choice in getattr(response, "choices", []))
+
+
+def describe_cut(request: Any, tokens: int | None) -> str:
+    extra = request.extra_body or {}
+    limit = extra.get("max_completion_tokens") or extra.get("max_tokens") or request.max_tokens
+    if limit and (not tokens or tokens >= limit):
+        return f"the answer was cut at `max_tokens`, which is {limit}; it needs more, such as {LARGER_LIMIT * limit}"
+    more = f", such as {LARGER_LIMIT * size}," if (size := limit or tokens) else ""
+    where = f" after {tokens} tokens" if tokens else ""
+    return f"the answer was cut{where}; it needs a larger `max_tokens`{more} and a context with room for that"
+
+
+def check_vectors(vectors: list[list[float]], texts: int) -> None:
+    if len(vectors) != texts:
+        raise BadAnswer("no_answer", f"the server's reply has {len(vectors)} vectors for {texts} texts")
+    if not all(any(vector) and math.isfinite(sum(vector)) for vector in vectors):
+        raise BadAnswer("bad_answer", "the embedding is all zeros, or has a number that is not finite")
+
+
+def check_text(text: str | None, tools: list[Any] | None, *, is_cut: bool) -> None:
+    if is_cut and not (text or "").strip():
+        raise BadAnswer("no_answer", "the model used up `max_tokens` before it began its answer")
+    if text is None:
+        raise BadAnswer("no_answer", "the server's reply has no content")
+    if not text.strip():
+        raise BadAnswer("no_answer", "the answer is empty; if that may be right, ask for a word such as NONE instead")
+    if tools and is_raw_tool_call(text, [tool["function"]["name"] for tool in tools]):
+        raise BadAnswer("bad_answer", "the answer is a tool call that the server has not parsed; check its tool parser")
+
+
+def is_raw_tool_call(text: str, names: list[str]) -> bool:
+    """Some models mark a call, and others write it as bare JSON or as a Python list."""
+    bare = text.strip().removeprefix("```json").removesuffix("```").strip()
+    if TOOL_CALL_MARKS.search(text) or any(bare.startswith(f"[{name}(") for name in names):
+        return True
+    try:
+        value = json.loads(bare)
+    except ValueError:
+        return False
+    call = value[0] if isinstance(value, list) and value else value
+    return isinstance(call, dict) and call.get("name") in names and bool({"arguments", "parameters"} & call.keys())
+
+
+def move_reasoning(message: Any) -> None:
+    """A chat template may have written the first mark itself. The answer then has only the second."""
+    text = (message.content or "").lstrip()
+    for opening, closing in REASONING_MARKS:
+        if text.startswith(opening):
+            reasoning, _, answer = text.removeprefix(opening).partition(closing)
+        elif closing in text and not message.reasoning_content and (end := end_of_reasoning(text, opening, closing)):
+            reasoning, answer = text[: end.start()], text[end.end() :]
+        else:
+            continue
+        message.reasoning_content = "\n".join(filter(None, [message.reasoning_content, reasoning.strip()])) or None
+        message.content = answer
+        return
+
+
+def end_of_reasoning(text: str, opening: str, closing: str) -> re.Match[str] | None:
+    """Passes over a mark that the answer only mentions: in a sentence, in quotes, in code or in JSON."""
+    for mark in re.finditer(re.escape(closing), text):
+        before, after = text[: mark.start()], text[mark.end() :]
+        is_in_sentence = before.endswith((" ", "`", "'", '"')) and bool(re.match(r"""[ `'".,;:)]""", after))
+        is_in_code = before.count("```") % 2 == 1 or before.startswith(("{", '["'))
+        if not (is_in_sentence or is_in_code or opening in before):
+            return mark
+    return None

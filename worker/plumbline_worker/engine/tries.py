@@ -1,0 +1,29 @@
+"""One try at one step of a record, as the code below Data Designer sees it."""
+
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+
+Replica = tuple[str, int]  # An alias, and a position among its servers.
+
+
+@dataclass
+class Try:
+    column: str = ""
+    record: int = 0
+    avoided: set[Replica] = field(default_factory=set)  # Their answers to this record were unusable.
+    replica: Replica | None = None  # It gave the latest answer.
+    has_cut_answer: bool = False
+    has_trimmed_answer: bool = False
+
+
+_current: ContextVar[Try] = ContextVar("try")
+
+
+def begin(one: Try) -> Try:
+    _current.set(one)
+    return one
+
+
+def current() -> Try:
+    """A thread that a plugin starts by itself belongs to no try."""
+    return _current.get(None) or Try()

@@ -1,0 +1,180 @@
+"""What counts as a whole answer, and what is taken out of it."""
+
+import json
+from types import SimpleNamespace
+
+import pytest
+from data_designer.engine.models.clients.errors import ProviderError
+from data_designer.engine.models.clients.types import (
+    AssistantMessage,
+    ChatCompletionChoice,
+    ChatCompletionRequest,
+    ChatCompletionResponse,
+    EmbeddingRequest,
+    EmbeddingResponse,
+    Usage,
+)
+from data_designer.engine.models.parsers.errors import ParserException
+from data_designer.engine.models.recipes.response_recipes import CodeResponseRecipe, StructuredResponseRecipe
+from plumbline_worker import Fault
+from plumbline_worker.engine import internals, pipeline, tries
+from plumbline_worker.engine.alignment import in_input_order
+from plumbline_worker.engine.answers import BadAnswer, Checker
+from plumbline_worker.engine.steps import texts_to_embed
+
+SEARCH = [{"type": "function", "function": {"name": "search"}}]
+SCHEMA = {"type": "object", "properties": {"a": {"type": "string"}}, "required": ["a"]}
+pipeline.install()
+
+
+def checked(text, reason="stop", *, checker=None, tokens=512, **request):
+    message = AssistantMessage(text)
+    reply = ChatCompletionResponse(message, Usage(output_tokens=tokens), {}, [ChatCompletionChoice(message, 0, reason)])
+    (checker or Checker(keeps_cut=False, keeps_reasoning=False)).check(ChatCompletionRequest("m", [], **request), reply)
+    return message
+
+
+def cause(text, reason="stop", **more):
+    with pytest.raises(ProviderError) as caught:
+        checked(text, reason, **more)
+    return getattr(caught.value, "cause", "server_error")
+
+
+@pytest.mark.parametrize(
+    ("reason", "expected"),
+    {
+        "length": "cut",
+        "MAX_TOKENS": "cut",
+        "model_length": "cut",
+        "repetition": "bad_answer",
+        "a_new_word": "bad_answer",
+        "content_filter": "no_answer",
+        "insufficient_system_resource": "server_error",
+    }.items(),
+)
+def test_only_a_clean_stop_is_whole(reason, expected):
+    assert cause("The three causes are", reason) == expected
+
+
+def test_missing_reason_counts_only_from_a_server_that_gives_reasons():
+    checker = Checker(keeps_cut=False, keeps_reasoning=False)
+    assert checked("Yes", None, checker=checker).content == checked("Yes", "end_turn", checker=checker).content
+    assert cause("Yes", None, checker=checker) == "bad_answer"
+
+
+def test_cut_answer_says_which_limit_to_raise():
+    with pytest.raises(BadAnswer, match="`max_tokens`, which is 512; it needs more, such as 2048"):
+        checked("Half", "length", max_tokens=512)
+    with pytest.raises(BadAnswer, match="after 100 tokens.*context"):
+        checked("Half", "length", max_tokens=512, tokens=100)
+
+
+def test_text_that_is_no_answer():
+    assert [cause(text) for text in (None, " \n", "<think>Still thinking", "!" * 200)] == [
+        *["no_answer"] * 3,
+        "bad_answer",
+    ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '<tool_call>{"name": "search"}</tool_call>',
+        "[TOOL_CALLS]search{}",
+        '{"name": "search", "parameters": {}}',
+        '[search(q="tides")]',
+    ],
+)
+def test_raw_tool_call_is_an_answer_only_where_no_tool_was_offered(text):
+    assert cause(text, tools=SEARCH) == "bad_answer"
+    assert checked(text).content == text
+
+
+@pytest.mark.parametrize(
+    "text", ["<think>Hmm.</think>\nNoon.", "Hmm.\n</think>\n\nNoon.", "Hmm.</think>Noon.", "[THINK]Hmm.[/THINK]Noon."]
+)
+def test_reasoning_gets_a_field_of_its_own(text):
+    message = checked(text)
+    assert (message.reasoning_content, message.content.strip()) == ("Hmm.", "Noon.")
+    assert checked(text, checker=Checker(keeps_cut=False, keeps_reasoning=True)).content == text
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Close it with `</think>`.", "Write <think>\nthis\n</think>\nfirst.", "```\n</think>\n```", '{"a": "x</think>y"}'],
+)
+def test_answer_that_mentions_a_mark_stays_whole(text):
+    assert checked(text).content == text
+
+
+@pytest.mark.parametrize("vectors", [[[0.0, 0.0]], [[float("nan"), 1.0]], [[]], []])
+def test_embedding_must_be_a_real_vector(vectors):
+    with pytest.raises(BadAnswer):
+        Checker(keeps_cut=False, keeps_reasoning=False).check(EmbeddingRequest("m", ["a"]), EmbeddingResponse(vectors))
+
+
+def test_only_a_list_of_texts_is_embedded_in_parts():
+    for text in ["'Hold fast'", '"Yes," "No"', "42", "[1] Smith", "[1, 2]", '{"a": "b"}', "'a', 'b'"]:
+        assert texts_to_embed(text) == [text]
+    for parts in (["a", "b"], '["a", "b"]', "['a', 'b']"):
+        assert texts_to_embed(parts) == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    "value", [r"$\frac{1}{2}$ \\ \times", "a\n```\nb\tc\n", "Use ```json\n{}\n```", "<b>&amp;", "\ttheta"]
+)
+@pytest.mark.parametrize("form", ["```json\n{}\n```", "Here:\n```JSON\n{}```\nDone.", "{}", "```\n{}\n```"])
+def test_json_is_read_as_written(form, value):
+    assert StructuredResponseRecipe(SCHEMA).parse(form.format(json.dumps({"a": value}))) == {"a": value}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"a": "half a sen',
+        '{"a": "she said "no" twice"}',
+        '{"a": "x", "a": "y"}',
+        '{"a": "x"} {"a": "y"}',
+        '{"a": "x"}\n```\n```json\n{"a": "y"}',
+        r'{"a": "\frac{1}{2}"}',
+        r'{"a": "2 \times 3"}',
+        r'{"a": "$x \to y$"}',
+        r'{"a": "\\\nabla"}',
+    ],
+)
+def test_json_is_never_repaired(text):
+    with pytest.raises(ParserException, match="The answer is"):
+        StructuredResponseRecipe(SCHEMA).parse(f"```json\n{text}\n```")
+
+
+def test_field_outside_the_schema_is_noted():
+    this = tries.begin(tries.Try())
+    StructuredResponseRecipe(SCHEMA).parse('{"a": "x"}')
+    assert not this.has_trimmed_answer
+    assert StructuredResponseRecipe(SCHEMA).parse('{"a": "x", "b": 1}') == {"a": "x"}
+    assert this.has_trimmed_answer
+
+
+def test_no_block_of_code_is_dropped():
+    parse = CodeResponseRecipe("python").parse
+    answer = "```python\ndef f(): return '<a>'\n```\nRun:\n```bash\npip\n```\n```Python\nf()\n```\n```\n<a>\n```"
+    assert parse(answer) == "def f(): return '<a>'\n\nf()"
+    for unclear in ("```\nf()\n```\nIt prints:\n```\n1\n```", '```python\ns = """\n```sh\nls\n```\n"""\n```'):
+        with pytest.raises(ParserException):
+            parse(unclear)
+
+
+def test_rows_that_a_function_has_moved_go_back_to_their_records():
+    given = [{"word": word, "n": n} for n, word in enumerate(["pear", "fig", "pear"])]
+    made = [{**row, "loud": f"{row['word']}{row['n']}"} for row in given]
+    assert in_input_order(given, made[::-1], "f") == made
+
+    changed = [{**row, "word": row["word"].upper()} for row in made]
+    assert in_input_order(given, changed[::-1], "f") == changed
+    with pytest.raises(Fault, match="cannot be matched"):
+        in_input_order(given, [{**made[i], "n": 9} for i in (1, 0, 2)], "f")
+
+
+def test_private_name_that_is_gone_is_not_replaced():
+    with pytest.raises(Fault, match="has no `_renamed`"):
+        internals.replace(SimpleNamespace(), "_renamed", 1)
