@@ -21,8 +21,6 @@ builder:
 invocation:
   num_records: 8
   dataset_name: greetings
-  resume: if_possible
-  model_concurrency: auto
 deployments:
   - model_alias: writer
     model: ./model.gguf

@@ -6,7 +6,6 @@ builder:
 invocation:
   num_records: 1000
   dataset_name: questions
-  resume: if_possible
 client:
   cpus: 1
 array_tasks:

@@ -44,6 +44,10 @@ class Run:
     def cancel(self) -> "Run":
         return of_status(plumb("cancel", self.folder).accepted())
 
+    def accept(self) -> "Run":
+        """Makes the dataset without the records that keep failing, and returns the new run that has it."""
+        return succeeding(plumb("accept", self.folder))
+
     def rows(self, count: int = 5, *, sample: bool = False) -> Rows:
         """The first rows that are saved so far, or a sample of them. The run need not have finished."""
         return Rows.of(plumb("rows", self.folder, f"--rows={count}", *["--sample"] * sample).accepted())

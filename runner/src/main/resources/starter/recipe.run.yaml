@@ -6,8 +6,7 @@ builder:
 invocation:
   num_records: <records>
   dataset_name: <name>
-  resume: if_possible # A retry keeps the rows that are finished.
-  model_concurrency: auto # Each job finds how many requests keep its servers full.<invocation>
+  max_rejected: 0.01 # The share of records that may fail for good, and be left out.<invocation>
 client:
   cpus: 2<client>
 array_tasks:

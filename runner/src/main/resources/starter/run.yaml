@@ -6,9 +6,7 @@ builder:
 invocation:
   num_records: 1000
   dataset_name: starter
-  resume: if_possible # A retry keeps the rows that are finished.
-  model_concurrency: auto # Each job finds how many requests keep its servers full.
-  # max_rejected: 0.01 # The share of records that may fail for good, and be left out.
+  max_rejected: 0.01 # The share of records that may fail for good, and be left out.
 client:
   cpus: 2
 array_tasks:
