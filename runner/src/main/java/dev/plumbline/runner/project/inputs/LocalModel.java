@@ -9,6 +9,7 @@ import dev.plumbline.document.Node;
 import dev.plumbline.lock.LockedModel;
 import dev.plumbline.runner.system.Folders;
 import dev.plumbline.runner.system.Json;
+import dev.plumbline.runner.system.Parallel;
 import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.ResultCache;
 import dev.plumbline.runner.system.RunnerException;
@@ -29,12 +30,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A model on disk: a folder, or one file. Its pin covers each file's name and size, the whole of
- * small files, and the header and some samples of large files, so that pinning 400 GB is fast.
+ * small files, and the header and samples of each tensor of large files, so that pinning 400 GB is
+ * fast.
  */
 public final class LocalModel implements ModelFiles {
   private static final int SMALL = 1 << 20;
@@ -43,7 +47,8 @@ public final class LocalModel implements ModelFiles {
   private static final int MOST_FILES = 1000;
   private static final Pattern TRAINING_OUTPUT =
       Pattern.compile("checkpoint-\\d+|runs|wandb|__pycache__");
-  private static final int LARGEST_JSON = 64 << 20;
+  static final int LARGEST_JSON = 64 << 20;
+  private static final Pattern SPLIT_GGUF = Pattern.compile("(.*-)00001(-of-\\d{5}\\.gguf)");
 
   private final Path path;
   private final Map<String, Path> files = new TreeMap<>();
@@ -129,17 +134,69 @@ public final class LocalModel implements ModelFiles {
   }
 
   /**
-   * The pin of the model with its subfolders. The first release pinned only the top-level files, so
-   * {@code stored} is returned if it is such a pin and still matches.
+   * Earlier releases pinned only the top-level files, or did not sample each tensor. So {@code
+   * stored} is returned if it is such a pin and still matches.
    */
   public Sha256 pin(@Nullable Sha256 stored, ResultCache cache) throws RunnerException {
     Sha256 topLevel = contents(cache).topLevelPin();
-    if (topLevel.equals(stored) || !Reads.isDirectory(path)) {
+    if (topLevel.equals(stored)) {
       return topLevel;
     }
+    Map<String, Path> all = withSubfolders();
+    Sha256 outline =
+        all.equals(files)
+            ? topLevel
+            : cache.getOrCompute(
+                "model with subfolders",
+                List.copyOf(all.values()),
+                Sha256.SHAPE,
+                () -> digest(all));
+    List<Path> weights = weightsAmong(all);
+    return outline.equals(stored) || weights.isEmpty()
+        ? outline
+        : cache.getOrCompute(
+            "tensors of " + outline,
+            weights,
+            Sha256.SHAPE,
+            () ->
+                Sha256.of(
+                    (outline
+                            + " "
+                            + Parallel.map(weights, TensorSamples::digest).stream()
+                                .map(Sha256::hex)
+                                .collect(Collectors.joining(" ")))
+                        .getBytes(UTF_8)));
+  }
+
+  /** The files with weights. An older pin has only a few samples of each. */
+  public List<Path> weights() throws RunnerException {
+    return weightsAmong(withSubfolders());
+  }
+
+  private List<Path> weightsAmong(Map<String, Path> all) throws RunnerException {
+    Matcher split = SPLIT_GGUF.matcher(path.toString());
+    try {
+      // llama.cpp is given the first part, and loads the others from the same folder.
+      return split.matches()
+          ? Folders.list(requireNonNull(path.getParent())).stream()
+              .filter(part ->
+                  part.toString().startsWith(split.group(1))
+                      && part.toString().endsWith(split.group(2)))
+              .sorted()
+              .toList()
+          : all.values().stream()
+              .filter(
+                  file -> ModelFiles.isWeights(file.toString()) || Reads.size(file) > LARGEST_JSON)
+              .toList();
+    } catch (IOException failure) {
+      throw RunnerException.unreadable(Code.INPUT_MISSING, path, failure);
+    }
+  }
+
+  private Map<String, Path> withSubfolders() throws RunnerException {
     Map<String, Path> all = new TreeMap<>(files);
     try {
-      for (Path folder : Folders.list(path)) {
+      for (Path folder : Reads.isDirectory(path) ? Folders.list(path) : List.<Path>of()) {
         List<Path> below = new ArrayList<>();
         if (Reads.isDirectory(folder) && collect(folder, below)) {
           below.forEach(file -> all.put(path.relativize(file).toString(), file));
@@ -148,10 +205,7 @@ public final class LocalModel implements ModelFiles {
     } catch (IOException failure) {
       throw RunnerException.unreadable(Code.INPUT_MISSING, path, failure);
     }
-    return all.equals(files)
-        ? topLevel
-        : cache.getOrCompute(
-            "model with subfolders", List.copyOf(all.values()), Sha256.SHAPE, () -> digest(all));
+    return all;
   }
 
   /**
@@ -245,7 +299,7 @@ public final class LocalModel implements ModelFiles {
     return end;
   }
 
-  private static ByteBuffer bytes(FileChannel file, long from, long most) throws IOException {
+  static ByteBuffer bytes(FileChannel file, long from, long most) throws IOException {
     ByteBuffer buffer = ByteBuffer.allocate(Math.clamp(file.size() - from, 0, (int) most));
     for (int read = 0; read >= 0 && buffer.hasRemaining(); ) {
       read = file.read(buffer, from + buffer.position());
