@@ -1,10 +1,13 @@
 """Reports what a builder's functions and plugins declare, which decides what a run can reuse."""
 
 import traceback
+from collections.abc import Collection
+from typing import Any
 
 from . import Json, surroundings
 from .engine import designer
-from .recipe import live
+from .recipe import export, live
+from .recipe.reach import Reach
 
 
 def main(request: Json) -> Json:
@@ -14,21 +17,25 @@ def main(request: Json) -> Json:
             live.use_copies(request["recipe"])
             designer.load_library()
             config = designer.in_written_order(request["builder"], request["key_order"])
-            live.restore(config, request["recipe"])
-            return of(config)
+            # An earlier run's code still declares the same when the data that it reads has changed.
+            recipe = request["recipe"] and request["recipe"] | {"values": None}
+            live.restore(config, recipe)
+            return of(config, [*request["keys"], *(recipe["environment"] if recipe else [])])
         except Exception:
             traceback.print_exc()
             return {}
 
 
-def of(config: Json) -> Json:
+def of(config: Json, known_variables: Collection[str]) -> Json:
     from data_designer.engine.registry.data_designer_registry import DataDesignerRegistry
 
     from .validate.shards import without_starting
 
     built, kind_of = designer.load(config).build(), DataDesignerRegistry().processors.get_for_config_type
     processors = {each.name: without_starting(kind_of(type(each)), each) for each in built.processors or []}
+    doubts = {key: doubt_of(part, known_variables) for key, part in export.parts(built).items()}
     return {
+        "doubts": {key: doubt for key, doubt in doubts.items() if doubt},
         "columns": {
             each.name: {
                 "required": sorted({*each.required_columns, *(each.skip.columns if each.skip else [])}),
@@ -40,3 +47,13 @@ def of(config: Json) -> Json:
         "before_batch": [name for name, each in processors.items() if each.implements("process_before_batch")],
         "after_batch": [name for name, each in processors.items() if each.implements("process_after_batch")],
     }
+
+
+def doubt_of(part: Any, known_variables: Collection[str]) -> str | None:
+    """What the code of a column or processor may read in a job."""
+    from data_designer.plugins.registry import PluginRegistry
+
+    if not export.is_plugin(part):
+        return Reach(part).doubt(known_variables) if export.needs_code(part) else None
+    code = PluginRegistry().get_plugin(getattr(part, "column_type", None) or part.processor_type).impl_cls
+    return Reach((part, code), package=code.__module__.partition(".")[0]).doubt(known_variables)

@@ -2,7 +2,9 @@
 
 import json
 import shutil
+import sqlite3
 import time
+from contextlib import closing
 from pathlib import Path
 
 import yaml
@@ -170,6 +172,61 @@ def test_edited_code_costs_its_column_and_what_reads_its_side_effect(project):
 
     assert again(project, first) == ["Say K0", "Say K1"]
     assert project.column("answer") == answers and project.column("size") == [len(each) + 100 for each in answers]
+
+
+READING = """
+import os, sqlite3
+import data_designer.config as dd
+
+WORD = sqlite3.connect("words.db").execute("select word from words").fetchone()[0]
+PROMPT = "In " + os.environ["LANG_KEY"] if "LANG_KEY" in os.environ else "About"
+
+@dd.custom_column_generator(required_columns=["answer"])
+def loaded(row):
+    return row | {"loaded": WORD}
+
+@dd.custom_column_generator(required_columns=["loaded"])
+def opened(row):
+    return row | {"opened": open(row["key"]).read()}
+
+def load_config_builder():
+    builder = dd.DataDesignerConfigBuilder(model_configs=[])
+    builder.with_seed_dataset(dd.LocalFileSeedSource(path="seed.jsonl"))
+    builder.add_column(dd.LLMTextColumnConfig(name="answer", model_alias="writer", prompt=PROMPT + " {{ key }}"))
+    for function in (loaded, opened):
+        builder.add_column(dd.CustomColumnConfig(name=function.__name__, generator_function=function))
+    return builder
+"""
+
+
+def test_what_a_recipe_reads_is_pinned_or_made_again(project):
+    def store(word):
+        with closing(sqlite3.connect(project.folder / "words.db")) as base:
+            base.executescript(f"drop table if exists words; create table words as select '{word}' as word")
+        project.write("k0", word)
+
+    def why_made():
+        project.text("plan", "run.yaml", "--reuse", first["run_id"], "-o", "plan.json")
+        columns = json.loads((project.folder / "plan.json").read_text())["reuse"]["columns"]
+        return {each["name"]: each["why_made"] for each in columns if each["why_made"]}
+
+    store("old")
+    project.keys(1)
+    project.write("recipe.py", READING)
+    project.recipe("recipe.py", 1, aliases=["writer"])
+    first = project.run()
+    assert why_made() == {"opened": "its code uses `open` in the job, where what it reads has no pin"}
+
+    store("new")
+    assert again(project, first) == []
+    assert (project.column("loaded"), project.column("opened")) == (["new"], ["new"])
+
+    for language in ("French", "German"):
+        project.environment["LANG_KEY"] = language
+        project.text("lock", "run.yaml")
+        locked = json.loads((project.folder / "run.lock.json").read_text())["recipe"]
+        assert f"In {language} " in json.dumps(locked["builder"])
+        assert "`LANG_KEY`" in locked["doubt"] and "values" not in locked and "watched" not in locked
 
 
 STAMP = """

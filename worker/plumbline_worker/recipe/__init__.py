@@ -1,12 +1,13 @@
 """Runs a Python recipe for a lock, and reports its builder, its code and what else it has read."""
 
+import json
 import os
 import shutil
 from pathlib import Path
 from typing import Any
 
 from .. import Json, surroundings
-from . import entry, export, header, modules
+from . import entry, export, header, modules, reach
 from .choosing import choose_function
 from .errors import RecipeError, explained
 from .watching import Watch
@@ -33,14 +34,18 @@ def run(file: Path, request: Json, watch: Watch) -> Json:
     os.chdir(request["folder"])
     name = modules.add_main(file)
 
-    def exported(builder: Any) -> Json:
+    def exported(builder: Any) -> tuple[Json, Json]:
         watch.stop()
-        return export.of(builder, request, watch)
+        return export.of(builder, request, watch), export.parts(builder.build())
 
     watch.start()
-    result = entry.call(name, function, request["arguments"], request["seed_readers"], exported)
-    entry.seed_readers(name, request["seed_readers"])
+    result, parts = entry.call(name, function, request["arguments"], request["seed_readers"], exported)
+    readers = entry.seed_readers(name, request["seed_readers"])
     code = modules.local(name, file)
+    live = {key: part for key, part in parts.items() if key in result["live"]}
+    text = json.dumps(result["builder"])
+    secrets = [each for each in request["secrets"] if each in watch.variables or f"${{secret:{each}}}" in text]
+    is_all_read = watch.looked_at <= watch.files | watch.written | set(code.values())
     return {
         **result,
         "module": name,
@@ -48,5 +53,6 @@ def run(file: Path, request: Json, watch: Watch) -> Json:
         "modules": code,
         "files": sorted(watch.files - watch.written - set(code.values())),
         "variables": sorted(watch.variables),
-        "is_watched": watch.is_complete and not modules.read_natively(code.values()),
+        "is_watched": watch.is_complete and is_all_read and not modules.may_read_unseen(code),
+        "values": None if watch.copies_environment else reach.digest(live, readers, secrets),
     }

@@ -7,12 +7,18 @@ from typing import Any
 
 from .. import Json
 from ..engine.designer import LIVE, Live
-from . import entry, export, modules
+from . import entry, export, modules, randomness, reach
 from .errors import RecipeError, explained
 
 
 def restore(config: Json, recipe: Json | None) -> list[Any]:
     """Changes `config`, and returns the recipe's seed readers."""
+    readers = load(config, recipe)
+    randomness.keep_fresh()
+    return readers
+
+
+def load(config: Json, recipe: Json | None) -> list[Any]:
     if not recipe or not (recipe["live"] or recipe["seed_readers"]):
         return []
     name, readers = recipe["module"], recipe["seed_readers"]
@@ -27,7 +33,13 @@ def restore(config: Json, recipe: Json | None) -> list[Any]:
                 key = f"{section}/{item['name']}"
                 if key in recipe["live"]:
                     item[LIVE] = Live(same_as_locked(parts.get(key), recipe, key))
-        return entry.seed_readers(name, readers)
+        found = entry.seed_readers(name, readers)
+        live = {key: part for key, part in parts.items() if key in recipe["live"]}
+        if recipe.get("values") and reach.digest(live, found, recipe["secrets"]) != recipe["values"]:
+            cause = "a value that the recipe's functions use is not what it was when the recipe was locked"
+            advice = "restore what the recipe reads while it loads, or submit the run file, which starts a new run"
+            raise RecipeError(f"{cause}; {advice}", "take times and facts of the machine out of its global variables")
+        return found
 
 
 def use_copies(recipe: Json | None) -> None:

@@ -4,13 +4,14 @@ import ast
 import os
 import sys
 import sysconfig
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from importlib.util import resolve_name, spec_from_file_location
 from pathlib import Path
-from types import CodeType
+from types import CodeType, ModuleType
 
 from .. import Json
+from . import libraries
 
 NOT_LOCAL = tuple(
     os.path.join(resolve(folder), "")
@@ -18,8 +19,6 @@ NOT_LOCAL = tuple(
     for resolve in (os.path.abspath, os.path.realpath)
 )
 PACKAGE_FOLDERS = {"site-packages", "dist-packages"}
-# These open files from C, C++ or Rust, where Python does not see it.
-NATIVE_READERS = {"datasets", "duckdb", "h5py", "polars", "pyarrow"}
 
 
 def is_local(path: str) -> bool:
@@ -30,9 +29,21 @@ def is_local(path: str) -> bool:
 class Copy(SourceFileLoader):
     """Runs a copy under the original's path, so that `__file__` still leads to the data beside it."""
 
+    after_import: Callable[[], None] | None = None
+    depth = 0  # Of the imports that are under way.
+
     def __init__(self, name: str, original: str, copy: str) -> None:
         super().__init__(name, original)
         self.copy = copy
+
+    def exec_module(self, module: ModuleType) -> None:
+        Copy.depth += 1
+        try:
+            super().exec_module(module)
+        finally:
+            Copy.depth -= 1
+        if Copy.after_import and not Copy.depth:
+            Copy.after_import()
 
     def get_code(self, _: str) -> CodeType:
         return compile(Path(self.copy).read_bytes(), self.path, "exec", dont_inherit=True)
@@ -117,9 +128,11 @@ def locate(name: str) -> Iterator[tuple[str, str]]:
         )
 
 
-def read_natively(paths: Iterable[str]) -> bool:
+def may_read_unseen(code: Mapping[str, str]) -> bool:
+    """Whether these modules use a package that may open files from C, C++ or Rust, where Python does not see it."""
+    own = {name.partition(".")[0] for name in code}
     return any(
-        b"read_parquet" in Path(path).read_bytes()
-        or any(name.partition(".")[0] in NATIVE_READERS for name in imports_of("", path))
-        for path in paths
+        libraries.NATIVE_FORMATS.search(Path(path).read_bytes())
+        or not all(libraries.is_plain(each) or each.partition(".")[0] in own for each in imports_of(name, path))
+        for name, path in code.items()
     )

@@ -3,13 +3,23 @@
 import os
 import sys
 from dataclasses import dataclass, field
+from stat import S_ISREG
 from types import FrameType
 from typing import Any
 
 from .modules import is_local
 
 LISTINGS = ("os.listdir", "os.scandir")
-OUTSIDE = ("socket.connect", "subprocess.Popen", "os.system", "os.posix_spawn", "sqlite3.connect")
+OUTSIDE = (
+    "socket.connect",
+    "subprocess.Popen",
+    "os.system",
+    "os.posix_spawn",
+    "os.fork",
+    "sqlite3.connect",
+    "ctypes.dlopen",
+)
+HELPERS = ("os", "collections.abc", "_collections_abc", "posixpath", "genericpath", "pathlib", "pathlib._abc")
 SYSTEM_FOLDERS = ("/dev/", "/etc/", "/proc/", "/sys/", "/usr/")
 
 
@@ -19,6 +29,8 @@ class Watch:
     written: set[str] = field(default_factory=set)
     variables: set[str] = field(default_factory=set)
     is_complete: bool = True  # False if the recipe has read something that cannot be watched.
+    copies_environment: bool = False
+    looked_at: set[str] = field(default_factory=set)  # Files of which it has asked the size, time or presence.
     is_on: bool = False
 
     def start(self) -> None:
@@ -42,7 +54,7 @@ class Watch:
         def iterating(environment: Any) -> Any:
             # A copy of all variables is usually for another program. A plan must not keep the user's whole shell.
             if self.is_on and is_asked_by_recipe(sys._getframe(1)):
-                self.is_complete = False
+                self.is_complete, self.copies_environment = False, True
                 being_copied.update(iterate(environment))
             return iterate(environment)
 
@@ -54,10 +66,13 @@ class Watch:
 
         def looking(path: Any, **options: Any) -> os.stat_result:
             try:
-                return stat(path, **options)
+                found = stat(path, **options)
             except FileNotFoundError:
                 self.hear("open", (path, "r", os.O_RDONLY))
                 raise
+            if self.is_on and not isinstance(path, int) and is_asked_by_recipe(sys._getframe(1)):
+                self.looked_at.update([os.path.abspath(os.fsdecode(path))] if S_ISREG(found.st_mode) else [])
+            return found
 
         os.stat = looking
 
@@ -84,7 +99,7 @@ def is_users_data(path: str) -> bool:
 
 
 def is_asked_by_recipe(frame: FrameType | None) -> bool:
-    while frame and frame.f_globals.get("__name__") in ("os", "collections.abc", "_collections_abc", "posixpath"):
+    while frame and frame.f_globals.get("__name__") in HELPERS:
         frame = frame.f_back
     return frame is not None and is_local(frame.f_code.co_filename)
 

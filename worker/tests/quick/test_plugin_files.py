@@ -31,3 +31,23 @@ def test_sources_count_only_outside_site_packages(tmp_path, monkeypatch, folder,
 
     listed = {file for file in plugin_files.main({})["files"] if file.startswith(str(root))}
     assert listed == {str(root / name) for name in [*expected, RECEIPT]}
+
+
+def test_packages_that_an_installed_plugin_imports_count(tmp_path, monkeypatch):
+    files = {
+        "site-packages/toys-1.dist-info/METADATA": "Name: toys\nVersion: 1\n",
+        "site-packages/toys-1.dist-info/entry_points.txt": "[data_designer.plugins]\ntoy = toys:toy\n",
+        "site-packages/toys/__init__.py": "def later():\n    from words.first import WORD",
+        "site-packages/other-1.dist-info/RECORD": "",
+        "src/words/__init__.py": "import letters",
+        "src/letters/__init__.py": "",
+        "src/unused/__init__.py": "",
+    }
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    monkeypatch.syspath_prepend(tmp_path / "src")
+    monkeypatch.syspath_prepend(tmp_path / "site-packages")
+
+    listed = {file for file in plugin_files.main({})["files"] if file.startswith(str(tmp_path))}
+    assert listed == {str(tmp_path / name) for name in list(files)[3:6]}

@@ -33,6 +33,9 @@ public record Lock(
     @Nullable Map<String, Pin> extraPins,
     @Nullable LockedRecipe recipe) {
 
+  /** The {@code package_version} of the locks and plans that have fewer pins. */
+  public static final String FIRST_RELEASE = "0.1.0";
+
   public static final Shape<Lock> SHAPE = Shapes.object(Lock::declare);
 
   private static Lock declare(Fields<Lock> f) {

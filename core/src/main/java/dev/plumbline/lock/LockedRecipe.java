@@ -6,6 +6,7 @@ import dev.plumbline.shape.Format;
 import dev.plumbline.shape.Shape;
 import dev.plumbline.shape.Shapes;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,6 +14,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param watched null if the recipe reads something that cannot be watched, so that each lock runs
  *     it again
+ * @param values the digest that {@code code} has, or would have if that did not change the id of an
+ *     older run
+ * @param doubt why the values that the recipe's functions use have no pin
  */
 public record LockedRecipe(
     Sha256 requestSha256,
@@ -20,7 +24,9 @@ public record LockedRecipe(
     Node.@Nullable Mapping keyOrder,
     RecipeCode code,
     boolean hasProfilers,
-    @Nullable Watched watched) {
+    @Nullable Watched watched,
+    @Nullable Sha256 values,
+    @Nullable String doubt) {
 
   /** What the recipe has read, and one digest of it all. */
   public record Watched(List<String> files, List<String> variables, Sha256 sha256) {
@@ -50,5 +56,23 @@ public record LockedRecipe(
                   .required(),
               f.key("watched", Watched.SHAPE, LockedRecipe::watched)
                   .doc("While this is unchanged, the recipe is not run again.")
+                  .orOmit(),
+              f.key("values", Sha256.SHAPE, LockedRecipe::values)
+                  .doc("As in `code`. A lock of release 0.1.0 has it only here, until it changes.")
+                  .orOmit(),
+              f.key("doubt", Format.STRING, LockedRecipe::doubt)
+                  .doc("Why those values have no pin.")
                   .orOmit()));
+
+  /** Why the functions may use other values than in an earlier run of the same code. */
+  public Optional<String> whyUnpinned() {
+    return Optional.ofNullable(doubt)
+        .or(() ->
+            Optional.of(
+                    "an older release has not pinned all that the recipe reads, as `plumb lock --update` would")
+                .filter(_ ->
+                    code.runsInJobs()
+                        && code.values() == null
+                        && (values != null || watched == null)));
+  }
 }

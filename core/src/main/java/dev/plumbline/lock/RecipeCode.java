@@ -15,6 +15,7 @@ import dev.plumbline.shape.Shapes;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The Python code that gave a builder, and all that a job needs to run it again.
@@ -32,7 +33,8 @@ public record RecipeCode(
     Map<String, Sha256> live,
     Map<String, Sha256> files,
     Map<String, String> environment,
-    List<VariableName> secrets) {
+    List<VariableName> secrets,
+    @Nullable Sha256 values) {
 
   /** One local module. */
   public record Module(AbsolutePath path, Sha256 sha256) {
@@ -48,6 +50,26 @@ public record RecipeCode(
   private static final Shape<Map<String, Sha256>> DIGESTS = Shapes.map(Format.TEXT, Sha256.SHAPE);
 
   public static final Shape<RecipeCode> SHAPE = Shapes.object(RecipeCode::declare);
+
+  public RecipeCode withValues(@Nullable Sha256 digest) {
+    return new RecipeCode(
+        module,
+        function,
+        arguments,
+        seedReaders,
+        folder,
+        modules,
+        live,
+        files,
+        environment,
+        secrets,
+        digest);
+  }
+
+  /** Whether each worker runs the code again. */
+  public boolean runsInJobs() {
+    return !live.isEmpty() || !seedReaders.isEmpty();
+  }
 
   /** Where the run keeps its copy of a module. */
   public ArtifactReference copyOf(String name, RunFolder run) {
@@ -107,6 +129,10 @@ public record RecipeCode(
             .required(),
         f.key("secrets", Shapes.list(VariableName.SHAPE), RecipeCode::secrets)
             .doc("Likewise, the names of the secret variables.")
-            .required());
+            .required(),
+        f.key("values", Sha256.SHAPE, RecipeCode::values)
+            .doc(
+                "Of the values that its functions use, if it reads more than `files` and `environment`.")
+            .orOmit());
   }
 }

@@ -125,6 +125,14 @@ record ArgumentPaths(@Nullable AbsolutePath start, @Nullable List<Mount> mounts)
         : Mention.Use.UNKNOWN;
   }
 
+  /** {@code value} is an absolute path. */
+  Optional<Mention.OnDisk> inVariable(Place place, String value) {
+    return at(
+        place,
+        value,
+        READ_ONLY.matcher(value).matches() ? Mention.Use.LIKELY_INPUT : Mention.Use.UNKNOWN);
+  }
+
   Optional<Mention.OnDisk> at(Place place, String written, Mention.Use use) {
     return resolve(written)
         .map(path -> {

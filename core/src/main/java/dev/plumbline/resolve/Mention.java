@@ -6,6 +6,7 @@ import dev.plumbline.config.Server;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.shape.Located;
 import dev.plumbline.shape.Place;
+import dev.plumbline.text.Characters;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -48,21 +49,42 @@ public sealed interface Mention {
     private static final Pattern OUTPUT_OPTION =
         Pattern.compile(
             "-C|--(?:chdir|cwd|directory)|(?!--no-)-(?:.*-)?(?:cache|download|logs?|logfile|out|output|tmp)(?:-.*)?");
+    private static final Pattern OUTPUT_PLACE =
+        Pattern.compile(
+            "(?!--no-)-(?:.*-)?(?:cache|download|logs?|logfile|out|output|tmp)(?:-(?:dir|directory|file|folder|path|root))?");
 
     @Override
     public String key() {
       return path.text();
     }
 
-    /** Whether the program can see it, and nothing says whether it reads or writes it. */
-    public boolean mayBeUnpinnedInput() {
-      String option =
+    /** Whether its option or variable is named like one for what the program writes. */
+    public boolean mayBeOutput() {
+      return OUTPUT_OPTION.matcher(option()).matches();
+    }
+
+    /**
+     * Whether the name says in full that it is a place for the program's own files, as {@code
+     * --cache-dir} does.
+     */
+    public boolean isNamedAsOutput() {
+      return OUTPUT_PLACE.matcher(option()).matches();
+    }
+
+    /** Whether it is the whole value of a variable, and not an argument. */
+    public boolean isInVariable() {
+      return place.key().equals("value");
+    }
+
+    /** A variable's name is spelt like an option. */
+    private String option() {
+      if (isInVariable()) {
+        return "--" + Characters.fold(requireNonNull(place.parent()).key()).replace('_', '-');
+      }
+      return Server.flagOf(
           place.spelling().startsWith("-") || place.index() < 1
               ? place.spelling()
-              : requireNonNull(place.parent()).at(place.index() - 1).spelling();
-      return use == Use.UNKNOWN
-          && seenAs != null
-          && !OUTPUT_OPTION.matcher(Server.flagOf(option)).matches();
+              : requireNonNull(place.parent()).at(place.index() - 1).spelling());
     }
 
     public boolean isOfServer() {

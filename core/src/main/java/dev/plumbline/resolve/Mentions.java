@@ -2,6 +2,7 @@ package dev.plumbline.resolve;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.plumbline.config.Binding;
 import dev.plumbline.config.Deployment;
 import dev.plumbline.config.Invocation;
 import dev.plumbline.config.McpProvider;
@@ -16,6 +17,7 @@ import dev.plumbline.shape.Located;
 import dev.plumbline.shape.Place;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -67,6 +69,7 @@ public final class Mentions {
         .filter(file -> weights.stream().noneMatch(model -> model.place().isSame(file.place())))
         .forEach(found::add);
     found.addAll(weights);
+    inVariables(server.environment(), deployment.at("server", "environment"), mounts);
     if (server.type() == ServerType.VLLM) {
       onHub(deployment);
     }
@@ -138,7 +141,17 @@ public final class Mentions {
         found.add(new Mention.Program(provider.at("command"), stdio.command(), false));
       }
       found.addAll(paths(null).in(provider.at("args").items(), false));
+      inVariables(stdio.environment(), provider.at("environment"), null);
     }
+  }
+
+  private void inVariables(
+      Map<String, Binding> variables, Place place, @Nullable List<Mount> mounts) {
+    variables.forEach((name, binding) -> {
+      if (binding instanceof Binding.Literal(String value) && value.startsWith("/")) {
+        paths(mounts).inVariable(place.at(name, "value"), value).ifPresent(found::add);
+      }
+    });
   }
 
   private ArgumentPaths paths(@Nullable List<Mount> mounts) {

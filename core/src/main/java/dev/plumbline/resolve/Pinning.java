@@ -64,6 +64,7 @@ public final class Pinning {
         boolean isPinned = file.use() != Mention.Use.UNKNOWN && tryPinContent(file.key());
         // A possible input that does not exist here is left unchanged: the image may have it.
         if (file.seenAs() != null
+            && !file.isInVariable()
             && (isPinned
                 || file.isRequired()
                 || (file.use() == Mention.Use.UNKNOWN && file.isExplicit()))) {

@@ -2,6 +2,7 @@ package dev.plumbline.reuse;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.plumbline.config.Binding;
 import dev.plumbline.config.Deployment;
 import dev.plumbline.config.McpProvider;
 import dev.plumbline.config.Server;
@@ -107,7 +108,7 @@ public record Backends(ResolvedPlan plan, Map<String, Pin> extraPins) {
   }
 
   /** The pins that belong to a server, a tool or a sampler of this plan. */
-  public Map<String, Pin> pinsInUse() {
+  private Map<String, Pin> pinsInUse() {
     List<String> words =
         Stream.concat(
                 plan.deployments().stream().map(this::wordsOf),
@@ -149,15 +150,26 @@ public record Backends(ResolvedPlan plan, Map<String, Pin> extraPins) {
             Stream.of(
                 deployment.authored().model().text(), String.valueOf(deployment.executable())),
             Stream.ofNullable(server.command()).flatMap(List::stream),
-            server.extraArgs().stream())
+            server.extraArgs().stream(),
+            filesIn(server.environment()))
         .flatMap(words -> words)
         .toList();
   }
 
   private static List<String> wordsOf(McpProvider provider) {
     return provider instanceof McpProvider.Stdio stdio
-        ? Stream.concat(Stream.of(stdio.command()), stdio.args().stream()).toList()
+        ? Stream.of(Stream.of(stdio.command()), stdio.args().stream(), filesIn(stdio.environment()))
+            .flatMap(words -> words)
+            .toList()
         : List.of();
+  }
+
+  private static Stream<String> filesIn(Map<String, Binding> variables) {
+    return variables.values().stream()
+        .flatMap(binding ->
+            binding instanceof Binding.Literal(String value) && value.startsWith("/")
+                ? Stream.of(value.replaceFirst(".*/(?=.)", ""))
+                : Stream.empty());
   }
 
   /** An argument may spell a path in many ways, so only its last part is looked for. */

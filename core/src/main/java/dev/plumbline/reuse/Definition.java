@@ -15,6 +15,7 @@ import dev.plumbline.plan.Reuse;
 import dev.plumbline.resolve.Builder;
 import dev.plumbline.shape.Place;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -27,19 +28,21 @@ import org.jspecify.annotations.Nullable;
  * All that says what a run's rows are.
  *
  * @param wheels the digests of the run's extra packages
- * @param extraPins the plan's, or more if it is known what its unpinned files were
+ * @param extraPins the plan's, and a stand-in for each file that has changed without one
  * @param facts null if the builder's code has not been asked. Its functions and plugins may then do
  *     anything
+ * @param doubts why columns cannot be proved to be what an earlier run has made, by their names
  */
 public record Definition(
     ResolvedPlan plan,
     Builder builder,
     List<Sha256> wheels,
     Map<String, Pin> extraPins,
-    Map<String, Instant> changedFiles,
+    Map<String, Reuse.Edit> changedFiles,
     Map<String, Instant> changedCode,
-    @Nullable PluginFacts facts) {
-  static final String DROPPED_FOLDER = "dropped-columns-parquet-files";
+    @Nullable PluginFacts facts,
+    Map<String, String> doubts) {
+  public static final String DROPPED_FOLDER = "dropped-columns-parquet-files";
 
   public static Definition of(ResolvedPlan plan, Node builder, List<ArtifactReference> wheels) {
     return new Definition(
@@ -49,38 +52,91 @@ public record Definition(
         plan.extraInputs().pins(),
         Map.of(),
         Map.of(),
-        null);
+        null,
+        Map.of());
   }
 
   public Definition withFacts(PluginFacts known) {
-    return new Definition(plan, builder, wheels, extraPins, changedFiles, changedCode, known);
+    return new Definition(
+        plan, builder, wheels, extraPins, changedFiles, changedCode, known, doubts);
   }
 
-  public Definition withExtraPins(Map<String, Pin> known) {
-    return new Definition(plan, builder, wheels, known, changedFiles, changedCode, facts);
+  public Definition withDoubts(Map<String, String> more) {
+    Map<String, String> all = new TreeMap<>(more);
+    all.putAll(doubts);
+    return new Definition(plan, builder, wheels, extraPins, changedFiles, changedCode, facts, all);
   }
 
   /**
-   * These files have no pin, and have changed at these times, after the run that this one is
-   * compared with began.
+   * These edits came after the start of the run that this one is compared with. Each is under the
+   * path that the plan names.
    */
-  public Definition withChangedFiles(Map<String, Instant> times) {
+  public Definition withChangedFiles(Map<String, Reuse.Edit> edits) {
     Map<String, Pin> known = new TreeMap<>(extraPins);
-    times.forEach((path, time) ->
-        known.put(path, new Pin.Content(Sha256.of(time.toString().getBytes(UTF_8)))));
-    return new Definition(plan, builder, wheels, known, times, changedCode, facts);
+    edits.forEach((path, edit) ->
+        known.put(path, new Pin.Content(Sha256.of(edit.at().toString().getBytes(UTF_8)))));
+    return new Definition(plan, builder, wheels, known, edits, changedCode, facts, doubts);
   }
 
   /** The same, for the files of plugins. */
   public Definition withChangedCode(Map<String, Instant> times) {
-    return new Definition(plan, builder, wheels, extraPins, changedFiles, times, facts);
+    return new Definition(plan, builder, wheels, extraPins, changedFiles, times, facts, doubts);
   }
 
   Optional<Reuse.Edit> lastEdit() {
-    return Stream.concat(changedFiles.entrySet().stream(), changedCode.entrySet().stream())
-        .max(Map.Entry.comparingByValue())
-        .map(latest ->
-            new Reuse.Edit(new AbsolutePath(latest.getKey()), new Timestamp(latest.getValue())));
+    return Stream.concat(
+            changedFiles.values().stream(),
+            changedCode.entrySet().stream()
+                .map(each ->
+                    new Reuse.Edit(
+                        new AbsolutePath(each.getKey()), new Timestamp(each.getValue()))))
+        .max(Comparator.comparing(edit -> edit.at().instant()));
+  }
+
+  /** Whether a column or processor is a function or a plugin's. */
+  public boolean runsCode() {
+    return builder.hasPlugins()
+        || builder.columns().items().stream().anyMatch(Definition::runsCode);
+  }
+
+  static boolean runsCode(Place column) {
+    return !Builder.isBuiltInColumn(column)
+        || column.at("validator_type").spelling().equals("local_callable");
+  }
+
+  /** The tool configurations that a column may use. */
+  List<Place> toolsOf(Place column) {
+    return builder.body().at("tool_configs").items().stream()
+        .filter(each ->
+            !Builder.isBuiltInColumn(column)
+                || each.at("tool_alias").spelling().equals(column.at("tool_alias").string()))
+        .toList();
+  }
+
+  List<String> toolServersOf(Place column) {
+    return toolsOf(column).stream()
+        .flatMap(each -> each.at("providers").items().stream())
+        .map(Place::spelling)
+        .toList();
+  }
+
+  /**
+   * For each column with images, sounds or videos in its prompt, the columns that may name their
+   * files.
+   */
+  public Map<String, List<String>> contextColumns() {
+    Map<String, Place> all = columns();
+    Map<String, List<String>> named = new TreeMap<>();
+    all.forEach((name, column) ->
+        named.put(
+            name,
+            column.at("multi_modal_context").items().stream()
+                .map(context -> context.at("column_name").spelling())
+                .filter(
+                    source -> !typeOf(all.getOrDefault(source, Place.nowhere())).equals("image"))
+                .toList()));
+    named.values().removeIf(List::isEmpty);
+    return named;
   }
 
   Map<String, Place> columns() {
@@ -120,10 +176,16 @@ public record Definition(
     return pluginProcessors(PluginFacts::beforeBatch);
   }
 
+  /** The plugins' processors that may change the rows before they are saved. */
+  List<Place> batchProcessors() {
+    return Stream.concat(
+            processorsBeforeBatch().stream(), pluginProcessors(PluginFacts::afterBatch).stream())
+        .toList();
+  }
+
   /** Whether the saved values may not be those that the columns have made. */
   boolean hasBatchProcessors() {
-    return !processorsBeforeBatch().isEmpty()
-        || !pluginProcessors(PluginFacts::afterBatch).isEmpty();
+    return !batchProcessors().isEmpty();
   }
 
   private List<Place> pluginProcessors(Function<PluginFacts, List<String>> hook) {

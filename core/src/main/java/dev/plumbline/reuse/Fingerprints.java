@@ -86,6 +86,7 @@ public final class Fingerprints {
                 requireNonNull(earlier.own.get(column)).get(aspect)))
         .findFirst()
         .map(aspect -> aspect.change)
+        .or(() -> Optional.ofNullable(run.doubts().get(column)))
         .or(() ->
             inputs.stream()
                 .filter(input ->
@@ -146,9 +147,7 @@ public final class Fingerprints {
               .with("assets", backends.assets()));
     }
     List<String> aliases = run.aliasesOf(column);
-    boolean runsCode =
-        !Builder.isBuiltInColumn(column)
-            || column.at("validator_type").spelling().equals("local_callable");
+
     return Map.of(
         Aspect.SETTINGS, without(column, "drop"),
         Aspect.MODEL, Node.of(aliases, this::model),
@@ -156,7 +155,7 @@ public final class Fingerprints {
         Aspect.TOOLS, tools(column),
         // A code validator is a linter from the client's Python.
         Aspect.CODE,
-            runsCode
+            Definition.runsCode(column)
                 ? code()
                 : Definition.typeOf(column).equals("validation") ? packages() : Node.Null.VALUE);
   }
@@ -207,20 +206,10 @@ public final class Fingerprints {
   }
 
   private Node tools(Place column) {
-    List<Place> configs =
-        run.builder().body().at("tool_configs").items().stream()
-            .filter(each ->
-                !Builder.isBuiltInColumn(column)
-                    || each.at("tool_alias").spelling().equals(column.at("tool_alias").string()))
-            .toList();
-    List<String> servers =
-        configs.stream()
-            .flatMap(each -> each.at("providers").items().stream())
-            .map(Place::spelling)
-            .toList();
+
     return Node.Mapping.EMPTY
-        .with("configs", Node.of(configs, run::asWritten))
-        .with("servers", backends.toolServers(servers::contains));
+        .with("configs", Node.of(run.toolsOf(column), run::asWritten))
+        .with("servers", backends.toolServers(run.toolServersOf(column)::contains));
   }
 
   private String seedKey() {

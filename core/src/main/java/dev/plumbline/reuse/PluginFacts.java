@@ -12,9 +12,13 @@ import java.util.Map;
  * @param columns has every column, also the built-in ones
  * @param beforeBatch the processors that change the seed's rows
  * @param afterBatch the processors that change the generated rows before they are saved
+ * @param doubts what code may read in a job, by {@code columns/NAME} or {@code processors/NAME}
  */
 public record PluginFacts(
-    Map<String, Column> columns, List<String> beforeBatch, List<String> afterBatch) {
+    Map<String, Column> columns,
+    List<String> beforeBatch,
+    List<String> afterBatch,
+    Map<String, String> doubts) {
   private static final Shape<List<String>> NAMES = Shapes.list(Format.STRING);
   public static final Shape<PluginFacts> SHAPE =
       Shapes.object(f ->
@@ -22,7 +26,9 @@ public record PluginFacts(
               f.key("columns", Shapes.map(Format.STRING, Column.SHAPE), PluginFacts::columns)
                   .required(),
               f.key("before_batch", NAMES, PluginFacts::beforeBatch).required(),
-              f.key("after_batch", NAMES, PluginFacts::afterBatch).required()));
+              f.key("after_batch", NAMES, PluginFacts::afterBatch).required(),
+              f.key("doubts", Shapes.map(Format.STRING, Format.STRING), PluginFacts::doubts)
+                  .required()));
 
   /** The columns that it waits for, the side-effect columns that it makes, and its models. */
   public record Column(List<String> required, List<String> sideEffects, List<String> aliases) {

@@ -274,6 +274,76 @@ class ReuseChoiceTest {
     return BASE.run(COLUMNS, String.join("\n", lines)).run("/builder/inline/constraints", null);
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          serve    | [tools.py, -m, fast]              | ''
+          npx      | [-y, search@1.2.3]                | ''
+          uv       | [run, tools.py]                   | ''
+          npx      | [-y, search]                      | npx
+          python3  | [-u, -m, search]                  | python -m
+          env      | [A=1, /v/bin/python, -m, search]  | python -m
+          sh       | [-c, uvx search]                  | uvx
+          uv       | [run, search]                     | uv
+          """)
+  void toolThatIsStartedByANameIsNeverProvedUnchanged(
+      String command, String arguments, String launcher) {
+    Definition run =
+        definition(
+            BASE.run(
+                    "/invocation/mcp_providers",
+                    "[{name: finder, provider_type: stdio, command: "
+                        + command
+                        + ", args: "
+                        + arguments
+                        + "}]")
+                .run("/builder/inline/tool_configs/0/providers", "[finder]")
+                .lock(
+                    "/executables",
+                    "{serve: /opt/bin/serve, "
+                        + (command.equals("serve") ? "" : command + ": /usr/bin/x")
+                        + "}"));
+    Reuse reuse = choose(run, run.withDoubts(Doubts.ofServices(run)));
+
+    assertThat(made(reuse)).isEqualTo(launcher.isEmpty() ? "" : "answer verdict");
+    assertThat(reuse.columns().get(3).whyMade())
+        .isEqualTo(
+            launcher.isEmpty()
+                ? null
+                : "its tool server is started by `" + launcher + "`, so its code has no pin");
+  }
+
+  @Test
+  void fileThatAServersVariableNamesCountsForThatServer() {
+    Scenario before =
+        BASE.run(
+                "/deployments/1/server/environment",
+                "{TEMPLATE: {type: literal, value: /project/chat.jinja}}")
+            .lock("/extra_pins/~1project~1chat.jinja", PIN);
+    Scenario after = before.lock("/extra_pins/~1project~1chat.jinja", PIN.replace('d', 'e'));
+    assertThat(made(choose(definition(before), definition(after)))).isEqualTo("verdict");
+  }
+
+  @Test
+  void codeThatMayReadInTheJobIsMadeAgain() {
+    Definition run =
+        definition(
+            BASE.run(COLUMNS + "/5", "{name: vector, column_type: toy}").run("/array_tasks", null));
+    Definition pure = run.withFacts(new PluginFacts(Map.of(), List.of(), List.of(), Map.of()));
+    Definition reading =
+        run.withFacts(
+            new PluginFacts(
+                Map.of(), List.of(), List.of(), Map.of("columns/vector", "uses `open`")));
+
+    assertThat(Doubts.ofCode(pure, null)).isEmpty();
+    assertThat(Doubts.ofCode(pure, "the lock's doubt")).containsOnlyKeys("vector");
+    assertThat(Doubts.ofCode(run, null)).containsOnlyKeys("vector");
+    assertThat(made(choose(reading, reading.withDoubts(Doubts.ofCode(reading, null)))))
+        .isEqualTo("vector");
+  }
+
   @Test
   void seedMayMoveButItsSelectionCounts() {
     Scenario own =
@@ -310,7 +380,8 @@ class ReuseChoiceTest {
             Map.of(
                 "verdict", new PluginFacts.Column(List.of("answer"), List.of(), List.of("judge"))),
             List.of(),
-            List.of());
+            List.of(),
+            Map.of());
     Definition known = definition(before).withFacts(facts);
     Definition otherVerdict = definition(before.run(COLUMNS + "/4/prompt", "other"));
 
@@ -331,8 +402,8 @@ class ReuseChoiceTest {
   void valuesThatAProcessorMayHaveChangedAreUsedOnlyInWholeRows() {
     Scenario before = BASE.run("/builder/inline/processors", "[{name: mend, processor_type: toy}]");
     Scenario after = before.run(COLUMNS + "/4/prompt", "other");
-    PluginFacts inBatches = new PluginFacts(Map.of(), List.of(), List.of("mend"));
-    PluginFacts inMerge = new PluginFacts(Map.of(), List.of(), List.of());
+    PluginFacts inBatches = new PluginFacts(Map.of(), List.of(), List.of("mend"), Map.of());
+    PluginFacts inMerge = new PluginFacts(Map.of(), List.of(), List.of(), Map.of());
 
     assertThat(
             choose(definition(before), definition(before)).hasWholeRows(new RecordRange(0, 1003)))
@@ -354,7 +425,7 @@ class ReuseChoiceTest {
   void looseFilesOfOneShardCountForAllAndAreNeverDivided() {
     Scenario before =
         BASE.run(COLUMNS + "/5", "{name: vector, column_type: toy}").run("/array_tasks", null);
-    PluginFacts facts = new PluginFacts(Map.of(), List.of(), List.of());
+    PluginFacts facts = new PluginFacts(Map.of(), List.of(), List.of(), Map.of());
     List<RecordRange> first = List.of(new RecordRange(0, 500));
     List<Offer> offers =
         List.of(

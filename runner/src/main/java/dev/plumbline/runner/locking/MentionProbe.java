@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.plumbline.checks.PinChecks;
 import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.contracts.Sha256;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.lock.Lock;
 import dev.plumbline.lock.Pin;
@@ -21,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** The facts read from the programs, managed assets and files in arguments that a run names. */
 record MentionProbe(
@@ -69,7 +71,9 @@ record MentionProbe(
       return;
     }
     Path path = Path.of(file.key());
-    if (file.use() == Mention.Use.UNKNOWN) {
+    if (file.isInVariable()) {
+      variable(file, path);
+    } else if (file.use() == Mention.Use.UNKNOWN) {
       unknown(file, path);
     } else if (file.seenAs() == null) {
       unmounted(file, path);
@@ -85,9 +89,34 @@ record MentionProbe(
     }
   }
 
+  /**
+   * A lock gets no such pin later, since that would change its run's id. Reuse then goes by the
+   * file's time.
+   */
+  private void variable(Mention.OnDisk file, Path path) {
+    boolean mayPin = context.previous().isEmpty() || storedPin(path) != null;
+    if (mayPin
+        && file.use() != Mention.Use.UNKNOWN
+        && file.seenAs() != null
+        && !file.mayBeOutput()
+        && Reads.isRegularFile(path)) {
+      context.inspect(file.place(), () -> pin(path, false));
+    }
+  }
+
+  private @Nullable Sha256 storedPin(Path path) {
+    return context.previous().map(Lock::extraPins).map(all -> all.get(path.toString())).orElse(null)
+            instanceof Pin.Content(Sha256 digest)
+        ? digest
+        : null;
+  }
+
   private void unknown(Mention.OnDisk file, Path path) {
     boolean isData = Reads.isRegularFile(path) || (Reads.isDirectory(path) && file.isExplicit());
-    if (!isData || !file.mayBeUnpinnedInput() || Pinning.isSystemFile(file.key())) {
+    if (!isData
+        || file.seenAs() == null
+        || file.mayBeOutput()
+        || Pinning.isSystemFile(file.key())) {
       return;
     }
     if (file.isExplicit()) {
@@ -205,7 +234,9 @@ record MentionProbe(
   }
 
   private Path pinWeights(Path path) throws RunnerException {
-    pins.put(path.toString(), new Pin.Content(LocalModel.at(path).pin(null, context.cache())));
+    pins.put(
+        path.toString(),
+        new Pin.Content(LocalModel.at(path).pin(storedPin(path), context.cache())));
     return path;
   }
 

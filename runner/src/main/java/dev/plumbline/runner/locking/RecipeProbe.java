@@ -33,7 +33,9 @@ import dev.plumbline.shape.Place;
 import dev.plumbline.shape.Walk;
 import dev.plumbline.text.SecretNames;
 import dev.plumbline.text.SecretReference;
+import dev.plumbline.text.SecretValues;
 import dev.plumbline.text.Secrets;
+import dev.plumbline.text.Words;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -45,6 +47,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs a Python recipe for its builder, unless the last lock has that and nothing that the recipe
@@ -165,20 +168,22 @@ record RecipeProbe(ProbeContext context, ClientProbe client, RecipeRequest reque
     context.progress().accept("running " + request.name().file());
     Map<String, String> secrets = secrets();
     secrets.values().forEach(context.findings()::conceal);
-    Node reply =
-        client
-            .worker(context.host())
-            .ask(
-                "recipe",
-                request
-                    .write()
-                    .with("wheels", client.wheelPaths())
-                    .with("secrets", Node.of(List.copyOf(secrets.keySet()), Node::of))
-                    .with(
-                        "seeds",
-                        context.willWriteLock()
-                            ? context.profile().workspace().seeds().text()
-                            : scratch.toString()));
+    RunnerException.Work<Node> load =
+        () ->
+            client
+                .worker(context.host())
+                .ask(
+                    "recipe",
+                    request
+                        .write()
+                        .with("wheels", client.wheelPaths())
+                        .with("secrets", Node.of(List.copyOf(secrets.keySet()), Node::of))
+                        .with(
+                            "seeds",
+                            context.willWriteLock()
+                                ? context.profile().workspace().seeds().text()
+                                : scratch.toString()));
+    Node reply = load.run();
     if (reply.get("error") != null) {
       report(requireNonNull(reply.get("error")), source, context);
       return Optional.empty();
@@ -194,16 +199,76 @@ record RecipeProbe(ProbeContext context, ClientProbe client, RecipeRequest reque
     List<String> files = Json.strings(reply.get("files"));
     List<String> variables = Json.strings(reply.get("variables"));
     RecipeCode code = code(reply, files, variables, usedSecrets(builder, reply, secrets.keySet()));
+    // The value of a secret cannot be watched, since no digest of it may be stored.
+    boolean isWatched =
+        Json.isTrue(reply.get("is_watched"))
+            && files.size() <= MAX_WATCHED_FILES
+            && variables.stream().noneMatch(this::isSecret);
+    // `code.files` cannot pin a folder's list of names, or that a file is absent.
+    boolean isPinnedByFiles =
+        isWatched
+            && files.stream()
+                .allMatch(file ->
+                    code.files().containsKey(file) || file.equals(reply.string("default_models")));
+    Values values =
+        code.runsInJobs() && !isPinnedByFiles ? values(reply, code, load) : new Values(null, null);
     return Optional.of(
         new LockedRecipe(
             request.digest(),
             (Node.Mapping) requireNonNull(builder.root().node()),
             KeyOrder.of(builder),
-            code,
+            keepsOldCode(code, values.digest) ? code : code.withValues(values.digest),
             Json.isTrue(reply.get("has_profilers")),
-            Json.isTrue(reply.get("is_watched")) && files.size() <= MAX_WATCHED_FILES
-                ? watch(files, variables, code)
-                : null));
+            isWatched ? watch(files, variables, code) : null,
+            values.digest,
+            values.doubt));
+  }
+
+  /** The digest of the values that the recipe's functions use, or why there is none. */
+  private record Values(@Nullable Sha256 digest, @Nullable String doubt) {}
+
+  private Values values(Node reply, RecipeCode code, RunnerException.Work<Node> load)
+      throws RunnerException {
+    for (VariableName name : code.secrets()) {
+      // A new key gives the same rows. Any other value may be a setting, such as a language.
+      if (!SecretValues.looksRandom(context.host().setting(name.text()).orElse(""))) {
+        return new Values(
+            null,
+            Words.fill(
+                "the recipe reads `{}`, which has no pin unless `not_secret` lists it", name));
+      }
+    }
+    String hex = reply.string("values");
+    if (hex == null) {
+      return new Values(null, "the recipe copies all variables");
+    }
+    Sha256 digest = new Sha256(hex);
+    boolean isKnown =
+        context
+            .previous()
+            .map(Lock::recipe)
+            .map(LockedRecipe::values)
+            .filter(digest::equals)
+            .isPresent();
+    return isKnown || hex.equals(load.run().string("values"))
+        ? new Values(digest, null)
+        : new Values(null, "the recipe gives its functions other values each time that it loads");
+  }
+
+  /**
+   * Release 0.1.0 had no digest of the values. Adding one to unchanged code would change its run's
+   * id.
+   */
+  private boolean keepsOldCode(RecipeCode code, @Nullable Sha256 values) {
+    return context
+        .previous()
+        .filter(lock ->
+            lock.recipe() instanceof LockedRecipe last
+                && last.code().equals(code)
+                && (last.values() == null
+                    ? lock.packageVersion().equals(Lock.FIRST_RELEASE)
+                    : last.values().equals(values)))
+        .isPresent();
   }
 
   /**
@@ -304,7 +369,8 @@ record RecipeProbe(ProbeContext context, ClientProbe client, RecipeRequest reque
         live,
         data,
         environment,
-        secrets.stream().map(VariableName::new).toList());
+        secrets.stream().map(VariableName::new).toList(),
+        null);
   }
 
   /** One digest of all that the recipe's result depends on. */
@@ -319,7 +385,7 @@ record RecipeProbe(ProbeContext context, ClientProbe client, RecipeRequest reque
             context
                 .host()
                 .setting(name)
-                .map(value -> isSecret(name) ? "set" : "=" + value)
+                .map(value -> isSecret(name) ? "secret" : "=" + value)
                 .orElse("unset")));
     return new LockedRecipe.Watched(
         files, variables, Sha256.of(Canonical.COMPACT, Node.of(facts, Node::of)));

@@ -8,6 +8,8 @@ import dev.plumbline.plan.PlannedShard;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.reconcile.RunSnapshot;
 import dev.plumbline.reconcile.ShardFacts;
+import dev.plumbline.reuse.Definition;
+import dev.plumbline.reuse.Doubts;
 import dev.plumbline.reuse.ReuseChoice;
 import dev.plumbline.runner.protocol.Run;
 import dev.plumbline.runner.system.Host;
@@ -94,11 +96,12 @@ public final class ReuseHint {
               0,
               saved);
     }
+    Definition now = PlanInputs.of(plan, compiled.documents()).definition();
     return rows == 0
         ? 0
         : rows
             * ReuseChoice.requestsSavedByEachRow(
-                EarlierDefinition.of(run, plan),
-                PlanInputs.of(plan, compiled.documents()).definition());
+                Definition.of(run.plan(), run.builder(), run.wheels()),
+                now.withDoubts(Doubts.ofServices(now)));
   }
 }

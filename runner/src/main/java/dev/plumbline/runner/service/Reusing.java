@@ -4,29 +4,20 @@ import static java.util.Objects.requireNonNull;
 
 import dev.plumbline.compiler.Compiled;
 import dev.plumbline.compiler.Options;
-import dev.plumbline.contracts.AbsolutePath;
-import dev.plumbline.contracts.ArtifactReference;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.diagnostics.Result;
-import dev.plumbline.document.Canonical;
-import dev.plumbline.document.Node;
 import dev.plumbline.launch.Shell;
-import dev.plumbline.launch.WorkerRequest;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.plan.Reuse;
 import dev.plumbline.reconcile.RunSnapshot;
 import dev.plumbline.reconcile.RunState;
 import dev.plumbline.reuse.Definition;
 import dev.plumbline.reuse.Offer;
-import dev.plumbline.reuse.PluginFacts;
 import dev.plumbline.reuse.ReuseChoice;
-import dev.plumbline.runner.locking.python.Worker;
 import dev.plumbline.runner.project.RunFiles;
 import dev.plumbline.runner.protocol.Run;
 import dev.plumbline.runner.saved.Offers;
 import dev.plumbline.runner.system.Host;
-import dev.plumbline.runner.system.Json;
-import dev.plumbline.runner.system.Parallel;
 import dev.plumbline.runner.system.RunnerException;
 import java.nio.file.Path;
 import java.util.List;
@@ -65,12 +56,7 @@ public record Reusing(Host host, Path source, boolean takesBest, Consumer<String
     Run run = unlessDamaged(() -> Runs.open(host, source));
     RunSnapshot snapshot = unlessDamaged(() -> new Session(host, run, null).readRecords());
 
-    UnpinnedTimes unpinned =
-        UnpinnedTimes.of(
-            host,
-            files,
-            options,
-            PlanInputs.of(compiled.plan(), compiled.documents()).definition());
+    Unproved unproved = new Unproved(host, files, options, compiled, progress);
     List<Path> others =
         ReuseHint.latestRuns(compiled.plan()).stream()
             .filter(each -> !each.equals(source))
@@ -80,7 +66,9 @@ public record Reusing(Host host, Path source, boolean takesBest, Consumer<String
       Optional<Result<Compiled>> again =
           earlier.flatMap(each -> new Replanning(files, options, compiled.plan()).of(each.plan()));
       if (again.isPresent()
-          && unlessUnusable(() -> continues(earlier.orElseThrow(), unpinned)).orElse(false)) {
+          && unlessUnusable(
+                  () -> continues(Runs.open(host, Runs.withCopies(folder).getLast()), unproved))
+              .orElse(false)) {
         return again.get();
       }
     }
@@ -93,30 +81,31 @@ public record Reusing(Host host, Path source, boolean takesBest, Consumer<String
               "wait for it, or stop it with `plumb cancel {}`; its finished rows then count",
               Shell.word(source));
     }
-    Reuse named = choose(run, compiled, unpinned);
-    return files.compile(options, takesBest ? best(named, others, compiled, unpinned) : named);
+    Reuse named = choose(run, compiled, unproved);
+    return files.compile(options, takesBest ? best(named, others, compiled, unproved) : named);
   }
 
   /** Whether the command goes on with a run of the same files, as a repeated command must. */
-  private boolean continues(Run run, UnpinnedTimes unpinned) throws RunnerException {
+  private boolean continues(Run run, Unproved unproved) throws RunnerException {
     RunState state = new Session(host, run, null).readRecords().state();
     boolean hasStopped = state == RunState.FAILED || state == RunState.CANCELLED;
     boolean isFromSource =
         requireNonNull(run.plan().reuse()).runId().toString().equals(Runs.id(source));
     // A run file names its latest run, which may be the one that this command has started.
     boolean isNamed = takesBest || run.plan().runId().text().equals(Runs.id(source));
-    return (isFromSource || (isNamed && !hasStopped)) && !(state.isOver() && unpinned.outdate(run));
+    return (isFromSource || (isNamed && !hasStopped))
+        && !(state.isOver() && unproved.whyOutdated(run).isPresent());
   }
 
   /** Verifying takes time, so only the runs whose estimate could win are looked at. */
-  private Reuse best(Reuse named, List<Path> others, Compiled plain, UnpinnedTimes unpinned)
+  private Reuse best(Reuse named, List<Path> others, Compiled plain, Unproved unproved)
       throws RunnerException {
     Reuse best = named;
     for (ReuseHint.Saving estimate : ReuseHint.savings(host, plain, others)) {
       if (estimate.requests() > best.savedRequests()) {
         progress.accept("verifying " + Runs.id(estimate.run()));
         Reuse other =
-            unlessUnusable(() -> choose(Runs.open(host, estimate.run()), plain, unpinned))
+            unlessUnusable(() -> choose(Runs.open(host, estimate.run()), plain, unproved))
                 .orElse(best);
         best = other.savedRequests() > best.savedRequests() ? other : best;
       }
@@ -137,12 +126,11 @@ public record Reusing(Host host, Path source, boolean takesBest, Consumer<String
     }
   }
 
-  private Reuse choose(Run run, Compiled plain, UnpinnedTimes unpinned) throws RunnerException {
+  private Reuse choose(Run run, Compiled plain, Unproved unproved) throws RunnerException {
     ResolvedPlan plan = plain.plan();
 
-    PlanInputs inputs = PlanInputs.of(plan, plain.documents());
-    Definition now = unpinned.markChangesSince(run, inputs.definition());
-    Definition earlier = unlessDamaged(() -> EarlierDefinition.of(run, plan));
+    Definition earlier =
+        unlessDamaged(() -> Definition.of(run.plan(), run.builder(), run.wheels()));
     Offers source =
         new Offers(host, run, earlier.builder(), plan.client().runtime().pythonExecutable());
     List<Offer> offers =
@@ -150,33 +138,8 @@ public record Reusing(Host host, Path source, boolean takesBest, Consumer<String
           run.requireCode();
           return source.below(plan.invocation().authored().numRecords());
         });
-    if (now.builder().hasPlugins() || earlier.builder().hasPlugins()) {
-      progress.accept("asking the builder's code what it reads");
-      List<AbsolutePath> wheels = run.wheels().stream().map(ArtifactReference::path).toList();
-      WorkerRequest before = new WorkerRequest(run.plan(), earlier.builder());
-      List<Optional<PluginFacts>> facts =
-          Parallel.map(
-              List.of(
-                  before.withBuilder(before.preparation(wheels)),
-                  new WorkerRequest(plan, now.builder()).withBuilder(inputs.preparation())),
-              request -> ask(plan, request));
-      if (facts.stream().allMatch(Optional::isPresent)) {
-        return ReuseChoice.of(
-            run.stored().reference(),
-            earlier.withFacts(facts.getFirst().orElseThrow()),
-            now.withFacts(facts.getLast().orElseThrow()),
-            offers);
-      }
-    }
-    return ReuseChoice.of(run.stored().reference(), earlier, now, offers);
-  }
-
-  /** Empty if the code no longer runs, as when a file that the earlier recipe read is gone. */
-  private Optional<PluginFacts> ask(ResolvedPlan plan, Node request) throws RunnerException {
-    Node reply =
-        new Worker(host, Path.of(plan.client().runtime().pythonExecutable().text()))
-            .ask("declarations", Worker.withSecrets(host, request));
-    return Json.bind(PluginFacts.SHAPE, Canonical.COMPACT.bytes(reply));
+    Unproved.Comparison both = unproved.compare(run, earlier, offers);
+    return ReuseChoice.of(run.stored().reference(), both.earlier(), both.now(), offers);
   }
 
   private <T> T unlessDamaged(RunnerException.Work<T> read) throws RunnerException {

@@ -194,7 +194,7 @@ public final class Runs {
                 .findFirst());
   }
 
-  private static Path folderOf(ResolvedPlan plan) {
+  static Path folderOf(ResolvedPlan plan) {
     return Path.of(plan.folder().root().text());
   }
 
@@ -206,8 +206,8 @@ public final class Runs {
         .map(RunId::new);
   }
 
-  /** A run and the copies that {@code --new} has made of it, oldest first. */
-  private static List<Path> withCopies(Path run) {
+  /** A run and the numbered copies of it, oldest first. */
+  static List<Path> withCopies(Path run) {
     return Stream.concat(
             Stream.of(run),
             Stream.iterate(2, copy -> copy + 1)

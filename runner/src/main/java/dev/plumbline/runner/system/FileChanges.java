@@ -22,8 +22,8 @@ public final class FileChanges {
   private FileChanges() {}
 
   /**
-   * Also looks at the links that lead to the path, but at nothing below {@code ignored}. Empty if
-   * it cannot be read, or has too many files.
+   * Also looks at the links and moved folders that lead to the path, but at nothing below {@code
+   * ignored}. Empty if it cannot be read, or has too many files.
    */
   public static Optional<Instant> latest(Path path, Path ignored) {
     try (Stream<Path> walk = Files.walk(path, FileVisitOption.FOLLOW_LINKS)) {
@@ -41,6 +41,13 @@ public final class FileChanges {
               .toList()) {
         times.add(timeOf(link));
       }
+      for (Path folder = path.getParent(); folder != null; folder = folder.getParent()) {
+        // New entries change both times of a folder, and moving it changes only one.
+        Instant changed = timeOf(folder);
+        if (Reads.modified(folder).filter(changed::isAfter).isPresent()) {
+          times.add(changed);
+        }
+      }
       for (Path file : files) {
         times.addAll(List.of(timeOf(file), timeOf(Reads.realPath(file))));
       }
@@ -48,6 +55,14 @@ public final class FileChanges {
     } catch (IOException | UncheckedIOException _) {
       return Optional.empty();
     }
+  }
+
+  /** When a path that does not exist may have been deleted. */
+  public static Optional<Instant> latestRemoval(Path path) {
+    return Stream.iterate(path, Objects::nonNull, Path::getParent)
+        .filter(Reads::isDirectory)
+        .findFirst()
+        .flatMap(Reads::modified);
   }
 
   /** Unlike the time of modification, this one cannot be set back. */

@@ -13,10 +13,14 @@ import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -87,7 +91,8 @@ class PinsTest {
 
   @Test
   void modelsPinCoversSubfoldersAndAnEarlierPinStillMatches() throws Exception {
-    Sha256 flat = pinOfWeights("model", 1);
+    Sha256 sampled = pinOfWeights("model", 1);
+    Sha256 flat = LocalModel.at(folder.resolve("model")).contents(cache()).topLevelPin();
     Path settings =
         Files.writeString(
             Files.createDirectory(folder.resolve("model/1_Pooling")).resolve("config.json"),
@@ -96,8 +101,75 @@ class PinsTest {
     Sha256 before = model.pin(null, cache());
     Files.writeString(settings, "last");
     Files.createSymbolicLink(settings.resolveSibling("loop"), folder.resolve("model"));
-    assertThat(List.of(flat, before, model.pin(before, cache()))).doesNotHaveDuplicates();
+    assertThat(List.of(flat, sampled, before, model.pin(before, cache()))).doesNotHaveDuplicates();
     assertThat(model.pin(flat, cache())).isEqualTo(flat);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"w.safetensors", "w.gguf"})
+  void pinSeesAChangeToAnyOneTensorAndAnEarlierPinStillMatches(String name) throws Exception {
+    int tensors = 300;
+    int large = 100_000;
+    ByteBuffer header = ByteBuffer.allocate(32_000).order(ByteOrder.LITTLE_ENDIAN);
+    // Each large tensor is followed by one of 32 bytes.
+    long[] starts =
+        LongStream.rangeClosed(0, tensors).map(i -> i / 2 * (large + 32) + i % 2 * large).toArray();
+    if (name.endsWith(".gguf")) {
+      header.put("GGUF".getBytes(UTF_8)).putInt(3).putLong(tensors).putLong(2);
+      header.putLong(1).put((byte) 'k').putInt(9).putInt(8).putLong(1).putLong(1).put((byte) 'v');
+      header
+          .putLong(17)
+          .put("general.alignment".getBytes(UTF_8))
+          .putInt(4)
+          .putInt(header.capacity());
+      IntStream.range(0, tensors)
+          .forEach(i ->
+              header.putLong(1).put((byte) 't').putInt(1).putLong(8).putInt(0).putLong(starts[i]));
+    } else {
+      String json =
+          IntStream.range(0, tensors)
+              .mapToObj(i ->
+                  "\"t" + i + "\": {\"data_offsets\": [" + starts[i] + ", " + starts[i + 1] + "]}")
+              .collect(Collectors.joining(",", "{", "}"));
+      header
+          .putLong(header.capacity() - 8)
+          .put((json + " ".repeat(header.remaining() - json.length())).getBytes(UTF_8));
+    }
+    byte[] bytes = Arrays.copyOf(header.array(), header.capacity() + (int) starts[tensors]);
+    Path file = Files.write(folder.resolve(name), bytes);
+    Sha256 earlier = LocalModel.at(file).contents(cache()).topLevelPin();
+    List<Sha256> pins = new ArrayList<>(List.of(LocalModel.at(file).pin(null, cache())));
+
+    for (int tensor : List.of(51, 100, 201)) {
+      bytes[header.capacity() + (int) starts[tensor] + 9] = 1;
+      pins.add(LocalModel.at(Files.write(file, bytes)).pin(pins.getLast(), cache()));
+    }
+
+    assertThat(pins).doesNotHaveDuplicates();
+    assertThat(LocalModel.at(file).pin(earlier, cache())).isEqualTo(earlier);
+  }
+
+  @Test
+  void scriptsImportsAreFollowed() throws Exception {
+    Files.createDirectory(folder.resolve("parts"));
+    Map<String, String> files =
+        Map.of(
+            "tool.py",
+            "import os, words\nopen('calls.log')  # not the recipe",
+            "words.py",
+            "from parts import first",
+            "parts/first.py",
+            "",
+            "recipe.py",
+            "",
+            "calls.log",
+            "");
+    for (Map.Entry<String, String> file : files.entrySet()) {
+      Files.writeString(folder.resolve(file.getKey()), file.getValue());
+    }
+
+    assertThat(ScriptImports.of(folder.resolve("tool.py")))
+        .containsExactlyInAnyOrder(folder.resolve("words.py"), folder.resolve("parts/first.py"));
   }
 
   @Test

@@ -1,0 +1,111 @@
+package dev.plumbline.reuse;
+
+import dev.plumbline.config.McpProvider;
+import dev.plumbline.config.Server;
+import dev.plumbline.resolve.Launchers;
+import dev.plumbline.shape.Place;
+import dev.plumbline.text.Words;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.BiFunction;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the columns that depend on something without a pin or a time, and says why. Nothing shows
+ * that they are unchanged. A hosted model is known by its name.
+ */
+public final class Doubts {
+  private Doubts() {}
+
+  /** Because of a tool, a server or a remote validator. */
+  public static Map<String, String> ofServices(Definition run) {
+    return each(
+        run,
+        (_, column) ->
+            Optional.of("its remote validator has no pin")
+                .filter(_ -> column.at("validator_type").spelling().equals("remote"))
+                .or(() -> tool(run, column))
+                .or(() -> server(run, column)));
+  }
+
+  /**
+   * Because of a function or a plugin. {@code ofRecipe} is the lock's doubt, which counts for all
+   * code.
+   */
+  public static Map<String, String> ofCode(Definition run, @Nullable String ofRecipe) {
+    return each(
+        run,
+        (name, column) ->
+            Optional.of("columns/" + name)
+                .filter(_ -> Definition.runsCode(column))
+                .flatMap(key -> code(run, key, "its code", ofRecipe))
+                .or(() ->
+                    run.batchProcessors().stream()
+                        .map(processor -> processor.at("name").spelling())
+                        .flatMap(each ->
+                            code(
+                                run,
+                                "processors/" + each,
+                                Words.fill("the processor `{}`", each),
+                                ofRecipe)
+                                .stream())
+                        .findFirst()));
+  }
+
+  private static Optional<String> code(
+      Definition run, String key, String subject, @Nullable String ofRecipe) {
+    PluginFacts facts = run.facts();
+    if (facts == null) {
+      return Optional.of(subject + " could not be loaded, so what it reads is not known");
+    }
+    return Optional.ofNullable(facts.doubts().get(key))
+        .map(
+            doubt -> Words.fill("{} {} in the job, where what it reads has no pin", subject, doubt))
+        .or(() -> Optional.ofNullable(ofRecipe));
+  }
+
+  private static Optional<String> tool(Definition run, Place column) {
+    return run.plan().invocation().authored().mcpProviders().stream()
+        .filter(each -> run.toolServersOf(column).contains(each.name().text()))
+        .flatMap(each ->
+            switch (each) {
+              case McpProvider.Remote _ ->
+                  Stream.of(
+                      Words.fill("its tool server `{}` is remote, and has no pin", each.name()));
+              case McpProvider.Stdio stdio ->
+                  Launchers.unpinned(
+                      Stream.concat(Stream.of(stdio.command()), stdio.args().stream()).toList())
+                      .map(launcher -> startedBy("tool server", launcher))
+                      .stream();
+            })
+        .findFirst();
+  }
+
+  /** An image's digest pins all that is in it. */
+  private static Optional<String> server(Definition run, Place column) {
+    return run.plan().deployments().stream()
+        .filter(each ->
+            each.image() == null && run.aliasesOf(column).contains(each.authored().modelAlias()))
+        .map(each -> each.authored().server())
+        .map(Server::command)
+        .flatMap(command -> Launchers.unpinned(command == null ? List.of() : command).stream())
+        .map(launcher -> startedBy("server", launcher))
+        .findFirst();
+  }
+
+  private static String startedBy(String what, String launcher) {
+    return Words.fill("its {} is started by `{}`, so its code has no pin", what, launcher);
+  }
+
+  private static Map<String, String> each(
+      Definition run, BiFunction<String, Place, Optional<String>> doubt) {
+    Map<String, String> doubts = new TreeMap<>();
+    run.columns()
+        .forEach(
+            (name, column) -> doubt.apply(name, column).ifPresent(why -> doubts.put(name, why)));
+    return doubts;
+  }
+}
