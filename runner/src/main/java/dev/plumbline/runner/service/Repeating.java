@@ -36,7 +36,11 @@ public record Repeating(RunFiles files, Options options, Consumer<String> note) 
       return Optional.of(new RunId(Runs.id(last)));
     }
     note.accept(
-        Words.fill("`{}` has ended, and is not taken for this run: {}", Runs.id(last), why.get()));
+        Words.fill("this starts a copy, because `{}` has ended and {}", Runs.id(last), why.get()));
+    note.accept(
+        Words.fill(
+            "`--reuse {}` keeps what is proved unchanged, and `plumb retry` continues a run that has stopped",
+            Runs.id(last)));
     return Runs.nextCopy(compiled.plan());
   }
 
