@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any
 
 from . import Fault, Json, ServiceFault, pipe, scrubber, surroundings, variables
 from .engine import designer
-from .recipe import live
+from .recipe import live, randomness
 
 if TYPE_CHECKING:
     from .batches import Batches
@@ -108,6 +108,7 @@ def make_shard(inbox: Inbox, scratch: Path, recipe: Json | None) -> Json:
         if shard["surveys"]:
             hosted.check(engine, builder)
         steps = pipeline.Pipeline(engine, builder, name, shard, usage)
+        randomness.keep_fresh()  # Plugins are loaded by now, and a seed reader has given each shard the same rows.
         if shard["surveys"]:
             facts = {"takes_batches": steps.takes_batches, "is_divisible": steps.is_divisible}
             missing = saved_batches(shard, [], checks_all_columns=True).missing()
@@ -132,7 +133,7 @@ def make_shard(inbox: Inbox, scratch: Path, recipe: Json | None) -> Json:
     tables = gathering.set_aside(batches.in_order([*seed_columns, *steps.column_order]))
     if steps.marks_cut and order["is_complete"]:
         for column in reused_cuts(shard):
-            usage.answer(column, None, is_cut=True)
+            usage.answer(column, is_cut=True)
         session.count()
     written = output.write(tables, folder, (seeds.schema.metadata if seeds else None) or {})
     return {"event": "finished", **written, "pending_processors": steps.pending_processors, "answers": usage.listed}

@@ -18,18 +18,15 @@ class Usage:
         self.bad_answers: Counter[tuple[str, int]] = Counter()
         self.has_passed_test = False
 
-    def answer(self, column: str, text: str | None, *, is_cut: bool) -> bool:
-        """Returns whether the answer repeats an earlier one."""
-        counts, seen = self.columns[column], self.answers[column]
-        counts["answers"] += 1
-        counts["cut"] += is_cut
-        if text is None:
-            return False
+    def answer(self, column: str, *, is_cut: bool, is_empty: bool = False) -> None:
+        self.columns[column].update(answers=1, cut=int(is_cut), empty=int(is_empty and not is_cut))
+
+    def is_repeated(self, column: str, text: str) -> bool:
+        """Counts and remembers a whole answer."""
+        seen = self.answers[column]
         is_repeated = hash(text) in seen and (len(text) >= SHORTEST_UNIQUE_ANSWER or len(seen) == 1)
-        counts["repeated"] += is_repeated
-        if not text.strip():
-            counts["empty"] += not is_cut
-        elif len(seen) < MAX_REMEMBERED_ANSWERS:
+        self.columns[column]["repeated"] += is_repeated
+        if len(seen) < MAX_REMEMBERED_ANSWERS:
             seen.add(hash(text))
         return is_repeated
 

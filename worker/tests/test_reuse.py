@@ -218,8 +218,15 @@ def test_what_a_recipe_reads_is_pinned_or_made_again(project):
     assert why_made() == {"opened": "its code uses `open` in the job, where what it reads has no pin"}
 
     store("new")
+    assert "is not what it was when the recipe was locked" in project.text("run", "plan.json", exit=1)
     assert again(project, first) == []
     assert (project.column("loaded"), project.column("opened")) == (["new"], ["new"])
+
+    # The lock stays the same, but the ended run is not returned.
+    project.write("k0", "newer")
+    ended = project.result["run_id"]
+    assert again(project, first) == [] and project.result["run_id"] == ended + "-2"
+    assert project.column("opened") == ["newer"]
 
     for language in ("French", "German"):
         project.environment["LANG_KEY"] = language
@@ -275,11 +282,17 @@ def test_edited_plugin_of_the_same_version_is_seen_by_reuse_and_kept_previews(pr
         project.define([ANSWER, {**columns[1], "propagate_skip": False}], 1, seed="seed.jsonl")
     assert ".py` as changed" in project.text("plan", "run.yaml", "--reuse", first["run_id"])
 
+    run = yaml.safe_load((project.folder / "run.yaml").read_text())
+    run["deployments"][0]["server"]["command"][:0] = ["sh", "./wrapper"]
+    project.write("run.yaml", yaml.safe_dump(run))
+    project.write("wrapper", 'exec "$@"')
     project.plumb("preview", "run.yaml", "--keep=1m")
     time.sleep(10)  # The job's spare worker loads the plugin meanwhile.
     edit("five")
-    shown = project.plumb("preview", "run.yaml", "--keep=1s")
+    shown = project.plumb("preview", "run.yaml")
     assert not shown["started_servers"] and shown["rows"][0]["stamp"] == "five"
+    project.write("wrapper", 'MODE=other exec "$@"')
+    assert project.plumb("preview", "run.yaml", "--keep=1s")["started_servers"]
 
 
 def test_failed_run_shows_its_rows_and_is_finished_for_the_price_of_its_gaps(project):

@@ -88,8 +88,7 @@ class Model:
             with self.control.watching(lambda: repeat(request)):
                 response = await self.exchange(send, with_header(request, connections.AVOID, avoided))
                 this.replica = None if self.is_hosted else (self.alias, connections.REPLICA.get())
-                self.count(response, this)
-                self.checker.check(request, response)
+                self.check(request, response, this)
             return response
 
         return ask
@@ -121,12 +120,14 @@ class Model:
             self.gate.counts["tokens"] += response.usage.output_tokens or 0
         return response
 
-    def count(self, response: Any, this: tries.Try) -> None:
+    def check(self, request: Any, response: Any, this: tries.Try) -> None:
         message, is_cut = getattr(response, "message", None), answers.is_cut(response)
         text = None if message is None or message.tool_calls else message.content
         this.has_cut_answer |= is_cut
         self.usage.list_answer(this.record, this.column, response.usage, is_cut=is_cut)
-        if self.usage.answer(this.column, text, is_cut=is_cut):
+        self.usage.answer(this.column, is_cut=is_cut, is_empty=text is not None and not text.strip())
+        self.checker.check(request, response)
+        if text and self.usage.is_repeated(this.column, text):
             self.usage.bad_answer(this.replica)
 
     async def greets(self) -> bool:

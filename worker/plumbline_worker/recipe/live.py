@@ -7,18 +7,12 @@ from typing import Any
 
 from .. import Json
 from ..engine.designer import LIVE, Live
-from . import entry, export, modules, randomness, reach
+from . import entry, export, modules, reach
 from .errors import RecipeError, explained
 
 
 def restore(config: Json, recipe: Json | None) -> list[Any]:
     """Changes `config`, and returns the recipe's seed readers."""
-    readers = load(config, recipe)
-    randomness.keep_fresh()
-    return readers
-
-
-def load(config: Json, recipe: Json | None) -> list[Any]:
     if not recipe or not (recipe["live"] or recipe["seed_readers"]):
         return []
     name, readers = recipe["module"], recipe["seed_readers"]

@@ -43,7 +43,7 @@ final class PlanCommand implements Command {
         plan -> {
           if (!console.json() && Runs.isRun(Path.of(plan.folder().root().text()))) {
             console.note(
-                "this run exists, and continues with the plan that it has: `plumb show "
+                "a run with this id exists, and keeps the plan that it has: `plumb show "
                     + Shell.word(plan.folder().plan().text())
                     + "`");
           }

@@ -38,6 +38,7 @@ public final class Plumb {
           Map.entry("logs", LogsCommand::new),
           Map.entry("cancel", CancelCommand::new),
           Map.entry("retry", RetryCommand::new),
+          Map.entry("accept", AcceptCommand::new),
           Map.entry("merge", MergeCommand::new),
           Map.entry("runs", RunsCommand::new),
           Map.entry("clean", CleanCommand::new),

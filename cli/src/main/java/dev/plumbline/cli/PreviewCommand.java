@@ -130,7 +130,8 @@ final class PreviewCommand implements Command {
                     work.apply(
                         new Previewer(
                             plan,
-                            files.name().orElse(""),
+                            files,
+                            arguments.options(),
                             new Supplies(console.host(), downloads.getAsBoolean(), progress)))));
   }
 

@@ -2,13 +2,13 @@ package dev.plumbline.cli;
 
 import dev.plumbline.cli.render.Columns;
 import dev.plumbline.cli.render.RowText;
+import dev.plumbline.contracts.Reject;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.document.Node;
 import dev.plumbline.reconcile.RunSnapshot;
 import dev.plumbline.runner.saved.RowReader;
 import dev.plumbline.runner.saved.SavedRows;
 import dev.plumbline.runner.system.RunnerException;
-import dev.plumbline.state.RejectManifest;
 import dev.plumbline.text.Words;
 import java.util.List;
 import java.util.NavigableSet;
@@ -80,10 +80,10 @@ final class RowsCommand implements Command {
     SavedRows saved = new SavedRows(console.host(), display.session().run());
     RunSnapshot snapshot = display.session().readRecords();
     RowReader.Rows rows = showsRejects.getAsBoolean() ? RowReader.Rows.NONE : saved.rows(choice);
-    List<RejectManifest.Reject> all = saved.rejects();
-    List<RejectManifest.Reject> rejects =
+    List<Reject> all = saved.rejects();
+    List<Reject> rejects =
         showsRejects.getAsBoolean() || listed.get().isPresent()
-            ? choice.among(all, RejectManifest.Reject::record)
+            ? choice.among(all, Reject::record)
             : List.of();
     String total =
         showsRejects.getAsBoolean()
@@ -110,7 +110,7 @@ final class RowsCommand implements Command {
                 .with("run_id", snapshot.plan().runId().text())
                 .with("run_dir", snapshot.plan().folder().root().text())
                 .with("state", stateOf(snapshot))
-                .with("rejects", Node.of(rejects, RejectManifest.Reject.SHAPE::write)));
+                .with("rejects", Node.of(rejects, Reject.SHAPE::write)));
     List<Long> absent =
         listed.get().orElse(List.of()).stream()
             .filter(record ->

@@ -55,6 +55,11 @@ final class RunArguments {
     return arguments;
   }
 
+  /** Acts as if {@code --reuse} named this run. */
+  void reuse(RunId earlier) {
+    reuse = () -> Optional.of(earlier.text());
+  }
+
   boolean reuses() {
     return reuse.get().isPresent();
   }

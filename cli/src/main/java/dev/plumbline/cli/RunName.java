@@ -1,5 +1,6 @@
 package dev.plumbline.cli;
 
+import dev.plumbline.runner.protocol.Run;
 import dev.plumbline.runner.service.Runs;
 import dev.plumbline.runner.system.Parallel;
 import java.nio.file.Path;
@@ -24,8 +25,11 @@ final class RunName {
   Exit with(Console console, Parallel.Step<RunDisplay, Exit> work) {
     return console.attempt(() -> {
       Path folder = Runs.find(profile.file(console.host()), profile.options(null), name.get());
-      return work.apply(
-          new RunDisplay(console, Runs.open(console.host(), folder), profile.isAmbient()));
+      return work.apply(display(console, Runs.open(console.host(), folder)));
     });
+  }
+
+  RunDisplay display(Console console, Run run) {
+    return new RunDisplay(console, run, profile.isAmbient());
   }
 }

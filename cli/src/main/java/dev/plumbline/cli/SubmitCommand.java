@@ -9,10 +9,12 @@ import dev.plumbline.diagnostics.Result;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.plan.StoredPlan;
 import dev.plumbline.runner.project.RunFiles;
+import dev.plumbline.runner.service.Repeating;
 import dev.plumbline.runner.service.ReuseHint;
 import dev.plumbline.runner.service.RunCreator;
 import dev.plumbline.runner.service.Runs;
 import dev.plumbline.runner.service.Supplies;
+import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.text.Words;
 import java.nio.file.Path;
 import java.util.Map;
@@ -121,15 +123,33 @@ final class SubmitCommand implements Command {
 
   private Result<Compiled> compile(RunFiles files, Console console) {
     Result<Compiled> compiled = arguments.compile(files, console);
-    Optional<RunId> copy =
-        compiled
-            .value()
-            .filter(_ -> fresh.getAsBoolean())
-            .flatMap(first -> Runs.nextCopy(first.plan()));
     Options options = arguments.options();
-    return copy.isEmpty()
-        ? compiled
-        : arguments.compile(
-            files, new Options(options.cluster(), options.hostnames(), copy.get()), console);
+    Repeating repeating =
+        new Repeating(
+            files,
+            options,
+            why -> {
+              if (!console.json() && !arguments.reuses()) {
+                console.note(Words.printable(why));
+              }
+            });
+    Result<Optional<RunId>> copy =
+        compiled.then(first ->
+            RunnerException.catching(
+                "",
+                () ->
+                    fresh.getAsBoolean() ? Runs.nextCopy(first.plan()) : repeating.copyFor(first)));
+    if (!fresh.getAsBoolean()
+        && !arguments.reuses()
+        && copy.value().flatMap(id -> id).isPresent()) {
+      arguments.reuse(compiled.orElseThrow().plan().runId());
+      return compile(files, console);
+    }
+    return copy.value()
+        .flatMap(id -> id)
+        .map(id ->
+            arguments.compile(
+                files, new Options(options.cluster(), options.hostnames(), id), console))
+        .orElseGet(() -> copy.then(_ -> Result.of(compiled.orElseThrow())));
   }
 }

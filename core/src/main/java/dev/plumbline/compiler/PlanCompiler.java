@@ -119,7 +119,8 @@ public final class PlanCompiler {
     Defaults unset = Defaulting.of(draft.intent());
     Invocation bare = unset.clear(draft.run().invocation());
     boolean hasDefaults = Defaulting.appliesTo(lock);
-    Intent intent = Defaulting.with(draft.intent(), hasDefaults ? unset.fill(bare) : bare);
+    Intent intent =
+        draft.intent().with(hasDefaults ? unset.fill(bare) : bare, draft.run().output());
     // Adding an entry to one of these lists must not start another run.
     Node run =
         ((Node.Mapping) RunConfig.SHAPE.write(draft.run()))

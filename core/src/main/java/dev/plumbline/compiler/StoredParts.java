@@ -47,6 +47,7 @@ import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Recovers from a stored plan the inputs that it was assembled from, and checks them. */
 record StoredParts(Located<ResolvedPlan> stored, Findings findings) {
@@ -292,8 +293,10 @@ record StoredParts(Located<ResolvedPlan> stored, Findings findings) {
     long end = 0;
     boolean fits = true;
     for (RecordRange range :
-        reuse.parts().stream()
-            .flatMap(part -> part.records().stream())
+        Stream.concat(
+                reuse.parts().stream().flatMap(part -> part.records().stream()),
+                reuse.accepted().stream()
+                    .map(each -> new RecordRange(each.record(), each.record() + 1)))
             .sorted(Comparator.comparingLong(RecordRange::startIndex))
             .toList()) {
       fits &= range.startIndex() >= end && range.length() > 0;

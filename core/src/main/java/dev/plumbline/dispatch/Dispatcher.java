@@ -1,11 +1,11 @@
 package dev.plumbline.dispatch;
 
+import dev.plumbline.contracts.Reject;
 import dev.plumbline.journal.Account;
 import dev.plumbline.journal.Exhausted;
 import dev.plumbline.journal.Failure;
 import dev.plumbline.pace.Governor;
 import dev.plumbline.plan.RejectAllowance;
-import dev.plumbline.state.RejectManifest;
 import dev.plumbline.text.Words;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -18,6 +18,7 @@ import java.util.OptionalLong;
 import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -128,7 +129,7 @@ public final class Dispatcher {
   }
 
   /** Those records. Only the first are listed until the shard is over. */
-  public List<RejectManifest.Reject> listExhausted() {
+  public List<Reject> listExhausted() {
     return exhausted.values().stream()
         .limit(isOver ? RejectAllowance.MOST : Exhausted.MOST_RECORDS)
         .map(Tries::reject)
@@ -148,6 +149,7 @@ public final class Dispatcher {
         backlog.size() == workload.records().length()
             ? null
             : backlog.firstAbsentFrom(workload.records().startIndex());
+    workload.accepted().forEach(reject -> backlog.remove(reject.record()));
   }
 
   private Optional<Order> lost(Crew.Worker worker, String reason) {
@@ -328,10 +330,13 @@ public final class Dispatcher {
     isOver = true;
     finisher = worker;
     Optional<String> stop = earlyStop.reason().filter(_ -> !backlog.isEmpty());
-    exhausted.keySet().forEach(backlog::add);
+    List<Reject> rejects =
+        Stream.concat(workload.accepted().stream(), exhausted.values().stream().map(Tries::reject))
+            .sorted(Comparator.comparingLong(Reject::record))
+            .toList();
+    rejects.forEach(reject -> backlog.add(reject.record()));
     return stop.isEmpty() && exhausted.size() <= allowedRejects()
-        ? new Order.Finish(
-            worker, backlog.ranges(), exhausted.values().stream().map(Tries::reject).toList(), null)
+        ? new Order.Finish(worker, backlog.ranges(), rejects, null)
         : new Order.Finish(
             worker,
             backlog.ranges(),

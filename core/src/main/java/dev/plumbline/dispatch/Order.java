@@ -1,8 +1,8 @@
 package dev.plumbline.dispatch;
 
 import dev.plumbline.contracts.RecordRange;
+import dev.plumbline.contracts.Reject;
 import dev.plumbline.journal.Failure;
-import dev.plumbline.state.RejectManifest;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -46,10 +46,7 @@ public sealed interface Order {
    * @param shortfall why the shard is incomplete, or null
    */
   record Finish(
-      int worker,
-      List<RecordRange> missing,
-      List<RejectManifest.Reject> rejects,
-      @Nullable String shortfall)
+      int worker, List<RecordRange> missing, List<Reject> rejects, @Nullable String shortfall)
       implements Order {}
 
   /** End the attempt, for a reason that no record caused. */

@@ -1,6 +1,6 @@
 package dev.plumbline.dispatch;
 
-import dev.plumbline.state.RejectManifest;
+import dev.plumbline.contracts.Reject;
 import dev.plumbline.text.Words;
 import org.jspecify.annotations.Nullable;
 
@@ -42,8 +42,8 @@ record Tries(RecordFailure last, int count, int cuts, int outages, long since) {
         : Order.Scope.COLUMN;
   }
 
-  RejectManifest.Reject reject() {
-    return new RejectManifest.Reject(
+  Reject reject() {
+    return new Reject(
         last.record(),
         last.seedRow(),
         last.column(),

@@ -33,16 +33,29 @@ public record History(ResolvedPlan plan, List<AttemptHistory> attemptHistories) 
    * retry would keep these rows.
    */
   public long rowsLostByCancelling() {
-    Map<Integer, AttemptHistory> last = new HashMap<>();
-    attemptHistories.forEach(attempt -> last.put(attempt.shard(), attempt));
     return plan.resumes()
         ? 0
-        : last.values().stream()
+        : lastAttempts()
             .filter(attempt ->
                 attempt.failure() != null && attempt.failure().cause() == Failure.Cause.CANCELLED)
             .flatMap(attempt -> Stream.ofNullable(attempt.progress()))
             .mapToLong(Progress::rows)
             .sum();
+  }
+
+  /** The records that have used up their tries in each shard's last attempt, if that has failed. */
+  public long failedRecords() {
+    return lastAttempts()
+        .filter(AttemptHistory::hasFailed)
+        .flatMap(attempt -> Stream.ofNullable(attempt.account()))
+        .mapToLong(Account::exhausted)
+        .sum();
+  }
+
+  private Stream<AttemptHistory> lastAttempts() {
+    Map<Integer, AttemptHistory> last = new HashMap<>();
+    attemptHistories.forEach(attempt -> last.put(attempt.shard(), attempt));
+    return last.values().stream();
   }
 
   public double nodeHours() {

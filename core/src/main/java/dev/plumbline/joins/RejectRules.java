@@ -1,6 +1,7 @@
 package dev.plumbline.joins;
 
 import dev.plumbline.contracts.RecordRange;
+import dev.plumbline.contracts.Reject;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.plan.PlannedShard;
 import dev.plumbline.plan.RejectAllowance;
@@ -38,10 +39,7 @@ final class RejectRules {
     long allowed =
         list == null
             ? allowance.most()
-            : allowance.with(
-                list.value().rejects().stream()
-                    .filter(each -> each.cause().equals(RejectAllowance.CUT))
-                    .count());
+            : allowance.with(list.value().rejects().stream().filter(Reject::isCut).count());
     record.require(
         candidate.rejectedRecords() <= allowed,
         Code.REJECT_ALLOWANCE,
@@ -60,7 +58,7 @@ final class RejectRules {
       }
       return;
     }
-    List<RejectManifest.Reject> rejects = list.value().rejects();
+    List<Reject> rejects = list.value().rejects();
     record.hashes(
         Code.REJECT_LIST,
         "rejects/sha256",
@@ -75,8 +73,7 @@ final class RejectRules {
         .ifPresent(shard -> inRange(shard.recordRange(), rejects, found.about(list)));
   }
 
-  private static void inRange(
-      RecordRange range, List<RejectManifest.Reject> rejects, Disagreements.About list) {
+  private static void inRange(RecordRange range, List<Reject> rejects, Disagreements.About list) {
     for (int i = 0; i < rejects.size(); i++) {
       long record = rejects.get(i).record();
       list.require(

@@ -1,6 +1,7 @@
 package dev.plumbline.joins;
 
 import dev.plumbline.contracts.ArtifactReference;
+import dev.plumbline.contracts.Reject;
 import dev.plumbline.contracts.Sha256;
 import dev.plumbline.contracts.ShardId;
 import dev.plumbline.plan.StoredPlan;
@@ -8,7 +9,6 @@ import dev.plumbline.state.AttachmentList;
 import dev.plumbline.state.AttemptManifest;
 import dev.plumbline.state.CandidateOutputManifest;
 import dev.plumbline.state.Recorded;
-import dev.plumbline.state.RejectManifest;
 import java.util.List;
 
 /** Proof that a shard's winner is valid. Publishing requires this proof, not just the record. */
@@ -45,7 +45,7 @@ public final class VerifiedWinner {
   }
 
   /** The shard's rejected records, in order. */
-  public List<RejectManifest.Reject> rejects() {
+  public List<Reject> rejects() {
     return chain.rejects() == null ? List.of() : chain.rejects().value().rejects();
   }
 

@@ -84,6 +84,28 @@ public record DependencyLock(
     }
   }
 
+  /** The same packages, in the folder of another run. */
+  public DependencyLock movedTo(RunFolder run) {
+    return new DependencyLock(
+        resolverVersion,
+        authoredRequirements,
+        pythonAbi,
+        clientRuntimeSha256,
+        baseDistributions,
+        authoredSource,
+        source == null
+            ? null
+            : new ArtifactReference(run.input(source.path().lastPart()), source.sha256()),
+        overlayPackages.stream()
+            .map(each ->
+                new Overlay(
+                    each.name,
+                    each.version,
+                    new ArtifactReference(
+                        run.wheel(each.artifact.path().lastPart()), each.artifact.sha256())))
+            .toList());
+  }
+
   public List<ArtifactReference> wheels() {
     return overlayPackages.stream().map(Overlay::artifact).toList();
   }

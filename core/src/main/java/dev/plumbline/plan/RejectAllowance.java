@@ -16,9 +16,6 @@ public record RejectAllowance(long any, long cut) {
   /** The most rejects that one list can hold. */
   public static final long MOST = 500_000;
 
-  /** The cause of a reject whose answer was cut. */
-  public static final String CUT = "cut";
-
   public static RejectAllowance of(Invocation invocation, long records) {
     // In decimal, since 0.07 * 100 is above 7 in binary.
     long any =
@@ -36,9 +33,7 @@ public record RejectAllowance(long any, long cut) {
     return new RejectAllowance(any, Math.max(0, Math.min(cut, MOST - any)));
   }
 
-  /**
-   * The most rejects that are allowed, if {@code cutRejects} of them have the cause {@link #CUT}.
-   */
+  /** The most rejects that are allowed, if {@code cutRejects} of them had a cut answer. */
   public long with(long cutRejects) {
     return any + Math.min(cut, cutRejects);
   }

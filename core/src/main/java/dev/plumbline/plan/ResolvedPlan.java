@@ -99,7 +99,10 @@ public record ResolvedPlan(
 
   /** What a shard with these records may reject. */
   public RejectAllowance allowedRejects(RecordRange records) {
-    return RejectAllowance.of(invocation.authored(), records.length());
+    RejectAllowance authored = RejectAllowance.of(invocation.authored(), records.length());
+    return reuse == null || reuse.accepted().isEmpty()
+        ? authored
+        : new RejectAllowance(reuse.acceptedIn(records).size(), 0);
   }
 
   /** Whether the run file asks for a model's reasoning to stay in its answers. */

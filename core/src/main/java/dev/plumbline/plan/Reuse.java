@@ -1,8 +1,11 @@
 package dev.plumbline.plan;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.ArtifactReference;
 import dev.plumbline.contracts.RecordRange;
+import dev.plumbline.contracts.Reject;
 import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.contracts.RunId;
 import dev.plumbline.contracts.Sha256;
@@ -27,6 +30,7 @@ import org.jspecify.annotations.Nullable;
  * @param neededAliases the models that still get requests
  * @param parts no record is in two of them
  * @param lastEdit null if no unpinned file has changed since the earlier run began
+ * @param accepted the earlier run's failed records that are not tried again, in order
  */
 public record Reuse(
     RunId runId,
@@ -36,7 +40,8 @@ public record Reuse(
     List<String> neededAliases,
     List<IdleDeployment> idleDeployments,
     List<Part> parts,
-    @Nullable Edit lastEdit) {
+    @Nullable Edit lastEdit,
+    List<Reject> accepted) {
   /** The folder of a run that has its copies of the earlier run's files. */
   public static final String FOLDER = "reused";
 
@@ -198,6 +203,13 @@ public record Reuse(
     return parts.stream().filter(part -> part.countIn(range) > 0).toList();
   }
 
+  public List<Reject> acceptedIn(RecordRange range) {
+    return accepted.stream()
+        .filter(each ->
+            each.record() >= range.startIndex() && each.record() < range.endIndexExclusive())
+        .toList();
+  }
+
   /** Whether each of these records has a row that is used as it is. */
   public boolean hasWholeRows(RecordRange range) {
     return parts.stream().filter(Part::isWhole).mapToLong(part -> part.countIn(range)).sum()
@@ -227,6 +239,14 @@ public record Reuse(
             .required(),
         f.key("last_edit", Edit.SHAPE, Reuse::lastEdit)
             .doc("The latest change to a file without a pin since the earlier run began, or null.")
-            .orNull());
+            .orNull(),
+        requireNonNullElse(
+            f.key(
+                    "accepted",
+                    Shapes.list(Reject.SHAPE),
+                    each -> each.accepted.isEmpty() ? null : each.accepted)
+                .doc("The earlier run's failed records that are rejected without another try.")
+                .orOmit(),
+            List.of()));
   }
 }

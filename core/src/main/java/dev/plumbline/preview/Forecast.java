@@ -2,14 +2,13 @@ package dev.plumbline.preview;
 
 import dev.plumbline.config.Deployment;
 import dev.plumbline.contracts.RecordRange;
+import dev.plumbline.contracts.Reject;
 import dev.plumbline.history.RunWarnings;
 import dev.plumbline.launch.WorkerRequest;
 import dev.plumbline.plan.MemoryBudget;
-import dev.plumbline.plan.RejectAllowance;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.resolve.Builder;
 import dev.plumbline.servers.ServerKind;
-import dev.plumbline.state.RejectManifest;
 import dev.plumbline.text.Words;
 import java.util.ArrayList;
 import java.util.List;
@@ -51,10 +50,7 @@ public record Forecast(
     if (reply.rejects().size()
         > run.plan()
             .allowedRejects(new RecordRange(0, tried))
-            .with(
-                reply.rejects().stream()
-                    .filter(each -> each.cause().equals(RejectAllowance.CUT))
-                    .count())) {
+            .with(reply.rejects().stream().filter(Reject::isCut).count())) {
       warnings.add(
           new RunWarnings.Warning(
               "failing_records",
@@ -91,7 +87,7 @@ public record Forecast(
       List<PreviewReply.Answer> answers,
       Optional<Long> maxTokens,
       Optional<Long> context) {
-    Optional<RunWarnings.Warning> warning(List<RejectManifest.Reject> rejects) {
+    Optional<RunWarnings.Warning> warning(List<Reject> rejects) {
       List<PreviewReply.Answer> cut = answers.stream().filter(PreviewReply.Answer::isCut).toList();
       long longest = most(PreviewReply.Answer::outputTokens);
       long needed =

@@ -1,13 +1,13 @@
 package dev.plumbline.preview;
 
 import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.contracts.Reject;
 import dev.plumbline.journal.Account;
 import dev.plumbline.shape.Fields;
 import dev.plumbline.shape.Format;
 import dev.plumbline.shape.Shape;
 import dev.plumbline.shape.Shapes;
 import dev.plumbline.state.RecordFormat;
-import dev.plumbline.state.RejectManifest;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 public record PreviewReply(
     @Nullable String failure,
     @Nullable AbsolutePath file,
-    List<RejectManifest.Reject> rejects,
+    List<Reject> rejects,
     List<Account.Remade> remade,
     List<Answer> answers,
     List<String> pendingProcessors) {
@@ -65,8 +65,7 @@ public record PreviewReply(
     return new PreviewReply(
         f.key("failure", Format.STRING, PreviewReply::failure).orNull(),
         f.key("file", AbsolutePath.SHAPE, PreviewReply::file).orNull(),
-        f.key("rejects", Shapes.list(RejectManifest.Reject.SHAPE), PreviewReply::rejects)
-            .required(),
+        f.key("rejects", Shapes.list(Reject.SHAPE), PreviewReply::rejects).required(),
         f.key("remade", Shapes.list(Account.Remade.SHAPE), PreviewReply::remade).required(),
         f.key("answers", Shapes.list(Answer.SHAPE), PreviewReply::answers).required(),
         f.key("pending_processors", Shapes.list(Format.STRING), PreviewReply::pendingProcessors)

@@ -3,7 +3,6 @@ package dev.plumbline.resolve;
 import dev.plumbline.config.Invocation;
 import dev.plumbline.lock.Lock;
 import dev.plumbline.plan.Defaults;
-import dev.plumbline.shape.Located;
 
 /** Finds what a run file leaves to the defaults. */
 public final class Defaulting {
@@ -26,26 +25,6 @@ public final class Defaulting {
    * their own defaults.
    */
   public static boolean appliesTo(Lock lock) {
-    return lock.pins() != null && !lock.packageVersion().equals("0.1.0");
-  }
-
-  public static Intent with(Intent intent, Invocation invocation) {
-    return new Intent(
-        new Located<>(invocation, intent.invocation().place()),
-        intent.client(),
-        intent.deploymentList(),
-        intent.deployments(),
-        intent.arrayTasks(),
-        intent.submission(),
-        intent.retry(),
-        intent.output(),
-        intent.builder(),
-        intent.aliases(),
-        intent.profile(),
-        intent.gpusPerNode(),
-        intent.tensorParallel(),
-        intent.sourceRoot(),
-        intent.runId(),
-        intent.reuse());
+    return lock.pins() != null && !lock.packageVersion().equals(Lock.FIRST_RELEASE);
   }
 }

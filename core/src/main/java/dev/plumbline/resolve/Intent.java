@@ -103,6 +103,26 @@ public record Intent(
         reuse);
   }
 
+  public Intent with(Invocation otherInvocation, @Nullable Output otherOutput) {
+    return new Intent(
+        new Located<>(otherInvocation, invocation.place()),
+        client,
+        deploymentList,
+        deployments,
+        arrayTasks,
+        submission,
+        retry,
+        output == null || otherOutput == null ? output : new Located<>(otherOutput, output.place()),
+        builder,
+        aliases,
+        profile,
+        gpusPerNode,
+        tensorParallel,
+        sourceRoot,
+        runId,
+        reuse);
+  }
+
   /**
    * The same run with rows of an earlier one, and without the deployments that it then does not
    * need.

@@ -1,7 +1,10 @@
 package dev.plumbline.reuse;
 
+import dev.plumbline.config.CutAnswers;
 import dev.plumbline.config.McpProvider;
 import dev.plumbline.config.Server;
+import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.plan.Reuse;
 import dev.plumbline.resolve.Launchers;
 import dev.plumbline.shape.Place;
 import dev.plumbline.text.Words;
@@ -106,6 +109,28 @@ public final class Doubts {
     run.columns()
         .forEach(
             (name, column) -> doubt.apply(name, column).ifPresent(why -> doubts.put(name, why)));
+    return doubts;
+  }
+
+  /**
+   * The columns of an earlier run that may hold cut answers, unless both runs mark them.
+   *
+   * @param cutColumns those for which the earlier run's own requests got a cut answer
+   */
+  public static Map<String, String> ofCutAnswers(
+      ResolvedPlan earlier, ResolvedPlan now, List<String> cutColumns) {
+    CutAnswers before = earlier.invocation().authored().cutAnswers();
+    Map<String, String> doubts = new TreeMap<>();
+    if (before == null
+        || (before == CutAnswers.KEEP && now.invocation().authored().cutAnswers() != before)) {
+      Reuse reuse = earlier.reuse();
+      for (Reuse.Column column : reuse == null ? List.<Reuse.Column>of() : reuse.columns()) {
+        if (column.asksModel() && reuse != null && reuse.copiedValues(column.name()) > 0) {
+          doubts.put(column.name(), "the earlier run may have copied cut answers");
+        }
+      }
+      cutColumns.forEach(column -> doubts.put(column, "the earlier run has kept cut answers"));
+    }
     return doubts;
   }
 }

@@ -3,6 +3,7 @@ package dev.plumbline.reuse;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.plumbline.config.CutAnswers;
 import dev.plumbline.config.EngineSettings;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.Sha256;
@@ -126,6 +127,9 @@ public final class Fingerprints {
                             .with("name", column.at("name").spelling())
                             .with("drop", column.at("drop").spelling())))
             .with("processors", Node.of(run.builder().processors(), this::processor))
+            .with(
+                "marks_cut",
+                Node.of(run.plan().invocation().authored().cutAnswers() == CutAnswers.KEEP))
             .with("keeps_dropped", Node.of(settings().preserveDroppedColumns())));
   }
 
@@ -190,6 +194,7 @@ public final class Fingerprints {
         .with(
             "parameters",
             without(config.at("inference_parameters"), "max_parallel_requests", "timeout"))
+        .with("keeps_reasoning", Node.of(run.plan().keepsReasoning()))
         .with("restarts", Node.of(settings().maxConversationRestarts()))
         .with("corrections", Node.of(settings().maxConversationCorrectionSteps()));
   }

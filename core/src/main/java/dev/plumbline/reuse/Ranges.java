@@ -1,8 +1,8 @@
 package dev.plumbline.reuse;
 
 import dev.plumbline.contracts.RecordRange;
+import dev.plumbline.contracts.Reject;
 import dev.plumbline.document.Node;
-import dev.plumbline.state.RejectManifest;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -33,7 +33,7 @@ public final class Ranges {
     return left;
   }
 
-  public static List<RecordRange> without(RecordRange all, List<RejectManifest.Reject> rejects) {
+  public static List<RecordRange> without(RecordRange all, List<Reject> rejects) {
     return minus(
         List.of(all),
         rejects.stream().map(each -> new RecordRange(each.record(), each.record() + 1)).toList());

@@ -1,7 +1,11 @@
 package dev.plumbline.reuse;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.plumbline.contracts.ArtifactReference;
 import dev.plumbline.contracts.RecordRange;
+import dev.plumbline.contracts.Reject;
+import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.plan.Reuse;
 import dev.plumbline.resolve.Builder;
 import dev.plumbline.shape.Place;
@@ -62,6 +66,39 @@ public final class ReuseChoice {
     return new ReuseChoice(earlier, now, offers).choose(source);
   }
 
+  /**
+   * Takes every row as it is, and rejects the other records. Nothing is made, so nothing has to be
+   * proved unchanged.
+   */
+  public static Reuse accepting(
+      ArtifactReference source,
+      Definition run,
+      List<? extends Offer> offers,
+      List<Reject> rejects) {
+    ResolvedPlan plan = run.plan();
+    Reuse inherited = plan.reuse();
+    List<String> columns = List.copyOf(run.columns().keySet());
+    return new Reuse(
+        plan.runId(),
+        source,
+        inherited == null ? plan.runId() : inherited.shuffleId(),
+        columns.stream()
+            .map(name ->
+                new Reuse.Column(
+                    name, requireNonNull(run.columns().get(name)).at("model_alias").isSet(), null))
+            .toList(),
+        List.of(),
+        Stream.concat(
+                Stream.ofNullable(inherited).flatMap(each -> each.idleDeployments().stream()),
+                plan.deployments().stream().map(Backends.of(plan)::idle))
+            .toList(),
+        offers.stream()
+            .map(offer -> new Reuse.Part(offer.records(), columns, true, offer.saved()))
+            .toList(),
+        null,
+        rejects);
+  }
+
   /** An estimate, for rows whose files have not been looked at. */
   public static long requestsSavedByEachRow(Definition earlier, Definition now) {
     ReuseChoice choice = new ReuseChoice(earlier, now, List.of());
@@ -101,7 +138,8 @@ public final class ReuseChoice {
             .map(backends::idle)
             .toList(),
         parts,
-        now.lastEdit().orElse(null));
+        now.lastEdit().orElse(null),
+        List.of());
   }
 
   private List<Reuse.Column> columns() {

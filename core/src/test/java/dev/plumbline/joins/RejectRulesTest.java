@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.plumbline.compiler.Options;
 import dev.plumbline.contracts.AttemptId;
 import dev.plumbline.contracts.RecordRange;
+import dev.plumbline.contracts.Reject;
 import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.contracts.RunId;
 import dev.plumbline.diagnostics.Code;
@@ -43,7 +44,7 @@ class RejectRulesTest {
     Chain chain = chain(PLAN, list(KEY, 251, 300, 501), 3);
     assertThat(WinnerJoin.join(PLAN, chain).diagnostics()).isEmpty();
     assertThat(new VerifiedWinner(PLAN, chain).rejects())
-        .extracting(RejectManifest.Reject::record)
+        .extracting(Reject::record)
         .containsExactly(251L, 300L, 501L);
     assertThat(new VerifiedWinner(PLAN, StateFixture.HEALTHY.chain()).rejects()).isEmpty();
   }
@@ -77,11 +78,10 @@ class RejectRulesTest {
                 .run("/invocation/cut_answers", mode)
                 .with(new Options(null, List.of(), new RunId("r")))
                 .plan());
-    List<RejectManifest.Reject> rejects =
+    List<Reject> rejects =
         LongStream.range(0, cut + others)
-            .mapToObj(i ->
-                new RejectManifest.Reject(
-                    251 + i, null, "answer", i < cut ? "cut" : "refused", "why", 3))
+            .mapToObj(
+                i -> new Reject(251 + i, null, "answer", i < cut ? "cut" : "refused", "why", 3))
             .toList();
     Recorded<RejectManifest> list =
         RejectManifest.FORMAT
@@ -226,8 +226,8 @@ class RejectRulesTest {
         new RejectManifest(
             key,
             LongStream.of(records)
-                .mapToObj(record ->
-                    new RejectManifest.Reject(record, record, "question", "refused", "too long", 4))
+                .mapToObj(
+                    record -> new Reject(record, record, "question", "refused", "too long", 4))
                 .toList()));
   }
 }

@@ -1,12 +1,12 @@
 package dev.plumbline.cli.render;
 
+import dev.plumbline.contracts.Reject;
 import dev.plumbline.contracts.Timestamp;
 import dev.plumbline.document.Node;
 import dev.plumbline.journal.Account;
 import dev.plumbline.preview.Forecast;
 import dev.plumbline.preview.PreviewReply;
 import dev.plumbline.runner.service.Previewer;
-import dev.plumbline.state.RejectManifest;
 import dev.plumbline.text.Words;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -85,7 +85,7 @@ public record PreviewSummary(Previewer.Preview preview, String stop, Instant now
     PreviewReply reply = preview.reply();
     Forecast forecast = preview.forecast();
     return RowText.json(preview.rows())
-        .with("rejects", Node.of(reply.rejects(), RejectManifest.Reject.SHAPE::write))
+        .with("rejects", Node.of(reply.rejects(), Reject.SHAPE::write))
         .with("remade", Node.of(reply.remade(), Account.Remade.SHAPE::write))
         .with(
             "cut",

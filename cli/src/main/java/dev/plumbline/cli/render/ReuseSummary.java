@@ -60,6 +60,12 @@ public final class ReuseSummary {
           "`plumb plan --format json` gives "
               + Columns.count(made.size() - MAX_REASONS, "more reason"));
     }
+    if (!reuse.accepted().isEmpty()) {
+      lines.add(
+          "rejects its "
+              + Columns.count(reuse.accepted().size(), "failed record")
+              + " without another try");
+    }
     Reuse.Edit edit = reuse.lastEdit();
     if (edit != null) {
       lines.add(

@@ -1,8 +1,8 @@
 package dev.plumbline.cli.render;
 
+import dev.plumbline.contracts.Reject;
 import dev.plumbline.document.Node;
 import dev.plumbline.runner.saved.RowReader;
-import dev.plumbline.state.RejectManifest;
 import dev.plumbline.text.Words;
 import java.util.ArrayList;
 import java.util.List;
@@ -37,7 +37,7 @@ public final class RowText {
     return text.toString();
   }
 
-  public static String of(List<RejectManifest.Reject> rejects) {
+  public static String of(List<Reject> rejects) {
     return rejects.stream()
         .map(each ->
             Words.printable(

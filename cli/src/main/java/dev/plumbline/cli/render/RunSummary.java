@@ -9,6 +9,7 @@ import dev.plumbline.document.Node;
 import dev.plumbline.history.History;
 import dev.plumbline.history.RunWarnings;
 import dev.plumbline.history.Totals;
+import dev.plumbline.journal.Failure;
 import dev.plumbline.reconcile.Loading;
 import dev.plumbline.reconcile.ObservedJob;
 import dev.plumbline.reconcile.RunSnapshot;
@@ -340,9 +341,7 @@ public record RunSummary(
           "give it more time or more shards, and submit that with `--reuse " + handle + "`";
       case OUT_OF_MEMORY -> "ask for more `submission.memory`";
       case ROWS ->
-          trouble.failure().missing().isEmpty()
-              ? logs
-              : logs + "; plumb merge " + handle + " --incomplete DEST keeps the other rows";
+          trouble.failure().missing().isEmpty() ? logs : "plumb rows " + handle + " --rejects";
       default -> logs;
     };
   }
@@ -355,15 +354,7 @@ public record RunSummary(
                   hasLostItsDataset
                       || status.shards().size() > 1
                       || !status.shards().containsKey(ShardState.WON));
-      case FAILED ->
-          status.shards().keySet().equals(Set.of(ShardState.WON))
-              ? Optional.of("plumb merge " + handle).filter(_ -> status.rows() > 0)
-              : Optional.of(
-                  "plumb retry "
-                      + handle
-                      + "; or, if you edit the run file or builder, submit that with `--reuse "
-                      + handle
-                      + "`");
+      case FAILED -> afterFailure(status);
       case CANCELLED -> Optional.of("plumb retry " + handle);
       case QUEUED, RUNNING, MERGING ->
           Optional.of(
@@ -371,6 +362,34 @@ public record RunSummary(
                   ? "plumb retry " + handle + ", unless `plumb run` is still running it"
                   : "plumb status " + handle + " --watch");
     };
+  }
+
+  /** A retry would meet the same records again, and a merge the same processor. */
+  private Optional<String> afterFailure(Status status) {
+    String edit = "edit the run file or builder, and submit that with `--reuse " + handle + "`";
+    if (status.shards().keySet().equals(Set.of(ShardState.WON))) {
+      return Optional.of(
+              "if the cause is in the builder, "
+                  + edit
+                  + "; else fix it, and run `plumb merge "
+                  + handle
+                  + "`")
+          .filter(_ -> status.rows() > 0);
+    }
+    if (status.troubles().isEmpty()
+        || !status.troubles().stream()
+            .allMatch(each -> each.failure().cause() == Failure.Cause.ROWS)) {
+      return Optional.of("plumb retry " + handle + "; or " + edit);
+    }
+    return Optional.of(
+        status.rows() > 0
+                && status.rows() + status.rejected() + history.failedRecords() == status.records()
+            ? "plumb accept " + handle + ", which leaves those records out; or " + edit
+            : "fix the cause: "
+                + edit
+                + "; `plumb retry "
+                + handle
+                + "` helps only if the cause is elsewhere");
   }
 
   private static String shortened(String line) {

@@ -3,6 +3,7 @@ package dev.plumbline.runner.merge;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.plumbline.config.Output;
+import dev.plumbline.contracts.Reject;
 import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.contracts.Sha256;
@@ -26,7 +27,6 @@ import dev.plumbline.state.CollectionPlan;
 import dev.plumbline.state.CollectionResult;
 import dev.plumbline.state.DataFile;
 import dev.plumbline.state.Recorded;
-import dev.plumbline.state.RejectManifest;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -127,7 +127,7 @@ record DatasetFiles(Host host, Run run, VerifiedRun proof) {
   }
 
   private @Nullable DataFile rejected(Path folder) throws IOException, RunnerException {
-    List<RejectManifest.Reject> rejects =
+    List<Reject> rejects =
         proof.winners().stream().flatMap(winner -> winner.rejects().stream()).toList();
     if (rejects.isEmpty()) {
       return null;
@@ -137,7 +137,7 @@ record DatasetFiles(Host host, Run run, VerifiedRun proof) {
         file,
         sink ->
             rejects.forEach(reject -> {
-              Canonical.COMPACT.write(RejectManifest.Reject.SHAPE.write(reject), sink);
+              Canonical.COMPACT.write(Reject.SHAPE.write(reject), sink);
               sink.accept(new byte[] {'\n'}, 0, 1);
             }));
     return new DataFile(

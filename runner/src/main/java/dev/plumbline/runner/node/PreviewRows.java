@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.RecordRange;
+import dev.plumbline.contracts.Reject;
 import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.contracts.Timestamp;
 import dev.plumbline.dispatch.Workload;
@@ -28,7 +29,6 @@ import dev.plumbline.runner.system.Json;
 import dev.plumbline.runner.system.ResultCache;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.shape.Shapes;
-import dev.plumbline.state.RejectManifest;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -117,5 +117,5 @@ final class PreviewRows implements ProgressLog {
   public void report(long kept, long rows, long tokens, boolean isStalled) {}
 
   @Override
-  public void exhausted(List<RejectManifest.Reject> records) {}
+  public void exhausted(List<Reject> records) {}
 }

@@ -1,6 +1,7 @@
 package dev.plumbline.runner.node;
 
 import dev.plumbline.contracts.RecordRange;
+import dev.plumbline.contracts.Reject;
 import dev.plumbline.contracts.Timestamp;
 import dev.plumbline.dispatch.Dispatcher;
 import dev.plumbline.dispatch.RecordFailure;
@@ -9,7 +10,6 @@ import dev.plumbline.journal.Usage;
 import dev.plumbline.pace.Governor;
 import dev.plumbline.runner.node.endpoint.Backend;
 import dev.plumbline.runner.protocol.ProgressLog;
-import dev.plumbline.state.RejectManifest;
 import dev.plumbline.text.Words;
 import java.time.Duration;
 import java.time.Instant;
@@ -40,7 +40,7 @@ final class ProgressMeter {
   private long kept;
   private long rows;
   private long reportedRows = -1;
-  private List<RejectManifest.Reject> reportedExhausted = List.of();
+  private List<Reject> reportedExhausted = List.of();
   private Instant lastToken = start;
   private Instant lastSignOfLife = start;
   private Instant lastRow = start;
@@ -155,7 +155,7 @@ final class ProgressMeter {
         wasStalled = isStalled;
         reportedRows = rows;
       }
-      List<RejectManifest.Reject> exhausted = dispatcher.listExhausted();
+      List<Reject> exhausted = dispatcher.listExhausted();
       if (!exhausted.equals(reportedExhausted)) {
         log.exhausted(exhausted);
         reportedExhausted = exhausted;

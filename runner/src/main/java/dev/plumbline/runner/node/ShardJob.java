@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.ArtifactReference;
 import dev.plumbline.contracts.RecordRange;
+import dev.plumbline.contracts.Reject;
 import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.contracts.Sha256;
@@ -33,7 +34,6 @@ import dev.plumbline.runner.system.ResultCache;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.state.AttachmentList;
 import dev.plumbline.state.DataFile;
-import dev.plumbline.state.RejectManifest;
 import dev.plumbline.text.Words;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -229,8 +229,7 @@ public final class ShardJob {
     }
   }
 
-  private Attempt.Product product(Node reply, List<RejectManifest.Reject> rejects)
-      throws RunnerException {
+  private Attempt.Product product(Node reply, List<Reject> rejects) throws RunnerException {
     if (reply.get("file") == null) {
       return new Attempt.Product(List.of(), Sha256.of(new byte[0]), rejects, AttachmentList.NONE);
     }

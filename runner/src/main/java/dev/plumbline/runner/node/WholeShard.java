@@ -2,6 +2,7 @@ package dev.plumbline.runner.node;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.plumbline.config.CutAnswers;
 import dev.plumbline.contracts.ArtifactReference;
 import dev.plumbline.contracts.RecordRange;
 import dev.plumbline.contracts.RelativePath;
@@ -55,7 +56,11 @@ final class WholeShard {
             .findFirst()
             .orElse(null);
     Reuse.ShardOutput output = saved == null ? null : saved.output();
-    if (saved == null || output == null || !output.order().equals(List.of(records))) {
+    // A worker counts the cut answers that the rows have.
+    if (plan.invocation().authored().cutAnswers() == CutAnswers.KEEP
+        || saved == null
+        || output == null
+        || !output.order().equals(List.of(records))) {
       return Optional.empty();
     }
     Path rows = Path.of(attempt.output().text(), FILE);

@@ -2,6 +2,7 @@ package dev.plumbline.runner.protocol;
 
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.ArtifactReference;
+import dev.plumbline.contracts.Reject;
 import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.contracts.ResumeMode;
 import dev.plumbline.contracts.RunFolder;
@@ -59,10 +60,7 @@ public final class Attempt implements ProgressLog {
 
   /** The files that a worker has written, and the records that were permanently rejected. */
   public record Product(
-      List<DataFile> files,
-      Sha256 schema,
-      List<RejectManifest.Reject> rejects,
-      AttachmentList attachments) {
+      List<DataFile> files, Sha256 schema, List<Reject> rejects, AttachmentList attachments) {
     long rows() {
       return files.stream().mapToLong(DataFile::recordCount).sum();
     }
@@ -202,7 +200,7 @@ public final class Attempt implements ProgressLog {
   }
 
   @Override
-  public void exhausted(List<RejectManifest.Reject> records) throws RunnerException {
+  public void exhausted(List<Reject> records) throws RunnerException {
     run.records()
         .replace(Exhausted.FORMAT, folder().resolve(Exhausted.FILE), new Exhausted(records));
   }

@@ -1,9 +1,9 @@
 package dev.plumbline.runner.protocol;
 
+import dev.plumbline.contracts.Reject;
 import dev.plumbline.contracts.Timestamp;
 import dev.plumbline.journal.Account;
 import dev.plumbline.runner.system.RunnerException;
-import dev.plumbline.state.RejectManifest;
 import java.util.List;
 
 /** Where a job says how far it has come with its records. */
@@ -15,5 +15,5 @@ public interface ProgressLog {
   void account(Account account) throws RunnerException;
 
   /** The first records that have used up their tries. */
-  void exhausted(List<RejectManifest.Reject> records) throws RunnerException;
+  void exhausted(List<Reject> records) throws RunnerException;
 }

@@ -132,9 +132,11 @@ public record Run(StoredPlan stored, RunManifest manifest, Records records) {
 
   /** The run's copies of its extra packages. */
   public List<ArtifactReference> wheels() throws RunnerException {
-    return Json.bind(DependencyLock.SHAPE, cited(plan().client().dependencyLock()))
-        .orElseThrow()
-        .wheels();
+    return dependencies().wheels();
+  }
+
+  public DependencyLock dependencies() throws RunnerException {
+    return Json.bind(DependencyLock.SHAPE, cited(plan().client().dependencyLock())).orElseThrow();
   }
 
   /** Fails if a copy of the recipe's code has changed. */

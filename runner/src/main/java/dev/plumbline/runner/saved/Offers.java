@@ -4,11 +4,13 @@ import dev.plumbline.audit.Proofs;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.ArtifactReference;
 import dev.plumbline.contracts.RecordRange;
+import dev.plumbline.contracts.Reject;
 import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.document.Node;
 import dev.plumbline.joins.VerifiedWinner;
+import dev.plumbline.journal.Exhausted;
 import dev.plumbline.plan.PlannedShard;
 import dev.plumbline.plan.Reuse;
 import dev.plumbline.resolve.Builder;
@@ -33,6 +35,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -65,6 +68,36 @@ public record Offers(Host host, Run run, Builder builder, AbsolutePath python) {
     return offers;
   }
 
+  /** A shard in which every record was tried. It has no rows if they all failed. */
+  public record Tried(Optional<Offer> rows, List<Reject> failed) {}
+
+  /**
+   * Empty unless the shard has won, or an attempt has ended with a row or a failure for each
+   * record.
+   */
+  public Optional<Tried> tried(PlannedShard shard) throws RunnerException {
+    if (run.store().exists(RunFolder.of(shard.shardId()).resolve(RunFolder.WINNER))) {
+      VerifiedWinner winner = RunnerException.valueOrThrow(proofs().winner(shard.shardId(), null));
+      return Optional.of(
+          new Tried(
+              Optional.of(of(shard, winner)).filter(rows -> !rows.records().isEmpty()),
+              winner.rejects()));
+    }
+    Optional<Offer> rows = partial(shard).stream().findFirst();
+    List<RecordRange> made = rows.map(Offer::records).orElse(List.of());
+    for (RelativePath attempt : new WorkFolders(run, shard).attempts()) {
+      List<Reject> failed =
+          run.records()
+              .value(Exhausted.FORMAT, attempt.resolve(Exhausted.FILE))
+              .map(Exhausted::records)
+              .orElse(List.of());
+      if (Ranges.without(shard.recordRange(), failed).equals(made)) {
+        return Optional.of(new Tried(rows, failed));
+      }
+    }
+    return Optional.empty();
+  }
+
   /**
    * The files are about to be copied, which needs their digests again. A job then hashes the copies
    * in any case.
@@ -75,7 +108,10 @@ public record Offers(Host host, Run run, Builder builder, AbsolutePath python) {
   }
 
   private Offer winner(PlannedShard shard) throws RunnerException {
-    VerifiedWinner winner = RunnerException.valueOrThrow(proofs().winner(shard.shardId(), null));
+    return of(shard, RunnerException.valueOrThrow(proofs().winner(shard.shardId(), null)));
+  }
+
+  private Offer of(PlannedShard shard, VerifiedWinner winner) {
     return of(
         shard,
         winner.candidate(),

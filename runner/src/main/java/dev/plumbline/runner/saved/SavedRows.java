@@ -2,6 +2,7 @@ package dev.plumbline.runner.saved;
 
 import dev.plumbline.contracts.ArtifactReference;
 import dev.plumbline.contracts.RecordRange;
+import dev.plumbline.contracts.Reject;
 import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.document.Node;
@@ -36,11 +37,11 @@ public record SavedRows(Host host, Run run) {
    * Those of the winners, and the records that the other shards' latest attempts have given up so
    * far.
    */
-  public List<RejectManifest.Reject> rejects() throws RunnerException {
+  public List<Reject> rejects() throws RunnerException {
     return Parallel.map(run.plan().shards(), this::rejects).stream().flatMap(List::stream).toList();
   }
 
-  private List<RejectManifest.Reject> rejects(PlannedShard shard) throws RunnerException {
+  private List<Reject> rejects(PlannedShard shard) throws RunnerException {
     List<RelativePath> attempts = new WorkFolders(run, shard).attempts();
     if (attempts.isEmpty()) {
       return List.of();

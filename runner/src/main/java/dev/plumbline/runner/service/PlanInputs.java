@@ -37,9 +37,7 @@ record PlanInputs(
         reference -> {
           Node document = documents.get(reference.path());
           byte[] bytes =
-              document != null
-                  ? Canonical.PRETTY.bytes(document)
-                  : read(reference, plan.workspace());
+              document != null ? Canonical.PRETTY.bytes(document) : read(reference, plan);
           files.put(plan.folder().relativize(reference.path()).orElseThrow(), bytes);
           return bytes;
         };
@@ -92,16 +90,26 @@ record PlanInputs(
         : workspace.document(reference.sha256());
   }
 
-  private static byte[] read(ArtifactReference reference, Workspace workspace)
+  /**
+   * A run that it reuses may have the file too, after `plumb clean` has deleted the workspace's
+   * copy.
+   */
+  private static byte[] read(ArtifactReference reference, ResolvedPlan plan)
       throws RunnerException {
-    AbsolutePath path = inWorkspace(reference, workspace);
-    try {
-      byte[] bytes = Reads.allBytes(Path.of(path.text()));
-      if (Sha256.of(bytes).equals(reference.sha256())) {
-        return bytes;
+    AbsolutePath path = inWorkspace(reference, plan.workspace());
+    RelativePath inRun = plan.folder().relativize(reference.path()).orElseThrow();
+    for (AbsolutePath each :
+        plan.reuse() == null
+            ? List.of(path)
+            : List.of(path, plan.workspace().run(plan.reuse().runId()).resolve(inRun))) {
+      try {
+        byte[] bytes = Reads.allBytes(Path.of(each.text()));
+        if (Sha256.of(bytes).equals(reference.sha256())) {
+          return bytes;
+        }
+      } catch (IOException _) {
+        // A lost file and a changed file have the same fix.
       }
-    } catch (IOException _) {
-      // A lost file and a changed file have the same fix.
     }
     throw unready(path);
   }

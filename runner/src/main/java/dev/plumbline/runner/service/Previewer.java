@@ -3,7 +3,10 @@ package dev.plumbline.runner.service;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.plumbline.compiler.Compiled;
+import dev.plumbline.compiler.Options;
+import dev.plumbline.compiler.UnpinnedFiles;
 import dev.plumbline.contracts.RecordRange;
+import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.contracts.Sha256;
 import dev.plumbline.contracts.Timestamp;
 import dev.plumbline.diagnostics.Code;
@@ -21,6 +24,7 @@ import dev.plumbline.reconcile.ObservedJob;
 import dev.plumbline.reuse.PartRequest;
 import dev.plumbline.reuse.Ranges;
 import dev.plumbline.runner.node.PreviewJob;
+import dev.plumbline.runner.project.RunFiles;
 import dev.plumbline.runner.saved.RowReader;
 import dev.plumbline.runner.scheduler.SchedulerFactory;
 import dev.plumbline.runner.store.PreviewFolder;
@@ -48,6 +52,7 @@ public final class Previewer {
   private final WorkerRequest run;
   private final String name;
   private final Supplies supplies;
+  private final UnpinnedTimes unpinned;
 
   /**
    * The rows of one preview, and what they say about the whole run.
@@ -76,11 +81,12 @@ public final class Previewer {
     }
   }
 
-  /** {@code name} is the run file's. */
-  public Previewer(Compiled compiled, String name, Supplies supplies) throws RunnerException {
+  /** {@code compiled} is the plan of these files. */
+  public Previewer(Compiled compiled, RunFiles files, Options options, Supplies supplies)
+      throws RunnerException {
     this.host = supplies.host();
     this.plan = compiled.plan();
-    this.name = name;
+    this.name = files.name().orElse("");
     this.supplies = supplies;
     if (plan.pins() == null) {
       throw RunnerException.of(
@@ -89,6 +95,10 @@ public final class Previewer {
     }
     this.inputs = PlanInputs.of(plan, compiled.documents());
     this.run = WorkerRequest.of(plan, inputs.builder());
+    RunFiles.Contents contents = RunnerException.valueOrThrow(files.read());
+    this.unpinned =
+        UnpinnedTimes.of(
+            host, UnpinnedFiles.of(contents.authored(), contents.lock(), options).paths(), plan);
   }
 
   /** Whether a job would have to wait in the queue, or load a model. */
@@ -121,8 +131,15 @@ public final class Previewer {
         .filter(each ->
             each.servers().name().equals(name)
                 && each.servers().key().equals(key)
-                && !plan.deployments().isEmpty())
+                && !plan.deployments().isEmpty()
+                && hasLatestFiles(each))
         .findFirst();
+  }
+
+  private boolean hasLatestFiles(KeptServers kept) {
+    Instant start =
+        Reads.modified(kept.folder().root().resolve(RunFolder.PLAN)).orElse(Instant.EPOCH);
+    return unpinned.since(start, touch -> touch.isOfServer() && touch.isSurelyInput()).isEmpty();
   }
 
   private Optional<Preview> ask(KeptServers kept, PreviewRequest request, Interrupt interrupt)

@@ -15,9 +15,10 @@ import java.util.function.Consumer;
 
 /**
  * Decides which run a repeated command means. The same plan is the same run, unless that run has
- * ended and depends on something without a pin. The command then starts a numbered copy.
+ * ended and depends on something without a pin. The command then starts another, which reuses what
+ * is proved unchanged.
  *
- * @param note is told why a copy is started
+ * @param note is told why another run is started
  */
 public record Repeating(RunFiles files, Options options, Consumer<String> note) {
   /** Empty if the plan's own id stands. */
@@ -36,11 +37,8 @@ public record Repeating(RunFiles files, Options options, Consumer<String> note) 
       return Optional.of(new RunId(Runs.id(last)));
     }
     note.accept(
-        Words.fill("this starts a copy, because `{}` has ended and {}", Runs.id(last), why.get()));
-    note.accept(
         Words.fill(
-            "`--reuse {}` keeps what is proved unchanged, and `plumb retry` continues a run that has stopped",
-            Runs.id(last)));
+            "this starts a new run, because `{}` has ended and {}", Runs.id(last), why.get()));
     return Runs.nextCopy(compiled.plan());
   }
 

@@ -19,7 +19,9 @@ record Replanning(RunFiles.Contents files, Options options, ResolvedPlan plain) 
   /** Empty unless the files, with the rows that the run has reused, give that same run. */
   Optional<Result<Compiled>> of(ResolvedPlan run) {
     Reuse own = run.reuse();
-    if (own == null || !Backends.of(plain).stillHas(own.idleDeployments())) {
+    if (own == null
+        || !own.accepted().isEmpty()
+        || !Backends.of(plain).stillHas(own.idleDeployments())) {
       return Optional.empty();
     }
     Result<Compiled> again = files.compile(options, own);

@@ -159,7 +159,8 @@ public final class Runs {
     if (exact.isPresent()) {
       Optional<Path> reusing =
           saved.isPresent() ? Optional.empty() : laterWithReuse(files, options, exact.get());
-      return withCopies(reusing.orElse(folderOf(exact.get()))).getLast();
+      Path latest = withCopies(reusing.orElse(folderOf(exact.get()))).getLast();
+      return accepting(latest, files, exact.get().workspace()).orElse(latest);
     }
     Workspace workspace = workspace(profile, options, Path.of(String.valueOf(files.folder())));
     return named(workspace, files.name().orElse("")).reversed().stream()
@@ -171,6 +172,20 @@ public final class Runs {
                     files.run(),
                     workspace.root())
                 .help("start it with `plumb run {}`", files.run()));
+  }
+
+  /** The run that has accepted this run's failed records. */
+  private static Optional<Path> accepting(Path failed, RunFiles files, Workspace workspace) {
+    return named(workspace, files.name().orElse("")).reversed().stream()
+        .takeWhile(run -> !run.equals(failed))
+        .filter(run ->
+            RunnerException.catching("", () -> Plans.in(files.host(), run))
+                .value()
+                .map(stored -> stored.plan().reuse())
+                .filter(
+                    reuse -> !reuse.accepted().isEmpty() && reuse.runId().text().equals(id(failed)))
+                .isPresent())
+        .findFirst();
   }
 
   /**

@@ -9,9 +9,12 @@ import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.document.Canonical;
 import dev.plumbline.document.Node;
+import dev.plumbline.history.Totals;
+import dev.plumbline.journal.Usage;
 import dev.plumbline.launch.WorkerRequest;
 import dev.plumbline.plan.PlannedShard;
 import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.reconcile.RunState;
 import dev.plumbline.reuse.Definition;
 import dev.plumbline.reuse.Doubts;
 import dev.plumbline.reuse.Offer;
@@ -94,6 +97,7 @@ final class Unproved {
         now.withDoubts(context.changed())
             .withDoubts(context.unknown())
             .withDoubts(codeDoubts(now))
+            .withDoubts(Doubts.ofCutAnswers(run.plan(), plan, cutColumns(run)))
             .withDoubts(Doubts.ofServices(now)));
   }
 
@@ -111,7 +115,10 @@ final class Unproved {
                 changedCode(run).keySet().stream())
             .findFirst()
             .map(path -> Words.fill("`{}` has no pin, and has been touched since", path));
-    if (touched.isPresent()) {
+    // A run that has stopped continues, as it would after a time limit. Else its paid rows would be
+    // lost.
+    if (touched.isPresent()
+        || new Session(host, run, null).readRecords().state() != RunState.SUCCEEDED) {
       return touched;
     }
     Definition now = inputs.definition();
@@ -131,6 +138,14 @@ final class Unproved {
     return doubts.entrySet().stream()
         .findFirst()
         .map(each -> Words.fill("`{}` may differ, since {}", each.getKey(), each.getValue()));
+  }
+
+  private List<String> cutColumns(Run run) throws RunnerException {
+    Session session = new Session(host, run, null);
+    return Totals.of(session.history(session.readRecords())).usage().columns().stream()
+        .filter(column -> column.cut() > 0)
+        .map(Usage.Answers::column)
+        .toList();
   }
 
   private Map<String, String> codeDoubts(Definition now) {

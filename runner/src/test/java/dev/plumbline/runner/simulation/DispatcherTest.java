@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.plumbline.config.EngineSettings;
 import dev.plumbline.config.Invocation;
 import dev.plumbline.contracts.RecordRange;
+import dev.plumbline.contracts.Reject;
 import dev.plumbline.dispatch.Dispatcher;
 import dev.plumbline.dispatch.Event;
 import dev.plumbline.dispatch.Order;
@@ -13,7 +14,6 @@ import dev.plumbline.dispatch.Workload;
 import dev.plumbline.journal.Account;
 import dev.plumbline.journal.Failure;
 import dev.plumbline.plan.RejectAllowance;
-import dev.plumbline.state.RejectManifest;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -65,7 +65,7 @@ class DispatcherTest {
             .noneMatch(bad::contains);
         assertThat(finish.shortfall() == null).isEqualTo(bad.size() <= allowed);
         assertThat(finish.rejects())
-            .extracting(RejectManifest.Reject::record)
+            .extracting(Reject::record)
             .containsExactlyElementsOf(bad.size() <= allowed ? new TreeSet<>(bad) : Set.of());
         assertThat(worker.takesBatches || worker.mostOpen <= SimulatedWorkers.WINDOW).isTrue();
       } else {
@@ -85,7 +85,7 @@ class DispatcherTest {
             new Random(1),
             (record, _) -> record == 103 ? refusal(record, "too long") : null);
     assertThat(((Order.Finish) worker.run()).rejects())
-        .containsExactly(new RejectManifest.Reject(103, 103L, "answer", "refused", "too long", 4));
+        .containsExactly(new Reject(103, 103L, "answer", "refused", "too long", 4));
     assertThat(
             worker.orders.stream()
                 .filter(Order.Retry.class::isInstance)
@@ -108,7 +108,7 @@ class DispatcherTest {
                     ? refusal(record, "too long")
                     : chance.nextBoolean() ? refusal(record, "not this time") : null);
     assertThat(((Order.Finish) worker.run()).rejects())
-        .extracting(RejectManifest.Reject::record)
+        .extracting(Reject::record)
         .containsExactly(15_000L);
     assertThat(worker.tries).containsEntry(15_000L, 4);
   }
@@ -252,7 +252,7 @@ class DispatcherTest {
                     : null);
 
     assertThat(((Order.Finish) worker[0].run()).rejects())
-        .containsExactly(new RejectManifest.Reject(107, 107L, "answer", "refused", "too large", 8));
+        .containsExactly(new Reject(107, 107L, "answer", "refused", "too large", 8));
     assertThat(worker[0].tries.get(108L)).isGreaterThan(8);
   }
 
@@ -291,7 +291,7 @@ class DispatcherTest {
   private static Dispatcher surveyed(int size, int workers, boolean takesBatches) {
     RecordRange records = new RecordRange(0, size);
     Dispatcher dispatcher =
-        new Dispatcher(new Workload(records, new RejectAllowance(0, 0), true, SETTINGS));
+        new Dispatcher(new Workload(records, new RejectAllowance(0, 0), List.of(), true, SETTINGS));
     dispatcher.on(new Event.Capacity(4, workers), 0);
     dispatcher.on(new Event.Surveyed(List.of(records), takesBatches, !takesBatches), 0);
     return dispatcher;

@@ -8,6 +8,7 @@ import dev.plumbline.compiler.Compiled;
 import dev.plumbline.compiler.Options;
 import dev.plumbline.compiler.PlanCompiler;
 import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.contracts.Reject;
 import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.contracts.Sha256;
@@ -37,7 +38,6 @@ import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.state.AttachmentList;
 import dev.plumbline.state.DataFile;
 import dev.plumbline.state.Job;
-import dev.plumbline.state.RejectManifest;
 import dev.plumbline.state.SchedulerObservation;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -291,7 +291,7 @@ final class Simulation {
               world.anyOf(List.of(Failure.Cause.SERVER_DIED, Failure.Cause.TIME_LIMIT)),
               "it went wrong"));
     } else {
-      List<RejectManifest.Reject> rejects = dispatch(attempt.shard(), new Random(self.pid));
+      List<Reject> rejects = dispatch(attempt.shard(), new Random(self.pid));
       long made = rows - rejects.size() - (world.fault(0.05) && rejects.isEmpty() ? 1 : 0);
       byte[] data = Long.toString(made).getBytes(UTF_8);
       AbsolutePath file = attempt.output().resolve("rows.parquet");
@@ -309,7 +309,7 @@ final class Simulation {
   }
 
   /** Where the plan allows it, the first record of every second shard is always refused. */
-  private List<RejectManifest.Reject> dispatch(PlannedShard shard, Random chance) {
+  private List<Reject> dispatch(PlannedShard shard, Random chance) {
     Workload workload = Workload.of(plan.plan(), shard.recordRange());
     SimulatedWorkers.Model model =
         (record, _) ->

@@ -1,0 +1,97 @@
+package dev.plumbline.compiler;
+
+import dev.plumbline.config.Output;
+import dev.plumbline.contracts.ArtifactReference;
+import dev.plumbline.contracts.Identifier;
+import dev.plumbline.contracts.RunFolder;
+import dev.plumbline.contracts.RunId;
+import dev.plumbline.contracts.Sha256;
+import dev.plumbline.diagnostics.Source;
+import dev.plumbline.document.Canonical;
+import dev.plumbline.document.Node;
+import dev.plumbline.plan.DependencyLock;
+import dev.plumbline.plan.ExtraInputs;
+import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.plan.Reuse;
+import dev.plumbline.resolve.Assembly;
+import dev.plumbline.resolve.Facts;
+import dev.plumbline.resolve.Intent;
+import dev.plumbline.resolve.Origins;
+import dev.plumbline.shape.Findings;
+import dev.plumbline.shape.Located;
+import dev.plumbline.shape.Place;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
+/**
+ * Plans the run that accepts another run's failed records. It starts from that run's plan, since
+ * the run file may have changed or be gone. It starts no server, and this release's build runs it.
+ */
+public record Acceptance(
+    ResolvedPlan failed, DependencyLock dependencies, String release, ArtifactReference bundle) {
+  /** {@code reuse} has a row or an accepted reject for every record. */
+  public Compiled compile(Reuse reuse) {
+    Place root = Place.root(Source.of("", ""), ResolvedPlan.SHAPE.write(failed));
+    Assembly stored = StoredParts.check(new Located<>(failed, root), new Findings());
+    Function<RunFolder, Node> wheels = run -> DependencyLock.SHAPE.write(dependencies.movedTo(run));
+    Assembly assembly =
+        new Assembly(
+            withOwnDestination(stored.intent()).reusing(reuse),
+            withoutServers(stored.facts()),
+            withDependencies(
+                stored.origins(), wheels.andThen(lock -> Sha256.of(Canonical.PRETTY, lock))));
+    String name = RunId.nameIn(failed.runId().text()).orElse(failed.runId().text());
+    ResolvedPlan plan = assembly.plan(RunIds.derive(new Identifier(name), assembly));
+    return new Compiled(
+        plan, Map.of(plan.client().dependencyLock().path(), wheels.apply(plan.folder())));
+  }
+
+  /** The default destination is in the run's own folder. */
+  private Intent withOwnDestination(Intent intent) {
+    Located<Output> output = intent.output();
+    return output == null || !failed.destination().root().equals(failed.folder().mergeOutput())
+        ? intent
+        : intent.with(
+            intent.invocation().value(),
+            new Output(
+                null,
+                output.value().format(),
+                output.value().partitions(),
+                output.value().layout()));
+  }
+
+  private Facts withoutServers(Facts facts) {
+    ExtraInputs extra = facts.extraInputs();
+    Map<String, List<String>> arguments = new LinkedHashMap<>(extra.arguments());
+    arguments.keySet().removeIf(pointer -> pointer.startsWith("/deployments/"));
+    return new Facts(
+        release,
+        new Located<>(bundle, facts.runtimeBundle().place()),
+        facts.schedulerBinPath(),
+        facts.clientRuntime(),
+        List.of(),
+        facts.providers(),
+        facts.pins(),
+        new Facts.Site(facts.site().defaults(), facts.site().queue(), List.of()),
+        new ExtraInputs(extra.pins(), Collections.unmodifiableMap(arguments), extra.secrets()));
+  }
+
+  private static Origins withDependencies(Origins origins, Function<RunFolder, Sha256> digest) {
+    return new Origins(
+        origins.selection(),
+        origins.authoredConfig(),
+        digest,
+        origins.builderContent(),
+        origins.builder(),
+        origins.builderSeed(),
+        origins.builderSeedPin(),
+        origins.keyOrder(),
+        origins.recipe(),
+        origins.notSecret(),
+        origins.allow(),
+        origins.defaults());
+  }
+}
