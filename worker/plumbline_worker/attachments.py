@@ -10,9 +10,8 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 
-from . import Fault, combining
+from . import Fault, combining, tables
 from .rows import RECORD, place_of
 
 T = TypeVar("T")
@@ -20,19 +19,25 @@ FOLDER = "attachments"
 PROCESSOR_FILES = "processors-files"
 CALLS = "processor-calls"
 IMAGES = "images"
+TABLE = "batch_00000.parquet"
 NOT_DELIVERED = ("parquet-files", CALLS, PROCESSOR_FILES)  # The last has only the files of an unfinished call.
 # Data Designer saves an image under a random UUID.
 IMAGE_NAME = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\.\w+")
 
 
 def make_images_durable(storage: Any) -> None:
-    """An image must be on the disk before the row that names it."""
+    """An image must be on the disk before the row that names it.
+
+    It goes into a subfolder, by its first two characters, since the Hub takes only 10,000 files in one folder.
+    """
     save = storage.save_base64_image
 
     def saving(*arguments: Any, **named: Any) -> str:
-        path: str = save(*arguments, **named)
-        combining.sync(storage.base_path / path)
-        return path
+        saved = Path(save(*arguments, **named))
+        path = saved.parent / saved.name[:2] / saved.name
+        (storage.base_path / path).parent.mkdir(exist_ok=True)
+        combining.sync((storage.base_path / saved).rename(storage.base_path / path))
+        return str(path)
 
     storage.save_base64_image = saving
 
@@ -73,11 +78,11 @@ class Gathering:
                 elif name.partition("/")[0] not in NOT_DELIVERED:
                     self.sources[deliverable(name)][f"{combining.label(start)}-{number}"] = file
 
-    def set_aside(self, tables: Iterator[pa.Table]) -> Iterator[pa.Table]:
+    def set_aside(self, pieces: Iterator[pa.Table]) -> Iterator[pa.Table]:
         """Yields the dataset's own columns. When it ends, all else is in `target`."""
         with ExitStack() as files:
-            writers: dict[str, pq.ParquetWriter] = {}
-            for table in tables:
+            writers: dict[str, tables.Writer] = {}
+            for table in pieces:
                 self.claim_images(table)
                 folders: defaultdict[str, dict[str, Any]] = defaultdict(dict)
                 for name in table.column_names:
@@ -90,9 +95,9 @@ class Gathering:
                     piece = pa.table(columns)
                     if folder not in writers:
                         (self.target / folder).mkdir(parents=True, exist_ok=True)
-                        file = files.enter_context((self.target / folder / "batch_00000.parquet").open("wb"))
-                        writers[folder] = files.enter_context(pq.ParquetWriter(file, piece.schema))
-                    writers[folder].write_table(piece)
+                        file = files.enter_context((self.target / folder / TABLE).open("wb"))
+                        writers[folder] = files.enter_context(tables.Writer(file, piece.schema))
+                    writers[folder].add(piece)
                 yield own
         for written in combining.files_in(self.target).values():
             combining.sync(written)

@@ -8,14 +8,12 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 
-from . import Json, pieces, schemas
+from . import Json, pieces, schemas, tables
 from .pieces import Piece
 from .rows import RECORD
 
-ROW_GROUP_ROWS = 16_384
-ROW_GROUP_BYTES = 16 << 20
+SORTED_BYTES = 64 << 20
 UNSAVED, LEFT_OUT = -1, -2
 
 
@@ -31,7 +29,8 @@ class BatchWriter:
         path = self.folder / f"batch_{self.count:05}.parquet"
         self.folder.mkdir(parents=True, exist_ok=True)
         with path.with_suffix(".tmp").open("wb") as file:
-            pq.write_table(table, file, write_page_checksum=True)
+            with tables.Writer(file, table.schema, has_checksums=True) as writer:
+                writer.add(table)
             file.flush()
             os.fsync(file.fileno())
         path.with_suffix(".tmp").replace(path)
@@ -93,28 +92,40 @@ class Batches:
         is_inside = (records >= self.start) & (records < self.start + len(self.batch_of))
         return np.where(is_inside, self.batch_of.take(records - self.start, mode="clip"), LEFT_OUT)
 
-    def in_order(self, first_columns: Sequence[str]) -> Iterator[pa.Table]:
-        """Yields all rows in record order, with one schema.
+    def saved(self) -> Any:
+        """The records that have a row, in order."""
+        return np.flatnonzero(self.batch_of >= 0) + self.start
 
-        Only the batches that overlap the current row group are in memory.
+    def in_order(self, first_columns: Sequence[str]) -> Iterator[pa.Table]:
+        """Yields all rows in record order, with one schema, as the row groups of a file.
+
+        Only about `SORTED_BYTES` of rows are in memory. A batch that has rows of several stretches is read again.
         """
         schema = schemas.unify({batch.name: batch.piece.schema for batch in self.batches}, first_columns)
-        unread = sorted(self.batches, key=lambda batch: -batch.first_record)
-        bytes_per_row = np.median([batch.piece.bytes_per_row for batch in self.batches])
-        step = int(np.clip(ROW_GROUP_BYTES // bytes_per_row, 1, ROW_GROUP_ROWS))
-        pending: list[pa.Table] = []
-        for end in range(self.start + step, self.start + len(self.batch_of) + step, step):
-            while unread and unread[-1].first_record < end:
-                batch = unread.pop()
-                pending.append(schemas.conform(self.read(batch), schema, batch.name))
-            counts = [int(np.searchsorted(table[RECORD].to_numpy(), end)) for table in pending]
-            if any(counts):
-                yield pa.concat_tables(map(pa.Table.slice, pending, [0] * len(counts), counts)).sort_by(RECORD)
-            pending = [table.slice(count) for table, count in zip(pending, counts, strict=True) if count < len(table)]
+        records = self.saved()
+        sizes = np.array([batch.piece.bytes_per_row for batch in self.batches])[self.numbers_of(records)]
+        stretches = np.split(records, np.flatnonzero(np.diff(sizes.cumsum() // SORTED_BYTES)) + 1)
+        return tables.regrouped(
+            by_record([schemas.conform(table, schema, batch.name) for batch, table in self.select(stretch)])
+            for stretch in stretches
+        )
+
+    def select(self, records: Any) -> Iterator[tuple[Batch, pa.Table]]:
+        """Yields the rows of these saved records, in any order, and keeps no other row in memory."""
+        numbers = self.numbers_of(records)
+        for number in np.unique(numbers):
+            batch, wanted = self.batches[number], records[numbers == number]
+            for table in batch.piece.read():
+                yield batch, table.filter(np.isin(table[RECORD].to_numpy(), wanted))
 
     def read(self, batch: Batch) -> pa.Table:
         """The rows to use, in record order."""
-        table = batch.piece.read()
-        records, positions = np.unique(table[RECORD].to_numpy(), return_index=True)
-        used = positions[self.numbers_of(records) == batch.number]
-        return table if np.array_equal(used, np.arange(len(table))) else table.take(used)
+        whole = batch.piece.read()
+        return by_record([table.filter(self.numbers_of(table[RECORD].to_numpy()) == batch.number) for table in whole])
+
+
+def by_record(parts: Sequence[pa.Table]) -> pa.Table:
+    """One row for each record, in order."""
+    table = pa.concat_tables(parts)
+    positions = np.unique(table[RECORD].to_numpy(), return_index=True)[1]
+    return table if np.array_equal(positions, np.arange(len(table))) else table.take(positions)

@@ -3,14 +3,14 @@
 import filecmp
 import os
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from . import Fault, schemas
+from . import Fault, schemas, tables
 
 THREADS = 8  # Each file waits for the disk.
 
@@ -57,10 +57,18 @@ def combine(labelled: Mapping[str, Path], target: Path) -> None:
 
 def join_tables(files: Sequence[Path], target: Path) -> None:
     schema = schemas.unify({f"`{file}`": pq.read_schema(file) for file in files})
-    with target.open("wb") as output, pq.ParquetWriter(output, schema) as writer:
-        for file in files:
-            for batch in pq.ParquetFile(file).iter_batches():
-                writer.write_table(schemas.conform(pa.table(batch), schema, f"`{file}`"))
+    pieces = (schemas.conform(table, schema, f"`{file}`") for file in files for table in tables.read_file(file))
+    with target.open("wb") as output:
+        tables.write_file(pieces, schema, output)
+
+
+def rewrite(file: Path, pieces: Iterable[pa.Table]) -> None:
+    """Replaces a table's rows. `pieces` may still be reading the file."""
+    with file.open("rb") as old:
+        schema = pq.read_schema(old)
+    with file.with_suffix(".tmp").open("wb") as output:
+        tables.write_file(pieces, schema, output)
+    sync(file.with_suffix(".tmp").replace(file))
 
 
 def join_lines(files: Sequence[Path], target: Path) -> None:

@@ -11,9 +11,8 @@ from typing import Any, BinaryIO
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from . import Json, schemas
+from . import Json, privacy, schemas, tables
 
-BATCH_ROWS = 16_384
 # JSON allows these in a string, but some readers start a new line at them.
 LINE_SEPARATORS = "\u0085\u2028\u2029"
 
@@ -21,11 +20,11 @@ LINE_SEPARATORS = "\u0085\u2028\u2029"
 def main(request: Json) -> Json:
     inputs, count = request["inputs"], request["parts"]
     total = sum(pq.read_metadata(each["path"]).num_rows for each in inputs)
-    write = write_parquet if request["format"] == "parquet" else write_jsonl
+    write = tables.write_file if request["format"] == "parquet" else write_jsonl
     parts = []
     try:
         schema = schemas.unify({each["name"]: pq.read_schema(each["path"]) for each in inputs})
-        rows = Rows(inputs, schema)
+        rows = Rows(inputs, schema, request.get("seed_folder"))
         for index in range(count):
             name = f"part-{index:05}.{request['format']}"
             before = rows.taken
@@ -42,11 +41,11 @@ def main(request: Json) -> Json:
 class Rows:
     """All the files' rows in order, a few at a time."""
 
-    def __init__(self, inputs: Sequence[Json], schema: pa.Schema) -> None:
+    def __init__(self, inputs: Sequence[Json], schema: pa.Schema, seed_folder: str | None) -> None:
         self.tables = (
-            schemas.conform(pa.table(batch), schema, each["name"])
+            privacy.with_relative_sources(schemas.conform(table, schema, each["name"]), seed_folder)
             for each in inputs
-            for batch in pq.ParquetFile(each["path"]).iter_batches(BATCH_ROWS)
+            for table in tables.read_file(Path(each["path"]))
         )
         self.rest = schema.empty_table()
         self.taken = 0
@@ -60,14 +59,8 @@ class Rows:
             yield piece
 
 
-def write_parquet(tables: Iterator[pa.Table], schema: pa.Schema, file: BinaryIO) -> None:
-    with pq.ParquetWriter(file, schema) as writer:
-        for table in tables:
-            writer.write_table(table)
-
-
-def write_jsonl(tables: Iterator[pa.Table], _: pa.Schema, file: BinaryIO) -> None:
-    for table in tables:
+def write_jsonl(pieces: Iterator[pa.Table], _: pa.Schema, file: BinaryIO) -> None:
+    for table in pieces:
         file.writelines(json_line(row) for row in table.to_pylist(maps_as_pydicts="lossy"))
 
 

@@ -7,26 +7,21 @@ from itertools import chain
 from pathlib import Path
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 
-from . import Json
+from . import Json, privacy, tables
 
 FILE = "rows.parquet"
 
 
-def write(tables: Iterator[pa.Table], folder: Path, seed_metadata: Mapping[bytes, bytes]) -> Json:
-    first = next(tables)
+def write(pieces: Iterator[pa.Table], folder: Path, seed_metadata: Mapping[bytes, bytes]) -> Json:
+    first = next(pieces)
     # As in Data Designer's own files, the key `pandas` describes the columns.
     empty = first.schema.remove_metadata().empty_table().to_pandas()
     described = pa.Table.from_pandas(empty, first.schema.remove_metadata(), preserve_index=False).schema.metadata
-    schema = first.schema.with_metadata({**seed_metadata, **described})
-    rows = 0
+    schema = first.schema.with_metadata({**privacy.metadata_without_paths(seed_metadata), **described})
     folder.mkdir(parents=True, exist_ok=True)
     with (folder / FILE).open("wb") as file:
-        with pq.ParquetWriter(file, schema) as writer:
-            for table in chain([first], tables):
-                writer.write_table(table)
-                rows += len(table)
+        rows = tables.write_file(chain([first], pieces), schema, file)
         file.flush()
         os.fsync(file.fileno())
     return {"file": FILE, "rows": rows, "schema": hashlib.sha256(schema.remove_metadata().serialize()).hexdigest()}

@@ -11,8 +11,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from . import Json
+from . import Json, tables
 from .rows import RECORD, aside
+from .seeds import between
 
 
 @dataclass(frozen=True)
@@ -20,8 +21,13 @@ class Piece:
     path: Path
     records: Any
     schema: pa.Schema
-    bytes_per_row: float
-    read: Callable[[], pa.Table]
+    read: Callable[[], Iterator[pa.Table]]
+
+    @property
+    def bytes_per_row(self) -> float:
+        """Reads the piece, since a file's footer counts a value that repeats only once."""
+        sizes, rows = zip(*((tables.size_of(table), len(table)) for table in self.read()), strict=True)
+        return float(sum(sizes) / sum(rows))
 
 
 def of_part(part: Json) -> Iterator[Piece]:
@@ -30,22 +36,26 @@ def of_part(part: Json) -> Iterator[Piece]:
 
 
 def of_intact_batches(paths: Iterable[Path], *, checks_all_columns: bool) -> Iterator[Piece]:
+    """Yields each row group of each file, unless that file is damaged."""
     for path in paths:
         try:
-            with path.open("rb") as file:
-                parquet = pq.ParquetFile(file, page_checksum_verification=True)
-                records = parquet.read(None if checks_all_columns else [RECORD])[RECORD].to_numpy().astype(np.int64)
+            with path.open("rb") as stream:
+                file = tables.open_parquet(stream, checks=True)
+                groups = range(file.num_row_groups)
+                for _ in tables.read_groups(file, groups if checks_all_columns else ()):
+                    pass
+                records = [file.read_row_group(group, [RECORD])[RECORD].to_numpy() for group in groups]
         except (pa.ArrowInvalid, OSError) as error:
             logging.warning("%s cannot be read, so its rows are not used: %s", path, error)
             continue
-        size = sum(parquet.metadata.row_group(each).total_byte_size for each in range(parquet.num_row_groups))
-        yield Piece(path, records, parquet.schema_arrow, size / max(1, len(records)), partial(read_batch, path))
+        for group in groups:
+            yield Piece(path, records[group].astype(np.int64), file.schema_arrow, partial(read_batch, path, group))
 
 
-def read_batch(path: Path) -> pa.Table:
+def read_batch(path: Path, group: int) -> Iterator[pa.Table]:
     with path.open("rb") as file:
-        table = pq.ParquetFile(file).read(use_threads=False)
-    return table.set_column(table.column_names.index(RECORD), RECORD, table[RECORD].cast(pa.int64()))
+        for table in tables.regrouped(tables.read_groups(tables.open_parquet(file), [group])):
+            yield table.set_column(table.column_names.index(RECORD), RECORD, table[RECORD].cast(pa.int64()))
 
 
 def of_output(paths: Iterable[Path], part: Json) -> Iterator[Piece]:
@@ -58,20 +68,19 @@ def of_output(paths: Iterable[Path], part: Json) -> Iterator[Piece]:
         for field in footer(path).schema_arrow
     ]
 
-    def read(path: Path, schema: pa.Schema, rows: range, first_row: int) -> pa.Table:
+    def read(path: Path, schema: pa.Schema, rows: range, first_row: int) -> Iterator[pa.Table]:
         in_shard = range(first_row + rows.start, first_row + rows.stop)
-        tables = [read_rows(path, rows), *(read_rows(each, in_shard) for each in beside.values())]
-        columns = [column for table in tables for column in table.columns]
-        return pa.table([*columns, order[in_shard.start : in_shard.stop]], schema=schema)
+        sides = [read_rows(path, rows), *(read_rows(each, in_shard) for each in beside.values())]
+        columns = [column for table in sides for column in table.columns]
+        yield pa.table([*columns, order[in_shard.start : in_shard.stop]], schema=schema)
 
     first_row = 0
     for path in paths:
         file = footer(path)
         schema = pa.schema([*file.schema_arrow, *extra, (RECORD, pa.int64())])
-        for number, rows in enumerate(row_groups(file)):
-            size = file.metadata.row_group(number).total_byte_size / max(1, len(rows))
+        for rows in row_groups(file):
             records = order[first_row + rows.start : first_row + rows.stop]
-            yield Piece(path, records, schema, size, partial(read, path, schema, rows, first_row))
+            yield Piece(path, records, schema, partial(read, path, schema, rows, first_row))
         first_row += file.metadata.num_rows
 
 
@@ -88,7 +97,8 @@ def row_groups(file: pq.ParquetFile) -> Iterator[range]:
 
 def read_rows(path: Path, rows: range) -> pa.Table:
     with path.open("rb") as stream:
-        file = pq.ParquetFile(stream)
+        file = tables.open_parquet(stream)
         groups = list(row_groups(file))
         wanted = [number for number, each in enumerate(groups) if each.start < rows.stop and rows.start < each.stop]
-        return file.read_row_groups(wanted).slice(rows.start - groups[wanted[0]].start, len(rows))
+        first = rows.start - groups[wanted[0]].start
+        return pa.concat_tables(between(tables.read_groups(file, wanted), first, first + len(rows)))

@@ -21,7 +21,7 @@ def unify(schemas: Mapping[str, pa.Schema], first: Sequence[str] = ()) -> pa.Sch
     """
     fields: dict[str, pa.Field] = {}
     for name, schema in schemas.items():
-        for field in schema:
+        for field in map(without_views, schema):
             try:
                 fields[field.name] = common(fields.get(field.name, field), field)
             except CAST_ERRORS:
@@ -39,6 +39,18 @@ def shared_metadata(schemas: Sequence[pa.Schema]) -> dict[bytes, bytes]:
 def common(one: pa.Field, other: pa.Field) -> pa.Field:
     both = pa.unify_schemas([pa.schema([one]), pa.schema([other])], promote_options="permissive")
     return pa.field(one.name, both[0].type)
+
+
+def without_views(field: pa.Field) -> pa.Field:
+    """Polars writes text as views, whose rows pyarrow cannot select."""
+    kind = field.type
+    if pa.types.is_struct(kind):
+        return field.with_type(pa.struct(map(without_views, kind)))
+    if pa.types.is_list(kind) or pa.types.is_large_list(kind):
+        return field.with_type((pa.list_ if pa.types.is_list(kind) else pa.large_list)(without_views(kind.value_field)))
+    if pa.types.is_string_view(kind) or pa.types.is_binary_view(kind):
+        return field.with_type(pa.large_string() if pa.types.is_string_view(kind) else pa.large_binary())
+    return field
 
 
 def conflict(field: pa.Field, name: str, schemas: Mapping[str, pa.Schema]) -> Conflict:

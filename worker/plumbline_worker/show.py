@@ -46,16 +46,12 @@ def opened(shard: Json) -> Batches:
     return batches
 
 
-def saved_records(batches: Batches) -> Any:
-    return np.flatnonzero(batches.batch_of >= 0) + batches.start
-
-
 def sample(shards: Sequence[Json], count: int) -> Any:
     """Each record draws a number, and the lowest win. So only one shard's records are in memory at a time."""
     generator = np.random.default_rng()
     records, numbers = np.arange(0), np.zeros(0)
     for shard in shards:
-        more = saved_records(opened(shard))
+        more = opened(shard).saved()
         records, numbers = np.append(records, more), np.append(numbers, generator.random(len(more)))
         best = np.argsort(numbers)[:count]
         records, numbers = records[best], numbers[best]
@@ -66,10 +62,9 @@ def rows_of(shard: Json, *, wanted: Any = None, most: int | None = None) -> Iter
     if wanted is not None and not ((wanted >= shard["start"]) & (wanted < shard["start"] + shard["count"])).any():
         return
     batches = opened(shard)
-    records = saved_records(batches)[:most] if wanted is None else np.intersect1d(saved_records(batches), wanted)
-    rows = []
-    for number in np.unique(batches.numbers_of(records)):
-        table = batches.read(batches.batches[number])
+    records = batches.saved()[:most] if wanted is None else np.intersect1d(batches.saved(), wanted)
+    rows: dict[int, Json] = {}
+    for _, table in batches.select(records):
         table = table.select([name for name in table.column_names if not name.startswith(ASIDE)])
-        rows += table.filter(np.isin(table[RECORD].to_numpy(), records)).to_pylist(maps_as_pydicts="lossy")
-    yield from sorted(rows, key=lambda row: row[RECORD])
+        rows |= {row[RECORD]: row for row in table.to_pylist(maps_as_pydicts="lossy")}
+    yield from map(rows.__getitem__, sorted(rows))

@@ -15,5 +15,5 @@ def survey(shard: Json) -> Json:
     paths = [Path(path) for part in shard["parts"] for path in part["files"]]
     for piece in pieces.of_intact_batches(paths, checks_all_columns=True):
         batches.add(piece)
-    files = [str(batch.piece.path) for batch in batches.batches]
+    files = list(dict.fromkeys(str(batch.piece.path) for batch in batches.batches))
     return {"files": files, "records": batches.ranges(batches.batch_of >= 0)}

@@ -10,10 +10,14 @@ from typing import Any
 import pyarrow as pa
 
 from .. import Fault, Json
-from ..seeds import BATCH_ROWS, Table, files
+from ..seeds import Table, files, streams
 
 ONE_ROW_FOR_EACH_FILE = ("directory", "file_contents")
-HUB_FORMATS = {"parquet": "parquet", "json": "json", "jsonl": "json"}
+TEXT_FORMATS = {".json": "json", ".jsonl": "json", ".ndjson": "json", ".csv": "csv", ".tsv": "csv"}
+HUB_FORMATS = {".parquet": "parquet"} | {
+    ending + packing: form for ending, form in TEXT_FORMATS.items() for packing in ("", *streams.CODECS)
+}
+ROWS_AT_ONCE = 64  # Each may be a whole file.
 
 
 def open_seed(
@@ -40,7 +44,7 @@ def open_seed(
     if commit:
         path = re.sub(r"^(?:hf://)?(datasets/[^/@]+/[^/@]+)(@[^/]+)?", rf"\1@{commit}", source.path)
         source = source.model_copy(update={"path": path})
-    if kind == "hf" and not own and (form := HUB_FORMATS.get(source.path.rpartition(".")[2])):
+    if kind == "hf" and not own and (form := HUB_FORMATS.get(streams.ending(source.path))):
         if copy:
             paths = sorted(glob.glob(in_copy(source.path, copy), recursive=True))
             return files.read([{"path": path, "format": form} for path in paths]), config
@@ -95,7 +99,7 @@ def batches(reader: Any, bounds: Any) -> Iterator[list[Json]]:
     from data_designer.engine.resources.seed_reader import SeedReaderError
 
     try:
-        source = reader.create_batch_reader(batch_size=BATCH_ROWS // 16, index_range=bounds, shuffle=False)
+        source = reader.create_batch_reader(batch_size=ROWS_AT_ONCE, index_range=bounds, shuffle=False)
         for batch in iter(source.read_next_batch, None):
             if isinstance(batch, pa.RecordBatch):
                 yield batch.to_pylist()

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 
 import pyarrow as pa
 
-BATCH_ROWS = 16_384
-
 
 @dataclass(frozen=True)
 class Table:

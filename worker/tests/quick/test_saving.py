@@ -7,7 +7,7 @@ from plumbline_worker.rows import RECORD
 
 
 def test_rows_of_several_workers_come_in_order_once_each_and_without_those_left_out(tmp_path, monkeypatch):
-    monkeypatch.setattr(batches, "ROW_GROUP_ROWS", 3)
+    monkeypatch.setattr(batches, "SORTED_BYTES", 40)
     for worker, groups in {"a": [[17, 10], [13, 12]], "b": [[11, 13], [19, 14, 18]]}.items():
         writer = BatchWriter(tmp_path / worker)
         for records in groups:

@@ -27,6 +27,7 @@ import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.RowGroup;
+import org.apache.parquet.format.Type;
 import org.apache.parquet.format.Util;
 
 /** Joins Parquet files of one schema by copying their row groups, without decoding a page. */
@@ -125,6 +126,9 @@ final class RowGroups {
         if (hasDictionary) {
           column.setDictionary_page_offset(start + shift);
         }
+        if (column.getType() == Type.BYTE_ARRAY) {
+          column.unsetStatistics(); // They are whole values, of up to 4 kB each.
+        }
         column.unsetIndex_page_offset();
         column.unsetBloom_filter_offset();
         column.unsetBloom_filter_length();
@@ -187,7 +191,8 @@ final class RowGroups {
       long tail = file.size() - Integer.BYTES - MAGIC.length;
       file.read(length, tail);
       return Util.readFileMetaData(
-          new BufferedInputStream(Channels.newInputStream(file.position(tail - length.getInt(0)))));
+          new BufferedInputStream(Channels.newInputStream(file.position(tail - length.getInt(0)))),
+          length.getInt(0));
     }
   }
 }

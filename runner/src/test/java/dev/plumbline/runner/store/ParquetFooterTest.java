@@ -4,15 +4,22 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.plumbline.state.FileFacts;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.SplittableRandom;
+import org.apache.parquet.format.FileMetaData;
+import org.apache.parquet.format.RowGroup;
+import org.apache.parquet.format.Statistics;
+import org.apache.parquet.format.Util;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -46,6 +53,31 @@ class ParquetFooterTest {
                     "`judgement` (OPTIONAL group of 2)",
                     "`score` (OPTIONAL INT64)",
                     "`reason` (OPTIONAL BYTE_ARRAY StringType)")));
+  }
+
+  @Test
+  void footerOfOverAHundredMegabytesIsRead() throws IOException {
+    byte[] whole = Files.readAllBytes(PARQUET);
+    int start =
+        whole.length
+            - 8
+            - ByteBuffer.wrap(whole).order(ByteOrder.LITTLE_ENDIAN).getInt(whole.length - 8);
+    FileMetaData metadata =
+        Util.readFileMetaData(new ByteArrayInputStream(whole, start, whole.length - start));
+    RowGroup group = metadata.getRow_groups().getFirst();
+    group
+        .getColumns()
+        .getFirst()
+        .getMeta_data()
+        .setStatistics(new Statistics().setMax(new byte[1 << 20]));
+    ByteArrayOutputStream large = new ByteArrayOutputStream();
+    large.write(whole, 0, start);
+    Util.writeFileMetaData(metadata.setRow_groups(Collections.nCopies(101, group)), large);
+    large.write(
+        ByteBuffer.allocate(4).order(ByteOrder.LITTLE_ENDIAN).putInt(large.size() - start).array());
+    large.write("PAR1".getBytes(UTF_8));
+
+    assertThat(footer(large.toByteArray())).isEqualTo(footer(whole));
   }
 
   @Test
