@@ -1,6 +1,9 @@
 """Seed files as people save them."""
 
+import base64
 import datetime
+import gzip
+import io
 import json
 
 import pyarrow as pa
@@ -8,7 +11,9 @@ import pyarrow.parquet as pq
 import pytest
 from conftest import ANSWER
 from plumbline_worker import Fault
+from plumbline_worker.engine.sources import open_seed
 from plumbline_worker.seeds import files
+from plumbline_worker.seeds import json as json_seed
 
 
 def read(described):
@@ -69,6 +74,96 @@ def test_json_as_editors_save_it(tmp_path):
     (tmp_path / "a.json").write_bytes('\ufeff{\r\n"a": ",]", "c": {},\r\n}\r\n{"b": [1,]}'.encode())
     rows = read([{"path": str(tmp_path / "a.json"), "format": "json"}]).to_pylist()
     assert rows == [{"a": ",]", "c": [], "b": None}, {"a": None, "c": None, "b": [1]}]
+
+
+@pytest.mark.parametrize("block", [1, 2, 7, 1000])
+def test_json_is_read_in_blocks_wherever_they_end(monkeypatch, block):
+    monkeypatch.setattr(json_seed, "BLOCK_CHARACTERS", block)
+    text = b'[{"a": "x,]", "b": [1.5, true, ] , },\n{"a": "\\u00e9"},]\n\n{"a": null}\n{"a":\n oops}'
+    rows = json_seed.rows(io.BytesIO(text), "f")
+    assert [next(rows) for _ in range(3)] == [
+        ("item 1 of `f`", {"a": "x,]", "b": [1.5, True]}),
+        ("item 2 of `f`", {"a": "\u00e9"}),
+        ("line 4 of `f`", {"a": None}),
+    ]
+    with pytest.raises(Fault, match="line 6 of `f` is not valid JSON"):
+        next(rows)
+
+
+@pytest.mark.parametrize(("ending", "codec"), [("gz", "gzip"), ("zst", "zstd")])
+def test_compressed_text_is_read_to_its_end_or_refused(tmp_path, ending, codec):
+    def packed(*texts):
+        return b"".join(pa.compress(text.encode(), codec, asbytes=True) for text in texts)
+
+    layout = {"separator": ",", "header_lines": 1, "columns": ["a"]}
+    for form, content in {"json": packed('{"a": "\u00e9"}\n', '{"a": "b"}'), "csv": packed("a\n\u00e9\n", "b")}.items():
+        path = tmp_path / f"seed.{form}.{ending}"
+        described = [{"path": str(path), "format": form, "rows": 2, "csv": layout}]
+        path.write_bytes(content)
+        assert read(described)["a"].to_pylist() == ["\u00e9", "b"]
+        path.write_bytes(content[:-3])
+        with pytest.raises(Fault, match="cannot be read"):
+            read(described)
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.tsv.gz"])
+def test_csv_from_the_hub_keeps_its_values_too(tmp_path, name):
+    text = b'version,answer,n\n3.10,yes,1\n3.9,"no",2\n'
+    (tmp_path / name).write_bytes(gzip.compress(text.replace(b",", b"\t")) if name.endswith("gz") else text)
+    config = {"source": {"seed_type": "hf", "path": f"datasets/owner/name/{name}"}}
+    table, _ = open_seed(config, [], [], "0" * 40, str(tmp_path))
+    assert next(table.read(0, 2)).to_pydict() == {"version": ["3.10", "3.9"], "answer": ["yes", "no"], "n": [1, 2]}
+
+
+def test_arrow_files_and_streams_with_text_as_views(tmp_path):
+    kinds = pa.schema({"a": pa.string_view(), "b": pa.list_(pa.string_view())})
+    described = [{"path": str(tmp_path / name), "format": "arrow"} for name in "xy"]
+    for file, writer in zip(described, (pa.ipc.new_file, pa.ipc.new_stream), strict=True):
+        with writer(file["path"], kinds) as output:
+            output.write_table(pa.table({"a": ["p", "q", "r"], "b": [["s"], [], None]}, kinds), max_chunksize=2)
+    rows = pa.concat_tables(files.read(described).read(2, 5)).take([1, 0, 2])
+    assert rows.to_pydict() == {"a": ["p", "r", "q"], "b": [["s"], None, []]}
+
+
+def test_pictures_in_a_folder_that_datasets_has_saved_reach_the_model(project):
+    import datasets
+    import PIL.Image
+
+    pictures = []
+    for kind in ("PNG", "JPEG"):
+        PIL.Image.new("RGB", (4, 4)).save(picture := io.BytesIO(), kind)
+        pictures.append({"bytes": picture.getvalue(), "path": None})
+    rows = datasets.Dataset.from_dict({"key": ["k0", "k1"], "photo": pictures}).cast_column("photo", datasets.Image())
+    datasets.DatasetDict(train=rows).save_to_disk(project.folder.parent / "saved", num_shards={"train": 2})
+    column = {**ANSWER, "multi_modal_context": [{"modality": "image", "column_name": "photo"}]}
+    project.write("model/config.json", '{"vision_config": {}}')
+    project.define([column], 2, seed="../saved")
+    project.run()
+    sent = json.dumps(project.requests())
+    for kind, picture in zip(("png", "jpeg"), pictures, strict=True):
+        assert f"data:image/{kind};base64,{base64.b64encode(picture['bytes']).decode()}" in sent
+    assert project.column("photo") == pictures
+
+
+RECIPE = """
+import data_designer.config as dd
+
+def load_config_builder():
+    builder = dd.DataDesignerConfigBuilder(model_configs=[])
+    builder.with_seed_dataset(dd.LocalFileSeedSource(path="crawl/part-*.jsonl.gz"))
+    builder.add_column(dd.ExpressionColumnConfig(name="copy", expr="{{ key }}"))
+    return builder
+"""
+
+
+def test_recipe_names_compressed_files_as_its_seed(project):
+    project.write("recipe.py", RECIPE)
+    project.write("crawl/notes.txt", "")
+    for key in "ab":
+        (project.folder / f"crawl/part-{key}.jsonl.gz").write_bytes(gzip.compress(json.dumps({"key": key}).encode()))
+    project.recipe("recipe.py", 2)
+    project.run()
+    assert project.column("copy") == ["a", "b"]
 
 
 def test_parquet_files_that_no_one_type_fits_are_refused_by_file_and_column(tmp_path):

@@ -11,10 +11,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from .. import Fault, Json
+from ..engine import media
 from ..engine.sources import open_seed
 from ..seeds import Table, csv
 from ..seeds.records import selection, take
-from .faults import fault
+from .faults import Steps, fault
 from .templates import TEMPLATE_KEYS, jinja, names_in
 
 FIRST_ROWS = 8
@@ -50,7 +51,8 @@ def inspect_seed(config: Json, files: Sequence[Json], readers: Sequence[Any]) ->
     missing, notable = scan(seed, range(first, first + size))
     numbers = sorted({*chosen, *list(notable)[:MAX_ROWS]})
     rows = pa.concat_tables([take(seed, np.array(chosen)), *(notable[n] for n in numbers if n not in chosen)])
-    return Rows(rows, numbers, [*header_warnings(files, seed.schema), *missing_values(config, missing)])
+    warnings = [*header_warnings(files, seed.schema), *missing_values(config, missing)]
+    return Rows(rows, numbers, [*warnings, *media_faults(config, rows, numbers, missing)])
 
 
 def scan(seed: Table, selected: range) -> tuple[Counter[str], dict[int, pa.Table]]:
@@ -83,6 +85,32 @@ def header_warnings(files: Sequence[Json], schema: Any) -> Iterator[Json]:
         if file["format"] == "csv" and csv.may_lack_header(file, schema):
             cause = f"the first line of `{file['path']}` is taken as the names of the columns, but it looks like a row"
             yield {**fault([], cause, is_error=False), "seed": True}
+
+
+def media_faults(config: Json, rows: pa.Table, numbers: Sequence[int], missing: Counter[str]) -> Iterator[Json]:
+    """Tries the images and sounds that the seed has as bytes. Text is left to Data Designer."""
+    for index, column in enumerate(config["columns"]):
+        for position, context in enumerate(column.get("multi_modal_context") or []):
+            name = context["column_name"]
+            steps: Steps = ["columns", index, "multi_modal_context", position, "column_name"]
+            if name not in rows.column_names:
+                continue
+            modality, errors, cells = context.get("modality", "image"), [], rows[name].to_pylist()
+            for number, cell in zip(numbers, cells, strict=True):
+                try:
+                    for value in cell if isinstance(cell, list) else [cell]:
+                        if not isinstance(value, str | None):
+                            media.block(modality, value)
+                except (ValueError, OSError) as error:
+                    errors.append(f"`{name}` in row {number + 1} of the seed cannot be given to a model: {error}")
+            if errors:
+                # One damaged file fails only its own record.
+                is_error = len(errors) == sum(cell is not None for cell in cells)
+                yield fault(steps, errors[0], f"store each {modality} as the bytes of its file", is_error=is_error)
+            elif missing[name] and not column.get("skip"):
+                cause = f"`{name}` has no value in {missing[name]} of the seed's rows, so those records will fail"
+                advice = "remove those rows, or test for them with the column's `skip.when`"
+                yield {**fault(steps, cause, advice, is_error=False), "seed_values": True}
 
 
 def missing_values(config: Json, missing: Counter[str]) -> Iterator[Json]:

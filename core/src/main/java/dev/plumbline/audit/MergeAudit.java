@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Checks each merge against the winners that it read and the files that it wrote. */
 record MergeAudit(Inspector inspector, JoinRules rules, RunAudit.Depth depth) {
-  private static final String RESULT = "collection-result.json";
+  private static final String RESULT = CollectionResult.FILE;
   private static final Pattern TABLE = Pattern.compile("[^._].*\\.(parquet|jsonl)");
 
   void inputs(Recorded<CollectionPlan> merge, List<ShardReport> shards) {

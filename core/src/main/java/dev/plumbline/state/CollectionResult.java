@@ -29,6 +29,10 @@ public record CollectionResult(
     @Nullable DataFile rejected,
     @Nullable DataFile attachments,
     @Nullable Long generatedRecords) {
+  public static final String FILE = "collection-result.json";
+
+  /** The folder of a merge that lacks rows has this file instead. */
+  public static final String INCOMPLETE_FILE = "_INCOMPLETE.json";
 
   /** One file. Copying changes its timestamps, so no audit compares them. */
   public record Part(DataFile file, long modifiedAtNs, long changedAtNs) {

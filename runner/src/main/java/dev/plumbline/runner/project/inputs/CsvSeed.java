@@ -48,7 +48,12 @@ final class CsvSeed {
       throws IOException, RunnerException {
     text.mark(SAMPLE_CHARACTERS);
     char[] start = new char[SAMPLE_CHARACTERS];
-    String sample = new String(start, 0, Math.max(0, text.read(start)));
+    int length = 0;
+    // One read may give only a few kilobytes of a compressed file.
+    for (int read; (read = text.read(start, length, start.length - length)) > 0; ) {
+      length += read;
+    }
+    String sample = new String(start, 0, length);
     text.reset();
     Reading reading =
         separators

@@ -31,7 +31,7 @@ import java.util.regex.PatternSyntaxException;
  * @param tables empty for a folder of documents
  */
 public record Seed(Sha256 pin, List<SeedFile> tables) {
-  private static final Pattern WILDCARD = Pattern.compile("(.*)\\*(\\.[a-z]+)");
+  private static final Pattern WILDCARD = Pattern.compile("(.*)\\*(.*)");
 
   /** Empty for a folder of documents, whose rows only its reader knows. */
   public Optional<Long> rows() {
@@ -45,18 +45,23 @@ public record Seed(Sha256 pin, List<SeedFile> tables) {
         : ofTable(path, cache);
   }
 
-  /** A table is one file, or all that match a path such as {@code data/*.parquet}. */
+  /**
+   * A table is one file, a folder, or all files that match a path such as {@code data/*.parquet}.
+   */
   static Seed ofTable(Path path, ResultCache cache) throws RunnerException {
     Matcher wildcard = WILDCARD.matcher(String.valueOf(path.getFileName()));
-    Path folder = requireNonNull(path.getParent());
+    List<Path> files = List.of(path);
+    Sha256 pin;
     if (Reads.isDirectory(path)) {
-      throw RunnerException.of(Code.SEED_FILE, "`{}` is a folder", path)
-          .help("name one file in it, or all of one kind, as in `{}/*.parquet`", path);
+      files = new SeedFolder(path).tables();
+      pin = digest(path, files, cache);
+    } else if (wildcard.matches() && !Reads.exists(path)) {
+      Path folder = requireNonNull(path.getParent());
+      files = new SeedFolder(folder).matching(wildcard.group(1), wildcard.group(2));
+      pin = digest(folder, files, cache);
+    } else {
+      pin = cache.digest(path, Code.INPUT_MISSING);
     }
-    List<Path> files =
-        wildcard.matches() ? matching(folder, wildcard.group(1), wildcard.group(2)) : List.of(path);
-    Sha256 pin =
-        wildcard.matches() ? digest(folder, files, cache) : cache.digest(path, Code.INPUT_MISSING);
     List<SeedFile> tables = new ArrayList<>();
     for (Path file : files) {
       tables.add(
@@ -101,26 +106,6 @@ public record Seed(Sha256 pin, List<SeedFile> tables) {
     } catch (PatternSyntaxException _) {
       throw RunnerException.of(Code.SEED_FILE, "`{}` is not a pattern of file names", pattern)
           .help("close its `[`");
-    } catch (IOException failure) {
-      throw RunnerException.unreadable(Code.INPUT_MISSING, folder, failure);
-    }
-  }
-
-  private static List<Path> matching(Path folder, String prefix, String suffix)
-      throws RunnerException {
-    try {
-      List<Path> files =
-          Folders.list(folder).stream()
-              .filter(file ->
-                  String.valueOf(file.getFileName()).startsWith(prefix)
-                      && file.toString().endsWith(suffix))
-              .toList();
-      if (files.isEmpty()) {
-        throw RunnerException.of(
-                Code.INPUT_MISSING, "no file in `{}` matches `{}*{}`", folder, prefix, suffix)
-            .help("check the folder and the ending");
-      }
-      return files;
     } catch (IOException failure) {
       throw RunnerException.unreadable(Code.INPUT_MISSING, folder, failure);
     }

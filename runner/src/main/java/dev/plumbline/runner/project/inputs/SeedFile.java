@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * How one file of a seed is read. The worker follows this, and must find as many rows.
  *
- * @param format {@code parquet}, {@code csv} or {@code json}
+ * @param format {@code parquet}, {@code arrow}, {@code csv} or {@code json}
  * @param csv null for the other formats
  */
 public record SeedFile(String path, String format, long rows, @Nullable Csv csv) {
