@@ -1,14 +1,16 @@
 """Completes a dataset in the merge: joins the shards' attachments, and runs the processors that need all the rows."""
 
 from collections import defaultdict
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 
-from . import Fault, Json, attachments, combining, output, surroundings
+from . import Fault, Json, attachments, combining, output, privacy, surroundings, survivors, tables
 from .engine import designer
 from .recipe import errors, live
+from .rows import DROPPED_FOLDER
 
 
 def main(request: Json) -> Json:
@@ -19,6 +21,9 @@ def main(request: Json) -> Json:
             sources[name][combining.label(shard["start"])] = Path(shard["folder"], name)
     try:
         combining.write(sources, folder)
+        if request["seed_folder"] and (dropped := folder / DROPPED_FOLDER / attachments.TABLE).exists():
+            pieces = tables.read_file(dropped)
+            combining.rewrite(dropped, (privacy.with_relative_sources(each, request["seed_folder"]) for each in pieces))
         return process(request, folder) if request["processing"] else {}
     except Fault as fault:
         return {"fault": str(fault)}
@@ -37,8 +42,13 @@ def process(request: Json, folder: Path) -> Json:
         combining.combine(inputs, rows := storage.final_dataset_path / "batch_00000.parquet")
         before = set(combining.files_in(folder))
         frame = storage.load_dataset()
+        beside = tables_beside(config, folder)
+        generated = survivors.cells_of(frame) if beside else {}
         for processor in processors:
             frame = apply(processor, frame)
+        if beside and (origins := survivors.origins(generated, frame)):
+            for file in beside:
+                survivors.keep(file, origins)
         rows.unlink()
         rows.parent.rmdir()
         for name, file in combining.files_in(folder).items():
@@ -46,7 +56,15 @@ def process(request: Json, folder: Path) -> Json:
                 (target := folder / attachments.deliverable(name)).parent.mkdir(parents=True, exist_ok=True)
                 combining.sync(file.rename(target))
         table = pa.Table.from_pandas(frame, preserve_index=False)
+        survivors.remove_unnamed_images(folder, chain(tables.regrouped([table]), *map(tables.read_file, beside)))
     return output.write(iter([table]), Path(settings["output"]), {})
+
+
+def tables_beside(config: Json, folder: Path) -> list[Path]:
+    """The files that have one row for each generated row."""
+    transforms = [each["name"] for each in config["processors"] if each["processor_type"] == "schema_transform"]
+    folders = [folder / DROPPED_FOLDER, *(folder / attachments.PROCESSOR_FILES / name for name in transforms)]
+    return [each / attachments.TABLE for each in folders if (each / attachments.TABLE).exists()]
 
 
 def open_processors(config: Json, settings: Json, scratch: Path, folder: Path) -> tuple[Any, list[Any]]:

@@ -1,6 +1,8 @@
 """Downloads the files of one commit on the Hub that a job needs, into the Hub cache."""
 
+import errno
 import os
+import re
 import shutil
 import threading
 from collections.abc import Iterable
@@ -14,6 +16,7 @@ FILES_AT_ONCE = 4
 WEIGHTS = (".safetensors", ".bin", ".pt", ".pth")
 OTHER_FORMATS = (".gguf", ".onnx", ".onnx_data", ".h5", ".msgpack", ".ot", ".tflite")
 OTHER_FOLDERS = ("original", "metal", "onnx", "openvino", "coreml", "runs")
+DISK_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EACCES, errno.EROFS, errno.EIO)
 
 
 def main(request: Json) -> Json:
@@ -28,10 +31,16 @@ def main(request: Json) -> Json:
         advice = "accept its terms on its page, and set `HF_TOKEN` to a token that may read it"
         return {"error": f"the Hub answers {error.response.status_code}", "help": advice}
     except Exception as error:
-        if isinstance(error, OSError) and error.errno:
-            return {"error": error.strerror, "help": "set `HF_HUB_CACHE` to a folder that you can write, with room"}
-        # The message may quote a signed address or a proxy's password, so only its type is shown.
-        return {"error": f"the connection failed ({type(error).__name__})", "is_temporary": True}
+        return explain(error)
+
+
+def explain(error: Exception) -> Json:
+    # Xet, which downloads the weights, has the error's number only in its text.
+    numbers = [int(each) for each in re.findall(r"\(os error (\d+)\)", str(error))]
+    if number := getattr(error, "errno", None) or next((each for each in numbers if each in DISK_ERRORS), None):
+        return {"error": os.strerror(number), "help": "set `HF_HUB_CACHE` to a folder that you can write, with room"}
+    # The message may quote a signed address or a proxy's password, so only its type is shown.
+    return {"error": f"the connection failed ({type(error).__name__})", "is_temporary": True}
 
 
 def exit_with_caller() -> None:

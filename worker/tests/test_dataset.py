@@ -1,7 +1,12 @@
 """The merged dataset: its layout, and what happens when it is lost."""
 
+import getpass
+import hashlib
+import json
 import os
+import re
 import shutil
+import socket
 import stat
 from pathlib import Path
 
@@ -44,8 +49,61 @@ def test_hub_layout_opens_with_the_usual_readers(tmp_path, format):
         "`seed.jsonl`, content",
     ):
         assert fact in card.text
-    plan = Path(result["run_dir"], "resolved-plan.json")
-    assert (project.dataset / "resolved-plan.json").read_bytes() == plan.read_bytes()
+    assert hashlib.sha256(Path(result["run_dir"], "resolved-plan.json").read_bytes()).hexdigest() in card.text
+
+    project.define([{**COPY, "expr": "{{ answer }}"}], 5, seed="out")
+    assert project.plumb("lock", "run.yaml")["diagnostics"] == []
+    assert json.loads((project.folder / "run.lock.json").read_text())["seed_rows"] == {str(project.dataset): 5}
+
+
+TOYS = """
+from typing import Literal
+from data_designer.config.base import ProcessorConfig
+from data_designer.plugins import Plugin, PluginType
+
+class BestConfig(ProcessorConfig):
+    processor_type: Literal["best"] = "best"
+
+def plugin(config, implementation):
+    return Plugin(config_qualified_name=config, impl_qualified_name=implementation, plugin_type=PluginType.PROCESSOR)
+
+best = plugin("toys.BestConfig", "toy_parts.Best")
+"""
+PARTS = """
+from data_designer.engine.processing.processors.base import Processor
+from toys import BestConfig
+
+class Best(Processor[BestConfig]):
+    def process_after_generation(self, data):
+        (self.artifact_storage.base_dataset_path / "log.txt").write_text(f"one\\r\\nby {__file__}\\n\\nend")
+        return data.sort_values("content", ascending=False).head(2).reset_index(drop=True)
+"""
+
+
+def test_hub_folder_has_no_fact_of_the_site_and_no_row_that_was_filtered_out(project):
+    project.plugins(toys=TOYS, toy_parts=PARTS)
+    for number in range(4):
+        project.write(f"pages/{number}.txt", f"k{number}")
+    error = f"too long for {project.folder}/model of {getpass.getuser()} on {socket.gethostname()}"
+    project.script(answers={"k3": [{"status": 400, "error": error}]})
+    chat = {"name": "chat", "processor_type": "schema_transform", "template": {"user": "{{ content }}"}}
+    builder = {
+        "seed_config": {"source": {"seed_type": "file_contents", "path": str(project.folder / "pages")}},
+        "processors": [chat, {"name": "top", "processor_type": "best"}],
+    }
+    columns = [{**ANSWER, "prompt": "<<{{ content }}>>"}, {**COPY, "expr": "{{ content }}", "drop": True}]
+    project.define(columns, 4, builder=builder, invocation={"max_rejected": 0.25}, output={"layout": "hub"})
+    project.run()
+
+    assert project.column("source_path") == ["pages/2.txt", "pages/1.txt"]
+    assert project.attached("processors-files/chat")["user"].to_pylist() == ["k2", "k1"]
+    assert project.attached("dropped-columns-parquet-files")["copy"].to_pylist() == ["k2", "k1"]
+    assert (project.dataset / "processors-files/log.txt").read_bytes() == b"one\r\nby [path]\n\nend"
+    assert "too long for [path] of [name] on [name]" in project.rejects()[0]["message"]
+    card = (project.dataset / "README.md").read_text()
+    assert "| `answer` | `refused` | 3 | 1 |" in card and "### `top`" in card and "too long" not in card
+    for file in filter(Path.is_file, project.dataset.rglob("*")):
+        assert not re.search(f"{project.folder.parent.name}|mine".encode(), file.read_bytes()), file
 
 
 @pytest.mark.parametrize("root", [None, "out"])

@@ -1,9 +1,10 @@
 package dev.plumbline.runner.merge;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.plumbline.contracts.AbsolutePath;
-import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.contracts.Sha256;
 import dev.plumbline.diagnostics.Source;
 import dev.plumbline.document.Canonical;
@@ -11,6 +12,7 @@ import dev.plumbline.document.Node;
 import dev.plumbline.history.History;
 import dev.plumbline.history.RunWarnings;
 import dev.plumbline.history.Totals;
+import dev.plumbline.journal.Account;
 import dev.plumbline.lock.Distribution;
 import dev.plumbline.lock.Pin;
 import dev.plumbline.lock.RecipeCode;
@@ -19,25 +21,49 @@ import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.plan.Reuse;
 import dev.plumbline.plan.StoredPlan;
 import dev.plumbline.resolve.Builder;
+import dev.plumbline.runner.system.Json;
 import dev.plumbline.shape.Place;
 import dev.plumbline.state.AttachmentList;
 import dev.plumbline.state.CollectionResult;
+import dev.plumbline.state.DataFile;
+import dev.plumbline.state.RejectManifest;
 import dev.plumbline.text.Words;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
  * A dataset's {@code README.md}. It tells the Hub's tools where the rows are, and tells readers how
- * the rows were made.
+ * the rows were made. It quotes no error, and has no fact of the site.
+ *
+ * @param builderConfig without the site's facts
  */
 record DatasetCard(
-    StoredPlan stored, Node builderConfig, CollectionResult result, History history) {
+    StoredPlan stored, Node builderConfig, Contents contents, History history, SiteFacts site) {
+  /**
+   * What is in the dataset's folder.
+   *
+   * @param lastProcessors those that have run on the whole dataset
+   */
+  record Contents(
+      CollectionResult result,
+      List<RejectManifest.Reject> rejects,
+      List<DataFile> attachments,
+      List<String> lastProcessors) {}
+
+  /** The kinds of warning that have only counts. The others may quote a server. */
+  private static final Set<String> WARNINGS =
+      Set.of("cut_answers", "empty_answers", "repeated_answers", "shared_seed");
+
   private static final List<String> TEMPLATES = List.of("system_prompt", "prompt", "expr");
   private static final List<String> SETTINGS = List.of("scores", "output_format");
 
@@ -69,8 +95,10 @@ record DatasetCard(
         blocks,
         "Warnings",
         RunWarnings.of(history, totals).stream()
+            .filter(each -> WARNINGS.contains(each.kind()))
             .map(each -> "- " + code(each.message()))
             .collect(Collectors.joining("\n")));
+    section(blocks, "Records that failed", failures(totals));
     section(
         blocks,
         "Models",
@@ -80,15 +108,7 @@ record DatasetCard(
     section(blocks, "Reused rows", plan.reuse() == null ? "" : reused(plan.reuse()));
     section(blocks, "Seed", seed(builder));
     section(blocks, "Recipe", recipe());
-    section(
-        blocks,
-        "Other files",
-        result.attachments() == null
-            ? ""
-            : "%s lists %s beside the rows. A path in a row starts from this folder."
-                .formatted(
-                    code(AttachmentList.FILE),
-                    Words.count(result.attachments().recordCount(), "file")));
+    section(blocks, "Other files", otherFiles());
     section(
         blocks,
         "Columns",
@@ -97,20 +117,19 @@ record DatasetCard(
             .collect(Collectors.joining("\n\n")));
     section(
         blocks,
+        "Processors",
+        builder.processors().stream().map(this::processor).collect(Collectors.joining("\n\n")));
+    section(
+        blocks,
         "Details",
-        "`%s` has every setting of the run%s."
-            .formatted(
-                RunFolder.PLAN,
-                plan.builder().source() == null
-                    ? ""
-                    : ", and `"
-                        + plan.builder().source().path().lastPart()
-                        + "` the whole builder"));
+        "`%s` has the whole builder, without its folders and addresses. The plan stays with the run, and its SHA-256 identifies it."
+            .formatted(DatasetFiles.BUILDER));
     return String.join("\n\n", blocks) + "\n";
   }
 
   private List<List<String>> facts(Totals totals) {
     ResolvedPlan plan = stored.plan();
+    CollectionResult result = contents.result;
     String asked = Words.count(plan.invocation().authored().numRecords(), "record");
     return List.of(
         List.of(
@@ -139,6 +158,69 @@ record DatasetCard(
         List.of("SHA-256 of the plan", code(stored.digest().hex())));
   }
 
+  private String failures(Totals totals) {
+    Map<List<String>, Long> retries = new LinkedHashMap<>();
+    Map<List<String>, Long> rejects = new HashMap<>();
+    for (Account.Remade each : totals.remade()) {
+      retries.merge(List.of(each.column(), each.cause()), each.rows(), Long::sum);
+    }
+    for (RejectManifest.Reject each : contents.rejects) {
+      retries.putIfAbsent(List.of(each.column(), each.cause()), 0L);
+      rejects.merge(List.of(each.column(), each.cause()), 1L, Long::sum);
+    }
+    return retries.isEmpty()
+        ? ""
+        : "Where these are many, the dataset favours rows that do not fail in this way.\n\n"
+            + table(
+                List.of("Column", "Cause", "Retries", "Rejected"),
+                retries.entrySet().stream()
+                    .map(each ->
+                        List.of(
+                            code(each.getKey().getFirst()),
+                            code(each.getKey().getLast()),
+                            each.getValue().toString(),
+                            rejects.getOrDefault(each.getKey(), 0L).toString()))
+                    .toList());
+  }
+
+  private String otherFiles() {
+    if (contents.attachments.isEmpty()) {
+      return "";
+    }
+    String text =
+        "%s lists %s beside the rows. A path in a row starts from this folder."
+            .formatted(code(AttachmentList.FILE), Words.count(contents.attachments.size(), "file"));
+    long rows = contents.result.actualRecords();
+    List<String> unfiltered =
+        contents.attachments.stream()
+            .filter(file -> file.recordCount() != rows)
+            .filter(file -> !file.relativePath().text().startsWith(DatasetFiles.IMAGES + "/"))
+            .map(file -> code(file.relativePath().text().replaceFirst("^([^/]*/[^/]*)/.*", "$1")))
+            .distinct()
+            .toList();
+    return requireNonNullElse(contents.result.generatedRecords(), rows) <= rows
+            || unfiltered.isEmpty()
+        ? text
+        : text
+            + " **These may also have rows that a processor has removed from the dataset:** "
+            + Words.and(unfiltered)
+            + ".";
+  }
+
+  private String processor(Place processor) {
+    String name = processor.at("name").spelling();
+    Node.Mapping settings =
+        ((Node.Mapping) requireNonNull(processor.node())).without("name", "processor_type");
+    return "### %s\n\nMade with processor type %s.%s%s"
+        .formatted(
+            code(name),
+            code(processor.at("processor_type").spelling()),
+            contents.lastProcessors.contains(name)
+                ? " It ran on the whole dataset, and may have removed rows and added columns."
+                : "",
+            settings.entries().isEmpty() ? "" : block("settings", Canonical.PRETTY.text(settings)));
+  }
+
   private List<String> model(Place config) {
     String alias = config.at("alias").spelling();
     Optional<ResolvedDeployment> deployment =
@@ -156,6 +238,7 @@ record DatasetCard(
             deployment
                 .map(each -> each.authored().model().text())
                 .or(() -> idle.map(Reuse.IdleDeployment::model))
+                .map(DatasetCard::withoutFolder)
                 .orElse(config.at("model").spelling())),
         deployment
             .map(each -> pin(each.pinKey()))
@@ -164,6 +247,11 @@ record DatasetCard(
         config.at("inference_parameters").isSet()
             ? code(Canonical.COMPACT.text(requireNonNull(config.at("inference_parameters").node())))
             : "");
+  }
+
+  /** A name on the Hub keeps its owner. */
+  private static String withoutFolder(String model) {
+    return model.startsWith("/") || model.startsWith(".") ? SiteFacts.lastPart(model) : model;
   }
 
   private static String reused(Reuse reuse) {
@@ -182,12 +270,18 @@ record DatasetCard(
     return recipe == null
         ? ""
         : "%s of %s, with the arguments %s.\n\n"
-                .formatted(code(recipe.function()), code(recipe.module()), code(recipe.arguments()))
+                .formatted(code(recipe.function()), code(recipe.module()), code(arguments(recipe)))
             + table(
                 List.of("Module", "SHA-256"),
                 recipe.modules().entrySet().stream()
                     .map(each -> List.of(code(each.getKey()), code(each.getValue().sha256().hex())))
                     .toList());
+  }
+
+  private String arguments(RecipeCode recipe) {
+    return Canonical.COMPACT.text(
+        site.outOfArguments(
+            Json.parse(recipe.arguments().getBytes(UTF_8)).orElse(Node.Mapping.EMPTY)));
   }
 
   private String seed(Builder builder) {
@@ -200,9 +294,7 @@ record DatasetCard(
     boolean isShuffled = builder.seed().at("sampling_strategy").spelling().equals("shuffle");
     return "%s, %s. Its rows are taken %s."
         .formatted(
-            code(key.startsWith("/") ? new AbsolutePath(key).lastPart() : key),
-            pin(key),
-            isShuffled ? "in a random order" : "in order");
+            code(withoutFolder(key)), pin(key), isShuffled ? "in a random order" : "in order");
   }
 
   private static String column(Place column) {

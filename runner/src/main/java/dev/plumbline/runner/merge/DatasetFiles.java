@@ -2,16 +2,13 @@ package dev.plumbline.runner.merge;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.plumbline.config.Output;
 import dev.plumbline.contracts.RelativePath;
-import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.contracts.Sha256;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.document.Canonical;
 import dev.plumbline.document.Node;
 import dev.plumbline.history.History;
 import dev.plumbline.joins.VerifiedRun;
-import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.runner.protocol.HistoryReader;
 import dev.plumbline.runner.protocol.Run;
 import dev.plumbline.runner.store.Attachments;
@@ -39,8 +36,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes all the files of a dataset's folder, in the plan's layout. */
 record DatasetFiles(Host host, Run run, VerifiedRun proof) {
-  static final String RESULT = "collection-result.json";
+  static final String RESULT = CollectionResult.FILE;
   static final String REJECTED = "rejected.jsonl";
+  static final String BUILDER = "builder-config.json";
+  static final String IMAGES = "images";
   static final String DATA = "data";
 
   long rows() {
@@ -48,12 +47,13 @@ record DatasetFiles(Host host, Run run, VerifiedRun proof) {
   }
 
   int parts() {
-    return new Parts(host, run.plan()).countFor(rows());
+    return new Parts(host, run).countFor(rows());
   }
 
   CollectionResult write(Recorded<CollectionPlan> plan, Path folder)
       throws IOException, RunnerException {
-    boolean isHub = run.plan().destination().layout() == Output.Layout.HUB;
+    Optional<SiteFacts> site = SiteFacts.toHide(host, run.plan());
+    boolean isHub = site.isPresent();
     List<Finisher.Input> shards =
         proof.winners().stream()
             .map(winner -> new Finisher.Input(winner.candidate(), winner.attachments()))
@@ -61,7 +61,15 @@ record DatasetFiles(Host host, Run run, VerifiedRun proof) {
     Path scratch = folder.resolve(".processed");
     Optional<Finisher.Processed> processed =
         new Finisher(host, run).write(shards, Finisher.pendingProcessors(shards), folder, scratch);
-    DataFile attachments = attachments(folder, scratch);
+    List<DataFile> attached =
+        Attachments.in(folder).stream()
+            .filter(file -> !folder.resolve(file.relativePath().text()).startsWith(scratch))
+            .toList();
+    List<RejectManifest.Reject> rejects =
+        proof.winners().stream()
+            .flatMap(winner -> winner.rejects().stream())
+            .map(reject -> site.map(facts -> without(facts, reject)).orElse(reject))
+            .toList();
     List<Parts.Input> inputs =
         processed
             .map(all -> List.of(new Parts.Input(all.file(), "the processed rows", all.rows())))
@@ -69,7 +77,7 @@ record DatasetFiles(Host host, Run run, VerifiedRun proof) {
 
     Path data = Folders.make(isHub ? folder.resolve(DATA) : folder);
     List<CollectionResult.Part> parts = new ArrayList<>();
-    for (DataFile file : new Parts(host, run.plan()).write(inputs, data)) {
+    for (DataFile file : new Parts(host, run).write(inputs, data)) {
       Path path = data.resolve(file.relativePath().text());
       parts.add(
           new CollectionResult.Part(
@@ -90,12 +98,23 @@ record DatasetFiles(Host host, Run run, VerifiedRun proof) {
             plan.digest(),
             processed.map(Finisher.Processed::rows).orElseGet(this::rows),
             parts,
-            rejected(folder),
-            attachments,
+            rejected(rejects, folder),
+            attachments(attached, folder),
             processed.isPresent() ? Long.valueOf(rows()) : null);
-    if (isHub) {
+    if (site.isPresent()) {
       AtomicFile.syncFolder(data);
-      describe(result, folder);
+      Node builder = site.get().outOfSettings(run.builder());
+      History history = new HistoryReader(run.plan(), run.records()).read();
+      DatasetCard card =
+          new DatasetCard(
+              run.stored(),
+              builder,
+              new DatasetCard.Contents(
+                  result, rejects, attached, Finisher.pendingProcessors(shards)),
+              history,
+              site.get());
+      AtomicFile.replace(folder.resolve(BUILDER), Canonical.PRETTY.bytes(builder));
+      AtomicFile.replace(folder.resolve("README.md"), card.text().getBytes(UTF_8));
     }
     AtomicFile.replace(
         folder.resolve(RESULT),
@@ -105,13 +124,18 @@ record DatasetFiles(Host host, Run run, VerifiedRun proof) {
     return result;
   }
 
-  /** Lists all that is in the folder so far. */
-  private static @Nullable DataFile attachments(Path folder, Path scratch)
+  private static RejectManifest.Reject without(SiteFacts site, RejectManifest.Reject reject) {
+    return new RejectManifest.Reject(
+        reject.record(),
+        reject.seedRow(),
+        reject.column(),
+        reject.cause(),
+        site.outOfMessage(reject.message()),
+        reject.tries());
+  }
+
+  private static @Nullable DataFile attachments(List<DataFile> files, Path folder)
       throws IOException, RunnerException {
-    List<DataFile> files =
-        Attachments.in(folder).stream()
-            .filter(file -> !folder.resolve(file.relativePath().text()).startsWith(scratch))
-            .toList();
     if (files.isEmpty()) {
       return null;
     }
@@ -126,9 +150,8 @@ record DatasetFiles(Host host, Run run, VerifiedRun proof) {
         new RelativePath(AttachmentList.FILE), Sha256.of(list), list.length, files.size());
   }
 
-  private @Nullable DataFile rejected(Path folder) throws IOException, RunnerException {
-    List<RejectManifest.Reject> rejects =
-        proof.winners().stream().flatMap(winner -> winner.rejects().stream()).toList();
+  private static @Nullable DataFile rejected(List<RejectManifest.Reject> rejects, Path folder)
+      throws IOException, RunnerException {
     if (rejects.isEmpty()) {
       return null;
     }
@@ -145,22 +168,6 @@ record DatasetFiles(Host host, Run run, VerifiedRun proof) {
         ResultCache.hash(file, Code.MERGE_OUTPUT),
         Reads.patiently(() -> Files.size(file)),
         rejects.size());
-  }
-
-  /** The card, and the files that it points to for the details. */
-  private void describe(CollectionResult result, Path folder) throws IOException, RunnerException {
-    ResolvedPlan plan = run.plan();
-    Node builder = run.builder();
-    History history = new HistoryReader(plan, run.records()).read();
-    AtomicFile.replace(folder.resolve(RunFolder.PLAN), plan::write);
-    if (plan.builder().source() != null) {
-      AtomicFile.replace(
-          folder.resolve(plan.builder().source().path().lastPart()),
-          Canonical.PRETTY.bytes(builder));
-    }
-    AtomicFile.replace(
-        folder.resolve("README.md"),
-        new DatasetCard(run.stored(), builder, result, history).text().getBytes(UTF_8));
   }
 
   private static long nanos(Path file, String time) throws IOException {

@@ -18,6 +18,7 @@ import dev.plumbline.runner.system.ResultCache;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.state.AttachmentList;
 import dev.plumbline.state.CandidateOutputManifest;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -42,51 +43,56 @@ record Finisher(Host host, Run run) {
 
   /** Empty unless {@code processors} names one. The processed rows go into {@code scratch}. */
   Optional<Processed> write(List<Input> inputs, List<String> processors, Path folder, Path scratch)
-      throws RunnerException {
+      throws IOException, RunnerException {
     if (processors.isEmpty()
         && inputs.stream().allMatch(input -> input.attachments.files().isEmpty())) {
       return Optional.empty();
     }
+    Parts parts = new Parts(host, run);
     Node reply =
-        new Parts(host, run.plan())
-            .ask(
-                "finish",
-                Node.Mapping.EMPTY
-                    .with("folder", folder.toString())
-                    .with(
-                        "attachments",
-                        Node.of(
-                            inputs,
-                            input ->
-                                Node.Mapping.EMPTY
-                                    .with("folder", input.candidate.attachmentFolder().text())
-                                    .with(
-                                        "start",
-                                        Node.of(
-                                            run.plan()
-                                                .shard(input.candidate.key().shardId())
-                                                .orElseThrow()
-                                                .recordRange()
-                                                .startIndex()))
-                                    .with(
-                                        "files",
-                                        Node.of(
-                                            input.attachments.files(),
-                                            file -> Node.of(file.relativePath().text())))))
-                    .with(
-                        "inputs",
-                        Node.of(
-                            inputs.stream()
-                                .flatMap(input -> input.candidate.filePaths().stream())
-                                .toList(),
-                            AbsolutePath.SHAPE::write))
-                    .with(
-                        "processing",
-                        processors.isEmpty() ? Node.Null.VALUE : processing(processors, scratch)));
+        parts.ask(
+            "finish",
+            Node.Mapping.EMPTY
+                .with("folder", folder.toString())
+                .with("seed_folder", parts.seedFolderToHide())
+                .with(
+                    "attachments",
+                    Node.of(
+                        inputs,
+                        input ->
+                            Node.Mapping.EMPTY
+                                .with("folder", input.candidate.attachmentFolder().text())
+                                .with(
+                                    "start",
+                                    Node.of(
+                                        run.plan()
+                                            .shard(input.candidate.key().shardId())
+                                            .orElseThrow()
+                                            .recordRange()
+                                            .startIndex()))
+                                .with(
+                                    "files",
+                                    Node.of(
+                                        input.attachments.files(),
+                                        file -> Node.of(file.relativePath().text())))))
+                .with(
+                    "inputs",
+                    Node.of(
+                        inputs.stream()
+                            .flatMap(input -> input.candidate.filePaths().stream())
+                            .toList(),
+                        AbsolutePath.SHAPE::write))
+                .with(
+                    "processing",
+                    processors.isEmpty() ? Node.Null.VALUE : processing(processors, scratch)));
     if (reply.string("fault") != null) {
       throw RunnerException.of(Code.MERGE_REFUSED, "{}", requireNonNull(reply.string("fault")))
           .help(
               "the shards' rows are safe: `plumb merge RUN --incomplete DEST` writes them as they are");
+    }
+    Optional<SiteFacts> site = SiteFacts.toHide(host, run.plan());
+    if (site.isPresent()) {
+      TextAttachments.hide(site.get(), folder);
     }
     return Optional.ofNullable(reply.string("file"))
         .map(name -> new Processed(scratch.resolve(name), Json.number(reply.get("rows"))));

@@ -25,8 +25,11 @@ import dev.plumbline.state.Recorded;
 import dev.plumbline.state.RejectManifest;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -89,6 +92,15 @@ public record Merger(Host host, Run run) {
     return ownResult().filter(result -> arePresent(result.value().allFiles())).isPresent();
   }
 
+  /** The rows of the dataset, if a processor has made them another number than the shards have. */
+  public Optional<Long> processedRows() throws RunnerException {
+    return ownResult()
+        .map(Recorded::value)
+        .filter(result -> result.generatedRecords() != null)
+        .filter(result -> !Long.valueOf(result.actualRecords()).equals(result.generatedRecords()))
+        .map(CollectionResult::actualRecords);
+  }
+
   /** Also looks for each attachment, which may take minutes. */
   public boolean isWhole() throws RunnerException {
     return isPublished() && arePresent(attachmentsIn(destination()));
@@ -126,25 +138,39 @@ public record Merger(Host host, Run run) {
   }
 
   /**
-   * Adds the files that the dataset has lost. The only file that it replaces is the record of the
-   * merge.
+   * Adds the files that the dataset has lost. It replaces only the record of the merge, and files
+   * that are still as an earlier merge wrote them: another release may write other bytes.
    */
   private void repair(CollectionResult result, Path staging) throws IOException, RunnerException {
+    Set<Sha256> earlier =
+        Stream.concat(
+                ownResult().stream().flatMap(each -> each.value().allFiles().stream()),
+                attachmentsIn(destination()).stream())
+            .map(DataFile::sha256)
+            .collect(Collectors.toSet());
+    Set<Path> outdated = new HashSet<>();
     for (DataFile file :
         Stream.concat(result.allFiles().stream(), attachmentsIn(staging).stream()).toList()) {
       Path present = destination().resolve(file.relativePath().text());
-      if (Reads.exists(present)
-          && !ResultCache.hash(present, Code.MERGE_REFUSED).equals(file.sha256())) {
+      Sha256 digest =
+          Reads.exists(present) ? ResultCache.hash(present, Code.MERGE_REFUSED) : file.sha256();
+      if (digest.equals(file.sha256())) {
+        continue;
+      }
+      if (!earlier.contains(digest)) {
         throw RunnerException.of(
                 Code.MERGE_REFUSED,
                 "`{}` has changed since the merge, and a merge replaces nothing",
                 present)
             .help("move it away, and merge again");
       }
+      outdated.add(present);
     }
     for (Path file : Folders.walk(staging)) {
       Path target = destination().resolve(staging.relativize(file));
-      if (Reads.isRegularFile(file) && !file.endsWith(RESULT) && Reads.isMissing(target)) {
+      if (Reads.isRegularFile(file)
+          && !file.endsWith(RESULT)
+          && (Reads.isMissing(target) || outdated.contains(target))) {
         AtomicFile.moveIntoPlace(file, target);
       }
     }

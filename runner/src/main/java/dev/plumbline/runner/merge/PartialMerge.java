@@ -19,6 +19,7 @@ import dev.plumbline.runner.system.AtomicFile;
 import dev.plumbline.runner.system.Folders;
 import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.system.RunnerException;
+import dev.plumbline.state.CollectionResult;
 import dev.plumbline.text.Words;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -32,7 +33,7 @@ import java.util.stream.Stream;
  * changes nothing in the run.
  */
 public record PartialMerge(Host host, Run run, RunSnapshot snapshot) {
-  public static final String MARKER = "_INCOMPLETE.json";
+  public static final String MARKER = CollectionResult.INCOMPLETE_FILE;
 
   /** Records that a dataset lacks, and why. */
   private record Gap(RecordRange range, ShardId shard, String reason) {}
@@ -60,7 +61,7 @@ public record PartialMerge(Host host, Run run, RunSnapshot snapshot) {
     }
     try (Folders.Scratch staging = Folders.Scratch.in(requireNonNull(destination.getParent()))) {
       var _ = new Finisher(host, run).write(found, List.of(), staging.path(), staging.path());
-      new Parts(host, run.plan()).write(Parts.Input.of(found), staging.path());
+      new Parts(host, run).write(Parts.Input.of(found), staging.path());
       AtomicFile.replace(
           staging.path().resolve(MARKER),
           sink ->
@@ -122,6 +123,7 @@ public record PartialMerge(Host host, Run run, RunSnapshot snapshot) {
   }
 
   private Node marker(long rows, List<Gap> gaps, List<String> processors) {
+    Optional<SiteFacts> site = SiteFacts.toHide(host, run.plan());
     return (processors.isEmpty()
             ? Node.Mapping.EMPTY
             : Node.Mapping.EMPTY.with("pending_processors", Node.of(processors, Node::of)))
@@ -136,6 +138,8 @@ public record PartialMerge(Host host, Run run, RunSnapshot snapshot) {
                 gap ->
                     ((Node.Mapping) RecordRange.SHAPE.write(gap.range))
                         .with("shard_id", gap.shard.text())
-                        .with("reason", gap.reason)));
+                        .with(
+                            "reason",
+                            site.map(it -> it.outOfMessage(gap.reason)).orElse(gap.reason))));
   }
 }

@@ -4,12 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.plumbline.config.Output;
+import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.document.Canonical;
 import dev.plumbline.document.Node;
-import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.launch.WorkerRequest;
 import dev.plumbline.runner.locking.python.Worker;
+import dev.plumbline.runner.protocol.Run;
 import dev.plumbline.runner.system.AtomicFile;
 import dev.plumbline.runner.system.Folders;
 import dev.plumbline.runner.system.Host;
@@ -33,7 +35,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** Writes the rows of some files, in their order, as a dataset's files. */
-record Parts(Host host, ResolvedPlan plan) {
+record Parts(Host host, Run run) {
   private static final Duration DEADLINE = Duration.ofDays(1);
 
   /** A Parquet file, with its name in messages. */
@@ -57,7 +59,7 @@ record Parts(Host host, ResolvedPlan plan) {
    * empty file.
    */
   int countFor(long rows) {
-    return (int) Math.min(rows, plan.destination().partitions());
+    return (int) Math.min(rows, run.plan().destination().partitions());
   }
 
   List<DataFile> write(List<Input> inputs, Path folder) throws RunnerException {
@@ -65,7 +67,8 @@ record Parts(Host host, ResolvedPlan plan) {
     int count = countFor(expected);
     try {
       Optional<RowGroups> alike =
-          plan.destination().format() == Output.FileFormat.PARQUET
+          run.plan().destination().format() == Output.FileFormat.PARQUET
+                  && seedFolderToHide() instanceof Node.Null
               ? RowGroups.of(inputs.stream().map(Input::file).toList(), count)
               : Optional.empty();
       List<DataFile> parts =
@@ -79,6 +82,19 @@ record Parts(Host host, ResolvedPlan plan) {
     } catch (IOException failure) {
       throw RunnerException.unwritable(folder, failure);
     }
+  }
+
+  /** A seed that is a folder of documents has its path in each row, which a hub folder must not. */
+  Node seedFolderToHide() throws RunnerException {
+    if (run.plan().destination().layout() != Output.Layout.HUB) {
+      return Node.Null.VALUE;
+    }
+    WorkerRequest request = WorkerRequest.of(run.plan(), run.builder());
+    return request
+        .seed()
+        .filter(_ -> request.builder().seedIsFolder())
+        .map(AbsolutePath.SHAPE::write)
+        .orElse(Node.Null.VALUE);
   }
 
   /** Writes the files with pyarrow, which can unify schemas, split a row group and write JSON. */
@@ -96,7 +112,8 @@ record Parts(Host host, ResolvedPlan plan) {
                             Node.Mapping.EMPTY
                                 .with("path", input.file.toString())
                                 .with("name", input.name)))
-                .with("format", Words.of(plan.destination().format()))
+                .with("format", Words.of(run.plan().destination().format()))
+                .with("seed_folder", seedFolderToHide())
                 .with("parts", Node.of(count))
                 .with("folder", folder.toString()));
     if (reply.string("fault") != null) {
@@ -122,7 +139,7 @@ record Parts(Host host, ResolvedPlan plan) {
    */
   Node ask(String command, Node request) throws RunnerException {
     Program.Outcome outcome =
-        new Worker(host, Path.of(plan.client().runtime().pythonExecutable().text()))
+        new Worker(host, Path.of(run.plan().client().runtime().pythonExecutable().text()))
             .program(command, DEADLINE)
             .run(Canonical.COMPACT.bytes(request));
     return Json.parse(outcome.out().getBytes(UTF_8))
