@@ -3,15 +3,12 @@ package dev.plumbline.runner.merge;
 import dev.plumbline.config.Output;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.plan.ResolvedOutput;
+import dev.plumbline.text.Words;
 
 /**
  * The line of Python that opens a dataset. pandas cannot open a folder that has other files too.
  */
 public final class Opening {
-  /** Without these, pandas would turn text such as {@code 007} into numbers and dates. */
-  private static final String AS_WRITTEN =
-      "lines=True, dtype=False, convert_dates=False, precise_float=True";
-
   private Opening() {}
 
   public static String of(ResolvedOutput output) {
@@ -25,17 +22,18 @@ public final class Opening {
   /** For parts that are directly in the folder, as after {@code merge --incomplete}. */
   public static String ofParts(ResolvedOutput output, String folder) {
     boolean isParquet = output.format() == Output.FileFormat.PARQUET;
-    if (output.partitions() == 1) {
-      return isParquet
-          ? "import pandas; rows = pandas.read_parquet(%s)"
-              .formatted(quoted(folder + "/part-00000.parquet"))
-          : "import pandas; rows = pandas.read_json(%s, %s)"
-              .formatted(quoted(folder + "/part-00000.jsonl"), AS_WRITTEN);
-    }
-    return "import pandas, pathlib; rows = pandas.concat([%s for part in sorted(pathlib.Path(%s).glob(\"part-*\"))], ignore_index=True)"
-        .formatted(
-            isParquet ? "pandas.read_parquet(part)" : "pandas.read_json(part, " + AS_WRITTEN + ")",
-            quoted(folder));
+    // pandas' own reader of JSON would turn text such as `007` into numbers and dates.
+    String read =
+        isParquet
+            ? "pandas.read_parquet(%s)"
+            : "pandas.DataFrame(map(json.loads, open(%s, \"rb\")))";
+    String imports = isParquet ? "import pandas" : "import json, pandas";
+    return output.partitions() == 1
+        ? imports
+            + "; rows = "
+            + read.formatted(quoted(folder + "/part-00000." + Words.of(output.format())))
+        : "%s, pathlib; rows = pandas.concat([%s for part in sorted(pathlib.Path(%s).glob(\"part-*\"))], ignore_index=True)"
+            .formatted(imports, read.formatted("part"), quoted(folder));
   }
 
   private static String quoted(String text) {

@@ -17,7 +17,7 @@ class OpeningTest {
         "HUB | PARQUET | 2 | read_parquet(\"/out/data\")",
         "FLAT | PARQUET | 1 | read_parquet(\"/out/part-00000.parquet\")",
         "FLAT | PARQUET | 2 | read_parquet(part) for part in sorted(pathlib.Path(\"/out\").glob(\"part-*\"))",
-        "HUB | JSONL | 1 | read_json(\"/out/data/part-00000.jsonl\", lines=True, dtype=False"
+        "HUB | JSONL | 1 | map(json.loads, open(\"/out/data/part-00000.jsonl\""
       })
   void lineReadsOnlyTheParts(Layout layout, FileFormat format, int parts, String call) {
     assertThat(Opening.of(new ResolvedOutput(new AbsolutePath("/out"), format, parts, layout)))
