@@ -29,7 +29,8 @@ import java.util.stream.Collectors;
 /** Finds the files in a folder that have a seed's rows. It refuses a folder that leaves a doubt. */
 record SeedFolder(Path folder) {
   private static final Pattern NO_ROWS =
-      Pattern.compile("[._].*|.*\\.lock\\.json|dataset_infos?\\.json");
+      Pattern.compile(
+          "[._].*|.*\\.lock\\.json|dataset_infos?\\.json|(?i:readme|licen[cs]e).*|.*\\.md");
   private static final Pattern SPLIT =
       Pattern.compile("(?<![a-z])(train|test|dev|eval|val(?:id(?:ation)?)?)(?![a-z])");
 
@@ -120,7 +121,7 @@ record SeedFolder(Path folder) {
   /** Hidden files and folders are left out, as are the files that only describe a dataset. */
   private static List<Path> below(Path folder) throws IOException {
     return Folders.walkThroughLinks(folder).stream()
-        .filter(file -> SeedName.of(file).isPresent() && !Reads.isDirectory(file))
+        .filter(file -> !Reads.isDirectory(file))
         .filter(file -> {
           for (Path part : folder.relativize(file)) {
             if (NO_ROWS.matcher(part.toString()).matches()) {
@@ -132,12 +133,19 @@ record SeedFolder(Path folder) {
         .toList();
   }
 
-  private List<Path> alike(List<Path> files) throws RunnerException {
+  private List<Path> alike(List<Path> all) throws RunnerException {
+    List<Path> files = all.stream().filter(file -> SeedName.of(file).isPresent()).toList();
     if (files.isEmpty()) {
       throw RunnerException.of(Code.SEED_FILE, "the folder `{}` has no file of rows", folder)
           .help("a seed file ends in {}", SeedName.ENDINGS);
     }
     requireOne("format", files, SeedFolder::ending);
+    if (files.size() < all.size()
+        && files.stream().allMatch(file -> name(file).endsWith(".json"))) {
+      throw RunnerException.of(
+              Code.SEED_FILE, "the JSON files in `{}` may only describe its other files", folder)
+          .help("if they have the rows, name them, as in `{}`", pattern(files));
+    }
     List<Path> named = files.stream().filter(file -> !split(file).isEmpty()).toList();
     requireOne("split", named, this::split);
     Set<Path> stems = new HashSet<>();

@@ -114,6 +114,7 @@ class SeedFormsTest {
     "a.jsonl manifest.json, more than one format",
     "data/train-0.jsonl data/test-0.jsonl, more than one split",
     "a.jsonl a.jsonl.gz, is there twice",
+    "config.json model.safetensors, may only describe",
     "notes.txt, has no file of rows",
     "run.json resolved-plan.json, is a run's folder"
   })
