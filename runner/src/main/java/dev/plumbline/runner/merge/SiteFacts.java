@@ -36,7 +36,7 @@ final class SiteFacts {
   /** A URL, an IP address, a name with a port or a domain, or a value that is called a host. */
   private static final Pattern ANY_HOST =
       Pattern.compile(
-          "\\b(?!file:)[a-z][a-z+]*+://[^\\s\"'`<>]++"
+          "\\b(?!file:)[a-z][a-z+]*+://[^\\s\"'`<>,;]++"
               + "|\\b\\d{1,3}(?:\\.\\d{1,3}){3}(?::\\d++)?\\b"
               + "|\\[[0-9a-f]*+:[0-9a-f:]++\\](?::\\d++)?"
               + "|\\b[a-zA-Z][\\w.-]*+:\\d{4,5}\\b"
