@@ -189,7 +189,7 @@ def test_images_and_processors(project, monkeypatch):
     project.define(IMAGE_COLUMNS, 3, seed="seed.jsonl", shards=2, builder=builder)
     ours = compare(project, 3, monkeypatch, random=["picture"])
     pictures = [path for (path,) in ours["picture"].to_pylist()]
-    assert sorted(project.dataset.glob("images/*/*")) == sorted(project.dataset / path for path in pictures)
+    assert sorted(project.dataset.glob("images/*/*/*")) == sorted(project.dataset / path for path in pictures)
     for folder in ("processors-files/chat", "dropped-columns-parquet-files"):
         attached, theirs = project.attached(folder), pq.read_table(project.folder / "plain/rows" / folder)
         assert (attached.column_names, attached.to_pylist()) == (theirs.column_names, theirs.to_pylist())

@@ -68,9 +68,7 @@ def test_only_what_has_changed_is_made_again(project):
     )
     assert project.column("answer") == [row["answer"] for row in rows] and len(started(project.result)) == 1
     card = (project.dataset / "README.md").read_text()
-    assert (
-        second["run_id"] in card and "| `answer` | 12 |" in card and "| `writer` | `./model` | content digest" in card
-    )
+    assert second["run_id"] in card and "| `answer` | 12 |" in card and "| `writer` | `model` | content digest" in card
 
     define(12, [TONE, {**answer, "prompt": "On {{ key }}, {{ tone }}"}, REVIEW])
     prompts = again(project, project.result)

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from .. import Json, surroundings
+from . import seed_paths
 
 # Data Designer refuses an empty list of providers.
 NO_PROVIDER = {"name": "unused", "endpoint": "http://unused.invalid/v1"}
@@ -33,6 +34,7 @@ def load_library() -> None:
     """The plugins come first. One that imports a part of the engine would fail while that part is being imported."""
     importlib.import_module("data_designer.config.column_types")
     importlib.import_module("data_designer.interface.data_designer")
+    seed_paths.install()
 
 
 def in_written_order(config: Json, key_order: Json | None) -> Json:

@@ -17,7 +17,7 @@ from .. import Fault, Json, attachments, forms
 from ..failures import one_line
 from ..rows import CUT
 from ..usage import Usage
-from . import hosted, models, parsing, steps, templates
+from . import hosted, media, models, parsing, steps, templates
 from .answers import Checker
 from .designer import KNOWN_PROCESSORS
 from .internals import replace
@@ -59,6 +59,7 @@ def install() -> None:
 class Pipeline:
     def __init__(self, designer: Any, builder: Any, name: str, shard: Json, usage: Usage) -> None:
         install()
+        media.install(shard.get("seed_files", []))
         self.usage = usage
         resources = designer._create_resource_provider(name, builder)
         resources.artifact_storage.set_media_storage_mode(StorageMode.DISK)

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from .. import Json
+from ..seeds.streams import ending
 from ..validate.faults import below
 from .errors import RecipeError
 from .watching import Watch
@@ -125,10 +126,10 @@ def seed_source(source: Any, folder: Path, watch: Watch) -> Json:
     path = os.path.abspath(path)
     if source.seed_type == "local" and path in watch.written:
         watch.is_complete = False
-        return {"path": keep(path, Path(path).suffix, folder)}
+        return {"path": keep(path, ending(path), folder)}
     if source.seed_type == "local" and os.path.isfile(path):
         # A recipe that writes its seed only if it is missing must give the same builder the second time.
-        for copy in folder.glob("*" + Path(path).suffix):
+        for copy in folder.glob("*" + ending(path)):
             if filecmp.cmp(copy, path, shallow=False):
                 watch.files.add(path)
                 return {"path": str(copy)}
