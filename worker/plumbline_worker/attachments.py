@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 import pyarrow as pa
 
-from . import Fault, combining, tables
+from . import Fault, combining, privacy, tables
 from .rows import RECORD, place_of
 
 T = TypeVar("T")
@@ -101,6 +101,9 @@ class Gathering:
                 yield own
         for written in combining.files_in(self.target).values():
             combining.sync(written)
+        for name, same in self.sources.items():
+            for source in same.values() if not name.startswith(IMAGES + "/") else ():
+                privacy.remove_secrets(source)
         combining.write(self.sources, self.target)
 
     def claim_calls(self, folders: Sequence[str | None], records: Sequence[int]) -> None:

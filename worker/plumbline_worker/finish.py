@@ -7,7 +7,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from . import Fault, Json, attachments, combining, output, privacy, surroundings, survivors, tables
+from . import Fault, Json, attachments, combining, output, privacy, scrubber, surroundings, survivors, tables
 from .engine import designer
 from .recipe import errors, live
 from .rows import DROPPED_FOLDER
@@ -32,6 +32,7 @@ def main(request: Json) -> Json:
 def process(request: Json, folder: Path) -> Json:
     """Writes the processed rows to one file, outside the dataset's folder."""
     settings = request["processing"]
+    scrubber.use(settings["secrets"])
     with surroundings.prepared(settings["wheels"]) as scratch:
         live.use_copies(settings["recipe"])
         designer.load_library()
@@ -54,8 +55,10 @@ def process(request: Json, folder: Path) -> Json:
         for name, file in combining.files_in(folder).items():
             if name not in before:
                 (target := folder / attachments.deliverable(name)).parent.mkdir(parents=True, exist_ok=True)
+                privacy.remove_secrets(file)
                 combining.sync(file.rename(target))
         table = pa.Table.from_pandas(frame, preserve_index=False)
+        privacy.refuse_secrets(tables.regrouped([table]), "a row that a processor has written")
         survivors.remove_unnamed_images(folder, chain(tables.regrouped([table]), *map(tables.read_file, beside)))
     return output.write(iter([table]), Path(settings["output"]), {})
 

@@ -1,12 +1,14 @@
-"""Keeps the site's paths out of the Parquet files of a dataset."""
+"""Keeps the site's paths and the job's secrets out of the files of a dataset."""
 
 import os
 import re
-from collections.abc import Mapping
-from pathlib import PurePosixPath
+from collections.abc import Iterable, Mapping
+from pathlib import Path, PurePosixPath
 
 import pyarrow as pa
 import pyarrow.compute as pc
+
+from . import Fault, scrubber, tables
 
 # Data Designer's readers of folders put each file's whole path into this column.
 SOURCE_PATH = "source_path"
@@ -28,3 +30,24 @@ def with_relative_sources(table: pa.Table, seed_folder: str | None) -> pa.Table:
         start = str(parent).rstrip("/") + "/"
         paths = pc.if_else(pc.starts_with(paths, start), pc.utf8_slice_codeunits(paths, len(start)), paths)
     return table.set_column(at, table.field(at), paths)
+
+
+def refuse_secrets(pieces: Iterable[pa.Table], source: str) -> None:
+    for table in pieces:
+        if problem := scrubber.objection([column.to_pylist() for column in table.columns]):
+            raise Fault(f"{source} {problem}")
+
+
+def remove_secrets(file: Path) -> None:
+    """For a file that a plugin has written by itself."""
+    if file.suffix == ".parquet":
+        refuse_secrets(tables.read_file(file), f"the plugin's file `{file.name}`")
+        return
+    with file.open(errors="surrogateescape", newline="") as lines:
+        if not any(map(scrubber.objection, lines)):
+            return
+    with file.open("r+", errors="surrogateescape", newline="") as text:
+        clean = scrubber.scrub(text.read())
+        text.seek(0)
+        text.write(clean)
+        text.truncate()

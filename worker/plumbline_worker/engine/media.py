@@ -14,6 +14,7 @@ from typing import Any
 
 from .. import Json
 from ..attachments import IMAGE_NAME
+from .internals import original, replace
 
 # By the file's first bytes.
 MEDIA_TYPES = {
@@ -47,7 +48,7 @@ def replace_builders() -> None:
     from data_designer.config.models import AudioContext, ImageContext, VideoContext
 
     for kind in (ImageContext, AudioContext, VideoContext):
-        kind._build_context = taking_bytes(kind._build_context)
+        replace(kind, "_build_context", taking_bytes(original(kind, "_build_context")))
 
 
 def taking_bytes(build: Callable[..., Json]) -> Callable[..., Json]:

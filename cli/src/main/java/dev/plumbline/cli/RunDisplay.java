@@ -210,6 +210,7 @@ final class RunDisplay implements RunDriver.Listener {
             handle,
             isSeen,
             hasLostItsDataset,
+            snapshot.state() == RunState.SUCCEEDED ? session.processedRows() : Optional.empty(),
             new RunLogs(session.run(), snapshot)::lastLines);
     console.print(summary::text, summary::json);
   }

@@ -100,7 +100,7 @@ class ReleasedDataTest {
     "e500bf2, half-abdd9f532155, HOLDS, cancelled, 11, 1, the run was cancelled",
     "e500bf2, auto-9fd374152ab5, HOLDS, cancelled, 11, 1, the run was cancelled",
     "e500bf2, rejects-40221586bc74, HOLDS, succeeded, 11, 2, Holds by the audit",
-    "e500bf2, cut-07547d3d80cd, HOLDS, succeeded, 12, 2, and are in the rows",
+    "e500bf2, cut-07547d3d80cd, HOLDS, succeeded, 12, 2, kept without a mark",
     "e500bf2, attachments-a21cb38937d9, HOLDS, succeeded, 12, 2, Holds by the audit",
     "e500bf2, recipe-b406ba6621f0, REFUSED, failed, 11, 1, record 7 (seed row 7) keeps failing",
     "e500bf2, reusing-966e2e8b8be2, HOLDS, succeeded, 12, 2, Holds by the audit"

@@ -2,10 +2,10 @@ package dev.plumbline.history;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.plumbline.config.CutAnswers;
 import dev.plumbline.config.ServerType;
 import dev.plumbline.journal.Account;
 import dev.plumbline.journal.Usage;
+import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.text.Words;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -13,7 +13,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Warnings about a run's rows, for the user: while the run can still be stopped, and afterwards.
@@ -35,11 +34,7 @@ public final class RunWarnings {
               "shared_seed",
               "this run's jobs use an earlier release, which starts every vLLM server with the same random seed, so the same prompt may get the same answer; `--new` makes a copy with this release"));
     }
-    totals
-        .usage()
-        .columns()
-        .forEach(column ->
-            answers(column, history.plan().invocation().authored().cutAnswers(), warnings));
+    totals.usage().columns().forEach(column -> answers(column, history.plan(), warnings));
     List<String> sick =
         history.attemptHistories().stream()
             .flatMap(attempt ->
@@ -87,8 +82,7 @@ public final class RunWarnings {
                 && (history.attemptHistories().size() > 1 || each.topology().replicaCount() > 1));
   }
 
-  private static void answers(
-      Usage.Answers column, @Nullable CutAnswers cutAnswers, List<Warning> warnings) {
+  private static void answers(Usage.Answers column, ResolvedPlan plan, List<Warning> warnings) {
     String of =
         Words.fill(" of {} for `{}` ", Words.count(column.answers(), "answer"), column.column());
     if (column.cut() > 0) {
@@ -98,7 +92,7 @@ public final class RunWarnings {
               column.cut()
                   + of
                   + "stopped at `max_tokens` or at the end of the context"
-                  + fate(cutAnswers)
+                  + fateOfCutAnswers(plan)
                   + "; raise it to get whole answers"));
     }
     if (column.empty() > 0) {
@@ -125,11 +119,12 @@ public final class RunWarnings {
     }
   }
 
-  private static String fate(@Nullable CutAnswers cutAnswers) {
-    return switch (cutAnswers) {
-      case null -> ", and are in the rows";
-      case KEEP -> ", and `plumb_cut` marks their rows";
-      case RETRY, REJECT -> ", and are in no row";
+  /** Follows a count of cut answers. */
+  public static String fateOfCutAnswers(ResolvedPlan plan) {
+    return switch (plan.invocation().authored().cutAnswers()) {
+      case null -> ", kept without a mark";
+      case KEEP -> ", kept and marked in the column plumb_cut";
+      case RETRY, REJECT -> ", none of them kept";
     };
   }
 

@@ -16,6 +16,7 @@ import dev.plumbline.reconcile.RunSnapshot;
 import dev.plumbline.reconcile.RunState;
 import dev.plumbline.reconcile.ShardState;
 import dev.plumbline.reconcile.Status;
+import dev.plumbline.runner.merge.Opening;
 import dev.plumbline.text.Words;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -31,6 +32,7 @@ import java.util.stream.Collectors;
  * @param handle names the run in the commands that are suggested
  * @param isSeen whether the scheduler has answered
  * @param hasLostItsDataset whether a file of the merged dataset is gone
+ * @param processedRows the dataset's rows, if a processor has changed their number
  * @param lastLines returns the given number of lines from the end of a failure's log
  */
 public record RunSummary(
@@ -40,6 +42,7 @@ public record RunSummary(
     String handle,
     boolean isSeen,
     boolean hasLostItsDataset,
+    Optional<Long> processedRows,
     BiFunction<Status.Trouble, Integer, List<String>> lastLines) {
   private static final int BAR_CELLS = 30;
   private static final int MAX_FAILURES = 4;
@@ -175,6 +178,9 @@ public record RunSummary(
       if (status.rejected() > 0) {
         table.add(List.of("Rejects", dataset.resolve("rejected.jsonl").text()));
       }
+      processedRows.ifPresent(
+          rows -> table.add(List.of("Kept", count(rows, "row") + ", after the last processors")));
+      table.add(List.of("Open", Opening.of(snapshot.plan().destination())));
       table.add(List.of("Dataset", dataset.text()));
     }
     next(status).ifPresent(command -> table.add(List.of("Next", command)));

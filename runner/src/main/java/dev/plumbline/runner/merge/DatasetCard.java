@@ -1,11 +1,11 @@
 package dev.plumbline.runner.merge;
-import dev.plumbline.contracts.Reject;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.contracts.Reject;
 import dev.plumbline.contracts.Sha256;
 import dev.plumbline.diagnostics.Source;
 import dev.plumbline.document.Canonical;
@@ -27,7 +27,6 @@ import dev.plumbline.shape.Place;
 import dev.plumbline.state.AttachmentList;
 import dev.plumbline.state.CollectionResult;
 import dev.plumbline.state.DataFile;
-import dev.plumbline.state.RejectManifest;
 import dev.plumbline.text.Words;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -63,7 +62,7 @@ record DatasetCard(
 
   /** The kinds of warning that have only counts. The others may quote a server. */
   private static final Set<String> WARNINGS =
-      Set.of("cut_answers", "empty_answers", "repeated_answers", "shared_seed");
+      Set.of("cut_answers", "empty_answers", "repeated_answers", "trimmed_answers", "shared_seed");
 
   private static final List<String> TEMPLATES = List.of("system_prompt", "prompt", "expr");
   private static final List<String> SETTINGS = List.of("scores", "output_format");
@@ -148,7 +147,8 @@ record DatasetCard(
                 ? "0"
                 : result.rejected().recordCount() + ", listed in " + code(DatasetFiles.REJECTED)),
         List.of("Retries of records that failed", Long.toString(totals.remadeRows())),
-        List.of("Answers cut short", Long.toString(totals.usage().cutAnswers())),
+        List.of(
+            "Answers cut short", totals.usage().cutAnswers() + RunWarnings.fateOfCutAnswers(plan)),
         List.of("Requests", Long.toString(totals.usage().requests())),
         List.of("Prompt tokens", Long.toString(totals.usage().promptTokens())),
         List.of("Output tokens", Long.toString(totals.usage().outputTokens())),

@@ -1,8 +1,8 @@
 package dev.plumbline.runner.merge;
-import dev.plumbline.contracts.Reject;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.plumbline.contracts.Reject;
 import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.contracts.Sha256;
 import dev.plumbline.diagnostics.Code;

@@ -18,9 +18,11 @@ import dev.plumbline.runner.system.ResultCache;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.state.AttachmentList;
 import dev.plumbline.state.CandidateOutputManifest;
+import dev.plumbline.text.Scrubber;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -86,7 +88,8 @@ record Finisher(Host host, Run run) {
                     "processing",
                     processors.isEmpty() ? Node.Null.VALUE : processing(processors, scratch)));
     if (reply.string("fault") != null) {
-      throw RunnerException.of(Code.MERGE_REFUSED, "{}", requireNonNull(reply.string("fault")))
+      throw RunnerException.of(
+              Code.MERGE_REFUSED, "{}", scrubbed(requireNonNull(reply.string("fault"))))
           .help(
               "the shards' rows are safe: `plumb merge RUN --incomplete DEST` writes them as they are");
     }
@@ -96,6 +99,15 @@ record Finisher(Host host, Run run) {
     }
     return Optional.ofNullable(reply.string("file"))
         .map(name -> new Processed(scratch.resolve(name), Json.number(reply.get("rows"))));
+  }
+
+  /** A processor may have read any variable. */
+  private String scrubbed(String message) {
+    Scrubber scrubber = WorkerRequest.scrubber(run.plan(), host.environment());
+    for (Map.Entry<String, String> variable : host.environment().entrySet()) {
+      scrubber = scrubber.knowing(variable.getKey(), variable.getValue());
+    }
+    return scrubber.scrub(message);
   }
 
   private Node processing(List<String> processors, Path scratch) throws RunnerException {
@@ -113,6 +125,7 @@ record Finisher(Host host, Run run) {
     List<AbsolutePath> wheels = PinnedFiles.intact(run.wheels(), new ResultCache(host));
     return Worker.withSecrets(host, WorkerRequest.of(plan, run.builder()).processing(wheels))
         .with("processors", Node.of(processors, Node::of))
+        .with("secrets", WorkerRequest.patterns(WorkerRequest.scrubber(plan, host.environment())))
         .with("output", scratch.toString());
   }
 }

@@ -178,6 +178,10 @@ public final class Session {
     return snapshot.state() == RunState.SUCCEEDED && !merger().isPublished();
   }
 
+  public Optional<Long> processedRows() throws RunnerException {
+    return merger().processedRows();
+  }
+
   public History history(RunSnapshot snapshot) throws RunnerException {
     return history.read(snapshot);
   }
