@@ -1,31 +1,37 @@
 """Keeps one alias's open requests within the share that the job has given this worker."""
 
 import asyncio
-from collections import Counter, deque
+import heapq
+import itertools
+from collections import Counter
 
 from . import Json
 
 
 class Gate:
-    """A first-come semaphore whose limit can change. It also counts what the job needs to choose that limit."""
+    """A semaphore whose limit can change. It also counts what the job needs to choose that limit.
+
+    The lowest record goes first. So few records are half made at any time, and a crash loses few answers.
+    """
 
     def __init__(self) -> None:
         self.limit = 0
         self.admitted = 0
         self.sent = 0
-        self.held: deque[asyncio.Future[None]] = deque()
+        self.held: list[tuple[int, int, asyncio.Future[None]]] = []
+        self.arrivals = itertools.count()
         self.counts: Counter[str] = Counter()
 
     def set_limit(self, limit: int) -> None:
         self.limit = limit
         self.admit()
 
-    async def enter(self) -> None:
+    async def enter(self, record: int) -> None:
         if self.admitted < self.limit and not self.held:
             self.admitted += 1
             return
         turn: asyncio.Future[None] = asyncio.get_running_loop().create_future()
-        self.held.append(turn)
+        heapq.heappush(self.held, (record, next(self.arrivals), turn))
         try:
             await turn
         except asyncio.CancelledError:
@@ -39,7 +45,7 @@ class Gate:
 
     def admit(self) -> None:
         while self.held and self.admitted < self.limit:
-            if not (turn := self.held.popleft()).cancelled():
+            if not (turn := heapq.heappop(self.held)[-1]).cancelled():
                 self.admitted += 1
                 turn.set_result(None)
 

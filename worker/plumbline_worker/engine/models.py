@@ -57,7 +57,7 @@ class Model:
 
     def queueing(self, send: Send) -> Send:
         async def send_when_admitted(request: Any) -> Any:
-            await self.gate.enter()
+            await self.gate.enter(tries.current().record)
             pause = 0.0
             try:
                 return await send(request)
