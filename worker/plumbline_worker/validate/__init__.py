@@ -1,13 +1,14 @@
 """Validates a builder with Data Designer itself, without network access, and reports where each fault is."""
 
 import socket
+import sys
 from pathlib import Path
 from typing import Any, NoReturn
 
 from .. import Fault, Json, surroundings
 from ..engine import designer
 from . import loading, rules
-from .faults import fault, has_error
+from .faults import besides, fault, has_error
 
 
 def main(request: Json) -> Json:
@@ -35,11 +36,12 @@ def examine(config: Json, request: Json, readers: list[Any], scratch: Path) -> J
     """Runs the checks. A check is skipped if it could only repeat a known fault."""
     import data_designer.config as dd
 
-    from . import answers, references, samplers, seed, shards
+    from . import answers, braces, chat, lengths, references, samplers, seed, shards, skips
     from .rehearsal import Rehearsal
 
     faults = [*answers.schema_faults(config), *rules.model_faults(config), *references.impossible_comparisons(config)]
-    faults += shards.faults(config, request)
+    faults += references.texts_as_numbers(config)
+    faults += [*shards.faults(config, request), *chat.faults(config, request["chat_templates"])]
     if request["engine"] == "secure":
         faults += rules.sandbox_faults(config)
     try:
@@ -51,8 +53,10 @@ def examine(config: Json, request: Json, readers: list[Any], scratch: Path) -> J
     engine = designer.create(scratch / "artifacts", scratch, request["managed_assets"], rows.columns, [], tools)
     engine.set_run_config(dd.RunConfig(jinja_rendering_engine=request["engine"]))
     faults += rows.faults
+    faults += (unfilled := list(braces.faults(config, rows.columns)))
     if request["reads_seed"]:
-        faults += rules.validation_faults(config, engine)
+        # Data Designer would add that such a prompt uses no column.
+        faults += besides(unfilled, rules.validation_faults(config, engine))
     if not request["reads_assets"]:
         return {"faults": faults}
     faults += samplers.faults(config, engine)
@@ -60,8 +64,16 @@ def examine(config: Json, request: Json, readers: list[Any], scratch: Path) -> J
         return {"faults": faults}
     rehearsal = Rehearsal(config, engine, rows)
     rehearsal.run()
-    return {"faults": faults + rehearsal.faults, "prompts": rehearsal.prompts(), "left_out": rehearsal.left_out}
+    complete = rows.columns if len(rows.numbers) == request["seed_rows"] else []
+    named = [each["path"] for each in faults if each.get("code")]  # Such as the misspelt value in a `skip`.
+    faults += [each for each in skips.faults(config, rehearsal.rows, complete) if each["path"] not in named]
+    return {
+        "faults": faults + list(besides([each for each in faults if each.get("code")], rehearsal.faults)),
+        "prompts": lengths.of(rehearsal, request, readers),
+        "left_out": [{"name": name, "reason": reason} for name, reason in rehearsal.left_out.items()],
+    }
 
 
-def refuse_connection(*_: object) -> NoReturn:
+def refuse_connection(*arguments: object) -> NoReturn:
+    sys.audit("socket.connect", *arguments)  # A rehearsed function is stopped by this event.
     raise OSError("validation uses no network")

@@ -2,7 +2,7 @@
 
 import difflib
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import jsonschema
@@ -33,6 +33,14 @@ def text_for(column: Any, schema: str | None, variant: int) -> str:
         return f"```json\n{json.dumps(value_of(root, root, variant))}\n```"
     text = TEXTS[variant % len(TEXTS)]
     return f"```{column.code_lang.partition(':')[0]}\n{text}\n```" if column.column_type == "llm-code" else text
+
+
+def vectors(input_texts: Sequence[str], *_: Any, **__: Any) -> list[list[float]]:
+    return [[0.5, 0.5] for _ in input_texts]
+
+
+def images(*_: Any, **__: Any) -> list[str]:
+    return [ONE_PIXEL]
 
 
 def value_of(schema: Any, root: Json, variant: int, depth: int = 0) -> Any:
@@ -68,6 +76,20 @@ def target_of(reference: str, root: Json) -> Any:
     for step in reference.split("/")[1:]:
         node = node.get(step.replace("~1", "/").replace("~0", "~")) if isinstance(node, dict) else None
     return node
+
+
+def schema_at(root: Json, path: Sequence[Any]) -> Json:
+    """The schema of the value at this path of an answer. Empty where the schema does not simply say."""
+    schema: Any = root
+    for step in (None, *path):
+        if step is not None:
+            fields = schema.get("properties")
+            schema = schema.get("items") if isinstance(step, int) else isinstance(fields, dict) and fields.get(step)
+        if isinstance(schema, dict) and "$ref" in schema:
+            schema = target_of(str(schema["$ref"]), root)
+        if not isinstance(schema, dict):
+            return {}
+    return dict(schema)
 
 
 def schema_faults(config: Json) -> Iterator[Json]:

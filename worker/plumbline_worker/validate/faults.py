@@ -8,16 +8,23 @@ from typing import Any
 from .. import Json
 
 Steps = list[str | int]
+ROW_ID = "_internal_row_id"  # Data Designer adds this column for its own use.
 
 
-def fault(steps: Steps, message: object, advice: str = "", *, is_error: bool = True, word: str = "") -> Json:
-    """`word` is what to mark in a template."""
+def fault(
+    steps: Steps, message: object, advice: str = "", *, is_error: bool = True, word: str = "", code: str = ""
+) -> Json:
+    """`word` is what to mark in a template.
+
+    `code` names a finding that the run file may allow. Such a finding stops no other check.
+    """
     words = re.sub(r"[^\w\s!-~]", "", str(message)).split()  # Data Designer's messages start with an emoji.
-    return {"path": steps, "message": " ".join(words).rstrip("."), "help": advice, "is_error": is_error, "word": word}
+    found = {"path": steps, "message": " ".join(words).rstrip("."), "help": advice, "is_error": is_error, "word": word}
+    return found | {"code": code, "is_error": False} if code else found
 
 
 def suggest(name: str, known: Sequence[str]) -> str:
-    known = [each for each in known if each != "_internal_row_id"]  # Data Designer adds it for its own use.
+    known = [each for each in known if each != ROW_ID]
     close = difflib.get_close_matches(name, known, n=1)
     if close and not close[0].replace("-", "_").isidentifier():
         return f"a template cannot name `{close[0]}`: rename that column, with only letters, digits and `_`"
@@ -33,6 +40,11 @@ def path_for_error(message: str, config: Json) -> Steps:
 
 def has_error(faults: Iterable[Json]) -> bool:
     return any(each["is_error"] for each in faults)
+
+
+def besides(known: Sequence[Json], faults: Iterable[Json]) -> Iterator[Json]:
+    """Leaves out each warning at a place where a fault is known."""
+    return (each for each in faults if each["is_error"] or all(each["path"] != it["path"] for it in known))
 
 
 def key_named_in(message: str, node: Any) -> Steps:

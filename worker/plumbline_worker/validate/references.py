@@ -4,7 +4,8 @@ Jinja would silently print nothing, or take the other branch.
 """
 
 import json
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any
 
 from jinja2 import nodes
@@ -30,7 +31,18 @@ def impossible_comparisons(config: Json) -> Iterator[Json]:
             for text in (each.value for each in texts if isinstance(each, nodes.Const) and isinstance(each.value, str)):
                 if text not in values[name]:
                     advice = suggest(text, values[name]) if values[name] else "compare it with a number, without quotes"
-                    yield fault(steps, f"`{name}` is never `{text}`", advice, is_error=False, word=text)
+                    code = "never_equal" if is_misspelt(text, values[name], template) else ""
+                    yield fault(steps, f"`{name}` is never `{text}`", advice, is_error=False, word=text, code=code)
+
+
+def is_misspelt(wanted: Any, possible: Iterable[Any], template: Any) -> bool:
+    """Whether a possible value differs only in case, spacing or type, and the template does not test for that too."""
+    tested = [each.value for each in template.find_all(nodes.Const)]
+
+    def plain(value: Any) -> str:
+        return re.sub(r"[\s_-]", "", str(value)).casefold()
+
+    return any(plain(each) == plain(wanted) and each not in tested for each in possible)
 
 
 def all_texts(column: Json) -> list[str] | None:
@@ -44,15 +56,15 @@ def all_texts(column: Json) -> list[str] | None:
     return list(dict.fromkeys(str(value) for group in groups for value in group))
 
 
-def missing_fields(config: Json, rows: Sequence[Json]) -> Iterator[Json]:
+def missing_fields(config: Json, rows: Sequence[Json], unknown: Collection[str]) -> Iterator[Json]:
     """Looks up each `column.field` in the rehearsed rows.
 
-    Validator columns are skipped, because their placeholder results lack the real fields.
+    The `unknown` columns are skipped, because their rehearsed values may lack the real fields.
     """
     columns = {column["name"]: column for column in config["columns"]}
     for steps, template in templates.all_in(config):
         names = names_given_in(template)
-        names.update({name: [] for name, each in columns.items() if "validator_type" in each})
+        names.update({name: [] for name in unknown})
         guards = [each.node for each in template.find_all(nodes.Test) if each.name in ("defined", "undefined")]
         guards += [each.node for each in template.find_all(nodes.Filter) if each.name in ("default", "d")]
         seen = [path_of(each, names) for each in guards]
@@ -64,7 +76,34 @@ def missing_fields(config: Json, rows: Sequence[Json]) -> Iterator[Json]:
             path, operand = path_of(comparison.expr, names), comparison.ops[0]
             is_answer = len(path) > 1 and columns.get(path[0], {}).get("column_type") in ("llm-judge", "llm-structured")
             if is_answer and operand.op in ("eq", "ne") and isinstance(operand.expr, nodes.Const):
-                yield from impossible_value(steps, path, operand.expr.value, rows)
+                yield from impossible_value(steps, path, operand.expr.value, rows, template)
+
+
+def texts_as_numbers(config: Json) -> Iterator[Json]:
+    """Finds sums with a field in which the model may write anything. "5" would count as a number, but not "5 min"."""
+    schemas = {
+        each["name"]: each["output_format"] for each in config["columns"] if each["column_type"] == "llm-structured"
+    }
+    for steps, template in templates.all_in(config):
+        names = names_given_in(template)
+        for path in dict.fromkeys(tuple(path_of(each, names)) for each in numeric_operands(template)):
+            field = answers.schema_at(schemas[path[0]], path[1:]) if path and path[0] in schemas else {}
+            if field.get("type") == "string" and not {"pattern", "enum", "const"} & set(field):
+                cause = f"`{format_path(path)}` may be any text, and this uses it as a number"
+                advice = "give it the type `integer` or `number` in the schema"
+                yield fault(steps, cause, advice, code="text_as_number", word=path[0])
+
+
+def numeric_operands(template: Any) -> Iterator[Any]:
+    """Yields each expression that is calculated or compared with a number. Jinja would repeat a text, or fail."""
+    operations = template.find_all((nodes.Add, nodes.Sub, nodes.Mul, nodes.Div, nodes.FloorDiv, nodes.Pow))
+    pairs = [(each.left, each.right, not isinstance(each, nodes.Add | nodes.Mul)) for each in operations]
+    orders = (each for each in template.find_all(nodes.Compare) if each.ops[0].op in ("gt", "gteq", "lt", "lteq"))
+    pairs += [(each.expr, each.ops[0].expr, False) for each in orders]
+    for left, right, needs_numbers in pairs:
+        for one, other in ((left, right), (right, left)):
+            if needs_numbers or (isinstance(other, nodes.Const) and isinstance(other.value, int | float)):
+                yield one
 
 
 def names_given_in(template: Any) -> dict[str, list[Any]]:
@@ -119,7 +158,7 @@ def missing_field(steps: Steps, path: list[Any], column: Json, rows: Sequence[Js
             return
 
 
-def impossible_value(steps: Steps, path: list[Any], wanted: Any, rows: Sequence[Json]) -> Iterator[Json]:
+def impossible_value(steps: Steps, path: list[Any], wanted: Any, rows: Sequence[Json], template: Any) -> Iterator[Json]:
     """Finds a comparison that is never true. The placeholders cover all of a judge's scores and a schema's `enum`."""
     values = values_at(path, rows)
     is_score = path[2:] == ["score"] and all(
@@ -128,13 +167,13 @@ def impossible_value(steps: Steps, path: list[Any], wanted: Any, rows: Sequence[
     is_listed = is_score or all(isinstance(each, str) and each not in answers.TEXTS for each in values)
     if values and all(isinstance(each, dict) for each in values):
         advice = "compare one of its fields: " + ", ".join(f"`{key}`" for key in values[0])
-        yield fault(steps, f"`{format_path(path)}` is an object, so it is never {wanted!r}", advice, is_error=False)
+        yield fault(steps, f"`{format_path(path)}` is an object, so it is never {wanted!r}", advice, code="never_equal")
     elif (
         values and is_listed and wanted not in values and len(known := dict.fromkeys(map(repr, values))) < len(rows) / 2
     ):
-        yield fault(
-            steps, f"`{format_path(path)}` is never {wanted!r}", "use one of " + ", ".join(known), is_error=False
-        )
+        cause, advice = f"`{format_path(path)}` is never {wanted!r}", "use one of " + ", ".join(known)
+        code = "never_equal" if is_misspelt(wanted, values, template) else ""
+        yield fault(steps, cause, advice, is_error=False, code=code)
 
 
 def format_path(path: Sequence[Any]) -> str:

@@ -4,6 +4,7 @@ import asyncio
 import copy
 import json
 import tempfile
+import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NoReturn
@@ -18,15 +19,16 @@ from ..reuse import Earlier
 from ..seeds import Table
 from ..seeds.records import Seeds, copy_rows
 from ..usage import Usage
-from . import answers, references, samplers
+from . import answers, functions, references, samplers
 from .faults import Steps, fault, path_for_error
 from .seed import Rows
 from .templates import TEMPLATE_KEYS
 
 MIN_ROWS = 256  # A fault in 2% of the rows is then found 99 times in 100.
-BYTES_PER_TOKEN = 4  # Usual for English. Code and other languages have fewer, so tokens are undercounted.
+LEAST_SECONDS, MOST_SECONDS, SECONDS_IN_ALL = 2, 10, 20  # For one of the user's functions, and for all of them.
 MODEL_COLUMNS = ("llm-text", "llm-code", "llm-structured", "llm-judge", "embedding", "image")
 OWN_COLUMNS = (*MODEL_COLUMNS, "expression", "validation", "sampler", "seed-dataset")
+PLUGIN = "plugins are not run before the job"
 
 
 class Rehearsal:
@@ -35,8 +37,14 @@ class Rehearsal:
         self.columns = {column["name"]: column for column in config["columns"]}
         self.faults: list[Json] = []
         # A plugin may do anything, such as load a model or call a service. So it is not even started.
-        self.left_out = [name for name, column in self.columns.items() if column["column_type"] not in OWN_COLUMNS]
-        self.longest: dict[str, tuple[int, int]] = {}  # The bytes of each column's longest prompt, and its record.
+        self.left_out = {
+            name: PLUGIN
+            for name, column in self.columns.items()
+            if column["column_type"] not in (*OWN_COLUMNS, "custom")
+        }
+        self.rows: list[Json] = []  # With the columns that a processor drops.
+        self.sizes: dict[str, dict[int, int]] = {}  # The bytes of each column's prompt, by record.
+        self.seconds_left: float = SECONDS_IN_ALL
         self.asking: dict[str, steps.Column] = {}
         self.current: tuple[Any, int] = (None, 0)  # The step and the record that are being made.
 
@@ -66,7 +74,7 @@ class Rehearsal:
             for name, column in needs.items():
                 reads = {*column.required_columns, *(column.skip.columns if column.skip else ())}
                 if name not in self.left_out and reads & lost:
-                    self.left_out.append(name)
+                    self.left_out[name] = f"it needs `{min(reads & lost)}`"
         config = copy.deepcopy(self.config)
         config["columns"] = [
             {key: value for key, value in column.items() if key not in ("tool_alias", "multi_modal_context")}
@@ -75,7 +83,7 @@ class Rehearsal:
         ]
         processors = config.get("processors") or []
         plugins = [each["name"] for each in processors if each["processor_type"] not in designer.KNOWN_PROCESSORS]
-        self.left_out += plugins
+        self.left_out |= dict.fromkeys(plugins, PLUGIN)
         return {**config, "tool_configs": None, "profilers": None, "processors": None if self.left_out else processors}
 
     def seeds(self, count: int) -> Seeds | None:
@@ -89,35 +97,101 @@ class Rehearsal:
     async def make(self, maker: Maker, count: int) -> None:
         drafts = await maker.begin(range(count))
         failed: list[Json] = []
-        seen: list[Json] = [{} for _ in drafts]  # With the columns that a processor drops.
+        self.rows = [dict(draft.values) for draft in drafts]
         for step in (step for stage in maker.pipeline.stages for step in stage):
-            self.install_placeholders(step)
             # A processor reads any column, so it gets only whole rows.
-            needs = (
-                step.needs if isinstance(step, steps.Column) else [each for each in maker.working if each is not step]
-            )
+            needs = step.needs if isinstance(step, steps.Column) else maker.pipeline.columns
             ready = [draft for draft in drafts if all(each in draft.done for each in needs)]
+            if not ready and (lost := next((each.name for each in needs if each.name in self.left_out), None)):
+                self.left_out[step.name] = f"it needs `{lost}`"
+            is_function = isinstance(step, steps.Column) and functions.is_function(self.columns[step.name])
+            if (
+                isinstance(step, steps.Column)
+                and is_function
+                and not await self.try_function(step, maker.pipeline.columns, ready)
+            ):
+                continue
+            self.install_placeholders(step)
             failures = {}
             for draft in ready:
                 self.current = (step, draft.index)
                 if failure := await maker.run(step, [draft]):
                     failures[draft.index] = failure
-                seen[draft.index].update(draft.values)
-            failed += self.judge(step, failures, len(ready))
-        missing = list(references.missing_fields(self.config, seen))
+                self.rows[draft.index].update(draft.values)
+            # What a function makes of a placeholder can be anything, such as `None` for an answer that it cannot read.
+            if not is_function and not any(self.is_custom(each) for each in [*needs, *ancestors(step)]):
+                failed += self.judge(step, failures, len(ready))
+        unknown = [
+            name
+            for each in maker.pipeline.columns
+            if self.columns[each.name]["column_type"] in ("custom", "validation")
+            for name in each.outputs
+        ]
+        missing = list(references.missing_fields(self.config, self.rows, unknown))
         self.faults += missing + [
             each for each in failed if not any(each["path"][:2] == it["path"][:2] for it in missing)
         ]
 
+    def is_custom(self, step: steps.Step) -> bool:
+        return bool(self.columns[step.name]["column_type"] == "custom")
+
+    async def try_function(
+        self, step: steps.Column, columns: Sequence[steps.Step], drafts: Sequence[steps.Draft]
+    ) -> bool:
+        """Runs the user's function, and makes the step give its values again. Returns whether the step can go on."""
+        # In a job, a column that the function does not declare may not be made yet, unless it takes no time.
+        needed = ancestors(step)
+        hidden = {
+            name for each in columns if each not in needed and not self.takes_no_time(each) for name in each.outputs
+        }
+        given = [
+            steps.Draft(draft.index, {name: value for name, value in draft.values.items() if name not in hidden})
+            for draft in drafts
+        ]
+        if not (given := [draft for draft in given if not step.skips(draft.values)]):
+            return True
+        start = time.monotonic()
+        trial = await asyncio.to_thread(
+            functions.attempt,
+            step,
+            given,
+            {*self.columns, *self.seed.columns, *hidden},
+            min(max(self.seconds_left, LEAST_SECONDS), MOST_SECONDS),
+            is_guess=bool(needed or step.config.get_model_aliases()),
+        )
+        self.seconds_left -= time.monotonic() - start
+        self.judge_function(step, trial)
+        if not self.is_custom(step):
+            return True  # A validator's placeholder lets the rehearsal go on.
+        values = list(trial.values.values())
+
+        async def replay(drafts: Sequence[steps.Draft]) -> list[Json]:
+            return [trial.values.get(draft.index) or values[draft.index % len(values)] for draft in drafts]
+
+        step.generate = replay  # type: ignore[method-assign]
+        return bool(values)
+
+    def takes_no_time(self, step: steps.Step) -> bool:
+        return isinstance(step, steps.Expression) and all(map(self.takes_no_time, step.needs))
+
+    def judge_function(self, step: steps.Column, trial: functions.Trial) -> None:
+        if slip := next((each for each in trial.failures if each.advice), None):
+            # Another failure may only have come first, as when a placeholder cannot be parsed.
+            is_sure = not trial.values
+            cause = f"{'' if is_sure else 'for some rows, '}the function of `{step.name}` {slip.message}"
+            found = fault(self.place_of(step, ""), cause, slip.advice, is_error=is_sure)
+            found |= {"code": "function_fails"} if is_sure else {}
+            self.faults.append(found | ({"file": slip.file, "line": slip.line} if slip.line else {}))
+        elif trial.stop:
+            self.left_out[step.name] = f"its function {trial.stop.reason}"
+        elif not trial.values:
+            first = trial.failures[0]
+            where = f" ({Path(first.file).name}, line {first.line})" if first.line else ""
+            self.left_out[step.name] = f"its function raises `{first.message}`{where}, which a real row may not"
+
     def install_placeholders(self, step: steps.Step) -> None:
         if not isinstance(step, steps.Column):
             return
-
-        async def vectors(input_texts: Sequence[str], **_: Any) -> list[list[float]]:
-            return [[0.5, 0.5] for _ in input_texts]
-
-        async def images(**_: Any) -> list[str]:
-            return [answers.ONE_PIXEL]
 
         async def verdicts(drafts: Sequence[steps.Draft]) -> list[Json]:
             return [{step.name: {"is_valid": True}} for _ in drafts]
@@ -126,8 +200,8 @@ class Rehearsal:
             model = step.generator.model
             model._client.acompletion, model.agenerate_text_embeddings, model.agenerate_image = (
                 self.answer,
-                vectors,
-                images,
+                functions.asynchronous(answers.vectors),
+                functions.asynchronous(answers.images),
             )
             self.asking[step.name] = step
         if step.config.column_type == "llm-structured":
@@ -143,7 +217,7 @@ class Rehearsal:
                 errors="replace"
             )
         )
-        self.longest[step.name] = max(self.longest.get(step.name, (0, 0)), (size, record), key=lambda each: each[0])
+        self.sizes.setdefault(step.name, {})[record] = size
         schema = step.generator.response_recipe.schema if isinstance(step, steps.Structured) else None
         return ChatCompletionResponse(AssistantMessage(content=answers.text_for(step.config, schema, record)))
 
@@ -159,13 +233,17 @@ class Rehearsal:
             return []
         record, first = next(iter(failures.items()))
         if len(failures) < tried:
-            row = f", first with row {self.seed_row(record)} of the seed" if self.reads_seed(step) else ""
+            row = (
+                f", first with row {self.seed_row(record)} of the seed (counted from 0)"
+                if self.reads_seed(step)
+                else ""
+            )
             cause = f"this fails for {len(failures)} of {tried} rehearsed rows{row}: {first.message}"
         else:
             cause = (
                 f"this fails for every rehearsed row{', with placeholder answers' if is_guess else ''}: {first.message}"
             )
-        advice = "correct it: a record that fails here is rejected"
+        advice = "correct it: a record that fails here fails its shard, unless `max_rejected` allows it"
         return [
             fault(self.place_of(step, first.message), cause, advice, is_error=len(failures) == tried and not is_guess)
         ]
@@ -196,24 +274,17 @@ class Rehearsal:
         return ["columns", list(self.columns).index(step.name), key]
 
     def seed_row(self, record: int) -> int:
-        """Counted from 1, without the header."""
-        return self.seed.numbers[record % len(self.seed.numbers)] + 1
+        return self.seed.numbers[record % len(self.seed.numbers)]
 
-    def prompts(self) -> list[Json]:
-        """Each column's longest prompt, and the columns whose answers will make it longer."""
-        return [
-            {
-                "column": name,
-                "tokens": size // BYTES_PER_TOKEN,
-                "seed_row": self.seed_row(record) if self.reads_seed(self.asking[name]) else None,
-                "answers": [
-                    each.name
-                    for each in self.asking[name].needs
-                    if isinstance(each, steps.Text) and each.name in self.asking[name].config.required_columns
-                ],
-            }
-            for name, (size, record) in self.longest.items()
-        ]
+
+def ancestors(step: steps.Step) -> set[steps.Step]:
+    found: set[steps.Step] = set()
+    waiting = list(step.needs)
+    while waiting:
+        if (each := waiting.pop()) not in found:
+            found.add(each)
+            waiting += each.needs
+    return found
 
 
 async def never_asked(*_: object) -> NoReturn:

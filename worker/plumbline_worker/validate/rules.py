@@ -6,7 +6,7 @@ from typing import Any
 
 from .. import Json
 from ..engine import designer
-from .faults import fault, has_error, path_for_error, suggest
+from .faults import ROW_ID, fault, has_error, path_for_error, suggest
 from .templates import TEMPLATE_KEYS, jinja
 
 
@@ -19,7 +19,8 @@ def validation_faults(config: Json, engine: Any) -> Iterator[Json]:
 
     def recording(**arguments: Any) -> Any:
         violations = find_violations(**arguments)
-        faults.extend(violation_fault(each, config, arguments) for each in violations)
+        # `braces` does better what Data Designer's warning about f-strings does.
+        faults.extend(violation_fault(each, config, arguments) for each in violations if each.type != "f_string_syntax")
         return violations
 
     compiler.validate_data_designer_config = recording
@@ -44,7 +45,8 @@ def violation_fault(violation: Any, config: Json, arguments: Json) -> Json:
     for name in sorted(set(bound.required_columns) - set(known)):
         for key in TEMPLATE_KEYS:
             if name in violation.message and name in (config["columns"][index].get(key) or ""):
-                advice = suggest(name, known)
+                others = [each for each in known if each not in (bound.name, *bound.side_effect_columns, ROW_ID)]
+                advice = suggest(name, others) if others else "add that column, or a seed that has it"
                 cause = f"the template uses `{name}`, which is not a column of the builder or its seed"
                 return fault(["columns", index, key], cause, advice, is_error=is_error, word=name)
     key = next((key for key in TEMPLATE_KEYS if key in config["columns"][index]), "name")
@@ -78,5 +80,5 @@ def model_faults(config: Json) -> Iterator[Json]:
             cause = f"this column needs the `generation_type` `{needed}`, but `{column['model_alias']}` has `{given}`"
             advice = "name another model, or set `inference_parameters.generation_type` in this one"
             # Some servers give embeddings from a chat model.
-            is_error = (needed, given) != ("embedding", "chat-completion")
-            yield fault(["columns", index, "model_alias"], cause, advice, is_error=is_error)
+            code = "embedding_model" if (needed, given) == ("embedding", "chat-completion") else ""
+            yield fault(["columns", index, "model_alias"], cause, advice, code=code)

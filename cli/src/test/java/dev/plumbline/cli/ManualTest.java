@@ -34,6 +34,9 @@ class ManualTest {
       assertThat(ExplainCommand.explanation(code).startsWith("A warning."))
           .as(code.toString())
           .isEqualTo(code.severity() == Severity.WARNING);
+      assertThat(ExplainCommand.explanation(code).startsWith("Can be allowed."))
+          .as(code.toString())
+          .isEqualTo(code.severity() == Severity.ALLOWABLE);
     }
   }
 

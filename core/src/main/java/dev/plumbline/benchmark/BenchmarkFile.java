@@ -2,6 +2,7 @@ package dev.plumbline.benchmark;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.plumbline.checks.Allow;
 import dev.plumbline.checks.NotSecret;
 import dev.plumbline.checks.SecretScan;
 import dev.plumbline.compiler.Authored;
@@ -62,6 +63,7 @@ public record BenchmarkFile(Located<Benchmark> file, Located<RunConfig> base) {
     Place root = baseRun(file, neighbours, findings);
     new SecretScan(NotSecret.in(root), findings).check(root);
     Located<RunConfig> base = RunConfig.SHAPE.read(root, Strictness.AUTHORED, findings);
+    Allow.apply(root, findings);
     BenchmarkChecks.check(file, base, findings);
     return findings.result(() -> new BenchmarkFile(file, base));
   }
@@ -124,7 +126,8 @@ public record BenchmarkFile(Located<Benchmark> file, Located<RunConfig> base) {
                 "in the case `" + each.id() + "`: " + found.message(),
                 found.location(),
                 found.help(),
-                found.related()));
+                found.related(),
+                found.severity()));
       }
       result
           .value()
@@ -192,7 +195,8 @@ public record BenchmarkFile(Located<Benchmark> file, Located<RunConfig> base) {
         diagnostic.help(),
         diagnostic.related().stream()
             .map(note -> new Diagnostic.Related(move.apply(note.location()), note.message()))
-            .toList());
+            .toList(),
+        diagnostic.severity());
   }
 
   private static Place baseRun(

@@ -36,7 +36,6 @@ public final class Checks {
           new Invariant(ServerChecks::check),
           new Policy(TimeChecks::check),
           new Policy(VllmChecks::check),
-          new Policy(RandomSeedChecks::check),
           new Policy(PinChecks::check),
           new Invariant(ResourceChecks::check),
           new Invariant(PlacementChecks::check),
@@ -46,6 +45,8 @@ public final class Checks {
           new Invariant(ShardChecks::check),
           new Policy(RejectChecks::check),
           new Policy(SeedChecks::check),
+          new Policy(IgnoredSettings::check),
+          new Policy(ControlCharacters::check),
           new Invariant(PathChecks::check),
           new Invariant(OutputChecks::check));
 

@@ -107,7 +107,7 @@ final class ColumnCycles {
     return List.copyOf(needs.values());
   }
 
-  private static String producer(String reference, Set<String> columns) {
+  static String producer(String reference, Set<String> columns) {
     for (String suffix : SIDE_EFFECTS) {
       if (reference.endsWith(suffix) && !columns.contains(reference)) {
         return reference.substring(0, reference.length() - suffix.length());

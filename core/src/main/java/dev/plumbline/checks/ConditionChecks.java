@@ -1,12 +1,11 @@
 package dev.plumbline.checks;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.plumbline.config.GpusPerNode;
 import dev.plumbline.resolve.Conditions;
 import dev.plumbline.resolve.Intent;
 import dev.plumbline.shape.Findings;
 import dev.plumbline.shape.Located;
+import java.util.Optional;
 import java.util.stream.IntStream;
 
 /**
@@ -50,15 +49,16 @@ public final class ConditionChecks {
         new VllmExtensions(intent, index, findings).check(conditions);
       }
     }
-    intent
-        .seedOnDisk()
-        .filter(seed -> conditions.seedRows().containsKey(seed.value().text()))
-        .ifPresent(seed ->
-            SeedChecks.rows(
-                intent,
-                seed.place(),
-                requireNonNull(conditions.seedRows().get(seed.value().text())),
-                findings));
+    Long seedRows =
+        intent
+            .seedOnDisk()
+            .flatMap(seed ->
+                Optional.ofNullable(conditions.seedRows().get(seed.value().text()))
+                    .map(rows -> SeedChecks.rows(intent, seed.place(), rows, findings)))
+            .filter(rows -> rows > 0)
+            .orElse(null);
+    RepeatChecks.check(intent, conditions, seedRows, findings);
+    ModelChecks.check(intent, conditions, findings);
     StarvationChecks.check(intent, findings);
   }
 }

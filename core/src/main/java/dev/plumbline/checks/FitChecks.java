@@ -3,6 +3,7 @@ package dev.plumbline.checks;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.plumbline.config.Deployment;
+import dev.plumbline.config.Server;
 import dev.plumbline.config.ServerType;
 import dev.plumbline.config.TensorParallel;
 import dev.plumbline.config.Topology;
@@ -199,10 +200,14 @@ record FitChecks(Intent intent, Conditions conditions, int index, Findings findi
       return;
     }
     Optional<Located<String>> asked = ExtraArguments.valueOf(Vllm.CONTEXT, deployment());
-    if (asked.isPresent() && fit.vllm().context().orElse(0L) > own) {
+    Server server = deployment().value().server();
+    boolean isLengthened =
+        server.environment().containsKey("VLLM_ALLOW_LONG_MAX_MODEL_LEN")
+            || server.option("--rope-scaling").isPresent();
+    if (asked.isPresent() && fit.vllm().context().orElse(0L) > own && !isLengthened) {
       findings
           .report(
-              Code.CONTEXT_ABOVE_MODEL,
+              fit.model().scalesPositions() ? Code.VLLM_ARG_DOUBTFUL : Code.CONTEXT_ABOVE_MODEL,
               asked.get().place(),
               "the context of {} tokens is longer than the model's own {}",
               asked.get().value(),
@@ -250,6 +255,12 @@ record FitChecks(Intent intent, Conditions conditions, int index, Findings findi
     Fit widest = fit.on(sizes(fit, Fit::divides).getLast());
     if (widest.tensorParallel() > fit.tensorParallel() && widest.failure().isEmpty()) {
       return "set `tensor_parallel` to " + widest.tensorParallel();
+    }
+    boolean isShared = deployment().value().resources().gpusPerNode() != null;
+    if (isShared || !intent.platform().usesSlurm()) {
+      return isShared
+          ? "give this deployment more of the node's GPUs, or use a smaller or quantised model"
+          : "use more or larger GPUs, or a quantised model";
     }
     return IntStream.rangeClosed(fit.stages(), MAX_STAGES)
         .filter(nodes -> widest.across(nodes).hasRoomToSpare())

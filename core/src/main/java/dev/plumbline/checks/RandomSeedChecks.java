@@ -36,18 +36,24 @@ final class RandomSeedChecks {
     }
   }
 
+  static Stream<Place> llamaCppSeeds(Located<Deployment> deployment) {
+    return Stream.of("--seed", "-s")
+        .filter(_ -> deployment.value().server().type() == ServerType.LLAMA_CPP)
+        .flatMap(flag -> ExtraArguments.valueOf(flag, deployment).stream())
+        .filter(seed -> !seed.value().equals("-1"))
+        .map(Located::place);
+  }
+
   private static void server(Located<Deployment> deployment, Findings findings) {
     Server server = deployment.value().server();
     List<String> words = new ArrayList<>(requireNonNullElse(server.command(), List.of()));
     if (server.type() == ServerType.LLAMA_CPP) {
-      Stream.of("--seed", "-s")
-          .flatMap(flag -> ExtraArguments.valueOf(flag, deployment).stream())
-          .filter(seed -> !seed.value().equals("-1"))
+      llamaCppSeeds(deployment)
           .forEach(seed ->
               findings
                   .report(
                       Code.ANSWERS_REPEAT,
-                      seed.place(),
+                      seed,
                       "llama.cpp starts every request from this seed, so the same prompt always gets the same answer")
                   .help("remove it, unless no two records have the same prompt"));
     } else if (server.type() == ServerType.COMMAND

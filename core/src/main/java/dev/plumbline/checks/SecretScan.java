@@ -39,7 +39,8 @@ public record SecretScan(NotSecret marks, Findings findings) {
   private static final Set<String> ARGUMENT_LISTS = Set.of("args", "command", "extra_args");
 
   public void check(Place file) {
-    Walk.strings(file, place -> !place.isSame(file.at(NotSecret.KEY)), this::text);
+    Walk.strings(
+        file, place -> !place.isSame(file.at(NotSecret.KEY)) && !isChatTemplate(place), this::text);
     Walk.each(
         requireNonNullElse(file.node(), Node.Null.VALUE),
         file,
@@ -50,6 +51,12 @@ public record SecretScan(NotSecret marks, Findings findings) {
             option(place);
           }
         });
+  }
+
+  /** A lock has it from the model's own files. It is code, and full of words such as "token". */
+  private static boolean isChatTemplate(Place place) {
+    return place.key().equals("chat_template")
+        && place.pointer().matches("/models/[^/]+/traits/chat_template");
   }
 
   /** Scans a builder's keys, which may have any name. */

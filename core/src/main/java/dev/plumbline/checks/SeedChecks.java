@@ -7,7 +7,6 @@ import dev.plumbline.resolve.Intent;
 import dev.plumbline.shape.Findings;
 import dev.plumbline.shape.Located;
 import dev.plumbline.shape.Place;
-import dev.plumbline.text.Words;
 
 /** Whether the run file and the builder agree on the seed. */
 final class SeedChecks {
@@ -54,8 +53,8 @@ final class SeedChecks {
     }
   }
 
-  /** Whether the seed has the rows that the run takes from it. */
-  static void rows(Intent intent, Place seed, long rows, Findings findings) {
+  /** Checks that the seed has the rows that the builder selects, and returns their number. */
+  static long rows(Intent intent, Place seed, long rows, Findings findings) {
     Place selection =
         intent.builder() == null
             ? Place.nowhere()
@@ -79,19 +78,7 @@ final class SeedChecks {
       long blocks = number(selection.at("num_partitions"));
       usable = rows / blocks + (number(selection.at("index")) == blocks - 1 ? rows % blocks : 0);
     }
-    long records = intent.invocation().value().numRecords();
-    if (usable > 0 && records > usable) {
-      findings
-          .report(
-              Code.SEED_REPEATS,
-              intent.invocation().at("num_records"),
-              "{} records are drawn from {}, so seed rows repeat",
-              records,
-              Words.count(usable, "seed row"))
-          .beside(seed, "this is the seed")
-          .given(selection)
-          .help("if each row is to be used once, set `num_records` to {}", usable);
-    }
+    return usable;
   }
 
   private static long number(Place place) {

@@ -219,7 +219,7 @@ final class VllmChecks {
         .ifPresent(column ->
             findings
                 .report(
-                    Code.VLLM_ARG_DOUBTFUL,
+                    Code.TOOLS_NOT_ENABLED,
                     deployment.at("server", "extra_args"),
                     "this server is offered tools, and has no `--enable-auto-tool-choice`")
                 .beside(column.at("tool_alias"), "this column offers them")

@@ -30,7 +30,7 @@ record VllmExtensions(Intent intent, int index, Findings findings) {
       Pattern.compile("v?0\\.(?:[0-9]|10|11\\.0)(?!\\d).*");
 
   /** The earliest release that is known to seed each data-parallel rank differently. */
-  private static final int SEEDS_EACH_RANK = 36;
+  private static final int SEEDS_EACH_RANK = 32;
 
   void check(Conditions conditions) {
     Server server = deployment().value().server();

@@ -12,7 +12,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds options that vLLM does not have. The options change between releases, so this only warns.
+ * Finds options that vLLM does not have. The options change between releases, so an error needs a
+ * likely misspelling, or the release that is listed here.
  */
 final class VllmSpelling {
   private static final int KNOWN_RELEASE = 36;
@@ -97,6 +98,18 @@ final class VllmSpelling {
           .map(name -> "--" + name)
           .toList();
 
+  /** Options of earlier releases whose names are close to one of those. */
+  private static final List<String> RETIRED =
+      List.of(
+          "--disable-log-requests",
+          "--disable-mm-preprocessor-cache",
+          "--enable-reasoning",
+          "--kv-cache-memory",
+          "--max-num-partial-prefills",
+          "--cuda-graph-sizes",
+          "--speculative-model",
+          "--task");
+
   private VllmSpelling() {}
 
   /** {@code minor} is the server's release, where that is known. */
@@ -110,7 +123,7 @@ final class VllmSpelling {
           || OPTIONS.stream().anyMatch(known -> known.startsWith(flag))) {
         continue;
       }
-      Optional<String> meant = Spelling.closest(flag, OPTIONS);
+      Optional<String> meant = Spelling.closest(flag, OPTIONS).filter(_ -> !RETIRED.contains(flag));
       if (meant.isPresent()) {
         findings
             .report(Code.VLLM_ARG_MISSPELT, item.place(), "`{}` looks like a misspelt option", flag)
@@ -118,7 +131,9 @@ final class VllmSpelling {
       } else if (minor == null || minor >= KNOWN_RELEASE) {
         findings
             .report(
-                Code.VLLM_ARG_MISSPELT,
+                minor != null && minor == KNOWN_RELEASE
+                    ? Code.VLLM_ARG_MISSPELT
+                    : Code.VLLM_ARG_DOUBTFUL,
                 item.place(),
                 "vLLM 0.{} has no option `{}`",
                 KNOWN_RELEASE,

@@ -135,7 +135,7 @@ final class VllmValues {
               "--scheduling-policy", "fcfs priority",
               "--uvicorn-log-level", "critical debug error info trace warning"));
 
-  /** New releases add choices, so only a likely misspelling causes a warning. */
+  /** New releases add choices, so only a likely misspelling is reported. */
   private static final Map<String, String> OPEN_CHOICES =
       new TreeMap<>(
           Map.of(
@@ -221,12 +221,23 @@ final class VllmValues {
                 .ifPresent(meant ->
                     findings
                         .report(
-                            Code.VLLM_ARG_DOUBTFUL,
+                            mayBeNew(value.value(), meant)
+                                ? Code.VLLM_ARG_DOUBTFUL
+                                : Code.VLLM_ARG_MISSPELT,
                             value.place(),
                             "`{}` looks like a misspelt value of `{}`",
                             value.value(),
                             option)
                         .help("did you mean `{}`?", meant)));
+  }
+
+  /**
+   * A name with another number, such as {@code glm46} beside {@code glm45}, may be that of a newer
+   * model.
+   */
+  private static boolean mayBeNew(String written, String known) {
+    String digits = written.replaceAll("[^0-9]", "");
+    return !digits.isEmpty() && !digits.equals(known.replaceAll("[^0-9]", ""));
   }
 
   /** Checks for combinations of options that stop vLLM from starting. */

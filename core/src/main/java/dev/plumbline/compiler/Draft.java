@@ -3,6 +3,7 @@ package dev.plumbline.compiler;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.plumbline.checks.Allow;
 import dev.plumbline.checks.BuilderShape;
 import dev.plumbline.checks.Checks;
 import dev.plumbline.checks.ConditionChecks;
@@ -125,6 +126,10 @@ public record Draft(
   static Draft read(Place root, Authored files, Site site, Options options, Findings findings) {
     SecretScan secrets = new SecretScan(NotSecret.in(root), findings);
     Located<RunConfig> run = bind(root, RunConfig.SHAPE, secrets);
+    Allow.apply(root, findings);
+    if (options.isTolerant()) {
+      findings.tolerate();
+    }
     ProfileChoice choice =
         files.catalog() == null
             ? ProfileChoice.builtIn(site, options, files.run().name(), findings)

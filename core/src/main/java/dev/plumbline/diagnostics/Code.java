@@ -25,7 +25,9 @@ public enum Code {
   TOO_LARGE,
   TIME_ZERO,
   YAML_NUMBER(Severity.WARNING),
-  YAML_BOOLEAN(Severity.WARNING),
+  YAML_BOOLEAN(Severity.ALLOWABLE),
+  ALLOW_CODE,
+  SETTING_IGNORED(Severity.WARNING),
 
   // Secrets
   CREDENTIAL,
@@ -45,6 +47,7 @@ public enum Code {
   COLUMN_DUPLICATE,
   COLUMN_CYCLE,
   COLUMN_SELF(Severity.WARNING),
+  CONTROL_CHARACTER(Severity.ALLOWABLE),
   TOOL_REFERENCE,
   SEED_UNUSED,
   SEED_SELECTION_LOST,
@@ -84,10 +87,20 @@ public enum Code {
   VLLM_ARG_STRAY,
   VLLM_ARG_VALUE,
   VLLM_ARG_DOUBTFUL(Severity.WARNING),
+  TOOLS_NOT_ENABLED(Severity.ALLOWABLE),
   VLLM_ENV_RESERVED,
   GPU_MEMORY,
   CONTEXT_LENGTH,
   ANSWERS_REPEAT(Severity.WARNING),
+  ROWS_REPEAT(Severity.ALLOWABLE),
+
+  // What a model's own files say
+  NO_CHAT_TEMPLATE(Severity.ALLOWABLE),
+  SYSTEM_ROLE(Severity.ALLOWABLE),
+  MODEL_MODALITY(Severity.ALLOWABLE),
+  NO_REASONING_PARSER(Severity.ALLOWABLE),
+  REASONING_IN_ANSWER(Severity.WARNING),
+  MODEL_SAMPLING(Severity.WARNING),
 
   // Nodes and GPUs
   TP_DIVIDES_GPUS,
@@ -151,10 +164,18 @@ public enum Code {
   SECRET_PENDING(Severity.WARNING),
   DESTINATION_TAKEN(Severity.WARNING),
   CLIENT_PYTHON,
+  CLIENT_UNTESTED(Severity.WARNING),
   REQUIREMENT_UNMET,
   BUILDER_INVALID,
   BUILDER_DOUBTFUL(Severity.WARNING),
+  SINGLE_BRACES(Severity.ALLOWABLE),
+  NEVER_EQUAL(Severity.ALLOWABLE),
+  SKIP_ALWAYS(Severity.ALLOWABLE),
+  TEXT_AS_NUMBER(Severity.ALLOWABLE),
+  EMBEDDING_MODEL(Severity.ALLOWABLE),
+  FUNCTION_FAILS(Severity.ALLOWABLE),
   PROMPT_LENGTH(Severity.WARNING),
+  PROMPT_TOO_LONG(Severity.ALLOWABLE),
 
   // The cluster
   CLUSTER_UNSEEN(Severity.WARNING),
@@ -180,8 +201,8 @@ public enum Code {
   FIT_SMALL_CACHE(Severity.WARNING),
   GPUS_STARVED(Severity.WARNING),
   FIT_BLOCKS(Severity.WARNING),
-  CONTEXT_ABOVE_MODEL(Severity.WARNING),
-  VLLM_ARG_MISSPELT(Severity.WARNING),
+  CONTEXT_ABOVE_MODEL(Severity.ALLOWABLE),
+  VLLM_ARG_MISSPELT(Severity.ALLOWABLE),
   VLLM_RELEASE,
 
   // The lock
@@ -327,6 +348,13 @@ public enum Code {
 
   public Severity severity() {
     return severity;
+  }
+
+  /**
+   * Whether a run file's {@code allow} may list it. For a model's reasoning, that changes the rows.
+   */
+  public boolean canBeAllowed() {
+    return severity == Severity.ALLOWABLE || this == REASONING_IN_ANSWER;
   }
 
   /** The name that users see, such as {@code unknown-key}. */

@@ -64,9 +64,12 @@ public final class ModelConfig {
         Identifier.FORMAT.accepts(type) ? type : null,
         heads == 0 ? null : heads,
         context == 0 ? null : context,
-        text.get("rope_scaling") != null || text.get("rope_parameters") != null,
+        Stream.of("rope_scaling", "rope_parameters")
+            .flatMap(key -> Stream.ofNullable(text.get(key)))
+            .anyMatch(rope -> !"default".equals(rope.string("rope_type"))),
         loaded == 0 ? null : loaded,
-        isMeasured() && heads > 0 ? shape(heads) : null);
+        isMeasured() && heads > 0 ? shape(heads) : null,
+        null);
   }
 
   private boolean isMeasured() {

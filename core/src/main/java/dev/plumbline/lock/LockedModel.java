@@ -7,7 +7,7 @@ import dev.plumbline.shape.Shapes;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a model's configuration and weight files say of its size. What they do not say is null.
+ * What a model's configuration and weight files say of it. What they do not say is null.
  *
  * @param checkpointBytes the size of the weights as a server loads them by default
  * @param shape only for the types whose memory use has been measured
@@ -18,9 +18,21 @@ public record LockedModel(
     @Nullable Integer context,
     boolean scalesPositions,
     @Nullable Long checkpointBytes,
-    @Nullable ModelShape shape) {
+    @Nullable ModelShape shape,
+    @Nullable ModelTraits traits) {
 
   public static final Shape<LockedModel> SHAPE = Shapes.object(LockedModel::declare);
+
+  public LockedModel withTraits(ModelTraits found) {
+    return new LockedModel(
+        type,
+        heads,
+        context,
+        scalesPositions,
+        checkpointBytes,
+        shape,
+        found.equals(ModelTraits.UNKNOWN) ? null : found);
+  }
 
   private static LockedModel declare(Fields<LockedModel> f) {
     return new LockedModel(
@@ -37,6 +49,9 @@ public record LockedModel(
             .orOmit(),
         f.key("shape", ModelShape.SHAPE, LockedModel::shape)
             .doc("Absent for a type whose memory use cannot be estimated.")
+            .orOmit(),
+        f.key("traits", ModelTraits.SHAPE, LockedModel::traits)
+            .doc("What its files say of requests. An absent key is not known.")
             .orOmit());
   }
 }

@@ -90,6 +90,15 @@ public record Builder(Place root) {
     return BUILT_IN_COLUMN.matcher(column.at("column_type").spelling()).matches();
   }
 
+  /** Whether the column is one of Data Designer's that send chat requests. */
+  public static boolean chats(Place column) {
+    return isBuiltInColumn(column) && column.at("column_type").spelling().startsWith("llm-");
+  }
+
+  public static boolean chatsWith(Place column, String alias) {
+    return chats(column) && column.at("model_alias").spelling().equals(alias);
+  }
+
   public static boolean isBuiltInProcessor(Place processor) {
     return processor.at("processor_type").spelling().matches("drop_columns|schema_transform");
   }

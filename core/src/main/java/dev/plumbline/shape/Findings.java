@@ -14,10 +14,16 @@ import dev.plumbline.document.Node;
 import dev.plumbline.text.Secrets;
 import dev.plumbline.text.Words;
 import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,8 +45,9 @@ public final class Findings {
   private final List<Diagnostic> finished = new ArrayList<>();
   private final Excerpts excerpts = new Excerpts();
 
-  private int errors;
-  private int warnings;
+  private final Set<Code> allowed = new LinkedHashSet<>();
+  private final Map<Severity, Integer> counts = new EnumMap<>(Severity.class);
+  private boolean isTolerant;
 
   /**
    * A place that is marked invalid. The rule that marked it may still report more problems there.
@@ -64,6 +71,16 @@ public final class Findings {
    */
   public void add(Place place, Code code, String message, String help) {
     add(new Diagnostic(code, message, locate(place), help, List.of()));
+  }
+
+  /** Drops the findings of this code, also those that are already recorded. */
+  public void allow(Code code) {
+    allowed.add(code);
+  }
+
+  /** Makes every error that could be allowed a warning, also those that are already recorded. */
+  public void tolerate() {
+    isTolerant = true;
   }
 
   public Location locate(Place place) {
@@ -104,12 +121,23 @@ public final class Findings {
   }
 
   public boolean hasErrors() {
-    return errors > 0 || finished.stream().anyMatch(Diagnostic::isError);
+    return count(Severity.ERROR) > 0
+        || finished.stream().anyMatch(each -> refuses(each.code()))
+        || kept.stream().anyMatch(each -> refuses(each.code));
+  }
+
+  private boolean refuses(Code code) {
+    return code.severity() == Severity.ERROR
+        || (code.severity() == Severity.ALLOWABLE && !isTolerant && !allowed.contains(code));
+  }
+
+  private int count(Severity severity) {
+    return counts.getOrDefault(severity, 0);
   }
 
   /** Whether further errors would be dropped, so that looking for them can stop. */
   public boolean isFull() {
-    return errors > MAX_PER_SEVERITY;
+    return count(Severity.ERROR) > MAX_PER_SEVERITY;
   }
 
   public <T> Result<T> result(Supplier<T> value) {
@@ -125,9 +153,14 @@ public final class Findings {
     // A warning about how a secret is written would reveal the secret.
     kept.stream()
         .filter(finding ->
-            finding.code.severity() == Severity.ERROR
+            refuses(finding.code)
                 || !excerpts.isConcealed(finding.place.source(), finding.place.span()))
         .forEach(finding -> all.add(finding.toDiagnostic()));
+    all.removeIf(each -> allowed.contains(each.code()));
+    all.replaceAll(this::withAllowLine);
+    if (isTolerant) {
+      all.replaceAll(Diagnostic::tolerated);
+    }
     all.sort(Diagnostic.READING_ORDER);
     if (isFull()) {
       all.add(
@@ -140,20 +173,40 @@ public final class Findings {
     return all;
   }
 
+  private Diagnostic withAllowLine(Diagnostic found) {
+    if (found.severity() != Severity.ALLOWABLE) {
+      return found;
+    }
+    String codes =
+        Stream.concat(allowed.stream(), Stream.of(found.code()))
+            .map(Code::toString)
+            .collect(Collectors.joining(", "));
+    String help =
+        found.help()
+            + (found.help().endsWith("?") ? " If" : "; if")
+            + " it is meant, write `allow: ["
+            + codes
+            + "]` in the run file";
+    return new Diagnostic(found.code(), found.message(), found.location(), help, found.related());
+  }
+
   private String concealed(String text) {
     return excerpts.withoutSecrets(text, _ -> "***");
   }
 
   private void record(Finding finding) {
-    boolean isError = finding.code.severity() == Severity.ERROR;
-    if (isFull() || (!isError && warnings >= MAX_PER_SEVERITY) || finding.isFollowOn()) {
+    Severity severity = finding.code.severity();
+    boolean isError = severity == Severity.ERROR;
+    if (isFull()
+        || allowed.contains(finding.code)
+        || (!isError && count(severity) >= MAX_PER_SEVERITY)
+        || finding.isFollowOn()) {
       return;
     }
+    counts.merge(severity, 1, Integer::sum);
+    // What can be allowed is a valid value, so it hides no other finding.
     if (isError) {
-      errors++;
       invalidPlaces.add(new Invalid(finding.place, finding.code));
-    } else {
-      warnings++;
     }
     if (!isFull()) {
       kept.add(finding);

@@ -30,6 +30,7 @@ import dev.plumbline.shape.Located;
 import dev.plumbline.shape.Place;
 import dev.plumbline.shape.Shapes;
 import dev.plumbline.text.Words;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -80,6 +81,7 @@ final class BuilderProbe {
     if (readsSeed && !readsAssets) {
       context.skip(REHEARSAL, "the managed assets cannot be read here");
     }
+    PromptLengths lengths = new PromptLengths(context, builder, inputs);
     Node request =
         Node.Mapping.EMPTY
             .with("builder", bound)
@@ -95,6 +97,12 @@ final class BuilderProbe {
                 "engine",
                 Words.of(intent.invocation().value().runConfig().value().jinjaRenderingEngine()))
             .with("managed_assets", intent.managedAssets().text())
+            .with("records", Node.of(intent.invocation().value().numRecords()))
+            .with(
+                "seed_rows",
+                Node.of(seed.map(path -> inputs.seedRows().get(path.text())).orElse(0L)))
+            .with("rooms", lengths.rooms())
+            .with("chat_templates", ChatTemplates.of(context, builder, inputs))
             .with("shards", Node.of(intent.arrayTasks().value().count()))
             .with("cuts_batches", Node.of(cutsBatches(intent)))
             .with(
@@ -143,14 +151,14 @@ final class BuilderProbe {
       if (reply.get("unloaded") != null) {
         context.skip("the columns that templates use", "the builder does not load");
       }
-      Json.items(reply.get("faults"))
-          .forEach(fault -> report(fault, intent, builder, context.findings()));
+      Json.items(reply.get("faults")).forEach(fault -> report(fault, builder, context));
       Json.items(reply.get("left_out"))
-          .forEach(name ->
+          .forEach(step ->
               context.skip(
-                  Words.fill("the rehearsal of `{}`", ((Node.Text) name).text()),
-                  "plugins and custom columns are not run before the job"));
-      new PromptLengths(context, builder, inputs).check(Json.items(reply.get("prompts")));
+                  Words.fill("the rehearsal of `{}`", requireNonNull(step.string("name"))),
+                  "{}",
+                  requireNonNull(step.string("reason"))));
+      lengths.check(Json.items(reply.get("prompts")));
     } catch (RunnerException exception) {
       context.findings().add(exception.toDiagnostic(""));
     }
@@ -192,7 +200,9 @@ final class BuilderProbe {
     return Json.isTrue(fault.get("is_error"));
   }
 
-  private static void report(Node fault, Intent intent, Builder builder, Findings findings) {
+  private static void report(Node fault, Builder builder, ProbeContext context) {
+    Intent intent = context.intent();
+    Findings findings = context.findings();
     if (fault.get("seed") != null) {
       findings
           .report(
@@ -214,6 +224,16 @@ final class BuilderProbe {
               : place.at(((Node.Scalar) step).text());
     }
     String help = requireNonNullElse(fault.string("help"), "");
+    Optional<Place> inCode =
+        Optional.ofNullable(fault.string("file"))
+            .flatMap(file ->
+                SourceLines.at(context.host(), Path.of(file), Json.number(fault.get("line"))));
+    Place model =
+        intent.deployments().stream()
+            .filter(each -> each.value().modelAlias().equals(fault.string("deployment")))
+            .findFirst()
+            .map(each -> each.at("model"))
+            .orElseGet(Place::nowhere);
     findings
         .report(
             fault.string("code") != null
@@ -221,10 +241,12 @@ final class BuilderProbe {
                 : isError(fault)
                     ? Code.BUILDER_INVALID
                     : fault.get("seed_values") != null ? Code.SEED_DOUBTFUL : Code.BUILDER_DOUBTFUL,
-            place,
+            inCode.orElse(place),
             "{}",
             requireNonNullElse(fault.string("message"), ""))
         .atWord(requireNonNullElse(fault.string("word"), ""))
+        .showing(inCode.isPresent() ? place : Place.nowhere(), "this is the column")
+        .showing(model, "this is the model")
         .given(place)
         .help(
             "{}", help.isEmpty() ? "change it as that says; the words are Data Designer's" : help);

@@ -17,6 +17,7 @@ import dev.plumbline.document.Limits;
 import dev.plumbline.document.Node;
 import dev.plumbline.lock.Lock;
 import dev.plumbline.lock.RecipeCode;
+import dev.plumbline.runner.project.EarlierReleases;
 import dev.plumbline.runner.project.RunFiles;
 import dev.plumbline.runner.system.AtomicFile;
 import dev.plumbline.runner.system.Folders;
@@ -34,6 +35,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Checks a run against this machine, and keeps its lock. */
@@ -47,10 +49,16 @@ public record Locker(RunFiles files, Options options, Consumer<String> progress)
 
   public Checked check() {
     Result<Survey> survey = survey(Purpose.CHECK, files.authored());
-    return survey
-        .value()
-        .map(Survey::checked)
-        .orElseGet(() -> new Checked(survey.diagnostics(), List.of()));
+    Checked found =
+        survey
+            .value()
+            .map(Survey::checked)
+            .orElseGet(() -> new Checked(survey.diagnostics(), List.of()));
+    return new Checked(
+        judged(
+            found.diagnostics(),
+            () -> files.hasLock() ? files.compile(options.tolerant()).value() : Optional.empty()),
+        found.skipped());
   }
 
   /** The lock is written atomically, and only if the run compiles with it. */
@@ -59,20 +67,32 @@ public record Locker(RunFiles files, Options options, Consumer<String> progress)
     return survey(purpose, authored)
         .then(survey -> {
           if (survey.lock().isEmpty()) {
-            return Result.refused(survey.checked().diagnostics());
+            return Result.refused(judged(survey.checked().diagnostics(), Optional::empty));
           }
           Node lock = Lock.SHAPE.write(survey.lock().get());
           Source bytes = new Source(files.lock().toString(), Canonical.PRETTY.bytes(lock));
-          Result<Compiled> compiled = PlanCompiler.compile(authored.orElseThrow(), bytes, options);
+          Result<Compiled> compiled =
+              PlanCompiler.compile(authored.orElseThrow(), bytes, options.tolerant());
           // The compiler repeats most of the survey's warnings.
           List<Diagnostic> all =
               Stream.concat(
                       survey.checked().diagnostics().stream(),
                       compiled.diagnostics().stream().filter(Diagnostic::isError))
                   .toList();
-          return Result.unlessErrors(all, compiled::orElseThrow)
+          return Result.unlessErrors(judged(all, compiled::value), compiled::orElseThrow)
               .then(plan -> RunnerException.catching("", () -> save(plan, lock, bytes.bytes())));
         });
+  }
+
+  /**
+   * The errors that the survey has tolerated stay warnings only for a run of an earlier release.
+   */
+  private static List<Diagnostic> judged(List<Diagnostic> found, Supplier<Optional<Compiled>> run) {
+    List<Diagnostic> strict = found.stream().map(Diagnostic::strict).toList();
+    return strict.equals(found)
+            || run.get().map(Compiled::plan).filter(EarlierReleases::haveStarted).isPresent()
+        ? found
+        : strict;
   }
 
   private Result<Survey> survey(Purpose purpose, Result<Authored> authored) {

@@ -2,51 +2,100 @@ package dev.plumbline.runner.locking;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.plumbline.config.Deployment;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.document.Node;
+import dev.plumbline.fit.Vllm;
 import dev.plumbline.resolve.Builder;
+import dev.plumbline.resolve.Intent;
 import dev.plumbline.runner.system.Json;
 import dev.plumbline.servers.ServerKind;
 import dev.plumbline.shape.Located;
 import dev.plumbline.shape.Place;
+import dev.plumbline.text.Words;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
 /** Checks the longest rehearsed prompt of each column against the context length of its server. */
 record PromptLengths(ProbeContext context, Builder builder, InputProbe inputs) {
+  /** The tokens that each column's prompt may have, where that is known. */
+  Node rooms() {
+    Node.Mapping rooms = Node.Mapping.EMPTY;
+    for (Place column : builder.columns().items()) {
+      Optional<Long> room = room(column);
+      if (room.isPresent()) {
+        rooms = rooms.with(column.at("name").spelling(), Node.of(room.get()));
+      }
+    }
+    return rooms;
+  }
+
   void check(List<Node> prompts) {
     Map<String, Place> columns = Builder.byName(builder.columns(), "name");
     for (Node prompt : prompts) {
       Place column = requireNonNull(columns.get(prompt.string("column")));
-      long contextLength =
-          contextLength(column.at("model_alias").spelling()).orElse(Long.MAX_VALUE);
-      long own = Json.number(prompt.get("tokens"));
       long answers =
           Json.items(prompt.get("answers")).stream()
               .mapToLong(name -> maxTokens(requireNonNull(columns.get(((Node.Text) name).text()))))
               .sum();
-      long room = contextLength - maxTokens(column);
-      if (room > 0 && own + answers > room) {
-        Node row = prompt.get("seed_row");
-        context
-            .findings()
-            .report(
-                Code.PROMPT_LENGTH,
-                column.at("prompt"),
-                "this prompt may have about {} tokens{}, but a context of {} leaves it {}",
-                own + answers,
-                own <= room
-                    ? ", with the longest answers that it quotes"
-                    : row instanceof Node.Int number
-                        ? ", as with row " + number.text() + " of the seed"
-                        : "",
-                contextLength,
-                room)
-            .help(
-                "raise the server's context, lower `max_tokens`, or shorten the text: the server refuses what is too long, and such a record is rejected");
-      }
+      room(column)
+          .filter(room -> Json.number(prompt.get("tokens")) + answers > room)
+          .ifPresent(room -> report(prompt, column, answers, room));
     }
+  }
+
+  private void report(Node prompt, Place column, long answers, long room) {
+    Intent intent = context.intent();
+    long own = Json.number(prompt.get("tokens"));
+    long tried = Json.number(prompt.get("tried"));
+    long over = Json.number(prompt.get("over"));
+    long records = intent.invocation().value().numRecords();
+    long allowed = intent.invocation().value().allowedRejects(records);
+    boolean failsRun =
+        tried > 0
+            && (double) Json.number(prompt.get("surely_over")) * (double) records
+                > (double) allowed * (double) tried;
+    String which = "";
+    if (own <= room) {
+      which = ", with the longest answers that it quotes";
+    } else if (prompt.get("seed_row") instanceof Node.Int number) {
+      which = ", as with row " + number.text() + " of the seed (counted from 0)";
+    }
+    String howMany =
+        over == 0
+            ? ""
+            : Words.fill("; it is too long for {} of the {} rows that were tried", over, tried);
+    Place server = deployment(column).orElseThrow().at("server", "extra_args");
+    Place setting =
+        deployment(column)
+            .orElseThrow()
+            .value()
+            .server()
+            .option(Vllm.CONTEXT)
+            .map(option -> server.at(option.item()))
+            .orElseGet(Place::nowhere);
+    context
+        .findings()
+        .report(
+            failsRun ? Code.PROMPT_TOO_LONG : Code.PROMPT_LENGTH,
+            column.at("prompt"),
+            "this prompt may have about {} tokens{}, but a context of {} leaves it {}{}",
+            own + answers,
+            which,
+            room + maxTokens(column),
+            room,
+            howMany)
+        .showing(setting, "this sets the context")
+        .help(
+            "raise the server's context, lower `max_tokens`, or shorten the text: the server refuses what is too long, and {}",
+            allowed == 0
+                ? "without `max_rejected` one such record fails its shard"
+                : "more such records than `max_rejected` allows fail their shard");
+  }
+
+  private Optional<Long> room(Place column) {
+    return contextLength(column).map(length -> length - maxTokens(column)).filter(room -> room > 0);
   }
 
   /** 0 where the builder sets none. */
@@ -58,15 +107,19 @@ record PromptLengths(ProbeContext context, Builder builder, InputProbe inputs) {
    * Empty for a hosted model, or for a server that runs an arbitrary command: their context length
    * is unknown.
    */
-  private Optional<Long> contextLength(String alias) {
-    return context.intent().deployments().stream()
+  private Optional<Long> contextLength(Place column) {
+    return deployment(column)
         .map(Located::value)
-        .filter(each -> each.modelAlias().equals(alias))
-        .findFirst()
         .flatMap(deployment ->
             ServerKind.of(deployment.server().type())
                 .context(
                     deployment.server(),
                     inputs.models().get(context.intent().modelKey(deployment))));
+  }
+
+  private Optional<Located<Deployment>> deployment(Place column) {
+    return context.intent().deployments().stream()
+        .filter(each -> each.value().modelAlias().equals(column.at("model_alias").spelling()))
+        .findFirst();
   }
 }

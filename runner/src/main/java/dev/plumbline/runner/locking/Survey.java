@@ -32,6 +32,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * One inspection of everything that a run names, with every rule applied to the facts found.
  *
+ * <p>An error that could be allowed is only a warning here. {@link Locker} judges it, once the lock
+ * shows which run this is.
+ *
  * @param lock present only if a lock was requested and there are no errors
  */
 record Survey(Checked checked, Optional<Lock> lock) {
@@ -43,6 +46,7 @@ record Survey(Checked checked, Optional<Lock> lock) {
       Optional<Lock> previous,
       Consumer<String> progress) {
     Findings findings = new Findings();
+    findings.tolerate();
     Host host = files.host();
     Draft draft = Draft.withoutLock(authored, files.folder(), options, findings);
     ProbeContext context =

@@ -13,6 +13,7 @@ import dev.plumbline.contracts.LocalPath;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.diagnostics.Diagnostic;
 import dev.plumbline.diagnostics.Result;
+import dev.plumbline.diagnostics.Severity;
 import dev.plumbline.diagnostics.Source;
 import dev.plumbline.document.Limits;
 import dev.plumbline.plan.ResolvedPlan;
@@ -86,7 +87,14 @@ public final class RunFiles {
   /** The files as they were at one moment, so that they give the same plan each time. */
   public record Contents(Authored authored, Source lock) {
     public Result<Compiled> compile(Options options, @Nullable Reuse reuse) {
-      return PlanCompiler.compile(authored, lock, options, reuse);
+      Result<Compiled> strict = PlanCompiler.compile(authored, lock, options, reuse);
+      if (strict.diagnostics().stream().noneMatch(each -> each.severity() == Severity.ALLOWABLE)) {
+        return strict;
+      }
+      Result<Compiled> tolerant = PlanCompiler.compile(authored, lock, options.tolerant(), reuse);
+      return tolerant.value().map(Compiled::plan).filter(EarlierReleases::haveStarted).isPresent()
+          ? tolerant
+          : strict;
     }
   }
 
@@ -111,8 +119,9 @@ public final class RunFiles {
   public Result<Outline> outline(Options options) {
     return savedPlan()
         .map(plan -> plan.map(Outline::of))
-        .orElseGet(
-            () -> authored().then(files -> Outline.of(files, folder(), host.completing(options))));
+        .orElseGet(() ->
+            authored()
+                .then(files -> Outline.of(files, folder(), host.completing(options).tolerant())));
   }
 
   /** The saved plan in the file. Empty if the file is not a plan. */

@@ -40,7 +40,8 @@ public interface ModelFiles {
         && json(MODELOPT).get("quantization") instanceof Node.Mapping settings) {
       config = config.with("quantization_config", settings.with("quant_method", "modelopt"));
     }
-    return ModelConfig.read(config, checkpointBytes());
+    return ModelConfig.read(config, checkpointBytes())
+        .withTraits(new TraitFiles(this, config).read());
   }
 
   /**

@@ -72,7 +72,7 @@ class HubTest {
 
     LockedModel model = client().model("org/model", client().commit(MODEL, "refs/pr/1"));
 
-    assertThat(model).isEqualTo(new LockedModel("mamba", 4, null, false, 120L, null));
+    assertThat(model).isEqualTo(new LockedModel("mamba", 4, null, false, 120L, null, null));
     assertThat(requests)
         .startsWith("/api/models/org/model/revision/refs%2Fpr%2F1 Bearer " + TOKEN)
         .endsWith("/org/model/resolve/" + COMMIT + "/config.json Bearer " + TOKEN, "/blob null")
