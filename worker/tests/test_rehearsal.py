@@ -88,6 +88,7 @@ def test_functions_have_no_side_effects_and_placeholders_are_not_held_against_th
             "exits": "os._exit(1)",
             "insists": "while 'DONE' not in models['writer'].generate(prompt='Hello')[0]:\n    pass",
             "parses": "re.search('Answer: (.*)', row['story'])[1]",
+            "routes": "models[row['story']], row[row['story']]",
             "field": "json.loads('{}')['other']",
         }
         sound = {

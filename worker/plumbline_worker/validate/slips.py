@@ -41,6 +41,10 @@ class Slip(Exception):
 class Missing(Slip, KeyError):
     """The function may catch it as the `KeyError` that it would get in a job."""
 
+    def __init__(self, key: object, message: str, advice: str) -> None:
+        super().__init__(message, advice)
+        self.key = key
+
 
 class Row(dict[str, Any]):
     def __init__(self, values: Json, judge: "Judge") -> None:
@@ -63,9 +67,8 @@ class Row(dict[str, Any]):
 
 class Models(dict[str, Any]):
     def __missing__(self, alias: str) -> NoReturn:
-        known = f"{suggest(str(alias), list(self)).rstrip('?')}, or list" if self else "list"
-        advice = f"{known.replace('did you mean', 'use')} it in the decorator's `model_aliases`"
-        raise Missing(f"asks for the model `{alias}`, which is not among its `model_aliases`", advice)
+        advice = "list it there, in the decorator" + "".join(f", or use `{each}`" for each in self)
+        raise Missing(alias, f"asks for the model `{alias}`, which is not among its `model_aliases`", advice)
 
 
 @dataclass
@@ -80,9 +83,9 @@ class Judge:
 
     def unknown_column(self, name: str, given: Collection[str]) -> Missing:
         if not self.is_undeclared(name):
-            return Missing(f"reads `{name}`, which is not a column", suggest(str(name), list(given)))
+            return Missing(name, f"reads `{name}`, which is not a column", suggest(str(name), list(given)))
         key = "required_columns" if self.step.config.column_type == "custom" else "target_columns"
-        return Missing(f"reads the column `{name}`, but does not declare it", f"add it to `{key}`")
+        return Missing(name, f"reads the column `{name}`, but does not declare it", f"add it to `{key}`")
 
     def result(self, data: Any, before: set[str], result: Any) -> Any:
         """A function may leave its column unset for a placeholder. It would never set another one in its place."""
@@ -104,8 +107,16 @@ class Judge:
             chain.append(earlier)
         cause = chain[-1]
         slip = self.slip(cause, row)
+        if isinstance(slip, Missing) and self.is_guess and not self.is_written(slip.key, cause):
+            slip = None  # The function may have taken the name from a placeholder.
         file, line = errors.origin(cause) or self.last_line()
         return Failure(slip.message if slip else type(cause).__name__, slip.advice if slip else "", file, line)
+
+    def is_written(self, key: object, error: BaseException) -> bool:
+        """Whether the key is a column's name, or stands in the code or in its parameters."""
+        constants = [each for frame, _ in traceback.walk_tb(error.__traceback__) for each in frame.f_code.co_consts]
+        parameters = repr(getattr(self.step.config, "generator_params", None))
+        return key in self.columns or (isinstance(key, str) and (key in constants or repr(key) in parameters))
 
     def slip(self, error: BaseException, row: Json) -> Slip | None:
         if isinstance(error, Slip):
