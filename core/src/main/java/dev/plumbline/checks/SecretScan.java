@@ -40,7 +40,7 @@ public record SecretScan(NotSecret marks, Findings findings) {
 
   public void check(Place file) {
     Walk.strings(
-        file, place -> !place.isSame(file.at(NotSecret.KEY)) && !isChatTemplate(place), this::text);
+        file, place -> !place.isSame(file.at(NotSecret.KEY)) && !isModelTraits(place), this::text);
     Walk.each(
         requireNonNullElse(file.node(), Node.Null.VALUE),
         file,
@@ -53,10 +53,11 @@ public record SecretScan(NotSecret marks, Findings findings) {
         });
   }
 
-  /** A lock has it from the model's own files. It is code, and full of words such as "token". */
-  private static boolean isChatTemplate(Place place) {
-    return place.key().equals("chat_template")
-        && place.pointer().matches("/models/[^/]+/traits/chat_template");
+  /**
+   * A lock has them from a model's own files. A chat template is code, with words such as "token".
+   */
+  private static boolean isModelTraits(Place place) {
+    return place.key().equals("traits") && place.pointer().matches("/models/[^/]+/traits");
   }
 
   /** Scans a builder's keys, which may have any name. */
