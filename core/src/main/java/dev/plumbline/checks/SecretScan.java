@@ -39,7 +39,8 @@ public record SecretScan(NotSecret marks, Findings findings) {
   private static final Set<String> ARGUMENT_LISTS = Set.of("args", "command", "extra_args");
 
   public void check(Place file) {
-    Walk.strings(file, place -> !place.isSame(file.at(NotSecret.KEY)), this::text);
+    Walk.strings(
+        file, place -> !place.isSame(file.at(NotSecret.KEY)) && !isModelTraits(place), this::text);
     Walk.each(
         requireNonNullElse(file.node(), Node.Null.VALUE),
         file,
@@ -50,6 +51,13 @@ public record SecretScan(NotSecret marks, Findings findings) {
             option(place);
           }
         });
+  }
+
+  /**
+   * A lock has them from a model's own files. A chat template is code, with words such as "token".
+   */
+  private static boolean isModelTraits(Place place) {
+    return place.key().equals("traits") && place.pointer().matches("/models/[^/]+/traits");
   }
 
   /** Scans a builder's keys, which may have any name. */
