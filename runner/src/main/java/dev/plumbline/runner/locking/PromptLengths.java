@@ -6,6 +6,7 @@ import dev.plumbline.config.Deployment;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.document.Node;
 import dev.plumbline.fit.Vllm;
+import dev.plumbline.plan.RejectAllowance;
 import dev.plumbline.resolve.Builder;
 import dev.plumbline.resolve.Intent;
 import dev.plumbline.runner.system.Json;
@@ -51,7 +52,7 @@ record PromptLengths(ProbeContext context, Builder builder, InputProbe inputs) {
     long tried = Json.number(prompt.get("tried"));
     long over = Json.number(prompt.get("over"));
     long records = intent.invocation().value().numRecords();
-    long allowed = intent.invocation().value().allowedRejects(records);
+    long allowed = RejectAllowance.of(intent.invocation().value(), records).any();
     boolean failsRun =
         tried > 0
             && (double) Json.number(prompt.get("surely_over")) * (double) records
