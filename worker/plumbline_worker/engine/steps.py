@@ -30,7 +30,6 @@ from .internals import replace
 from .tries import Replica
 
 EXPRESSION_FORMS = {"str": forms.TEXT, "int": forms.INTEGER, "float": forms.NUMBER, "bool": forms.BOOLEAN}
-FENCED_JSON = re.compile(r"(?s)```json[ \t]*\r?\n(.*)\n\s*```")
 
 
 @dataclass

@@ -43,6 +43,11 @@ def images(*_: Any, **__: Any) -> list[str]:
     return [ONE_PIXEL]
 
 
+def parse_json(text: str) -> Any:
+    """Reads a structured column's placeholder, as `text_for` wrote it."""
+    return json.loads(text.removeprefix("```json").removesuffix("```"))
+
+
 def value_of(schema: Any, root: Json, variant: int, depth: int = 0) -> Any:
     """Returns a placeholder value with every optional field. The value may violate a pattern or a limit."""
     if not isinstance(schema, dict) or depth > MAX_DEPTH:

@@ -9,7 +9,7 @@ from .. import Json
 from ..engine import steps
 from ..engine.sources import open_seed
 from ..seeds.records import selection, take
-from .rehearsal import MIN_ROWS, Rehearsal
+from .rehearsal import ROWS, Rehearsal
 from .seed import Rows
 
 BYTES_PER_TOKEN = 4  # Usual for English. Code and other languages have fewer, so tokens are undercounted.
@@ -42,7 +42,7 @@ def longest(rehearsal: Rehearsal, name: str) -> Json:
 
 
 def counts(sample: Rehearsal, name: str, room: int) -> Json:
-    tried = len(sample.seed.numbers) or MIN_ROWS
+    tried = len(sample.seed.numbers) or ROWS
     sizes = [size for record, size in sample.sizes.get(name, {}).items() if record < tried]
     return {
         "tried": tried,
@@ -57,5 +57,5 @@ def spread_rows(config: Json, request: Json, readers: Sequence[Any]) -> Rows:
     first, size = selection(settings.get("selection_strategy"), seed.size)
     if settings.get("sampling_strategy") != "shuffle":
         size = min(size, request["records"])
-    numbers = np.linspace(first, first + size - 1, min(size, MIN_ROWS)).round().astype(int)
+    numbers = np.linspace(first, first + size - 1, min(size, ROWS)).round().astype(int)
     return Rows(take(seed, numbers), numbers.tolist(), [])

@@ -24,7 +24,8 @@ from .faults import Steps, fault, path_for_error
 from .seed import Rows
 from .templates import TEMPLATE_KEYS
 
-MIN_ROWS = 256  # A fault in 2% of the rows is then found 99 times in 100.
+ROWS = 256  # A fault in 2% of the rows is then found 99 times in 100.
+SEED_BYTES = 16 << 20  # Fewer rows are made from a seed of very long texts.
 LEAST_SECONDS, MOST_SECONDS, SECONDS_IN_ALL = 2, 10, 20  # For one of the user's functions, and for all of them.
 MODEL_COLUMNS = ("llm-text", "llm-code", "llm-structured", "llm-judge", "embedding", "image")
 OWN_COLUMNS = (*MODEL_COLUMNS, "expression", "validation", "sampler", "seed-dataset")
@@ -50,7 +51,8 @@ class Rehearsal:
 
     def run(self) -> None:
         samplers.seed_random_generators()
-        count = max(MIN_ROWS, len(self.seed.numbers))
+        seed_rows, seed_bytes = len(self.seed.numbers), 0 if self.seed.table is None else self.seed.table.nbytes
+        count = max(seed_rows, min(ROWS, SEED_BYTES * seed_rows // seed_bytes) if seed_bytes else ROWS)
         config = self.without_tools_and_plugins()
         if not config["columns"]:
             return
@@ -206,7 +208,7 @@ class Rehearsal:
             self.asking[step.name] = step
         if step.config.column_type == "llm-structured":
             # The placeholder may violate a pattern or a limit, which is not a fault of the builder.
-            step.generator.response_recipe.parse = lambda text: json.loads(steps.FENCED_JSON.findall(text)[0])
+            step.generator.response_recipe.parse = answers.parse_json
         elif step.config.column_type == "validation":
             step.generate = verdicts  # type: ignore[method-assign]
 

@@ -102,7 +102,9 @@ def media_faults(config: Json, rows: pa.Table, numbers: Sequence[int], missing: 
                         if not isinstance(value, str | None):
                             media.block(modality, value)
                 except (ValueError, OSError) as error:
-                    errors.append(f"`{name}` in row {number + 1} of the seed cannot be given to a model: {error}")
+                    errors.append(
+                        f"`{name}` in row {number} of the seed (counted from 0) cannot be given to a model: {error}"
+                    )
             if errors:
                 # One damaged file fails only its own record.
                 is_error = len(errors) == sum(cell is not None for cell in cells)

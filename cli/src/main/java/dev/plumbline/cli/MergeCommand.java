@@ -7,6 +7,7 @@ import dev.plumbline.diagnostics.Result;
 import dev.plumbline.document.Node;
 import dev.plumbline.history.Totals;
 import dev.plumbline.reconcile.RunSnapshot;
+import dev.plumbline.runner.merge.Opening;
 import dev.plumbline.runner.merge.PartialMerge;
 import dev.plumbline.runner.service.Session;
 import dev.plumbline.runner.system.RunnerException;
@@ -70,11 +71,16 @@ final class MergeCommand implements Command {
         Result.of(destination),
         path ->
             Words.fill(
-                "wrote {} of {} rows to {}{}\n",
-                rows,
-                records,
-                path,
-                rows == records ? "" : "; its " + PartialMerge.MARKER + " lists the others"),
+                    "wrote {} of {} rows to {}{}\n",
+                    rows,
+                    records,
+                    path,
+                    rows == records ? "" : "; its " + PartialMerge.MARKER + " lists the others")
+                + "open them with: "
+                + Words.printable(
+                    Opening.ofParts(
+                        snapshot.plan().destination(), console.host().resolve(path).toString()))
+                + "\n",
         path ->
             RunSummary.identity(snapshot)
                 .with("dataset", console.host().resolve(path).toString())

@@ -76,7 +76,9 @@ final class RunArguments {
   }
 
   Options options() {
-    return profile.options(runId.get().orElse(null));
+    return profile
+        .options(runId.get().orElse(null))
+        .to(reuses() ? Options.Use.CHOOSE_REUSE : Options.Use.RUN);
   }
 
   /** With {@code --lock}, reads only the named files. Otherwise updates the lock first. */

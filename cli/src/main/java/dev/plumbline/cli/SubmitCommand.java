@@ -147,9 +147,7 @@ final class SubmitCommand implements Command {
     }
     return copy.value()
         .flatMap(id -> id)
-        .map(id ->
-            arguments.compile(
-                files, new Options(options.cluster(), options.hostnames(), id), console))
+        .map(id -> arguments.compile(files, options.withRunId(id), console))
         .orElseGet(() -> copy.then(_ -> Result.of(compiled.orElseThrow())));
   }
 }

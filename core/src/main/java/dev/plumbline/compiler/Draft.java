@@ -127,8 +127,11 @@ public record Draft(
     SecretScan secrets = new SecretScan(NotSecret.in(root), findings);
     Located<RunConfig> run = bind(root, RunConfig.SHAPE, secrets);
     Allow.apply(root, findings);
-    if (options.isTolerant()) {
+    if (options.use() == Options.Use.COMPARE) {
       findings.tolerate();
+    }
+    if (options.use() != Options.Use.RUN) {
+      findings.allow(Code.LOCAL_ONE_NODE); // Reused rows may leave some deployments idle.
     }
     ProfileChoice choice =
         files.catalog() == null

@@ -10,21 +10,37 @@ import org.jspecify.annotations.Nullable;
  * @param cluster the profile to use, whatever the host
  * @param hostnames select the profile; if there are none, the lock's host names are used
  * @param runId null to derive it from the plan's content
- * @param isTolerant whether an error that could be allowed is only a warning
  */
 public record Options(
-    @Nullable String cluster, List<String> hostnames, @Nullable RunId runId, boolean isTolerant) {
+    @Nullable String cluster, List<String> hostnames, @Nullable RunId runId, Use use) {
   public static final Options NONE = new Options(null, List.of(), null);
+
+  /** What the plan is for. A plan that is not run as it is need not pass every check. */
+  public enum Use {
+    RUN,
+    /** To choose rows of an earlier run, which decide which deployments are started. */
+    CHOOSE_REUSE,
+    /** To find or compare runs that exist. An error that could be allowed is only a warning. */
+    COMPARE
+  }
 
   public Options {
     hostnames = List.copyOf(hostnames);
   }
 
   public Options(@Nullable String cluster, List<String> hostnames, @Nullable RunId runId) {
-    this(cluster, hostnames, runId, false);
+    this(cluster, hostnames, runId, Use.RUN);
   }
 
-  public Options tolerant() {
-    return new Options(cluster, hostnames, runId, true);
+  public Options to(Use other) {
+    return new Options(cluster, hostnames, runId, other);
+  }
+
+  public Options withHostnames(List<String> names) {
+    return new Options(cluster, names, runId, use);
+  }
+
+  public Options withRunId(RunId id) {
+    return new Options(cluster, hostnames, id, use);
   }
 }

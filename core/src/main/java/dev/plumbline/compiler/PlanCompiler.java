@@ -2,6 +2,7 @@ package dev.plumbline.compiler;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.plumbline.checks.Checks;
 import dev.plumbline.checks.DependencyChecks;
 import dev.plumbline.checks.FactChecks;
 import dev.plumbline.checks.NotSecret;
@@ -83,7 +84,19 @@ public final class PlanCompiler {
     FactChecks.check(draft.intent(), facts, findings);
     facts.providers().forEach(provider -> secrets.provider(provider.place()));
     DependencyChecks.check(draft.intent().client(), lock, findings);
-    return findings.result(() -> assemble(draft, facts, lock.value(), reuse));
+    return findings
+        .result(() -> assemble(draft, facts, lock.value(), reuse))
+        .then(compiled ->
+            reuse == null
+                ? Result.of(compiled)
+                : ifStartable(compiled, draft.intent().reusing(reuse)));
+  }
+
+  /** Checks the deployments that a run with reused rows still starts. */
+  private static Result<Compiled> ifStartable(Compiled compiled, Intent started) {
+    Findings findings = new Findings();
+    Checks.invariants(started, findings);
+    return findings.hasErrors() ? findings.refusal() : Result.of(compiled);
   }
 
   /**

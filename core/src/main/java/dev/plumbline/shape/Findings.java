@@ -179,6 +179,7 @@ public final class Findings {
     }
     String codes =
         Stream.concat(allowed.stream(), Stream.of(found.code()))
+            .filter(code -> code.severity() != Severity.ERROR)
             .map(Code::toString)
             .collect(Collectors.joining(", "));
     String help =

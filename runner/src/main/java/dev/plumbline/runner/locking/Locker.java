@@ -57,7 +57,10 @@ public record Locker(RunFiles files, Options options, Consumer<String> progress)
     return new Checked(
         judged(
             found.diagnostics(),
-            () -> files.hasLock() ? files.compile(options.tolerant()).value() : Optional.empty()),
+            () ->
+                files.hasLock()
+                    ? files.compile(options.to(Options.Use.COMPARE)).value()
+                    : Optional.empty()),
         found.skipped());
   }
 
@@ -72,7 +75,7 @@ public record Locker(RunFiles files, Options options, Consumer<String> progress)
           Node lock = Lock.SHAPE.write(survey.lock().get());
           Source bytes = new Source(files.lock().toString(), Canonical.PRETTY.bytes(lock));
           Result<Compiled> compiled =
-              PlanCompiler.compile(authored.orElseThrow(), bytes, options.tolerant());
+              PlanCompiler.compile(authored.orElseThrow(), bytes, options.to(Options.Use.COMPARE));
           // The compiler repeats most of the survey's warnings.
           List<Diagnostic> all =
               Stream.concat(

@@ -91,7 +91,8 @@ public final class RunFiles {
       if (strict.diagnostics().stream().noneMatch(each -> each.severity() == Severity.ALLOWABLE)) {
         return strict;
       }
-      Result<Compiled> tolerant = PlanCompiler.compile(authored, lock, options.tolerant(), reuse);
+      Result<Compiled> tolerant =
+          PlanCompiler.compile(authored, lock, options.to(Options.Use.COMPARE), reuse);
       return tolerant.value().map(Compiled::plan).filter(EarlierReleases::haveStarted).isPresent()
           ? tolerant
           : strict;
@@ -121,7 +122,8 @@ public final class RunFiles {
         .map(plan -> plan.map(Outline::of))
         .orElseGet(() ->
             authored()
-                .then(files -> Outline.of(files, folder(), host.completing(options).tolerant())));
+                .then(files ->
+                    Outline.of(files, folder(), host.completing(options).to(Options.Use.COMPARE))));
   }
 
   /** The saved plan in the file. Empty if the file is not a plan. */

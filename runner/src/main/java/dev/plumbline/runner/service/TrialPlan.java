@@ -87,7 +87,7 @@ record TrialPlan(
                     new Locker(
                             new RunFiles(file, path, null)
                                 .withSource(Source.of(path.toString(), run)),
-                            new Options(options.cluster(), options.hostnames(), id),
+                            options.withRunId(id),
                             progress)
                         .lock(Purpose.TRIAL);
                 return Result.unlessErrors(

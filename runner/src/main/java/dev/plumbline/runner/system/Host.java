@@ -83,9 +83,7 @@ public record Host(Path workingDirectory, Map<String, String> environment) {
 
   /** The same options, with this machine's names unless others are given. */
   public Options completing(Options options) {
-    return options.hostnames().isEmpty()
-        ? new Options(options.cluster(), names(), options.runId())
-        : options;
+    return options.hostnames().isEmpty() ? options.withHostnames(names()) : options;
   }
 
   /** The kernel's name for this machine, in full and short. DNS is not asked: it can hang. */
