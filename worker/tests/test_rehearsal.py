@@ -54,7 +54,7 @@ def test_slips_that_fail_for_any_answer_are_refused_on_their_lines(project):
         "no_such_column": "row['stroy']",
         "alias": "await models['judge'].agenerate(prompt='Hello')",
         "method": "row['story'].splt()",
-        "call": "models['writer'].generate(text='Hello')",
+        "call": "re.sub('a', row['story'])",
         "other_name": "return row | {'words': 1}",
         "value_alone": "return len(row['story'])",
         "in_a_batch": "df.apply(lambda each: each['stroy'], axis=1)",
