@@ -323,3 +323,27 @@ def test_failed_run_shows_its_rows_and_is_finished_for_the_price_of_its_gaps(pro
     (item,) = project.plumb("clean", "--yes")["items"]
     assert item["kind"] == "reused_copies" and not Path(item["paths"][0]).exists()
     assert project.plumb("verify", project.result["run_dir"])["diagnostics"] == []
+
+
+def test_a_deployment_that_is_left_out_needs_no_gpu(project):
+    box = {"schema_version": 1, "workspace_root": str(project.folder / "work"), "gpus_per_node": 1}
+    box |= {"container_runtime": "none", "scheduler": {"type": "local"}}
+    project.write(
+        "profile.yaml", yaml.safe_dump({"schema_version": 1, "default_cluster": "box", "clusters": {"box": box}})
+    )
+    project.environment["DATA_DESIGNER_SLURM_PROFILE_FILE"] = str(project.folder / "profile.yaml")
+    project.define([ANSWER], 4, seed=project.keys(4))
+    first = project.run()
+
+    def refusal(*words):
+        return [each["code"] for each in project.plumb("plan", "run.yaml", *words, exit=1)["diagnostics"]]
+
+    project.define([{**ANSWER, "prompt": "Other {{ key }}"}, REVIEW], 4, seed=project.keys(4), builder=MODELS)
+    assert refusal("--reuse", first["run_id"]) == ["local-one-node"]
+
+    project.define([ANSWER, REVIEW], 4, seed="seed.jsonl", builder=MODELS)
+    assert refusal() == ["local-one-node"]
+    prompts = again(project, first)
+    assert len(prompts) == 4
+    assert all(prompt.startswith("Judge") for prompt in prompts)
+    assert project.plumb("status", "run.yaml")["run_id"] == project.result["run_id"]

@@ -1,6 +1,5 @@
 package dev.plumbline.runner.locking;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 
 import dev.plumbline.checks.NotSecret;
@@ -11,7 +10,6 @@ import dev.plumbline.contracts.Sha256;
 import dev.plumbline.contracts.VariableName;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.diagnostics.Source;
-import dev.plumbline.diagnostics.Span;
 import dev.plumbline.document.Canonical;
 import dev.plumbline.document.Limits;
 import dev.plumbline.document.Node;
@@ -46,7 +44,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -105,26 +102,9 @@ record RecipeProbe(ProbeContext context, ClientProbe client, RecipeRequest reque
     Place place = requireNonNull(source.parent()).following("/" + (key.isEmpty() ? "source" : key));
     if (key.isEmpty() && line > 0) {
       Path path = Path.of(requireNonNull(error.string("file")));
-      Path here = context.host().resolve(Path.of(""));
-      Source file =
-          RunnerException.valueOrThrow(
-              Sources.readRegular(
-                  context.host(),
-                  path.startsWith(here) ? here.relativize(path) : path,
-                  Limits.FILE));
-      place = Place.root(file, new Node.Text("", lineOf(file, line)));
+      place = SourceLines.at(context.host(), path, line).orElse(place);
     }
     context.findings().report(code, place, "{}", message).help("{}", help);
-  }
-
-  private static Span lineOf(Source file, long line) {
-    return Pattern.compile("(?md)^[ \\t]*([^\\r\\n]*)")
-        .matcher(new String(file.bytes(), ISO_8859_1))
-        .results()
-        .skip(line - 1)
-        .findFirst()
-        .map(found -> new Span(found.start(1), found.end(1)))
-        .orElse(Span.START);
   }
 
   private Optional<LockedRecipe> keptOrRun(SecretScan scan, Path scratch) throws RunnerException {
