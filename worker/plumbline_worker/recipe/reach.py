@@ -69,6 +69,8 @@ class Reach:
             self.note("int", hex(value))
         elif kind in (tuple, frozenset):
             self.add_items(kind.__name__, value if kind is tuple else sorted(value, key=repr))
+        elif is_our_wrapper(value):  # Whether the engine has set it up yet must not change the digest.
+            self.add(value.__wrapped__)
         elif id(value) in self.seen:
             self.note("again", self.seen[id(value)][0])
         else:
@@ -233,6 +235,11 @@ class Reach:
         if spec.origin is None:
             return package != "data_designer" and all(map(is_local, spec.submodule_search_locations or []))
         return package != "data_designer" and spec.origin.endswith(".py") and is_local(spec.origin)
+
+
+def is_our_wrapper(value: Any) -> bool:
+    is_wrapper = isinstance(value, FunctionType) and hasattr(value, "__wrapped__")
+    return is_wrapper and value.__globals__.get("__name__", "").startswith("plumbline_worker.")
 
 
 def reduced(value: Any) -> Any:

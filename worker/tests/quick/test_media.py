@@ -66,4 +66,4 @@ def test_column_without_any_picture_is_refused_before_the_job(other, is_error):
     config = {"columns": [{"multi_modal_context": [{"modality": "image", "column_name": "photo"}]}]}
     rows = pa.table({"photo": [{"bytes": None, "path": "gone.png"}, {"bytes": other, "path": None}]})
     (found,) = media_faults(config, rows, [0, 1], Counter())
-    assert found["is_error"] == is_error and "row 1 of the seed" in found["message"]
+    assert found["is_error"] == is_error and "row 0 of the seed" in found["message"]

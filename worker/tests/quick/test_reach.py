@@ -5,6 +5,7 @@ import itertools
 import sys
 
 import pytest
+from plumbline_worker.engine import templates
 from plumbline_worker.recipe import modules, randomness
 from plumbline_worker.recipe.reach import Reach
 
@@ -137,3 +138,13 @@ def test_module_that_a_function_imports_keeps_its_values_but_not_its_seed(tmp_pa
         return late.FIRST, late.random.random()
 
     assert len({*draw(), *draw()}) == 3
+
+
+def test_engine_does_not_change_the_digest_of_a_template(load, monkeypatch):
+    def digest():
+        return Reach(load("T = jinja2.Environment()\ndef f(row): return T").f).hash.digest()
+
+    before = digest()
+    filters = importlib.import_module("jinja2.defaults").DEFAULT_FILTERS
+    monkeypatch.setitem(filters, "tojson", templates.with_real_constants(filters["tojson"]))
+    assert digest() == before

@@ -71,8 +71,9 @@ class JournalRecordsTest {
   @Test
   void causesCallForTheirAnswers() {
     assertThat(causes(Failure.Cause::wouldFailAgain))
-        .isEqualTo("setup pin_changed server_start rows skipped damaged");
-    assertThat(causes(Failure.Cause::isStartFailure)).isEqualTo("setup server_start skipped");
+        .isEqualTo("setup pin_changed server_start rows service skipped damaged");
+    assertThat(causes(Failure.Cause::isStartFailure))
+        .isEqualTo("setup server_start service skipped");
     assertThat(causes(Failure.Cause::pointsToNode))
         .isEqualTo("setup server_start server_died node_failure");
     assertThat(causes(Failure.Cause::mayComeFromSignal))

@@ -243,11 +243,11 @@ record RecipeProbe(ProbeContext context, ClientProbe client, RecipeRequest reque
     return context
         .previous()
         .filter(lock ->
-            lock.recipe() instanceof LockedRecipe last
-                && last.code().equals(code)
-                && (last.values() == null
+            lock.recipe() != null
+                && lock.recipe().code().equals(code)
+                && (lock.recipe().values() == null
                     ? lock.packageVersion().equals(Lock.FIRST_RELEASE)
-                    : last.values().equals(values)))
+                    : lock.recipe().values().equals(values)))
         .isPresent();
   }
 

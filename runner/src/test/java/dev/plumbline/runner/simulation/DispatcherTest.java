@@ -303,6 +303,7 @@ class DispatcherTest {
         new Workload(
             new RecordRange(100, 100L + size),
             new RejectAllowance(allowed, Math.ceilDiv(size, 10)),
+            List.of(),
             true,
             SETTINGS),
         chance,
