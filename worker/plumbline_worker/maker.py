@@ -169,10 +169,11 @@ class Maker:
             failure = await blame.explain(error, step.name, step.service, first.failures[step.name])
             first.failures[step.name] += 1
             if this.replica and failure.cause in FAULTS_OF_ANSWERS:
-                self.usage.bad_answer(this.replica)
+                self.usage.judge(this.replica, is_bad=True)
                 first.avoided.add(this.replica)
             return failure
         self.working.add(step)
+        self.usage.judge(this.replica, is_bad=this.has_repeated_answer)
         if this.has_trimmed_answer:
             self.usage.columns[step.name]["trimmed"] += 1
         for draft in drafts:

@@ -47,7 +47,7 @@ def remove_secrets(file: Path) -> None:
         if not any(map(scrubber.objection, lines)):
             return
     with file.open("r+", errors="surrogateescape", newline="") as text:
-        clean = scrubber.scrub(text.read())
+        clean = scrubber.scrub(text.read(), is_data=True)
         text.seek(0)
         text.write(clean)
         text.truncate()

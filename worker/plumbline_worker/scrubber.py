@@ -23,19 +23,21 @@ def use(patterns: Sequence[Json]) -> None:
     _secrets = [Secret(each["variable"], re.compile(each["pattern"]), each["spoils_data"]) for each in patterns]
 
 
-def scrub(text: str) -> str:
+def scrub(text: str, *, is_data: bool = False) -> str:
+    """Data keeps a short key that is also a word, such as `test` or `postgres`."""
     for secret in _secrets:
-        text = secret.pattern.sub("[secret]", text)
+        if not (is_data and not secret.spoils_data and secret.pattern.pattern.isalpha()):
+            text = secret.pattern.sub("[secret]", text)
     return text
 
 
 def scrub_value(value: Any) -> Any:
     """Scrubs each text in a JSON value."""
     if isinstance(value, dict):
-        return {scrub(key): scrub_value(each) for key, each in value.items()}
+        return {scrub_value(key): scrub_value(each) for key, each in value.items()}
     if isinstance(value, list):
         return [scrub_value(each) for each in value]
-    return scrub(value) if isinstance(value, str) else value
+    return scrub(value, is_data=True) if isinstance(value, str) else value
 
 
 def objection(value: Any) -> str | None:

@@ -15,7 +15,7 @@ class Usage:
         self.counts: Counter[str] = Counter()
         self.columns: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self.answers: defaultdict[str, set[int]] = defaultdict(set)
-        self.bad_answers: Counter[tuple[str, int]] = Counter()
+        self.replicas: defaultdict[tuple[str, int], Counter[str]] = defaultdict(Counter)
         self.has_passed_test = False
 
     def answer(self, column: str, *, is_cut: bool, is_empty: bool = False) -> None:
@@ -30,10 +30,10 @@ class Usage:
             seen.add(hash(text))
         return is_repeated
 
-    def bad_answer(self, replica: tuple[str, int] | None) -> None:
-        """Counts an unusable or repeated answer. The job takes out a replica that gives far more than its peers."""
+    def judge(self, replica: tuple[str, int] | None, *, is_bad: bool) -> None:
+        """A bad answer is unusable or repeated. The job takes out a replica that gives far more than its peers."""
         if replica:
-            self.bad_answers[replica] += 1
+            self.replicas[replica]["bad" if is_bad else "good"] += 1
 
     def list_answer(self, record: int, column: str, tokens: Any, *, is_cut: bool) -> None:
         """A preview has few answers, and keeps the size of each."""
@@ -47,7 +47,7 @@ class Usage:
         """What has been counted since the last call."""
         counts, self.counts = self.counts, Counter()
         columns, self.columns = self.columns, defaultdict(Counter)
-        bad, self.bad_answers = self.bad_answers, Counter()
+        replicas, self.replicas = self.replicas, defaultdict(Counter)
         has_passed_test, self.has_passed_test = self.has_passed_test, False
         return {
             "usage": {
@@ -57,6 +57,9 @@ class Usage:
                     for name, each in columns.items()
                 ],
             },
-            "bad_answers": [{"alias": alias, "replica": number, "answers": n} for (alias, number), n in bad.items()],
+            "replicas": [
+                {"alias": alias, "replica": number, "good": each["good"], "bad": each["bad"]}
+                for (alias, number), each in replicas.items()
+            ],
             "has_passed_test": has_passed_test,
         }

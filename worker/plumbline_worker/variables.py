@@ -12,9 +12,10 @@ def watch(tell: Callable[[dict[str, str]], None]) -> None:
     """`tell` returns once the job knows the variable, so the code cannot print it before that."""
     told: set[tuple[str, str]] = set()
     telling = threading.Lock()
+    worker = os.getpid()  # A forked child would never get the job's reply.
 
     def note(name: str, value: str) -> None:
-        if len(value) >= SHORTEST_SECRET and value.isascii() and (name, value) not in told:
+        if len(value) >= SHORTEST_SECRET and value.isascii() and (name, value) not in told and os.getpid() == worker:
             with telling:
                 tell({name: value})
                 told.add((name, value))

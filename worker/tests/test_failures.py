@@ -286,3 +286,39 @@ def test_local_run_goes_on_after_the_machine_has_changed_its_name(project):
         os.killpg(json.loads(record.read_text())["pid"], signal.SIGKILL)
     project.run()
     assert project.column("key") == ["k0"]
+
+
+OWN_SERVICE = """
+import time
+from pathlib import Path
+import data_designer.config as dd
+
+DOWN = Path(__file__).with_name("down")
+
+@dd.custom_column_generator(required_columns=["key"])
+def ask(row):
+    if row["key"] == "k30" and not DOWN.exists():
+        time.sleep(1)
+        DOWN.touch()
+    if row["key"] == "k31":
+        raise FileNotFoundError("no such page")
+    if DOWN.exists() and time.time() < DOWN.stat().st_mtime + 5:
+        raise ConnectionError("the service is down")
+    return {**row, "page": 1}
+
+def build_config():
+    builder = dd.DataDesignerConfigBuilder(model_configs=[])
+    builder.with_seed_dataset(dd.LocalFileSeedSource(path="seed.jsonl"))
+    builder.add_column(dd.CustomColumnConfig(name="page", generator_function=ask))
+    return builder
+"""
+
+
+def test_outage_of_a_functions_own_service_rejects_no_good_record(project):
+    project.keys(32)
+    project.write(
+        "recipe.py", OWN_SERVICE.replace('Path(__file__).with_name("down")', f"Path({str(project.folder / 'down')!r})")
+    )
+    project.recipe("recipe.py", 32, invocation={"max_rejected": 1})
+    project.run()
+    assert [(each["record"], each["cause"]) for each in project.rejects()] == [(31, "error")]

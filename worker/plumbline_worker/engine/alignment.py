@@ -13,7 +13,9 @@ def in_input_order(given: list[Json], returned: list[Json], source: str) -> list
     before = {name: [repr(row[name]) for row in given] for name in names}
     after = {name: [repr(row[name]) for row in returned] for name in names}
     unchanged = [name for name in names if Counter(before[name]) == Counter(after[name])]
-    if all(before[name] == after[name] for name in unchanged):
+    in_place = [name for name in unchanged if before[name] == after[name]]
+    # A column that tells all rows apart shows that they have not moved, even if another was shuffled on purpose.
+    if in_place == unchanged or any(len(set(before[name])) == len(given) for name in in_place):
         return returned
     rows: defaultdict[tuple[str, ...], deque[Json]] = defaultdict(deque)
     for position, row in enumerate(returned):

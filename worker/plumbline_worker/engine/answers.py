@@ -30,6 +30,10 @@ TOOL_CALL_MARKS = re.compile(
 )
 # A model whose numbers have overflowed repeats its first token, which is often `!`.
 ONE_SYMBOL = re.compile(r"\s*([^\w\s])\1{99,}\s*")
+# What stands on both sides of a mark that a sentence mentions.
+BEFORE_MENTION = re.compile(r"""(?:[`'"(\[*_“‘「（]|(?<![.!?]) )\Z""")
+AFTER_MENTION = re.compile(r"""[ `'".,;:!?)\]*_”’」）。，]""")
+FENCE = re.compile(r"(?m)^\s*```")
 LARGER_LIMIT = 4
 
 
@@ -59,17 +63,18 @@ class Checker:
             message = choice.message
             if ONE_SYMBOL.fullmatch(message.content or ""):
                 raise BadAnswer("bad_answer", f"the answer is only `{message.content.strip()[0]}`, again and again")
-            self.check_ending(reason_of(choice), request, response)
+            self.gives_reasons |= bool(choice.finish_reason)
+            reason = reason_of(choice, request, response)
+            self.check_ending(reason, request, response)
             if problem := scrubber.objection([message.content, message.reasoning_content]):
                 raise BadAnswer("bad_answer", f"the answer {problem}")
             if not self.keeps_reasoning:
                 move_reasoning(message)
             if not (message.tool_calls and request.tools):
-                check_text(message.content, request.tools, is_cut=reason_of(choice) in CUT)
+                check_text(message.content, request.tools, is_cut=reason in CUT)
 
     def check_ending(self, reason: str | None, request: Any, response: Any) -> None:
-        self.gives_reasons |= reason is not None
-        if reason in WHOLE or (reason in CUT and self.keeps_cut) or not self.gives_reasons:
+        if reason in WHOLE or (reason in CUT and self.keeps_cut) or not (reason or self.gives_reasons):
             return
         if reason in CUT:
             raise BadAnswer("cut", describe_cut(request, response.usage and response.usage.output_tokens))
@@ -79,17 +84,25 @@ class Checker:
         raise BadAnswer("no_answer" if reason in WITHHELD else "bad_answer", f"the server ended the answer {ending}")
 
 
-def reason_of(choice: Any) -> str | None:
-    return str(choice.finish_reason).lower() if choice.finish_reason else None
+def reason_of(choice: Any, request: Any, response: Any) -> str | None:
+    if choice.finish_reason:
+        return str(choice.finish_reason).lower()
+    limit, tokens = limit_of(request), response.usage and response.usage.output_tokens
+    return "length" if limit and tokens and tokens >= limit * len(response.choices) else None
 
 
-def is_cut(response: Any) -> bool:
-    return any(reason_of(choice) in CUT for choice in getattr(response, "choices", []))
+def is_cut(request: Any, response: Any) -> bool:
+    return any(reason_of(choice, request, response) in CUT for choice in getattr(response, "choices", []))
+
+
+def limit_of(request: Any) -> int | None:
+    extra = request.extra_body or {}
+    limit: int | None = extra.get("max_completion_tokens") or extra.get("max_tokens") or request.max_tokens
+    return limit
 
 
 def describe_cut(request: Any, tokens: int | None) -> str:
-    extra = request.extra_body or {}
-    limit = extra.get("max_completion_tokens") or extra.get("max_tokens") or request.max_tokens
+    limit = limit_of(request)
     if limit and (not tokens or tokens >= limit):
         return f"the answer was cut at `max_tokens`, which is {limit}; it needs more, such as {LARGER_LIMIT * limit}"
     more = f", such as {LARGER_LIMIT * size}," if (size := limit or tokens) else ""
@@ -147,8 +160,17 @@ def end_of_reasoning(text: str, opening: str, closing: str) -> re.Match[str] | N
     """Passes over a mark that the answer only mentions: in a sentence, in quotes, in code or in JSON."""
     for mark in re.finditer(re.escape(closing), text):
         before, after = text[: mark.start()], text[mark.end() :]
-        is_in_sentence = before.endswith((" ", "`", "'", '"')) and bool(re.match(r"""[ `'".,;:)]""", after))
-        is_in_code = before.count("```") % 2 == 1 or before.startswith(("{", '["'))
-        if not (is_in_sentence or is_in_code or opening in before):
-            return mark
+        if is_in_block(before, opening, closing) or (BEFORE_MENTION.search(before) and AFTER_MENTION.match(after)):
+            continue
+        if before[-1:].isalpha() and after[:1].isalpha():
+            advice = "if answers mention it, write `allow: [reasoning-in-answer]`"
+            raise BadAnswer("bad_answer", f"the answer has `{closing}` within a sentence; {advice}")
+        return mark
     return None
+
+
+def is_in_block(before: str, opening: str, closing: str) -> bool:
+    """Whether the text ends inside code, JSON, or an example that has both marks."""
+    _, is_open, inside = before.rpartition(closing)[2].rpartition(opening)
+    is_example = bool(is_open) and (inside.startswith("\n") or not inside.endswith("\n"))
+    return is_example or len(FENCE.findall(before)) % 2 == 1 or before.startswith(("{", '["'))

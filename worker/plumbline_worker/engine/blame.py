@@ -28,7 +28,8 @@ class Control:
     A health check is not enough, because it may pass while real calls fail.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, *, is_user_code: bool = False) -> None:
+        self.is_user_code = is_user_code
         self.last_success: Callable[[], Awaitable[object]] | None = None
         self.open_calls = 0
         self.repeating: asyncio.Future[Blame] | None = None
@@ -62,7 +63,7 @@ class Control:
 
 
 async def explain(error: Exception, column: str, service: Control | None, failures_before: int) -> RecordFailure:
-    """`service` watches the column's remote validator or tools, if any.
+    """`service` watches the column's remote validator, tools or function, if any.
 
     Most failures pass by themselves, so a record's first one is not worth a test.
     """
@@ -74,10 +75,15 @@ async def explain(error: Exception, column: str, service: Control | None, failur
         cause, message = describe_reply(reply)
         blame = await blame_for(reply, cause, failures_before)
         return RecordFailure(column, cause, message, blame=blame, pause=reply.model.pause_after(reply))
-    if service and any(isinstance(each, httpx.HTTPError | MCPError) for each in chain):
+    is_io = any(isinstance(each, httpx.HTTPError | MCPError) for each in chain)
+    if service and not service.is_user_code and is_io:
         blame = await service.blame() if failures_before else "record"
         return RecordFailure(column, "server_error", describe(chain), blame=blame)
-    return RecordFailure(column, "error", describe(chain) + next(filter(None, map(where, reversed(chain))), ""))
+    # Only input and output are tested, since a function may also raise because it has seen a value before.
+    is_io |= any(isinstance(each, OSError) for each in chain)
+    blame = await service.blame() if service and service.last_success and is_io and failures_before else "record"
+    message = describe(chain) + next(filter(None, map(where, reversed(chain))), "")
+    return RecordFailure(column, "error", message, blame=blame)
 
 
 async def blame_for(reply: ProviderError, cause: str, failures_before: int) -> Blame:

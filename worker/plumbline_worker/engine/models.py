@@ -121,14 +121,13 @@ class Model:
         return response
 
     def check(self, request: Any, response: Any, this: tries.Try) -> None:
-        message, is_cut = getattr(response, "message", None), answers.is_cut(response)
+        message, is_cut = getattr(response, "message", None), answers.is_cut(request, response)
         text = None if message is None or message.tool_calls else message.content
         this.has_cut_answer |= is_cut
         self.usage.list_answer(this.record, this.column, response.usage, is_cut=is_cut)
         self.usage.answer(this.column, is_cut=is_cut, is_empty=text is not None and not text.strip())
         self.checker.check(request, response)
-        if text and self.usage.is_repeated(this.column, text):
-            self.usage.bad_answer(this.replica)
+        this.has_repeated_answer |= bool(text and self.usage.is_repeated(this.column, text))
 
     async def greets(self) -> bool:
         """Whether the model answers a greeting, with the settings of its latest request."""

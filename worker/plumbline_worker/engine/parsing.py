@@ -4,6 +4,7 @@ Data Designer's parsers repair broken JSON by guessing, keep only the last block
 their way through Markdown and HTML. Here they get one clean block, and only check it against the column's schema.
 """
 
+import functools
 import json
 import re
 from collections.abc import Callable, Iterator
@@ -12,6 +13,8 @@ from typing import Any, NoReturn
 import marko
 from data_designer.engine.models.parsers.errors import ParserException
 from data_designer.engine.models.recipes import response_recipes as recipes
+from pygments.lexers import get_lexer_by_name
+from pygments.util import ClassNotFound
 
 from . import tries
 from .internals import original, replace
@@ -25,7 +28,7 @@ UNESCAPED = r"(?<!\\)(?:\\\\)*\\"
 LATEX = re.compile(
     UNESCAPED + r"([bfr][a-z]{2,}|t(?:imes|heta|ext[a-z]*\{|frac|ilde|riangle|herefore)|n(?:abla|otin|eq\b|leq|geq))"
 )
-FORMULA = re.compile(r'\$[^$"]{1,200}\$')
+FORMULA = re.compile(r'\$[^$"]{1,200}\$(?!\d)')  # Not the text between two prices.
 SHORT_LATEX = re.compile(UNESCAPED + r"(t(?:au|anh?|op?)|n(?:u|e|eg|ot|i)|bf|rm)(?![a-zA-Z])")
 EXCERPT = 120
 
@@ -120,16 +123,24 @@ def code_parser(recipe: Any, parse_other: Parse) -> Parse:
     def parse(answer: str) -> Any:
         # Markdown would take a fence directly below a tag for HTML.
         blocks = list(fenced_blocks(marko.parse(answer.replace(">\n```", ">\n\n```"))))
-        own = [code for language, code in blocks if language.lower() == recipe.syntax.lower()]
-        unnamed = [code for language, code in blocks if not language]
-        if not own and len(unnamed) > 1:
+        own = [code for language, code in blocks if language_of(language) == language_of(recipe.syntax)]
+        if not own and len(blocks) > 1:
             refuse(f"It has several code blocks. Give one, in a ```{recipe.syntax} fence.", answer)
         if len(blocks) > 1 and any(re.search(r"(?m)^ {0,3}```", code) for code in own):
             refuse("Its code has a fence inside. Use four backticks for the outer fence.", answer)
-        code = "\n\n".join(each.strip() for each in own or unnamed) or parse_other(answer)
+        code = "\n\n".join(each.strip() for each in own or [code for _, code in blocks]) or parse_other(answer)
         return code or refuse("Its code block is empty.", answer)
 
     return parse
+
+
+@functools.cache
+def language_of(fence: str) -> str:
+    """Gives one name for `py` and `python`, and for all dialects of SQL."""
+    try:
+        return "SQL" if "sql" in fence.lower() else str(get_lexer_by_name(fence).name)
+    except ClassNotFound:
+        return fence.lower()
 
 
 def fenced_blocks(element: Any) -> Iterator[tuple[str, str]]:

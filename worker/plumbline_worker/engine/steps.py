@@ -61,7 +61,7 @@ class Step:
     outputs: Sequence[str] = ()
     reads_generated = True  # Whether regenerating the record changes this step's input.
     takes_batch = False  # Whether its result for one record may depend on the others.
-    service: Control | None = None  # Set if the step calls a tool server or a remote validator.
+    service: Control | None = None  # Set if the step may call a tool server, a remote validator or the like.
 
     async def run(self, drafts: Sequence[Draft]) -> None:
         raise NotImplementedError
@@ -77,6 +77,8 @@ class Column(Step):
         self.required = graph.get_required_columns(self.name)
         if getattr(self.config, "tool_alias", None) or getattr(self.config, "validator_type", None) == "remote":
             self.service = Control()
+        elif self.config.column_type == "custom" and not self.takes_batch:
+            self.service = Control(is_user_code=True)
 
     async def run(self, drafts: Sequence[Draft]) -> None:
         if active := [draft for draft in drafts if not self.skips(draft.values)]:
@@ -266,8 +268,10 @@ class BatchProcessor(Step):
 
     async def run(self, drafts: Sequence[Draft]) -> None:
         frame, number = frame_of(drafts), drafts[0].index // self.batch_size
+        source = f"the processor `{self.name}`"
+        given = rows_of(frame, len(drafts), source)
         result, folder = await asyncio.to_thread(self.calls.make, lambda: self.process(frame, number))
-        for draft, row in zip(drafts, rows_of(result, len(drafts), f"the processor `{self.name}`"), strict=True):
+        for draft, row in zip(drafts, in_input_order(given, rows_of(result, len(drafts), source), source), strict=True):
             if folder:
                 draft.aside.setdefault(CALLS, {})[f"{type(self).__name__} {self.name}"] = folder
             draft.values = row

@@ -13,6 +13,7 @@ class Try:
     avoided: set[Replica] = field(default_factory=set)  # Their answers to this record were unusable.
     replica: Replica | None = None  # It gave the latest answer.
     has_cut_answer: bool = False
+    has_repeated_answer: bool = False
     has_trimmed_answer: bool = False
 
 

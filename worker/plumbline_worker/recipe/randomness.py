@@ -17,7 +17,11 @@ def reseed() -> None:
     """Gives each random generator of this process a new state. Faker's are of the class `random.Random`."""
     numpy, torch = sys.modules.get("numpy.random"), sys.modules.get("torch")
     kinds = (random.Random, *([numpy.BitGenerator] if numpy else []), *([torch.Generator] if torch else []))
+    was_frozen = gc.get_freeze_count() > 0
+    gc.unfreeze()  # Frozen objects are not listed.
     holders = gc.get_objects()
+    if was_frozen:
+        gc.freeze()
     # The collector does not list PyTorch's generators, but it does list what holds them.
     objects = [*holders, *gc.get_referents(*holders)] if torch else holders
     wanted = {kind for kind in set(map(type, objects)) if issubclass(kind, kinds)}

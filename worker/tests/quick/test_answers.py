@@ -178,3 +178,44 @@ def test_rows_that_a_function_has_moved_go_back_to_their_records():
 def test_private_name_that_is_gone_is_not_replaced():
     with pytest.raises(Fault, match="has no `_renamed`"):
         internals.replace(SimpleNamespace(), "_renamed", 1)
+
+
+def test_answer_without_a_reason_is_cut_if_it_fills_its_limit():
+    assert cause("Half an an", None, max_tokens=10, tokens=10) == "cut"
+    assert checked("Whole.", None, max_tokens=10, tokens=9).content == "Whole."
+
+
+@pytest.mark.parametrize(
+    "reasoning", ["I use a ```json fence.\n", "They ask about <think> tags.\n", "It is 4. ", "Is `</think>` a tag?\n"]
+)
+def test_reasoning_may_mention_marks_and_fences(reasoning):
+    assert checked(f"{reasoning}</think> Noon.").content.strip() == "Noon."
+
+
+@pytest.mark.parametrize(
+    "text", ["Strip the tag (</think>) first.", "End with **</think>**.", "Use <think>a</think>b."]
+)
+def test_mark_in_brackets_or_an_example_is_no_reasoning(text):
+    assert checked(text).content == text
+
+
+def test_mark_that_may_or_may_not_end_reasoning_fails_the_try():
+    assert cause("用</think>结束思考") == "bad_answer"
+
+
+def test_program_output_is_never_taken_for_the_code():
+    def parse(language, fence):
+        return CodeResponseRecipe(language).parse(f"```{fence}\ncode\n```\nOutput:\n```\nHello\n```")
+
+    assert {parse("cpp", "c++"), parse("python", "py"), parse("sql:postgres", "postgresql")} == {"code"}
+    with pytest.raises(ParserException, match="several code blocks"):
+        parse("python", "snake")
+
+
+def test_text_between_prices_is_no_formula():
+    assert StructuredResponseRecipe(SCHEMA).parse('{"a": "d) $6\\ne) $7"}') == {"a": "d) $6\ne) $7"}
+
+
+def test_column_that_is_shuffled_on_purpose_stays_shuffled():
+    shuffled = [{"id": 1, "other": "b"}, {"id": 2, "other": "a"}]
+    assert in_input_order([{"id": 1, "other": "a"}, {"id": 2, "other": "b"}], shuffled, "it") == shuffled

@@ -1,5 +1,6 @@
 """What a function can reach: the digest of its values, and whether it may read more in a job."""
 
+import gc
 import importlib
 import itertools
 import sys
@@ -137,7 +138,11 @@ def test_module_that_a_function_imports_keeps_its_values_but_not_its_seed(tmp_pa
             del sys.modules[name]
         return late.FIRST, late.random.random()
 
-    assert len({*draw(), *draw()}) == 3
+    gc.freeze()  # As a worker does.
+    try:
+        assert len({*draw(), *draw()}) == 3
+    finally:
+        gc.unfreeze()
 
 
 def test_engine_does_not_change_the_digest_of_a_template(load, monkeypatch):

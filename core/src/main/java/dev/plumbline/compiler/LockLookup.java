@@ -73,7 +73,7 @@ record LockLookup(Intent intent, Located<Lock> lock, Findings findings) {
 
   static Facts facts(Intent intent, Located<Lock> lock, Conditions conditions, Findings findings) {
     // A lock of data-designer-slurm, or of a release without `allow`, keeps giving its plan.
-    if (!conditions.hasPins() || lock.value().packageVersion().startsWith("0.1.")) {
+    if (!conditions.hasPins() || lock.value().packageVersion().equals(Lock.FIRST_RELEASE)) {
       findings.tolerate();
     }
     Optional<JobRequest> job = conditions.request(intent).filter(_ -> !findings.hasErrors());

@@ -20,6 +20,9 @@ final class EarlyStop {
   /** The first records by number, since those that finish first have the shortest answers. */
   private static final int FIRST_RECORDS = 300;
 
+  /** For shards after the first. Of many shards, one would pass a tenth by chance. */
+  private static final int CUTS_BY_CHANCE = 20;
+
   private static final int FAILURES_BEFORE_SAMPLE = 8;
   private static final int LARGEST_SAMPLE = 200;
   private static final double RISK_OF_A_WRONG_STOP = 1e-4;
@@ -43,7 +46,8 @@ final class EarlyStop {
         && failure.record() < workload.records().startIndex() + FIRST_RECORDS) {
       Set<Long> records = cutByColumn.computeIfAbsent(failure.column(), _ -> new HashSet<>());
       records.add(failure.record());
-      if (records.size() > FIRST_RECORDS / 10) {
+      int margin = workload.records().startIndex() == 0 ? 0 : CUTS_BY_CHANCE;
+      if (records.size() > FIRST_RECORDS / 10 + margin) {
         stop(
             Words.fill(
                 "over a tenth of the first answers for `{}` were cut, so the other records were not tried: {}; or set `invocation.cut_answers`",

@@ -33,7 +33,8 @@ public final class Replicas {
    * @param open its requests now
    * @param answers replies with status 200
    * @param errors all other replies
-   * @param badAnswers earlier answers that a worker has found unusable or repeated
+   * @param goodAnswers earlier answers that a worker has accepted
+   * @param badAnswers those that it has found unusable or repeated
    * @param passedElsewhere earlier errors whose request another replica has answered
    * @param hasMadeTokens whether its token count has grown
    */
@@ -41,6 +42,7 @@ public final class Replicas {
       long open,
       long answers,
       long errors,
+      long goodAnswers,
       long badAnswers,
       long passedElsewhere,
       long longestAnswerMillis,
@@ -87,9 +89,9 @@ public final class Replicas {
       if (state.evidence >= PROOF && state.peersPasses >= PASSES_OF_A_SOUND_PEER) {
         verdicts.add(
             takeOut(each.getKey(), "has failed far more requests than the other replicas"));
-      } else if (!state.isTested && now - state.lastAlive >= patience(reading)) {
+      } else if (!state.isTested && now - state.lastAlive >= patience(state, reading)) {
         state.isTested = true;
-        verdicts.add(new Verdict.Test(each.getKey(), 2 * patience(reading)));
+        verdicts.add(new Verdict.Test(each.getKey(), 2 * patience(state, reading)));
       }
     }
     return verdicts;
@@ -121,10 +123,11 @@ public final class Replicas {
       markAlive(state, now);
     }
     double kept = Math.min(1, REMEMBERED_ANSWERS / Math.max(1, state.replies));
-    state.replies = kept * state.replies + reading.answers + reading.passedElsewhere;
+    state.replies =
+        kept * state.replies + reading.goodAnswers + reading.badAnswers + reading.passedElsewhere;
     state.faults = kept * state.faults + reading.badAnswers + reading.passedElsewhere;
     if (state.evidence < PROOF / 4) {
-      peersOf(state).forEach(peer -> peer.peersPasses += reading.answers - reading.badAnswers);
+      peersOf(state).forEach(peer -> peer.peersPasses += reading.goodAnswers);
     }
   }
 
@@ -150,7 +153,7 @@ public final class Replicas {
     double more =
         (double) (reading.badAnswers + reading.passedElsewhere)
                 * StrictMath.log((1 + usual) / 2 / usual)
-            - (double) (reading.answers - reading.badAnswers) * StrictMath.log(2);
+            - (double) reading.goodAnswers * StrictMath.log(2);
     state.evidence = Math.max(0, state.evidence + more);
     if (state.evidence < PROOF / 2) {
       state.peersPasses = 0;
@@ -159,13 +162,15 @@ public final class Replicas {
 
   /**
    * A server without a token count may be making a long answer, with the test request in its queue.
-   * It gets more time, and so does any replica after one was found stuck.
+   * It gets more time, and the most if no other replica could take over. Any replica gets more time
+   * after one was found stuck.
    */
-  private long patience(Reading reading) {
+  private long patience(State state, Reading reading) {
+    boolean isAlone = inService.size() == 1 && !state.hasErrors;
     long millis =
         reading.countsTokens
             ? QUIET_MILLIS
-            : longestAnswerMillis == 0
+            : longestAnswerMillis == 0 || isAlone
                 ? LONGEST_QUIET_MILLIS
                 : Math.max(QUIET_MILLIS, 2 * longestAnswerMillis);
     return Math.min(LONGEST_QUIET_MILLIS, millis * (1 + stuckBefore));

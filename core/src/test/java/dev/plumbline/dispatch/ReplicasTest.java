@@ -13,11 +13,11 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class ReplicasTest {
   private static final Replicas.Reading PASSES =
-      new Replicas.Reading(4, 1, 0, 0, 0, 500, true, true);
+      new Replicas.Reading(4, 1, 0, 1, 0, 0, 500, true, true);
   private static final Replicas.Reading BAD_ANSWER =
-      new Replicas.Reading(4, 1, 0, 1, 0, 500, true, true);
+      new Replicas.Reading(4, 1, 0, 0, 1, 0, 500, true, true);
   private static final Replicas.Reading SILENT =
-      new Replicas.Reading(4, 0, 0, 0, 0, 500, true, false);
+      new Replicas.Reading(4, 0, 0, 0, 0, 0, 500, true, false);
 
   private final List<Long> tests = new ArrayList<>();
   private final List<Integer> sick = new ArrayList<>();
@@ -29,7 +29,7 @@ class ReplicasTest {
         100,
         true,
         (replica, _) ->
-            replica == 0 ? PASSES : new Replicas.Reading(0, 0, 1, 0, 1, 0, true, false));
+            replica == 0 ? PASSES : new Replicas.Reading(0, 0, 1, 0, 0, 1, 0, true, false));
 
     assertThat(sick).containsExactly(1);
   }
@@ -60,6 +60,26 @@ class ReplicasTest {
   }
 
   @Test
+  void repeatedAnswersThatAreReportedLateBlameNone() {
+    Replicas.Reading answered = new Replicas.Reading(200, 200, 0, 0, 0, 0, 500, true, true);
+    Replicas.Reading checked = new Replicas.Reading(200, 0, 0, 20, 180, 0, 500, true, true);
+    run(
+        2,
+        1000,
+        true,
+        (replica, second) -> (replica + second / 3) % 2 == 0 && second > 9 ? answered : checked);
+
+    assertThat(sick).isEmpty();
+  }
+
+  @Test
+  void onlyReplicaWithoutMetricsMayQueueTheTestBehindALongAnswer() {
+    run(1, 399, false, (_, _) -> new Replicas.Reading(1, 0, 0, 0, 0, 0, 500, false, false));
+
+    assertThat(sick).isEmpty();
+  }
+
+  @Test
   void hungReplicaIsTestedAndThenTakenOut() {
     run(2, 120, false, (replica, _) -> replica == 0 ? PASSES : SILENT);
 
@@ -69,14 +89,14 @@ class ReplicasTest {
 
   @Test
   void onlyReplicaIsTakenOutIfItRefusesEvenTheTest() {
-    run(1, 120, false, (_, _) -> new Replicas.Reading(0, 0, 9, 0, 0, 500, true, false));
+    run(1, 120, false, (_, _) -> new Replicas.Reading(0, 0, 9, 0, 0, 0, 500, true, false));
 
     assertThat(sick).containsExactly(0);
   }
 
   @Test
   void longAnswerIsLeftAloneOnAServerThatMakesTokensOrAnswersTheTest() {
-    run(1, 3600, false, (_, _) -> new Replicas.Reading(1, 0, 0, 0, 0, 500, true, true));
+    run(1, 3600, false, (_, _) -> new Replicas.Reading(1, 0, 0, 0, 0, 0, 500, true, true));
     assertThat(tests).isEmpty();
 
     run(1, 3600, true, (_, _) -> SILENT);
@@ -86,7 +106,7 @@ class ReplicasTest {
 
   @Test
   void idleReplicaIsNotTested() {
-    run(1, 3600, false, (_, _) -> new Replicas.Reading(0, 0, 0, 0, 0, 500, true, false));
+    run(1, 3600, false, (_, _) -> new Replicas.Reading(0, 0, 0, 0, 0, 0, 500, true, false));
 
     assertThat(tests).isEmpty();
   }

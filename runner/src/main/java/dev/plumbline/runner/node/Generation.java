@@ -126,8 +126,7 @@ final class Generation implements AutoCloseable {
       governor.report(message.worker(), WorkerMessages.report(message));
       meter.count(
           WorkerMessages.usage(message), Json.isTrue(message.body().get("has_passed_test")));
-      WorkerMessages.badAnswers(message)
-          .forEach(bad -> serving.blame(bad.alias(), bad.replica(), bad.answers()));
+      WorkerMessages.judged(message).forEach(serving::count);
     }
     Optional<Event> event = WorkerMessages.event(message, logs);
     if (event.orElse(null) instanceof Event.Saved saved) {

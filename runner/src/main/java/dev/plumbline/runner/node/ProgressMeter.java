@@ -95,13 +95,16 @@ final class ProgressMeter {
     serversProgress = progress;
   }
 
-  /** A request that got status 429 waits in the worker. It counts as open until an answer comes. */
+  /**
+   * A request that a busy server has refused waits in the worker. It counts as open until an answer
+   * comes.
+   */
   void throttled(RecordFailure failure) {
     throttling = Words.fill("in the column `{}`: {}", failure.column(), failure.message());
   }
 
   /**
-   * The last error message from a server, if it has returned only status 429 since its last
+   * The last error message from a server, if it has only said that it is busy since its last
    * successful answer.
    */
   Optional<String> throttling() {

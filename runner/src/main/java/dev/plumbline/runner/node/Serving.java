@@ -184,9 +184,10 @@ final class Serving implements AutoCloseable {
     return loads;
   }
 
-  /** Counts answers of one replica that a worker has found unusable or repeated. */
-  void blame(String alias, int replica, long answers) {
-    requireNonNull(backends.get(alias)).get(replica).blame(answers);
+  void count(WorkerMessages.Judged answers) {
+    requireNonNull(backends.get(answers.alias()))
+        .get(answers.replica())
+        .judged(answers.good(), answers.bad());
   }
 
   /** Why each replica was taken out. */

@@ -34,21 +34,22 @@ final class WorkerMessages {
                   .required(),
               f.key("shares", SHARES, Governor.Report::shares).required()));
 
-  private static final Shape<List<BadAnswers>> BAD_ANSWERS =
+  private static final Shape<List<Judged>> JUDGED =
       Shapes.list(
           Shapes.object(f ->
-              new BadAnswers(
-                  f.key("alias", Format.STRING, BadAnswers::alias).required(),
-                  f.key("replica", Shapes.INDEX, BadAnswers::replica).required(),
-                  f.key("answers", Shapes.LONG_COUNT, BadAnswers::answers).required())));
+              new Judged(
+                  f.key("alias", Format.STRING, Judged::alias).required(),
+                  f.key("replica", Shapes.INDEX, Judged::replica).required(),
+                  f.key("good", Shapes.LONG_COUNT, Judged::good).required(),
+                  f.key("bad", Shapes.LONG_COUNT, Judged::bad).required())));
 
-  /** Answers of one replica that were unusable or repeated. */
-  record BadAnswers(String alias, int replica, long answers) {}
+  /** The answers of one replica. A bad one was unusable or repeated. */
+  record Judged(String alias, int replica, long good, long bad) {}
 
   private WorkerMessages() {}
 
-  static List<BadAnswers> badAnswers(Workers.Message message) {
-    return bind(BAD_ANSWERS, requireNonNull(message.body().get("bad_answers")));
+  static List<Judged> judged(Workers.Message message) {
+    return bind(JUDGED, requireNonNull(message.body().get("replicas")));
   }
 
   /** Empty for a message that is not for the dispatcher. */

@@ -21,6 +21,7 @@ public final class Backend {
   final LongAdder errors = new LongAdder();
   final LongAdder passedElsewhere = new LongAdder();
   final LongAccumulator longestAnswerMillis = new LongAccumulator(Math::max, 0);
+  private final LongAdder goodAnswers = new LongAdder();
   private final LongAdder badAnswers = new LongAdder();
   volatile boolean isInService = true;
   private double lastProgress;
@@ -56,22 +57,24 @@ public final class Backend {
     return Optional.ofNullable(metrics).map(Metrics::progress).orElse(0.0);
   }
 
-  /** Counts answers with status 200 that a worker has found unusable or repeated. */
-  public void blame(long count) {
-    badAnswers.add(count);
+  /** Counts the answers that a worker has checked. Both numbers must be in the same reading. */
+  public synchronized void judged(long good, long bad) {
+    goodAnswers.add(good);
+    badAnswers.add(bad);
   }
 
   /** What has happened since the last call. */
-  public Replicas.Reading takeReading() {
+  public synchronized Replicas.Reading takeReading() {
     double before = lastProgress;
     lastProgress = progress();
     return new Replicas.Reading(
         open.get(),
         answers.sumThenReset(),
         errors.sumThenReset(),
+        goodAnswers.sumThenReset(),
         badAnswers.sumThenReset(),
         passedElsewhere.sumThenReset(),
-        longestAnswerMillis.get(),
+        longestAnswerMillis.getThenReset(),
         lastProgress > 0,
         lastProgress != before);
   }
