@@ -160,7 +160,7 @@ class Maker:
 
     async def run(self, step: Step, drafts: Sequence[Draft]) -> RecordFailure | None:
         first = drafts[0]
-        this = tries.begin(tries.Try(step.name, first.index, first.avoided))
+        this = tries.begin(tries.Try(step.name, first.index, first.avoided, step.asks_for_reasoning))
         try:
             await step.run(drafts)
         except Exception as error:

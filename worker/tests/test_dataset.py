@@ -44,7 +44,7 @@ def test_hub_layout_opens_with_the_usual_readers(tmp_path, format):
     for fact in (
         result["run_id"],
         "5 of 6 records",
-        "| Requests | 9 |",
+        f"| Requests | {len(project.requests())} |",
         f"````\n{prompt}\n````",
         "`seed.jsonl`, content",
     ):

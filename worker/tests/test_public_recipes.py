@@ -102,11 +102,12 @@ def folders(dataset):
 
     def content(folder):
         if not any(folder.glob("*.parquet")):
-            return len(list(folder.iterdir()))
+            return sum(file.is_file() for file in folder.rglob("*"))
         table = pq.read_table(folder)
         return kind(pa.struct(table.schema)), len(table)
 
-    names = {file.parent.relative_to(dataset) for file in dataset.glob("*/**/*") if file.is_file()}
+    # Plumbline spreads a column's images over subfolders.
+    names = {Path(*file.parent.relative_to(dataset).parts[:2]) for file in dataset.glob("*/**/*") if file.is_file()}
     return {name: content(dataset / name) for name in names - {Path("data"), Path("parquet-files")}}
 
 

@@ -8,6 +8,7 @@ from typing import Any
 from data_designer.engine.models.clients.errors import ProviderError, ProviderErrorKind
 
 from .. import scrubber
+from . import reasoning, tries
 
 # A reply's `finish_reason`. Any other word also fails its try.
 WHOLE = {"stop", "end_turn", "stop_sequence", "eos", "eos_token", "complete", "tool_calls", "tool_use", "function_call"}
@@ -15,25 +16,13 @@ CUT = {"length", "max_tokens", "model_length", "model_context_window_exceeded"}
 WITHHELD = {"content_filter", "refusal"}
 SERVER_FAULTS = {"abort", "aborted", "error", "insufficient_system_resource"}
 
-# What a model writes before and after its reasoning, if its server has no parser for that.
-REASONING_MARKS = [
-    ("<think>", "</think>"),
-    ("<seed:think>", "</seed:think>"),
-    ("[THINK]", "[/THINK]"),
-    ("◁think▷", "◁/think▷"),
-    ("<|START_THINKING|>", "<|END_THINKING|>"),
-    ("<|channel>thought", "<channel|>"),
-    ("<|channel|>analysis<|message|>", "<|end|><|start|>assistant<|channel|>final<|message|>"),
-]
 TOOL_CALL_MARKS = re.compile(
     r"<(?:\w+:)?tool_?calls?>|\[TOOL_CALLS]|<\|python_tag\|>|<function=|<｜tool▁call|<\|tool_call|to=functions\.", re.I
 )
 # A model whose numbers have overflowed repeats its first token, which is often `!`.
 ONE_SYMBOL = re.compile(r"\s*([^\w\s])\1{99,}\s*")
-# What stands on both sides of a mark that a sentence mentions.
-BEFORE_MENTION = re.compile(r"""(?:[`'"(\[*_“‘「（]|(?<![.!?]) )\Z""")
-AFTER_MENTION = re.compile(r"""[ `'".,;:!?)\]*_”’」）。，]""")
-FENCE = re.compile(r"(?m)^\s*```")
+LONGEST_UNIT, REPEATS_OF_A_LOOP = 16, 150
+NO_TEXT = re.compile(r"(?:[\s\u200b-\u200d\ufeff\ufffd]|<\|(?:im_end|eot_id|endoftext)\|>)*")
 LARGER_LIMIT = 4
 
 
@@ -61,17 +50,16 @@ class Checker:
             check_vectors(response.vectors, len(request.inputs))
         for choice in getattr(response, "choices", []):
             message = choice.message
-            if ONE_SYMBOL.fullmatch(message.content or ""):
-                raise BadAnswer("bad_answer", f"the answer is only `{message.content.strip()[0]}`, again and again")
             self.gives_reasons |= bool(choice.finish_reason)
             reason = reason_of(choice, request, response)
+            check_loop(message.content or "", is_cut=reason in CUT)
             self.check_ending(reason, request, response)
             if problem := scrubber.objection([message.content, message.reasoning_content]):
                 raise BadAnswer("bad_answer", f"the answer {problem}")
-            if not self.keeps_reasoning:
+            if not (self.keeps_reasoning or tries.current().asks_for_reasoning):
                 move_reasoning(message)
             if not (message.tool_calls and request.tools):
-                check_text(message.content, request.tools, is_cut=reason in CUT)
+                check_text(message, request.tools, is_cut=reason in CUT)
 
     def check_ending(self, reason: str | None, request: Any, response: Any) -> None:
         if reason in WHOLE or (reason in CUT and self.keeps_cut) or not (reason or self.gives_reasons):
@@ -117,12 +105,32 @@ def check_vectors(vectors: list[list[float]], texts: int) -> None:
         raise BadAnswer("bad_answer", "the embedding is all zeros, or has a number that is not finite")
 
 
-def check_text(text: str | None, tools: list[Any] | None, *, is_cut: bool) -> None:
-    if is_cut and not (text or "").strip():
-        raise BadAnswer("no_answer", "the model used up `max_tokens` before it began its answer")
-    if text is None:
-        raise BadAnswer("no_answer", "the server's reply has no content")
-    if not text.strip():
+def check_loop(text: str, *, is_cut: bool) -> None:
+    """The dispatcher has its own rules for an answer that loops until it is cut."""
+    end = text.rstrip()
+    units = [] if is_cut else [end[-size:] for size in range(1, LONGEST_UNIT + 1) if len(end) > size]
+    loop = next((unit for unit in units if end.endswith(unit * REPEATS_OF_A_LOOP)), None)
+    if loop or ONE_SYMBOL.fullmatch(text):
+        raise BadAnswer("bad_answer", f"the answer repeats `{(loop or end[-1]).strip()}`, again and again")
+
+
+def move_reasoning(message: Any) -> None:
+    try:
+        thought, message.content = reasoning.split(message.content, is_parsed=bool(message.reasoning_content))
+    except reasoning.Unclear as error:
+        raise BadAnswer("bad_answer", str(error)) from None
+    message.reasoning_content = "\n".join(filter(None, [message.reasoning_content, thought])) or None
+
+
+def check_text(message: Any, tools: list[Any] | None, *, is_cut: bool) -> None:
+    text = message.content
+    if text is None or NO_TEXT.fullmatch(text):
+        if is_cut:
+            raise BadAnswer("no_answer", "the model used up `max_tokens` before it began its answer")
+        if message.reasoning_content:
+            raise BadAnswer("no_answer", "the reply has only reasoning, and no answer")
+        if text is None:
+            raise BadAnswer("no_answer", "the server's reply has no content")
         raise BadAnswer("no_answer", "the answer is empty; if that may be right, ask for a word such as NONE instead")
     if tools and is_raw_tool_call(text, [tool["function"]["name"] for tool in tools]):
         raise BadAnswer("bad_answer", "the answer is a tool call that the server has not parsed; check its tool parser")
@@ -139,38 +147,3 @@ def is_raw_tool_call(text: str, names: list[str]) -> bool:
         return False
     call = value[0] if isinstance(value, list) and value else value
     return isinstance(call, dict) and call.get("name") in names and bool({"arguments", "parameters"} & call.keys())
-
-
-def move_reasoning(message: Any) -> None:
-    """A chat template may have written the first mark itself. The answer then has only the second."""
-    text = (message.content or "").lstrip()
-    for opening, closing in REASONING_MARKS:
-        if text.startswith(opening):
-            reasoning, _, answer = text.removeprefix(opening).partition(closing)
-        elif closing in text and not message.reasoning_content and (end := end_of_reasoning(text, opening, closing)):
-            reasoning, answer = text[: end.start()], text[end.end() :]
-        else:
-            continue
-        message.reasoning_content = "\n".join(filter(None, [message.reasoning_content, reasoning.strip()])) or None
-        message.content = answer
-        return
-
-
-def end_of_reasoning(text: str, opening: str, closing: str) -> re.Match[str] | None:
-    """Passes over a mark that the answer only mentions: in a sentence, in quotes, in code or in JSON."""
-    for mark in re.finditer(re.escape(closing), text):
-        before, after = text[: mark.start()], text[mark.end() :]
-        if is_in_block(before, opening, closing) or (BEFORE_MENTION.search(before) and AFTER_MENTION.match(after)):
-            continue
-        if before[-1:].isalpha() and after[:1].isalpha():
-            advice = "if answers mention it, write `allow: [reasoning-in-answer]`"
-            raise BadAnswer("bad_answer", f"the answer has `{closing}` within a sentence; {advice}")
-        return mark
-    return None
-
-
-def is_in_block(before: str, opening: str, closing: str) -> bool:
-    """Whether the text ends inside code, JSON, or an example that has both marks."""
-    _, is_open, inside = before.rpartition(closing)[2].rpartition(opening)
-    is_example = bool(is_open) and (inside.startswith("\n") or not inside.endswith("\n"))
-    return is_example or len(FENCE.findall(before)) % 2 == 1 or before.startswith(("{", '["'))

@@ -28,7 +28,8 @@ UNESCAPED = r"(?<!\\)(?:\\\\)*\\"
 LATEX = re.compile(
     UNESCAPED + r"([bfr][a-z]{2,}|t(?:imes|heta|ext[a-z]*\{|frac|ilde|riangle|herefore)|n(?:abla|otin|eq\b|leq|geq))"
 )
-FORMULA = re.compile(r'\$[^$"]{1,200}\$(?!\d)')  # Not the text between two prices.
+# Not the text between two prices or two shell variables, nor a formula on lines of its own.
+FORMULA = re.compile(r'\$[^$"]{1,200}(?<!\\n)\$(?![\w{(])')
 SHORT_LATEX = re.compile(UNESCAPED + r"(t(?:au|anh?|op?)|n(?:u|e|eg|ot|i)|bf|rm)(?![a-zA-Z])")
 EXCERPT = 120
 
@@ -124,11 +125,15 @@ def code_parser(recipe: Any, parse_other: Parse) -> Parse:
         # Markdown would take a fence directly below a tag for HTML.
         blocks = list(fenced_blocks(marko.parse(answer.replace(">\n```", ">\n\n```"))))
         own = [code for language, code in blocks if language_of(language) == language_of(recipe.syntax)]
+        if blocks and answer.count("```") == 1:
+            refuse("Its code block has no end.", answer)
         if not own and len(blocks) > 1:
             refuse(f"It has several code blocks. Give one, in a ```{recipe.syntax} fence.", answer)
         if len(blocks) > 1 and any(re.search(r"(?m)^ {0,3}```", code) for code in own):
             refuse("Its code has a fence inside. Use four backticks for the outer fence.", answer)
-        code = "\n\n".join(each.strip() for each in own or [code for _, code in blocks]) or parse_other(answer)
+        code = "\n\n".join(
+            each.strip() for each in own or [code for language, code in blocks if not language]
+        ) or parse_other(answer)
         return code or refuse("Its code block is empty.", answer)
 
     return parse

@@ -23,7 +23,7 @@ from .. import Fault, Json, forms
 from ..attachments import CALLS, Calls
 from ..inference import Misfit
 from ..rows import DROPPED_FOLDER
-from . import templates
+from . import reasoning, templates
 from .alignment import in_input_order
 from .blame import Control
 from .internals import replace
@@ -61,6 +61,7 @@ class Step:
     outputs: Sequence[str] = ()
     reads_generated = True  # Whether regenerating the record changes this step's input.
     takes_batch = False  # Whether its result for one record may depend on the others.
+    asks_for_reasoning = False  # Whether reasoning is a part of its answers.
     service: Control | None = None  # Set if the step may call a tool server, a remote validator or the like.
 
     async def run(self, drafts: Sequence[Draft]) -> None:
@@ -116,14 +117,19 @@ class Column(Step):
                 form.encode(self.config.skip.value)
         except Misfit:
             form = forms.JSON_TEXT
-        reasoning = {name: forms.TEXT for name in self.outputs if name == f"{self.name}__reasoning_content"}
-        return {self.name: form, **reasoning} if form else {}
+        thoughts = {name: forms.TEXT for name in self.outputs if name == f"{self.name}__reasoning_content"}
+        return {self.name: form, **thoughts} if form else {}
 
     def declared_form(self) -> forms.Form | None:
         return None
 
 
 class Text(Column):
+    def __init__(self, generator: Any, graph: Any) -> None:
+        super().__init__(generator, graph)
+        prompts = f"{self.config.system_prompt} {self.config.prompt}"
+        self.asks_for_reasoning = self.config.column_type == "llm-text" and reasoning.is_asked_for(prompts)
+
     def declared_form(self) -> forms.Form:
         return forms.TEXT
 

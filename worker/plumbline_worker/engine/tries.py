@@ -11,6 +11,7 @@ class Try:
     column: str = ""
     record: int = 0
     avoided: set[Replica] = field(default_factory=set)  # Their answers to this record were unusable.
+    asks_for_reasoning: bool = False
     replica: Replica | None = None  # It gave the latest answer.
     has_cut_answer: bool = False
     has_repeated_answer: bool = False

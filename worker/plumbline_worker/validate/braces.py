@@ -20,7 +20,7 @@ def faults(config: Json, seed_columns: Collection[str]) -> Iterator[Json]:
             fields = (each for text in plain_texts(column[key]) for each in FIELD.finditer(text))
             for text, path in {each[0]: each["path"] for each in fields if each["name"] in usable}.items():
                 cause = f"`{text}` stays as it is written, and is not filled in"
-                advice = f"write `{{{{ {path} }}}}`, and in Python do not use an f-string"
+                advice = f"write `{{{{ {path} }}}}`, not in a Python f-string; put braces that stay in `{{% raw %}}`"
                 yield fault(["columns", index, key], cause, advice, code="single_braces", word=text)
 
 

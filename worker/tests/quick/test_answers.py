@@ -17,7 +17,7 @@ from data_designer.engine.models.clients.types import (
 from data_designer.engine.models.parsers.errors import ParserException
 from data_designer.engine.models.recipes.response_recipes import CodeResponseRecipe, StructuredResponseRecipe
 from plumbline_worker import Fault
-from plumbline_worker.engine import internals, pipeline, tries
+from plumbline_worker.engine import internals, pipeline, reasoning, tries
 from plumbline_worker.engine.alignment import in_input_order
 from plumbline_worker.engine.answers import BadAnswer, Checker
 from plumbline_worker.engine.steps import texts_to_embed
@@ -219,3 +219,51 @@ def test_text_between_prices_is_no_formula():
 def test_column_that_is_shuffled_on_purpose_stays_shuffled():
     shuffled = [{"id": 1, "other": "b"}, {"id": 2, "other": "a"}]
     assert in_input_order([{"id": 1, "other": "a"}, {"id": 2, "other": "b"}], shuffled, "it") == shuffled
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "<thinking>Hmm.</thinking>Noon.",
+        "analysisHmm.assistantfinalNoon.",
+        "<think>a</think><think>b</think>Noon.",
+        "<think>I end with </think> and then answer.</think>\nNoon.",
+        "<think> the sun is up </think> Noon.",
+    ],
+)
+def test_all_of_the_reasoning_is_taken_out(text):
+    assert checked(text).content.strip() == "Noon."
+
+
+def test_answer_about_the_marks_is_whole_or_fails():
+    text = "<think> is the tag that opens reasoning, and </think> closes it."
+    assert checked(text).content == text
+    assert cause("The closing tag is:\n</think>\nPut it last.") == "bad_answer"
+
+
+def test_reasoning_stays_if_the_prompt_asks_for_it():
+    def answer(prompt):
+        tries.begin(tries.Try(asks_for_reasoning=reasoning.is_asked_for(prompt)))
+        return checked("<think>Hmm.</think><answer>4</answer>").content
+
+    assert answer("Use <think>...</think><answer>...</answer>") == "<think>Hmm.</think><answer>4</answer>"
+    assert answer("What is 2 + 2?") == "<answer>4</answer>"
+
+
+def test_loop_and_invisible_text_are_no_answers():
+    assert {cause(text) for text in ("The answer" + "!" * 2000, "It is" + " the" * 200, "\n!\n" * 200)} == {
+        "bad_answer"
+    }
+    assert {cause(text) for text in ("\u200b\u200b", "\ufffd", "<|im_end|>")} == {"no_answer"}
+    assert checked("Title\n" + "=" * 80).content.endswith("=")
+
+
+@pytest.mark.parametrize("text", ["$$\ne^{i\\pi} = -1\n$$", "$$\nu = x^2\n$$", "echo $HOME\ne=$PWD"])
+def test_line_break_near_a_dollar_is_no_latex(text):
+    assert StructuredResponseRecipe(SCHEMA).parse(json.dumps({"a": text})) == {"a": text}
+
+
+@pytest.mark.parametrize("text", ["```python\ndef f(:", "```bash\nls\n```"])
+def test_block_without_an_end_or_in_another_language_is_refused(text):
+    with pytest.raises(ParserException):
+        CodeResponseRecipe("python").parse(text)

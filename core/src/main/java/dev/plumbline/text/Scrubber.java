@@ -30,6 +30,7 @@ public record Scrubber(List<Secret> secrets, List<String> exempt) {
   private static final int SHORTEST_IN_DATA = 12;
 
   private static final Pattern PLAIN_WORDS = Pattern.compile("[\\p{L} _-]*");
+  private static final Pattern SEPARATOR = Pattern.compile("[,;]");
   private static final Pattern ONE_TOKEN = Pattern.compile("[\\w+=.~:-][\\w+/=.~:-]*");
   private static final Pattern NAMES_NO_SECRET =
       Pattern.compile(
@@ -77,7 +78,8 @@ public record Scrubber(List<Secret> secrets, List<String> exempt) {
     for (Secret secret : secrets) {
       rest = secret.pattern.matcher(rest).replaceAll("[secret]");
     }
-    return rest;
+    // The user's code may also read a key from a file.
+    return Secrets.masked(rest, Secrets.Context.PROSE, "[secret]");
   }
 
   private Scrubber with(List<Secret> more) {
@@ -109,10 +111,16 @@ public record Scrubber(List<Secret> secrets, List<String> exempt) {
         .toList();
   }
 
-  /** A log is scrubbed line by line, so each line of a secret is one. */
+  /** A log is scrubbed line by line, so each line of a secret is one. So is each key of a list. */
   private static List<Secret> spellings(String name, String value, int shortest) {
     List<Secret> found = new ArrayList<>();
-    for (String line : value.lines().map(String::strip).toList()) {
+    Stream<String> keys =
+        SEPARATOR
+            .splitAsStream(value)
+            .map(String::strip)
+            .filter(SecretValues::looksLikeKey)
+            .filter(ONE_TOKEN.asMatchPredicate());
+    for (String line : Stream.concat(value.lines().map(String::strip), keys).distinct().toList()) {
       if (line.length() >= shortest && !line.startsWith("-----")) {
         boolean spoilsData =
             line.length() >= SHORTEST_IN_DATA

@@ -124,18 +124,26 @@ public final class Secrets {
 
   /** The text with {@code ***} for all that may be a secret. */
   public static String masked(String text) {
-    BitSet hidden = positions(text);
+    return masked(text, Context.SETTING, "***");
+  }
+
+  static String masked(String text, Context context, String mask) {
+    BitSet hidden = positions(text, context);
     StringBuilder shown = new StringBuilder();
     int done = 0;
     for (int start; (start = hidden.nextSetBit(done)) >= 0; done = hidden.nextClearBit(start)) {
-      shown.append(text, done, start).append("***");
+      shown.append(text, done, start).append(mask);
     }
     return shown.append(text, done, text.length()).toString();
   }
 
   static BitSet positions(String text) {
+    return positions(text, Context.SETTING);
+  }
+
+  private static BitSet positions(String text, Context context) {
     BitSet positions = new BitSet();
-    in(text, Context.SETTING).forEach(secret -> positions.set(secret.start, secret.end));
+    in(text, context).forEach(secret -> positions.set(secret.start, secret.end));
     return positions;
   }
 

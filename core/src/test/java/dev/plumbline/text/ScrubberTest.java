@@ -15,6 +15,19 @@ class ScrubberTest {
   private static final String KEY = "Hx4/ca+nary8&Pq2\"Wn6é";
 
   @Test
+  void findsEachKeyOfAListAndAKnownFormThatNoVariableHolds() {
+    Scrubber scrubber =
+        Scrubber.of(
+            Map.of("POOL_API_KEYS", "k3Xq9ZtW7vLm2Pb8,Hx4canary8Pq2Wn6Zr"), List.of(), List.of());
+
+    assertThat(
+            scrubber.scrub(
+                "with Hx4canary8Pq2Wn6Zr and hf_" + "aB3dE5fG7hJ9kL2mN4pQ6rS8tU1vW3xY5z"))
+        .isEqualTo("with [secret] and hf_[secret]");
+    assertThat(scrubber.scrub("max_tokens=512 eos_token=</s> token: 7")).doesNotContain("[secret]");
+  }
+
+  @Test
   void findsASecretHoweverItIsEscaped() {
     Scrubber scrubber = Scrubber.of(Map.of("ANY", KEY), List.of("ANY"), List.of());
     String inUrl = URLEncoder.encode(KEY, UTF_8);

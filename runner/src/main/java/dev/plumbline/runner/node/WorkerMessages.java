@@ -40,8 +40,8 @@ final class WorkerMessages {
               new Judged(
                   f.key("alias", Format.STRING, Judged::alias).required(),
                   f.key("replica", Shapes.INDEX, Judged::replica).required(),
-                  f.key("good", Shapes.LONG_COUNT, Judged::good).required(),
-                  f.key("bad", Shapes.LONG_COUNT, Judged::bad).required())));
+                  f.key("good", Shapes.LONG_INDEX, Judged::good).required(),
+                  f.key("bad", Shapes.LONG_INDEX, Judged::bad).required())));
 
   /** The answers of one replica. A bad one was unusable or repeated. */
   record Judged(String alias, int replica, long good, long bad) {}
