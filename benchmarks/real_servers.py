@@ -34,6 +34,7 @@ def tokens_per_second(kind: str, model: str, concurrency: int | str) -> float:
         "invocation": {
             "num_records": RECORDS[kind],
             "dataset_name": "rows",
+            "cut_answers": "keep",
             "model_concurrency": {"writer": concurrency},
         },
         "deployments": [

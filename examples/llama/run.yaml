@@ -7,7 +7,7 @@ builder:
       - alias: writer
         model: writer
         provider: local
-        inference_parameters: {max_tokens: 32}
+        inference_parameters: {max_tokens: 512}
     columns:
       - name: occasion
         column_type: sampler

@@ -4,7 +4,7 @@ name: enroot
 builder: {source: builder.yaml}
 client: {cpus: 1}
 array_tasks: {count: 2, max_concurrent: 2}
-invocation: {num_records: 8, dataset_name: rows}
+invocation: {num_records: 8, dataset_name: rows, cut_answers: keep}
 deployments:
   - model_alias: writer
     model: /tmp/plumb-services/llama/model.gguf

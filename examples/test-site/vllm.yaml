@@ -3,7 +3,7 @@ schema_version: 1
 name: vllm
 builder: {source: builder.yaml}
 client: {cpus: 1}
-invocation: {num_records: 4, dataset_name: rows}
+invocation: {num_records: 4, dataset_name: rows, cut_answers: keep}
 deployments:
   - model_alias: writer
     model: HuggingFaceTB/SmolLM2-135M-Instruct

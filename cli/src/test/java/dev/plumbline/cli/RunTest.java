@@ -49,7 +49,7 @@ class RunTest {
             6,
             "count: 2",
             Project.LLAMA.formatted(Project.SERVICES, ""),
-            "output: {partitions: 2}");
+            "  cut_answers: keep\noutput: {partitions: 2}");
     project.plumb(0, "plan run.yaml -o plan.json");
     Files.delete(folder.resolve("builder.yaml"));
 
@@ -107,7 +107,7 @@ class RunTest {
             160,
             "",
             Project.scripted("writer", "--delay=0.5", "}, topology: {tensor_parallel: 8}"),
-            "  model_concurrency: {writer: 1}\nretry: {max_attempts: 1}\nsubmission: {time_limit: 1}");
+            "  resume: never\n  model_concurrency: {writer: 1}\nretry: {max_attempts: 1}\nsubmission: {time_limit: 1}");
     assertThat(project.plumb(0, "preview run.yaml --rows 1 --keep 1m"))
         .contains("About t0|n1|0,1,2,3,4,5,6,7|", "kept for");
     String job = project.shell("squeue -h -o %i");
@@ -154,7 +154,11 @@ class RunTest {
         .onSlurm(
             "slurm",
             "gpus_per_node: none, container_runtime: apptainer, container_mounts: [" + mounts + "]")
-        .run(2, "", Project.LLAMA.formatted(Project.SERVICES, ", image: {name: llama}"), "");
+        .run(
+            2,
+            "",
+            Project.LLAMA.formatted(Project.SERVICES, ", image: {name: llama}"),
+            "  cut_answers: keep");
     assertThat(
             project.shell(
                 "mkdir -p root/bin root/lib root/lib64 root/usr && cp /bin/busybox root/bin/sh && apptainer -s build llama.sif root"))
@@ -172,7 +176,7 @@ class RunTest {
 
   @Test
   void localRunWithARealModelStopsAtCtrlCAndGoesOn() throws Exception {
-    project.run(4, "", Project.LLAMA.formatted(Project.SERVICES, ""), "");
+    project.run(4, "", Project.LLAMA.formatted(Project.SERVICES, ""), "  cut_answers: keep");
     Process run = project.start("run run.yaml");
     project.await("ls .plumb/runs/*/shards/*/attempts/*/logs/server-0-0.log");
 
@@ -287,7 +291,7 @@ class RunTest {
             "9 of 10 rows",
             "shard 1: record 7 (seed row 7) keeps failing, in the column `answer`",
             "not this one",
-            "--incomplete");
+            "plumb accept");
 
     assertThat(project.plumb(1, "merge")).contains("no winner for 1 of 2 shards");
     assertThat(project.plumb(0, "merge --incomplete saved")).contains("9 of 10 rows");
