@@ -25,11 +25,17 @@ def test_kept_servers_serve_edits_and_mistakes_and_then_end(project):
     models = {"model_configs": [{**WRITER, "inference_parameters": {"max_tokens": 60}}]}
 
     def preview(prompt, *words, exit=0):
-        project.define([{**ANSWER, "prompt": prompt}], 1000, seed=project.keys(1000), builder=models)
+        project.define(
+            [{**ANSWER, "prompt": prompt}],
+            1000,
+            seed=project.keys(1000),
+            builder=models,
+            invocation={"cut_answers": "keep"},
+        )
         return project.plumb("preview", "run.yaml", *words, exit=exit)
 
     first = preview("About <<{{ key }}>>", "--rows=2", "--keep=10m")
-    assert first["started_servers"] and first["rows"][1] == {"key": "k1", "answer": "x" * 60}
+    assert first["started_servers"] and first["rows"][1] == {"key": "k1", "answer": "x" * 60, "plumb_cut": ["answer"]}
     assert first["cut"] == [{"record": 1, "column": "answer"}] and "1 of 2 answers" in warnings(first)["max_tokens"]
     used = [each["usage"] for each in project.requests()]
     assert first["estimate"] == {

@@ -7,6 +7,7 @@ import time
 from contextlib import closing
 from pathlib import Path
 
+import pytest
 import yaml
 from conftest import ANSWER, WRITER
 
@@ -197,6 +198,7 @@ def load_config_builder():
 """
 
 
+@pytest.mark.slow
 def test_what_a_recipe_reads_is_pinned_or_made_again(project):
     def store(word):
         with closing(sqlite3.connect(project.folder / "words.db")) as base:
