@@ -58,7 +58,7 @@ def test_different_failures_are_told_apart_and_their_rows_outlive_a_cancelled_re
     project.define([ANSWER], 6, seed=project.keys(6), shards=2)
     first, second = (each["message"] for each in project.run(exit=1)["failures"])
     assert "record 1 (seed row 1)" in first and "longer than the context" in first and "max_rejected" in first
-    assert "record 4 (seed row 4)" in second and "has no content" in second
+    assert "record 4 (seed row 4)" in second and "has only reasoning" in second
 
     project.script(answers={key: [{"sleep": 300}] for key in ("k1", "k4")})
     retry = project.start("retry", "--wait")

@@ -21,7 +21,8 @@ import org.junit.jupiter.params.provider.CsvSource;
 @Tag("faults")
 class FaultTest {
   private static final String SLOW = Project.scripted("writer", "--delay=1", "");
-  private static final String RESUMING = "  resume: if_possible\n  run_config: {buffer_size: 4}\n";
+  private static final String RESUMING =
+      "  model_concurrency: {writer: 4}\n  run_config: {buffer_size: 4}\n";
   private static final String UNDER_WAY =
       "grep -L '\"rows\": 0' work/runs/*/shards/shard-00000/attempts/attempt-0001/progress.json";
 

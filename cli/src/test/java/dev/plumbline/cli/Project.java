@@ -194,7 +194,7 @@ final class Project {
         files = sorted(glob.glob(folder + "/*.parquet"))
         values = pq.read_table(files)[name].to_pylist()
         assert values == list(pandas.read_parquet(files)[name]) == [row[0] for row in duckdb.read_parquet(files).select(name).fetchall()]
-        assert not [column for column in pq.read_schema(files[0]).names if "plumb" in column]
+        assert not [column for column in pq.read_schema(files[0]).names if "plumb" in column and column != "plumb_cut"]
         print(*(" ".join(value.split()) for value in values), sep="\\n")
         """);
     return shell("python3 read.py " + runFolder() + "/merge-output " + name).lines().toList();

@@ -69,7 +69,7 @@ class SiteTest {
         120,
         "",
         Project.scripted("writer", "--delay=1, --cold-while=" + folder + "/cold", ""),
-        "  run_config: {buffer_size: 4}");
+        "  model_concurrency: {writer: 4}\n  run_config: {buffer_size: 4}");
     project.write("cold", "");
     // Each of Slurm's commands notes when it is called from outside a job.
     assertThat(
@@ -147,7 +147,7 @@ class SiteTest {
             Project.scripted("writer", arguments, shared)
                 + ", "
                 + Project.scripted("critic", arguments, shared),
-            "  resume: if_possible\n  run_config: {buffer_size: 4}\nsubmission: {partition: low, memory: 100G}");
+            "  model_concurrency: {writer: 4}\n  run_config: {buffer_size: 4}\nsubmission: {partition: low, memory: 100G}");
     project.edit(
         "builder.yaml", "columns:", "  - {alias: critic, model: critic, provider: none}\ncolumns:");
     project.shell(
