@@ -166,7 +166,7 @@ public final class Replicas {
    * after one was found stuck.
    */
   private long patience(State state, Reading reading) {
-    boolean isAlone = inService.size() == 1 && !state.hasErrors;
+    boolean isAlone = inService.size() == 1 && (reading.open > 0 || !state.hasErrors);
     long millis =
         reading.countsTokens
             ? QUIET_MILLIS

@@ -75,6 +75,7 @@ class ReplicasTest {
   @Test
   void onlyReplicaWithoutMetricsMayQueueTheTestBehindALongAnswer() {
     run(1, 399, false, (_, _) -> new Replicas.Reading(1, 0, 0, 0, 0, 0, 500, false, false));
+    run(1, 399, false, (_, _) -> new Replicas.Reading(1, 0, 3, 0, 0, 0, 500, false, false));
 
     assertThat(sick).isEmpty();
   }
