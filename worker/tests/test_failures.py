@@ -96,9 +96,10 @@ def test_what_is_no_answer_is_asked_again_and_doubtful_answers_are_counted(proje
 def test_slow_answers_are_kept_and_a_minute_of_outage_rejects_nothing(project):
     slow = {f"k{i}": [{"content": "slow", "sleep": 70}] for i in range(2)}
     project.script(answers=slow | {f"k{i}": [{"content": "quick", "sleep": 1}] for i in range(2, 12)}, down="down")
-    project.define([ANSWER], 12, seed=project.keys(12), invocation={"max_rejected": 1}, retry={"max_attempts": 1})
+    invocation = {"max_rejected": 1, "model_concurrency": {"writer": 4}}
+    project.define([ANSWER], 12, seed=project.keys(12), invocation=invocation, retry={"max_attempts": 1})
     run = project.start("run", "run.yaml")
-    while len(project.requests()) < 4:
+    while not {"About <<k0>>", "About <<k1>>"} <= {each["prompt"] for each in project.requests()}:
         time.sleep(0.05)
     project.write("down", "")
     back = time.monotonic() + 60

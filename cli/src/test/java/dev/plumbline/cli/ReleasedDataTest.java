@@ -167,8 +167,11 @@ class ReleasedDataTest {
     Project project = new Project(projectOf(id));
     // Today's build stands in for the release's bundle.
     String bundle = project.shell("sed -n 's/^bundle=//p' " + run + "/job.sh");
-    Files.createSymbolicLink(
-        Path.of(bundle.replace(".tar.gz", "")), Path.of(project.environment.get("PLUMB_HOME")));
+    assertThat(
+            project.shell(
+                "mkdir %1$s && ln -s \"$PLUMB_HOME\"/* %1$s && echo '-s files' >%1$s/files"
+                    .formatted(bundle.replace(".tar.gz", ""))))
+        .isEmpty();
     // Only the machine that started a local job can tell that it has ended.
     TranscriptTest.shell(
         run, "sed -i 's/recorder/%s/' local/*.json".formatted(Host.current().names().getFirst()));
@@ -201,6 +204,8 @@ class ReleasedDataTest {
   void runIsReusedForMoreRecords(String release, String id, int keptRows, int gap)
       throws Exception {
     unpack(release);
+    // An unpacked folder looks like one that was swapped, so its unpinned server would be in doubt.
+    TranscriptTest.shell(ROOT, "touch .");
     Project project = new Project(projectOf(id));
     project.edit("run.yaml", "num_records: 12", "num_records: 14");
     project.edit("run.yaml", "count: 2", "count: 1");

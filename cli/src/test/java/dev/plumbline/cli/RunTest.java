@@ -187,7 +187,7 @@ class RunTest {
 
     project.assertExact(4);
     project.shell(
-        "truncate -s 99 .plumb/runs/*/shards/*/attempts/attempt-0002/dataset/rows.parquet");
+        "truncate -s 99 $(find .plumb/runs/*/shards -name rows.parquet)");
     assertThat(project.plumb(1, "merge")).contains("rows.parquet", "has 99 bytes");
     project.plumb(1, "verify " + project.runFolder());
   }
