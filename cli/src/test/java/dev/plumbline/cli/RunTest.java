@@ -186,8 +186,7 @@ class RunTest {
     project.plumb(0, "run run.yaml");
 
     project.assertExact(4);
-    project.shell(
-        "truncate -s 99 $(find .plumb/runs/*/shards -name rows.parquet)");
+    project.shell("truncate -s 99 $(find .plumb/runs/*/shards -name rows.parquet)");
     assertThat(project.plumb(1, "merge")).contains("rows.parquet", "has 99 bytes");
     project.plumb(1, "verify " + project.runFolder());
   }
