@@ -5,12 +5,15 @@ import os
 import sys
 import traceback
 
-from plumbline_worker import pipe
+from plumbline_worker import Fault, pipe
 
 os.environ["NEMO_TELEMETRY_ENABLED"] = "false"  # It is read once, at import.
 status = 0
 try:
-    pipe.send(importlib.import_module(f"plumbline_worker.{sys.argv[1]}").main(pipe.receive()))
+    if (reply := importlib.import_module(f"plumbline_worker.{sys.argv[1]}").main(pipe.receive())) is not None:
+        pipe.write(reply)
+except Fault as fault:
+    pipe.send(fault.report())
 except Exception:
     traceback.print_exc()
     status = 1

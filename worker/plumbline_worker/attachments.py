@@ -64,14 +64,14 @@ class Calls:
 
 
 class Gathering:
-    """`works` are the folders of the shard's attempts, oldest first. Each has one folder for each worker."""
+    """`workers` are the folders of the workers of all the shard's attempts, oldest first."""
 
-    def __init__(self, works: Sequence[Path], start: int, target: Path, image_columns: Sequence[str]) -> None:
+    def __init__(self, workers: Sequence[Path], start: int, target: Path, image_columns: Sequence[str]) -> None:
         self.target, self.image_columns = target, image_columns
         self.sources: defaultdict[str, dict[str, Path]] = defaultdict(dict)
         self.images: dict[str, tuple[str, Path]] = {}  # A failed try leaves images that no row names.
         self.calls: set[str] = set()
-        for number, worker in enumerate(each for work in works for each in sorted(work.glob("worker-*"))):
+        for number, worker in enumerate(workers):
             for name, file in combining.files_in(worker).items():
                 if name.startswith(IMAGES + "/") and IMAGE_NAME.fullmatch(file.name):
                     self.images[file.name] = (name, file)

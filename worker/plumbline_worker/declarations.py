@@ -1,32 +1,31 @@
 """Reports what a builder's functions and plugins declare, which decides what a run can reuse."""
 
-import traceback
 from collections.abc import Collection
 from typing import Any
 
-from . import Json, surroundings
+from . import Fault, Json, surroundings, wire
 from .engine import designer
 from .recipe import export, live
 from .recipe.reach import Reach
 
 
-def main(request: Json) -> Json:
-    """The reply is empty if the code does not run. Every column that may depend on it is then made again."""
-    with surroundings.prepared(request["wheels"]):
+def main(request: wire.DeclarationsRequest) -> wire.DeclarationsReply:
+    """If the code does not run, every column that may depend on it is made again."""
+    preparation = request["preparation"]
+    with surroundings.prepared(preparation["wheels"]):
         try:
-            live.use_copies(request["recipe"])
+            live.use_copies(preparation)
             designer.load_library()
             config = designer.in_written_order(request["builder"], request["key_order"])
-            # An earlier run's code still declares the same when the data that it reads has changed.
-            recipe = request["recipe"] and request["recipe"] | {"values": None}
+            if recipe := preparation["recipe"]:
+                recipe.pop("values", None)  # An earlier run's code declares the same when its data has changed.
             live.restore(config, recipe)
             return of(config, [*request["keys"], *(recipe["environment"] if recipe else [])])
-        except Exception:
-            traceback.print_exc()
-            return {}
+        except Exception as error:
+            raise Fault(f"the builder's code does not run ({type(error).__name__})") from None
 
 
-def of(config: Json, known_variables: Collection[str]) -> Json:
+def of(config: Json, known_variables: Collection[str]) -> wire.DeclarationsReply:
     from data_designer.engine.registry.data_designer_registry import DataDesignerRegistry
 
     from .validate.shards import without_starting

@@ -8,16 +8,16 @@ import site
 import sys
 from importlib import metadata
 
-from . import Json
+from . import wire
 
 
-def main(_: Json) -> Json:
-    installed: dict[str, Json] = {}
+def main(_: wire.DescribeRequest) -> wire.DescribeReply:
+    installed: dict[str, wire.Distribution] = {}
     for distribution in metadata.distributions():
         name = re.sub(r"[-_.]+", "-", distribution.name or "").lower()
         if name and distribution.version:
             # An import finds the first distribution on the path.
-            installed.setdefault(name, {"name": name, "version": distribution.version, **provenance(distribution)})
+            installed.setdefault(name, described(name, distribution))
     return {
         "python_executable": os.path.normpath(sys.executable),
         "python_implementation": sys.implementation.name,
@@ -28,6 +28,8 @@ def main(_: Json) -> Json:
     }
 
 
-def provenance(distribution: metadata.Distribution) -> Json:
-    origin = distribution.read_text("direct_url.json")
-    return {"provenance_sha256": hashlib.sha256(origin.encode()).hexdigest()} if origin else {}
+def described(name: str, distribution: metadata.Distribution) -> wire.Distribution:
+    found: wire.Distribution = {"name": name, "version": distribution.version}
+    if origin := distribution.read_text("direct_url.json"):
+        found["provenance_sha256"] = hashlib.sha256(origin.encode()).hexdigest()
+    return found

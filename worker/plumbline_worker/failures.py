@@ -1,22 +1,18 @@
 """Why one record failed."""
 
 import re
-from typing import Literal
 
-from . import scrubber
+from . import scrubber, wire
 
 LONGEST_MESSAGE = 20_000
-# Other records pass on the same server, or they fail too, or none has passed yet.
-Blame = Literal["record", "outage", "setup"]
 
 
 class RecordFailure(Exception):
-    """`cause` is one of the dispatcher's cause names.
+    """`pause` is how many seconds the server wants before the next try."""
 
-    `pause` is how many seconds the server wants before the next try.
-    """
-
-    def __init__(self, column: str, cause: str, message: str, *, blame: Blame = "record", pause: float = 0) -> None:
+    def __init__(
+        self, column: str, cause: wire.Cause, message: str, *, blame: wire.Blame = "record", pause: float = 0
+    ) -> None:
         super().__init__(message)
         self.column, self.cause, self.blame, self.pause = column, cause, blame, pause
         self.message = one_line(message)

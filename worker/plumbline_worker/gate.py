@@ -5,7 +5,7 @@ import heapq
 import itertools
 from collections import Counter
 
-from . import Json
+from . import wire
 
 
 class Gate:
@@ -49,8 +49,15 @@ class Gate:
                 self.admitted += 1
                 turn.set_result(None)
 
-    def take(self) -> Json:
+    def take(self) -> wire.Traffic:
         """The present state, and the counts since the last call."""
         counts, self.counts = self.counts, Counter()
-        # A test for an outage is sent without being admitted.
-        return {"open": max(self.admitted, self.sent), "held": len(self.held), **counts}
+        return {
+            "open": max(self.admitted, self.sent),  # A test for an outage is sent without being admitted.
+            "held": len(self.held),
+            "answers": counts["answers"],
+            "tokens": counts["tokens"],
+            "answer_millis": counts["answer_millis"],
+            "refusals": counts["refusals"],
+            "timeouts": counts["timeouts"],
+        }

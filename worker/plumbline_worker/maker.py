@@ -11,8 +11,8 @@ from .engine import blame, tries
 from .engine.pipeline import Pipeline
 from .engine.steps import BeforeBatch, Draft, Step
 from .failures import RecordFailure, causes_of
-from .reuse import Earlier, require_same_seed
 from .rows import CUT, Encoder
+from .saved.reused import Earlier, require_same_seed
 from .seeds.records import Seeds
 
 DISK_FULL = (errno.ENOSPC, errno.EDQUOT)
@@ -32,12 +32,12 @@ class Maker:
     ) -> None:
         self.pipeline, self.seeds, self.earlier, self.ask, self.deliver = pipeline, seeds, earlier, ask, deliver
         self.usage = pipeline.usage
-        self.sound: int | None = None  # A record that some worker has made.
+        self.passed: int | None = None  # A record that some worker has made.
         self.generated = Encoder(pipeline.forms, seeds)
         # A plugin's processor may change any value, so its output has separate types.
         self.encoder = Encoder(pipeline.forms, None) if pipeline.plugins else self.generated
         self.working: set[Step] = set()
-        self.trying_sound = asyncio.Lock()
+        self.trying_passed = asyncio.Lock()
 
     async def make(self, records: Sequence[int]) -> None:
         """Generates each record independently. Records wait for each other only at a step that takes a whole batch."""
@@ -114,7 +114,7 @@ class Maker:
             if order == "record":
                 await self.start_over(draft)
             elif step and first.blame == "setup":
-                await self.try_sound_record(step)
+                await self.try_passed_record(step)
 
     async def start_over(self, draft: Draft) -> None:
         fresh = draft.processed.copy() if draft.processed else await self.new_draft(draft.index)
@@ -124,14 +124,14 @@ class Maker:
         (draft,) = await self.begin([record])
         return draft
 
-    async def try_sound_record(self, failing: Step) -> None:
-        """Regenerates a sound record to test whether the failing step works at all.
+    async def try_passed_record(self, failing: Step) -> None:
+        """Makes a record again that has passed before, to test whether the failing step works at all.
 
         This is needed when all remaining records are bad.
         """
-        async with self.trying_sound:
-            if self.sound is not None and failing not in self.working:
-                draft = await self.new_draft(self.sound)
+        async with self.trying_passed:
+            if self.passed is not None and failing not in self.working:
+                draft = await self.new_draft(self.passed)
                 for step in (step for stage in self.pipeline.stages for step in stage):
                     is_copied = step in draft.done and step is not failing
                     if (not is_copied and await self.run(step, [draft])) or step is failing:

@@ -11,37 +11,34 @@ from typing import Any, BinaryIO
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from . import Json, privacy, schemas, tables
+from . import Json, privacy, schemas, tables, wire
 
 # JSON allows these in a string, but some readers start a new line at them.
 LINE_SEPARATORS = "\u0085\u2028\u2029"
 
 
-def main(request: Json) -> Json:
+def main(request: wire.MergeRequest) -> wire.MergeReply:
     inputs, count = request["inputs"], request["parts"]
     total = sum(pq.read_metadata(each["path"]).num_rows for each in inputs)
     write = tables.write_file if request["format"] == "parquet" else write_jsonl
-    parts = []
-    try:
-        schema = schemas.unify({each["name"]: pq.read_schema(each["path"]) for each in inputs})
-        rows = Rows(inputs, schema, request.get("seed_folder"))
-        for index in range(count):
-            name = f"part-{index:05}.{request['format']}"
-            before = rows.taken
-            with Path(request["folder"], name).open("xb") as file:
-                write(rows.take(total // count + (index < total % count)), schema, file)
-                file.flush()
-                os.fsync(file.fileno())
-            parts.append({"name": name, "rows": rows.taken - before})
-    except schemas.Conflict as conflict:
-        return {"fault": str(conflict)}
+    parts: list[wire.MergedPart] = []
+    schema = schemas.unify({each["name"]: pq.read_schema(each["path"]) for each in inputs})
+    rows = Rows(inputs, schema, request["seed_folder"])
+    for index in range(count):
+        name = f"part-{index:05}.{request['format']}"
+        before = rows.taken
+        with Path(request["folder"], name).open("xb") as file:
+            write(rows.take(total // count + (index < total % count)), schema, file)
+            file.flush()
+            os.fsync(file.fileno())
+        parts.append({"name": name, "rows": rows.taken - before})
     return {"parts": parts}
 
 
 class Rows:
     """All the files' rows in order, a few at a time."""
 
-    def __init__(self, inputs: Sequence[Json], schema: pa.Schema, seed_folder: str | None) -> None:
+    def __init__(self, inputs: Sequence[wire.MergeInput], schema: pa.Schema, seed_folder: str | None) -> None:
         self.tables = (
             privacy.with_relative_sources(schemas.conform(table, schema, each["name"]), seed_folder)
             for each in inputs

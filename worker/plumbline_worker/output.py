@@ -8,12 +8,12 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from . import Json, privacy, tables
+from . import privacy, tables, wire
 
 FILE = "rows.parquet"
 
 
-def write(pieces: Iterator[pa.Table], folder: Path, seed_metadata: Mapping[bytes, bytes]) -> Json:
+def write(pieces: Iterator[pa.Table], folder: Path, seed_metadata: Mapping[bytes, bytes]) -> wire.WrittenRows:
     first = next(pieces)
     # As in Data Designer's own files, the key `pandas` describes the columns.
     empty = first.schema.remove_metadata().empty_table().to_pandas()
@@ -24,4 +24,8 @@ def write(pieces: Iterator[pa.Table], folder: Path, seed_metadata: Mapping[bytes
         rows = tables.write_file(chain([first], pieces), schema, file)
         file.flush()
         os.fsync(file.fileno())
-    return {"file": FILE, "rows": rows, "schema": hashlib.sha256(schema.remove_metadata().serialize()).hexdigest()}
+    return {
+        "file": str(folder / FILE),
+        "rows": rows,
+        "schema": hashlib.sha256(schema.remove_metadata().serialize()).hexdigest(),
+    }

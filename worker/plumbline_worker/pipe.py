@@ -9,24 +9,29 @@ import sys
 import threading
 from collections.abc import Iterator
 
-from . import Json
+from . import wire
 
 _replies = os.fdopen(os.dup(1), "w")
 _sending = threading.Lock()
 os.dup2(2, 1)
 
 
-def receive() -> Json:
-    for request in requests():
-        return request
+def receive() -> object:
+    """The command's request."""
+    for line in sys.stdin.buffer:
+        return json.loads(line)
     raise SystemExit("plumb has stopped")
 
 
-def requests() -> Iterator[Json]:
-    """Yields requests until stdin closes. That is the signal to stop, and it also happens when the job is killed."""
+def orders() -> Iterator[wire.ToWorker]:
+    """Yields messages until stdin closes. That is the signal to stop, and it also happens when the job is killed."""
     return map(json.loads, sys.stdin.buffer)
 
 
-def send(reply: Json) -> None:
+def send(event: wire.FromWorker) -> None:
+    write(event)
+
+
+def write(message: object) -> None:
     with _sending:
-        print(json.dumps(reply), file=_replies, flush=True)
+        print(json.dumps(message), file=_replies, flush=True)

@@ -8,11 +8,11 @@ from importlib import metadata
 from importlib.util import find_spec
 from pathlib import Path
 
-from . import Json
+from . import wire
 from .recipe.modules import is_local
 
 
-def main(_: Json) -> Json:
+def main(_: wire.PluginFilesRequest) -> wire.PluginFilesReply:
     plugins = metadata.entry_points(group="data_designer.plugins")
     files = {*receipts(), *own_files({each.module.partition(".")[0] for each in plugins})}
     return {"files": sorted(os.path.abspath(file) for file in files if file.is_file() and not is_scratch(file.name))}

@@ -10,12 +10,14 @@ import pyarrow as pa
 from . import Json, forms
 from .failures import RecordFailure
 from .inference import Misfit
+from .saved import outlines
 from .seeds.records import Seeds
 
 RECORD = "plumb_record_index"
 CUT = "plumb_cut"
 ASIDE = "plumb_aside:"
 DROPPED_FOLDER = "dropped-columns-parquet-files"
+OUTLINES_FOLDER, OUTLINES = "plumb-outlines", "plumb_outlines"  # JSON text, with the outline of each column.
 
 
 def aside(folder: str, column: str) -> str:
@@ -58,7 +60,18 @@ class Encoder:
         for folder, columns in others.items():
             for name, value in columns.items():
                 row[aside(folder, name)] = self.value(self.column_of(aside(folder, name)), value)
+        made = {**values, **others.get(DROPPED_FOLDER, {})}
+        if found := {name: each for name, value in made.items() if (each := self.outline(name, value)) is not None}:
+            row[name] = self.value(self.column_of(name := aside(OUTLINES_FOLDER, OUTLINES)), json.dumps(found))
         return {**row, RECORD: index}
+
+    def outline(self, column: str, value: Any) -> outlines.Outline:
+        """None if the value reads back as it is. An inferred type may still widen from integer to float."""
+        if column in self.copied or isinstance(value, str):
+            return None
+        outline = outlines.of(value)
+        kept = outlines.INTEGER if self.forms[column] is forms.INTEGER else outlines.FLOAT
+        return None if outline == kept else outline
 
     def table(self, rows: Sequence[Json]) -> pa.Table:
         seed = self.seeds.of([row[RECORD] for row in rows]) if self.seeds else None

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from . import Json
+from . import wire
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class Secret:
 _secrets: list[Secret] = []
 
 
-def use(patterns: Sequence[Json]) -> None:
+def use(patterns: Sequence[wire.SecretPattern]) -> None:
     global _secrets
     _secrets = [Secret(each["variable"], re.compile(each["pattern"]), each["spoils_data"]) for each in patterns]
 

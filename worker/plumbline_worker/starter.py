@@ -7,22 +7,18 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from . import Json
+from . import Json, wire
 from .recipe import header
 from .recipe.choosing import choose_function
 from .recipe.constants import Constants, Unknown, calls_of, keywords
-from .recipe.errors import RecipeError, explained
+from .recipe.errors import explained
 
 RECORDS = 10
 
 
-def main(request: Json) -> Json:
-    file = Path(request["file"])
-    try:
-        with explained(file):
-            return Starter(file, request["function"] or choose_function(file)).facts()
-    except RecipeError as error:
-        return {"error": error.report()}
+def main(request: wire.StarterRequest) -> wire.StarterReply:
+    with explained(file := Path(request["file"])):
+        return Starter(file, request["function"] or choose_function(file)).facts()
 
 
 class Starter:
@@ -34,15 +30,17 @@ class Starter:
         self.constants = Constants(self.tree, file.name)
         self.open: list[str] = []  # What the user must add.
 
-    def facts(self) -> Json:
+    def facts(self) -> wire.StarterReply:
         records = self.constants.first(keywords(self.tree, "num_records"), int) or RECORDS
         alias = self.constants.first(keywords(self.tree, "model_alias"), str) or "writer"
-        sections = {
+        return {
+            "records": records,
+            "alias": alias,
             "builder": [*below("arguments", list(self.arguments())), *listed("seed_readers", self.seed_readers())],
             "invocation": below("mcp_providers", list(self.tool_servers())),
             "client": below("dependencies", listed("requirements", self.requirements())),
+            "open": self.open,
         }
-        return {"records": records, "alias": alias, **sections, "open": self.open}
 
     def arguments(self) -> Iterator[str]:
         """What the recipe's own call of the function gives, where the function's default does not."""

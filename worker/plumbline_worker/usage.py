@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from typing import Any
 
-from . import Json
+from . import wire
 
 MAX_REMEMBERED_ANSWERS = 100_000
 SHORTEST_UNIQUE_ANSWER = 32  # A shorter answer may be a label, such as "positive".
@@ -11,7 +11,8 @@ SHORTEST_UNIQUE_ANSWER = 32  # A shorter answer may be a label, such as "positiv
 
 class Usage:
     def __init__(self, *, lists_answers: bool = False) -> None:
-        self.listed: list[Json] | None = [] if lists_answers else None
+        self.lists_answers = lists_answers
+        self.listed: list[wire.AnswerSize] = []
         self.counts: Counter[str] = Counter()
         self.columns: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self.answers: defaultdict[str, set[int]] = defaultdict(set)
@@ -37,23 +38,34 @@ class Usage:
 
     def list_answer(self, record: int, column: str, tokens: Any, *, is_cut: bool) -> None:
         """A preview has few answers, and keeps the size of each."""
-        if self.listed is not None:
+        if self.lists_answers:
             prompt, output = (tokens.input_tokens or 0, tokens.output_tokens or 0) if tokens else (0, 0)
             self.listed.append(
                 {"record": record, "column": column, "prompt_tokens": prompt, "output_tokens": output, "is_cut": is_cut}
             )
 
-    def take(self) -> Json:
+    def take(self, pace: wire.Pace) -> wire.CountedEvent:
         """What has been counted since the last call."""
         counts, self.counts = self.counts, Counter()
         columns, self.columns = self.columns, defaultdict(Counter)
         replicas, self.replicas = self.replicas, defaultdict(Counter)
         has_passed_test, self.has_passed_test = self.has_passed_test, False
         return {
+            "event": "counted",
+            "pace": pace,
             "usage": {
-                **{key: counts[key] for key in ("requests", "prompt_tokens", "output_tokens")},
+                "requests": counts["requests"],
+                "prompt_tokens": counts["prompt_tokens"],
+                "output_tokens": counts["output_tokens"],
                 "columns": [
-                    {"column": name, **{key: each[key] for key in ("answers", "cut", "empty", "repeated", "trimmed")}}
+                    {
+                        "column": name,
+                        "answers": each["answers"],
+                        "cut": each["cut"],
+                        "empty": each["empty"],
+                        "repeated": each["repeated"],
+                        "trimmed": each["trimmed"],
+                    }
                     for name, each in columns.items()
                 ],
             },

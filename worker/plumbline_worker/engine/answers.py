@@ -27,9 +27,7 @@ LARGER_LIMIT = 4
 
 
 class BadAnswer(ProviderError):  # type: ignore[misc]
-    """`cause` is one of the dispatcher's cause names."""
-
-    def __init__(self, cause: str, message: str) -> None:
+    def __init__(self, cause: wire.Cause, message: str) -> None:
         super().__init__(ProviderErrorKind.API_ERROR, message, status_code=200)
         self.cause = cause
 

@@ -13,7 +13,7 @@ from data_designer.engine.mcp.errors import MCPError
 from data_designer.engine.models.clients.errors import ProviderError, ProviderErrorKind
 from data_designer.engine.models.errors import ModelGenerationValidationFailureError
 
-from ..failures import Blame, RecordFailure, causes_of
+from ..failures import RecordFailure, causes_of
 from ..recipe.errors import where
 from .answers import BadAnswer
 
@@ -32,7 +32,7 @@ class Control:
         self.is_user_code = is_user_code
         self.last_success: Callable[[], Awaitable[object]] | None = None
         self.open_calls = 0
-        self.repeating: asyncio.Future[Blame] | None = None
+        self.repeating: asyncio.Future[wire.Blame] | None = None
 
     @contextmanager
     def watching(self, again: Callable[[], Awaitable[object]]) -> Iterator[None]:
@@ -44,7 +44,7 @@ class Control:
         finally:
             self.open_calls -= 1
 
-    async def blame(self) -> Blame:
+    async def blame(self) -> wire.Blame:
         """Records that fail at the same time share one test call."""
         while self.last_success is None and self.open_calls:
             await asyncio.sleep(0.2)
@@ -52,7 +52,7 @@ class Control:
             self.repeating = asyncio.ensure_future(self.repeat())
         return await self.repeating
 
-    async def repeat(self) -> Blame:
+    async def repeat(self) -> wire.Blame:
         if self.last_success is None:
             return "setup"
         try:
@@ -86,19 +86,19 @@ async def explain(error: Exception, column: str, service: Control | None, failur
     return RecordFailure(column, "error", message, blame=blame)
 
 
-async def blame_for(reply: ProviderError, cause: str, failures_before: int) -> Blame:
+async def blame_for(reply: ProviderError, cause: wire.Cause, failures_before: int) -> wire.Blame:
     if cause == "busy" and failures_before < WAITS_BEFORE_A_TEST:
         return "outage"
     if cause == "cut" or not failures_before:
         return "record"
-    blame: Blame = await reply.model.control.blame()
+    blame: wire.Blame = await reply.model.control.blame()
     # No record has passed yet. If the server is up, that may be because the first records are all bad.
     if blame == "setup" and (isinstance(reply, BadAnswer) or (cause == "refused" and await reply.model.greets())):
         return "record"
     return blame
 
 
-def describe_reply(reply: ProviderError) -> tuple[str, str]:
+def describe_reply(reply: ProviderError) -> tuple[wire.Cause, str]:
     """The cause and the message."""
     if isinstance(reply, BadAnswer):
         return reply.cause, reply.message

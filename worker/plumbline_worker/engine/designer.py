@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NoReturn
 
-from .. import Json, surroundings
+from .. import Json, surroundings, wire
 from . import seed_paths
 
 # Data Designer refuses an empty list of providers.
-NO_PROVIDER = {"name": "unused", "endpoint": "http://unused.invalid/v1"}
+NO_PROVIDER: wire.Provider = {"name": "unused", "endpoint": "http://unused.invalid/v1", "provider_type": "openai"}
 # Data Designer gets only the seed's column names, so any source that it does not open itself works here.
 PLACEHOLDER_SOURCE = {"seed_type": "directory", "path": "."}
 KNOWN_PROCESSORS = ("drop_columns", "schema_transform")
@@ -71,7 +71,12 @@ def builder_config(config: Json) -> Any:
 
 
 def create(
-    folder: Path, scratch: Path, assets: str, seed_columns: Sequence[str], providers: Sequence[Json], tools: list[Any]
+    folder: Path,
+    scratch: Path,
+    assets: str,
+    seed_columns: Sequence[str],
+    providers: Sequence[wire.Provider],
+    tools: list[Any],
 ) -> Any:
     import data_designer.config as dd
     import tiktoken
@@ -101,7 +106,7 @@ def create(
     )
 
 
-def tool_server(provider: Json, scratch: Path) -> Any:
+def tool_server(provider: wire.ToolServer, scratch: Path) -> Any:
     import data_designer.config as dd
 
     if provider["provider_type"] != "stdio":

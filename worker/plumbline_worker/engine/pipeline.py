@@ -2,6 +2,7 @@
 
 import asyncio
 import functools
+import json
 import math
 from collections import deque
 from collections.abc import Iterator, Sequence
@@ -13,9 +14,10 @@ from data_designer.engine.column_generators.generators import custom
 from data_designer.engine.dataset_builders.utils.async_concurrency import ensure_async_engine_loop
 from data_designer.engine.storage.media_storage import StorageMode
 
-from .. import Fault, Json, attachments, forms
+from .. import Fault, Json, attachments, forms, wire
 from ..failures import one_line
-from ..rows import CUT
+from ..rows import CUT, OUTLINES
+from ..saved import outlines
 from ..usage import Usage
 from . import hosted, media, models, parsing, steps, templates
 from .answers import Checker
@@ -57,15 +59,18 @@ def install() -> None:
 
 
 class Pipeline:
-    def __init__(self, designer: Any, builder: Any, name: str, shard: Json, usage: Usage) -> None:
+    def __init__(
+        self, designer: Any, builder: Any, name: str, records: range, usage: Usage, shard: wire.ShardOrder | None = None
+    ) -> None:
+        """A rehearsal has no `shard`."""
         install()
-        media.install(shard.get("seed_files", []))
+        media.install(shard["seed"]["files"] if shard else [])
         self.usage = usage
         resources = designer._create_resource_provider(name, builder)
         resources.artifact_storage.set_media_storage_mode(StorageMode.DISK)
         attachments.make_images_durable(resources.artifact_storage.media_storage)
         self.calls = attachments.Calls(resources.artifact_storage.base_dataset_path)
-        self.records = range(shard["start"], shard["start"] + shard["count"])
+        self.records = records
         self.batch_size = resources.run_config.buffer_size
         engine = designer._create_dataset_builder(builder.build(), resources)
         generators, graph = engine._initialize_generators_and_graph()
@@ -74,7 +79,7 @@ class Pipeline:
 
         self.sampler = next((each for each in generators if kind_of(each) == "sampler"), None)
         self.samples: deque[Json] = deque()
-        self.samples_at_once = min(max(shard["count"], MIN_SAMPLES), MAX_SAMPLES)
+        self.samples_at_once = min(max(len(records), MIN_SAMPLES), MAX_SAMPLES)
         self.sampling = asyncio.Lock()
 
         columns = [column(each, graph) for each in generators if kind_of(each) not in ("sampler", "seed-dataset")]
@@ -89,7 +94,8 @@ class Pipeline:
         self.image_columns = [each.name for each in columns if each.config.column_type == "image"]
         self.column_order = [each.name for each in builder.get_column_configs()]
         self.column_order += sorted(name for each in columns for name in each.outputs[1:])
-        self.marks_cut = shard.get("cut_answers") == "keep"
+        cut_answers = shard["cut_answers"] if shard else None
+        self.marks_cut = cut_answers == "keep"
         if self.marks_cut:
             self.forms[CUT] = forms.of_schema({"type": "array", "items": {"type": "string"}}, {})
             self.column_order.append(CUT)
@@ -119,9 +125,9 @@ class Pipeline:
         for config in (each for each in builder.model_configs if each.alias in used):
             facade = resources.model_registry.get_model(model_alias=config.alias)
             # A plan of release 0.1.0 has no setting, and keeps its cut answers without a mark.
-            keeps_cut = shard.get("cut_answers") in ("keep", None)
-            checker = Checker(keeps_cut=keeps_cut, keeps_reasoning=shard.get("keeps_reasoning", False))
-            is_hosted = config.alias not in shard["deployed"]
+            keeps_cut = cut_answers in ("keep", None)
+            checker = Checker(keeps_cut=keeps_cut, keeps_reasoning=bool(shard and shard["keeps_reasoning"]))
+            is_hosted = not (shard and config.alias in shard["deployed"])
             self.models.append(models.Model(facade, config, usage, checker, is_hosted=is_hosted, throttles=throttles))
         self.gates = {each.alias: each.gate for each in self.models}
 
@@ -139,12 +145,17 @@ class Pipeline:
         sampled = [name for name in self.sampled if name in names]
         if absent := {*sampled, *(each.name for each in copied)} - stored.keys():
             raise Fault(f"the earlier run's rows have no column `{min(absent)}`; submit this run without `--reuse`")
-        draft.values.update({name: stored[name] for name in sampled})
+        known = json.loads(stored.get(OUTLINES) or "{}")
+
+        def as_made(name: str) -> Any:
+            value = self.forms[name].decode(stored[name]) if name in self.forms else stored[name]
+            return outlines.restore(value, known.get(name))
+
+        draft.values.update({name: as_made(name) for name in sampled})
         draft.cut.update(name for name in stored.get(CUT) or [] if name in names)
         for step in copied:
             step.skips(draft.values)  # This marks a skipped column, which its readers may then skip too.
-            for name in (each for each in step.outputs if each in stored):
-                draft.values[name] = self.forms[name].decode(stored[name]) if name in self.forms else stored[name]
+            draft.values.update({name: as_made(name) for name in step.outputs if name in stored})
             draft.done.add(step)
 
     def after_batch(self, *, keeps: bool) -> Iterator[steps.Step]:

@@ -6,35 +6,33 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from .. import Json, surroundings
+from .. import Json, surroundings, wire
 from . import entry, export, header, modules, reach
 from .choosing import choose_function
-from .errors import RecipeError, explained
+from .errors import explained
 from .watching import Watch
 
 
-def main(request: Json) -> Json:
+def main(request: wire.RecipeRequest) -> wire.RecipeReply:
     file = Path(request["file"])
     own_models = Path(os.environ.get("DATA_DESIGNER_HOME") or Path.home() / ".data-designer", "model_configs.yaml")
     with surroundings.prepared(request["wheels"]) as scratch:
         if own_models.is_file():
             (scratch / "home").mkdir()
             shutil.copy(own_models, scratch / "home")
-        try:
-            with explained(file):
-                header.check(file)
-                return {**run(file, request, Watch(files={str(own_models)})), "default_models": str(own_models)}
-        except RecipeError as error:
-            return {"error": error.report()}
+        with explained(file):
+            header.check(file)
+            return run(file, request, own_models)
 
 
-def run(file: Path, request: Json, watch: Watch) -> Json:
+def run(file: Path, request: wire.RecipeRequest, own_models: Path) -> wire.RecipeReply:
+    watch = Watch(files={str(own_models)})
     function = request["function"] or choose_function(file)
     entry.load_data_designer()
     os.chdir(request["folder"])
     name = modules.add_main(file)
 
-    def exported(builder: Any) -> tuple[Json, Json]:
+    def exported(builder: Any) -> tuple[export.Exported, Json]:
         watch.stop()
         return export.of(builder, request, watch), export.parts(builder.build())
 
@@ -42,12 +40,16 @@ def run(file: Path, request: Json, watch: Watch) -> Json:
     result, parts = entry.call(name, function, request["arguments"], request["seed_readers"], exported)
     readers = entry.seed_readers(name, request["seed_readers"])
     code = modules.local(name, file)
-    live = {key: part for key, part in parts.items() if key in result["live"]}
-    text = json.dumps(result["builder"])
+    live = {key: part for key, part in parts.items() if key in result.live}
+    text = json.dumps(result.builder)
     secrets = [each for each in request["secrets"] if each in watch.variables or f"${{secret:{each}}}" in text]
     is_all_read = watch.looked_at <= watch.files | watch.written | set(code.values())
     return {
-        **result,
+        "builder": result.builder,
+        "key_order": result.key_order,
+        "live": result.live,
+        "has_profilers": result.has_profilers,
+        "default_models": str(own_models),
         "module": name,
         "function": function,
         "modules": code,

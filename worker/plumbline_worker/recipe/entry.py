@@ -151,7 +151,7 @@ def as_type(function: Callable[..., Any], parameter: inspect.Parameter, value: A
 
 
 def wrong_argument(cause: str, advice: str, name: str = "") -> RecipeError:
-    return RecipeError(cause, advice, code="recipe_argument", key=f"arguments/{name}".rstrip("/"))
+    return RecipeError(cause, advice, code="recipe-argument", key=f"arguments/{name}".rstrip("/"))
 
 
 def seed_readers(main: str, names: Sequence[str]) -> list[Any]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from .. import Fault, Json
+from .. import Fault, wire
 from ..failures import one_line
 from .modules import is_local
 
@@ -14,17 +14,21 @@ from .modules import is_local
 class RecipeError(Fault):
     """`key` names the key of the run file's `builder` that is at fault, if the code is not."""
 
-    def __init__(self, message: str, advice: str, *, code: str = "recipe_failed", key: str = "", line: int = 0) -> None:
-        super().__init__(message)
-        self.advice, self.code, self.key = advice, code, key
+    def __init__(
+        self, message: str, advice: str, *, code: wire.Code = "recipe-failed", key: str = "", line: int = 0
+    ) -> None:
+        super().__init__(message, advice)
+        self.code, self.key = code, key
         self.file, self.line = "", line
 
     def __str__(self) -> str:
         return f"{self.args[0]} ({self.file}, line {self.line})" if self.line else str(self.args[0])
 
-    def report(self) -> Json:
-        place = {"key": self.key, "file": self.file, "line": self.line}
-        return {"code": self.code, "message": self.args[0], "help": self.advice, **place}
+    def report(self) -> wire.FaultEvent:
+        return {
+            **super().report(),
+            "in_recipe": {"code": self.code, "key": self.key, "file": self.file, "line": self.line},
+        }
 
 
 @contextmanager

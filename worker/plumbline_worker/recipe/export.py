@@ -11,9 +11,9 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatch
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from .. import Json
+from .. import Json, wire
 from ..seeds.streams import ending
 from ..validate.faults import below
 from .errors import RecipeError
@@ -24,7 +24,14 @@ OUTPUT_WORDS = {"cache", "log", "logfile", "logs", "out", "outfile", "output", "
 GENERATION_TYPES = {"embedding": "embedding", "image": "image"}
 
 
-def of(builder: Any, request: Json, watch: Watch) -> Json:
+class Exported(NamedTuple):
+    builder: Json
+    key_order: Json
+    live: dict[str, str]
+    has_profilers: bool
+
+
+def of(builder: Any, request: wire.RecipeRequest, watch: Watch) -> Exported:
     config = builder.build()
     secrets = request["secrets"]
     whole = as_json(config, secrets)
@@ -38,12 +45,8 @@ def of(builder: Any, request: Json, watch: Watch) -> Json:
         whole["seed_config"]["source"] |= seed_source(config.seed_config.source, Path(request["seeds"]), watch)
         if live or request["seed_readers"]:
             refuse_rewritten(whole["seed_config"]["source"].get("path"), watch)
-    return {
-        "builder": {key: value for key, value in whole.items() if value is not None},
-        "key_order": dict(integer_options(config)),
-        "live": live,
-        "has_profilers": bool(config.profilers),
-    }
+    written = {key: value for key, value in whole.items() if value is not None}
+    return Exported(written, dict(integer_options(config)), live, has_profilers=bool(config.profilers))
 
 
 def parts(config: Any) -> dict[str, Any]:

@@ -59,4 +59,4 @@ def installed(package: str) -> str | None:
 def unmet(cause: str, advice: str, text: str, word: str) -> RecipeError:
     start = text.index("# /// script")
     line = text.count("\n", 0, max(start, text.find(word, start))) + 1
-    return RecipeError(cause, advice, code="requirement_unmet", line=line)
+    return RecipeError(cause, advice, code="requirement-unmet", line=line)

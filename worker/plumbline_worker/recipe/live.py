@@ -5,13 +5,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from .. import Json
+from .. import Json, wire
 from ..engine.designer import LIVE, Live
 from . import entry, export, modules, reach
 from .errors import RecipeError, explained
 
 
-def restore(config: Json, recipe: Json | None) -> list[Any]:
+def restore(config: Json, recipe: wire.RecipeCode | None) -> list[Any]:
     """Changes `config`, and returns the recipe's seed readers."""
     if not recipe or not (recipe["live"] or recipe["seed_readers"]):
         return []
@@ -36,13 +36,16 @@ def restore(config: Json, recipe: Json | None) -> list[Any]:
         return found
 
 
-def use_copies(recipe: Json | None) -> None:
+def use_copies(preparation: wire.Preparation) -> None:
     """This comes before Data Designer is imported, since a plugin may be one of the recipe's own modules."""
-    if recipe:
-        modules.use_copies(recipe["modules"])
+    if recipe := preparation["recipe"]:
+        copies = preparation["copies"]
+        modules.use_copies(
+            {name: {"path": each["path"], "copy": copies[name]} for name, each in recipe["modules"].items()}
+        )
 
 
-def same_as_locked(part: Any, recipe: Json, key: str) -> Any:
+def same_as_locked(part: Any, recipe: wire.RecipeCode, key: str) -> Any:
     if part is None or export.digest(part, recipe["secrets"]) != recipe["live"][key]:
         cause = f"the recipe gives other settings for `{key.partition('/')[2]}` each time that it runs"
         raise RecipeError(cause, "take times and random values out of them, or give these as `builder.arguments`")

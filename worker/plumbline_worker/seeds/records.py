@@ -47,13 +47,13 @@ class Seeds:
         return table.column(0).to_numpy(), table.remove_column(0)
 
 
-def copy_rows(table: Table, config: Json, shard: Json, folder: Path) -> None:
+def copy_rows(table: Table, config: Json, records: range, folder: Path, shuffle_id: str = "") -> None:
     """Writes the seed rows that the shard's records use, in the seed's order."""
     first, size = selection(config.get("selection_strategy"), table.size)
-    origins = (shard["start"] + np.arange(min(shard["count"], size))) % size
+    origins = (records.start + np.arange(min(len(records), size))) % size
     if config.get("sampling_strategy") == "shuffle":
         # A run's id fixes the order, so that a retry uses the same order, and so does a run that reuses its rows.
-        generator = np.random.default_rng(list(hashlib.sha256(shard["shuffle_id"].encode()).digest()))
+        generator = np.random.default_rng(list(hashlib.sha256(shuffle_id.encode()).digest()))
         origins = generator.permutation(size)[origins]
     origins += first
     folder.mkdir(parents=True, exist_ok=True)

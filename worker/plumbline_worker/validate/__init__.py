@@ -5,34 +5,31 @@ import sys
 from pathlib import Path
 from typing import Any, NoReturn
 
-from .. import Fault, Json, surroundings
+from .. import Fault, Json, surroundings, wire
 from ..engine import designer
 from . import loading, rules
 from .faults import besides, fault, has_error
 
 
-def main(request: Json) -> Json:
+def main(request: wire.ValidateRequest) -> wire.ValidateReply:
     from ..recipe import live
-    from ..recipe.errors import RecipeError
 
+    preparation = request["preparation"]
     config = designer.in_written_order(request["builder"], request["key_order"])
     for model in config.get("model_configs") or []:
         model["provider"] = "unused"
-    with surroundings.prepared(request["wheels"]) as scratch:
-        try:
-            live.use_copies(request["recipe"])
-            readers = live.restore(config, request["recipe"])
-        except RecipeError as error:
-            return {"faults": [], "error": error.report()}
+    with surroundings.prepared(preparation["wheels"]) as scratch:
+        live.use_copies(preparation)
+        readers = live.restore(config, preparation["recipe"])
         socket.socket.connect = refuse_connection  # type: ignore[method-assign]
         if request["seed_files"] and not readers:
             config["seed_config"]["source"] = designer.PLACEHOLDER_SOURCE
         if faults := list(loading.faults(config)):
-            return {"faults": faults, "unloaded": True}
+            return {**unrehearsed(faults), "is_loaded": False}
         return examine(config, request, readers, scratch)
 
 
-def examine(config: Json, request: Json, readers: list[Any], scratch: Path) -> Json:
+def examine(config: Json, request: wire.ValidateRequest, readers: list[Any], scratch: Path) -> wire.ValidateReply:
     """Runs the checks. A check is skipped if it could only repeat a known fault."""
     import data_designer.config as dd
 
@@ -47,7 +44,7 @@ def examine(config: Json, request: Json, readers: list[Any], scratch: Path) -> J
     try:
         rows = seed.inspect_seed(config, request["seed_files"], readers) if config.get("seed_config") else seed.NO_ROWS
     except Fault as error:
-        return {"faults": [*faults, {**fault([], error), "message": str(error), "seed": True}]}
+        return unrehearsed([*faults, {**fault([], error, about="seed_file"), "message": str(error)}])
     tool_servers = sorted({name for tools in config.get("tool_configs") or [] for name in tools["providers"]})
     tools = [dd.MCPProvider(name=name, endpoint=designer.NO_PROVIDER["endpoint"]) for name in tool_servers]
     engine = designer.create(scratch / "artifacts", scratch, request["managed_assets"], rows.columns, [], tools)
@@ -58,20 +55,25 @@ def examine(config: Json, request: Json, readers: list[Any], scratch: Path) -> J
         # Data Designer would add that such a prompt uses no column.
         faults += besides(unfilled, rules.validation_faults(config, engine))
     if not request["reads_assets"]:
-        return {"faults": faults}
+        return unrehearsed(faults)
     faults += samplers.faults(config, engine)
     if has_error(faults) or not (request["reads_seed"] and request["is_sound"]):
-        return {"faults": faults}
+        return unrehearsed(faults)
     rehearsal = Rehearsal(config, engine, rows)
     rehearsal.run()
     complete = rows.columns if len(rows.numbers) == request["seed_rows"] else []
     named = [each["path"] for each in faults if each.get("code")]  # Such as the misspelt value in a `skip`.
     faults += [each for each in skips.faults(config, rehearsal.rows, complete) if each["path"] not in named]
     return {
-        "faults": faults + list(besides([each for each in faults if each.get("code")], rehearsal.faults)),
+        "is_loaded": True,
+        "findings": faults + list(besides([each for each in faults if each.get("code")], rehearsal.faults)),
         "prompts": lengths.of(rehearsal, request, readers),
         "left_out": [{"name": name, "reason": reason} for name, reason in rehearsal.left_out.items()],
     }
+
+
+def unrehearsed(findings: list[wire.Finding]) -> wire.ValidateReply:
+    return {"is_loaded": True, "findings": findings, "prompts": [], "left_out": []}
 
 
 def refuse_connection(*arguments: object) -> NoReturn:

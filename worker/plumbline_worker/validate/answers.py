@@ -7,7 +7,7 @@ from typing import Any
 
 import jsonschema
 
-from .. import Json
+from .. import Json, wire
 from .faults import Steps, fault, suggest
 
 # Later columns may read an answer as a sentence, a number or a list, so each is tried.
@@ -97,7 +97,7 @@ def schema_at(root: Json, path: Sequence[Any]) -> Json:
     return dict(schema)
 
 
-def schema_faults(config: Json) -> Iterator[Json]:
+def schema_faults(config: Json) -> Iterator[wire.Finding]:
     for index, column in enumerate(config["columns"]):
         if column["column_type"] == "llm-structured":
             for steps, schema in parts_of(column["output_format"], ["columns", index, "output_format"]):
@@ -119,7 +119,7 @@ def parts_of(schema: Any, steps: Steps) -> Iterator[tuple[Steps, Json]]:
                 yield from parts_of(part, [*steps, key, position])
 
 
-def part_faults(schema: Json, steps: Steps, root: Json) -> Iterator[Json]:
+def part_faults(schema: Json, steps: Steps, root: Json) -> Iterator[wire.Finding]:
     kinds = schema.get("type", [])
     for kind in (kind for kind in (kinds if isinstance(kinds, list) else [kinds]) if kind not in TYPES):
         advice = suggest(PYTHON_TYPES.get(str(kind), str(kind)), TYPES) if kind else 'write `"null"`, in quotes'

@@ -5,22 +5,39 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from .. import Json
+from .. import Json, wire
 
-Steps = list[str | int]
+Steps = list[int | str]
 ROW_ID = "_internal_row_id"  # Data Designer adds this column for its own use.
 
 
 def fault(
-    steps: Steps, message: object, advice: str = "", *, is_error: bool = True, word: str = "", code: str = ""
-) -> Json:
+    steps: Steps,
+    message: object,
+    advice: str = "",
+    *,
+    is_error: bool = True,
+    word: str = "",
+    code: wire.Code | None = None,
+    about: wire.Subject = "builder",
+) -> wire.Finding:
     """`word` is what to mark in a template.
 
     `code` names a finding that the run file may allow. Such a finding stops no other check.
     """
     words = re.sub(r"[^\w\s!-~]", "", str(message)).split()  # Data Designer's messages start with an emoji.
-    found = {"path": steps, "message": " ".join(words).rstrip("."), "help": advice, "is_error": is_error, "word": word}
-    return found | {"code": code, "is_error": False} if code else found
+    return {
+        "about": about,
+        "path": steps,
+        "message": " ".join(words).rstrip("."),
+        "help": advice,
+        "is_error": is_error and not code,
+        "word": word,
+        "code": code,
+        "deployment": None,
+        "file": None,
+        "line": 0,
+    }
 
 
 def suggest(name: str, known: Sequence[str]) -> str:
@@ -38,11 +55,11 @@ def path_for_error(message: str, config: Json) -> Steps:
     return ["seed_config"] if config.get("seed_config") else []
 
 
-def has_error(faults: Iterable[Json]) -> bool:
+def has_error(faults: Iterable[wire.Finding]) -> bool:
     return any(each["is_error"] for each in faults)
 
 
-def besides(known: Sequence[Json], faults: Iterable[Json]) -> Iterator[Json]:
+def besides(known: Sequence[wire.Finding], faults: Iterable[wire.Finding]) -> Iterator[wire.Finding]:
     """Leaves out each warning at a place where a fault is known."""
     return (each for each in faults if each["is_error"] or all(each["path"] != it["path"] for it in known))
 

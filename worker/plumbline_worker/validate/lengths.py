@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .. import Json
+from .. import Json, wire
 from ..engine import steps
 from ..engine.sources import open_seed
 from ..seeds.records import selection, take
@@ -16,7 +16,7 @@ BYTES_PER_TOKEN = 4  # Usual for English. Code and other languages have fewer, s
 MOST_BYTES_PER_TOKEN = 6
 
 
-def of(rehearsal: Rehearsal, request: Json, readers: Sequence[Any]) -> list[Json]:
+def of(rehearsal: Rehearsal, request: wire.ValidateRequest, readers: Sequence[Any]) -> list[wire.Prompt]:
     """Each column's longest prompt, and the columns whose answers will make it longer."""
     rooms = {name: room for name, room in request["rooms"].items() if name in rehearsal.sizes}
     sample = rehearsal
@@ -26,10 +26,12 @@ def of(rehearsal: Rehearsal, request: Json, readers: Sequence[Any]) -> list[Json
         # The first rehearsal has picked the longest rows, which say nothing of how many are long.
         sample = Rehearsal(rehearsal.config, rehearsal.engine, spread_rows(rehearsal.config, request, readers))
         sample.run()
-    return [longest(rehearsal, name) | counts(sample, name, room) for name, room in rooms.items()]
+    return [measure(rehearsal, sample, name, room) for name, room in rooms.items()]
 
 
-def longest(rehearsal: Rehearsal, name: str) -> Json:
+def measure(rehearsal: Rehearsal, sample: Rehearsal, name: str, room: int) -> wire.Prompt:
+    tried = len(sample.seed.numbers) or ROWS
+    sampled = [size for record, size in sample.sizes.get(name, {}).items() if record < tried]
     step, sizes = rehearsal.asking[name], rehearsal.sizes[name]
     record = max(sizes, key=sizes.__getitem__)
     quoted = [each for each in step.needs if isinstance(each, steps.Text) and each.name in step.config.required_columns]
@@ -38,20 +40,13 @@ def longest(rehearsal: Rehearsal, name: str) -> Json:
         "tokens": sizes[record] // BYTES_PER_TOKEN,
         "seed_row": rehearsal.seed_row(record) if rehearsal.reads_seed(step) else None,
         "answers": [each.name for each in quoted],
-    }
-
-
-def counts(sample: Rehearsal, name: str, room: int) -> Json:
-    tried = len(sample.seed.numbers) or ROWS
-    sizes = [size for record, size in sample.sizes.get(name, {}).items() if record < tried]
-    return {
         "tried": tried,
-        "over": sum(size // BYTES_PER_TOKEN > room for size in sizes),
-        "surely_over": sum(size // MOST_BYTES_PER_TOKEN > room for size in sizes),
+        "over": sum(size // BYTES_PER_TOKEN > room for size in sampled),
+        "surely_over": sum(size // MOST_BYTES_PER_TOKEN > room for size in sampled),
     }
 
 
-def spread_rows(config: Json, request: Json, readers: Sequence[Any]) -> Rows:
+def spread_rows(config: Json, request: wire.ValidateRequest, readers: Sequence[Any]) -> Rows:
     """Rows from all over the part of the seed that the run uses."""
     seed, settings = open_seed(config["seed_config"], request["seed_files"], readers)
     first, size = selection(settings.get("selection_strategy"), seed.size)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from .. import Json
+from .. import Json, wire
 from ..engine import designer
 from .faults import Steps, fault, suggest
 from .templates import TEMPLATE_KEYS, jinja
@@ -13,7 +13,7 @@ from .templates import TEMPLATE_KEYS, jinja
 VALID_COLUMN = {"name": "id", "column_type": "sampler", "sampler_type": "uuid", "params": {}}
 
 
-def faults(config: Json) -> Iterator[Json]:
+def faults(config: Json) -> Iterator[wire.Finding]:
     try:
         load(config).build()
     except Exception as whole:
@@ -31,7 +31,7 @@ def load(config: Json) -> Any:
     return dd.DataDesignerConfigBuilder.from_config(designer.builder_config(copy.deepcopy(config)))
 
 
-def template_faults(column: Json, steps: Steps) -> Iterator[Json]:
+def template_faults(column: Json, steps: Steps) -> Iterator[wire.Finding]:
     import jinja2
 
     for key in TEMPLATE_KEYS:
@@ -43,7 +43,7 @@ def template_faults(column: Json, steps: Steps) -> Iterator[Json]:
             yield fault([*steps, key], cause, "write `{{ column }}` or `{{ column | filter }}`, with a plain name")
 
 
-def part_faults(part: Json, steps: Steps) -> Iterator[Json]:
+def part_faults(part: Json, steps: Steps) -> Iterator[wire.Finding]:
     try:
         load(part)
     except Exception as error:
@@ -51,7 +51,7 @@ def part_faults(part: Json, steps: Steps) -> Iterator[Json]:
             yield {**found, "path": [*steps, *found["path"][len(steps) :]]}
 
 
-def explain(error: Exception, config: Json, otherwise: Steps) -> Iterator[Json]:
+def explain(error: Exception, config: Json, otherwise: Steps) -> Iterator[wire.Finding]:
     import pydantic
 
     if not isinstance(error, pydantic.ValidationError):

@@ -10,7 +10,7 @@ from typing import Any
 
 from jinja2 import nodes
 
-from .. import Json
+from .. import Json, wire
 from ..engine.templates import for_templates
 from . import answers, templates
 from .faults import Steps, fault, suggest
@@ -18,7 +18,7 @@ from .faults import Steps, fault, suggest
 NUMBER_SAMPLERS = ("bernoulli", "bernoulli_mixture", "binomial", "gaussian", "poisson", "scipy", "uniform")
 
 
-def impossible_comparisons(config: Json) -> Iterator[Json]:
+def impossible_comparisons(config: Json) -> Iterator[wire.Finding]:
     values = {column["name"]: found for column in config["columns"] if (found := all_texts(column)) is not None}
     for steps, template in templates.all_in(config):
         own = {name.name for name in template.find_all(nodes.Name) if name.ctx != "load"}
@@ -31,7 +31,7 @@ def impossible_comparisons(config: Json) -> Iterator[Json]:
             for text in (each.value for each in texts if isinstance(each, nodes.Const) and isinstance(each.value, str)):
                 if text not in values[name]:
                     advice = suggest(text, values[name]) if values[name] else "compare it with a number, without quotes"
-                    code = "never_equal" if is_misspelt(text, values[name], template) else ""
+                    code: wire.Code | None = "never-equal" if is_misspelt(text, values[name], template) else None
                     yield fault(steps, f"`{name}` is never `{text}`", advice, is_error=False, word=text, code=code)
 
 
@@ -56,7 +56,7 @@ def all_texts(column: Json) -> list[str] | None:
     return list(dict.fromkeys(str(value) for group in groups for value in group))
 
 
-def missing_fields(config: Json, rows: Sequence[Json], unknown: Collection[str]) -> Iterator[Json]:
+def missing_fields(config: Json, rows: Sequence[Json], unknown: Collection[str]) -> Iterator[wire.Finding]:
     """Looks up each `column.field` in the rehearsed rows.
 
     The `unknown` columns are skipped, because their rehearsed values may lack the real fields.
@@ -79,7 +79,7 @@ def missing_fields(config: Json, rows: Sequence[Json], unknown: Collection[str])
                 yield from impossible_value(steps, path, operand.expr.value, rows, template)
 
 
-def texts_as_numbers(config: Json) -> Iterator[Json]:
+def texts_as_numbers(config: Json) -> Iterator[wire.Finding]:
     """Finds sums with a field in which the model may write anything. "5" would count as a number, but not "5 min"."""
     schemas = {
         each["name"]: each["output_format"] for each in config["columns"] if each["column_type"] == "llm-structured"
@@ -91,7 +91,7 @@ def texts_as_numbers(config: Json) -> Iterator[Json]:
             if field.get("type") == "string" and not {"pattern", "enum", "const"} & set(field):
                 cause = f"`{format_path(path)}` may be any text, and this uses it as a number"
                 advice = "give it the type `integer` or `number` in the schema"
-                yield fault(steps, cause, advice, code="text_as_number", word=path[0])
+                yield fault(steps, cause, advice, code="text-as-number", word=path[0])
 
 
 def numeric_operands(template: Any) -> Iterator[Any]:
@@ -139,7 +139,7 @@ def values_at(path: Sequence[Any], rows: Sequence[Json]) -> list[Any]:
     return [each for each in values if each is not None]
 
 
-def missing_field(steps: Steps, path: list[Any], column: Json, rows: Sequence[Json]) -> Iterator[Json]:
+def missing_field(steps: Steps, path: list[Any], column: Json, rows: Sequence[Json]) -> Iterator[wire.Finding]:
     for depth, step in enumerate(path[1:], start=1):
         owners = values_at(path[:depth], rows)
         # An object without fields is one that the schema leaves open.
@@ -158,7 +158,9 @@ def missing_field(steps: Steps, path: list[Any], column: Json, rows: Sequence[Js
             return
 
 
-def impossible_value(steps: Steps, path: list[Any], wanted: Any, rows: Sequence[Json], template: Any) -> Iterator[Json]:
+def impossible_value(
+    steps: Steps, path: list[Any], wanted: Any, rows: Sequence[Json], template: Any
+) -> Iterator[wire.Finding]:
     """Finds a comparison that is never true. The placeholders cover all of a judge's scores and a schema's `enum`."""
     values = values_at(path, rows)
     is_score = path[2:] == ["score"] and all(
@@ -167,12 +169,12 @@ def impossible_value(steps: Steps, path: list[Any], wanted: Any, rows: Sequence[
     is_listed = is_score or all(isinstance(each, str) and each not in answers.TEXTS for each in values)
     if values and all(isinstance(each, dict) for each in values):
         advice = "compare one of its fields: " + ", ".join(f"`{key}`" for key in values[0])
-        yield fault(steps, f"`{format_path(path)}` is an object, so it is never {wanted!r}", advice, code="never_equal")
+        yield fault(steps, f"`{format_path(path)}` is an object, so it is never {wanted!r}", advice, code="never-equal")
     elif (
         values and is_listed and wanted not in values and len(known := dict.fromkeys(map(repr, values))) < len(rows) / 2
     ):
         cause, advice = f"`{format_path(path)}` is never {wanted!r}", "use one of " + ", ".join(known)
-        code = "never_equal" if is_misspelt(wanted, values, template) else ""
+        code: wire.Code | None = "never-equal" if is_misspelt(wanted, values, template) else None
         yield fault(steps, cause, advice, is_error=False, code=code)
 
 

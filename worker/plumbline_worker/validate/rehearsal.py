@@ -11,11 +11,11 @@ from typing import Any, NoReturn
 
 from data_designer.engine.models.clients.types import AssistantMessage, ChatCompletionResponse
 
-from .. import Fault, Json
+from .. import Fault, Json, wire
 from ..engine import designer, pipeline, steps
 from ..failures import RecordFailure, one_line
 from ..maker import Maker
-from ..reuse import Earlier
+from ..saved.reused import Earlier
 from ..seeds import Table
 from ..seeds.records import Seeds, copy_rows
 from ..usage import Usage
@@ -36,7 +36,7 @@ class Rehearsal:
     def __init__(self, config: Json, engine: Any, seed: Rows) -> None:
         self.config, self.engine, self.seed = config, engine, seed
         self.columns = {column["name"]: column for column in config["columns"]}
-        self.faults: list[Json] = []
+        self.faults: list[wire.Finding] = []
         # A plugin may do anything, such as load a model or call a service. So it is not even started.
         self.left_out = {
             name: PLUGIN
@@ -57,10 +57,8 @@ class Rehearsal:
         if not config["columns"]:
             return
         try:
-            made = pipeline.Pipeline(
-                self.engine, designer.load(config), "rehearsal", {"start": 0, "count": count, "deployed": []}, Usage()
-            )
-            maker = Maker(made, self.seeds(count), Earlier(0, count, []), never_asked, lambda _: None)
+            made = pipeline.Pipeline(self.engine, designer.load(config), "rehearsal", range(count), Usage())
+            maker = Maker(made, self.seeds(count), Earlier(range(count), []), never_asked, lambda _: None)
             asyncio.run_coroutine_threadsafe(self.make(maker, count), pipeline.event_loop()).result()
         except Exception as error:
             # The samplers passed their own check, so this failure is occasional, as with a tight constraint.
@@ -93,12 +91,12 @@ class Rehearsal:
             return None
         table = Table(rows.schema, len(rows), lambda start, end: iter([rows.slice(start, end - start)]))
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:  # The open files outlive their names.
-            copy_rows(table, {}, {"start": 0, "count": count}, Path(folder))
+            copy_rows(table, {}, range(count), Path(folder))
             return Seeds(Path(folder), 0)
 
     async def make(self, maker: Maker, count: int) -> None:
         drafts = await maker.begin(range(count))
-        failed: list[Json] = []
+        failed: list[wire.Finding] = []
         self.rows = [dict(draft.values) for draft in drafts]
         for step in (step for stage in maker.pipeline.stages for step in stage):
             # A processor reads any column, so it gets only whole rows.
@@ -182,8 +180,12 @@ class Rehearsal:
             is_sure = not trial.values
             cause = f"{'' if is_sure else 'for some rows, '}the function of `{step.name}` {slip.message}"
             found = fault(self.place_of(step, ""), cause, slip.advice, is_error=is_sure)
-            found |= {"code": "function_fails"} if is_sure else {}
-            self.faults.append(found | ({"file": slip.file, "line": slip.line} if slip.line else {}))
+            found["code"], found["file"], found["line"] = (
+                "function-fails" if is_sure else None,
+                slip.file or None,
+                slip.line,
+            )
+            self.faults.append(found)
         elif trial.stop:
             self.left_out[step.name] = f"its function {trial.stop.reason}"
         elif not trial.values:
@@ -223,7 +225,7 @@ class Rehearsal:
         schema = step.generator.response_recipe.schema if isinstance(step, steps.Structured) else None
         return ChatCompletionResponse(AssistantMessage(content=answers.text_for(step.config, schema, record)))
 
-    def judge(self, step: steps.Step, failures: dict[int, RecordFailure], tried: int) -> list[Json]:
+    def judge(self, step: steps.Step, failures: dict[int, RecordFailure], tried: int) -> list[wire.Finding]:
         """Converts a step's failures to faults.
 
         If the step reads a placeholder, which may be the cause, a failure counts only if every row fails.

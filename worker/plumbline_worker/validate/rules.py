@@ -4,17 +4,17 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from .. import Json
+from .. import Json, wire
 from ..engine import designer
 from .faults import ROW_ID, fault, has_error, path_for_error, suggest
 from .templates import TEMPLATE_KEYS, jinja
 
 
-def validation_faults(config: Json, engine: Any) -> Iterator[Json]:
+def validation_faults(config: Json, engine: Any) -> Iterator[wire.Finding]:
     from data_designer.engine import compiler
 
     # `validate` prints what it finds and returns nothing, so intercept its findings.
-    faults: list[Json] = []
+    faults: list[wire.Finding] = []
     find_violations = compiler.validate_data_designer_config
 
     def recording(**arguments: Any) -> Any:
@@ -34,7 +34,7 @@ def validation_faults(config: Json, engine: Any) -> Iterator[Json]:
     yield from faults
 
 
-def violation_fault(violation: Any, config: Json, arguments: Json) -> Json:
+def violation_fault(violation: Any, config: Json, arguments: Json) -> wire.Finding:
     is_error = violation.level.lower() == "error"
     names = [column["name"] for column in config["columns"]]
     if violation.column not in names:
@@ -53,7 +53,7 @@ def violation_fault(violation: Any, config: Json, arguments: Json) -> Json:
     return fault(["columns", index, key], violation.message, is_error=is_error)
 
 
-def sandbox_faults(config: Json) -> Iterator[Json]:
+def sandbox_faults(config: Json) -> Iterator[wire.Finding]:
     """The default engine allows only a part of Jinja, and says so only when it renders a row."""
     import jinja2.meta
     from data_designer.engine.processing.ginja.environment import UserTemplateSandboxEnvironment
@@ -68,7 +68,7 @@ def sandbox_faults(config: Json) -> Iterator[Json]:
                 yield fault(["columns", index, key], re.split(r"(?<=\w)\. ", str(error))[0], advice)
 
 
-def model_faults(config: Json) -> Iterator[Json]:
+def model_faults(config: Json) -> Iterator[wire.Finding]:
     """Checks each model's `generation_type`, which decides the kind of request regardless of what the column needs."""
     from data_designer.config.models import GenerationType
 
@@ -80,5 +80,5 @@ def model_faults(config: Json) -> Iterator[Json]:
             cause = f"this column needs the `generation_type` `{needed}`, but `{column['model_alias']}` has `{given}`"
             advice = "name another model, or set `inference_parameters.generation_type` in this one"
             # Some servers give embeddings from a chat model.
-            code = "embedding_model" if (needed, given) == ("embedding", "chat-completion") else ""
+            code: wire.Code | None = "embedding-model" if (needed, given) == ("embedding", "chat-completion") else None
             yield fault(["columns", index, "model_alias"], cause, advice, code=code)

@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 from data_designer.engine.sampling_gen.constraints import get_constraint_checker
 
-from .. import Fault, Json
+from .. import Fault, Json, wire
 from ..engine import designer, pipeline
 from ..usage import Usage
 from . import templates
@@ -25,7 +25,7 @@ DRAWS_FOR_A_SHARE = 1024
 PARENT_KEYS = ("category", "reference_column_name")
 
 
-def faults(config: Json, engine: Any) -> Iterator[Json]:
+def faults(config: Json, engine: Any) -> Iterator[wire.Finding]:
     samplers = {each["name"]: each for each in config["columns"] if each["column_type"] == "sampler"}
     constraints = config.get("constraints") or []
     uses = list(references(config))
@@ -64,13 +64,13 @@ def is_scalar(constraint: Json) -> bool:
     return bool(re.fullmatch(r"[-+]?[\d.]+([eE][-+]?\d+)?", constraint["rhs"]))
 
 
-def unknown_name(config: Json, steps: Steps, name: str, samplers: Sequence[str]) -> Json:
+def unknown_name(config: Json, steps: Steps, name: str, samplers: Sequence[str]) -> wire.Finding:
     if any(column["name"] == name for column in config["columns"]):
         return fault(steps, f"`{name}` is not a sampler, and samplers see only each other", "name a sampler")
     return fault(steps, f"no sampler is named `{name}`", suggest(name, samplers) if samplers else "remove it")
 
 
-def narrowed(config: Json, engine: Any, samplers: Json, parents: dict[str, set[str]]) -> Iterator[Json]:
+def narrowed(config: Json, engine: Any, samplers: Json, parents: dict[str, set[str]]) -> Iterator[wire.Finding]:
     positions = {column["name"]: index for index, column in enumerate(config["columns"])}
     try:
         order = list(TopologicalSorter(parents).static_order())
@@ -89,7 +89,7 @@ def narrowed(config: Json, engine: Any, samplers: Json, parents: dict[str, set[s
         yield from constraint_faults(engine, list(valid.values()), config.get("constraints") or [])
 
 
-def column_fault(engine: Any, valid: Json, column: Json, steps: Steps, error: str) -> Json:
+def column_fault(engine: Any, valid: Json, column: Json, steps: Steps, error: str) -> wire.Finding:
     """Adds the column's optional parts one by one, until it fails."""
     plain: Json = {**column, "conditional_params": {}, "convert_to": None}
     parts: list[tuple[Steps, Json, Json]] = [(["params"], column["params"], plain)]
@@ -102,7 +102,7 @@ def column_fault(engine: Any, valid: Json, column: Json, steps: Steps, error: st
     return fault([*steps, "name"], f"this sampler fails: {error}")
 
 
-def explained(steps: Steps, params: Json, others: Json, error: str) -> Json:
+def explained(steps: Steps, params: Json, others: Json, error: str) -> wire.Finding:
     import scipy.stats
 
     if "dist_name" in params and not hasattr(getattr(scipy.stats, params["dist_name"], None), "rvs"):
@@ -139,7 +139,7 @@ def explained(steps: Steps, params: Json, others: Json, error: str) -> Json:
     return fault([*steps, *key_named_in(error, params)], f"this sampler fails: {error}")
 
 
-def constraint_faults(engine: Any, columns: Sequence[Json], constraints: Sequence[Json]) -> Iterator[Json]:
+def constraint_faults(engine: Any, columns: Sequence[Json], constraints: Sequence[Json]) -> Iterator[wire.Finding]:
     kept: list[Json] = []
     for index, constraint in enumerate(constraints):
         if not (error := failure(engine, columns, [*kept, constraint])):
@@ -180,7 +180,7 @@ def draw(engine: Any, columns: Sequence[Json], constraints: Sequence[Json], coun
     # Data Designer refuses a builder whose columns are all dropped, and these are only some of them.
     kept = [{**column, "drop": False} for column in columns]
     builder = designer.load({"columns": kept, "constraints": list(constraints) or None})
-    steps = pipeline.Pipeline(engine, builder, "samples", {"start": 0, "count": count, "deployed": []}, Usage())
+    steps = pipeline.Pipeline(engine, builder, "samples", range(count), Usage())
     return asyncio.run_coroutine_threadsafe(steps.sample(count), pipeline.event_loop()).result()
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .. import Fault, Json
+from .. import Fault, Json, wire
 from ..engine import media
 from ..engine.sources import open_seed
 from ..seeds import Table, csv
@@ -28,7 +28,7 @@ class Rows:
 
     table: pa.Table | None
     numbers: Sequence[int]  # Where each is in the seed.
-    faults: Sequence[Json]
+    faults: Sequence[wire.Finding]
 
     @property
     def columns(self) -> list[str]:
@@ -80,14 +80,14 @@ def scan(seed: Table, selected: range) -> tuple[Counter[str], dict[int, pa.Table
     return missing, dict([*(each[1:] for each in by_length), *gaps.values()])
 
 
-def header_warnings(files: Sequence[Json], schema: Any) -> Iterator[Json]:
+def header_warnings(files: Sequence[Json], schema: Any) -> Iterator[wire.Finding]:
     for file in files:
         if file["format"] == "csv" and csv.may_lack_header(file, schema):
             cause = f"the first line of `{file['path']}` is taken as the names of the columns, but it looks like a row"
-            yield {**fault([], cause, is_error=False), "seed": True}
+            yield fault([], cause, is_error=False, about="seed_file")
 
 
-def media_faults(config: Json, rows: pa.Table, numbers: Sequence[int], missing: Counter[str]) -> Iterator[Json]:
+def media_faults(config: Json, rows: pa.Table, numbers: Sequence[int], missing: Counter[str]) -> Iterator[wire.Finding]:
     """Tries the images and sounds that the seed has as bytes. Text is left to Data Designer."""
     for index, column in enumerate(config["columns"]):
         for position, context in enumerate(column.get("multi_modal_context") or []):
@@ -112,10 +112,10 @@ def media_faults(config: Json, rows: pa.Table, numbers: Sequence[int], missing: 
             elif missing[name] and not column.get("skip"):
                 cause = f"`{name}` has no value in {missing[name]} of the seed's rows, so those records will fail"
                 advice = "remove those rows, or test for them with the column's `skip.when`"
-                yield {**fault(steps, cause, advice, is_error=False), "seed_values": True}
+                yield fault(steps, cause, advice, is_error=False, about="seed_values")
 
 
-def missing_values(config: Json, missing: Counter[str]) -> Iterator[Json]:
+def missing_values(config: Json, missing: Counter[str]) -> Iterator[wire.Finding]:
     for index, column in enumerate(config["columns"]):
         for key in (key for key in TEMPLATE_KEYS if isinstance(column.get(key), str)):
             template = jinja().parse(column[key])
@@ -128,7 +128,4 @@ def missing_values(config: Json, missing: Counter[str]) -> Iterator[Json]:
                     advice = (
                         f"fill them in, or test for it with `{{% if {name} is not none %}}` or the column's `skip.when`"
                     )
-                    yield {
-                        **fault(["columns", index, key], cause, advice, is_error=False, word=name),
-                        "seed_values": True,
-                    }
+                    yield fault(["columns", index, key], cause, advice, is_error=False, word=name, about="seed_values")

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from .. import Json
+from .. import Json, wire
 from ..engine import designer
 from .faults import Steps, below, fault
 from .rehearsal import OWN_COLUMNS
@@ -14,7 +14,7 @@ CHANGE = re.compile(r"self\.(\w+)(?:(?:\[.*?\])? *[-+|]=|\.(?:add|append|extend|
 ALIGN = "make each shard's number of records a multiple of `run_config.buffer_size`, or run one shard"
 
 
-def faults(config: Json, request: Json) -> Iterator[Json]:
+def faults(config: Json, request: wire.ValidateRequest) -> Iterator[wire.Finding]:
     """`cuts_batches` says whether a shard ends within a batch of the plain run."""
     from data_designer.engine.registry.data_designer_registry import DataDesignerRegistry
 
@@ -25,7 +25,7 @@ def faults(config: Json, request: Json) -> Iterator[Json]:
         place: Steps = ["columns", positions[column.name], "name"]
         if request["shards"] > 1 and generator.is_order_dependent:
             cause = f"the column `{column.name}` depends on all the rows before it, and a shard has only its own"
-            yield coded("shard_column", fault(place, cause, "run one shard"))
+            yield coded("shard-column", fault(place, cause, "run one shard"))
         elif request["cuts_batches"] and generator.get_generation_strategy() != "cell_by_cell":
             yield other_batches(place, f"the column `{column.name}`")
 
@@ -35,7 +35,7 @@ def faults(config: Json, request: Json) -> Iterator[Json]:
         place = ["processors", positions[each.name], "name"]
         if request["cuts_batches"] and processor.implements("process_before_batch"):
             cause = f"the processor `{each.name}` changes the seed batch by batch, and a shard ends within a batch"
-            yield coded("shard_global_step", fault(place, cause, ALIGN))
+            yield coded("shard-global-step", fault(place, cause, ALIGN))
         elif request["cuts_batches"] and processor.implements("process_after_batch"):
             yield other_batches(place, f"the processor `{each.name}`")
         if shared := shared_state(processor, request["shards"]):
@@ -43,13 +43,13 @@ def faults(config: Json, request: Json) -> Iterator[Json]:
                 f"the processor `{each.name}` collects `self.{shared}` over its batches, and no process sees them all"
             )
             yield coded(
-                "shard_global_step", fault(place, cause, "compute it from the rows in `process_after_generation`")
+                "shard-global-step", fault(place, cause, "compute it from the rows in `process_after_generation`")
             )
         settings = below(config["processors"][positions[each.name]])
         used = [value for steps, value in settings if value in request["deployed"] and "alias" in str(steps)]
         if used and processor.implements("process_after_generation"):
             cause = f"the processor `{each.name}` runs in the merge, when the servers of `{used[0]}` have stopped"
-            yield coded("shard_global_step", fault(place, cause, "give it a hosted model, or make it a second run"))
+            yield coded("shard-global-step", fault(place, cause, "give it a hosted model, or make it a second run"))
 
 
 def without_starting(kind: Any, config: Any) -> Any:
@@ -70,10 +70,10 @@ def shared_state(processor: Any, shards: int) -> str | None:
     return next((name for name in changed if shards > 1 or name in needed), None)
 
 
-def other_batches(place: Steps, step: str) -> Json:
+def other_batches(place: Steps, step: str) -> wire.Finding:
     cause = f"{step} takes whole batches, and these shards give it other batches than one run would"
-    return coded("shard_batches", fault(place, cause, f"if a row depends on its batch, {ALIGN}", is_error=False))
+    return coded("shard-batches", fault(place, cause, f"if a row depends on its batch, {ALIGN}", is_error=False))
 
 
-def coded(code: str, found: Json) -> Json:
+def coded(code: wire.Code, found: wire.Finding) -> wire.Finding:
     return {**found, "code": code}

@@ -23,11 +23,11 @@ def codes(faults):
         (TURNS, {}, []),
         (PARTS, {}, []),
         ("{% generation %}" + TURNS + "{% endgeneration %}", {}, []),
-        ("{% if messages[0].role == 'system' %}{{ raise_exception('No') }}{% endif %}" + TURNS, {}, ["system_role"]),
+        ("{% if messages[0].role == 'system' %}{{ raise_exception('No') }}{% endif %}" + TURNS, {}, ["system-role"]),
         ("{% if messages[-1].role == 'system' %}{{ raise_exception('No') }}{% endif %}" + TURNS, {}, []),
-        ("{% for m in messages if m.role == 'user' %}{{ m.content }}{% endfor %}", {}, ["system_role"]),
+        ("{% for m in messages if m.role == 'user' %}{{ m.content }}{% endfor %}", {}, ["system-role"]),
         ("{{ only_the_server_has_this() }}", {}, []),
-        (THINKS, {}, ["reasoning_in_answer"]),
+        (THINKS, {}, ["reasoning-in-answer"]),
         (THINKS, {"chat_template_kwargs": {"enable_thinking": False}}, []),
     ],
 )
@@ -54,10 +54,10 @@ def test_single_braces_count_only_around_a_column_that_the_prompt_can_use(prompt
 @pytest.mark.parametrize(
     ("when", "complete", "expected"),
     [
-        ("{{ level != 'middle' }}", [], ["skip_always"]),
+        ("{{ level != 'middle' }}", [], ["skip-always"]),
         ("{{ level != 'high' }}", [], []),
         ("{{ topic != 'rare' }}", [], []),
-        ("{{ topic != 'rare' }}", ["topic"], ["skip_always"]),
+        ("{{ topic != 'rare' }}", ["topic"], ["skip-always"]),
     ],
 )
 def test_skip_is_always_true_only_if_no_unseen_value_could_make_it_false(when, complete, expected):
@@ -67,7 +67,7 @@ def test_skip_is_always_true_only_if_no_unseen_value_could_make_it_false(when, c
 
 @pytest.mark.parametrize(
     ("test", "expected"),
-    [("level == 'High'", ["never_equal"]), ("level in ['high', 'High']", ["warning"]), ("level == 'no'", ["warning"])],
+    [("level == 'High'", ["never-equal"]), ("level in ['high', 'High']", ["warning"]), ("level == 'no'", ["warning"])],
 )
 def test_comparison_is_refused_only_for_another_spelling_of_a_value(test, expected):
     assert codes(references.impossible_comparisons({"columns": [LEVEL, ask(f"{{{{ {test} }}}}")]})) == expected
@@ -76,8 +76,8 @@ def test_comparison_is_refused_only_for_another_spelling_of_a_value(test, expect
 @pytest.mark.parametrize(
     ("field", "use", "expected"),
     [
-        ({"type": "string"}, "s.time * 60", ["text_as_number"]),
-        ({"type": "string"}, "s.time > 5", ["text_as_number"]),
+        ({"type": "string"}, "s.time * 60", ["text-as-number"]),
+        ({"type": "string"}, "s.time > 5", ["text-as-number"]),
         ({"type": "string"}, "s.time + ' in all'", []),
         ({"type": "string", "pattern": "^[0-9]+$"}, "s.time * 60", []),
         ({"type": "integer"}, "s.time * 60", []),

@@ -4,7 +4,7 @@ import dev.plumbline.cli.render.DoctorSummary;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.diagnostics.Diagnostic;
 import dev.plumbline.diagnostics.Result;
-import dev.plumbline.runner.node.SiteCheck;
+import dev.plumbline.runner.node.jobs.SiteCheck;
 import dev.plumbline.runner.service.Doctor;
 import dev.plumbline.text.Words;
 import java.util.List;

@@ -6,10 +6,11 @@ import dev.plumbline.contracts.Reject;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.document.Node;
 import dev.plumbline.reconcile.RunSnapshot;
-import dev.plumbline.runner.saved.RowReader;
+import dev.plumbline.runner.saved.RowChoice;
 import dev.plumbline.runner.saved.SavedRows;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.text.Words;
+import dev.plumbline.wire.Show;
 import java.util.List;
 import java.util.NavigableSet;
 import java.util.Optional;
@@ -64,26 +65,25 @@ final class RowsCommand implements Command {
           "`--record` says which records to show", "leave out `--sample` and `--rows`");
     }
     int wanted = count.get().orElse(USUAL_ROWS);
-    RowReader.Choice choice =
+    RowChoice choice =
         listed
             .get()
-            .<RowReader.Choice>map(RowReader.Choice.Listed::new)
+            .<RowChoice>map(RowChoice.Listed::new)
             .orElse(
                 samples.getAsBoolean()
-                    ? new RowReader.Choice.Sample(wanted)
-                    : new RowReader.Choice.First(wanted));
+                    ? new RowChoice.Sample(wanted)
+                    : new RowChoice.First(wanted));
     return run.with(console, display -> show(console, display, choice));
   }
 
-  private Exit show(Console console, RunDisplay display, RowReader.Choice choice)
-      throws RunnerException {
+  private Exit show(Console console, RunDisplay display, RowChoice choice) throws RunnerException {
     SavedRows saved = new SavedRows(console.host(), display.session().run());
     RunSnapshot snapshot = display.session().readRecords();
-    RowReader.Rows rows = showsRejects.getAsBoolean() ? RowReader.Rows.NONE : saved.rows(choice);
+    Show.Rows rows = showsRejects.getAsBoolean() ? Show.Rows.NONE : saved.rows(choice);
     List<Reject> all = saved.rejects();
     List<Reject> rejects =
         showsRejects.getAsBoolean() || listed.get().isPresent()
-            ? choice.among(all, Reject::record)
+            ? choice.amongRejects(all)
             : List.of();
     String total =
         showsRejects.getAsBoolean()

@@ -53,7 +53,7 @@ public final class Dispatcher {
   private boolean isOver;
   private int finisher;
 
-  private @Nullable Long soundRecord;
+  private @Nullable Long passedRecord;
   private long exhaustedByCuts;
   private long made;
   private @Nullable String outage;
@@ -145,7 +145,7 @@ public final class Dispatcher {
     survey.missing().forEach(backlog::add);
     takesBatches = survey.takesBatches();
     isDivisible = survey.isDivisible();
-    soundRecord =
+    passedRecord =
         backlog.size() == workload.records().length()
             ? null
             : backlog.firstAbsentFrom(workload.records().startIndex());
@@ -170,7 +170,7 @@ public final class Dispatcher {
     requireOpen(worker, record);
     worker.open.remove(record);
     worker.unsaved.add(record);
-    soundRecord = record;
+    passedRecord = record;
     made++;
     outage = null;
     earlyStop.dropSample();
@@ -205,7 +205,7 @@ public final class Dispatcher {
     Tries all = Tries.after(tries.get(record), failure, now);
     if (failure.isOutage()) {
       outage = Words.fill("in the column `{}`: {}", failure.column(), failure.message());
-      boolean isSetup = failure.blame() == RecordFailure.Blame.SETUP && soundRecord == null;
+      boolean isSetup = failure.blame() == RecordFailure.Blame.SETUP && passedRecord == null;
       if (now - all.since() >= (isSetup ? SETUP_TIMEOUT_MILLIS : OUTAGE_TIMEOUT_MILLIS)) {
         isOver = true;
         return Optional.of(
@@ -223,14 +223,14 @@ public final class Dispatcher {
     long pause =
         failure.isOutage() ? FIRST_PAUSE_MILLIS << Math.min(all.outages() - 1, MAX_DOUBLINGS) : 0;
     paused.add(
-        new Paused(now + pause, new Order.Retry(worker.id, record, all.scope(), soundRecord)));
+        new Paused(now + pause, new Order.Retry(worker.id, record, all.scope(), passedRecord)));
     return Optional.empty();
   }
 
   /** The worker itself waits for as long as the server has asked, and the pace slows down. */
   private Optional<Order> busy(Crew.Worker worker, RecordFailure failure, long now) {
     long record = failure.record();
-    Order.Retry retry = new Order.Retry(worker.id, record, Order.Scope.COLUMN, soundRecord);
+    Order.Retry retry = new Order.Retry(worker.id, record, Order.Scope.COLUMN, passedRecord);
     if (failure.isOutage()) {
       waits.forget(record);
       return Optional.of(retry);
@@ -269,7 +269,7 @@ public final class Dispatcher {
 
   private Optional<Order> sample(Crew.Worker worker) {
     long size =
-        soundRecord != null || takesBatches || hasStoppedEarly()
+        passedRecord != null || takesBatches || hasStoppedEarly()
             ? 0
             : earlyStop.sampleSize(exhausted.size() - exhaustedByCuts);
     if (size == 0 || backlog.size() <= size) {
@@ -342,7 +342,7 @@ public final class Dispatcher {
             backlog.ranges(),
             List.of(),
             Shortfall.of(
-                exhausted.values(), workload.allowance().any(), stop, soundRecord != null));
+                exhausted.values(), workload.allowance().any(), stop, passedRecord != null));
   }
 
   private static void requireOpen(Crew.Worker worker, long record) {

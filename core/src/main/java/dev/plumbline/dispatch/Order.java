@@ -28,9 +28,9 @@ public sealed interface Order {
   /**
    * Try a failed record again.
    *
-   * @param sound a record that has been made before, to test whether a failing step works at all
+   * @param passed a record that has been made before, to test whether a failing step works at all
    */
-  record Retry(int worker, long record, Scope scope, @Nullable Long sound) implements Order {}
+  record Retry(int worker, long record, Scope scope, @Nullable Long passed) implements Order {}
 
   /** Forget a failed record. */
   record Drop(int worker, long record) implements Order {}

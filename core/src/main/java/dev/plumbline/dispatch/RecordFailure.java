@@ -49,9 +49,9 @@ public record RecordFailure(
     ERROR
   }
 
-  private static final Shape<Cause> CAUSE = Shapes.choice(Cause.values());
+  private static final Shape<Cause> CAUSE = Shapes.choice(Cause.values()).named("Cause");
 
-  private static final Shape<Blame> BLAME = Shapes.choice(Blame.values());
+  private static final Shape<Blame> BLAME = Shapes.choice(Blame.values()).named("Blame");
 
   public static final Shape<RecordFailure> SHAPE =
       Shapes.object(f ->

@@ -78,6 +78,11 @@ public final class Replicas {
     inService.put(replica, state);
   }
 
+  /** For a replica that is stopped though it is not sick. */
+  public void remove(int replica) {
+    inService.remove(replica);
+  }
+
   /** {@code readings} has each replica by its number, and {@code now} is in milliseconds. */
   public List<Verdict> step(List<Reading> readings, long now) {
     List<Verdict> verdicts = new ArrayList<>();

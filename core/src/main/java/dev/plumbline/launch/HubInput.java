@@ -10,6 +10,7 @@ import dev.plumbline.plan.ResolvedDeployment;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.resolve.Mentions;
 import dev.plumbline.servers.ExtraModel;
+import dev.plumbline.wire.Download;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -24,20 +25,13 @@ import java.util.stream.Stream;
  * @param revision the branch or tag that the commit was locked from
  * @param pattern for a seed, which of the repository's files it is
  */
-public record HubInput(Part part, String name, String revision, String commit, String pattern) {
+public record HubInput(
+    Download.Part part, String name, String revision, String commit, String pattern) {
   public static final Pattern SEED =
       Pattern.compile("(?:hf://)?datasets/([^/@]+/[^/@]+)(?:@([^/]+))?(?:/(.*))?");
 
   private static final Pattern MAY_NAME_REPOSITORY =
       Pattern.compile("(-[\\w-]+=)?\\w[\\w.-]*/\\w[\\w.:-]*");
-
-  /** Which files of a repository are needed. */
-  public enum Part {
-    MODEL,
-    /** All but the weights, for a tokenizer or a model's code. */
-    SETTINGS,
-    SEED
-  }
 
   public static List<HubInput> allOf(ResolvedPlan plan) {
     return Stream.concat(
@@ -88,13 +82,14 @@ public record HubInput(Part part, String name, String revision, String commit, S
     List<Optional<HubInput>> needed = new ArrayList<>();
     ExtraModel.in(server).stream()
         .filter(ExtraModel::isOnHub)
-        .forEach(each -> needed.add(pinned(Part.MODEL, each.hubKey(), extra)));
+        .forEach(each -> needed.add(pinned(Download.Part.MODEL, each.hubKey(), extra)));
     if (hasOwnCache(server)) {
       return needed;
     }
     if (deployment.modelOnDisk().isEmpty()) {
       needed.add(
-          pinned(Part.MODEL, deployment.pinKey(), requireNonNullElse(plan.pins(), Map.of())));
+          pinned(
+              Download.Part.MODEL, deployment.pinKey(), requireNonNullElse(plan.pins(), Map.of())));
     }
     if (server.type() == ServerType.VLLM) {
       String tokenizer = value(server, "--tokenizer").orElse(model);
@@ -102,10 +97,13 @@ public record HubInput(Part part, String name, String revision, String commit, S
       if (!Mentions.startsLikePath(tokenizer)
           && (revision.isPresent() || !tokenizer.equals(model))) {
         needed.add(
-            pinned(Part.SETTINGS, tokenizer + revision.map(name -> "@" + name).orElse(""), extra));
+            pinned(
+                Download.Part.SETTINGS,
+                tokenizer + revision.map(name -> "@" + name).orElse(""),
+                extra));
       }
       value(server, "--code-revision")
-          .ifPresent(code -> needed.add(pinned(Part.SETTINGS, model + "@" + code, extra)));
+          .ifPresent(code -> needed.add(pinned(Download.Part.SETTINGS, model + "@" + code, extra)));
     }
     return needed;
   }
@@ -123,7 +121,7 @@ public record HubInput(Part part, String name, String revision, String commit, S
             && plan.pins().get(key) instanceof Pin.Commit(String commit)
         ? Optional.of(
             new HubInput(
-                Part.SEED,
+                Download.Part.SEED,
                 path.group(1),
                 requireNonNullElse(path.group(2), "main"),
                 commit,
@@ -131,7 +129,7 @@ public record HubInput(Part part, String name, String revision, String commit, S
         : Optional.empty();
   }
 
-  static Optional<HubInput> pinned(Part part, String key, Map<String, Pin> pins) {
+  static Optional<HubInput> pinned(Download.Part part, String key, Map<String, Pin> pins) {
     String[] names = key.split("@", 2);
     return pins.get(key) instanceof Pin.Commit(String commit)
         ? Optional.of(
@@ -141,7 +139,7 @@ public record HubInput(Part part, String name, String revision, String commit, S
 
   /** The Hub's word for the kind of repository. */
   public String kind() {
-    return part == Part.SEED ? "dataset" : "model";
+    return part == Download.Part.SEED ? "dataset" : "model";
   }
 
   /** Where the Hub's clients keep the commit's files. */

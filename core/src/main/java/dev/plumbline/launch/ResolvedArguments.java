@@ -7,6 +7,7 @@ import dev.plumbline.plan.ResolvedDeployment;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.servers.Arguments;
 import dev.plumbline.servers.ExtraModel;
+import dev.plumbline.wire.Download;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -46,7 +47,7 @@ record ResolvedArguments(ResolvedPlan plan) {
       List<String> arguments, Server authored, AbsolutePath hubCache) {
     List<String> replaced = new ArrayList<>(arguments);
     for (ExtraModel model : ExtraModel.in(authored)) {
-      HubInput.pinned(HubInput.Part.MODEL, model.hubKey(), plan.extraInputs().pins())
+      HubInput.pinned(Download.Part.MODEL, model.hubKey(), plan.extraInputs().pins())
           .ifPresent(input ->
               replaced.set(
                   model.item(),

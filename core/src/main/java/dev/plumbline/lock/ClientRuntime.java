@@ -21,7 +21,7 @@ public record ClientRuntime(
     List<Distribution> distributions,
     Sha256 runtimeSha256) {
 
-  private static final Format PYTHON_VERSION =
+  public static final Format PYTHON_VERSION =
       Format.of("a version of three numbers", "3.12.0").matching("[0-9]+\\.[0-9]+\\.[0-9]+");
   public static final Shape<ClientRuntime> SHAPE = Shapes.object(ClientRuntime::declare);
 

@@ -7,14 +7,12 @@ import dev.plumbline.contracts.ArtifactReference;
 import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.contracts.Sha256;
 import dev.plumbline.contracts.VariableName;
-import dev.plumbline.document.Node;
 import dev.plumbline.shape.Fields;
 import dev.plumbline.shape.Format;
 import dev.plumbline.shape.Shape;
 import dev.plumbline.shape.Shapes;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -81,22 +79,6 @@ public record RecipeCode(
 
   public List<ArtifactReference> copies(RunFolder run) {
     return modules.keySet().stream().map(name -> copyOf(name, run)).toList();
-  }
-
-  /**
-   * For the worker, which imports each module from the path that {@code copy} gives for its name.
-   */
-  public Node withCopies(Function<String, AbsolutePath> copy) {
-    Node.Mapping located = Node.Mapping.EMPTY;
-    for (Map.Entry<String, Module> each : modules.entrySet()) {
-      located =
-          located.with(
-              each.getKey(),
-              Node.Mapping.EMPTY
-                  .with("path", each.getValue().path.text())
-                  .with("copy", copy.apply(each.getKey()).text()));
-    }
-    return ((Node.Mapping) SHAPE.write(this)).with("modules", located);
   }
 
   private static RecipeCode declare(Fields<RecipeCode> f) {

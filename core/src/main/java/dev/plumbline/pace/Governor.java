@@ -5,6 +5,9 @@ import static java.util.Objects.requireNonNull;
 import dev.plumbline.journal.ModelTime;
 import dev.plumbline.journal.ModelTime.Cause;
 import dev.plumbline.journal.ModelTime.Limit;
+import dev.plumbline.shape.Format;
+import dev.plumbline.shape.Shape;
+import dev.plumbline.shape.Shapes;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -54,7 +57,19 @@ public final class Governor {
    * @param shares the share of each alias's limit that it has in effect
    */
   public record Report(
-      long cpuMillis, long rowBytes, Map<String, Traffic> traffic, Map<String, Long> shares) {}
+      long cpuMillis, long rowBytes, Map<String, Traffic> traffic, Map<String, Long> shares) {
+    public static final Shape<Report> SHAPE =
+        Shapes.object(f ->
+            new Report(
+                f.key("cpu_millis", Shapes.LONG_INDEX, Report::cpuMillis).required(),
+                f.key("row_bytes", Shapes.LONG_INDEX, Report::rowBytes).required(),
+                f.key(
+                        "traffic",
+                        Shapes.map(Format.STRING, Traffic.SHAPE.named("Traffic")),
+                        Report::traffic)
+                    .required(),
+                f.key("shares", Shapes.COUNTS_BY_NAME, Report::shares).required()));
+  }
 
   /**
    * The state of the shard's records.

@@ -105,6 +105,11 @@ public record ResolvedPlan(
         : new RejectAllowance(reuse.acceptedIn(records).size(), 0);
   }
 
+  /** Empty if every model has a deployment. */
+  public List<HostedProvider> hostedProviders() {
+    return requireNonNullElse(hostedModelProviders, List.of());
+  }
+
   /** Whether the run file asks for a model's reasoning to stay in its answers. */
   public boolean keepsReasoning() {
     return allow != null && allow.contains("reasoning-in-answer");

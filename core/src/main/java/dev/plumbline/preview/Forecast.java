@@ -4,12 +4,13 @@ import dev.plumbline.config.Deployment;
 import dev.plumbline.contracts.RecordRange;
 import dev.plumbline.contracts.Reject;
 import dev.plumbline.history.RunWarnings;
-import dev.plumbline.launch.WorkerRequest;
+import dev.plumbline.launch.PlannedWork;
 import dev.plumbline.plan.MemoryBudget;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.resolve.Builder;
 import dev.plumbline.servers.ServerKind;
 import dev.plumbline.text.Words;
+import dev.plumbline.wire.AnswerSize;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -30,9 +31,9 @@ public record Forecast(
       Pattern.compile("(?i)context|max_model_len|too long|too large");
 
   /** {@code tried} is the number of records that the preview has tried. */
-  public static Forecast of(WorkerRequest run, int tried, PreviewReply reply) {
+  public static Forecast of(PlannedWork run, int tried, PreviewReply reply) {
     long records = run.plan().invocation().authored().numRecords();
-    ToLongFunction<ToLongFunction<PreviewReply.Answer>> whole =
+    ToLongFunction<ToLongFunction<AnswerSize>> whole =
         amount ->
             Math.round((double) reply.answers().stream().mapToLong(amount).sum() / tried * records);
     List<RunWarnings.Warning> warnings = new ArrayList<>();
@@ -62,8 +63,8 @@ public record Forecast(
     return new Forecast(
         records,
         whole.applyAsLong(_ -> 1),
-        whole.applyAsLong(PreviewReply.Answer::promptTokens),
-        whole.applyAsLong(PreviewReply.Answer::outputTokens),
+        whole.applyAsLong(AnswerSize::promptTokens),
+        whole.applyAsLong(AnswerSize::outputTokens),
         warnings);
   }
 
@@ -83,17 +84,14 @@ public record Forecast(
 
   /** One column's answers, and its limits. */
   private record Sizes(
-      String column,
-      List<PreviewReply.Answer> answers,
-      Optional<Long> maxTokens,
-      Optional<Long> context) {
+      String column, List<AnswerSize> answers, Optional<Long> maxTokens, Optional<Long> context) {
     Optional<RunWarnings.Warning> warning(List<Reject> rejects) {
-      List<PreviewReply.Answer> cut = answers.stream().filter(PreviewReply.Answer::isCut).toList();
-      long longest = most(PreviewReply.Answer::outputTokens);
+      List<AnswerSize> cut = answers.stream().filter(AnswerSize::isCut).toList();
+      long longest = most(AnswerSize::outputTokens);
       long needed =
           Math.max(
               most(each -> each.promptTokens() + each.outputTokens()),
-              most(PreviewReply.Answer::promptTokens) + maxTokens.orElse(0L));
+              most(AnswerSize::promptTokens) + maxTokens.orElse(0L));
       String howMany = cut.size() + " of " + Words.count(answers.size(), "answer");
       if (rejects.stream()
           .anyMatch(each ->
@@ -143,7 +141,7 @@ public record Forecast(
                   limit));
     }
 
-    private long most(ToLongFunction<PreviewReply.Answer> amount) {
+    private long most(ToLongFunction<AnswerSize> amount) {
       return answers.stream().mapToLong(amount).max().orElse(0);
     }
 

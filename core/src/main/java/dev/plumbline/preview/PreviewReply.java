@@ -5,9 +5,9 @@ import dev.plumbline.contracts.Reject;
 import dev.plumbline.journal.Account;
 import dev.plumbline.shape.Fields;
 import dev.plumbline.shape.Format;
-import dev.plumbline.shape.Shape;
 import dev.plumbline.shape.Shapes;
 import dev.plumbline.state.RecordFormat;
+import dev.plumbline.wire.AnswerSize;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -27,37 +27,25 @@ public record PreviewReply(
     @Nullable AbsolutePath file,
     List<Reject> rejects,
     List<Account.Remade> remade,
-    List<Answer> answers,
+    List<AnswerSize> answers,
     List<String> pendingProcessors) {
   public static final String FILE = "reply.json";
   public static final RecordFormat<PreviewReply> FORMAT =
       RecordFormat.of("reply of a preview", PreviewReply::declare);
-
-  /** The size of one request and its answer. */
-  public record Answer(
-      long record, String column, long promptTokens, long outputTokens, boolean isCut) {
-    public static final Shape<Answer> SHAPE =
-        Shapes.object(f ->
-            new Answer(
-                f.key("record", Shapes.LONG_INDEX, Answer::record).required(),
-                f.key("column", Format.STRING, Answer::column).required(),
-                f.key("prompt_tokens", Shapes.LONG_INDEX, Answer::promptTokens).required(),
-                f.key("output_tokens", Shapes.LONG_INDEX, Answer::outputTokens).required(),
-                f.key("is_cut", Shapes.BOOLEAN, Answer::isCut).required()));
-  }
 
   public static PreviewReply failed(String failure) {
     return new PreviewReply(failure, null, List.of(), List.of(), List.of(), List.of());
   }
 
   /** The cut answers that are in the rows. A column keeps its last answer. */
-  public List<Answer> cut() {
-    Map<List<Object>, Answer> last = new LinkedHashMap<>();
-    answers.forEach(answer -> last.put(List.of(answer.record, answer.column), answer));
+  public List<AnswerSize> cut() {
+    Map<List<Object>, AnswerSize> last = new LinkedHashMap<>();
+    answers.forEach(answer -> last.put(List.of(answer.record(), answer.column()), answer));
     return last.values().stream()
         .filter(answer ->
-            answer.isCut && rejects.stream().noneMatch(reject -> reject.record() == answer.record))
-        .sorted(Comparator.comparingLong(Answer::record))
+            answer.isCut()
+                && rejects.stream().noneMatch(reject -> reject.record() == answer.record()))
+        .sorted(Comparator.comparingLong(AnswerSize::record))
         .toList();
   }
 
@@ -67,7 +55,7 @@ public record PreviewReply(
         f.key("file", AbsolutePath.SHAPE, PreviewReply::file).orNull(),
         f.key("rejects", Shapes.list(Reject.SHAPE), PreviewReply::rejects).required(),
         f.key("remade", Shapes.list(Account.Remade.SHAPE), PreviewReply::remade).required(),
-        f.key("answers", Shapes.list(Answer.SHAPE), PreviewReply::answers).required(),
+        f.key("answers", Shapes.list(AnswerSize.SHAPE), PreviewReply::answers).required(),
         f.key("pending_processors", Shapes.list(Format.STRING), PreviewReply::pendingProcessors)
             .required());
   }

@@ -6,7 +6,8 @@ import dev.plumbline.contracts.Timestamp;
 import dev.plumbline.contracts.VariableName;
 import dev.plumbline.document.Canonical;
 import dev.plumbline.document.Node;
-import dev.plumbline.launch.WorkerRequest;
+import dev.plumbline.launch.JobSecrets;
+import dev.plumbline.launch.PlannedWork;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.reuse.Backends;
 import dev.plumbline.shape.Fields;
@@ -48,7 +49,7 @@ public record PreviewServers(
     }
   }
 
-  public static PreviewServers queued(String name, WorkerRequest request, long keepSeconds) {
+  public static PreviewServers queued(String name, PlannedWork request, long keepSeconds) {
     return new PreviewServers(name, keyOf(request), keepSeconds, State.QUEUED, "", null);
   }
 
@@ -64,7 +65,7 @@ public record PreviewServers(
    * Covers the servers, and all else that a job takes from the shell that submits it or runs from
    * its bundle.
    */
-  public static Sha256 keyOf(WorkerRequest request) {
+  public static Sha256 keyOf(PlannedWork request) {
     ResolvedPlan plan = request.plan();
     Backends backends = Backends.of(plan);
     return Sha256.of(
@@ -81,7 +82,7 @@ public record PreviewServers(
             .with("profile", plan.selectedProfile().profileSha256().hex())
             .with("bundle", plan.runtimeBundle().sha256().hex())
             .with("python", plan.client().runtime().pythonExecutable().text())
-            .with("secrets", Node.of(WorkerRequest.secrets(plan), VariableName.SHAPE::write)));
+            .with("secrets", Node.of(JobSecrets.variables(plan), VariableName.SHAPE::write)));
   }
 
   private static PreviewServers declare(Fields<PreviewServers> f) {

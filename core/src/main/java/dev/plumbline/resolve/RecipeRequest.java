@@ -45,18 +45,17 @@ public record RecipeRequest(
     return path.startsWith("/") ? new AbsolutePath(path) : folder.resolve(path);
   }
 
-  public Node.Mapping write() {
-    return Node.Mapping.EMPTY
-        .with("file", file().text())
-        .with("function", requireNonNullElse(name.function(), ""))
-        .with("arguments", arguments)
-        .with("seed_readers", Node.of(seedReaders, Node::of))
-        .with("deployed", Node.of(deployed, Node::of))
-        .with("folder", folder.text());
-  }
-
+  /** Locks store it, so its form is fixed. */
   public Sha256 digest() {
-    return Sha256.of(Canonical.COMPACT, write());
+    return Sha256.of(
+        Canonical.COMPACT,
+        Node.Mapping.EMPTY
+            .with("file", file().text())
+            .with("function", requireNonNullElse(name.function(), ""))
+            .with("arguments", arguments)
+            .with("seed_readers", Node.of(seedReaders, Node::of))
+            .with("deployed", Node.of(deployed, Node::of))
+            .with("folder", folder.text()));
   }
 
   private static String inWrittenOrder(Node value) {

@@ -42,7 +42,6 @@ public record Definition(
     Map<String, Instant> changedCode,
     @Nullable PluginFacts facts,
     Map<String, String> doubts) {
-  public static final String DROPPED_FOLDER = "dropped-columns-parquet-files";
 
   public static Definition of(ResolvedPlan plan, Node builder, List<ArtifactReference> wheels) {
     return new Definition(

@@ -8,6 +8,8 @@ import dev.plumbline.contracts.Reject;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.plan.Reuse;
 import dev.plumbline.resolve.Builder;
+import dev.plumbline.saved.AttachmentKind;
+import dev.plumbline.saved.Ranges;
 import dev.plumbline.shape.Place;
 import dev.plumbline.text.Words;
 import java.util.ArrayList;

@@ -38,6 +38,11 @@ public interface Shape<T> {
     return new Adapted<>(this, (value, _, _) -> wrap.apply(value), wrap.apply(example()), unwrap);
   }
 
+  /** Gives the type a name in code that is generated from the schema. */
+  default Shape<T> named(String name) {
+    return new Named<>(this, name);
+  }
+
   /** Adds a check that needs only this value. It returns whether the value may be used. */
   default Shape<T> checked(Check<T> check) {
     return new Adapted<>(

@@ -24,6 +24,11 @@ public final class Shapes {
   public static final Shape<Long> LONG_INDEX = new IntegerShape(0, Long.MAX_VALUE);
   public static final Shape<Node.Mapping> ANY_OBJECT = new FreeShape();
 
+  public static final Shape<List<String>> STRINGS = list(Format.STRING);
+  public static final Shape<Map<String, String>> STRINGS_BY_NAME =
+      map(Format.STRING, Format.STRING);
+  public static final Shape<Map<String, Long>> COUNTS_BY_NAME = map(Format.STRING, LONG_INDEX);
+
   private Shapes() {}
 
   public static Shape<Integer> integer(int least, int most) {

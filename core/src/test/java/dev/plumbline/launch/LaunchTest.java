@@ -109,7 +109,7 @@ class LaunchTest {
                 "/builder/inline/columns/0",
                 "{name: vector, column_type: embedding, model_alias: embedder, target_column: topic}")
             .plan();
-    WorkerRequest request = WorkerRequest.of(plan, plan.builder().inline());
+    PlannedWork request = PlannedWork.of(plan, plan.builder().inline());
     assertThat(plan.deployments().stream().map(request::generationType))
         .containsExactly("chat-completion", "pooling", "embedding");
   }

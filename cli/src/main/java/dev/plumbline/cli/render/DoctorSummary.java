@@ -1,7 +1,7 @@
 package dev.plumbline.cli.render;
 
 import dev.plumbline.document.Node;
-import dev.plumbline.runner.node.SiteCheck;
+import dev.plumbline.runner.node.jobs.SiteCheck;
 import dev.plumbline.runner.service.Doctor;
 import dev.plumbline.text.Words;
 import java.util.ArrayList;

@@ -8,6 +8,7 @@ import dev.plumbline.preview.Forecast;
 import dev.plumbline.preview.PreviewReply;
 import dev.plumbline.runner.service.Previewer;
 import dev.plumbline.text.Words;
+import dev.plumbline.wire.AnswerSize;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -127,7 +128,7 @@ public record PreviewSummary(Previewer.Preview preview, String stop, Instant now
     List<String> columns =
         preview.reply().cut().stream()
             .filter(each -> each.record() == record)
-            .map(PreviewReply.Answer::column)
+            .map(AnswerSize::column)
             .toList();
     return columns.isEmpty() ? "" : " (cut short: " + String.join(", ", columns) + ")";
   }

@@ -2,8 +2,8 @@ package dev.plumbline.cli.render;
 
 import dev.plumbline.contracts.Reject;
 import dev.plumbline.document.Node;
-import dev.plumbline.runner.saved.RowReader;
 import dev.plumbline.text.Words;
+import dev.plumbline.wire.Show;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongFunction;
@@ -22,7 +22,7 @@ public final class RowText {
   private RowText() {}
 
   /** {@code note} gives a remark on a record, or empty text. */
-  public static String of(RowReader.Rows rows, LongFunction<String> note) {
+  public static String of(Show.Rows rows, LongFunction<String> note) {
     StringBuilder text = new StringBuilder();
     for (int i = 0; i < rows.rows().size(); i++) {
       long record = rows.records().get(i);
@@ -59,7 +59,7 @@ public final class RowText {
   }
 
   /** JSON output has sorted keys, so the order of the columns is listed beside the rows. */
-  public static Node.Mapping json(RowReader.Rows rows) {
+  public static Node.Mapping json(Show.Rows rows) {
     List<String> columns =
         rows.rows().stream()
             .flatMap(row -> ((Node.Mapping) row).entries().stream())

@@ -15,6 +15,7 @@ import dev.plumbline.document.Canonical;
 import dev.plumbline.document.Node;
 import dev.plumbline.lock.LockedRecipe;
 import dev.plumbline.lock.Pin;
+import dev.plumbline.lock.RecipeCode;
 import dev.plumbline.resolve.Builder;
 import dev.plumbline.resolve.Intent;
 import dev.plumbline.resolve.KeyOrder;
@@ -22,17 +23,17 @@ import dev.plumbline.resolve.Mention;
 import dev.plumbline.resolve.Mentions;
 import dev.plumbline.resolve.Shards;
 import dev.plumbline.runner.locking.python.Worker;
-import dev.plumbline.runner.project.inputs.SeedFile;
-import dev.plumbline.runner.system.Json;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.shape.Findings;
 import dev.plumbline.shape.Located;
 import dev.plumbline.shape.Place;
-import dev.plumbline.shape.Shapes;
 import dev.plumbline.text.Words;
+import dev.plumbline.wire.BuilderText;
+import dev.plumbline.wire.Fault;
+import dev.plumbline.wire.Preparation;
+import dev.plumbline.wire.Validate;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -82,86 +83,83 @@ final class BuilderProbe {
       context.skip(REHEARSAL, "the managed assets cannot be read here");
     }
     PromptLengths lengths = new PromptLengths(context, builder, inputs);
-    Node request =
-        Node.Mapping.EMPTY
-            .with("builder", bound)
-            .with("key_order", requireNonNullElse(KeyOrder.of(builder), Node.Mapping.EMPTY))
-            .with(
-                "seed_files",
-                Node.of(
-                    builder.seed().isSet() ? inputs.seedFiles() : List.of(), SeedFile.SHAPE::write))
-            .with("reads_seed", Node.of(readsSeed))
-            .with("reads_assets", Node.of(readsAssets))
-            .with("is_sound", Node.of(context.findings().isValid(builder.root())))
-            .with(
-                "engine",
-                Words.of(intent.invocation().value().runConfig().value().jinjaRenderingEngine()))
-            .with("managed_assets", intent.managedAssets().text())
-            .with("records", Node.of(intent.invocation().value().numRecords()))
-            .with(
-                "seed_rows",
-                Node.of(seed.map(path -> inputs.seedRows().get(path.text())).orElse(0L)))
-            .with("rooms", lengths.rooms())
-            .with("chat_templates", ChatTemplates.of(context, builder, inputs))
-            .with("shards", Node.of(intent.arrayTasks().value().count()))
-            .with("cuts_batches", Node.of(cutsBatches(intent)))
-            .with(
-                "deployed",
-                Node.of(intent.deployments(), each -> Node.of(each.value().modelAlias())))
-            .with(
-                "recipe",
-                recipe == null
-                    ? Node.Null.VALUE
-                    : recipe
-                        .code()
-                        .withCopies(
-                            name -> requireNonNull(recipe.code().modules().get(name)).path()))
-            .with("wheels", client.wheelPaths());
+    RecipeCode code = recipe == null ? null : recipe.code();
+    Validate request =
+        new Validate(
+            Preparation.of(
+                client.wheelPaths(),
+                code,
+                name -> requireNonNull(requireNonNull(code).modules().get(name)).path()),
+            new BuilderText(bound, requireNonNullElse(KeyOrder.of(builder), Node.Mapping.EMPTY)),
+            builder.seed().isSet() ? inputs.seedFiles() : List.of(),
+            readsSeed,
+            readsAssets,
+            /* isSound= */ context.findings().isValid(builder.root()),
+            Words.of(intent.invocation().value().runConfig().value().jinjaRenderingEngine()),
+            intent.managedAssets(),
+            intent.invocation().value().numRecords(),
+            seed.map(path -> inputs.seedRows().get(path.text())).orElse(0L),
+            lengths.rooms(),
+            ChatTemplates.of(context, builder, inputs),
+            intent.arrayTasks().value().count(),
+            cutsBatches(intent),
+            intent.deployments().stream().map(each -> each.value().modelAlias()).toList());
     context.progress().accept("validating the builder with Data Designer");
     try {
-      Worker worker = client.worker(context.host());
-      String question =
-          "validate "
-              + client.runtime().runtimeSha256()
-              + (recipe == null ? "" : recipe.code().modules().toString())
-              + pin
-              + assets
-              + Sha256.of(Canonical.COMPACT, request);
-      RunnerException.Work<Node.Mapping> ask = () -> (Node.Mapping) worker.ask("validate", request);
-      // Errors are never cached: the cause may be fixed somewhere that the cache key does not
-      // cover, such as a plugin.
-      Node reply =
-          context.purpose() == Purpose.UPDATE
-              ? ask.run()
-              : context
-                  .cache()
-                  .getOrCompute(
-                      question,
-                      Worker.sources(context.host()),
-                      Shapes.ANY_OBJECT,
-                      ask,
-                      answer ->
-                          answer.get("error") == null
-                              && Json.items(answer.get("faults")).stream()
-                                  .noneMatch(BuilderProbe::isError));
-      if (reply.get("error") != null) {
-        RecipeProbe.report(
-            requireNonNull(reply.get("error")), requireNonNull(draft.recipe()).place(), context);
+      Worker.Answer<Validate.Reply> answer =
+          validate(context, client, request, pin.toString() + assets);
+      Validate.Reply reply = answer.reply();
+      if (reply == null) {
+        Fault fault = requireNonNull(answer.fault());
+        if (fault.inRecipe() == null) {
+          throw RunnerException.of(Code.BUILDER_INVALID, "{}", fault.message())
+              .help("{}", fault.help());
+        }
+        RecipeProbe.report(fault, requireNonNull(draft.recipe()).place(), context);
+        return;
       }
-      if (reply.get("unloaded") != null) {
+      if (!reply.isLoaded()) {
         context.skip("the columns that templates use", "the builder does not load");
       }
-      Json.items(reply.get("faults")).forEach(fault -> report(fault, builder, context));
-      Json.items(reply.get("left_out"))
+      reply.findings().forEach(finding -> report(finding, builder, context));
+      reply
+          .leftOut()
           .forEach(step ->
-              context.skip(
-                  Words.fill("the rehearsal of `{}`", requireNonNull(step.string("name"))),
-                  "{}",
-                  requireNonNull(step.string("reason"))));
-      lengths.check(Json.items(reply.get("prompts")));
+              context.skip(Words.fill("the rehearsal of `{}`", step.name()), "{}", step.reason()));
+      lengths.check(reply.prompts());
     } catch (RunnerException exception) {
       context.findings().add(exception.toDiagnostic(""));
     }
+  }
+
+  /**
+   * Errors are never cached: the cause may be fixed somewhere that the cache's key does not cover,
+   * such as a plugin. {@code pins} are those of the files that the worker reads.
+   */
+  private static Worker.Answer<Validate.Reply> validate(
+      ProbeContext context, ClientProbe client, Validate request, String pins)
+      throws RunnerException {
+    Worker worker = client.worker(context.host());
+    if (context.purpose() == Purpose.UPDATE) {
+      return worker.call(Validate.COMMAND, request);
+    }
+    return context
+        .cache()
+        .getOrCompute(
+            "validate "
+                + client.runtime().runtimeSha256()
+                + pins
+                + Sha256.of(Canonical.COMPACT, Validate.COMMAND.request().write(request)),
+            Worker.sources(context.host()),
+            Validate.COMMAND
+                .reply()
+                .as(
+                    reply -> new Worker.Answer<>(reply, null),
+                    answer -> requireNonNull(answer.reply())),
+            () -> worker.call(Validate.COMMAND, request),
+            answer ->
+                answer.reply() != null
+                    && answer.reply().findings().stream().noneMatch(Validate.Finding::isError));
   }
 
   /** Whether a shard ends within one of the batches that a single plain run would have. */
@@ -196,59 +194,55 @@ final class BuilderProbe {
             .allMatch(model -> model.node() instanceof Node.Mapping);
   }
 
-  private static boolean isError(Node fault) {
-    return Json.isTrue(fault.get("is_error"));
-  }
-
-  private static void report(Node fault, Builder builder, ProbeContext context) {
+  private static void report(Validate.Finding found, Builder builder, ProbeContext context) {
     Intent intent = context.intent();
     Findings findings = context.findings();
-    if (fault.get("seed") != null) {
+    if (found.about() == Validate.Subject.SEED_FILE) {
       findings
           .report(
-              isError(fault) ? Code.SEED_FILE : Code.SEED_DOUBTFUL,
+              found.isError() ? Code.SEED_FILE : Code.SEED_DOUBTFUL,
               intent.seedOnDisk().orElseThrow().place(),
               "{}",
-              String.valueOf(fault.string("message")))
+              found.message())
           .help(
-              isError(fault)
+              found.isError()
                   ? "fix the seed: all values of a column need one type"
                   : "if it is a row, add a line with the names above it");
       return;
     }
     Place place = builder.body();
-    for (Node step : Json.items(fault.get("path"))) {
+    for (Object step : found.path()) {
       place =
-          step instanceof Node.Int item && place.node() instanceof Node.Sequence
-              ? place.at(item.value().intValue())
-              : place.at(((Node.Scalar) step).text());
+          step instanceof Integer item && place.node() instanceof Node.Sequence
+              ? place.at(item)
+              : place.at(step.toString());
     }
-    String help = requireNonNullElse(fault.string("help"), "");
     Optional<Place> inCode =
-        Optional.ofNullable(fault.string("file"))
-            .flatMap(file ->
-                SourceLines.at(context.host(), Path.of(file), Json.number(fault.get("line"))));
+        Optional.ofNullable(found.file())
+            .flatMap(file -> SourceLines.at(context.host(), Path.of(file), found.line()));
     Place model =
         intent.deployments().stream()
-            .filter(each -> each.value().modelAlias().equals(fault.string("deployment")))
+            .filter(each -> each.value().modelAlias().equals(found.deployment()))
             .findFirst()
             .map(each -> each.at("model"))
             .orElseGet(Place::nowhere);
+    Code general =
+        found.isError()
+            ? Code.BUILDER_INVALID
+            : found.about() == Validate.Subject.SEED_VALUES
+                ? Code.SEED_DOUBTFUL
+                : Code.BUILDER_DOUBTFUL;
     findings
         .report(
-            fault.string("code") != null
-                ? Code.valueOf(requireNonNull(fault.string("code")).toUpperCase(Locale.ROOT))
-                : isError(fault)
-                    ? Code.BUILDER_INVALID
-                    : fault.get("seed_values") != null ? Code.SEED_DOUBTFUL : Code.BUILDER_DOUBTFUL,
-            inCode.orElse(place),
-            "{}",
-            requireNonNullElse(fault.string("message"), ""))
-        .atWord(requireNonNullElse(fault.string("word"), ""))
+            requireNonNullElse(found.code(), general), inCode.orElse(place), "{}", found.message())
+        .atWord(found.word())
         .showing(inCode.isPresent() ? place : Place.nowhere(), "this is the column")
         .showing(model, "this is the model")
         .given(place)
         .help(
-            "{}", help.isEmpty() ? "change it as that says; the words are Data Designer's" : help);
+            "{}",
+            found.help().isEmpty()
+                ? "change it as that says; the words are Data Designer's"
+                : found.help());
   }
 }

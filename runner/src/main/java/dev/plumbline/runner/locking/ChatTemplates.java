@@ -12,16 +12,20 @@ import dev.plumbline.resolve.ServedModel;
 import dev.plumbline.runner.system.Json;
 import dev.plumbline.runner.system.Sources;
 import dev.plumbline.shape.Place;
+import dev.plumbline.wire.Validate;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 
 /** Collects the chat templates that vLLM will use, so that the worker can try them. */
 final class ChatTemplates {
   private ChatTemplates() {}
 
   /** By alias. A model whose template is not at hand is left out. */
-  static Node of(ProbeContext context, Builder builder, InputProbe inputs) {
-    Node.Mapping all = Node.Mapping.EMPTY;
+  static Map<String, Validate.ChatTemplate> of(
+      ProbeContext context, Builder builder, InputProbe inputs) {
+    Map<String, Validate.ChatTemplate> all = new TreeMap<>();
     for (String alias : builder.modelsByAlias().keySet()) {
       ServedModel served = ServedModel.of(alias, context.intent(), inputs.models()).orElse(null);
       Optional<String> text =
@@ -29,19 +33,16 @@ final class ChatTemplates {
               ? Optional.empty()
               : served.chatTemplate().or(() -> named(context, served));
       if (served != null && text.isPresent()) {
-        all =
-            all.with(
-                alias,
-                Node.Mapping.EMPTY
-                    .with("text", text.get())
-                    .with("separates_reasoning", Node.of(served.separatesReasoning()))
-                    .with(
-                        "arguments",
-                        served
-                            .option("--default-chat-template-kwargs")
-                            .flatMap(json -> Json.parse(json.getBytes(UTF_8)))
-                            .filter(Node.Mapping.class::isInstance)
-                            .orElse(Node.Mapping.EMPTY)));
+        Node.Mapping arguments =
+            served
+                        .option("--default-chat-template-kwargs")
+                        .flatMap(json -> Json.parse(json.getBytes(UTF_8)))
+                        .orElse(null)
+                    instanceof Node.Mapping given
+                ? given
+                : Node.Mapping.EMPTY;
+        all.put(
+            alias, new Validate.ChatTemplate(text.get(), served.separatesReasoning(), arguments));
       }
     }
     return all;

@@ -1,11 +1,12 @@
 package dev.plumbline.runner.locking;
 
 import dev.plumbline.compiler.Authored;
-import dev.plumbline.document.Node;
+import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.lock.ClientRuntime;
 import dev.plumbline.runner.locking.python.Worker;
 import dev.plumbline.runner.system.Host;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 
 /** The client's Python, with the wheels of the run's extra packages. */
@@ -26,10 +27,10 @@ record ClientProbe(ClientRuntime runtime, WheelProbe wheels) {
   }
 
   Worker worker(Host host) {
-    return new Worker(host, Path.of(runtime.pythonExecutable().text()));
+    return Worker.of(host, runtime);
   }
 
-  Node wheelPaths() {
-    return Node.of(wheels.files(), wheel -> Node.of(wheel.toString()));
+  List<AbsolutePath> wheelPaths() {
+    return wheels.files().stream().map(wheel -> new AbsolutePath(wheel.toString())).toList();
   }
 }

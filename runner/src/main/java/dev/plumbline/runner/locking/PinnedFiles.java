@@ -6,7 +6,7 @@ import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.ArtifactReference;
 import dev.plumbline.contracts.Sha256;
 import dev.plumbline.diagnostics.Code;
-import dev.plumbline.launch.WorkerRequest;
+import dev.plumbline.launch.PlannedWork;
 import dev.plumbline.lock.ClientRuntime;
 import dev.plumbline.lock.Distribution;
 import dev.plumbline.lock.LockedImage;
@@ -18,12 +18,12 @@ import dev.plumbline.runner.locking.python.Interpreter;
 import dev.plumbline.runner.project.inputs.ExtraFile;
 import dev.plumbline.runner.project.inputs.LocalModel;
 import dev.plumbline.runner.project.inputs.Seed;
-import dev.plumbline.runner.project.inputs.SeedFile;
 import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.system.Parallel;
 import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.ResultCache;
 import dev.plumbline.runner.system.RunnerException;
+import dev.plumbline.wire.SeedFile;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,12 +38,12 @@ public final class PinnedFiles {
   private PinnedFiles() {}
 
   /** Returns the files of the seed, if it is a table on disk. */
-  public static List<SeedFile> check(WorkerRequest request, ResultCache cache)
+  public static List<SeedFile> check(PlannedWork request, ResultCache cache)
       throws RunnerException {
     return Reads.beforeGivingUp(() -> checkOnce(request, cache));
   }
 
-  private static List<SeedFile> checkOnce(WorkerRequest request, ResultCache cache)
+  private static List<SeedFile> checkOnce(PlannedWork request, ResultCache cache)
       throws RunnerException {
     ResolvedPlan plan = request.plan();
     for (ResolvedDeployment deployment : plan.deployments()) {

@@ -4,64 +4,60 @@ import static java.util.Objects.requireNonNull;
 
 import dev.plumbline.config.Deployment;
 import dev.plumbline.diagnostics.Code;
-import dev.plumbline.document.Node;
 import dev.plumbline.fit.Vllm;
 import dev.plumbline.plan.RejectAllowance;
 import dev.plumbline.resolve.Builder;
 import dev.plumbline.resolve.Intent;
-import dev.plumbline.runner.system.Json;
 import dev.plumbline.servers.ServerKind;
 import dev.plumbline.shape.Located;
 import dev.plumbline.shape.Place;
 import dev.plumbline.text.Words;
+import dev.plumbline.wire.Validate;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 
 /** Checks the longest rehearsed prompt of each column against the context length of its server. */
 record PromptLengths(ProbeContext context, Builder builder, InputProbe inputs) {
   /** The tokens that each column's prompt may have, where that is known. */
-  Node rooms() {
-    Node.Mapping rooms = Node.Mapping.EMPTY;
+  Map<String, Long> rooms() {
+    Map<String, Long> rooms = new TreeMap<>();
     for (Place column : builder.columns().items()) {
-      Optional<Long> room = room(column);
-      if (room.isPresent()) {
-        rooms = rooms.with(column.at("name").spelling(), Node.of(room.get()));
-      }
+      room(column).ifPresent(room -> rooms.put(column.at("name").spelling(), room));
     }
     return rooms;
   }
 
-  void check(List<Node> prompts) {
+  void check(List<Validate.Prompt> prompts) {
     Map<String, Place> columns = Builder.byName(builder.columns(), "name");
-    for (Node prompt : prompts) {
-      Place column = requireNonNull(columns.get(prompt.string("column")));
+    for (Validate.Prompt prompt : prompts) {
+      Place column = requireNonNull(columns.get(prompt.column()));
       long answers =
-          Json.items(prompt.get("answers")).stream()
-              .mapToLong(name -> maxTokens(requireNonNull(columns.get(((Node.Text) name).text()))))
+          prompt.answers().stream()
+              .mapToLong(name -> maxTokens(requireNonNull(columns.get(name))))
               .sum();
       room(column)
-          .filter(room -> Json.number(prompt.get("tokens")) + answers > room)
+          .filter(room -> prompt.tokens() + answers > room)
           .ifPresent(room -> report(prompt, column, answers, room));
     }
   }
 
-  private void report(Node prompt, Place column, long answers, long room) {
+  private void report(Validate.Prompt prompt, Place column, long answers, long room) {
     Intent intent = context.intent();
-    long own = Json.number(prompt.get("tokens"));
-    long tried = Json.number(prompt.get("tried"));
-    long over = Json.number(prompt.get("over"));
+    long own = prompt.tokens();
+    long tried = prompt.tried();
+    long over = prompt.over();
     long records = intent.invocation().value().numRecords();
     long allowed = RejectAllowance.of(intent.invocation().value(), records).any();
     boolean failsRun =
         tried > 0
-            && (double) Json.number(prompt.get("surely_over")) * (double) records
-                > (double) allowed * (double) tried;
+            && (double) prompt.surelyOver() * (double) records > (double) allowed * (double) tried;
     String which = "";
     if (own <= room) {
       which = ", with the longest answers that it quotes";
-    } else if (prompt.get("seed_row") instanceof Node.Int number) {
-      which = ", as with row " + number.text() + " of the seed (counted from 0)";
+    } else if (prompt.seedRow() != null) {
+      which = ", as with row " + prompt.seedRow() + " of the seed (counted from 0)";
     }
     String howMany =
         over == 0

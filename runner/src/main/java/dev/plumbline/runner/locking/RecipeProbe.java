@@ -1,6 +1,7 @@
 package dev.plumbline.runner.locking;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.plumbline.checks.NotSecret;
 import dev.plumbline.checks.SecretScan;
@@ -20,9 +21,9 @@ import dev.plumbline.resolve.Builder;
 import dev.plumbline.resolve.KeyOrder;
 import dev.plumbline.resolve.RecipeRequest;
 import dev.plumbline.resolve.SecretPlaces;
+import dev.plumbline.runner.locking.python.Worker;
 import dev.plumbline.runner.system.Folders;
 import dev.plumbline.runner.system.Host;
-import dev.plumbline.runner.system.Json;
 import dev.plumbline.runner.system.Packaged;
 import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.RunnerException;
@@ -34,11 +35,12 @@ import dev.plumbline.text.SecretReference;
 import dev.plumbline.text.SecretValues;
 import dev.plumbline.text.Secrets;
 import dev.plumbline.text.Words;
+import dev.plumbline.wire.Fault;
+import dev.plumbline.wire.RunRecipe;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -93,18 +95,15 @@ record RecipeProbe(ProbeContext context, ClientProbe client, RecipeRequest reque
    * Reports what the worker says has gone wrong in a recipe, on the line of the code or of the run
    * file.
    */
-  static void report(Node error, Place source, ProbeContext context) throws RunnerException {
-    Code code = Code.valueOf(requireNonNull(error.string("code")).toUpperCase(Locale.ROOT));
-    String message = requireNonNull(error.string("message"));
-    String help = requireNonNull(error.string("help"));
-    String key = requireNonNull(error.string("key"));
-    long line = Json.number(error.get("line"));
-    Place place = requireNonNull(source.parent()).following("/" + (key.isEmpty() ? "source" : key));
-    if (key.isEmpty() && line > 0) {
-      Path path = Path.of(requireNonNull(error.string("file")));
-      place = SourceLines.at(context.host(), path, line).orElse(place);
+  static void report(Fault fault, Place source, ProbeContext context) {
+    Fault.InRecipe at =
+        requireNonNullElse(fault.inRecipe(), new Fault.InRecipe(Code.RECIPE_FAILED, "", "", 0));
+    Place place =
+        requireNonNull(source.parent()).following("/" + (at.key().isEmpty() ? "source" : at.key()));
+    if (at.key().isEmpty() && at.line() > 0) {
+      place = SourceLines.at(context.host(), Path.of(at.file()), at.line()).orElse(place);
     }
-    context.findings().report(code, place, "{}", message).help("{}", help);
+    context.findings().report(at.code(), place, "{}", fault.message()).help("{}", fault.help());
   }
 
   private Optional<LockedRecipe> keptOrRun(SecretScan scan, Path scratch) throws RunnerException {
@@ -148,48 +147,45 @@ record RecipeProbe(ProbeContext context, ClientProbe client, RecipeRequest reque
     context.progress().accept("running " + request.name().file());
     Map<String, String> secrets = secrets();
     secrets.values().forEach(context.findings()::conceal);
-    RunnerException.Work<Node> load =
-        () ->
-            client
-                .worker(context.host())
-                .ask(
-                    "recipe",
-                    request
-                        .write()
-                        .with("wheels", client.wheelPaths())
-                        .with("secrets", Node.of(List.copyOf(secrets.keySet()), Node::of))
-                        .with(
-                            "seeds",
-                            context.willWriteLock()
-                                ? context.profile().workspace().seeds().text()
-                                : scratch.toString()));
-    Node reply = load.run();
-    if (reply.get("error") != null) {
-      report(requireNonNull(reply.get("error")), source, context);
+    RunRecipe question =
+        new RunRecipe(
+            request.file(),
+            requireNonNullElse(request.name().function(), ""),
+            request.arguments(),
+            request.seedReaders(),
+            request.deployed(),
+            request.folder(),
+            client.wheelPaths(),
+            List.copyOf(secrets.keySet()),
+            context.willWriteLock()
+                ? context.profile().workspace().seeds().text()
+                : scratch.toString());
+    RunnerException.Work<Worker.Answer<RunRecipe.Reply>> load =
+        () -> client.worker(context.host()).call(RunRecipe.COMMAND, question);
+    Worker.Answer<RunRecipe.Reply> answer = load.run();
+    RunRecipe.Reply reply = answer.reply();
+    if (reply == null) {
+      report(requireNonNull(answer.fault()), source, context);
       return Optional.empty();
     }
+    Builder sorted = new Builder(Place.root(source.source(), reply.builder().config()));
     Builder builder =
         new Builder(
-            Place.root(
-                source.source(),
-                KeyOrder.restore(
-                    (Node.Mapping) requireNonNull(reply.get("key_order")),
-                    new Builder(
-                        Place.root(source.source(), requireNonNull(reply.get("builder")))))));
-    List<String> files = Json.strings(reply.get("files"));
-    List<String> variables = Json.strings(reply.get("variables"));
+            Place.root(source.source(), KeyOrder.restore(reply.builder().keyOrder(), sorted)));
+    List<String> files = reply.files();
+    List<String> variables = reply.variables();
     RecipeCode code = code(reply, files, variables, usedSecrets(builder, reply, secrets.keySet()));
     // The value of a secret cannot be watched, since no digest of it may be stored.
     boolean isWatched =
-        Json.isTrue(reply.get("is_watched"))
+        reply.isWatched()
             && files.size() <= MAX_WATCHED_FILES
             && variables.stream().noneMatch(this::isSecret);
     // `code.files` cannot pin a folder's list of names, or that a file is absent.
     boolean isPinnedByFiles =
         isWatched
             && files.stream()
-                .allMatch(file ->
-                    code.files().containsKey(file) || file.equals(reply.string("default_models")));
+                .allMatch(
+                    file -> code.files().containsKey(file) || file.equals(reply.defaultModels()));
     Values values =
         code.runsInJobs() && !isPinnedByFiles ? values(reply, code, load) : new Values(null, null);
     return Optional.of(
@@ -198,7 +194,7 @@ record RecipeProbe(ProbeContext context, ClientProbe client, RecipeRequest reque
             (Node.Mapping) requireNonNull(builder.root().node()),
             KeyOrder.of(builder),
             keepsOldCode(code, values.digest) ? code : code.withValues(values.digest),
-            Json.isTrue(reply.get("has_profilers")),
+            reply.hasProfilers(),
             isWatched ? watch(files, variables, code) : null,
             values.digest,
             values.doubt));
@@ -207,7 +203,10 @@ record RecipeProbe(ProbeContext context, ClientProbe client, RecipeRequest reque
   /** The digest of the values that the recipe's functions use, or why there is none. */
   private record Values(@Nullable Sha256 digest, @Nullable String doubt) {}
 
-  private Values values(Node reply, RecipeCode code, RunnerException.Work<Node> load)
+  private Values values(
+      RunRecipe.Reply reply,
+      RecipeCode code,
+      RunnerException.Work<Worker.Answer<RunRecipe.Reply>> load)
       throws RunnerException {
     for (VariableName name : code.secrets()) {
       // A new key gives the same rows. Any other value may be a setting, such as a language.
@@ -218,11 +217,11 @@ record RecipeProbe(ProbeContext context, ClientProbe client, RecipeRequest reque
                 "the recipe reads `{}`, which has no pin unless `not_secret` lists it", name));
       }
     }
-    String hex = reply.string("values");
-    if (hex == null) {
+    Sha256 digest = reply.values();
+    if (digest == null) {
       return new Values(null, "the recipe copies all variables");
     }
-    Sha256 digest = new Sha256(hex);
+
     boolean isKnown =
         context
             .previous()
@@ -230,7 +229,11 @@ record RecipeProbe(ProbeContext context, ClientProbe client, RecipeRequest reque
             .map(LockedRecipe::values)
             .filter(digest::equals)
             .isPresent();
-    return isKnown || hex.equals(load.run().string("values"))
+    return isKnown
+            || Optional.ofNullable(load.run().reply())
+                .map(RunRecipe.Reply::values)
+                .filter(digest::equals)
+                .isPresent()
         ? new Values(digest, null)
         : new Values(null, "the recipe gives its functions other values each time that it loads");
   }
@@ -255,7 +258,7 @@ record RecipeProbe(ProbeContext context, ClientProbe client, RecipeRequest reque
    * The variables whose values the worker has replaced in the builder. A job fills them in only
    * where no row can get them.
    */
-  private Set<String> usedSecrets(Builder builder, Node reply, Set<String> secrets) {
+  private Set<String> usedSecrets(Builder builder, RunRecipe.Reply reply, Set<String> secrets) {
     Set<String> used = new TreeSet<>();
     Walk.strings(
         builder.root(),
@@ -264,16 +267,16 @@ record RecipeProbe(ProbeContext context, ClientProbe client, RecipeRequest reque
           List<String> steps = Place.steps(place.pointer());
           boolean isLive =
               steps.size() > 2
-                  && requireNonNull(reply.get("live"))
-                          .get(
-                              steps.getFirst()
-                                  + "/"
-                                  + builder
-                                      .root()
-                                      .following("/" + steps.getFirst() + "/" + steps.get(1))
-                                      .at("name")
-                                      .spelling())
-                      != null;
+                  && reply
+                      .live()
+                      .containsKey(
+                          steps.getFirst()
+                              + "/"
+                              + builder
+                                  .root()
+                                  .following("/" + steps.getFirst() + "/" + steps.get(1))
+                                  .at("name")
+                                  .spelling());
           for (String name : SecretReference.variablesIn(text.text())) {
             if (secrets.contains(name)
                 && used.add(name)
@@ -296,25 +299,23 @@ record RecipeProbe(ProbeContext context, ClientProbe client, RecipeRequest reque
   }
 
   private RecipeCode code(
-      Node reply, List<String> files, List<String> variables, Set<String> usedSecrets)
+      RunRecipe.Reply reply, List<String> files, List<String> variables, Set<String> usedSecrets)
       throws RunnerException {
     Map<String, RecipeCode.Module> modules = new TreeMap<>();
-    for (Node.Entry module : entries(reply, "modules")) {
-      String path = ((Node.Text) module.value()).text();
+    for (Map.Entry<String, String> module : reply.modules().entrySet()) {
+      String path = module.getValue();
       if (!AbsolutePath.FORMAT.accepts(path)) {
         throw RunnerException.of(
                 Code.RECIPE_FAILED, "`{}` has a name that a plan cannot hold", path)
             .help("rename it");
       }
       modules.put(
-          module.name(),
+          module.getKey(),
           new RecipeCode.Module(
               new AbsolutePath(path),
               Sha256.of(source(context.host(), new AbsolutePath(path)).bytes())));
     }
-    Map<String, Sha256> live = new TreeMap<>();
-    entries(reply, "live")
-        .forEach(part -> live.put(part.name(), new Sha256(((Node.Text) part.value()).text())));
+    Map<String, Sha256> live = new TreeMap<>(reply.live());
 
     Map<String, Sha256> data = new TreeMap<>();
     Map<String, String> environment = new TreeMap<>();
@@ -322,7 +323,7 @@ record RecipeProbe(ProbeContext context, ClientProbe client, RecipeRequest reque
     if (!live.isEmpty() || !request.seedReaders().isEmpty()) {
       secrets.addAll(usedSecrets);
       for (String file : files) {
-        if (!file.equals(reply.string("default_models")) && Reads.isRegularFile(Path.of(file))) {
+        if (!file.equals(reply.defaultModels()) && Reads.isRegularFile(Path.of(file))) {
           data.put(file, context.cache().digest(Path.of(file), Code.INPUT_MISSING));
         }
       }
@@ -340,8 +341,8 @@ record RecipeProbe(ProbeContext context, ClientProbe client, RecipeRequest reque
       }
     }
     return new RecipeCode(
-        requireNonNull(reply.string("module")),
-        requireNonNull(reply.string("function")),
+        reply.module(),
+        reply.function(),
         request.arguments(),
         request.seedReaders(),
         request.folder(),
@@ -399,9 +400,5 @@ record RecipeProbe(ProbeContext context, ClientProbe client, RecipeRequest reque
         && VariableName.FORMAT.accepts(variable)
         && !NotSecret.in(requireNonNull(requireNonNull(source.parent()).parent()))
             .covers(variable, "");
-  }
-
-  private static List<Node.Entry> entries(Node reply, String key) {
-    return ((Node.Mapping) requireNonNull(reply.get(key))).entries();
   }
 }

@@ -12,6 +12,7 @@ import dev.plumbline.history.History;
 import dev.plumbline.joins.VerifiedRun;
 import dev.plumbline.runner.protocol.HistoryReader;
 import dev.plumbline.runner.protocol.Run;
+import dev.plumbline.runner.saved.ShardOutput;
 import dev.plumbline.runner.store.Attachments;
 import dev.plumbline.runner.system.AtomicFile;
 import dev.plumbline.runner.system.Folders;
@@ -24,6 +25,7 @@ import dev.plumbline.state.CollectionPlan;
 import dev.plumbline.state.CollectionResult;
 import dev.plumbline.state.DataFile;
 import dev.plumbline.state.Recorded;
+import dev.plumbline.wire.WrittenRows;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -54,13 +56,12 @@ record DatasetFiles(Host host, Run run, VerifiedRun proof) {
       throws IOException, RunnerException {
     Optional<SiteFacts> site = SiteFacts.toHide(host, run.plan());
     boolean isHub = site.isPresent();
-    List<Finisher.Input> shards =
-        proof.winners().stream()
-            .map(winner -> new Finisher.Input(winner.candidate(), winner.attachments()))
-            .toList();
+    List<ShardOutput> shards =
+        proof.winners().stream().map(winner -> ShardOutput.of(run.plan(), winner)).toList();
     Path scratch = folder.resolve(".processed");
-    Optional<Finisher.Processed> processed =
-        new Finisher(host, run).write(shards, Finisher.pendingProcessors(shards), folder, scratch);
+    Finisher finisher = new Finisher(host, run);
+    finisher.gather(shards, folder);
+    Optional<WrittenRows> processed = finisher.process(shards, folder, scratch);
     List<DataFile> attached =
         Attachments.in(folder).stream()
             .filter(file -> !folder.resolve(file.relativePath().text()).startsWith(scratch))
@@ -72,7 +73,9 @@ record DatasetFiles(Host host, Run run, VerifiedRun proof) {
             .toList();
     List<Parts.Input> inputs =
         processed
-            .map(all -> List.of(new Parts.Input(all.file(), "the processed rows", all.rows())))
+            .map(all ->
+                List.of(
+                    new Parts.Input(Path.of(all.file().text()), "the processed rows", all.rows())))
             .orElseGet(() -> Parts.Input.of(shards));
 
     Path data = Folders.make(isHub ? folder.resolve(DATA) : folder);
@@ -96,7 +99,7 @@ record DatasetFiles(Host host, Run run, VerifiedRun proof) {
             run.plan().runId(),
             MergeRecords.now(),
             plan.digest(),
-            processed.map(Finisher.Processed::rows).orElseGet(this::rows),
+            processed.map(WrittenRows::rows).orElseGet(this::rows),
             parts,
             rejected(rejects, folder),
             attachments(attached, folder),

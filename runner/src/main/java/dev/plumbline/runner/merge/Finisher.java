@@ -1,24 +1,25 @@
 package dev.plumbline.runner.merge;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.VariableName;
 import dev.plumbline.diagnostics.Code;
-import dev.plumbline.document.Node;
-import dev.plumbline.launch.WorkerRequest;
+import dev.plumbline.launch.JobSecrets;
+import dev.plumbline.launch.PlannedWork;
+import dev.plumbline.launch.WorkerMessages;
 import dev.plumbline.lock.RecipeCode;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.runner.locking.PinnedFiles;
-import dev.plumbline.runner.locking.python.Worker;
 import dev.plumbline.runner.protocol.Run;
+import dev.plumbline.runner.saved.ShardOutput;
 import dev.plumbline.runner.system.Host;
-import dev.plumbline.runner.system.Json;
 import dev.plumbline.runner.system.ResultCache;
 import dev.plumbline.runner.system.RunnerException;
-import dev.plumbline.state.AttachmentList;
-import dev.plumbline.state.CandidateOutputManifest;
 import dev.plumbline.text.Scrubber;
+import dev.plumbline.wire.Fault;
+import dev.plumbline.wire.Gather;
+import dev.plumbline.wire.ProcessRows;
+import dev.plumbline.wire.SecretPattern;
+import dev.plumbline.wire.WrittenRows;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -30,90 +31,80 @@ import java.util.Optional;
  * rows.
  */
 record Finisher(Host host, Run run) {
-  /** A shard's verified rows and attachments. */
-  record Input(CandidateOutputManifest candidate, AttachmentList attachments) {}
-
-  /** The rows as the processors have left them. */
-  record Processed(Path file, long rows) {}
-
-  static List<String> pendingProcessors(List<Input> inputs) {
-    return inputs.stream()
-        .flatMap(input -> input.attachments.pendingProcessors().stream())
+  static List<String> pendingProcessors(List<ShardOutput> shards) {
+    return shards.stream()
+        .flatMap(shard -> shard.attachments().pendingProcessors().stream())
         .distinct()
         .toList();
   }
 
-  /** Empty unless {@code processors} names one. The processed rows go into {@code scratch}. */
-  Optional<Processed> write(List<Input> inputs, List<String> processors, Path folder, Path scratch)
+  void gather(List<ShardOutput> shards, Path folder) throws IOException, RunnerException {
+    if (shards.stream().anyMatch(shard -> !shard.delivered().isEmpty())) {
+      Parts parts = new Parts(host, run);
+      List<Gather.Attachments> attachments =
+          shards.stream()
+              .map(shard ->
+                  new Gather.Attachments(
+                      shard.shard().recordRange().startIndex(),
+                      shard.candidate().attachmentFolder(),
+                      shard.delivered()))
+              .toList();
+      parts
+          .call(
+              Gather.COMMAND, new Gather(attachments, parts.seedFolderToHide(), folder.toString()))
+          .orElseThrow(this::refusal);
+      hideSite(folder);
+    }
+  }
+
+  /** Empty if no processor is pending. The processed rows go into {@code scratch}. */
+  Optional<WrittenRows> process(List<ShardOutput> shards, Path folder, Path scratch)
       throws IOException, RunnerException {
-    if (processors.isEmpty()
-        && inputs.stream().allMatch(input -> input.attachments.files().isEmpty())) {
+    if (pendingProcessors(shards).isEmpty()) {
       return Optional.empty();
     }
-    Parts parts = new Parts(host, run);
-    Node reply =
-        parts.ask(
-            "finish",
-            Node.Mapping.EMPTY
-                .with("folder", folder.toString())
-                .with("seed_folder", parts.seedFolderToHide())
-                .with(
-                    "attachments",
-                    Node.of(
-                        inputs,
-                        input ->
-                            Node.Mapping.EMPTY
-                                .with("folder", input.candidate.attachmentFolder().text())
-                                .with(
-                                    "start",
-                                    Node.of(
-                                        run.plan()
-                                            .shard(input.candidate.key().shardId())
-                                            .orElseThrow()
-                                            .recordRange()
-                                            .startIndex()))
-                                .with(
-                                    "files",
-                                    Node.of(
-                                        input.attachments.files(),
-                                        file -> Node.of(file.relativePath().text())))))
-                .with(
-                    "inputs",
-                    Node.of(
-                        inputs.stream()
-                            .flatMap(input -> input.candidate.filePaths().stream())
-                            .toList(),
-                        AbsolutePath.SHAPE::write))
-                .with(
-                    "processing",
-                    processors.isEmpty() ? Node.Null.VALUE : processing(processors, scratch)));
-    if (reply.string("fault") != null) {
-      throw RunnerException.of(
-              Code.MERGE_REFUSED, "{}", scrubbed(requireNonNull(reply.string("fault"))))
-          .help(
-              "the shards' rows are safe: `plumb merge RUN --incomplete DEST` writes them as they are");
-    }
+    ResolvedPlan plan = run.plan();
+    WorkerMessages messages = new WorkerMessages(PlannedWork.of(plan, run.builder()));
+    ProcessRows request =
+        new ProcessRows(
+            messages.preparation(checkedWheels()),
+            messages.builderText(),
+            plan.hostedProviders(),
+            plan.invocation().effectiveRunConfig(),
+            plan.invocation().effectiveInputBindings().managedAssetsPath(),
+            SecretPattern.allOf(JobSecrets.scrubber(plan, host.environment())),
+            pendingProcessors(shards),
+            shards.stream().flatMap(shard -> shard.candidate().filePaths().stream()).toList(),
+            folder.toString(),
+            scratch.toString());
+    WrittenRows rows =
+        new Parts(host, run).call(ProcessRows.COMMAND, request).orElseThrow(this::refusal);
+    hideSite(folder);
+    return Optional.of(rows);
+  }
+
+  private void hideSite(Path folder) throws IOException, RunnerException {
     Optional<SiteFacts> site = SiteFacts.toHide(host, run.plan());
     if (site.isPresent()) {
       TextAttachments.hide(site.get(), folder);
     }
-    return Optional.ofNullable(reply.string("file"))
-        .map(name -> new Processed(scratch.resolve(name), Json.number(reply.get("rows"))));
   }
 
   /** A processor may have read any variable. */
-  private String scrubbed(String message) {
-    Scrubber scrubber = WorkerRequest.scrubber(run.plan(), host.environment());
+  private RunnerException refusal(Fault fault) {
+    Scrubber scrubber = JobSecrets.scrubber(run.plan(), host.environment());
     for (Map.Entry<String, String> variable : host.environment().entrySet()) {
       scrubber = scrubber.knowing(variable.getKey(), variable.getValue());
     }
-    return scrubber.scrub(message);
+    return RunnerException.of(Code.MERGE_REFUSED, "{}", scrubber.scrub(fault.text()))
+        .help(
+            "the shards' rows are safe: `plumb merge RUN --incomplete DEST` writes them as they are");
   }
 
-  private Node processing(List<String> processors, Path scratch) throws RunnerException {
-    ResolvedPlan plan = run.plan();
+  /** Also checks all else that the processors' code needs. */
+  private List<AbsolutePath> checkedWheels() throws RunnerException {
     run.requireCode();
-    RecipeCode recipe = plan.builder().recipe();
+    RecipeCode recipe = run.plan().builder().recipe();
     PinnedFiles.recipeData(recipe, new ResultCache(host));
     for (VariableName secret : recipe == null ? List.<VariableName>of() : recipe.secrets()) {
       if (host.setting(secret.text()).isEmpty()) {
@@ -122,10 +113,6 @@ record Finisher(Host host, Run run) {
             .help("export it, and merge again");
       }
     }
-    List<AbsolutePath> wheels = PinnedFiles.intact(run.wheels(), new ResultCache(host));
-    return Worker.withSecrets(host, WorkerRequest.of(plan, run.builder()).processing(wheels))
-        .with("processors", Node.of(processors, Node::of))
-        .with("secrets", WorkerRequest.patterns(WorkerRequest.scrubber(plan, host.environment())))
-        .with("output", scratch.toString());
+    return PinnedFiles.intact(run.wheels(), new ResultCache(host));
   }
 }

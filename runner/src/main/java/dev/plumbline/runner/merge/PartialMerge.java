@@ -15,6 +15,7 @@ import dev.plumbline.reconcile.RunSnapshot;
 import dev.plumbline.reconcile.ShardState;
 import dev.plumbline.runner.protocol.PartialAttempt;
 import dev.plumbline.runner.protocol.Run;
+import dev.plumbline.runner.saved.ShardOutput;
 import dev.plumbline.runner.system.AtomicFile;
 import dev.plumbline.runner.system.Folders;
 import dev.plumbline.runner.system.Host;
@@ -49,7 +50,7 @@ public record PartialMerge(Host host, Run run, RunSnapshot snapshot) {
           .help("choose a folder of its own");
     }
     Parts.requireFree(destination);
-    List<Finisher.Input> found = new ArrayList<>();
+    List<ShardOutput> found = new ArrayList<>();
     List<Gap> gaps = new ArrayList<>();
     for (PlannedShard shard : run.plan().shards()) {
       rowsOf(shard, gaps).ifPresent(found::add);
@@ -60,7 +61,7 @@ public record PartialMerge(Host host, Run run, RunSnapshot snapshot) {
           .help("`plumb status` says why");
     }
     try (Folders.Scratch staging = Folders.Scratch.in(requireNonNull(destination.getParent()))) {
-      var _ = new Finisher(host, run).write(found, List.of(), staging.path(), staging.path());
+      new Finisher(host, run).gather(found, staging.path());
       new Parts(host, run).write(Parts.Input.of(found), staging.path());
       AtomicFile.replace(
           staging.path().resolve(MARKER),
@@ -74,8 +75,7 @@ public record PartialMerge(Host host, Run run, RunSnapshot snapshot) {
   }
 
   /** The shard's winning candidate, or else the candidate with the fewest missing rows. */
-  private Optional<Finisher.Input> rowsOf(PlannedShard shard, List<Gap> gaps)
-      throws RunnerException {
+  private Optional<ShardOutput> rowsOf(PlannedShard shard, List<Gap> gaps) throws RunnerException {
     int index = shard.shardIndex();
     ShardState shardState = snapshot.shardStates().get(index);
     String reason =
@@ -98,16 +98,13 @@ public record PartialMerge(Host host, Run run, RunSnapshot snapshot) {
                             "rejected, in the column `{}`: {}",
                             reject.column(),
                             reject.message()))));
-        return winner.value().map(won -> new Finisher.Input(won.candidate(), won.attachments()));
+        return winner.value().map(won -> ShardOutput.of(run.plan(), won));
       }
       reason = winner.diagnostics().getFirst().message();
     }
     for (PartialAttempt attempt :
         PartialAttempt.allOf(run, shard.shardId(), snapshot.journalSummary().ordinal(index))) {
-      Result<Finisher.Input> rows =
-          run.proofs()
-              .files(attempt.candidate())
-              .and(run.proofs().attachments(attempt.candidate()), Finisher.Input::new);
+      Result<ShardOutput> rows = ShardOutput.of(shard, attempt, run.proofs());
       if (rows.value().isPresent()) {
         attempt
             .failure()

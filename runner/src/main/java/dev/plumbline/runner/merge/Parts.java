@@ -1,28 +1,24 @@
 package dev.plumbline.runner.merge;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.plumbline.config.Output;
 import dev.plumbline.contracts.AbsolutePath;
-import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.diagnostics.Code;
-import dev.plumbline.document.Canonical;
-import dev.plumbline.document.Node;
-import dev.plumbline.launch.WorkerRequest;
+import dev.plumbline.launch.PlannedWork;
 import dev.plumbline.runner.locking.python.Worker;
 import dev.plumbline.runner.protocol.Run;
+import dev.plumbline.runner.saved.ShardOutput;
 import dev.plumbline.runner.system.AtomicFile;
 import dev.plumbline.runner.system.Folders;
 import dev.plumbline.runner.system.Host;
-import dev.plumbline.runner.system.Json;
-import dev.plumbline.runner.system.Program;
 import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.ResultCache;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.runner.system.Sources;
 import dev.plumbline.state.DataFile;
-import dev.plumbline.text.Words;
+import dev.plumbline.wire.Command;
+import dev.plumbline.wire.Merge;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
@@ -33,6 +29,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Writes the rows of some files, in their order, as a dataset's files. */
 record Parts(Host host, Run run) {
@@ -40,9 +37,9 @@ record Parts(Host host, Run run) {
 
   /** A Parquet file, with its name in messages. */
   record Input(Path file, String name, long rows) {
-    static List<Input> of(List<Finisher.Input> shards) {
+    static List<Input> of(List<ShardOutput> shards) {
       return shards.stream()
-          .map(Finisher.Input::candidate)
+          .map(ShardOutput::candidate)
           .flatMap(shard ->
               shard.files().stream()
                   .map(file ->
@@ -68,7 +65,7 @@ record Parts(Host host, Run run) {
     try {
       Optional<RowGroups> alike =
           run.plan().destination().format() == Output.FileFormat.PARQUET
-                  && seedFolderToHide() instanceof Node.Null
+                  && seedFolderToHide() == null
               ? RowGroups.of(inputs.stream().map(Input::file).toList(), count)
               : Optional.empty();
       List<DataFile> parts =
@@ -85,51 +82,41 @@ record Parts(Host host, Run run) {
   }
 
   /** A seed that is a folder of documents has its path in each row, which a hub folder must not. */
-  Node seedFolderToHide() throws RunnerException {
+  @Nullable AbsolutePath seedFolderToHide() throws RunnerException {
     if (run.plan().destination().layout() != Output.Layout.HUB) {
-      return Node.Null.VALUE;
+      return null;
     }
-    WorkerRequest request = WorkerRequest.of(run.plan(), run.builder());
-    return request
-        .seed()
-        .filter(_ -> request.builder().seedIsFolder())
-        .map(AbsolutePath.SHAPE::write)
-        .orElse(Node.Null.VALUE);
+    PlannedWork work = PlannedWork.of(run.plan(), run.builder());
+    return work.seed().filter(_ -> work.builder().seedIsFolder()).orElse(null);
   }
 
   /** Writes the files with pyarrow, which can unify schemas, split a row group and write JSON. */
   private List<DataFile> decoding(List<Input> inputs, int count, Path folder)
       throws RunnerException, IOException {
-    Node reply =
-        ask(
-            "merge",
-            Node.Mapping.EMPTY
-                .with(
-                    "inputs",
-                    Node.of(
-                        inputs,
-                        input ->
-                            Node.Mapping.EMPTY
-                                .with("path", input.file.toString())
-                                .with("name", input.name)))
-                .with("format", Words.of(run.plan().destination().format()))
-                .with("seed_folder", seedFolderToHide())
-                .with("parts", Node.of(count))
-                .with("folder", folder.toString()));
-    if (reply.string("fault") != null) {
-      throw RunnerException.of(Code.MERGE_REFUSED, "{}", requireNonNull(reply.string("fault")))
-          .help("give the column one type in the builder; the shards' own files are whole");
-    }
+    Merge request =
+        new Merge(
+            inputs.stream()
+                .map(input -> new Merge.Input(input.file.toString(), input.name))
+                .toList(),
+            run.plan().destination().format(),
+            seedFolderToHide(),
+            count,
+            folder.toString());
+    Merge.Reply reply =
+        call(Merge.COMMAND, request)
+            .orElseThrow(fault ->
+                RunnerException.of(Code.MERGE_REFUSED, "{}", fault.message())
+                    .help(
+                        "give the column one type in the builder; the shards' own files are whole"));
     List<DataFile> parts = new ArrayList<>();
-    for (Node part : Json.items(reply.get("parts"))) {
-      String name = requireNonNull(part.string("name"));
-      Path file = folder.resolve(name);
+    for (Merge.Part part : reply.parts()) {
+      Path file = folder.resolve(part.name().text());
       parts.add(
           new DataFile(
-              new RelativePath(name),
+              part.name(),
               ResultCache.hash(file, Code.MERGE_OUTPUT),
               Reads.patiently(() -> Files.size(file)),
-              Json.number(part.get("rows"))));
+              part.rows()));
     }
     return parts;
   }
@@ -137,17 +124,15 @@ record Parts(Host host, Run run) {
   /**
    * A worker that gives no answer was stopped by a full disk or a signal, so a retry may succeed.
    */
-  Node ask(String command, Node request) throws RunnerException {
-    Program.Outcome outcome =
-        new Worker(host, Path.of(run.plan().client().runtime().pythonExecutable().text()))
-            .program(command, DEADLINE)
-            .run(Canonical.COMPACT.bytes(request));
-    return Json.parse(outcome.out().getBytes(UTF_8))
-        .filter(_ -> outcome.succeeded())
-        .orElseThrow(() ->
-            RunnerException.of(
-                    Code.UNAVAILABLE, "the merge's worker has stopped: {}", outcome.lastErrorLine())
-                .help("check your quota and your memory, and merge again"));
+  <Q, R> Worker.Answer<R> call(Command<Q, R> command, Q request) throws RunnerException {
+    return Worker.of(host, run.plan())
+        .call(
+            command,
+            request,
+            DEADLINE,
+            lastLine ->
+                RunnerException.of(Code.UNAVAILABLE, "the merge's worker has stopped: {}", lastLine)
+                    .help("check your quota and your memory, and merge again"));
   }
 
   /** Publishes with one rename, which can replace an empty folder but nothing else. */

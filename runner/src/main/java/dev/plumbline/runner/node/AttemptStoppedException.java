@@ -6,7 +6,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** An attempt cannot go on. */
-final class AttemptStoppedException extends Exception {
+public final class AttemptStoppedException extends Exception {
   private static final long serialVersionUID = 1;
 
   private final transient @Nullable Failure failure;
@@ -15,16 +15,16 @@ final class AttemptStoppedException extends Exception {
    * {@code failure} is null if another process records the reason, as when the scheduler ends the
    * job.
    */
-  AttemptStoppedException(@Nullable Failure failure) {
+  public AttemptStoppedException(@Nullable Failure failure) {
     super(null, null, false, false);
     this.failure = failure;
   }
 
-  AttemptStoppedException(Failure.Cause cause, String message, Object... arguments) {
+  public AttemptStoppedException(Failure.Cause cause, String message, Object... arguments) {
     this(Failure.of(cause, Words.fill(message, arguments)));
   }
 
-  Optional<Failure> failure() {
+  public Optional<Failure> failure() {
     return Optional.ofNullable(failure);
   }
 }

@@ -10,7 +10,7 @@ import java.util.HashSet;
 import java.util.Set;
 
 /** A process of the job that ends when its stdin closes, and so also when the job is killed. */
-final class ChildProcess implements AutoCloseable {
+public final class ChildProcess implements AutoCloseable {
   private static final Duration EXIT_TIMEOUT = Duration.ofSeconds(15);
 
   private static final Duration CLEAN_UP_TIMEOUT = Duration.ofMinutes(5);
@@ -22,7 +22,7 @@ final class ChildProcess implements AutoCloseable {
     this.process = process;
   }
 
-  static ChildProcess start(ProcessBuilder command) throws AttemptStoppedException {
+  public static ChildProcess start(ProcessBuilder command) throws AttemptStoppedException {
     try {
       return new ChildProcess(command.start());
     } catch (IOException failure) {
@@ -34,11 +34,11 @@ final class ChildProcess implements AutoCloseable {
     }
   }
 
-  Process process() {
+  public Process process() {
     return process;
   }
 
-  void send(String line) {
+  public void send(String line) {
     try {
       process.getOutputStream().write((line + "\n").getBytes(UTF_8));
       process.getOutputStream().flush();
@@ -47,7 +47,7 @@ final class ChildProcess implements AutoCloseable {
     }
   }
 
-  void requestStop() {
+  public void requestStop() {
     process.descendants().forEach(descendants::add);
     try {
       process.getOutputStream().close();
@@ -78,12 +78,12 @@ final class ChildProcess implements AutoCloseable {
   /**
    * For a step that deletes an unpacked image as it ends, which may take minutes on a shared disk.
    */
-  void closeAfterCleanUp() {
+  public void closeAfterCleanUp() {
     close(CLEAN_UP_TIMEOUT);
   }
 
   /** Waits briefly for the reader thread to read the remaining output. */
-  static void drain(Thread reader) {
+  public static void drain(Thread reader) {
     try {
       reader.join(Duration.ofSeconds(1));
     } catch (InterruptedException _) {

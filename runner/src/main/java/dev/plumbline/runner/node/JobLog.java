@@ -6,7 +6,7 @@ import dev.plumbline.runner.system.RunnerException;
 public final class JobLog {
   private JobLog() {}
 
-  interface Write {
+  public interface Write {
     void run() throws RunnerException;
   }
 
@@ -17,7 +17,7 @@ public final class JobLog {
   /**
    * For a record that is only informational: failing to write it must not lose the attempt's rows.
    */
-  static void bestEffort(Write write) {
+  public static void bestEffort(Write write) {
     try {
       write.run();
     } catch (RunnerException exception) {

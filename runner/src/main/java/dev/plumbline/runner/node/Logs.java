@@ -4,9 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.plumbline.launch.Supervisor;
-import dev.plumbline.launch.WorkerRequest;
-import dev.plumbline.plan.ResolvedPlan;
-import dev.plumbline.runner.system.Host;
 import dev.plumbline.text.Scrubber;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -26,22 +23,22 @@ import java.util.function.Predicate;
  * A job's logs. A program may print its environment, so secrets are redacted before they are
  * written.
  */
-final class Logs {
+public final class Logs {
   private final Path folder;
   private final AtomicReference<Scrubber> scrubber;
   private final Map<String, String> lastLines = new ConcurrentHashMap<>();
 
-  Logs(Host host, ResolvedPlan plan, Path folder) {
+  public Logs(Scrubber scrubber, Path folder) {
     this.folder = folder;
-    this.scrubber = new AtomicReference<>(WorkerRequest.scrubber(plan, host.environment()));
+    this.scrubber = new AtomicReference<>(scrubber);
   }
 
-  String scrub(String text) {
+  public String scrub(String text) {
     return requireNonNull(scrubber.get()).scrub(text);
   }
 
   /** Adds the variables that the user's code has read or set, and returns all that is known now. */
-  Scrubber learn(Map<String, String> variables) {
+  public Scrubber learn(Map<String, String> variables) {
     variables.forEach((name, value) -> scrubber.updateAndGet(known -> known.knowing(name, value)));
     return requireNonNull(scrubber.get());
   }
@@ -50,7 +47,7 @@ final class Logs {
    * Copies the wanted lines of a stream into the log of that name until it ends, and shows each
    * line to {@code listener}.
    */
-  Thread keep(
+  public Thread keep(
       String name, InputStream stream, Predicate<String> isWanted, Consumer<String> listener) {
     return Thread.ofPlatform()
         .daemon()
@@ -73,7 +70,7 @@ final class Logs {
   }
 
   /** The last line so far that the program itself has written to that log. */
-  Optional<String> lastLine(String name) {
+  public Optional<String> lastLine(String name) {
     return Optional.ofNullable(lastLines.get(name));
   }
 

@@ -18,8 +18,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** The nodes of this job. This one comes first, since the client runs here. */
-record Nodes(Host host, ResolvedPlan plan, Allocation allocation, List<String> names) {
-  static Nodes of(Host host, ResolvedPlan plan, Allocation allocation)
+public record Nodes(Host host, ResolvedPlan plan, Allocation allocation, List<String> names) {
+  public static Nodes of(Host host, ResolvedPlan plan, Allocation allocation)
       throws AttemptStoppedException {
     List<String> names = askScheduler(allocation::nodes);
     if (names.size() < plan.nodeCount()) {
@@ -36,7 +36,7 @@ record Nodes(Host host, ResolvedPlan plan, Allocation allocation, List<String> n
    * The IP address of each node. A node's own name often resolves to a loopback address, so this
    * node's address is that of its route to the next.
    */
-  List<String> addresses() throws AttemptStoppedException {
+  public List<String> addresses() throws AttemptStoppedException {
     List<String> named = askScheduler(() -> allocation.addresses(names));
     if (named.size() == 1) {
       return named;
@@ -61,7 +61,7 @@ record Nodes(Host host, ResolvedPlan plan, Allocation allocation, List<String> n
   }
 
   /** Starts this installation on another node, with these arguments. */
-  ChildProcess startPlumbline(int node, List<String> arguments)
+  public ChildProcess startPlumbline(int node, List<String> arguments)
       throws AttemptStoppedException, RunnerException {
     List<String> words =
         new ArrayList<>(
@@ -71,7 +71,8 @@ record Nodes(Host host, ResolvedPlan plan, Allocation allocation, List<String> n
     return ChildProcess.start(command(words, host).redirectError(ProcessBuilder.Redirect.INHERIT));
   }
 
-  ProcessBuilder command(List<String> words, Host environment) throws AttemptStoppedException {
+  public ProcessBuilder command(List<String> words, Host environment)
+      throws AttemptStoppedException {
     return new Program(environment, askScheduler(() -> allocation.command(words)), Duration.ZERO)
         .builder();
   }

@@ -1,4 +1,4 @@
-/** What runs inside a job: the checks, the servers and the worker. */
+/** What runs inside a job. This package has the parts that its servers, workers and jobs share. */
 @NullMarked
 package dev.plumbline.runner.node;
 

@@ -161,6 +161,11 @@ public final class Attempt implements ProgressLog {
     return run.stored().folder().dataset(shard().shardId(), key().attemptId(), resumes());
   }
 
+  /** The name under which a candidate lists a file below {@link #output}. */
+  public RelativePath inDataset(AbsolutePath file) {
+    return new RelativePath(file.text().substring(dataset().text().length() + 1));
+  }
+
   /**
    * The folder that this attempt writes to. Attempts that resume share {@link #dataset}, so each
    * gets its own subfolder.

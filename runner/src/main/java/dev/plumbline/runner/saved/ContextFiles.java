@@ -3,18 +3,17 @@ package dev.plumbline.runner.saved;
 import static java.util.Objects.requireNonNull;
 
 import dev.plumbline.contracts.AbsolutePath;
-import dev.plumbline.document.Node;
 import dev.plumbline.plan.Reuse;
 import dev.plumbline.reuse.Definition;
 import dev.plumbline.reuse.Offer;
 import dev.plumbline.runner.locking.python.Worker;
-import dev.plumbline.runner.system.Json;
 import dev.plumbline.runner.system.RunnerException;
+import dev.plumbline.saved.AttachmentKind;
 import dev.plumbline.text.Words;
+import dev.plumbline.wire.ContextTimes;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 
@@ -38,33 +37,23 @@ public record ContextFiles(Map<String, String> changed, Map<String, String> unkn
     if (sources.isEmpty()) {
       return files;
     }
-    Node reply =
-        worker.ask(
-            "context_files",
-            Node.Mapping.EMPTY
-                .with("folder", folder.text())
-                .with(
-                    "columns",
-                    Node.of(
-                        sources.values().stream().flatMap(List::stream).distinct().toList(),
-                        Node::of))
-                .with(
-                    "groups",
-                    Node.of(
-                        offers,
-                        offer -> Node.of(tables(offer.saved()), AbsolutePath.SHAPE::write))));
+    ContextTimes request =
+        new ContextTimes(
+            folder,
+            sources.values().stream().flatMap(List::stream).distinct().toList(),
+            offers.stream().map(offer -> tables(offer.saved())).toList());
+    Map<String, ContextTimes.Latest> times = worker.ask(ContextTimes.COMMAND, request).columns();
     sources.forEach((column, names) ->
         names.forEach(name -> {
-          Node latest = requireNonNull(reply.get(name));
-          Optional<String> doubt = Optional.ofNullable(latest.string("doubt"));
-          if (doubt.isPresent()) {
-            files.unknown.put(column, Words.fill("its context `{}` {}", name, doubt.get()));
-          } else if (!start.isAfter(Instant.EPOCH.plusNanos(Json.number(latest.get("nanos"))))) {
+          ContextTimes.Latest latest = requireNonNull(times.get(name));
+          if (latest.doubt() != null) {
+            files.unknown.put(column, Words.fill("its context `{}` {}", name, latest.doubt()));
+          } else if (!start.isAfter(Instant.EPOCH.plusNanos(latest.nanos()))) {
             files.changed.put(
                 column,
                 Words.fill(
                     "its context names `{}`, which has been touched since the earlier run began",
-                    requireNonNull(latest.string("path"))));
+                    latest.path()));
           }
         }));
     return files;
@@ -73,9 +62,7 @@ public record ContextFiles(Map<String, String> changed, Map<String, String> unkn
   private static List<AbsolutePath> tables(Reuse.Saved saved) {
     return Stream.concat(
             saved.rows().stream(),
-            saved.attachments().entrySet().stream()
-                .filter(each -> each.getKey().startsWith(Definition.DROPPED_FOLDER + "/"))
-                .map(Map.Entry::getValue))
+            Stream.ofNullable(saved.attachments().get(AttachmentKind.DROPPED)))
         .map(file -> file.path())
         .toList();
   }

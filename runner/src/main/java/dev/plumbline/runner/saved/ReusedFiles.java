@@ -65,8 +65,7 @@ public final class ReusedFiles {
     return file;
   }
 
-  private static boolean has(AbsolutePath file, Sha256 digest, ResultCache cache)
-      throws RunnerException {
+  static boolean has(AbsolutePath file, Sha256 digest, ResultCache cache) throws RunnerException {
     Path path = Path.of(file.text());
     return Reads.isRegularFile(path) && cache.digest(path, Code.REUSE_SOURCE).equals(digest);
   }

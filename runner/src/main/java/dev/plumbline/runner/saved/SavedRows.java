@@ -1,36 +1,61 @@
 package dev.plumbline.runner.saved;
 
-import dev.plumbline.contracts.ArtifactReference;
-import dev.plumbline.contracts.RecordRange;
 import dev.plumbline.contracts.Reject;
 import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.contracts.RunFolder;
-import dev.plumbline.document.Node;
+import dev.plumbline.diagnostics.Code;
 import dev.plumbline.journal.Exhausted;
-import dev.plumbline.plan.PlannedShard;
-import dev.plumbline.plan.Reuse;
-import dev.plumbline.reuse.PartRequest;
-import dev.plumbline.reuse.Ranges;
+import dev.plumbline.launch.PlannedWork;
+import dev.plumbline.resolve.Builder;
+import dev.plumbline.runner.locking.python.Worker;
 import dev.plumbline.runner.protocol.Run;
 import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.system.Parallel;
 import dev.plumbline.runner.system.RunnerException;
+import dev.plumbline.saved.Ranges;
+import dev.plumbline.saved.Segment;
 import dev.plumbline.state.CandidateOutputManifest;
 import dev.plumbline.state.RejectManifest;
+import dev.plumbline.wire.Show;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.NavigableSet;
+import java.util.TreeSet;
 
 /**
  * The rows and rejects of a run in any state. It reads the records as they are, and verifies
  * nothing.
  */
 public record SavedRows(Host host, Run run) {
-  public RowReader.Rows rows(RowReader.Choice choice) throws RunnerException {
-    List<RowReader.Shard> shards =
-        Parallel.map(
-            run.plan().shards(), shard -> new RowReader.Shard(shard.recordRange(), parts(shard)));
-    return new RowReader(host, run.plan().client().runtime().pythonExecutable())
-        .read(shards, choice);
+  public Show.Rows rows(RowChoice choice) throws RunnerException {
+    Builder builder = PlannedWork.of(run.plan(), run.builder()).builder();
+    List<List<Segment>> shards =
+        Parallel.map(run.plan().shards(), shard -> segments(new WorkFolders(run, shard), builder));
+    return read(
+        Worker.of(host, run.plan()), shards.stream().flatMap(List::stream).toList(), choice);
+  }
+
+  /** The worker needs only pyarrow for this, and so takes a fraction of a second. */
+  public static Show.Rows read(Worker worker, List<Segment> segments, RowChoice choice)
+      throws RunnerException {
+    NavigableSet<Long> records = new TreeSet<>(choice.among(Segment.finished(segments)));
+    List<Segment> needed =
+        segments.stream()
+            .filter(segment ->
+                segment.isWhole()
+                    && segment.records().stream()
+                        .anyMatch(range ->
+                            !records
+                                .subSet(range.startIndex(), range.endIndexExclusive())
+                                .isEmpty()))
+            .toList();
+    return needed.isEmpty()
+        ? Show.Rows.NONE
+        : worker
+            .call(Show.COMMAND, new Show(needed, List.copyOf(records)))
+            .orElseThrow(fault ->
+                RunnerException.of(Code.ROWS_ABSENT, "{}", fault.message())
+                    .help("{}", fault.help()));
   }
 
   /**
@@ -38,16 +63,18 @@ public record SavedRows(Host host, Run run) {
    * far.
    */
   public List<Reject> rejects() throws RunnerException {
-    return Parallel.map(run.plan().shards(), this::rejects).stream().flatMap(List::stream).toList();
+    return Parallel.map(run.plan().shards(), shard -> rejects(new WorkFolders(run, shard))).stream()
+        .flatMap(List::stream)
+        .toList();
   }
 
-  private List<Reject> rejects(PlannedShard shard) throws RunnerException {
-    List<RelativePath> attempts = new WorkFolders(run, shard).attempts();
+  private List<Reject> rejects(WorkFolders shard) throws RunnerException {
+    List<RelativePath> attempts = shard.attempts();
     if (attempts.isEmpty()) {
       return List.of();
     }
     RelativePath attempt = attempts.getFirst();
-    return hasWon(shard)
+    return shard.hasWon()
         ? run.records()
             .value(RejectManifest.FORMAT, attempt.resolve(RejectManifest.FILE))
             .map(RejectManifest::rejects)
@@ -58,39 +85,21 @@ public record SavedRows(Host host, Run run) {
             .orElse(List.of());
   }
 
-  private List<Node.Mapping> parts(PlannedShard shard) throws RunnerException {
-    WorkFolders work = new WorkFolders(run, shard);
-    List<RecordRange> all = List.of(shard.recordRange());
-    if (hasWon(shard)) {
-      CandidateOutputManifest candidate =
+  private List<Segment> segments(WorkFolders shard, Builder builder) throws RunnerException {
+    if (shard.hasWon()) {
+      return ShardOutput.segments(
           run.records()
               .require(
                   CandidateOutputManifest.FORMAT,
-                  work.attempts().getFirst().resolve(RunFolder.CANDIDATE))
-              .value();
-      List<RecordRange> order = Ranges.without(shard.recordRange(), rejects(shard));
-      return List.of(PartRequest.of(order, candidate.filePaths(), order));
+                  shard.attempts().getFirst().resolve(RunFolder.CANDIDATE))
+              .value(),
+          Ranges.without(shard.shard().recordRange(), rejects(shard)));
     }
-    List<Node.Mapping> parts = new ArrayList<>();
-    for (RelativePath attempt : work.attempts()) {
-      parts.add(PartRequest.of(all, work.batches(attempt), null));
+    List<Segment> segments = new ArrayList<>();
+    for (RelativePath attempt : shard.attempts()) {
+      segments.addAll(shard.work(attempt).segments(Worker.of(host, run.plan())));
     }
-    Reuse reuse = run.plan().reuse();
-    for (Reuse.Part part :
-        reuse == null ? List.<Reuse.Part>of() : reuse.partsIn(shard.recordRange())) {
-      Reuse.Saved copies = part.saved().copiedTo(run.plan().folder());
-      if (part.isWhole()) {
-        parts.add(
-            PartRequest.of(
-                part.records(),
-                copies.rows().stream().map(ArtifactReference::path).toList(),
-                copies.output() == null ? null : copies.output().order()));
-      }
-    }
-    return parts;
-  }
-
-  private boolean hasWon(PlannedShard shard) {
-    return run.store().exists(RunFolder.of(shard.shardId()).resolve(RunFolder.WINNER));
+    shard.reused().forEach(part -> segments.addAll(Segment.of(part, run.plan().folder(), builder)));
+    return segments;
   }
 }

@@ -11,6 +11,7 @@ import dev.plumbline.reuse.Definition;
 import dev.plumbline.reuse.Offer;
 import dev.plumbline.reuse.ReuseChoice;
 import dev.plumbline.runner.locking.Bundle;
+import dev.plumbline.runner.locking.python.Worker;
 import dev.plumbline.runner.protocol.Run;
 import dev.plumbline.runner.saved.Offers;
 import dev.plumbline.runner.system.Host;
@@ -41,8 +42,7 @@ public final class Accepting {
     }
     progress.accept("verifying " + plan.runId());
     Definition definition = Definition.of(plan, run.builder(), run.wheels());
-    Offers offers =
-        new Offers(host, run, definition.builder(), plan.client().runtime().pythonExecutable());
+    Offers offers = new Offers(Worker.of(host, plan), run, definition.builder());
     List<Offer> rows = new ArrayList<>();
     List<Reject> failed = new ArrayList<>();
     for (PlannedShard shard : plan.shards()) {

@@ -7,11 +7,11 @@ import dev.plumbline.diagnostics.Code;
 import dev.plumbline.journal.ProcessId;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.runner.node.JobLog;
-import dev.plumbline.runner.node.NetworkTrial;
-import dev.plumbline.runner.node.PortHolder;
-import dev.plumbline.runner.node.PreviewJob;
-import dev.plumbline.runner.node.ShardJob;
-import dev.plumbline.runner.node.SiteTrial;
+import dev.plumbline.runner.node.jobs.NetworkTrial;
+import dev.plumbline.runner.node.jobs.PreviewJob;
+import dev.plumbline.runner.node.jobs.ShardJob;
+import dev.plumbline.runner.node.jobs.SiteTrial;
+import dev.plumbline.runner.node.serving.PortHolder;
 import dev.plumbline.runner.protocol.Attempt;
 import dev.plumbline.runner.protocol.Run;
 import dev.plumbline.runner.protocol.Watcher;
@@ -114,7 +114,7 @@ public final class JobMain {
       return false;
     }
     try (Interrupt interrupt = new Interrupt()) {
-      return new ShardJob(host, allocation, attempt.get(), interrupt).run();
+      return ShardJob.on(host, allocation, attempt.get(), interrupt).run();
     }
   }
 

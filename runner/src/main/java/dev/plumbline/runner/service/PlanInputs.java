@@ -10,7 +10,8 @@ import dev.plumbline.contracts.Workspace;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.document.Canonical;
 import dev.plumbline.document.Node;
-import dev.plumbline.launch.WorkerRequest;
+import dev.plumbline.launch.PlannedWork;
+import dev.plumbline.launch.WorkerMessages;
 import dev.plumbline.plan.DependencyLock;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.reuse.Definition;
@@ -18,6 +19,7 @@ import dev.plumbline.runner.system.Json;
 import dev.plumbline.runner.system.Parallel;
 import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.RunnerException;
+import dev.plumbline.wire.Preparation;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -71,9 +73,9 @@ record PlanInputs(
   }
 
   /** For a worker that runs before the run has a folder. */
-  Node.Mapping preparation() {
+  Preparation preparation() {
     Function<ArtifactReference, AbsolutePath> locate = file -> inWorkspace(file, plan.workspace());
-    return WorkerRequest.of(plan, builder())
+    return new WorkerMessages(PlannedWork.of(plan, builder()))
         .preparation(wheels.stream().map(locate).toList(), locate);
   }
 

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 import dev.plumbline.compiler.Compiled;
 import dev.plumbline.compiler.Options;
 import dev.plumbline.compiler.UnpinnedFiles;
+import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.contracts.ArtifactReference;
 import dev.plumbline.contracts.RecordRange;
 import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.contracts.Sha256;
@@ -12,7 +14,7 @@ import dev.plumbline.contracts.Timestamp;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.document.Node;
 import dev.plumbline.launch.BatchScripts;
-import dev.plumbline.launch.WorkerRequest;
+import dev.plumbline.launch.PlannedWork;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.plan.StoredPlan;
 import dev.plumbline.platform.Platform;
@@ -21,19 +23,23 @@ import dev.plumbline.preview.PreviewReply;
 import dev.plumbline.preview.PreviewRequest;
 import dev.plumbline.preview.PreviewServers;
 import dev.plumbline.reconcile.ObservedJob;
-import dev.plumbline.reuse.PartRequest;
-import dev.plumbline.reuse.Ranges;
-import dev.plumbline.runner.node.PreviewJob;
+import dev.plumbline.runner.locking.python.Worker;
+import dev.plumbline.runner.node.jobs.PreviewJob;
 import dev.plumbline.runner.project.RunFiles;
-import dev.plumbline.runner.saved.RowReader;
+import dev.plumbline.runner.saved.RowChoice;
+import dev.plumbline.runner.saved.SavedRows;
 import dev.plumbline.runner.scheduler.SchedulerFactory;
 import dev.plumbline.runner.store.PreviewFolder;
 import dev.plumbline.runner.system.Folders;
 import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.system.Interrupt;
 import dev.plumbline.runner.system.Reads;
+import dev.plumbline.runner.system.ResultCache;
 import dev.plumbline.runner.system.RunnerException;
+import dev.plumbline.saved.Ranges;
+import dev.plumbline.saved.Segment;
 import dev.plumbline.state.AttachmentList;
+import dev.plumbline.wire.Show;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -49,7 +55,7 @@ public final class Previewer {
   private final Host host;
   private final ResolvedPlan plan;
   private final PlanInputs inputs;
-  private final WorkerRequest run;
+  private final PlannedWork run;
   private final String name;
   private final Supplies supplies;
   private final UnpinnedTimes unpinned;
@@ -61,7 +67,7 @@ public final class Previewer {
    * @param keptUntil when the servers end, unless another preview comes first
    */
   public record Preview(
-      RowReader.Rows rows,
+      Show.Rows rows,
       PreviewReply reply,
       Forecast forecast,
       Origin servers,
@@ -94,7 +100,7 @@ public final class Previewer {
           .help("run `plumb lock`, and preview again");
     }
     this.inputs = PlanInputs.of(plan, compiled.documents());
-    this.run = WorkerRequest.of(plan, inputs.builder());
+    this.run = PlannedWork.of(plan, inputs.builder());
     RunFiles.Contents contents = RunnerException.valueOrThrow(files.read());
     this.unpinned =
         UnpinnedTimes.of(
@@ -334,15 +340,18 @@ public final class Previewer {
     int records = posted.read().records();
     RecordRange all = new RecordRange(0, records);
     List<RecordRange> made = Ranges.without(all, reply.rejects());
-    RowReader.Rows rows =
-        reply.file() == null
-            ? RowReader.Rows.NONE
-            : new RowReader(host, plan.client().runtime().pythonExecutable())
-                .read(
-                    List.of(
-                        new RowReader.Shard(
-                            all, List.of(PartRequest.of(made, List.of(reply.file()), made)))),
-                    new RowReader.Choice.First(records));
+    AbsolutePath file = reply.file();
+    Show.Rows rows =
+        file == null
+            ? Show.Rows.NONE
+            : SavedRows.read(
+                Worker.of(host, plan),
+                List.of(
+                    Segment.ofOutput(
+                        new ArtifactReference(
+                            file, ResultCache.hash(Path.of(file.text()), Code.ROWS_ABSENT)),
+                        made)),
+                new RowChoice.First(records));
     Path attachments = posted.root().resolve("rows").resolve(AttachmentList.FOLDER);
     return new Preview(
         rows,

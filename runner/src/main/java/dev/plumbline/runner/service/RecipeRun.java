@@ -13,13 +13,13 @@ import dev.plumbline.document.Node;
 import dev.plumbline.runner.locking.python.Worker;
 import dev.plumbline.runner.project.NewFiles;
 import dev.plumbline.runner.system.Host;
-import dev.plumbline.runner.system.Json;
 import dev.plumbline.runner.system.Packaged;
 import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.runner.system.Sources;
 import dev.plumbline.shape.Format;
 import dev.plumbline.text.Words;
+import dev.plumbline.wire.Starter;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -42,7 +42,7 @@ public final class RecipeRun {
   public static List<Path> write(Host host, Path target, Node schema, Consumer<Diagnostic> warnings)
       throws RunnerException {
     RecipeName name = nameOf(target).orElseThrow();
-    Node facts = read(host, target.resolveSibling(name.file().text()), name);
+    Starter.Reply facts = read(host, target.resolveSibling(name.file().text()), name);
     String stem = name.file().text().replaceFirst("\\.py$", "");
     Path run = target.resolveSibling(stem + ".run.yaml");
     Map<Path, String> files = new LinkedHashMap<>();
@@ -51,7 +51,7 @@ public final class RecipeRun {
       files.put(run.resolveSibling("run.schema.json"), Canonical.PRETTY.text(schema));
     }
     List<Path> written = NewFiles.write(host, files);
-    for (String open : Json.strings(facts.get("open"))) {
+    for (String open : facts.open()) {
       warnings.accept(
           Diagnostic.about(
               run.toString(),
@@ -69,7 +69,7 @@ public final class RecipeRun {
         : Optional.empty();
   }
 
-  private static Node read(Host host, Path file, RecipeName name) throws RunnerException {
+  private static Starter.Reply read(Host host, Path file, RecipeName name) throws RunnerException {
     RunnerException.valueOrThrow(Sources.readRegular(host, file, Limits.FILE));
     Path python =
         host.which("python3")
@@ -77,48 +77,40 @@ public final class RecipeRun {
                 RunnerException.of(
                         Code.CLIENT_PYTHON, "there is no `python3` on PATH to read the recipe with")
                     .help("install Python 3.10 or later"));
-    Node facts =
-        new Worker(host, python)
-            .ask(
-                "starter",
-                Node.Mapping.EMPTY
-                    .with("file", host.resolve(file).toString())
-                    .with("function", requireNonNullElse(name.function(), "")));
-    Node error = facts.get("error");
-    if (error != null) {
-      throw RunnerException.of(
-              Code.RECIPE_FAILED,
-              "`{}`, line {}: {}",
-              file,
-              Math.max(1, Json.number(error.get("line"))),
-              requireNonNull(error.string("message")))
-          .help("{}", requireNonNull(error.string("help")));
-    }
-    return facts;
+    return new Worker(host, python)
+        .call(
+            Starter.COMMAND,
+            new Starter(host.resolve(file).toString(), requireNonNullElse(name.function(), "")))
+        .orElseThrow(fault ->
+            RunnerException.of(
+                    Code.RECIPE_FAILED,
+                    "`{}`, line {}: {}",
+                    file,
+                    Math.max(1, requireNonNull(fault.inRecipe()).line()),
+                    fault.message())
+                .help("{}", fault.help()));
   }
 
-  private static String text(RecipeName name, String stem, Node facts) {
+  private static String text(RecipeName name, String stem, Starter.Reply facts) {
     String source = name.file() + (name.function() == null ? "" : ":" + name.function());
     String title = ("-" + stem).replaceAll("[^A-Za-z0-9_]+", "-").replaceAll("^[-_]+|-+$", "");
     Map<String, String> fields =
         Map.of(
             "name", flow(Node.of(title.isEmpty() ? "recipe" : title)),
             "source", flow(Node.of(source)),
-            "records", Long.toString(Json.number(facts.get("records"))),
-            "alias", flow(requireNonNull(facts.get("alias"))),
-            "builder", lines(facts, "builder"),
-            "invocation", lines(facts, "invocation"),
-            "client", lines(facts, "client"));
+            "records", Long.toString(facts.records()),
+            "alias", flow(Node.of(facts.alias())),
+            "builder", indented(facts.builder()),
+            "invocation", indented(facts.invocation()),
+            "client", indented(facts.client()));
     return Pattern.compile("<(\\w+)>")
         .matcher(Packaged.text("starter/recipe.run.yaml"))
         .replaceAll(field -> Matcher.quoteReplacement(requireNonNull(fields.get(field.group(1)))));
   }
 
   /** The further lines of a section of the run file. */
-  private static String lines(Node facts, String section) {
-    return Json.strings(facts.get(section)).stream()
-        .map(line -> "\n  " + line)
-        .collect(Collectors.joining());
+  private static String indented(List<String> lines) {
+    return lines.stream().map(line -> "\n  " + line).collect(Collectors.joining());
   }
 
   private static String flow(Node value) {

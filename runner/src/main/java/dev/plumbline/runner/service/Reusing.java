@@ -14,6 +14,7 @@ import dev.plumbline.reconcile.RunState;
 import dev.plumbline.reuse.Definition;
 import dev.plumbline.reuse.Offer;
 import dev.plumbline.reuse.ReuseChoice;
+import dev.plumbline.runner.locking.python.Worker;
 import dev.plumbline.runner.project.RunFiles;
 import dev.plumbline.runner.protocol.Run;
 import dev.plumbline.runner.saved.Offers;
@@ -131,8 +132,7 @@ public record Reusing(Host host, Path source, boolean takesBest, Consumer<String
 
     Definition earlier =
         unlessDamaged(() -> Definition.of(run.plan(), run.builder(), run.wheels()));
-    Offers source =
-        new Offers(host, run, earlier.builder(), plan.client().runtime().pythonExecutable());
+    Offers source = new Offers(Worker.of(host, plan), run, earlier.builder());
     List<Offer> offers =
         unlessDamaged(() -> {
           run.requireCode();

@@ -8,6 +8,7 @@ import dev.plumbline.plan.Reuse;
 import dev.plumbline.reconcile.RunSnapshot;
 import dev.plumbline.reconcile.ShardState;
 import dev.plumbline.runner.protocol.Run;
+import dev.plumbline.runner.saved.WorkFiles;
 import dev.plumbline.runner.saved.WorkFolders;
 import dev.plumbline.runner.system.Parallel;
 import dev.plumbline.runner.system.Reads;
@@ -30,7 +31,8 @@ record RunLeftovers(Run run, RunSnapshot snapshot) {
       WorkFolders folders = new WorkFolders(run, shard);
       List<RelativePath> attempts = folders.attempts();
       for (RelativePath attempt : attempts) {
-        work.addAll(workOf(folders, attempt, folders.isOfFirstRelease(attempts.getFirst())));
+        work.addAll(
+            needless(folders.work(attempt), folders.listsNoAttachments(attempts.getFirst())));
       }
       // Only a shard's latest attempt can win.
       for (RelativePath attempt : attempts.stream().skip(1).toList()) {
@@ -58,14 +60,14 @@ record RunLeftovers(Run run, RunSnapshot snapshot) {
   }
 
   /**
-   * In release 0.1.0, a work folder has the only copy of dropped columns, images and the files of
-   * processors.
+   * If the winner lists no attachments, a work folder has the only copy of dropped columns, images
+   * and the files of processors.
    */
-  private static List<Path> workOf(
-      WorkFolders folders, RelativePath attempt, boolean isOfFirstRelease) throws RunnerException {
-    return isOfFirstRelease
-        ? folders.batches(attempt).stream().map(file -> Path.of(file.text())).toList()
-        : List.of(folders.of(attempt));
+  private static List<Path> needless(WorkFiles work, boolean listsNoAttachments)
+      throws RunnerException {
+    return listsNoAttachments
+        ? work.batches().stream().map(file -> Path.of(file.text())).toList()
+        : List.of(work.root());
   }
 
   private static List<Path> present(List<Path> paths) {

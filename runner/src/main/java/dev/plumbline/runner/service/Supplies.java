@@ -4,7 +4,8 @@ import dev.plumbline.contracts.ArtifactReference;
 import dev.plumbline.contracts.VariableName;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.document.Node;
-import dev.plumbline.launch.WorkerRequest;
+import dev.plumbline.launch.JobSecrets;
+import dev.plumbline.launch.PlannedWork;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.runner.locking.Bundle;
 import dev.plumbline.runner.locking.PinnedFiles;
@@ -32,7 +33,7 @@ public record Supplies(Host host, boolean downloads, Consumer<String> progress) 
     restoreBundle(plan, cache);
     OwnEnvironment.repair(
         plan.client().runtime().pythonExecutable(), plan.workspace(), host, progress);
-    PinnedFiles.check(WorkerRequest.of(plan, builder), cache);
+    PinnedFiles.check(PlannedWork.of(plan, builder), cache);
     PinnedFiles.python(host, plan.client().runtime(), cache);
     if (downloads) {
       new Staging(host, plan).complete(builder, hasRunBefore, progress);
@@ -66,7 +67,7 @@ public record Supplies(Host host, boolean downloads, Consumer<String> progress) 
   /** Jobs inherit their secrets from the environment of the process that submits them. */
   void requireSecrets(ResolvedPlan plan) throws RunnerException {
     List<VariableName> unset =
-        WorkerRequest.secrets(plan).stream()
+        JobSecrets.variables(plan).stream()
             .filter(name -> host.setting(name.text()).isEmpty())
             .toList();
     if (!unset.isEmpty()) {

@@ -5,7 +5,7 @@ import dev.plumbline.journal.Decision;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.reconcile.JobNames;
 import dev.plumbline.reconcile.ObservedJob;
-import dev.plumbline.runner.node.SiteCheck;
+import dev.plumbline.runner.node.jobs.SiteCheck;
 import dev.plumbline.runner.scheduler.Scheduler;
 import dev.plumbline.runner.store.DiskStore;
 import dev.plumbline.runner.store.Records;

@@ -14,7 +14,7 @@ import dev.plumbline.runner.locking.Locker;
 import dev.plumbline.runner.locking.ProfileSurvey;
 import dev.plumbline.runner.locking.Purpose;
 import dev.plumbline.runner.locking.images.Images;
-import dev.plumbline.runner.node.SiteTrial;
+import dev.plumbline.runner.node.jobs.SiteTrial;
 import dev.plumbline.runner.project.ProfileFile;
 import dev.plumbline.runner.project.RunFiles;
 import dev.plumbline.runner.system.Folders;

@@ -7,11 +7,9 @@ import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.ArtifactReference;
 import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.contracts.RunFolder;
-import dev.plumbline.document.Canonical;
-import dev.plumbline.document.Node;
 import dev.plumbline.history.Totals;
 import dev.plumbline.journal.Usage;
-import dev.plumbline.launch.WorkerRequest;
+import dev.plumbline.launch.WorkerMessages;
 import dev.plumbline.plan.PlannedShard;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.reconcile.RunState;
@@ -27,14 +25,13 @@ import dev.plumbline.runner.saved.ContextFiles;
 import dev.plumbline.runner.saved.Offers;
 import dev.plumbline.runner.saved.WorkFolders;
 import dev.plumbline.runner.system.Host;
-import dev.plumbline.runner.system.Json;
 import dev.plumbline.runner.system.Parallel;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.state.AttemptManifest;
 import dev.plumbline.text.SecretNames;
 import dev.plumbline.text.SecretValues;
 import dev.plumbline.text.Words;
-import java.nio.file.Path;
+import dev.plumbline.wire.Declarations;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -82,10 +79,13 @@ final class Unproved {
             .withChangedFiles(times.since(startOf(run), _ -> true))
             .withChangedCode(changedCode(run));
     if (now.runsCode() || earlier.runsCode()) {
-      WorkerRequest request = new WorkerRequest(run.plan(), earlier.builder());
+      WorkerMessages messages = new WorkerMessages(run.plan(), earlier.builder());
       List<AbsolutePath> wheels = run.wheels().stream().map(ArtifactReference::path).toList();
       List<Optional<PluginFacts>> facts =
-          ask(List.of(request.withBuilder(request.preparation(wheels)), ownRequest()));
+          ask(
+              List.of(
+                  new Declarations(messages.preparation(wheels), messages.builderText(), keys()),
+                  ownRequest()));
       if (facts.stream().allMatch(Optional::isPresent)) {
         before = earlier.withFacts(facts.getFirst().orElseThrow());
         now = now.withFacts(facts.getLast().orElseThrow());
@@ -128,8 +128,7 @@ final class Unproved {
           codeDoubts(ask(List.of(ownRequest())).getFirst().map(now::withFacts).orElse(now)));
     }
     if (doubts.isEmpty() && !now.contextColumns().isEmpty()) {
-      Offers offers =
-          new Offers(host, run, now.builder(), plan.client().runtime().pythonExecutable());
+      Offers offers = new Offers(worker(), run, now.builder());
       ContextFiles context =
           contextOf(run, now, offers.below(plan.invocation().authored().numRecords()));
       doubts.putAll(context.changed());
@@ -163,39 +162,35 @@ final class Unproved {
     return changed;
   }
 
-  private Node ownRequest() {
-    return new WorkerRequest(plan, inputs.definition().builder()).withBuilder(inputs.preparation());
+  private Declarations ownRequest() {
+    return new Declarations(
+        inputs.preparation(),
+        new WorkerMessages(plan, inputs.definition().builder()).builderText(),
+        keys());
   }
 
   /**
    * An answer is empty if the code no longer runs, as when a file that the earlier recipe read is
    * gone.
    */
-  private List<Optional<PluginFacts>> ask(List<Node> requests) throws RunnerException {
+  private List<Optional<PluginFacts>> ask(List<Declarations> requests) throws RunnerException {
     progress.accept("asking the builder's code what it reads");
-    // A function may read these in a job, since a new key gives the same rows.
-    List<String> keys =
-        host.environment().entrySet().stream()
-            .filter(each ->
-                SecretNames.isSecretName(each.getKey())
-                    && SecretValues.looksRandom(each.getValue()))
-            .map(Map.Entry::getKey)
-            .toList();
     return Parallel.map(
         requests,
-        request ->
-            Json.bind(
-                PluginFacts.SHAPE,
-                Canonical.COMPACT.bytes(
-                    worker()
-                        .ask(
-                            "declarations",
-                            Worker.withSecrets(host, request)
-                                .with("keys", Node.of(keys, Node::of))))));
+        request -> Optional.ofNullable(worker().call(Declarations.COMMAND, request).reply()));
+  }
+
+  /** A function may read these variables in a job, since a new key gives the same rows. */
+  private List<String> keys() {
+    return host.environment().entrySet().stream()
+        .filter(each ->
+            SecretNames.isSecretName(each.getKey()) && SecretValues.looksRandom(each.getValue()))
+        .map(Map.Entry::getKey)
+        .toList();
   }
 
   private Worker worker() {
-    return new Worker(host, Path.of(plan.client().runtime().pythonExecutable().text()));
+    return Worker.of(host, plan);
   }
 
   private static Instant startOf(Run run) {

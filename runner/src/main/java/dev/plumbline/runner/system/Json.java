@@ -1,13 +1,13 @@
 package dev.plumbline.runner.system;
 
-import dev.plumbline.contracts.RecordRange;
+import dev.plumbline.diagnostics.Result;
 import dev.plumbline.diagnostics.Source;
 import dev.plumbline.document.Limits;
 import dev.plumbline.document.Node;
 import dev.plumbline.parse.JsonReader;
 import dev.plumbline.parse.Malformed;
 import dev.plumbline.shape.Findings;
-import dev.plumbline.shape.Loader;
+import dev.plumbline.shape.Place;
 import dev.plumbline.shape.Shape;
 import dev.plumbline.shape.Strictness;
 import java.util.List;
@@ -29,12 +29,14 @@ public final class Json {
   }
 
   public static <T> Optional<T> bind(Shape<T> shape, byte[] bytes) {
+    return parse(bytes).flatMap(node -> bind(shape, node).value());
+  }
+
+  public static <T> Result<T> bind(Shape<T> shape, Node node) {
     Findings findings = new Findings();
     T value =
-        shape
-            .read(Loader.json(new Source("", bytes), findings), Strictness.AUTHORED, findings)
-            .value();
-    return findings.hasErrors() ? Optional.empty() : Optional.of(value);
+        shape.read(Place.root(Source.of("", ""), node), Strictness.AUTHORED, findings).value();
+    return findings.result(() -> value);
   }
 
   public static List<Node> items(@Nullable Node list) {
@@ -51,13 +53,5 @@ public final class Json {
 
   public static long number(@Nullable Node node) {
     return node instanceof Node.Int number ? number.value().longValue() : 0;
-  }
-
-  /** Reads pairs of a start and an excluded end. */
-  public static List<RecordRange> ranges(@Nullable Node list) {
-    return items(list).stream()
-        .map(Json::items)
-        .map(ends -> new RecordRange(number(ends.getFirst()), number(ends.getLast())))
-        .toList();
   }
 }

@@ -2,18 +2,21 @@ package dev.plumbline.runner.merge;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.plumbline.config.Output;
 import dev.plumbline.diagnostics.Code;
-import dev.plumbline.document.Node;
 import dev.plumbline.runner.locking.python.Worker;
 import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.system.Program;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.state.DataFile;
+import dev.plumbline.wire.Fault;
+import dev.plumbline.wire.Merge;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -86,23 +89,15 @@ class PartsTest {
     assertThat(RowGroups.of(List.of(folder.resolve("0.parquet"), folder.resolve("1.parquet")), 1))
         .isEmpty();
 
-    Node inputs =
-        Node.of(
-            List.of(0, 1),
-            i -> Node.Mapping.EMPTY.with("path", i + ".parquet").with("name", "shard-" + i));
-    Node reply =
+    List<Merge.Input> inputs =
+        Stream.of(0, 1).map(i -> new Merge.Input(i + ".parquet", "shard-" + i)).toList();
+    Fault fault =
         new Worker(host(), python())
-            .ask(
-                "merge",
-                Node.Mapping.EMPTY
-                    .with("inputs", inputs)
-                    .with("format", "parquet")
-                    .with("parts", Node.of(1))
-                    .with("folder", "."));
-
+            .call(Merge.COMMAND, new Merge(inputs, Output.FileFormat.PARQUET, null, 1, "."))
+            .fault();
     assertThat(
-            reply.string("fault") != null
-                ? reply.string("fault")
+            fault != null
+                ? fault.message()
                 : python("print(pq.read_table('part-00000.parquet').to_pylist())"))
         .startsWith(expected);
   }

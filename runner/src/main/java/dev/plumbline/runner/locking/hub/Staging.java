@@ -6,15 +6,13 @@ import static java.util.Objects.requireNonNull;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.Sha256;
 import dev.plumbline.diagnostics.Code;
-import dev.plumbline.diagnostics.Source;
 import dev.plumbline.document.Canonical;
 import dev.plumbline.document.Limits;
 import dev.plumbline.document.Node;
 import dev.plumbline.launch.HubInput;
-import dev.plumbline.launch.WorkerRequest;
+import dev.plumbline.launch.PlannedWork;
 import dev.plumbline.plan.ResolvedDeployment;
 import dev.plumbline.plan.ResolvedPlan;
-import dev.plumbline.resolve.SecretPlaces;
 import dev.plumbline.runner.locking.python.Worker;
 import dev.plumbline.runner.system.AtomicFile;
 import dev.plumbline.runner.system.Folders;
@@ -29,12 +27,13 @@ import dev.plumbline.shape.Place;
 import dev.plumbline.shape.Shape;
 import dev.plumbline.shape.Shapes;
 import dev.plumbline.text.Words;
+import dev.plumbline.wire.Download;
+import dev.plumbline.wire.Fault;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Downloads what a run's jobs need from the Hub into the user's Hub cache, so that the jobs can run
@@ -133,74 +132,65 @@ public record Staging(Host host, ResolvedPlan plan) {
     return Path.of(input.snapshot(new AbsolutePath(Hub.cache(host).toString())).text());
   }
 
-  private Node download(HubInput input, Node builder, Consumer<String> progress)
+  private List<String> download(HubInput input, Node builder, Consumer<String> progress)
       throws RunnerException {
     // A seed may name its own Hub and token.
-    Node source =
-        input.part() == HubInput.Part.SEED
-            ? WorkerRequest.of(plan, builder).builder().seed().at("source").node()
-            : null;
-    Node request =
-        Node.Mapping.EMPTY
-            .with("part", Words.of(input.part()))
-            .with("kind", input.kind())
-            .with("name", input.name())
-            .with("revision", input.revision())
-            .with("commit", input.commit())
-            .with("pattern", input.pattern())
-            .with("cache", Hub.cache(host).toString())
-            .with(
-                "source",
-                source == null
-                    ? Node.Mapping.EMPTY
-                    : SecretPlaces.filled(
-                        Place.root(Source.of("", ""), source),
-                        name -> host.setting(name).orElse("")));
-    Node reply =
-        new Worker(host, Path.of(plan.client().runtime().pythonExecutable().text()))
+    Place source =
+        input.part() == Download.Part.SEED
+            ? PlannedWork.of(plan, Worker.withSecrets(host, builder)).builder().seed().at("source")
+            : Place.nowhere();
+    Download request =
+        new Download(
+            input.part(),
+            input.name(),
+            input.revision(),
+            input.commit(),
+            input.pattern(),
+            Hub.cache(host).toString(),
+            source.at("endpoint").string(),
+            source.at("token").string());
+    Download.Reply reply =
+        Worker.of(host, plan)
             .follow(
-                "stage",
+                Download.COMMAND,
                 request,
-                event ->
+                bytes ->
                     progress.accept(
                         Words.fill(
                             "downloading {}: {} of {}",
                             input.name(),
-                            size(event.get("done")),
-                            size(event.get("total")))));
-    if (reply.get("free") != null) {
+                            size(bytes.done()),
+                            size(bytes.total()))))
+            .orElseThrow(fault -> refusal(input, fault));
+    if (reply.needed() > reply.free()) {
       throw RunnerException.of(
               Code.HUB_DOWNLOAD,
               "`{}` needs {} more in `{}`, and that disk has {} free",
               input.name(),
-              size(reply.get("needed")),
+              size(reply.needed()),
               Hub.cache(host),
-              size(reply.get("free")))
+              size(reply.free()))
           .help("set `HF_HUB_CACHE` to a folder on a larger disk that the nodes can read");
     }
-    if (reply.get("error") != null) {
-      boolean passes = reply.get("is_temporary") instanceof Node.Bool bool && bool.value();
-      throw RunnerException.of(
-              passes ? Code.UNAVAILABLE : Code.HUB_DOWNLOAD,
-              "`{}` cannot be downloaded: {}",
-              input.name(),
-              String.valueOf(reply.string("error")))
-          .help(
-              "{}",
-              passes
-                  ? "repeat the command, which keeps the finished files; or give `--no-download` if the nodes have the files"
-                  : String.valueOf(reply.string("help")));
-    }
-    return requireNonNull(reply.get("files"));
+    return reply.files();
+  }
+
+  private static RunnerException refusal(HubInput input, Fault fault) {
+    return RunnerException.of(
+            fault.kind() == Fault.Kind.TEMPORARY ? Code.UNAVAILABLE : Code.HUB_DOWNLOAD,
+            "`{}` cannot be downloaded: {}",
+            input.name(),
+            fault.message())
+        .help("{}", fault.help());
   }
 
   /** No files means that the weights have a format that the server must fetch by itself. */
-  private void keep(HubInput input, Node files) throws RunnerException {
+  private void keep(HubInput input, List<String> files) throws RunnerException {
     Path receipt = receipt(input);
     try {
-      if (!Json.items(files).isEmpty()) {
+      if (!files.isEmpty()) {
         Folders.make(requireNonNull(receipt.getParent()));
-        AtomicFile.replace(receipt, Canonical.PRETTY.bytes(files));
+        AtomicFile.replace(receipt, Canonical.PRETTY.bytes(RECEIPT.write(files)));
       }
     } catch (IOException failure) {
       throw RunnerException.unwritable(receipt, failure);
@@ -214,8 +204,8 @@ public record Staging(Host host, ResolvedPlan plan) {
         plan.workspace().runtime().text(), "downloads", Sha256.of(key.getBytes(UTF_8)) + ".json");
   }
 
-  private static String size(@Nullable Node bytes) {
-    long mebibytes = Json.number(bytes) >> 20;
+  private static String size(long bytes) {
+    long mebibytes = bytes >> 20;
     return mebibytes < 1024 ? mebibytes + " MiB" : Words.gibibytes(mebibytes);
   }
 }

@@ -2,19 +2,15 @@ package dev.plumbline.runner.locking.python;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.plumbline.contracts.Sha256;
 import dev.plumbline.diagnostics.Code;
-import dev.plumbline.document.Canonical;
-import dev.plumbline.document.Node;
 import dev.plumbline.lock.ClientRuntime;
 import dev.plumbline.runner.system.Host;
-import dev.plumbline.runner.system.Json;
 import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.ResultCache;
 import dev.plumbline.runner.system.RunnerException;
-import dev.plumbline.shape.Format;
-import dev.plumbline.shape.Shape;
 import dev.plumbline.shape.Shapes;
+import dev.plumbline.wire.Nothing;
+import dev.plumbline.wire.PythonCommands;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,7 +18,6 @@ import java.util.stream.Stream;
 
 /** Describes one Python interpreter and its installed packages. */
 public final class Interpreter {
-  private static final Shape<List<String>> PATHS = Shapes.list(Format.STRING);
 
   private Interpreter() {}
 
@@ -41,43 +36,26 @@ public final class Interpreter {
             .toString();
     List<Path> files = new ArrayList<>(Worker.sources(host));
     files.addAll(List.of(python, requireNonNull(python.getParent())));
-    List<Node> answers = new ArrayList<>();
-    RunnerException.Work<Node> askOnce =
+    List<PythonCommands.Description> answers = new ArrayList<>();
+    RunnerException.Work<PythonCommands.Description> askOnce =
         () -> {
           if (answers.isEmpty()) {
-            answers.add(worker.ask("describe", Node.Mapping.EMPTY));
+            answers.add(worker.ask(PythonCommands.DESCRIBE, new Nothing()));
           }
           return answers.getFirst();
         };
     cache
         .getOrCompute(
-            "search path " + question, List.copyOf(files), PATHS, () -> searchPath(askOnce.run()))
+            "search path " + question,
+            List.copyOf(files),
+            Shapes.STRINGS,
+            () -> askOnce.run().searchPath())
         .forEach(folder -> files.add(Path.of(folder)));
     return cache.getOrCompute(
-        "runtime " + question, files, ClientRuntime.SHAPE, () -> runtime(askOnce.run(), python));
+        "runtime " + question, files, ClientRuntime.SHAPE, () -> askOnce.run().runtime());
   }
 
   public static boolean hasDataDesigner(ClientRuntime runtime) {
     return runtime.distributions().stream().anyMatch(each -> each.name().equals("data-designer"));
-  }
-
-  private static List<String> searchPath(Node answer) {
-    return Json.items(answer.get("search_path")).stream()
-        .map(folder -> ((Node.Scalar) folder).text())
-        .toList();
-  }
-
-  private static ClientRuntime runtime(Node answer, Path python) throws RunnerException {
-    Node.Mapping facts = ((Node.Mapping) answer).without("search_path");
-    return Json.bind(
-            ClientRuntime.SHAPE,
-            Canonical.COMPACT.bytes(facts.with("runtime_sha256", Sha256.SHAPE.example().hex())))
-        .map(runtime -> runtime.at(runtime.pythonExecutable()))
-        .orElseThrow(() ->
-            RunnerException.of(
-                    Code.CLIENT_PYTHON,
-                    "`{}` has a package whose name or version is malformed",
-                    python)
-                .help("`pip check` may name it"));
   }
 }

@@ -2,13 +2,13 @@ package dev.plumbline.runner.locking.python;
 
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.diagnostics.Code;
-import dev.plumbline.document.Node;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.resolve.Builder;
 import dev.plumbline.runner.system.FileChanges;
 import dev.plumbline.runner.system.Host;
-import dev.plumbline.runner.system.Json;
 import dev.plumbline.runner.system.RunnerException;
+import dev.plumbline.wire.Nothing;
+import dev.plumbline.wire.PythonCommands;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.Map;
@@ -25,9 +25,8 @@ public final class PluginTimes {
       throws RunnerException {
     Map<String, Instant> times = new TreeMap<>();
     if (builder.hasPlugins() || !builder.seedIsBuiltIn()) {
-      Worker worker = new Worker(host, Path.of(plan.client().runtime().pythonExecutable().text()));
       for (String file :
-          Json.strings(worker.ask("plugin_files", Node.Mapping.EMPTY).get("files"))) {
+          Worker.of(host, plan).ask(PythonCommands.PLUGIN_FILES, new Nothing()).files()) {
         if (!AbsolutePath.FORMAT.accepts(file)) {
           throw RunnerException.of(
                   Code.CLIENT_PYTHON,

@@ -1,6 +1,7 @@
 package dev.plumbline.runner.node.endpoint;
 
 import dev.plumbline.config.Backpressure;
+import dev.plumbline.dispatch.Replicas;
 import dev.plumbline.pace.ServerLoad;
 import dev.plumbline.runner.system.Interrupt;
 import java.io.IOException;
@@ -23,7 +24,7 @@ import org.eclipse.jetty.util.component.LifeCycle;
  * The address of one model alias, on the loopback interface. It accepts only requests that have the
  * attempt's key.
  */
-public final class Endpoint implements AutoCloseable {
+public final class Endpoint implements Route {
   /** Metrics are read more often at first, while the pace rises. */
   private static final int QUICK_READINGS = 200;
 
@@ -73,12 +74,12 @@ public final class Endpoint implements AutoCloseable {
     Thread.ofVirtual().start(this::abortAbandonedRequests);
   }
 
-  /** Starts to read the servers' metrics. The servers must be ready. */
+  @Override
   public void followMetrics() {
     backends.forEach(backend -> Thread.ofVirtual().start(() -> followMetrics(backend)));
   }
 
-  /** The load of the servers that are in service. Empty unless each has current metrics. */
+  @Override
   public Optional<ServerLoad> load() {
     List<Backend> inService = backends.stream().filter(backend -> backend.isInService).toList();
     List<ServerLoad> loads =
@@ -88,16 +89,43 @@ public final class Endpoint implements AutoCloseable {
         : Optional.of(ServerLoad.total(loads));
   }
 
-  /** The server gets no more requests, and its open ones go to the others. */
-  public void takeOut(Backend backend) {
-    backend.isInService = false;
-    unanswered.forEach(exchange -> exchange.leave(backend));
+  @Override
+  public long requests() {
+    return backends.stream().mapToLong(Backend::requests).sum();
   }
 
-  public void putBack(Backend backend) {
-    backend.isInService = true;
+  @Override
+  public double progress() {
+    return backends.stream().mapToDouble(Backend::progress).sum();
   }
 
+  @Override
+  public Replicas.Reading takeReading(int replica) {
+    return backends.get(replica).takeReading();
+  }
+
+  @Override
+  public void judged(int replica, long good, long bad) {
+    backends.get(replica).judged(good, bad);
+  }
+
+  @Override
+  public void putIn(int replica) {
+    backends.get(replica).isInService = true;
+  }
+
+  @Override
+  public void drain(int replica) {
+    backends.get(replica).isInService = false;
+  }
+
+  @Override
+  public void takeOut(int replica) {
+    drain(replica);
+    unanswered.forEach(exchange -> exchange.leave(backends.get(replica)));
+  }
+
+  @Override
   public int port() {
     return connector.getLocalPort();
   }

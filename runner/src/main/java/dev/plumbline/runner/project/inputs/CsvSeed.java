@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.text.Words;
+import dev.plumbline.wire.SeedFile;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.StringReader;

@@ -13,6 +13,7 @@ import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.ResultCache;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.shape.Place;
+import dev.plumbline.wire.SeedFile;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.nio.file.PathMatcher;

@@ -8,6 +8,7 @@ import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.system.ResultCache;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.shape.Shapes;
+import dev.plumbline.wire.SeedFile;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Files;

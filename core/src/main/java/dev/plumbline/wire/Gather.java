@@ -1,0 +1,34 @@
+package dev.plumbline.wire;
+
+import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.contracts.RelativePath;
+import dev.plumbline.shape.Format;
+import dev.plumbline.shape.Shape;
+import dev.plumbline.shape.Shapes;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Joins the shards' attachments in a dataset's folder. {@code seedFolder} is as for {@link Merge}.
+ */
+public record Gather(List<Attachments> shards, @Nullable AbsolutePath seedFolder, String folder) {
+  public static final Command<Gather, Nothing> COMMAND =
+      Command.of(
+          "gather",
+          Shapes.object(f ->
+              new Gather(
+                  f.key("shards", Shapes.list(Attachments.SHAPE), Gather::shards).required(),
+                  f.key("seed_folder", AbsolutePath.SHAPE, Gather::seedFolder).orNull(),
+                  f.key("folder", Format.STRING, Gather::folder).required())),
+          Nothing.SHAPE);
+
+  /** Those of the shard whose first record is {@code start}. */
+  public record Attachments(long start, AbsolutePath folder, List<RelativePath> files) {
+    private static final Shape<Attachments> SHAPE =
+        Shapes.object(f ->
+            new Attachments(
+                f.key("start", Shapes.LONG_INDEX, Attachments::start).required(),
+                f.key("folder", AbsolutePath.SHAPE, Attachments::folder).required(),
+                f.key("files", Shapes.list(RelativePath.SHAPE), Attachments::files).required()));
+  }
+}

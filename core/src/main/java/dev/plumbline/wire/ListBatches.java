@@ -1,0 +1,23 @@
+package dev.plumbline.wire;
+
+import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.saved.Segment;
+import dev.plumbline.shape.Shapes;
+import java.util.List;
+
+/**
+ * Gives the segments of batches that release 0.1.0 has saved without a list. A damaged file is left
+ * out.
+ */
+public record ListBatches(List<AbsolutePath> files) {
+  public static final Command<ListBatches, Reply> COMMAND =
+      Command.of(
+          "list_batches",
+          Shapes.object(
+              f -> new ListBatches(f.key("files", Common.PATHS, ListBatches::files).required())),
+          Shapes.object(
+              f -> new Reply(f.key("segments", Common.SEGMENTS, Reply::segments).required())));
+
+  /** In the order of the files. */
+  public record Reply(List<Segment> segments) {}
+}

@@ -1,0 +1,108 @@
+package dev.plumbline.wire;
+
+import dev.plumbline.config.CutAnswers;
+import dev.plumbline.config.EngineSettings;
+import dev.plumbline.config.McpProvider;
+import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.contracts.RunId;
+import dev.plumbline.lock.HostedProvider;
+import dev.plumbline.saved.Segment;
+import dev.plumbline.shape.Fields;
+import dev.plumbline.shape.Format;
+import dev.plumbline.shape.Shape;
+import dev.plumbline.shape.Shapes;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What each worker of a shard must know.
+ *
+ * @param deployed the aliases that the job's own servers answer
+ * @param cutAnswers null for a plan of release 0.1.0, which keeps them without a mark
+ * @param listsAnswers whether the size of each answer is reported in the end
+ */
+public record Shard(
+    long start,
+    long count,
+    BuilderText builder,
+    Seed seed,
+    Reused reused,
+    List<HostedProvider> providers,
+    List<String> deployed,
+    List<McpProvider> tools,
+    EngineSettings settings,
+    AbsolutePath managedAssets,
+    @Nullable CutAnswers cutAnswers,
+    boolean keepsReasoning,
+    boolean listsAnswers)
+    implements ToWorker {
+  /**
+   * How to read the seed.
+   *
+   * @param files empty unless it is a table on disk
+   * @param commit the pin of a seed on the Hub
+   * @param copy the folder to which that seed has been downloaded
+   * @param shuffleId the run whose id orders a shuffled seed
+   * @param rowsFolder where the first worker copies the shard's seed rows for all
+   */
+  public record Seed(
+      List<SeedFile> files,
+      @Nullable String commit,
+      @Nullable AbsolutePath copy,
+      RunId shuffleId,
+      AbsolutePath rowsFolder) {
+    private static final Shape<Seed> SHAPE =
+        Shapes.object(f ->
+            new Seed(
+                f.key("files", Shapes.list(SeedFile.SHAPE.named("SeedFile")), Seed::files)
+                    .required(),
+                f.key("commit", Format.STRING, Seed::commit).orNull(),
+                f.key("copy", AbsolutePath.SHAPE, Seed::copy).orNull(),
+                f.key("shuffle_id", RunId.SHAPE, Seed::shuffleId).required(),
+                f.key("rows_folder", AbsolutePath.SHAPE, Seed::rowsFolder).required()));
+  }
+
+  /**
+   * What the shard takes from an earlier run. {@code files} are the attachments that are no tables.
+   */
+  public record Reused(List<Segment> segments, List<ReusedFile> images, List<ReusedFile> files) {
+    private static final Shape<Reused> SHAPE =
+        Shapes.<Reused>object(f ->
+                new Reused(
+                    f.key("segments", Common.SEGMENTS, Reused::segments).required(),
+                    f.key("images", ReusedFile.LIST, Reused::images).required(),
+                    f.key("files", ReusedFile.LIST, Reused::files).required()))
+            .named("Reused");
+  }
+
+  /** {@code firstRecord} is the first of those that it was written for. */
+  public record ReusedFile(String name, AbsolutePath path, long firstRecord) {
+    private static final Shape<List<ReusedFile>> LIST =
+        Shapes.list(
+            Shapes.<ReusedFile>object(f ->
+                    new ReusedFile(
+                        f.key("name", Format.STRING, ReusedFile::name).required(),
+                        f.key("path", AbsolutePath.SHAPE, ReusedFile::path).required(),
+                        f.key("first_record", Shapes.LONG_INDEX, ReusedFile::firstRecord)
+                            .required()))
+                .named("ReusedFile"));
+  }
+
+  static Shard declare(Fields<Shard> f) {
+    return new Shard(
+        f.key("start", Shapes.LONG_INDEX, Shard::start).required(),
+        f.key("count", Shapes.LONG_COUNT, Shard::count).required(),
+        BuilderText.declare(f, Shard::builder),
+        f.key("seed", Seed.SHAPE.named("ShardSeed"), Shard::seed).required(),
+        f.key("reused", Reused.SHAPE, Shard::reused).required(),
+        f.key("providers", Common.PROVIDERS, Shard::providers).required(),
+        f.key("deployed", Shapes.STRINGS, Shard::deployed).required(),
+        f.key("mcp_providers", Shapes.list(McpProvider.SHAPE.named("ToolServer")), Shard::tools)
+            .required(),
+        f.key("run_config", Common.SETTINGS, Shard::settings).required(),
+        f.key("managed_assets", AbsolutePath.SHAPE, Shard::managedAssets).required(),
+        f.key("cut_answers", Shapes.choice(CutAnswers.values()), Shard::cutAnswers).orNull(),
+        f.key("keeps_reasoning", Shapes.BOOLEAN, Shard::keepsReasoning).required(),
+        f.key("lists_answers", Shapes.BOOLEAN, Shard::listsAnswers).required());
+  }
+}

@@ -1,0 +1,102 @@
+package dev.plumbline.runner.node.serving;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.plumbline.config.Backpressure;
+import dev.plumbline.journal.Failure;
+import dev.plumbline.launch.Placement;
+import dev.plumbline.launch.PlannedWork;
+import dev.plumbline.launch.RandomSeeds;
+import dev.plumbline.launch.ServerCommand;
+import dev.plumbline.launch.ServerProcess;
+import dev.plumbline.runner.node.AttemptStoppedException;
+import dev.plumbline.runner.node.Logs;
+import dev.plumbline.runner.node.Nodes;
+import dev.plumbline.runner.node.endpoint.Backend;
+import dev.plumbline.runner.node.endpoint.Endpoint;
+import dev.plumbline.runner.node.endpoint.Route;
+import dev.plumbline.runner.node.endpoint.Upstream;
+import dev.plumbline.runner.scheduler.Allocation;
+import dev.plumbline.runner.system.Host;
+import dev.plumbline.runner.system.RunnerException;
+import dev.plumbline.runner.system.Sources;
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Runs the servers as processes on the job's nodes. */
+public final class NodeServers implements Servers {
+  private final Host host;
+  private final Allocation allocation;
+  private final Logs logs;
+  private final HeldPorts ports = new HeldPorts();
+  private @Nullable Placed placed;
+
+  private record Placed(PlannedWork work, ServerLauncher launcher, Upstream upstream) {}
+
+  public NodeServers(Host host, Allocation allocation, Logs logs) {
+    this.host = host;
+    this.allocation = allocation;
+    this.logs = logs;
+  }
+
+  @Override
+  public Placement place(PlannedWork work, RandomSeeds seeds, List<ServerProcess> processes)
+      throws AttemptStoppedException, RunnerException {
+    Nodes nodes = Nodes.of(host, work.plan(), allocation);
+    Placement placement =
+        new Placement(
+            allocation.job(), nodes.names(), nodes.addresses(), ports.hold(nodes, processes));
+    placed =
+        new Placed(
+            work,
+            new ServerLauncher(nodes, placement, seeds),
+            new Upstream(host.variable(ServerCommand.KEY.text()).orElseThrow()));
+    return placement;
+  }
+
+  @Override
+  public ServerHandle start(ServerProcess process, int restarts)
+      throws AttemptStoppedException, RunnerException {
+    Placed at = requireNonNull(placed);
+    RunningServer.Contact contact =
+        new RunningServer.Contact(
+            at.upstream, backendOf(process), TestRequest.of(at.work, process.deployment()));
+    return RunningServer.start(process, restarts, at.launcher, contact, logs);
+  }
+
+  @Override
+  public Route open(List<ServerProcess> replicas, Backpressure backpressure, int preferredPort)
+      throws AttemptStoppedException {
+    try {
+      return new Endpoint(
+          requireNonNull(placed).upstream,
+          replicas.stream().map(this::backendOf).toList(),
+          backpressure,
+          preferredPort);
+    } catch (IOException failure) {
+      throw new AttemptStoppedException(
+          Failure.Cause.NODE_FAILURE, "no port can be opened: {}", Sources.reason(failure));
+    }
+  }
+
+  private Backend backendOf(ServerProcess process) {
+    Placement placement = requireNonNull(placed).launcher.placement();
+    return new Backend(placement.reach(process.node()), placement.port(process.http()));
+  }
+
+  @Override
+  public void endRequests() {
+    if (placed != null) {
+      placed.upstream.close();
+    }
+  }
+
+  @Override
+  public void close() {
+    ports.close();
+    if (placed != null) {
+      placed.launcher.close();
+    }
+  }
+}

@@ -1,0 +1,67 @@
+package dev.plumbline.runner.node.workers;
+
+import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.contracts.RecordRange;
+import dev.plumbline.dispatch.Order;
+import dev.plumbline.saved.Ranges;
+import dev.plumbline.saved.Segment;
+import dev.plumbline.saved.WorkFolder;
+import dev.plumbline.wire.Shard;
+import dev.plumbline.wire.ToWorker;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * The records that a {@link Generation} makes, and where their values are kept.
+ *
+ * @param output the folder for the finished rows
+ */
+public record Assignment(Shard shard, WorkFolder work, Earlier earlier, AbsolutePath output) {
+  /**
+   * What the shard's earlier attempts have left.
+   *
+   * @param segments newest first, since a later attempt has made the records of any damaged file
+   *     again
+   * @param workerFolders oldest first
+   */
+  public record Earlier(List<Segment> segments, List<AbsolutePath> workerFolders) {
+    public static final Earlier NONE = new Earlier(List.of(), List.of());
+  }
+
+  /** The records that have no finished row when the attempt begins. */
+  List<RecordRange> missing() {
+    return Ranges.minus(
+        List.of(new RecordRange(shard.start(), shard.start() + shard.count())),
+        Segment.finished(segments(List.of())));
+  }
+
+  ToWorker.Start start(Order.Start order) {
+    return new ToWorker.Start(
+        work.worker(order.worker()),
+        work.segmentList(order.worker()),
+        order.equals(Order.Start.FIRST));
+  }
+
+  /**
+   * {@code saved} comes from the attempt's own workers, of which it has started {@code workers}.
+   */
+  ToWorker.Finish finish(Order.Finish order, List<Segment> saved, int workers) {
+    return new ToWorker.Finish(
+        segments(saved),
+        order.missing(),
+        order.shortfall() == null,
+        Stream.concat(
+                earlier.workerFolders.stream(),
+                IntStream.rangeClosed(1, workers).mapToObj(work::worker))
+            .toList(),
+        output);
+  }
+
+  private List<Segment> segments(List<Segment> saved) {
+    return Stream.of(shard.reused().segments(), saved, earlier.segments)
+        .flatMap(List::stream)
+        .filter(Segment::isWhole)
+        .toList();
+  }
+}

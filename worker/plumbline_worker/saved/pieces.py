@@ -1,0 +1,92 @@
+"""Reads a segment a piece at a time. Each piece has the form of a batch, whatever file it comes from."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from .. import tables, wire
+from ..rows import RECORD, aside
+from ..seeds import between
+
+
+@dataclass(frozen=True)
+class Piece:
+    records: Any  # Those that the segment offers. `read` may give more.
+    schema: pa.Schema
+    read: Callable[[], Iterator[pa.Table]]
+
+    @property
+    def bytes_per_row(self) -> float:
+        """Reads the piece, since a file's footer counts a value that repeats only once."""
+        sizes, rows = zip(*((tables.size_of(table), len(table)) for table in self.read()), strict=True)
+        return float(sum(sizes) / sum(rows))
+
+    def rows(self, records: Any) -> Iterator[pa.Table]:
+        return (table.filter(np.isin(table[RECORD].to_numpy(), records)) for table in self.read())
+
+
+def of(segment: wire.Segment) -> Iterator[Piece]:
+    """One for each row group."""
+    path, output, ends = Path(segment["file"]["path"]), segment["output"], np.ravel(segment["records"])
+    for piece in of_batch(path) if output is None else of_output(path, output):
+        yield replace(piece, records=piece.records[np.searchsorted(ends, piece.records, side="right") % 2 == 1])
+
+
+def of_batch(path: Path) -> Iterator[Piece]:
+    with path.open("rb") as stream:
+        file = tables.open_parquet(stream)
+        groups = [file.read_row_group(group, [RECORD])[RECORD].to_numpy() for group in range(file.num_row_groups)]
+    for group, records in enumerate(groups):
+        yield Piece(records.astype(np.int64), file.schema_arrow, partial(read_batch, path, group))
+
+
+def read_batch(path: Path, group: int) -> Iterator[pa.Table]:
+    with path.open("rb") as file:
+        for table in tables.regrouped(tables.read_groups(tables.open_parquet(file), [group])):
+            yield table.set_column(table.column_names.index(RECORD), RECORD, table[RECORD].cast(pa.int64()))
+
+
+def of_output(path: Path, output: wire.SegmentOutput) -> Iterator[Piece]:
+    """Gives the rows their record indices back, and the columns that were set aside."""
+    order = np.concatenate([np.arange(start, end) for start, end in output["order"]] or [np.arange(0)])
+    beside = {name.rpartition("/")[0]: Path(each) for name, each in output["tables"].items()}
+    extra = [
+        field.with_name(aside(folder, field.name))
+        for folder, each in beside.items()
+        for field in footer(each).schema_arrow
+    ]
+    file = footer(path)
+    schema = pa.schema([*file.schema_arrow, *extra, (RECORD, pa.int64())])
+
+    def read(rows: range) -> Iterator[pa.Table]:
+        columns = [column for each in [path, *beside.values()] for column in read_rows(each, rows).columns]
+        yield pa.table([*columns, order[rows.start : rows.stop]], schema=schema)
+
+    for rows in row_groups(file):
+        yield Piece(order[rows.start : rows.stop], schema, partial(read, rows))
+
+
+def footer(path: Path) -> pq.ParquetFile:
+    with path.open("rb") as file:
+        return pq.ParquetFile(file)
+
+
+def row_groups(file: pq.ParquetFile) -> Iterator[range]:
+    start = 0
+    for number in range(file.num_row_groups):
+        yield range(start, start := start + file.metadata.row_group(number).num_rows)
+
+
+def read_rows(path: Path, rows: range) -> pa.Table:
+    with path.open("rb") as stream:
+        file = tables.open_parquet(stream)
+        groups = list(row_groups(file))
+        wanted = [number for number, each in enumerate(groups) if each.start < rows.stop and rows.start < each.stop]
+        first = rows.start - groups[wanted[0]].start
+        return pa.concat_tables(between(tables.read_groups(file, wanted), first, first + len(rows)))
