@@ -17,10 +17,13 @@ import org.jspecify.annotations.Nullable;
 final class EarlyStop {
   private static final int FAILURE_MARGIN = 100;
 
-  /** The first records by number, since those that finish first have the shortest answers. */
+  /**
+   * Cuts are counted among this many records, chosen by number. The first to finish would be a
+   * biased sample, since they have the shortest answers.
+   */
   private static final int FIRST_RECORDS = 300;
 
-  /** For shards after the first. Of many shards, one would pass a tenth by chance. */
+  /** Extra cuts allowed in later shards. Otherwise one of many shards would stop by chance. */
   private static final int CUTS_BY_CHANCE = 20;
 
   private static final int FAILURES_BEFORE_SAMPLE = 8;
@@ -78,7 +81,7 @@ final class EarlyStop {
     return openSample != null && !openSample.isEmpty();
   }
 
-  /** A row, or the loss of a worker, leaves the sample without a result. */
+  /** Ends the sample without stopping the shard, because a row was made or a worker was lost. */
   void dropSample() {
     if (openSample != null) {
       openSample.clear();

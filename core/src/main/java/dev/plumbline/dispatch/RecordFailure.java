@@ -19,7 +19,7 @@ public record RecordFailure(
     String message,
     Blame blame,
     boolean readsGenerated) {
-  /** What other records get from the same server says whose fault a failure is. */
+  /** The cause of a failure, judged by whether other records pass on the same server. */
   public enum Blame {
     /** Other records pass. */
     RECORD,

@@ -16,7 +16,7 @@ public final class Replicas {
   private static final long QUIET_MILLIS = 30_000;
   private static final long LONGEST_QUIET_MILLIS = 400_000;
 
-  /** The log-likelihood ratio at which a replica's faults are no longer taken for bad luck. */
+  /** The log-likelihood ratio at which a replica's faults are too many to be chance. */
   private static final double PROOF = 30;
 
   private static final double LOWEST_FAULT_SHARE = 0.02;
@@ -68,7 +68,10 @@ public final class Replicas {
     /** A cumulative sum test (CUSUM) of its faults against its peers'. */
     double evidence;
 
-    /** Since the evidence became strong. A stretch of bad records fails on all replicas. */
+    /**
+     * The good answers of its peers since the evidence became strong. They rule out a stretch of
+     * bad records, which would fail on all replicas.
+     */
     long peersPasses;
   }
 
@@ -97,7 +100,10 @@ public final class Replicas {
     return verdicts;
   }
 
-  /** Any sign of life since the test was sent counts as much as its answer. */
+  /**
+   * Takes the result of a test. A replica that has answered or made tokens since the test was sent
+   * passes anyway.
+   */
   public Optional<Verdict.Sick> tested(int replica, boolean hasPassed, long now) {
     State state = inService.get(replica);
     if (state == null || !state.isTested) {
@@ -138,11 +144,11 @@ public final class Replicas {
   }
 
   /**
-   * Compares two explanations: it fails as often as its peers, or it also fails half of what they
-   * pass.
+   * Updates the evidence between two hypotheses: the replica fails as often as its peers, or it
+   * also fails half of the requests that they would pass.
    */
   private void weigh(State state, Reading reading) {
-    // The best peer, since others may be sick too.
+    // Compare with the best peer, since the others may be sick too.
     double usual =
         Math.max(
             LOWEST_FAULT_SHARE,

@@ -11,7 +11,7 @@ import java.util.OptionalLong;
  * a provider's tokens a minute.
  */
 final class Waits {
-  /** With the pauses between them, these last longer than a provider's limit by the minute. */
+  /** The most refusals of one record. With their pauses they outlast a per-minute rate limit. */
   static final int MOST = 8;
 
   private static final long FIRST_PAUSE_MILLIS = 2000;
@@ -24,8 +24,8 @@ final class Waits {
   private record Series(int refusals, long made) {}
 
   /**
-   * Counts one more refusal. Returns the pause before the next try, or nothing if the record has
-   * had its tries.
+   * Counts one more refusal. Returns the pause before the next try, or nothing if the record has no
+   * tries left.
    */
   OptionalLong refused(long record, long made) {
     Series before = byRecord.getOrDefault(record, new Series(0, made));
@@ -45,8 +45,8 @@ final class Waits {
   }
 
   /**
-   * The records that had their tries while other records used up the limit. They get new tries when
-   * the others are finished, or the dataset would lose its longest prompts.
+   * The records that ran out of tries while other records used up the rate limit. They get new
+   * tries when the others are finished, or the dataset would lose its longest prompts.
    */
   List<Long> takeCrowdedOut() {
     List<Long> records = List.copyOf(crowdedOut);

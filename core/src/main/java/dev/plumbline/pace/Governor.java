@@ -24,12 +24,14 @@ public final class Governor {
   private static final int REPLICAS_PER_WORKER = 2;
   private static final int FEWEST_REQUESTS_PER_WORKER = 32;
 
-  /** A worker does not get a whole core while other processes want one too. */
+  /** Workers count as busy from this share of a core, since they compete with other processes. */
   private static final double BUSY_CPU_SHARE = 0.6;
 
   private static final double SMOOTHING_MILLIS = 1500;
 
-  /** About twice the time that a worker takes to load. */
+  /**
+   * Workers are added only if this much work is left: about twice the time that one takes to load.
+   */
   private static final int SECONDS_WORTH_A_WORKER = 8;
 
   /** Bounds the work that a crash loses in slow steps, such as a remote validator. */
@@ -66,7 +68,7 @@ public final class Governor {
       long made, long open, long unstarted, boolean isDivisible, boolean takesBatches) {}
 
   /**
-   * What the job should keep going from now on.
+   * What the job should have in progress from now on.
    *
    * @param window the most records in progress, in all workers together
    * @param shares for each worker whose shares have changed, the most open requests by alias

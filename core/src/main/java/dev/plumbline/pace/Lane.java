@@ -81,7 +81,10 @@ final class Lane {
             || (hasBeenFull && load.running() >= NEARLY_ALL * mostRunning));
   }
 
-  /** Until the servers have been full, their size is unknown, and the cache is the best sign. */
+  /**
+   * From 0 to 1. The servers' capacity is unknown until they have been full once, so until then the
+   * use of the KV cache is the estimate.
+   */
   private double fullness() {
     if (load == null || !isMeasured) {
       return traffic.open() > 0 ? 1 : 0;

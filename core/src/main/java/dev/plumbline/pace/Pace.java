@@ -5,9 +5,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * How many requests to keep open for one alias. {@link #next} is the whole controller.
  *
- * <p>A server with a queue is full, and a longer queue gains nothing. So the limit doubles while
- * the servers run all that they get, and then follows what they run, plus a short queue. Where the
- * metrics say nothing, the {@link Search} decides. The two caps only ever lower the result.
+ * <p>A server with a queue is full, and a longer queue gains nothing. So the limit doubles while no
+ * request waits, and then follows the number of running requests, plus a short queue. Without
+ * useful metrics, the {@link Search} decides. The two caps only ever lower the result.
  */
 public record Pace(Bounds bounds, Search search, CacheCap cache, RefusalCap refusals) {
   /** Long enough to refill a server while the workers handle a burst of answers. */
@@ -27,7 +27,7 @@ public record Pace(Bounds bounds, Search search, CacheCap cache, RefusalCap refu
 
   /** {@code load} is null if the servers have no current metrics. */
   public Pace next(Traffic traffic, @Nullable ServerLoad load, double seconds) {
-    // A long queue can cause timeouts. But a number that the user has set is not second-guessed.
+    // A long queue can cause timeouts. They lower only an automatic limit, not a fixed one.
     long failed = traffic.refusals() + (bounds.isAuto() ? traffic.timeouts() : 0);
     return new Pace(
         bounds,
@@ -39,7 +39,8 @@ public record Pace(Bounds bounds, Search search, CacheCap cache, RefusalCap refu
   private Search steer(Traffic traffic, @Nullable ServerLoad load, double seconds) {
     double now = search.limit();
     if (load != null && load.waiting() > 0) {
-      // Some open requests are on their way to a server or back, but too many are a queue as well.
+      // Requests on their way to a server or back count as served, up to a bound. Beyond that
+      // bound they are really waiting.
       double served =
           Math.clamp(
               (double) traffic.open() - load.waiting(),

@@ -5,7 +5,7 @@ package dev.plumbline.pace;
  * It judges a whole round of replies at once, so that one burst of refusals counts once.
  *
  * @param answers and {@code refusals} are the replies of this round
- * @param tolerated the share of refusals that is taken not to depend on the load
+ * @param tolerated the share of refusals that is accepted without lowering the limit
  */
 public record RefusalCap(
     double requests, long answers, long refusals, double tolerated, boolean wasJustCut) {
@@ -14,7 +14,10 @@ public record RefusalCap(
   static final RefusalCap NONE =
       new RefusalCap(Double.POSITIVE_INFINITY, 0, 0, LEAST_TOLERATED, false);
 
-  /** A share above this needs no large round to be believed, and is never tolerated. */
+  /**
+   * A share of refusals above this always lowers the limit, even in a round below the usual minimum
+   * size.
+   */
   private static final double CLEAR_OVERLOAD = 0.3;
 
   private static final int SMALLEST_ROUND = 64;
@@ -31,10 +34,10 @@ public record RefusalCap(
       return new RefusalCap(grown, answered, refused, tolerated, wasJustCut);
     }
     if (wasJustCut && answered == 0) {
-      // A quota has run out. It returns in its own time, however low the limit goes.
+      // A quota has run out. A lower limit would not bring it back any sooner.
       return new RefusalCap(grown, 0, 0, tolerated, true);
     }
-    // What a cut has not cured would happen at any load.
+    // Refusals that remain after the limit was lowered are not caused by load, so accept them.
     double allowed =
         wasJustCut && share < CLEAR_OVERLOAD
             ? Math.clamp(1.5 * share, LEAST_TOLERATED, CLEAR_OVERLOAD)

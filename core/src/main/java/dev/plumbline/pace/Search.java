@@ -1,21 +1,25 @@
 package dev.plumbline.pace;
 
 /**
- * Finds the limit from throughput and latency alone. It multiplies the limit until that stops
- * paying. From then on it tries a higher and a lower one in turn, less often while neither helps.
+ * Finds the limit from throughput and latency alone. It multiplies the limit until the throughput
+ * stops rising. From then on it tries a higher and a lower limit in turn, less often while neither
+ * helps.
  *
  * @param baseRate the throughput at {@code base}
- * @param patience how many times longer than a trial it stays at {@code base}
+ * @param patience the time spent at {@code base} between trials, as a multiple of a trial's length
  */
 public record Search(Step step, double base, double baseRate, int patience, Sample sample) {
   private static final double NOTABLE_GAIN = 1.07;
   private static final double NOTABLE_LOSS = 0.97;
   private static final int MOST_PATIENCE = 16;
 
-  /** Below this share of the limit, the workers do not have enough requests to test it. */
+  /** A measurement counts only if the workers kept at least this share of the limit open. */
   private static final double SHARE_IN_USE = 0.8;
 
-  /** What is being measured: {@code factor} times the base, over at least so many answers. */
+  /**
+   * One measurement. Its limit is {@code factor} times the base, and it lasts for at least {@code
+   * answers} answers.
+   */
   enum Step {
     FIRST(1, 16),
     RISE(3, 16),
@@ -48,8 +52,8 @@ public record Search(Step step, double base, double baseRate, int patience, Samp
     }
 
     /**
-     * By Little's law, which depends far less on which answers happen to end than a count of tokens
-     * does. Each answer counts as one more token, since an embedding has none.
+     * Tokens a millisecond, by Little's law. Counting the tokens of finished answers would be much
+     * noisier. Each answer counts as one more token, since an embedding has none.
      */
     double rate() {
       return open() * (traffic.tokens() + traffic.answers()) / Math.max(1, traffic.answerMillis());
@@ -83,7 +87,7 @@ public record Search(Step step, double base, double baseRate, int patience, Samp
   private Search judge(double rate, int most) {
     boolean gains = rate > NOTABLE_GAIN * baseRate;
     double tried = Math.min(most, limit());
-    // The best limit lies somewhere between the two, and too high costs less than too low.
+    // The best limit lies somewhere between the two. Erring high costs less than erring low.
     double between = Math.sqrt(base * tried);
     int longer = Math.min(MOST_PATIENCE, 2 * patience);
     return switch (step) {
