@@ -32,18 +32,6 @@
   </dependencies>
 
   <build>
-    <resources>
-      <resource>
-        <directory>src/main/resources</directory>
-      </resource>
-      <!-- The manual's page is also the text of `plumb explain`. -->
-      <resource>
-        <directory>../docs</directory>
-        <includes>
-          <include>diagnostics.md</include>
-        </includes>
-      </resource>
-    </resources>
     <plugins>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>

@@ -1,7 +1,7 @@
 # shellcheck shell=sh
 # What the image is built from, relative to the root of the checkout.
 SOURCES="pom.xml core/pom.xml core/src/main runner/pom.xml runner/src/main cli/pom.xml cli/src/main
-  docs/diagnostics.md examples launcher worker"
+  examples launcher worker"
 
 # Whether the checkout at $1 has an image that is newer than all of them. Folders count too, since
 # deleting a file changes only its folder.

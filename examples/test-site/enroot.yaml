@@ -1,4 +1,4 @@
-# Two shards, each with two servers that share one unpacked image. See docs/test-site.md.
+# Two shards, each with two servers that share one unpacked image. See docs/dev/test-site.md.
 schema_version: 1
 name: enroot
 builder: {source: builder.yaml}

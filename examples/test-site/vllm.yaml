@@ -1,4 +1,4 @@
-# One vLLM replica on two nodes, on CPUs. See docs/test-site.md.
+# One vLLM replica on two nodes, on CPUs. See docs/dev/test-site.md.
 schema_version: 1
 name: vllm
 builder: {source: builder.yaml}

@@ -51,7 +51,7 @@ final class ExplainCommand implements Command {
     return Exit.HOLDS;
   }
 
-  /** The code's section of the manual. */
+  /** The code's entry in the packaged list of diagnostics. */
   static String explanation(Code code) {
     return Packaged.text("diagnostics.md")
         .lines()

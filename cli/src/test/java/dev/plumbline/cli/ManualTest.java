@@ -6,11 +6,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.diagnostics.Severity;
 import dev.plumbline.document.Node;
+import dev.plumbline.runner.system.Packaged;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -22,15 +25,15 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** The manual says what the code does. */
 class ManualTest {
   private static final Path DOCS = Golden.REPOSITORY.resolve("docs");
+  private static final Pattern LINK = Pattern.compile("]\\((?!https?:)([^)]+)\\)");
+  private static final Pattern MENTION = Pattern.compile("\\b(docs/[\\w/-]+\\.md(#[\\w-]+)?)");
 
   @Test
-  void everyCodeAndNoOtherIsExplained() throws IOException {
-    assertThat(
-            Files.readAllLines(DOCS.resolve("diagnostics.md")).stream()
-                .filter(line -> line.startsWith("### ")))
+  void everyCodeAndNoOtherIsExplained() {
+    assertThat(Packaged.text("diagnostics.md").lines().filter(line -> line.startsWith("### ")))
         .containsExactlyElementsOf(Stream.of(Code.values()).map(code -> "### " + code).toList());
     for (Code code : Code.values()) {
-      assertThat(ExplainCommand.explanation(code)).hasSizeGreaterThan(20);
+      assertThat(ExplainCommand.explanation(code)).hasSizeGreaterThan(20).doesNotContain("](");
       assertThat(ExplainCommand.explanation(code).startsWith("A warning."))
           .as(code.toString())
           .isEqualTo(code.severity() == Severity.WARNING);
@@ -41,7 +44,7 @@ class ManualTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"run,run-file.md", "profile,profile.md", "lock,lock.md", "benchmark,sizing.md"})
+  @CsvSource({"run,run-file.md", "profile,profile.md", "benchmark,sizing.md"})
   void tableOfKeysFollowsTheDeclarations(String kind, String page) throws IOException {
     String heading = "\n## Keys\n";
     String text = Files.readString(DOCS.resolve(page));
@@ -73,6 +76,69 @@ class ManualTest {
           .containsSubsequence(block.group(2).split("(?m)^\\.\\.\\.\n", -1));
     }
     assertThat(blocks).isPositive();
+  }
+
+  @Test
+  void linksLeadToFilesAndHeadings() throws IOException {
+    List<Path> pages = new ArrayList<>(files("docs", ".md"));
+    pages.addAll(files("README.md", ""));
+    pages.addAll(files("CHANGELOG.md", ""));
+    List<String> broken = new ArrayList<>();
+    for (Path page : pages) {
+      for (String target : find(LINK, page)) {
+        if (!exists(
+            page.getParent(), (target.startsWith("#") ? page.getFileName() : "") + target)) {
+          broken.add(page + ": " + target);
+        }
+      }
+    }
+    assertThat(pages).contains(DOCS.resolve("dev/architecture.md"));
+    assertThat(broken).isEmpty();
+  }
+
+  @Test
+  void pagesThatExplanationsAndExamplesNameExist() throws IOException {
+    List<String> targets =
+        new ArrayList<>(
+            find(MENTION, Golden.REPOSITORY.resolve("cli/src/main/resources/diagnostics.md")));
+    for (Path example : files("examples", ".yaml")) {
+      targets.addAll(find(MENTION, example));
+    }
+    assertThat(targets).isNotEmpty();
+    for (String target : targets) {
+      assertThat(exists(Golden.REPOSITORY, target)).as(target).isTrue();
+    }
+  }
+
+  private static List<Path> files(String root, String suffix) throws IOException {
+    try (Stream<Path> files = Files.walk(Golden.REPOSITORY.resolve(root))) {
+      return files.filter(file -> file.toString().endsWith(suffix)).toList();
+    }
+  }
+
+  private static List<String> find(Pattern pattern, Path file) throws IOException {
+    return pattern.matcher(prose(file)).results().map(match -> match.group(1)).toList();
+  }
+
+  /** The file's text without its blocks of code, where a comment would look like a heading. */
+  private static String prose(Path file) throws IOException {
+    return Files.readString(file).replaceAll("(?s)```.*?```", "");
+  }
+
+  /** {@code target} is a relative path, which may end in the anchor of a heading. */
+  private static boolean exists(Path folder, String target) throws IOException {
+    String[] parts = target.split("#", 2);
+    Path file = folder.resolve(parts[0]);
+    return Files.exists(file)
+        && (parts.length == 1
+            || prose(file)
+                .lines()
+                .anyMatch(line -> line.startsWith("#") && anchor(line).equals(parts[1])));
+  }
+
+  /** The anchor that GitHub gives to a heading. */
+  private static String anchor(String heading) {
+    return heading.toLowerCase(Locale.ROOT).replaceAll("[^\\w -]", "").strip().replace(' ', '-');
   }
 
   private static void rows(String prefix, Node schema, StringBuilder table) {

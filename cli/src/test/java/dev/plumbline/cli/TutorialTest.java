@@ -55,9 +55,9 @@ class TutorialTest {
             "succeeded",
             "2 of 2 shards won; merged",
             ".html");
-    assertThat(follow("plan.md")).contains("Digest");
+    assertThat(follow("dev/plan.md")).contains("Digest");
     assertThat(follow("running.md")).contains("succeeded");
-    assertThat(follow("state.md", Golden.REPOSITORY)).contains("3 of 3 shards won");
+    assertThat(follow("dev/state.md", Golden.REPOSITORY)).contains("3 of 3 shards won");
   }
 
   @Test

@@ -2,7 +2,7 @@ package dev.plumbline.diagnostics;
 
 import java.util.Locale;
 
-/** The rules, by their stable names. {@code docs/diagnostics.md} explains each one. */
+/** The rules, by their stable names. The resource {@code diagnostics.md} in cli explains each. */
 public enum Code {
   // Reading a file
   USAGE,
