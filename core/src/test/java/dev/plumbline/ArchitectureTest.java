@@ -25,7 +25,7 @@ class ArchitectureTest {
           .withImportOption(new ImportOption.DoNotIncludeTests())
           .importPackages("dev.plumbline");
 
-  /** A package may use only those before it. */
+  /** A package, with those below it, may use only those before it. */
   private static final List<String> ORDER =
       List.of(
           "text",
@@ -119,10 +119,13 @@ class ArchitectureTest {
         .containsExactlyInAnyOrderElementsOf(ORDER);
     for (int i = 0; i < ORDER.size() - 1; i++) {
       String[] later =
-          ORDER.stream().skip(i + 1).map(name -> "dev.plumbline." + name).toArray(String[]::new);
+          ORDER.stream()
+              .skip(i + 1)
+              .map(name -> "dev.plumbline." + name + "..")
+              .toArray(String[]::new);
       noClasses()
           .that()
-          .resideInAPackage("dev.plumbline." + ORDER.get(i))
+          .resideInAPackage("dev.plumbline." + ORDER.get(i) + "..")
           .should()
           .dependOnClassesThat()
           .resideInAnyPackage(later)
@@ -134,7 +137,7 @@ class ArchitectureTest {
   void stateKnowsNoPlan() {
     String[] planning =
         ORDER.subList(ORDER.indexOf("python"), ORDER.indexOf("state")).stream()
-            .map(name -> "dev.plumbline." + name)
+            .map(name -> "dev.plumbline." + name + "..")
             .toArray(String[]::new);
     noClasses()
         .that()
@@ -146,7 +149,7 @@ class ArchitectureTest {
   }
 
   private static String layer(JavaClass type) {
-    return type.getPackageName().substring("dev.plumbline.".length());
+    return type.getPackageName().substring("dev.plumbline.".length()).split("\\.", 2)[0];
   }
 
   static final class Impure {

@@ -10,6 +10,8 @@ import dev.plumbline.lock.ImageRegistry;
 import dev.plumbline.lock.LockedImage;
 import dev.plumbline.runner.locking.images.ImageSource;
 import dev.plumbline.runner.locking.images.Images;
+import dev.plumbline.text.Words;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
@@ -34,7 +36,10 @@ final class ImageCommands {
         syntax.flag("--replace", "Reuse the name if another image already has it.");
     private final Supplier<Optional<ServerType>> server =
         syntax.option(
-            "--server", "TYPE", Syntax.choice(ServerType.values()), "vllm, llama.cpp or command.");
+            "--server",
+            "TYPE",
+            Syntax.choice(ServerType.values()),
+            Words.or(List.of(ServerType.values())) + ".");
     private final Supplier<Optional<String>> version =
         syntax.option(
             "--server-version",

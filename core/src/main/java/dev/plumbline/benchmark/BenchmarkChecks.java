@@ -1,6 +1,5 @@
 package dev.plumbline.benchmark;
 
-import dev.plumbline.checks.Repeats;
 import dev.plumbline.config.Benchmark;
 import dev.plumbline.config.Deployment;
 import dev.plumbline.config.RunConfig;
@@ -8,6 +7,7 @@ import dev.plumbline.diagnostics.Code;
 import dev.plumbline.shape.Findings;
 import dev.plumbline.shape.Located;
 import dev.plumbline.shape.Place;
+import dev.plumbline.shape.Repeats;
 import dev.plumbline.text.Spelling;
 import java.util.List;
 

@@ -10,6 +10,7 @@ import dev.plumbline.shape.Findings;
 import dev.plumbline.shape.Format;
 import dev.plumbline.shape.Located;
 import dev.plumbline.shape.Place;
+import dev.plumbline.shape.Repeats;
 import dev.plumbline.text.Spelling;
 import java.util.LinkedHashSet;
 import java.util.List;

@@ -9,6 +9,7 @@ import dev.plumbline.resolve.Intent;
 import dev.plumbline.shape.Findings;
 import dev.plumbline.shape.Located;
 import dev.plumbline.shape.Place;
+import dev.plumbline.shape.Repeats;
 import dev.plumbline.text.Spelling;
 import java.util.LinkedHashSet;
 import java.util.List;

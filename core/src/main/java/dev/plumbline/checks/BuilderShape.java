@@ -6,6 +6,7 @@ import dev.plumbline.resolve.Builder;
 import dev.plumbline.shape.Findings;
 import dev.plumbline.shape.Located;
 import dev.plumbline.shape.Place;
+import dev.plumbline.shape.Repeats;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;

@@ -35,7 +35,7 @@ public final class Checks {
           new Invariant(ClientChecks::check),
           new Invariant(ServerChecks::check),
           new Policy(TimeChecks::check),
-          new Policy(VllmChecks::check),
+          new Policy(ServerPolicy::check),
           new Policy(PinChecks::check),
           new Invariant(ResourceChecks::check),
           new Invariant(PlacementChecks::check),

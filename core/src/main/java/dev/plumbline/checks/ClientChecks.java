@@ -9,6 +9,7 @@ import dev.plumbline.python.Requirement;
 import dev.plumbline.resolve.Intent;
 import dev.plumbline.shape.Findings;
 import dev.plumbline.shape.Located;
+import dev.plumbline.shape.Repeats;
 import dev.plumbline.text.SecretReference;
 import dev.plumbline.text.WebAddress;
 import java.util.List;

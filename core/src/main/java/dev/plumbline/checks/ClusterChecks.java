@@ -9,7 +9,7 @@ import dev.plumbline.lock.Cluster;
 import dev.plumbline.lock.Partition;
 import dev.plumbline.resolve.Intent;
 import dev.plumbline.resolve.JobRequest;
-import dev.plumbline.servers.VllmServer;
+import dev.plumbline.servers.ServerKind;
 import dev.plumbline.shape.Findings;
 import dev.plumbline.text.Words;
 import java.util.ArrayList;
@@ -63,7 +63,13 @@ final class ClusterChecks {
     Map<String, Long> each =
         requireNonNullElse(
             requireNonNull(job.cluster().partitions().get(name)).defaultMemory(), Map.of());
-    long mostCpus = intent.client().value().cpus() + gpus * VllmServer.cpus(1);
+    // Replicas of one GPU each take the most CPUs.
+    int cpusPerGpu =
+        intent.deployments().stream()
+            .mapToInt(deployment -> ServerKind.of(deployment.value().server()).cpus(1))
+            .max()
+            .orElse(0);
+    long mostCpus = intent.client().value().cpus() + gpus * cpusPerGpu;
     long given =
         Demand.times(each.getOrDefault("gpu", 0L), gpus)
             + Demand.times(each.getOrDefault("cpu", 0L), mostCpus)

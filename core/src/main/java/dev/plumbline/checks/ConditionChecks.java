@@ -38,15 +38,16 @@ public final class ConditionChecks {
 
   public static void run(Intent intent, Conditions conditions, Findings findings) {
     if (!conditions.hasPins()) {
-      VllmChecks.withoutPins(intent, findings);
+      ServerPolicy.withoutPins(intent, findings);
     }
     conditions
         .request(intent)
         .ifPresent(job -> ClusterChecks.check(job, conditions.architecture(), findings));
     for (int index = 0; index < intent.deployments().size() && !findings.isFull(); index++) {
+      ServerPolicy.withModel(intent, conditions, index, findings);
       new FitChecks(intent, conditions, index, findings).check();
       if (conditions.hasPins()) {
-        new VllmExtensions(intent, index, findings).check(conditions);
+        ServerPolicy.withPins(intent, conditions, index, findings);
       }
     }
     Long seedRows =

@@ -5,7 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.plumbline.document.Node;
 import dev.plumbline.resolve.Conditions;
 import dev.plumbline.resolve.Intent;
-import dev.plumbline.resolve.ServedModel;
+import dev.plumbline.servers.ServedModel;
+import dev.plumbline.servers.ServerKind;
 import dev.plumbline.shape.Place;
 import java.util.List;
 import java.util.Optional;
@@ -28,7 +29,7 @@ record Decoding(Place parameters, @Nullable ServedModel served) {
             .modelsByAlias()
             .getOrDefault(alias, Place.nowhere())
             .at("inference_parameters");
-    ServedModel served = ServedModel.of(alias, intent, conditions.models()).orElse(null);
+    ServedModel served = intent.servedModel(alias, conditions.models()).orElse(null);
     Decoding decoding = new Decoding(parameters, served);
     return decoding
         .greedyInRequest()
@@ -41,14 +42,19 @@ record Decoding(Place parameters, @Nullable ServedModel served) {
                     new Cause(
                         requireNonNull(served).deployment().at("model"),
                         "the `" + name + "` in this model's `generation_config.json`",
-                        "give `extra_args` `--generation-config=vllm`")))
+                        "give `extra_args` `"
+                            + requireNonNull(served).argumentToIgnoreDefaults()
+                            + "`")))
         .or(() ->
             Stream.concat(
                     Stream.of(parameters.at("extra_body", "seed"))
                         .filter(seed -> seed.isSet() && !seed.spelling().equals("-1")),
                     intent.deployments().stream()
                         .filter(each -> each.value().modelAlias().equals(alias))
-                        .flatMap(RandomSeedChecks::llamaCppSeeds))
+                        .flatMap(each ->
+                            ServerKind.of(each.value().server())
+                                .seedsOfEveryRequest(each)
+                                .stream()))
                 .findFirst()
                 .map(seed -> new Cause(seed, "this fixed random seed", "remove the seed")));
   }

@@ -183,14 +183,15 @@ public final class FactChecks {
   private static void serverType(
       Located<LockedImage> image, Located<Server> server, Findings findings) {
     ServerType found = image.value().inspection().serving().serverType();
-    if (!ServerKind.of(server.value().type()).runsOwnCommand() && server.value().type() != found) {
+    ServerKind kind = ServerKind.of(server.value());
+    if (!kind.runsInImageOf(found)) {
       findings
           .report(
               Code.LOCK_IMAGE_FACTS,
               image.at("inspection", "inspection", "server_type"),
               "the image holds a server of type `{}`, not `{}`",
               found,
-              server.value().type())
+              kind.type())
           .beside(server.at("type"), "the run asks for that here")
           .help("use an image of that server, or change `server.type`");
     }

@@ -3,18 +3,15 @@ package dev.plumbline.checks;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.plumbline.config.Deployment;
-import dev.plumbline.config.Server;
-import dev.plumbline.config.ServerType;
 import dev.plumbline.config.TensorParallel;
 import dev.plumbline.config.Topology;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.fit.Fit;
 import dev.plumbline.fit.Throughput;
-import dev.plumbline.fit.Vllm;
-import dev.plumbline.lock.ModelShape;
 import dev.plumbline.plan.MemoryBudget;
 import dev.plumbline.resolve.Conditions;
 import dev.plumbline.resolve.Intent;
+import dev.plumbline.servers.ServerKind;
 import dev.plumbline.shape.Findings;
 import dev.plumbline.shape.Located;
 import dev.plumbline.shape.Place;
@@ -23,7 +20,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -84,20 +80,17 @@ record FitChecks(Intent intent, Conditions conditions, int index, Findings findi
    */
   private boolean staysUnknown(@Nullable Fit fit) {
     return fit == null
-        ? deployment().value().server().type() != ServerType.VLLM
+        ? kind().memory(deployment().value().server(), null).isEmpty()
         : fit.gpu() != null || conditions.cluster() != null || !intent.platform().usesSlurm();
   }
 
   void check() {
     conditions
         .fit(intent, index)
-        .ifPresent(fit -> {
-          VllmSpelling.check(deployment(), fit.vllm().minor(), findings);
-          experts(fit);
-          context(fit);
-          fit.failure()
-              .ifPresentOrElse(failure -> reportFailure(fit, failure), () -> reportWarnings(fit));
-        });
+        .ifPresent(fit ->
+            fit.failure()
+                .ifPresentOrElse(
+                    failure -> reportFailure(fit, failure), () -> reportWarnings(fit)));
   }
 
   private void reportFailure(Fit fit, Fit.Failure failure) {
@@ -178,67 +171,6 @@ record FitChecks(Intent intent, Conditions conditions, int index, Findings findi
     }
   }
 
-  private void experts(Fit fit) {
-    ModelShape shape = fit.model().shape();
-    if (fit.vllm().server().enableExpertParallel()
-        && shape != null
-        && shape.experts() == 0
-        && !fit.vllm().overridesConfig()) {
-      findings
-          .report(
-              Code.EXPERTS_DENSE,
-              deployment().at("server", "enable_expert_parallel"),
-              "expert parallelism is on, but the model has no experts")
-          .beside(deployment().at("model"), "this model is dense")
-          .help("remove `enable_expert_parallel`");
-    }
-  }
-
-  private void context(Fit fit) {
-    Integer own = fit.model().context();
-    if (own == null || fit.vllm().overridesConfig()) {
-      return;
-    }
-    Optional<Located<String>> asked = ExtraArguments.valueOf(Vllm.CONTEXT, deployment());
-    Server server = deployment().value().server();
-    boolean isLengthened =
-        server.environment().containsKey("VLLM_ALLOW_LONG_MAX_MODEL_LEN")
-            || server.option("--rope-scaling").isPresent();
-    if (asked.isPresent() && fit.vllm().context().orElse(0L) > own && !isLengthened) {
-      findings
-          .report(
-              fit.model().scalesPositions() ? Code.VLLM_ARG_DOUBTFUL : Code.CONTEXT_ABOVE_MODEL,
-              asked.get().place(),
-              "the context of {} tokens is longer than the model's own {}",
-              asked.get().value(),
-              own)
-          .beside(deployment().at("model"), "this is the model")
-          .help(
-              "lower it to {}; vLLM refuses more unless rope scaling or `VLLM_ALLOW_LONG_MAX_MODEL_LEN` allows it",
-              own);
-    }
-    Place model =
-        intent.builder() == null
-            ? null
-            : intent.builder().modelsByAlias().get(deployment().value().modelAlias());
-    Place maxTokens =
-        requireNonNullElse(model, Place.nowhere()).at("inference_parameters", "max_tokens");
-    if (asked.isEmpty()
-        && !fit.model().scalesPositions()
-        && VllmChecks.fillsContext(maxTokens, own)) {
-      findings
-          .report(
-              Code.CONTEXT_LENGTH,
-              maxTokens,
-              "`max_tokens` {} leaves no room for a prompt in a context of {} tokens",
-              maxTokens.spelling(),
-              own)
-          .beside(deployment().at("model"), "this model's context is no longer than that")
-          .given(deployment().at("model_alias"), deployment().at("server", "extra_args"))
-          .help("lower `max_tokens`, so that the context holds both prompt and answer");
-    }
-  }
-
   /** Lists the changes that would each be enough to make the model fit. */
   private String suggestFixes(Fit fit) {
     List<String> fixes = new ArrayList<>();
@@ -248,7 +180,9 @@ record FitChecks(Intent intent, Conditions conditions, int index, Findings findi
     }
     fit.roomyContext()
         .or(() -> fit.tightContext().filter(_ -> fit.failure().isPresent()))
-        .ifPresent(tokens -> fixes.add("give `extra_args` `" + Vllm.CONTEXT + "=" + tokens + "`"));
+        .flatMap(
+            tokens -> kind().option(ServerKind.Setting.CONTEXT).map(flag -> flag + "=" + tokens))
+        .ifPresent(argument -> fixes.add("give `extra_args` `" + argument + "`"));
     if (!fixes.isEmpty()) {
       return String.join(", or ", fixes);
     }
@@ -274,7 +208,7 @@ record FitChecks(Intent intent, Conditions conditions, int index, Findings findi
   }
 
   private List<Integer> sizes(Fit fit, Predicate<Fit> suits) {
-    return ResourceChecks.divisors(Math.max(1, gpus())).stream()
+    return Topology.divisors(Math.max(1, gpus())).stream()
         .filter(size -> suits.test(fit.on(size)))
         .toList();
   }
@@ -288,7 +222,8 @@ record FitChecks(Intent intent, Conditions conditions, int index, Findings findi
             code == Code.TP_DIVIDES_MODEL ? Place.nowhere() : intent.profile().at("gpu_memory"),
             "this is each GPU's memory")
         .showing(
-            ExtraArguments.valueOf(Vllm.UTILIZATION, deployment())
+            kind()
+                .setting(ServerKind.Setting.MEMORY_SHARE, deployment())
                 .filter(_ -> code != Code.TP_DIVIDES_MODEL)
                 .map(Located::place)
                 .orElseGet(Place::nowhere),
@@ -306,7 +241,8 @@ record FitChecks(Intent intent, Conditions conditions, int index, Findings findi
   }
 
   private Place contextOrSize() {
-    return ExtraArguments.valueOf(Vllm.CONTEXT, deployment())
+    return kind()
+        .setting(ServerKind.Setting.CONTEXT, deployment())
         .map(Located::place)
         .orElseGet(this::size);
   }
@@ -318,6 +254,10 @@ record FitChecks(Intent intent, Conditions conditions, int index, Findings findi
   private int gpus() {
     return requireNonNullElse(
         deployment().value().resources().gpusPerNode(), intent.gpusPerNode().value());
+  }
+
+  private ServerKind kind() {
+    return ServerKind.of(deployment().value().server());
   }
 
   private Located<Deployment> deployment() {

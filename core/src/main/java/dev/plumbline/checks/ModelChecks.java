@@ -7,7 +7,7 @@ import dev.plumbline.document.Node;
 import dev.plumbline.resolve.Builder;
 import dev.plumbline.resolve.Conditions;
 import dev.plumbline.resolve.Intent;
-import dev.plumbline.resolve.ServedModel;
+import dev.plumbline.servers.ServedModel;
 import dev.plumbline.shape.Findings;
 import dev.plumbline.shape.Place;
 import java.util.List;
@@ -24,7 +24,8 @@ record ModelChecks(ServedModel served, Place parameters, Findings findings) {
     builder
         .modelsByAlias()
         .forEach((alias, model) ->
-            ServedModel.of(alias, intent, conditions.models())
+            intent
+                .servedModel(alias, conditions.models())
                 .ifPresent(served ->
                     new ModelChecks(served, model.at("inference_parameters"), findings)
                         .columns(
@@ -71,9 +72,11 @@ record ModelChecks(ServedModel served, Place parameters, Findings findings) {
           .beside(model(), "this is the model")
           .given(arguments())
           .help(
-              served.option("--language-model-only").isPresent()
-                  ? "remove the server's `--language-model-only`"
-                  : "use a model that does, or remove this from `multi_modal_context`");
+              "{}",
+              served
+                  .textOnlyOption()
+                  .map(flag -> "remove the server's `" + flag + "`")
+                  .orElse("use a model that does, or remove this from `multi_modal_context`"));
     }
   }
 
@@ -104,7 +107,8 @@ record ModelChecks(ServedModel served, Place parameters, Findings findings) {
                       name)
                   .given(arguments(), parameters)
                   .help(
-                      "give `extra_args` `--generation-config=vllm`, which ignores that file, or set `{}` in the requests",
+                      "give `extra_args` `{}`, which ignores that file, or set `{}` in the requests",
+                      served.argumentToIgnoreDefaults(),
                       name));
     }
     served
@@ -119,7 +123,8 @@ record ModelChecks(ServedModel served, Place parameters, Findings findings) {
                     tokens.longValue())
                 .given(arguments(), parameters)
                 .help(
-                    "set `max_tokens`, or give `extra_args` `--generation-config=vllm`, which ignores that file"));
+                    "set `max_tokens`, or give `extra_args` `{}`, which ignores that file",
+                    served.argumentToIgnoreDefaults()));
   }
 
   private Place model() {

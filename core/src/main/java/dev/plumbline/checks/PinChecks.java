@@ -1,13 +1,9 @@
 package dev.plumbline.checks;
 
 import dev.plumbline.config.Deployment;
-import dev.plumbline.config.Model;
-import dev.plumbline.config.ServerType;
 import dev.plumbline.diagnostics.Code;
-import dev.plumbline.lock.Pin;
 import dev.plumbline.resolve.Intent;
 import dev.plumbline.resolve.Mention;
-import dev.plumbline.resolve.Mentions;
 import dev.plumbline.shape.Findings;
 import dev.plumbline.shape.Located;
 import dev.plumbline.shape.Place;
@@ -34,9 +30,6 @@ public final class PinChecks {
 
   static void check(Intent intent, Findings findings) {
     for (Located<Deployment> deployment : intent.deployments()) {
-      if (deployment.value().server().type() == ServerType.VLLM) {
-        hubOptions(deployment, findings);
-      }
       if (!intent.profile().value().usesContainers()) {
         command(deployment.at("server", "command").items(), findings);
       }
@@ -69,32 +62,6 @@ public final class PinChecks {
             .help("once its runs have ended, `plumb lock --update` pins it; that starts a new run");
       }
     }
-  }
-
-  private static void hubOptions(Located<Deployment> deployment, Findings findings) {
-    Model model = deployment.value().model();
-    ExtraArguments.valueOf("--hf-config-path", deployment)
-        .filter(
-            name -> !Mentions.startsLikePath(name.value()) && !name.value().equals(model.text()))
-        .ifPresent(name ->
-            findings
-                .report(
-                    Code.INPUT_UNPINNED,
-                    name.place(),
-                    "`{}` cannot be pinned: vLLM reads it at the model's revision",
-                    name.value())
-                .help("download its `config.json` into a folder, and give that path"));
-    ExtraArguments.valueOf("--code-revision", deployment)
-        .filter(
-            revision -> model.path().isPresent() && !Pin.Commit.FORMAT.accepts(revision.value()))
-        .ifPresent(revision ->
-            findings
-                .report(
-                    Code.INPUT_UNPINNED,
-                    revision.place(),
-                    "`{}` cannot be pinned: the model is on disk, so its code's repository is not known",
-                    revision.value())
-                .help("give a commit"));
   }
 
   private static void command(List<Place> words, Findings findings) {

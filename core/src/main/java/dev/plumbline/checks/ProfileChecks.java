@@ -11,6 +11,7 @@ import dev.plumbline.platform.Platform;
 import dev.plumbline.shape.Findings;
 import dev.plumbline.shape.Located;
 import dev.plumbline.shape.Place;
+import dev.plumbline.shape.Repeats;
 import dev.plumbline.text.Characters;
 import dev.plumbline.text.Spelling;
 import java.util.List;

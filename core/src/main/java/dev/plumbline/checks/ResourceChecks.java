@@ -11,11 +11,9 @@ import dev.plumbline.shape.Located;
 import dev.plumbline.shape.Place;
 import dev.plumbline.text.Words;
 import java.util.List;
-import java.util.stream.IntStream;
 
 /** Whether each deployment's replicas fit the nodes and GPUs that it asks for. */
 final class ResourceChecks {
-  private static final int LARGEST_SUGGESTION = 1024;
 
   private ResourceChecks() {}
 
@@ -133,7 +131,7 @@ final class ResourceChecks {
             whose)
         .beside(quota == null ? node.place() : quotaPlace, "the GPUs are counted here")
         .given(quotaPlace)
-        .help("{} would divide {}{}", Words.or(divisors(gpus)), whose, wider);
+        .help("{} would divide {}{}", Words.or(Topology.divisors(gpus)), whose, wider);
   }
 
   private static void span(Located<Deployment> deployment, Findings findings) {
@@ -151,14 +149,7 @@ final class ResourceChecks {
           .help(
               "set `resources.nodes` to {}, or `nodes_per_replica` to {}",
               Math.ceilDiv(nodes, span) * (long) span,
-              Words.or(divisors(nodes)));
+              Words.or(Topology.divisors(nodes)));
     }
-  }
-
-  static List<Integer> divisors(int number) {
-    return IntStream.rangeClosed(1, Math.min(number, LARGEST_SUGGESTION))
-        .filter(d -> number % d == 0)
-        .boxed()
-        .toList();
   }
 }

@@ -4,10 +4,10 @@ import dev.plumbline.config.Deployment;
 import dev.plumbline.config.ImageReference;
 import dev.plumbline.config.Profile;
 import dev.plumbline.config.Server;
-import dev.plumbline.config.ServerType;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.resolve.Intent;
+import dev.plumbline.servers.ExtraArguments;
 import dev.plumbline.servers.ServerKind;
 import dev.plumbline.shape.Findings;
 import dev.plumbline.shape.Format;
@@ -17,7 +17,6 @@ import dev.plumbline.text.Characters;
 import dev.plumbline.text.Spelling;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 
@@ -28,21 +27,6 @@ final class ServerChecks {
   private static final Pattern PLACEHOLDER = Pattern.compile("\\{[a-z_]++\\}");
   private static final List<String> PLACEHOLDERS =
       List.of("{model}", "{name}", "{host}", "{port}", "{seed}");
-  private static final Set<String> SET_FOR_LLAMA_CPP =
-      Set.of(
-          "--alias",
-          "-a",
-          "--api-key",
-          "--api-key-file",
-          "--hf-repo",
-          "-hf",
-          "-hfr",
-          "--host",
-          "--model",
-          "-m",
-          "--model-url",
-          "-mu",
-          "--port");
 
   private ServerChecks() {}
 
@@ -52,12 +36,8 @@ final class ServerChecks {
       model(deployment, findings);
       image(server, intent.profile(), findings);
       command(server, findings);
-      if (server.value().type() != ServerType.VLLM) {
-        vllmOnly(deployment, findings);
-      }
-      if (server.value().type() == ServerType.LLAMA_CPP) {
-        llamaArguments(deployment, findings);
-      }
+      features(deployment, findings);
+      arguments(deployment, findings);
     }
   }
 
@@ -74,7 +54,7 @@ final class ServerChecks {
           .help("write a Hub name such as `organisation/model`, or the whole path from `/`");
     }
     if (deployment.model().path().isEmpty()
-        && ServerKind.of(deployment.server().type()).modelForm() != ServerKind.ModelForm.ANY
+        && ServerKind.of(deployment.server()).modelForm() != ServerKind.ModelForm.ANY
         && !HUB_NAME.matcher(deployment.model().text()).matches()) {
       findings
           .report(
@@ -155,14 +135,15 @@ final class ServerChecks {
   private static void command(Located<Server> server, Findings findings) {
     List<String> command = server.value().command();
     Place place = server.at("command");
-    if (!ServerKind.of(server.value().type()).runsOwnCommand()) {
+    ServerKind kind = ServerKind.of(server.value());
+    if (!kind.runsOwnCommand()) {
       if (command != null) {
         findings
             .report(
                 Code.SERVER_COMMAND,
                 place,
                 "`command` is not used by a server of type `{}`",
-                server.value().type())
+                kind.type())
             .beside(server.at("type"), "the type is set here")
             .help("write `type: command`, or move the options to `extra_args`");
       }
@@ -212,27 +193,35 @@ final class ServerChecks {
     }
   }
 
-  private static void vllmOnly(Located<Deployment> deployment, Findings findings) {
+  private static void features(Located<Deployment> deployment, Findings findings) {
     Server server = deployment.value().server();
-    List<Place> used = new ArrayList<>();
-    if (server.enableExpertParallel()) {
-      used.add(deployment.at("server", "enable_expert_parallel"));
+    ServerKind kind = ServerKind.of(server);
+    List<Place> unsupported = new ArrayList<>();
+    if (server.enableExpertParallel() && !kind.supports(ServerKind.Feature.EXPERT_PARALLEL)) {
+      unsupported.add(deployment.at("server", "enable_expert_parallel"));
     }
-    if (server.ioProcessorPlugin() != null) {
-      used.add(deployment.at("server", "io_processor_plugin"));
+    if (server.ioProcessorPlugin() != null
+        && !kind.supports(ServerKind.Feature.IO_PROCESSOR_PLUGIN)) {
+      unsupported.add(deployment.at("server", "io_processor_plugin"));
     }
-    if (deployment.value().topology().nodesPerReplica() > 1) {
-      used.add(deployment.at("topology", "nodes_per_replica"));
+    if (deployment.value().topology().nodesPerReplica() > 1
+        && !kind.supports(ServerKind.Feature.REPLICA_ON_SEVERAL_NODES)) {
+      unsupported.add(deployment.at("topology", "nodes_per_replica"));
     }
-    for (Place option : used) {
+    for (Place option : unsupported) {
       findings
           .report(Code.SERVER_OPTION, option, "{} works only with vLLM", option.name())
-          .beside(deployment.at("server", "type"), "this server is of type `{}`", server.type())
+          .beside(deployment.at("server", "type"), "this server is of type `{}`", kind.type())
           .help("remove it, or use `type: vllm`");
     }
   }
 
-  private static void llamaArguments(Located<Deployment> deployment, Findings findings) {
+  /** A type without forbidden options checks its arguments as policy, in its own rules. */
+  private static void arguments(Located<Deployment> deployment, Findings findings) {
+    ServerKind kind = ServerKind.of(deployment.value().server());
+    if (kind.forbiddenOptions().isEmpty()) {
+      return;
+    }
     for (Located<String> item : ExtraArguments.of(deployment)) {
       String flag = Server.flagOf(item.value());
       if (flag.startsWith("-") && !flag.equals(Characters.firstWord(flag))) {
@@ -240,9 +229,10 @@ final class ServerChecks {
             .report(
                 Code.SERVER_OPTION,
                 item.place(),
-                "llama.cpp would read all of this item as the name of one option")
+                "{} would read all of this item as the name of one option",
+                kind.name())
             .help("give each option and each value an item of its own");
-      } else if (SET_FOR_LLAMA_CPP.contains(flag)) {
+      } else if (kind.forbiddenOptions().contains(flag)) {
         findings
             .report(
                 Code.SERVER_OPTION,

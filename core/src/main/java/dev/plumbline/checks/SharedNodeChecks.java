@@ -3,6 +3,7 @@ package dev.plumbline.checks;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.resolve.Intent;
 import dev.plumbline.resolve.Slot;
+import dev.plumbline.servers.ServerKind;
 import dev.plumbline.shape.Findings;
 import dev.plumbline.text.Words;
 import java.math.BigDecimal;
@@ -58,7 +59,10 @@ final class SharedNodeChecks {
    */
   private static void overlap(List<Slot> members, Intent intent, Findings findings) {
     List<BigDecimal> shares =
-        members.stream().map(member -> VllmChecks.memoryShare(member.located())).toList();
+        members.stream()
+            .map(member -> member.deployment().server())
+            .map(server -> BigDecimal.valueOf(ServerKind.of(server).memoryShare(server)))
+            .toList();
     Set<Integer> blamed = new HashSet<>();
     for (long gpu : new TreeSet<>(members.stream().map(Slot::firstGpu).toList())) {
       BigDecimal claimed = BigDecimal.ZERO;

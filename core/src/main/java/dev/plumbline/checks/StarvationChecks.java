@@ -2,12 +2,13 @@ package dev.plumbline.checks;
 
 import dev.plumbline.config.Invocation;
 import dev.plumbline.diagnostics.Code;
-import dev.plumbline.fit.Vllm;
 import dev.plumbline.resolve.Builder;
 import dev.plumbline.resolve.Concurrency;
 import dev.plumbline.resolve.Defaulting;
 import dev.plumbline.resolve.Intent;
 import dev.plumbline.resolve.Slot;
+import dev.plumbline.servers.Arguments;
+import dev.plumbline.servers.ServerKind;
 import dev.plumbline.shape.Findings;
 import dev.plumbline.shape.Place;
 import dev.plumbline.text.Words;
@@ -103,7 +104,11 @@ record StarvationChecks(Intent intent, Builder builder, Findings findings) {
   }
 
   private static long needed(Slot slot) {
-    long slots = Vllm.of(slot.deployment().server(), null).sequences().orElse(Long.MAX_VALUE);
+    long slots =
+        ServerKind.of(slot.deployment().server())
+            .setting(ServerKind.Setting.MAX_REQUESTS, slot.located())
+            .flatMap(limit -> Arguments.tokens(limit.value()))
+            .orElse(Long.MAX_VALUE);
     return Math.min(FEWEST_PER_REPLICA, slots) * slot.replicas();
   }
 

@@ -25,6 +25,7 @@ import dev.plumbline.resolve.Mention;
 import dev.plumbline.resolve.Mentions;
 import dev.plumbline.resolve.Pinning;
 import dev.plumbline.resolve.SecretUses;
+import dev.plumbline.servers.ServerKind;
 import dev.plumbline.shape.Findings;
 import dev.plumbline.shape.Located;
 import dev.plumbline.shape.Place;
@@ -161,7 +162,7 @@ record LockLookup(Intent intent, Located<Lock> lock, Findings findings) {
   }
 
   private @Nullable AbsolutePath executable(Located<Server> server) {
-    String program = server.value().programName().orElse(null);
+    String program = ServerKind.of(server.value()).program(server.value()).orElse(null);
     Map<String, AbsolutePath> found = requireNonNullElse(lock.value().executables(), Map.of());
     // A lock without pins cannot be run, and a warning has already said so.
     if (program != null && !found.containsKey(program) && lock.value().pins() != null) {

@@ -14,6 +14,7 @@ import dev.plumbline.config.JobOptions;
 import dev.plumbline.config.Output;
 import dev.plumbline.config.Profile;
 import dev.plumbline.config.RecipeName;
+import dev.plumbline.config.Server;
 import dev.plumbline.contracts.AuthoredPath;
 import dev.plumbline.contracts.RecordRange;
 import dev.plumbline.contracts.Sha256;
@@ -39,6 +40,7 @@ import dev.plumbline.resolve.Facts;
 import dev.plumbline.resolve.Intent;
 import dev.plumbline.resolve.KeyOrder;
 import dev.plumbline.resolve.Origins;
+import dev.plumbline.servers.ServerKind;
 import dev.plumbline.shape.Findings;
 import dev.plumbline.shape.Located;
 import dev.plumbline.shape.Place;
@@ -208,7 +210,8 @@ record StoredParts(Located<ResolvedPlan> stored, Findings findings) {
       return new Facts.Server(
           image == null ? null : new Located<>(image.locked(), located.at("image")), null);
     }
-    boolean onPath = deployment.authored().server().programName().isPresent();
+    Server server = deployment.authored().server();
+    boolean onPath = ServerKind.of(server).program(server).isPresent();
     require(
         !onPath || deployment.executable() != null || stored.value().pins() == null,
         Code.PLAN_DEPLOYMENTS,

@@ -29,9 +29,7 @@ public record Deployment(
    * a server argument.
    */
   public String pinKey() {
-    Optional<String> wanted =
-        Optional.ofNullable(revision)
-            .or(() -> server.option("--revision").map(Server.Option::value));
+    Optional<String> wanted = Optional.ofNullable(revision).or(() -> server.value("--revision"));
     return model.text()
         + wanted.filter(_ -> model.path().isEmpty()).map(name -> "@" + name).orElse("");
   }

@@ -35,19 +35,6 @@ public record Server(
           .matching("/(?!/)[^?#" + Characters.CONTROL + Characters.SPACE + "]*");
   static final Shape<Server> SHAPE = Shapes.object(Server::declare);
 
-  /** The program to find on PATH where there is no container, unless the command gives its path. */
-  public Optional<String> programName() {
-    return switch (type) {
-      case VLLM -> Optional.of("vllm");
-      case LLAMA_CPP -> Optional.of("llama-server");
-      case COMMAND ->
-          Stream.ofNullable(command)
-              .flatMap(List::stream)
-              .findFirst()
-              .filter(program -> !program.startsWith("/"));
-    };
-  }
-
   /** An option's value, and the item of {@code extraArgs} that has it. */
   public record Option(String value, int item) {}
 
@@ -72,6 +59,34 @@ public record Server(
   public static String flagOf(String argument) {
     int equals = argument.indexOf('=');
     return (equals < 0 ? argument : argument.substring(0, equals)).replace('_', '-');
+  }
+
+  /** The words of {@code command}, and then those of {@code extraArgs}. */
+  public Stream<String> arguments() {
+    return Stream.concat(Stream.ofNullable(command).flatMap(List::stream), extraArgs.stream());
+  }
+
+  /** The value alone of an {@link #option}. */
+  public Optional<String> value(String flag) {
+    return option(flag).map(Option::value);
+  }
+
+  /** The same server with another command line. */
+  public Server withArguments(@Nullable List<String> newCommand, List<String> newExtraArgs) {
+    return new Server(
+        type,
+        image,
+        newCommand,
+        startupTimeout,
+        distributedInitTimeout,
+        leadBootStandoff,
+        rankLaunchStagger,
+        readinessPath,
+        enableExpertParallel,
+        ioProcessorPlugin,
+        queueBackpressure,
+        newExtraArgs,
+        environment);
   }
 
   private static Server declare(Fields<Server> f) {

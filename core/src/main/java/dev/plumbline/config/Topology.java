@@ -3,14 +3,25 @@ package dev.plumbline.config;
 import dev.plumbline.shape.Fields;
 import dev.plumbline.shape.Shape;
 import dev.plumbline.shape.Shapes;
+import java.util.List;
+import java.util.stream.IntStream;
 
 /** The size of one replica of a model. */
 public record Topology(TensorParallel tensorParallel, int nodesPerReplica) {
+  private static final int LARGEST_DIVISOR = 1024;
   static final Shape<Topology> SHAPE = Shapes.object(Topology::declare);
 
   /** The size that is written, or else the one that the compiler has chosen. */
   public int tensorParallelOr(int chosen) {
     return tensorParallel instanceof TensorParallel.Size size ? size.gpus() : chosen;
+  }
+
+  /** The sizes of the equal groups that this many GPUs, nodes or replicas can form. */
+  public static List<Integer> divisors(int number) {
+    return IntStream.rangeClosed(1, Math.min(number, LARGEST_DIVISOR))
+        .filter(d -> number % d == 0)
+        .boxed()
+        .toList();
   }
 
   private static Topology declare(Fields<Topology> f) {

@@ -11,13 +11,13 @@ import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One model under one vLLM server. A {@link Failure} assumes the most GPU memory that is possible
- * and no overhead, so it is certain. The {@link #budget} assumes the least GPU memory, and is an
- * estimate.
+ * One model under one server. A {@link Failure} assumes the most GPU memory that is possible and no
+ * overhead, so it is certain. The {@link #budget} assumes the least GPU memory, and is an estimate.
  *
  * @param gpu null where its memory is not known
  */
-public record Fit(LockedModel model, Vllm vllm, @Nullable Gpu gpu, int tensorParallel, int stages) {
+public record Fit(
+    LockedModel model, MemorySettings server, @Nullable Gpu gpu, int tensorParallel, int stages) {
   public static final double GIB = 1 << 30;
 
   private static final double MIB = 1 << 20;
@@ -43,20 +43,20 @@ public record Fit(LockedModel model, Vllm vllm, @Nullable Gpu gpu, int tensorPar
   public record TooLong(long context, double need, double room) implements Failure {}
 
   public Fit on(int gpus) {
-    return new Fit(model, vllm, gpu, gpus, stages);
+    return new Fit(model, server, gpu, gpus, stages);
   }
 
   public Fit across(int nodes) {
-    return new Fit(model, vllm, gpu, tensorParallel, nodes);
+    return new Fit(model, server, gpu, tensorParallel, nodes);
   }
 
   /** Whether the GPUs of a replica can share the model's heads and vocabulary. */
   public boolean divides() {
-    return vllm.overridesConfig() || indivisible().isEmpty();
+    return server.overridesConfig() || indivisible().isEmpty();
   }
 
   public Optional<Failure> failure() {
-    return vllm.overridesConfig() ? Optional.empty() : indivisible().or(this::tooLarge);
+    return server.overridesConfig() ? Optional.empty() : indivisible().or(this::tooLarge);
   }
 
   public boolean hasRoomToSpare() {
@@ -76,10 +76,10 @@ public record Fit(LockedModel model, Vllm vllm, @Nullable Gpu gpu, int tensorPar
       return new MemoryBudget.Unknown(whyNoEstimate.orElseThrow());
     }
     long context = context().orElseThrow();
-    double budget = gpu.least() * GIB * vllm.leastUtilization();
+    double budget = gpu.least() * GIB * server.leastUtilization();
     // MXFP4 is padded as it is loaded.
     double weights = weights().orElseThrow() * (isQuantisedBy("mxfp4") ? 1.06 : 1);
-    double overhead = vllm.overhead(shape.vocabulary(), tensorParallel, gpu);
+    double overhead = server.overhead(shape.vocabulary(), tensorParallel, gpu);
     double pool = budget - weights - overhead;
     double request = cacheBytesPerToken(shape, shape.layers()) * context;
     MemoryBudget.Verdict verdict =
@@ -124,7 +124,7 @@ public record Fit(LockedModel model, Vllm vllm, @Nullable Gpu gpu, int tensorPar
     int block = shape == null || shape.quantization() == null ? 0 : shape.quantization().block();
     return shape == null
             || block == 0
-            || vllm.server().enableExpertParallel()
+            || server.keepsExpertsWhole()
             || shape.expertWidth() % ((long) tensorParallel * block) == 0
         ? OptionalInt.empty()
         : OptionalInt.of(shape.expertWidth() / tensorParallel);
@@ -151,10 +151,10 @@ public record Fit(LockedModel model, Vllm vllm, @Nullable Gpu gpu, int tensorPar
   }
 
   private Optional<Failure> tooLarge() {
-    if (gpu == null || vllm.altersWeights() || weights().isEmpty()) {
+    if (gpu == null || server.altersWeights() || weights().isEmpty()) {
       return Optional.empty();
     }
-    double budget = gpu.most() * GIB * vllm.mostUtilization();
+    double budget = gpu.most() * GIB * server.mostUtilization();
     double weights = weights().getAsDouble();
     ModelShape shape = model.shape();
     if (weights * (shape == null ? LEAST_SHARE_LOADED : 1) > budget) {
@@ -177,7 +177,8 @@ public record Fit(LockedModel model, Vllm vllm, @Nullable Gpu gpu, int tensorPar
               ? "the model has no `config.json` that describes it"
               : "there is no estimate for this model of type `" + model.type() + "`");
     }
-    return vllm.unmeasured()
+    return server
+        .unmeasured()
         .or(() -> weights().isEmpty() ? Optional.of("--quantization") : Optional.empty())
         .map(argument -> "there is no estimate with this `" + argument + "`")
         .or(() ->
@@ -187,18 +188,18 @@ public record Fit(LockedModel model, Vllm vllm, @Nullable Gpu gpu, int tensorPar
   }
 
   private Optional<Long> context() {
-    return vllm.context().or(() -> Optional.ofNullable(model.context()).map(Integer::longValue));
+    return server.context().or(() -> Optional.ofNullable(model.context()).map(Integer::longValue));
   }
 
   /** The bytes of weights on the fullest GPU. Each end of a pipeline has one embedding table. */
   private OptionalDouble weights() {
     ModelShape shape = model.shape();
     if (shape == null) {
-      return model.checkpointBytes() == null || vllm.quantization().isPresent()
+      return model.checkpointBytes() == null || server.quantization().isPresent()
           ? OptionalDouble.empty()
           : OptionalDouble.of((double) model.checkpointBytes() / tensorParallel / stages);
     }
-    double table = (double) shape.vocabulary() * shape.hiddenSize() * vllm.element();
+    double table = (double) shape.vocabulary() * shape.hiddenSize() * server.element();
     double embeddings = shape.tiedEmbeddings() ? table : 2 * table;
     double share = (double) Math.ceilDiv(shape.layers(), stages) / shape.layers();
     return layerBytes(shape, embeddings).stream()
@@ -208,29 +209,29 @@ public record Fit(LockedModel model, Vllm vllm, @Nullable Gpu gpu, int tensorPar
 
   private OptionalDouble layerBytes(ModelShape shape, double embeddings) {
     ModelShape.Quantization stored = shape.quantization();
-    if (stored == null && vllm.quantization().isPresent()) {
-      return vllm.quantization().get().equals("fp8")
+    if (stored == null && server.quantization().isPresent()) {
+      return server.quantization().get().equals("fp8")
           ? OptionalDouble.of((double) shape.layerParameters())
           : OptionalDouble.empty();
     }
     if (model.checkpointBytes() != null) {
-      double widening = stored == null ? vllm.element() / 2.0 : 1;
+      double widening = stored == null ? server.element() / 2.0 : 1;
       return OptionalDouble.of(Math.max(0, model.checkpointBytes() * widening - embeddings));
     }
-    double bytes = stored == null ? vllm.element() : stored.bits() / 8.0;
+    double bytes = stored == null ? server.element() : stored.bits() / 8.0;
     return OptionalDouble.of(shape.layerParameters() * bytes);
   }
 
   /** The cache bytes for one token on one GPU, if {@code layers} layers cache it. */
   double cacheBytesPerToken(ModelShape shape, int layers) {
     boolean narrow =
-        vllm.narrowsCache()
+        server.narrowsCache()
             || (shape.quantization() != null && shape.quantization().narrowsCache());
     double numbers =
         shape.latentSize() > 0
             ? shape.latentSize()
             : 2.0 * Math.max(1, shape.kvHeads() / tensorParallel) * shape.headSize();
-    return Math.ceilDiv(layers, stages) * numbers * (narrow ? 1 : vllm.element());
+    return Math.ceilDiv(layers, stages) * numbers * (narrow ? 1 : server.element());
   }
 
   private boolean isQuantisedBy(String method) {

@@ -34,7 +34,7 @@ public record Throughput(double perGpu, boolean isCacheSmall) {
     }
     double perRequest =
         fit.cacheBytesPerToken(shape, shape.layers()) * Math.min(TOKENS, memory.context()) / MIB;
-    double wanted = perRequest * fit.vllm().sequences(fit.gpu());
+    double wanted = perRequest * fit.server().sequences(fit.gpu());
     double cache = Math.min(wanted, (double) Math.max(0, memory.pool()));
     double doublings = StrictMath.log(fit.tensorParallel()) / StrictMath.log(2);
     return Optional.of(

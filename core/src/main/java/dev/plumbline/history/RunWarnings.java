@@ -2,10 +2,10 @@ package dev.plumbline.history;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.plumbline.config.ServerType;
 import dev.plumbline.journal.Account;
 import dev.plumbline.journal.Usage;
 import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.servers.ServerKind;
 import dev.plumbline.text.Words;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -78,7 +78,7 @@ public final class RunWarnings {
   private static boolean mayShareSeeds(History history) {
     return history.plan().deployments().stream()
         .anyMatch(each ->
-            each.authored().server().type() == ServerType.VLLM
+            ServerKind.of(each.authored().server()).hasFixedDefaultSeed()
                 && (history.attemptHistories().size() > 1 || each.topology().replicaCount() > 1));
   }
 

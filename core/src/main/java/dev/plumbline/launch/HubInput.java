@@ -3,13 +3,12 @@ package dev.plumbline.launch;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.plumbline.config.Server;
-import dev.plumbline.config.ServerType;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.lock.Pin;
 import dev.plumbline.plan.ResolvedDeployment;
 import dev.plumbline.plan.ResolvedPlan;
-import dev.plumbline.resolve.Mentions;
 import dev.plumbline.servers.ExtraModel;
+import dev.plumbline.servers.ServerKind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -27,9 +26,6 @@ import java.util.stream.Stream;
 public record HubInput(Part part, String name, String revision, String commit, String pattern) {
   public static final Pattern SEED =
       Pattern.compile("(?:hf://)?datasets/([^/@]+/[^/@]+)(?:@([^/]+))?(?:/(.*))?");
-
-  private static final Pattern MAY_NAME_REPOSITORY =
-      Pattern.compile("(-[\\w-]+=)?\\w[\\w.-]*/\\w[\\w.:-]*");
 
   /** Which files of a repository are needed. */
   public enum Part {
@@ -57,62 +53,33 @@ public record HubInput(Part part, String name, String revision, String commit, S
    */
   public static boolean canBeOffline(ResolvedPlan plan, ResolvedDeployment deployment) {
     Server server = deployment.authored().server();
-    String model = deployment.authored().model().text();
+    ServerKind kind = ServerKind.of(server);
     List<Optional<HubInput>> needed = needed(plan, deployment);
-    // Offline, vLLM takes the model's folder for its name, and so loses a second revision of the
-    // same repository.
-    boolean needsMore =
-        server.type() == ServerType.VLLM
-            ? server.option("--code-revision").isPresent()
-                || (server.option("--tokenizer-revision").isPresent()
-                    && value(server, "--tokenizer").orElse(model).equals(model))
-                || value(server, "--hf-config-path")
-                    .filter(name -> !Mentions.startsLikePath(name) && !name.equals(model))
-                    .isPresent()
-            : Stream.concat(
-                    Stream.ofNullable(server.command()).flatMap(List::stream),
-                    server.extraArgs().stream())
-                .anyMatch(
-                    word -> MAY_NAME_REPOSITORY.matcher(word).matches() && !word.endsWith(model));
     return !needed.isEmpty()
         && needed.stream().allMatch(Optional::isPresent)
-        && !hasOwnCache(server)
-        && !needsMore;
+        && !kind.hasOwnCache(server)
+        && !kind.mayNeedHub(deployment.authored());
   }
 
   /** An item is empty if it has no pin. */
   private static List<Optional<HubInput>> needed(ResolvedPlan plan, ResolvedDeployment deployment) {
     Server server = deployment.authored().server();
-    String model = deployment.authored().model().text();
+    ServerKind kind = ServerKind.of(server);
     Map<String, Pin> extra = plan.extraInputs().pins();
     List<Optional<HubInput>> needed = new ArrayList<>();
-    ExtraModel.in(server).stream()
+    kind.extraModels(server).stream()
         .filter(ExtraModel::isOnHub)
         .forEach(each -> needed.add(pinned(Part.MODEL, each.hubKey(), extra)));
-    if (hasOwnCache(server)) {
+    if (kind.hasOwnCache(server)) {
       return needed;
     }
     if (deployment.modelOnDisk().isEmpty()) {
       needed.add(
           pinned(Part.MODEL, deployment.pinKey(), requireNonNullElse(plan.pins(), Map.of())));
     }
-    if (server.type() == ServerType.VLLM) {
-      String tokenizer = value(server, "--tokenizer").orElse(model);
-      Optional<String> revision = value(server, "--tokenizer-revision");
-      if (!Mentions.startsLikePath(tokenizer)
-          && (revision.isPresent() || !tokenizer.equals(model))) {
-        needed.add(
-            pinned(Part.SETTINGS, tokenizer + revision.map(name -> "@" + name).orElse(""), extra));
-      }
-      value(server, "--code-revision")
-          .ifPresent(code -> needed.add(pinned(Part.SETTINGS, model + "@" + code, extra)));
-    }
+    kind.extraRepositories(deployment.authored())
+        .forEach(each -> needed.add(pinned(Part.SETTINGS, each.hubKey(), extra)));
     return needed;
-  }
-
-  private static boolean hasOwnCache(Server server) {
-    return server.option("--download-dir").isPresent()
-        || server.environment().containsKey("HF_HUB_CACHE");
   }
 
   public static Optional<HubInput> seed(ResolvedPlan plan) {
@@ -147,9 +114,5 @@ public record HubInput(Part part, String name, String revision, String commit, S
   /** Where the Hub's clients keep the commit's files. */
   public AbsolutePath snapshot(AbsolutePath cache) {
     return cache.resolve(kind() + "s--" + name.replace("/", "--") + "/snapshots/" + commit);
-  }
-
-  private static Optional<String> value(Server server, String flag) {
-    return server.option(flag).map(Server.Option::value);
   }
 }

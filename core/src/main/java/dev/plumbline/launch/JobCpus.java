@@ -8,7 +8,7 @@ import dev.plumbline.lock.Limit;
 import dev.plumbline.lock.Partition;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.resolve.JobLimits;
-import dev.plumbline.servers.VllmServer;
+import dev.plumbline.servers.ServerKind;
 import java.util.Map;
 import java.util.function.LongUnaryOperator;
 import java.util.stream.IntStream;
@@ -27,7 +27,8 @@ public final class JobCpus {
   public static int wanted(ResolvedPlan plan) {
     int[] forServers = new int[plan.nodeCount()];
     for (ServerProcess process : ServerProcess.allOf(plan)) {
-      forServers[process.node()] += process.gpus() == 0 ? 0 : VllmServer.cpus(process.gpus());
+      forServers[process.node()] +=
+          process.gpus() == 0 ? 0 : ServerKind.of(process.server()).cpus(process.gpus());
     }
     return Math.clamp(
         (long) plan.client().authored().cpus() + IntStream.of(forServers).max().orElse(0),

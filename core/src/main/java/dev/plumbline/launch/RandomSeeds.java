@@ -2,13 +2,10 @@ package dev.plumbline.launch;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.plumbline.config.Binding;
-import dev.plumbline.config.Server;
 import dev.plumbline.contracts.Sha256;
 import dev.plumbline.plan.ResolvedDeployment;
 import dev.plumbline.plan.ResolvedPlan;
-import dev.plumbline.servers.CommandServer;
-import dev.plumbline.servers.VllmServer;
+import dev.plumbline.servers.ServerKind;
 
 /**
  * Gives each replica of each attempt its own random seed. With one shared seed, which is vLLM's
@@ -42,11 +39,7 @@ public record RandomSeeds(ResolvedPlan plan, int shard, long attempt) {
       replicas += deployment.topology().replicaCount();
     }
     position += ((attempt - 1) * plan.shards().size() + shard) * replicas;
-    String base =
-        process.server().environment().get(CommandServer.SEED)
-                instanceof Binding.Literal(String value)
-            ? value
-            : process.server().option(VllmServer.SEED).map(Server.Option::value).orElse("");
+    String base = ServerKind.of(process.server()).randomSeed(process.server()).orElse("");
     long start =
         Long.parseLong(Sha256.of((plan.runId() + " " + base).getBytes(UTF_8)).hex(), 0, 8, 16);
     return (start + position * STRIDE) & 0xFFFF_FFFFL;

@@ -7,6 +7,7 @@ import dev.plumbline.plan.ResolvedDeployment;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.servers.Arguments;
 import dev.plumbline.servers.ExtraModel;
+import dev.plumbline.servers.ServerKind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -22,20 +23,9 @@ record ResolvedArguments(ResolvedPlan plan) {
                 .toList()
                 .indexOf(deployment.deploymentId())
             + "/server/";
-    return new Server(
-        authored.type(),
-        authored.image(),
+    return authored.withArguments(
         authored.command() == null ? null : at(pointer + "command", authored.command()),
-        authored.startupTimeout(),
-        authored.distributedInitTimeout(),
-        authored.leadBootStandoff(),
-        authored.rankLaunchStagger(),
-        authored.readinessPath(),
-        authored.enableExpertParallel(),
-        authored.ioProcessorPlugin(),
-        authored.queueBackpressure(),
-        withSnapshots(at(pointer + "extra_args", authored.extraArgs()), authored, hubCache),
-        authored.environment());
+        withSnapshots(at(pointer + "extra_args", authored.extraArgs()), authored, hubCache));
   }
 
   /**
@@ -45,7 +35,7 @@ record ResolvedArguments(ResolvedPlan plan) {
   private List<String> withSnapshots(
       List<String> arguments, Server authored, AbsolutePath hubCache) {
     List<String> replaced = new ArrayList<>(arguments);
-    for (ExtraModel model : ExtraModel.in(authored)) {
+    for (ExtraModel model : ServerKind.of(authored).extraModels(authored)) {
       HubInput.pinned(HubInput.Part.MODEL, model.hubKey(), plan.extraInputs().pins())
           .ifPresent(input ->
               replaced.set(

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.plumbline.config.Binding;
 import dev.plumbline.config.Mount;
 import dev.plumbline.config.Profile;
-import dev.plumbline.config.ServerType;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.VariableName;
 import dev.plumbline.lock.Pin;
@@ -39,7 +38,7 @@ public record ServerCommand(
     List<String> server,
     Map<String, Binding> environment) {
   /** The job keeps the attempt's random key in this variable. */
-  public static final VariableName KEY = new VariableName("PLUMB_API_KEY");
+  public static final VariableName KEY = new VariableName(ServerKind.KEY_VARIABLE);
 
   public static ServerCommand of(
       ResolvedPlan plan,
@@ -48,7 +47,7 @@ public record ServerCommand(
       Surroundings surroundings,
       RandomSeeds seeds) {
     Launch launch = launch(plan, process, placement, surroundings, seeds.of(process));
-    ServerKind kind = ServerKind.of(launch.server().type());
+    ServerKind kind = ServerKind.of(launch.server());
     ResolvedImage image = process.deployment().image();
     List<String> words = new ArrayList<>(kind.command(launch));
     AbsolutePath program =
@@ -200,12 +199,10 @@ public record ServerCommand(
     }
     SecretArguments.variablesIn(command).forEach(inherit);
     environment.putAll(process.server().environment());
-    ServerKind.of(launch.server().type()).environment(launch).forEach(set);
+    ServerKind.of(launch.server()).environment(launch).forEach(set);
     set.accept(VllmKey.PORT, Integer.toString(launch.port()));
     // A command may start any of the known servers, so each gets the key under its own name.
-    Stream.of(ServerType.values())
-        .forEach(
-            type -> environment.put(ServerKind.of(type).keyVariable(), new Binding.Secret(KEY)));
+    ServerKind.all().forEach(kind -> environment.put(kind.keyVariable(), new Binding.Secret(KEY)));
     return environment;
   }
 

@@ -5,7 +5,7 @@ import dev.plumbline.plan.Port;
 import dev.plumbline.plan.ResolvedDeployment;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.plan.ResolvedTopology;
-import dev.plumbline.servers.VllmServer;
+import dev.plumbline.servers.ServerKind;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -45,7 +45,8 @@ public record ServerProcess(
     int[] onNode = new int[plan.nodeCount()];
     for (ResolvedDeployment deployment : plan.deployments()) {
       ResolvedTopology topology = deployment.topology();
-      int joined = VllmServer.ranks(deployment.authored().server());
+      Server server = deployment.authored().server();
+      int joined = ServerKind.of(server).ranks(server);
       for (int replica = 0; replica < topology.replicaCount(); replica += joined) {
         Address http = Address.of(deployment.ports().get(replica));
         Address rendezvous =

@@ -10,8 +10,10 @@ import dev.plumbline.document.Node;
 import dev.plumbline.lock.Pin;
 import dev.plumbline.plan.ResolvedDeployment;
 import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.servers.ServerKind;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * The shell that runs a server on its own GPUs, with its own compile cache, until stdin closes.
@@ -84,7 +86,6 @@ public record Supervisor(
    */
   private static final List<String> IN_CONTAINER =
       List.of(
-          "VLLM_CACHE_ROOT",
           "CUDA_CACHE_PATH",
           "FLASHINFER_WORKSPACE_BASE",
           "TORCHINDUCTOR_CACHE_DIR",
@@ -112,8 +113,9 @@ public record Supervisor(
         plan.workspace()
             .serverCaches()
             .resolve(Sha256.of(Canonical.COMPACT, key).hex().substring(0, 16)),
-        IN_CONTAINER.stream()
-            .limit(deployment.image() == null ? 1 : IN_CONTAINER.size())
+        Stream.concat(
+                ServerKind.all().flatMap(kind -> kind.cacheVariables().stream()),
+                deployment.image() == null ? Stream.empty() : IN_CONTAINER.stream())
             .filter(name -> !process.server().environment().containsKey(name))
             .toList());
   }

@@ -24,7 +24,7 @@ import dev.plumbline.plan.Reuse;
 import dev.plumbline.resolve.Builder;
 import dev.plumbline.resolve.Concurrency;
 import dev.plumbline.reuse.PartRequest;
-import dev.plumbline.servers.VllmServer;
+import dev.plumbline.servers.ServerKind;
 import dev.plumbline.shape.Place;
 import dev.plumbline.text.Scrubber;
 import dev.plumbline.text.Words;
@@ -148,7 +148,7 @@ public record WorkerRequest(ResolvedPlan plan, Builder builder) {
     }
     return declared.equals("image")
         ? declared
-        : VllmServer.pools(server) ? "pooling" : "chat-completion";
+        : ServerKind.of(server).pools(server) ? "pooling" : "chat-completion";
   }
 
   /** What the plan allows for each alias that the builder uses. */

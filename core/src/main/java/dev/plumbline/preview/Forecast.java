@@ -75,7 +75,7 @@ public record Forecast(
         return plan.memoryBudgets() != null
                 && plan.memoryBudgets().get(d) instanceof MemoryBudget.Estimate estimate
             ? Optional.of(estimate.context())
-            : ServerKind.of(deployment.server().type()).context(deployment.server(), null);
+            : ServerKind.of(deployment.server()).context(deployment.server(), null);
       }
     }
     return Optional.empty();

@@ -6,14 +6,19 @@ import dev.plumbline.config.Mount;
 import dev.plumbline.config.Server;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.AuthoredPath;
+import dev.plumbline.servers.Arguments;
+import dev.plumbline.servers.ServerKind;
+import dev.plumbline.servers.ServerKind.FileOption;
 import dev.plumbline.shape.Place;
 import dev.plumbline.text.Characters;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,25 +29,11 @@ import org.jspecify.annotations.Nullable;
  *     itself
  */
 record ArgumentPaths(@Nullable AbsolutePath start, @Nullable List<Mount> mounts) {
-  /** The options of vLLM and llama.cpp that name a file to read. */
-  private static final Set<String> FILE_OPTIONS =
-      Set.of(
-          "--chat-template",
-          "--chat-template-file",
-          "--control-vector",
-          "--grammar-file",
-          "--json-schema-file",
-          "--lora",
-          "--mmproj",
-          "--model-draft",
-          "-md");
-
-  private static final Set<String> PLUGIN_OPTIONS =
-      Set.of("--reasoning-parser-plugin", "--tool-parser-plugin");
-
-  /** These options read a folder, and treat a value that does not start like a path as a name. */
-  private static final Set<String> FOLDER_OPTIONS =
-      Set.of("--generation-config", "--hf-config-path", "--tokenizer");
+  private static final Map<String, FileOption> FILE_OPTIONS =
+      ServerKind.all()
+          .flatMap(kind -> kind.fileOptions().entrySet().stream())
+          .distinct()
+          .collect(Collectors.toUnmodifiableMap(Map.Entry::getKey, Map.Entry::getValue));
 
   /** After one of these, as in {@code uv --directory DIR run tool.py}, paths start from DIR. */
   private static final Set<String> CHDIR_OPTIONS = Set.of("-C", "--chdir", "--cwd", "--directory");
@@ -70,7 +61,7 @@ record ArgumentPaths(@Nullable AbsolutePath start, @Nullable List<Mount> mounts)
           Server.flagOf(isJoined ? joined.group(1) : i > 0 ? arguments.get(i - 1).spelling() : "");
       if (CHDIR_OPTIONS.contains(option)) {
         Optional<Mention.OnDisk> folder =
-            Mentions.startsLikePath(value)
+            Arguments.startsLikePath(value)
                 ? from.at(item, value, Mention.Use.UNKNOWN)
                 : Optional.empty();
         folder.ifPresent(found::add);
@@ -83,7 +74,7 @@ record ArgumentPaths(@Nullable AbsolutePath start, @Nullable List<Mount> mounts)
           boolean mayMount =
               isServer
                   && use == Mention.Use.INPUT
-                  && (value.startsWith(".") || PLUGIN_OPTIONS.contains(option));
+                  && (value.startsWith(".") || FILE_OPTIONS.get(option) == FileOption.PLUGIN);
           from.at(item, value, use)
               .map(file -> mayMount ? mounted(file) : file)
               .ifPresent(found::add);
@@ -106,15 +97,13 @@ record ArgumentPaths(@Nullable AbsolutePath start, @Nullable List<Mount> mounts)
 
   /** Null if the value is not a path. A lone {@code .} is more often a separator or a filter. */
   private Mention.@Nullable Use use(String option, String value, boolean isServer) {
-    boolean isExplicit = Mentions.startsLikePath(value) && value.contains("/");
+    boolean isExplicit = Arguments.startsLikePath(value) && value.contains("/");
     if (!isExplicit && !FILE_NAME.matcher(value).matches()) {
       return null;
     }
-    if (isServer && PLUGIN_OPTIONS.contains(option)) {
-      return Mention.Use.INPUT;
-    }
-    if (isServer && (FILE_OPTIONS.contains(option) || FOLDER_OPTIONS.contains(option))) {
-      return isExplicit || FILE_OPTIONS.contains(option) ? Mention.Use.INPUT : null;
+    FileOption reads = isServer ? FILE_OPTIONS.get(option) : null;
+    if (reads != null) {
+      return isExplicit || reads != FileOption.FOLDER_OR_NAME ? Mention.Use.INPUT : null;
     }
     if (mounts != null && !isExplicit) {
       return null; // It starts from the image's own working folder.
@@ -151,7 +140,7 @@ record ArgumentPaths(@Nullable AbsolutePath start, @Nullable List<Mount> mounts)
               requireNonNullElse(onNode, path),
               seenAs,
               use,
-              isRead && seenAs != null && Mentions.startsLikePath(written));
+              isRead && seenAs != null && Arguments.startsLikePath(written));
         });
   }
 

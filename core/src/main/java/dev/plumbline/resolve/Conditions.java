@@ -3,15 +3,14 @@ package dev.plumbline.resolve;
 import dev.plumbline.config.Deployment;
 import dev.plumbline.config.Profile;
 import dev.plumbline.config.Server;
-import dev.plumbline.config.ServerType;
 import dev.plumbline.fit.Fit;
 import dev.plumbline.fit.Gpu;
-import dev.plumbline.fit.Vllm;
 import dev.plumbline.lock.Cluster;
 import dev.plumbline.lock.Lock;
 import dev.plumbline.lock.LockedImage;
 import dev.plumbline.lock.LockedModel;
 import dev.plumbline.plan.MemoryBudget;
+import dev.plumbline.servers.ServerKind;
 import dev.plumbline.shape.Findings;
 import dev.plumbline.shape.Located;
 import java.util.List;
@@ -67,28 +66,29 @@ public record Conditions(
         : Optional.of(new JobRequest(intent, cluster));
   }
 
-  /** For a vLLM deployment whose model has been inspected. */
+  /** Empty until the model has been inspected, and for a type of server that has no estimates. */
   public Optional<Fit> fit(Intent intent, int index) {
     Deployment deployment = intent.deployments().get(index).value();
     LockedModel model = models.get(intent.modelKey(deployment));
     Server server = deployment.server();
-    if (model == null || server.type() != ServerType.VLLM) {
+    if (model == null) {
       return Optional.empty();
     }
-    return Optional.of(
-        new Fit(
-            model,
-            Vllm.of(server, release(server).orElse(null)),
-            gpu(intent).orElse(null),
-            intent.tensorParallel().get(index),
-            deployment.topology().nodesPerReplica()));
+    return ServerKind.of(server)
+        .memory(server, release(server))
+        .map(memory ->
+            new Fit(
+                model,
+                memory,
+                gpu(intent).orElse(null),
+                intent.tensorParallel().get(index),
+                deployment.topology().nodesPerReplica()));
   }
 
   /** The version of the server in its image. */
-  public Optional<String> release(Server server) {
-    return Optional.ofNullable(server.image())
-        .map(image -> images.get(image.key()))
-        .map(image -> image.inspection().serving().runtimeVersion());
+  public @Nullable String release(Server server) {
+    LockedImage image = server.image() == null ? null : images.get(server.image().key());
+    return image == null ? null : image.inspection().serving().runtimeVersion();
   }
 
   /** One for each deployment; none if there is no GPU, or no model has been inspected. */
@@ -103,8 +103,9 @@ public record Conditions(
   }
 
   private static MemoryBudget unknown(Intent intent, int index) {
+    Server server = intent.deployments().get(index).value().server();
     return new MemoryBudget.Unknown(
-        intent.deployments().get(index).value().server().type() == ServerType.VLLM
+        ServerKind.of(server).memory(server, null).isPresent()
             ? "the model has not been seen"
             : "there are estimates for vLLM only");
   }

@@ -16,8 +16,11 @@ import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.AuthoredPath;
 import dev.plumbline.contracts.RunId;
 import dev.plumbline.document.LazyList;
+import dev.plumbline.lock.LockedModel;
 import dev.plumbline.plan.Reuse;
 import dev.plumbline.platform.Platform;
+import dev.plumbline.servers.ServedModel;
+import dev.plumbline.servers.ServerKind;
 import dev.plumbline.shape.Located;
 import dev.plumbline.shape.Place;
 import java.util.ArrayList;
@@ -169,6 +172,17 @@ public record Intent(
   public Place placeOfOption(String key) {
     Place inProfile = profile.at("scheduler", key);
     return !submission.at(key).isSet() && inProfile.isSet() ? inProfile : submission.at(key);
+  }
+
+  /** Empty for a hosted model, and for a server whose use of a model's files is not known. */
+  public Optional<ServedModel> servedModel(String alias, Map<String, LockedModel> models) {
+    return deployments.stream()
+        .filter(each -> each.value().modelAlias().equals(alias))
+        .flatMap(each ->
+            ServerKind.of(each.value().server())
+                .served(each, models.get(modelKey(each.value())))
+                .stream())
+        .findFirst();
   }
 
   /** The key of a deployment's model in the lock. */

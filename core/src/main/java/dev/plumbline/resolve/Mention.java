@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.plumbline.config.Server;
 import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.servers.Arguments;
 import dev.plumbline.shape.Located;
 import dev.plumbline.shape.Place;
 import dev.plumbline.text.Characters;
@@ -93,7 +94,7 @@ public sealed interface Mention {
 
     /** Whether it can only be a path, unlike {@code tool.py}, which may be a plain word. */
     public boolean isExplicit() {
-      return Mentions.startsLikePath(written);
+      return Arguments.startsLikePath(written);
     }
 
     public boolean isInput() {

@@ -6,13 +6,14 @@ import dev.plumbline.config.Binding;
 import dev.plumbline.config.Deployment;
 import dev.plumbline.config.Invocation;
 import dev.plumbline.config.McpProvider;
-import dev.plumbline.config.Model;
 import dev.plumbline.config.Mount;
 import dev.plumbline.config.Profile;
 import dev.plumbline.config.Server;
-import dev.plumbline.config.ServerType;
 import dev.plumbline.document.Node;
+import dev.plumbline.servers.ExtraArguments;
 import dev.plumbline.servers.ExtraModel;
+import dev.plumbline.servers.ExtraRepository;
+import dev.plumbline.servers.ServerKind;
 import dev.plumbline.shape.Located;
 import dev.plumbline.shape.Place;
 import java.util.ArrayList;
@@ -43,14 +44,15 @@ public final class Mentions {
 
   private void inServer(Located<Deployment> deployment) {
     Server server = deployment.value().server();
+    ServerKind kind = ServerKind.of(server);
     Profile profile = intent.profile().value();
     List<Mount> mounts = profile.usesContainers() ? profile.containerMounts() : null;
     List<Place> command = deployment.at("server", "command").items();
-    if (mounts == null && server.programName().isPresent()) {
+    if (mounts == null && kind.program(server).isPresent()) {
       found.add(
           new Mention.Program(
               command.isEmpty() ? deployment.at("server", "type") : command.getFirst(),
-              server.programName().get(),
+              kind.program(server).get(),
               true));
     } else if (!command.isEmpty() && command.getFirst().spelling().contains("/")) {
       paths(mounts)
@@ -59,7 +61,7 @@ public final class Mentions {
     }
     List<Place> arguments = deployment.at("server", "extra_args").items();
     List<Mention> weights =
-        ExtraModel.in(server).stream()
+        kind.extraModels(server).stream()
             .filter(model -> model.item() < arguments.size())
             .flatMap(model -> mention(model, arguments.get(model.item()), mounts).stream())
             .toList();
@@ -70,9 +72,8 @@ public final class Mentions {
         .forEach(found::add);
     found.addAll(weights);
     inVariables(server.environment(), deployment.at("server", "environment"), mounts);
-    if (server.type() == ServerType.VLLM) {
-      onHub(deployment);
-    }
+    kind.extraRepositories(deployment.value())
+        .forEach(each -> found.add(mention(each, deployment)));
   }
 
   private Optional<Mention> mention(ExtraModel model, Place item, @Nullable List<Mount> mounts) {
@@ -86,49 +87,14 @@ public final class Mentions {
         : paths(mounts).at(item, model.source(), Mention.Use.MODEL).map(ArgumentPaths::mounted);
   }
 
-  private void onHub(Located<Deployment> deployment) {
-    Model model = deployment.value().model();
-    Located<String> tokenizer =
-        option(deployment, "--tokenizer")
-            .filter(name -> !name.value().equals(model.text()))
-            .orElse(null);
-    // Without a revision of its own, vLLM would look for the model's commit in the tokenizer's
-    // repository.
-    if (tokenizer != null && !tokenizer.value().isEmpty() && !startsLikePath(tokenizer.value())) {
-      found.add(
-          new Mention.OnHub(
-              tokenizer.place(),
-              tokenizer.value(),
-              "--tokenizer-revision",
-              option(deployment, "--tokenizer-revision").orElse(null)));
-    }
-    if (model.path().isEmpty()) {
-      for (String flag :
-          tokenizer == null
-              ? List.of("--tokenizer-revision", "--code-revision")
-              : List.of("--code-revision")) {
-        option(deployment, flag)
-            .filter(revision -> !revision.value().isEmpty())
-            .ifPresent(revision ->
-                found.add(new Mention.OnHub(revision.place(), model.text(), flag, revision)));
-      }
-    }
-  }
-
-  private static Optional<Located<String>> option(Located<Deployment> deployment, String flag) {
-    return deployment
-        .value()
-        .server()
-        .option(flag)
-        .map(option ->
-            new Located<>(option.value(), deployment.at("server", "extra_args").at(option.item())));
-  }
-
-  /**
-   * As with a deployment's model, text that does not start like a path may be a name on the Hub.
-   */
-  public static boolean startsLikePath(String text) {
-    return text.startsWith("/") || (text + "/").startsWith("./") || (text + "/").startsWith("../");
+  private static Mention mention(ExtraRepository repository, Located<Deployment> deployment) {
+    return new Mention.OnHub(
+        deployment.at("server", "extra_args").at(repository.item()),
+        repository.name(),
+        repository.revisionOption(),
+        repository.revision() == null
+            ? null
+            : ExtraArguments.located(repository.revision(), deployment));
   }
 
   private void inTools(Located<McpProvider> provider) {

@@ -2,20 +2,32 @@ package dev.plumbline.servers;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.plumbline.config.Deployment;
 import dev.plumbline.config.Server;
-import dev.plumbline.lock.LockedModel;
+import dev.plumbline.config.ServerType;
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.servers.vllm.VllmServer;
+import dev.plumbline.shape.Findings;
+import dev.plumbline.shape.Located;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Any server, started by the run file's own {@code command}. */
-public record CommandServer() implements ServerKind {
-  public static final String SEED = "PLUMB_SEED";
+record CommandServer() implements ServerKind, ServerRules {
+
   private static final Pattern PLACEHOLDER = Pattern.compile("\\{(model|name|host|port|seed)}");
+
+  /** The arguments of a command are read as vLLM's, since that is what most commands start. */
+  private static final ServerKind LIKELY = new VllmServer();
+
+  @Override
+  public ServerType type() {
+    return ServerType.COMMAND;
+  }
 
   @Override
   public String name() {
@@ -33,8 +45,11 @@ public record CommandServer() implements ServerKind {
   }
 
   @Override
-  public String keyVariable() {
-    return "PLUMB_API_KEY";
+  public Optional<String> program(Server server) {
+    return Stream.ofNullable(server.command())
+        .flatMap(List::stream)
+        .findFirst()
+        .filter(program -> !program.startsWith("/"));
   }
 
   @Override
@@ -63,17 +78,41 @@ public record CommandServer() implements ServerKind {
   }
 
   @Override
-  public Map<String, Metric> metrics() {
-    return Map.of();
-  }
-
-  @Override
   public Map<String, String> environment(Launch launch) {
-    return Map.of(SEED, Long.toString(launch.seed()));
+    return Map.of(SEED_VARIABLE, Long.toString(launch.seed()));
   }
 
   @Override
-  public Optional<Long> context(Server server, @Nullable LockedModel model) {
-    return Optional.empty();
+  public Optional<String> option(Setting setting) {
+    return LIKELY.option(setting);
+  }
+
+  @Override
+  public boolean pools(Server server) {
+    return LIKELY.pools(server);
+  }
+
+  @Override
+  public ServerRules rules() {
+    return this;
+  }
+
+  @Override
+  public void randomSeed(Located<Deployment> deployment, Findings findings) {
+    Server server = deployment.value().server();
+    if (Stream.ofNullable(server.command())
+            .flatMap(List::stream)
+            .noneMatch(word -> word.contains("{seed}"))
+        && server
+            .arguments()
+            .anyMatch(word -> Server.flagOf(word).equals("--seed") || word.matches("(.*/)?vllm"))) {
+      findings
+          .report(
+              Code.ANSWERS_REPEAT,
+              deployment.at("server", "command"),
+              "every server starts with the same random seed, so shards and replicas repeat each other's answers")
+          .given(deployment.at("server", "extra_args"))
+          .help("pass `--seed, \"{seed}\"` in the command, which gives each server its own");
+    }
   }
 }

@@ -1,4 +1,4 @@
-/** What differs between the types of model server. Each is one class. */
+/** What differs between the types of model server. {@link ServerKind} is the way in. */
 @NullMarked
 package dev.plumbline.servers;
 

@@ -17,6 +17,7 @@ import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.plan.ResolvedTopology;
 import dev.plumbline.plan.Selection;
 import dev.plumbline.platform.Platform;
+import dev.plumbline.servers.ServerKind;
 import dev.plumbline.text.Words;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -225,7 +226,7 @@ public final class PlanSummary {
               authored.model(),
               revision,
               count(topology.replicaCount(), "replica") + size,
-              authored.server().type()));
+              ServerKind.of(authored.server()).type()));
     }
     if (deployments.size() > MAX_DEPLOYMENTS) {
       lines.add("and " + count(deployments.size() - MAX_DEPLOYMENTS, "more deployment"));

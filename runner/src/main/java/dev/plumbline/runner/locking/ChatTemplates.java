@@ -2,20 +2,19 @@ package dev.plumbline.runner.locking;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.plumbline.config.Server;
 import dev.plumbline.document.Limits;
 import dev.plumbline.document.Node;
 import dev.plumbline.resolve.Builder;
 import dev.plumbline.resolve.Mention;
 import dev.plumbline.resolve.Mentions;
-import dev.plumbline.resolve.ServedModel;
 import dev.plumbline.runner.system.Json;
 import dev.plumbline.runner.system.Sources;
-import dev.plumbline.shape.Place;
+import dev.plumbline.servers.ServedModel;
+import dev.plumbline.shape.Located;
 import java.nio.file.Path;
 import java.util.Optional;
 
-/** Collects the chat templates that vLLM will use, so that the worker can try them. */
+/** Collects the chat templates that the servers will use, so that the worker can try them. */
 final class ChatTemplates {
   private ChatTemplates() {}
 
@@ -23,7 +22,7 @@ final class ChatTemplates {
   static Node of(ProbeContext context, Builder builder, InputProbe inputs) {
     Node.Mapping all = Node.Mapping.EMPTY;
     for (String alias : builder.modelsByAlias().keySet()) {
-      ServedModel served = ServedModel.of(alias, context.intent(), inputs.models()).orElse(null);
+      ServedModel served = context.intent().servedModel(alias, inputs.models()).orElse(null);
       Optional<String> text =
           served == null
               ? Optional.empty()
@@ -38,7 +37,7 @@ final class ChatTemplates {
                     .with(
                         "arguments",
                         served
-                            .option("--default-chat-template-kwargs")
+                            .chatTemplateVariables()
                             .flatMap(json -> Json.parse(json.getBytes(UTF_8)))
                             .filter(Node.Mapping.class::isInstance)
                             .orElse(Node.Mapping.EMPTY)));
@@ -47,16 +46,14 @@ final class ChatTemplates {
     return all;
   }
 
-  /** {@code --chat-template} takes a file, or the template itself. */
+  /** The argument is a path, or the template itself. */
   private static Optional<String> named(ProbeContext context, ServedModel served) {
-    Server.Option option =
-        served.deployment().value().server().option("--chat-template").orElse(null);
-    if (option == null || option.value().contains("{")) {
-      return Optional.ofNullable(option).map(Server.Option::value);
+    Located<String> argument = served.chatTemplateArgument().orElse(null);
+    if (argument == null || argument.value().contains("{")) {
+      return Optional.ofNullable(argument).map(Located::value);
     }
-    Place place = served.deployment().at("server", "extra_args").at(option.item());
     return Mentions.of(context.intent()).stream()
-        .filter(each -> each instanceof Mention.OnDisk && each.place().isSame(place))
+        .filter(each -> each instanceof Mention.OnDisk && each.place().isSame(argument.place()))
         .findFirst()
         .flatMap(
             file -> Sources.readRegular(context.host(), Path.of(file.key()), Limits.FILE).value())

@@ -86,7 +86,7 @@ record InputProbe(
       throws RunnerException {
     context.progress().accept("reading " + path);
     LocalModel model = LocalModel.at(Path.of(path.text()));
-    ServerKind kind = ServerKind.of(deployment.value().server().type());
+    ServerKind kind = ServerKind.of(deployment.value().server());
     if (context.findings().isValid(deployment.at("server", "type"))) {
       model.requireLoadableBy(kind);
     }
@@ -111,7 +111,7 @@ record InputProbe(
   private Pin remote(ProbeContext context, Deployment deployment, String key)
       throws RunnerException {
     String name = deployment.model().text();
-    ServerKind kind = ServerKind.of(deployment.server().type());
+    ServerKind kind = ServerKind.of(deployment.server());
     if (kind.modelForm() == ServerKind.ModelForm.GGUF_FILE) {
       throw RunnerException.of(
               Code.MODEL_FILES, "{} cannot be pinned to one commit of a Hub model", kind.name())

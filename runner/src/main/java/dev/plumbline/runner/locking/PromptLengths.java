@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.plumbline.config.Deployment;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.document.Node;
-import dev.plumbline.fit.Vllm;
 import dev.plumbline.plan.RejectAllowance;
 import dev.plumbline.resolve.Builder;
 import dev.plumbline.resolve.Intent;
@@ -67,14 +66,11 @@ record PromptLengths(ProbeContext context, Builder builder, InputProbe inputs) {
         over == 0
             ? ""
             : Words.fill("; it is too long for {} of the {} rows that were tried", over, tried);
-    Place server = deployment(column).orElseThrow().at("server", "extra_args");
+    Located<Deployment> deployment = deployment(column).orElseThrow();
     Place setting =
-        deployment(column)
-            .orElseThrow()
-            .value()
-            .server()
-            .option(Vllm.CONTEXT)
-            .map(option -> server.at(option.item()))
+        ServerKind.of(deployment.value().server())
+            .setting(ServerKind.Setting.CONTEXT, deployment)
+            .map(Located::place)
             .orElseGet(Place::nowhere);
     context
         .findings()
@@ -112,7 +108,7 @@ record PromptLengths(ProbeContext context, Builder builder, InputProbe inputs) {
     return deployment(column)
         .map(Located::value)
         .flatMap(deployment ->
-            ServerKind.of(deployment.server().type())
+            ServerKind.of(deployment.server())
                 .context(
                     deployment.server(),
                     inputs.models().get(context.intent().modelKey(deployment))));

@@ -114,10 +114,9 @@ record ServerProbe(
 
   private @Nullable AbsolutePath program(ProbeContext context, Located<Server> located) {
     Server server = located.value();
-    boolean isCommand = ServerKind.of(server.type()).runsOwnCommand();
+    ServerKind kind = ServerKind.of(server);
     String name =
-        server
-            .programName()
+        kind.program(server)
             .or(() -> Stream.ofNullable(server.command()).flatMap(List::stream).findFirst())
             .orElse(null);
     if (name == null || server.image() != null || !context.findings().isValid(located.at("type"))) {
@@ -125,10 +124,10 @@ record ServerProbe(
     }
     Optional<AbsolutePath> found =
         context.inspect(
-            isCommand ? located.at("command").at(0) : located.at("type"),
+            kind.runsOwnCommand() ? located.at("command").at(0) : located.at("type"),
             () -> find(context, name));
     found
-        .filter(_ -> server.programName().isPresent())
+        .filter(_ -> kind.program(server).isPresent())
         .ifPresent(path -> executables.put(name, path));
     return found.orElse(null);
   }

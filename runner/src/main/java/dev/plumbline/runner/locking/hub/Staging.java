@@ -56,7 +56,7 @@ public record Staging(Host host, ResolvedPlan plan) {
 
   /** Whether a deployment's servers find all that they need in the cache. */
   public boolean allowsOffline(ResolvedDeployment deployment) {
-    boolean isGivenCommit = !ServerKind.of(deployment.authored().server().type()).runsOwnCommand();
+    boolean isGivenCommit = !ServerKind.of(deployment.authored().server()).runsOwnCommand();
     return HubInput.canBeOffline(plan, deployment)
         && HubInput.of(plan, deployment).stream()
             .allMatch(input -> find(input).isPresent() && (isGivenCommit || isHeadOfBranch(input)));

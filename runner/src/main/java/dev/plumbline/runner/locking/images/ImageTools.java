@@ -12,6 +12,7 @@ import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.system.Program;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.runner.system.Slurm;
+import dev.plumbline.servers.ServerKind;
 import dev.plumbline.text.Words;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -21,6 +22,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Enroot or Apptainer. They run in a job if the profile has {@code image_build}, and else here. */
@@ -33,19 +35,24 @@ record ImageTools(Host host, Profile profile) {
    * Prints one line: the server's type, version and path. It starts no server, so it needs no GPU.
    */
   private static final String INSPECTION =
-      """
-      if server=$(command -v vllm); then
-        echo "found: vllm $(python3 -c 'from importlib.metadata import version; print(version("vllm"))') $server"
-      elif server=$(PATH=$PATH:/app command -v llama-server); then
-        version=$("$server" --version 2>&1 | sed -n 's/^version: \\([^ ]*\\).*/\\1/p')
-        echo "found: llama.cpp ${version:-unknown} $server"
-      else
-        echo "found: command unknown /bin/sh"
-      fi
-      """;
+      ServerKind.all()
+          .flatMap(kind ->
+              kind
+                  .imageSearch()
+                  .map(search ->
+                      "if "
+                          + search
+                          + "then echo \"found: "
+                          + kind.type()
+                          + " $version $server\"; exit; fi\n")
+                  .stream())
+          .collect(Collectors.joining("", "", "echo 'found: command unknown /bin/sh'\n"));
 
   private static final Pattern FOUND =
-      Pattern.compile("(?m)^found: (vllm|llama\\.cpp|command) (\\S{1,128}) (/.*)$");
+      Pattern.compile(
+          ServerKind.all()
+              .map(kind -> Pattern.quote(kind.type().toString()))
+              .collect(Collectors.joining("|", "(?m)^found: (", ") (\\S{1,128}) (/.*)$")));
 
   /**
    * An unpacked root needs no FUSE. {@code --rc} replaces the image's entry point. A CUDA image

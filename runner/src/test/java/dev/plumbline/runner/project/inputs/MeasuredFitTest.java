@@ -10,9 +10,9 @@ import dev.plumbline.document.Node;
 import dev.plumbline.fit.Fit;
 import dev.plumbline.fit.Gpu;
 import dev.plumbline.fit.ModelConfig;
-import dev.plumbline.fit.Vllm;
 import dev.plumbline.plan.MemoryBudget;
 import dev.plumbline.runner.system.Json;
+import dev.plumbline.servers.ServerKind;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -88,9 +88,9 @@ class MeasuredFitTest {
                 .toList());
     Map.of(
             "utilization",
-            Vllm.UTILIZATION,
+            "--gpu-memory-utilization",
             "max_model_len",
-            Vllm.CONTEXT,
+            "--max-model-len",
             "dtype",
             "--dtype",
             "quantization",
@@ -127,7 +127,7 @@ class MeasuredFitTest {
         Json.bind(Deployment.SHAPE, Canonical.COMPACT.bytes(deployment)).orElseThrow().server();
     return new Fit(
         ModelConfig.read(config, bytes),
-        Vllm.of(server, row.get("vllm")),
+        ServerKind.of(server).memory(server, row.get("vllm")).orElseThrow(),
         gpu,
         size,
         Integer.parseInt(row.get("pp")));

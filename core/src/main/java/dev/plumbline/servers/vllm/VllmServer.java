@@ -1,10 +1,18 @@
-package dev.plumbline.servers;
+package dev.plumbline.servers.vllm;
 
+import dev.plumbline.config.Deployment;
 import dev.plumbline.config.Server;
 import dev.plumbline.config.ServerType;
-import dev.plumbline.fit.Vllm;
+import dev.plumbline.fit.MemorySettings;
 import dev.plumbline.lock.LockedModel;
 import dev.plumbline.plan.ResolvedTopology;
+import dev.plumbline.servers.ExtraModel;
+import dev.plumbline.servers.ExtraRepository;
+import dev.plumbline.servers.Launch;
+import dev.plumbline.servers.ServedModel;
+import dev.plumbline.servers.ServerKind;
+import dev.plumbline.servers.ServerRules;
+import dev.plumbline.shape.Located;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -18,8 +26,10 @@ import org.jspecify.annotations.Nullable;
 
 /** {@code vllm serve}. It is the only type whose replica may span nodes. */
 public record VllmServer() implements ServerKind {
-  public static final String SEED = "--seed";
-  public static final String DATA_PARALLEL = "--data-parallel-size";
+  static final String CONTEXT = "--max-model-len";
+  static final String MEMORY_SHARE = "--gpu-memory-utilization";
+  static final String MAX_REQUESTS = "--max-num-seqs";
+  static final String DATA_PARALLEL = "--data-parallel-size";
 
   /** The first release with {@code --distributed-timeout-seconds}. */
   private static final int HAS_TIMEOUT = 18;
@@ -30,38 +40,16 @@ public record VllmServer() implements ServerKind {
    */
   private static final int SHARES_PORTS = 28;
 
+  private static final double DEFAULT_MEMORY_SHARE = 0.9;
+  private static final String PROGRAM = "vllm";
+  private static final String SEED = "--seed";
   private static final String REVISION = "--revision";
   private static final String RUST_FRONTEND = "VLLM_USE_RUST_FRONTEND";
   private static final String NO_USAGE_STATS = "VLLM_NO_USAGE_STATS";
 
-  /**
-   * vLLM's manual asks for a core for each GPU's worker, one for the engine and one for the HTTP
-   * server.
-   */
-  public static int cpus(int gpus) {
-    return gpus + 2;
-  }
-
-  /**
-   * Whether the arguments make it a server for embeddings, classes or scores, which has no chat
-   * route.
-   */
-  public static boolean pools(Server server) {
-    return server.ioProcessorPlugin() != null
-        || Stream.of("--runner", "--convert", "--task")
-            .flatMap(flag -> server.option(flag).stream())
-            .anyMatch(
-                option -> option.value().matches("pooling|embed(ding)?|classify|score|reward"));
-  }
-
-  /** How many of a node's planned replicas one server process runs, as its data-parallel ranks. */
-  public static int ranks(Server server) {
-    return server
-        .option(DATA_PARALLEL)
-        .map(Server.Option::value)
-        .filter(size -> server.type() == ServerType.VLLM && size.matches("[1-9][0-9]{0,3}"))
-        .map(Integer::valueOf)
-        .orElse(1);
+  @Override
+  public ServerType type() {
+    return ServerType.VLLM;
   }
 
   @Override
@@ -75,8 +63,28 @@ public record VllmServer() implements ServerKind {
   }
 
   @Override
-  public boolean runsOwnCommand() {
-    return false;
+  public boolean supports(Feature feature) {
+    return true;
+  }
+
+  @Override
+  public Optional<String> program(Server server) {
+    return Optional.of(PROGRAM);
+  }
+
+  @Override
+  public Optional<String> imageSearch() {
+    return Optional.of(
+        """
+        server=$(command -v vllm) && {
+          version=$(python3 -c 'from importlib.metadata import version; print(version("vllm"))') || :
+        }
+        """);
+  }
+
+  @Override
+  public List<String> cacheVariables() {
+    return List.of("VLLM_CACHE_ROOT");
   }
 
   @Override
@@ -123,7 +131,7 @@ public record VllmServer() implements ServerKind {
 
   @Override
   public Optional<Long> context(Server server, @Nullable LockedModel model) {
-    Vllm settings = Vllm.of(server, null);
+    VllmMemory settings = VllmMemory.of(server, null);
     return settings
         .context()
         .or(() ->
@@ -134,13 +142,88 @@ public record VllmServer() implements ServerKind {
   }
 
   @Override
+  public int ranks(Server server) {
+    return server
+        .value(DATA_PARALLEL)
+        .filter(size -> size.matches("[1-9][0-9]{0,3}"))
+        .map(Integer::valueOf)
+        .orElse(1);
+  }
+
+  @Override
+  public Optional<String> option(Setting setting) {
+    return Optional.of(
+        switch (setting) {
+          case CONTEXT -> CONTEXT;
+          case MEMORY_SHARE -> MEMORY_SHARE;
+          case MAX_REQUESTS -> MAX_REQUESTS;
+        });
+  }
+
+  @Override
+  public boolean pools(Server server) {
+    return server.ioProcessorPlugin() != null
+        || Stream.of("--runner", "--convert", "--task")
+            .flatMap(flag -> server.value(flag).stream())
+            .anyMatch(value -> value.matches("pooling|embed(ding)?|classify|score|reward"));
+  }
+
+  @Override
+  public boolean hasFixedDefaultSeed() {
+    return true;
+  }
+
+  @Override
+  public double memoryShare(Server server) {
+    return server
+        .value(MEMORY_SHARE)
+        .map(value -> VllmText.share(value).orElse(0.0))
+        .orElse(DEFAULT_MEMORY_SHARE);
+  }
+
+  @Override
+  public Optional<MemorySettings> memory(Server server, @Nullable String release) {
+    return Optional.of(VllmMemory.of(server, release));
+  }
+
+  @Override
+  public Optional<ServedModel> served(Located<Deployment> deployment, @Nullable LockedModel model) {
+    return Optional.of(new VllmModel(deployment, model));
+  }
+
+  @Override
+  public Map<String, FileOption> fileOptions() {
+    return VllmInputs.FILE_OPTIONS;
+  }
+
+  @Override
+  public List<ExtraModel> extraModels(Server server) {
+    return VllmInputs.models(server);
+  }
+
+  @Override
+  public List<ExtraRepository> extraRepositories(Deployment deployment) {
+    return VllmInputs.repositories(deployment);
+  }
+
+  @Override
+  public boolean mayNeedHub(Deployment deployment) {
+    return VllmInputs.mayNeedHub(deployment);
+  }
+
+  @Override
+  public ServerRules rules() {
+    return new VllmRules();
+  }
+
+  @Override
   public List<String> command(Launch launch) {
     Server server = launch.server();
     ResolvedTopology topology = launch.deployment().topology();
     int stages = topology.pipelineParallel();
     List<String> words =
         new ArrayList<>(
-            List.of("vllm", "serve", launch.model(), "--served-model-name=" + baseName(launch)));
+            List.of(PROGRAM, "serve", launch.model(), "--served-model-name=" + baseName(launch)));
     add(words, "--host", launch.host(), "--port", launch.port());
     add(
         words,
@@ -191,14 +274,14 @@ public record VllmServer() implements ServerKind {
   /** If requests name an adapter, the model below it needs another name. */
   private static String baseName(Launch launch) {
     String requested = launch.deployment().servedModelName();
-    return ExtraModel.in(launch.server()).stream()
+    return VllmInputs.models(launch.server()).stream()
             .anyMatch(each -> requested.equals(each.adapter()))
         ? requested + "-base"
         : requested;
   }
 
   private static Optional<Integer> minor(Launch launch) {
-    return Optional.ofNullable(Vllm.of(launch.server(), launch.release()).minor());
+    return VllmText.minor(launch.release());
   }
 
   private static List<String> extraArgsWithout(Server server, List<String> flags) {

@@ -1,16 +1,11 @@
-package dev.plumbline.checks;
-
-import static java.util.Objects.requireNonNullElse;
+package dev.plumbline.servers.vllm;
 
 import dev.plumbline.config.Deployment;
 import dev.plumbline.config.Server;
-import dev.plumbline.config.ServerType;
+import dev.plumbline.config.Topology;
 import dev.plumbline.diagnostics.Code;
-import dev.plumbline.fit.Vllm;
-import dev.plumbline.resolve.Conditions;
-import dev.plumbline.resolve.Intent;
-import dev.plumbline.servers.ExtraModel;
-import dev.plumbline.servers.VllmServer;
+import dev.plumbline.servers.ExtraArguments;
+import dev.plumbline.servers.ServerRules;
 import dev.plumbline.shape.Findings;
 import dev.plumbline.shape.Located;
 import dev.plumbline.shape.Place;
@@ -24,7 +19,7 @@ import java.util.stream.Stream;
  * Checks a vLLM server's adapters and data parallelism, and that its release can do what the plan
  * asks.
  */
-record VllmExtensions(Intent intent, int index, Findings findings) {
+record VllmExtensions(Located<Deployment> deployment, Findings findings) {
   /** {@code --nnodes} came with 0.11.1. */
   private static final Pattern BEFORE_SEVERAL_NODES =
       Pattern.compile("v?0\\.(?:[0-9]|10|11\\.0)(?!\\d).*");
@@ -32,14 +27,10 @@ record VllmExtensions(Intent intent, int index, Findings findings) {
   /** The earliest release that is known to seed each data-parallel rank differently. */
   private static final int SEEDS_EACH_RANK = 32;
 
-  void check(Conditions conditions) {
-    Server server = deployment().value().server();
-    if (server.type() != ServerType.VLLM) {
-      return;
-    }
-    String release = conditions.release(server).orElse("");
-    Place nodes = deployment().at("topology", "nodes_per_replica");
-    if (deployment().value().topology().nodesPerReplica() > 1
+  void check(ServerRules.NodeReplicas replicas, String release) {
+    Server server = deployment.value().server();
+    Place nodes = deployment.at("topology", "nodes_per_replica");
+    if (deployment.value().topology().nodesPerReplica() > 1
         && BEFORE_SEVERAL_NODES.matcher(release).matches()) {
       findings
           .report(
@@ -47,20 +38,21 @@ record VllmExtensions(Intent intent, int index, Findings findings) {
               nodes,
               "a replica on several nodes needs vLLM 0.11.1 or later, and the image has {}",
               release)
-          .beside(deployment().at("server", "image"), "this is the image")
+          .beside(deployment.at("server", "image"), "this is the image")
           .help("add a newer image with `plumb image add`");
     }
     adapters(server);
-    ExtraArguments.valueOf(VllmServer.DATA_PARALLEL, deployment())
+    ExtraArguments.valueOf(VllmServer.DATA_PARALLEL, deployment)
         .filter(size -> !size.value().equals("1"))
-        .ifPresent(
-            size -> dataParallel(size, requireNonNullElse(Vllm.of(server, release).minor(), 0)));
+        .ifPresent(size -> dataParallel(size, replicas, VllmText.minor(release).orElse(0)));
   }
 
   private void adapters(Server server) {
-    Optional<Located<String>> modules = ExtraArguments.valueOf("--lora-modules", deployment());
+    Optional<Located<String>> modules = ExtraArguments.valueOf("--lora-modules", deployment);
     List<String> names =
-        ExtraModel.in(server).stream().flatMap(each -> Stream.ofNullable(each.adapter())).toList();
+        VllmInputs.models(server).stream()
+            .flatMap(each -> Stream.ofNullable(each.adapter()))
+            .toList();
     if (modules.isEmpty()) {
       return;
     }
@@ -74,36 +66,30 @@ record VllmExtensions(Intent intent, int index, Findings findings) {
                   : "`--lora-modules` needs `--enable-lora`")
           .help(
               "write `--enable-lora, --lora-modules, NAME=SOURCE`, where SOURCE is `owner/name` or a path that starts with `/` or `./`");
-    } else if (!names.contains(deployment().value().servedModelName())) {
+    } else if (!names.contains(deployment.value().servedModelName())) {
       findings
           .report(
               Code.VLLM_ARG_DOUBTFUL,
               modules.get().place(),
               "no request would use an adapter, since requests name the model below it")
-          .given(deployment().at("served_model_name"))
+          .given(deployment.at("served_model_name"))
           .help("set the deployment's `served_model_name` to {}", Words.or(Words.quoted(names)));
     }
   }
 
-  private void dataParallel(Located<String> size, int minor) {
-    Deployment deployment = deployment().value();
-    int gpus =
-        requireNonNullElse(deployment.resources().gpusPerNode(), intent.gpusPerNode().value());
-    int replicas =
-        deployment.topology().nodesPerReplica() > 1
-            ? 1
-            : Math.max(1, gpus / intent.tensorParallel().get(index));
-    int ranks = VllmServer.ranks(deployment.server());
-    if (ranks == 1 || replicas % ranks != 0) {
+  private void dataParallel(Located<String> size, ServerRules.NodeReplicas replicas, int minor) {
+    int ranks = new VllmServer().ranks(deployment.value().server());
+    if (ranks == 1 || replicas.count() % ranks != 0) {
       findings
           .report(
               Code.VLLM_ARG_VALUE,
               size.place(),
               "`{}` joins whole replicas of one node, and a node has {}",
               VllmServer.DATA_PARALLEL,
-              replicas)
-          .given(deployment().at("topology"), intent.gpusPerNode().place())
-          .help("use {}, or change `tensor_parallel`", Words.or(ResourceChecks.divisors(replicas)));
+              replicas.count())
+          .given(deployment.at("topology"), replicas.gpus())
+          .help(
+              "use {}, or change `tensor_parallel`", Words.or(Topology.divisors(replicas.count())));
     } else if (minor < SEEDS_EACH_RANK) {
       findings
           .report(
@@ -114,9 +100,5 @@ record VllmExtensions(Intent intent, int index, Findings findings) {
           .help(
               "use a newer image, or remove the option: separate replicas then fill the GPUs, each with its own seed");
     }
-  }
-
-  private Located<Deployment> deployment() {
-    return intent.deployments().get(index);
   }
 }

@@ -1,8 +1,6 @@
-package dev.plumbline.checks;
+package dev.plumbline.shape;
 
 import dev.plumbline.diagnostics.Code;
-import dev.plumbline.shape.Findings;
-import dev.plumbline.shape.Place;
 import java.util.HashMap;
 import java.util.Map;
 
