@@ -39,7 +39,7 @@ public record Containers(
   static final String LOGIN_SHELL = "ENROOT_LOGIN_SHELL";
 
   /** Runs the server's command, inside the container. */
-  private static final String ENTRY = VllmKey.ENABLE + "; exec \"$@\"";
+  private static final String ENTRY = KeyPlugin.ENABLE + "; exec \"$@\"";
 
   static boolean usesPyxis(ResolvedPlan plan) {
     return plan.selectedProfile().profile().runtime() == Profile.ContainerRuntime.ENROOT
@@ -93,7 +93,7 @@ public record Containers(
     Stream.of(
             variables,
             cacheVariables,
-            List.of(VllmKey.FOLDER),
+            List.of(KeyPlugin.FOLDER),
             hasGpus ? List.of("CUDA_VISIBLE_DEVICES") : List.<String>of())
         .flatMap(List::stream)
         .forEach(name -> words.addAll(List.of("--env", name)));

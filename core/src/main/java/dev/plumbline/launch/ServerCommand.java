@@ -125,8 +125,10 @@ public record ServerCommand(
   }
 
   /** The whole command. It must lead a process group of its own, as a Slurm step does. */
-  public List<String> words() {
-    return Stream.of(step, supervisor.words(), server).flatMap(List::stream).toList();
+  public List<String> words(String supervisorScript) {
+    return Stream.of(step, supervisor.words(supervisorScript), server)
+        .flatMap(List::stream)
+        .toList();
   }
 
   private static Launch launch(
@@ -200,7 +202,7 @@ public record ServerCommand(
     SecretArguments.variablesIn(command).forEach(inherit);
     environment.putAll(process.server().environment());
     ServerKind.of(launch.server()).environment(launch).forEach(set);
-    set.accept(VllmKey.PORT, Integer.toString(launch.port()));
+    set.accept(KeyPlugin.PORT, Integer.toString(launch.port()));
     // A command may start any of the known servers, so each gets the key under its own name.
     ServerKind.all().forEach(kind -> environment.put(kind.keyVariable(), new Binding.Secret(KEY)));
     return environment;

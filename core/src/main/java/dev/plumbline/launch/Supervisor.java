@@ -21,64 +21,16 @@ import java.util.stream.Stream;
  * job is killed. A signal to {@code srun} would kill the server without a clean shutdown. A line on
  * stdin says that the server is ready, so that its cache is worth saving.
  *
- * <p>A compile cache contains its own absolute path. So a server takes the first free one of some
- * fixed folders on its node, and each of those folders has its own archive. Some vLLM releases list
- * their variables, the key among them, in {@code cache_key_factors.json}, which is therefore left
- * out.
+ * <p>The script is the runner's resource {@code supervisor.sh}. The core reads no file, so the
+ * runner passes its text in.
  *
- * @param archives the path of those archives, without their number
+ * @param archives the path of the saved compile caches, without their number
  * @param cacheVariables the variables that are set to folders in the cache
  */
 public record Supervisor(
     ServerProcess process, AbsolutePath archives, List<String> cacheVariables) {
   /** The first line of a server's log, unless its step never started. */
   public static final String STARTED = "plumb: starting";
-
-  private static final String SCRIPT =
-      """
-      echo "plumb: starting $0"
-      first=$1 count=$2 archives=$3 variables=$4
-      shift 4
-      if [ "$count" -gt 0 ]; then
-        all=${CUDA_VISIBLE_DEVICES:-$(seq -s, 0 $((first + count - 1)))}
-        own=$(echo "$all," | cut -d, -f$((first + 1))-$((first + count)))
-        export CUDA_VISIBLE_DEVICES="$own" APPTAINERENV_CUDA_VISIBLE_DEVICES="$own"
-      fi
-      slot=0
-      until scratch=/tmp/plumb.${archives##*/}.$slot; mkdir -m 700 "$scratch" 2>/dev/null; do
-        [ $((slot += 1)) -lt 1000 ] || { echo "plumb: no folder can be made in /tmp"; exit 1; }
-      done
-      export PLUMB_SCRATCH="$scratch"
-      cache=$scratch/cache archive=$archives.$slot.tar
-      mkdir "$cache"
-      if [ -O "$archive" ]; then
-        tar -xof "$archive" -C "$cache" && echo "plumb: restored the compile cache" || { rm -rf "$archive" "$cache"; mkdir "$cache"; }
-      fi
-      for name in $variables; do export "$name=$cache/$name" "APPTAINERENV_$name=$cache/$name"; mkdir -p "$cache/$name"; done
-      """
-          + VllmKey.WRITE
-          + VllmKey.ENABLE
-          + """
-
-          save() {
-            : >"$scratch/ready"
-            [ ! -e "$archive" ] && [ -n "$(find "$cache" -type f)" ] && part=$(mktemp "$archive.XXXXXX") || return
-            tar -cf "$part" --exclude=cache_key_factors.json -C "$cache" . && mv "$part" "$archive" || rm "$part"
-          }
-          trap : TERM
-          exec 3<&0
-          "$@" 3<&- </dev/null &
-          server=$!
-          { while read -r _ <&3; do save; done; : >"$scratch/stop"; kill $server; sleep 10; kill -9 $server; } >/dev/null 2>&1 &
-          while wait $server; status=$?; kill -0 $server 2>/dev/null; do :; done
-          kill -TERM -$$ 2>/dev/null
-          for stray in $(grep -lsE "^[0-9]+ \\(.*\\) . [0-9]+ $$ " /proc/[0-9]*/stat | cut -d/ -f3); do
-            [ "$stray" = $$ ] || kill -9 "$stray" 2>/dev/null
-          done
-          if [ -e "$scratch/stop" ]; then status=0; elif [ ! -e "$scratch/ready" ] && [ $status -le 128 ]; then rm -f "$archive"; fi
-          rm -rf "$scratch"
-          exit $status
-          """;
 
   /**
    * A container's home folder is lost with it, or is the user's own on a shared disk. Neither suits
@@ -125,16 +77,17 @@ public record Supervisor(
     return archives.parent().orElseThrow();
   }
 
-  /** The server's command follows these words. */
-  List<String> words() {
+  /** The server's command follows these words. The script's comments are left out of them. */
+  List<String> words(String script) {
     return List.of(
         "/bin/sh",
         "-c",
-        SCRIPT,
+        script.replaceAll("(?m)^ *#.*\\n", ""),
         process.name(),
         Integer.toString(process.firstGpu()),
         Integer.toString(process.gpus()),
         archives.text(),
-        String.join(" ", cacheVariables));
+        String.join(" ", cacheVariables),
+        KeyPlugin.ENABLE);
   }
 }

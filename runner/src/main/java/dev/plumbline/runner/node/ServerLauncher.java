@@ -15,6 +15,7 @@ import dev.plumbline.runner.locking.hub.Staging;
 import dev.plumbline.runner.project.inputs.ExtraFile;
 import dev.plumbline.runner.system.Folders;
 import dev.plumbline.runner.system.Host;
+import dev.plumbline.runner.system.Packaged;
 import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.RunnerException;
 import java.io.IOException;
@@ -80,7 +81,9 @@ final class ServerLauncher implements AutoCloseable {
                   .redirectErrorStream(true)));
     }
     return ChildProcess.start(
-        nodes.command(command.words(), environment(command)).redirectErrorStream(true));
+        nodes
+            .command(command.words(Packaged.text("supervisor.sh")), environment(command))
+            .redirectErrorStream(true));
   }
 
   private Surroundings surroundings(ResolvedDeployment deployment) {
