@@ -91,7 +91,7 @@ final class ReportCommand implements Command {
         ? (files.hasLock()
                 ? files.compile(profile.options(null))
                 : RunArguments.compile(files, profile.options(null), Purpose.REFRESH, console))
-            .map(compiled -> PlanPage.of(StoredPlan.of(compiled.plan())))
+            .map(compiled -> PlanPage.of(compiled.stored()))
         : run.then(folder -> ofRun(console, folder));
   }
 

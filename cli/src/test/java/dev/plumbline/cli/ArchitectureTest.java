@@ -11,6 +11,7 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import dev.plumbline.config.Server;
 import dev.plumbline.config.ServerType;
+import dev.plumbline.plan.StoredPlan;
 import dev.plumbline.servers.ServerKind;
 import org.junit.jupiter.api.Test;
 
@@ -36,6 +37,21 @@ class ArchitectureTest {
         .dependOnClassesThat(
             JavaClass.Predicates.implement(ServerKind.class)
                 .or(JavaClass.Predicates.resideInAPackage("dev.plumbline.servers.*..")))
+        .check(ALL);
+  }
+
+  @Test
+  void onlyTheCompilerMakesAStoredPlan() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("dev.plumbline.compiler")
+        .should()
+        .accessTargetWhere(
+            DescribedPredicate.describe(
+                "it is `StoredPlan.of`, which checks nothing",
+                (JavaAccess<?> access) ->
+                    access.getTargetOwner().isEquivalentTo(StoredPlan.class)
+                        && access.getName().equals("of")))
         .check(ALL);
   }
 

@@ -59,7 +59,7 @@ final class AliasChecks {
       for (Place list : List.of(builder.columns(), builder.body().at("profilers"))) {
         for (Place user : list.items()) {
 
-          if (BuilderChecks.isReference(user.at("model_alias"), Code.COLUMN_ALIAS, findings)) {
+          if (BuilderShape.isReference(user.at("model_alias"), Code.COLUMN_ALIAS, findings)) {
             declared.require(
                 Code.COLUMN_ALIAS, user.at("model_alias").spelling(), user.at("model_alias"));
           }

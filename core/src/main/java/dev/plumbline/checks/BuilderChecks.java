@@ -30,19 +30,6 @@ final class BuilderChecks {
     }
   }
 
-  /**
-   * Whether the place has a name as a string. An unquoted `on` or `010` would be stored as another
-   * type.
-   */
-  static boolean isReference(Place name, Code rule, Findings findings) {
-    if (name.isSet() && name.string() == null) {
-      findings
-          .report(rule, name, "{} must be a string", name.name())
-          .help("put the name in quotes");
-    }
-    return name.string() != null;
-  }
-
   private static void misspeltAlias(Place column, Findings findings) {
     if (column.node() instanceof Node.Mapping keys
         && keys.entry("model_alias") == null
@@ -93,7 +80,7 @@ final class BuilderChecks {
     Set<String> aliases = Builder.byName(configs, "tool_alias").keySet();
     for (Place column : builder.columns().items()) {
       Place alias = column.at("tool_alias");
-      if (isReference(alias, Code.TOOL_REFERENCE, findings)
+      if (BuilderShape.isReference(alias, Code.TOOL_REFERENCE, findings)
           && !aliases.contains(alias.spelling())
           && !findings.isFull()) {
         findings
@@ -113,7 +100,7 @@ final class BuilderChecks {
         new LazyList<>(Math.max(1, list.items().size()), i -> list.at(i).at("name"));
     for (Place config : configs.items()) {
       for (Place provider : config.at("providers").items()) {
-        if (isReference(provider, Code.TOOL_REFERENCE, findings)
+        if (BuilderShape.isReference(provider, Code.TOOL_REFERENCE, findings)
             && !providers.contains(provider.spelling())
             && !findings.isFull()) {
           findings

@@ -95,4 +95,17 @@ public final class BuilderShape {
         ? new Located<>(List.copyOf(builder.modelsByAlias().keySet()), models)
         : null;
   }
+
+  /**
+   * Whether the place has a name as a string. An unquoted `on` or `010` would be stored as another
+   * type.
+   */
+  static boolean isReference(Place name, Code rule, Findings findings) {
+    if (name.isSet() && name.string() == null) {
+      findings
+          .report(rule, name, "{} must be a string", name.name())
+          .help("put the name in quotes");
+    }
+    return name.string() != null;
+  }
 }

@@ -65,16 +65,17 @@ record PartitionRules(
                 "the partition `{}` does not take the QOS `{}`",
                 name,
                 qos);
-          } else if (job.cluster().enforces(Cluster.Rule.QOS)
-              && association.isPresent()
-              && !association.get().qos().contains(qos)) {
-            addObjection(
-                Code.CLUSTER_ACCESS,
-                intent.placeOfOption("qos"),
-                offer(association.get().qos(), "QOS"),
-                "the account `{}` may not use the QOS `{}`",
-                association.get().account(),
-                qos);
+          } else {
+            job.limits()
+                .associationRefusing(qos, name)
+                .ifPresent(refusing ->
+                    addObjection(
+                        Code.CLUSTER_ACCESS,
+                        intent.placeOfOption("qos"),
+                        offer(refusing.qos(), "QOS"),
+                        "the account `{}` may not use the QOS `{}`",
+                        refusing.account(),
+                        qos));
           }
         });
   }

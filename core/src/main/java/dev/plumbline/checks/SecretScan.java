@@ -201,13 +201,9 @@ public record SecretScan(NotSecret marks, Findings findings) {
               "write `${secret:NAME}` without spaces, and with only letters, digits and `_` in the name");
       findings.markInvalid(place);
     }
-    if (Secrets.in(text.text(), Secrets.Context.SETTING).isEmpty()) {
-      return; // The test for prose is stricter, so it would find nothing either.
-    }
     boolean isKey = !text.equals(place.node());
     List<Secrets.Found> found =
-        Secrets.in(text.text(), isProse(place) ? Secrets.Context.PROSE : Secrets.Context.SETTING)
-            .stream()
+        secretsIn(text.text(), place).stream()
             .filter(secret -> !marks.covers(text.text(), secret))
             .sorted(
                 Comparator.comparing(Secrets.Found::evidence)
@@ -245,6 +241,12 @@ public record SecretScan(NotSecret marks, Findings findings) {
                       + NOT_SECRET_HINT
                   : "remove it, since plans are stored and shared" + NOT_SECRET_HINT);
     }
+  }
+
+  /** Prose has a stricter test. Few texts hold anything, so the place is looked at only then. */
+  private static List<Secrets.Found> secretsIn(String text, Place place) {
+    List<Secrets.Found> found = Secrets.in(text, Secrets.Context.SETTING);
+    return !found.isEmpty() && isProse(place) ? Secrets.in(text, Secrets.Context.PROSE) : found;
   }
 
   private void literal(Place binding) {

@@ -47,7 +47,9 @@ record WatcherChecks(Intent intent, WatcherRequest watcher, JobLimits limits, Fi
           "partition",
           "the partition `" + name + "` has `" + partition.closed() + "`",
           "another partition");
-    } else if (qos.isPresent() && !mayUse(qos.get(), name, partition)) {
+    } else if (qos.isPresent()
+        && (!partition.jobQos().admits(qos.get())
+            || limits.associationRefusing(qos.get(), name).isPresent())) {
       warn(
           "qos",
           "it may not use the QOS `" + qos.get() + "` in the partition `" + name + "`",
@@ -70,13 +72,6 @@ record WatcherChecks(Intent intent, WatcherRequest watcher, JobLimits limits, Fi
             limit.value() + ", or give it a `partition` and `qos` for jobs without GPUs");
       }
     }
-  }
-
-  private boolean mayUse(String qos, String name, Partition partition) {
-    return partition.jobQos().admits(qos)
-        && (!limits.cluster().enforces(Cluster.Rule.QOS)
-            || limits.cluster().association(limits.account(), name).stream()
-                .allMatch(each -> each.qos().contains(qos)));
   }
 
   private void time(long mostSeconds, String setting) {

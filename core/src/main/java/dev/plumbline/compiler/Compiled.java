@@ -3,6 +3,7 @@ package dev.plumbline.compiler;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.document.Node;
 import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.plan.StoredPlan;
 import java.util.Map;
 
 /**
@@ -11,4 +12,9 @@ import java.util.Map;
  * @param documents each to be stored at its path in pretty form; the shards' input partitions are
  *     left out, since they follow from the plan
  */
-public record Compiled(ResolvedPlan plan, Map<AbsolutePath, Node> documents) {}
+public record Compiled(ResolvedPlan plan, Map<AbsolutePath, Node> documents) {
+  /** The plan with its digest, as {@link PlanReader} would give it. Each call hashes the plan. */
+  public StoredPlan stored() {
+    return StoredPlan.of(plan);
+  }
+}

@@ -43,12 +43,11 @@ import org.jspecify.annotations.Nullable;
  *     {@link #withBuilder}
  */
 public record Draft(
-    RunConfig run, Selection selection, Intent intent, @Nullable Located<Source> recipe) {
-  /** Creates a draft whose builder is no recipe. */
-  public Draft(RunConfig run, Selection selection, Intent intent) {
-    this(run, selection, intent, null);
-  }
-
+    RunConfig run,
+    Selection selection,
+    Intent intent,
+    NotSecret notSecret,
+    @Nullable Located<Source> recipe) {
   /** {@code folder} is the run file's folder, used in place of the lock's {@code source_root}. */
   public static Draft withoutLock(
       Authored files, @Nullable AbsolutePath folder, Options options, Findings findings) {
@@ -87,7 +86,7 @@ public record Draft(
 
   /** Scans another file for secrets, using the run file's {@code not_secret} list. */
   public SecretScan secretScan(Findings findings) {
-    return new SecretScan(new NotSecret(requireNonNullElse(run.notSecret(), List.of())), findings);
+    return new SecretScan(notSecret, findings);
   }
 
   /**
@@ -97,7 +96,7 @@ public record Draft(
     Intent settled = ConditionChecks.settle(intent, conditions, findings);
     Checks.all(settled, conditions.hasPins(), findings);
     ConditionChecks.run(settled, conditions, findings);
-    return new Draft(run, selection, settled, recipe);
+    return new Draft(run, selection, settled, notSecret, recipe);
   }
 
   /** Adds the builder that the recipe gave. */
@@ -119,6 +118,7 @@ public record Draft(
         run,
         selection,
         intent.withBuilder(builder, BuilderShape.aliases(builder, findings)),
+        notSecret,
         recipe);
   }
 
@@ -155,7 +155,11 @@ public record Draft(
     Draft draft = of(run, choice, builder, gpus, site, options, findings);
     return isRecipe && file != null
         ? new Draft(
-            draft.run, draft.selection, draft.intent, new Located<>(file, input.at("source")))
+            draft.run,
+            draft.selection,
+            draft.intent,
+            draft.notSecret,
+            new Located<>(file, input.at("source")))
         : draft;
   }
 
@@ -186,7 +190,7 @@ public record Draft(
             site.sourceRoot(),
             options.runId(),
             null);
-    return new Draft(config, choice.selection(), intent);
+    return new Draft(config, choice.selection(), intent, NotSecret.in(run.place()), null);
   }
 
   private static <T> Located<T> bind(Place root, Shape<T> shape, SecretScan secrets) {

@@ -19,14 +19,14 @@ public final class StoredPlan {
   }
 
   /**
-   * Unlike the other proof types, this runs none of the plan's checks. Give it only a plan that
-   * came from {@code PlanCompiler}, and read a stored one with {@code PlanReader}.
+   * Only for the compiler, which has checked the plan. Other code takes a stored plan from {@code
+   * Compiled.stored} or {@code PlanReader.read}, and a test enforces that.
    */
   public static StoredPlan of(ResolvedPlan plan) {
     return new StoredPlan(plan, plan.digest());
   }
 
-  /** Empty unless these are exactly the plan's bytes. This too runs no check of the plan. */
+  /** Empty unless these are exactly the plan's bytes. This too is only for the compiler. */
   public static Optional<StoredPlan> of(ResolvedPlan plan, byte[] bytes) {
     return Canonical.PRETTY.mismatch(ResolvedPlan.SHAPE.write(plan), bytes).isPresent()
         ? Optional.empty()

@@ -36,6 +36,13 @@ public record JobLimits(JobOptions options, Cluster cluster) {
         .or(() -> cluster.association(account(), partition).map(Association::impliedQos));
   }
 
+  /** The user's association in the partition, if it does not let the job's account use this QOS. */
+  public Optional<Association> associationRefusing(String qos, String partition) {
+    return cluster
+        .association(account(), partition)
+        .filter(each -> cluster.enforces(Cluster.Rule.QOS) && !each.qos().contains(qos));
+  }
+
   public boolean qosHasFlag(String partition, String flag) {
     return qos(partition)
         .map(cluster.qos()::get)

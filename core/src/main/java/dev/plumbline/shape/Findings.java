@@ -325,19 +325,19 @@ public final class Findings {
     }
 
     private Span wordIn(Span value) {
+      if (word.isEmpty()) {
+        return value;
+      }
       // One character for each byte, so that positions in the text are positions in the file.
       String text =
           new String(
-              place.source().bytes(),
-              value.start(),
-              word.isEmpty() ? 0 : value.end() - value.start(),
-              ISO_8859_1);
+              place.source().bytes(), value.start(), value.end() - value.start(), ISO_8859_1);
       String spelt = new String(word.getBytes(UTF_8), ISO_8859_1);
       Matcher inBraces =
           Pattern.compile(
                   "(?s)\\{[{%](?:(?![}%]}).){0,200}?(?<!\\w)(" + Pattern.quote(spelt) + ")(?!\\w)")
               .matcher(text);
-      int start = word.isEmpty() ? -1 : inBraces.find() ? inBraces.start(1) : text.indexOf(spelt);
+      int start = inBraces.find() ? inBraces.start(1) : text.indexOf(spelt);
       return start < 0
           ? value
           : new Span(value.start() + start, value.start() + start + spelt.length());

@@ -14,7 +14,6 @@ import dev.plumbline.document.Node;
 import dev.plumbline.launch.BatchScripts;
 import dev.plumbline.launch.WorkerRequest;
 import dev.plumbline.plan.ResolvedPlan;
-import dev.plumbline.plan.StoredPlan;
 import dev.plumbline.platform.Platform;
 import dev.plumbline.preview.Forecast;
 import dev.plumbline.preview.PreviewReply;
@@ -47,6 +46,7 @@ public final class Previewer {
   private static final Duration POLL_INTERVAL = Duration.ofMillis(40);
 
   private final Host host;
+  private final Compiled compiled;
   private final ResolvedPlan plan;
   private final PlanInputs inputs;
   private final WorkerRequest run;
@@ -85,6 +85,7 @@ public final class Previewer {
   public Previewer(Compiled compiled, RunFiles files, Options options, Supplies supplies)
       throws RunnerException {
     this.host = supplies.host();
+    this.compiled = compiled;
     this.plan = compiled.plan();
     this.name = files.name().orElse("");
     this.supplies = supplies;
@@ -189,7 +190,7 @@ public final class Previewer {
       new PreviewJob(host, scheduler.allocation(), folder, plan, interrupt).run();
     } else {
       folder.writeJob(
-          plan, new BatchScripts(StoredPlan.of(plan), scheduler.cpus()).preview(folder.path()));
+          plan, new BatchScripts(compiled.stored(), scheduler.cpus()).preview(folder.path()));
       runJob(new KeptServers(folder, servers, plan, host), posted, interrupt);
     }
     Preview preview =

@@ -39,7 +39,7 @@ import java.util.stream.Collectors;
  */
 public record RunCreator(Host host, StoredPlan stored, Map<AbsolutePath, Node> documents) {
   public static RunCreator of(Host host, Compiled compiled) {
-    return new RunCreator(host, StoredPlan.of(compiled.plan()), compiled.documents());
+    return new RunCreator(host, compiled.stored(), compiled.documents());
   }
 
   /** How closely an existing run with the plan's id must match the plan. */

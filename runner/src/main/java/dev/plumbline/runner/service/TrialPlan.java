@@ -92,7 +92,7 @@ record TrialPlan(
                         .lock(Purpose.TRIAL);
                 return Result.unlessErrors(
                     aboutTheProfile(locked.diagnostics(), scratch.path()),
-                    () -> StoredPlan.of(locked.orElseThrow().compiled().plan()));
+                    () -> locked.orElseThrow().compiled().stored());
               }
             })
         .then(plan -> plan);
