@@ -3,8 +3,8 @@ package dev.plumbline.checks;
 import static java.util.Objects.requireNonNull;
 
 import dev.plumbline.document.Node;
-import dev.plumbline.resolve.Conditions;
 import dev.plumbline.resolve.Intent;
+import dev.plumbline.resolve.ObservedEnvironment;
 import dev.plumbline.servers.ServedModel;
 import dev.plumbline.servers.ServerKind;
 import dev.plumbline.shape.Place;
@@ -23,13 +23,13 @@ record Decoding(Place parameters, @Nullable ServedModel served) {
   /** The setting that makes the answers repeat. {@code what} names it in a sentence. */
   record Cause(Place place, String what, String fix) {}
 
-  static Optional<Cause> repeats(String alias, Intent intent, Conditions conditions) {
+  static Optional<Cause> repeats(String alias, Intent intent, ObservedEnvironment observed) {
     Place parameters =
         requireNonNull(intent.builder())
             .modelsByAlias()
             .getOrDefault(alias, Place.nowhere())
             .at("inference_parameters");
-    ServedModel served = intent.servedModel(alias, conditions.models()).orElse(null);
+    ServedModel served = intent.servedModel(alias, observed.models()).orElse(null);
     Decoding decoding = new Decoding(parameters, served);
     return decoding
         .greedyInRequest()

@@ -13,8 +13,8 @@ import dev.plumbline.lock.Distribution;
 import dev.plumbline.lock.HostedProvider;
 import dev.plumbline.lock.LockedImage;
 import dev.plumbline.lock.Pin;
-import dev.plumbline.resolve.Facts;
 import dev.plumbline.resolve.Intent;
+import dev.plumbline.resolve.LockedFacts;
 import dev.plumbline.resolve.PinnedInput;
 import dev.plumbline.servers.ServerKind;
 import dev.plumbline.shape.Findings;
@@ -33,7 +33,7 @@ public final class FactChecks {
 
   private FactChecks() {}
 
-  public static void check(Intent intent, Facts facts, Findings findings) {
+  public static void check(Intent intent, LockedFacts facts, Findings findings) {
     bundle(facts.runtimeBundle(), intent.profile(), findings);
     binPath(facts.schedulerBinPath(), intent.profile(), findings);
     runtime(facts.clientRuntime(), intent.profile(), findings);
@@ -45,7 +45,7 @@ public final class FactChecks {
   }
 
   /** {@code servers} has one entry for each deployment. */
-  public static void servers(List<Facts.Server> servers, Intent intent, Findings findings) {
+  public static void servers(List<LockedFacts.Server> servers, Intent intent, Findings findings) {
     Set<String> seen = new HashSet<>();
     for (int d = 0; d < servers.size(); d++) {
       Located<LockedImage> image = servers.get(d).image();

@@ -9,8 +9,8 @@ import dev.plumbline.diagnostics.Code;
 import dev.plumbline.fit.Fit;
 import dev.plumbline.fit.Throughput;
 import dev.plumbline.plan.MemoryBudget;
-import dev.plumbline.resolve.Conditions;
 import dev.plumbline.resolve.Intent;
+import dev.plumbline.resolve.ObservedEnvironment;
 import dev.plumbline.servers.ServerKind;
 import dev.plumbline.shape.Findings;
 import dev.plumbline.shape.Located;
@@ -25,7 +25,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Checks that one deployment's model fits on its GPUs, and suggests changes if it does not. */
-record FitChecks(Intent intent, Conditions conditions, int index, Findings findings) {
+record FitChecks(Intent intent, ObservedEnvironment observed, int index, Findings findings) {
   private static final int MAX_STAGES = 64;
 
   /** The configured size, or the one that {@code auto} or {@code throughput} stands for. */
@@ -35,7 +35,7 @@ record FitChecks(Intent intent, Conditions conditions, int index, Findings findi
         || intent.gpusPerNode().value() == 0) {
       return topology.tensorParallelOr(1);
     }
-    Fit fit = conditions.fit(intent, index).orElse(null);
+    Fit fit = observed.fit(intent, index).orElse(null);
     List<Integer> suitable = fit == null ? List.of() : suitableSizes(fit);
     if (fit != null && !suitable.isEmpty()) {
       return word == TensorParallel.Word.AUTO ? suitable.getFirst() : fastest(fit, suitable);
@@ -48,7 +48,7 @@ record FitChecks(Intent intent, Conditions conditions, int index, Findings findi
               Words.of(word),
               Words.count(gpus(), "GPU"))
           .help("{}", suggestFixes(fit.on(sizes(fit, Fit::divides).getLast())));
-    } else if (conditions.isFinal() || staysUnknown(fit)) {
+    } else if (observed.isFinal() || staysUnknown(fit)) {
       report(
               Code.TP_AUTO,
               size(),
@@ -81,11 +81,11 @@ record FitChecks(Intent intent, Conditions conditions, int index, Findings findi
   private boolean staysUnknown(@Nullable Fit fit) {
     return fit == null
         ? kind().memory(deployment().value().server(), null).isEmpty()
-        : fit.gpu() != null || conditions.cluster() != null || !intent.platform().usesSlurm();
+        : fit.gpu() != null || observed.cluster() != null || !intent.platform().usesSlurm();
   }
 
   void check() {
-    conditions
+    observed
         .fit(intent, index)
         .ifPresent(fit ->
             fit.failure()

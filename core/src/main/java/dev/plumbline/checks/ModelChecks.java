@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.document.Node;
 import dev.plumbline.resolve.Builder;
-import dev.plumbline.resolve.Conditions;
 import dev.plumbline.resolve.Intent;
+import dev.plumbline.resolve.ObservedEnvironment;
 import dev.plumbline.servers.ServedModel;
 import dev.plumbline.shape.Findings;
 import dev.plumbline.shape.Place;
@@ -16,7 +16,7 @@ import java.util.List;
 record ModelChecks(ServedModel served, Place parameters, Findings findings) {
   private static final int FEW_TOKENS = 1024;
 
-  static void check(Intent intent, Conditions conditions, Findings findings) {
+  static void check(Intent intent, ObservedEnvironment observed, Findings findings) {
     Builder builder = intent.builder();
     if (builder == null) {
       return;
@@ -25,7 +25,7 @@ record ModelChecks(ServedModel served, Place parameters, Findings findings) {
         .modelsByAlias()
         .forEach((alias, model) ->
             intent
-                .servedModel(alias, conditions.models())
+                .servedModel(alias, observed.models())
                 .ifPresent(served ->
                     new ModelChecks(served, model.at("inference_parameters"), findings)
                         .columns(

@@ -2,7 +2,7 @@ package dev.plumbline.checks;
 
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.resolve.Intent;
-import dev.plumbline.resolve.Ports;
+import dev.plumbline.resolve.PlannedPorts;
 import dev.plumbline.resolve.Slot;
 import dev.plumbline.shape.Findings;
 import dev.plumbline.shape.Place;
@@ -17,14 +17,14 @@ final class PlacementChecks {
   private PlacementChecks() {}
 
   static void check(Intent intent, Findings findings) {
-    if (intent.deployments().size() > Ports.PER_ROLE) {
+    if (intent.deployments().size() > PlannedPorts.PER_ROLE) {
       findings
           .report(
               Code.PORT_RANGE,
               intent.deploymentList(),
               "there are {} deployments, and ports for {}",
               intent.deployments().size(),
-              Ports.PER_ROLE)
+              PlannedPorts.PER_ROLE)
           .help("split the work into several runs");
       return;
     }
@@ -58,14 +58,14 @@ final class PlacementChecks {
                 slot.endNode(),
                 MAX_NODES)
             .help("use fewer nodes in each job, and more shards in `array_tasks.count`");
-      } else if (lanes > Ports.PER_ROLE) {
+      } else if (lanes > PlannedPorts.PER_ROLE) {
         findings
             .report(
                 Code.PORT_RANGE,
                 slot.located().at("topology", "tensor_parallel"),
                 "this brings one node to {} replicas, and it has ports for {}",
                 lanes,
-                Ports.PER_ROLE)
+                PlannedPorts.PER_ROLE)
             .beside(intent.gpusPerNode().place(), "the GPUs are counted here")
             .given(sizeOf(slot, intent))
             .help("raise `topology.tensor_parallel`, or correct the number of GPUs");
@@ -112,8 +112,9 @@ final class PlacementChecks {
       return;
     }
     slots.stream()
-        .flatMap(
-            slot -> Stream.concat(Stream.of(Ports.endpoint(slot)), Ports.ofServers(slot).stream()))
+        .flatMap(slot ->
+            Stream.concat(
+                Stream.of(PlannedPorts.endpoint(slot)), PlannedPorts.ofServers(slot).stream()))
         .filter(port -> port.nodeIndex() == 0 && port.port() == wanted)
         .findFirst()
         .ifPresent(port ->

@@ -2,8 +2,8 @@ package dev.plumbline.checks;
 
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.resolve.Builder;
-import dev.plumbline.resolve.Conditions;
 import dev.plumbline.resolve.Intent;
+import dev.plumbline.resolve.ObservedEnvironment;
 import dev.plumbline.shape.Findings;
 import dev.plumbline.shape.Place;
 import dev.plumbline.text.Words;
@@ -19,7 +19,7 @@ final class RepeatChecks {
 
   /** {@code seedRows} is how many rows of the seed are used, if that is known. */
   static void check(
-      Intent intent, Conditions conditions, @Nullable Long seedRows, Findings findings) {
+      Intent intent, ObservedEnvironment observed, @Nullable Long seedRows, Findings findings) {
     Builder builder = intent.builder();
     if (builder == null) {
       RandomSeedChecks.check(intent, findings);
@@ -28,7 +28,7 @@ final class RepeatChecks {
     Map<String, Decoding.Cause> causes = new HashMap<>();
     Set<String> aliases = builder.modelsByAlias().keySet();
     aliases.forEach(alias ->
-        Decoding.repeats(alias, intent, conditions).ifPresent(cause -> causes.put(alias, cause)));
+        Decoding.repeats(alias, intent, observed).ifPresent(cause -> causes.put(alias, cause)));
     Variety variety = new Variety(builder, causes::containsKey, seedRows);
     List<Place> answers = variety.answers();
     Place count = intent.invocation().at("num_records");

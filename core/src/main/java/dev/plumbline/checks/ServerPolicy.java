@@ -6,8 +6,8 @@ import dev.plumbline.config.Deployment;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.lock.LockedModel;
 import dev.plumbline.resolve.Builder;
-import dev.plumbline.resolve.Conditions;
 import dev.plumbline.resolve.Intent;
+import dev.plumbline.resolve.ObservedEnvironment;
 import dev.plumbline.servers.ReservedVariables;
 import dev.plumbline.servers.ServerKind;
 import dev.plumbline.servers.ServerRules;
@@ -38,21 +38,21 @@ final class ServerPolicy {
     }
   }
 
-  static void withModel(Intent intent, Conditions conditions, int index, Findings findings) {
+  static void withModel(Intent intent, ObservedEnvironment observed, int index, Findings findings) {
     Located<Deployment> deployment = intent.deployments().get(index);
-    LockedModel model = conditions.models().get(intent.modelKey(deployment.value()));
+    LockedModel model = observed.models().get(intent.modelKey(deployment.value()));
     if (model != null) {
       rules(deployment)
           .withModel(
               deployment,
               requests(intent, deployment),
               model,
-              conditions.release(deployment.value().server()),
+              observed.release(deployment.value().server()),
               findings);
     }
   }
 
-  static void withPins(Intent intent, Conditions conditions, int index, Findings findings) {
+  static void withPins(Intent intent, ObservedEnvironment observed, int index, Findings findings) {
     Located<Deployment> located = intent.deployments().get(index);
     Deployment deployment = located.value();
     int gpus =
@@ -65,7 +65,7 @@ final class ServerPolicy {
         .withPins(
             located,
             new ServerRules.NodeReplicas(replicas, intent.gpusPerNode().place()),
-            conditions.release(deployment.server()),
+            observed.release(deployment.server()),
             findings);
   }
 

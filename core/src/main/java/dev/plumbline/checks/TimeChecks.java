@@ -6,7 +6,7 @@ import dev.plumbline.contracts.Interval;
 import dev.plumbline.contracts.TimeLimit;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.resolve.Intent;
-import dev.plumbline.resolve.Ports;
+import dev.plumbline.resolve.PlannedPorts;
 import dev.plumbline.resolve.Slot;
 import dev.plumbline.shape.Findings;
 import dev.plumbline.shape.Located;
@@ -53,7 +53,7 @@ final class TimeChecks {
 
   /** For deployments that have been placed within the limits. */
   static void launchDelays(Intent intent, Findings findings) {
-    if (intent.deployments().size() <= Ports.PER_ROLE) {
+    if (intent.deployments().size() <= PlannedPorts.PER_ROLE) {
       Slot.place(intent)
           .forEach(
               slot -> launchDelay(slot, PlacementChecks.sizeOf(slot, intent), intent, findings));

@@ -14,9 +14,9 @@ import dev.plumbline.plan.ExtraInputs;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.plan.Reuse;
 import dev.plumbline.resolve.Assembly;
-import dev.plumbline.resolve.Facts;
 import dev.plumbline.resolve.Intent;
-import dev.plumbline.resolve.Origins;
+import dev.plumbline.resolve.LockedFacts;
+import dev.plumbline.resolve.Provenance;
 import dev.plumbline.shape.Findings;
 import dev.plumbline.shape.Located;
 import dev.plumbline.shape.Place;
@@ -42,7 +42,7 @@ public record Acceptance(
             withOwnDestination(stored.intent()).reusing(reuse),
             withoutServers(stored.facts()),
             withDependencies(
-                stored.origins(), wheels.andThen(lock -> Sha256.of(Canonical.PRETTY, lock))));
+                stored.provenance(), wheels.andThen(lock -> Sha256.of(Canonical.PRETTY, lock))));
     String name = RunId.nameIn(failed.runId().text()).orElse(failed.runId().text());
     ResolvedPlan plan = assembly.plan(RunIds.derive(new Identifier(name), assembly));
     return new Compiled(
@@ -63,11 +63,11 @@ public record Acceptance(
                 output.value().layout()));
   }
 
-  private Facts withoutServers(Facts facts) {
+  private LockedFacts withoutServers(LockedFacts facts) {
     ExtraInputs extra = facts.extraInputs();
     Map<String, List<String>> arguments = new LinkedHashMap<>(extra.arguments());
     arguments.keySet().removeIf(pointer -> pointer.startsWith("/deployments/"));
-    return new Facts(
+    return new LockedFacts(
         release,
         new Located<>(bundle, facts.runtimeBundle().place()),
         facts.schedulerBinPath(),
@@ -75,23 +75,24 @@ public record Acceptance(
         List.of(),
         facts.providers(),
         facts.pins(),
-        new Facts.Site(facts.site().defaults(), facts.site().queue(), List.of()),
+        new LockedFacts.Sizing(facts.sizing().defaults(), facts.sizing().queue(), List.of()),
         new ExtraInputs(extra.pins(), Collections.unmodifiableMap(arguments), extra.secrets()));
   }
 
-  private static Origins withDependencies(Origins origins, Function<RunFolder, Sha256> digest) {
-    return new Origins(
-        origins.selection(),
-        origins.authoredConfig(),
+  private static Provenance withDependencies(
+      Provenance provenance, Function<RunFolder, Sha256> digest) {
+    return new Provenance(
+        provenance.selection(),
+        provenance.authoredConfig(),
         digest,
-        origins.builderContent(),
-        origins.builder(),
-        origins.builderSeed(),
-        origins.builderSeedPin(),
-        origins.keyOrder(),
-        origins.recipe(),
-        origins.notSecret(),
-        origins.allow(),
-        origins.defaults());
+        provenance.builderContent(),
+        provenance.builder(),
+        provenance.builderSeed(),
+        provenance.builderSeedPin(),
+        provenance.keyOrder(),
+        provenance.recipe(),
+        provenance.notSecret(),
+        provenance.allow(),
+        provenance.defaults());
   }
 }

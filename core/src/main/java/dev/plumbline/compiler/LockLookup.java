@@ -17,12 +17,12 @@ import dev.plumbline.lock.Lock;
 import dev.plumbline.lock.LockedImage;
 import dev.plumbline.lock.Pin;
 import dev.plumbline.plan.ExtraInputs;
-import dev.plumbline.resolve.Conditions;
-import dev.plumbline.resolve.Facts;
 import dev.plumbline.resolve.Intent;
 import dev.plumbline.resolve.JobRequest;
+import dev.plumbline.resolve.LockedFacts;
 import dev.plumbline.resolve.Mention;
 import dev.plumbline.resolve.Mentions;
+import dev.plumbline.resolve.ObservedEnvironment;
 import dev.plumbline.resolve.Pinning;
 import dev.plumbline.resolve.SecretUses;
 import dev.plumbline.servers.ServerKind;
@@ -72,20 +72,21 @@ record LockLookup(Intent intent, Located<Lock> lock, Findings findings) {
     }
   }
 
-  static Facts facts(Intent intent, Located<Lock> lock, Conditions conditions, Findings findings) {
+  static LockedFacts facts(
+      Intent intent, Located<Lock> lock, ObservedEnvironment observed, Findings findings) {
     // A lock of data-designer-slurm, or of a release without `allow`, keeps giving its plan.
-    if (!conditions.hasPins() || lock.value().packageVersion().equals(Lock.FIRST_RELEASE)) {
+    if (!observed.hasPins() || lock.value().packageVersion().equals(Lock.FIRST_RELEASE)) {
       findings.tolerate();
     }
-    Optional<JobRequest> job = conditions.request(intent).filter(_ -> !findings.hasErrors());
+    Optional<JobRequest> job = observed.request(intent).filter(_ -> !findings.hasErrors());
     LockLookup lookup = new LockLookup(intent, lock, findings);
     AbsolutePath binPath = lock.value().schedulerBinPath();
-    List<Facts.Server> servers =
+    List<LockedFacts.Server> servers =
         intent.deployments().stream()
             .map(each -> lookup.server(each.part("server", Deployment::server)))
             .toList();
     List<Located<HostedProvider>> providers = lookup.providers();
-    return new Facts(
+    return new LockedFacts(
         lock.value().packageVersion(),
         lock.part("runtime_bundle", Lock::runtimeBundle),
         binPath == null ? null : new Located<>(binPath, lock.at("scheduler_bin_path")),
@@ -93,10 +94,10 @@ record LockLookup(Intent intent, Located<Lock> lock, Findings findings) {
         servers,
         providers,
         lookup.pins(),
-        new Facts.Site(
+        new LockedFacts.Sizing(
             job.map(JobRequest::defaults).orElse(JobOptions.NONE),
-            job.map(request -> request.queue(conditions.architecture())).orElse(null),
-            conditions.budgets(intent)),
+            job.map(request -> request.queue(observed.architecture())).orElse(null),
+            observed.budgets(intent)),
         lookup.extraInputs(providers));
   }
 
@@ -131,10 +132,10 @@ record LockLookup(Intent intent, Located<Lock> lock, Findings findings) {
     return new ExtraInputs(pinning.pins(), pinning.arguments(), secrets);
   }
 
-  private Facts.Server server(Located<Server> server) {
+  private LockedFacts.Server server(Located<Server> server) {
     return intent.profile().value().usesContainers()
-        ? new Facts.Server(image(server), null)
-        : new Facts.Server(null, executable(server));
+        ? new LockedFacts.Server(image(server), null)
+        : new LockedFacts.Server(null, executable(server));
   }
 
   private @Nullable Located<LockedImage> image(Located<Server> server) {

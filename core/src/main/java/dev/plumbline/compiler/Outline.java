@@ -3,6 +3,7 @@ package dev.plumbline.compiler;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.plumbline.compiler.draft.Draft;
 import dev.plumbline.config.ArrayTasks;
 import dev.plumbline.config.Client;
 import dev.plumbline.config.Deployment;
@@ -29,10 +30,10 @@ import dev.plumbline.plan.ResolvedDeployment;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.plan.StoredPlan;
 import dev.plumbline.resolve.Builder;
-import dev.plumbline.resolve.Conditions;
 import dev.plumbline.resolve.Defaulting;
 import dev.plumbline.resolve.Intent;
 import dev.plumbline.resolve.KeyOrder;
+import dev.plumbline.resolve.ObservedEnvironment;
 import dev.plumbline.shape.Findings;
 import java.util.ArrayList;
 import java.util.List;
@@ -96,7 +97,8 @@ public final class Outline {
   public static Result<Outline> of(Authored files, @Nullable AbsolutePath folder, Options options) {
     Findings findings = new Findings();
     Draft draft =
-        Draft.withoutLock(files, folder, options, findings).check(Conditions.UNSEEN, findings);
+        Draft.withoutLock(files, folder, options, findings)
+            .check(ObservedEnvironment.UNSEEN, findings);
     if (draft.recipe() != null) {
       findings
           .report(

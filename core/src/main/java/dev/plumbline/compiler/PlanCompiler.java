@@ -7,6 +7,9 @@ import dev.plumbline.checks.DependencyChecks;
 import dev.plumbline.checks.FactChecks;
 import dev.plumbline.checks.NotSecret;
 import dev.plumbline.checks.SecretScan;
+import dev.plumbline.compiler.draft.Draft;
+import dev.plumbline.compiler.draft.RecipeLookup;
+import dev.plumbline.compiler.draft.SubmitMachine;
 import dev.plumbline.config.GpusPerNode;
 import dev.plumbline.config.Invocation;
 import dev.plumbline.config.RunConfig;
@@ -23,12 +26,12 @@ import dev.plumbline.plan.DependencyLock;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.plan.Reuse;
 import dev.plumbline.resolve.Assembly;
-import dev.plumbline.resolve.Conditions;
 import dev.plumbline.resolve.Defaulting;
-import dev.plumbline.resolve.Facts;
 import dev.plumbline.resolve.Intent;
 import dev.plumbline.resolve.KeyOrder;
-import dev.plumbline.resolve.Origins;
+import dev.plumbline.resolve.LockedFacts;
+import dev.plumbline.resolve.ObservedEnvironment;
+import dev.plumbline.resolve.Provenance;
 import dev.plumbline.shape.Findings;
 import dev.plumbline.shape.Loader;
 import dev.plumbline.shape.Located;
@@ -73,14 +76,16 @@ public final class PlanCompiler {
 
     Located<Lock> lock = Lock.SHAPE.read(lockRoot, Strictness.AUTHORED, findings);
 
-    Conditions conditions = Conditions.of(lock, findings);
+    ObservedEnvironment observed = ObservedEnvironment.of(lock, findings);
     Draft written =
         RecipeLookup.builder(
-            Draft.read(run, files, Site.of(lock, options), options, findings), lock, findings);
+            Draft.read(run, files, SubmitMachine.of(lock, options), options, findings),
+            lock,
+            findings);
 
     LockLookup.gpus(written.intent(), lock, findings);
-    Draft draft = written.check(conditions, findings);
-    Facts facts = LockLookup.facts(draft.intent(), lock, conditions, findings);
+    Draft draft = written.check(observed, findings);
+    LockedFacts facts = LockLookup.facts(draft.intent(), lock, observed, findings);
     FactChecks.check(draft.intent(), facts, findings);
     facts.providers().forEach(provider -> secrets.provider(provider.place()));
     DependencyChecks.check(draft.intent().client(), lock, findings);
@@ -107,7 +112,8 @@ public final class PlanCompiler {
   public static Checked check(Authored files, @Nullable AbsolutePath folder, Options options) {
     Findings findings = new Findings();
     Draft draft =
-        Draft.withoutLock(files, folder, options, findings).check(Conditions.UNSEEN, findings);
+        Draft.withoutLock(files, folder, options, findings)
+            .check(ObservedEnvironment.UNSEEN, findings);
     Intent intent = draft.intent();
     List<Checked.Skipped> skipped = new ArrayList<>();
     NEED_A_LOCK.forEach(check -> skipped.add(new Checked.Skipped(check, "there is no lock")));
@@ -128,7 +134,8 @@ public final class PlanCompiler {
     return RunIds.work(one).equals(RunIds.work(other));
   }
 
-  private static Compiled assemble(Draft draft, Facts facts, Lock lock, @Nullable Reuse reuse) {
+  private static Compiled assemble(
+      Draft draft, LockedFacts facts, Lock lock, @Nullable Reuse reuse) {
     Defaults unset = Defaulting.of(draft.intent());
     Invocation bare = unset.clear(draft.run().invocation());
     boolean hasDefaults = Defaulting.appliesTo(lock);
@@ -144,8 +151,8 @@ public final class PlanCompiler {
         folder ->
             DependencyLock.SHAPE.write(
                 DependencyLock.of(lock.dependencies(), lock.clientRuntime(), folder));
-    Origins origins =
-        new Origins(
+    Provenance provenance =
+        new Provenance(
             draft.selection(),
             digest(run),
             dependencies.andThen(PlanCompiler::digest),
@@ -162,9 +169,9 @@ public final class PlanCompiler {
             hasDefaults ? unset : Defaults.NONE);
     Assembly assembly =
         reuse == null
-            ? new Assembly(intent, facts, origins)
+            ? new Assembly(intent, facts, provenance)
             : new Assembly(
-                intent.reusing(reuse), StartedFacts.of(intent, reuse, facts, lock), origins);
+                intent.reusing(reuse), StartedFacts.of(intent, reuse, facts, lock), provenance);
     ResolvedPlan plan =
         assembly.plan(
             intent.runId() != null ? intent.runId() : RunIds.derive(draft.run().name(), assembly));

@@ -6,8 +6,8 @@ import dev.plumbline.lock.Lock;
 import dev.plumbline.plan.ExtraInputs;
 import dev.plumbline.plan.MemoryBudget;
 import dev.plumbline.plan.Reuse;
-import dev.plumbline.resolve.Facts;
 import dev.plumbline.resolve.Intent;
+import dev.plumbline.resolve.LockedFacts;
 import dev.plumbline.resolve.Pinning;
 import dev.plumbline.text.Characters;
 import java.util.Collections;
@@ -26,11 +26,11 @@ final class StartedFacts {
 
   private StartedFacts() {}
 
-  static Facts of(Intent whole, Reuse reuse, Facts facts, Lock lock) {
+  static LockedFacts of(Intent whole, Reuse reuse, LockedFacts facts, Lock lock) {
     List<Integer> started = whole.started(reuse);
     ExtraInputs extra = facts.extraInputs();
-    List<MemoryBudget> budgets = facts.site().budgets();
-    return new Facts(
+    List<MemoryBudget> budgets = facts.sizing().budgets();
+    return new LockedFacts(
         facts.packageVersion(),
         facts.runtimeBundle(),
         facts.schedulerBinPath(),
@@ -38,9 +38,9 @@ final class StartedFacts {
         started.stream().map(facts.servers()::get).toList(),
         facts.providers(),
         facts.pins(),
-        new Facts.Site(
-            facts.site().defaults(),
-            facts.site().queue(),
+        new LockedFacts.Sizing(
+            facts.sizing().defaults(),
+            facts.sizing().queue(),
             budgets.isEmpty() ? budgets : started.stream().map(budgets::get).toList()),
         new ExtraInputs(
             Pinning.of(

@@ -36,10 +36,10 @@ import dev.plumbline.plan.SelectedProfile;
 import dev.plumbline.plan.Selection;
 import dev.plumbline.resolve.Assembly;
 import dev.plumbline.resolve.Builder;
-import dev.plumbline.resolve.Facts;
 import dev.plumbline.resolve.Intent;
 import dev.plumbline.resolve.KeyOrder;
-import dev.plumbline.resolve.Origins;
+import dev.plumbline.resolve.LockedFacts;
+import dev.plumbline.resolve.Provenance;
 import dev.plumbline.servers.ServerKind;
 import dev.plumbline.shape.Findings;
 import dev.plumbline.shape.Located;
@@ -58,14 +58,14 @@ record StoredParts(Located<ResolvedPlan> stored, Findings findings) {
   static Assembly check(Located<ResolvedPlan> stored, Findings findings) {
     StoredParts parts = new StoredParts(stored, findings);
     Intent intent = parts.intent();
-    Facts facts = parts.facts(intent);
+    LockedFacts facts = parts.facts(intent);
     parts.strings(intent);
     parts.selection();
     parts.reuse();
     ProfileChecks.checkOne(intent.profile(), findings);
     Checks.invariants(intent, findings);
     FactChecks.check(intent, facts, findings);
-    return new Assembly(intent, facts, parts.origins(intent));
+    return new Assembly(intent, facts, parts.provenance(intent));
   }
 
   private Intent intent() {
@@ -148,7 +148,7 @@ record StoredParts(Located<ResolvedPlan> stored, Findings findings) {
     return resolved;
   }
 
-  private Facts facts(Intent intent) {
+  private LockedFacts facts(Intent intent) {
     ResolvedPlan plan = stored.value();
     List<HostedProvider> providers = requireNonNullElse(plan.hostedModelProviders(), List.of());
     List<String> names = providers.stream().map(HostedProvider::name).toList();
@@ -161,7 +161,7 @@ record StoredParts(Located<ResolvedPlan> stored, Findings findings) {
         Code.PLAN_ALIASES,
         stored.at("hosted_model_providers"),
         "the hosted providers do not match the aliases that have no deployment");
-    return new Facts(
+    return new LockedFacts(
         plan.packageVersion(),
         stored.part("runtime_bundle", ResolvedPlan::runtimeBundle),
         plan.schedulerBinPath() == null
@@ -177,7 +177,7 @@ record StoredParts(Located<ResolvedPlan> stored, Findings findings) {
         plan.extraInputs());
   }
 
-  private Facts.Site site() {
+  private LockedFacts.Sizing site() {
     ResolvedPlan plan = stored.value();
     JobQueue queue = plan.queue();
     List<MemoryBudget> budgets = requireNonNullElse(plan.memoryBudgets(), List.of());
@@ -186,7 +186,7 @@ record StoredParts(Located<ResolvedPlan> stored, Findings findings) {
         Code.PLAN_DEPLOYMENTS,
         stored.at("memory_budgets"),
         "there must be one budget for each deployment");
-    return new Facts.Site(
+    return new LockedFacts.Sizing(
         JobOptions.NONE,
         queue == null
             ? null
@@ -198,7 +198,7 @@ record StoredParts(Located<ResolvedPlan> stored, Findings findings) {
         budgets);
   }
 
-  private Facts.Server server(Located<ResolvedDeployment> located, Profile profile) {
+  private LockedFacts.Server server(Located<ResolvedDeployment> located, Profile profile) {
     ResolvedDeployment deployment = located.value();
     if (profile.usesContainers()) {
       ResolvedImage image = deployment.image();
@@ -207,7 +207,7 @@ record StoredParts(Located<ResolvedPlan> stored, Findings findings) {
           Code.PLAN_DEPLOYMENTS,
           located.at("image"),
           "the deployment has no `image`");
-      return new Facts.Server(
+      return new LockedFacts.Server(
           image == null ? null : new Located<>(image.locked(), located.at("image")), null);
     }
     Server server = deployment.authored().server();
@@ -217,10 +217,10 @@ record StoredParts(Located<ResolvedPlan> stored, Findings findings) {
         Code.PLAN_DEPLOYMENTS,
         located.at("executable"),
         "the deployment has no `executable`");
-    return new Facts.Server(null, onPath ? deployment.executable() : null);
+    return new LockedFacts.Server(null, onPath ? deployment.executable() : null);
   }
 
-  private Origins origins(Intent intent) {
+  private Provenance provenance(Intent intent) {
     ResolvedPlan plan = stored.value();
     ResolvedBuilder builder = plan.builder();
     Node.Mapping inline = builder.inline();
@@ -249,7 +249,7 @@ record StoredParts(Located<ResolvedPlan> stored, Findings findings) {
         Code.PLAN_BUILDER,
         stored.at("builder"),
         "the builder must have a `recipe` with its own module if, and only if, its source is Python");
-    return new Origins(
+    return new Provenance(
         plan.selectedProfile().selection(),
         plan.authoredConfig().sha256(),
         _ -> plan.client().dependencyLock().sha256(),

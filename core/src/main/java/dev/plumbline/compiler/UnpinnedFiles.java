@@ -1,5 +1,8 @@
 package dev.plumbline.compiler;
 
+import dev.plumbline.compiler.draft.Draft;
+import dev.plumbline.compiler.draft.RecipeLookup;
+import dev.plumbline.compiler.draft.SubmitMachine;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.diagnostics.Source;
 import dev.plumbline.lock.Lock;
@@ -32,7 +35,7 @@ public record UnpinnedFiles(
         Draft.read(
             Loader.authored(files.run(), findings),
             files,
-            Site.of(lock, options),
+            SubmitMachine.of(lock, options),
             options,
             findings);
     return new UnpinnedFiles(

@@ -37,41 +37,41 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Puts a plan together. It cannot fail on input that has passed the checks. */
-public record Assembly(Intent intent, Facts facts, Origins origins) {
+public record Assembly(Intent intent, LockedFacts facts, Provenance provenance) {
   public ResolvedPlan plan(RunId id) {
     Profile profile = intent.profile().value();
     RunFolder run = profile.workspace().run(id);
     List<Slot> slots = Slot.place(intent);
     Invocation invocation = intent.invocation().value();
     AbsolutePath seed = intent.resolve(intent.seedPath()).orElse(null);
-    JobQueue queue = facts.site().queue();
+    JobQueue queue = facts.sizing().queue();
     return new ResolvedPlan(
         id,
         facts.packageVersion(),
         facts.runtimeBundle().value(),
         facts.schedulerBinPath() == null ? null : facts.schedulerBinPath().value(),
         usesSourceRoot() ? intent.sourceRoot().value().orElseThrow() : null,
-        new ArtifactReference(run.authoredConfig(), origins.authoredConfig()),
-        SelectedProfile.of(profile, origins.selection()),
+        new ArtifactReference(run.authoredConfig(), provenance.authoredConfig()),
+        SelectedProfile.of(profile, provenance.selection()),
         intent.gpusPerNode().value(),
         profile.containerMounts(),
         intent.arrayTasks().value(),
         intent
             .submission()
             .value()
-            .withDefaults(intent.jobOptions().orElse(facts.site().defaults())),
+            .withDefaults(intent.jobOptions().orElse(facts.sizing().defaults())),
         builder(run),
         new ResolvedInvocation(
             invocation,
             invocation.runConfig().value(),
             new ResolvedInvocation.Inputs(seed, intent.managedAssets()),
             Concurrency.bounds(intent, slots),
-            origins.defaults()),
+            provenance.defaults()),
         new ResolvedClient(
             intent.client().value(),
             facts.clientRuntime().value(),
-            new ArtifactReference(run.dependencyLock(), origins.dependencyLock().apply(run)),
-            slots.stream().map(Ports::endpoint).toList()),
+            new ArtifactReference(run.dependencyLock(), provenance.dependencyLock().apply(run)),
+            slots.stream().map(PlannedPorts::endpoint).toList()),
         slots.stream().map(this::deployment).toList(),
         Shards.of(
             invocation.numRecords(),
@@ -84,10 +84,10 @@ public record Assembly(Intent intent, Facts facts, Origins origins) {
         unlessEmpty(facts.providers().stream().map(Located::value).toList()),
         facts.pins() == null ? null : inUse(facts.pins().value()),
         queue,
-        unlessEmpty(facts.site().budgets()),
+        unlessEmpty(facts.sizing().budgets()),
         facts.extraInputs(),
-        origins.notSecret(),
-        origins.allow(),
+        provenance.notSecret(),
+        provenance.allow(),
         intent.reuse());
   }
 
@@ -96,37 +96,37 @@ public record Assembly(Intent intent, Facts facts, Origins origins) {
     SortedMap<String, Pin> used = new TreeMap<>(Characters.CODE_POINT_ORDER);
     Stream.concat(
             PinnedInput.of(intent).stream().map(PinnedInput::key),
-            Stream.ofNullable(origins.builderSeedPin()))
+            Stream.ofNullable(provenance.builderSeedPin()))
         .forEach(key -> used.put(key, requireNonNull(all.get(key))));
     return Collections.unmodifiableMap(used);
   }
 
   private boolean usesSourceRoot() {
     return intent.sourceRoot().value().isPresent()
-        && (origins.builderSeed() != null
+        && (provenance.builderSeed() != null
             || intent.inputPaths().stream().anyMatch(path -> path.value().isRelative()));
   }
 
   private ResolvedBuilder builder(RunFolder run) {
-    LocalPath source = origins.builder().source();
+    LocalPath source = provenance.builder().source();
     return new ResolvedBuilder(
-        origins.builderContent(),
+        provenance.builderContent(),
         requireNonNull(intent.aliases()).value(),
         unlessEmpty(intent.hostedAliases()),
-        origins.builder().inline(),
+        provenance.builder().inline(),
         source,
         source == null
             ? null
-            : new ArtifactReference(run.builderConfig(), origins.builderContent()),
-        origins.builderSeed(),
-        facts.pins() == null ? null : origins.builderSeedPin(),
-        facts.pins() == null ? null : origins.keyOrder(),
-        origins.recipe());
+            : new ArtifactReference(run.builderConfig(), provenance.builderContent()),
+        provenance.builderSeed(),
+        facts.pins() == null ? null : provenance.builderSeedPin(),
+        facts.pins() == null ? null : provenance.keyOrder(),
+        provenance.recipe());
   }
 
   private ResolvedDeployment deployment(Slot slot) {
     Deployment authored = slot.deployment();
-    Facts.Server server = facts.servers().get(slot.index());
+    LockedFacts.Server server = facts.servers().get(slot.index());
     int tensorParallel = intent.tensorParallel().get(slot.index());
     int span = authored.topology().nodesPerReplica();
     return new ResolvedDeployment(
@@ -154,7 +154,7 @@ public record Assembly(Intent intent, Facts facts, Origins origins) {
             slot.lanes(),
             Math.toIntExact(slot.replicas()),
             slot.gpus() == 0 ? 0 : (long) tensorParallel * span),
-        Ports.ofServers(slot));
+        PlannedPorts.ofServers(slot));
   }
 
   private ResolvedOutput output(Output authored, RunFolder run) {

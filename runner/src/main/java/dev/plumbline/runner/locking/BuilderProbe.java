@@ -3,7 +3,7 @@ package dev.plumbline.runner.locking;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.plumbline.compiler.Draft;
+import dev.plumbline.compiler.draft.Draft;
 import dev.plumbline.config.ArrayTasks;
 import dev.plumbline.config.Invocation;
 import dev.plumbline.contracts.AbsolutePath;

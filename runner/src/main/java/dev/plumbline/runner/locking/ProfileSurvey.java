@@ -1,16 +1,16 @@
 package dev.plumbline.runner.locking;
 
-import dev.plumbline.checks.ConditionChecks;
+import dev.plumbline.checks.EnvironmentChecks;
 import dev.plumbline.compiler.Checked;
-import dev.plumbline.compiler.Draft;
 import dev.plumbline.compiler.Options;
+import dev.plumbline.compiler.draft.Draft;
 import dev.plumbline.config.Profile;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.diagnostics.Diagnostic;
 import dev.plumbline.diagnostics.Result;
 import dev.plumbline.diagnostics.Source;
 import dev.plumbline.plan.Selection;
-import dev.plumbline.resolve.Conditions;
+import dev.plumbline.resolve.ObservedEnvironment;
 import dev.plumbline.runner.project.ProfileFile;
 import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.system.ResultCache;
@@ -50,8 +50,8 @@ public record ProfileSurvey(Checked checked, Profile profile, Selection selectio
                   findings,
                   new LinkedHashSet<>(),
                   progress);
-          Conditions conditions =
-              new Conditions(
+          ObservedEnvironment observed =
+              new ObservedEnvironment(
                   ClusterProbe.of(context).cluster(),
                   null,
                   Host.architecture(),
@@ -60,7 +60,7 @@ public record ProfileSurvey(Checked checked, Profile profile, Selection selectio
                   Map.of(),
                   false,
                   true);
-          ConditionChecks.run(draft.intent(), conditions, findings);
+          EnvironmentChecks.run(draft.intent(), observed, findings);
           SubmissionProbe.check(context);
           PathProbe.workspace(context);
           PathProbe.mounts(context);

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.plumbline.checks.NotSecret;
 import dev.plumbline.checks.SecretScan;
-import dev.plumbline.compiler.Draft;
+import dev.plumbline.compiler.draft.Draft;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.Sha256;
 import dev.plumbline.contracts.VariableName;

@@ -8,7 +8,7 @@ import dev.plumbline.diagnostics.Code;
 import dev.plumbline.lock.ImageRegistry;
 import dev.plumbline.lock.Lock;
 import dev.plumbline.lock.LockedImage;
-import dev.plumbline.resolve.Facts;
+import dev.plumbline.resolve.LockedFacts;
 import dev.plumbline.runner.locking.images.Images;
 import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.RunnerException;
@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * @param servers one for each deployment
  */
 record ServerProbe(
-    List<Facts.Server> servers,
+    List<LockedFacts.Server> servers,
     Map<String, LockedImage> images,
     Map<String, AbsolutePath> executables) {
   static ServerProbe of(ProbeContext context) {
@@ -51,8 +51,8 @@ record ServerProbe(
       Located<Server> server = deployment.part("server", Deployment::server);
       seen.servers.add(
           registry == null
-              ? new Facts.Server(null, seen.program(context, server))
-              : new Facts.Server(seen.image(context, server, registry), null));
+              ? new LockedFacts.Server(null, seen.program(context, server))
+              : new LockedFacts.Server(seen.image(context, server, registry), null));
     }
     return seen;
   }

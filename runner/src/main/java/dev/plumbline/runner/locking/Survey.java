@@ -4,14 +4,14 @@ import dev.plumbline.checks.FactChecks;
 import dev.plumbline.checks.SecretScan;
 import dev.plumbline.compiler.Authored;
 import dev.plumbline.compiler.Checked;
-import dev.plumbline.compiler.Draft;
 import dev.plumbline.compiler.Options;
+import dev.plumbline.compiler.draft.Draft;
 import dev.plumbline.lock.HostedProvider;
 import dev.plumbline.lock.Lock;
 import dev.plumbline.lock.LockedRecipe;
 import dev.plumbline.plan.MemoryBudget;
-import dev.plumbline.resolve.Conditions;
 import dev.plumbline.resolve.Intent;
+import dev.plumbline.resolve.ObservedEnvironment;
 import dev.plumbline.runner.project.RunFiles;
 import dev.plumbline.runner.system.Folders;
 import dev.plumbline.runner.system.Host;
@@ -104,8 +104,8 @@ record Survey(Checked checked, Optional<Lock> lock) {
     ClusterProbe site = ClusterProbe.of(context);
     ServerProbe servers = ServerProbe.of(context);
     InputProbe inputs = purpose == Purpose.TRIAL ? InputProbe.NONE : InputProbe.of(context);
-    Conditions conditions =
-        new Conditions(
+    ObservedEnvironment observed =
+        new ObservedEnvironment(
             site.cluster(),
             site.gpusPerNode() == null
                 ? null
@@ -116,9 +116,9 @@ record Survey(Checked checked, Optional<Lock> lock) {
             inputs.seedRows(),
             context.willWriteLock(),
             true);
-    Intent settled = draft.check(conditions, findings).intent();
+    Intent settled = draft.check(observed, findings).intent();
     FactChecks.servers(servers.servers(), settled, findings);
-    unknownFits(context, settled, conditions);
+    unknownFits(context, settled, observed);
 
     PathProbe.check(context);
     SubmissionProbe.check(context);
@@ -175,8 +175,9 @@ record Survey(Checked checked, Optional<Lock> lock) {
         lock);
   }
 
-  private static void unknownFits(ProbeContext context, Intent settled, Conditions conditions) {
-    List<MemoryBudget> budgets = conditions.budgets(settled);
+  private static void unknownFits(
+      ProbeContext context, Intent settled, ObservedEnvironment observed) {
+    List<MemoryBudget> budgets = observed.budgets(settled);
     for (int d = 0; d < budgets.size(); d++) {
       if (budgets.get(d) instanceof MemoryBudget.Unknown(String reason)) {
         context.skip(

@@ -1,6 +1,7 @@
-package dev.plumbline.compiler;
+package dev.plumbline.compiler.draft;
 
 import dev.plumbline.checks.ProfileChecks;
+import dev.plumbline.compiler.Options;
 import dev.plumbline.config.Catalog;
 import dev.plumbline.config.HostPattern;
 import dev.plumbline.config.Profile;
@@ -32,7 +33,7 @@ record ProfileChoice(Located<Profile> profile, Selection selection) {
 
   /** Chooses by {@code --cluster}, then by host name, then the catalog's default. */
   static ProfileChoice from(
-      Located<Catalog> catalog, Site site, Options options, Findings findings) {
+      Located<Catalog> catalog, SubmitMachine machine, Options options, Findings findings) {
     ProfileChecks.check(catalog, findings);
     Map<String, Profile> clusters = catalog.value().clusters();
     if (options.cluster() != null) {
@@ -45,9 +46,9 @@ record ProfileChoice(Located<Profile> profile, Selection selection) {
                 options.cluster())
             .help("{}", Spelling.suggest(options.cluster(), clusters.keySet(), "use"));
       }
-      return select(catalog, options.cluster(), Selection.Reason.EXPLICIT, null, site, findings);
+      return select(catalog, options.cluster(), Selection.Reason.EXPLICIT, null, machine, findings);
     }
-    List<Match> matches = matches(catalog, site.hostnames());
+    List<Match> matches = matches(catalog, machine.hostnames());
     if (matches.size() > 1) {
       List<String> names = Words.quoted(matches.stream().map(Match::cluster).toList());
       Findings.Finding finding =
@@ -69,7 +70,7 @@ record ProfileChoice(Located<Profile> profile, Selection selection) {
           match.cluster,
           Selection.Reason.HOSTNAME,
           match.pattern.value().glob(),
-          site,
+          machine,
           findings);
     }
     // A pattern that could not be read might have matched.
@@ -83,19 +84,20 @@ record ProfileChoice(Located<Profile> profile, Selection selection) {
             catalog.value().defaultCluster().text(),
             Selection.Reason.DEFAULT,
             null,
-            site,
+            machine,
             findings)
         : unknown(findings);
   }
 
-  static ProfileChoice builtIn(Site site, Options options, String runFile, Findings findings) {
-    Optional<AbsolutePath> folder = site.sourceRoot().value();
+  static ProfileChoice builtIn(
+      SubmitMachine machine, Options options, String runFile, Findings findings) {
+    Optional<AbsolutePath> folder = machine.sourceRoot().value();
     if (options.cluster() != null || folder.isEmpty()) {
       String cause =
           options.cluster() != null
               ? "`--cluster` is given, but there is no profile file to find it in"
               : "there is no profile file, and the built-in one needs the lock's `source_root` for its workspace";
-      if (options.cluster() != null || findings.isValid(site.sourceRoot().place())) {
+      if (options.cluster() != null || findings.isValid(machine.sourceRoot().place())) {
         findings.add(
             Diagnostic.about(
                 runFile, Code.PROFILE_MISSING, cause, "pass one with `--profile-file`"));
@@ -107,7 +109,7 @@ record ProfileChoice(Located<Profile> profile, Selection selection) {
     Place root =
         Loader.json(
             new Source(BUILT_IN, Canonical.PRETTY.bytes(Profile.SHAPE.write(profile))), findings);
-    if (!findings.isValid(site.sourceRoot().place())) {
+    if (!findings.isValid(machine.sourceRoot().place())) {
       findings.markInvalid(root.at("workspace_root"));
     }
     return new ProfileChoice(new Located<>(profile, root), Selection.INJECTED);
@@ -137,14 +139,14 @@ record ProfileChoice(Located<Profile> profile, Selection selection) {
       String name,
       Selection.Reason reason,
       @Nullable String pattern,
-      Site site,
+      SubmitMachine machine,
       Findings findings) {
     Profile profile = catalog.value().clusters().get(name);
     if (profile == null || !Identifier.FORMAT.accepts(name)) {
       return unknown(findings);
     }
     Sha256 digest = Sha256.of(Canonical.COMPACT, Catalog.SHAPE.write(catalog.value()));
-    AbsolutePath path = site.lock() == null ? null : site.lock().value().catalogPath();
+    AbsolutePath path = machine.lock() == null ? null : machine.lock().value().catalogPath();
     return new ProfileChoice(
         new Located<>(profile, catalog.at("clusters", name)),
         new Selection(reason, new Identifier(name), pattern, path, digest));

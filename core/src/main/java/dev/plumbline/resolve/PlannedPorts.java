@@ -8,7 +8,7 @@ import dev.plumbline.plan.Port;
 import java.util.List;
 
 /** Assigns ports. Each role has its own range of 1,000, so no two ports on a node can collide. */
-public final class Ports {
+public final class PlannedPorts {
   public static final int PER_ROLE = 1000;
 
   private static final int FIRST_ENDPOINT = 17_000;
@@ -17,7 +17,7 @@ public final class Ports {
   private static final Numbered HTTP = new Numbered("-http-", 5);
   private static final Numbered RENDEZVOUS = new Numbered("-rendezvous-", 5);
 
-  private Ports() {}
+  private PlannedPorts() {}
 
   /** The client's endpoint for this deployment. */
   public static Port endpoint(Slot slot) {

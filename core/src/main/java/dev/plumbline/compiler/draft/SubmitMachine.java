@@ -1,7 +1,8 @@
-package dev.plumbline.compiler;
+package dev.plumbline.compiler.draft;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.plumbline.compiler.Options;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.lock.Lock;
 import dev.plumbline.shape.Located;
@@ -11,20 +12,20 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** What is known of the machine before a profile is selected: from the lock, if there is one. */
-record Site(
+public record SubmitMachine(
     @Nullable Located<Lock> lock,
     Located<Optional<AbsolutePath>> sourceRoot,
     List<String> hostnames) {
-  static Site of(Located<Lock> lock, Options options) {
+  public static SubmitMachine of(Located<Lock> lock, Options options) {
     List<String> locked = requireNonNullElse(lock.value().hostnames(), List.of());
-    return new Site(
+    return new SubmitMachine(
         lock,
         lock.part("source_root", facts -> Optional.ofNullable(facts.sourceRoot())),
         options.hostnames().isEmpty() ? locked : options.hostnames());
   }
 
-  static Site withoutLock(@Nullable AbsolutePath folder, Options options) {
-    return new Site(
+  static SubmitMachine withoutLock(@Nullable AbsolutePath folder, Options options) {
+    return new SubmitMachine(
         null, new Located<>(Optional.ofNullable(folder), Place.nowhere()), options.hostnames());
   }
 }

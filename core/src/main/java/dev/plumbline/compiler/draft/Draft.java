@@ -1,4 +1,4 @@
-package dev.plumbline.compiler;
+package dev.plumbline.compiler.draft;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -6,10 +6,12 @@ import static java.util.Objects.requireNonNullElse;
 import dev.plumbline.checks.Allow;
 import dev.plumbline.checks.BuilderShape;
 import dev.plumbline.checks.Checks;
-import dev.plumbline.checks.ConditionChecks;
+import dev.plumbline.checks.EnvironmentChecks;
 import dev.plumbline.checks.NotSecret;
 import dev.plumbline.checks.SecretScan;
 import dev.plumbline.checks.TextChecks;
+import dev.plumbline.compiler.Authored;
+import dev.plumbline.compiler.Options;
 import dev.plumbline.config.BuilderInput;
 import dev.plumbline.config.Catalog;
 import dev.plumbline.config.RecipeName;
@@ -22,9 +24,9 @@ import dev.plumbline.document.Node;
 import dev.plumbline.lock.LockedRecipe;
 import dev.plumbline.plan.Selection;
 import dev.plumbline.resolve.Builder;
-import dev.plumbline.resolve.Conditions;
 import dev.plumbline.resolve.Intent;
 import dev.plumbline.resolve.KeyOrder;
+import dev.plumbline.resolve.ObservedEnvironment;
 import dev.plumbline.shape.Findings;
 import dev.plumbline.shape.Loader;
 import dev.plumbline.shape.Located;
@@ -54,7 +56,7 @@ public record Draft(
     return read(
         Loader.authored(files.run(), findings),
         files,
-        Site.withoutLock(folder, options),
+        SubmitMachine.withoutLock(folder, options),
         options,
         findings);
   }
@@ -70,7 +72,7 @@ public record Draft(
                 Loader.authored(catalog, findings),
                 Catalog.SHAPE,
                 new SecretScan(NotSecret.NOTHING, findings)),
-            Site.withoutLock(null, options),
+            SubmitMachine.withoutLock(null, options),
             options,
             findings);
     Located<RunConfig> run = new Located<>(RunConfig.SHAPE.example(), Place.nowhere());
@@ -79,7 +81,7 @@ public record Draft(
         choice,
         null,
         choice.profile().value().gpusPerNode().orIfAuto(1),
-        Site.withoutLock(null, options),
+        SubmitMachine.withoutLock(null, options),
         options,
         findings);
   }
@@ -90,12 +92,13 @@ public record Draft(
   }
 
   /**
-   * Resolves the values that depend on the conditions, and applies every rule about the run itself.
+   * Resolves the values that depend on the environment, and applies every rule about the run
+   * itself.
    */
-  public Draft check(Conditions conditions, Findings findings) {
-    Intent settled = ConditionChecks.settle(intent, conditions, findings);
-    Checks.all(settled, conditions.hasPins(), findings);
-    ConditionChecks.run(settled, conditions, findings);
+  public Draft check(ObservedEnvironment observed, Findings findings) {
+    Intent settled = EnvironmentChecks.settle(intent, observed, findings);
+    Checks.all(settled, observed.hasPins(), findings);
+    EnvironmentChecks.run(settled, observed, findings);
     return new Draft(run, selection, settled, notSecret, recipe);
   }
 
@@ -123,7 +126,8 @@ public record Draft(
   }
 
   /** {@code root} is the run file, parsed. */
-  static Draft read(Place root, Authored files, Site site, Options options, Findings findings) {
+  public static Draft read(
+      Place root, Authored files, SubmitMachine machine, Options options, Findings findings) {
     SecretScan secrets = new SecretScan(NotSecret.in(root), findings);
     Located<RunConfig> run = bind(root, RunConfig.SHAPE, secrets);
     Allow.apply(root, findings);
@@ -135,10 +139,10 @@ public record Draft(
     }
     ProfileChoice choice =
         files.catalog() == null
-            ? ProfileChoice.builtIn(site, options, files.run().name(), findings)
+            ? ProfileChoice.builtIn(machine, options, files.run().name(), findings)
             : ProfileChoice.from(
                 bind(Loader.authored(files.catalog(), findings), Catalog.SHAPE, secrets),
-                site,
+                machine,
                 options,
                 findings);
     Located<BuilderInput> input = run.part("builder", RunConfig::builder);
@@ -152,7 +156,7 @@ public record Draft(
         run.value().deployments().isEmpty()
             ? 0
             : choice.profile().value().gpusPerNode().orIfAuto(1);
-    Draft draft = of(run, choice, builder, gpus, site, options, findings);
+    Draft draft = of(run, choice, builder, gpus, machine, options, findings);
     return isRecipe && file != null
         ? new Draft(
             draft.run,
@@ -168,7 +172,7 @@ public record Draft(
       ProfileChoice choice,
       @Nullable Builder builder,
       int gpus,
-      Site site,
+      SubmitMachine machine,
       Options options,
       Findings findings) {
     RunConfig config = run.value();
@@ -187,7 +191,7 @@ public record Draft(
             choice.profile(),
             new Located<>(gpus, choice.profile().at("gpus_per_node")),
             config.deployments().stream().map(each -> each.topology().tensorParallelOr(1)).toList(),
-            site.sourceRoot(),
+            machine.sourceRoot(),
             options.runId(),
             null);
     return new Draft(config, choice.selection(), intent, NotSecret.in(run.place()), null);

@@ -26,11 +26,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param gpusPerNode what the nodes report
  * @param architecture the CPU that the runtime bundle is built for
- * @param isFinal whether a plan will be made from these conditions. If so, missing information is
+ * @param isFinal whether a plan will be made from these observations. If so, missing information is
  *     an error and not a reason to skip a check
  * @param hasPins false under a lock that was made for exchange with data-designer-slurm
  */
-public record Conditions(
+public record ObservedEnvironment(
     @Nullable Cluster cluster,
     @Nullable Located<Integer> gpusPerNode,
     @Nullable String architecture,
@@ -39,12 +39,12 @@ public record Conditions(
     Map<String, Long> seedRows,
     boolean isFinal,
     boolean hasPins) {
-  public static final Conditions UNSEEN =
-      new Conditions(null, null, null, Map.of(), Map.of(), Map.of(), false, true);
+  public static final ObservedEnvironment UNSEEN =
+      new ObservedEnvironment(null, null, null, Map.of(), Map.of(), Map.of(), false, true);
 
-  public static Conditions of(Located<Lock> located, Findings findings) {
+  public static ObservedEnvironment of(Located<Lock> located, Findings findings) {
     Lock lock = located.value();
-    return new Conditions(
+    return new ObservedEnvironment(
         findings.isValid(located.at("cluster")) ? lock.cluster() : null,
         lock.gpusPerNode() == null
             ? null

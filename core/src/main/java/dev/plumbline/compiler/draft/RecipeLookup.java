@@ -1,4 +1,4 @@
-package dev.plumbline.compiler;
+package dev.plumbline.compiler.draft;
 
 import static java.util.Objects.requireNonNull;
 
@@ -17,10 +17,10 @@ import dev.plumbline.shape.Place;
 import java.util.Optional;
 
 /** Takes a recipe's builder from the lock, if the lock was made for this code and this run file. */
-final class RecipeLookup {
+public final class RecipeLookup {
   private RecipeLookup() {}
 
-  static Draft builder(Draft draft, Located<Lock> lock, Findings findings) {
+  public static Draft builder(Draft draft, Located<Lock> lock, Findings findings) {
     Located<Source> recipe = draft.recipe();
     if (recipe == null || !findings.isValid(lock.at("recipe"))) {
       return draft;

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param dependencyLock its digest, which depends on the run's folder
  */
-public record Origins(
+public record Provenance(
     Selection selection,
     Sha256 authoredConfig,
     Function<RunFolder, Sha256> dependencyLock,

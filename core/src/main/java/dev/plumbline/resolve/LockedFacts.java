@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param servers one for each deployment
  */
-public record Facts(
+public record LockedFacts(
     String packageVersion,
     Located<ArtifactReference> runtimeBundle,
     @Nullable Located<AbsolutePath> schedulerBinPath,
@@ -28,14 +28,14 @@ public record Facts(
     List<Server> servers,
     List<Located<HostedProvider>> providers,
     @Nullable Located<Map<String, Pin>> pins,
-    Site site,
+    Sizing sizing,
     ExtraInputs extraInputs) {
   /**
    * What follows from the cluster's limits and the models' sizes.
    *
    * @param defaults the options that Slurm would choose for a job that names none
    */
-  public record Site(JobOptions defaults, @Nullable JobQueue queue, List<MemoryBudget> budgets) {}
+  public record Sizing(JobOptions defaults, @Nullable JobQueue queue, List<MemoryBudget> budgets) {}
 
   /** What runs one deployment's servers: an image, or else a program on the node. */
   public record Server(@Nullable Located<LockedImage> image, @Nullable AbsolutePath executable) {}
