@@ -134,6 +134,19 @@ class ArchitectureTest {
   }
 
   @Test
+  void storedPlanIsNotHeldToPolicy() {
+    noClasses()
+        .that()
+        .resideInAPackage("dev.plumbline.checks.invariants")
+        .or()
+        .haveNameMatching(".*\\.(PlanReader|StoredParts)")
+        .should()
+        .dependOnClassesThat()
+        .haveNameMatching(".*\\.checks\\.policy\\..*|.*\\.(ServerRules|EnvironmentChecks)")
+        .check(CORE);
+  }
+
+  @Test
   void stateKnowsNoPlan() {
     String[] planning =
         ORDER.subList(ORDER.indexOf("python"), ORDER.indexOf("state")).stream()

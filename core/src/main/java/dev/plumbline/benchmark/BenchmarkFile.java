@@ -2,9 +2,9 @@ package dev.plumbline.benchmark;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.plumbline.checks.Allow;
-import dev.plumbline.checks.NotSecret;
-import dev.plumbline.checks.SecretScan;
+import dev.plumbline.checks.policy.Allow;
+import dev.plumbline.checks.secrets.NotSecret;
+import dev.plumbline.checks.secrets.SecretScan;
 import dev.plumbline.compiler.Authored;
 import dev.plumbline.compiler.Compiled;
 import dev.plumbline.config.Benchmark;

@@ -1,5 +1,23 @@
 package dev.plumbline.checks;
 
+import dev.plumbline.checks.invariants.AliasChecks;
+import dev.plumbline.checks.invariants.ClientChecks;
+import dev.plumbline.checks.invariants.OutputChecks;
+import dev.plumbline.checks.invariants.PathChecks;
+import dev.plumbline.checks.invariants.PlacementChecks;
+import dev.plumbline.checks.invariants.ResourceChecks;
+import dev.plumbline.checks.invariants.ServerChecks;
+import dev.plumbline.checks.invariants.ShardChecks;
+import dev.plumbline.checks.policy.ControlCharacters;
+import dev.plumbline.checks.policy.IgnoredSettings;
+import dev.plumbline.checks.policy.PinChecks;
+import dev.plumbline.checks.policy.RejectChecks;
+import dev.plumbline.checks.policy.SeedChecks;
+import dev.plumbline.checks.policy.ShellVariables;
+import dev.plumbline.checks.policy.TimeChecks;
+import dev.plumbline.checks.policy.builder.BuilderChecks;
+import dev.plumbline.checks.policy.builder.ShardableChecks;
+import dev.plumbline.checks.policy.serving.ServerPolicy;
 import dev.plumbline.resolve.Intent;
 import dev.plumbline.shape.Findings;
 import java.util.List;

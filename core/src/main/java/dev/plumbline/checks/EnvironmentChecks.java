@@ -1,5 +1,12 @@
 package dev.plumbline.checks;
 
+import dev.plumbline.checks.policy.SeedChecks;
+import dev.plumbline.checks.policy.builder.ModelChecks;
+import dev.plumbline.checks.policy.builder.RepeatChecks;
+import dev.plumbline.checks.policy.cluster.ClusterChecks;
+import dev.plumbline.checks.policy.serving.FitChecks;
+import dev.plumbline.checks.policy.serving.ServerPolicy;
+import dev.plumbline.checks.policy.serving.StarvationChecks;
 import dev.plumbline.config.GpusPerNode;
 import dev.plumbline.resolve.Intent;
 import dev.plumbline.resolve.ObservedEnvironment;

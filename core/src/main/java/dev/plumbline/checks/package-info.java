@@ -1,4 +1,7 @@
-/** The rules, one class for each concern. Each reports all it finds, and changes nothing. */
+/**
+ * Runs the rules in order. Each rule reports all it finds, and changes nothing. The frozen rules
+ * are in {@code invariants}, and those that may change are in {@code policy}.
+ */
 @NullMarked
 package dev.plumbline.checks;
 

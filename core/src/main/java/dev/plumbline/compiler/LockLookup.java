@@ -2,8 +2,8 @@ package dev.plumbline.compiler;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.plumbline.checks.FactChecks;
-import dev.plumbline.checks.PinChecks;
+import dev.plumbline.checks.invariants.FactChecks;
+import dev.plumbline.checks.policy.PinChecks;
 import dev.plumbline.config.Deployment;
 import dev.plumbline.config.GpusPerNode;
 import dev.plumbline.config.ImageReference;

@@ -3,10 +3,10 @@ package dev.plumbline.compiler;
 import static java.util.Objects.requireNonNull;
 
 import dev.plumbline.checks.Checks;
-import dev.plumbline.checks.DependencyChecks;
-import dev.plumbline.checks.FactChecks;
-import dev.plumbline.checks.NotSecret;
-import dev.plumbline.checks.SecretScan;
+import dev.plumbline.checks.invariants.FactChecks;
+import dev.plumbline.checks.policy.DependencyChecks;
+import dev.plumbline.checks.secrets.NotSecret;
+import dev.plumbline.checks.secrets.SecretScan;
 import dev.plumbline.compiler.draft.Draft;
 import dev.plumbline.compiler.draft.RecipeLookup;
 import dev.plumbline.compiler.draft.SubmitMachine;

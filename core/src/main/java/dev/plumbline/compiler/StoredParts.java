@@ -2,12 +2,12 @@ package dev.plumbline.compiler;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.plumbline.checks.BuilderShape;
 import dev.plumbline.checks.Checks;
-import dev.plumbline.checks.FactChecks;
-import dev.plumbline.checks.NotSecret;
-import dev.plumbline.checks.ProfileChecks;
-import dev.plumbline.checks.TextChecks;
+import dev.plumbline.checks.invariants.BuilderShape;
+import dev.plumbline.checks.invariants.FactChecks;
+import dev.plumbline.checks.invariants.ProfileChecks;
+import dev.plumbline.checks.invariants.TextChecks;
+import dev.plumbline.checks.secrets.NotSecret;
 import dev.plumbline.config.BuilderInput;
 import dev.plumbline.config.GpusPerNode;
 import dev.plumbline.config.JobOptions;

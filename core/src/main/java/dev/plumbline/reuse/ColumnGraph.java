@@ -2,7 +2,7 @@ package dev.plumbline.reuse;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.plumbline.checks.TemplateVariables;
+import dev.plumbline.checks.policy.builder.TemplateVariables;
 import dev.plumbline.document.Node;
 import dev.plumbline.resolve.Builder;
 import dev.plumbline.shape.Place;

@@ -3,13 +3,13 @@ package dev.plumbline.compiler.draft;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.plumbline.checks.Allow;
-import dev.plumbline.checks.BuilderShape;
 import dev.plumbline.checks.Checks;
 import dev.plumbline.checks.EnvironmentChecks;
-import dev.plumbline.checks.NotSecret;
-import dev.plumbline.checks.SecretScan;
-import dev.plumbline.checks.TextChecks;
+import dev.plumbline.checks.invariants.BuilderShape;
+import dev.plumbline.checks.invariants.TextChecks;
+import dev.plumbline.checks.policy.Allow;
+import dev.plumbline.checks.secrets.NotSecret;
+import dev.plumbline.checks.secrets.SecretScan;
 import dev.plumbline.compiler.Authored;
 import dev.plumbline.compiler.Options;
 import dev.plumbline.config.BuilderInput;

@@ -1,6 +1,6 @@
 package dev.plumbline.compiler.draft;
 
-import dev.plumbline.checks.ProfileChecks;
+import dev.plumbline.checks.invariants.ProfileChecks;
 import dev.plumbline.compiler.Options;
 import dev.plumbline.config.Catalog;
 import dev.plumbline.config.HostPattern;

@@ -2,7 +2,7 @@ package dev.plumbline.runner.locking;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.plumbline.checks.PinChecks;
+import dev.plumbline.checks.policy.PinChecks;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.Sha256;
 import dev.plumbline.diagnostics.Code;

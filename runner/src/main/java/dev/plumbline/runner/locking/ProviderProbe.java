@@ -1,7 +1,7 @@
 package dev.plumbline.runner.locking;
 
-import dev.plumbline.checks.FactChecks;
-import dev.plumbline.checks.SecretScan;
+import dev.plumbline.checks.invariants.FactChecks;
+import dev.plumbline.checks.secrets.SecretScan;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.diagnostics.Result;
 import dev.plumbline.diagnostics.Source;

@@ -2,8 +2,8 @@ package dev.plumbline.runner.locking;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.plumbline.checks.NotSecret;
-import dev.plumbline.checks.SecretScan;
+import dev.plumbline.checks.secrets.NotSecret;
+import dev.plumbline.checks.secrets.SecretScan;
 import dev.plumbline.compiler.draft.Draft;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.Sha256;

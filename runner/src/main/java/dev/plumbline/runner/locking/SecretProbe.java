@@ -2,7 +2,7 @@ package dev.plumbline.runner.locking;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.plumbline.checks.SecretScan;
+import dev.plumbline.checks.secrets.SecretScan;
 import dev.plumbline.contracts.VariableName;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.lock.HostedProvider;

@@ -1,0 +1,106 @@
+package dev.plumbline.checks.invariants;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.plumbline.config.Deployment;
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.resolve.Builder;
+import dev.plumbline.resolve.Intent;
+import dev.plumbline.shape.Findings;
+import dev.plumbline.shape.Format;
+import dev.plumbline.shape.Located;
+import dev.plumbline.shape.Place;
+import dev.plumbline.shape.Repeats;
+import dev.plumbline.text.Spelling;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Model aliases tie the builder, the deployments and the concurrency settings together. */
+public final class AliasChecks {
+  private AliasChecks() {}
+
+  public static void check(Intent intent, Findings findings) {
+    Repeats repeats =
+        new Repeats(
+            Code.ALIAS_UNIQUE,
+            "the alias",
+            "keep one deployment for it, and raise `resources.nodes` for more replicas",
+            findings);
+    for (Located<Deployment> deployment : intent.deployments()) {
+      String alias = deployment.value().modelAlias();
+      if (!Format.TEXT.accepts(alias)) {
+        findings
+            .report(
+                Code.ALIAS_TEXT,
+                deployment.at("model_alias"),
+                "`model_alias` is empty or has a control character")
+            .help("use a plain name such as `writer`, here and in the builder");
+      }
+      repeats.see(alias, deployment.at("model_alias"));
+    }
+    if (intent.aliases() == null) {
+      return;
+    }
+    Declared declared =
+        new Declared(
+            new LinkedHashSet<>(intent.aliases().value()), intent.aliases().place(), findings);
+    for (Located<Deployment> deployment : intent.deployments()) {
+      declared.require(
+          Code.ALIAS_DECLARED, deployment.value().modelAlias(), deployment.at("model_alias"));
+    }
+    for (String alias : intent.invocation().value().concurrency().listed().keySet()) {
+      declared.require(
+          Code.CONCURRENCY_ALIAS, alias, intent.invocation().at("model_concurrency", alias));
+    }
+    Builder builder = intent.builder();
+    if (builder != null) {
+      for (Place list : List.of(builder.columns(), builder.body().at("profilers"))) {
+        for (Place user : list.items()) {
+
+          if (BuilderShape.isReference(user.at("model_alias"), Code.COLUMN_ALIAS, findings)) {
+            declared.require(
+                Code.COLUMN_ALIAS, user.at("model_alias").spelling(), user.at("model_alias"));
+          }
+        }
+      }
+      providers(intent, builder, findings);
+    }
+  }
+
+  private static void providers(Intent intent, Builder builder, Findings findings) {
+    Map<String, Place> models = builder.modelsByAlias();
+    for (String alias : intent.hostedAliases()) {
+      Place model = requireNonNull(models.get(alias));
+      if (model.at("provider").string() == null) {
+        findings
+            .report(
+                Code.HOSTED_PROVIDER,
+                model.at("alias"),
+                "`{}` has neither a deployment nor a `provider`",
+                alias)
+            .given(intent.inEveryDeployment("model_alias"))
+            .help("add a deployment with this `model_alias`, or name the provider that hosts it");
+      }
+    }
+  }
+
+  private record Declared(Set<String> aliases, Place place, Findings findings) {
+    void require(Code code, String alias, Place use) {
+      if (aliases.contains(alias) || findings.isFull()) {
+        return;
+      }
+      Findings.Finding finding =
+          findings
+              .report(code, use, "the builder has no model with the alias `{}`", alias)
+              .showing(place, "its models are declared here");
+      (code == Code.CONCURRENCY_ALIAS ? finding.atKey() : finding)
+          .help(
+              "{}",
+              aliases.isEmpty()
+                  ? "declare it under `model_configs`"
+                  : Spelling.suggest(alias, aliases, "declare it, or use"));
+    }
+  }
+}
