@@ -9,7 +9,7 @@ import dev.plumbline.plan.ResolvedDeployment;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.resolve.Builder;
 import dev.plumbline.resolve.Concurrency;
-import dev.plumbline.servers.VllmServer;
+import dev.plumbline.servers.ServerKind;
 import dev.plumbline.shape.Place;
 import java.util.List;
 import java.util.Optional;
@@ -48,7 +48,7 @@ public record PlannedWork(ResolvedPlan plan, Builder builder) {
     }
     return declared.equals("image")
         ? declared
-        : VllmServer.pools(server) ? "pooling" : "chat-completion";
+        : ServerKind.of(server).pools(server) ? "pooling" : "chat-completion";
   }
 
   /** What the plan allows for each alias that the builder uses. */

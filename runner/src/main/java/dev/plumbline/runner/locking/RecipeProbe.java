@@ -3,9 +3,9 @@ package dev.plumbline.runner.locking;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.plumbline.checks.NotSecret;
-import dev.plumbline.checks.SecretScan;
-import dev.plumbline.compiler.Draft;
+import dev.plumbline.checks.secrets.NotSecret;
+import dev.plumbline.checks.secrets.SecretScan;
+import dev.plumbline.compiler.draft.Draft;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.Sha256;
 import dev.plumbline.contracts.VariableName;

@@ -8,7 +8,7 @@ import dev.plumbline.diagnostics.Code;
 import dev.plumbline.lock.ImageRegistry;
 import dev.plumbline.lock.Lock;
 import dev.plumbline.lock.LockedImage;
-import dev.plumbline.resolve.Facts;
+import dev.plumbline.resolve.LockedFacts;
 import dev.plumbline.runner.locking.images.Images;
 import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.RunnerException;
@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * @param servers one for each deployment
  */
 record ServerProbe(
-    List<Facts.Server> servers,
+    List<LockedFacts.Server> servers,
     Map<String, LockedImage> images,
     Map<String, AbsolutePath> executables) {
   static ServerProbe of(ProbeContext context) {
@@ -51,8 +51,8 @@ record ServerProbe(
       Located<Server> server = deployment.part("server", Deployment::server);
       seen.servers.add(
           registry == null
-              ? new Facts.Server(null, seen.program(context, server))
-              : new Facts.Server(seen.image(context, server, registry), null));
+              ? new LockedFacts.Server(null, seen.program(context, server))
+              : new LockedFacts.Server(seen.image(context, server, registry), null));
     }
     return seen;
   }
@@ -114,10 +114,9 @@ record ServerProbe(
 
   private @Nullable AbsolutePath program(ProbeContext context, Located<Server> located) {
     Server server = located.value();
-    boolean isCommand = ServerKind.of(server.type()).runsOwnCommand();
+    ServerKind kind = ServerKind.of(server);
     String name =
-        server
-            .programName()
+        kind.program(server)
             .or(() -> Stream.ofNullable(server.command()).flatMap(List::stream).findFirst())
             .orElse(null);
     if (name == null || server.image() != null || !context.findings().isValid(located.at("type"))) {
@@ -125,10 +124,10 @@ record ServerProbe(
     }
     Optional<AbsolutePath> found =
         context.inspect(
-            isCommand ? located.at("command").at(0) : located.at("type"),
+            kind.runsOwnCommand() ? located.at("command").at(0) : located.at("type"),
             () -> find(context, name));
     found
-        .filter(_ -> server.programName().isPresent())
+        .filter(_ -> kind.program(server).isPresent())
         .ifPresent(path -> executables.put(name, path));
     return found.orElse(null);
   }
