@@ -1,10 +1,10 @@
-"""Reports what a builder's functions and plugins declare, which decides what a run can reuse."""
+"""Reports what a builder's functions and plugins may read in a job, which decides what a run can reuse."""
 
 from collections.abc import Collection
 from typing import Any
 
 from . import Fault, Json, surroundings, wire
-from .engine import designer
+from .engine import designer, graph
 from .recipe import export, live
 from .recipe.reach import Reach
 
@@ -26,26 +26,9 @@ def main(request: wire.DeclarationsRequest) -> wire.DeclarationsReply:
 
 
 def of(config: Json, known_variables: Collection[str]) -> wire.DeclarationsReply:
-    from data_designer.engine.registry.data_designer_registry import DataDesignerRegistry
-
-    from .validate.shards import without_starting
-
-    built, kind_of = designer.load(config).build(), DataDesignerRegistry().processors.get_for_config_type
-    processors = {each.name: without_starting(kind_of(type(each)), each) for each in built.processors or []}
+    built = designer.load(config).build()
     doubts = {key: doubt_of(part, known_variables) for key, part in export.parts(built).items()}
-    return {
-        "doubts": {key: doubt for key, doubt in doubts.items() if doubt},
-        "columns": {
-            each.name: {
-                "required": sorted({*each.required_columns, *(each.skip.columns if each.skip else [])}),
-                "side_effects": list(each.side_effect_columns),
-                "aliases": list(each.get_model_aliases()),
-            }
-            for each in built.columns
-        },
-        "before_batch": [name for name, each in processors.items() if each.implements("process_before_batch")],
-        "after_batch": [name for name, each in processors.items() if each.implements("process_after_batch")],
-    }
+    return {"doubts": {key: doubt for key, doubt in doubts.items() if doubt}, "graph": graph.of(built)}
 
 
 def doubt_of(part: Any, known_variables: Collection[str]) -> str | None:

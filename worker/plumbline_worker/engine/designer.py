@@ -16,6 +16,8 @@ from . import seed_paths
 NO_PROVIDER: wire.Provider = {"name": "unused", "endpoint": "http://unused.invalid/v1", "provider_type": "openai"}
 # Data Designer gets only the seed's column names, so any source that it does not open itself works here.
 PLACEHOLDER_SOURCE = {"seed_type": "directory", "path": "."}
+MODEL_COLUMNS = ("llm-text", "llm-code", "llm-structured", "llm-judge", "embedding", "image")
+OWN_COLUMNS = (*MODEL_COLUMNS, "expression", "validation", "sampler", "seed-dataset")
 KNOWN_PROCESSORS = ("drop_columns", "schema_transform")
 LIVE = "plumb_live"
 

@@ -22,6 +22,7 @@ from ..usage import Usage
 from . import hosted, media, models, parsing, steps, templates
 from .answers import Checker
 from .designer import KNOWN_PROCESSORS
+from .graph import takes_batch
 from .internals import replace
 
 # Sampling is cheap per row but expensive per call. Constraints also get five tries for each row of a call.
@@ -200,7 +201,7 @@ def kind_of(generator: Any) -> str:
 
 
 def column(generator: Any, graph: Any) -> steps.Column:
-    other = steps.Column if generator.get_generation_strategy() == "cell_by_cell" else steps.WholeColumn
+    other = steps.WholeColumn if takes_batch(generator) else steps.Column
     return KNOWN_COLUMNS.get(kind_of(generator), other)(generator, graph)
 
 

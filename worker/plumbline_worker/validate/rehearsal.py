@@ -12,7 +12,8 @@ from typing import Any, NoReturn
 from data_designer.engine.models.clients.types import AssistantMessage, ChatCompletionResponse
 
 from .. import Fault, Json, wire
-from ..engine import designer, pipeline, steps
+from ..engine import designer, graph, pipeline, steps
+from ..engine.designer import MODEL_COLUMNS, OWN_COLUMNS
 from ..failures import RecordFailure, one_line
 from ..maker import Maker
 from ..saved.reused import Earlier
@@ -27,8 +28,7 @@ from .templates import TEMPLATE_KEYS
 ROWS = 256  # A fault in 2% of the rows is then found 99 times in 100.
 SEED_BYTES = 16 << 20  # Fewer rows are made from a seed of very long texts.
 LEAST_SECONDS, MOST_SECONDS, SECONDS_IN_ALL = 2, 10, 20  # For one of the user's functions, and for all of them.
-MODEL_COLUMNS = ("llm-text", "llm-code", "llm-structured", "llm-judge", "embedding", "image")
-OWN_COLUMNS = (*MODEL_COLUMNS, "expression", "validation", "sampler", "seed-dataset")
+
 PLUGIN = "plugins are not run before the job"
 
 
@@ -68,13 +68,12 @@ class Rehearsal:
 
     def without_tools_and_plugins(self) -> Json:
         """Returns the builder without tools, plugins, and everything that reads a plugin's column."""
-        needs = {each.name: each for each in designer.load(self.config).get_column_configs()}
-        for _ in needs:
-            lost = {*self.left_out, *(name for each in self.left_out for name in needs[each].side_effect_columns)}
-            for name, column in needs.items():
-                reads = {*column.required_columns, *(column.skip.columns if column.skip else ())}
-                if name not in self.left_out and reads & lost:
-                    self.left_out[name] = f"it needs `{min(reads & lost)}`"
+        columns = graph.of(designer.load(self.config).build())["columns"]
+        for _ in columns:
+            lost = {name for each in columns if each["name"] in self.left_out for name in each["writes"]}
+            for each in columns:
+                if each["name"] not in self.left_out and (needed := lost.intersection(each["reads"])):
+                    self.left_out[each["name"]] = f"it needs `{min(needed)}`"
         config = copy.deepcopy(self.config)
         config["columns"] = [
             {key: value for key, value in column.items() if key not in ("tool_alias", "multi_modal_context")}

@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from .. import Json, wire
-from ..engine import designer
+from ..engine import designer, graph
 from .faults import Steps, below, fault
-from .rehearsal import OWN_COLUMNS
 
 CHANGE = re.compile(r"self\.(\w+)(?:(?:\[.*?\])? *[-+|]=|\.(?:add|append|extend|update)\()")
 ALIGN = "make each shard's number of records a multiple of `run_config.buffer_size`, or run one shard"
@@ -16,47 +15,40 @@ ALIGN = "make each shard's number of records a multiple of `run_config.buffer_si
 
 def faults(config: Json, request: wire.ValidateRequest) -> Iterator[wire.Finding]:
     """`cuts_batches` says whether a shard ends within a batch of the plain run."""
-    from data_designer.engine.registry.data_designer_registry import DataDesignerRegistry
-
-    registry, built = DataDesignerRegistry(), designer.load(config).build()
+    built = designer.load(config).build()
     positions = {each["name"]: index for index, each in enumerate(config["columns"])}
-    for column in (each for each in built.columns if each.column_type not in OWN_COLUMNS):
-        generator = without_starting(registry.column_generators.get_for_config_type(type(column)), column)
+    for column in (each for each in built.columns if each.column_type not in designer.OWN_COLUMNS):
+        generator = graph.generator(column)
         place: Steps = ["columns", positions[column.name], "name"]
         if request["shards"] > 1 and generator.is_order_dependent:
             cause = f"the column `{column.name}` depends on all the rows before it, and a shard has only its own"
             yield coded("shard-column", fault(place, cause, "run one shard"))
-        elif request["cuts_batches"] and generator.get_generation_strategy() != "cell_by_cell":
+        elif request["cuts_batches"] and graph.takes_batch(generator):
             yield other_batches(place, f"the column `{column.name}`")
 
     positions = {each["name"]: index for index, each in enumerate(config.get("processors") or [])}
-    for each in (each for each in built.processors or [] if each.processor_type not in designer.KNOWN_PROCESSORS):
-        processor = without_starting(registry.processors.get_for_config_type(type(each)), each)
-        place = ["processors", positions[each.name], "name"]
+    for name, processor in graph.processors(built).items():
+        place = ["processors", positions[name], "name"]
         if request["cuts_batches"] and processor.implements("process_before_batch"):
-            cause = f"the processor `{each.name}` changes the seed batch by batch, and a shard ends within a batch"
+            cause = f"the processor `{name}` changes the seed batch by batch, and a shard ends within a batch"
             yield coded("shard-global-step", fault(place, cause, ALIGN))
         elif request["cuts_batches"] and processor.implements("process_after_batch"):
-            yield other_batches(place, f"the processor `{each.name}`")
+            yield other_batches(place, f"the processor `{name}`")
         if shared := shared_state(processor, request["shards"]):
             cause = (
-                f"the processor `{each.name}` collects `self.{shared}` over its batches, and no process sees them all"
+                f"the processor `{name}` collects `self.{shared}` over its batches, and no process sees them all"
             )
             yield coded(
                 "shard-global-step", fault(place, cause, "compute it from the rows in `process_after_generation`")
             )
-        settings = below(config["processors"][positions[each.name]])
+        settings = below(config["processors"][positions[name]])
         used = [value for steps, value in settings if value in request["deployed"] and "alias" in str(steps)]
         if used and processor.implements("process_after_generation"):
-            cause = f"the processor `{each.name}` runs in the merge, when the servers of `{used[0]}` have stopped"
+            cause = f"the processor `{name}` runs in the merge, when the servers of `{used[0]}` have stopped"
             yield coded("shard-global-step", fault(place, cause, "give it a hosted model, or make it a second run"))
 
 
-def without_starting(kind: Any, config: Any) -> Any:
-    """A plugin may load a model when it starts, so its constructor is not run."""
-    task = kind.__new__(kind)
-    task._config = config
-    return task
+
 
 
 def shared_state(processor: Any, shards: int) -> str | None:

@@ -90,7 +90,7 @@ public record Acceptance(
         provenance.builderSeed(),
         provenance.builderSeedPin(),
         provenance.keyOrder(),
-        provenance.recipe(),
+        provenance.recipe(), provenance.graph(),
         provenance.notSecret(),
         provenance.allow(),
         provenance.defaults());

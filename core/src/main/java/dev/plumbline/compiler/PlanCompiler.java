@@ -1,5 +1,8 @@
 package dev.plumbline.compiler;
 
+import dev.plumbline.lock.LockedGraph;
+import java.util.Optional;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.plumbline.checks.Checks;
@@ -68,10 +71,10 @@ public final class PlanCompiler {
     Place run = Loader.authored(files.run(), findings);
     SecretScan secrets = new SecretScan(NotSecret.in(run), findings);
     Place lockRoot = Loader.json(lockFile, findings);
-    // A recipe's builder is scanned later, by the rules for a builder.
+    // These two repeat the builder, which is scanned later by the rules for a builder.
     secrets.check(
         lockRoot.node() instanceof Node.Mapping whole
-            ? Place.root(lockRoot.source(), whole.without("recipe"))
+            ? Place.root(lockRoot.source(), whole.without("recipe", "column_graph"))
             : lockRoot);
 
     Located<Lock> lock = Lock.SHAPE.read(lockRoot, Strictness.AUTHORED, findings);
@@ -164,6 +167,10 @@ public final class PlanCompiler {
             lock.recipe() == null || draft.run().builder().recipe().isEmpty()
                 ? null
                 : lock.recipe().code(),
+            Optional.ofNullable(lock.columnGraph())
+                .filter(locked -> locked.stepsSha256().equals(requireNonNull(intent.builder()).stepsDigest()))
+                .map(LockedGraph::graph)
+                .orElse(null),
             draft.run().notSecret(),
             hasDefaults ? draft.run().allow() : null,
             hasDefaults ? unset : Defaults.NONE);

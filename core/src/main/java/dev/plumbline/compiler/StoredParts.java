@@ -259,6 +259,7 @@ record StoredParts(Located<ResolvedPlan> stored, Findings findings) {
         inline == null ? builder.seedPin() : intent.seedPinKey(),
         builder.keyOrder(),
         builder.recipe(),
+        builder.graph(),
         plan.notSecret(),
         plan.allow(),
         plan.invocation().defaults());

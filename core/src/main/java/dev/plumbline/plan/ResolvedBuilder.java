@@ -1,5 +1,7 @@
 package dev.plumbline.plan;
 
+import dev.plumbline.lock.ColumnGraph;
+
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.ArtifactReference;
 import dev.plumbline.contracts.LocalPath;
@@ -25,10 +27,10 @@ public record ResolvedBuilder(
     @Nullable AbsolutePath seedPath,
     @Nullable String seedPin,
     Node.@Nullable Mapping keyOrder,
-    @Nullable RecipeCode recipe) {
+    @Nullable RecipeCode recipe, @Nullable ColumnGraph graph) {
 
   private static final Shape<List<String>> ALIASES = Shapes.list(Format.STRING);
-  static final Shape<ResolvedBuilder> SHAPE = Shapes.object(ResolvedBuilder::declare);
+  public static final Shape<ResolvedBuilder> SHAPE = Shapes.object(ResolvedBuilder::declare);
 
   public ResolvedBuilder {
     modelAliases = List.copyOf(modelAliases);
@@ -60,7 +62,7 @@ public record ResolvedBuilder(
                 "The keys as written, by their object's JSON Pointer, where sorting them would change the rows.")
             .orOmit(),
         f.key("recipe", RecipeCode.SHAPE, ResolvedBuilder::recipe)
-            .doc("The code that gave the builder, if it is a Python recipe.")
-            .orOmit());
+            .doc("The code that gave the builder, if it is a Python recipe.").orOmit(),
+        f.key("graph", ColumnGraph.SHAPE, ResolvedBuilder::graph).doc("The lock's column graph. It is not part of the run id.").orOmit());
   }
 }

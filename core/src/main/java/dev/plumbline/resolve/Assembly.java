@@ -121,7 +121,7 @@ public record Assembly(Intent intent, LockedFacts facts, Provenance provenance) 
         provenance.builderSeed(),
         facts.pins() == null ? null : provenance.builderSeedPin(),
         facts.pins() == null ? null : provenance.keyOrder(),
-        provenance.recipe());
+        provenance.recipe(), facts.pins() == null ? null : provenance.graph());
   }
 
   private ResolvedDeployment deployment(Slot slot) {

@@ -1,5 +1,8 @@
 package dev.plumbline.resolve;
 
+import dev.plumbline.document.Canonical;
+import dev.plumbline.contracts.Sha256;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -105,6 +108,13 @@ public record Builder(Place root) {
 
   public List<Place> processors() {
     return body().at("processors").items();
+  }
+
+  /** Of the columns and processors, from which the column graph follows. */
+  public Sha256 stepsDigest() {
+    return Sha256.of(
+        Canonical.COMPACT,
+        Node.of(List.of(columns(), body().at("processors")), part -> requireNonNullElse(part.node(), Node.Null.VALUE)));
   }
 
   /** Whether a column or a processor is a plugin's, or a function. */

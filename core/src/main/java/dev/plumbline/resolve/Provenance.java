@@ -1,5 +1,7 @@
 package dev.plumbline.resolve;
 
+import dev.plumbline.lock.ColumnGraph;
+
 import dev.plumbline.config.BuilderInput;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.RunFolder;
@@ -26,7 +28,7 @@ public record Provenance(
     @Nullable AbsolutePath builderSeed,
     @Nullable String builderSeedPin,
     Node.@Nullable Mapping keyOrder,
-    @Nullable RecipeCode recipe,
+    @Nullable RecipeCode recipe, @Nullable ColumnGraph graph,
     @Nullable List<String> notSecret,
     @Nullable List<String> allow,
     Defaults defaults) {}

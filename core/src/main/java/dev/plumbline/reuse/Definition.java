@@ -1,5 +1,7 @@
 package dev.plumbline.reuse;
 
+import dev.plumbline.lock.ColumnGraph;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -29,8 +31,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param wheels the digests of the run's extra packages
  * @param extraPins the plan's, and a stand-in for each file that has changed without one
- * @param facts null if the builder's code has not been asked. Its functions and plugins may then do
- *     anything
+ * @param graph null if it is not known. Each column may then read and write anything
  * @param doubts why columns cannot be proved to be what an earlier run has made, by their names
  */
 public record Definition(
@@ -40,7 +41,7 @@ public record Definition(
     Map<String, Pin> extraPins,
     Map<String, Reuse.Edit> changedFiles,
     Map<String, Instant> changedCode,
-    @Nullable PluginFacts facts,
+    @Nullable ColumnGraph graph,
     Map<String, String> doubts) {
 
   public static Definition of(ResolvedPlan plan, Node builder, List<ArtifactReference> wheels) {
@@ -50,20 +51,27 @@ public record Definition(
         wheels.stream().map(ArtifactReference::sha256).toList(),
         plan.extraInputs().pins(),
         Map.of(),
-        Map.of(),
-        null,
-        Map.of());
+        Map.of(), plan.builder().graph(), Map.of());
   }
 
-  public Definition withFacts(PluginFacts known) {
+  public Definition withGraph(ColumnGraph known) {
     return new Definition(
         plan, builder, wheels, extraPins, changedFiles, changedCode, known, doubts);
+  }
+
+  /**
+   * A plan of release 0.1.0 has no graph. If it runs no code, a later run's graph will do: a
+   * built-in column reads the same for as long as its settings are the same, and any other column is
+   * made again.
+   */
+  public Definition comparedWith(Definition later) {
+    return graph == null && later.graph != null && !runsCode() ? withGraph(later.graph) : this;
   }
 
   public Definition withDoubts(Map<String, String> more) {
     Map<String, String> all = new TreeMap<>(more);
     all.putAll(doubts);
-    return new Definition(plan, builder, wheels, extraPins, changedFiles, changedCode, facts, all);
+    return new Definition(plan, builder, wheels, extraPins, changedFiles, changedCode, graph, all);
   }
 
   /**
@@ -74,12 +82,12 @@ public record Definition(
     Map<String, Pin> known = new TreeMap<>(extraPins);
     edits.forEach((path, edit) ->
         known.put(path, new Pin.Content(Sha256.of(edit.at().toString().getBytes(UTF_8)))));
-    return new Definition(plan, builder, wheels, known, edits, changedCode, facts, doubts);
+    return new Definition(plan, builder, wheels, known, edits, changedCode, graph, doubts);
   }
 
   /** The same, for the files of plugins. */
   public Definition withChangedCode(Map<String, Instant> times) {
-    return new Definition(plan, builder, wheels, extraPins, changedFiles, times, facts, doubts);
+    return new Definition(plan, builder, wheels, extraPins, changedFiles, times, graph, doubts);
   }
 
   Optional<Reuse.Edit> lastEdit() {
@@ -146,10 +154,13 @@ public record Definition(
     return column.at("column_type").spelling();
   }
 
-  /** Empty if the code has not been asked. */
-  Optional<PluginFacts.Column> declared(Place column) {
-    return Optional.ofNullable(facts)
-        .map(known -> known.columns().get(column.at("name").spelling()));
+  Optional<ColumnGraph.Column> declared(Place column) {
+    return Optional.ofNullable(graph).flatMap(known -> known.column(column.at("name").spelling()));
+  }
+
+  /** The column's own value, and its side-effect columns. */
+  List<String> writesOf(Place column) {
+    return declared(column).map(ColumnGraph.Column::writes).orElse(List.of(column.at("name").spelling()));
   }
 
   /**
@@ -157,12 +168,8 @@ public record Definition(
    * reach all.
    */
   List<String> aliasesOf(Place column) {
-    if (Builder.isBuiltInColumn(column)) {
-      return Stream.ofNullable(column.at("model_alias").string()).toList();
-    }
-    return declared(column)
-        .filter(_ -> typeOf(column).equals("custom"))
-        .map(PluginFacts.Column::aliases)
+    return declared(column).filter(_ -> Builder.isBuiltInColumn(column) || typeOf(column).equals("custom"))
+        .map(ColumnGraph.Column::aliases)
         .orElseGet(this::aliases);
   }
 
@@ -172,13 +179,13 @@ public record Definition(
 
   /** The plugins' processors that may change the seed's rows. */
   List<Place> processorsBeforeBatch() {
-    return pluginProcessors(PluginFacts::beforeBatch);
+    return pluginProcessors(ColumnGraph::beforeBatch);
   }
 
   /** The plugins' processors that may change the rows before they are saved. */
   List<Place> batchProcessors() {
     return Stream.concat(
-            processorsBeforeBatch().stream(), pluginProcessors(PluginFacts::afterBatch).stream())
+            processorsBeforeBatch().stream(), pluginProcessors(ColumnGraph::afterBatch).stream())
         .toList();
   }
 
@@ -187,22 +194,17 @@ public record Definition(
     return !batchProcessors().isEmpty();
   }
 
-  private List<Place> pluginProcessors(Function<PluginFacts, List<String>> hook) {
+  private List<Place> pluginProcessors(Function<ColumnGraph, List<String>> hook) {
     return builder.processors().stream()
         .filter(each ->
             !Builder.isBuiltInProcessor(each)
-                && (facts == null || hook.apply(facts).contains(each.at("name").spelling())))
+                && (graph == null || hook.apply(graph).contains(each.at("name").spelling())))
         .toList();
   }
 
   /** Whether the column, or one of its side-effect columns, may be left out of the dataset. */
   boolean mayDrop(Place column) {
-    String name = column.at("name").spelling();
-    List<String> outputs =
-        Stream.concat(
-                Stream.of(name, name + "__trace", name + "__reasoning_content"),
-                declared(column).stream().flatMap(each -> each.sideEffects().stream()))
-            .toList();
+    List<String> outputs = writesOf(column);
     return (column.at("drop").isSet() && !column.at("drop").spelling().equalsIgnoreCase("false"))
         || builder.processors().stream()
             .flatMap(each -> each.at("column_names").items().stream())

@@ -35,23 +35,19 @@ public final class Doubts {
   }
 
   /**
-   * Because of a function or a plugin. {@code ofRecipe} is the lock's doubt, which counts for all
-   * code.
-   */
-  public static Map<String, String> ofCode(Definition run, @Nullable String ofRecipe) {
+   * Because of a function or a plugin. {@code found} has what the code may read in a job, or is null if it does not load. {@code ofRecipe} is the lock's doubt, which counts for all code. */
+  public static Map<String, String> ofCode(Definition run, @Nullable Map<String, String> found, @Nullable String ofRecipe) {
     return each(
         run,
         (name, column) ->
             Optional.of("columns/" + name)
                 .filter(_ -> Definition.runsCode(column))
-                .flatMap(key -> code(run, key, "its code", ofRecipe))
+                .flatMap(key -> code(found, key, "its code", ofRecipe))
                 .or(() ->
                     run.batchProcessors().stream()
                         .map(processor -> processor.at("name").spelling())
                         .flatMap(each ->
-                            code(
-                                run,
-                                "processors/" + each,
+                            code(found, "processors/" + each,
                                 Words.fill("the processor `{}`", each),
                                 ofRecipe)
                                 .stream())
@@ -59,12 +55,10 @@ public final class Doubts {
   }
 
   private static Optional<String> code(
-      Definition run, String key, String subject, @Nullable String ofRecipe) {
-    PluginFacts facts = run.facts();
-    if (facts == null) {
+      @Nullable Map<String, String> found, String key, String subject, @Nullable String ofRecipe) { if (found == null) {
       return Optional.of(subject + " could not be loaded, so what it reads is not known");
     }
-    return Optional.ofNullable(facts.doubts().get(key))
+    return Optional.ofNullable(found.get(key))
         .map(
             doubt -> Words.fill("{} {} in the job, where what it reads has no pin", subject, doubt))
         .or(() -> Optional.ofNullable(ofRecipe));

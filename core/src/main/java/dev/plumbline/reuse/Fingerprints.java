@@ -30,7 +30,7 @@ import java.util.stream.Stream;
 public final class Fingerprints {
   private final Definition run;
   private final Backends backends;
-  private final ColumnGraph graph;
+  private final ColumnInputs graph;
   private final Map<String, Map<Aspect, Sha256>> own = new LinkedHashMap<>();
 
   /** What a column depends on, besides other columns. */
@@ -56,7 +56,7 @@ public final class Fingerprints {
   public Fingerprints(Definition run) {
     this.run = run;
     this.backends = new Backends(run.plan(), run.extraPins());
-    this.graph = new ColumnGraph(run);
+    this.graph = new ColumnInputs(run);
     Map<Aspect, Sha256> shared =
         Map.of(
             Aspect.SEED, digest(seed()),
@@ -134,7 +134,7 @@ public final class Fingerprints {
   }
 
   private Map<Aspect, Node> aspectsOf(Place column) {
-    if (ColumnGraph.isSampler(column)) {
+    if (ColumnInputs.isSampler(column)) {
       return Map.of(
           Aspect.SAMPLERS,
           Node.Mapping.EMPTY
@@ -142,7 +142,7 @@ public final class Fingerprints {
                   "columns",
                   Node.of(
                       run.builder().columns().items().stream()
-                          .filter(ColumnGraph::isSampler)
+                          .filter(ColumnInputs::isSampler)
                           .toList(),
                       each -> without(each, "drop")))
               .with(

@@ -41,9 +41,8 @@ public final class ReuseChoice {
    */
   private final boolean hasLooseFiles;
 
-  private ReuseChoice(Definition earlier, Definition now, List<Offer> offers) {
-    this.earlier = earlier;
-    this.offers = offers;
+  private ReuseChoice(Definition given, Definition now, List<Offer> offers) {
+    this.earlier = given.comparedWith(now); this.offers = offers;
     this.hasLooseFiles = offers.stream().anyMatch(this::hasLooseFiles);
     this.now = now;
     this.fingerprints = new Fingerprints(now);
@@ -151,11 +150,8 @@ public final class ReuseChoice {
   }
 
   private Reuse.Column column(String name, Place column) {
-    List<String> aliases =
-        now.declared(column)
-            .map(PluginFacts.Column::aliases)
-            .orElse(Stream.ofNullable(column.at("model_alias").string()).toList());
-    return new Reuse.Column(name, !aliases.isEmpty(), changes.getOrDefault(name, losses.get(name)));
+    boolean asksModel = now.declared(column).map(known -> !known.aliases().isEmpty()).orElse(column.at("model_alias").isSet());
+    return new Reuse.Column(name, asksModel, changes.getOrDefault(name, losses.get(name)));
   }
 
   private Optional<Reuse.Part> take(Offer offer, List<RecordRange> records) {

@@ -1,5 +1,7 @@
 package dev.plumbline.wire;
 
+import dev.plumbline.lock.ColumnGraph;
+
 import dev.plumbline.config.EngineSettings;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.diagnostics.Code;
@@ -20,6 +22,8 @@ final class Common {
   static final Shape<List<HostedProvider>> PROVIDERS =
       Shapes.list(HostedProvider.SHAPE.named("Provider"));
   static final Shape<EngineSettings> SETTINGS = EngineSettings.EFFECTIVE.named("EngineSettings");
+
+  static final Shape<ColumnGraph> GRAPH = ColumnGraph.SHAPE.named("ColumnGraph");
 
   /** The diagnostics that the worker may name. */
   static final Shape<Code> CODE =

@@ -1,5 +1,7 @@
 package dev.plumbline.wire;
 
+import dev.plumbline.lock.ColumnGraph;
+
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.document.Node;
@@ -45,7 +47,7 @@ public record Validate(
               new Reply(
                   f.key("findings", Shapes.list(Finding.SHAPE.named("Finding")), Reply::findings)
                       .required(),
-                  f.key("is_loaded", Shapes.BOOLEAN, Reply::isLoaded).required(),
+                  f.key("graph", Common.GRAPH, Reply::graph).orNull(),
                   f.key("prompts", Shapes.list(Prompt.SHAPE.named("Prompt")), Reply::prompts)
                       .required(),
                   f.key("left_out", Shapes.list(LeftOut.SHAPE), Reply::leftOut).required())));
@@ -61,9 +63,9 @@ public record Validate(
                 f.key("arguments", Shapes.ANY_OBJECT, ChatTemplate::arguments).required()));
   }
 
-  /** {@code isLoaded} is false if Data Designer's loader refuses the builder. */
+  /** {@code graph} is null if Data Designer's loader refuses the builder. */
   public record Reply(
-      List<Finding> findings, boolean isLoaded, List<Prompt> prompts, List<LeftOut> leftOut) {}
+      List<Finding> findings, @Nullable ColumnGraph graph, List<Prompt> prompts, List<LeftOut> leftOut) {}
 
   /** A step that was not rehearsed. */
   public record LeftOut(String name, String reason) {

@@ -1,5 +1,9 @@
 package dev.plumbline.reuse;
 
+import dev.plumbline.document.Canonical;
+import dev.plumbline.lock.ColumnGraph;
+import dev.plumbline.checks.policy.builder.TemplateVariables;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.plumbline.compiler.PlanReader;
@@ -99,8 +103,29 @@ class ReuseChoiceTest {
               "/invocation/(num_records|dataset_name|model_concurrency/.*|run_config/.*)", ""));
 
   private static Definition definition(Scenario scenario) {
-    ResolvedPlan plan = scenario.plan();
+    Definition run = withoutGraph(scenario.plan());
+    return run.withGraph(graphOf(run, List.of()));
+  }
+
+  private static Definition withoutGraph(ResolvedPlan plan) {
     return Definition.of(plan, plan.builder().inline(), List.of());
+  }
+
+  /** Stands in for Data Designer: a column reads the names in its templates, and its target. */
+  private static ColumnGraph graphOf(Definition run, List<String> afterBatch) {
+    List<ColumnGraph.Column> columns = new ArrayList<>();
+    run.columns().forEach((name, column) -> {
+      List<String> reads = new ArrayList<>(List.of(column.at("target_column").spelling()));
+      Stream.of(column.at("prompt"), column.at("system_prompt"), column.at("skip", "when"))
+          .forEach(template -> reads.addAll(TemplateVariables.atMost(template.spelling())));
+      List<String> aliases = Stream.ofNullable(column.at("model_alias").string()).toList();
+      columns.add(new ColumnGraph.Column(name, reads, List.of(name, name + "__trace"), aliases, false));
+    });
+    return new ColumnGraph(columns, List.of(), afterBatch);
+  }
+
+  private static Definition withBatchProcessor(Scenario scenario) {
+    return definition(scenario).withGraph(graphOf(definition(scenario), List.of("mend")));
   }
 
   private static Offer rows(long start, long end, Offer.Lack lack) {
@@ -331,17 +356,35 @@ class ReuseChoiceTest {
     Definition run =
         definition(
             BASE.run(COLUMNS + "/5", "{name: vector, column_type: toy}").run("/array_tasks", null));
-    Definition pure = run.withFacts(new PluginFacts(Map.of(), List.of(), List.of(), Map.of()));
-    Definition reading =
-        run.withFacts(
-            new PluginFacts(
-                Map.of(), List.of(), List.of(), Map.of("columns/vector", "uses `open`")));
+    Map<String, String> reading = Map.of("columns/vector", "uses `open`");
 
-    assertThat(Doubts.ofCode(pure, null)).isEmpty();
-    assertThat(Doubts.ofCode(pure, "the lock's doubt")).containsOnlyKeys("vector");
-    assertThat(Doubts.ofCode(run, null)).containsOnlyKeys("vector");
-    assertThat(made(choose(reading, reading.withDoubts(Doubts.ofCode(reading, null)))))
-        .isEqualTo("vector");
+    assertThat(Doubts.ofCode(run, Map.of(), null)).isEmpty();
+    assertThat(Doubts.ofCode(run, Map.of(), "the lock's doubt")).containsOnlyKeys("vector");
+    assertThat(Doubts.ofCode(run, null, null)).containsOnlyKeys("vector");
+    assertThat(made(choose(run, run.withDoubts(Doubts.ofCode(run, reading, null))))).isEqualTo("vector");
+  }
+
+  @Test
+  void planTakesTheLocksGraphOnlyForTheBuilderThatItDescribesAndKeepsItsRunId() {
+    Definition run = definition(BASE);
+    Node locked =
+        Node.Mapping.EMPTY.with("steps_sha256", run.builder().stepsDigest().hex()).with("graph", ColumnGraph.SHAPE.write(run.graph()));
+    Scenario known = BASE.lock("/column_graph", Canonical.COMPACT.text(locked));
+    ResolvedPlan plan = known.plan();
+
+    assertThat(plan.builder().graph()).isEqualTo(run.graph());
+    assertThat(plan.runId()).isEqualTo(BASE.plan().runId());
+    assertThat(PlanReader.read(new Source("plan.json", Scenario.bytes(plan))).diagnostics()).isEmpty();
+    assertThat(known.run(COLUMNS + "/4/prompt", "other").plan().builder().graph()).isNull();
+  }
+
+  @Test
+  void runWithoutAGraphIsReusedByTheLaterRunsGraph() {
+    Definition earlier = withoutGraph(BASE.plan());
+
+    assertThat(made(choose(earlier, definition(BASE)))).isEmpty();
+    assertThat(made(choose(earlier, definition(BASE.run(COLUMNS + "/3/prompt", "other"))))).isEqualTo("answer verdict");
+    assertThat(made(choose(earlier, definition(BASE.run(COLUMNS + "/5", null))))).isEmpty();
   }
 
   @Test
@@ -362,39 +405,23 @@ class ReuseChoiceTest {
         .isEqualTo(ALL);
   }
 
-  @Test
-  void mappingInATemplateHidesNoColumn() {
-    Scenario before = BASE.run(COLUMNS + "/4/system_prompt", "\"{{ {'a': {'b': 1}} ~ answer }}\"");
-    assertThat(
-            made(
-                choose(definition(before), definition(before.run(COLUMNS + "/3/prompt", "other")))))
-        .isEqualTo("answer verdict");
-  }
+  
 
   @Test
   void pluginSeesEveryColumnThatDoesNotWaitForIt() {
     Scenario before =
         BASE.run(COLUMNS + "/3", "{name: answer, column_type: toy}").run("/array_tasks", null);
-    PluginFacts facts =
-        new PluginFacts(
-            Map.of(
-                "verdict", new PluginFacts.Column(List.of("answer"), List.of(), List.of("judge"))),
-            List.of(),
-            List.of(),
-            Map.of());
-    Definition known = definition(before).withFacts(facts);
+    Definition known = definition(before);
     Definition otherVerdict = definition(before.run(COLUMNS + "/4/prompt", "other"));
 
     assertThat(
             made(
                 choose(
                     known,
-                    definition(before.run(COLUMNS + "/5/target_column", "topic"))
-                        .withFacts(facts))))
+                    definition(before.run(COLUMNS + "/5/target_column", "topic")))))
         .isEqualTo("answer verdict vector");
-    assertThat(made(choose(known, otherVerdict.withFacts(facts)))).isEqualTo("verdict");
-    assertThat(made(choose(definition(before), otherVerdict)))
-        .as("without the code's word")
+    assertThat(made(choose(known, otherVerdict))).isEqualTo("verdict");
+    assertThat(made(choose(withoutGraph(before.plan()), otherVerdict))).as("without the code's word")
         .isEqualTo(ALL);
   }
 
@@ -402,22 +429,18 @@ class ReuseChoiceTest {
   void valuesThatAProcessorMayHaveChangedAreUsedOnlyInWholeRows() {
     Scenario before = BASE.run("/builder/inline/processors", "[{name: mend, processor_type: toy}]");
     Scenario after = before.run(COLUMNS + "/4/prompt", "other");
-    PluginFacts inBatches = new PluginFacts(Map.of(), List.of(), List.of("mend"), Map.of());
-    PluginFacts inMerge = new PluginFacts(Map.of(), List.of(), List.of(), Map.of());
-
     assertThat(
             choose(definition(before), definition(before)).hasWholeRows(new RecordRange(0, 1003)))
         .isTrue();
     assertThat(
             made(
                 choose(
-                    definition(before).withFacts(inBatches),
-                    definition(after).withFacts(inBatches))))
+                    withBatchProcessor(before), withBatchProcessor(after))))
         .isEqualTo(ALL);
     assertThat(
             made(
                 choose(
-                    definition(before).withFacts(inMerge), definition(after).withFacts(inMerge))))
+                    definition(before), definition(after))))
         .isEqualTo("verdict");
   }
 
@@ -425,7 +448,7 @@ class ReuseChoiceTest {
   void looseFilesOfOneShardCountForAllAndAreNeverDivided() {
     Scenario before =
         BASE.run(COLUMNS + "/5", "{name: vector, column_type: toy}").run("/array_tasks", null);
-    PluginFacts facts = new PluginFacts(Map.of(), List.of(), List.of(), Map.of());
+    
     List<RecordRange> first = List.of(new RecordRange(0, 500));
     List<Offer> offers =
         List.of(
@@ -437,7 +460,7 @@ class ReuseChoiceTest {
                     Map.of("notes/all.txt", FILE)),
                 Offer.Lack.NOTHING),
             rows(500, 1003, Offer.Lack.NOTHING));
-    Definition earlier = definition(before).withFacts(facts);
+    Definition earlier = definition(before);
 
     assertThat(
             ReuseChoice.of(FILE, earlier, earlier, offers).hasWholeRows(new RecordRange(0, 1003)))
@@ -446,7 +469,7 @@ class ReuseChoiceTest {
         List.of(
             before.run("/invocation/num_records", "600"),
             before.run(COLUMNS + "/0/drop", "false"))) {
-      assertThat(made(ReuseChoice.of(FILE, earlier, definition(after).withFacts(facts), offers)))
+      assertThat(made(ReuseChoice.of(FILE, earlier, definition(after), offers)))
           .isEqualTo("vector");
     }
   }

@@ -14,6 +14,8 @@ final class LockChanges {
   static List<String> between(Node before, Node after) {
     return Change.between(before, after).stream()
         .filter(change -> !Node.Mapping.EMPTY.equals(change.after()) || change.before() != null)
+        // It follows from the builder, which the user has edited on purpose.
+        .filter(change -> !change.path().stream().limit(1).allMatch("column_graph"::equals))
         .map(LockChanges::describe)
         .distinct()
         .toList();

@@ -1,5 +1,8 @@
 package dev.plumbline.runner.service;
 
+import dev.plumbline.wire.BuilderText;
+import dev.plumbline.wire.Preparation;
+
 import dev.plumbline.compiler.Compiled;
 import dev.plumbline.compiler.Options;
 import dev.plumbline.compiler.UnpinnedFiles;
@@ -16,7 +19,6 @@ import dev.plumbline.reconcile.RunState;
 import dev.plumbline.reuse.Definition;
 import dev.plumbline.reuse.Doubts;
 import dev.plumbline.reuse.Offer;
-import dev.plumbline.reuse.PluginFacts;
 import dev.plumbline.runner.locking.python.PluginTimes;
 import dev.plumbline.runner.locking.python.Worker;
 import dev.plumbline.runner.project.RunFiles;
@@ -72,31 +74,20 @@ final class Unproved {
   }
 
   Comparison compare(Run run, Definition earlier, List<Offer> offers) throws RunnerException {
+    Definition unchanged = inputs.definition();
+    Optional<Declarations.Reply> own = unchanged.runsCode() || unchanged.graph() == null ? ask(unchanged, inputs.preparation()) : Optional.empty();
+    Definition now = withGraph(unchanged, own).withChangedFiles(times.since(startOf(run), _ -> true)).withChangedCode(changedCode(run));
     Definition before = earlier;
-    Definition now =
-        inputs
-            .definition()
-            .withChangedFiles(times.since(startOf(run), _ -> true))
-            .withChangedCode(changedCode(run));
-    if (now.runsCode() || earlier.runsCode()) {
-      WorkerMessages messages = new WorkerMessages(run.plan(), earlier.builder());
+    if (earlier.graph() == null && earlier.runsCode()) {
       List<AbsolutePath> wheels = run.wheels().stream().map(ArtifactReference::path).toList();
-      List<Optional<PluginFacts>> facts =
-          ask(
-              List.of(
-                  new Declarations(messages.preparation(wheels), messages.builderText(), keys()),
-                  ownRequest()));
-      if (facts.stream().allMatch(Optional::isPresent)) {
-        before = earlier.withFacts(facts.getFirst().orElseThrow());
-        now = now.withFacts(facts.getLast().orElseThrow());
-      }
+      before = withGraph(earlier, ask(earlier, new WorkerMessages(run.plan(), earlier.builder()).preparation(wheels)));
     }
     ContextFiles context = contextOf(run, earlier, offers);
     return new Comparison(
         before,
         now.withDoubts(context.changed())
             .withDoubts(context.unknown())
-            .withDoubts(codeDoubts(now))
+            .withDoubts(codeDoubts(now, own))
             .withDoubts(Doubts.ofCutAnswers(run.plan(), plan, cutColumns(run)))
             .withDoubts(Doubts.ofServices(now)));
   }
@@ -124,8 +115,8 @@ final class Unproved {
     Definition now = inputs.definition();
     Map<String, String> doubts = new TreeMap<>(reuses ? Doubts.ofServices(now) : Map.of());
     if (doubts.isEmpty() && now.runsCode()) {
-      doubts.putAll(
-          codeDoubts(ask(List.of(ownRequest())).getFirst().map(now::withFacts).orElse(now)));
+      Optional<Declarations.Reply> own = ask(now, inputs.preparation());
+      doubts.putAll(codeDoubts(withGraph(now, own), own));
     }
     if (doubts.isEmpty() && !now.contextColumns().isEmpty()) {
       Offers offers = new Offers(worker(), run, now.builder());
@@ -147,8 +138,7 @@ final class Unproved {
         .toList();
   }
 
-  private Map<String, String> codeDoubts(Definition now) {
-    return Doubts.ofCode(now, unpinned.recipeDoubt().orElse(null));
+  private Map<String, String> codeDoubts(Definition now, Optional<Declarations.Reply> own) { return Doubts.ofCode(now, own.map(Declarations.Reply::doubts).orElse(null), unpinned.recipeDoubt().orElse(null));
   }
 
   private ContextFiles contextOf(Run run, Definition definition, List<Offer> offers)
@@ -162,22 +152,15 @@ final class Unproved {
     return changed;
   }
 
-  private Declarations ownRequest() {
-    return new Declarations(
-        inputs.preparation(),
-        new WorkerMessages(plan, inputs.definition().builder()).builderText(),
-        keys());
+  private static Definition withGraph(Definition run, Optional<Declarations.Reply> reply) {
+    return reply.filter(_ -> run.graph() == null).map(each -> run.withGraph(each.graph())).orElse(run);
   }
 
-  /**
-   * An answer is empty if the code no longer runs, as when a file that the earlier recipe read is
-   * gone.
-   */
-  private List<Optional<PluginFacts>> ask(List<Declarations> requests) throws RunnerException {
+  /** Empty if the code no longer runs, as when a file that an earlier recipe has read is gone. */
+  private Optional<Declarations.Reply> ask(Definition run, Preparation preparation) throws RunnerException {
     progress.accept("asking the builder's code what it reads");
-    return Parallel.map(
-        requests,
-        request -> Optional.ofNullable(worker().call(Declarations.COMMAND, request).reply()));
+    BuilderText builder = new WorkerMessages(run.plan(), run.builder()).builderText();
+    return Optional.ofNullable(worker().call(Declarations.COMMAND, new Declarations(preparation, builder, keys())).reply());
   }
 
   /** A function may read these variables in a job, since a new key gives the same rows. */
