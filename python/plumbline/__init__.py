@@ -13,9 +13,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from ._command import plumb
-from ._errors import Diagnostic, PlumblineError, RefusedError, RunFailedError, UnavailableError
+from ._errors import Diagnostic, PlumblineError, RefusedError, UnavailableError
 from ._rows import Rows
-from ._run import Run, Status, of_status, succeeding
+from ._run import Run, RunFailedError, Status, of_status, succeeding
 from ._run_file import Builder, Where, has_lock, is_run_file, named_file, run_file
 
 __all__ = [

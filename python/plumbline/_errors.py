@@ -2,10 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
-
-if TYPE_CHECKING:
-    from ._run import Run
 
 
 @dataclass(frozen=True)
@@ -38,13 +34,3 @@ class RefusedError(PlumblineError):
 
 class UnavailableError(PlumblineError):
     """Slurm, the Hub or the file system does not answer. The same call may work later."""
-
-
-class RunFailedError(PlumblineError):
-    """The run has failed or was cancelled. `failures` has the causes, as `plumb status` lists them."""
-
-    def __init__(
-        self, reason: str, diagnostics: Sequence[Diagnostic], run: "Run", failures: Sequence[dict[str, Any]]
-    ) -> None:
-        super().__init__(reason, diagnostics)
-        self.run, self.failures = run, failures

@@ -1,12 +1,13 @@
 """A run that has been submitted."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ._command import Reply, plumb
-from ._errors import PlumblineError, RunFailedError
+from ._errors import Diagnostic, PlumblineError
 from ._rows import Rows
 
 if TYPE_CHECKING:
@@ -82,6 +83,16 @@ class Run:
         if now.dataset is None:
             raise PlumblineError(f"the run {self.id} has no dataset: its state is `{now.state}`")
         return now.dataset
+
+
+class RunFailedError(PlumblineError):
+    """The run has failed or was cancelled. `failures` has the causes, as `plumb status` lists them."""
+
+    def __init__(
+        self, reason: str, diagnostics: Sequence[Diagnostic], run: Run, failures: Sequence[dict[str, Any]]
+    ) -> None:
+        super().__init__(reason, diagnostics)
+        self.run, self.failures = run, failures
 
 
 def of_status(status: dict[str, Any]) -> Run:
