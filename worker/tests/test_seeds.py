@@ -13,7 +13,8 @@ from conftest import ANSWER
 from plumbline_worker import Fault
 from plumbline_worker.engine.sources import open_seed
 from plumbline_worker.seeds import files
-from plumbline_worker.seeds import json as json_seed
+from plumbline_worker.seeds.streams import open_local
+from plumbline_worker.seeds.text import parsed
 
 
 def read(described):
@@ -49,8 +50,7 @@ def read(described):
 )
 def test_csv_column_is_text_unless_it_is_plainly_not(tmp_path, cells, expected):
     (tmp_path / "a.csv").write_text("key,value\n" + "".join(f"k,{cell}\n" for cell in cells))
-    layout = {"separator": ",", "header_lines": 1, "columns": ["key", "value"]}
-    values = read([{"path": str(tmp_path / "a.csv"), "format": "csv", "rows": len(cells), "csv": layout}])["value"]
+    values = read([{"path": str(tmp_path / "a.csv"), "format": "csv", "rows": len(cells)}])["value"]
     assert [(type(each), each) for each in values.to_pylist()] == [(type(each), each) for each in expected]
 
 
@@ -76,18 +76,20 @@ def test_json_as_editors_save_it(tmp_path):
     assert rows == [{"a": ",]", "c": [], "b": None}, {"a": None, "c": None, "b": [1]}]
 
 
-@pytest.mark.parametrize("block", [1, 2, 7, 1000])
-def test_json_is_read_in_blocks_wherever_they_end(monkeypatch, block):
-    monkeypatch.setattr(json_seed, "BLOCK_CHARACTERS", block)
-    text = b'[{"a": "x,]", "b": [1.5, true, ] , },\n{"a": "\\u00e9"},]\n\n{"a": null}\n{"a":\n oops}'
-    rows = json_seed.rows(io.BytesIO(text), "f")
-    assert [next(rows) for _ in range(3)] == [
-        ("item 1 of `f`", {"a": "x,]", "b": [1.5, True]}),
-        ("item 2 of `f`", {"a": "\u00e9"}),
-        ("line 4 of `f`", {"a": None}),
+def test_json_rows_arrive_with_their_exact_values_and_their_places(tmp_path):
+    path = tmp_path / "f.json"
+    path.write_text(
+        '[{"a": "x,]", "b": [1.50, true, ] , },\n{"a": "\\u00e9\\ud83d\\ude00\\n"},]\n\n'
+        '{"a": null, "b": [1e2, -Infinity, 9007199254740993, "\\ud83d"]}\n{"a":\n oops}'
+    )
+    lines = parsed([{"path": str(path)}], open_local)
+    assert [next(lines) for _ in range(3)] == [
+        {"place": f"item 1 of `{path}`", "row": {"a": "x,]", "b": [1.5, True]}},
+        {"place": f"item 2 of `{path}`", "row": {"a": "\u00e9\U0001f600\n"}},
+        {"place": f"line 4 of `{path}`", "row": {"a": None, "b": [100.0, float("-inf"), 2**53 + 1, "\ud83d"]}},
     ]
-    with pytest.raises(Fault, match="line 6 of `f` is not valid JSON"):
-        next(rows)
+    with pytest.raises(Fault, match="f.json` is not valid JSON: see line 6"):
+        next(lines)
 
 
 @pytest.mark.parametrize(("ending", "codec"), [("gz", "gzip"), ("zst", "zstd")])
@@ -95,14 +97,13 @@ def test_compressed_text_is_read_to_its_end_or_refused(tmp_path, ending, codec):
     def packed(*texts):
         return b"".join(pa.compress(text.encode(), codec, asbytes=True) for text in texts)
 
-    layout = {"separator": ",", "header_lines": 1, "columns": ["a"]}
     for form, content in {"json": packed('{"a": "\u00e9"}\n', '{"a": "b"}'), "csv": packed("a\n\u00e9\n", "b")}.items():
         path = tmp_path / f"seed.{form}.{ending}"
-        described = [{"path": str(path), "format": form, "rows": 2, "csv": layout}]
+        described = [{"path": str(path), "format": form, "rows": 2}]
         path.write_bytes(content)
         assert read(described)["a"].to_pylist() == ["\u00e9", "b"]
         path.write_bytes(content[:-3])
-        with pytest.raises(Fault, match="cannot be read"):
+        with pytest.raises(Fault, match="cannot be unpacked"):
             read(described)
 
 
@@ -187,6 +188,25 @@ def test_csv_whose_header_looks_like_a_row_gets_a_warning(project):
     project.write("seed.csv", "a,1\nb,2\n")
     project.define([{**ANSWER, "prompt": "{{ a }}"}], 1, seed="seed.csv")
     assert "looks like a row" in project.text("check", "run.yaml")
+
+
+def test_text_seed_is_converted_by_plan_or_by_a_job_and_cleaned(project):
+    def copies():
+        return sorted(project.folder.rglob("runtime/seeds/*/*.parquet"))
+
+    project.write("seed.csv", "key,n\na,1\nb,2\n")
+    project.define([ANSWER], 2, seed="seed.csv", shards=2)
+    project.text("plan", "run.yaml")
+    [copy] = copies()
+    copy.unlink()
+    project.write("seed.csv", "key,n\na,1\nb,3\n")
+    project.text("check", "run.yaml")
+    assert not copies()
+
+    project.run()
+    assert (project.column("n"), len(copies())) == ([1, 3], 1)
+    assert "Parquet copies of CSV and JSON seeds" in project.text("clean")
+    assert not copies()
 
 
 def test_object_with_many_different_keys_is_a_map(tmp_path):

@@ -15,7 +15,7 @@ from ..seeds import Table, files, streams
 ONE_ROW_FOR_EACH_FILE = ("directory", "file_contents")
 TEXT_FORMATS = {".json": "json", ".jsonl": "json", ".ndjson": "json", ".csv": "csv", ".tsv": "csv"}
 HUB_FORMATS = {".parquet": "parquet"} | {
-    ending + packing: form for ending, form in TEXT_FORMATS.items() for packing in ("", *streams.CODECS)
+    ending + packing: form for ending, form in TEXT_FORMATS.items() for packing in ("", *streams.COMPRESSIONS)
 }
 ROWS_AT_ONCE = 64  # Each may be a whole file.
 
@@ -26,10 +26,13 @@ def open_seed(
     readers: Sequence[Any],
     commit: str | None = None,
     copy: str | None = None,
+    *,
+    converted_seeds: str | None = None,
 ) -> tuple[Table, Json]:
     """Returns the rows, and the `seed_config` that must still be applied to them.
 
     `readers` are the recipe's own. `copy` is the folder that has a seed from the Hub, if it was downloaded.
+    `converted_seeds` is the folder that keeps CSV and JSON seeds as Parquet.
     """
     import data_designer.config as dd
     from data_designer.engine.resources.seed_reader import SeedReaderRegistry
@@ -38,17 +41,21 @@ def open_seed(
     kind = config["source"].get("seed_type", "local")
     own = [each for each in readers if each.get_seed_type() == kind]
     if local_files and not own:
-        return files.read(local_files), config
+        return files.read(local_files, converted_seeds=converted_seeds), config
     parsed = dd.SeedConfig.model_validate(config)
     source = parsed.source
     if commit:
         path = re.sub(r"^(?:hf://)?(datasets/[^/@]+/[^/@]+)(@[^/]+)?", rf"\1@{commit}", source.path)
         source = source.model_copy(update={"path": path})
     if kind == "hf" and not own and (form := HUB_FORMATS.get(streams.ending(source.path))):
-        if copy:
-            paths = sorted(glob.glob(in_copy(source.path, copy), recursive=True))
-            return files.read([{"path": path, "format": form} for path in paths]), config
-        return on_hub(source, form, source.token and DEFAULT_SECRET_RESOLVER.resolve(source.token)), config
+        paths, opener = (
+            (sorted(glob.glob(in_copy(source.path, copy), recursive=True)), streams.open_local)
+            if copy
+            else on_hub(source, source.token and DEFAULT_SECRET_RESOLVER.resolve(source.token))
+        )
+        described = [{"path": path, "format": form} for path in paths]
+        # Without a commit, the files at a path may change.
+        return files.read(described, opener, converted_seeds if commit else None), config
     reader = SeedReaderRegistry(readers=own or DEFAULT_SEED_READERS).get_reader(source, DEFAULT_SECRET_RESOLVER)
     if copy:
         reader = copy_of_reader(reader, in_copy(source.path, copy))
@@ -85,14 +92,14 @@ def copy_of_reader(reader: Any, path: str) -> Any:
     return local
 
 
-def on_hub(source: Any, kind: str, token: str | None) -> Table:
+def on_hub(source: Any, token: str | None) -> tuple[list[str], streams.Opener]:
     from huggingface_hub import HfFileSystem
 
     hub = HfFileSystem(endpoint=source.endpoint, token=token)
     paths = sorted(hub.glob(source.path))
     if not paths:
         raise Fault(f"no file on the Hub matches the seed `{source.path}`")
-    return files.read([{"path": path, "format": kind} for path in paths], lambda path: hub.open(path, "rb"))
+    return paths, lambda path: hub.open(path, "rb")
 
 
 def batches(reader: Any, bounds: Any) -> Iterator[list[Json]]:

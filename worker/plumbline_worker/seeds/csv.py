@@ -1,21 +1,15 @@
-"""Reads CSV files, whose separator and header the lock has already detected, unless they are on the Hub.
+"""Gives each column of a CSV seed its type. A column is text unless all its values clearly have another type."""
 
-A column is text unless all its values clearly have another type.
-"""
-
-import tempfile
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import reduce
 
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.csv
 
-from .. import Fault, Json
-from . import Table, between, streams
+from .. import Json
+from . import Table, between
 
-BLOCK_BYTES = 1 << 24  # Also the longest row.
 WHOLE = r"-?(0|[1-9][0-9]*)"
 # In order of preference. So `007`, `+1`, `1e5`, `yes` and `10-11-12` are text.
 SPELLINGS = {
@@ -64,40 +58,26 @@ def fits(kind: pa.DataType, values: pa.Array) -> bool:
     return not pc.any(is_long_integer).as_py() and pc.max(digits).as_py() <= MAX_FLOAT_DIGITS
 
 
-def read(files: Sequence[Json], opener: streams.Opener) -> Table:
-    files = [file if "csv" in file else {**file, "csv": layout_of(file["path"], opener)} for file in files]
-    columns = {name: Column() for file in files for name in file["csv"]["columns"]}
+def of_batches(batches: Callable[[], Iterable[Json]]) -> Table:
+    """`batches` yields the parser's lines. The files may have different columns."""
+    columns: dict[str, Column] = defaultdict(Column)
     size = 0
-    for file in files:
-        for piece in text_pieces(file, opener):
-            size += len(piece)
-            for name in piece.schema.names:
-                columns[name].add(piece[name])
+    for piece in map(as_text, batches()):
+        size += len(piece)
+        for name in piece.column_names:
+            columns[name].add(piece[name])
     schema = pa.schema({name: column.type() for name, column in columns.items()})
 
     def pieces(start: int, end: int) -> Iterator[pa.Table]:
-        texts = (pa.table(piece) for file in files for piece in text_pieces(file, opener))
-        for piece in between(texts, start, end):
+        for piece in between(map(as_text, batches()), start, end):
             yield pa.table([typed(piece, each) for each in schema], schema=schema)
 
     return Table(schema, size, pieces)
 
 
-def layout_of(path: str, opener: streams.Opener) -> Json:
-    """The separator and the header, as DuckDB finds them for Data Designer."""
-    import duckdb
-
-    with streams.unpacked(path, opener) as stream, tempfile.NamedTemporaryFile(suffix=".csv") as sample:
-        start = stream.read(BLOCK_BYTES)
-        is_cut = len(start) == BLOCK_BYTES
-        sample.write(start[: start.rfind(b"\n") + 1] if is_cut else start)
-        sample.flush()
-        query = """SELECT Delimiter, SkipRows, Columns FROM sniff_csv(?, header=true, quote='"', ignore_errors=?)"""
-        try:
-            separator, titles, columns = duckdb.connect().execute(query, [sample.name, is_cut]).fetchall()[0]
-        except duckdb.Error:
-            raise Fault(f"the seed `{path}` is not valid CSV") from None
-    return {"separator": separator, "header_lines": titles + 1, "columns": [each["name"] for each in columns]}
+def as_text(batch: Json) -> pa.Table:
+    cells, width = pa.array(batch["rows"], pa.list_(pa.string())), len(batch["columns"])
+    return pa.table([pc.list_element(cells, index) for index in range(width)], batch["columns"])
 
 
 def may_lack_header(file: Json, schema: pa.Schema) -> bool:
@@ -111,25 +91,3 @@ def typed(piece: pa.Table, column: pa.Field) -> pa.Array:
         return pa.nulls(len(piece), column.type)
     cells = piece[column.name]
     return cells if column.type == pa.string() else pc.ascii_trim_whitespace(cells).cast(column.type)
-
-
-def text_pieces(file: Json, opener: streams.Opener) -> Iterator[pa.RecordBatch]:
-    """An empty cell is a missing value. A row with only whitespace is skipped."""
-    names, separator, header_lines = (file["csv"][key] for key in ("columns", "separator", "header_lines"))
-    if file.get("rows") == 0:
-        return
-    with streams.unpacked(file["path"], opener) as stream:
-        for piece in pyarrow.csv.open_csv(
-            stream,
-            pyarrow.csv.ReadOptions(column_names=names, skip_rows=header_lines, block_size=BLOCK_BYTES),
-            pyarrow.csv.ParseOptions(
-                delimiter=separator,
-                newlines_in_values=True,
-                invalid_row_handler=lambda row: "error" if row.text.strip(f' \t"{separator}') else "skip",
-            ),
-            pyarrow.csv.ConvertOptions(
-                column_types=dict.fromkeys(names, pa.string()), null_values=[""], strings_can_be_null=True
-            ),
-        ):
-            filled = (pc.match_substring_regex(cells, r"[^ \t]").fill_null(False) for cells in piece.columns)
-            yield piece.filter(reduce(pc.or_, filled))

@@ -5,49 +5,36 @@ from itertools import islice
 from typing import Any
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 
-from .. import Fault, Json, schemas, tables
+from .. import Fault, Json, tables
 from ..inference import InferredType, Misfit
-from . import Table, arrow, between, csv, json, streams
-from .streams import Opener, open_local
+from . import Table, arrow, converted, csv, parquet, text
+from .streams import Opener, ending, open_local
 
 
-def read(files: Sequence[Json], opener: Opener = open_local) -> Table:
-    """Each file has a `path` and a `format`. Those of one seed have the same format."""
+def read(files: Sequence[Json], opener: Opener = open_local, converted_seeds: str | None = None) -> Table:
+    """Each file has a `path` and a `format`. Those of one seed have the same format.
+
+    Text is kept as Parquet in the folder `converted_seeds`. A file is known there by its `sha256`. A file from the Hub
+    has none, but its path names a commit.
+    """
     paths = [file["path"] for file in files]
-    if files[0]["format"] == "csv":
-        table = csv.read(files, opener)
-    elif files[0]["format"] == "parquet":
-        table = parquet(paths, opener)
+    if files[0]["format"] == "parquet":
+        table = parquet.read(paths, opener)
     elif files[0]["format"] == "arrow":
         table = arrow.read(paths)
     else:
-        table = of_objects(lambda: (row for path in paths for row in json_rows(path, opener)))
+        identity = [[ending(file["path"]), file.get("sha256", file["path"])] for file in files]
+        table = converted.kept(converted_seeds, identity, lambda: of_text(files, opener))
     if files[0].get("rows") is not None and table.size != (counted := sum(file["rows"] for file in files)):
         raise Fault(f"the seed `{paths[0]}` can be read as {table.size} rows or as {counted}")
     return table
 
 
-def parquet(paths: Sequence[str], opener: Opener) -> Table:
-    footers = {}
-    for path in paths:
-        with opener(path) as file, streams.reading(path):
-            footers[path] = pq.read_metadata(file)
-    schema = schemas.unify({f"`{path}`": footer.schema.to_arrow_schema() for path, footer in footers.items()})
-
-    def pieces(start: int, end: int) -> Iterator[pa.Table]:
-        for path, footer in footers.items():
-            for group in range(footer.num_row_groups):
-                size = footer.row_group(group).num_rows
-                if start < size and end > 0:
-                    with opener(path) as file, streams.reading(path):
-                        rows = tables.read_groups(tables.open_parquet(file, footer), [group])
-                        for piece in tables.regrouped(between(rows, start, end)):
-                            yield schemas.conform(piece, schema, f"`{path}`")
-                start, end = start - size, end - size
-
-    return Table(schema, sum(footer.num_rows for footer in footers.values()), pieces)
+def of_text(files: Sequence[Json], opener: Opener) -> Table:
+    if files[0]["format"] == "csv":
+        return csv.of_batches(lambda: text.parsed(files, opener))
+    return of_objects(lambda: ((line["place"], line["row"]) for line in text.parsed(files, opener)))
 
 
 def of_objects(rows: Callable[[], Iterable[tuple[str, Any]]]) -> Table:
@@ -74,8 +61,3 @@ def of_objects(rows: Callable[[], Iterable[tuple[str, Any]]]) -> Table:
             yield piece
 
     return Table(schema, size, lambda start, end: tables.regrouped(pieces(start, end)))
-
-
-def json_rows(path: str, opener: Opener) -> Iterator[tuple[str, Any]]:
-    with streams.unpacked(path, opener) as file:
-        yield from json.rows(file, path)

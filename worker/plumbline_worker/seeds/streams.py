@@ -1,4 +1,4 @@
-"""Opens a seed's file as a stream of bytes, which is unpacked if the file's name says so."""
+"""Opens a seed's file as a stream of bytes, and reports one that is damaged."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -10,7 +10,7 @@ import pyarrow as pa
 from .. import Fault
 
 Opener = Callable[[str], BinaryIO]
-CODECS = {".gz": "gzip", ".gzip": "gzip", ".zst": "zstd", ".zstd": "zstd"}
+COMPRESSIONS = (".gz", ".gzip", ".zst", ".zstd")
 
 
 def open_local(path: str) -> BinaryIO:
@@ -20,14 +20,7 @@ def open_local(path: str) -> BinaryIO:
 def ending(path: str) -> str:
     """The ending that names the file's format, with that of its compression: `.jsonl.gz`."""
     name = PurePosixPath(path)
-    return "".join(name.suffixes[-2:]) if name.suffix.lower() in CODECS else name.suffix
-
-
-@contextmanager
-def unpacked(path: str, opener: Opener = open_local) -> Iterator[BinaryIO]:
-    codec = CODECS.get(PurePosixPath(path).suffix.lower())
-    with opener(path) as file, reading(path):
-        yield pa.CompressedInputStream(file, codec) if codec else file
+    return "".join(name.suffixes[-2:]) if name.suffix.lower() in COMPRESSIONS else name.suffix
 
 
 @contextmanager
@@ -35,7 +28,7 @@ def reading(path: str) -> Iterator[None]:
     """Reports damaged content. pyarrow's `OSError` for that has no number, unlike the error of a disk."""
     try:
         yield
-    except (pa.ArrowInvalid, UnicodeDecodeError, OSError) as error:
+    except (pa.ArrowInvalid, OSError) as error:
         if isinstance(error, OSError) and (error.errno or type(error) is not OSError):
             raise
         raise Fault(f"the seed `{path}` cannot be read: {error}") from None

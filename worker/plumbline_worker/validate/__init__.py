@@ -42,7 +42,7 @@ def examine(config: Json, request: wire.ValidateRequest, readers: list[Any], scr
     if request["engine"] == "secure":
         faults += rules.sandbox_faults(config)
     try:
-        rows = seed.inspect_seed(config, request["seed_files"], readers) if config.get("seed_config") else seed.NO_ROWS
+        rows = seed.inspect_seed(config, request, readers) if config.get("seed_config") else seed.NO_ROWS
     except Fault as error:
         return unrehearsed([*faults, {**fault([], error, about="seed_file"), "message": str(error)}])
     tool_servers = sorted({name for tools in config.get("tool_configs") or [] for name in tools["providers"]})

@@ -48,7 +48,9 @@ def measure(rehearsal: Rehearsal, sample: Rehearsal, name: str, room: int) -> wi
 
 def spread_rows(config: Json, request: wire.ValidateRequest, readers: Sequence[Any]) -> Rows:
     """Rows from all over the part of the seed that the run uses."""
-    seed, settings = open_seed(config["seed_config"], request["seed_files"], readers)
+    seed, settings = open_seed(
+        config["seed_config"], request["seed_files"], readers, converted_seeds=request["converted_seeds"]
+    )
     first, size = selection(settings.get("selection_strategy"), seed.size)
     if settings.get("sampling_strategy") != "shuffle":
         size = min(size, request["records"])

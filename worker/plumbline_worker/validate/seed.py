@@ -38,8 +38,9 @@ class Rows:
 NO_ROWS = Rows(None, [], [])
 
 
-def inspect_seed(config: Json, files: Sequence[Json], readers: Sequence[Any]) -> Rows:
-    seed, settings = open_seed(config["seed_config"], files, readers)
+def inspect_seed(config: Json, request: wire.ValidateRequest, readers: Sequence[Any]) -> Rows:
+    files = request["seed_files"]
+    seed, settings = open_seed(config["seed_config"], files, readers, converted_seeds=request["converted_seeds"])
     try:
         first, size = selection(settings.get("selection_strategy"), seed.size)
     except Fault as error:

@@ -27,6 +27,16 @@ public record Workspace(AbsolutePath root) {
     return root.resolve("seeds");
   }
 
+  /** Where CSV and JSON seeds are kept as Parquet. The files can be made again. */
+  public AbsolutePath convertedSeeds() {
+    return runtime().resolve("seeds");
+  }
+
+  /** Each build has its own, since another build may give a column another type. */
+  public AbsolutePath convertedSeeds(Sha256 bundle) {
+    return convertedSeeds().resolve(bundle.hex());
+  }
+
   public AbsolutePath images() {
     return root.resolve("images");
   }

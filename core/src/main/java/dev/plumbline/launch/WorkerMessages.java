@@ -76,6 +76,7 @@ public record WorkerMessages(ResolvedPlan plan, Builder builder) {
             seed.files,
             seedPin instanceof Pin.Commit(String commit) ? commit : null,
             seed.copy,
+            plan.workspace().convertedSeeds(plan.runtimeBundle().sha256()),
             reuse == null ? plan.runId() : reuse.shuffleId(),
             folder.seedRows()),
         reused(reuse == null ? List.of() : reuse.partsIn(records)),

@@ -42,6 +42,7 @@ public record Shard(
    * @param files empty unless it is a table on disk
    * @param commit the pin of a seed on the Hub
    * @param copy the folder to which that seed has been downloaded
+   * @param converted the folder that keeps CSV and JSON seeds as Parquet
    * @param shuffleId the run whose id orders a shuffled seed
    * @param rowsFolder where the first worker copies the shard's seed rows for all
    */
@@ -49,6 +50,7 @@ public record Shard(
       List<SeedFile> files,
       @Nullable String commit,
       @Nullable AbsolutePath copy,
+      AbsolutePath converted,
       RunId shuffleId,
       AbsolutePath rowsFolder) {
     private static final Shape<Seed> SHAPE =
@@ -58,6 +60,7 @@ public record Shard(
                     .required(),
                 f.key("commit", Format.STRING, Seed::commit).orNull(),
                 f.key("copy", AbsolutePath.SHAPE, Seed::copy).orNull(),
+                f.key("converted", AbsolutePath.SHAPE, Seed::converted).required(),
                 f.key("shuffle_id", RunId.SHAPE, Seed::shuffleId).required(),
                 f.key("rows_folder", AbsolutePath.SHAPE, Seed::rowsFolder).required()));
   }

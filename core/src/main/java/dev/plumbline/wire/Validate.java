@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param rooms the tokens that each column's prompt may have, where that is known
  * @param chatTemplates by alias, where they are known
  * @param cutsBatches whether a shard ends within a batch of a plain run
+ * @param convertedSeeds the folder that keeps CSV and JSON seeds as Parquet; null to write nothing
  */
 public record Validate(
     Preparation preparation,
@@ -36,7 +37,8 @@ public record Validate(
     Map<String, ChatTemplate> chatTemplates,
     int shards,
     boolean cutsBatches,
-    List<String> deployed) {
+    List<String> deployed,
+    @Nullable AbsolutePath convertedSeeds) {
   public static final Command<Validate, Reply> COMMAND =
       Command.of(
           "validate",
@@ -171,6 +173,12 @@ public record Validate(
             .required(),
         f.key("shards", Shapes.COUNT, Validate::shards).required(),
         f.key("cuts_batches", Shapes.BOOLEAN, Validate::cutsBatches).required(),
-        f.key("deployed", Shapes.STRINGS, Validate::deployed).required());
+        f.key("deployed", Shapes.STRINGS, Validate::deployed).required(),
+        f.key("converted_seeds", AbsolutePath.SHAPE, Validate::convertedSeeds).orNull());
+  }
+
+  /** The folder does not change the reply, so it is added after the cache has been asked. */
+  public Validate keepingSeedIn(@Nullable AbsolutePath folder) {
+    return new Validate(preparation, builder, seedFiles, readsSeed, readsAssets, isSound, engine, managedAssets, records, seedRows, rooms, chatTemplates, shards, cutsBatches, deployed, folder);
   }
 }

@@ -71,6 +71,7 @@ public record CleanSummary(List<Sized> items, List<String> unknownRuns) {
       case RUNTIME -> "a runtime that no run needs";
       case PYTHON -> "a Python that no run needs";
       case SERVER_CACHES -> "the servers' compile caches";
+      case CONVERTED_SEEDS -> "Parquet copies of CSV and JSON seeds";
       case PREVIEW -> "a preview that has ended";
       case UNFINISHED_FILES -> "files of interrupted commands";
     };

@@ -103,11 +103,12 @@ final class BuilderProbe {
             ChatTemplates.of(context, builder, inputs),
             intent.arrayTasks().value().count(),
             cutsBatches(intent),
-            intent.deployments().stream().map(each -> each.value().modelAlias()).toList());
+            intent.deployments().stream().map(each -> each.value().modelAlias()).toList(),
+            /* convertedSeeds= */ null);
     context.progress().accept("validating the builder with Data Designer");
     try {
       Worker.Answer<Validate.Reply> answer =
-          validate(context, client, request, pin.toString() + assets);
+          validate(context, client, inputs, request, pin.toString() + assets);
       Validate.Reply reply = answer.reply();
       if (reply == null) {
         Fault fault = requireNonNull(answer.fault());
@@ -137,11 +138,13 @@ final class BuilderProbe {
    * such as a plugin. {@code pins} are those of the files that the worker reads.
    */
   private static Worker.Answer<Validate.Reply> validate(
-      ProbeContext context, ClientProbe client, Validate request, String pins)
+      ProbeContext context, ClientProbe client, InputProbe inputs, Validate request, String pins)
       throws RunnerException {
     Worker worker = client.worker(context.host());
+    RunnerException.Work<Worker.Answer<Validate.Reply>> call =
+        () -> worker.call(Validate.COMMAND, request.keepingSeedIn(inputs.convertedSeeds(context)));
     if (context.purpose() == Purpose.UPDATE) {
-      return worker.call(Validate.COMMAND, request);
+      return call.run();
     }
     return context
         .cache()
@@ -156,7 +159,7 @@ final class BuilderProbe {
                 .as(
                     reply -> new Worker.Answer<>(reply, null),
                     answer -> requireNonNull(answer.reply())),
-            () -> worker.call(Validate.COMMAND, request),
+            call,
             answer ->
                 answer.reply() != null
                     && answer.reply().findings().stream().noneMatch(Validate.Finding::isError));

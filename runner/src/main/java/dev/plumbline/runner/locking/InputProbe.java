@@ -7,6 +7,7 @@ import dev.plumbline.config.Deployment;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.Sha256;
 import dev.plumbline.diagnostics.Code;
+import dev.plumbline.document.Node;
 import dev.plumbline.launch.HubInput;
 import dev.plumbline.lock.Lock;
 import dev.plumbline.lock.LockedModel;
@@ -28,6 +29,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
+import org.jspecify.annotations.Nullable;
 
 /** The facts read from the run's models and seed, each under the key of its pin. */
 record InputProbe(
@@ -44,6 +46,18 @@ record InputProbe(
     context.intent().deployments().forEach(deployment -> seen.model(context, deployment));
     seen.seed(context);
     return seen;
+  }
+
+  /**
+   * The folder in which the worker may keep the seed as Parquet. Null if the seed is not text, or
+   * if nothing may be written.
+   */
+  @Nullable AbsolutePath convertedSeeds(ProbeContext context) throws RunnerException {
+    if (!context.willWriteLock() || seedFiles.stream().noneMatch(SeedFile::isText)) {
+      return null;
+    }
+    Sha256 bundle = Bundle.digest(context.host(), context.cache());
+    return context.profile().workspace().convertedSeeds(bundle);
   }
 
   private void model(ProbeContext context, Located<Deployment> located) {

@@ -79,7 +79,7 @@ public final class PinnedFiles {
           key,
           pin(plan, key),
           path -> {
-            Seed seed = Seed.of(path, request.builder(), cache);
+            Seed seed = Seed.pinned(path, request.builder(), cache);
             tables.addAll(seed.tables());
             return seed.pin();
           });

@@ -168,6 +168,11 @@ public final class Cleaner {
             isInUse ? List.of() : entries(workspace.serverCaches())));
     found.add(
         new Leftover(
+            Leftover.Kind.CONVERTED_SEEDS,
+            "runtime",
+            isInUse ? List.of() : entries(workspace.convertedSeeds())));
+    found.add(
+        new Leftover(
             Leftover.Kind.UNFINISHED_FILES,
             "runtime",
             entries.stream()

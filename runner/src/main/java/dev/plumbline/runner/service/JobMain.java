@@ -12,6 +12,7 @@ import dev.plumbline.runner.node.jobs.PreviewJob;
 import dev.plumbline.runner.node.jobs.ShardJob;
 import dev.plumbline.runner.node.jobs.SiteTrial;
 import dev.plumbline.runner.node.serving.PortHolder;
+import dev.plumbline.runner.project.inputs.SeedPipe;
 import dev.plumbline.runner.protocol.Attempt;
 import dev.plumbline.runner.protocol.Run;
 import dev.plumbline.runner.protocol.Watcher;
@@ -58,6 +59,9 @@ public final class JobMain {
     if (words.getFirst().equals(PortHolder.ROLE)) {
       PortHolder.serve(words.subList(1, words.size()));
       return true;
+    }
+    if (words.getFirst().equals(SeedPipe.ROLE)) {
+      return SeedPipe.serve();
     }
     if (words.getFirst().equals(NetworkTrial.ROLE)) {
       NetworkTrial.answer(words.get(1), Integer.parseInt(words.get(2)));

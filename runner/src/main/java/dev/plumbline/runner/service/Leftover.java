@@ -28,6 +28,7 @@ public record Leftover(Kind kind, String owner, List<Path> paths) {
     RUNTIME,
     PYTHON,
     SERVER_CACHES,
+    CONVERTED_SEEDS,
     PREVIEW,
     UNFINISHED_FILES
   }

@@ -21,7 +21,7 @@ import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
 
-/** Finds the separator and the header of a CSV or TSV seed, and counts its rows. */
+/** Finds the separator and the header of a CSV or TSV seed, and reads its rows. */
 final class CsvSeed {
   private static final int SAMPLE_CHARACTERS = 1 << 20;
   private static final int SAMPLE_ROWS = 50;
@@ -45,7 +45,8 @@ final class CsvSeed {
             .thenComparingInt(Reading::width);
   }
 
-  static SeedFile read(Path file, BufferedReader text, String separators)
+  static SeedText.Contents read(
+      Path file, BufferedReader text, String separators, SeedText.Listener listener)
       throws IOException, RunnerException {
     text.mark(SAMPLE_CHARACTERS);
     char[] start = new char[SAMPLE_CHARACTERS];
@@ -65,7 +66,7 @@ final class CsvSeed {
             .orElse(new Reading(NO_SEPARATOR, 0, 1, true));
 
     CSVParser parser = format(reading.separator).parse(text);
-    SeedFile.Csv layout = new SeedFile.Csv(",", 0, false, List.of());
+    SeedFile.Csv layout = new SeedFile.Csv(0, false, List.of());
     long rows = -1L - reading.titleRows;
     try {
       for (CSVRecord row : parser) {
@@ -74,12 +75,11 @@ final class CsvSeed {
         }
         if (rows == 0) {
           layout =
-              new SeedFile.Csv(
-                  String.valueOf(reading.separator),
-                  parser.getCurrentLineNumber(),
-                  reading.titleRows > 0,
-                  names(row));
-        } else if (row.size() != reading.width) {
+              new SeedFile.Csv(parser.getCurrentLineNumber(), reading.titleRows > 0, names(row));
+          listener.header(layout.columns());
+        } else if (row.size() == reading.width) {
+          listener.csvRow(row.values());
+        } else {
           throw SeedRows.malformed(
               file,
               "CSV",
@@ -105,7 +105,7 @@ final class CsvSeed {
       }
       throw requireNonNull(failure.getCause());
     }
-    return new SeedFile(file.toString(), "csv", Math.max(0, rows), layout);
+    return new SeedText.Contents(Math.max(0, rows), layout);
   }
 
   /** Empty if this separator gives no header of several columns. */

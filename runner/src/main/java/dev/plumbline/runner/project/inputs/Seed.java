@@ -13,6 +13,7 @@ import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.ResultCache;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.shape.Place;
+import dev.plumbline.shape.Shapes;
 import dev.plumbline.wire.SeedFile;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -20,6 +21,7 @@ import java.nio.file.PathMatcher;
 import java.security.MessageDigest;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -34,45 +36,72 @@ import java.util.regex.PatternSyntaxException;
 public record Seed(Sha256 pin, List<SeedFile> tables) {
   private static final Pattern WILDCARD = Pattern.compile("(.*)\\*(.*)");
 
-  /** Empty for a folder of documents, whose rows only its reader knows. */
+  /** Empty if the rows are not counted. Only its reader knows those of a folder of documents. */
   public Optional<Long> rows() {
-    return tables.stream().map(SeedFile::rows).reduce(Long::sum);
+    return tables.stream().map(SeedFile::rows).filter(Objects::nonNull).reduce(Long::sum);
   }
 
-  /** Reads the seed in the way that this builder does. */
+  /** Pins the seed, and checks and counts its rows. */
   public static Seed of(Path path, Builder builder, ResultCache cache) throws RunnerException {
+    return builder.seedIsFolder() ? pinned(path, builder, cache) : ofTable(path, cache);
+  }
+
+  /** Pins the files that this builder reads, and parses none of them. */
+  public static Seed pinned(Path path, Builder builder, ResultCache cache) throws RunnerException {
     return builder.seedIsFolder()
         ? ofFolder(path, builder.seed().at("source"), cache)
-        : ofTable(path, cache);
+        : pinnedTable(path, cache);
+  }
+
+  static Seed ofTable(Path path, ResultCache cache) throws RunnerException {
+    Seed pinned = pinnedTable(path, cache);
+    List<SeedFile> tables = new ArrayList<>();
+    for (SeedFile table : pinned.tables) {
+      tables.add(
+          cache.getOrCompute(
+              "table " + table.sha256(),
+              List.of(Path.of(table.path())),
+              SeedFile.SHAPE,
+              () -> SeedRows.count(table)));
+    }
+    Seed counted = new Seed(pinned.pin, tables);
+    if (counted.rows().orElse(0L) == 0) {
+      throw RunnerException.of(Code.SEED_FILE, "the seed `{}` has no rows", path)
+          .help("give it at least one, below the header if it is CSV");
+    }
+    return counted;
   }
 
   /**
    * A table is one file, a folder, or all files that match a path such as {@code data/*.parquet}.
    */
-  static Seed ofTable(Path path, ResultCache cache) throws RunnerException {
+  private static Seed pinnedTable(Path path, ResultCache cache) throws RunnerException {
     Matcher wildcard = WILDCARD.matcher(String.valueOf(path.getFileName()));
-    List<Path> files = List.of(path);
-    Sha256 pin;
     if (Reads.isDirectory(path)) {
-      files = new SeedFolder(path).tables();
-      pin = digest(path, files, cache);
-    } else if (wildcard.matches() && !Reads.exists(path)) {
+      return ofTables(path, new SeedFolder(path).tables(), cache);
+    }
+    if (wildcard.matches() && !Reads.exists(path)) {
       Path folder = requireNonNull(path.getParent());
-      files = new SeedFolder(folder).matching(wildcard.group(1), wildcard.group(2));
-      pin = digest(folder, files, cache);
-    } else {
-      pin = cache.digest(path, Code.INPUT_MISSING);
+      return ofTables(
+          folder, new SeedFolder(folder).matching(wildcard.group(1), wildcard.group(2)), cache);
     }
+    Sha256 pin = cache.digest(path, Code.INPUT_MISSING);
+    return new Seed(pin, List.of(table(path, pin)));
+  }
+
+  private static Seed ofTables(Path folder, List<Path> files, ResultCache cache)
+      throws RunnerException {
+    List<Sha256> digests =
+        cache.getOrCompute("digests", files, Shapes.list(Sha256.SHAPE), () -> hashes(files));
     List<SeedFile> tables = new ArrayList<>();
-    for (Path file : files) {
-      tables.add(
-          cache.getOrCompute("table", List.of(file), SeedFile.SHAPE, () -> SeedRows.count(file)));
+    for (int i = 0; i < files.size(); i++) {
+      tables.add(table(files.get(i), digests.get(i)));
     }
-    if (tables.stream().allMatch(table -> table.rows() == 0)) {
-      throw RunnerException.of(Code.SEED_FILE, "the seed `{}` has no rows", path)
-          .help("give it at least one, below the header if it is CSV");
-    }
-    return new Seed(pin, tables);
+    return new Seed(pin(folder, files, digests), tables);
+  }
+
+  private static SeedFile table(Path file, Sha256 digest) throws RunnerException {
+    return new SeedFile(file.toString(), SeedName.require(file).format(), digest, null, null);
   }
 
   /**
@@ -103,7 +132,11 @@ public record Seed(Sha256 pin, List<SeedFile> tables) {
                 pattern)
             .help("keep the seed's files in a folder of their own, and check `file_pattern`");
       }
-      return new Seed(digest(folder, files, cache), List.of());
+      // One cache entry for all files: a folder of documents may have a million files.
+      Sha256 pin =
+          cache.getOrCompute(
+              "listing of " + folder, files, Sha256.SHAPE, () -> pin(folder, files, hashes(files)));
+      return new Seed(pin, List.of());
     } catch (PatternSyntaxException _) {
       throw RunnerException.of(Code.SEED_FILE, "`{}` is not a pattern of file names", pattern)
           .help("close its `[`");
@@ -112,21 +145,19 @@ public record Seed(Sha256 pin, List<SeedFile> tables) {
     }
   }
 
-  private static Sha256 digest(Path folder, List<Path> files, ResultCache cache)
-      throws RunnerException {
-    // One cache entry for all files: a folder of documents may have a million files.
-    return cache.getOrCompute(
-        "listing of " + folder,
-        files,
-        Sha256.SHAPE,
-        () -> {
-          MessageDigest digest = Sha256.newDigest();
-          for (Path file : files) {
-            digest.update(
-                (folder.relativize(file) + "\0" + ResultCache.hash(file, Code.INPUT_MISSING) + "\0")
-                    .getBytes(UTF_8));
-          }
-          return Sha256.of(digest);
-        });
+  private static List<Sha256> hashes(List<Path> files) throws RunnerException {
+    List<Sha256> digests = new ArrayList<>();
+    for (Path file : files) {
+      digests.add(ResultCache.hash(file, Code.INPUT_MISSING));
+    }
+    return digests;
+  }
+
+  private static Sha256 pin(Path folder, List<Path> files, List<Sha256> digests) {
+    MessageDigest all = Sha256.newDigest();
+    for (int i = 0; i < files.size(); i++) {
+      all.update((folder.relativize(files.get(i)) + "\0" + digests.get(i) + "\0").getBytes(UTF_8));
+    }
+    return Sha256.of(all);
   }
 }

@@ -1,5 +1,7 @@
 package dev.plumbline.runner.project.inputs;
 
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.runner.system.RunnerException;
 import java.nio.file.Path;
 import java.util.Locale;
 import java.util.Optional;
@@ -10,7 +12,7 @@ import java.util.regex.Pattern;
  * What the name of a seed's file says about its content.
  *
  * @param stem the name up to the ending
- * @param ending the format, such as {@code jsonl}
+ * @param ending the format's ending, such as {@code jsonl}
  * @param compression {@code gz}, {@code zst}, or empty
  */
 record SeedName(String stem, String ending, String compression) {
@@ -28,6 +30,26 @@ record SeedName(String stem, String ending, String compression) {
     return name.matches()
         ? Optional.of(new SeedName(name.group(1), matched(name, 2, 4), matched(name, 5, 6)))
         : Optional.empty();
+  }
+
+  static SeedName require(Path file) throws RunnerException {
+    return of(file)
+        .orElseThrow(() ->
+            RunnerException.of(
+                    Code.SEED_FILE,
+                    "the ending of `{}` is not that of a seed file",
+                    String.valueOf(file.getFileName()))
+                .help("save it as {}", ENDINGS));
+  }
+
+  /** The name of the format in a {@code SeedFile}. */
+  String format() {
+    return switch (ending) {
+      case "parquet" -> "parquet";
+      case "csv", "tsv" -> "csv";
+      case "json", "jsonl", "ndjson" -> "json";
+      default -> "arrow";
+    };
   }
 
   private static String matched(Matcher name, int firstGroup, int lastGroup) {
