@@ -172,9 +172,14 @@ def pytest_collection_modifyitems(config, items):
 
 
 @pytest.fixture
-def project(tmp_path):
-    # An apostrophe and brackets must stay text wherever the path goes.
-    project = Project(tmp_path / "it's [mine].v1.2")
+def folder_name():
+    """An apostrophe and brackets must stay text wherever the path goes."""
+    return "it's [mine].v1.2"
+
+
+@pytest.fixture
+def project(tmp_path, folder_name):
+    project = Project(tmp_path / folder_name)
     yield project
     for run in project.folder.glob(".plumb/runs/*"):
         project.start("cancel", run).communicate()

@@ -16,7 +16,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 import tiktoken
-from conftest import ANSWER, WRITER, Project
+from conftest import ANSWER, WRITER
 from data_designer.config.column_types import DataDesignerColumnType
 from data_designer.config.config_builder import BuilderConfig
 from data_designer.config.seed_source_types import SeedSourceT
@@ -95,9 +95,9 @@ PERSON = {
 
 
 @pytest.fixture
-def project(tmp_path):
+def folder_name():
     """Plain Data Designer cannot read a seed below a folder with an apostrophe."""
-    return Project(tmp_path / "project")
+    return "project"
 
 
 def plain(project, records, monkeypatch):

@@ -274,6 +274,15 @@ def test_endless_status_429_is_shown(project):
     assert "429" in warnings(status)["outage"]
 
 
+def is_running(record):
+    """Whether the recorded process still has its id. The id 0 is a placeholder, and would signal our own group."""
+    try:
+        after_name = Path(f"/proc/{record['pid']}/stat").read_text().rpartition(")")[2].split()
+    except (FileNotFoundError, ProcessLookupError):
+        return False
+    return record["pid"] > 1 and int(after_name[19]) == record["start_ticks"]
+
+
 def test_local_run_goes_on_after_the_machine_has_changed_its_name(project):
     if subprocess.run(["unshare", "--uts", "true"], check=False).returncode:
         pytest.skip("needs the right to change a host name")
@@ -283,8 +292,11 @@ def test_local_run_goes_on_after_the_machine_has_changed_its_name(project):
     subprocess.run(submit, cwd=project.folder, env=os.environ | project.environment, check=True)
     project.await_status(lambda _: project.requests())
     project.script()
-    for record in project.folder.glob(".plumb/runs/*/local/*.json"):
-        os.killpg(json.loads(record.read_text())["pid"], signal.SIGKILL)
+    records = [json.loads(path.read_text()) for path in project.folder.glob(".plumb/runs/*/local/*.json")]
+    running = list(filter(is_running, records))
+    assert running, records
+    for record in running:
+        os.killpg(record["pid"], signal.SIGKILL)
     project.run()
     assert project.column("key") == ["k0"]
 

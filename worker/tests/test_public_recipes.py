@@ -16,7 +16,7 @@ import pyarrow.parquet as pq
 import pytest
 import tiktoken
 import yaml
-from conftest import PLUMB, Project
+from conftest import PLUMB
 from data_designer.config.default_model_settings import resolve_seed_default_model_settings
 from data_designer.interface import DataDesigner, DataDesignerProfilingError
 from test_differential import kind
@@ -44,9 +44,9 @@ pytestmark = pytest.mark.skipif(not (SHARED / "public/recipes").is_dir(), reason
 
 
 @pytest.fixture
-def project(tmp_path):
+def folder_name():
     """Plain Data Designer cannot read a seed below a folder with an apostrophe."""
-    return Project(tmp_path / "project")
+    return "project"
 
 
 def initialised(project, name):

@@ -46,9 +46,11 @@ class FaultTest {
       quoteCharacter = '~',
       value = {
         "killed,       scancel --signal=KILL --full $(squeue -h -t R -o %i)",
-        "server_died,  kill -9 $(ps -o pid= -o args= $("
+        // Without a list of ids, `ps` would list other processes of this user.
+        "server_died,  own=$("
             + Project.OWN_PROCESSES
-            + ") | awk '$3 ~ /server.py$/ {print $1}')"
+            + "); : \"${own:?the project has no process}\";"
+            + " kill -9 $(ps -o pid= -o args= $own | awk '$3 ~ /server.py$/ {print $1}')"
       })
   void killedProcessCostsOnlyTheOpenBatches(String cause, String fault) throws Exception {
     failInTheMiddle(cause, fault);
