@@ -52,11 +52,13 @@ public record Case(
         }
         causes.values().removeIf(place -> !place.isSet());
         RunDocument sized = RunDocument.of(base);
-        if (base.value().invocation().concurrency() == ModelConcurrency.Word.AUTO) {
-          // The varied aliases get a number, so the others must each say `auto`.
+        if (base.value().invocation().concurrency() instanceof ModelConcurrency.Requests all) {
+          // The varied aliases get their own number, so the others must each repeat the setting.
           for (String alias : allAliases) {
             sized =
-                sized.with("/invocation/model_concurrency/" + Place.escape(alias), Node.of("auto"));
+                sized.with(
+                    "/invocation/model_concurrency/" + Place.escape(alias),
+                    ModelConcurrency.SHAPE.write(all));
           }
         }
         for (Map.Entry<String, Place> cause : causes.entrySet()) {

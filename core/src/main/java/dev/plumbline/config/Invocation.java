@@ -74,7 +74,7 @@ public record Invocation(
             .orEmpty(),
         f.key("model_concurrency", ModelConcurrency.SHAPE, Invocation::concurrency)
             .doc(
-                "Open requests in each job, by model alias. With `auto`, for one alias or for all, the job finds the best number. Default: the builder's `max_parallel_requests`; but `auto` for a deployment if that is 4 or absent.")
+                "Open requests in each job, for all model aliases or for each. With `auto`, the job finds the best number. Default: the builder's `max_parallel_requests`; but `auto` for a deployment if that is 4 or absent.")
             .orEmpty(),
         f.key("max_rejected", SHARE, Invocation::maxRejected)
             .doc(

@@ -5,6 +5,7 @@ import dev.plumbline.shape.Format;
 import dev.plumbline.shape.Shape;
 import dev.plumbline.shape.Shapes;
 import dev.plumbline.shape.Variant;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -12,26 +13,46 @@ import java.util.Optional;
 public sealed interface ModelConcurrency {
   Shape<ModelConcurrency> SHAPE =
       Shapes.valueOrWord(
-          "a number for each alias, such as `{writer: 64}`",
-          Node.Mapping.class::isInstance,
-          Variant.of(
-              ByAlias.class,
-              Shapes.map(Format.STRING, Requests.SHAPE).as(ByAlias::new, ByAlias::listed)),
+          "a number, for all aliases or as in `{writer: 64}`",
+          List.of(
+              new Shapes.Form<>(
+                  Node.Mapping.class::isInstance,
+                  Variant.of(
+                      ByAlias.class,
+                      Shapes.map(Format.STRING, Requests.SHAPE).as(ByAlias::new, ByAlias::listed))),
+              new Shapes.Form<>(Node.Int.class::isInstance, Variant.of(Fixed.class, Fixed.COUNT))),
           Variant.of(Word.class, Shapes.choice(Word.values()), "auto"));
 
-  /** The setting for one alias. */
-  sealed interface Requests {
+  /** The setting for one alias, or the same for all. */
+  sealed interface Requests extends ModelConcurrency {
     Shape<Requests> SHAPE =
         Shapes.countOrWord(
-            Variant.of(Fixed.class, Shapes.COUNT.as(Fixed::new, Fixed::count)),
+            Variant.of(Fixed.class, Fixed.COUNT),
             Variant.of(Word.class, Shapes.choice(Word.values()), "auto"));
   }
 
   /** An explicit number. */
-  record Fixed(int count) implements Requests {}
+  record Fixed(int count) implements Requests {
+    private static final Shape<Fixed> COUNT = Shapes.COUNT.as(Fixed::new, Fixed::count);
+
+    @Override
+    public Map<String, Requests> listed() {
+      return Map.of();
+    }
+
+    @Override
+    public Optional<Requests> of(String alias) {
+      return Optional.of(this);
+    }
+
+    @Override
+    public boolean isAuto(String alias) {
+      return false;
+    }
+  }
 
   /** The job finds the number while it runs. */
-  enum Word implements ModelConcurrency, Requests {
+  enum Word implements Requests {
     AUTO;
 
     @Override

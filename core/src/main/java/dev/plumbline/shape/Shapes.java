@@ -101,16 +101,17 @@ public final class Shapes {
    * A value of the first shape if {@code isValue} holds, or else one of the second's tags. A node
    * that is neither is told of both; {@code what} names the first.
    */
-  public static <T> Shape<T> valueOrWord(
-      String what, Predicate<Node> isValue, Variant<T, ?> value, Variant<T, ?> word) {
+  public static <T> Shape<T> valueOrWord(String what, List<Form<T>> values, Variant<T, ?> word) {
     List<String> options =
         Stream.concat(Words.quoted(word.tags()).stream(), Stream.of(what)).toList();
     String expectation = Words.or(options);
     return new UnionShape<>(
-        List.of(value, word),
+        Stream.<Variant<T, ?>>concat(values.stream().map(Form::variant), Stream.of(word)).toList(),
         (node, place, reading) -> {
-          if (isValue.test(node)) {
-            return Optional.of(value);
+          for (Form<T> value : values) {
+            if (value.fits().test(node)) {
+              return Optional.of(value.variant());
+            }
           }
           if (!(node instanceof Node.Text text)) {
             reading.mismatch(node, place, expectation, "write " + expectation);
@@ -132,10 +133,14 @@ public final class Shapes {
   public static <T> Shape<T> countOrWord(Variant<T, ?> count, Variant<T, ?> word) {
     return valueOrWord(
         "a number",
-        node -> !(node instanceof Node.Text text) || text.text().matches("[0-9]+"),
-        count,
+        List.of(
+            new Form<>(
+                node -> !(node instanceof Node.Text text) || text.text().matches("[0-9]+"), count)),
         word);
   }
+
+  /** A variant, and the test for the nodes that it reads. */
+  public record Form<T>(Predicate<Node> fits, Variant<T, ?> variant) {}
 
   /**
    * One of several objects, chosen by the word under {@code key}; {@code usage} shows how to write

@@ -1,6 +1,7 @@
 package dev.plumbline.checks.policy.serving;
 
 import dev.plumbline.config.Invocation;
+import dev.plumbline.config.ModelConcurrency;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.resolve.Builder;
 import dev.plumbline.resolve.Concurrency;
@@ -52,7 +53,9 @@ public record StarvationChecks(Intent intent, Builder builder, Findings findings
     if (requests >= needed(slot) || isTrial(requests)) {
       return;
     }
-    Place own = intent.invocation().at("model_concurrency", alias);
+    Place setting = intent.invocation().at("model_concurrency");
+    Place own =
+        invocation().concurrency() instanceof ModelConcurrency.Fixed ? setting : setting.at(alias);
     findings
         .report(
             Code.GPUS_STARVED,
