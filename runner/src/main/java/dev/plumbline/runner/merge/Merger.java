@@ -89,7 +89,8 @@ public record Merger(Host host, Run run) {
 
   /** Whether the destination has this run's dataset, with each file at its size. */
   public boolean isPublished() throws RunnerException {
-    return ownResult().filter(result -> arePresent(result.value().allFiles())).isPresent();
+    Optional<Recorded<CollectionResult>> result = ownResult();
+    return result.isPresent() && arePresent(result.get().value().allFiles());
   }
 
   /** The rows of the dataset, if a processor has made them another number than the shards have. */
@@ -106,11 +107,14 @@ public record Merger(Host host, Run run) {
     return isPublished() && arePresent(attachmentsIn(destination()));
   }
 
-  private boolean arePresent(List<DataFile> files) {
+  private boolean arePresent(List<DataFile> files) throws RunnerException {
     Path folder = destination();
-    return files.stream()
-        .allMatch(
-            file -> Reads.size(folder.resolve(file.relativePath().text())) == file.byteSize());
+    for (DataFile file : files) {
+      if (Reads.size(folder.resolve(file.relativePath().text())) != file.byteSize()) {
+        return false;
+      }
+    }
+    return true;
   }
 
   private List<DataFile> attachmentsIn(Path folder) {
@@ -153,7 +157,7 @@ public record Merger(Host host, Run run) {
         Stream.concat(result.allFiles().stream(), attachmentsIn(staging).stream()).toList()) {
       Path present = destination().resolve(file.relativePath().text());
       Sha256 digest =
-          Reads.exists(present) ? ResultCache.hash(present, Code.MERGE_REFUSED) : file.sha256();
+          Reads.isMissing(present) ? file.sha256() : ResultCache.hash(present, Code.MERGE_REFUSED);
       if (digest.equals(file.sha256())) {
         continue;
       }

@@ -9,6 +9,7 @@ import dev.plumbline.reconcile.Status;
 import dev.plumbline.runner.protocol.Run;
 import dev.plumbline.runner.system.Folders;
 import dev.plumbline.runner.system.Reads;
+import dev.plumbline.runner.system.RunnerException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.channels.Channels;
@@ -66,8 +67,9 @@ public record RunLogs(Run run, RunSnapshot snapshot) {
   }
 
   static List<String> tail(Path log, int count) {
+    long size = RunnerException.catching("", () -> Reads.size(log)).value().orElse(0L);
     List<String> lines =
-        new String(from(log, Math.max(0, Reads.size(log) - TAIL_BYTES)), UTF_8)
+        new String(from(log, Math.max(0, size - TAIL_BYTES)), UTF_8)
             .lines()
             .filter(line -> !line.isBlank() && !line.startsWith("srun: "))
             .toList();

@@ -1,6 +1,7 @@
 package dev.plumbline.runner.system;
 
 import dev.plumbline.audit.RunView;
+import dev.plumbline.diagnostics.Code;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.AccessMode;
@@ -55,7 +56,10 @@ public final class Reads {
     return work.run();
   }
 
-  /** {@link Files#exists} would take a failed read for a missing file. */
+  /**
+   * Unlike {@link Files#exists}, it tries a failed read again. It is still false if the disk never
+   * answers, so use {@link #isMissing} to decide that a file is gone.
+   */
   public static boolean exists(Path path, LinkOption... options) {
     return attributes(path, options).isPresent();
   }
@@ -84,9 +88,16 @@ public final class Reads {
     return attributes(path).filter(BasicFileAttributes::isRegularFile).isPresent();
   }
 
-  /** 0 for a file that does not exist. */
-  public static long size(Path file) {
-    return attributes(file).map(BasicFileAttributes::size).orElse(0L);
+  /** 0 for a file that does not exist. If the disk does not answer, the error is temporary. */
+  public static long size(Path file) throws RunnerException {
+    try {
+      return patiently(() -> Files.size(file));
+    } catch (IOException failure) {
+      if (RunView.isTemporary(Sources.reason(failure))) {
+        throw RunnerException.unreadable(Code.UNAVAILABLE, file, failure);
+      }
+      return 0;
+    }
   }
 
   /** When the file, or the link itself, was last written. Empty if that cannot be read. */

@@ -52,8 +52,8 @@ public final class LocalModel implements ModelFiles {
 
   private final Path path;
   private final Map<String, Path> files = new TreeMap<>();
-
   private final Map<String, Long> sizes = new TreeMap<>();
+  private @Nullable Contents contents;
 
   /** What was learnt by reading the top-level files. */
   public record Contents(Sha256 topLevelPin, LockedModel model) {
@@ -129,8 +129,12 @@ public final class LocalModel implements ModelFiles {
   }
 
   public Contents contents(ResultCache cache) throws RunnerException {
-    return cache.getOrCompute(
-        "model", files(), Contents.SHAPE, () -> new Contents(digest(files), describe()));
+    if (contents == null) {
+      contents =
+          cache.getOrCompute(
+              "model", files(), Contents.SHAPE, () -> new Contents(digest(files), describe()));
+    }
+    return contents;
   }
 
   /**
@@ -176,18 +180,22 @@ public final class LocalModel implements ModelFiles {
   private List<Path> weightsAmong(Map<String, Path> all) throws RunnerException {
     Matcher split = SPLIT_GGUF.matcher(path.toString());
     try {
-      // llama.cpp is given the first part, and loads the others from the same folder.
-      return split.matches()
-          ? Folders.list(requireNonNull(path.getParent())).stream()
-              .filter(part ->
-                  part.toString().startsWith(split.group(1))
-                      && part.toString().endsWith(split.group(2)))
-              .sorted()
-              .toList()
-          : all.values().stream()
-              .filter(
-                  file -> ModelFiles.isWeights(file.toString()) || Reads.size(file) > LARGEST_JSON)
-              .toList();
+      if (split.matches()) {
+        // llama.cpp is given the first part, and loads the others from the same folder.
+        return Folders.list(requireNonNull(path.getParent())).stream()
+            .filter(part ->
+                part.toString().startsWith(split.group(1))
+                    && part.toString().endsWith(split.group(2)))
+            .sorted()
+            .toList();
+      }
+      List<Path> weights = new ArrayList<>();
+      for (Path file : all.values()) {
+        if (ModelFiles.isWeights(file.toString()) || Reads.size(file) > LARGEST_JSON) {
+          weights.add(file);
+        }
+      }
+      return weights;
     } catch (IOException failure) {
       throw RunnerException.unreadable(Code.INPUT_MISSING, path, failure);
     }

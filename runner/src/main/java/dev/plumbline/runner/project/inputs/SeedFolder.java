@@ -14,7 +14,7 @@ import dev.plumbline.text.Words;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Comparator;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
@@ -164,10 +164,13 @@ record SeedFolder(Path folder) {
     Map<String, List<Path>> kinds =
         files.stream().collect(Collectors.groupingBy(kindOf, TreeMap::new, Collectors.toList()));
     if (kinds.size() > 1) {
+      Map<String, Long> bytes = new TreeMap<>();
+      for (Path file : files) {
+        bytes.merge(kindOf.apply(file), Reads.size(file), Long::sum);
+      }
       List<Path> largest =
-          kinds.values().stream()
-              .max(Comparator.comparingLong(each -> each.stream().mapToLong(Reads::size).sum()))
-              .orElseThrow();
+          requireNonNull(
+              kinds.get(Collections.max(bytes.entrySet(), Map.Entry.comparingByValue()).getKey()));
       throw RunnerException.of(
               Code.SEED_FILE,
               "the files in `{}` are of more than one {}: {}",
