@@ -116,9 +116,6 @@ public record RunCreator(Host host, StoredPlan stored, Map<AbsolutePath, Node> d
 
   private void requireReady(ResolvedPlan plan) throws RunnerException {
     Schedulers.of(host, plan).requireAvailable();
-    if (Reads.isMissing(Path.of(plan.runtimeBundle().path().text()))) {
-      throw PlanInputs.unready(plan.runtimeBundle().path());
-    }
     if (!Folders.listIfAny(Path.of(plan.destination().root().text())).isEmpty()) {
       throw RunnerException.of(
               Code.OUTPUT_DESTINATION,

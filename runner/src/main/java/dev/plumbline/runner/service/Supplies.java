@@ -30,7 +30,7 @@ import java.util.function.Consumer;
 public record Supplies(Host host, boolean downloads, Consumer<String> progress) {
   void provide(ResolvedPlan plan, Node builder, boolean hasRunBefore) throws RunnerException {
     ResultCache cache = new ResultCache(host);
-    restoreBundle(plan, cache);
+    restoreBundle(plan, hasRunBefore, cache);
     OwnEnvironment.repair(
         plan.client().runtime().pythonExecutable(), plan.workspace(), host, progress);
     PinnedFiles.check(PlannedWork.of(plan, builder), cache);
@@ -48,19 +48,23 @@ public record Supplies(Host host, boolean downloads, Consumer<String> progress) 
    * Only the build that made a bundle can make it again. Without it, jobs depend on its unpacked
    * copy.
    */
-  private void restoreBundle(ResolvedPlan plan, ResultCache cache) throws RunnerException {
+  private void restoreBundle(ResolvedPlan plan, boolean hasRunBefore, ResultCache cache)
+      throws RunnerException {
     ArtifactReference bundle = plan.runtimeBundle();
     Path archive = Path.of(bundle.path().text());
-    boolean isIntact =
-        Reads.exists(archive) && cache.digest(archive, Code.RUN_UNREADY).equals(bundle.sha256());
-    if (!isIntact
-        && !Bundle.store(host, plan.workspace(), cache, progress).equals(bundle)
-        && !Reads.isDirectory(Path.of(archive.toString().replaceFirst("\\.tar\\.gz$", "")))) {
-      throw RunnerException.of(
-              Code.RUN_UNREADY,
-              "`{}` is lost or damaged, and another build of Plumbline made it",
-              archive)
-          .help("repeat this command with that build, or submit the run file with `--new`");
+    if (Reads.exists(archive) && cache.digest(archive, Code.RUN_UNREADY).equals(bundle.sha256())) {
+      return;
+    }
+    if (Bundle.digest(host, cache).equals(bundle.sha256())) {
+      var _ = Bundle.store(host, plan.workspace(), cache, progress);
+    } else if (!Reads.isDirectory(Path.of(archive.toString().replaceFirst("\\.tar\\.gz$", "")))) {
+      throw hasRunBefore || Reads.exists(archive)
+          ? RunnerException.of(
+                  Code.RUN_UNREADY,
+                  "`{}` is lost or damaged, and another build of Plumbline made it",
+                  archive)
+              .help("repeat this command with that build, or submit the run file with `--new`")
+          : PlanInputs.unready(bundle.path());
     }
   }
 
