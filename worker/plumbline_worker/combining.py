@@ -56,8 +56,7 @@ def combine(labelled: Mapping[str, Path], target: Path) -> None:
 
 
 def join_tables(files: Sequence[Path], target: Path) -> None:
-    schema = schemas.unify({f"`{file}`": pq.read_schema(file) for file in files})
-    pieces = (schemas.conform(table, schema, f"`{file}`") for file in files for table in tables.read_file(file))
+    schema, pieces = schemas.joined([(f"`{file}`", file) for file in files])
     with target.open("wb") as output:
         tables.write_file(pieces, schema, output)
 

@@ -4,7 +4,7 @@ import base64
 import json
 import math
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -22,8 +22,8 @@ def main(request: wire.MergeRequest) -> wire.MergeReply:
     total = sum(pq.read_metadata(each["path"]).num_rows for each in inputs)
     write = tables.write_file if request["format"] == "parquet" else write_jsonl
     parts: list[wire.MergedPart] = []
-    schema = schemas.unify({each["name"]: pq.read_schema(each["path"]) for each in inputs})
-    rows = Rows(inputs, schema, request["seed_folder"])
+    schema, pieces = schemas.joined([(each["name"], Path(each["path"])) for each in inputs])
+    rows = Rows((privacy.with_relative_sources(each, request["seed_folder"]) for each in pieces), schema)
     for index in range(count):
         name = f"part-{index:05}.{request['format']}"
         before = rows.taken
@@ -38,12 +38,8 @@ def main(request: wire.MergeRequest) -> wire.MergeReply:
 class Rows:
     """All the files' rows in order, a few at a time."""
 
-    def __init__(self, inputs: Sequence[wire.MergeInput], schema: pa.Schema, seed_folder: str | None) -> None:
-        self.tables = (
-            privacy.with_relative_sources(schemas.conform(table, schema, each["name"]), seed_folder)
-            for each in inputs
-            for table in tables.read_file(Path(each["path"]))
-        )
+    def __init__(self, pieces: Iterator[pa.Table], schema: pa.Schema) -> None:
+        self.tables = pieces
         self.rest = schema.empty_table()
         self.taken = 0
 

@@ -1,10 +1,12 @@
 """One schema for files that each inferred their own. No value is lost: what cannot be kept is an error."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 
-from . import Fault
+from . import Fault, tables
 
 CAST_ERRORS = (pa.ArrowInvalid, pa.ArrowTypeError, pa.ArrowNotImplementedError)
 
@@ -28,6 +30,12 @@ def unify(schemas: Mapping[str, pa.Schema], first: Sequence[str] = ()) -> pa.Sch
                 raise conflict(field, name, schemas) from None
     ordered = [fields[name] for name in dict.fromkeys([*first, *fields]) if name in fields]
     return pa.schema(ordered, shared_metadata(list(schemas.values())))
+
+
+def joined(files: Sequence[tuple[str, Path]]) -> tuple[pa.Schema, Iterator[pa.Table]]:
+    """One schema for these Parquet files, and all their rows in it. Each file has a name for messages."""
+    schema = unify({name: pq.read_schema(file) for name, file in files})
+    return schema, (conform(table, schema, name) for name, file in files for table in tables.read_file(file))
 
 
 def shared_metadata(schemas: Sequence[pa.Schema]) -> dict[bytes, bytes]:

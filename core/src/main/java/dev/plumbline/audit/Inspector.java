@@ -125,15 +125,13 @@ final class Inspector {
                 reference.sha256()));
   }
 
-  /** The facts of data files that are listed below a folder of the run. */
-  List<FileFacts> inspect(RunFolder run, AbsolutePath folder, List<DataFile> files) {
+  /** The facts of data files that are listed below a folder. */
+  List<FileFacts> inspect(RelativePath folder, List<DataFile> files) {
     List<FileFacts> facts =
         view.inspect(
             files.stream()
                 .map(file ->
-                    new RunView.Listed(
-                        run.relativize(folder.resolve(file.relativePath().text())).orElseThrow(),
-                        file.byteSize()))
+                    new RunView.Listed(folder.resolve(file.relativePath().text()), file.byteSize()))
                 .toList());
     for (FileFacts each : facts) {
       if (each instanceof FileFacts.Unusable(String name, String reason)
@@ -155,7 +153,8 @@ final class Inspector {
     Map<AbsolutePath, FileFacts> byPath = new HashMap<>();
     BiConsumer<AbsolutePath, List<DataFile>> add =
         (folder, files) -> {
-          Iterator<FileFacts> facts = inspect(run, folder, files).iterator();
+          Iterator<FileFacts> facts =
+              inspect(run.relativize(folder).orElseThrow(), files).iterator();
           files.forEach(
               file -> byPath.put(folder.resolve(file.relativePath().text()), facts.next()));
         };

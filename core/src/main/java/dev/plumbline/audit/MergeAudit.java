@@ -218,15 +218,7 @@ record MergeAudit(Inspector inspector, JoinRules rules, RunAudit.Depth depth) {
               .record();
       files.addAll(list == null ? List.of() : list.value().files());
     }
-    List<FileFacts> facts =
-        dataset
-            .view()
-            .inspect(
-                files.stream()
-                    .map(file ->
-                        new RunView.Listed(
-                            folder.resolve(file.relativePath().text()), file.byteSize()))
-                    .toList());
+    List<FileFacts> facts = dataset.inspect(folder, files);
     for (int i = 0; i < files.size(); i++) {
       rules.mergedFile(files.get(i), facts.get(i));
     }

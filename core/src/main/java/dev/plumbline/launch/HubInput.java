@@ -108,6 +108,11 @@ public record HubInput(
 
   /** Where the Hub's clients keep the commit's files. */
   public AbsolutePath snapshot(AbsolutePath cache) {
-    return cache.resolve(kind() + "s--" + name.replace("/", "--") + "/snapshots/" + commit);
+    return cache.resolve(folderInCache(kind(), name) + "/snapshots/" + commit);
+  }
+
+  /** The name of a repository's folder in a Hub cache. */
+  public static String folderInCache(String kind, String name) {
+    return kind + "s--" + name.replace("/", "--");
   }
 }

@@ -26,8 +26,9 @@ public record Surroundings(
     List<AbsolutePath> certificates,
     List<String> enrootsVariables,
     @Nullable String release) {
+  /** Each names a file of trusted certificates. The first that is set has priority. */
   public static final List<String> CERTIFICATE_VARIABLES =
-      List.of("CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE", "SSL_CERT_FILE");
+      List.of("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE");
 
   /**
    * How to reach the Hub and the other nodes. These settings belong to the site, and change no row.

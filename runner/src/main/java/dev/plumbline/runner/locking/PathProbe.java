@@ -13,6 +13,7 @@ import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.shape.Located;
 import dev.plumbline.shape.Place;
+import dev.plumbline.state.CollectionResult;
 import java.io.IOException;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
@@ -77,7 +78,7 @@ final class PathProbe {
   private static Path destination(ProbeContext context, Path root, Place place)
       throws RunnerException {
     try {
-      if (Reads.exists(root.resolve("collection-result.json"))) {
+      if (Reads.exists(root.resolve(CollectionResult.FILE))) {
         context
             .findings()
             .report(Code.DESTINATION_TAKEN, place, "`{}` already contains a merged dataset", root)

@@ -94,8 +94,8 @@ final class PythonProbe {
   private static Optional<ClientRuntime> own(ProbeContext context) throws RunnerException {
     OwnEnvironment environment =
         OwnEnvironment.in(context.profile().workspace(), context.host(), context.cache());
-    if (context.willWriteLock() && (!environment.exists() || environment.isDamaged())) {
-      environment.create(context.progress());
+    if (context.willWriteLock()) {
+      environment.provide(context.progress());
     }
     return environment.exists()
         ? Optional.of(withDataDesigner(context, environment.python()))

@@ -62,10 +62,7 @@ record DatasetFiles(Host host, Run run, VerifiedRun proof) {
     Finisher finisher = new Finisher(host, run);
     finisher.gather(shards, folder);
     Optional<WrittenRows> processed = finisher.process(shards, folder, scratch);
-    List<DataFile> attached =
-        Attachments.in(folder).stream()
-            .filter(file -> !folder.resolve(file.relativePath().text()).startsWith(scratch))
-            .toList();
+    List<DataFile> attached = Attachments.in(folder, file -> !file.startsWith(scratch));
     List<Reject> rejects =
         proof.winners().stream()
             .flatMap(winner -> winner.rejects().stream())

@@ -9,6 +9,7 @@ import dev.plumbline.diagnostics.Result;
 import dev.plumbline.runner.store.DiskView;
 import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.system.Reads;
+import dev.plumbline.state.CollectionResult;
 import dev.plumbline.state.Remedy;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
@@ -60,14 +61,16 @@ public final class Auditor {
               "the run cannot be read: " + Remedy.DENIED,
               "run this as the run's owner, or ask for a copy"));
     }
-    if (Reads.exists(folder.resolve("collection-result.json"))
+    if (Reads.exists(folder.resolve(CollectionResult.FILE))
         && Reads.isMissing(folder.resolve(RunFolder.RUN))) {
       return Result.refused(
           Diagnostic.about(
               named.toString(),
               Code.LAYOUT,
               "this is a merged dataset, and not a run's folder",
-              "give the run's id, which is in `collection-result.json`; its dataset is then checked too"));
+              "give the run's id, which is in `"
+                  + CollectionResult.FILE
+                  + "`; its dataset is then checked too"));
     }
     if (Stream.of(RunFolder.RUN, RunFolder.PLAN, RunFolder.SHARDS)
         .allMatch(name -> Reads.isMissing(folder.resolve(name), LinkOption.NOFOLLOW_LINKS))) {

@@ -12,6 +12,7 @@ import dev.plumbline.state.FileFacts;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Predicate;
 
 /** Lists the files that a builder has written beside its rows. */
 public final class Attachments {
@@ -19,10 +20,18 @@ public final class Attachments {
 
   /** Every file below the folder, in the order of their names. The folder need not exist. */
   public static List<DataFile> in(Path folder) throws RunnerException {
+    return in(folder, _ -> true);
+  }
+
+  /** Only the wanted files are read. */
+  public static List<DataFile> in(Path folder, Predicate<Path> isWanted) throws RunnerException {
     try {
       List<Path> files =
           Reads.isDirectory(folder)
-              ? Folders.walk(folder).stream().filter(Reads::isRegularFile).sorted().toList()
+              ? Folders.walk(folder).stream()
+                  .filter(isWanted.and(Reads::isRegularFile))
+                  .sorted()
+                  .toList()
               : List.of();
       return Parallel.map(files, file -> describe(folder, file));
     } catch (IOException failure) {

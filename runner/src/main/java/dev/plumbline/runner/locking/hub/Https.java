@@ -111,10 +111,10 @@ final class Https implements AutoCloseable {
     if (token != null && origin(target).equals(origin(URI.create(base)))) {
       request.header("Authorization", "Bearer " + token);
     }
-    Connections.proxyCredentials(host, target)
+    HttpClients.proxyCredentials(host, target)
         .ifPresent(value -> request.header("Proxy-Authorization", value));
     if (client == null) {
-      client = Connections.client(host);
+      client = HttpClients.client(host);
     }
     try {
       return client

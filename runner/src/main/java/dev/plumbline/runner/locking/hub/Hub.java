@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.plumbline.diagnostics.Code;
+import dev.plumbline.launch.HubInput;
 import dev.plumbline.lock.LockedModel;
 import dev.plumbline.lock.Pin;
 import dev.plumbline.runner.project.inputs.LocalModel;
@@ -184,7 +185,7 @@ public final class Hub {
   }
 
   private Path cached(Repository repository) {
-    return cache(host).resolve(repository.kind + "s--" + repository.name.replace("/", "--"));
+    return cache(host).resolve(HubInput.folderInCache(repository.kind, repository.name));
   }
 
   static boolean isOffline(Host host) {

@@ -19,7 +19,9 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -33,6 +35,12 @@ public record OwnEnvironment(Host host, Path requirements, Path link) {
   private static final String FILE_LIST = "files";
   private static final String HELP =
       "check that PyPI can be reached and that `python3` is 3.10 or later; or name a Python that has Data Designer as the profile's `python`";
+
+  /**
+   * An environment has tens of thousands of files, so a command that locks and then submits looks
+   * for them only once.
+   */
+  private static final Set<Path> FOUND_WHOLE = ConcurrentHashMap.newKeySet();
 
   public static OwnEnvironment in(Workspace workspace, Host host, ResultCache cache)
       throws RunnerException {
@@ -50,10 +58,18 @@ public record OwnEnvironment(Host host, Path requirements, Path link) {
       throws RunnerException {
     if (python.isBelow(workspace.runtime())) {
       OwnEnvironment own = in(workspace, host, new ResultCache(host));
-      if (own.python().toString().equals(python.text()) && (!own.exists() || own.isDamaged())) {
-        own.create(progress);
+      if (own.python().toString().equals(python.text())) {
+        own.provide(progress);
       }
     }
+  }
+
+  /** Installs the environment unless it is whole. */
+  public void provide(Consumer<String> progress) throws RunnerException {
+    if (!exists() || (!FOUND_WHOLE.contains(link) && isDamaged())) {
+      create(progress);
+    }
+    FOUND_WHOLE.add(link);
   }
 
   public Path python() {
@@ -68,7 +84,7 @@ public record OwnEnvironment(Host host, Path requirements, Path link) {
    * Whether a file is gone, as happens on a scratch disk that deletes what has not been used
    * lately.
    */
-  public boolean isDamaged() {
+  private boolean isDamaged() {
     try (Stream<String> files = Files.lines(link.resolve(FILE_LIST))) {
       return files.toList().parallelStream().anyMatch(file -> !Reads.exists(link.resolve(file)));
     } catch (IOException | UncheckedIOException _) {
@@ -80,7 +96,7 @@ public record OwnEnvironment(Host host, Path requirements, Path link) {
    * Installs the environment. A damaged one is replaced, and its folder stays for the jobs that
    * still use it.
    */
-  public void create(Consumer<String> progress) throws RunnerException {
+  private void create(Consumer<String> progress) throws RunnerException {
     Path folder = link.resolveSibling(link.getFileName() + "." + UUID.randomUUID());
     boolean isKept = false;
     try {

@@ -3,6 +3,7 @@ package dev.plumbline.runner.locking.hub;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.plumbline.diagnostics.Code;
+import dev.plumbline.launch.Surroundings;
 import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.RunnerException;
@@ -29,21 +30,21 @@ import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
 
 /** Makes an HTTP client that uses the proxy and the certificates that Python's tools use here. */
-final class Connections {
+final class HttpClients {
   private static final List<String> SYSTEM_CERTIFICATES =
       List.of(
           "/etc/ssl/certs/ca-certificates.crt",
           "/etc/pki/tls/certs/ca-bundle.crt",
           "/etc/ssl/ca-bundle.pem");
 
-  private Connections() {}
+  private HttpClients() {}
 
   static HttpClient client(Host host) throws RunnerException {
     HttpClient.Builder client =
         HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).proxy(new Proxies(host));
     Optional<Path> certificates =
         Stream.concat(
-                Stream.of("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")
+                Surroundings.CERTIFICATE_VARIABLES.stream()
                     .flatMap(name -> host.setting(name).stream()),
                 SYSTEM_CERTIFICATES.stream())
             .map(Path::of)
