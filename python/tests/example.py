@@ -10,8 +10,8 @@ AFTERWARDS = """
 import threading
 
 assert list(run.load_dataset().title) == ["Tides of the Moon!", "Sand Dunes!", "Sea Ice!"]
-assert plumbline.plan(builder, output={"layout": "hub"}, **settings | {
-    "invocation": {"model_concurrency": "auto", "resume": "if_possible", "max_rejected": 0.5}})["run_id"] == run.id
+planned = plumbline.plan(builder, output={"layout": "hub"}, **settings)
+assert (planned["run_id"], planned["invocation"]["authored"]["resume"]) == (run.id, "if_possible")
 
 def build(function):
     return dd.DataDesignerConfigBuilder().add_column(
