@@ -205,7 +205,7 @@ def test_text_seed_is_converted_by_plan_or_by_a_job_and_cleaned(project):
 
     project.run()
     assert (project.column("n"), len(copies())) == ([1, 3], 1)
-    assert "Parquet copies of CSV and JSON seeds" in project.text("clean")
+    assert "Parquet copies of CSV and JSON seeds" in project.text("clean", "--yes")
     assert not copies()
 
 
