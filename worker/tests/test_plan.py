@@ -197,3 +197,11 @@ def test_no_text_of_a_public_builder_or_recipe_is_taken_for_a_secret(project):
     assert len(texts) > 500
     project.define([ANSWER | {"name": f"c{i}", "prompt": text} for i, text in enumerate(sorted(texts))], 1)
     assert project.plumb("check", "run.yaml", "--offline")["diagnostics"] == []
+
+
+def test_saved_plan_with_one_concurrency_for_all_runs_after_its_bundle_was_deleted(project):
+    project.define([ANSWER], 2, seed=project.keys(2), invocation={"model_concurrency": 2})
+    project.text("plan", "run.yaml", "-o", "plan.json")
+    [bundle] = project.folder.glob(".plumb/runtime/*.tar.gz")
+    bundle.unlink()
+    assert project.plumb("run", "plan.json")["state"] == "succeeded"
