@@ -83,6 +83,7 @@ public final class SeedPipe implements SeedText.Listener {
     try {
       for (TarArchiveEntry file; (file = files.getNextEntry()) != null; ) {
         path = file.getExtraPaxHeader("seed");
+        columns = List.of();
         copyFile(files, file.getExtraPaxHeader("sha256"));
       }
     } catch (RunnerException refusal) {
