@@ -21,7 +21,7 @@ def between(pieces: Iterator[pa.Table], start: int, end: int) -> Iterator[pa.Tab
     for piece in pieces:
         if position + len(piece) > start:
             first = max(0, start - position)
-            yield piece.slice(first, end - position - first)
+            yield piece.slice(first, min(len(piece), end - position) - first)
         position += len(piece)
         if position >= end:
             return
