@@ -345,3 +345,12 @@ def test_seed_files_from_the_hub_are_checked_at_submission_and_then_read_offline
         project.run()
     project.run("--new")
     assert project.column("twice") == ["aa", "bb", "cc"]
+
+
+def test_text_seed_that_was_not_downloaded_is_read_from_the_hub_and_converted(project):
+    column = {"name": "twice", "column_type": "expression", "expr": "{{ text }}{{ text }}"}
+    with seed_on_the_hub(project, "*.csv") as seed:
+        project.define([column], 3, builder={"seed_config": seed})
+        project.run("--no-download")
+    assert project.column("twice") == ["aa", "bb", "cc"]
+    assert len(list(project.folder.glob(".plumb/runtime/seeds/*/*.parquet"))) == 1

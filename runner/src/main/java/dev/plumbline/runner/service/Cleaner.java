@@ -67,6 +67,7 @@ public final class Cleaner {
     // Verifying may take minutes, so the runs are listed again to see what is in use.
     entries(workspace.runs()).forEach(cleaner::addUses);
     cleaner.addPreviews();
+    cleaner.addConvertedSeeds();
     cleaner.addRuntimes();
     return new Survey(
         cleaner.found.stream().filter(each -> !each.paths().isEmpty()).toList(),
@@ -133,6 +134,17 @@ public final class Cleaner {
     }
   }
 
+  /** A build's copies stay while it has a run or a preview that may still read them. */
+  private void addConvertedSeeds() throws RunnerException {
+    if (unknown.isEmpty()) {
+      List<Path> unused =
+          entries(workspace.convertedSeeds()).stream()
+              .filter(folder -> !bundles.contains(nameOf(folder)))
+              .toList();
+      found.add(new Leftover(Leftover.Kind.CONVERTED_SEEDS, "runtime", unused));
+    }
+  }
+
   /** This build's own runtime and Python stay for the next run. */
   private void addRuntimes() throws RunnerException {
     if (!unknown.isEmpty()) {
@@ -166,11 +178,6 @@ public final class Cleaner {
             Leftover.Kind.SERVER_CACHES,
             "runtime",
             isInUse ? List.of() : entries(workspace.serverCaches())));
-    found.add(
-        new Leftover(
-            Leftover.Kind.CONVERTED_SEEDS,
-            "runtime",
-            isInUse ? List.of() : entries(workspace.convertedSeeds())));
     found.add(
         new Leftover(
             Leftover.Kind.UNFINISHED_FILES,
