@@ -143,6 +143,8 @@ def seeds_of(config: Json, shard: wire.ShardOrder, start: wire.StartOrder, reade
     seed = shard["seed"]
     folder = Path(seed["rows_folder"])
     if start["is_first"]:
-        table, settings = sources.open_seed(config, seed["files"], readers, seed["commit"], seed["copy"], converted_seeds=seed["converted"])
+        table, settings = sources.open_seed(
+            config, seed["files"], readers, seed["commit"], seed["copy"], converted_seeds=seed["converted"]
+        )
         copy_rows(table, settings, range(shard["start"], shard["start"] + shard["count"]), folder, seed["shuffle_id"])
     return Seeds(folder, shard["start"])

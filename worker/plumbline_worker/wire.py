@@ -308,7 +308,6 @@ class StarterReply(TypedDict):
 
 
 class SeedFileCsv(TypedDict):
-    separator: str
     header_lines: int
     has_title: bool
     columns: list[str]
@@ -317,7 +316,8 @@ class SeedFileCsv(TypedDict):
 class SeedFile(TypedDict):
     path: str
     format: str
-    rows: int
+    sha256: str
+    rows: int | None
     csv: SeedFileCsv | None
 
 
@@ -344,6 +344,7 @@ class ValidateRequest(TypedDict):
     shards: int
     cuts_batches: bool
     deployed: list[str]
+    converted_seeds: str | None
 
 
 Subject = Literal["builder", "seed_file", "seed_values"]
@@ -391,6 +392,7 @@ class ShardSeed(TypedDict):
     files: list[SeedFile]
     commit: str | None
     copy: str | None
+    converted: str
     shuffle_id: str
     rows_folder: str
 

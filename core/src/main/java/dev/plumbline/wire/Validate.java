@@ -179,6 +179,22 @@ public record Validate(
 
   /** The folder does not change the reply, so it is added after the cache has been asked. */
   public Validate keepingSeedIn(@Nullable AbsolutePath folder) {
-    return new Validate(preparation, builder, seedFiles, readsSeed, readsAssets, isSound, engine, managedAssets, records, seedRows, rooms, chatTemplates, shards, cutsBatches, deployed, folder);
+    return new Validate(
+        preparation,
+        builder,
+        seedFiles,
+        readsSeed,
+        readsAssets,
+        isSound,
+        engine,
+        managedAssets,
+        records,
+        seedRows,
+        rooms,
+        chatTemplates,
+        shards,
+        cutsBatches,
+        deployed,
+        folder);
   }
 }

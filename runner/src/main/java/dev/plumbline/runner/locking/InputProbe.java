@@ -7,7 +7,6 @@ import dev.plumbline.config.Deployment;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.Sha256;
 import dev.plumbline.diagnostics.Code;
-import dev.plumbline.document.Node;
 import dev.plumbline.launch.HubInput;
 import dev.plumbline.lock.Lock;
 import dev.plumbline.lock.LockedModel;
