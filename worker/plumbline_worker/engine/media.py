@@ -12,7 +12,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from .. import Json
+from .. import Json, wire
 from ..attachments import IMAGE_NAME
 from .internals import original, replace
 
@@ -37,7 +37,7 @@ OWN_IMAGE = re.compile(r"images/.*/" + IMAGE_NAME.pattern)
 seed_folders: list[Path] = []
 
 
-def install(seed_files: Sequence[Json]) -> None:
+def install(seed_files: Sequence[wire.SeedFile]) -> None:
     # The parts are at the top of a dataset's folder, or in its `data`.
     seed_folders[:] = [folder for file in seed_files[:1] for folder in Path(file["path"]).parents[:2]]
     replace_builders()

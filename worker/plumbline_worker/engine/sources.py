@@ -9,7 +9,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from .. import Fault, Json
+from .. import Fault, Json, wire
 from ..seeds import Table, files, streams
 
 ONE_ROW_FOR_EACH_FILE = ("directory", "file_contents")
@@ -22,7 +22,7 @@ ROWS_AT_ONCE = 64  # Each may be a whole file.
 
 def open_seed(
     config: Json,
-    local_files: Sequence[Json],
+    local_files: Sequence[wire.SeedFile],
     readers: Sequence[Any],
     commit: str | None = None,
     copy: str | None = None,
@@ -53,7 +53,7 @@ def open_seed(
             if copy
             else on_hub(source, source.token and DEFAULT_SECRET_RESOLVER.resolve(source.token))
         )
-        described = [{"path": path, "format": form} for path in paths]
+        described = [wire.SeedFile(path=path, format=form, sha256="", rows=None, csv=None) for path in paths]
         # Without a commit, the files at a path may change.
         return files.read(described, opener, converted_seeds if commit else None), config
     reader = SeedReaderRegistry(readers=own or DEFAULT_SEED_READERS).get_reader(source, DEFAULT_SECRET_RESOLVER)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .. import Json
+from .. import Json, wire
 from . import Table, between
 
 WHOLE = r"-?(0|[1-9][0-9]*)"
@@ -80,9 +80,9 @@ def as_text(batch: Json) -> pa.Table:
     return pa.table([pc.list_element(cells, index) for index in range(width)], batch["columns"])
 
 
-def may_lack_header(file: Json, schema: pa.Schema) -> bool:
+def may_lack_header(header: wire.SeedFileCsv, schema: pa.Schema) -> bool:
     """Whether the first line could be a row. It could still be a header, such as `country,2020,2021`."""
-    typed_columns = [schema.field(name) for name in file["csv"]["columns"] if schema.field(name).type != pa.string()]
+    typed_columns = [schema.field(name) for name in header["columns"] if schema.field(name).type != pa.string()]
     return bool(typed_columns) and all(fits(each.type, pa.array([each.name])) for each in typed_columns)
 
 

@@ -6,13 +6,13 @@ from typing import Any
 
 import pyarrow as pa
 
-from .. import Fault, Json, tables
+from .. import Fault, tables, wire
 from ..inference import InferredType, Misfit
 from . import Table, arrow, converted, csv, parquet, text
 from .streams import Opener, ending, open_local
 
 
-def read(files: Sequence[Json], opener: Opener = open_local, converted_seeds: str | None = None) -> Table:
+def read(files: Sequence[wire.SeedFile], opener: Opener = open_local, converted_seeds: str | None = None) -> Table:
     """Each file has a `path` and a `format`. Those of one seed have the same format.
 
     Text is kept as Parquet in the folder `converted_seeds`. A file is known there by its `sha256`. A file from the Hub
@@ -24,14 +24,14 @@ def read(files: Sequence[Json], opener: Opener = open_local, converted_seeds: st
     elif files[0]["format"] == "arrow":
         table = arrow.read(paths)
     else:
-        identity = [[ending(file["path"]), file.get("sha256", file["path"])] for file in files]
+        identity = [[ending(file["path"]), file.get("sha256") or file["path"]] for file in files]
         table = converted.kept(converted_seeds, identity, lambda: of_text(files, opener))
-    if files[0].get("rows") is not None and table.size != (counted := sum(file["rows"] for file in files)):
+    if files[0].get("rows") is not None and table.size != (counted := sum(file["rows"] or 0 for file in files)):
         raise Fault(f"the seed `{paths[0]}` can be read as {table.size} rows or as {counted}")
     return table
 
 
-def of_text(files: Sequence[Json], opener: Opener) -> Table:
+def of_text(files: Sequence[wire.SeedFile], opener: Opener) -> Table:
     if files[0]["format"] == "csv":
         return csv.of_batches(lambda: text.parsed(files, opener))
     return of_objects(lambda: ((line["place"], line["row"]) for line in text.parsed(files, opener)))

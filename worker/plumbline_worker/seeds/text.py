@@ -10,14 +10,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
-from .. import Fault, Json
+from .. import Fault, Json, wire
 from .streams import Opener
 
 PLUMB = Path(__file__).parents[3] / "plumb"
 BLOCK_BYTES = 1 << 16
 
 
-def parsed(files: Sequence[Json], opener: Opener) -> Iterator[Json]:
+def parsed(files: Sequence[wire.SeedFile], opener: Opener) -> Iterator[Json]:
     """Yields the parser's lines. A file that differs from its `sha256` is refused after its last row."""
     command = [str(PLUMB), "--inside", "seed-rows"]
     with (
@@ -42,13 +42,13 @@ def parsed(files: Sequence[Json], opener: Opener) -> Iterator[Json]:
             parser.kill()
 
 
-def send(files: Sequence[Json], opener: Opener, pipe: IO[bytes]) -> None:
+def send(files: Sequence[wire.SeedFile], opener: Opener, pipe: IO[bytes]) -> None:
     # The parser closes the pipe when it refuses a file.
     with suppress(BrokenPipeError), pipe, tarfile.open(fileobj=pipe, mode="w|", bufsize=BLOCK_BYTES) as archive:
         for file in files:
             with opener(file["path"]) as content:
                 entry = tarfile.TarInfo("seed")
                 entry.size = content.seek(0, os.SEEK_END)
-                entry.pax_headers = {"seed": file["path"]} | ({"sha256": file["sha256"]} if "sha256" in file else {})
+                entry.pax_headers = {"seed": file["path"]} | ({"sha256": file["sha256"]} if file.get("sha256") else {})
                 content.seek(0)
                 archive.addfile(entry, content)

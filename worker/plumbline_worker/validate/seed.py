@@ -81,9 +81,9 @@ def scan(seed: Table, selected: range) -> tuple[Counter[str], dict[int, pa.Table
     return missing, dict([*(each[1:] for each in by_length), *gaps.values()])
 
 
-def header_warnings(files: Sequence[Json], schema: Any) -> Iterator[wire.Finding]:
+def header_warnings(files: Sequence[wire.SeedFile], schema: Any) -> Iterator[wire.Finding]:
     for file in files:
-        if file["format"] == "csv" and csv.may_lack_header(file, schema):
+        if file["csv"] and csv.may_lack_header(file["csv"], schema):
             cause = f"the first line of `{file['path']}` is taken as the names of the columns, but it looks like a row"
             yield fault([], cause, is_error=False, about="seed_file")
 
