@@ -38,8 +38,9 @@ class Rows:
 NO_ROWS = Rows(None, [], [])
 
 
-def inspect_seed(config: Json, files: Sequence[Json], readers: Sequence[Any]) -> Rows:
-    seed, settings = open_seed(config["seed_config"], files, readers)
+def inspect_seed(config: Json, request: wire.ValidateRequest, readers: Sequence[Any]) -> Rows:
+    files = request["seed_files"]
+    seed, settings = open_seed(config["seed_config"], files, readers, converted_seeds=request["converted_seeds"])
     try:
         first, size = selection(settings.get("selection_strategy"), seed.size)
     except Fault as error:
@@ -80,9 +81,9 @@ def scan(seed: Table, selected: range) -> tuple[Counter[str], dict[int, pa.Table
     return missing, dict([*(each[1:] for each in by_length), *gaps.values()])
 
 
-def header_warnings(files: Sequence[Json], schema: Any) -> Iterator[wire.Finding]:
+def header_warnings(files: Sequence[wire.SeedFile], schema: Any) -> Iterator[wire.Finding]:
     for file in files:
-        if file["format"] == "csv" and csv.may_lack_header(file, schema):
+        if file["csv"] and csv.may_lack_header(file["csv"], schema):
             cause = f"the first line of `{file['path']}` is taken as the names of the columns, but it looks like a row"
             yield fault([], cause, is_error=False, about="seed_file")
 

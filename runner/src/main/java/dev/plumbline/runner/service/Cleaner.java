@@ -67,6 +67,7 @@ public final class Cleaner {
     // Verifying may take minutes, so the runs are listed again to see what is in use.
     entries(workspace.runs()).forEach(cleaner::addUses);
     cleaner.addPreviews();
+    cleaner.addConvertedSeeds();
     cleaner.addRuntimes();
     return new Survey(
         cleaner.found.stream().filter(each -> !each.paths().isEmpty()).toList(),
@@ -130,6 +131,17 @@ public final class Cleaner {
         found.add(
             new Leftover(Leftover.Kind.PREVIEW, nameOf(folder.root()), List.of(folder.root())));
       }
+    }
+  }
+
+  /** A build's copies stay while it has a run or a preview that may still read them. */
+  private void addConvertedSeeds() throws RunnerException {
+    if (unknown.isEmpty()) {
+      List<Path> unused =
+          entries(workspace.convertedSeeds()).stream()
+              .filter(folder -> !bundles.contains(nameOf(folder)))
+              .toList();
+      found.add(new Leftover(Leftover.Kind.CONVERTED_SEEDS, "runtime", unused));
     }
   }
 
