@@ -57,17 +57,23 @@ class DeclarationsRequest(TypedDict):
     keys: list[str]
 
 
-class DeclarationsReplyColumnsValue(TypedDict):
-    required: list[str]
-    side_effects: list[str]
+class ColumnGraphColumnsItem(TypedDict):
+    name: str
+    reads: list[str]
+    writes: list[str]
     aliases: list[str]
+    takes_batch: bool
+
+
+class ColumnGraph(TypedDict):
+    columns: list[ColumnGraphColumnsItem]
+    before_batch: list[str]
+    after_batch: list[str]
 
 
 class DeclarationsReply(TypedDict):
-    columns: dict[str, DeclarationsReplyColumnsValue]
-    before_batch: list[str]
-    after_batch: list[str]
     doubts: dict[str, str]
+    graph: ColumnGraph
 
 
 class Nothing(TypedDict):
@@ -383,7 +389,7 @@ class ValidateReplyLeftOutItem(TypedDict):
 
 class ValidateReply(TypedDict):
     findings: list[Finding]
-    is_loaded: bool
+    graph: ColumnGraph | None
     prompts: list[Prompt]
     left_out: list[ValidateReplyLeftOutItem]
 

@@ -30,6 +30,25 @@ def started(result):
     return sorted({log.name for log in Path(result["run_dir"]).glob("shards/*/attempts/*/logs/server-*")})
 
 
+def test_new_column_gets_the_prompt_of_a_fresh_run_from_a_reused_structured_column(project):
+    step = {"type": "object", "properties": {"x": {"type": "number"}, "y": {"type": ["string", "null"]}}}
+    fields = {"n": {"type": "integer"}, "score": {"type": "number"}, "steps": {"type": "array", "items": step}}
+    plan = {**ANSWER, "column_type": "llm-structured", "output_format": {"type": "object", "properties": fields}}
+    answers = ['{"steps": [{"y": null, "x": 1}, {"x": 2.0}], "score": 4, "n": 5.0}', '{"n": 1, "score": 0.5}']
+    project.script(answers={f"k{i}": [f"```json\n{each}\n```"] for i, each in enumerate(answers)})
+    project.define([plan], 2, seed=project.keys(2), builder=MODELS)
+    first = project.run()
+    assert [each.name for each in project.dataset.rglob("*.parquet")] == ["part-00000.parquet"]
+
+    project.define([plan, REVIEW], 2, seed="seed.jsonl", builder=MODELS)
+    reused = again(project, first)
+    for log in project.folder.glob("requests-*"):
+        log.unlink()
+    project.run()
+    assert reused == sorted(each["prompt"] for each in project.requests() if each["prompt"].startswith("Judge"))
+    assert reused[1] == "Judge {'steps': [{'y': None, 'x': 1}, {'x': 2.0}], 'score': 4, 'n': 5.0}"
+
+
 def test_only_what_has_changed_is_made_again(project):
     project.script(random=True)
     shuffled = {"source": {"seed_type": "local", "path": project.keys(30)}, "sampling_strategy": "shuffle"}

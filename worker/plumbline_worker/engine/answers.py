@@ -7,7 +7,7 @@ from typing import Any
 
 from data_designer.engine.models.clients.errors import ProviderError, ProviderErrorKind
 
-from .. import scrubber
+from .. import scrubber, wire
 from . import reasoning, tries
 
 # A reply's `finish_reason`. Any other word also fails its try.

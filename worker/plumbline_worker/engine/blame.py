@@ -13,6 +13,7 @@ from data_designer.engine.mcp.errors import MCPError
 from data_designer.engine.models.clients.errors import ProviderError, ProviderErrorKind
 from data_designer.engine.models.errors import ModelGenerationValidationFailureError
 
+from .. import wire
 from ..failures import RecordFailure, causes_of
 from ..recipe.errors import where
 from .answers import BadAnswer

@@ -38,7 +38,9 @@ def generator(column: Any) -> Any:
 def processors(built: Any) -> dict[str, Any]:
     """Those of plugins, by name."""
     plugins = (each for each in built.processors or [] if each.processor_type not in KNOWN_PROCESSORS)
-    return {each.name: without_starting(registry().processors.get_for_config_type(type(each)), each) for each in plugins}
+    return {
+        each.name: without_starting(registry().processors.get_for_config_type(type(each)), each) for each in plugins
+    }
 
 
 def registry() -> Any:

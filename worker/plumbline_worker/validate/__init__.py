@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from .. import Fault, Json, surroundings, wire
-from ..engine import designer
+from ..engine import designer, graph
 from . import loading, rules
 from .faults import besides, fault, has_error
 
@@ -25,8 +25,8 @@ def main(request: wire.ValidateRequest) -> wire.ValidateReply:
         if request["seed_files"] and not readers:
             config["seed_config"]["source"] = designer.PLACEHOLDER_SOURCE
         if faults := list(loading.faults(config)):
-            return {**unrehearsed(faults), "is_loaded": False}
-        return examine(config, request, readers, scratch)
+            return unrehearsed(faults)
+        return {**examine(config, request, readers, scratch), "graph": graph.of(designer.load(config).build())}
 
 
 def examine(config: Json, request: wire.ValidateRequest, readers: list[Any], scratch: Path) -> wire.ValidateReply:
@@ -65,7 +65,7 @@ def examine(config: Json, request: wire.ValidateRequest, readers: list[Any], scr
     named = [each["path"] for each in faults if each.get("code")]  # Such as the misspelt value in a `skip`.
     faults += [each for each in skips.faults(config, rehearsal.rows, complete) if each["path"] not in named]
     return {
-        "is_loaded": True,
+        "graph": None,
         "findings": faults + list(besides([each for each in faults if each.get("code")], rehearsal.faults)),
         "prompts": lengths.of(rehearsal, request, readers),
         "left_out": [{"name": name, "reason": reason} for name, reason in rehearsal.left_out.items()],
@@ -73,7 +73,7 @@ def examine(config: Json, request: wire.ValidateRequest, readers: list[Any], scr
 
 
 def unrehearsed(findings: list[wire.Finding]) -> wire.ValidateReply:
-    return {"is_loaded": True, "findings": findings, "prompts": [], "left_out": []}
+    return {"graph": None, "findings": findings, "prompts": [], "left_out": []}
 
 
 def refuse_connection(*arguments: object) -> NoReturn:

@@ -35,9 +35,7 @@ def faults(config: Json, request: wire.ValidateRequest) -> Iterator[wire.Finding
         elif request["cuts_batches"] and processor.implements("process_after_batch"):
             yield other_batches(place, f"the processor `{name}`")
         if shared := shared_state(processor, request["shards"]):
-            cause = (
-                f"the processor `{name}` collects `self.{shared}` over its batches, and no process sees them all"
-            )
+            cause = f"the processor `{name}` collects `self.{shared}` over its batches, and no process sees them all"
             yield coded(
                 "shard-global-step", fault(place, cause, "compute it from the rows in `process_after_generation`")
             )
@@ -46,9 +44,6 @@ def faults(config: Json, request: wire.ValidateRequest) -> Iterator[wire.Finding
         if used and processor.implements("process_after_generation"):
             cause = f"the processor `{name}` runs in the merge, when the servers of `{used[0]}` have stopped"
             yield coded("shard-global-step", fault(place, cause, "give it a hosted model, or make it a second run"))
-
-
-
 
 
 def shared_state(processor: Any, shards: int) -> str | None:

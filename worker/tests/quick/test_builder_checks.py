@@ -14,7 +14,7 @@ def ask(prompt="Hello", **keys):
 
 
 def codes(faults):
-    return [each.get("code", "warning") for each in faults]
+    return [each["code"] or "warning" for each in faults]
 
 
 @pytest.mark.parametrize(

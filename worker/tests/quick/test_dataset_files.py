@@ -7,7 +7,7 @@ import pandas
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from plumbline_worker import output, stage, survivors
+from plumbline_worker import download, output, survivors
 
 FRAME = pandas.DataFrame({"label": ["a", "b", "a", "b"], "score": [1, 2, 3, 4]})
 
@@ -46,7 +46,7 @@ def test_metadata_of_a_seed_is_kept_unless_it_names_a_path(tmp_path):
 
 def test_full_quota_during_a_download_is_not_a_failed_connection():
     def explained(number):
-        return stage.explain(RuntimeError(f"Task error: IO Error: words (os error {number})"))
+        return download.explain(RuntimeError(f"Task error: IO Error: words (os error {number})"))
 
-    assert explained(errno.EDQUOT)["error"] == os.strerror(errno.EDQUOT)
-    assert "HF_HUB_CACHE" in explained(errno.EDQUOT)["help"] and explained(errno.ECONNRESET)["is_temporary"]
+    assert explained(errno.EDQUOT).args[0] == os.strerror(errno.EDQUOT)
+    assert "HF_HUB_CACHE" in explained(errno.EDQUOT).advice and explained(errno.ECONNRESET).kind == "temporary"

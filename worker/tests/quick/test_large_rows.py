@@ -6,9 +6,10 @@ import os
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from plumbline_worker import batches, combining, merge, output, show, tables
-from plumbline_worker.batches import Batches, BatchWriter
+from plumbline_worker import combining, merge, output, show, tables
 from plumbline_worker.rows import RECORD
+from plumbline_worker.saved import segments
+from plumbline_worker.saved.writer import SegmentWriter
 from plumbline_worker.seeds import files
 
 LIMIT = 100_000
@@ -19,7 +20,7 @@ ROWS = pa.table({"trace": [[{"content": "x" * 5_000}]] * 200, RECORD: range(200)
 @pytest.fixture(autouse=True)
 def small_pieces(monkeypatch):
     monkeypatch.setattr(tables, "PIECE_BYTES", LIMIT)
-    monkeypatch.setattr(batches, "SORTED_BYTES", 3 * LIMIT)
+    monkeypatch.setattr(segments, "SORTED_BYTES", 3 * LIMIT)
 
 
 def assert_in_pieces(path, rows):
@@ -47,7 +48,7 @@ def test_every_file_has_small_row_groups(tmp_path):
     pq.write_table(ROWS, whole)
     combining.join_tables([whole, whole], tmp_path / "joined.parquet")
     inputs = [{"path": str(whole), "name": "shard"}]
-    merge.main({"inputs": inputs, "parts": 1, "format": "parquet", "folder": str(tmp_path)})
+    merge.main({"inputs": inputs, "parts": 1, "format": "parquet", "seed_folder": None, "folder": str(tmp_path)})
     output.write(iter([ROWS]), tmp_path, {})
 
     assert_in_pieces(tmp_path / "joined.parquet", pa.concat_tables([ROWS, ROWS]))
@@ -56,16 +57,12 @@ def test_every_file_has_small_row_groups(tmp_path):
 
 
 def test_large_batches_are_read_back_in_pieces(tmp_path):
-    writer = BatchWriter(tmp_path / "worker")
-    for first in (1, 0):
-        writer.save(ROWS.take(list(range(first, 200, 2))[::-1]))
-    saved = Batches(0, 200)
-    saved.find(str(tmp_path), checks_all_columns=True)
-    pieces = list(saved.in_order([]))
+    writer = SegmentWriter(tmp_path / "list")
+    listed = [writer.save(ROWS.take(list(range(first, 200, 2))[::-1])) for first in (1, 0)]
+    pieces = list(segments.SavedValues(range(200), listed).in_order([]))
     assert max(map(tables.size_of, pieces)) <= LIMIT and pa.concat_tables(pieces).to_pylist() == ROWS.to_pylist()
 
-    part = {"files": list(map(str, writer.folder.iterdir())), "order": None, "records": [[0, 200]]}
-    shown = show.main({"shards": [{"start": 0, "count": 200, "parts": [part]}], "listed": [199, 4]})
+    shown = show.main({"segments": listed, "records": [4, 199]})
     assert shown["records"] == [4, 199]
 
 

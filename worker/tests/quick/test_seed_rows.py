@@ -15,7 +15,7 @@ SEED = Table(ROWS.schema, 10, lambda start, end: between((ROWS.slice(at, 3) for 
 
 def rows_of(start, count, shuffle_id="run", **config):
     with tempfile.TemporaryDirectory() as folder:
-        copy_rows(SEED, config, {"start": start, "count": count, "shuffle_id": shuffle_id}, Path(folder))
+        copy_rows(SEED, config, range(start, start + count), Path(folder), shuffle_id)
         seeds = Seeds(Path(folder), start)
     records = range(start, start + count)
     rows = seeds.of(records)["n"].to_pylist()

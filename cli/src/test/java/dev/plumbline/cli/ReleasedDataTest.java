@@ -192,12 +192,18 @@ class ReleasedDataTest {
                 .toList());
   }
 
+  /**
+   * The commit eebb6db did not pin a server's program, so nothing shows that its answers would be
+   * the same.
+   */
   @Tag("real")
   @ParameterizedTest
   @CsvSource({
-    "eebb6db, finished-aeb5bf9e19ef, 12, -1",
-    "eebb6db, failed-11faa230b2c5, 12, 7",
-    "eebb6db, half-9edf48ba5ec8, 10, -1",
+    "eebb6db, finished-aeb5bf9e19ef, 0, -1",
+    "eebb6db, failed-11faa230b2c5, 0, -1",
+    "eebb6db, half-9edf48ba5ec8, 0, -1",
+    "e500bf2, failed-21b2faa9910b, 12, 7",
+    "e500bf2, auto-9fd374152ab5, 12, 10",
     "e500bf2, rejects-40221586bc74, 12, 7",
     "e500bf2, cut-07547d3d80cd, 0, -1"
   })

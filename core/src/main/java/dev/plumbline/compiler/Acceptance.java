@@ -90,7 +90,8 @@ public record Acceptance(
         provenance.builderSeed(),
         provenance.builderSeedPin(),
         provenance.keyOrder(),
-        provenance.recipe(), provenance.graph(),
+        provenance.recipe(),
+        provenance.graph(),
         provenance.notSecret(),
         provenance.allow(),
         provenance.defaults());

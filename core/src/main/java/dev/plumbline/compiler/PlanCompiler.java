@@ -1,8 +1,5 @@
 package dev.plumbline.compiler;
 
-import dev.plumbline.lock.LockedGraph;
-import java.util.Optional;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.plumbline.checks.Checks;
@@ -24,6 +21,7 @@ import dev.plumbline.diagnostics.Source;
 import dev.plumbline.document.Canonical;
 import dev.plumbline.document.Node;
 import dev.plumbline.lock.Lock;
+import dev.plumbline.lock.LockedGraph;
 import dev.plumbline.plan.Defaults;
 import dev.plumbline.plan.DependencyLock;
 import dev.plumbline.plan.ResolvedPlan;
@@ -45,6 +43,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -168,7 +167,8 @@ public final class PlanCompiler {
                 ? null
                 : lock.recipe().code(),
             Optional.ofNullable(lock.columnGraph())
-                .filter(locked -> locked.stepsSha256().equals(requireNonNull(intent.builder()).stepsDigest()))
+                .filter(locked ->
+                    locked.stepsSha256().equals(requireNonNull(intent.builder()).stepsDigest()))
                 .map(LockedGraph::graph)
                 .orElse(null),
             draft.run().notSecret(),

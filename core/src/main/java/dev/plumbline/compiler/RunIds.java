@@ -1,12 +1,11 @@
 package dev.plumbline.compiler;
 
-import dev.plumbline.plan.ResolvedBuilder;
-
 import dev.plumbline.contracts.Identifier;
 import dev.plumbline.contracts.RunId;
 import dev.plumbline.contracts.Sha256;
 import dev.plumbline.document.Canonical;
 import dev.plumbline.document.Node;
+import dev.plumbline.plan.ResolvedBuilder;
 import dev.plumbline.plan.ResolvedInvocation;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.resolve.Assembly;
@@ -19,7 +18,8 @@ final class RunIds {
 
   /**
    * Leaves out what can change while the work stays the same: how the profile was found, and the
-   * version of this tool with its estimates and defaults. The shards and the column graph follow from other fields.
+   * version of this tool with its estimates and defaults. The shards and the column graph follow
+   * from other fields.
    */
   static Sha256 work(ResolvedPlan plan) {
     return Sha256.of(
@@ -32,7 +32,10 @@ final class RunIds {
                 "not_secret",
                 "allow",
                 "shards")
-            .with("builder", ((Node.Mapping) ResolvedBuilder.SHAPE.write(plan.builder())).without("graph")).with("invocation", ResolvedInvocation.SHAPE.write(plan.invocation().withoutDefaults()))
+            .with(
+                "builder",
+                ((Node.Mapping) ResolvedBuilder.SHAPE.write(plan.builder())).without("graph"))
+            .with("invocation", ResolvedInvocation.SHAPE.write(plan.invocation().withoutDefaults()))
             .with("selected_profile", plan.selectedProfile().profileSha256().hex()));
   }
 

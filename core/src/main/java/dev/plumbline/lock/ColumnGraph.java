@@ -1,10 +1,10 @@
 package dev.plumbline.lock;
 
 import dev.plumbline.shape.Format;
-import java.util.List;
-import java.util.Optional;
 import dev.plumbline.shape.Shape;
 import dev.plumbline.shape.Shapes;
+import java.util.List;
+import java.util.Optional;
 
 /**
  * Data Designer's own account of a builder's steps. For a function or a plugin, only the code can
@@ -15,20 +15,39 @@ import dev.plumbline.shape.Shapes;
  */
 public record ColumnGraph(List<Column> columns, List<String> beforeBatch, List<String> afterBatch) {
   public static final Shape<ColumnGraph> SHAPE =
-      Shapes.object(f -> new ColumnGraph(
-          f.key("columns", Shapes.list(Column.SHAPE), ColumnGraph::columns).required(),
-          f.key("before_batch", Shapes.STRINGS, ColumnGraph::beforeBatch).doc("The processors of plugins that change the seed's rows.").required(),
-          f.key("after_batch", Shapes.STRINGS, ColumnGraph::afterBatch).doc("Those that change the generated rows before they are saved.").required()));
+      Shapes.object(f ->
+          new ColumnGraph(
+              f.key("columns", Shapes.list(Column.SHAPE), ColumnGraph::columns).required(),
+              f.key("before_batch", Shapes.STRINGS, ColumnGraph::beforeBatch)
+                  .doc("The processors of plugins that change the seed's rows.")
+                  .required(),
+              f.key("after_batch", Shapes.STRINGS, ColumnGraph::afterBatch)
+                  .doc("Those that change the generated rows before they are saved.")
+                  .required()));
 
   /** One of the builder's columns. */
-  public record Column(String name, List<String> reads, List<String> writes, List<String> aliases, boolean takesBatch) {
+  public record Column(
+      String name,
+      List<String> reads,
+      List<String> writes,
+      List<String> aliases,
+      boolean takesBatch) {
     private static final Shape<Column> SHAPE =
-        Shapes.object(f -> new Column(
-            f.key("name", Format.STRING, Column::name).required(),
-            f.key("reads", Shapes.STRINGS, Column::reads).doc("The values that it waits for, the seed's included.").required(),
-            f.key("writes", Shapes.STRINGS, Column::writes).doc("Its own value, and then its side-effect columns.").required(),
-            f.key("aliases", Shapes.STRINGS, Column::aliases).doc("The models that it declares.").required(),
-            f.key("takes_batch", Shapes.BOOLEAN, Column::takesBatch).doc("Whether a record's value may depend on the others in its batch.").required()));
+        Shapes.object(f ->
+            new Column(
+                f.key("name", Format.STRING, Column::name).required(),
+                f.key("reads", Shapes.STRINGS, Column::reads)
+                    .doc("The values that it waits for, the seed's included.")
+                    .required(),
+                f.key("writes", Shapes.STRINGS, Column::writes)
+                    .doc("Its own value, and then its side-effect columns.")
+                    .required(),
+                f.key("aliases", Shapes.STRINGS, Column::aliases)
+                    .doc("The models that it declares.")
+                    .required(),
+                f.key("takes_batch", Shapes.BOOLEAN, Column::takesBatch)
+                    .doc("Whether a record's value may depend on the others in its batch.")
+                    .required()));
   }
 
   public Optional<Column> column(String name) {

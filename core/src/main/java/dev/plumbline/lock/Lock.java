@@ -31,7 +31,8 @@ public record Lock(
     @Nullable String architecture,
     @Nullable Cluster cluster,
     @Nullable Map<String, Pin> extraPins,
-    @Nullable LockedRecipe recipe, @Nullable LockedGraph columnGraph) {
+    @Nullable LockedRecipe recipe,
+    @Nullable LockedGraph columnGraph) {
 
   /** The {@code package_version} of the locks and plans that have fewer pins. */
   public static final String FIRST_RELEASE = "0.1.0";
@@ -102,7 +103,10 @@ public record Lock(
                 "Like `pins`, for programs, managed assets and inputs named in arguments. If absent, they are used as written.")
             .orOmit(),
         f.key("recipe", LockedRecipe.SHAPE, Lock::recipe)
-            .doc("What the Python recipe gave, if the builder is one.").orOmit(),
-        f.key("column_graph", LockedGraph.SHAPE, Lock::columnGraph).doc("What each column reads, writes and calls, as Data Designer says.").orOmit());
+            .doc("What the Python recipe gave, if the builder is one.")
+            .orOmit(),
+        f.key("column_graph", LockedGraph.SHAPE, Lock::columnGraph)
+            .doc("What each column reads, writes and calls, as Data Designer says.")
+            .orOmit());
   }
 }

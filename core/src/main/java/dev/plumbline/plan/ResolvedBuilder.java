@@ -1,13 +1,12 @@
 package dev.plumbline.plan;
 
-import dev.plumbline.lock.ColumnGraph;
-
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.ArtifactReference;
 import dev.plumbline.contracts.LocalPath;
 import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.contracts.Sha256;
 import dev.plumbline.document.Node;
+import dev.plumbline.lock.ColumnGraph;
 import dev.plumbline.lock.RecipeCode;
 import dev.plumbline.shape.Fields;
 import dev.plumbline.shape.Format;
@@ -27,7 +26,8 @@ public record ResolvedBuilder(
     @Nullable AbsolutePath seedPath,
     @Nullable String seedPin,
     Node.@Nullable Mapping keyOrder,
-    @Nullable RecipeCode recipe, @Nullable ColumnGraph graph) {
+    @Nullable RecipeCode recipe,
+    @Nullable ColumnGraph graph) {
 
   private static final Shape<List<String>> ALIASES = Shapes.list(Format.STRING);
   public static final Shape<ResolvedBuilder> SHAPE = Shapes.object(ResolvedBuilder::declare);
@@ -62,7 +62,10 @@ public record ResolvedBuilder(
                 "The keys as written, by their object's JSON Pointer, where sorting them would change the rows.")
             .orOmit(),
         f.key("recipe", RecipeCode.SHAPE, ResolvedBuilder::recipe)
-            .doc("The code that gave the builder, if it is a Python recipe.").orOmit(),
-        f.key("graph", ColumnGraph.SHAPE, ResolvedBuilder::graph).doc("The lock's column graph. It is not part of the run id.").orOmit());
+            .doc("The code that gave the builder, if it is a Python recipe.")
+            .orOmit(),
+        f.key("graph", ColumnGraph.SHAPE, ResolvedBuilder::graph)
+            .doc("The lock's column graph. It is not part of the run id.")
+            .orOmit());
   }
 }

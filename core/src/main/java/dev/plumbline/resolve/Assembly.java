@@ -121,7 +121,8 @@ public record Assembly(Intent intent, LockedFacts facts, Provenance provenance) 
         provenance.builderSeed(),
         facts.pins() == null ? null : provenance.builderSeedPin(),
         facts.pins() == null ? null : provenance.keyOrder(),
-        provenance.recipe(), facts.pins() == null ? null : provenance.graph());
+        provenance.recipe(),
+        facts.pins() == null ? null : provenance.graph());
   }
 
   private ResolvedDeployment deployment(Slot slot) {

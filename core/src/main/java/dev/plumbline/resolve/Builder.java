@@ -1,12 +1,11 @@
 package dev.plumbline.resolve;
 
-import dev.plumbline.document.Canonical;
-import dev.plumbline.contracts.Sha256;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.contracts.Sha256;
+import dev.plumbline.document.Canonical;
 import dev.plumbline.document.Node;
 import dev.plumbline.shape.Place;
 import java.math.BigInteger;
@@ -114,12 +113,22 @@ public record Builder(Place root) {
   public Sha256 stepsDigest() {
     return Sha256.of(
         Canonical.COMPACT,
-        Node.of(List.of(columns(), body().at("processors")), part -> requireNonNullElse(part.node(), Node.Null.VALUE)));
+        Node.of(
+            List.of(columns(), body().at("processors")),
+            part -> requireNonNullElse(part.node(), Node.Null.VALUE)));
   }
 
   /** Whether a column or a processor is a plugin's, or a function. */
   public boolean hasPlugins() {
     return !columns().items().stream().allMatch(Builder::isBuiltInColumn)
+        || !processors().stream().allMatch(Builder::isBuiltInProcessor);
+  }
+
+  /** The same, but a recipe's function does not count. */
+  public boolean hasInstalledPlugins() {
+    return !columns().items().stream()
+            .allMatch(column ->
+                isBuiltInColumn(column) || column.at("column_type").spelling().equals("custom"))
         || !processors().stream().allMatch(Builder::isBuiltInProcessor);
   }
 

@@ -1,12 +1,11 @@
 package dev.plumbline.resolve;
 
-import dev.plumbline.lock.ColumnGraph;
-
 import dev.plumbline.config.BuilderInput;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.contracts.Sha256;
 import dev.plumbline.document.Node;
+import dev.plumbline.lock.ColumnGraph;
 import dev.plumbline.lock.RecipeCode;
 import dev.plumbline.plan.Defaults;
 import dev.plumbline.plan.Selection;
@@ -28,7 +27,8 @@ public record Provenance(
     @Nullable AbsolutePath builderSeed,
     @Nullable String builderSeedPin,
     Node.@Nullable Mapping keyOrder,
-    @Nullable RecipeCode recipe, @Nullable ColumnGraph graph,
+    @Nullable RecipeCode recipe,
+    @Nullable ColumnGraph graph,
     @Nullable List<String> notSecret,
     @Nullable List<String> allow,
     Defaults defaults) {}

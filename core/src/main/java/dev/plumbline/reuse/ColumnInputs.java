@@ -1,21 +1,25 @@
 package dev.plumbline.reuse;
 
-import java.util.ArrayDeque;
+import static java.util.Objects.requireNonNull;
+
 import dev.plumbline.resolve.Builder;
-import java.util.stream.Collectors;
-import java.util.function.Function;
+import dev.plumbline.shape.Place;
+import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import dev.plumbline.shape.Place;
-import java.util.function.Predicate;
 import java.util.Queue;
 import java.util.Set;
-import static java.util.Objects.requireNonNull;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
-/** An over-estimate of each column's inputs. A column that the graph does not have may read any other. */
+/**
+ * An over-estimate of each column's inputs. A column that the graph does not have may read any
+ * other.
+ */
 final class ColumnInputs {
   private final Definition run;
   private final Map<String, Place> columns;
@@ -26,10 +30,17 @@ final class ColumnInputs {
     this.run = run;
     this.columns = run.columns();
     Map<String, String> writers = new HashMap<>();
-    columns.forEach((name, column) -> run.writesOf(column).forEach(value -> writers.put(value, name)));
+    columns.forEach(
+        (name, column) -> run.writesOf(column).forEach(value -> writers.put(value, name)));
     columns.forEach((name, column) ->
-        run.declared(column).ifPresent(known ->
-            declared.put(name, known.reads().stream().map(writers::get).filter(Objects::nonNull).collect(Collectors.toSet()))));
+        run.declared(column)
+            .ifPresent(known ->
+                declared.put(
+                    name,
+                    known.reads().stream()
+                        .map(writers::get)
+                        .filter(Objects::nonNull)
+                        .collect(Collectors.toSet()))));
     columns.forEach((name, column) -> reads.put(name, readBy(name, column)));
   }
 
@@ -44,7 +55,8 @@ final class ColumnInputs {
 
   private Set<String> readBy(String name, Place column) {
     if (isSampler(column)) {
-      return where(other -> isSampler(requireNonNull(columns.get(other)))); // They are drawn together.
+      return where(
+          other -> isSampler(requireNonNull(columns.get(other)))); // They are drawn together.
     }
     if (run.declared(column).isEmpty()) {
       return columns.keySet();
@@ -60,7 +72,9 @@ final class ColumnInputs {
   }
 
   private Set<String> where(Predicate<String> test) {
-    return columns.keySet().stream().filter(test).collect(Collectors.toCollection(LinkedHashSet::new));
+    return columns.keySet().stream()
+        .filter(test)
+        .collect(Collectors.toCollection(LinkedHashSet::new));
   }
 
   private static Set<String> reach(String start, Function<String, Set<String>> next) {

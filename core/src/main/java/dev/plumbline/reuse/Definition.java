@@ -1,7 +1,5 @@
 package dev.plumbline.reuse;
 
-import dev.plumbline.lock.ColumnGraph;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -11,6 +9,7 @@ import dev.plumbline.contracts.Sha256;
 import dev.plumbline.contracts.Timestamp;
 import dev.plumbline.diagnostics.Source;
 import dev.plumbline.document.Node;
+import dev.plumbline.lock.ColumnGraph;
 import dev.plumbline.lock.Pin;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.plan.Reuse;
@@ -51,7 +50,9 @@ public record Definition(
         wheels.stream().map(ArtifactReference::sha256).toList(),
         plan.extraInputs().pins(),
         Map.of(),
-        Map.of(), plan.builder().graph(), Map.of());
+        Map.of(),
+        plan.builder().graph(),
+        Map.of());
   }
 
   public Definition withGraph(ColumnGraph known) {
@@ -61,8 +62,8 @@ public record Definition(
 
   /**
    * A plan of release 0.1.0 has no graph. If it runs no code, a later run's graph will do: a
-   * built-in column reads the same for as long as its settings are the same, and any other column is
-   * made again.
+   * built-in column reads the same for as long as its settings are the same, and any other column
+   * is made again.
    */
   public Definition comparedWith(Definition later) {
     return graph == null && later.graph != null && !runsCode() ? withGraph(later.graph) : this;
@@ -160,7 +161,9 @@ public record Definition(
 
   /** The column's own value, and its side-effect columns. */
   List<String> writesOf(Place column) {
-    return declared(column).map(ColumnGraph.Column::writes).orElse(List.of(column.at("name").spelling()));
+    return declared(column)
+        .map(ColumnGraph.Column::writes)
+        .orElse(List.of(column.at("name").spelling()));
   }
 
   /**
@@ -168,7 +171,8 @@ public record Definition(
    * reach all.
    */
   List<String> aliasesOf(Place column) {
-    return declared(column).filter(_ -> Builder.isBuiltInColumn(column) || typeOf(column).equals("custom"))
+    return declared(column)
+        .filter(_ -> Builder.isBuiltInColumn(column) || typeOf(column).equals("custom"))
         .map(ColumnGraph.Column::aliases)
         .orElseGet(this::aliases);
   }

@@ -35,8 +35,11 @@ public final class Doubts {
   }
 
   /**
-   * Because of a function or a plugin. {@code found} has what the code may read in a job, or is null if it does not load. {@code ofRecipe} is the lock's doubt, which counts for all code. */
-  public static Map<String, String> ofCode(Definition run, @Nullable Map<String, String> found, @Nullable String ofRecipe) {
+   * Because of a function or a plugin. {@code found} has what the code may read in a job, or is
+   * null if it does not load. {@code ofRecipe} is the lock's doubt, which counts for all code.
+   */
+  public static Map<String, String> ofCode(
+      Definition run, @Nullable Map<String, String> found, @Nullable String ofRecipe) {
     return each(
         run,
         (name, column) ->
@@ -47,7 +50,9 @@ public final class Doubts {
                     run.batchProcessors().stream()
                         .map(processor -> processor.at("name").spelling())
                         .flatMap(each ->
-                            code(found, "processors/" + each,
+                            code(
+                                found,
+                                "processors/" + each,
                                 Words.fill("the processor `{}`", each),
                                 ofRecipe)
                                 .stream())
@@ -55,7 +60,8 @@ public final class Doubts {
   }
 
   private static Optional<String> code(
-      @Nullable Map<String, String> found, String key, String subject, @Nullable String ofRecipe) { if (found == null) {
+      @Nullable Map<String, String> found, String key, String subject, @Nullable String ofRecipe) {
+    if (found == null) {
       return Optional.of(subject + " could not be loaded, so what it reads is not known");
     }
     return Optional.ofNullable(found.get(key))

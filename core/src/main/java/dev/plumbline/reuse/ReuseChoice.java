@@ -42,7 +42,8 @@ public final class ReuseChoice {
   private final boolean hasLooseFiles;
 
   private ReuseChoice(Definition given, Definition now, List<Offer> offers) {
-    this.earlier = given.comparedWith(now); this.offers = offers;
+    this.earlier = given.comparedWith(now);
+    this.offers = offers;
     this.hasLooseFiles = offers.stream().anyMatch(this::hasLooseFiles);
     this.now = now;
     this.fingerprints = new Fingerprints(now);
@@ -150,7 +151,10 @@ public final class ReuseChoice {
   }
 
   private Reuse.Column column(String name, Place column) {
-    boolean asksModel = now.declared(column).map(known -> !known.aliases().isEmpty()).orElse(column.at("model_alias").isSet());
+    boolean asksModel =
+        now.declared(column)
+            .map(known -> !known.aliases().isEmpty())
+            .orElse(column.at("model_alias").isSet());
     return new Reuse.Column(name, asksModel, changes.getOrDefault(name, losses.get(name)));
   }
 

@@ -73,7 +73,8 @@ public final class Ranges {
   }
 
   public static boolean contains(List<RecordRange> ranges, long record) {
-    return minus(List.of(new RecordRange(record, record + 1)), ranges).isEmpty();
+    return ranges.stream()
+        .anyMatch(range -> range.startIndex() <= record && record < range.endIndexExclusive());
   }
 
   public static long count(List<RecordRange> ranges) {

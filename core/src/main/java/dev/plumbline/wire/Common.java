@@ -1,10 +1,9 @@
 package dev.plumbline.wire;
 
-import dev.plumbline.lock.ColumnGraph;
-
 import dev.plumbline.config.EngineSettings;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.diagnostics.Code;
+import dev.plumbline.lock.ColumnGraph;
 import dev.plumbline.lock.HostedProvider;
 import dev.plumbline.saved.Segment;
 import dev.plumbline.shape.Fields;

@@ -29,7 +29,7 @@ public final class PythonCommands {
                           Shapes.list(Distribution.SHAPE.named("Distribution")),
                           Description::distributions)
                       .required(),
-                  f.key("search_path", Shapes.STRINGS, Description::searchPath).required())));
+                  f.key("search_path", Shapes.STRINGS, Description::searchPath).orEmpty())));
 
   /** Imports Data Designer, as a job does. */
   public static final Command<Nothing, Nothing> LOAD =

@@ -1,10 +1,9 @@
 package dev.plumbline.wire;
 
-import dev.plumbline.lock.ColumnGraph;
-
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.document.Node;
+import dev.plumbline.lock.ColumnGraph;
 import dev.plumbline.shape.Fields;
 import dev.plumbline.shape.Format;
 import dev.plumbline.shape.Shape;
@@ -67,7 +66,10 @@ public record Validate(
 
   /** {@code graph} is null if Data Designer's loader refuses the builder. */
   public record Reply(
-      List<Finding> findings, @Nullable ColumnGraph graph, List<Prompt> prompts, List<LeftOut> leftOut) {}
+      List<Finding> findings,
+      @Nullable ColumnGraph graph,
+      List<Prompt> prompts,
+      List<LeftOut> leftOut) {}
 
   /** A step that was not rehearsed. */
   public record LeftOut(String name, String reason) {

@@ -1,18 +1,17 @@
 package dev.plumbline.reuse;
 
-import dev.plumbline.document.Canonical;
-import dev.plumbline.lock.ColumnGraph;
-import dev.plumbline.checks.policy.builder.TemplateVariables;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.plumbline.checks.policy.builder.TemplateVariables;
 import dev.plumbline.compiler.PlanReader;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.ArtifactReference;
 import dev.plumbline.contracts.RecordRange;
 import dev.plumbline.contracts.Sha256;
 import dev.plumbline.diagnostics.Source;
+import dev.plumbline.document.Canonical;
 import dev.plumbline.document.Node;
+import dev.plumbline.lock.ColumnGraph;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.plan.Reuse;
 import dev.plumbline.platform.Platform;
@@ -114,13 +113,20 @@ class ReuseChoiceTest {
   /** Stands in for Data Designer: a column reads the names in its templates, and its target. */
   private static ColumnGraph graphOf(Definition run, List<String> afterBatch) {
     List<ColumnGraph.Column> columns = new ArrayList<>();
-    run.columns().forEach((name, column) -> {
-      List<String> reads = new ArrayList<>(List.of(column.at("target_column").spelling()));
-      Stream.of(column.at("prompt"), column.at("system_prompt"), column.at("skip", "when"))
-          .forEach(template -> reads.addAll(TemplateVariables.atMost(template.spelling())));
-      List<String> aliases = Stream.ofNullable(column.at("model_alias").string()).toList();
-      columns.add(new ColumnGraph.Column(name, reads, List.of(name, name + "__trace"), aliases, false));
-    });
+    run.columns()
+        .forEach((name, column) -> {
+          List<String> reads = new ArrayList<>(List.of(column.at("target_column").spelling()));
+          Stream.of(column.at("prompt"), column.at("system_prompt"), column.at("skip", "when"))
+              .forEach(template -> reads.addAll(TemplateVariables.atMost(template.spelling())));
+          List<String> aliases = Stream.ofNullable(column.at("model_alias").string()).toList();
+          columns.add(
+              new ColumnGraph.Column(
+                  name,
+                  reads,
+                  List.of(name, name + "__trace", name + "__reasoning_content"),
+                  aliases,
+                  false));
+        });
     return new ColumnGraph(columns, List.of(), afterBatch);
   }
 
@@ -361,20 +367,24 @@ class ReuseChoiceTest {
     assertThat(Doubts.ofCode(run, Map.of(), null)).isEmpty();
     assertThat(Doubts.ofCode(run, Map.of(), "the lock's doubt")).containsOnlyKeys("vector");
     assertThat(Doubts.ofCode(run, null, null)).containsOnlyKeys("vector");
-    assertThat(made(choose(run, run.withDoubts(Doubts.ofCode(run, reading, null))))).isEqualTo("vector");
+    assertThat(made(choose(run, run.withDoubts(Doubts.ofCode(run, reading, null)))))
+        .isEqualTo("vector");
   }
 
   @Test
   void planTakesTheLocksGraphOnlyForTheBuilderThatItDescribesAndKeepsItsRunId() {
     Definition run = definition(BASE);
     Node locked =
-        Node.Mapping.EMPTY.with("steps_sha256", run.builder().stepsDigest().hex()).with("graph", ColumnGraph.SHAPE.write(run.graph()));
+        Node.Mapping.EMPTY
+            .with("steps_sha256", run.builder().stepsDigest().hex())
+            .with("graph", ColumnGraph.SHAPE.write(run.graph()));
     Scenario known = BASE.lock("/column_graph", Canonical.COMPACT.text(locked));
     ResolvedPlan plan = known.plan();
 
     assertThat(plan.builder().graph()).isEqualTo(run.graph());
     assertThat(plan.runId()).isEqualTo(BASE.plan().runId());
-    assertThat(PlanReader.read(new Source("plan.json", Scenario.bytes(plan))).diagnostics()).isEmpty();
+    assertThat(PlanReader.read(new Source("plan.json", Scenario.bytes(plan))).diagnostics())
+        .isEmpty();
     assertThat(known.run(COLUMNS + "/4/prompt", "other").plan().builder().graph()).isNull();
   }
 
@@ -383,7 +393,8 @@ class ReuseChoiceTest {
     Definition earlier = withoutGraph(BASE.plan());
 
     assertThat(made(choose(earlier, definition(BASE)))).isEmpty();
-    assertThat(made(choose(earlier, definition(BASE.run(COLUMNS + "/3/prompt", "other"))))).isEqualTo("answer verdict");
+    assertThat(made(choose(earlier, definition(BASE.run(COLUMNS + "/3/prompt", "other")))))
+        .isEqualTo("answer verdict");
     assertThat(made(choose(earlier, definition(BASE.run(COLUMNS + "/5", null))))).isEmpty();
   }
 
@@ -405,8 +416,6 @@ class ReuseChoiceTest {
         .isEqualTo(ALL);
   }
 
-  
-
   @Test
   void pluginSeesEveryColumnThatDoesNotWaitForIt() {
     Scenario before =
@@ -414,15 +423,12 @@ class ReuseChoiceTest {
     Definition known = definition(before);
     Definition otherVerdict = definition(before.run(COLUMNS + "/4/prompt", "other"));
 
-    assertThat(
-            made(
-                choose(
-                    known,
-                    definition(before.run(COLUMNS + "/5/target_column", "topic")))))
+    assertThat(made(choose(known, definition(before.run(COLUMNS + "/5/target_column", "topic")))))
         .isEqualTo("answer verdict vector");
     assertThat(made(choose(known, otherVerdict))).isEqualTo("verdict");
-    assertThat(made(choose(withoutGraph(before.plan()), otherVerdict))).as("without the code's word")
-        .isEqualTo(ALL);
+    assertThat(made(choose(withoutGraph(before.plan()), otherVerdict)))
+        .as("without the code's word, only the samplers are known")
+        .isEqualTo(FROM_QUESTION);
   }
 
   @Test
@@ -432,23 +438,15 @@ class ReuseChoiceTest {
     assertThat(
             choose(definition(before), definition(before)).hasWholeRows(new RecordRange(0, 1003)))
         .isTrue();
-    assertThat(
-            made(
-                choose(
-                    withBatchProcessor(before), withBatchProcessor(after))))
-        .isEqualTo(ALL);
-    assertThat(
-            made(
-                choose(
-                    definition(before), definition(after))))
-        .isEqualTo("verdict");
+    assertThat(made(choose(withBatchProcessor(before), withBatchProcessor(after)))).isEqualTo(ALL);
+    assertThat(made(choose(definition(before), definition(after)))).isEqualTo("verdict");
   }
 
   @Test
   void looseFilesOfOneShardCountForAllAndAreNeverDivided() {
     Scenario before =
         BASE.run(COLUMNS + "/5", "{name: vector, column_type: toy}").run("/array_tasks", null);
-    
+
     List<RecordRange> first = List.of(new RecordRange(0, 500));
     List<Offer> offers =
         List.of(

@@ -13,6 +13,7 @@ import dev.plumbline.diagnostics.Diagnostic;
 import dev.plumbline.diagnostics.Location;
 import dev.plumbline.document.Canonical;
 import dev.plumbline.document.Node;
+import dev.plumbline.lock.LockedGraph;
 import dev.plumbline.lock.LockedRecipe;
 import dev.plumbline.lock.Pin;
 import dev.plumbline.lock.RecipeCode;
@@ -30,9 +31,12 @@ import dev.plumbline.shape.Place;
 import dev.plumbline.text.Words;
 import dev.plumbline.wire.BuilderText;
 import dev.plumbline.wire.Fault;
+import dev.plumbline.wire.Nothing;
 import dev.plumbline.wire.Preparation;
+import dev.plumbline.wire.PythonCommands;
 import dev.plumbline.wire.Validate;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
@@ -47,7 +51,8 @@ final class BuilderProbe {
 
   private BuilderProbe() {}
 
-  static void check(
+  /** Empty unless Data Designer has loaded the builder. */
+  static Optional<LockedGraph> check(
       ProbeContext context,
       Draft draft,
       ClientProbe client,
@@ -60,7 +65,7 @@ final class BuilderProbe {
     if (builder == null
         || !(builder.body().node() instanceof Node.Mapping config)
         || !canBeValidated(builder, context.findings())) {
-      return;
+      return Optional.empty();
     }
     Optional<AbsolutePath> seed = intent.seedOnDisk().map(Located::value);
     Optional<Pin> pin = seed.map(path -> inputs.pins().get(path.text()));
@@ -117,9 +122,9 @@ final class BuilderProbe {
               .help("{}", fault.help());
         }
         RecipeProbe.report(fault, requireNonNull(draft.recipe()).place(), context);
-        return;
+        return Optional.empty();
       }
-      if (!reply.isLoaded()) {
+      if (reply.graph() == null) {
         context.skip("the columns that templates use", "the builder does not load");
       }
       reply.findings().forEach(finding -> report(finding, builder, context));
@@ -128,14 +133,17 @@ final class BuilderProbe {
           .forEach(step ->
               context.skip(Words.fill("the rehearsal of `{}`", step.name()), "{}", step.reason()));
       lengths.check(reply.prompts());
+      return Optional.ofNullable(reply.graph())
+          .map(graph -> new LockedGraph(builder.stepsDigest(), graph));
     } catch (RunnerException exception) {
       context.findings().add(exception.toDiagnostic(""));
+      return Optional.empty();
     }
   }
 
   /**
-   * Errors are never cached: the cause may be fixed somewhere that the cache's key does not cover,
-   * such as a plugin. {@code pins} are those of the files that the worker reads.
+   * Errors are never cached: the cause may be fixed somewhere that the cache's key does not cover.
+   * {@code pins} are those of the files that the worker reads.
    */
   private static Worker.Answer<Validate.Reply> validate(
       ProbeContext context, ClientProbe client, InputProbe inputs, Validate request, String pins)
@@ -146,6 +154,14 @@ final class BuilderProbe {
     if (context.purpose() == Purpose.UPDATE) {
       return call.run();
     }
+    List<Path> code = new ArrayList<>(Worker.sources(context.host()));
+    if (requireNonNull(context.intent().builder()).hasInstalledPlugins()) {
+      // An edit to a plugin may change the graph.
+      worker
+          .ask(PythonCommands.PLUGIN_FILES, new Nothing())
+          .files()
+          .forEach(file -> code.add(Path.of(file)));
+    }
     return context
         .cache()
         .getOrCompute(
@@ -153,7 +169,7 @@ final class BuilderProbe {
                 + client.runtime().runtimeSha256()
                 + pins
                 + Sha256.of(Canonical.COMPACT, Validate.COMMAND.request().write(request)),
-            Worker.sources(context.host()),
+            code,
             Validate.COMMAND
                 .reply()
                 .as(

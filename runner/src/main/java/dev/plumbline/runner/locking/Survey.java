@@ -8,6 +8,7 @@ import dev.plumbline.compiler.Options;
 import dev.plumbline.compiler.draft.Draft;
 import dev.plumbline.lock.HostedProvider;
 import dev.plumbline.lock.Lock;
+import dev.plumbline.lock.LockedGraph;
 import dev.plumbline.lock.LockedRecipe;
 import dev.plumbline.plan.MemoryBudget;
 import dev.plumbline.resolve.Intent;
@@ -132,8 +133,9 @@ record Survey(Checked checked, Optional<Lock> lock) {
 
     // Steps that are slow or use disk space come last, and run only if the run is otherwise valid.
     Optional<ClientProbe> client = findClient.get();
+    Optional<LockedGraph> graph = context.previous().map(Lock::columnGraph);
     if (client.isPresent() && purpose != Purpose.TRIAL && purpose != Purpose.PREVIEW) {
-      BuilderProbe.check(context, draft, client.get(), inputs, mentions, recipe);
+      graph = BuilderProbe.check(context, draft, client.get(), inputs, mentions, recipe);
     } else {
       context.skip(BuilderProbe.CHECK, "{}", ClientProbe.absence(context));
     }
@@ -164,7 +166,8 @@ record Survey(Checked checked, Optional<Lock> lock) {
                   Host.architecture(),
                   site.cluster(),
                   mentions.keepsOldLock() ? null : mentions.pins(),
-                  recipe));
+                  recipe,
+                  graph.orElse(null)));
     }
     return new Survey(
         new Checked(

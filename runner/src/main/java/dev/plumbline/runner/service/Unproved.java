@@ -1,8 +1,5 @@
 package dev.plumbline.runner.service;
 
-import dev.plumbline.wire.BuilderText;
-import dev.plumbline.wire.Preparation;
-
 import dev.plumbline.compiler.Compiled;
 import dev.plumbline.compiler.Options;
 import dev.plumbline.compiler.UnpinnedFiles;
@@ -27,13 +24,14 @@ import dev.plumbline.runner.saved.ContextFiles;
 import dev.plumbline.runner.saved.Offers;
 import dev.plumbline.runner.saved.WorkFolders;
 import dev.plumbline.runner.system.Host;
-import dev.plumbline.runner.system.Parallel;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.state.AttemptManifest;
 import dev.plumbline.text.SecretNames;
 import dev.plumbline.text.SecretValues;
 import dev.plumbline.text.Words;
+import dev.plumbline.wire.BuilderText;
 import dev.plumbline.wire.Declarations;
+import dev.plumbline.wire.Preparation;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -75,12 +73,21 @@ final class Unproved {
 
   Comparison compare(Run run, Definition earlier, List<Offer> offers) throws RunnerException {
     Definition unchanged = inputs.definition();
-    Optional<Declarations.Reply> own = unchanged.runsCode() || unchanged.graph() == null ? ask(unchanged, inputs.preparation()) : Optional.empty();
-    Definition now = withGraph(unchanged, own).withChangedFiles(times.since(startOf(run), _ -> true)).withChangedCode(changedCode(run));
+    Optional<Declarations.Reply> own =
+        unchanged.runsCode() || unchanged.graph() == null
+            ? ask(unchanged, inputs.preparation())
+            : Optional.empty();
+    Definition now =
+        withGraph(unchanged, own)
+            .withChangedFiles(times.since(startOf(run), _ -> true))
+            .withChangedCode(changedCode(run));
     Definition before = earlier;
     if (earlier.graph() == null && earlier.runsCode()) {
       List<AbsolutePath> wheels = run.wheels().stream().map(ArtifactReference::path).toList();
-      before = withGraph(earlier, ask(earlier, new WorkerMessages(run.plan(), earlier.builder()).preparation(wheels)));
+      before =
+          withGraph(
+              earlier,
+              ask(earlier, new WorkerMessages(run.plan(), earlier.builder()).preparation(wheels)));
     }
     ContextFiles context = contextOf(run, earlier, offers);
     return new Comparison(
@@ -138,7 +145,9 @@ final class Unproved {
         .toList();
   }
 
-  private Map<String, String> codeDoubts(Definition now, Optional<Declarations.Reply> own) { return Doubts.ofCode(now, own.map(Declarations.Reply::doubts).orElse(null), unpinned.recipeDoubt().orElse(null));
+  private Map<String, String> codeDoubts(Definition now, Optional<Declarations.Reply> own) {
+    return Doubts.ofCode(
+        now, own.map(Declarations.Reply::doubts).orElse(null), unpinned.recipeDoubt().orElse(null));
   }
 
   private ContextFiles contextOf(Run run, Definition definition, List<Offer> offers)
@@ -153,14 +162,21 @@ final class Unproved {
   }
 
   private static Definition withGraph(Definition run, Optional<Declarations.Reply> reply) {
-    return reply.filter(_ -> run.graph() == null).map(each -> run.withGraph(each.graph())).orElse(run);
+    return reply
+        .filter(_ -> run.graph() == null)
+        .map(each -> run.withGraph(each.graph()))
+        .orElse(run);
   }
 
   /** Empty if the code no longer runs, as when a file that an earlier recipe has read is gone. */
-  private Optional<Declarations.Reply> ask(Definition run, Preparation preparation) throws RunnerException {
+  private Optional<Declarations.Reply> ask(Definition run, Preparation preparation)
+      throws RunnerException {
     progress.accept("asking the builder's code what it reads");
     BuilderText builder = new WorkerMessages(run.plan(), run.builder()).builderText();
-    return Optional.ofNullable(worker().call(Declarations.COMMAND, new Declarations(preparation, builder, keys())).reply());
+    return Optional.ofNullable(
+        worker()
+            .call(Declarations.COMMAND, new Declarations(preparation, builder, keys()))
+            .reply());
   }
 
   /** A function may read these variables in a job, since a new key gives the same rows. */

@@ -66,10 +66,16 @@ final class Simulation {
   private final Rules rules;
   private final boolean isCalm;
   private final boolean hasPermanentFaults;
+  private final @Nullable RealJob realJob;
   private boolean isMerged;
   private boolean needsAPerson = true;
   private boolean isCancelled;
   private int merges;
+
+  /** Runs an attempt in place of the few lines that otherwise stand in for a job. */
+  interface RealJob {
+    void run(Attempt attempt) throws RunnerException;
+  }
 
   /** A run of a shape that follows from the seed. */
   Simulation(long seed, @Nullable Safeguard removed) {
@@ -81,23 +87,40 @@ final class Simulation {
     this(new World(0, null, true), shards, false);
   }
 
+  /** A run whose only faults are those within its jobs. */
+  Simulation(Compiled compiled, RealJob job) {
+    this(new World(0, null, true), 1, false, compiled, job);
+  }
+
   private Simulation(World world, int shards, boolean allowsRejects) {
+    this(world, shards, allowsRejects, null, null);
+  }
+
+  private Simulation(
+      World world,
+      int shards,
+      boolean allowsRejects,
+      @Nullable Compiled given,
+      @Nullable RealJob realJob) {
+    this.realJob = realJob;
     Random chance = world.chance;
     int count = shards > 0 ? shards : 1 + chance.nextInt(5);
     this.world = world;
     this.isCalm = shards > 0;
     this.hasPermanentFaults = !isCalm && chance.nextInt(4) == 0;
     this.compiled =
-        isCalm
-            ? compile(shards, 1000, 10_000, "null", 3, "never", false)
-            : compile(
-                count,
-                world.anyOf(List.of(2, 100)),
-                world.anyOf(List.of(4, 100)),
-                world.anyOf(List.of("null", "1", "" + Math.min(2, count))),
-                hasPermanentFaults ? 2 : 30,
-                world.anyOf(List.of("never", "if_possible")),
-                allowsRejects);
+        given != null
+            ? given
+            : isCalm
+                ? compile(shards, 1000, 10_000, "null", 3, "never", false)
+                : compile(
+                    count,
+                    world.anyOf(List.of(2, 100)),
+                    world.anyOf(List.of(4, 100)),
+                    world.anyOf(List.of("null", "1", "" + Math.min(2, count))),
+                    hasPermanentFaults ? 2 : 30,
+                    world.anyOf(List.of("never", "if_possible")),
+                    allowsRejects);
     this.plan = StoredPlan.of(compiled.plan());
     this.store = new MemoryStore(world);
     this.slurm = new SimulatedSlurm(world, plan.plan());
@@ -277,6 +300,10 @@ final class Simulation {
       return;
     }
     rules.begun(attempt);
+    if (realJob != null) {
+      realJob.run(attempt);
+      return;
+    }
     Optional<Failure> expectedFailure = attempt.expectedFailure();
     long rows = attempt.shard().recordRange().length();
     world.pause(isCalm ? 0 : world.chance.nextInt(100));
@@ -296,8 +323,7 @@ final class Simulation {
       byte[] data = Long.toString(made).getBytes(UTF_8);
       AbsolutePath file = attempt.output().resolve("rows.parquet");
       store.replace(plan.folder().relativize(file).orElseThrow(), data);
-      RelativePath listed =
-          new RelativePath(file.text().substring(attempt.dataset().text().length() + 1));
+      RelativePath listed = attempt.inDataset(file);
       attempt.win(
           attempt.offer(
               new Attempt.Product(
@@ -374,11 +400,17 @@ final class Simulation {
         """
             .formatted(
                 2 * shards, resume, allowsRejects ? "0.5" : "null", shards, atOnce, attempts);
+
     String cluster =
         """
         {"cluster": {"name": "c", "array_size": %d, "most_jobs": %d, "partitions": {"gpu": {"nodes": [{"count": 2, "cpus": 64, "memory": 1}]}}},
         """
             .formatted(arraySize, submitLimit);
+    return compile(run, cluster);
+  }
+
+  /** {@code cluster} is the start of the lock. */
+  static Compiled compile(String run, String cluster) {
     return PLANS.computeIfAbsent(
         run + cluster,
         _ ->

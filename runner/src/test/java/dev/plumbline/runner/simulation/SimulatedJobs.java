@@ -1,0 +1,247 @@
+package dev.plumbline.runner.simulation;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.plumbline.compiler.Compiled;
+import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.contracts.ArtifactReference;
+import dev.plumbline.contracts.RecordRange;
+import dev.plumbline.contracts.Reject;
+import dev.plumbline.contracts.Sha256;
+import dev.plumbline.document.Node;
+import dev.plumbline.journal.Failure;
+import dev.plumbline.launch.JobSecrets;
+import dev.plumbline.launch.PlannedWork;
+import dev.plumbline.launch.WorkerMessages;
+import dev.plumbline.reconcile.RunState;
+import dev.plumbline.runner.node.Logs;
+import dev.plumbline.runner.node.jobs.Machine;
+import dev.plumbline.runner.node.jobs.ShardFiles;
+import dev.plumbline.runner.node.jobs.ShardJob;
+import dev.plumbline.runner.node.workers.Assignment;
+import dev.plumbline.runner.node.workers.WorkerLink;
+import dev.plumbline.runner.protocol.Attempt;
+import dev.plumbline.runner.scheduler.Allocation;
+import dev.plumbline.runner.system.RunnerException;
+import dev.plumbline.saved.Ranges;
+import dev.plumbline.saved.Segment;
+import dev.plumbline.state.AttachmentList;
+import dev.plumbline.state.DataFile;
+import dev.plumbline.wire.Shard;
+import dev.plumbline.wire.ToWorker;
+import dev.plumbline.wire.WrittenRows;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.function.Consumer;
+
+/** A run of one shard on two replicas, whose attempts are made by the real {@link ShardJob}. */
+final class SimulatedJobs {
+  static final String ALIAS = "writer";
+
+  final List<Job> jobs = new ArrayList<>();
+  final Disk disk = new Disk();
+  private final List<Failure.Cause> causes = new ArrayList<>();
+  private final Compiled compiled;
+  private final Duration limit;
+  private final Random chance;
+  private Simulation simulation;
+
+  /** The surroundings of one attempt. */
+  final class Job {
+    final SimulatedClock clock = new SimulatedClock(limit);
+    final SimulatedServers servers = new SimulatedServers(clock, () -> 500 + chance.nextInt(3000));
+    final List<SimulatedWorker> workers = new ArrayList<>();
+
+    void at(long seconds, Runnable fault) {
+      clock.after(1000 * seconds, fault);
+    }
+
+    long seconds() {
+      return clock.elapsedMillis() / 1000;
+    }
+  }
+
+  /** The segments that the workers of all attempts have saved. */
+  static final class Disk {
+    final List<Segment> segments = new ArrayList<>();
+    long answers;
+
+    Segment save(ToWorker.Start worker, List<Long> records) {
+      AbsolutePath file = worker.folder().resolve("batch-" + segments.size());
+      segments.add(
+          new Segment(
+              new ArtifactReference(file, Sha256.SHAPE.example()),
+              Ranges.union(records.stream().map(record -> new RecordRange(record, record + 1))),
+              null,
+              null));
+      return segments.getLast();
+    }
+
+    WrittenRows write(Shard shard, ToWorker.Finish order) {
+      List<RecordRange> rows = Segment.finished(order.segments());
+      assertThat(segments).containsAll(order.segments());
+      assertThat(rows)
+          .as("each record has a saved row")
+          .containsExactly(new RecordRange(shard.start(), shard.start() + shard.count()));
+      return new WrittenRows(
+          order.output().resolve("rows.parquet"), Ranges.count(rows), Sha256.SHAPE.example());
+    }
+  }
+
+  SimulatedJobs(long seed, int records, int minutes) {
+    this.chance = new Random(seed);
+    this.limit = Duration.ofMinutes(minutes);
+    this.compiled =
+        Simulation.compile(
+            """
+            {schema_version: 1, name: run, retry: {max_attempts: 10}, submission: {time_limit: "00:%02d:00"},
+             builder: {inline: {
+               model_configs: [{alias: writer, model: writer, provider: local}],
+               columns: [{name: id, column_type: sampler, sampler_type: uuid, params: {}},
+                         {name: answer, column_type: llm-text, model_alias: writer, prompt: "{{ id }}"}]}},
+             invocation: {num_records: %d, dataset_name: rows, resume: if_possible, model_concurrency: {writer: 16}},
+             deployments: [{model_alias: writer, model: /store/models/writer-70b, server: {type: vllm, image: {name: vllm}},
+                            topology: {tensor_parallel: 4}}]}
+            """
+                .formatted(minutes, records),
+            """
+            {"cluster": {"name": "c", "array_size": 100, "most_jobs": 100, "partitions": {"gpu": {"nodes": [
+              {"count": 2, "cpus": 64, "memory": 1000000, "gres": [{"name": "gpu", "count": 8}]}]}}},
+            """);
+  }
+
+  PlannedWork work() {
+    return PlannedWork.of(compiled.plan(), compiled.plan().builder().inline());
+  }
+
+  /**
+   * {@code faults} is called with each job before it starts. Returns why each attempt but the last
+   * has failed.
+   */
+  List<Failure.Cause> play(Consumer<Job> faults) throws RunnerException {
+    simulation = new Simulation(compiled, attempt -> run(attempt, faults));
+    assertThat(simulation.play()).isEqualTo(RunState.SUCCEEDED);
+    return causes;
+  }
+
+  private void run(Attempt attempt, Consumer<Job> faults) throws RunnerException {
+    Job job = new Job();
+    jobs.add(job);
+    faults.accept(job);
+    WorkerLink.Launcher launcher =
+        (_, listener) -> {
+          job.workers.add(new SimulatedWorker(job.clock, job.servers, disk, listener));
+          return job.workers.getLast();
+        };
+    Logs logs = new Logs(JobSecrets.scrubber(compiled.plan(), Map.of()), Path.of("unused"));
+    Machine machine =
+        new Machine(job.clock, new OneNode(), logs, job.servers, launcher, 1, 1 << 16);
+
+    if (!new ShardJob(attempt, machine, new MemoryFiles(attempt)).run()) {
+      causes.add(
+          attempt
+              .run()
+              .records()
+              .require(Failure.FORMAT, attempt.folder().resolve("failure.json"))
+              .value()
+              .cause());
+    }
+
+    assertThat(job.servers.started).as("no server is left").allMatch(server -> server.isStopped);
+    assertThat(job.workers).as("no worker is left").allMatch(worker -> worker.ending().isPresent());
+  }
+
+  private final class MemoryFiles implements ShardFiles {
+    private final Attempt attempt;
+
+    MemoryFiles(Attempt attempt) {
+      this.attempt = attempt;
+    }
+
+    @Override
+    public Optional<Attempt.Product> link() {
+      return Optional.empty();
+    }
+
+    @Override
+    public Node builder() {
+      return compiled.plan().builder().inline();
+    }
+
+    @Override
+    public List<AbsolutePath> wheels() {
+      return List.of();
+    }
+
+    @Override
+    public WorkerMessages.Seed check(PlannedWork work) {
+      return new WorkerMessages.Seed(List.of(), null);
+    }
+
+    @Override
+    public Assignment.Earlier earlier() {
+      return new Assignment.Earlier(List.copyOf(disk.segments.reversed()), List.of());
+    }
+
+    @Override
+    public Attempt.Product product(
+        WrittenRows rows, List<String> pendingProcessors, List<Reject> rejects)
+        throws RunnerException {
+      byte[] data = Long.toString(rows.rows()).getBytes(UTF_8);
+      simulation.store.replace(
+          compiled.plan().folder().relativize(rows.file()).orElseThrow(), data);
+      DataFile file =
+          new DataFile(attempt.inDataset(rows.file()), Sha256.of(data), data.length, rows.rows());
+      return new Attempt.Product(List.of(file), rows.schema(), rejects, AttachmentList.NONE);
+    }
+
+    @Override
+    public void discard(AbsolutePath folder) {
+      disk.segments.removeIf(segment -> segment.file().path().isBelow(folder));
+    }
+  }
+
+  private record OneNode() implements Allocation {
+    @Override
+    public String job() {
+      return "1";
+    }
+
+    @Override
+    public String ownNode() {
+      return "n1";
+    }
+
+    @Override
+    public List<String> nodes() {
+      return List.of(ownNode());
+    }
+
+    @Override
+    public List<String> addresses(List<String> nodes) {
+      return nodes;
+    }
+
+    @Override
+    public boolean isPreempted() {
+      return false;
+    }
+
+    @Override
+    public Optional<Instant> endTime() {
+      return Optional.empty();
+    }
+
+    @Override
+    public List<String> command(List<String> words) {
+      return words;
+    }
+  }
+}
