@@ -159,16 +159,17 @@ def warnings(result):
 
 def pytest_addoption(parser):
     parser.addoption("--quick", action="store_true", help="leave out the tests that are marked `slow`")
+    parser.addoption("--slow", action="store_true", help="run only what `--quick` leaves out")
 
 
 def pytest_collection_modifyitems(config, items):
-    def stays(item):
+    def is_quick(item):
         mark = item.get_closest_marker("slow")
         return mark is None or any(item.name.endswith(f"[{case}]") for case in mark.kwargs.get("except_for", []))
 
-    if config.getoption("--quick"):
-        config.hook.pytest_deselected(items=[item for item in items if not stays(item)])
-        items[:] = filter(stays, items)
+    if (wants_quick := config.getoption("--quick")) or config.getoption("--slow"):
+        config.hook.pytest_deselected(items=[item for item in items if is_quick(item) != wants_quick])
+        items[:] = [item for item in items if is_quick(item) == wants_quick]
 
 
 @pytest.fixture

@@ -11,7 +11,6 @@ from collections import Counter
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-import pytest
 from conftest import ANSWER, PLUMB, WRITER, finish, warnings
 from server import plain_answer
 
@@ -284,11 +283,10 @@ def is_running(record):
 
 
 def test_local_run_goes_on_after_the_machine_has_changed_its_name(project):
-    if subprocess.run(["unshare", "--uts", "true"], check=False).returncode:
-        pytest.skip("needs the right to change a host name")
     project.script(answers={"k0": [{"content": "late", "sleep": 300}]})
     project.define([ANSWER], 1, seed=project.keys(1))
-    submit = ["unshare", "--uts", "sh", "-c", 'hostname at-the-cafe && exec "$0" submit run.yaml', PLUMB]
+    apart = ["unshare", "--map-current-user", "--keep-caps", "--uts"]
+    submit = [*apart, "sh", "-c", 'hostname at-the-cafe && exec "$0" submit run.yaml', PLUMB]
     subprocess.run(submit, cwd=project.folder, env=os.environ | project.environment, check=True)
     project.await_status(lambda _: project.requests())
     project.script()

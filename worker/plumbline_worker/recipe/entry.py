@@ -14,7 +14,7 @@ from unittest.mock import patch
 
 from .. import Json
 from ..engine import designer
-from ..validate.faults import suggest
+from ..validate.findings import suggest
 from .choosing import NAME_A_FUNCTION, ONE_STAGE, SCRIPT, USUAL_NAMES, WORKFLOW
 from .errors import RecipeError
 

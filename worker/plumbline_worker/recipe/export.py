@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 from .. import Json, wire
 from ..seeds.streams import ending
-from ..validate.faults import below
+from ..validate.findings import below
 from .errors import RecipeError
 from .watching import Watch
 

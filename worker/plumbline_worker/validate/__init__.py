@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 from .. import Fault, Json, surroundings, wire
 from ..engine import designer, graph
 from . import loading, rules
-from .faults import besides, fault, has_error
+from .findings import besides, finding, has_error
 
 
 def main(request: wire.ValidateRequest) -> wire.ValidateReply:
@@ -24,8 +24,8 @@ def main(request: wire.ValidateRequest) -> wire.ValidateReply:
         socket.socket.connect = refuse_connection  # type: ignore[method-assign]
         if request["seed_files"] and not readers:
             config["seed_config"]["source"] = designer.PLACEHOLDER_SOURCE
-        if faults := list(loading.faults(config)):
-            return unrehearsed(faults)
+        if findings := list(loading.findings(config)):
+            return unrehearsed(findings)
         return {**examine(config, request, readers, scratch), "graph": graph.of(designer.load(config).build())}
 
 
@@ -36,37 +36,41 @@ def examine(config: Json, request: wire.ValidateRequest, readers: list[Any], scr
     from . import answers, braces, chat, lengths, references, samplers, seed, shards, skips
     from .rehearsal import Rehearsal
 
-    faults = [*answers.schema_faults(config), *rules.model_faults(config), *references.impossible_comparisons(config)]
-    faults += references.texts_as_numbers(config)
-    faults += [*shards.faults(config, request), *chat.faults(config, request["chat_templates"])]
+    findings = [
+        *answers.schema_findings(config),
+        *rules.model_findings(config),
+        *references.impossible_comparisons(config),
+    ]
+    findings += references.texts_as_numbers(config)
+    findings += [*shards.findings(config, request), *chat.findings(config, request["chat_templates"])]
     if request["engine"] == "secure":
-        faults += rules.sandbox_faults(config)
+        findings += rules.sandbox_findings(config)
     try:
         rows = seed.inspect_seed(config, request, readers) if config.get("seed_config") else seed.NO_ROWS
     except Fault as error:
-        return unrehearsed([*faults, {**fault([], error, about="seed_file"), "message": str(error)}])
+        return unrehearsed([*findings, {**finding([], error, about="seed_file"), "message": str(error)}])
     tool_servers = sorted({name for tools in config.get("tool_configs") or [] for name in tools["providers"]})
     tools = [dd.MCPProvider(name=name, endpoint=designer.NO_PROVIDER["endpoint"]) for name in tool_servers]
     engine = designer.create(scratch / "artifacts", scratch, request["managed_assets"], rows.columns, [], tools)
     engine.set_run_config(dd.RunConfig(jinja_rendering_engine=request["engine"]))
-    faults += rows.faults
-    faults += (unfilled := list(braces.faults(config, rows.columns)))
+    findings += rows.findings
+    findings += (unfilled := list(braces.findings(config, rows.columns)))
     if request["reads_seed"]:
         # Data Designer would add that such a prompt uses no column.
-        faults += besides(unfilled, rules.validation_faults(config, engine))
+        findings += besides(unfilled, rules.validation_findings(config, engine))
     if not request["reads_assets"]:
-        return unrehearsed(faults)
-    faults += samplers.faults(config, engine)
-    if has_error(faults) or not (request["reads_seed"] and request["is_sound"]):
-        return unrehearsed(faults)
+        return unrehearsed(findings)
+    findings += samplers.findings(config, engine)
+    if has_error(findings) or not (request["reads_seed"] and request["is_sound"]):
+        return unrehearsed(findings)
     rehearsal = Rehearsal(config, engine, rows)
     rehearsal.run()
     complete = rows.columns if len(rows.numbers) == request["seed_rows"] else []
-    named = [each["path"] for each in faults if each.get("code")]  # Such as the misspelt value in a `skip`.
-    faults += [each for each in skips.faults(config, rehearsal.rows, complete) if each["path"] not in named]
+    named = [each["path"] for each in findings if each.get("code")]  # Such as the misspelt value in a `skip`.
+    findings += [each for each in skips.findings(config, rehearsal.rows, complete) if each["path"] not in named]
     return {
         "graph": None,
-        "findings": faults + list(besides([each for each in faults if each.get("code")], rehearsal.faults)),
+        "findings": findings + list(besides([each for each in findings if each.get("code")], rehearsal.findings)),
         "prompts": lengths.of(rehearsal, request, readers),
         "left_out": [{"name": name, "reason": reason} for name, reason in rehearsal.left_out.items()],
     }

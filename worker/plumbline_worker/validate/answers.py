@@ -8,7 +8,7 @@ from typing import Any
 import jsonschema
 
 from .. import Json, wire
-from .faults import Steps, fault, suggest
+from .findings import Steps, finding, suggest
 
 # Later columns may read an answer as a sentence, a number or a list, so each is tried.
 TEXTS = ("A stand-in answer.", "1", '["A stand-in answer."]')
@@ -97,11 +97,11 @@ def schema_at(root: Json, path: Sequence[Any]) -> Json:
     return dict(schema)
 
 
-def schema_faults(config: Json) -> Iterator[wire.Finding]:
+def schema_findings(config: Json) -> Iterator[wire.Finding]:
     for index, column in enumerate(config["columns"]):
         if column["column_type"] == "llm-structured":
             for steps, schema in parts_of(column["output_format"], ["columns", index, "output_format"]):
-                yield from part_faults(schema, steps, column["output_format"])
+                yield from part_findings(schema, steps, column["output_format"])
 
 
 def parts_of(schema: Any, steps: Steps) -> Iterator[tuple[Steps, Json]]:
@@ -119,13 +119,13 @@ def parts_of(schema: Any, steps: Steps) -> Iterator[tuple[Steps, Json]]:
                 yield from parts_of(part, [*steps, key, position])
 
 
-def part_faults(schema: Json, steps: Steps, root: Json) -> Iterator[wire.Finding]:
+def part_findings(schema: Json, steps: Steps, root: Json) -> Iterator[wire.Finding]:
     kinds = schema.get("type", [])
     for kind in (kind for kind in (kinds if isinstance(kinds, list) else [kinds]) if kind not in TYPES):
         advice = suggest(PYTHON_TYPES.get(str(kind), str(kind)), TYPES) if kind else 'write `"null"`, in quotes'
-        yield fault([*steps, "type"], f"JSON Schema has no type `{kind or 'null'}`", advice)
+        yield finding([*steps, "type"], f"JSON Schema has no type `{kind or 'null'}`", advice)
     if str(schema.get("$ref")).startswith("#/") and target_of(schema["$ref"], root) is None:
-        yield fault([*steps, "$ref"], f"the schema has no `{schema['$ref']}`", "define it there, or correct the name")
+        yield finding([*steps, "$ref"], f"the schema has no `{schema['$ref']}`", "define it there, or correct the name")
     fields, required = schema.get("properties"), schema.get("required")
     is_closed = not {"additionalProperties", "patternProperties", "allOf", "anyOf", "oneOf", "$ref"} & set(schema)
     if (
@@ -135,15 +135,15 @@ def part_faults(schema: Json, steps: Steps, root: Json) -> Iterator[wire.Finding
     ):
         for position, name in ((position, name) for position, name in enumerate(required) if str(name) not in fields):
             cause = f"`{name}` is required, but Data Designer removes what is not under `properties`"
-            yield fault([*steps, "required", position], cause, suggest(str(name), list(map(str, fields))))
+            yield finding([*steps, "required", position], cause, suggest(str(name), list(map(str, fields))))
     for key in (key for key in schema if key not in KEYWORDS):
         for meant in difflib.get_close_matches(str(key), KEYWORDS, n=1, cutoff=0.8):
             cause = f"JSON Schema has no keyword `{key}`, so it is ignored"
-            yield fault([*steps, key], cause, f"did you mean `{meant}`?", is_error=False)
+            yield finding([*steps, key], cause, f"did you mean `{meant}`?", is_error=False)
     meta = jsonschema.Draft202012Validator(jsonschema.Draft202012Validator.META_SCHEMA)
     for error in meta.iter_errors({key: value for key, value in schema.items() if key != "type"}):
         # Nested schemas are checked separately, unless they are not objects at all.
         if len(error.path) == 1 or (len(error.path) == 2 and error.path[0] == "properties"):
             is_error = error.path[0] in ("properties", "items", "enum")
-            yield fault([*steps, *error.path], f"this is not valid JSON Schema: {error.message}", is_error=is_error)
+            yield finding([*steps, *error.path], f"this is not valid JSON Schema: {error.message}", is_error=is_error)
             break

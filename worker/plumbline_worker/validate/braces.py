@@ -4,14 +4,14 @@ import re
 from collections.abc import Collection, Iterator
 
 from .. import Json, wire
-from .faults import fault
+from .findings import finding
 from .templates import TEMPLATE_KEYS, jinja
 
 # The first branch takes LaTeX, as in `\frac{a}{b}` or `x^{n}`, so that the second does not.
 FIELD = re.compile(r"(?:\\[a-zA-Z]+|[\^_])(?:\{[^{}]*\})+|\{\s*(?P<path>(?P<name>\w+)(?:\.\w+|\[[^\]{}]+\])*)\s*\}")
 
 
-def faults(config: Json, seed_columns: Collection[str]) -> Iterator[wire.Finding]:
+def findings(config: Json, seed_columns: Collection[str]) -> Iterator[wire.Finding]:
     known = {*seed_columns, *(column["name"] for column in config["columns"])}
     for index, column in enumerate(config["columns"]):
         for key in (key for key in TEMPLATE_KEYS if isinstance(column.get(key), str)):
@@ -21,7 +21,7 @@ def faults(config: Json, seed_columns: Collection[str]) -> Iterator[wire.Finding
             for text, path in {each[0]: each["path"] for each in fields if each["name"] in usable}.items():
                 cause = f"`{text}` stays as it is written, and is not filled in"
                 advice = f"write `{{{{ {path} }}}}`, not in a Python f-string; put braces that stay in `{{% raw %}}`"
-                yield fault(["columns", index, key], cause, advice, code="single-braces", word=text)
+                yield finding(["columns", index, key], cause, advice, code="single-braces", word=text)
 
 
 def plain_texts(template: str) -> Iterator[str]:

@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from .. import Json, wire
-from .faults import Steps, fault
+from .findings import Steps, finding
 
 SYSTEM = {"role": "system", "content": "A stand-in instruction."}
 USER = {"role": "user", "content": "A stand-in question."}
@@ -18,7 +18,7 @@ class Refusal(Exception):
     """The template's own `raise_exception`."""
 
 
-def faults(config: Json, templates: dict[str, wire.ChatTemplate]) -> Iterator[wire.Finding]:
+def findings(config: Json, templates: dict[str, wire.ChatTemplate]) -> Iterator[wire.Finding]:
     """`templates` has those that are known, by alias."""
     for model in config.get("model_configs") or []:
         body = (model.get("inference_parameters") or {}).get("extra_body") or {}
@@ -30,11 +30,11 @@ def faults(config: Json, templates: dict[str, wire.ChatTemplate]) -> Iterator[wi
         if users and (template := templates.get(model["alias"])) and "chat_template" not in body:
             given = body.get("chat_template_kwargs")
             arguments = template["arguments"] | (given if isinstance(given, dict) else {})
-            for found in template_faults(template, arguments, users):
+            for found in template_findings(template, arguments, users):
                 yield {**found, "deployment": model["alias"]}
 
 
-def template_faults(template: wire.ChatTemplate, arguments: Json, columns: dict[int, Json]) -> Iterator[wire.Finding]:
+def template_findings(template: wire.ChatTemplate, arguments: Json, columns: dict[int, Json]) -> Iterator[wire.Finding]:
     plain = rendered(template["text"], [USER], arguments)
     if not isinstance(plain, str) or USER["content"] not in plain:
         return  # It needs something that only the server has.
@@ -43,7 +43,9 @@ def template_faults(template: wire.ChatTemplate, arguments: Json, columns: dict[
         does = f"refuses a system prompt: {whole}" if isinstance(whole, Refusal) else "leaves out the system prompt"
         for index in (index for index, column in columns.items() if column.get("system_prompt")):
             steps: Steps = ["columns", index, "system_prompt"]
-            yield fault(steps, f"the model's chat template {does}", "move this text into `prompt`", code="system-role")
+            yield finding(
+                steps, f"the model's chat template {does}", "move this text into `prompt`", code="system-role"
+            )
     if plain.rstrip().endswith("<think>") and not template["separates_reasoning"]:
         cause = (
             "the model reasons first, and its server has no reasoning parser, so the job cuts each answer at `</think>`"
@@ -52,7 +54,7 @@ def template_faults(template: wire.ChatTemplate, arguments: Json, columns: dict[
             "give `extra_args` the `--reasoning-parser` that the model's card names; "
             "to keep the reasoning in the answers, write `allow: [reasoning-in-answer]` in the run file"
         )
-        yield fault(["columns", next(iter(columns)), "model_alias"], cause, advice, code="reasoning-in-answer")
+        yield finding(["columns", next(iter(columns)), "model_alias"], cause, advice, code="reasoning-in-answer")
 
 
 def rendered(text: str, messages: Sequence[Json], arguments: Json) -> str | Refusal | None:

@@ -7,21 +7,21 @@ from typing import Any
 
 from .. import Json, wire
 from ..engine import designer
-from .faults import Steps, fault, suggest
+from .findings import Steps, finding, suggest
 from .templates import TEMPLATE_KEYS, jinja
 
 VALID_COLUMN = {"name": "id", "column_type": "sampler", "sampler_type": "uuid", "params": {}}
 
 
-def faults(config: Json) -> Iterator[wire.Finding]:
+def findings(config: Json) -> Iterator[wire.Finding]:
     try:
         load(config).build()
     except Exception as whole:
         # The loader stops at its first fault, and may not say where it is. So each part is loaded separately.
-        found = list(part_faults({**config, "columns": [VALID_COLUMN], "constraints": None, "processors": None}, []))
+        found = list(part_findings({**config, "columns": [VALID_COLUMN], "constraints": None, "processors": None}, []))
         for index, column in enumerate(config["columns"]):
             steps: Steps = ["columns", index]
-            found += list(template_faults(column, steps)) or part_faults({"columns": [column]}, steps)
+            found += list(template_findings(column, steps)) or part_findings({"columns": [column]}, steps)
         yield from found or explain(whole, config, [])
 
 
@@ -31,7 +31,7 @@ def load(config: Json) -> Any:
     return dd.DataDesignerConfigBuilder.from_config(designer.builder_config(copy.deepcopy(config)))
 
 
-def template_faults(column: Json, steps: Steps) -> Iterator[wire.Finding]:
+def template_findings(column: Json, steps: Steps) -> Iterator[wire.Finding]:
     import jinja2
 
     for key in TEMPLATE_KEYS:
@@ -40,10 +40,10 @@ def template_faults(column: Json, steps: Steps) -> Iterator[wire.Finding]:
                 jinja().compile(column[key])
         except jinja2.TemplateSyntaxError as error:
             cause = f"line {error.lineno} of the template is not valid Jinja: {error.message}"
-            yield fault([*steps, key], cause, "write `{{ column }}` or `{{ column | filter }}`, with a plain name")
+            yield finding([*steps, key], cause, "write `{{ column }}` or `{{ column | filter }}`, with a plain name")
 
 
-def part_faults(part: Json, steps: Steps) -> Iterator[wire.Finding]:
+def part_findings(part: Json, steps: Steps) -> Iterator[wire.Finding]:
     try:
         load(part)
     except Exception as error:
@@ -55,7 +55,7 @@ def explain(error: Exception, config: Json, otherwise: Steps) -> Iterator[wire.F
     import pydantic
 
     if not isinstance(error, pydantic.ValidationError):
-        yield fault(otherwise, error)
+        yield finding(otherwise, error)
         return
     for detail in error.errors():
         steps = locate(detail["loc"], config, is_missing=detail["type"] == "missing")
@@ -67,14 +67,14 @@ def explain(error: Exception, config: Json, otherwise: Steps) -> Iterator[wire.F
             steps = [*steps, *[key for key in detail["input"] if key in detail["msg"].lower().split()][-1:]]
         name = next((step for step in reversed(steps) if isinstance(step, str)), "data_designer")
         if detail["type"] == "extra_forbidden":
-            yield fault(steps, f"Data Designer knows no key `{name}` here", "check its spelling and its indentation")
+            yield finding(steps, f"Data Designer knows no key `{name}` here", "check its spelling and its indentation")
         elif detail["type"] == "union_tag_invalid":
             known = re.findall(r"'([^']+)'", detail["ctx"]["expected_tags"])
-            yield fault(steps, f"there is no `{name}` `{detail['ctx']['tag']}`", suggest(detail["ctx"]["tag"], known))
+            yield finding(steps, f"there is no `{name}` `{detail['ctx']['tag']}`", suggest(detail["ctx"]["tag"], known))
         elif detail["type"] == "missing":
-            yield fault(steps, f"`{name}` is missing", "add it")
+            yield finding(steps, f"`{name}` is missing", "add it")
         else:
-            yield fault(steps, f"`{name}` is refused: {detail['msg'].removeprefix('Value error, ')}")
+            yield finding(steps, f"`{name}` is refused: {detail['msg'].removeprefix('Value error, ')}")
 
 
 def locate(location: Sequence[str | int], node: Any, *, is_missing: bool) -> Steps:

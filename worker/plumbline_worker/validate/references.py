@@ -13,7 +13,7 @@ from jinja2 import nodes
 from .. import Json, wire
 from ..engine.templates import for_templates
 from . import answers, templates
-from .faults import Steps, fault, suggest
+from .findings import Steps, finding, suggest
 
 NUMBER_SAMPLERS = ("bernoulli", "bernoulli_mixture", "binomial", "gaussian", "poisson", "scipy", "uniform")
 
@@ -32,7 +32,7 @@ def impossible_comparisons(config: Json) -> Iterator[wire.Finding]:
                 if text not in values[name]:
                     advice = suggest(text, values[name]) if values[name] else "compare it with a number, without quotes"
                     code: wire.Code | None = "never-equal" if is_misspelt(text, values[name], template) else None
-                    yield fault(steps, f"`{name}` is never `{text}`", advice, is_error=False, word=text, code=code)
+                    yield finding(steps, f"`{name}` is never `{text}`", advice, is_error=False, word=text, code=code)
 
 
 def is_misspelt(wanted: Any, possible: Iterable[Any], template: Any) -> bool:
@@ -91,7 +91,7 @@ def texts_as_numbers(config: Json) -> Iterator[wire.Finding]:
             if field.get("type") == "string" and not {"pattern", "enum", "const"} & set(field):
                 cause = f"`{format_path(path)}` may be any text, and this uses it as a number"
                 advice = "give it the type `integer` or `number` in the schema"
-                yield fault(steps, cause, advice, code="text-as-number", word=path[0])
+                yield finding(steps, cause, advice, code="text-as-number", word=path[0])
 
 
 def numeric_operands(template: Any) -> Iterator[Any]:
@@ -154,7 +154,7 @@ def missing_field(steps: Steps, path: list[Any], column: Json, rows: Sequence[Js
                 advice = "it is a list: take an item with `[0]`, or loop over it"
             else:
                 advice, is_error = "unless it is JSON text with that field, make it an object", False
-            yield fault(steps, cause, advice, is_error=is_error, word=step)
+            yield finding(steps, cause, advice, is_error=is_error, word=step)
             return
 
 
@@ -169,13 +169,15 @@ def impossible_value(
     is_listed = is_score or all(isinstance(each, str) and each not in answers.TEXTS for each in values)
     if values and all(isinstance(each, dict) for each in values):
         advice = "compare one of its fields: " + ", ".join(f"`{key}`" for key in values[0])
-        yield fault(steps, f"`{format_path(path)}` is an object, so it is never {wanted!r}", advice, code="never-equal")
+        yield finding(
+            steps, f"`{format_path(path)}` is an object, so it is never {wanted!r}", advice, code="never-equal"
+        )
     elif (
         values and is_listed and wanted not in values and len(known := dict.fromkeys(map(repr, values))) < len(rows) / 2
     ):
         cause, advice = f"`{format_path(path)}` is never {wanted!r}", "use one of " + ", ".join(known)
         code: wire.Code | None = "never-equal" if is_misspelt(wanted, values, template) else None
-        yield fault(steps, cause, advice, is_error=False, code=code)
+        yield finding(steps, cause, advice, is_error=False, code=code)
 
 
 def format_path(path: Sequence[Any]) -> str:

@@ -21,7 +21,7 @@ from ..seeds import Table
 from ..seeds.records import Seeds, copy_rows
 from ..usage import Usage
 from . import answers, functions, references, samplers
-from .faults import Steps, fault, path_for_error
+from .findings import Steps, finding, path_for_error
 from .seed import Rows
 from .templates import TEMPLATE_KEYS
 
@@ -36,7 +36,7 @@ class Rehearsal:
     def __init__(self, config: Json, engine: Any, seed: Rows) -> None:
         self.config, self.engine, self.seed = config, engine, seed
         self.columns = {column["name"]: column for column in config["columns"]}
-        self.faults: list[wire.Finding] = []
+        self.findings: list[wire.Finding] = []
         # A plugin may do anything, such as load a model or call a service. So it is not even started.
         self.left_out = {
             name: PLUGIN
@@ -64,7 +64,7 @@ class Rehearsal:
             # The samplers passed their own check, so this failure is occasional, as with a tight constraint.
             is_sure = not (isinstance(error, Fault) and "samplers" in str(error))
             cause = f"no row can be made: {one_line(str(error))}"
-            self.faults += [fault(path_for_error(str(error), self.config), cause)] if is_sure else []
+            self.findings += [finding(path_for_error(str(error), self.config), cause)] if is_sure else []
 
     def without_tools_and_plugins(self) -> Json:
         """Returns the builder without tools, plugins, and everything that reads a plugin's column."""
@@ -127,7 +127,7 @@ class Rehearsal:
             for name in each.outputs
         ]
         missing = list(references.missing_fields(self.config, self.rows, unknown))
-        self.faults += missing + [
+        self.findings += missing + [
             each for each in failed if not any(each["path"][:2] == it["path"][:2] for it in missing)
         ]
 
@@ -178,13 +178,13 @@ class Rehearsal:
             # Another failure may only have come first, as when a placeholder cannot be parsed.
             is_sure = not trial.values
             cause = f"{'' if is_sure else 'for some rows, '}the function of `{step.name}` {slip.message}"
-            found = fault(self.place_of(step, ""), cause, slip.advice, is_error=is_sure)
+            found = finding(self.place_of(step, ""), cause, slip.advice, is_error=is_sure)
             found["code"], found["file"], found["line"] = (
                 "function-fails" if is_sure else None,
                 slip.file or None,
                 slip.line,
             )
-            self.faults.append(found)
+            self.findings.append(found)
         elif trial.stop:
             self.left_out[step.name] = f"its function {trial.stop.reason}"
         elif not trial.values:
@@ -225,7 +225,7 @@ class Rehearsal:
         return ChatCompletionResponse(AssistantMessage(content=answers.text_for(step.config, schema, record)))
 
     def judge(self, step: steps.Step, failures: dict[int, RecordFailure], tried: int) -> list[wire.Finding]:
-        """Converts a step's failures to faults.
+        """Converts a step's failures to findings.
 
         If the step reads a placeholder, which may be the cause, a failure counts only if every row fails.
         """
@@ -248,7 +248,7 @@ class Rehearsal:
             )
         advice = "correct it: a record that fails here fails its shard, unless `max_rejected` allows it"
         return [
-            fault(self.place_of(step, first.message), cause, advice, is_error=len(failures) == tried and not is_guess)
+            finding(self.place_of(step, first.message), cause, advice, is_error=len(failures) == tried and not is_guess)
         ]
 
     def reads_seed(self, step: steps.Step) -> bool:

@@ -6,39 +6,41 @@ from typing import Any
 
 from .. import Json, wire
 from ..engine import designer
-from .faults import ROW_ID, fault, has_error, path_for_error, suggest
+from .findings import ROW_ID, finding, has_error, path_for_error, suggest
 from .templates import TEMPLATE_KEYS, jinja
 
 
-def validation_faults(config: Json, engine: Any) -> Iterator[wire.Finding]:
+def validation_findings(config: Json, engine: Any) -> Iterator[wire.Finding]:
     from data_designer.engine import compiler
 
     # `validate` prints what it finds and returns nothing, so intercept its findings.
-    faults: list[wire.Finding] = []
+    findings: list[wire.Finding] = []
     find_violations = compiler.validate_data_designer_config
 
     def recording(**arguments: Any) -> Any:
         violations = find_violations(**arguments)
         # `braces` does better what Data Designer's warning about f-strings does.
-        faults.extend(violation_fault(each, config, arguments) for each in violations if each.type != "f_string_syntax")
+        findings.extend(
+            violation_finding(each, config, arguments) for each in violations if each.type != "f_string_syntax"
+        )
         return violations
 
     compiler.validate_data_designer_config = recording
     try:
         engine.validate(designer.load(config))
     except Exception as error:
-        if not has_error(faults):
-            faults.append(fault(path_for_error(str(error), config), error))
+        if not has_error(findings):
+            findings.append(finding(path_for_error(str(error), config), error))
     finally:
         compiler.validate_data_designer_config = find_violations
-    yield from faults
+    yield from findings
 
 
-def violation_fault(violation: Any, config: Json, arguments: Json) -> wire.Finding:
+def violation_finding(violation: Any, config: Json, arguments: Json) -> wire.Finding:
     is_error = violation.level.lower() == "error"
     names = [column["name"] for column in config["columns"]]
     if violation.column not in names:
-        return fault(["processors" if config.get("processors") else "columns"], violation.message, is_error=is_error)
+        return finding(["processors" if config.get("processors") else "columns"], violation.message, is_error=is_error)
     index = names.index(violation.column)
     known = arguments["allowed_references"]
     bound = next(column for column in arguments["columns"] if column.name == violation.column)
@@ -48,12 +50,12 @@ def violation_fault(violation: Any, config: Json, arguments: Json) -> wire.Findi
                 others = [each for each in known if each not in (bound.name, *bound.side_effect_columns, ROW_ID)]
                 advice = suggest(name, others) if others else "add that column, or a seed that has it"
                 cause = f"the template uses `{name}`, which is not a column of the builder or its seed"
-                return fault(["columns", index, key], cause, advice, is_error=is_error, word=name)
+                return finding(["columns", index, key], cause, advice, is_error=is_error, word=name)
     key = next((key for key in TEMPLATE_KEYS if key in config["columns"][index]), "name")
-    return fault(["columns", index, key], violation.message, is_error=is_error)
+    return finding(["columns", index, key], violation.message, is_error=is_error)
 
 
-def sandbox_faults(config: Json) -> Iterator[wire.Finding]:
+def sandbox_findings(config: Json) -> Iterator[wire.Finding]:
     """The default engine allows only a part of Jinja, and says so only when it renders a row."""
     import jinja2.meta
     from data_designer.engine.processing.ginja.environment import UserTemplateSandboxEnvironment
@@ -65,10 +67,10 @@ def sandbox_faults(config: Json) -> Iterator[wire.Finding]:
                 used = jinja2.meta.find_undeclared_variables(jinja().parse(column[key]))
                 UserTemplateSandboxEnvironment(allowed_references=list(used)).validate_template(column[key])
             except Exception as error:
-                yield fault(["columns", index, key], re.split(r"(?<=\w)\. ", str(error))[0], advice)
+                yield finding(["columns", index, key], re.split(r"(?<=\w)\. ", str(error))[0], advice)
 
 
-def model_faults(config: Json) -> Iterator[wire.Finding]:
+def model_findings(config: Json) -> Iterator[wire.Finding]:
     """Checks each model's `generation_type`, which decides the kind of request regardless of what the column needs."""
     from data_designer.config.models import GenerationType
 
@@ -81,4 +83,4 @@ def model_faults(config: Json) -> Iterator[wire.Finding]:
             advice = "name another model, or set `inference_parameters.generation_type` in this one"
             # Some servers give embeddings from a chat model.
             code: wire.Code | None = "embedding-model" if (needed, given) == ("embedding", "chat-completion") else None
-            yield fault(["columns", index, "model_alias"], cause, advice, code=code)
+            yield finding(["columns", index, "model_alias"], cause, advice, code=code)

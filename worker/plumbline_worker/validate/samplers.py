@@ -19,13 +19,13 @@ from .. import Fault, Json, wire
 from ..engine import designer, pipeline
 from ..usage import Usage
 from . import templates
-from .faults import Steps, fault, key_named_in, suggest
+from .findings import Steps, finding, key_named_in, suggest
 
 DRAWS_FOR_A_SHARE = 1024
 PARENT_KEYS = ("category", "reference_column_name")
 
 
-def faults(config: Json, engine: Any) -> Iterator[wire.Finding]:
+def findings(config: Json, engine: Any) -> Iterator[wire.Finding]:
     samplers = {each["name"]: each for each in config["columns"] if each["column_type"] == "sampler"}
     constraints = config.get("constraints") or []
     uses = list(references(config))
@@ -35,7 +35,7 @@ def faults(config: Json, engine: Any) -> Iterator[wire.Finding]:
         yield from unknown
     elif samplers and (error := failure(engine, list(samplers.values()), constraints)):
         parents = {name: {used for user, _, used in uses if user == name} for name in samplers}
-        yield from list(narrowed(config, engine, samplers, parents)) or [fault(["columns"], error)]
+        yield from list(narrowed(config, engine, samplers, parents)) or [finding(["columns"], error)]
 
 
 def references(config: Json) -> Iterator[tuple[str | None, Steps, str]]:
@@ -66,8 +66,8 @@ def is_scalar(constraint: Json) -> bool:
 
 def unknown_name(config: Json, steps: Steps, name: str, samplers: Sequence[str]) -> wire.Finding:
     if any(column["name"] == name for column in config["columns"]):
-        return fault(steps, f"`{name}` is not a sampler, and samplers see only each other", "name a sampler")
-    return fault(steps, f"no sampler is named `{name}`", suggest(name, samplers) if samplers else "remove it")
+        return finding(steps, f"`{name}` is not a sampler, and samplers see only each other", "name a sampler")
+    return finding(steps, f"no sampler is named `{name}`", suggest(name, samplers) if samplers else "remove it")
 
 
 def narrowed(config: Json, engine: Any, samplers: Json, parents: dict[str, set[str]]) -> Iterator[wire.Finding]:
@@ -77,19 +77,19 @@ def narrowed(config: Json, engine: Any, samplers: Json, parents: dict[str, set[s
     except CycleError as cycle:
         names = cycle.args[1]
         cause = "these samplers depend on each other: " + " -> ".join(f"`{name}`" for name in names)
-        yield fault(["columns", positions[names[0]], "name"], cause, "remove one of the references")
+        yield finding(["columns", positions[names[0]], "name"], cause, "remove one of the references")
         return
     valid: Json = {}
     for name in (name for name in order if parents[name] <= set(valid)):
         if error := failure(engine, [*valid.values(), samplers[name]], []):
-            yield column_fault(engine, valid, samplers[name], ["columns", positions[name]], error)
+            yield column_finding(engine, valid, samplers[name], ["columns", positions[name]], error)
         else:
             valid[name] = samplers[name]
     if len(valid) == len(samplers):
-        yield from constraint_faults(engine, list(valid.values()), config.get("constraints") or [])
+        yield from constraint_findings(engine, list(valid.values()), config.get("constraints") or [])
 
 
-def column_fault(engine: Any, valid: Json, column: Json, steps: Steps, error: str) -> wire.Finding:
+def column_finding(engine: Any, valid: Json, column: Json, steps: Steps, error: str) -> wire.Finding:
     """Adds the column's optional parts one by one, until it fails."""
     plain: Json = {**column, "conditional_params": {}, "convert_to": None}
     parts: list[tuple[Steps, Json, Json]] = [(["params"], column["params"], plain)]
@@ -99,7 +99,7 @@ def column_fault(engine: Any, valid: Json, column: Json, steps: Steps, error: st
     for part, params, reduced in parts:
         if found := failure(engine, [*valid.values(), reduced], []):
             return explained([*steps, *part], params, valid, found)
-    return fault([*steps, "name"], f"this sampler fails: {error}")
+    return finding([*steps, "name"], f"this sampler fails: {error}")
 
 
 def explained(steps: Steps, params: Json, others: Json, error: str) -> wire.Finding:
@@ -108,7 +108,7 @@ def explained(steps: Steps, params: Json, others: Json, error: str) -> wire.Find
     if "dist_name" in params and not hasattr(getattr(scipy.stats, params["dist_name"], None), "rvs"):
         known = [name for name in dir(scipy.stats) if name.islower() and hasattr(getattr(scipy.stats, name), "rvs")]
         cause = f"`scipy.stats` has no distribution `{params['dist_name']}`"
-        return fault([*steps, "dist_name"], cause, suggest(params["dist_name"], known))
+        return finding([*steps, "dist_name"], cause, suggest(params["dist_name"], known))
     if "dist_name" in params:
         takes = [
             *re.findall(r"\w+", getattr(getattr(scipy.stats, params["dist_name"]), "shapes", None) or ""),
@@ -117,42 +117,42 @@ def explained(steps: Steps, params: Json, others: Json, error: str) -> wire.Find
         ]
         for name in (name for name in params["dist_params"] if name not in takes):
             cause = f"`scipy.stats.{params['dist_name']}` has no parameter `{name}`"
-            return fault([*steps, "dist_params", name], cause, "use " + ", ".join(f"`{each}`" for each in takes))
+            return finding([*steps, "dist_params", name], cause, "use " + ", ".join(f"`{each}`" for each in takes))
     for low, high in (("low", "high"), ("start", "end")):
         if type(params.get(low)) is type(params.get(high)) is not type(None) and params[low] >= params[high]:
-            return fault(
+            return finding(
                 [*steps, high], f"`{high}` must be above `{low}`, which is {params[low]}", "swap them, or correct one"
             )
     if parent := others.get(params.get("category", "")):
         if parent["sampler_type"] != "category":
-            return fault([*steps, "category"], f"`{parent['name']}` is not a `category` sampler", "name one that is")
+            return finding([*steps, "category"], f"`{parent['name']}` is not a `category` sampler", "name one that is")
         values = [str(value) for value in parent["params"]["values"]]
         unknown_keys = [key for key in params["values"] if str(key) not in values]
         if len(unknown_keys) == len(params["values"]):
-            return fault(
+            return finding(
                 [*steps, "category"], f"no key of `values` is a value of `{parent['name']}`", "name the parent"
             )
         if unknown_keys:
             cause = f"`{unknown_keys[0]}` is not a value of `{parent['name']}`"
-            return fault([*steps, "values", unknown_keys[0]], cause, suggest(str(unknown_keys[0]), values))
-        return fault([*steps, "values"], f"this sampler fails: {error}")
-    return fault([*steps, *key_named_in(error, params)], f"this sampler fails: {error}")
+            return finding([*steps, "values", unknown_keys[0]], cause, suggest(str(unknown_keys[0]), values))
+        return finding([*steps, "values"], f"this sampler fails: {error}")
+    return finding([*steps, *key_named_in(error, params)], f"this sampler fails: {error}")
 
 
-def constraint_faults(engine: Any, columns: Sequence[Json], constraints: Sequence[Json]) -> Iterator[wire.Finding]:
+def constraint_findings(engine: Any, columns: Sequence[Json], constraints: Sequence[Json]) -> Iterator[wire.Finding]:
     kept: list[Json] = []
     for index, constraint in enumerate(constraints):
         if not (error := failure(engine, columns, [*kept, constraint])):
             kept.append(constraint)
         elif "maximum number of rejections" not in error:
-            yield fault(["constraints", index, "rhs"], f"this constraint fails: {error}")
+            yield finding(["constraints", index, "rhs"], f"this constraint fails: {error}")
         else:
             share = share_that_meets(engine, columns, [*kept, constraint])
             cause = f"only {share:.1%} of the draws meet" if share else f"none of {DRAWS_FOR_A_SHARE} draws meets"
             advice = "loosen it, or change the sampler so that more of its values meet it"
             # A job may draw more often than this does.
             cause = f"{cause} this constraint, so sampling {'may give' if share else 'gives'} up"
-            yield fault(["constraints", index, "rhs"], cause, advice, is_error=not share)
+            yield finding(["constraints", index, "rhs"], cause, advice, is_error=not share)
 
 
 def share_that_meets(engine: Any, columns: Sequence[Json], constraints: Sequence[Json]) -> float:

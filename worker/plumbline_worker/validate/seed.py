@@ -15,7 +15,7 @@ from ..engine import media
 from ..engine.sources import open_seed
 from ..seeds import Table, csv
 from ..seeds.records import selection, take
-from .faults import Steps, fault
+from .findings import Steps, finding
 from .templates import TEMPLATE_KEYS, jinja, names_in
 
 FIRST_ROWS = 8
@@ -28,7 +28,7 @@ class Rows:
 
     table: pa.Table | None
     numbers: Sequence[int]  # Where each is in the seed.
-    faults: Sequence[wire.Finding]
+    findings: Sequence[wire.Finding]
 
     @property
     def columns(self) -> list[str]:
@@ -44,7 +44,7 @@ def inspect_seed(config: Json, request: wire.ValidateRequest, readers: Sequence[
     try:
         first, size = selection(settings.get("selection_strategy"), seed.size)
     except Fault as error:
-        outside = fault(["seed_config", "selection_strategy"], error, "select rows that it has; they count from 0")
+        outside = finding(["seed_config", "selection_strategy"], error, "select rows that it has; they count from 0")
         return Rows(seed.schema.empty_table(), [], [outside])
     chosen = range(first, first + min(size, FIRST_ROWS))
     if not files:  # A folder of documents may be very large, and cannot have type errors.
@@ -53,7 +53,7 @@ def inspect_seed(config: Json, request: wire.ValidateRequest, readers: Sequence[
     numbers = sorted({*chosen, *list(notable)[:MAX_ROWS]})
     rows = pa.concat_tables([take(seed, np.array(chosen)), *(notable[n] for n in numbers if n not in chosen)])
     warnings = [*header_warnings(files, seed.schema), *missing_values(config, missing)]
-    return Rows(rows, numbers, [*warnings, *media_faults(config, rows, numbers, missing)])
+    return Rows(rows, numbers, [*warnings, *media_findings(config, rows, numbers, missing)])
 
 
 def scan(seed: Table, selected: range) -> tuple[Counter[str], dict[int, pa.Table]]:
@@ -85,10 +85,12 @@ def header_warnings(files: Sequence[wire.SeedFile], schema: Any) -> Iterator[wir
     for file in files:
         if file["csv"] and csv.may_lack_header(file["csv"], schema):
             cause = f"the first line of `{file['path']}` is taken as the names of the columns, but it looks like a row"
-            yield fault([], cause, is_error=False, about="seed_file")
+            yield finding([], cause, is_error=False, about="seed_file")
 
 
-def media_faults(config: Json, rows: pa.Table, numbers: Sequence[int], missing: Counter[str]) -> Iterator[wire.Finding]:
+def media_findings(
+    config: Json, rows: pa.Table, numbers: Sequence[int], missing: Counter[str]
+) -> Iterator[wire.Finding]:
     """Tries the images and sounds that the seed has as bytes. Text is left to Data Designer."""
     for index, column in enumerate(config["columns"]):
         for position, context in enumerate(column.get("multi_modal_context") or []):
@@ -109,11 +111,11 @@ def media_faults(config: Json, rows: pa.Table, numbers: Sequence[int], missing: 
             if errors:
                 # One damaged file fails only its own record.
                 is_error = len(errors) == sum(cell is not None for cell in cells)
-                yield fault(steps, errors[0], f"store each {modality} as the bytes of its file", is_error=is_error)
+                yield finding(steps, errors[0], f"store each {modality} as the bytes of its file", is_error=is_error)
             elif missing[name] and not column.get("skip"):
                 cause = f"`{name}` has no value in {missing[name]} of the seed's rows, so those records will fail"
                 advice = "remove those rows, or test for them with the column's `skip.when`"
-                yield fault(steps, cause, advice, is_error=False, about="seed_values")
+                yield finding(steps, cause, advice, is_error=False, about="seed_values")
 
 
 def missing_values(config: Json, missing: Counter[str]) -> Iterator[wire.Finding]:
@@ -129,4 +131,6 @@ def missing_values(config: Json, missing: Counter[str]) -> Iterator[wire.Finding
                     advice = (
                         f"fill them in, or test for it with `{{% if {name} is not none %}}` or the column's `skip.when`"
                     )
-                    yield fault(["columns", index, key], cause, advice, is_error=False, word=name, about="seed_values")
+                    yield finding(
+                        ["columns", index, key], cause, advice, is_error=False, word=name, about="seed_values"
+                    )

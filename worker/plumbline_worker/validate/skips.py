@@ -8,13 +8,13 @@ from typing import Any
 from data_designer.engine.dataset_builders.utils.skip_evaluator import should_skip_column_for_record
 
 from .. import Json, wire
-from .faults import fault
+from .findings import finding
 from .templates import jinja, names_in
 
 MOST_CASES = 4096
 
 
-def faults(config: Json, rows: Sequence[Json], complete: Sequence[str]) -> Iterator[wire.Finding]:
+def findings(config: Json, rows: Sequence[Json], complete: Sequence[str]) -> Iterator[wire.Finding]:
     """`rows` are the rehearsed ones. They have every value that the columns in `complete` can have."""
     columns = {column["name"]: column for column in config["columns"]}
     for index, column in enumerate(config["columns"]):
@@ -31,7 +31,7 @@ def faults(config: Json, rows: Sequence[Json], complete: Sequence[str]) -> Itera
         ):
             cause = f"this is true for every record, so `{column['name']}` is never made"
             advice = "correct the condition, or remove the column"
-            yield fault(["columns", index, "skip", "when"], cause, advice, code="skip-always")
+            yield finding(["columns", index, "skip", "when"], cause, advice, code="skip-always")
 
 
 def values_of(name: str, column: Json, rows: Sequence[Json], complete: Sequence[str]) -> list[Any]:

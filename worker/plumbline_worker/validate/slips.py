@@ -16,7 +16,7 @@ from .. import Json
 from ..engine import steps
 from ..recipe import errors
 from ..recipe.modules import is_local
-from .faults import suggest
+from .findings import suggest
 
 WRONG_CALL = re.compile(r"unexpected keyword argument|missing \d+ required|takes .* positional arguments? but")
 CORRECT_IT = "correct the code"

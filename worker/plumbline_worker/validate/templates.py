@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from .. import Json
-from .faults import Steps, below
+from .findings import Steps, below
 
 TEMPLATE_KEYS = ("prompt", "system_prompt", "expr")
 

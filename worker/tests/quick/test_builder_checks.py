@@ -35,7 +35,7 @@ def test_chat_template_is_judged_by_what_it_renders(template, body, expected):
     model = {"alias": "writer", "inference_parameters": {"extra_body": body}}
     config = {"model_configs": [model], "columns": [ask(system_prompt="Be brief.")]}
     known = {"writer": {"text": template, "arguments": {}, "separates_reasoning": False}}
-    assert codes(chat.faults(config, known)) == expected
+    assert codes(chat.findings(config, known)) == expected
 
 
 @pytest.mark.parametrize(
@@ -48,7 +48,7 @@ def test_chat_template_is_judged_by_what_it_renders(template, body, expected):
 )
 def test_single_braces_count_only_around_a_column_that_the_prompt_can_use(prompt, words):
     config = {"columns": [LEVEL, ask(prompt), ask("{{ answer }}", name="later")]}
-    assert [each["word"] for each in braces.faults(config, ["topic"])] == words
+    assert [each["word"] for each in braces.findings(config, ["topic"])] == words
 
 
 @pytest.mark.parametrize(
@@ -62,7 +62,7 @@ def test_single_braces_count_only_around_a_column_that_the_prompt_can_use(prompt
 )
 def test_skip_is_always_true_only_if_no_unseen_value_could_make_it_false(when, complete, expected):
     config = {"columns": [LEVEL, ask(skip={"when": when})]}
-    assert codes(skips.faults(config, [{"level": "low", "topic": "tides"}], complete)) == expected
+    assert codes(skips.findings(config, [{"level": "low", "topic": "tides"}], complete)) == expected
 
 
 @pytest.mark.parametrize(

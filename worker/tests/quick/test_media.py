@@ -8,7 +8,7 @@ import PIL.Image
 import pyarrow as pa
 import pytest
 from plumbline_worker.engine import media
-from plumbline_worker.validate.seed import media_faults
+from plumbline_worker.validate.seed import media_findings
 
 
 def picture(kind):
@@ -65,5 +65,5 @@ def test_sound(content, expected):
 def test_column_without_any_picture_is_refused_before_the_job(other, is_error):
     config = {"columns": [{"multi_modal_context": [{"modality": "image", "column_name": "photo"}]}]}
     rows = pa.table({"photo": [{"bytes": None, "path": "gone.png"}, {"bytes": other, "path": None}]})
-    (found,) = media_faults(config, rows, [0, 1], Counter())
+    (found,) = media_findings(config, rows, [0, 1], Counter())
     assert found["is_error"] == is_error and "row 0 of the seed" in found["message"]

@@ -1,9 +1,9 @@
 package dev.plumbline.cli;
 
 import dev.plumbline.diagnostics.Result;
-import dev.plumbline.runner.service.Accepting;
-import dev.plumbline.runner.service.RunCreator;
-import dev.plumbline.runner.service.Supplies;
+import dev.plumbline.runner.reuse.Accepting;
+import dev.plumbline.runner.runs.RunCreator;
+import dev.plumbline.runner.runs.Supplies;
 import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.system.RunnerException;
 import java.util.Optional;

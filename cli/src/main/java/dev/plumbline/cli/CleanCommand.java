@@ -2,9 +2,9 @@ package dev.plumbline.cli;
 
 import dev.plumbline.cli.render.CleanSummary;
 import dev.plumbline.contracts.Workspace;
-import dev.plumbline.runner.service.Cleaner;
-import dev.plumbline.runner.service.Leftover;
-import dev.plumbline.runner.service.Runs;
+import dev.plumbline.runner.clean.Cleaner;
+import dev.plumbline.runner.clean.Leftover;
+import dev.plumbline.runner.runs.Runs;
 import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.system.RunnerException;
 import java.util.List;

@@ -1,8 +1,8 @@
 package dev.plumbline.cli;
 
 import dev.plumbline.document.Node;
-import dev.plumbline.runner.project.StarterRun;
-import dev.plumbline.runner.service.RecipeRun;
+import dev.plumbline.runner.starter.RecipeStarter;
+import dev.plumbline.runner.starter.StarterRun;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.text.Words;
 import java.nio.file.Path;
@@ -34,8 +34,8 @@ final class InitCommand implements Command {
 
   private static List<Path> write(Console console, Path target) throws RunnerException {
     Node schema = SchemaCommand.schema("run");
-    return RecipeRun.isRecipe(console.host(), target)
-        ? RecipeRun.write(
+    return RecipeStarter.isRecipe(console.host(), target)
+        ? RecipeStarter.write(
             console.host(), target, schema, warning -> console.reportOrDefer(List.of(warning)))
         : StarterRun.write(console.host(), target, schema);
   }

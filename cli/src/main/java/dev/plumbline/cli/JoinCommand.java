@@ -1,7 +1,7 @@
 package dev.plumbline.cli;
 
 import dev.plumbline.document.Node;
-import dev.plumbline.runner.service.NamedJoin;
+import dev.plumbline.runner.audit.NamedJoin;
 import dev.plumbline.text.Words;
 import java.nio.file.Path;
 import java.util.List;

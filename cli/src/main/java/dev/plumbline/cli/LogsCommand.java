@@ -8,8 +8,8 @@ import dev.plumbline.document.Node;
 import dev.plumbline.journal.Decision;
 import dev.plumbline.reconcile.RunSnapshot;
 import dev.plumbline.reconcile.ShardState;
-import dev.plumbline.runner.service.RunLogs;
-import dev.plumbline.runner.service.Session;
+import dev.plumbline.runner.runs.RunLogs;
+import dev.plumbline.runner.runs.RunSession;
 import dev.plumbline.runner.system.Interrupt;
 import dev.plumbline.text.Words;
 import java.nio.file.Path;
@@ -50,7 +50,7 @@ final class LogsCommand implements Command {
     return run.with(
         console,
         display -> {
-          Session session = display.session();
+          RunSession session = display.session();
           RunSnapshot snapshot = session.readRecords();
           int index =
               shard

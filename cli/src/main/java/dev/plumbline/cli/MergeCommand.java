@@ -9,7 +9,7 @@ import dev.plumbline.history.Totals;
 import dev.plumbline.reconcile.RunSnapshot;
 import dev.plumbline.runner.merge.Opening;
 import dev.plumbline.runner.merge.PartialMerge;
-import dev.plumbline.runner.service.Session;
+import dev.plumbline.runner.runs.RunSession;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.text.Words;
 import java.nio.file.Path;
@@ -45,9 +45,9 @@ final class MergeCommand implements Command {
   }
 
   private static Exit merge(RunDisplay display) throws RunnerException {
-    Session session = display.session();
+    RunSession session = display.session();
     RunSnapshot snapshot = session.readRecords();
-    long withoutWinner = Session.shardsWithoutWinner(snapshot);
+    long withoutWinner = RunSession.shardsWithoutWinner(snapshot);
     if (withoutWinner > 0) {
       throw RunnerException.of(
               Code.MERGE_REFUSED,
@@ -61,7 +61,7 @@ final class MergeCommand implements Command {
     return display.show(session.merge());
   }
 
-  private static Exit mergePartially(Console console, Session session, Path destination)
+  private static Exit mergePartially(Console console, RunSession session, Path destination)
       throws RunnerException {
     RunSnapshot snapshot = session.readRecords();
     long rows = new PartialMerge(console.host(), session.run(), snapshot).write(destination);

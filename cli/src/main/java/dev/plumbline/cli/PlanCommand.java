@@ -6,7 +6,7 @@ import dev.plumbline.diagnostics.Result;
 import dev.plumbline.launch.Shell;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.runner.project.RunFiles;
-import dev.plumbline.runner.service.Runs;
+import dev.plumbline.runner.runs.Runs;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.function.Supplier;

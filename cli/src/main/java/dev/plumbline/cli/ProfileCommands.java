@@ -6,7 +6,7 @@ import dev.plumbline.diagnostics.Result;
 import dev.plumbline.document.Node;
 import dev.plumbline.runner.locking.ProfileSurvey;
 import dev.plumbline.runner.project.ProfileFile;
-import dev.plumbline.runner.service.StarterProfile;
+import dev.plumbline.runner.starter.StarterProfile;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.text.Words;
 import java.nio.file.Path;

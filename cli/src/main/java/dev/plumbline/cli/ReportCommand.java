@@ -13,14 +13,14 @@ import dev.plumbline.diagnostics.Result;
 import dev.plumbline.document.Node;
 import dev.plumbline.plan.StoredPlan;
 import dev.plumbline.reconcile.Status;
+import dev.plumbline.runner.benchmark.Benchmarks;
 import dev.plumbline.runner.locking.Purpose;
 import dev.plumbline.runner.project.ProfileFile;
 import dev.plumbline.runner.project.RunFiles;
 import dev.plumbline.runner.protocol.HistoryReader;
 import dev.plumbline.runner.protocol.Run;
-import dev.plumbline.runner.service.Benchmarks;
-import dev.plumbline.runner.service.Runs;
-import dev.plumbline.runner.service.Session;
+import dev.plumbline.runner.runs.RunSession;
+import dev.plumbline.runner.runs.Runs;
 import dev.plumbline.runner.store.DiskStore;
 import dev.plumbline.runner.store.Plans;
 import dev.plumbline.runner.store.Records;
@@ -121,7 +121,8 @@ final class ReportCommand implements Command {
             "",
             () ->
                 Status.of(
-                    new Session(host, Run.open(stored, DiskStore.at(folder)), null).readRecords()))
+                    new RunSession(host, Run.open(stored, DiskStore.at(folder)), null)
+                        .readRecords()))
         .value()
         .orElse(null);
   }

@@ -1,7 +1,7 @@
 package dev.plumbline.cli;
 
 import dev.plumbline.reconcile.ShardState;
-import dev.plumbline.runner.service.Session;
+import dev.plumbline.runner.runs.RunSession;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
@@ -27,7 +27,7 @@ final class RetryCommand implements Command {
     return run.with(
         console,
         display -> {
-          Session session = display.session();
+          RunSession session = display.session();
           if (shard.get().isPresent()) {
             int index = shard.get().get();
             List<ShardState> shardStates = session.readRecords().shardStates();

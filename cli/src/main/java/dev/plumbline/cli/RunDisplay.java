@@ -13,10 +13,10 @@ import dev.plumbline.plan.Selection;
 import dev.plumbline.reconcile.RunSnapshot;
 import dev.plumbline.reconcile.RunState;
 import dev.plumbline.runner.protocol.Run;
-import dev.plumbline.runner.service.RunDriver;
-import dev.plumbline.runner.service.RunLogs;
-import dev.plumbline.runner.service.Session;
-import dev.plumbline.runner.service.Supplies;
+import dev.plumbline.runner.runs.RunDriver;
+import dev.plumbline.runner.runs.RunLogs;
+import dev.plumbline.runner.runs.RunSession;
+import dev.plumbline.runner.runs.Supplies;
 import dev.plumbline.runner.system.Interrupt;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.text.Words;
@@ -34,7 +34,7 @@ final class RunDisplay implements RunDriver.Listener {
   private static final Duration TOTALS_REFRESH_INTERVAL = Duration.ofSeconds(3);
 
   private final Console console;
-  private final Session session;
+  private final RunSession session;
   private final String handle;
   private final RunDriver driver;
   private final Set<String> warned = new HashSet<>();
@@ -52,7 +52,7 @@ final class RunDisplay implements RunDriver.Listener {
     Path here = console.host().workingDirectory();
     boolean isBuiltIn = run.plan().selectedProfile().selection().equals(Selection.INJECTED);
     this.console = console;
-    this.session = new Session(console.host(), run, null);
+    this.session = new RunSession(console.host(), run, null);
     this.driver = new RunDriver(session, this);
     this.handle =
         isFoundById && (!isBuiltIn || folder.startsWith(here.resolve(".plumb")))
@@ -71,7 +71,7 @@ final class RunDisplay implements RunDriver.Listener {
     reportsProgress = isOn;
   }
 
-  Session session() {
+  RunSession session() {
     return session;
   }
 

@@ -1,8 +1,9 @@
 package dev.plumbline.cli;
 
 import dev.plumbline.runner.protocol.Run;
-import dev.plumbline.runner.service.Runs;
+import dev.plumbline.runner.runs.Runs;
 import dev.plumbline.runner.system.Parallel;
+import dev.plumbline.runner.system.RunnerException;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.function.Supplier;

@@ -2,9 +2,9 @@ package dev.plumbline.cli;
 
 import dev.plumbline.cli.render.RunList;
 import dev.plumbline.contracts.Workspace;
-import dev.plumbline.runner.service.KeptServers;
-import dev.plumbline.runner.service.Runs;
-import dev.plumbline.runner.service.Session;
+import dev.plumbline.runner.runs.KeptServers;
+import dev.plumbline.runner.runs.RunSession;
+import dev.plumbline.runner.runs.Runs;
 import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.system.RunnerException;
 import java.nio.file.Path;
@@ -41,6 +41,6 @@ final class RunsCommand implements Command {
     return new RunList.Row(
         folder,
         RunnerException.catching(
-            "", () -> new Session(host, Runs.open(host, folder), null).readRecords()));
+            "", () -> new RunSession(host, Runs.open(host, folder), null).readRecords()));
   }
 }

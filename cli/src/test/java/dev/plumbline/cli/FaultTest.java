@@ -112,13 +112,18 @@ class FaultTest {
   @Test
   void serverThatStopsAnsweringIsNotTakenForRowsThatFail() throws Exception {
     project.run(
-        4, "", Project.scripted("writer", "--down-while=" + project.folder + "/down", ""), "");
-    project.write("down", "");
+        32,
+        "",
+        Project.scripted("writer", "--delay=1, --down-while=" + project.folder + "/down", ""),
+        RESUMING);
     Process run = project.start("run run.yaml");
+    project.await(UNDER_WAY);
+    project.write("down", "");
     project.await("grep -l 'stopped answering' work/runs/*/shards/*/attempts/*/failure.json");
     project.shell("rm down");
     project.finish(0, run);
-    project.assertExact(4);
+
+    project.assertExact(32);
   }
 
   @Test

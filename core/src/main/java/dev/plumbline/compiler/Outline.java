@@ -3,7 +3,7 @@ package dev.plumbline.compiler;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.plumbline.compiler.draft.Draft;
+import dev.plumbline.compiler.draft.ParsedRun;
 import dev.plumbline.config.ArrayTasks;
 import dev.plumbline.config.Client;
 import dev.plumbline.config.Deployment;
@@ -96,8 +96,8 @@ public final class Outline {
   /** Needs no lock. {@code folder} is the run file's folder. */
   public static Result<Outline> of(Authored files, @Nullable AbsolutePath folder, Options options) {
     Findings findings = new Findings();
-    Draft draft =
-        Draft.withoutLock(files, folder, options, findings)
+    ParsedRun draft =
+        ParsedRun.withoutLock(files, folder, options, findings)
             .check(ObservedEnvironment.UNSEEN, findings);
     if (draft.recipe() != null) {
       findings

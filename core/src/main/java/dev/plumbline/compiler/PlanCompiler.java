@@ -7,7 +7,7 @@ import dev.plumbline.checks.invariants.FactChecks;
 import dev.plumbline.checks.policy.DependencyChecks;
 import dev.plumbline.checks.secrets.NotSecret;
 import dev.plumbline.checks.secrets.SecretScan;
-import dev.plumbline.compiler.draft.Draft;
+import dev.plumbline.compiler.draft.ParsedRun;
 import dev.plumbline.compiler.draft.RecipeLookup;
 import dev.plumbline.compiler.draft.SubmitMachine;
 import dev.plumbline.config.GpusPerNode;
@@ -79,14 +79,14 @@ public final class PlanCompiler {
     Located<Lock> lock = Lock.SHAPE.read(lockRoot, Strictness.AUTHORED, findings);
 
     ObservedEnvironment observed = ObservedEnvironment.of(lock, findings);
-    Draft written =
+    ParsedRun written =
         RecipeLookup.builder(
-            Draft.read(run, files, SubmitMachine.of(lock, options), options, findings),
+            ParsedRun.read(run, files, SubmitMachine.of(lock, options), options, findings),
             lock,
             findings);
 
     LockLookup.gpus(written.intent(), lock, findings);
-    Draft draft = written.check(observed, findings);
+    ParsedRun draft = written.check(observed, findings);
     LockedFacts facts = LockLookup.facts(draft.intent(), lock, observed, findings);
     FactChecks.check(draft.intent(), facts, findings);
     facts.providers().forEach(provider -> secrets.provider(provider.place()));
@@ -113,8 +113,8 @@ public final class PlanCompiler {
    */
   public static Checked check(Authored files, @Nullable AbsolutePath folder, Options options) {
     Findings findings = new Findings();
-    Draft draft =
-        Draft.withoutLock(files, folder, options, findings)
+    ParsedRun draft =
+        ParsedRun.withoutLock(files, folder, options, findings)
             .check(ObservedEnvironment.UNSEEN, findings);
     Intent intent = draft.intent();
     List<Checked.Skipped> skipped = new ArrayList<>();
@@ -137,7 +137,7 @@ public final class PlanCompiler {
   }
 
   private static Compiled assemble(
-      Draft draft, LockedFacts facts, Lock lock, @Nullable Reuse reuse) {
+      ParsedRun draft, LockedFacts facts, Lock lock, @Nullable Reuse reuse) {
     Defaults unset = Defaulting.of(draft.intent());
     Invocation bare = unset.clear(draft.run().invocation());
     boolean hasDefaults = Defaulting.appliesTo(lock);

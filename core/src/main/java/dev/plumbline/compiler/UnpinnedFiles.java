@@ -1,6 +1,6 @@
 package dev.plumbline.compiler;
 
-import dev.plumbline.compiler.draft.Draft;
+import dev.plumbline.compiler.draft.ParsedRun;
 import dev.plumbline.compiler.draft.RecipeLookup;
 import dev.plumbline.compiler.draft.SubmitMachine;
 import dev.plumbline.contracts.AbsolutePath;
@@ -31,8 +31,8 @@ public record UnpinnedFiles(
     Findings findings = new Findings();
     Located<Lock> lock =
         Lock.SHAPE.read(Loader.json(lockFile, findings), Strictness.AUTHORED, findings);
-    Draft written =
-        Draft.read(
+    ParsedRun written =
+        ParsedRun.read(
             Loader.authored(files.run(), findings),
             files,
             SubmitMachine.of(lock, options),

@@ -20,7 +20,7 @@ public record Profile(
     GpuRequestMode gpuRequestMode,
     @Nullable Identifier gpuType,
     @Nullable Memory gpuMemory,
-    Scheduler scheduler,
+    SchedulerSettings scheduler,
     @Nullable ContainerRuntime containerRuntime,
     List<Mount> containerMounts,
     @Nullable ImageBuild imageBuild,
@@ -51,7 +51,8 @@ public record Profile(
         GpuRequestMode.GRES,
         null,
         null,
-        new Scheduler(Scheduler.Type.LOCAL, Scheduler.SHAPE.example().options(), null, null),
+        new SchedulerSettings(
+            SchedulerSettings.Type.LOCAL, SchedulerSettings.SHAPE.example().options(), null, null),
         ContainerRuntime.NONE,
         List.of(),
         null,
@@ -92,7 +93,7 @@ public record Profile(
         f.key("gpu_memory", Memory.SHAPE, Profile::gpuMemory)
             .doc("The memory of one GPU.")
             .orOmit(),
-        f.key("scheduler", Scheduler.SHAPE, Profile::scheduler)
+        f.key("scheduler", SchedulerSettings.SHAPE, Profile::scheduler)
             .doc("Defaults for every run.")
             .orEmpty(),
         f.key(

@@ -14,12 +14,12 @@ import java.util.TreeMap;
 /** A shard's workers, and the records that each would lose if it died. */
 final class Crew {
 
-  private final Map<Integer, Worker> workers = new TreeMap<>();
+  private final Map<Integer, Member> workers = new TreeMap<>();
   private int started;
   private int givenUp;
   private long saves;
 
-  static final class Worker {
+  static final class Member {
     final int id;
     final Set<Long> open = new HashSet<>();
     final Queue<Long> unsaved = new ArrayDeque<>();
@@ -27,17 +27,17 @@ final class Crew {
     boolean isReady;
     boolean isToldToSave;
 
-    private Worker(int id, long savesBeforeStart) {
+    private Member(int id, long savesBeforeStart) {
       this.id = id;
       this.savesBeforeStart = savesBeforeStart;
     }
   }
 
-  Worker get(int id) {
+  Member get(int id) {
     return requireNonNull(workers.get(id));
   }
 
-  List<Worker> ready() {
+  List<Member> ready() {
     return workers.values().stream().filter(worker -> worker.isReady).toList();
   }
 
@@ -53,7 +53,7 @@ final class Crew {
   List<Order> fill(int wanted) {
     List<Order> orders = new ArrayList<>();
     while (workers.size() < Math.max(1, wanted - givenUp)) {
-      workers.put(++started, new Worker(started, saves));
+      workers.put(++started, new Member(started, saves));
       orders.add(new Order.Start(started));
     }
     return orders;
@@ -61,7 +61,7 @@ final class Crew {
 
   /** A worker saves its rows in the order in which it has made them. */
   void saved(int id, long rows) {
-    Worker worker = get(id);
+    Member worker = get(id);
     for (long row = 0; row < rows; row++) {
       worker.unsaved.remove();
     }
@@ -73,7 +73,7 @@ final class Crew {
    * Returns whether the worker is replaced. That needs rows to have been saved since its start, so
    * that a shard cannot start workers for ever.
    */
-  boolean remove(Worker worker) {
+  boolean remove(Member worker) {
     workers.remove(worker.id);
     boolean isReplaced = saves > worker.savesBeforeStart;
     givenUp += isReplaced ? 0 : 1;

@@ -85,7 +85,7 @@ public final class Dispatcher {
       return orders;
     }
     orders.addAll(crew.fill(isDivisible ? capacity.workers() : 1));
-    List<Crew.Worker> ready = crew.ready();
+    List<Crew.Member> ready = crew.ready();
     if (capacity.window() > 0 && !ready.isEmpty()) {
       while (!paused.isEmpty() && paused.element().until <= now) {
         orders.add(paused.remove().retry);
@@ -152,7 +152,7 @@ public final class Dispatcher {
     workload.accepted().forEach(reject -> backlog.remove(reject.record()));
   }
 
-  private Optional<Order> lost(Crew.Worker worker, String reason) {
+  private Optional<Order> lost(Crew.Member worker, String reason) {
     worker.open.forEach(backlog::add);
     worker.unsaved.forEach(backlog::add);
     made -= worker.unsaved.size();
@@ -166,7 +166,7 @@ public final class Dispatcher {
     return Optional.of(new Order.Abort(Failure.Cause.WORKER, reason));
   }
 
-  private void made(Crew.Worker worker, long record) {
+  private void made(Crew.Member worker, long record) {
     requireOpen(worker, record);
     worker.open.remove(record);
     worker.unsaved.add(record);
@@ -188,7 +188,7 @@ public final class Dispatcher {
     }
   }
 
-  private Optional<Order> failed(Crew.Worker worker, RecordFailure failure, long now) {
+  private Optional<Order> failed(Crew.Member worker, RecordFailure failure, long now) {
     long record = failure.record();
     requireOpen(worker, record);
     if (failure.cause() == RecordFailure.Cause.CUT) {
@@ -228,7 +228,7 @@ public final class Dispatcher {
   }
 
   /** The worker itself waits for as long as the server has asked, and the pace slows down. */
-  private Optional<Order> busy(Crew.Worker worker, RecordFailure failure, long now) {
+  private Optional<Order> busy(Crew.Member worker, RecordFailure failure, long now) {
     long record = failure.record();
     Order.Retry retry = new Order.Retry(worker.id, record, Order.Scope.COLUMN, passedRecord);
     if (failure.isOutage()) {
@@ -246,7 +246,7 @@ public final class Dispatcher {
     return Optional.empty();
   }
 
-  private Order giveUp(Crew.Worker worker, Tries all) {
+  private Order giveUp(Crew.Member worker, Tries all) {
     long record = all.last().record();
     worker.open.remove(record);
     tries.remove(record);
@@ -267,7 +267,7 @@ public final class Dispatcher {
     return earlyStop.reason().isPresent();
   }
 
-  private Optional<Order> sample(Crew.Worker worker) {
+  private Optional<Order> sample(Crew.Member worker) {
     long size =
         passedRecord != null || takesBatches || hasStoppedEarly()
             ? 0
@@ -287,7 +287,7 @@ public final class Dispatcher {
     remade.merge(one.key(), one, Account.Remade::plus);
   }
 
-  private void assign(Crew.Worker worker, int window, List<Order> orders) {
+  private void assign(Crew.Member worker, int window, List<Order> orders) {
     long size = workload.settings().bufferSize();
     long maxOpen =
         takesBatches
@@ -312,12 +312,12 @@ public final class Dispatcher {
   }
 
   /** The shard is finished only once every row is on disk, because a worker may still die. */
-  private List<Order> conclude(List<Crew.Worker> ready) {
+  private List<Order> conclude(List<Crew.Member> ready) {
     if (ready.stream().allMatch(worker -> worker.unsaved.isEmpty())) {
       return List.of(finish(ready.getFirst().id));
     }
     List<Order> orders = new ArrayList<>();
-    for (Crew.Worker worker : ready) {
+    for (Crew.Member worker : ready) {
       if (!worker.unsaved.isEmpty() && !worker.isToldToSave) {
         worker.isToldToSave = true;
         orders.add(new Order.Save(worker.id));
@@ -345,7 +345,7 @@ public final class Dispatcher {
                 exhausted.values(), workload.allowance().any(), stop, passedRecord != null));
   }
 
-  private static void requireOpen(Crew.Worker worker, long record) {
+  private static void requireOpen(Crew.Member worker, long record) {
     if (!worker.open.contains(record)) {
       throw new IllegalStateException(
           "the worker reports record " + record + ", which it does not have");

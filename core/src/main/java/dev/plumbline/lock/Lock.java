@@ -1,6 +1,6 @@
 package dev.plumbline.lock;
 
-import dev.plumbline.config.Scheduler;
+import dev.plumbline.config.SchedulerSettings;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.ArtifactReference;
 import dev.plumbline.shape.Fields;
@@ -54,7 +54,7 @@ public record Lock(
         f.key("hostnames", Shapes.list(Format.TEXT), Lock::hostnames)
             .doc("The machine's names, which select the cluster.")
             .orOmit(),
-        f.key("scheduler_bin_path", Scheduler.BIN_PATH, Lock::schedulerBinPath)
+        f.key("scheduler_bin_path", SchedulerSettings.BIN_PATH, Lock::schedulerBinPath)
             .doc("The profile's `bin_path`, or else the folder of `srun`.")
             .orOmit(),
         f.key("gpus_per_node", Shapes.COUNT, Lock::gpusPerNode)

@@ -44,7 +44,7 @@ public final class Governor {
   private final OptionalInt recordCap;
   private final int cpus;
   private final boolean hasOtherSteps;
-  private final Map<Integer, Worker> workers = new TreeMap<>();
+  private final Map<Integer, WorkerState> workers = new TreeMap<>();
   private int wantedWorkers;
   private long cpuMillis;
   private long rowBytes;
@@ -90,7 +90,7 @@ public final class Governor {
    */
   public record Decision(int window, int workers, Map<Integer, Map<String, Long>> shares) {}
 
-  private static final class Worker {
+  private static final class WorkerState {
     final Map<String, Traffic> traffic = new HashMap<>();
     Map<String, Long> inEffect = Map.of();
     Map<String, Long> granted = Map.of();
@@ -130,7 +130,7 @@ public final class Governor {
   }
 
   public void report(int worker, Report report) {
-    Worker state = workers.computeIfAbsent(worker, _ -> new Worker());
+    WorkerState state = workers.computeIfAbsent(worker, _ -> new WorkerState());
     state.inEffect = report.shares;
     report.traffic.forEach((alias, latest) ->
         state.traffic.merge(alias, latest, (earlier, _) -> earlier.counts().plus(latest)));
@@ -252,7 +252,7 @@ public final class Governor {
     }
     Map<Integer, Map<String, Long>> changed = new TreeMap<>();
     int position = 0;
-    for (Map.Entry<Integer, Worker> worker : workers.entrySet()) {
+    for (Map.Entry<Integer, WorkerState> worker : workers.entrySet()) {
       Map<String, Long> shares = new TreeMap<>();
       for (String alias : byAlias.keySet()) {
         shares.put(alias, requireNonNull(byAlias.get(alias)).get(position));

@@ -6,7 +6,7 @@ import dev.plumbline.config.ArrayTasks;
 import dev.plumbline.config.Mount;
 import dev.plumbline.config.Output;
 import dev.plumbline.config.Retry;
-import dev.plumbline.config.Scheduler;
+import dev.plumbline.config.SchedulerSettings;
 import dev.plumbline.config.Submission;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.ArtifactReference;
@@ -155,7 +155,7 @@ public record ResolvedPlan(
         f.key("runtime_bundle", ArtifactReference.SHAPE, ResolvedPlan::runtimeBundle)
             .doc("From the lock.")
             .required(),
-        f.key("scheduler_bin_path", Scheduler.BIN_PATH, ResolvedPlan::schedulerBinPath)
+        f.key("scheduler_bin_path", SchedulerSettings.BIN_PATH, ResolvedPlan::schedulerBinPath)
             .doc("From the lock.")
             .orOmit(),
         f.key("source_root", AbsolutePath.SHAPE, ResolvedPlan::sourceRoot)

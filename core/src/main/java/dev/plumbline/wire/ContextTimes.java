@@ -16,8 +16,8 @@ import org.jspecify.annotations.Nullable;
  */
 public record ContextTimes(
     AbsolutePath folder, List<String> columns, List<List<AbsolutePath>> groups) {
-  public static final Command<ContextTimes, Reply> COMMAND =
-      Command.of(
+  public static final WorkerCommand<ContextTimes, Reply> COMMAND =
+      WorkerCommand.of(
           "context_times",
           Shapes.object(f ->
               new ContextTimes(

@@ -10,8 +10,8 @@ import java.util.Map;
  * a pin.
  */
 public record Declarations(Preparation preparation, BuilderText builder, List<String> keys) {
-  public static final Command<Declarations, Reply> COMMAND =
-      Command.<Declarations, Reply>of(
+  public static final WorkerCommand<Declarations, Reply> COMMAND =
+      WorkerCommand.<Declarations, Reply>of(
               "declarations",
               Shapes.object(f ->
                   new Declarations(

@@ -22,8 +22,8 @@ public record Download(
     String cache,
     @Nullable String endpoint,
     @Nullable String token) {
-  public static final Command<Download, Reply> COMMAND =
-      Command.of(
+  public static final WorkerCommand<Download, Reply> COMMAND =
+      WorkerCommand.of(
           "download",
           Shapes.object(f ->
               new Download(

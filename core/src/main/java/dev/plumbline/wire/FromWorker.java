@@ -15,7 +15,7 @@ import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** What a worker reports, other than the reply to a {@link Command}. */
+/** What a worker reports, other than the reply to a {@link WorkerCommand}. */
 public sealed interface FromWorker
     permits Fault,
         FromWorker.Progress,

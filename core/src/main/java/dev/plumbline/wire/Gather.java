@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
  * Joins the shards' attachments in a dataset's folder. {@code seedFolder} is as for {@link Merge}.
  */
 public record Gather(List<Attachments> shards, @Nullable AbsolutePath seedFolder, String folder) {
-  public static final Command<Gather, Nothing> COMMAND =
-      Command.of(
+  public static final WorkerCommand<Gather, Nothing> COMMAND =
+      WorkerCommand.of(
           "gather",
           Shapes.object(f ->
               new Gather(

@@ -10,8 +10,8 @@ import java.util.List;
  * out.
  */
 public record ListBatches(List<AbsolutePath> files) {
-  public static final Command<ListBatches, Reply> COMMAND =
-      Command.of(
+  public static final WorkerCommand<ListBatches, Reply> COMMAND =
+      WorkerCommand.of(
           "list_batches",
           Shapes.object(
               f -> new ListBatches(f.key("files", Common.PATHS, ListBatches::files).required())),

@@ -21,8 +21,8 @@ public record Merge(
     @Nullable AbsolutePath seedFolder,
     int parts,
     String folder) {
-  public static final Command<Merge, Reply> COMMAND =
-      Command.of(
+  public static final WorkerCommand<Merge, Reply> COMMAND =
+      WorkerCommand.of(
           "merge",
           Shapes.object(f ->
               new Merge(

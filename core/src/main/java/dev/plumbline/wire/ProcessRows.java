@@ -24,8 +24,8 @@ public record ProcessRows(
     List<AbsolutePath> inputs,
     String folder,
     String output) {
-  public static final Command<ProcessRows, WrittenRows> COMMAND =
-      Command.<ProcessRows, WrittenRows>of(
+  public static final WorkerCommand<ProcessRows, WrittenRows> COMMAND =
+      WorkerCommand.<ProcessRows, WrittenRows>of(
               "process_rows",
               Shapes.object(f ->
                   new ProcessRows(

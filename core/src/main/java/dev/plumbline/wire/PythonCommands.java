@@ -11,8 +11,8 @@ import java.util.List;
 /** Questions about the client's Python. */
 public final class PythonCommands {
   /** Describes the interpreter and its packages, without importing them. */
-  public static final Command<Nothing, Description> DESCRIBE =
-      Command.of(
+  public static final WorkerCommand<Nothing, Description> DESCRIBE =
+      WorkerCommand.of(
           "describe",
           Nothing.SHAPE,
           Shapes.object(f ->
@@ -32,12 +32,12 @@ public final class PythonCommands {
                   f.key("search_path", Shapes.STRINGS, Description::searchPath).orEmpty())));
 
   /** Imports Data Designer, as a job does. */
-  public static final Command<Nothing, Nothing> LOAD =
-      Command.of("load", Nothing.SHAPE, Nothing.SHAPE);
+  public static final WorkerCommand<Nothing, Nothing> LOAD =
+      WorkerCommand.of("load", Nothing.SHAPE, Nothing.SHAPE);
 
   /** Lists the files of plugins that can change while their versions stay the same. */
-  public static final Command<Nothing, PluginFiles> PLUGIN_FILES =
-      Command.of(
+  public static final WorkerCommand<Nothing, PluginFiles> PLUGIN_FILES =
+      WorkerCommand.of(
           "plugin_files",
           Nothing.SHAPE,
           Shapes.object(

@@ -27,8 +27,8 @@ public record RunRecipe(
     List<AbsolutePath> wheels,
     List<String> secrets,
     String seeds) {
-  public static final Command<RunRecipe, Reply> COMMAND =
-      Command.of(
+  public static final WorkerCommand<RunRecipe, Reply> COMMAND =
+      WorkerCommand.of(
           "recipe",
           Shapes.object(f ->
               new RunRecipe(

@@ -7,8 +7,8 @@ import java.util.List;
 
 /** Reads the saved rows of these records, which are in ascending order. */
 public record Show(List<Segment> segments, List<Long> records) {
-  public static final Command<Show, Rows> COMMAND =
-      Command.of(
+  public static final WorkerCommand<Show, Rows> COMMAND =
+      WorkerCommand.of(
           "show",
           Shapes.object(f ->
               new Show(

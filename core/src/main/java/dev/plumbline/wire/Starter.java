@@ -9,8 +9,8 @@ import java.util.List;
  * choose.
  */
 public record Starter(String file, String function) {
-  public static final Command<Starter, Reply> COMMAND =
-      Command.of(
+  public static final WorkerCommand<Starter, Reply> COMMAND =
+      WorkerCommand.of(
           "starter",
           Shapes.object(f ->
               new Starter(

@@ -40,8 +40,8 @@ public record Validate(
     boolean cutsBatches,
     List<String> deployed,
     @Nullable AbsolutePath convertedSeeds) {
-  public static final Command<Validate, Reply> COMMAND =
-      Command.of(
+  public static final WorkerCommand<Validate, Reply> COMMAND =
+      WorkerCommand.of(
           "validate",
           Shapes.object(Validate::declare),
           Shapes.object(f ->

@@ -21,7 +21,7 @@ class WorkerTypesTest {
   @Test
   void workersTypesAreThoseOfTheDeclarations() throws Exception {
     PythonTypes types = new PythonTypes();
-    for (Command<?, ?> command : commands()) {
+    for (WorkerCommand<?, ?> command : commands()) {
       types.define(command.name() + "_request", command.request());
       types.define(command.name() + "_reply", command.reply());
     }
@@ -38,7 +38,7 @@ class WorkerTypesTest {
   @Test
   void eachCommandsModuleTakesItsRequestAndGivesItsReply() throws Exception {
     assertThat(commands()).isNotEmpty();
-    for (Command<?, ?> command : commands()) {
+    for (WorkerCommand<?, ?> command : commands()) {
       Path folder = FILE.resolveSibling(command.name());
       Path module =
           Files.isDirectory(folder) ? folder.resolve("__init__.py") : Path.of(folder + ".py");
@@ -50,16 +50,16 @@ class WorkerTypesTest {
     }
   }
 
-  private static List<Command<?, ?>> commands() throws IllegalAccessException {
-    List<Command<?, ?>> commands = new ArrayList<>();
-    for (JavaClass type : new ClassFileImporter().importPackagesOf(Command.class)) {
+  private static List<WorkerCommand<?, ?>> commands() throws IllegalAccessException {
+    List<WorkerCommand<?, ?>> commands = new ArrayList<>();
+    for (JavaClass type : new ClassFileImporter().importPackagesOf(WorkerCommand.class)) {
       for (java.lang.reflect.Field field : type.reflect().getFields()) {
-        if (field.getType() == Command.class) {
-          commands.add((Command<?, ?>) field.get(null));
+        if (field.getType() == WorkerCommand.class) {
+          commands.add((WorkerCommand<?, ?>) field.get(null));
         }
       }
     }
-    commands.sort(Comparator.comparing(Command::name));
+    commands.sort(Comparator.comparing(WorkerCommand::name));
     return commands;
   }
 }

@@ -31,7 +31,15 @@ class ArchitectureTest {
           "saved",
           "node",
           "merge",
-          "service");
+          "runs",
+          "reuse",
+          "preview",
+          "doctor",
+          "clean",
+          "starter",
+          "benchmark",
+          "audit",
+          "inside");
 
   @Test
   void packagesDependOnlyOnEarlierOnes() {
@@ -42,12 +50,35 @@ class ArchitectureTest {
                 .map(name -> name.substring(ROOT.length()).split("\\.", 2)[0])
                 .distinct())
         .containsExactlyInAnyOrderElementsOf(ORDER);
-    for (int i = 0; i < ORDER.size() - 1; i++) {
+    assertInOrder(ORDER);
+    assertInOrder(List.of("node.endpoint", "node.serving", "node.workers", "node.jobs"));
+  }
+
+  @Test
+  void jobsLoopReadsTheTimeOnlyFromItsClock() {
+    noClasses()
+        .that()
+        .haveNameMatching(
+            ".*\\.(ShardJob|Generation|Workers|ProgressMeter|Serving|ReplicaSet|Replica|StartOrder)")
+        .should()
+        .accessTargetWhere(
+            DescribedPredicate.describe(
+                "the simulation cannot stand in for it",
+                (JavaAccess<?> access) ->
+                    access
+                        .getTarget()
+                        .getFullName()
+                        .matches("java\\..*\\.(now|nanoTime|currentTimeMillis|sleep)\\(.*")))
+        .check(ALL);
+  }
+
+  private static void assertInOrder(List<String> order) {
+    for (int i = 0; i < order.size() - 1; i++) {
       String[] later =
-          ORDER.stream().skip(i + 1).map(name -> ROOT + name + "..").toArray(String[]::new);
+          order.stream().skip(i + 1).map(name -> ROOT + name + "..").toArray(String[]::new);
       noClasses()
           .that()
-          .resideInAPackage(ROOT + ORDER.get(i) + "..")
+          .resideInAPackage(ROOT + order.get(i) + "..")
           .should()
           .dependOnClassesThat()
           .resideInAnyPackage(later)

@@ -7,7 +7,7 @@ import dev.plumbline.audit.AuditReport;
 import dev.plumbline.audit.RunAudit;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.document.Node;
-import dev.plumbline.runner.service.Auditor;
+import dev.plumbline.runner.audit.Auditor;
 import dev.plumbline.text.Words;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -1,8 +1,8 @@
 package dev.plumbline.cli.render;
 
 import dev.plumbline.document.Node;
-import dev.plumbline.runner.service.Cleaner;
-import dev.plumbline.runner.service.Leftover;
+import dev.plumbline.runner.clean.Cleaner;
+import dev.plumbline.runner.clean.Leftover;
 import dev.plumbline.text.Words;
 import java.util.List;
 

@@ -1,8 +1,8 @@
 package dev.plumbline.cli.render;
 
 import dev.plumbline.document.Node;
-import dev.plumbline.runner.node.jobs.SiteCheck;
-import dev.plumbline.runner.service.Doctor;
+import dev.plumbline.runner.doctor.Doctor;
+import dev.plumbline.runner.doctor.SiteCheck;
 import dev.plumbline.text.Words;
 import java.util.ArrayList;
 import java.util.List;

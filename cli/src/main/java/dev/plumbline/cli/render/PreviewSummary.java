@@ -6,7 +6,7 @@ import dev.plumbline.document.Node;
 import dev.plumbline.journal.Account;
 import dev.plumbline.preview.Forecast;
 import dev.plumbline.preview.PreviewReply;
-import dev.plumbline.runner.service.Previewer;
+import dev.plumbline.runner.preview.Previewer;
 import dev.plumbline.text.Words;
 import dev.plumbline.wire.AnswerSize;
 import java.time.Instant;

@@ -20,7 +20,7 @@ import java.util.Optional;
 public final class RecipeLookup {
   private RecipeLookup() {}
 
-  public static Draft builder(Draft draft, Located<Lock> lock, Findings findings) {
+  public static ParsedRun builder(ParsedRun draft, Located<Lock> lock, Findings findings) {
     Located<Source> recipe = draft.recipe();
     if (recipe == null || !findings.isValid(lock.at("recipe"))) {
       return draft;
@@ -40,7 +40,7 @@ public final class RecipeLookup {
     return draft.withBuilder(requireNonNull(locked), findings);
   }
 
-  private static Optional<String> fault(Draft draft, Source file, LockedRecipe locked) {
+  private static Optional<String> fault(ParsedRun draft, Source file, LockedRecipe locked) {
     RecipeCode.Module main = locked.code().modules().get(locked.code().module());
     if (main == null || !main.sha256().equals(Sha256.of(file.bytes()))) {
       return Optional.of("the recipe has changed since it was locked");

@@ -3,7 +3,7 @@ package dev.plumbline.runner.locking;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.plumbline.compiler.draft.Draft;
+import dev.plumbline.compiler.draft.ParsedRun;
 import dev.plumbline.config.ArrayTasks;
 import dev.plumbline.config.Invocation;
 import dev.plumbline.contracts.AbsolutePath;
@@ -54,7 +54,7 @@ final class BuilderProbe {
   /** Empty unless Data Designer has loaded the builder. */
   static Optional<LockedGraph> check(
       ProbeContext context,
-      Draft draft,
+      ParsedRun draft,
       ClientProbe client,
       InputProbe inputs,
       MentionProbe mentions,

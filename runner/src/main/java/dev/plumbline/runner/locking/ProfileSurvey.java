@@ -3,7 +3,7 @@ package dev.plumbline.runner.locking;
 import dev.plumbline.checks.EnvironmentChecks;
 import dev.plumbline.compiler.Checked;
 import dev.plumbline.compiler.Options;
-import dev.plumbline.compiler.draft.Draft;
+import dev.plumbline.compiler.draft.ParsedRun;
 import dev.plumbline.config.Profile;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.diagnostics.Diagnostic;
@@ -28,7 +28,7 @@ public record ProfileSurvey(Checked checked, Profile profile, Selection selectio
     return source(file)
         .then(catalog -> {
           Findings findings = new Findings();
-          Draft draft = Draft.ofProfile(catalog, file.host().completing(options), findings);
+          ParsedRun draft = ParsedRun.ofProfile(catalog, file.host().completing(options), findings);
           return findings.result(draft.intent().profile()::value);
         });
   }
@@ -39,7 +39,7 @@ public record ProfileSurvey(Checked checked, Profile profile, Selection selectio
         .map(catalog -> {
           Host host = file.host();
           Findings findings = new Findings();
-          Draft draft = Draft.ofProfile(catalog, host.completing(options), findings);
+          ParsedRun draft = ParsedRun.ofProfile(catalog, host.completing(options), findings);
           ProbeContext context =
               new ProbeContext(
                   host,

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.plumbline.checks.secrets.NotSecret;
 import dev.plumbline.checks.secrets.SecretScan;
-import dev.plumbline.compiler.draft.Draft;
+import dev.plumbline.compiler.draft.ParsedRun;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.Sha256;
 import dev.plumbline.contracts.VariableName;
@@ -57,7 +57,7 @@ record RecipeProbe(ProbeContext context, ClientProbe client, RecipeRequest reque
   private static final int MAX_WATCHED_FILES = 1000;
 
   static Optional<LockedRecipe> of(
-      ProbeContext context, Draft draft, ClientProbe client, Path scratch) {
+      ProbeContext context, ParsedRun draft, ClientProbe client, Path scratch) {
     Place source = requireNonNull(draft.recipe()).place();
     Optional<RecipeRequest> request = RecipeRequest.of(draft.run(), draft.intent());
     if (request.isEmpty()) {

@@ -5,7 +5,7 @@ import dev.plumbline.checks.secrets.SecretScan;
 import dev.plumbline.compiler.Authored;
 import dev.plumbline.compiler.Checked;
 import dev.plumbline.compiler.Options;
-import dev.plumbline.compiler.draft.Draft;
+import dev.plumbline.compiler.draft.ParsedRun;
 import dev.plumbline.lock.HostedProvider;
 import dev.plumbline.lock.Lock;
 import dev.plumbline.lock.LockedGraph;
@@ -49,7 +49,7 @@ record Survey(Checked checked, Optional<Lock> lock) {
     Findings findings = new Findings();
     findings.tolerate();
     Host host = files.host();
-    Draft draft = Draft.withoutLock(authored, files.folder(), options, findings);
+    ParsedRun draft = ParsedRun.withoutLock(authored, files.folder(), options, findings);
     ProbeContext context =
         new ProbeContext(
             host,
@@ -79,7 +79,7 @@ record Survey(Checked checked, Optional<Lock> lock) {
       if (recipe == null) {
         context.skip("the recipe's builder", "{}", ClientProbe.absence(context));
       }
-      Draft whole = recipe == null ? draft : draft.withBuilder(recipe, findings);
+      ParsedRun whole = recipe == null ? draft : draft.withBuilder(recipe, findings);
       return inspect(files, options, whole, context.with(whole.intent()), () -> client, recipe);
     } catch (RunnerException exception) {
       findings.add(exception.toDiagnostic(""));
@@ -91,7 +91,7 @@ record Survey(Checked checked, Optional<Lock> lock) {
   private static Survey inspect(
       RunFiles files,
       Options options,
-      Draft draft,
+      ParsedRun draft,
       ProbeContext context,
       Supplier<Optional<ClientProbe>> findClient,
       @Nullable LockedRecipe recipe)

@@ -17,8 +17,8 @@ import dev.plumbline.runner.system.ResultCache;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.runner.system.Sources;
 import dev.plumbline.state.DataFile;
-import dev.plumbline.wire.Command;
 import dev.plumbline.wire.Merge;
+import dev.plumbline.wire.WorkerCommand;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
@@ -124,7 +124,7 @@ record Parts(Host host, Run run) {
   /**
    * A worker that gives no answer was stopped by a full disk or a signal, so a retry may succeed.
    */
-  <Q, R> Worker.Answer<R> call(Command<Q, R> command, Q request) throws RunnerException {
+  <Q, R> Worker.Answer<R> call(WorkerCommand<Q, R> command, Q request) throws RunnerException {
     return Worker.of(host, run.plan())
         .call(
             command,

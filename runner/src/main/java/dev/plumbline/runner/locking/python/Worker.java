@@ -20,9 +20,9 @@ import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.runner.system.Sources;
 import dev.plumbline.shape.Place;
 import dev.plumbline.shape.Shape;
-import dev.plumbline.wire.Command;
 import dev.plumbline.wire.Fault;
 import dev.plumbline.wire.FromWorker;
+import dev.plumbline.wire.WorkerCommand;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.Writer;
@@ -65,17 +65,20 @@ public record Worker(Host host, Path python) {
   }
 
   /** For a command that has no fault of its own. */
-  public <Q, R> R ask(Command<Q, R> command, Q request) throws RunnerException {
+  public <Q, R> R ask(WorkerCommand<Q, R> command, Q request) throws RunnerException {
     return call(command, request).orElseThrow(fault -> failed(fault.text()));
   }
 
-  public <Q, R> Answer<R> call(Command<Q, R> command, Q request) throws RunnerException {
+  public <Q, R> Answer<R> call(WorkerCommand<Q, R> command, Q request) throws RunnerException {
     return call(command, request, DEADLINE, this::failed);
   }
 
   /** {@code crash} gets the last line of a worker that has ended without an answer. */
   public <Q, R> Answer<R> call(
-      Command<Q, R> command, Q request, Duration deadline, Function<String, RunnerException> crash)
+      WorkerCommand<Q, R> command,
+      Q request,
+      Duration deadline,
+      Function<String, RunnerException> crash)
       throws RunnerException {
     Program.Outcome outcome =
         program(command.name(), deadline).run(Canonical.COMPACT.bytes(write(command, request)));
@@ -90,7 +93,7 @@ public record Worker(Host host, Path python) {
 
   /** For a command that may take hours. It stops when this process does. */
   public <Q, R> Answer<R> follow(
-      Command<Q, R> command, Q request, Consumer<FromWorker.Progress> listener)
+      WorkerCommand<Q, R> command, Q request, Consumer<FromWorker.Progress> listener)
       throws RunnerException {
     try (Folders.Scratch scratch = Folders.Scratch.temporary(host)) {
       Path log = scratch.path().resolve("log");
@@ -126,7 +129,7 @@ public record Worker(Host host, Path python) {
         Place.root(Source.of("", ""), message), name -> host.setting(name).orElse(""));
   }
 
-  private <Q> Node write(Command<Q, ?> command, Q request) {
+  private <Q> Node write(WorkerCommand<Q, ?> command, Q request) {
     Node message = command.request().write(request);
     return command.takesSecrets() ? withSecrets(host, message) : message;
   }

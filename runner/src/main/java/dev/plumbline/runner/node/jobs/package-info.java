@@ -1,4 +1,4 @@
-/** The kinds of job: an attempt at a shard, a preview, and the trial of a site. */
+/** The two kinds of job that make rows: an attempt at a shard, and a preview. */
 @NullMarked
 package dev.plumbline.runner.node.jobs;
 

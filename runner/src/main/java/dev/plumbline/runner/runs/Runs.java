@@ -1,0 +1,255 @@
+package dev.plumbline.runner.runs;
+
+import dev.plumbline.compiler.Compiled;
+import dev.plumbline.compiler.Options;
+import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.contracts.Identifier;
+import dev.plumbline.contracts.RunFolder;
+import dev.plumbline.contracts.RunId;
+import dev.plumbline.contracts.Workspace;
+import dev.plumbline.diagnostics.Code;
+import dev.plumbline.diagnostics.Result;
+import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.plan.StoredPlan;
+import dev.plumbline.runner.locking.ProfileSurvey;
+import dev.plumbline.runner.project.ProfileFile;
+import dev.plumbline.runner.project.RunFiles;
+import dev.plumbline.runner.protocol.Run;
+import dev.plumbline.runner.store.DiskStore;
+import dev.plumbline.runner.store.Journal;
+import dev.plumbline.runner.store.Plans;
+import dev.plumbline.runner.store.Records;
+import dev.plumbline.runner.system.Folders;
+import dev.plumbline.runner.system.Host;
+import dev.plumbline.runner.system.Reads;
+import dev.plumbline.runner.system.RunnerException;
+import dev.plumbline.text.Spelling;
+import dev.plumbline.text.Words;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Finds runs. */
+public final class Runs {
+  private Runs() {}
+
+  public static boolean isRun(Path folder) {
+    return Reads.exists(folder.resolve(RunFolder.RUN));
+  }
+
+  public static Run open(Host host, Path folder) throws RunnerException {
+    StoredPlan plan = Plans.in(host, folder);
+    Path planned = Path.of(plan.folder().root().text());
+    try {
+      if (!Reads.exists(planned) || !Reads.isSameFile(planned, folder)) {
+        throw RunnerException.of(
+                Code.RUN_FOREIGN, "`{}` is a copy of a run that belongs at `{}`", folder, planned)
+            .help("use that folder; `plumb verify` also works on a copy");
+      }
+    } catch (IOException failure) {
+      throw RunnerException.unreadable(Code.UNREADABLE, planned, failure);
+    }
+    return Run.open(plan, DiskStore.at(planned));
+  }
+
+  /** The workspace's runs, oldest first. */
+  public static List<Path> in(Workspace workspace) {
+    try {
+      return Folders.list(Path.of(workspace.runs().text())).stream()
+          .filter(Runs::isRun)
+          .sorted(
+              Comparator.comparing(
+                  folder -> Reads.modified(folder.resolve(RunFolder.RUN)).orElse(Instant.EPOCH)))
+          .toList();
+    } catch (IOException _) {
+      return List.of();
+    }
+  }
+
+  /**
+   * The profile's workspace. Without a profile file, the built-in profile's workspace for a run
+   * file in {@code folder}.
+   */
+  public static Workspace workspace(ProfileFile profile, Options options, Path folder)
+      throws RunnerException {
+    return profile.path().isPresent()
+        ? RunnerException.valueOrThrow(ProfileSurvey.select(profile, options)).workspace()
+        : new Workspace(new AbsolutePath(folder.resolve(".plumb").toString()));
+  }
+
+  /**
+   * Finds a run by folder, run file, id, prefix of an id, or job id. With no name, returns the
+   * latest run.
+   */
+  public static Path find(ProfileFile profile, Options options, Optional<String> name)
+      throws RunnerException {
+    return find(profile, options, name, null);
+  }
+
+  /** The same, with an id looked up in this workspace. If it is null, the profile's is used. */
+  public static Path find(
+      ProfileFile profile, Options options, Optional<String> name, @Nullable Workspace known)
+      throws RunnerException {
+    Host host = profile.host();
+    Path path = host.resolve(Path.of(name.orElse(""))).normalize();
+    if (name.isPresent() && isRun(path)) {
+      return path;
+    }
+    if (name.isPresent()
+        && path.endsWith("merge-output")
+        && isRun(path.resolve("..").normalize())) {
+      return path.resolve("..").normalize();
+    }
+    if (name.isPresent() && Reads.isRegularFile(path)) {
+      return ofFile(new RunFiles(profile, Path.of(name.get()), null), profile, options);
+    }
+    Workspace workspace =
+        known != null ? known : workspace(profile, options, host.workingDirectory());
+    List<Path> all = in(workspace);
+    String wanted = name.orElse("");
+    List<Path> matches =
+        Stream.<Predicate<Path>>of(
+                run -> id(run).equals(wanted),
+                run -> id(run).startsWith(wanted),
+                run -> hasJob(run, wanted))
+            .map(matcher -> all.stream().filter(matcher).toList())
+            .filter(found -> !found.isEmpty())
+            .findFirst()
+            .orElseThrow(() ->
+                RunnerException.of(
+                        Code.RUN_UNKNOWN,
+                        "`{}` has no run{}",
+                        workspace.root(),
+                        name.map(text -> " `" + text + "`").orElse("s"))
+                    .help(
+                        "{}",
+                        Spelling.didYouMean(wanted, all.stream().map(Runs::id).toList())
+                            .orElse(
+                                "name its run file or folder, or give its `--profile-file`; `plumb runs` lists them")));
+    if (matches.size() > 1 && name.isPresent()) {
+      throw RunnerException.of(
+              Code.RUN_UNKNOWN,
+              "`{}` may be {}",
+              wanted,
+              Words.or(matches.stream().map(Runs::id).toList()))
+          .help("give more of its id");
+    }
+    return matches.getLast();
+  }
+
+  /**
+   * The latest run that the file compiles to now, with or without {@code --reuse}. If the file was
+   * edited after submission, the latest run with its name.
+   */
+  private static Path ofFile(RunFiles files, ProfileFile profile, Options options)
+      throws RunnerException {
+    Optional<Result<StoredPlan>> saved = files.savedPlan();
+    Optional<ResolvedPlan> exact =
+        saved
+            .map(plan -> plan.map(StoredPlan::plan))
+            .orElseGet(() -> files.compile(options).map(Compiled::plan))
+            .value()
+            .filter(plan -> isRun(folderOf(plan)));
+    if (exact.isPresent()) {
+      Optional<Path> reusing =
+          saved.isPresent() ? Optional.empty() : laterWithReuse(files, options, exact.get());
+      Path latest = withCopies(reusing.orElse(folderOf(exact.get()))).getLast();
+      return accepting(latest, files, exact.get().workspace()).orElse(latest);
+    }
+    Workspace workspace = workspace(profile, options, Path.of(String.valueOf(files.folder())));
+    return named(workspace, files.name().orElse("")).reversed().stream()
+        .findFirst()
+        .orElseThrow(() ->
+            RunnerException.of(
+                    Code.RUN_UNKNOWN,
+                    "`{}` has not been submitted to `{}`",
+                    files.run(),
+                    workspace.root())
+                .help("start it with `plumb run {}`", files.run()));
+  }
+
+  /** The run that has accepted this run's failed records. */
+  private static Optional<Path> accepting(Path failed, RunFiles files, Workspace workspace) {
+    return named(workspace, files.name().orElse("")).reversed().stream()
+        .takeWhile(run -> !run.equals(failed))
+        .filter(run ->
+            RunnerException.catching("", () -> Plans.in(files.host(), run))
+                .value()
+                .map(stored -> stored.plan().reuse())
+                .filter(
+                    reuse -> !reuse.accepted().isEmpty() && reuse.runId().text().equals(id(failed)))
+                .isPresent())
+        .findFirst();
+  }
+
+  /**
+   * The latest run that the same files have started with {@code --reuse}, after their plain run.
+   */
+  private static Optional<Path> laterWithReuse(
+      RunFiles files, Options options, ResolvedPlan plain) {
+    Path last = withCopies(folderOf(plain)).getLast();
+    return files
+        .read()
+        .value()
+        .map(contents -> new Replanning(contents, options, plain))
+        .flatMap(again ->
+            named(plain.workspace(), files.name().orElse("")).reversed().stream()
+                .takeWhile(run -> !run.equals(last))
+                .filter(run ->
+                    RunnerException.catching("", () -> Plans.in(files.host(), run))
+                        .value()
+                        .flatMap(stored -> again.of(stored.plan()))
+                        .isPresent())
+                .findFirst());
+  }
+
+  public static Path folderOf(ResolvedPlan plan) {
+    return Path.of(plan.folder().root().text());
+  }
+
+  /** The id of another copy of this plan's run; empty if there is no such run yet. */
+  public static Optional<RunId> nextCopy(ResolvedPlan plan) {
+    Path run = folderOf(plan);
+    return Optional.of(plan.runId() + "-" + (withCopies(run).size() + 1))
+        .filter(id -> isRun(run) && Identifier.FORMAT.accepts(id))
+        .map(RunId::new);
+  }
+
+  /** A run and the numbered copies of it, oldest first. */
+  public static List<Path> withCopies(Path run) {
+    return Stream.concat(
+            Stream.of(run),
+            Stream.iterate(2, copy -> copy + 1)
+                .map(copy -> run.resolveSibling(id(run) + "-" + copy))
+                .takeWhile(Runs::isRun))
+        .toList();
+  }
+
+  public static List<Path> named(Workspace workspace, String name) {
+    return in(workspace).stream()
+        .filter(run -> RunId.nameIn(id(run)).equals(Optional.of(name)))
+        .toList();
+  }
+
+  private static boolean hasJob(Path run, String job) {
+    try {
+      return job.matches("[0-9]{1,18}(_[0-9]+)?")
+          && new Journal(new Records(DiskStore.at(run)))
+              .read().stream()
+                  .anyMatch(
+                      each -> each.job().equals(Optional.of(Long.valueOf(job.split("_", 2)[0]))));
+    } catch (RunnerException _) {
+      return false;
+    }
+  }
+
+  public static String id(Path run) {
+    return String.valueOf(run.getFileName());
+  }
+}
