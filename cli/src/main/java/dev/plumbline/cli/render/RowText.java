@@ -62,7 +62,7 @@ public final class RowText {
   public static Node.Mapping json(Show.Rows rows) {
     List<String> columns =
         rows.rows().stream()
-            .flatMap(row -> ((Node.Mapping) row).entries().stream())
+            .flatMap(row -> row.entries().stream())
             .map(Node.Entry::name)
             .distinct()
             .toList();

@@ -66,7 +66,7 @@ final class SimulatedServers implements Servers, Route {
       clock.after(
           answerMillis.getAsLong(),
           () -> {
-            if (isWorking() && open.removeIf(each -> each == request)) {
+            if (isWorking() && open.remove(request)) {
               answers++;
               request.answer.accept(process.replica());
             }
