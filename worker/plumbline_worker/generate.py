@@ -113,7 +113,7 @@ def make_shard(inbox: Inbox, scratch: Path, recipe: wire.RecipeCode | None) -> w
         if start["is_first"]:
             pipe.send({"event": "surveyed", "takes_batches": steps.takes_batches, "is_divisible": steps.is_divisible})
         reused.link_images(shard["reused"]["images"], folder)
-        earlier = reused.Earlier(records, shard["reused"]["segments"])
+        earlier = reused.ReusedValues(records, shard["reused"]["segments"])
         writer = SegmentWriter(Path(start["segment_list"]))
         orders = OrderLoop(steps, seeds, earlier, writer, usage, settings.buffer_size)
         inbox.forward(loop, orders.orders)

@@ -12,7 +12,7 @@ from .engine.pipeline import Pipeline
 from .engine.steps import BeforeBatch, Draft, Step
 from .failures import RecordFailure, causes_of
 from .rows import CUT, Encoder
-from .saved.reused import Earlier, require_same_seed
+from .saved.reused import ReusedValues, require_same_seed
 from .seeds.records import Seeds
 
 DISK_FULL = (errno.ENOSPC, errno.EDQUOT)
@@ -26,7 +26,7 @@ class Maker:
         self,
         pipeline: Pipeline,
         seeds: Seeds | None,
-        earlier: Earlier,
+        earlier: ReusedValues,
         ask: Ask,
         deliver: Callable[[Json], None],
     ) -> None:

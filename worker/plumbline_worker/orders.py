@@ -13,7 +13,7 @@ from .engine.pipeline import Pipeline
 from .failures import RecordFailure
 from .maker import Maker
 from .rows import RECORD
-from .saved.reused import Earlier
+from .saved.reused import ReusedValues
 from .saved.writer import SegmentWriter
 from .seeds.records import Seeds
 from .usage import Usage
@@ -32,7 +32,7 @@ class OrderLoop:
         self,
         pipeline: Pipeline,
         seeds: Seeds | None,
-        earlier: Earlier,
+        earlier: ReusedValues,
         batches: SegmentWriter,
         usage: Usage,
         most_rows: int,
@@ -76,6 +76,8 @@ class OrderLoop:
                     self.undecided.pop(order["record"]).set_result("drop")
                 elif order["order"] == "finish":
                     return order
+                else:
+                    raise RuntimeError(f"the worker has no code for the order `{order['order']}`")
             return None
         finally:
             await self.save()

@@ -137,7 +137,7 @@ class ListBatchesRequest(TypedDict):
     files: list[str]
 
 
-class SegmentFile(TypedDict):
+class SegmentFilesItem(TypedDict):
     path: str
     sha256: str
 
@@ -148,14 +148,13 @@ class SegmentOutput(TypedDict):
 
 
 class Segment(TypedDict):
-    file: SegmentFile
+    files: list[SegmentFilesItem]
     records: list[list[int]]
     columns: list[str] | None
     output: SegmentOutput | None
 
 
-class ListBatchesReply(TypedDict):
-    segments: list[Segment]
+ListBatchesReply = Segment
 
 
 LoadRequest = Nothing

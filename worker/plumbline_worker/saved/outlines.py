@@ -16,6 +16,8 @@ def of(value: Any) -> Outline:
     if isinstance(value, dict):
         return {key: of(each) for key, each in value.items()}
     if isinstance(value, list | tuple | np.ndarray):
+        if set(map(type, value)) == {float}:  # An embedding has thousands.
+            return [FLOAT]
         items = [of(each) for each in value]
         if any(repr(each) != repr(items[0]) for each in items if each is not items[0]):  # `==` ignores key order.
             return items

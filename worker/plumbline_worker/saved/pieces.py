@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -33,8 +34,12 @@ class Piece:
 
 def of(segment: wire.Segment) -> Iterator[Piece]:
     """One for each row group."""
-    path, output, ends = Path(segment["file"]["path"]), segment["output"], np.ravel(segment["records"])
-    for piece in of_batch(path) if output is None else of_output(path, output):
+    paths, output, ends = (
+        [Path(each["path"]) for each in segment["files"]],
+        segment["output"],
+        np.ravel(segment["records"]),
+    )
+    for piece in chain.from_iterable(map(of_batch, paths)) if output is None else of_output(paths, output):
         yield replace(piece, records=piece.records[np.searchsorted(ends, piece.records, side="right") % 2 == 1])
 
 
@@ -52,7 +57,7 @@ def read_batch(path: Path, group: int) -> Iterator[pa.Table]:
             yield table.set_column(table.column_names.index(RECORD), RECORD, table[RECORD].cast(pa.int64()))
 
 
-def of_output(path: Path, output: wire.SegmentOutput) -> Iterator[Piece]:
+def of_output(paths: list[Path], output: wire.SegmentOutput) -> Iterator[Piece]:
     """Gives the rows their record indices back, and the columns that were set aside."""
     order = np.concatenate([np.arange(start, end) for start, end in output["order"]] or [np.arange(0)])
     beside = {name.rpartition("/")[0]: Path(each) for name, each in output["tables"].items()}
@@ -61,15 +66,21 @@ def of_output(path: Path, output: wire.SegmentOutput) -> Iterator[Piece]:
         for folder, each in beside.items()
         for field in footer(each).schema_arrow
     ]
-    file = footer(path)
-    schema = pa.schema([*file.schema_arrow, *extra, (RECORD, pa.int64())])
 
-    def read(rows: range) -> Iterator[pa.Table]:
-        columns = [column for each in [path, *beside.values()] for column in read_rows(each, rows).columns]
-        yield pa.table([*columns, order[rows.start : rows.stop]], schema=schema)
+    def read(path: Path, schema: pa.Schema, rows: range, first_row: int) -> Iterator[pa.Table]:
+        in_shard = range(first_row + rows.start, first_row + rows.stop)
+        sides = [read_rows(path, rows), *(read_rows(each, in_shard) for each in beside.values())]
+        columns = [column for table in sides for column in table.columns]
+        yield pa.table([*columns, order[in_shard.start : in_shard.stop]], schema=schema)
 
-    for rows in row_groups(file):
-        yield Piece(order[rows.start : rows.stop], schema, partial(read, rows))
+    first_row = 0
+    for path in paths:
+        file = footer(path)
+        schema = pa.schema([*file.schema_arrow, *extra, (RECORD, pa.int64())])
+        for rows in row_groups(file):
+            records = order[first_row + rows.start : first_row + rows.stop]
+            yield Piece(records, schema, partial(read, path, schema, rows, first_row))
+        first_row += file.metadata.num_rows
 
 
 def footer(path: Path) -> pq.ParquetFile:

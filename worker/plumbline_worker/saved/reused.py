@@ -18,7 +18,7 @@ from .segments import SavedValues
 BATCHES_IN_MEMORY = 32
 
 
-class Earlier:
+class ReusedValues:
     """The shard's records of which only some columns are copied."""
 
     def __init__(self, records: range, segments: Sequence[wire.Segment]) -> None:

@@ -29,19 +29,18 @@ class SegmentWriter:
             writer.add(table)
         append(path.with_suffix(".tmp"), content.getbuffer())
         path.with_suffix(".tmp").replace(path)
-        segment = describe(path, content.getbuffer(), table[RECORD].to_numpy())
+        segment = of_batches([pinned(path, content.getbuffer())], table[RECORD].to_numpy())
         append(self.list, json.dumps(segment).encode() + b"\n")
         self.count += 1
         return segment
 
 
-def describe(path: Path, content: bytes | memoryview, records: Any) -> wire.Segment:
-    return {
-        "file": {"path": str(path), "sha256": hashlib.sha256(content).hexdigest()},
-        "records": ranges_of(np.unique(records)),
-        "columns": None,
-        "output": None,
-    }
+def of_batches(files: list[wire.SegmentFilesItem], records: Any) -> wire.Segment:
+    return {"files": files, "records": ranges_of(np.unique(records)), "columns": None, "output": None}
+
+
+def pinned(path: Path, content: bytes | memoryview) -> wire.SegmentFilesItem:
+    return {"path": str(path), "sha256": hashlib.sha256(content).hexdigest()}
 
 
 def ranges_of(ascending: Any) -> list[list[int]]:

@@ -16,7 +16,7 @@ from ..engine import designer, graph, pipeline, steps
 from ..engine.designer import MODEL_COLUMNS, OWN_COLUMNS
 from ..failures import RecordFailure, one_line
 from ..maker import Maker
-from ..saved.reused import Earlier
+from ..saved.reused import ReusedValues
 from ..seeds import Table
 from ..seeds.records import Seeds, copy_rows
 from ..usage import Usage
@@ -58,7 +58,7 @@ class Rehearsal:
             return
         try:
             made = pipeline.Pipeline(self.engine, designer.load(config), "rehearsal", range(count), Usage())
-            maker = Maker(made, self.seeds(count), Earlier(range(count), []), never_asked, lambda _: None)
+            maker = Maker(made, self.seeds(count), ReusedValues(range(count), []), never_asked, lambda _: None)
             asyncio.run_coroutine_threadsafe(self.make(maker, count), pipeline.event_loop()).result()
         except Exception as error:
             # The samplers passed their own check, so this failure is occasional, as with a tight constraint.

@@ -10,7 +10,7 @@ import pytest
 from plumbline_worker import attachments, forms, list_batches, output
 from plumbline_worker.rows import OUTLINES, OUTLINES_FOLDER, RECORD, Encoder
 from plumbline_worker.saved import outlines, segments
-from plumbline_worker.saved.reused import Earlier
+from plumbline_worker.saved.reused import ReusedValues
 from plumbline_worker.saved.segments import SavedValues
 from plumbline_worker.saved.writer import SegmentWriter
 
@@ -30,18 +30,18 @@ def test_rows_of_several_workers_come_in_order_once_each_and_without_those_left_
 
 def test_list_has_each_batchs_records_and_digest_and_an_unlisted_batch_gives_the_same(tmp_path):
     segment = SegmentWriter(tmp_path / "list").save(pa.table({RECORD: [7, 3, 4]}))
-    file = segment["file"]
+    (file,) = segment["files"]
     assert json.loads((tmp_path / "list").read_text()) == segment and segment["records"] == [[3, 5], [7, 8]]
     assert file["sha256"] == hashlib.sha256(Path(file["path"]).read_bytes()).hexdigest()
 
     (tmp_path / "cut.parquet").write_text("cut off")
-    assert list_batches.main({"files": [str(tmp_path / "cut.parquet"), file["path"]]}) == {"segments": [segment]}
+    assert list_batches.main({"files": [str(tmp_path / "cut.parquet"), file["path"]]}) == segment
 
 
 def test_each_record_takes_the_columns_of_the_first_segment_that_offers_it(tmp_path):
     batch = SegmentWriter(tmp_path / "list").save(pa.table({"a": [0, 1, 2], "b": [3, 4, 5], RECORD: [0, 1, 2]}))
     some = [batch | {"records": [[1, 2]], "columns": ["a"]}, batch | {"records": [[1, 3]], "columns": ["a", "b"]}]
-    found = Earlier(range(3), [batch, *some]).of([0, 1, 2])
+    found = ReusedValues(range(3), [batch, *some]).of([0, 1, 2])
     assert [(record, columns) for record, _, columns in found] == [(1, ["a"]), (2, ["a", "b"])]
 
 
@@ -94,10 +94,12 @@ def test_values_read_back_with_their_key_order_and_number_types(tmp_path, is_dec
             [[0, 300]],
         )
         tables = {name: str(tmp_path / "beside" / name)}
-        listed = [{"file": {"path": file}, "records": order, "output": {"order": order, "tables": tables}}]
+        listed = [{"files": [{"path": file}], "records": order, "output": {"order": order, "tables": tables}}]
 
     read = {}
-    for record, stored, columns in Earlier(records, [each | {"columns": list(made[0])} for each in listed]).of(records):
+    for record, stored, columns in ReusedValues(records, [each | {"columns": list(made[0])} for each in listed]).of(
+        records
+    ):
         known = json.loads(stored[OUTLINES] or "{}")
         read[record] = {
             name: outlines.restore(encoder.forms[name].decode(stored[name]), known.get(name)) for name in columns

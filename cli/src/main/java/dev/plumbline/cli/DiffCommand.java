@@ -2,7 +2,7 @@ package dev.plumbline.cli;
 
 import dev.plumbline.cli.render.DiffSummary;
 import dev.plumbline.compiler.Difference;
-import dev.plumbline.compiler.Outline;
+import dev.plumbline.compiler.PlanOutline;
 import dev.plumbline.diagnostics.Result;
 import dev.plumbline.runner.project.RunFiles;
 import java.nio.file.Path;
@@ -26,15 +26,17 @@ final class DiffCommand implements Command {
 
   @Override
   public Exit run(Console console) {
-    Function<Path, Result<Outline>> outline =
+    Function<Path, Result<PlanOutline>> outline =
         file ->
             new RunFiles(profile.file(console.host()), file, null).outline(profile.options(null));
-    Result<List<Outline>> both =
+    Result<List<PlanOutline>> both =
         outline.apply(first.get()).and(outline.apply(second.get()), List::of);
     Result<List<Difference>> result =
         both.map(pair -> pair.getFirst().differencesTo(pair.getLast()));
     if (!console.json()
-        && both.value().filter(pair -> !pair.stream().allMatch(Outline::hasContents)).isPresent()) {
+        && both.value()
+            .filter(pair -> !pair.stream().allMatch(PlanOutline::hasContents))
+            .isPresent()) {
       console.note(
           "the contents of models, seeds and images are compared only between saved plans");
     }

@@ -126,7 +126,10 @@ final class RowsCommand implements Command {
             "{}",
             absent.getLast() >= records
                 ? "its records are 0 to " + (records - 1)
-                : "rows are saved every few seconds; `plumb status "
+                : (snapshot.state().isOver()
+                        ? "the run has ended without it"
+                        : "rows are saved every few seconds")
+                    + "; `plumb status "
                     + display.handle()
                     + "` says how far the run is");
   }

@@ -14,7 +14,7 @@ public record InputBindings(
   private static InputBindings declare(Fields<InputBindings> f) {
     return new InputBindings(
         f.key("seed_path", AuthoredPath.SHAPE, InputBindings::seedPath)
-            .doc("Replaces the builder's seed. A sharded run with a seed needs it.")
+            .doc("Replaces the builder's seed.")
             .orNull(),
         f.key("managed_assets_path", AuthoredPath.SHAPE, InputBindings::managedAssetsPath)
             .doc("Data Designer's managed datasets. Default: `managed-assets` in the workspace.")

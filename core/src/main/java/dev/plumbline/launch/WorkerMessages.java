@@ -21,7 +21,7 @@ import dev.plumbline.shape.Place;
 import dev.plumbline.wire.BuilderText;
 import dev.plumbline.wire.Preparation;
 import dev.plumbline.wire.SeedFile;
-import dev.plumbline.wire.Shard;
+import dev.plumbline.wire.ShardOrder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
  * Builds the worker's messages from a plan. They have the names of secrets, but not their values.
  */
 public record WorkerMessages(ResolvedPlan plan, Builder builder) {
-  /** What a job has found of the seed. See {@link Shard.Seed}. */
+  /** What a job has found of the seed. See {@link ShardOrder.Seed}. */
   public record Seed(List<SeedFile> files, @Nullable AbsolutePath copy) {}
 
   public WorkerMessages(PlannedWork work) {
@@ -57,7 +57,7 @@ public record WorkerMessages(ResolvedPlan plan, Builder builder) {
   }
 
   /** {@code ports} has each alias whose servers are started. */
-  public Shard shard(
+  public ShardOrder shard(
       RecordRange records,
       Seed seed,
       WorkFolder folder,
@@ -68,11 +68,11 @@ public record WorkerMessages(ResolvedPlan plan, Builder builder) {
             ? null
             : plan.pins().get(plan.builder().seedPin());
     Reuse reuse = plan.reuse();
-    return new Shard(
+    return new ShardOrder(
         records.startIndex(),
         records.length(),
         work().seed().map(builder::withSeed).map(this::text).orElseGet(this::builderText),
-        new Shard.Seed(
+        new ShardOrder.Seed(
             seed.files,
             seedPin instanceof Pin.Commit(String commit) ? commit : null,
             seed.copy,
@@ -90,19 +90,20 @@ public record WorkerMessages(ResolvedPlan plan, Builder builder) {
         listsAnswers);
   }
 
-  private Shard.Reused reused(List<Reuse.Part> parts) {
-    return new Shard.Reused(
-        parts.stream().flatMap(part -> Segment.of(part, plan.folder(), builder).stream()).toList(),
+  private ShardOrder.Reused reused(List<Reuse.Part> parts) {
+    return new ShardOrder.Reused(
+        parts.stream().map(part -> Segment.of(part, plan.folder(), builder)).toList(),
         attachments(parts, AttachmentKind.IMAGE),
         attachments(parts, AttachmentKind.LOOSE));
   }
 
-  private List<Shard.ReusedFile> attachments(List<Reuse.Part> parts, AttachmentKind kind) {
-    List<Shard.ReusedFile> files = new ArrayList<>();
+  private List<ShardOrder.ReusedFile> attachments(List<Reuse.Part> parts, AttachmentKind kind) {
+    List<ShardOrder.ReusedFile> files = new ArrayList<>();
     for (Reuse.Part part : parts) {
       kind.among(part.saved().copiedTo(plan.folder()), builder)
           .forEach((name, path) ->
-              files.add(new Shard.ReusedFile(name, path, part.records().getFirst().startIndex())));
+              files.add(
+                  new ShardOrder.ReusedFile(name, path, part.records().getFirst().startIndex())));
     }
     return files;
   }

@@ -124,7 +124,7 @@ public record Builder(Place root) {
         || !processors().stream().allMatch(Builder::isBuiltInProcessor);
   }
 
-  /** The same, but a recipe's function does not count. */
+  /** Whether a column or a processor comes from a plugin's package, and not from the recipe. */
   public boolean hasInstalledPlugins() {
     return !columns().items().stream()
             .allMatch(column ->

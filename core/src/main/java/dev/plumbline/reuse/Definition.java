@@ -86,7 +86,9 @@ public record Definition(
     return new Definition(plan, builder, wheels, known, edits, changedCode, graph, doubts);
   }
 
-  /** The same, for the files of plugins. */
+  /**
+   * These files of plugins have changed since the start of the run that this one is compared with.
+   */
   public Definition withChangedCode(Map<String, Instant> times) {
     return new Definition(plan, builder, wheels, extraPins, changedFiles, times, graph, doubts);
   }
@@ -175,6 +177,16 @@ public record Definition(
         .filter(_ -> Builder.isBuiltInColumn(column) || typeOf(column).equals("custom"))
         .map(ColumnGraph.Column::aliases)
         .orElseGet(this::aliases);
+  }
+
+  /** The models that a record may need. A plugin's processor can reach all. */
+  List<String> usedAliases() {
+    return aliases().stream()
+        .filter(alias ->
+            builder.hasInstalledPlugins()
+                || columns().values().stream()
+                    .anyMatch(column -> aliasesOf(column).contains(alias)))
+        .toList();
   }
 
   List<String> aliases() {

@@ -25,7 +25,10 @@ public sealed interface Offer {
      * count.
      */
     LOOSE_FILES,
-    /** Release 0.1.0 listed only the rows, and stored some values with other types. */
+    /**
+     * The earliest builds of release 0.1.0 listed only the rows, and stored some values with other
+     * types.
+     */
     ALL_ATTACHMENTS
   }
 }

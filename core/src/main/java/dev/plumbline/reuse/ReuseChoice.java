@@ -123,10 +123,7 @@ public final class ReuseChoice {
         open = rest;
       }
     }
-    List<String> needed =
-        open.isEmpty()
-            ? aliasesToComplete(parts)
-            : now.aliases().stream().filter(now.builder()::uses).toList();
+    List<String> needed = open.isEmpty() ? aliasesToComplete(parts) : now.usedAliases();
     Backends backends = new Backends(now.plan(), now.extraPins());
     Reuse inherited = earlier.plan().reuse();
     return new Reuse(

@@ -14,22 +14,23 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A Parquet file of saved values. Resuming, showing and reusing rows all read a list of segments.
- * If two in a list have the same record, the first counts.
+ * Saved values in Parquet files. Resuming, showing and reusing rows all read a list of segments. If
+ * two in a list have the same record, the first counts.
  *
- * @param records those to take from the file, which may have more
+ * @param files one, except for a reused part, whose plan does not say which file has which records
+ * @param records those to take from the files, which may have more
  * @param columns those to take, or null if the rows are finished and are taken as they are
- * @param output null for a worker's batch, in which each row has its record's number
+ * @param output null for workers' batches, in which each row has its record's number
  */
 public record Segment(
-    ArtifactReference file,
+    List<ArtifactReference> files,
     List<RecordRange> records,
     @Nullable List<String> columns,
     @Nullable Output output) {
   public static final Shape<Segment> SHAPE =
       Shapes.<Segment>object(f ->
               new Segment(
-                  f.key("file", ArtifactReference.SHAPE, Segment::file).required(),
+                  f.key("files", Shapes.list(ArtifactReference.SHAPE), Segment::files).required(),
                   f.key("records", Ranges.SHAPE, Segment::records).required(),
                   f.key("columns", Shapes.STRINGS, Segment::columns).orNull(),
                   f.key("output", Output.SHAPE, Segment::output).orNull()))
@@ -51,31 +52,25 @@ public record Segment(
   }
 
   /** All the rows of a shard's output, without its attachments. */
-  public static Segment ofOutput(ArtifactReference file, List<RecordRange> order) {
-    return new Segment(file, order, null, new Output(order, Map.of()));
+  public static Segment ofOutput(List<ArtifactReference> files, List<RecordRange> order) {
+    return new Segment(files, order, null, new Output(order, Map.of()));
   }
 
   /** What a run takes from an earlier one. The files are the copies in the folder {@code run}. */
-  public static List<Segment> of(Reuse.Part part, RunFolder run, Builder builder) {
+  public static Segment of(Reuse.Part part, RunFolder run, Builder builder) {
     Reuse.Saved copies = part.saved().copiedTo(run);
     Output output =
         copies.output() == null
             ? null
             : new Output(copies.output().order(), AttachmentKind.TABLE.among(copies, builder));
-    return copies.rows().stream()
-        .map(file ->
-            new Segment(file, part.records(), part.isWhole() ? null : part.columns(), output))
-        .toList();
+    return new Segment(
+        copies.rows(), part.records(), part.isWhole() ? null : part.columns(), output);
   }
 
   /** The records for which these segments have a finished row. */
   public static List<RecordRange> finished(List<Segment> segments) {
     return Ranges.union(
-        segments.stream()
-            .filter(Segment::isWhole)
-            .map(Segment::records)
-            .distinct() // The batches of one reused part all have the same list.
-            .flatMap(List::stream));
+        segments.stream().filter(Segment::isWhole).flatMap(segment -> segment.records.stream()));
   }
 
   public boolean isWhole() {

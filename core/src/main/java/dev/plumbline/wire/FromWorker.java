@@ -64,7 +64,7 @@ public sealed interface FromWorker
    *
    * @param rows null if the shard has none
    * @param pendingProcessors those that need the whole dataset
-   * @param answers empty unless the {@link Shard} asks for them
+   * @param answers empty unless the {@link ShardOrder} asks for them
    */
   record Finished(
       @Nullable WrittenRows rows, List<String> pendingProcessors, List<AnswerSize> answers)

@@ -6,18 +6,14 @@ import dev.plumbline.shape.Shapes;
 import java.util.List;
 
 /**
- * Gives the segments of batches that release 0.1.0 has saved without a list. A damaged file is left
- * out.
+ * Gives one segment for the batches that release 0.1.0 has saved without a list. A damaged file is
+ * left out.
  */
 public record ListBatches(List<AbsolutePath> files) {
-  public static final WorkerCommand<ListBatches, Reply> COMMAND =
+  public static final WorkerCommand<ListBatches, Segment> COMMAND =
       WorkerCommand.of(
           "list_batches",
           Shapes.object(
               f -> new ListBatches(f.key("files", Common.PATHS, ListBatches::files).required())),
-          Shapes.object(
-              f -> new Reply(f.key("segments", Common.SEGMENTS, Reply::segments).required())));
-
-  /** In the order of the files. */
-  public record Reply(List<Segment> segments) {}
+          Segment.SHAPE);
 }

@@ -16,10 +16,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What a job sends to a worker of the command {@code generate}, after the {@link Preparation}: the
- * {@link Shard}, then {@link Start}, then the dispatcher's orders.
+ * {@link ShardOrder}, then {@link Start}, then the dispatcher's orders.
  */
 public sealed interface ToWorker
-    permits Shard,
+    permits ShardOrder,
         ToWorker.Start,
         ToWorker.Secrets,
         ToWorker.Make,
@@ -73,7 +73,7 @@ public sealed interface ToWorker
               "order",
               "",
               List.of(
-                  order("shard", Shard.class, Shard::declare),
+                  order("shard", ShardOrder.class, ShardOrder::declare),
                   order(
                       "start",
                       Start.class,

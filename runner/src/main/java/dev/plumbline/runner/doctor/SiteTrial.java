@@ -13,7 +13,7 @@ import dev.plumbline.plan.ResolvedImage;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.runner.doctor.SiteCheck.Subject;
 import dev.plumbline.runner.locking.hub.Hub;
-import dev.plumbline.runner.locking.python.Worker;
+import dev.plumbline.runner.locking.python.PythonWorker;
 import dev.plumbline.runner.node.AttemptStoppedException;
 import dev.plumbline.runner.node.ChildProcess;
 import dev.plumbline.runner.node.Nodes;
@@ -103,7 +103,7 @@ public record SiteTrial(Host host, ResolvedPlan plan, Allocation allocation) {
   private SiteCheck python() {
     AbsolutePath python = plan.client().runtime().pythonExecutable();
     try {
-      Worker.of(host, plan).ask(PythonCommands.LOAD, new Nothing());
+      PythonWorker.of(host, plan).ask(PythonCommands.LOAD, new Nothing());
       return SiteCheck.passed(Subject.PYTHON, "`{}` imports Data Designer", python);
     } catch (RunnerException exception) {
       return SiteCheck.failed(

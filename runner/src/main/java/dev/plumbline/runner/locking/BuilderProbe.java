@@ -23,7 +23,7 @@ import dev.plumbline.resolve.KeyOrder;
 import dev.plumbline.resolve.Mention;
 import dev.plumbline.resolve.Mentions;
 import dev.plumbline.resolve.Shards;
-import dev.plumbline.runner.locking.python.Worker;
+import dev.plumbline.runner.locking.python.PythonWorker;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.shape.Findings;
 import dev.plumbline.shape.Located;
@@ -112,7 +112,7 @@ final class BuilderProbe {
             /* convertedSeeds= */ null);
     context.progress().accept("validating the builder with Data Designer");
     try {
-      Worker.Answer<Validate.Reply> answer =
+      PythonWorker.Answer<Validate.Reply> answer =
           validate(context, client, inputs, request, pin.toString() + assets);
       Validate.Reply reply = answer.reply();
       if (reply == null) {
@@ -145,16 +145,16 @@ final class BuilderProbe {
    * Errors are never cached: the cause may be fixed somewhere that the cache's key does not cover.
    * {@code pins} are those of the files that the worker reads.
    */
-  private static Worker.Answer<Validate.Reply> validate(
+  private static PythonWorker.Answer<Validate.Reply> validate(
       ProbeContext context, ClientProbe client, InputProbe inputs, Validate request, String pins)
       throws RunnerException {
-    Worker worker = client.worker(context.host());
-    RunnerException.Work<Worker.Answer<Validate.Reply>> call =
+    PythonWorker worker = client.worker(context.host());
+    RunnerException.Work<PythonWorker.Answer<Validate.Reply>> call =
         () -> worker.call(Validate.COMMAND, request.keepingSeedIn(inputs.convertedSeeds(context)));
     if (context.purpose() == Purpose.UPDATE) {
       return call.run();
     }
-    List<Path> code = new ArrayList<>(Worker.sources(context.host()));
+    List<Path> code = new ArrayList<>(PythonWorker.sources(context.host()));
     if (requireNonNull(context.intent().builder()).hasInstalledPlugins()) {
       // An edit to a plugin may change the graph.
       worker
@@ -173,7 +173,7 @@ final class BuilderProbe {
             Validate.COMMAND
                 .reply()
                 .as(
-                    reply -> new Worker.Answer<>(reply, null),
+                    reply -> new PythonWorker.Answer<>(reply, null),
                     answer -> requireNonNull(answer.reply())),
             call,
             answer ->

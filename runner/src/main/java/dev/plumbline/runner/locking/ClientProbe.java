@@ -3,7 +3,7 @@ package dev.plumbline.runner.locking;
 import dev.plumbline.compiler.Authored;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.lock.ClientRuntime;
-import dev.plumbline.runner.locking.python.Worker;
+import dev.plumbline.runner.locking.python.PythonWorker;
 import dev.plumbline.runner.system.Host;
 import java.nio.file.Path;
 import java.util.List;
@@ -26,8 +26,8 @@ record ClientProbe(ClientRuntime runtime, WheelProbe wheels) {
         : "no Python here has Data Designer yet; `plumb lock` installs it";
   }
 
-  Worker worker(Host host) {
-    return Worker.of(host, runtime);
+  PythonWorker worker(Host host) {
+    return PythonWorker.of(host, runtime);
   }
 
   List<AbsolutePath> wheelPaths() {

@@ -21,7 +21,7 @@ import dev.plumbline.resolve.Builder;
 import dev.plumbline.resolve.KeyOrder;
 import dev.plumbline.resolve.RecipeRequest;
 import dev.plumbline.resolve.SecretPlaces;
-import dev.plumbline.runner.locking.python.Worker;
+import dev.plumbline.runner.locking.python.PythonWorker;
 import dev.plumbline.runner.system.Folders;
 import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.system.Packaged;
@@ -160,9 +160,9 @@ record RecipeProbe(ProbeContext context, ClientProbe client, RecipeRequest reque
             context.willWriteLock()
                 ? context.profile().workspace().seeds().text()
                 : scratch.toString());
-    RunnerException.Work<Worker.Answer<RunRecipe.Reply>> load =
+    RunnerException.Work<PythonWorker.Answer<RunRecipe.Reply>> load =
         () -> client.worker(context.host()).call(RunRecipe.COMMAND, question);
-    Worker.Answer<RunRecipe.Reply> answer = load.run();
+    PythonWorker.Answer<RunRecipe.Reply> answer = load.run();
     RunRecipe.Reply reply = answer.reply();
     if (reply == null) {
       report(requireNonNull(answer.fault()), source, context);
@@ -206,7 +206,7 @@ record RecipeProbe(ProbeContext context, ClientProbe client, RecipeRequest reque
   private Values values(
       RunRecipe.Reply reply,
       RecipeCode code,
-      RunnerException.Work<Worker.Answer<RunRecipe.Reply>> load)
+      RunnerException.Work<PythonWorker.Answer<RunRecipe.Reply>> load)
       throws RunnerException {
     for (VariableName name : code.secrets()) {
       // A new key gives the same rows. Any other value may be a setting, such as a language.

@@ -12,7 +12,7 @@ import dev.plumbline.history.History;
 import dev.plumbline.joins.VerifiedRun;
 import dev.plumbline.runner.protocol.HistoryReader;
 import dev.plumbline.runner.protocol.Run;
-import dev.plumbline.runner.saved.ShardOutput;
+import dev.plumbline.runner.saved.VerifiedOutput;
 import dev.plumbline.runner.store.Attachments;
 import dev.plumbline.runner.system.AtomicFile;
 import dev.plumbline.runner.system.Folders;
@@ -56,8 +56,8 @@ record DatasetFiles(Host host, Run run, VerifiedRun proof) {
       throws IOException, RunnerException {
     Optional<SiteFacts> site = SiteFacts.toHide(host, run.plan());
     boolean isHub = site.isPresent();
-    List<ShardOutput> shards =
-        proof.winners().stream().map(winner -> ShardOutput.of(run.plan(), winner)).toList();
+    List<VerifiedOutput> shards =
+        proof.winners().stream().map(winner -> VerifiedOutput.of(run.plan(), winner)).toList();
     Path scratch = folder.resolve(".processed");
     Finisher finisher = new Finisher(host, run);
     finisher.gather(shards, folder);

@@ -10,7 +10,7 @@ import dev.plumbline.lock.RecipeCode;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.runner.locking.PinnedFiles;
 import dev.plumbline.runner.protocol.Run;
-import dev.plumbline.runner.saved.ShardOutput;
+import dev.plumbline.runner.saved.VerifiedOutput;
 import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.system.ResultCache;
 import dev.plumbline.runner.system.RunnerException;
@@ -31,14 +31,14 @@ import java.util.Optional;
  * rows.
  */
 record Finisher(Host host, Run run) {
-  static List<String> pendingProcessors(List<ShardOutput> shards) {
+  static List<String> pendingProcessors(List<VerifiedOutput> shards) {
     return shards.stream()
         .flatMap(shard -> shard.attachments().pendingProcessors().stream())
         .distinct()
         .toList();
   }
 
-  void gather(List<ShardOutput> shards, Path folder) throws IOException, RunnerException {
+  void gather(List<VerifiedOutput> shards, Path folder) throws IOException, RunnerException {
     if (shards.stream().anyMatch(shard -> !shard.delivered().isEmpty())) {
       Parts parts = new Parts(host, run);
       List<Gather.Attachments> attachments =
@@ -58,7 +58,7 @@ record Finisher(Host host, Run run) {
   }
 
   /** Empty if no processor is pending. The processed rows go into {@code scratch}. */
-  Optional<WrittenRows> process(List<ShardOutput> shards, Path folder, Path scratch)
+  Optional<WrittenRows> process(List<VerifiedOutput> shards, Path folder, Path scratch)
       throws IOException, RunnerException {
     if (pendingProcessors(shards).isEmpty()) {
       return Optional.empty();

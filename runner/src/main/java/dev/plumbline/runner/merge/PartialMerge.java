@@ -15,7 +15,7 @@ import dev.plumbline.reconcile.RunSnapshot;
 import dev.plumbline.reconcile.ShardState;
 import dev.plumbline.runner.protocol.PartialAttempt;
 import dev.plumbline.runner.protocol.Run;
-import dev.plumbline.runner.saved.ShardOutput;
+import dev.plumbline.runner.saved.VerifiedOutput;
 import dev.plumbline.runner.system.AtomicFile;
 import dev.plumbline.runner.system.Folders;
 import dev.plumbline.runner.system.Host;
@@ -50,7 +50,7 @@ public record PartialMerge(Host host, Run run, RunSnapshot snapshot) {
           .help("choose a folder of its own");
     }
     Parts.requireFree(destination);
-    List<ShardOutput> found = new ArrayList<>();
+    List<VerifiedOutput> found = new ArrayList<>();
     List<Gap> gaps = new ArrayList<>();
     for (PlannedShard shard : run.plan().shards()) {
       rowsOf(shard, gaps).ifPresent(found::add);
@@ -75,7 +75,8 @@ public record PartialMerge(Host host, Run run, RunSnapshot snapshot) {
   }
 
   /** The shard's winning candidate, or else the candidate with the fewest missing rows. */
-  private Optional<ShardOutput> rowsOf(PlannedShard shard, List<Gap> gaps) throws RunnerException {
+  private Optional<VerifiedOutput> rowsOf(PlannedShard shard, List<Gap> gaps)
+      throws RunnerException {
     int index = shard.shardIndex();
     ShardState shardState = snapshot.shardStates().get(index);
     String reason =
@@ -98,13 +99,13 @@ public record PartialMerge(Host host, Run run, RunSnapshot snapshot) {
                             "rejected, in the column `{}`: {}",
                             reject.column(),
                             reject.message()))));
-        return winner.value().map(won -> ShardOutput.of(run.plan(), won));
+        return winner.value().map(won -> VerifiedOutput.of(run.plan(), won));
       }
       reason = winner.diagnostics().getFirst().message();
     }
     for (PartialAttempt attempt :
         PartialAttempt.allOf(run, shard.shardId(), snapshot.journalSummary().ordinal(index))) {
-      Result<ShardOutput> rows = ShardOutput.of(shard, attempt, run.proofs());
+      Result<VerifiedOutput> rows = VerifiedOutput.of(shard, attempt, run.proofs());
       if (rows.value().isPresent()) {
         attempt
             .failure()

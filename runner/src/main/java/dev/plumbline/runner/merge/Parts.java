@@ -6,9 +6,9 @@ import dev.plumbline.config.Output;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.launch.PlannedWork;
-import dev.plumbline.runner.locking.python.Worker;
+import dev.plumbline.runner.locking.python.PythonWorker;
 import dev.plumbline.runner.protocol.Run;
-import dev.plumbline.runner.saved.ShardOutput;
+import dev.plumbline.runner.saved.VerifiedOutput;
 import dev.plumbline.runner.system.AtomicFile;
 import dev.plumbline.runner.system.Folders;
 import dev.plumbline.runner.system.Host;
@@ -37,9 +37,9 @@ record Parts(Host host, Run run) {
 
   /** A Parquet file, with its name in messages. */
   record Input(Path file, String name, long rows) {
-    static List<Input> of(List<ShardOutput> shards) {
+    static List<Input> of(List<VerifiedOutput> shards) {
       return shards.stream()
-          .map(ShardOutput::candidate)
+          .map(VerifiedOutput::candidate)
           .flatMap(shard ->
               shard.files().stream()
                   .map(file ->
@@ -124,8 +124,9 @@ record Parts(Host host, Run run) {
   /**
    * A worker that gives no answer was stopped by a full disk or a signal, so a retry may succeed.
    */
-  <Q, R> Worker.Answer<R> call(WorkerCommand<Q, R> command, Q request) throws RunnerException {
-    return Worker.of(host, run.plan())
+  <Q, R> PythonWorker.Answer<R> call(WorkerCommand<Q, R> command, Q request)
+      throws RunnerException {
+    return PythonWorker.of(host, run.plan())
         .call(
             command,
             request,

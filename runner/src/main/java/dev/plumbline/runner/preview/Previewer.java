@@ -22,7 +22,7 @@ import dev.plumbline.preview.PreviewReply;
 import dev.plumbline.preview.PreviewRequest;
 import dev.plumbline.preview.PreviewServers;
 import dev.plumbline.reconcile.ObservedJob;
-import dev.plumbline.runner.locking.python.Worker;
+import dev.plumbline.runner.locking.python.PythonWorker;
 import dev.plumbline.runner.node.jobs.PreviewJob;
 import dev.plumbline.runner.project.RunFiles;
 import dev.plumbline.runner.reuse.UnpinnedTimes;
@@ -351,11 +351,12 @@ public final class Previewer {
         file == null
             ? Show.Rows.NONE
             : SavedRows.read(
-                Worker.of(host, plan),
+                PythonWorker.of(host, plan),
                 List.of(
                     Segment.ofOutput(
-                        new ArtifactReference(
-                            file, ResultCache.hash(Path.of(file.text()), Code.ROWS_ABSENT)),
+                        List.of(
+                            new ArtifactReference(
+                                file, ResultCache.hash(Path.of(file.text()), Code.ROWS_ABSENT))),
                         made)),
                 new RowChoice.First(records));
     Path attachments = posted.root().resolve("rows").resolve(AttachmentList.FOLDER);

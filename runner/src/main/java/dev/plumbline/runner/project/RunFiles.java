@@ -5,8 +5,8 @@ import dev.plumbline.compiler.Authored;
 import dev.plumbline.compiler.Checked;
 import dev.plumbline.compiler.Compiled;
 import dev.plumbline.compiler.Options;
-import dev.plumbline.compiler.Outline;
 import dev.plumbline.compiler.PlanCompiler;
+import dev.plumbline.compiler.PlanOutline;
 import dev.plumbline.compiler.PlanReader;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.LocalPath;
@@ -117,13 +117,14 @@ public final class RunFiles {
   }
 
   /** The outline of the run file, or of a saved plan given in its place. */
-  public Result<Outline> outline(Options options) {
+  public Result<PlanOutline> outline(Options options) {
     return savedPlan()
-        .map(plan -> plan.map(Outline::of))
+        .map(plan -> plan.map(PlanOutline::of))
         .orElseGet(() ->
             authored()
                 .then(files ->
-                    Outline.of(files, folder(), host.completing(options).to(Options.Use.COMPARE))));
+                    PlanOutline.of(
+                        files, folder(), host.completing(options).to(Options.Use.COMPARE))));
   }
 
   /** The saved plan in the file. Empty if the file is not a plan. */

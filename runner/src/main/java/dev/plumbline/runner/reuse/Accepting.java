@@ -11,7 +11,7 @@ import dev.plumbline.reuse.Definition;
 import dev.plumbline.reuse.Offer;
 import dev.plumbline.reuse.ReuseChoice;
 import dev.plumbline.runner.locking.Bundle;
-import dev.plumbline.runner.locking.python.Worker;
+import dev.plumbline.runner.locking.python.PythonWorker;
 import dev.plumbline.runner.protocol.Run;
 import dev.plumbline.runner.runs.RunSession;
 import dev.plumbline.runner.saved.Offers;
@@ -44,7 +44,7 @@ public final class Accepting {
     }
     progress.accept("verifying " + plan.runId());
     Definition definition = Definition.of(plan, run.builder(), run.wheels());
-    Offers offers = new Offers(Worker.of(host, plan), run, definition.builder());
+    Offers offers = new Offers(PythonWorker.of(host, plan), run, definition.builder());
     List<Offer> rows = new ArrayList<>();
     List<Reject> failed = new ArrayList<>();
     for (PlannedShard shard : plan.shards()) {

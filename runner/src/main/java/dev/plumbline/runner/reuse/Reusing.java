@@ -14,7 +14,7 @@ import dev.plumbline.reconcile.RunState;
 import dev.plumbline.reuse.Definition;
 import dev.plumbline.reuse.Offer;
 import dev.plumbline.reuse.ReuseChoice;
-import dev.plumbline.runner.locking.python.Worker;
+import dev.plumbline.runner.locking.python.PythonWorker;
 import dev.plumbline.runner.project.RunFiles;
 import dev.plumbline.runner.protocol.Run;
 import dev.plumbline.runner.runs.Replanning;
@@ -135,7 +135,7 @@ public record Reusing(Host host, Path source, boolean takesBest, Consumer<String
 
     Definition earlier =
         unlessDamaged(() -> Definition.of(run.plan(), run.builder(), run.wheels()));
-    Offers source = new Offers(Worker.of(host, plan), run, earlier.builder());
+    Offers source = new Offers(PythonWorker.of(host, plan), run, earlier.builder());
     List<Offer> offers =
         unlessDamaged(() -> {
           run.requireCode();

@@ -17,7 +17,7 @@ import dev.plumbline.reuse.Definition;
 import dev.plumbline.reuse.Doubts;
 import dev.plumbline.reuse.Offer;
 import dev.plumbline.runner.locking.python.PluginTimes;
-import dev.plumbline.runner.locking.python.Worker;
+import dev.plumbline.runner.locking.python.PythonWorker;
 import dev.plumbline.runner.project.RunFiles;
 import dev.plumbline.runner.protocol.Run;
 import dev.plumbline.runner.runs.PlanInputs;
@@ -163,11 +163,9 @@ final class Unproved {
     return changed;
   }
 
+  /** A plugin may have been edited since the lock, so what its code says now counts. */
   private static Definition withGraph(Definition run, Optional<Declarations.Reply> reply) {
-    return reply
-        .filter(_ -> run.graph() == null)
-        .map(each -> run.withGraph(each.graph()))
-        .orElse(run);
+    return reply.map(each -> run.withGraph(each.graph())).orElse(run);
   }
 
   /** Empty if the code no longer runs, as when a file that an earlier recipe has read is gone. */
@@ -190,8 +188,8 @@ final class Unproved {
         .toList();
   }
 
-  private Worker worker() {
-    return Worker.of(host, plan);
+  private PythonWorker worker() {
+    return PythonWorker.of(host, plan);
   }
 
   private static Instant startOf(Run run) {

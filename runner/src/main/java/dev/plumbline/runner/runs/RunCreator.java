@@ -2,8 +2,8 @@ package dev.plumbline.runner.runs;
 
 import dev.plumbline.compiler.Compiled;
 import dev.plumbline.compiler.Difference;
-import dev.plumbline.compiler.Outline;
 import dev.plumbline.compiler.PlanCompiler;
+import dev.plumbline.compiler.PlanOutline;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.contracts.RunId;
@@ -106,7 +106,7 @@ public record RunCreator(Host host, StoredPlan stored, Map<AbsolutePath, Node> d
             Code.RUN_DIFFERS,
             "the run `{}` exists with another plan: {}",
             stored.plan().runId(),
-            Outline.of(existing).differencesTo(Outline.of(stored)).stream()
+            PlanOutline.of(existing).differencesTo(PlanOutline.of(stored)).stream()
                 .map(Difference::toString)
                 .collect(Collectors.joining("; ")))
         .help(

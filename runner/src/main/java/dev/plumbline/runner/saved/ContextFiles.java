@@ -6,7 +6,7 @@ import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.plan.Reuse;
 import dev.plumbline.reuse.Definition;
 import dev.plumbline.reuse.Offer;
-import dev.plumbline.runner.locking.python.Worker;
+import dev.plumbline.runner.locking.python.PythonWorker;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.saved.AttachmentKind;
 import dev.plumbline.text.Words;
@@ -30,7 +30,11 @@ public record ContextFiles(Map<String, String> changed, Map<String, String> unkn
    * start.
    */
   public static ContextFiles of(
-      Worker worker, Definition earlier, List<Offer> offers, Instant start, AbsolutePath folder)
+      PythonWorker worker,
+      Definition earlier,
+      List<Offer> offers,
+      Instant start,
+      AbsolutePath folder)
       throws RunnerException {
     ContextFiles files = new ContextFiles(new TreeMap<>(), new TreeMap<>());
     Map<String, List<String>> sources = earlier.contextColumns();

@@ -15,7 +15,7 @@ import dev.plumbline.plan.Reuse;
 import dev.plumbline.resolve.Builder;
 import dev.plumbline.reuse.Offer;
 import dev.plumbline.runner.locking.PinnedFiles;
-import dev.plumbline.runner.locking.python.Worker;
+import dev.plumbline.runner.locking.python.PythonWorker;
 import dev.plumbline.runner.protocol.PartialAttempt;
 import dev.plumbline.runner.protocol.Run;
 import dev.plumbline.runner.store.DiskView;
@@ -38,7 +38,7 @@ import java.util.TreeMap;
  *
  * @param worker need not have the run's own Python, which may be gone
  */
-public record Offers(Worker worker, Run run, Builder builder) {
+public record Offers(PythonWorker worker, Run run, Builder builder) {
   /** A shard in which every record was tried. It has no rows if they all failed. */
   public record Tried(Optional<Offer> rows, List<Reject> failed) {}
 
@@ -66,7 +66,7 @@ public record Offers(Worker worker, Run run, Builder builder) {
     WorkFolders shard = new WorkFolders(run, planned);
     if (shard.hasWon()) {
       VerifiedWinner winner = winner(shard);
-      Offer rows = of(ShardOutput.of(run.plan(), winner));
+      Offer rows = of(VerifiedOutput.of(run.plan(), winner));
       return Optional.of(
           new Tried(Optional.of(rows).filter(_ -> !rows.records().isEmpty()), winner.rejects()));
     }
@@ -102,7 +102,7 @@ public record Offers(Worker worker, Run run, Builder builder) {
   /** The winner's, or else that of the attempt with the most rows. */
   private Optional<Offer> output(WorkFolders shard) throws RunnerException {
     if (shard.hasWon()) {
-      return Optional.of(of(ShardOutput.of(run.plan(), winner(shard))));
+      return Optional.of(of(VerifiedOutput.of(run.plan(), winner(shard))));
     }
     List<PartialAttempt> attempts =
         PartialAttempt.allOf(run, shard.shard().shardId(), shard.attempts().size());
@@ -111,10 +111,10 @@ public record Offers(Worker worker, Run run, Builder builder) {
         : Optional.of(
             of(
                 RunnerException.valueOrThrow(
-                    ShardOutput.of(shard.shard(), attempts.getFirst(), proofs()))));
+                    VerifiedOutput.of(shard.shard(), attempts.getFirst(), proofs()))));
   }
 
-  private Offer of(ShardOutput output) {
+  private Offer of(VerifiedOutput output) {
     boolean listsNoAttachments =
         new WorkFolders(run, output.shard())
             .listsNoAttachments(
@@ -128,7 +128,7 @@ public record Offers(Worker worker, Run run, Builder builder) {
   private List<Offer> batches(WorkFolders shard) throws RunnerException {
     List<Offer> offers = new ArrayList<>();
     for (RelativePath attempt : shard.attempts()) {
-      List<Segment> segments = shard.work(attempt).intactSegments(worker);
+      List<Segment> segments = shard.work(attempt).intactSegments(worker, _ -> {});
       if (!segments.isEmpty()) {
         offers.add(of(shard, attempt, segments));
       }
@@ -149,7 +149,8 @@ public record Offers(Worker worker, Run run, Builder builder) {
     }
     return new Offer.Rows(
         Segment.finished(segments),
-        new Reuse.Saved(segments.stream().map(Segment::file).toList(), null, images),
+        new Reuse.Saved(
+            segments.stream().flatMap(segment -> segment.files().stream()).toList(), null, images),
         shard.listsNoAttachments(attempt) ? Offer.Lack.ALL_ATTACHMENTS : lack);
   }
 

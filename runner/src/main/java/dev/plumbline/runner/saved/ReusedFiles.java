@@ -65,7 +65,8 @@ public final class ReusedFiles {
     return file;
   }
 
-  static boolean has(AbsolutePath file, Sha256 digest, ResultCache cache) throws RunnerException {
+  private static boolean has(AbsolutePath file, Sha256 digest, ResultCache cache)
+      throws RunnerException {
     Path path = Path.of(file.text());
     return Reads.isRegularFile(path) && cache.digest(path, Code.REUSE_SOURCE).equals(digest);
   }

@@ -7,7 +7,7 @@ import dev.plumbline.diagnostics.Code;
 import dev.plumbline.journal.Exhausted;
 import dev.plumbline.launch.PlannedWork;
 import dev.plumbline.resolve.Builder;
-import dev.plumbline.runner.locking.python.Worker;
+import dev.plumbline.runner.locking.python.PythonWorker;
 import dev.plumbline.runner.protocol.Run;
 import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.system.Parallel;
@@ -32,11 +32,11 @@ public record SavedRows(Host host, Run run) {
     List<List<Segment>> shards =
         Parallel.map(run.plan().shards(), shard -> segments(new WorkFolders(run, shard), builder));
     return read(
-        Worker.of(host, run.plan()), shards.stream().flatMap(List::stream).toList(), choice);
+        PythonWorker.of(host, run.plan()), shards.stream().flatMap(List::stream).toList(), choice);
   }
 
   /** The worker needs only pyarrow for this, and so takes a fraction of a second. */
-  public static Show.Rows read(Worker worker, List<Segment> segments, RowChoice choice)
+  public static Show.Rows read(PythonWorker worker, List<Segment> segments, RowChoice choice)
       throws RunnerException {
     NavigableSet<Long> records = new TreeSet<>(choice.among(Segment.finished(segments)));
     List<Segment> needed =
@@ -87,19 +87,20 @@ public record SavedRows(Host host, Run run) {
 
   private List<Segment> segments(WorkFolders shard, Builder builder) throws RunnerException {
     if (shard.hasWon()) {
-      return ShardOutput.segments(
-          run.records()
-              .require(
-                  CandidateOutputManifest.FORMAT,
-                  shard.attempts().getFirst().resolve(RunFolder.CANDIDATE))
-              .value(),
-          Ranges.without(shard.shard().recordRange(), rejects(shard)));
+      return List.of(
+          VerifiedOutput.segment(
+              run.records()
+                  .require(
+                      CandidateOutputManifest.FORMAT,
+                      shard.attempts().getFirst().resolve(RunFolder.CANDIDATE))
+                  .value(),
+              Ranges.without(shard.shard().recordRange(), rejects(shard))));
     }
     List<Segment> segments = new ArrayList<>();
     for (RelativePath attempt : shard.attempts()) {
-      segments.addAll(shard.work(attempt).segments(Worker.of(host, run.plan())));
+      segments.addAll(shard.work(attempt).segments(PythonWorker.of(host, run.plan())));
     }
-    shard.reused().forEach(part -> segments.addAll(Segment.of(part, run.plan().folder(), builder)));
+    shard.reused().forEach(part -> segments.add(Segment.of(part, run.plan().folder(), builder)));
     return segments;
   }
 }

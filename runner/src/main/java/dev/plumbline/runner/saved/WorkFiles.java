@@ -1,10 +1,12 @@
 package dev.plumbline.runner.saved;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.contracts.ArtifactReference;
 import dev.plumbline.diagnostics.Code;
-import dev.plumbline.runner.locking.python.Worker;
+import dev.plumbline.runner.locking.python.PythonWorker;
 import dev.plumbline.runner.system.Folders;
 import dev.plumbline.runner.system.Json;
 import dev.plumbline.runner.system.Parallel;
@@ -13,6 +15,7 @@ import dev.plumbline.runner.system.ResultCache;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.saved.Segment;
 import dev.plumbline.saved.WorkFolder;
+import dev.plumbline.text.Words;
 import dev.plumbline.wire.ListBatches;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
@@ -20,8 +23,9 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
-import java.util.stream.IntStream;
+import java.util.function.Consumer;
 
 /**
  * Reads what the workers of one attempt have saved. A job deletes these files when its shard has
@@ -32,32 +36,50 @@ public record WorkFiles(WorkFolder work) {
    * As the workers have listed them. {@code worker} lists the batches of release 0.1.0, which wrote
    * no list.
    */
-  public List<Segment> segments(Worker worker) throws RunnerException {
+  public List<Segment> segments(PythonWorker worker) throws RunnerException {
     List<Segment> segments = new ArrayList<>();
     List<AbsolutePath> unlisted = new ArrayList<>();
     for (Path folder : batchFolders()) {
-      Path list = folder.resolve(WorkFolder.LIST);
-      if (Reads.exists(list)) {
-        segments.addAll(read(list));
-      } else {
-        unlisted.addAll(batchesIn(folder));
-      }
+      Optional<List<Segment>> listed = read(folder.resolve(WorkFolder.LIST));
+      listed.ifPresent(segments::addAll);
+      unlisted.addAll(listed.isEmpty() ? batchesIn(folder) : List.of());
     }
     if (!unlisted.isEmpty()) {
-      segments.addAll(worker.ask(ListBatches.COMMAND, new ListBatches(unlisted)).segments());
+      segments.add(
+          requireNonNull(
+              worker.follow(ListBatches.COMMAND, new ListBatches(unlisted), _ -> {}).reply()));
     }
-    return segments;
+    return segments.stream().filter(segment -> !segment.files().isEmpty()).toList();
   }
 
-  /** Leaves out each segment whose file is damaged or gone. Its records are then made again. */
-  public List<Segment> intactSegments(Worker worker) throws RunnerException {
-    ResultCache cache = new ResultCache(worker.host());
-    List<Segment> listed = segments(worker);
-    List<Boolean> areIntact =
-        Parallel.map(
-            listed,
-            segment -> ReusedFiles.has(segment.file().path(), segment.file().sha256(), cache));
-    return IntStream.range(0, listed.size()).filter(areIntact::get).mapToObj(listed::get).toList();
+  /**
+   * Leaves out each segment with a damaged or lost file, and tells {@code log} why. Its records are
+   * then made again.
+   */
+  public List<Segment> intactSegments(PythonWorker worker, Consumer<String> log)
+      throws RunnerException {
+    return Parallel.map(
+            segments(worker),
+            segment ->
+                Optional.of(segment)
+                    .filter(_ -> segment.files().stream().allMatch(file -> isIntact(file, log))))
+        .stream()
+        .flatMap(Optional::stream)
+        .toList();
+  }
+
+  private static boolean isIntact(ArtifactReference file, Consumer<String> log) {
+    String damage;
+    try {
+      if (ResultCache.hash(Path.of(file.path().text()), Code.UNREADABLE).equals(file.sha256())) {
+        return true;
+      }
+      damage = Words.fill("`{}` has changed", file.path());
+    } catch (RunnerException unreadable) {
+      damage = unreadable.reason();
+    }
+    log.accept(damage + ", so its rows are not used");
+    return false;
   }
 
   public List<AbsolutePath> batches() throws RunnerException {
@@ -96,15 +118,16 @@ public record WorkFiles(WorkFolder work) {
     return Path.of(work.root().text());
   }
 
-  /** A worker that is killed may leave half a line. */
-  private static List<Segment> read(Path list) throws RunnerException {
+  /** Empty if there is no list. A worker that is killed may leave half a line. */
+  private static Optional<List<Segment>> read(Path list) throws RunnerException {
     try {
-      return new String(Reads.allBytes(list), UTF_8)
-          .lines()
-          .flatMap(line -> Json.bind(Segment.SHAPE, line.getBytes(UTF_8)).stream())
-          .toList();
+      return Optional.of(
+          new String(Reads.allBytes(list), UTF_8)
+              .lines()
+              .flatMap(line -> Json.bind(Segment.SHAPE, line.getBytes(UTF_8)).stream())
+              .toList());
     } catch (NoSuchFileException _) {
-      return List.of();
+      return Optional.empty();
     } catch (IOException failure) {
       throw RunnerException.unreadable(Code.UNREADABLE, list, failure);
     }
@@ -112,7 +135,7 @@ public record WorkFiles(WorkFolder work) {
 
   private List<Path> batchFolders() throws RunnerException {
     return entries(root()).stream()
-        .filter(Reads::isDirectory)
+        .filter(entry -> !Reads.isRegularFile(entry))
         .map(folder -> folder.resolve(WorkFolder.BATCHES))
         .toList();
   }
@@ -127,7 +150,7 @@ public record WorkFiles(WorkFolder work) {
 
   private static List<Path> entries(Path folder) throws RunnerException {
     try {
-      return Reads.isDirectory(folder) ? Folders.list(folder) : List.of();
+      return Folders.list(folder);
     } catch (NoSuchFileException _) {
       return List.of();
     } catch (IOException failure) {

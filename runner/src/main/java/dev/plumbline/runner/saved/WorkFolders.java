@@ -31,8 +31,8 @@ public record WorkFolders(Run run, PlannedShard shard) {
   }
 
   /**
-   * The commit eebb6db wrote no account. It listed only the rows, and left all other files in the
-   * work folder.
+   * The earliest builds of release 0.1.0 listed only the rows, and left all other files in the work
+   * folder. They wrote no account.
    */
   public boolean listsNoAttachments(RelativePath attempt) {
     return !run.store().exists(attempt.resolve(Account.FILE));

@@ -10,7 +10,7 @@ import dev.plumbline.diagnostics.Diagnostic;
 import dev.plumbline.document.Canonical;
 import dev.plumbline.document.Limits;
 import dev.plumbline.document.Node;
-import dev.plumbline.runner.locking.python.Worker;
+import dev.plumbline.runner.locking.python.PythonWorker;
 import dev.plumbline.runner.project.NewFiles;
 import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.system.Packaged;
@@ -77,7 +77,7 @@ public final class RecipeStarter {
                 RunnerException.of(
                         Code.CLIENT_PYTHON, "there is no `python3` on PATH to read the recipe with")
                     .help("install Python 3.10 or later"));
-    return new Worker(host, python)
+    return new PythonWorker(host, python)
         .call(
             Starter.COMMAND,
             new Starter(host.resolve(file).toString(), requireNonNullElse(name.function(), "")))

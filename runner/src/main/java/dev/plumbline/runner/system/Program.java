@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.text.Words;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -61,19 +62,16 @@ public record Program(Host host, List<String> words, Duration deadline) {
   }
 
   /**
-   * The streams go to files, so that neither a full pipe nor a leftover grandchild process can
-   * block this call.
+   * The output goes to files, so that neither a full pipe nor a leftover grandchild process can
+   * block this call. The input goes through a pipe, since it may hold secrets.
    */
   public Optional<Outcome> runUnlessTimedOut(byte[] input) throws RunnerException {
     try (Folders.Scratch scratch = Folders.Scratch.temporary(host)) {
       Path out = scratch.path().resolve("out");
       Path err = scratch.path().resolve("err");
-      Process process =
-          builder()
-              .redirectInput(Files.write(scratch.path().resolve("in"), input).toFile())
-              .redirectOutput(out.toFile())
-              .redirectError(err.toFile())
-              .start();
+      Process process = builder().redirectOutput(out.toFile()).redirectError(err.toFile()).start();
+
+      Thread.ofPlatform().daemon().start(() -> feed(process, input));
       if (!endsInTime(process)) {
         process.descendants().forEach(ProcessHandle::destroyForcibly);
         process.destroyForcibly();
@@ -110,6 +108,14 @@ public record Program(Host host, List<String> words, Duration deadline) {
     builder.environment().clear();
     builder.environment().putAll(host.environment());
     return builder;
+  }
+
+  private static void feed(Process process, byte[] input) {
+    try (OutputStream pipe = process.getOutputStream()) {
+      pipe.write(input);
+    } catch (IOException _) {
+      // The program has ended without reading it all, and its outcome says why.
+    }
   }
 
   private boolean endsInTime(Process process) {

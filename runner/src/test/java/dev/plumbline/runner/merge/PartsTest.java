@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.plumbline.config.Output;
 import dev.plumbline.diagnostics.Code;
-import dev.plumbline.runner.locking.python.Worker;
+import dev.plumbline.runner.locking.python.PythonWorker;
 import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.system.Program;
 import dev.plumbline.runner.system.RunnerException;
@@ -92,7 +92,7 @@ class PartsTest {
     List<Merge.Input> inputs =
         Stream.of(0, 1).map(i -> new Merge.Input(i + ".parquet", "shard-" + i)).toList();
     Fault fault =
-        new Worker(host(), python())
+        new PythonWorker(host(), python())
             .call(Merge.COMMAND, new Merge(inputs, Output.FileFormat.PARQUET, null, 1, "."))
             .fault();
     assertThat(

@@ -8,13 +8,14 @@ import dev.plumbline.contracts.ArtifactReference;
 import dev.plumbline.contracts.RecordRange;
 import dev.plumbline.contracts.Sha256;
 import dev.plumbline.document.Canonical;
-import dev.plumbline.runner.locking.python.Worker;
+import dev.plumbline.runner.locking.python.PythonWorker;
 import dev.plumbline.runner.system.Host;
 import dev.plumbline.saved.Segment;
 import dev.plumbline.saved.WorkFolder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -37,8 +38,9 @@ class SegmentsTest {
       Path file = Files.writeString(list.resolveSibling(name + ".parquet"), name);
       listed.add(
           new Segment(
-              new ArtifactReference(
-                  new AbsolutePath(file.toString()), Sha256.of(name.getBytes(UTF_8))),
+              List.of(
+                  new ArtifactReference(
+                      new AbsolutePath(file.toString()), Sha256.of(name.getBytes(UTF_8)))),
               SOME,
               null,
               null));
@@ -50,15 +52,21 @@ class SegmentsTest {
     Files.writeString(list, lines + lines.substring(0, 40));
     Files.writeString(list.resolveSibling("damaged.parquet"), "dAmaged");
     Files.delete(list.resolveSibling("lost.parquet"));
-    Worker unused = new Worker(new Host(folder, Map.of()), folder.resolve("no-python"));
+    PythonWorker unused = new PythonWorker(new Host(folder, Map.of()), folder.resolve("no-python"));
 
     assertThat(new WorkFiles(work).segments(unused)).isEqualTo(listed);
-    assertThat(new WorkFiles(work).intactSegments(unused)).containsExactly(listed.getFirst());
+    List<String> log = Collections.synchronizedList(new ArrayList<>());
+    assertThat(new WorkFiles(work).intactSegments(unused, log::add))
+        .containsExactly(listed.getFirst());
+    assertThat(log.stream().sorted())
+        .satisfiesExactly(
+            line -> assertThat(line).contains("damaged.parquet` has changed"),
+            line -> assertThat(line).contains("lost.parquet` cannot be read"));
   }
 
   @Test
   void onlyWholeRowsCountAsFinished() {
-    ArtifactReference file = ArtifactReference.SHAPE.example();
+    List<ArtifactReference> file = List.of(ArtifactReference.SHAPE.example());
     assertThat(
             Segment.finished(
                 List.of(

@@ -9,6 +9,7 @@ import dev.plumbline.contracts.ArtifactReference;
 import dev.plumbline.contracts.RecordRange;
 import dev.plumbline.contracts.Reject;
 import dev.plumbline.contracts.Sha256;
+import dev.plumbline.diagnostics.Result;
 import dev.plumbline.document.Node;
 import dev.plumbline.journal.Failure;
 import dev.plumbline.launch.JobSecrets;
@@ -28,7 +29,7 @@ import dev.plumbline.saved.Ranges;
 import dev.plumbline.saved.Segment;
 import dev.plumbline.state.AttachmentList;
 import dev.plumbline.state.DataFile;
-import dev.plumbline.wire.Shard;
+import dev.plumbline.wire.ShardOrder;
 import dev.plumbline.wire.ToWorker;
 import dev.plumbline.wire.WrittenRows;
 import java.nio.file.Path;
@@ -39,6 +40,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
 /** A run of one shard on two replicas, whose attempts are made by the real {@link ShardJob}. */
@@ -77,14 +79,14 @@ final class SimulatedJobs {
       AbsolutePath file = worker.folder().resolve("batch-" + segments.size());
       segments.add(
           new Segment(
-              new ArtifactReference(file, Sha256.SHAPE.example()),
+              List.of(new ArtifactReference(file, Sha256.SHAPE.example())),
               Ranges.union(records.stream().map(record -> new RecordRange(record, record + 1))),
               null,
               null));
       return segments.getLast();
     }
 
-    WrittenRows write(Shard shard, ToWorker.Finish order) {
+    WrittenRows write(ShardOrder shard, ToWorker.Finish order) {
       List<RecordRange> rows = Segment.finished(order.segments());
       assertThat(segments).containsAll(order.segments());
       assertThat(rows)
@@ -186,8 +188,12 @@ final class SimulatedJobs {
     }
 
     @Override
-    public Assignment.Earlier earlier() {
-      return new Assignment.Earlier(List.copyOf(disk.segments.reversed()), List.of());
+    public CompletableFuture<Result<Assignment.Earlier>> earlier() {
+      CompletableFuture<Result<Assignment.Earlier>> checked = new CompletableFuture<>();
+      Assignment.Earlier earlier =
+          new Assignment.Earlier(List.copyOf(disk.segments.reversed()), List.of());
+      jobs.getLast().at(1, () -> checked.complete(Result.of(earlier)));
+      return checked;
     }
 
     @Override
@@ -204,7 +210,7 @@ final class SimulatedJobs {
 
     @Override
     public void discard(AbsolutePath folder) {
-      disk.segments.removeIf(segment -> segment.file().path().isBelow(folder));
+      disk.segments.removeIf(segment -> segment.files().getFirst().path().isBelow(folder));
     }
   }
 

@@ -7,7 +7,7 @@ import dev.plumbline.runner.node.workers.WorkerLink;
 import dev.plumbline.runner.system.Json;
 import dev.plumbline.shape.Shape;
 import dev.plumbline.wire.FromWorker;
-import dev.plumbline.wire.Shard;
+import dev.plumbline.wire.ShardOrder;
 import dev.plumbline.wire.ToWorker;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -30,7 +30,7 @@ final class SimulatedWorker implements WorkerLink {
   private final Queue<Long> held = new ArrayDeque<>();
   private final List<Long> unsaved = new ArrayList<>();
   private final List<FromWorker.Judged> judged = new ArrayList<>();
-  private Shard shard;
+  private ShardOrder shard;
   private ToWorker.Start start;
   private long limit;
   private long open;
@@ -68,7 +68,7 @@ final class SimulatedWorker implements WorkerLink {
 
   private void obey(ToWorker message) {
     switch (message) {
-      case Shard given -> shard = given;
+      case ShardOrder given -> shard = given;
       case ToWorker.Start given -> {
         start = given;
         later(LOADING_MILLIS, this::getReady);

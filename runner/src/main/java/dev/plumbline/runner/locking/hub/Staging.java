@@ -13,7 +13,7 @@ import dev.plumbline.launch.HubInput;
 import dev.plumbline.launch.PlannedWork;
 import dev.plumbline.plan.ResolvedDeployment;
 import dev.plumbline.plan.ResolvedPlan;
-import dev.plumbline.runner.locking.python.Worker;
+import dev.plumbline.runner.locking.python.PythonWorker;
 import dev.plumbline.runner.system.AtomicFile;
 import dev.plumbline.runner.system.Folders;
 import dev.plumbline.runner.system.Host;
@@ -137,7 +137,10 @@ public record Staging(Host host, ResolvedPlan plan) {
     // A seed may name its own Hub and token.
     Place source =
         input.part() == Download.Part.SEED
-            ? PlannedWork.of(plan, Worker.withSecrets(host, builder)).builder().seed().at("source")
+            ? PlannedWork.of(plan, PythonWorker.withSecrets(host, builder))
+                .builder()
+                .seed()
+                .at("source")
             : Place.nowhere();
     Download request =
         new Download(
@@ -150,7 +153,7 @@ public record Staging(Host host, ResolvedPlan plan) {
             source.at("endpoint").string(),
             source.at("token").string());
     Download.Reply reply =
-        Worker.of(host, plan)
+        PythonWorker.of(host, plan)
             .follow(
                 Download.COMMAND,
                 request,

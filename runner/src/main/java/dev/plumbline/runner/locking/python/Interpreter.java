@@ -28,13 +28,13 @@ public final class Interpreter {
       throw RunnerException.of(Code.CLIENT_PYTHON, "there is no program at `{}`", python)
           .help("name the `bin/python` of an environment that has Data Designer");
     }
-    Worker worker = new Worker(host, python);
+    PythonWorker worker = new PythonWorker(host, python);
     String question =
         Stream.of("HOME", "PYTHONPATH", "PYTHONHOME", "PYTHONNOUSERSITE", "PYENV_VERSION")
             .map(host::variable)
             .toList()
             .toString();
-    List<Path> files = new ArrayList<>(Worker.sources(host));
+    List<Path> files = new ArrayList<>(PythonWorker.sources(host));
     files.addAll(List.of(python, requireNonNull(python.getParent())));
     List<PythonCommands.Description> answers = new ArrayList<>();
     RunnerException.Work<PythonCommands.Description> askOnce =

@@ -44,7 +44,7 @@ public record OwnEnvironment(Host host, Path requirements, Path link) {
 
   public static OwnEnvironment in(Workspace workspace, Host host, ResultCache cache)
       throws RunnerException {
-    Path requirements = Worker.folder(host).resolve("requirements.txt");
+    Path requirements = PythonWorker.folder(host).resolve("requirements.txt");
     String name = "python-" + cache.digest(requirements, Code.UNAVAILABLE).hex().substring(0, 12);
     return new OwnEnvironment(host, requirements, Path.of(workspace.runtime().text(), name));
   }

@@ -26,7 +26,7 @@ public final class PluginTimes {
     Map<String, Instant> times = new TreeMap<>();
     if (builder.hasPlugins() || !builder.seedIsBuiltIn()) {
       for (String file :
-          Worker.of(host, plan).ask(PythonCommands.PLUGIN_FILES, new Nothing()).files()) {
+          PythonWorker.of(host, plan).ask(PythonCommands.PLUGIN_FILES, new Nothing()).files()) {
         if (!AbsolutePath.FORMAT.accepts(file)) {
           throw RunnerException.of(
                   Code.CLIENT_PYTHON,

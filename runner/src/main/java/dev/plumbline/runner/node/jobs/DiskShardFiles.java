@@ -6,6 +6,7 @@ import dev.plumbline.contracts.Reject;
 import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.contracts.VariableName;
 import dev.plumbline.diagnostics.Code;
+import dev.plumbline.diagnostics.Result;
 import dev.plumbline.document.Node;
 import dev.plumbline.journal.Failure;
 import dev.plumbline.launch.HubInput;
@@ -15,8 +16,9 @@ import dev.plumbline.launch.WorkerMessages;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.runner.locking.PinnedFiles;
 import dev.plumbline.runner.locking.hub.Staging;
-import dev.plumbline.runner.locking.python.Worker;
+import dev.plumbline.runner.locking.python.PythonWorker;
 import dev.plumbline.runner.node.AttemptStoppedException;
+import dev.plumbline.runner.node.JobLog;
 import dev.plumbline.runner.node.workers.Assignment;
 import dev.plumbline.runner.protocol.Attempt;
 import dev.plumbline.runner.saved.WorkFiles;
@@ -35,6 +37,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
 /** An attempt's files on the disk. */
@@ -90,13 +93,20 @@ record DiskShardFiles(Host host, Attempt attempt) implements ShardFiles {
   }
 
   @Override
-  public Assignment.Earlier earlier() throws RunnerException {
+  public CompletableFuture<Result<Assignment.Earlier>> earlier() {
+    return attempt.predecessors().isEmpty()
+        ? CompletableFuture.completedFuture(Result.of(Assignment.Earlier.NONE))
+        : CompletableFuture.supplyAsync(
+            () -> RunnerException.catching("", this::readEarlier), Thread::startVirtualThread);
+  }
+
+  private Assignment.Earlier readEarlier() throws RunnerException {
     ResolvedPlan plan = attempt.run().plan();
     List<Segment> segments = new ArrayList<>();
     List<AbsolutePath> folders = new ArrayList<>();
     for (RelativePath earlier : attempt.predecessors()) {
       WorkFiles work = new WorkFiles(WorkFolder.of(plan.folder(), earlier));
-      segments.addAll(work.intactSegments(Worker.of(host, plan)));
+      segments.addAll(work.intactSegments(PythonWorker.of(host, plan), JobLog::print));
       folders.addAll(0, work.workerFolders());
     }
     return new Assignment.Earlier(segments, folders);

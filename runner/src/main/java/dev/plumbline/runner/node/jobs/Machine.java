@@ -9,7 +9,7 @@ import dev.plumbline.pace.Governor;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.reconcile.RetryPolicy;
 import dev.plumbline.resolve.Concurrency;
-import dev.plumbline.runner.locking.python.Worker;
+import dev.plumbline.runner.locking.python.PythonWorker;
 import dev.plumbline.runner.node.AttemptStoppedException;
 import dev.plumbline.runner.node.JobClock;
 import dev.plumbline.runner.node.JobHost;
@@ -61,7 +61,7 @@ public record Machine(
         logs,
         new NodeServers(host, allocation, logs),
         (preparation, listener) ->
-            WorkerProcess.start(Worker.of(host, plan), preparation, logs, listener),
+            WorkerProcess.start(PythonWorker.of(host, plan), preparation, logs, listener),
         Math.min(plan.client().authored().cpus(), Runtime.getRuntime().availableProcessors()),
         Processes.limit("Max open files").orElse((long) Integer.MAX_VALUE));
   }

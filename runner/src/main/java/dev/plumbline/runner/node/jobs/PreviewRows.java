@@ -21,7 +21,7 @@ import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.saved.WorkFolder;
 import dev.plumbline.wire.FromWorker;
-import dev.plumbline.wire.Shard;
+import dev.plumbline.wire.ShardOrder;
 import java.time.Instant;
 import java.util.List;
 
@@ -46,7 +46,7 @@ final class PreviewRows implements ProgressLog {
     WorkFolder folder = new WorkFolder(request.resolve(RunFolder.WORK));
     try (Generation generation =
         machine.generation(work, workload, asked.preparation(), this, serving)) {
-      Shard shard =
+      ShardOrder shard =
           new WorkerMessages(work)
               .shard(
                   records,

@@ -2,6 +2,7 @@ package dev.plumbline.runner.node.jobs;
 
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.Reject;
+import dev.plumbline.diagnostics.Result;
 import dev.plumbline.document.Node;
 import dev.plumbline.launch.PlannedWork;
 import dev.plumbline.launch.WorkerMessages;
@@ -12,6 +13,7 @@ import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.wire.WrittenRows;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 
 /**
  * The files that an attempt reads and writes, other than its records. Each is checked against its
@@ -28,7 +30,8 @@ public interface ShardFiles {
   /** Checks all other inputs. */
   WorkerMessages.Seed check(PlannedWork work) throws AttemptStoppedException;
 
-  Assignment.Earlier earlier() throws RunnerException;
+  /** Checks the earlier attempts' batches in the background, since they may be many gigabytes. */
+  CompletableFuture<Result<Assignment.Earlier>> earlier();
 
   Attempt.Product product(WrittenRows rows, List<String> pendingProcessors, List<Reject> rejects)
       throws RunnerException;

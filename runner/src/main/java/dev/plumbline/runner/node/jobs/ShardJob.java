@@ -7,6 +7,7 @@ import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.contracts.Sha256;
 import dev.plumbline.diagnostics.Code;
+import dev.plumbline.diagnostics.Result;
 import dev.plumbline.dispatch.Order;
 import dev.plumbline.dispatch.Workload;
 import dev.plumbline.journal.Failure;
@@ -30,19 +31,22 @@ import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.saved.WorkFolder;
 import dev.plumbline.state.AttachmentList;
 import dev.plumbline.text.Words;
-import dev.plumbline.wire.Shard;
+import dev.plumbline.wire.ShardOrder;
 import dev.plumbline.wire.WrittenRows;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 
 /** One attempt at one shard, from its checks to its verdict. */
 public final class ShardJob {
   private static final Duration PUBLISH_TIMEOUT = Duration.ofMinutes(1);
   private static final Duration VERDICT_CHECK_INTERVAL = Duration.ofSeconds(10);
+
+  private static final Duration POLL_INTERVAL = Duration.ofMillis(50);
 
   /** More gaps would not fit in the failure record. */
   private static final int MAX_LISTED_GAPS = 100_000;
@@ -123,6 +127,7 @@ public final class ShardJob {
         Generation generation =
             machine.generation(
                 work, Workload.of(plan, records), messages.preparation(wheels), attempt, serving)) {
+      CompletableFuture<Result<Assignment.Earlier>> earlier = files.earlier();
       WorkerMessages.Seed seed = files.check(work);
       if (plan.reuse() == null || !plan.reuse().hasWholeRows(records)) {
         serving.start(
@@ -130,10 +135,15 @@ public final class ShardJob {
             new RandomSeeds(
                 plan, attempt.shard().shardIndex(), attempt.manifest().value().attemptOrdinal()));
       }
-      Shard shard =
+      while (!earlier.isDone()) {
+        pulse(serving, generation);
+        var _ = clock.isStoppedWithin(POLL_INTERVAL);
+      }
+      ShardOrder shard =
           messages.shard(records, seed, folder, serving.ports(), /* listsAnswers= */ false);
       return generation.run(
-          new Assignment(shard, folder, files.earlier(), attempt.output()),
+          new Assignment(
+              shard, folder, RunnerException.valueOrThrow(earlier.join()), attempt.output()),
           () -> pulse(serving, generation));
     } finally {
       files.discard(folder.seedRows());

@@ -6,7 +6,7 @@ import dev.plumbline.dispatch.Order;
 import dev.plumbline.saved.Ranges;
 import dev.plumbline.saved.Segment;
 import dev.plumbline.saved.WorkFolder;
-import dev.plumbline.wire.Shard;
+import dev.plumbline.wire.ShardOrder;
 import dev.plumbline.wire.ToWorker;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -17,7 +17,7 @@ import java.util.stream.Stream;
  *
  * @param output the folder for the finished rows
  */
-public record Assignment(Shard shard, WorkFolder work, Earlier earlier, AbsolutePath output) {
+public record Assignment(ShardOrder shard, WorkFolder work, Earlier earlier, AbsolutePath output) {
   /**
    * What the shard's earlier attempts have left.
    *

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.plumbline.launch.PlannedWork;
 import dev.plumbline.runner.locking.python.PluginTimes;
-import dev.plumbline.runner.locking.python.Worker;
+import dev.plumbline.runner.locking.python.PythonWorker;
 import dev.plumbline.runner.node.AttemptStoppedException;
 import dev.plumbline.runner.node.Logs;
 import dev.plumbline.runner.system.Host;
@@ -76,7 +76,7 @@ public final class SpareWorker implements AutoCloseable {
             order.preparation,
             PluginTimes.of(host, order.run.plan(), order.run.builder()),
             WorkerProcess.start(
-                Worker.of(host, order.run.plan()),
+                PythonWorker.of(host, order.run.plan()),
                 order.preparation,
                 logs,
                 message -> requireNonNull(listener.get()).accept(message)),

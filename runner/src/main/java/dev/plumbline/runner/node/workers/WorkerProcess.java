@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.plumbline.document.Canonical;
 import dev.plumbline.document.Node;
-import dev.plumbline.runner.locking.python.Worker;
+import dev.plumbline.runner.locking.python.PythonWorker;
 import dev.plumbline.runner.node.AttemptStoppedException;
 import dev.plumbline.runner.node.ChildProcess;
 import dev.plumbline.runner.node.Logs;
@@ -17,7 +17,7 @@ import dev.plumbline.wire.Fault;
 import dev.plumbline.wire.FromWorker;
 import dev.plumbline.wire.Preparation;
 import dev.plumbline.wire.SecretPattern;
-import dev.plumbline.wire.Shard;
+import dev.plumbline.wire.ShardOrder;
 import dev.plumbline.wire.ToWorker;
 import java.time.Duration;
 import java.util.Map;
@@ -30,7 +30,7 @@ import java.util.stream.Stream;
 public final class WorkerProcess implements WorkerLink {
   static final String LOG = "worker.log";
 
-  private final Worker python;
+  private final PythonWorker python;
   private final ChildProcess child;
   private final Thread log;
   private final Thread reader;
@@ -38,7 +38,7 @@ public final class WorkerProcess implements WorkerLink {
   private volatile String lastLogLine = "";
 
   private WorkerProcess(
-      Worker python, ChildProcess child, Logs logs, Consumer<FromWorker> listener) {
+      PythonWorker python, ChildProcess child, Logs logs, Consumer<FromWorker> listener) {
     this.python = python;
     this.child = child;
     this.log =
@@ -61,7 +61,7 @@ public final class WorkerProcess implements WorkerLink {
   }
 
   public static WorkerProcess start(
-      Worker python, Preparation preparation, Logs logs, Consumer<FromWorker> listener)
+      PythonWorker python, Preparation preparation, Logs logs, Consumer<FromWorker> listener)
       throws AttemptStoppedException, RunnerException {
     Host host = python.host();
     // The endpoints are on this node, so they bypass any proxy that the hosted models need.
@@ -104,7 +104,8 @@ public final class WorkerProcess implements WorkerLink {
   @Override
   public void send(ToWorker message) {
     Node written = ToWorker.SHAPE.write(message);
-    write(message instanceof Shard ? Worker.withSecrets(python.host(), written) : written);
+    write(
+        message instanceof ShardOrder ? PythonWorker.withSecrets(python.host(), written) : written);
   }
 
   private synchronized void write(Node message) {

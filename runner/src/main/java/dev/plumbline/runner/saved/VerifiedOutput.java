@@ -27,14 +27,14 @@ import java.util.TreeMap;
  *
  * @param order the record of each row. The shard's other records are rejected or missing
  */
-public record ShardOutput(
+public record VerifiedOutput(
     PlannedShard shard,
     CandidateOutputManifest candidate,
     AttachmentList attachments,
     List<RecordRange> order) {
-  public static ShardOutput of(ResolvedPlan plan, VerifiedWinner winner) {
+  public static VerifiedOutput of(ResolvedPlan plan, VerifiedWinner winner) {
     PlannedShard shard = plan.shard(winner.candidate().key().shardId()).orElseThrow();
-    return new ShardOutput(
+    return new VerifiedOutput(
         shard,
         winner.candidate(),
         winner.attachments(),
@@ -42,17 +42,18 @@ public record ShardOutput(
   }
 
   /** An attempt whose last records kept failing has still written the others. */
-  public static Result<ShardOutput> of(PlannedShard shard, PartialAttempt attempt, Proofs proofs) {
+  public static Result<VerifiedOutput> of(
+      PlannedShard shard, PartialAttempt attempt, Proofs proofs) {
     List<RecordRange> order =
         Ranges.minus(List.of(shard.recordRange()), attempt.failure().missing());
     return proofs
         .files(attempt.candidate())
         .and(
             proofs.attachments(attempt.candidate()),
-            (candidate, attachments) -> new ShardOutput(shard, candidate, attachments, order));
+            (candidate, attachments) -> new VerifiedOutput(shard, candidate, attachments, order));
   }
 
-  /** Those that belong in a dataset. */
+  /** The attachments that belong in a dataset. */
   public List<RelativePath> delivered() {
     return attachments.files().stream()
         .map(DataFile::relativePath)
@@ -60,17 +61,12 @@ public record ShardOutput(
         .toList();
   }
 
-  public List<Segment> segments() {
-    return segments(candidate, order);
+  static Segment segment(CandidateOutputManifest candidate, List<RecordRange> order) {
+    return Segment.ofOutput(
+        candidate.files().stream().map(file -> in(candidate.datasetPath(), file)).toList(), order);
   }
 
-  static List<Segment> segments(CandidateOutputManifest candidate, List<RecordRange> order) {
-    return candidate.files().stream()
-        .map(file -> Segment.ofOutput(in(candidate.datasetPath(), file), order))
-        .toList();
-  }
-
-  /** As a plan that reuses it lists it. */
+  /** Its files, in the form in which a plan stores what it reuses. */
   Reuse.Saved saved() {
     Map<String, ArtifactReference> beside = new TreeMap<>(Characters.CODE_POINT_ORDER);
     attachments
@@ -78,7 +74,7 @@ public record ShardOutput(
         .forEach(
             file -> beside.put(file.relativePath().text(), in(candidate.attachmentFolder(), file)));
     return new Reuse.Saved(
-        segments().stream().map(Segment::file).toList(),
+        segment(candidate, order).files(),
         new Reuse.ShardOutput(
             order, candidate.datasetSchemaDigest(), attachments.pendingProcessors()),
         beside);

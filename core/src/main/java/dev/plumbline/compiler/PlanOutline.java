@@ -41,7 +41,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** What a run file or a plan asks for, in a form in which any two of them can be compared. */
-public final class Outline {
+public final class PlanOutline {
   private static final String BUILDER = "builder";
   private static final String KEY_ORDER = "builder key order";
   private static final String LOCKED = "locked";
@@ -51,13 +51,13 @@ public final class Outline {
   private final Sha256 builderDigest;
   private final @Nullable Sha256 planDigest;
 
-  private Outline(Node.Mapping settings, Sha256 builderDigest, @Nullable Sha256 planDigest) {
+  private PlanOutline(Node.Mapping settings, Sha256 builderDigest, @Nullable Sha256 planDigest) {
     this.settings = settings;
     this.builderDigest = builderDigest;
     this.planDigest = planDigest;
   }
 
-  public static Outline of(StoredPlan stored) {
+  public static PlanOutline of(StoredPlan stored) {
     ResolvedPlan plan = stored.plan();
     Node.Mapping settings =
         settings(
@@ -86,7 +86,7 @@ public final class Outline {
               KEY_ORDER, requireNonNullElse(plan.builder().keyOrder(), Node.Mapping.EMPTY));
     }
     Node.Mapping inline = plan.builder().inline();
-    return new Outline(
+    return new PlanOutline(
         (inline == null ? settings : settings.with(BUILDER, builder(inline)))
             .with(LOCKED, locked(plan)),
         plan.builder().contentSha256(),
@@ -94,7 +94,8 @@ public final class Outline {
   }
 
   /** Needs no lock. {@code folder} is the run file's folder. */
-  public static Result<Outline> of(Authored files, @Nullable AbsolutePath folder, Options options) {
+  public static Result<PlanOutline> of(
+      Authored files, @Nullable AbsolutePath folder, Options options) {
     Findings findings = new Findings();
     ParsedRun draft =
         ParsedRun.withoutLock(files, folder, options, findings)
@@ -112,7 +113,7 @@ public final class Outline {
         () -> of(draft.run(), draft.intent()));
   }
 
-  private static Outline of(RunConfig run, Intent intent) {
+  private static PlanOutline of(RunConfig run, Intent intent) {
     Node builder = requireNonNull(requireNonNull(intent.builder()).root().node());
     Output output = requireNonNullElse(run.output(), Output.DEFAULT);
     Node.Mapping settings =
@@ -136,7 +137,7 @@ public final class Outline {
         || intent.inputPaths().stream().anyMatch(path -> path.value().isRelative())) {
       settings = settings.with(FOLDER, intent.sourceRoot().value().orElseThrow().text());
     }
-    return new Outline(
+    return new PlanOutline(
         settings
             .with("name", run.name().text())
             .with(BUILDER, builder(builder))
@@ -157,7 +158,7 @@ public final class Outline {
    * Compares the settings that both outlines know. The result is empty only if all of them are
    * equal.
    */
-  public List<Difference> differencesTo(Outline other) {
+  public List<Difference> differencesTo(PlanOutline other) {
     List<Change> changes = new ArrayList<>();
     for (Change change : Change.between(settings, other.settings)) {
       if (!(change.before() == null && cannotKnow(change, other))
@@ -183,7 +184,7 @@ public final class Outline {
   /**
    * A plan may contain only its builder's digest, and a run file leaves some settings to the lock.
    */
-  private boolean cannotKnow(Change change, Outline other) {
+  private boolean cannotKnow(Change change, PlanOutline other) {
     boolean isSlurmsChoice =
         change.path().equals(List.of("submission", "partition"))
             || change.path().equals(List.of("submission", "account"));

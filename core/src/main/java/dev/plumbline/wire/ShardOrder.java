@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param cutAnswers null for a plan of release 0.1.0, which keeps them without a mark
  * @param listsAnswers whether the size of each answer is reported in the end
  */
-public record Shard(
+public record ShardOrder(
     long start,
     long count,
     BuilderText builder,
@@ -91,21 +91,24 @@ public record Shard(
                 .named("ReusedFile"));
   }
 
-  static Shard declare(Fields<Shard> f) {
-    return new Shard(
-        f.key("start", Shapes.LONG_INDEX, Shard::start).required(),
-        f.key("count", Shapes.LONG_COUNT, Shard::count).required(),
-        BuilderText.declare(f, Shard::builder),
-        f.key("seed", Seed.SHAPE.named("ShardSeed"), Shard::seed).required(),
-        f.key("reused", Reused.SHAPE, Shard::reused).required(),
-        f.key("providers", Common.PROVIDERS, Shard::providers).required(),
-        f.key("deployed", Shapes.STRINGS, Shard::deployed).required(),
-        f.key("mcp_providers", Shapes.list(McpProvider.SHAPE.named("ToolServer")), Shard::tools)
+  static ShardOrder declare(Fields<ShardOrder> f) {
+    return new ShardOrder(
+        f.key("start", Shapes.LONG_INDEX, ShardOrder::start).required(),
+        f.key("count", Shapes.LONG_COUNT, ShardOrder::count).required(),
+        BuilderText.declare(f, ShardOrder::builder),
+        f.key("seed", Seed.SHAPE.named("ShardSeed"), ShardOrder::seed).required(),
+        f.key("reused", Reused.SHAPE, ShardOrder::reused).required(),
+        f.key("providers", Common.PROVIDERS, ShardOrder::providers).required(),
+        f.key("deployed", Shapes.STRINGS, ShardOrder::deployed).required(),
+        f.key(
+                "mcp_providers",
+                Shapes.list(McpProvider.SHAPE.named("ToolServer")),
+                ShardOrder::tools)
             .required(),
-        f.key("run_config", Common.SETTINGS, Shard::settings).required(),
-        f.key("managed_assets", AbsolutePath.SHAPE, Shard::managedAssets).required(),
-        f.key("cut_answers", Shapes.choice(CutAnswers.values()), Shard::cutAnswers).orNull(),
-        f.key("keeps_reasoning", Shapes.BOOLEAN, Shard::keepsReasoning).required(),
-        f.key("lists_answers", Shapes.BOOLEAN, Shard::listsAnswers).required());
+        f.key("run_config", Common.SETTINGS, ShardOrder::settings).required(),
+        f.key("managed_assets", AbsolutePath.SHAPE, ShardOrder::managedAssets).required(),
+        f.key("cut_answers", Shapes.choice(CutAnswers.values()), ShardOrder::cutAnswers).orNull(),
+        f.key("keeps_reasoning", Shapes.BOOLEAN, ShardOrder::keepsReasoning).required(),
+        f.key("lists_answers", Shapes.BOOLEAN, ShardOrder::listsAnswers).required());
   }
 }

@@ -34,7 +34,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Asks the Python half of Plumbline, in {@code worker/}. */
-public record Worker(Host host, Path python) {
+public record PythonWorker(Host host, Path python) {
   private static final Duration DEADLINE = Duration.ofMinutes(5);
 
   /** A reply, or the fault that the worker has raised instead. */
@@ -47,11 +47,11 @@ public record Worker(Host host, Path python) {
     }
   }
 
-  public static Worker of(Host host, ClientRuntime runtime) {
-    return new Worker(host, Path.of(runtime.pythonExecutable().text()));
+  public static PythonWorker of(Host host, ClientRuntime runtime) {
+    return new PythonWorker(host, Path.of(runtime.pythonExecutable().text()));
   }
 
-  public static Worker of(Host host, ResolvedPlan plan) {
+  public static PythonWorker of(Host host, ResolvedPlan plan) {
     return of(host, plan.client().runtime());
   }
 
