@@ -6,7 +6,7 @@ builder:
 invocation:
   num_records: <records>
   dataset_name: <name>
-  max_rejected: 0.01 # The share of records that may fail for good, and be left out.<invocation>
+  max_rejected: 0.01 # The share of records that may fail permanently, and be left out.<invocation>
 client:
   cpus: 2<client>
 array_tasks:

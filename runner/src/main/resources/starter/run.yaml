@@ -6,7 +6,7 @@ builder:
 invocation:
   num_records: 1000
   dataset_name: starter
-  max_rejected: 0.01 # The share of records that may fail for good, and be left out.
+  max_rejected: 0.01 # The share of records that may fail permanently, and be left out.
 client:
   cpus: 2
 array_tasks:
