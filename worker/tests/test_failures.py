@@ -11,6 +11,7 @@ from collections import Counter
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+import pytest
 from conftest import ANSWER, PLUMB, WRITER, finish, warnings
 from server import plain_answer
 
@@ -52,6 +53,7 @@ def test_shard_may_reject_its_only_record(project):
     assert (project.column("key"), len(project.rejects())) == (["k1"], 1)
 
 
+@pytest.mark.slow
 def test_different_failures_are_told_apart_and_their_rows_outlive_a_cancelled_retry(project):
     project.script(answers={"k1": TOO_LONG, "k4": [{"content": None}]})
     project.define([ANSWER], 6, seed=project.keys(6), shards=2)
@@ -114,6 +116,7 @@ def test_slow_answers_are_kept_and_a_minute_of_outage_rejects_nothing(project):
     project.assert_totals_are_the_servers()
 
 
+@pytest.mark.slow
 def test_rows_that_a_timeout_cost_are_counted(project):
     project.script(answers={"k1": [{"content": "long", "sleep": 30}, "short"]})
     model = {**WRITER, "inference_parameters": {"timeout": 3}}
@@ -123,6 +126,7 @@ def test_rows_that_a_timeout_cost_are_counted(project):
     assert "favour short answers" in warnings(result)["remade_rows"]
 
 
+@pytest.mark.slow
 def test_silence_is_shown_and_ctrl_c_says_what_it_throws_away(project):
     project.script(answers={"k3": [{"sleep": 300}]})
     project.define([ANSWER], 4, seed=project.keys(4), invocation={"resume": "never"})
@@ -145,6 +149,7 @@ def test_worker_that_is_killed_costs_only_its_open_records(project):
     assert Counter(Counter(each["prompt"] for each in project.requests()).values()) == {1: 5, 2: 1}
 
 
+@pytest.mark.slow
 def test_no_two_servers_give_the_same_answers(project):
     project.script(random=True)
     project.define([{**ANSWER, "prompt": "One prompt"}], 24, shards=3, replicas=2)
@@ -230,6 +235,7 @@ def test_resumed_attempt_keeps_saved_rows_with_their_dropped_columns(project):
     project.assert_totals_are_the_servers()
 
 
+@pytest.mark.slow
 def test_record_that_always_gets_a_server_error_is_no_outage_when_it_alone_is_left(project):
     project.script(answers={"k2": [{"status": 500, "error": "it broke"}], "k3": [{"finish_reason": "abort"}]})
     project.define([ANSWER], 4, seed=project.keys(4), invocation={"resume": "if_possible"})
@@ -252,6 +258,7 @@ class Validator(BaseHTTPRequestHandler):
         self.wfile.write(json.dumps({"data": [{"is_valid": True}] * len(rows)}).encode())
 
 
+@pytest.mark.slow
 def test_remote_validator_that_fails_costs_only_the_record_to_blame(project):
     with ThreadingHTTPServer(("127.0.0.1", 0), Validator) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
@@ -265,6 +272,7 @@ def test_remote_validator_that_fails_costs_only_the_record_to_blame(project):
     assert [(each["record"], each["cause"]) for each in project.rejects()] == [(2, "server_error")]
 
 
+@pytest.mark.slow
 def test_endless_status_429_is_shown(project):
     project.script(answers={"k0": [{"status": 429, "error": "the daily limit is reached"}]})
     project.define([ANSWER], 1, seed=project.keys(1))
@@ -325,6 +333,7 @@ def build_config():
 """
 
 
+@pytest.mark.slow
 def test_outage_of_a_functions_own_service_rejects_no_good_record(project):
     project.keys(32)
     project.write(

@@ -54,6 +54,7 @@ def test_mistake_in_the_builder(site, case):
     assert all(case["blame"] in line for line in lines), lines
 
 
+@pytest.mark.slow
 def test_mistakes_in_the_servers_options(site):
     assert marked_lines(site, BASE["builder.yaml"], BASE["args"]) == []
     for case in (each for each in MISTAKES["cases"] if "args" in each):

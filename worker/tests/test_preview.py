@@ -3,6 +3,7 @@
 import os
 import time
 
+import pytest
 from conftest import ANSWER, WRITER, warnings
 
 
@@ -65,6 +66,7 @@ def test_kept_servers_serve_edits_and_mistakes_and_then_end(project):
     assert not (project.folder / ".plumb/runs").exists()
 
 
+@pytest.mark.slow
 def test_changed_deployment_replaces_the_servers_and_stop_ends_them(project):
     project.define([ANSWER], 1, seed=project.keys(1))
     assert "kept for 10m" in project.text("preview", "run.yaml", "--keep=10m")

@@ -92,6 +92,7 @@ sys.exit("this line is never reached")
 """
 
 
+@pytest.mark.slow
 def test_script_runs_again_only_when_something_that_it_reads_has_changed(project):
     project.write("my-script.py", "\ufeff" + SCRIPT.replace("\n", "\r\n"))
     project.write("words.py", "SECOND = 'b'")
@@ -173,6 +174,7 @@ def test_duplicates_are_removed_across_the_whole_dataset(project, shards):
     assert "4, which processors have made of 8 generated rows" in (project.dataset / "README.md").read_text()
 
 
+@pytest.mark.slow
 def test_processor_that_changes_the_seed_keeps_its_batches_or_is_refused(project):
     project.plugins(toys=TOYS, toy_parts=PARTS)
     processors = [{"name": "place", "processor_type": "number"}, {"name": "once", "processor_type": "distinct"}]

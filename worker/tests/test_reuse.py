@@ -103,6 +103,7 @@ def test_only_what_has_changed_is_made_again(project):
     )
 
 
+@pytest.mark.slow
 def test_run_file_names_its_best_run_and_unpinned_files_count(project):
     project.script(random=True)
 
@@ -282,6 +283,7 @@ class Stamp(ColumnGeneratorCellByCell[StampConfig]):
 """
 
 
+@pytest.mark.slow
 def test_edited_plugin_of_the_same_version_is_seen_by_reuse_and_kept_previews(project):
     def edit(word):
         project.plugins(toys=STAMP % word, toy_parts=STAMP_CODE)
@@ -346,6 +348,7 @@ def test_failed_run_shows_its_rows_and_is_finished_for_the_price_of_its_gaps(pro
     assert project.plumb("verify", project.result["run_dir"])["diagnostics"] == []
 
 
+@pytest.mark.slow
 def test_a_deployment_that_is_left_out_needs_no_gpu(project):
     box = {"schema_version": 1, "workspace_root": str(project.folder / "work"), "gpus_per_node": 1}
     box |= {"container_runtime": "none", "scheduler": {"type": "local"}}

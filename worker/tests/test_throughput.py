@@ -9,6 +9,7 @@ from collections import Counter
 from pathlib import Path
 
 import pyarrow.parquet as pq
+import pytest
 from conftest import ANSWER, HERE, WRITER, finish
 
 SIMULATOR = [sys.executable, str(HERE.parent.parent / "benchmarks/gpu_sim.py"), "--port", "{port}"]
@@ -24,6 +25,7 @@ def stats(project, alias):
     return {int(file.stem): json.loads(file.read_text()) for file in (project.folder.parent / alias).glob("*.json")}
 
 
+@pytest.mark.slow
 def test_auto_fills_the_writer_and_status_says_that_the_judge_waits_for_it(project):
     verdict = {**ANSWER, "name": "verdict", "model_alias": "judge", "prompt": "Judge {{ answer }}"}
     project.define(
@@ -45,6 +47,7 @@ def test_auto_fills_the_writer_and_status_says_that_the_judge_waits_for_it(proje
     assert "move GPUs from `judge` to `writer`" in project.text("status")
 
 
+@pytest.mark.slow
 def test_number_that_is_set_is_reached_beyond_data_designers_caps(project):
     deployments = [simulated(project, "writer", "slots=2000 step=0.1 each=0 tokens=150 spread=0")]
     invocation = {"model_concurrency": {"writer": 1100}, "run_config": {"buffer_size": 500}}
@@ -56,6 +59,7 @@ def test_number_that_is_set_is_reached_beyond_data_designers_caps(project):
     finish(run, 1)
 
 
+@pytest.mark.slow
 def test_two_workers_give_the_rows_of_one_even_if_one_is_killed(project):
     project.script(slow="slow")
     project.write("slow", "")
@@ -82,6 +86,7 @@ def test_two_workers_give_the_rows_of_one_even_if_one_is_killed(project):
     assert not any(Path(status["run_dir"]).rglob("seed-rows"))
 
 
+@pytest.mark.slow
 def test_server_that_is_killed_costs_only_its_open_requests(project):
     deployments = [simulated(project, "writer", f"slots=16 tokens=20 prompts={project.folder.parent / 'prompts'}")]
     invocation = {"model_concurrency": "auto", "resume": "if_possible"}

@@ -32,9 +32,10 @@ def read(files: Sequence[wire.SeedFile], opener: Opener = open_local, converted_
 
 
 def of_text(files: Sequence[wire.SeedFile], opener: Opener) -> Table:
+    lines = text.Parsed(files, opener)
     if files[0]["format"] == "csv":
-        return csv.of_batches(lambda: text.parsed(files, opener))
-    return of_objects(lambda: ((line["place"], line["row"]) for line in text.parsed(files, opener)))
+        return csv.of_batches(lambda: lines)
+    return of_objects(lambda: ((line["place"], line["row"]) for line in lines))
 
 
 def of_objects(rows: Callable[[], Iterable[tuple[str, Any]]]) -> Table:

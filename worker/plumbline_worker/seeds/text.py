@@ -15,10 +15,30 @@ from .streams import Opener
 
 PLUMB = Path(__file__).parents[3] / "plumb"
 BLOCK_BYTES = 1 << 16
+MOST_KEPT_BYTES = 8 << 20
 
 
-def parsed(files: Sequence[wire.SeedFile], opener: Opener) -> Iterator[Json]:
-    """Yields the parser's lines. A file that differs from its `sha256` is refused after its last row."""
+class Parsed:
+    """The parser's lines, which may be read many times. A small seed is parsed once, since Java is slow to start."""
+
+    def __init__(self, files: Sequence[wire.SeedFile], opener: Opener) -> None:
+        self.files, self.opener = files, opener
+        self.kept: list[bytes] | None = None
+
+    def __iter__(self) -> Iterator[Json]:
+        return map(json.loads, self.parse() if self.kept is None else self.kept)
+
+    def parse(self) -> Iterator[bytes]:
+        kept, size = [], 0
+        for line in lines_of(self.files, self.opener):
+            if (size := size + len(line)) <= MOST_KEPT_BYTES:
+                kept.append(line)
+            yield line
+        self.kept = kept if size <= MOST_KEPT_BYTES else None
+
+
+def lines_of(files: Sequence[wire.SeedFile], opener: Opener) -> Iterator[bytes]:
+    """A file that differs from its `sha256` is refused after its last row."""
     command = [str(PLUMB), "--inside", "seed-rows"]
     with (
         subprocess.Popen(command, BLOCK_BYTES, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as parser,
@@ -30,11 +50,10 @@ def parsed(files: Sequence[wire.SeedFile], opener: Opener) -> Iterator[Json]:
             for line in parser.stdout:
                 if not line.endswith(b"\n"):
                     break  # The parser was killed.
-                message = json.loads(line)
-                if "error" in message:
+                if line.startswith(b'{"error"'):
                     sending.result()  # A failed read looks like a cut file to the parser, but may pass.
-                    raise Fault(message["error"])
-                yield message
+                    raise Fault(json.loads(line)["error"])
+                yield line
             sending.result()
             if parser.wait():
                 raise RuntimeError(f"the seed's parser ended with the status {parser.returncode}")
