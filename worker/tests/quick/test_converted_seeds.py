@@ -97,7 +97,7 @@ def test_csv_files_with_other_columns_or_no_rows_give_one_table(tmp_path):
     }
 
 
-def test_file_that_changes_while_it_is_converted_is_not_kept_under_its_old_digest(seed, tmp_path):
+def test_file_that_changes_while_it_is_converted_is_not_kept_under_its_old_digest(seed, tmp_path, monkeypatch):
     path = tmp_path / "a.json"
     described, opened = [pinned(path, json.dumps({"n": 1}))], []
 
@@ -107,6 +107,13 @@ def test_file_that_changes_while_it_is_converted_is_not_kept_under_its_old_diges
         opened.append(name)
         return path.open("rb")
 
-    with pytest.raises(Fault, match="a.json` has changed since it was locked"):
+    with monkeypatch.context() as large, pytest.raises(Fault, match="a.json` has changed since it was locked"):
+        large.setattr("plumbline_worker.seeds.text.MOST_KEPT_BYTES", 0)
         files.read(described, opener, str(seed.folder))
     assert not seed.copies()
+
+    # A small file is read once, before the change.
+    path.write_text(json.dumps({"n": 1}))
+    opened.clear()
+    (piece,) = files.read(described, opener, str(seed.folder)).read(0, 9)
+    assert (piece.to_pylist(), len(opened), len(seed.copies())) == ([{"n": 1}], 1, 1)
