@@ -126,7 +126,6 @@ class GatherRequestShardsItem(TypedDict):
 
 class GatherRequest(TypedDict):
     shards: list[GatherRequestShardsItem]
-    seed_folder: str | None
     folder: str
 
 

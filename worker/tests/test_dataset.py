@@ -80,7 +80,7 @@ class Best(Processor[BestConfig]):
 """
 
 
-def test_hub_folder_has_no_fact_of_the_site_and_no_row_that_was_filtered_out(project):
+def test_hub_folder_has_no_fact_of_the_site_no_dropped_column_and_no_row_that_was_filtered_out(project):
     project.plugins(toys=TOYS, toy_parts=PARTS)
     for number in range(4):
         project.write(f"pages/{number}.txt", f"k{number}")
@@ -97,13 +97,18 @@ def test_hub_folder_has_no_fact_of_the_site_and_no_row_that_was_filtered_out(pro
 
     assert project.column("source_path") == ["pages/2.txt", "pages/1.txt"]
     assert project.attached("processors-files/chat")["user"].to_pylist() == ["k2", "k1"]
-    assert project.attached("dropped-columns-parquet-files")["copy"].to_pylist() == ["k2", "k1"]
+    tables = {file.relative_to(project.dataset).parts[0] for file in project.dataset.rglob("*.parquet")}
+    assert tables == {"data", "processors-files"}
     assert (project.dataset / "processors-files/log.txt").read_bytes() == b"one\r\nby [path]\n\nend"
     assert "too long for [path] of [name] on [name]" in project.rejects()[0]["message"]
     card = (project.dataset / "README.md").read_text()
     assert "| `answer` | `refused` | 3 | 1 |" in card and "### `top`" in card and "too long" not in card
     for file in filter(Path.is_file, project.dataset.rglob("*")):
         assert not re.search(f"{project.folder.parent.name}|mine".encode(), file.read_bytes()), file
+
+    project.define(columns, 4, builder=builder, invocation={"max_rejected": 0.25}, output={"layout": "flat"})
+    project.run("--reuse", project.result["run_id"])
+    assert project.attached("dropped-columns-parquet-files")["copy"].to_pylist() == ["k2", "k1"]
 
 
 @pytest.mark.parametrize("root", [None, "out"])

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 import yaml
-from conftest import ANSWER, WRITER
+from conftest import ANSWER, WRITER, read_table
 
 MODELS = {"model_configs": [WRITER, {**WRITER, "alias": "reviewer", "model": "reviewer"}]}
 REVIEW = {"name": "review", "column_type": "llm-text", "model_alias": "reviewer", "prompt": "Judge {{ answer }}"}
@@ -57,9 +57,14 @@ def test_only_what_has_changed_is_made_again(project):
     def define(records, columns=(TONE, answer, REVIEW), **keys):
         project.define(list(columns), records, builder=MODELS | {"seed_config": shuffled}, output=HUB, **keys)
 
+    def dropped_tones():
+        files = sorted(Path(project.result["run_dir"]).glob("shards/**/attachments/dropped-columns-parquet-files/*"))
+        return [tone for file in files for tone in read_table(file)["tone"].to_pylist()]
+
     define(12)
     first = project.run()
-    rows, tones = project.table().to_pylist(), project.attached("dropped-columns-parquet-files")["tone"].to_pylist()
+    rows, tones = project.table().to_pylist(), dropped_tones()
+    assert len(tones) == 12
 
     define(12, submission={"time_limit": "02:00:00"})
     (hint,) = project.plumb("submit", "run.yaml", "--dry-run")["diagnostics"]
@@ -77,7 +82,7 @@ def test_only_what_has_changed_is_made_again(project):
     define(20, shards=2)
     assert len(again(project, second)) == 16
     assert project.table().to_pylist()[:12] == rows and len(set(project.column("key"))) == 20
-    assert project.attached("dropped-columns-parquet-files")["tone"].to_pylist()[:12] == tones
+    assert dropped_tones()[:12] == tones
     assert len(started(project.result)) == 2 and not list(Path(project.result["run_dir"]).glob("shards/*0/*/*/logs/s*"))
 
     define(12, [TONE, answer, {**REVIEW, "prompt": "Grade {{ answer }} for {{ tone }}"}])

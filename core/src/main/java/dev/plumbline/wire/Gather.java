@@ -6,19 +6,15 @@ import dev.plumbline.shape.Format;
 import dev.plumbline.shape.Shape;
 import dev.plumbline.shape.Shapes;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
-/**
- * Joins the shards' attachments in a dataset's folder. {@code seedFolder} is as for {@link Merge}.
- */
-public record Gather(List<Attachments> shards, @Nullable AbsolutePath seedFolder, String folder) {
+/** Joins the shards' attachments in a dataset's folder. */
+public record Gather(List<Attachments> shards, String folder) {
   public static final WorkerCommand<Gather, Nothing> COMMAND =
       WorkerCommand.of(
           "gather",
           Shapes.object(f ->
               new Gather(
                   f.key("shards", Shapes.list(Attachments.SHAPE), Gather::shards).required(),
-                  f.key("seed_folder", AbsolutePath.SHAPE, Gather::seedFolder).orNull(),
                   f.key("folder", Format.STRING, Gather::folder).required())),
           Nothing.SHAPE);
 

@@ -1,6 +1,7 @@
 package dev.plumbline.runner.merge;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.plumbline.contracts.Reject;
 import dev.plumbline.contracts.RelativePath;
@@ -20,6 +21,7 @@ import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.ResultCache;
 import dev.plumbline.runner.system.RunnerException;
+import dev.plumbline.saved.AttachmentKind;
 import dev.plumbline.state.AttachmentList;
 import dev.plumbline.state.CollectionPlan;
 import dev.plumbline.state.CollectionResult;
@@ -62,6 +64,13 @@ record DatasetFiles(Host host, Run run, VerifiedRun proof) {
     Finisher finisher = new Finisher(host, run);
     finisher.gather(shards, folder);
     Optional<WrittenRows> processed = finisher.process(shards, folder, scratch);
+    if (isHub) {
+      // It is uploaded whole, and a column may have been dropped because it is private. This comes
+      // last, since a processor may read those columns.
+      Path dropped = folder.resolve(AttachmentKind.DROPPED);
+      Reads.patiently(() -> Files.deleteIfExists(dropped));
+      Folders.discard(requireNonNull(dropped.getParent()));
+    }
     List<DataFile> attached = Attachments.in(folder, file -> !file.startsWith(scratch));
     List<Reject> rejects =
         proof.winners().stream()

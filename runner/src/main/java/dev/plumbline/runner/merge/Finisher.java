@@ -40,7 +40,6 @@ record Finisher(Host host, Run run) {
 
   void gather(List<VerifiedOutput> shards, Path folder) throws IOException, RunnerException {
     if (shards.stream().anyMatch(shard -> !shard.delivered().isEmpty())) {
-      Parts parts = new Parts(host, run);
       List<Gather.Attachments> attachments =
           shards.stream()
               .map(shard ->
@@ -49,9 +48,8 @@ record Finisher(Host host, Run run) {
                       shard.candidate().attachmentFolder(),
                       shard.delivered()))
               .toList();
-      parts
-          .call(
-              Gather.COMMAND, new Gather(attachments, parts.seedFolderToHide(), folder.toString()))
+      new Parts(host, run)
+          .call(Gather.COMMAND, new Gather(attachments, folder.toString()))
           .orElseThrow(this::refusal);
       hideSite(folder);
     }

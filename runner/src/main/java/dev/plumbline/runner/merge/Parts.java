@@ -82,7 +82,7 @@ record Parts(Host host, Run run) {
   }
 
   /** A seed that is a folder of documents has its path in each row, which a hub folder must not. */
-  @Nullable AbsolutePath seedFolderToHide() throws RunnerException {
+  private @Nullable AbsolutePath seedFolderToHide() throws RunnerException {
     if (run.plan().destination().layout() != Output.Layout.HUB) {
       return null;
     }
