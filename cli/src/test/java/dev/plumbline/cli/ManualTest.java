@@ -50,9 +50,9 @@ class ManualTest {
     String text = Files.readString(DOCS.resolve(page));
     StringBuilder table =
         new StringBuilder(
-            "\nGenerated from the declarations, like `plumb schema "
+            "\n`plumb schema "
                 + kind
-                + "`.\n\n| Key | Value | If absent | Meaning |\n| --- | --- | --- | --- |\n");
+                + "` prints these keys as JSON Schema.\n\n| Key | Value | If absent | Meaning |\n| --- | --- | --- | --- |\n");
     rows("", SchemaCommand.schema(kind), table);
 
     Golden.assertMatches(

@@ -61,7 +61,8 @@ public record Invocation(
             .doc("The dataset's name in Data Designer.")
             .required(),
         f.key("resume", ResumeMode.SHAPE, Invocation::resume)
-            .doc("Whether a retry keeps the rows that are finished.")
+            .doc(
+                "With `never`, each attempt starts from nothing. With either other value, a retry keeps the finished rows.")
             .orElse(ResumeMode.IF_POSSIBLE),
         f.key("run_config", AsWritten.shape(EngineSettings.AUTHORED), Invocation::runConfig)
             .doc("Data Designer's run settings. Only here may a number or boolean be a string.")
@@ -78,7 +79,7 @@ public record Invocation(
             .orEmpty(),
         f.key("max_rejected", SHARE, Invocation::maxRejected)
             .doc(
-                "The fraction of each shard's records, rounded up, that may fail permanently and be left out. Default: none.")
+                "The fraction of each shard's records, rounded up, that may fail permanently and be left out. Default: 0. `cut_answers` has a share of its own.")
             .orOmit(),
         f.key("cut_answers", Shapes.choice(CutAnswers.values()), Invocation::cutAnswers)
             .doc("What happens to an answer that stops at `max_tokens`. Default: `retry`.")

@@ -247,9 +247,9 @@ public final class PlanSummary {
     if (plan.resolvedGpusPerNode() == 0) {
       return "no GPU-hours";
     }
-    String most = "at most " + hours(gpuHours(plan, plan.maxAttempts())) + " GPU-hours";
+    String most = hours(gpuHours(plan, plan.maxAttempts())) + " GPU-hours";
     return plan.maxAttempts() == 1
-        ? most
+        ? most + " with one attempt at each shard"
         : most
             + " with "
             + plan.maxAttempts()
@@ -258,7 +258,7 @@ public final class PlanSummary {
             + " with one";
   }
 
-  /** Rounded up, since it is an upper bound. */
+  /** If each attempt uses its whole time limit. Rounded up. */
   private static BigDecimal gpuHours(ResolvedPlan plan, int attempts) {
     BigInteger seconds = plan.gpuSecondsPerAttempt().multiply(BigInteger.valueOf(attempts));
     return new BigDecimal(seconds).divide(BigDecimal.valueOf(3600), 1, RoundingMode.UP);
