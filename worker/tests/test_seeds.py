@@ -14,7 +14,7 @@ from plumbline_worker import Fault
 from plumbline_worker.engine.sources import open_seed
 from plumbline_worker.seeds import files
 from plumbline_worker.seeds.streams import open_local
-from plumbline_worker.seeds.text import parsed
+from plumbline_worker.seeds.text import Parsed
 
 
 def read(described):
@@ -82,7 +82,7 @@ def test_json_rows_arrive_with_their_exact_values_and_their_places(tmp_path):
         '[{"a": "x,]", "b": [1.50, true, ] , },\n{"a": "\\u00e9\\ud83d\\ude00\\n"},]\n\n'
         '{"a": null, "b": [1e2, -Infinity, 9007199254740993, "\\ud83d"]}\n{"a":\n oops}'
     )
-    lines = parsed([{"path": str(path)}], open_local)
+    lines = iter(Parsed([{"path": str(path)}], open_local))
     assert [next(lines) for _ in range(3)] == [
         {"place": f"item 1 of `{path}`", "row": {"a": "x,]", "b": [1.5, True]}},
         {"place": f"item 2 of `{path}`", "row": {"a": "\u00e9\U0001f600\n"}},
