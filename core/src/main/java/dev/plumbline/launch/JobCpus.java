@@ -27,8 +27,7 @@ public final class JobCpus {
   public static int wanted(ResolvedPlan plan) {
     int[] forServers = new int[plan.nodeCount()];
     for (ServerProcess process : ServerProcess.allOf(plan)) {
-      forServers[process.node()] +=
-          process.gpus() == 0 ? 0 : ServerKind.of(process.server()).cpus(process.gpus());
+      forServers[process.node()] += process.gpus() == 0 ? 0 : ServerKind.cpus(process.gpus());
     }
     return Math.clamp(
         (long) plan.client().authored().cpus() + IntStream.of(forServers).max().orElse(0),

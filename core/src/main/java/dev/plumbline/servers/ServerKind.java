@@ -158,7 +158,7 @@ public interface ServerKind {
   }
 
   /** The CPUs of a process on GPUs: one for each GPU, one for the engine and one for HTTP. */
-  default int cpus(int gpus) {
+  static int cpus(int gpus) {
     return gpus + 2;
   }
 

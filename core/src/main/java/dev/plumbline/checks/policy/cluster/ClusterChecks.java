@@ -64,12 +64,7 @@ public final class ClusterChecks {
         requireNonNullElse(
             requireNonNull(job.cluster().partitions().get(name)).defaultMemory(), Map.of());
     // Replicas of one GPU each take the most CPUs.
-    int cpusPerGpu =
-        intent.deployments().stream()
-            .mapToInt(deployment -> ServerKind.of(deployment.value().server()).cpus(1))
-            .max()
-            .orElse(0);
-    long mostCpus = intent.client().value().cpus() + gpus * cpusPerGpu;
+    long mostCpus = intent.client().value().cpus() + gpus * ServerKind.cpus(1);
     long given =
         Demand.times(each.getOrDefault("gpu", 0L), gpus)
             + Demand.times(each.getOrDefault("cpu", 0L), mostCpus)
