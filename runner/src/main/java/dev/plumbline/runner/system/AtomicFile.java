@@ -11,6 +11,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
@@ -24,6 +25,8 @@ import java.util.UUID;
 
 /** Writes a file so that a reader sees all of the old one or all of the new, even after a crash. */
 public final class AtomicFile {
+  private static final String TEMPORARY = ".state.";
+
   private AtomicFile() {}
 
   /** Produces the content. */
@@ -75,6 +78,7 @@ public final class AtomicFile {
       writePrivately(temporary, bytes);
       Files.createLink(record, temporary);
     } catch (FileAlreadyExistsException _) {
+      removeTemporaryLinks(record);
       BasicFileAttributes found =
           Reads.patiently(() ->
               Files.readAttributes(record, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS));
@@ -86,6 +90,26 @@ public final class AtomicFile {
     }
     syncFolder(requireNonNull(record.getParent()));
     return true;
+  }
+
+  /**
+   * A writer that was killed just after making the link has left the record with two names, and
+   * data-designer-slurm refuses such a file.
+   */
+  private static void removeTemporaryLinks(Path record) throws IOException {
+    if (Reads.patiently(() -> Files.getAttribute(record, "unix:nlink", LinkOption.NOFOLLOW_LINKS))
+        .equals(1)) {
+      return;
+    }
+    for (Path each : Folders.list(requireNonNull(record.getParent()))) {
+      try {
+        if (each.getFileName().toString().startsWith(TEMPORARY) && Reads.isSameFile(each, record)) {
+          Reads.patiently(() -> Files.deleteIfExists(each));
+        }
+      } catch (NoSuchFileException _) {
+        // Its writer is alive, and has removed it.
+      }
+    }
   }
 
   /** Replaces a private record. */
@@ -108,7 +132,7 @@ public final class AtomicFile {
 
   private static Path temporaryBeside(Path record) {
     return record.resolveSibling(
-        ".state."
+        TEMPORARY
             + HexFormat.of().toHexDigits(UUID.randomUUID().getLeastSignificantBits())
             + ".tmp");
   }

@@ -31,6 +31,19 @@ class AtomicFileTest {
   }
 
   @Test
+  void repeatedWriteRemovesOnlyTheLinkThatAKilledWriterLeft() throws IOException {
+    Path record = folder.resolve("shard.json");
+    create(record, 1);
+    Files.createLink(folder.resolve(".state.killed.tmp"), record);
+    Files.createLink(folder.resolve("backup.json"), record);
+    Files.writeString(folder.resolve(".state.alive.tmp"), "another record");
+
+    assertThat(create(record, 1)).isTrue();
+    assertThat(folder.toFile().list())
+        .containsExactlyInAnyOrder("shard.json", "backup.json", ".state.alive.tmp");
+  }
+
+  @Test
   void failedWriteLeavesTheOldFileWhole() throws IOException {
     Path file = Files.writeString(folder.resolve("plan.json"), "old");
 
