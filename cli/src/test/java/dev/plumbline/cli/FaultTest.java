@@ -93,7 +93,7 @@ class FaultTest {
 
   @Test
   void controllerIsDownDuringSubmitAndDuringStatus() throws Exception {
-    project.run(16, "", SLOW, "").plumb(0, "lock run.yaml");
+    project.run(16, "", SLOW, "  model_concurrency: {writer: 1}\n").plumb(0, "lock run.yaml");
     project.shell("touch $SERVICES/slurm/off/slurmctld; sleep 1");
     Process submit = project.start("submit run.yaml");
     project.await("grep 'waiting, since' plumb.log");
@@ -101,7 +101,8 @@ class FaultTest {
     project.finish(0, submit);
 
     project.await("ls work/runs/*/shards/*/attempts/*/claim.json");
-    project.shell("touch $SERVICES/slurm/off/slurmctld; sleep 1");
+    // Slurm saves its state within five seconds. If it loses power sooner, it forgets the new jobs.
+    project.shell("sleep 6; touch $SERVICES/slurm/off/slurmctld; sleep 1");
     assertThat(project.plumb(3, "status")).contains("Unable to contact", "of 16 rows");
     project.shell("rm $SERVICES/slurm/off/slurmctld");
     project.awaitEnd();
