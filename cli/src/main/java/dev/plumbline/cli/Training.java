@@ -3,6 +3,7 @@ package dev.plumbline.cli;
 import dev.plumbline.runner.system.Host;
 import java.io.OutputStream;
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -16,7 +17,13 @@ final class Training {
   public static void main(String[] arguments) {
     Startup.prepareInBackground();
     var _ = Host.current();
-    Path examples = Path.of(arguments[0]).toAbsolutePath();
+    run(Path.of(arguments[0]).toAbsolutePath());
+  }
+
+  /**
+   * How each command has ended. One that stops early leaves the rest of its code out of the cache.
+   */
+  static Map<String, Exit> run(Path examples) {
     Host host =
         new Host(
             examples,
@@ -32,6 +39,7 @@ final class Training {
     String example =
         " questions/run.yaml --profile-file profile.yaml --lock questions/run.lock.json";
     String site = " --profile-file site/profile.yaml";
+    Map<String, Exit> exits = new LinkedHashMap<>();
     for (String line :
         List.of(
             "plan" + example + " -o plan.json",
@@ -51,9 +59,8 @@ final class Training {
             "join attempt finished-run/resolved-plan.json finished-run/run.json",
             "explain syntax",
             "--help")) {
-      if (Plumb.run(List.of(line.split(" ", -1)), host, silent) == Exit.BUG) {
-        throw new IllegalStateException("plumb " + line);
-      }
+      exits.put(line, Plumb.run(List.of(line.split(" ", -1)), host, silent));
     }
+    return exits;
   }
 }
