@@ -37,6 +37,7 @@ class FaultTest {
   @AfterEach
   void restorePower() {
     project.shell("rm -f $SERVICES/*/off/*");
+    project.await("sacctmgr -n show cluster");
     project.assertNothingIsLeft();
   }
 
