@@ -16,7 +16,7 @@ from ._command import plumb
 from ._errors import Diagnostic, PlumblineError, RefusedError, UnavailableError
 from ._rows import Rows
 from ._run import Run, RunFailedError, Status, of_status, succeeding
-from ._run_file import Builder, Where, has_lock, is_run_file, named_file, run_file
+from ._run_file import COUNTS, Builder, Where, has_lock, is_run_file, named_file, run_file
 
 __all__ = [
     "Diagnostic",
@@ -80,7 +80,7 @@ def preview(
 
     With `keep="20m"`, the servers stay up for the next preview. `num_records` is only for the estimate.
     """
-    if not is_run_file(source) and "num_records" not in {**keys, **keys.get("invocation", {})}:
+    if not is_run_file(source) and {**keys, **keys.get("invocation", {})}.keys().isdisjoint(COUNTS):
         keys["num_records"] = rows or 5
     options = [f"--{name}={value}" for name, value in {"rows": rows, "keep": keep}.items() if value is not None]
     with run_file(source, _with_defaults(source, keys)) as file:

@@ -14,6 +14,7 @@ from . import _notebook
 from ._errors import RefusedError
 
 Where = str | os.PathLike[str]
+COUNTS = ("num_records", "records_per_seed_row")  # Keys of `invocation` that need no enclosing section.
 
 
 class Builder(Protocol):
@@ -98,8 +99,7 @@ def as_plain(value: object) -> Any:
 def document(source: Builder | Where, keys: dict[str, Any]) -> dict[str, Any]:
     name = keys.pop("name", "dataset")
     invocation = {"dataset_name": name, **keys.pop("invocation", {})}
-    if "num_records" in keys:
-        invocation["num_records"] = keys.pop("num_records")
+    invocation |= {key: keys.pop(key) for key in COUNTS if key in keys}
     of_recipe: dict[str, Any] = {key: keys.pop(key) for key in ("arguments", "seed_readers") if key in keys}
     if isinstance(source, str | os.PathLike):
         builder = {"source": os.fspath(source), **of_recipe}

@@ -36,6 +36,9 @@ assert plumbline.verify(result).details["winners"] == 2
 assert result.rows(2).rows == [{"topic": topic, "question": f"Why {topic}?"} for topic in ("tides", "dunes")]
 assert plumbline.preview(builder, rows=2, client={"cpus": 1}).to_pandas().equals(result.rows(2).to_pandas())
 plumbline.stop_preview()
+twice = {"records_per_seed_row": 2, "client": {"cpus": 1}}
+assert plumbline.plan(builder, **twice)["invocation"]["authored"]["num_records"] == 6
+assert [row["topic"] for row in plumbline.preview(builder, rows=3, **twice).rows] == ["tides", "tides", "dunes"]
 assert plumbline.plan(builder, reuse=result, **size | {"num_records": 5})["reuse"]["run_id"] == result.id
 
 result.files[0].write_bytes(b"")

@@ -141,10 +141,10 @@ def seeds_of(config: Json, shard: wire.ShardOrder, start: wire.StartOrder, reade
     from .seeds.records import Seeds, copy_rows
 
     seed = shard["seed"]
-    folder = Path(seed["rows_folder"])
+    folder, records = Path(seed["rows_folder"]), range(shard["start"], shard["start"] + shard["count"])
     if start["is_first"]:
         table, settings = sources.open_seed(
             config, seed["files"], readers, seed["commit"], seed["copy"], converted_seeds=seed["converted"]
         )
-        copy_rows(table, settings, range(shard["start"], shard["start"] + shard["count"]), folder, seed["shuffle_id"])
-    return Seeds(folder, shard["start"])
+        copy_rows(table, settings, records, folder, seed["shuffle_id"], seed["records_per_row"])
+    return Seeds(folder, records.start, seed["records_per_row"])

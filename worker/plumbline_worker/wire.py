@@ -50,6 +50,32 @@ class Preparation(TypedDict):
     copies: dict[str, str]
 
 
+class SeedFileCsv(TypedDict):
+    header_lines: int
+    has_title: bool
+    columns: list[str]
+
+
+class SeedFile(TypedDict):
+    path: str
+    format: str
+    sha256: str
+    rows: int | None
+    csv: SeedFileCsv | None
+
+
+class CountSeedRequest(TypedDict):
+    preparation: Preparation
+    builder: dict[str, Any]
+    key_order: dict[str, Any]
+    files: list[SeedFile]
+    commit: str | None
+
+
+class CountSeedReply(TypedDict):
+    rows: int
+
+
 class DeclarationsRequest(TypedDict):
     preparation: Preparation
     builder: dict[str, Any]
@@ -311,20 +337,6 @@ class StarterReply(TypedDict):
     open: list[str]
 
 
-class SeedFileCsv(TypedDict):
-    header_lines: int
-    has_title: bool
-    columns: list[str]
-
-
-class SeedFile(TypedDict):
-    path: str
-    format: str
-    sha256: str
-    rows: int | None
-    csv: SeedFileCsv | None
-
-
 class ChatTemplate(TypedDict):
     text: str
     separates_reasoning: bool
@@ -342,6 +354,7 @@ class ValidateRequest(TypedDict):
     engine: str
     managed_assets: str
     records: int
+    records_per_seed_row: int
     seed_rows: int
     rooms: dict[str, int]
     chat_templates: dict[str, ChatTemplate]
@@ -398,6 +411,7 @@ class ShardSeed(TypedDict):
     copy: str | None
     converted: str
     shuffle_id: str
+    records_per_row: int
     rows_folder: str
 
 

@@ -51,7 +51,9 @@ class Project:
         self.builder = {"columns": columns, **dict(builder)}
         if any("model_alias" in column for column in columns):
             self.builder.setdefault("model_configs", [WRITER])
-        invocation = {"num_records": records, "dataset_name": "rows", **dict(invocation)}
+        invocation = {"dataset_name": "rows", **dict(invocation)}
+        if records is not None:
+            invocation.setdefault("num_records", records)
         if seed:
             invocation["input_bindings"] = {"seed_path": seed}
             self.builder.setdefault("seed_config", {"source": {"seed_type": "local", "path": str(self.folder / seed)}})

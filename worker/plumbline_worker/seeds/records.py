@@ -1,4 +1,7 @@
-"""Gives each record its own seed row: record i has row i of the selection, modulo the selection's size."""
+"""Gives each record its seed row.
+
+With k records for each row, record i has row i div k of the shuffled or ordered selection, modulo its size.
+"""
 
 import hashlib
 import mmap
@@ -16,16 +19,16 @@ from . import Table
 class Seeds:
     """The seed rows of one shard's records, in a folder that its workers share. No row stays in memory."""
 
-    def __init__(self, folder: Path, start: int) -> None:
-        """`copy_rows` has written the folder."""
-        self.start = start
+    def __init__(self, folder: Path, start: int, per_row: int = 1) -> None:
+        """`copy_rows` has written the folder, for the same records and `per_row`."""
+        self.start, self.per_row = start, per_row
         self.origins = np.load(folder / "origins.npy", mmap_mode="r")
         self.first_rows, self.offsets = np.load(folder / "pieces.npy").T
         self.file = (folder / "rows.arrows").open("rb")
         self.schema = self.piece(self.mapped(), 0)[1].schema
 
     def of(self, records: Sequence[int]) -> pa.Table:
-        wanted = self.origins[(np.asarray(records) - self.start) % len(self.origins)]
+        wanted = self.origins_of(np.asarray(records))
         ascending, order = np.unique(wanted, return_inverse=True)
         numbers = np.searchsorted(self.first_rows, ascending, side="right") - 1
         content, parts = self.mapped(), []
@@ -35,7 +38,11 @@ class Seeds:
         return pa.concat_tables(parts).take(order)
 
     def origin(self, record: int) -> int:
-        return int(self.origins[(record - self.start) % len(self.origins)])
+        """The index of the record's row in the seed."""
+        return int(self.origins_of(record))
+
+    def origins_of(self, records: Any) -> Any:
+        return self.origins[(records // self.per_row - self.start // self.per_row) % len(self.origins)]
 
     def mapped(self) -> pa.Buffer:
         """A new mapping for each use, so that the pages that were read do not add up."""
@@ -47,10 +54,11 @@ class Seeds:
         return table.column(0).to_numpy(), table.remove_column(0)
 
 
-def copy_rows(table: Table, config: Json, records: range, folder: Path, shuffle_id: str = "") -> None:
+def copy_rows(table: Table, config: Json, records: range, folder: Path, shuffle_id: str = "", per_row: int = 1) -> None:
     """Writes the seed rows that the shard's records use, in the seed's order."""
     first, size = selection(config.get("selection_strategy"), table.size)
-    origins = (records.start + np.arange(min(len(records), size))) % size
+    turns = range(records.start // per_row, (records.stop - 1) // per_row + 1)
+    origins = (turns.start + np.arange(min(len(turns), size))) % size
     if config.get("sampling_strategy") == "shuffle":
         # A run's id fixes the order, so that a retry uses the same order, and so does a run that reuses its rows.
         generator = np.random.default_rng(list(hashlib.sha256(shuffle_id.encode()).digest()))

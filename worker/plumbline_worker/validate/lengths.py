@@ -10,7 +10,7 @@ from ..engine import steps
 from ..engine.sources import open_seed
 from ..seeds.records import selection, take
 from .rehearsal import ROWS, Rehearsal
-from .seed import Rows
+from .seed import Rows, seed_rows_wanted
 
 BYTES_PER_TOKEN = 4  # Usual for English. Code and other languages have fewer, so tokens are undercounted.
 MOST_BYTES_PER_TOKEN = 6
@@ -53,6 +53,6 @@ def spread_rows(config: Json, request: wire.ValidateRequest, readers: Sequence[A
     )
     first, size = selection(settings.get("selection_strategy"), seed.size)
     if settings.get("sampling_strategy") != "shuffle":
-        size = min(size, request["records"])
+        size = min(size, seed_rows_wanted(request))
     numbers = np.linspace(first, first + size - 1, min(size, ROWS)).round().astype(int)
     return Rows(take(seed, numbers), numbers.tolist(), [])

@@ -38,6 +38,11 @@ class Rows:
 NO_ROWS = Rows(None, [], [])
 
 
+def seed_rows_wanted(request: wire.ValidateRequest) -> int:
+    """How many rows the run's records take, if the seed has enough."""
+    return -(-request["records"] // request["records_per_seed_row"])
+
+
 def inspect_seed(config: Json, request: wire.ValidateRequest, readers: Sequence[Any]) -> Rows:
     files = request["seed_files"]
     seed, settings = open_seed(config["seed_config"], files, readers, converted_seeds=request["converted_seeds"])

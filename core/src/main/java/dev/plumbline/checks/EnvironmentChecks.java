@@ -1,5 +1,6 @@
 package dev.plumbline.checks;
 
+import dev.plumbline.checks.policy.RecordCount;
 import dev.plumbline.checks.policy.SeedChecks;
 import dev.plumbline.checks.policy.builder.ModelChecks;
 import dev.plumbline.checks.policy.builder.RepeatChecks;
@@ -12,7 +13,6 @@ import dev.plumbline.resolve.Intent;
 import dev.plumbline.resolve.ObservedEnvironment;
 import dev.plumbline.shape.Findings;
 import dev.plumbline.shape.Located;
-import java.util.Optional;
 import java.util.stream.IntStream;
 
 /**
@@ -23,8 +23,8 @@ public final class EnvironmentChecks {
   private EnvironmentChecks() {}
 
   /**
-   * Resolves each {@code auto}. A value that cannot be resolved keeps a placeholder, and is marked
-   * invalid.
+   * Resolves each {@code auto}, and the number of records. A value that cannot be resolved keeps a
+   * placeholder, and is marked invalid.
    */
   public static Intent settle(Intent written, ObservedEnvironment observed, Findings findings) {
     Located<Integer> gpus = written.gpusPerNode();
@@ -35,7 +35,8 @@ public final class EnvironmentChecks {
         gpus = observed.gpusPerNode();
       }
     }
-    Intent intent = written.withSizes(gpus, written.tensorParallel());
+    Intent intent =
+        RecordCount.settle(written, observed, findings).withSizes(gpus, written.tensorParallel());
     return intent.withSizes(
         gpus,
         IntStream.range(0, intent.deployments().size())
@@ -61,7 +62,8 @@ public final class EnvironmentChecks {
         intent
             .seedOnDisk()
             .flatMap(seed ->
-                Optional.ofNullable(observed.seedRows().get(seed.value().text()))
+                observed
+                    .tableRows(intent)
                     .map(rows -> SeedChecks.rows(intent, seed.place(), rows, findings)))
             .filter(rows -> rows > 0)
             .orElse(null);

@@ -139,7 +139,7 @@ public final class PlanCompiler {
   private static Compiled assemble(
       ParsedRun draft, LockedFacts facts, Lock lock, @Nullable Reuse reuse) {
     Defaults unset = Defaulting.of(draft.intent());
-    Invocation bare = unset.clear(draft.run().invocation());
+    Invocation bare = unset.clear(draft.intent().invocation().value());
     boolean hasDefaults = Defaulting.appliesTo(lock);
     Intent intent =
         draft.intent().with(hasDefaults ? unset.fill(bare) : bare, draft.run().output());

@@ -185,11 +185,12 @@ public final class PlanOutline {
    * A plan may contain only its builder's digest, and a run file leaves some settings to the lock.
    */
   private boolean cannotKnow(Change change, PlanOutline other) {
-    boolean isSlurmsChoice =
+    boolean followsFromLock =
         change.path().equals(List.of("submission", "partition"))
-            || change.path().equals(List.of("submission", "account"));
+            || change.path().equals(List.of("submission", "account"))
+            || change.path().equals(List.of("invocation", "num_records"));
     return change.path().size() == 1
-        || (isSlurmsChoice && planDigest == null && other.planDigest != null);
+        || (followsFromLock && planDigest == null && other.planDigest != null);
   }
 
   private static Node.Mapping settings(

@@ -1,5 +1,7 @@
 package dev.plumbline.config;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.plumbline.contracts.Identifier;
 import dev.plumbline.contracts.ResumeMode;
 import dev.plumbline.document.Node;
@@ -13,12 +15,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * What Data Designer is asked to generate.
  *
+ * @param numRecords 0 in a run file that leaves it to the seed, until the checks have settled it
  * @param maxRejected the share of a shard's records that may fail permanently; null for none
  * @param cutAnswers null in a run file that leaves it to the default, and in a plan of release
  *     0.1.0
  */
 public record Invocation(
     long numRecords,
+    @Nullable Integer recordsPerSeedRow,
     Identifier datasetName,
     ResumeMode resume,
     AsWritten<EngineSettings> runConfig,
@@ -27,6 +31,8 @@ public record Invocation(
     ModelConcurrency concurrency,
     @Nullable Double maxRejected,
     @Nullable CutAnswers cutAnswers) {
+  public static final String PER_SEED_ROW = "records_per_seed_row";
+
   private static final Shape<Double> SHARE =
       Shapes.respelt(
           Shapes.real("a number from 0 to 1", 0.01, share -> share >= 0 && share <= 1),
@@ -41,6 +47,7 @@ public record Invocation(
   public Invocation with(ResumeMode mode, ModelConcurrency requests, @Nullable CutAnswers cut) {
     return new Invocation(
         numRecords,
+        recordsPerSeedRow,
         datasetName,
         mode,
         runConfig,
@@ -51,12 +58,50 @@ public record Invocation(
         cut);
   }
 
+  public Invocation withRecords(long records) {
+    return new Invocation(
+        records,
+        recordsPerSeedRow,
+        datasetName,
+        resume,
+        runConfig,
+        inputBindings,
+        mcpProviders,
+        concurrency,
+        maxRejected,
+        cutAnswers);
+  }
+
+  public boolean leavesCountToSeed() {
+    return numRecords == 0;
+  }
+
+  /** How many consecutive records have the same seed row. */
+  public int seedRowUses() {
+    return requireNonNullElse(recordsPerSeedRow, 1);
+  }
+
+  /** How many seed rows the records take, if the seed has enough. */
+  public long seedRowsWanted() {
+    return Math.ceilDiv(numRecords, seedRowUses());
+  }
+
   private static Invocation declare(Fields<Invocation> f) {
     f.refuse("model_providers", "list hosted providers in Data Designer's `model_providers.yaml`");
     return new Invocation(
-        f.key("num_records", Shapes.LONG_COUNT, Invocation::numRecords)
-            .doc("The number of records to generate. Each becomes one row, unless it is rejected.")
-            .required(),
+        requireNonNullElse(
+            f.key(
+                    "num_records",
+                    Shapes.LONG_COUNT,
+                    each -> each.leavesCountToSeed() ? null : each.numRecords)
+                .doc(
+                    "The number of records to generate. Each becomes one row, unless it is rejected. Required, unless `records_per_seed_row` is set.")
+                .requiredUnless(PER_SEED_ROW),
+            0L),
+        f.key(PER_SEED_ROW, Shapes.COUNT, Invocation::recordsPerSeedRow)
+            .doc(
+                "How many consecutive records get the same seed row. Without `num_records`, the run uses the whole seed.")
+            .orOmit(),
         f.key("dataset_name", Identifier.SHAPE, Invocation::datasetName)
             .doc("The dataset's name in Data Designer.")
             .required(),

@@ -27,6 +27,7 @@ public record Lock(
     @Nullable List<HostedProvider> hostedModelProviders,
     @Nullable Map<String, Pin> pins,
     @Nullable Map<String, Long> seedRows,
+    @Nullable CountedSeed countedSeed,
     @Nullable Map<String, LockedModel> models,
     @Nullable String architecture,
     @Nullable Cluster cluster,
@@ -88,6 +89,9 @@ public record Lock(
             .orOmit(),
         f.key("seed_rows", Shapes.map(Format.TEXT, Shapes.LONG_INDEX), Lock::seedRows)
             .doc("The rows of each seed that is a table, under the key of its pin.")
+            .orOmit(),
+        f.key("counted_seed", CountedSeed.SHAPE, Lock::countedSeed)
+            .doc("The selected rows of any other seed, if the run leaves `num_records` to it.")
             .orOmit(),
         f.key("models", Shapes.map(Format.TEXT, LockedModel.SHAPE), Lock::models)
             .doc("The size of each model, under the key of its pin.")

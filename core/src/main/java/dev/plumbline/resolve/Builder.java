@@ -118,6 +118,11 @@ public record Builder(Place root) {
             part -> requireNonNullElse(part.node(), Node.Null.VALUE)));
   }
 
+  /** Of all that the builder says about its seed. */
+  public Sha256 seedDigest() {
+    return Sha256.of(Canonical.COMPACT, requireNonNullElse(seed().node(), Node.Null.VALUE));
+  }
+
   /** Whether a column or a processor is a plugin's, or a function. */
   public boolean hasPlugins() {
     return !columns().items().stream().allMatch(Builder::isBuiltInColumn)

@@ -245,6 +245,11 @@ public record Intent(
         .orElse(null);
   }
 
+  /** The key of the pin of the seed that the run uses, which is the run's or else the builder's. */
+  public Optional<String> usedSeedKey() {
+    return resolve(seedPath()).map(AbsolutePath::text).or(() -> Optional.ofNullable(seedPinKey()));
+  }
+
   /**
    * The builder's seed path, only if the plan must state it because the builder's path is relative.
    */

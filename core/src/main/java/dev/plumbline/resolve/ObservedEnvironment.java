@@ -6,6 +6,7 @@ import dev.plumbline.config.Server;
 import dev.plumbline.fit.Fit;
 import dev.plumbline.fit.Gpu;
 import dev.plumbline.lock.Cluster;
+import dev.plumbline.lock.CountedSeed;
 import dev.plumbline.lock.Lock;
 import dev.plumbline.lock.LockedImage;
 import dev.plumbline.lock.LockedModel;
@@ -37,10 +38,11 @@ public record ObservedEnvironment(
     Map<String, LockedImage> images,
     Map<String, LockedModel> models,
     Map<String, Long> seedRows,
+    @Nullable CountedSeed countedSeed,
     boolean isFinal,
     boolean hasPins) {
   public static final ObservedEnvironment UNSEEN =
-      new ObservedEnvironment(null, null, null, Map.of(), Map.of(), Map.of(), false, true);
+      new ObservedEnvironment(null, null, null, Map.of(), Map.of(), Map.of(), null, false, true);
 
   public static ObservedEnvironment of(Located<Lock> located, Findings findings) {
     Lock lock = located.value();
@@ -55,8 +57,14 @@ public record ObservedEnvironment(
         lock.seedRows() != null && findings.isValid(located.at("seed_rows"))
             ? lock.seedRows()
             : Map.of(),
+        findings.isValid(located.at("counted_seed")) ? lock.countedSeed() : null,
         findings.isValid(located.place()),
         lock.pins() != null);
+  }
+
+  /** All the rows of the run's seed, if it is a table that has been read. */
+  public Optional<Long> tableRows(Intent intent) {
+    return intent.seedOnDisk().map(seed -> seedRows.get(seed.value().text()));
   }
 
   /** What each job asks of Slurm, if the run uses Slurm and the cluster has been queried. */

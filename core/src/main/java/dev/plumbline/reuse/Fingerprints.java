@@ -36,6 +36,7 @@ public final class Fingerprints {
   /** What a column depends on, besides other columns. */
   private enum Aspect {
     SEED("the seed has changed"),
+    SEED_ROW_USES("`records_per_seed_row` has changed, so the records have other seed rows"),
     ENGINE("Data Designer or its settings have changed"),
     PROCESSORS("a processor that may change the seed is not the same"),
     SAMPLERS(
@@ -60,6 +61,7 @@ public final class Fingerprints {
     Map<Aspect, Sha256> shared =
         Map.of(
             Aspect.SEED, digest(seed()),
+            Aspect.SEED_ROW_USES, digest(Node.of(run.plan().invocation().authored().seedRowUses())),
             Aspect.ENGINE, digest(engine()),
             Aspect.PROCESSORS, digest(Node.of(run.processorsBeforeBatch(), this::processor)));
     run.columns()

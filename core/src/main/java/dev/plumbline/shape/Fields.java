@@ -78,6 +78,7 @@ public final class Fields<R> {
     private final Shape<T> shape;
     private final Function<R, @Nullable T> getter;
     private String doc = "";
+    private @Nullable String alternative;
 
     private Key(String name, Shape<T> shape, Function<R, @Nullable T> getter) {
       this.name = name;
@@ -92,6 +93,12 @@ public final class Fields<R> {
 
     public T required() {
       return requireNonNull(value(Field.Presence.REQUIRED, shape.example()));
+    }
+
+    /** Null only if a user has left it out and given {@code other}. A stored file always has it. */
+    public @Nullable T requiredUnless(String other) {
+      alternative = other;
+      return value(Field.Presence.DERIVABLE, Field.isSet(object, other) ? null : shape.example());
     }
 
     public T orElse(T fallback) {
@@ -122,7 +129,14 @@ public final class Fields<R> {
       if (input == null) {
         Node shown = fallback == null ? Node.Null.VALUE : shape.write(fallback);
         declared.add(
-            new Field<>(new Node.Text(name, Span.START), doc, presence, shown, shape, this::write));
+            new Field<>(
+                new Node.Text(name, Span.START),
+                doc,
+                presence,
+                alternative,
+                shown,
+                shape,
+                this::write));
         return fallback;
       }
       Strictness strictness = input.reading.strictness();

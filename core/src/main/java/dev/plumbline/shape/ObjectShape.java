@@ -52,7 +52,7 @@ final class ObjectShape<R> implements Shape<R> {
     }
     R value = declaration.apply(new Fields<>(object, place, inside));
     for (Field<R> field : fields) {
-      if (field.presence().isRequired(reading.strictness()) && object.entry(field.name()) == null) {
+      if (field.isRequiredIn(object, reading.strictness()) && object.entry(field.name()) == null) {
         reportMissing(field, place, reading);
       }
     }
@@ -80,7 +80,7 @@ final class ObjectShape<R> implements Shape<R> {
     int count = 0;
     for (Field<R> field : inWritingOrder) {
       Node node = field.writer().apply(value);
-      if (field.presence() != Field.Presence.OMITTED || !(node instanceof Node.Null)) {
+      if (!field.presence().isOmittedIfUnset() || !(node instanceof Node.Null)) {
         entries[count++] = new Node.Entry(field.key(), node);
       }
     }
@@ -103,10 +103,14 @@ final class ObjectShape<R> implements Shape<R> {
         required.add(field.name());
       }
     }
-    return Schemas.type("object")
-        .with("properties", properties)
-        .with("required", Node.of(required, Node::of))
-        .with("additionalProperties", Node.of(false));
+    List<Node> conditions =
+        fields.stream().flatMap(field -> field.condition(strictness).stream()).toList();
+    Node.Mapping schema =
+        Schemas.type("object")
+            .with("properties", properties)
+            .with("required", Node.of(required, Node::of))
+            .with("additionalProperties", Node.of(false));
+    return conditions.isEmpty() ? schema : schema.with("allOf", Node.of(conditions, each -> each));
   }
 
   @Override

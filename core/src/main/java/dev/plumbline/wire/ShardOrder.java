@@ -44,6 +44,7 @@ public record ShardOrder(
    * @param copy the folder to which that seed has been downloaded
    * @param converted the folder that keeps CSV and JSON seeds as Parquet
    * @param shuffleId the run whose id orders a shuffled seed
+   * @param recordsPerRow how many consecutive records have the same seed row
    * @param rowsFolder where the first worker copies the shard's seed rows for all
    */
   public record Seed(
@@ -52,6 +53,7 @@ public record ShardOrder(
       @Nullable AbsolutePath copy,
       AbsolutePath converted,
       RunId shuffleId,
+      int recordsPerRow,
       AbsolutePath rowsFolder) {
     private static final Shape<Seed> SHAPE =
         Shapes.object(f ->
@@ -62,6 +64,7 @@ public record ShardOrder(
                 f.key("copy", AbsolutePath.SHAPE, Seed::copy).orNull(),
                 f.key("converted", AbsolutePath.SHAPE, Seed::converted).required(),
                 f.key("shuffle_id", RunId.SHAPE, Seed::shuffleId).required(),
+                f.key("records_per_row", Shapes.COUNT, Seed::recordsPerRow).required(),
                 f.key("rows_folder", AbsolutePath.SHAPE, Seed::rowsFolder).required()));
   }
 

@@ -33,6 +33,7 @@ public record Validate(
     String engine,
     AbsolutePath managedAssets,
     long records,
+    int recordsPerSeedRow,
     long seedRows,
     Map<String, Long> rooms,
     Map<String, ChatTemplate> chatTemplates,
@@ -168,6 +169,7 @@ public record Validate(
         f.key("engine", Format.STRING, Validate::engine).required(),
         f.key("managed_assets", AbsolutePath.SHAPE, Validate::managedAssets).required(),
         f.key("records", Shapes.LONG_INDEX, Validate::records).required(),
+        f.key("records_per_seed_row", Shapes.COUNT, Validate::recordsPerSeedRow).required(),
         f.key("seed_rows", Shapes.LONG_INDEX, Validate::seedRows).required(),
         f.key("rooms", Shapes.COUNTS_BY_NAME, Validate::rooms).required(),
         f.key(
@@ -193,6 +195,7 @@ public record Validate(
         engine,
         managedAssets,
         records,
+        recordsPerSeedRow,
         seedRows,
         rooms,
         chatTemplates,

@@ -210,6 +210,8 @@ class ReuseChoiceTest {
           lock | /hosted_model_providers/1/endpoint                   | https://example.org  | answer verdict
           lock | /hosted_model_providers/1/api_key                    | OTHER_KEY            | ''
           run  | /builder/inline/seed_config/sampling_strategy        | shuffle              | ALL
+          run  | /invocation/records_per_seed_row                     | 2                    | ALL
+          run  | /invocation/records_per_seed_row                     | 1                    | ''
           run  | /invocation/run_config/jinja_rendering_engine        | native               | ALL
           run  | /invocation/run_config/max_conversation_restarts     | 2                    | question answer verdict vector
           run  | /deployments/0/server/startup_timeout                | 30m                  | ''

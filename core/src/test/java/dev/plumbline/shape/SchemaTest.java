@@ -27,6 +27,13 @@ class SchemaTest {
   static Stream<Arguments> formats() {
     return Stream.of(
         Arguments.of(RunConfig.SHAPE, Strictness.AUTHORED, FILES.run()),
+        Arguments.of(
+            RunConfig.SHAPE,
+            Strictness.AUTHORED,
+            FILES
+                .run("/invocation/records_per_seed_row", "2")
+                .run("/invocation/num_records", null)
+                .run()),
         Arguments.of(Catalog.SHAPE, Strictness.AUTHORED, FILES.profile()),
         Arguments.of(Lock.SHAPE, Strictness.AUTHORED, FILES.lock()),
         Arguments.of(

@@ -59,6 +59,7 @@ public final class PlanSummary {
     add(facts, "Run", List.of(plan.runId().text()));
     add(facts, "Cluster", List.of(cluster(plan)));
     add(facts, "Records", List.of(records(plan)));
+    add(facts, "", seedRowUses(plan));
     add(facts, "Rejects", rejects(plan));
     add(facts, "Reuse", ReuseSummary.lines(plan));
     add(facts, "Each job", List.of(job(plan)));
@@ -99,6 +100,11 @@ public final class PlanSummary {
       case DEFAULT -> selection.clusterName() + " (the default)";
       case INJECTED -> "not from a profile file";
     };
+  }
+
+  private static List<String> seedRowUses(ResolvedPlan plan) {
+    Integer uses = plan.invocation().authored().recordsPerSeedRow();
+    return uses == null ? List.of() : List.of(grouped(uses) + " for each seed row");
   }
 
   private static List<String> rejects(ResolvedPlan plan) {

@@ -1,5 +1,6 @@
 package dev.plumbline.checks.policy;
 
+import dev.plumbline.config.Invocation;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.document.Node;
 import dev.plumbline.resolve.Builder;
@@ -18,7 +19,7 @@ public final class SeedChecks {
       return;
     }
     Place bound = intent.seedPathPlace();
-    Place selection = builder.seed().at("selection_strategy");
+    Place selection = selection(intent);
     if (intent.seedPath() != null && !builder.seed().isSet()) {
       findings
           .report(
@@ -38,6 +39,16 @@ public final class SeedChecks {
           .help(
               "remove `seed_path` to keep the selection, or put the wanted rows in a file of their own");
     }
+    if (intent.invocation().value().recordsPerSeedRow() != null && !builder.seed().isSet()) {
+      findings
+          .report(
+              Code.SEED_MISSING,
+              intent.invocation().at(Invocation.PER_SEED_ROW),
+              "`records_per_seed_row` needs a seed, but the builder has no `seed_config`")
+          .atKey()
+          .given(builder.seed(), bound)
+          .help("add a `seed_config` to the builder, or remove this key and set `num_records`");
+    }
     Located<String> own = intent.buildersOwnSeed().orElse(null);
     if (own != null
         && builder.seedIsOnDisk()
@@ -55,30 +66,37 @@ public final class SeedChecks {
 
   /** Checks that the seed has the rows that the builder selects, and returns their number. */
   public static long rows(Intent intent, Place seed, long rows, Findings findings) {
-    Place selection =
-        intent.builder() == null
-            ? Place.nowhere()
-            : intent.builder().seed().at("selection_strategy");
-    long usable = rows;
-    if (selection.at("end").isSet()) {
-      long end = number(selection.at("end"));
-      usable = end - number(selection.at("start")) + 1;
-      if (end >= rows) {
-        findings
-            .report(
-                Code.SEED_RANGE,
-                selection.at("end"),
-                "the selection ends at row {}, but the seed's last row is {}",
-                end,
-                rows - 1)
-            .beside(seed, "this is the seed")
-            .help("lower `end`: rows count from 0, and the end is included");
-      }
-    } else if (number(selection.at("num_partitions")) > 0) {
-      long blocks = number(selection.at("num_partitions"));
-      usable = rows / blocks + (number(selection.at("index")) == blocks - 1 ? rows % blocks : 0);
+    Place end = selection(intent).at("end");
+    if (end.isSet() && number(end) >= rows) {
+      findings
+          .report(
+              Code.SEED_RANGE,
+              end,
+              "the selection ends at row {}, but the seed's last row is {}",
+              number(end),
+              rows - 1)
+          .beside(seed, "this is the seed")
+          .help("lower `end`: rows count from 0, and the end is included");
     }
-    return usable;
+    return selected(intent, rows);
+  }
+
+  /** How many of a table's rows the builder selects. */
+  static long selected(Intent intent, long rows) {
+    Place selection = selection(intent);
+    if (selection.at("end").isSet()) {
+      return number(selection.at("end")) - number(selection.at("start")) + 1;
+    }
+    long blocks = number(selection.at("num_partitions"));
+    return blocks > 0
+        ? rows / blocks + (number(selection.at("index")) == blocks - 1 ? rows % blocks : 0)
+        : rows;
+  }
+
+  private static Place selection(Intent intent) {
+    return intent.builder() == null
+        ? Place.nowhere()
+        : intent.builder().seed().at("selection_strategy");
   }
 
   private static long number(Place place) {

@@ -16,7 +16,6 @@ import dev.plumbline.document.Node;
 import dev.plumbline.lock.LockedGraph;
 import dev.plumbline.lock.LockedRecipe;
 import dev.plumbline.lock.Pin;
-import dev.plumbline.lock.RecipeCode;
 import dev.plumbline.resolve.Builder;
 import dev.plumbline.resolve.Intent;
 import dev.plumbline.resolve.KeyOrder;
@@ -32,7 +31,6 @@ import dev.plumbline.text.Words;
 import dev.plumbline.wire.BuilderText;
 import dev.plumbline.wire.Fault;
 import dev.plumbline.wire.Nothing;
-import dev.plumbline.wire.Preparation;
 import dev.plumbline.wire.PythonCommands;
 import dev.plumbline.wire.Validate;
 import java.nio.file.Path;
@@ -88,13 +86,9 @@ final class BuilderProbe {
       context.skip(REHEARSAL, "the managed assets cannot be read here");
     }
     PromptLengths lengths = new PromptLengths(context, builder, inputs);
-    RecipeCode code = recipe == null ? null : recipe.code();
     Validate request =
         new Validate(
-            Preparation.of(
-                client.wheelPaths(),
-                code,
-                name -> requireNonNull(requireNonNull(code).modules().get(name)).path()),
+            client.preparation(recipe),
             new BuilderText(bound, requireNonNullElse(KeyOrder.of(builder), Node.Mapping.EMPTY)),
             builder.seed().isSet() ? inputs.seedFiles() : List.of(),
             readsSeed,
@@ -103,6 +97,7 @@ final class BuilderProbe {
             Words.of(intent.invocation().value().runConfig().value().jinjaRenderingEngine()),
             intent.managedAssets(),
             intent.invocation().value().numRecords(),
+            intent.invocation().value().seedRowUses(),
             seed.map(path -> inputs.seedRows().get(path.text())).orElse(0L),
             lengths.rooms(),
             ChatTemplates.of(context, builder, inputs),

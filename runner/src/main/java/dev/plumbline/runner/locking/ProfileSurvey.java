@@ -58,6 +58,7 @@ public record ProfileSurvey(Checked checked, Profile profile, Selection selectio
                   Map.of(),
                   Map.of(),
                   Map.of(),
+                  null,
                   false,
                   true);
           EnvironmentChecks.run(draft.intent(), observed, findings);

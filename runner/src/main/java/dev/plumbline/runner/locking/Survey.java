@@ -6,6 +6,7 @@ import dev.plumbline.compiler.Authored;
 import dev.plumbline.compiler.Checked;
 import dev.plumbline.compiler.Options;
 import dev.plumbline.compiler.draft.ParsedRun;
+import dev.plumbline.lock.CountedSeed;
 import dev.plumbline.lock.HostedProvider;
 import dev.plumbline.lock.Lock;
 import dev.plumbline.lock.LockedGraph;
@@ -22,6 +23,7 @@ import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.shape.Findings;
 import dev.plumbline.shape.Located;
 import dev.plumbline.text.Words;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -67,7 +69,7 @@ record Survey(Checked checked, Optional<Lock> lock) {
             options,
             draft,
             context,
-            () -> ClientProbe.of(context, authored.neighbours(), scratch.path()),
+            once(() -> ClientProbe.of(context, authored.neighbours(), scratch.path())),
             null);
       }
       // Most rules need the builder, so a recipe's Python cannot wait for them.
@@ -105,6 +107,8 @@ record Survey(Checked checked, Optional<Lock> lock) {
     ClusterProbe site = ClusterProbe.of(context);
     ServerProbe servers = ServerProbe.of(context);
     InputProbe inputs = purpose == Purpose.TRIAL ? InputProbe.NONE : InputProbe.of(context);
+    CountedSeed counted =
+        new SeedCountProbe(context, inputs, recipe).count(findClient).orElse(null);
     ObservedEnvironment observed =
         new ObservedEnvironment(
             site.cluster(),
@@ -115,6 +119,7 @@ record Survey(Checked checked, Optional<Lock> lock) {
             servers.images(),
             inputs.models(),
             inputs.seedRows(),
+            counted,
             context.willWriteLock(),
             true);
     Intent settled = draft.check(observed, findings).intent();
@@ -135,7 +140,8 @@ record Survey(Checked checked, Optional<Lock> lock) {
     Optional<ClientProbe> client = findClient.get();
     Optional<LockedGraph> graph = context.previous().map(Lock::columnGraph);
     if (client.isPresent() && purpose != Purpose.TRIAL && purpose != Purpose.PREVIEW) {
-      graph = BuilderProbe.check(context, draft, client.get(), inputs, mentions, recipe);
+      graph =
+          BuilderProbe.check(context.with(settled), draft, client.get(), inputs, mentions, recipe);
     } else {
       context.skip(BuilderProbe.CHECK, "{}", ClientProbe.absence(context));
     }
@@ -162,6 +168,7 @@ record Survey(Checked checked, Optional<Lock> lock) {
                   providers.isEmpty() ? null : providers.stream().map(Located::value).toList(),
                   purpose == Purpose.TRIAL ? null : inputs.pins(),
                   unlessEmpty(inputs.seedRows()),
+                  counted,
                   unlessEmpty(inputs.models()),
                   Host.architecture(),
                   site.cluster(),
@@ -189,6 +196,16 @@ record Survey(Checked checked, Optional<Lock> lock) {
             reason);
       }
     }
+  }
+
+  private static <T> Supplier<T> once(Supplier<T> make) {
+    List<T> made = new ArrayList<>();
+    return () -> {
+      if (made.isEmpty()) {
+        made.add(make.get());
+      }
+      return made.getFirst();
+    };
   }
 
   private static <T> @Nullable Map<String, T> unlessEmpty(Map<String, T> map) {

@@ -293,9 +293,13 @@ record DatasetCard(
       return "";
     }
     boolean isShuffled = builder.seed().at("sampling_strategy").spelling().equals("shuffle");
-    return "%s, %s. Its rows are taken %s."
+    int uses = plan.invocation().authored().seedRowUses();
+    return "%s, %s. Its rows are taken %s%s."
         .formatted(
-            code(withoutFolder(key)), pin(key), isShuffled ? "in a random order" : "in order");
+            code(withoutFolder(key)),
+            pin(key),
+            isShuffled ? "in a random order" : "in order",
+            uses == 1 ? "" : ", each for " + uses + " consecutive records");
   }
 
   private static String column(Place column) {

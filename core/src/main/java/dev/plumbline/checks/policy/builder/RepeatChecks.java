@@ -1,5 +1,8 @@
 package dev.plumbline.checks.policy.builder;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.plumbline.config.Invocation;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.resolve.Builder;
 import dev.plumbline.resolve.Intent;
@@ -29,10 +32,12 @@ public final class RepeatChecks {
     Set<String> aliases = builder.modelsByAlias().keySet();
     aliases.forEach(alias ->
         Decoding.repeats(alias, intent, observed).ifPresent(cause -> causes.put(alias, cause)));
-    Variety variety = new Variety(builder, causes::containsKey, seedRows);
+    Invocation invocation = intent.invocation().value();
+    long used = Math.min(invocation.seedRowsWanted(), requireNonNullElse(seedRows, Long.MAX_VALUE));
+    Variety variety = new Variety(builder, causes::containsKey, used);
     List<Place> answers = variety.answers();
     Place count = intent.invocation().at("num_records");
-    long records = intent.invocation().value().numRecords();
+    long records = invocation.numRecords();
     double most = variety.of(answers);
     Decoding.Cause cause =
         answers.isEmpty() ? null : causes.get(answers.getFirst().at("model_alias").spelling());
@@ -47,11 +52,17 @@ public final class RepeatChecks {
               Words.count((long) most, "different answer"))
           .beside(answers.getFirst().at("prompt"), "this prompt repeats")
           .given(count, builder.columns(), builder.seed())
-          .help("{}, put more that varies into the prompts, or lower `num_records`", cause.fix());
+          .help(
+              "{}, put more that varies into the prompts, or lower `{}`",
+              cause.fix(),
+              invocation.seedRowUses() > 1 ? Invocation.PER_SEED_ROW : "num_records");
       return;
     }
     RandomSeedChecks.check(intent, findings);
-    if (seedRows != null && records > seedRows && !variety.differsWithinASeedRow()) {
+    if (invocation.recordsPerSeedRow() == null
+        && seedRows != null
+        && records > seedRows
+        && !variety.differsWithinASeedRow()) {
       findings
           .report(
               Code.SEED_REPEATS,
@@ -61,7 +72,9 @@ public final class RepeatChecks {
               Words.count(seedRows, "seed row"))
           .beside(intent.seedOnDisk().orElseThrow().place(), "this is the seed")
           .given(builder.seed().at("selection_strategy"))
-          .help("if each row is to be used once, set `num_records` to {}", seedRows);
+          .help(
+              "if each row is to be used once, set `num_records` to {}; to use each several times, set `records_per_seed_row`",
+              seedRows);
     }
   }
 }

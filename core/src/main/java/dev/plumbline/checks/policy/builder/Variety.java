@@ -14,7 +14,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Bounds how many different rows a builder can make. When in doubt, there is no bound. */
 final class Variety {
@@ -29,16 +28,16 @@ final class Variety {
 
   /**
    * @param repeatsAnswers whether an alias always gives one prompt the same answer
-   * @param seedRows how many rows of the seed are used, if that is known
+   * @param seedRows the most rows of the seed that are used
    */
-  Variety(Builder builder, Predicate<String> repeatsAnswers, @Nullable Long seedRows) {
+  Variety(Builder builder, Predicate<String> repeatsAnswers, long seedRows) {
     this.columns = Builder.byName(builder.columns(), "name");
     this.repeatsAnswers = repeatsAnswers;
     if (builder.hasPlugins()) {
       // An unknown name may be a further column of a function or a plugin.
       this.seedRows = UNBOUNDED;
     } else if (builder.seed().isSet()) {
-      this.seedRows = seedRows == null ? UNBOUNDED : seedRows.doubleValue();
+      this.seedRows = (double) seedRows;
     } else {
       this.seedRows = 1;
     }
