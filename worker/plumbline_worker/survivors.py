@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import cycle
 from pathlib import Path
 from typing import Any
@@ -47,7 +48,7 @@ def origins(before: Cells, result: Any) -> list[int] | None:
 
 
 def remove_unnamed_images(folder: Path, pieces: Iterable[pa.Table]) -> None:
-    """Deletes the generated images that none of these rows names."""
+    """Deletes the generated images that none of these rows names, and the folders that are then empty."""
     images = combining.files_in(folder / attachments.IMAGES).values()
     unnamed = {file.name: file for file in images if attachments.IMAGE_NAME.fullmatch(file.name)}
     for piece in pieces if unnamed else ():
@@ -55,6 +56,9 @@ def remove_unnamed_images(folder: Path, pieces: Iterable[pa.Table]) -> None:
             unnamed.pop(name, None)
     for file in unnamed.values():
         file.unlink()
+        for parent in file.relative_to(folder).parents[:-1]:
+            with suppress(OSError):
+                (folder / parent).rmdir()
 
 
 def keep(file: Path, rows: Sequence[int]) -> None:

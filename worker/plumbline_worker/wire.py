@@ -286,6 +286,14 @@ class WrittenRows(TypedDict):
 ProcessRowsReply = WrittenRows
 
 
+class PruneImagesRequest(TypedDict):
+    rows: list[str]
+    folder: str
+
+
+PruneImagesReply = Nothing
+
+
 class RecipeRequest(TypedDict):
     file: str
     function: str

@@ -15,7 +15,7 @@ import pandas
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from conftest import ANSWER, Project
+from conftest import ANSWER, WRITER, Project, read_table
 
 COPY = {"name": "copy", "column_type": "expression", "expr": "{{ key }}"}
 
@@ -109,6 +109,50 @@ def test_hub_folder_has_no_fact_of_the_site_no_dropped_column_and_no_row_that_wa
     project.define(columns, 4, builder=builder, invocation={"max_rejected": 0.25}, output={"layout": "flat"})
     project.run("--reuse", project.result["run_id"])
     assert project.attached("dropped-columns-parquet-files")["copy"].to_pylist() == ["k2", "k1"]
+
+
+def painting(project, *, drops, **invocation):
+    """Three pages, of which the last is refused. Only a processor's table names the dropped `quoted` images."""
+    for number in range(3):
+        project.write(f"pages/{number}.txt", f"k{number}")
+    project.script(answers={"k2": [{"status": 400}]})
+    painter = {**WRITER, "model": "imagen", "inference_parameters": {"generation_type": "image"}}
+    image = {"column_type": "image", "model_alias": "writer", "prompt": "<<{{ content }}>>"}
+    builder = {
+        "model_configs": [painter],
+        "seed_config": {"source": {"seed_type": "file_contents", "path": str(project.folder / "pages")}},
+        "processors": [
+            {"name": "chat", "processor_type": "schema_transform", "template": {"path": "{{ quoted[0] }}"}},
+            {"name": "tidy", "processor_type": "drop_columns", "column_names": drops},
+        ],
+    }
+    columns = [{**image, "name": name} for name in ("shown", "quoted", "private")]
+    project.define(columns, 3, builder=builder, invocation=invocation, output={"layout": "hub"})
+
+
+def assert_has_only_the_images_that_it_names(folder):
+    (part,) = folder.rglob("part-*")
+    named = [path for (path,) in read_table(part)["shown"].to_pylist()]
+    named += read_table(folder / "processors-files/chat/batch_00000.parquet")["path"].to_pylist()
+    assert len(named) == 4 and sorted(folder.rglob("*.png")) == sorted(folder / path for path in named)
+    assert not (folder / "images/private").exists()
+
+
+def test_hub_folder_has_no_image_of_a_dropped_column(project):
+    painting(project, drops=["quoted", "private"], max_rejected=0.3)
+    project.run()
+    assert_has_only_the_images_that_it_names(project.dataset)
+
+
+def test_incomplete_merge_of_a_hub_run_has_no_dropped_column(project):
+    painting(project, drops=["quoted", "private", "source_path"])
+    project.run(exit=1)
+    assert project.plumb("merge", "--incomplete", "saved")["rows"] == 2
+    saved = project.folder / "saved"
+    tables = [read_table(file) for file in saved.rglob("*.parquet")]
+    assert {"private", "source_path"}.isdisjoint(name for table in tables for name in table.column_names)
+    assert project.folder.parent.name not in str([table.to_pylist() for table in tables])
+    assert_has_only_the_images_that_it_names(saved)
 
 
 @pytest.mark.parametrize("root", [None, "out"])

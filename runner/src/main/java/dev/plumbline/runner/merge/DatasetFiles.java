@@ -1,7 +1,6 @@
 package dev.plumbline.runner.merge;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import dev.plumbline.contracts.Reject;
 import dev.plumbline.contracts.RelativePath;
@@ -21,7 +20,6 @@ import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.ResultCache;
 import dev.plumbline.runner.system.RunnerException;
-import dev.plumbline.saved.AttachmentKind;
 import dev.plumbline.state.AttachmentList;
 import dev.plumbline.state.CollectionPlan;
 import dev.plumbline.state.CollectionResult;
@@ -64,25 +62,19 @@ record DatasetFiles(Host host, Run run, VerifiedRun proof) {
     Finisher finisher = new Finisher(host, run);
     finisher.gather(shards, folder);
     Optional<WrittenRows> processed = finisher.process(shards, folder, scratch);
-    if (isHub) {
-      // It is uploaded whole, and a column may have been dropped because it is private. This comes
-      // last, since a processor may read those columns.
-      Path dropped = folder.resolve(AttachmentKind.DROPPED);
-      Reads.patiently(() -> Files.deleteIfExists(dropped));
-      Folders.discard(requireNonNull(dropped.getParent()));
-    }
-    List<DataFile> attached = Attachments.in(folder, file -> !file.startsWith(scratch));
-    List<Reject> rejects =
-        proof.winners().stream()
-            .flatMap(winner -> winner.rejects().stream())
-            .map(reject -> site.map(facts -> without(facts, reject)).orElse(reject))
-            .toList();
     List<Parts.Input> inputs =
         processed
             .map(all ->
                 List.of(
                     new Parts.Input(Path.of(all.file().text()), "the processed rows", all.rows())))
             .orElseGet(() -> Parts.Input.of(shards));
+    finisher.withholdDropped(inputs, folder);
+    List<DataFile> attached = Attachments.in(folder, file -> !file.startsWith(scratch));
+    List<Reject> rejects =
+        proof.winners().stream()
+            .flatMap(winner -> winner.rejects().stream())
+            .map(reject -> site.map(facts -> without(facts, reject)).orElse(reject))
+            .toList();
 
     Path data = Folders.make(isHub ? folder.resolve(DATA) : folder);
     List<CollectionResult.Part> parts = new ArrayList<>();

@@ -1,5 +1,8 @@
 package dev.plumbline.runner.merge;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.plumbline.config.Output;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.VariableName;
 import dev.plumbline.diagnostics.Code;
@@ -11,16 +14,21 @@ import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.runner.locking.PinnedFiles;
 import dev.plumbline.runner.protocol.Run;
 import dev.plumbline.runner.saved.VerifiedOutput;
+import dev.plumbline.runner.system.Folders;
 import dev.plumbline.runner.system.Host;
+import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.ResultCache;
 import dev.plumbline.runner.system.RunnerException;
+import dev.plumbline.saved.AttachmentKind;
 import dev.plumbline.text.Scrubber;
 import dev.plumbline.wire.Fault;
 import dev.plumbline.wire.Gather;
 import dev.plumbline.wire.ProcessRows;
+import dev.plumbline.wire.PruneImages;
 import dev.plumbline.wire.SecretPattern;
 import dev.plumbline.wire.WrittenRows;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -79,6 +87,25 @@ record Finisher(Host host, Run run) {
         new Parts(host, run).call(ProcessRows.COMMAND, request).orElseThrow(this::refusal);
     hideSite(folder);
     return Optional.of(rows);
+  }
+
+  /**
+   * A hub folder is uploaded whole, and a column may have been dropped because it is private. This
+   * comes last, since a processor may read those columns.
+   */
+  void withholdDropped(List<Parts.Input> rows, Path folder) throws IOException, RunnerException {
+    if (run.plan().destination().layout() != Output.Layout.HUB) {
+      return;
+    }
+    Path dropped = folder.resolve(AttachmentKind.DROPPED);
+    boolean hadDropped = Reads.patiently(() -> Files.deleteIfExists(dropped));
+    Folders.discard(requireNonNull(dropped.getParent()));
+    if (hadDropped && Reads.isDirectory(folder.resolve(DatasetFiles.IMAGES))) {
+      List<String> files = rows.stream().map(input -> input.file().toString()).toList();
+      new Parts(host, run)
+          .call(PruneImages.COMMAND, new PruneImages(files, folder.toString()))
+          .orElseThrow(this::refusal);
+    }
   }
 
   private void hideSite(Path folder) throws IOException, RunnerException {

@@ -61,8 +61,11 @@ public record PartialMerge(Host host, Run run, RunSnapshot snapshot) {
           .help("`plumb status` says why");
     }
     try (Folders.Scratch staging = Folders.Scratch.in(requireNonNull(destination.getParent()))) {
-      new Finisher(host, run).gather(found, staging.path());
-      new Parts(host, run).write(Parts.Input.of(found), staging.path());
+      List<Parts.Input> inputs = Parts.Input.of(found);
+      Finisher finisher = new Finisher(host, run);
+      finisher.gather(found, staging.path());
+      finisher.withholdDropped(inputs, staging.path());
+      new Parts(host, run).write(inputs, staging.path());
       AtomicFile.replace(
           staging.path().resolve(MARKER),
           sink ->
