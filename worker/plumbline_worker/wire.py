@@ -375,7 +375,7 @@ class ValidateRequest(TypedDict):
 Subject = Literal["builder", "seed_file", "seed_values"]
 
 
-Code = Literal["embedding-model", "function-fails", "never-equal", "reasoning-in-answer", "recipe-argument", "recipe-failed", "requirement-unmet", "shard-batches", "shard-column", "shard-global-step", "single-braces", "skip-always", "system-role", "text-as-number"]
+Code = Literal["embedding-model", "function-fails", "never-equal", "prompt-order", "reasoning-in-answer", "recipe-argument", "recipe-failed", "requirement-unmet", "shard-batches", "shard-column", "shard-global-step", "single-braces", "skip-always", "system-role", "text-as-number"]
 
 
 class Finding(TypedDict):

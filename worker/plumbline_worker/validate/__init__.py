@@ -33,7 +33,7 @@ def examine(config: Json, request: wire.ValidateRequest, readers: list[Any], scr
     """Runs the checks. A check is skipped if it could only repeat a known fault."""
     import data_designer.config as dd
 
-    from . import answers, braces, chat, lengths, references, samplers, seed, shards, skips
+    from . import answers, braces, chat, lengths, order, references, samplers, seed, shards, skips
     from .rehearsal import Rehearsal
 
     findings = [
@@ -68,9 +68,12 @@ def examine(config: Json, request: wire.ValidateRequest, readers: list[Any], scr
     complete = rows.columns if len(rows.numbers) == request["seed_rows"] else []
     named = [each["path"] for each in findings if each.get("code")]  # Such as the misspelt value in a `skip`.
     findings += [each for each in skips.findings(config, rehearsal.rows, complete) if each["path"] not in named]
+    findings += besides([each for each in findings if each.get("code")], rehearsal.findings)
+    if not has_error(findings):
+        findings += order.findings(rehearsal, request)
     return {
         "graph": None,
-        "findings": findings + list(besides([each for each in findings if each.get("code")], rehearsal.findings)),
+        "findings": findings,
         "prompts": lengths.of(rehearsal, request, readers),
         "left_out": [{"name": name, "reason": reason} for name, reason in rehearsal.left_out.items()],
     }

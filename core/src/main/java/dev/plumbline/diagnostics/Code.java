@@ -178,6 +178,7 @@ public enum Code {
   FUNCTION_FAILS(Severity.ALLOWABLE),
   PROMPT_LENGTH(Severity.WARNING),
   PROMPT_TOO_LONG(Severity.ALLOWABLE),
+  PROMPT_ORDER(Severity.WARNING),
 
   // The cluster
   CLUSTER_UNSEEN(Severity.WARNING),

@@ -31,6 +31,7 @@ final class Common {
                 Code.EMBEDDING_MODEL,
                 Code.FUNCTION_FAILS,
                 Code.NEVER_EQUAL,
+                Code.PROMPT_ORDER,
                 Code.REASONING_IN_ANSWER,
                 Code.RECIPE_ARGUMENT,
                 Code.RECIPE_FAILED,
