@@ -4,8 +4,20 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardOpenOption.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.plumbline.compiler.Authored;
+import dev.plumbline.compiler.Options;
+import dev.plumbline.compiler.PlanCompiler;
+import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.contracts.ArtifactReference;
+import dev.plumbline.contracts.RunFolder;
+import dev.plumbline.contracts.RunId;
 import dev.plumbline.contracts.Sha256;
+import dev.plumbline.diagnostics.Source;
 import dev.plumbline.document.Node;
+import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.plan.Reuse;
+import dev.plumbline.runner.project.RunFiles;
+import dev.plumbline.runner.system.AtomicFile;
 import dev.plumbline.runner.system.Folders;
 import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.system.Json;
@@ -224,6 +236,108 @@ class ReleasedDataTest {
                 .mapToObj(
                     row -> "About t" + row % 12 + (row < keptRows && row != gap ? " then" : " now"))
                 .toList());
+  }
+
+  /** Here {@code throughput} chose 8, and now chooses 4. The first commit had only {@code auto}. */
+  @ParameterizedTest
+  @CsvSource({
+    "eebb6db, sized-f755bf7019b8, 4",
+    "e500bf2, sized-a3cb4dac225b, 8",
+    "92c782f, sized-a3cb4dac225b, 8"
+  })
+  void runKeepsItsSizeAndItsId(String commit, String id, int size) throws Exception {
+    Path folder = sizedRun(commit, id);
+
+    assertThat(json(Exit.HOLDS, folder, "show plan.json").string("run_id")).isEqualTo(id);
+    assertThat(plannedSize(folder, "")).isEqualTo(size);
+    assertThat(folder.resolve("again.json")).hasSameBinaryContentAs(folder.resolve("plan.json"));
+    assertThat(plannedSize(folder, " --run-id " + id)).isEqualTo(size);
+  }
+
+  /** The run file starts a second replica too late, so it is valid only at the run's own size. */
+  @Test
+  void runIsCheckedAtItsOwnSize() throws Exception {
+    Path folder = sizedRun("e500bf2", "sized-a3cb4dac225b");
+    List<String> check = List.of("check", "run.yaml", "--profile-file=../profile.yaml");
+    Map<String, String> offline = Map.of("HF_HUB_OFFLINE", "1");
+
+    assertThat(Invocation.of(folder, offline, false, check).err()).doesNotContain("launch-delay");
+    TranscriptTest.shell(ROOT, "rm -r work/runs");
+    assertThat(Invocation.of(folder, offline, false, check).err()).contains("launch-delay");
+  }
+
+  @Test
+  void editedFileGetsTheNewSize() throws Exception {
+    Path folder = sizedRun("e500bf2", "sized-a3cb4dac225b");
+    TranscriptTest.shell(folder, "sed -i /rank_launch_stagger/d run.yaml");
+
+    assertThat(plannedSize(folder, "")).isEqualTo(4);
+  }
+
+  @Test
+  void runWithReusedRowsOrAGivenIdKeepsItsSize() throws Exception {
+    unpack("sizes");
+    Path folder = ROOT.resolve("92c782f");
+    TranscriptTest.shell(folder, "sed -i /rank_launch_stagger/d run.yaml");
+    RunFiles.Contents files =
+        new RunFiles.Contents(
+            new Authored(
+                source(folder.resolve("run.yaml")),
+                source(ROOT.resolve("profile.yaml")),
+                _ -> new Authored.Missing("there is none", List.of())),
+            source(folder.resolve("run.lock.json")));
+    RunId first = new RunId("first");
+    Reuse reuse =
+        new Reuse(
+            first,
+            new ArtifactReference(new AbsolutePath(ROOT + "/plan.json"), Sha256.of(new byte[0])),
+            first,
+            List.of(),
+            List.of("writer"),
+            List.of(),
+            List.of(),
+            null,
+            List.of());
+    Options earlier = Options.NONE.keeping(Map.of("writer", 8));
+    ResolvedPlan named =
+        PlanCompiler.compile(files.authored(), files.lock(), earlier.withRunId(first))
+            .orElseThrow()
+            .plan();
+    ResolvedPlan reusing =
+        PlanCompiler.compile(files.authored(), files.lock(), earlier, reuse).orElseThrow().plan();
+    for (ResolvedPlan plan : List.of(named, reusing)) {
+      Path run = Files.createDirectories(Path.of(plan.folder().root().text()));
+      AtomicFile.replace(run.resolve(RunFolder.PLAN), plan::write);
+    }
+
+    assertThat(files.compile(Options.NONE, reuse).orElseThrow().plan().digest())
+        .isEqualTo(reusing.digest());
+    assertThat(plannedSize(folder, " --run-id first")).isEqualTo(8);
+    assertThat(plannedSize(folder, " --run-id second")).isEqualTo(4);
+    assertThat(plannedSize(folder, "")).isEqualTo(4);
+  }
+
+  /** The commit's project, with its plan in the workspace as if it had been submitted. */
+  private static Path sizedRun(String commit, String id) throws Exception {
+    unpack("sizes");
+    Path run = Files.createDirectories(ROOT.resolve("work/runs").resolve(id));
+    Files.copy(ROOT.resolve(commit).resolve("plan.json"), run.resolve(RunFolder.PLAN));
+    return ROOT.resolve(commit);
+  }
+
+  private static long plannedSize(Path folder, String options) throws Exception {
+    plumb(
+        Exit.HOLDS,
+        folder,
+        "plan run.yaml --profile-file ../profile.yaml --lock run.lock.json -o again.json"
+            + options);
+    Node plan = Json.parse(Files.readAllBytes(folder.resolve("again.json"))).orElseThrow();
+    return Json.number(
+        Json.items(plan.get("deployments")).getFirst().get("topology").get("tensor_parallel"));
+  }
+
+  private static Source source(Path file) throws Exception {
+    return new Source(file.toString(), Files.readAllBytes(file));
   }
 
   /** A killed command has deleted some of the listed files, so this deletes them one at a time. */

@@ -13,6 +13,7 @@ import dev.plumbline.resolve.Intent;
 import dev.plumbline.resolve.ObservedEnvironment;
 import dev.plumbline.shape.Findings;
 import dev.plumbline.shape.Located;
+import java.util.Map;
 import java.util.stream.IntStream;
 
 /**
@@ -25,8 +26,14 @@ public final class EnvironmentChecks {
   /**
    * Resolves each {@code auto}, and the number of records. A value that cannot be resolved keeps a
    * placeholder, and is marked invalid.
+   *
+   * @param keptSizes by alias, the sizes that a run which exists has for {@code throughput}
    */
-  public static Intent settle(Intent written, ObservedEnvironment observed, Findings findings) {
+  public static Intent settle(
+      Intent written,
+      ObservedEnvironment observed,
+      Map<String, Integer> keptSizes,
+      Findings findings) {
     Located<Integer> gpus = written.gpusPerNode();
     if (written.profile().value().gpusPerNode() == GpusPerNode.Word.AUTO && gpus.value() > 0) {
       if (observed.gpusPerNode() == null) {
@@ -40,7 +47,10 @@ public final class EnvironmentChecks {
     return intent.withSizes(
         gpus,
         IntStream.range(0, intent.deployments().size())
-            .mapToObj(index -> new FitChecks(intent, observed, index, findings).tensorParallel())
+            .mapToObj(index ->
+                new FitChecks(intent, observed, index, findings)
+                    .tensorParallel(
+                        keptSizes.get(intent.deployments().get(index).value().modelAlias())))
             .toList());
   }
 

@@ -2,6 +2,7 @@ package dev.plumbline.compiler;
 
 import dev.plumbline.contracts.RunId;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,9 +11,15 @@ import org.jspecify.annotations.Nullable;
  * @param cluster the profile to use, whatever the host
  * @param hostnames select the profile; if there are none, the lock's host names are used
  * @param runId null to derive it from the plan's content
+ * @param keptSizes by alias, the sizes that a run which exists has for {@code tensor_parallel:
+ *     throughput}
  */
 public record Options(
-    @Nullable String cluster, List<String> hostnames, @Nullable RunId runId, Use use) {
+    @Nullable String cluster,
+    List<String> hostnames,
+    @Nullable RunId runId,
+    Use use,
+    Map<String, Integer> keptSizes) {
   public static final Options NONE = new Options(null, List.of(), null);
 
   /** What the plan is for. A plan that is not run as it is need not pass every check. */
@@ -26,21 +33,26 @@ public record Options(
 
   public Options {
     hostnames = List.copyOf(hostnames);
+    keptSizes = Map.copyOf(keptSizes);
   }
 
   public Options(@Nullable String cluster, List<String> hostnames, @Nullable RunId runId) {
-    this(cluster, hostnames, runId, Use.RUN);
+    this(cluster, hostnames, runId, Use.RUN, Map.of());
   }
 
   public Options to(Use other) {
-    return new Options(cluster, hostnames, runId, other);
+    return new Options(cluster, hostnames, runId, other, keptSizes);
   }
 
   public Options withHostnames(List<String> names) {
-    return new Options(cluster, names, runId, use);
+    return new Options(cluster, names, runId, use, keptSizes);
   }
 
   public Options withRunId(RunId id) {
-    return new Options(cluster, hostnames, id, use);
+    return new Options(cluster, hostnames, id, use, keptSizes);
+  }
+
+  public Options keeping(Map<String, Integer> sizes) {
+    return new Options(cluster, hostnames, runId, use, sizes);
   }
 }

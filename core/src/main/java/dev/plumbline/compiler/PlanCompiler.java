@@ -86,7 +86,7 @@ public final class PlanCompiler {
             findings);
 
     LockLookup.gpus(written.intent(), lock, findings);
-    ParsedRun draft = written.check(observed, findings);
+    ParsedRun draft = written.check(observed, options, findings);
     LockedFacts facts = LockLookup.facts(draft.intent(), lock, observed, findings);
     FactChecks.check(draft.intent(), facts, findings);
     facts.providers().forEach(provider -> secrets.provider(provider.place()));
@@ -115,7 +115,7 @@ public final class PlanCompiler {
     Findings findings = new Findings();
     ParsedRun draft =
         ParsedRun.withoutLock(files, folder, options, findings)
-            .check(ObservedEnvironment.UNSEEN, findings);
+            .check(ObservedEnvironment.UNSEEN, options, findings);
     Intent intent = draft.intent();
     List<Checked.Skipped> skipped = new ArrayList<>();
     NEED_A_LOCK.forEach(check -> skipped.add(new Checked.Skipped(check, "there is no lock")));

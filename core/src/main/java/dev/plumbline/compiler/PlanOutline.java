@@ -99,7 +99,7 @@ public final class PlanOutline {
     Findings findings = new Findings();
     ParsedRun draft =
         ParsedRun.withoutLock(files, folder, options, findings)
-            .check(ObservedEnvironment.UNSEEN, findings);
+            .check(ObservedEnvironment.UNSEEN, options, findings);
     if (draft.recipe() != null) {
       findings
           .report(

@@ -19,10 +19,12 @@ public record RunId(String text) {
 
   /** Joins the name, shortened if necessary, and the first digits of the content's digest. */
   public static RunId of(String name, Sha256 content) {
-    return new RunId(
-        name.substring(0, Math.min(name.length(), Identifier.LONGEST - DIGITS - 1))
-            + "-"
-            + content.hex().substring(0, DIGITS));
+    return new RunId(shortened(name) + "-" + content.hex().substring(0, DIGITS));
+  }
+
+  /** As much of a run's name as its id has room for. */
+  public static String shortened(String name) {
+    return name.substring(0, Math.min(name.length(), Identifier.LONGEST - DIGITS - 1));
   }
 
   /** The name in an id that {@link #of} has made, or that of a numbered copy. */

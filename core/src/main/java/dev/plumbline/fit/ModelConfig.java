@@ -91,6 +91,8 @@ public final class ModelConfig {
     if (layers == 0 || hidden == 0 || vocabulary == 0 || headSize == 0) {
       return null;
     }
+    int fullLayers = fullLayers(layers);
+    int window = size("sliding_window", 0);
     int kvHeads = size("num_key_value_heads", heads);
     int rank = size("kv_lora_rank", 0);
     int experts = size("n_routed_experts", size("num_local_experts", size("num_experts", 0)));
@@ -109,7 +111,8 @@ public final class ModelConfig {
                 * (experts + size("n_shared_experts", 0));
     return new ModelShape(
         layers,
-        fullLayers(layers),
+        fullLayers,
+        window == 0 || fullLayers == layers ? null : window,
         kvHeads,
         headSize,
         rank == 0 ? 0 : rank + size("qk_rope_head_dim", 0),

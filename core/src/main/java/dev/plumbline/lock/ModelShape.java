@@ -10,12 +10,15 @@ import org.jspecify.annotations.Nullable;
  * The sizes that determine a transformer's memory use.
  *
  * @param fullLayers the layers that attend to the whole context, and not to a window
+ * @param window the tokens that the other layers attend to; null if there are none, or the lock
+ *     does not say
  * @param latentSize what latent attention caches for one token and layer; 0 for the usual kind
  * @param layerParameters in all layers together, excluding embeddings
  */
 public record ModelShape(
     int layers,
     int fullLayers,
+    @Nullable Integer window,
     int kvHeads,
     int headSize,
     int latentSize,
@@ -35,6 +38,9 @@ public record ModelShape(
         f.key("full_layers", Shapes.INDEX, ModelShape::fullLayers)
             .doc("The layers without a sliding window.")
             .required(),
+        f.key("window", Shapes.COUNT, ModelShape::window)
+            .doc("The tokens of the other layers' sliding window.")
+            .orOmit(),
         f.key("kv_heads", Shapes.COUNT, ModelShape::kvHeads).required(),
         f.key("head_size", Shapes.COUNT, ModelShape::headSize).required(),
         f.key("latent_size", Shapes.INDEX, ModelShape::latentSize)

@@ -95,8 +95,8 @@ public record ParsedRun(
    * Resolves the values that depend on the environment, and applies every rule about the run
    * itself.
    */
-  public ParsedRun check(ObservedEnvironment observed, Findings findings) {
-    Intent settled = EnvironmentChecks.settle(intent, observed, findings);
+  public ParsedRun check(ObservedEnvironment observed, Options options, Findings findings) {
+    Intent settled = EnvironmentChecks.settle(intent, observed, options.keptSizes(), findings);
     Checks.all(settled, observed.hasPins(), findings);
     EnvironmentChecks.run(settled, observed, findings);
     return new ParsedRun(run, selection, settled, notSecret, recipe);

@@ -6,7 +6,6 @@ import dev.plumbline.compiler.Authored;
 import dev.plumbline.compiler.Checked;
 import dev.plumbline.compiler.Compiled;
 import dev.plumbline.compiler.Options;
-import dev.plumbline.compiler.PlanCompiler;
 import dev.plumbline.contracts.LocalPath;
 import dev.plumbline.contracts.Sha256;
 import dev.plumbline.diagnostics.Diagnostic;
@@ -18,6 +17,7 @@ import dev.plumbline.document.Node;
 import dev.plumbline.lock.Lock;
 import dev.plumbline.lock.RecipeCode;
 import dev.plumbline.runner.project.EarlierReleases;
+import dev.plumbline.runner.project.KeptSizes;
 import dev.plumbline.runner.project.RunFiles;
 import dev.plumbline.runner.system.AtomicFile;
 import dev.plumbline.runner.system.Folders;
@@ -73,9 +73,10 @@ public record Locker(RunFiles files, Options options, Consumer<String> progress)
             return Result.refused(judged(survey.checked().diagnostics(), Optional::empty));
           }
           Node lock = Lock.SHAPE.write(survey.lock().get());
-          Source bytes = new Source(files.lock().toString(), Canonical.PRETTY.bytes(lock));
+          Source bytes = source(lock);
           Result<Compiled> compiled =
-              PlanCompiler.compile(authored.orElseThrow(), bytes, options.to(Options.Use.COMPARE));
+              new RunFiles.Contents(authored.orElseThrow(), bytes)
+                  .compile(options.to(Options.Use.COMPARE), null);
           // The compiler repeats most of the survey's warnings.
           List<Diagnostic> all =
               Stream.concat(
@@ -103,8 +104,20 @@ public record Locker(RunFiles files, Options options, Consumer<String> progress)
         purpose == Purpose.UPDATE ? Result.of(Optional.empty()) : previous();
     return authored.and(
         previous,
-        (run, lock) ->
-            Survey.of(files, run, files.host().completing(options), purpose, lock, progress));
+        (run, lock) -> Survey.of(files, run, withKeptSizes(run, lock), purpose, lock, progress));
+  }
+
+  /** A run that exists is checked at its own sizes. */
+  private Options withKeptSizes(Authored run, Optional<Lock> previous) {
+    Options here = files.host().completing(options);
+    return previous
+        .map(lock -> source(Lock.SHAPE.write(lock)))
+        .map(lock -> KeptSizes.apply(new RunFiles.Contents(run, lock), here, null))
+        .orElse(here);
+  }
+
+  private Source source(Node lock) {
+    return new Source(files.lock().toString(), Canonical.PRETTY.bytes(lock));
   }
 
   /** A damaged lock is not silently replaced, because its pinned commits would change. */

@@ -122,7 +122,7 @@ record Survey(Checked checked, Optional<Lock> lock) {
             counted,
             context.willWriteLock(),
             true);
-    Intent settled = draft.check(observed, findings).intent();
+    Intent settled = draft.check(observed, options, findings).intent();
     FactChecks.servers(servers.servers(), settled, findings);
     unknownFits(context, settled, observed);
 

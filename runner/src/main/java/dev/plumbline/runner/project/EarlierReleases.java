@@ -1,15 +1,8 @@
 package dev.plumbline.runner.project;
 
-import dev.plumbline.compiler.PlanReader;
-import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.contracts.RunId;
-import dev.plumbline.diagnostics.Source;
 import dev.plumbline.plan.ResolvedPlan;
-import dev.plumbline.plan.StoredPlan;
-import dev.plumbline.runner.system.Folders;
 import dev.plumbline.runner.system.Packaged;
-import dev.plumbline.runner.system.Reads;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -37,24 +30,10 @@ public final class EarlierReleases {
 
   private static List<Path> sameName(ResolvedPlan plan) {
     Optional<String> name = RunId.nameIn(plan.runId().text());
-    try {
-      return Folders.list(Path.of(plan.workspace().runs().text())).stream()
-          .filter(folder -> RunId.nameIn(String.valueOf(folder.getFileName())).equals(name))
-          .toList();
-    } catch (IOException _) {
-      return List.of();
-    }
+    return RunFolders.in(plan.workspace(), id -> RunId.nameIn(id).equals(name));
   }
 
   private static Optional<ResolvedPlan> earlierPlan(Path folder) {
-    Path file = folder.resolve(RunFolder.PLAN);
-    try {
-      return PlanReader.read(new Source(file.toString(), Reads.allBytes(file)))
-          .value()
-          .map(StoredPlan::plan)
-          .filter(plan -> !plan.packageVersion().equals(Packaged.VERSION));
-    } catch (IOException _) {
-      return Optional.empty();
-    }
+    return RunFolders.plan(folder).filter(plan -> !plan.packageVersion().equals(Packaged.VERSION));
   }
 }

@@ -86,7 +86,8 @@ public final class RunFiles {
 
   /** The files as they were at one moment, so that they give the same plan each time. */
   public record Contents(Authored authored, Source lock) {
-    public Result<Compiled> compile(Options options, @Nullable Reuse reuse) {
+    public Result<Compiled> compile(Options given, @Nullable Reuse reuse) {
+      Options options = KeptSizes.apply(this, given, reuse);
       Result<Compiled> strict = PlanCompiler.compile(authored, lock, options, reuse);
       if (strict.diagnostics().stream().noneMatch(each -> each.severity() == Severity.ALLOWABLE)) {
         return strict;

@@ -17,8 +17,6 @@ import dev.plumbline.shape.Located;
 import dev.plumbline.shape.Place;
 import dev.plumbline.text.Words;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
@@ -28,8 +26,12 @@ import org.jspecify.annotations.Nullable;
 public record FitChecks(Intent intent, ObservedEnvironment observed, int index, Findings findings) {
   private static final int MAX_STAGES = 64;
 
-  /** The configured size, or the one that {@code auto} or {@code throughput} stands for. */
-  public int tensorParallel() {
+  /**
+   * The configured size, or the one that {@code auto} or {@code throughput} stands for.
+   *
+   * @param kept replaces the choice of {@code throughput}, if the model still fits at that size
+   */
+  public int tensorParallel(@Nullable Integer kept) {
     Topology topology = deployment().value().topology();
     if (!(topology.tensorParallel() instanceof TensorParallel.Word word)
         || intent.gpusPerNode().value() == 0) {
@@ -38,7 +40,11 @@ public record FitChecks(Intent intent, ObservedEnvironment observed, int index, 
     Fit fit = observed.fit(intent, index).orElse(null);
     List<Integer> suitable = fit == null ? List.of() : suitableSizes(fit);
     if (fit != null && !suitable.isEmpty()) {
-      return word == TensorParallel.Word.AUTO ? suitable.getFirst() : fastest(fit, suitable);
+      return switch (word) {
+        case AUTO -> suitable.getFirst();
+        case THROUGHPUT ->
+            kept != null && suitable.contains(kept) ? kept : Throughput.fastest(fit, suitable);
+      };
     }
     if (fit != null && fit.budget() instanceof MemoryBudget.Estimate) {
       report(
@@ -65,13 +71,6 @@ public record FitChecks(Intent intent, ObservedEnvironment observed, int index, 
 
   private List<Integer> suitableSizes(Fit fit) {
     return sizes(fit, each -> each.hasRoomToSpare() && each.brokenBlock().isEmpty());
-  }
-
-  /** Of equally fast sizes, the smallest. */
-  private static int fastest(Fit fit, List<Integer> sizes) {
-    return Collections.max(
-        sizes,
-        Comparator.comparingDouble(size -> Throughput.of(fit.on(size)).orElseThrow().perGpu()));
   }
 
   /**
@@ -155,7 +154,7 @@ public record FitChecks(Intent intent, ObservedEnvironment observed, int index, 
           .help("{}", suggestFixes(fit));
     } else if (fit.budget() instanceof MemoryBudget.Estimate estimate
         && Throughput.of(fit).orElseThrow().isCacheSmall()) {
-      int best = fastest(fit, orElse(suitableSizes(fit), List.of(fit.tensorParallel())));
+      int best = Throughput.fastest(fit, orElse(suitableSizes(fit), List.of(fit.tensorParallel())));
       report(
               Code.FIT_SMALL_CACHE,
               size(),

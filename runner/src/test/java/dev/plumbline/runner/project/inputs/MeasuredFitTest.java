@@ -30,7 +30,7 @@ import org.junit.jupiter.api.Test;
 /** The estimate against start-ups of vLLM that others have logged. */
 @Tag("real")
 class MeasuredFitTest {
-  private static final Path MODELS = Path.of("../../shared/public/models");
+  static final Path MODELS = Path.of("../../shared/public/models");
 
   @Test
   void agreesWithPublicLogs() throws IOException {
@@ -133,7 +133,7 @@ class MeasuredFitTest {
         Integer.parseInt(row.get("pp")));
   }
 
-  private static long checkpointBytes(String folder) throws IOException {
+  static long checkpointBytes(String folder) throws IOException {
     Matcher row =
         Pattern.compile("\\| " + Pattern.quote(folder) + " \\|.*\\| (\\d+) \\|")
             .matcher(Files.readString(MODELS.resolve("SOURCES.md")));
