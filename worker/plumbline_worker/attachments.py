@@ -25,6 +25,11 @@ NOT_DELIVERED = ("parquet-files", CALLS, PROCESSOR_FILES)  # The last has only t
 IMAGE_NAME = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\.\w+")
 
 
+def is_image(name: str) -> bool:
+    """Whether a column has generated this file of a worker's folder."""
+    return name.startswith(IMAGES + "/") and bool(IMAGE_NAME.fullmatch(name.rpartition("/")[2]))
+
+
 def make_images_durable(storage: Any) -> None:
     """An image must be on the disk before the row that names it.
 
@@ -73,7 +78,7 @@ class Gathering:
         self.calls: set[str] = set()
         for number, worker in enumerate(workers):
             for name, file in combining.files_in(worker).items():
-                if name.startswith(IMAGES + "/") and IMAGE_NAME.fullmatch(file.name):
+                if is_image(name):
                     self.images[file.name] = (name, file)
                 elif name.partition("/")[0] not in NOT_DELIVERED:
                     self.sources[deliverable(name)][f"{combining.label(start)}-{number}"] = file

@@ -1,4 +1,4 @@
-"""Keeps one alias's open requests within the share that the job has given this worker."""
+"""Keeps the open requests of one deployment or hosted alias within the share that the job has given this worker."""
 
 import asyncio
 import heapq
@@ -14,7 +14,8 @@ class Gate:
     The lowest record goes first. So few records are half made at any time, and a crash loses few answers.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, alias: str) -> None:
+        self.alias = alias
         self.limit = 0
         self.admitted = 0
         self.sent = 0

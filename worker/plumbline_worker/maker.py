@@ -3,6 +3,7 @@
 import asyncio
 import errno
 from collections.abc import Awaitable, Callable, Sequence
+from pathlib import Path
 from typing import Any
 
 from . import Fault, Json, scrubber
@@ -12,7 +13,8 @@ from .engine.pipeline import Pipeline
 from .engine.steps import BeforeBatch, Draft, Step
 from .failures import RecordFailure, causes_of
 from .rows import CUT, Encoder
-from .saved.reused import ReusedValues, require_same_seed
+from .saved.reused import ReusedValues, Values, require_same_seed
+from .saved.unfinished import Unfinished
 from .seeds.records import Seeds
 
 DISK_FULL = (errno.ENOSPC, errno.EDQUOT)
@@ -27,6 +29,7 @@ class Maker:
         pipeline: Pipeline,
         seeds: Seeds | None,
         earlier: ReusedValues,
+        folder: Path,
         ask: Ask,
         deliver: Callable[[Json], None],
     ) -> None:
@@ -36,6 +39,7 @@ class Maker:
         self.generated = Encoder(pipeline.forms, seeds)
         # A plugin's processor may change any value, so its output has separate types.
         self.encoder = Encoder(pipeline.forms, None) if pipeline.plugins else self.generated
+        self.unfinished = Unfinished(pipeline, self.generated, folder)
         self.working: set[Step] = set()
         self.trying_passed = asyncio.Lock()
 
@@ -56,7 +60,7 @@ class Maker:
         """A processor of the seed gets its whole batch, even if an earlier try has made some of those records."""
         before = [stage[0] for stage in self.pipeline.stages if isinstance(stage[0], BeforeBatch)]
         batch = self.pipeline.batch_of(records[0]) if before else records
-        drafts = await self.begin(batch)
+        drafts = await self.begin(batch, self.unfinished.of(batch))
         if len(batch) == len(records):
             return drafts
         for step in before:
@@ -67,11 +71,11 @@ class Maker:
                 each.aside.pop(CALLS, None)  # The rows that are saved already have this batch's files.
         return [draft for draft in drafts if draft.index in wanted]
 
-    async def begin(self, records: Sequence[int]) -> list[Draft]:
-        """Each draft has its seed row, its samples, and the values that it takes from an earlier run."""
+    async def begin(self, records: Sequence[int], saved: Sequence[Values] = ()) -> list[Draft]:
+        """Each draft has its seed row, its samples, and its `saved` values or those of an earlier run."""
         seeded = self.seeds.of(records).to_pylist(maps_as_pydicts="lossy") if self.seeds else [{}] * len(records)
         drafts = {record: Draft(record, dict(row)) for record, row in zip(records, seeded, strict=True)}
-        earlier = list(self.earlier.of(records))
+        earlier = {values[0]: values for values in (*self.earlier.of(records), *saved)}.values()
         for record, stored, _ in earlier:
             require_same_seed(record, drafts[record].values, stored)
         for draft, drawn in zip(drafts.values(), await self.pipeline.sample(len(records)), strict=True):
@@ -106,9 +110,13 @@ class Maker:
                 except RecordFailure as failure:
                     failures[None] = failure
             if not failures:
+                if is_last:
+                    self.unfinished.forget(draft)
                 return True
             step, first = next(iter(failures.items()))
             order = await self.ask(draft.index, first, step is None or step.reads_generated)
+            if order != "column":
+                self.unfinished.forget(draft)
             if order == "drop":
                 return False
             if order == "record":
@@ -150,6 +158,8 @@ class Maker:
                     await tasks[needed]
             if not failures and (failure := await self.run(step, [draft])):
                 failures[step] = failure
+            elif step in draft.done and step.asks_model:
+                self.unfinished.answered(draft)
 
         todo = [step for step in stage if step not in draft.done]
         if len(todo) == 1:

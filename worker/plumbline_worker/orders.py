@@ -6,6 +6,8 @@ import logging
 import time
 from collections.abc import Coroutine
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 from . import Json, pipe, wire
@@ -34,11 +36,12 @@ class OrderLoop:
         seeds: Seeds | None,
         earlier: ReusedValues,
         batches: SegmentWriter,
+        folder: Path,
         usage: Usage,
         most_rows: int,
     ) -> None:
         self.seeds, self.batches, self.usage, self.most_rows = seeds, batches, usage, most_rows
-        self.maker = Maker(pipeline, seeds, earlier, self.ask, self.deliver)
+        self.maker = Maker(pipeline, seeds, earlier, folder, self.ask, self.deliver)
         self.pipeline = pipeline
         self.cpu_seconds = 0.0
         first = seeds and seeds.of(pipeline.records[:8])
@@ -64,6 +67,8 @@ class OrderLoop:
                     raise order
                 if order["order"] == "make":
                     self.spawn(self.maker.make(order["records"]))
+                elif order["order"] == "restore":
+                    self.maker.unfinished.restore(order)
                 elif order["order"] == "limit":
                     for alias, gate in self.pipeline.gates.items():
                         gate.set_limit(order["shares"].get(alias, 1))
@@ -81,6 +86,7 @@ class OrderLoop:
             return None
         finally:
             await self.save()
+            await self.save_unfinished()
             self.count()
             for task in self.tasks:
                 task.cancel()
@@ -154,11 +160,22 @@ class OrderLoop:
                 if is_last and len(self.unsaved) < self.rows_in_a_batch():
                     return
 
+    async def save_unfinished(self) -> None:
+        async with self.saving:
+            for columns, rows in self.maker.unfinished.take().items():
+                for start in range(0, len(rows), size := self.rows_in_a_batch()):
+                    table = self.maker.generated.table(rows[start : start + size])
+                    saving = partial(self.batches.save, table, list(columns))
+                    segment = await asyncio.get_running_loop().run_in_executor(self.saver, saving)
+                    self.row_bytes = max(self.row_bytes, table.nbytes // len(table))
+                    pipe.send({"event": "saved", "segment": segment})
+
     async def save_periodically(self) -> None:
         """Saves the first rows early, so that progress is visible, and later rows less often, to write fewer files."""
         while True:
             await asyncio.sleep(min(1 + self.batches.count, MAX_SECONDS_UNSAVED))
             await self.save()
+            await self.save_unfinished()
 
     def count(self) -> None:
         before, self.cpu_seconds = self.cpu_seconds, time.process_time()
@@ -166,6 +183,7 @@ class OrderLoop:
         pace: wire.Pace = {
             "cpu_millis": round(1000 * (self.cpu_seconds - before)),
             "row_bytes": self.row_bytes,
+            "unfinished": len(self.maker.unfinished.records),
             "traffic": {alias: gate.take() for alias, gate in gates.items()},
             "shares": {alias: gate.limit for alias, gate in gates.items()},
         }

@@ -32,10 +32,11 @@ class Starter:
 
     def facts(self) -> wire.StarterReply:
         records = self.constants.first(keywords(self.tree, "num_records"), int) or RECORDS
-        alias = self.constants.first(keywords(self.tree, "model_alias"), str) or "writer"
+        uses = sorted(keywords(self.tree, "model_alias"), key=lambda each: each.lineno)
+        aliases = [alias for alias in map(self.constants.value_or_unknown, uses) if isinstance(alias, str)]
         return {
             "records": records,
-            "alias": alias,
+            "aliases": list(dict.fromkeys(aliases)) or ["writer"],
             "builder": [*below("arguments", list(self.arguments())), *listed("seed_readers", self.seed_readers())],
             "invocation": below("mcp_providers", list(self.tool_servers())),
             "client": below("dependencies", listed("requirements", self.requirements())),

@@ -338,7 +338,7 @@ class StarterRequest(TypedDict):
 
 class StarterReply(TypedDict):
     records: int
-    alias: str
+    aliases: list[str]
     builder: list[str]
     invocation: list[str]
     client: list[str]
@@ -477,12 +477,13 @@ class ShardOrder(TypedDict):
     seed: ShardSeed
     reused: Reused
     providers: list[Provider]
-    deployed: list[str]
+    deployed: dict[str, str]
     mcp_providers: list[ToolServer]
     run_config: EngineSettings
     managed_assets: str
     cut_answers: Literal["retry", "keep", "reject"] | None
     keeps_reasoning: bool
+    takes_turns: bool
     lists_answers: bool
 
 
@@ -496,6 +497,12 @@ class StartOrder(TypedDict):
 class SecretsOrder(TypedDict):
     order: Literal["secrets"]
     patterns: list[SecretPattern]
+
+
+class RestoreOrder(TypedDict):
+    order: Literal["restore"]
+    segments: list[Segment]
+    worker_folders: list[str]
 
 
 class MakeOrder(TypedDict):
@@ -533,7 +540,7 @@ class FinishOrder(TypedDict):
     output: str
 
 
-ToWorker = ShardOrder | StartOrder | SecretsOrder | MakeOrder | LimitOrder | RetryOrder | DropOrder | SaveOrder | FinishOrder
+ToWorker = ShardOrder | StartOrder | SecretsOrder | RestoreOrder | MakeOrder | LimitOrder | RetryOrder | DropOrder | SaveOrder | FinishOrder
 
 
 FaultKind = Literal["permanent", "temporary", "service"]
@@ -619,6 +626,7 @@ class Traffic(TypedDict):
 class Pace(TypedDict):
     cpu_millis: int
     row_bytes: int
+    unfinished: int
     traffic: dict[str, Traffic]
     shares: dict[str, int]
 

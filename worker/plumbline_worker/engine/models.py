@@ -33,13 +33,20 @@ class Model:
     """Intercepts the calls between Data Designer's client for one model alias and its HTTP adapter."""
 
     def __init__(
-        self, facade: Any, config: Any, usage: Usage, checker: answers.Checker, *, is_hosted: bool, throttles: bool
+        self,
+        facade: Any,
+        config: Any,
+        gate: Gate,
+        usage: Usage,
+        checker: answers.Checker,
+        *,
+        is_hosted: bool,
+        throttles: bool,
     ) -> None:
         """`throttles` keeps Data Designer's own throttle, in addition to the job's."""
-        self.alias, self.timeout = config.alias, config.inference_parameters.timeout
+        self.gate, self.timeout = gate, config.inference_parameters.timeout
         self.usage, self.checker, self.is_hosted, self.throttles = usage, checker, is_hosted, throttles
         self.control = Control()
-        self.gate = Gate()
         self.latest: tuple[Send, Any] | None = None
         self.greeting: asyncio.Future[bool] | None = None
         self.last_reply = time.monotonic()
@@ -84,10 +91,10 @@ class Model:
         async def ask(request: Any) -> Any:
             this = tries.current()
             self.latest = send, request
-            avoided = ",".join(str(number) for alias, number in this.avoided if alias == self.alias)
+            avoided = ",".join(str(number) for alias, number in this.avoided if alias == self.gate.alias)
             with self.control.watching(lambda: repeat(request)):
                 response = await self.exchange(send, with_header(request, connections.AVOID, avoided))
-                this.replica = None if self.is_hosted else (self.alias, connections.REPLICA.get())
+                this.replica = None if self.is_hosted else (self.gate.alias, connections.REPLICA.get())
                 self.check(request, response, this)
             return response
 
@@ -150,7 +157,7 @@ class Model:
         """Tells a long answer from a server that hangs."""
         while True:
             await asyncio.sleep(SECONDS_BEFORE_A_GREETING)
-            if self.gate.sent and time.monotonic() - self.last_reply > SECONDS_BEFORE_A_GREETING:
+            if self.latest and self.gate.sent and time.monotonic() - self.last_reply > SECONDS_BEFORE_A_GREETING:
                 self.usage.has_passed_test = await self.greets() or self.usage.has_passed_test
 
 

@@ -16,6 +16,7 @@ from data_designer.engine.storage.media_storage import StorageMode
 
 from .. import Fault, Json, attachments, forms, wire
 from ..failures import one_line
+from ..gate import Gate
 from ..rows import CUT, OUTLINES
 from ..saved import outlines
 from ..usage import Usage
@@ -122,15 +123,21 @@ class Pipeline:
         )
 
         self.models = []
+        self.gates: dict[str, Gate] = {}
+        deployed = shard["deployed"] if shard else {}
         used = {alias for each in columns for alias in each.config.get_model_aliases()}
         for config in (each for each in builder.model_configs if each.alias in used):
             facade = resources.model_registry.get_model(model_alias=config.alias)
             # A plan of release 0.1.0 has no setting, and keeps its cut answers without a mark.
             keeps_cut = cut_answers in ("keep", None)
             checker = Checker(keeps_cut=keeps_cut, keeps_reasoning=bool(shard and shard["keeps_reasoning"]))
-            is_hosted = not (shard and config.alias in shard["deployed"])
-            self.models.append(models.Model(facade, config, usage, checker, is_hosted=is_hosted, throttles=throttles))
-        self.gates = {each.alias: each.gate for each in self.models}
+            lead, is_hosted = deployed.get(config.alias, config.alias), config.alias not in deployed
+            gate = self.gates.setdefault(lead, Gate(lead))
+            self.models.append(
+                models.Model(facade, config, gate, usage, checker, is_hosted=is_hosted, throttles=throttles)
+            )
+        # A processor of the seed may move values between records, so they cannot be saved one by one.
+        self.saves_columns = bool(shard and shard["takes_turns"]) and not before
 
     @property
     def takes_batches(self) -> bool:

@@ -61,6 +61,7 @@ class Step:
     outputs: Sequence[str] = ()
     reads_generated = True  # Whether regenerating the record changes this step's input.
     takes_batch = False  # Whether its result for one record may depend on the others.
+    asks_model = False
     asks_for_reasoning = False  # Whether reasoning is a part of its answers.
     service: Control | None = None  # Set if the step may call a tool server, a remote validator or the like.
 
@@ -75,6 +76,7 @@ class Column(Step):
         self.generator, self.config = generator, generator.config
         self.name = self.config.name
         self.outputs = [self.name, *self.config.side_effect_columns]
+        self.asks_model = bool(self.config.get_model_aliases())
         self.required = graph.get_required_columns(self.name)
         if getattr(self.config, "tool_alias", None) or getattr(self.config, "validator_type", None) == "remote":
             self.service = Control()

@@ -16,6 +16,7 @@ from .segments import SavedValues
 
 # Records are handed out in order, so only the batches that the earlier run's workers had open at once are needed.
 BATCHES_IN_MEMORY = 32
+Values = tuple[int, Json, Sequence[str]]  # A record, all that was stored for it, and the columns to copy.
 
 
 class ReusedValues:
@@ -25,8 +26,8 @@ class ReusedValues:
         self.saved = SavedValues(records, (each for each in segments if each["columns"] is not None))
         self.table = lru_cache(BATCHES_IN_MEMORY)(self.read)
 
-    def of(self, records: Sequence[int]) -> Iterator[tuple[int, Json, Sequence[str]]]:
-        """Yields each record that has earlier values, with all that were stored and the columns to copy."""
+    def of(self, records: Sequence[int]) -> Iterator[Values]:
+        """Leaves out the records that have no earlier values."""
         wanted = np.asarray(records)
         numbers = self.saved.numbers_of(wanted)
         for number in np.unique(numbers[numbers >= 0]):

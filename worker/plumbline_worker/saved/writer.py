@@ -23,13 +23,15 @@ class SegmentWriter:
         segment_list.parent.mkdir(parents=True, exist_ok=True)
         segment_list.touch()
 
-    def save(self, table: pa.Table) -> wire.Segment:
+    def save(self, table: pa.Table, columns: list[str] | None = None) -> wire.Segment:
+        """`columns` are those that the records have so far, if they are not yet rows."""
         content, path = io.BytesIO(), self.list.with_name(f"batch_{self.count:05}.parquet")
         with tables.Writer(content, table.schema, has_checksums=True) as writer:
             writer.add(table)
         append(path.with_suffix(".tmp"), content.getbuffer())
         path.with_suffix(".tmp").replace(path)
         segment = of_batches([pinned(path, content.getbuffer())], table[RECORD].to_numpy())
+        segment["columns"] = columns
         append(self.list, json.dumps(segment).encode() + b"\n")
         self.count += 1
         return segment

@@ -19,11 +19,4 @@ output:
 
 # An alias without a deployment uses the hosted provider that the recipe names. To serve it in each job instead:
 # deployments:
-#   - model_alias: <alias>
-#     model: Qwen/Qwen2.5-7B-Instruct # Or a folder.
-#     server:
-#       type: vllm
-#       image: {name: vllm} # From `plumb image add`. Leave it out with `container_runtime: none`.
-#       extra_args: [--max-model-len=8192]
-#     topology:
-#       tensor_parallel: auto
+<deployments>

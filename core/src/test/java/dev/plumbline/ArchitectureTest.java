@@ -41,6 +41,7 @@ class ArchitectureTest {
           "platform",
           "fit",
           "servers",
+          "pool",
           "resolve",
           "checks",
           "compiler",

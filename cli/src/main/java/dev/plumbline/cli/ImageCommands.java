@@ -38,8 +38,8 @@ final class ImageCommands {
         syntax.option(
             "--server",
             "TYPE",
-            Syntax.choice(ServerType.values()),
-            Words.or(List.of(ServerType.values())) + ".");
+            Syntax.choice(ServerType.startable()),
+            Words.or(List.of(ServerType.startable())) + ".");
     private final Supplier<Optional<String>> version =
         syntax.option(
             "--server-version",

@@ -6,6 +6,7 @@ import dev.plumbline.compiler.Compiled;
 import dev.plumbline.compiler.Options;
 import dev.plumbline.contracts.RunId;
 import dev.plumbline.diagnostics.Result;
+import dev.plumbline.plan.Addresses;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.plan.StoredPlan;
 import dev.plumbline.runner.project.RunFiles;
@@ -67,7 +68,9 @@ final class SubmitCommand implements Command {
     }
     Result<RunCreator> creator =
         saved
-            .map(plan -> plan.map(stored -> new RunCreator(console.host(), stored, Map.of())))
+            .map(plan ->
+                plan.map(
+                    stored -> new RunCreator(console.host(), stored, Map.of(), Addresses.NONE)))
             .orElseGet(() ->
                 compile(files, console).map(compiled -> RunCreator.of(console.host(), compiled)));
     if (dryRun.getAsBoolean()) {

@@ -17,7 +17,10 @@ import dev.plumbline.checks.policy.ShellVariables;
 import dev.plumbline.checks.policy.TimeChecks;
 import dev.plumbline.checks.policy.builder.BuilderChecks;
 import dev.plumbline.checks.policy.builder.ShardableChecks;
+import dev.plumbline.checks.policy.serving.ExternalChecks;
+import dev.plumbline.checks.policy.serving.PoolChecks;
 import dev.plumbline.checks.policy.serving.ServerPolicy;
+import dev.plumbline.checks.policy.serving.SharedServerChecks;
 import dev.plumbline.resolve.Intent;
 import dev.plumbline.shape.Findings;
 import java.util.List;
@@ -55,8 +58,13 @@ public final class Checks {
           new Policy(TimeChecks::check),
           new Policy(ServerPolicy::check),
           new Policy(PinChecks::check),
+          new Policy(ExternalChecks::check),
+          new Policy(SharedServerChecks::check),
+          new WithoutPins(PoolChecks::withoutPins),
+          new Policy(PoolChecks::check),
           new Invariant(ResourceChecks::check),
           new Invariant(PlacementChecks::check),
+          new Policy(PoolChecks::idleGpus),
           new Policy(TimeChecks::launchDelays),
           new Policy(ShardableChecks::check),
           new WithoutPins(ShardableChecks::withoutPins),

@@ -7,6 +7,7 @@ import dev.plumbline.checks.policy.builder.RepeatChecks;
 import dev.plumbline.checks.policy.cluster.ClusterChecks;
 import dev.plumbline.checks.policy.serving.FitChecks;
 import dev.plumbline.checks.policy.serving.ServerPolicy;
+import dev.plumbline.checks.policy.serving.SharedServerChecks;
 import dev.plumbline.checks.policy.serving.StarvationChecks;
 import dev.plumbline.config.GpusPerNode;
 import dev.plumbline.resolve.Intent;
@@ -80,5 +81,8 @@ public final class EnvironmentChecks {
     RepeatChecks.check(intent, observed, seedRows, findings);
     ModelChecks.check(intent, observed, findings);
     StarvationChecks.check(intent, findings);
+    if (observed.hasPins()) {
+      SharedServerChecks.copies(intent, findings);
+    }
   }
 }

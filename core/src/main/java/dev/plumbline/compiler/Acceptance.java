@@ -9,8 +9,8 @@ import dev.plumbline.contracts.Sha256;
 import dev.plumbline.diagnostics.Source;
 import dev.plumbline.document.Canonical;
 import dev.plumbline.document.Node;
+import dev.plumbline.plan.Addresses;
 import dev.plumbline.plan.DependencyLock;
-import dev.plumbline.plan.ExtraInputs;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.plan.Reuse;
 import dev.plumbline.resolve.Assembly;
@@ -20,8 +20,6 @@ import dev.plumbline.resolve.Provenance;
 import dev.plumbline.shape.Findings;
 import dev.plumbline.shape.Located;
 import dev.plumbline.shape.Place;
-import java.util.Collections;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -46,7 +44,9 @@ public record Acceptance(
     String name = RunId.nameIn(failed.runId().text()).orElse(failed.runId().text());
     ResolvedPlan plan = assembly.plan(RunIds.derive(new Identifier(name), assembly));
     return new Compiled(
-        plan, Map.of(plan.client().dependencyLock().path(), wheels.apply(plan.folder())));
+        plan,
+        Map.of(plan.client().dependencyLock().path(), wheels.apply(plan.folder())),
+        Addresses.NONE);
   }
 
   /** The default destination is in the run's own folder. */
@@ -64,9 +64,7 @@ public record Acceptance(
   }
 
   private LockedFacts withoutServers(LockedFacts facts) {
-    ExtraInputs extra = facts.extraInputs();
-    Map<String, List<String>> arguments = new LinkedHashMap<>(extra.arguments());
-    arguments.keySet().removeIf(pointer -> pointer.startsWith("/deployments/"));
+
     return new LockedFacts(
         release,
         new Located<>(bundle, facts.runtimeBundle().place()),
@@ -76,7 +74,7 @@ public record Acceptance(
         facts.providers(),
         facts.pins(),
         new LockedFacts.Sizing(facts.sizing().defaults(), facts.sizing().queue(), List.of()),
-        new ExtraInputs(extra.pins(), Collections.unmodifiableMap(arguments), extra.secrets()));
+        facts.extraInputs().ofDeployments(List.of()));
   }
 
   private static Provenance withDependencies(
@@ -94,6 +92,7 @@ public record Acceptance(
         provenance.graph(),
         provenance.notSecret(),
         provenance.allow(),
-        provenance.defaults());
+        provenance.defaults(),
+        provenance.firstReplicas());
   }
 }

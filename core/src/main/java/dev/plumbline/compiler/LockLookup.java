@@ -129,7 +129,8 @@ record LockLookup(Intent intent, Located<Lock> lock, Findings findings) {
           .given(intent.sourceRoot().place())
           .help(FactChecks.LOCK_AGAIN);
     }
-    return new ExtraInputs(pinning.pins(), pinning.arguments(), secrets);
+    return new ExtraInputs(pinning.pins(), pinning.arguments(), secrets)
+        .ofDeployments(intent.deployments().stream().map(each -> each.place().index()).toList());
   }
 
   private LockedFacts.Server server(Located<Server> server) {
@@ -209,7 +210,7 @@ record LockLookup(Intent intent, Located<Lock> lock, Findings findings) {
                 entries.isEmpty() ? "no provider" : entries.size() + " providers",
                 name)
             .beside(list, "its providers are listed here")
-            .given(intent.inEveryDeployment("model_alias"))
+            .given(intent.placesOfAliases())
             .help(
                 "{}",
                 entries.isEmpty()

@@ -10,6 +10,7 @@ import dev.plumbline.checks.secrets.SecretScan;
 import dev.plumbline.compiler.draft.ParsedRun;
 import dev.plumbline.compiler.draft.RecipeLookup;
 import dev.plumbline.compiler.draft.SubmitMachine;
+import dev.plumbline.config.Deployment;
 import dev.plumbline.config.GpusPerNode;
 import dev.plumbline.config.Invocation;
 import dev.plumbline.config.RunConfig;
@@ -22,10 +23,12 @@ import dev.plumbline.document.Canonical;
 import dev.plumbline.document.Node;
 import dev.plumbline.lock.Lock;
 import dev.plumbline.lock.LockedGraph;
+import dev.plumbline.plan.Addresses;
 import dev.plumbline.plan.Defaults;
 import dev.plumbline.plan.DependencyLock;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.plan.Reuse;
+import dev.plumbline.pool.FirstAssignment;
 import dev.plumbline.resolve.Assembly;
 import dev.plumbline.resolve.Defaulting;
 import dev.plumbline.resolve.Intent;
@@ -143,11 +146,15 @@ public final class PlanCompiler {
     boolean hasDefaults = Defaulting.appliesTo(lock);
     Intent intent =
         draft.intent().with(hasDefaults ? unset.fill(bare) : bare, draft.run().output());
-    // Adding an entry to one of these lists must not start another run.
+    // Adding an entry to one of these lists, or moving a server, must not start another run.
     Node run =
         ((Node.Mapping) RunConfig.SHAPE.write(draft.run()))
             .without("not_secret", "allow")
-            .with("invocation", Invocation.SHAPE.write(bare));
+            .with("invocation", Invocation.SHAPE.write(bare))
+            .with(
+                "deployments",
+                Node.of(
+                    draft.run().deployments(), each -> Deployment.SHAPE.write(each.withoutUrls())));
     Node builder = requireNonNull(requireNonNull(intent.builder()).root().node());
     Function<RunFolder, Node> dependencies =
         folder ->
@@ -173,7 +180,9 @@ public final class PlanCompiler {
                 .orElse(null),
             draft.run().notSecret(),
             hasDefaults ? draft.run().allow() : null,
-            hasDefaults ? unset : Defaults.NONE);
+            hasDefaults ? unset : Defaults.NONE,
+            placed ->
+                FirstAssignment.choose(placed, requireNonNull(intent.builder()).askedAliases()));
     Assembly assembly =
         reuse == null
             ? new Assembly(intent, facts, provenance)
@@ -189,7 +198,8 @@ public final class PlanCompiler {
     if (plan.builder().source() != null) {
       documents.put(plan.builder().source().path(), builder);
     }
-    return new Compiled(plan, Collections.unmodifiableMap(documents));
+    return new Compiled(
+        plan, Collections.unmodifiableMap(documents), Addresses.in(draft.run().deployments()));
   }
 
   private static Sha256 digest(Node document) {

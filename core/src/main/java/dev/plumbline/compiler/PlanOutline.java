@@ -36,6 +36,7 @@ import dev.plumbline.resolve.KeyOrder;
 import dev.plumbline.resolve.ObservedEnvironment;
 import dev.plumbline.shape.Findings;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -63,7 +64,7 @@ public final class PlanOutline {
         settings(
             plan.invocation().withoutDefaults().authored(),
             plan.client().authored(),
-            plan.deployments().stream().map(ResolvedDeployment::authored).toList(),
+            plan.allDeployments(),
             plan.arrayTasks(),
             plan.submission(),
             plan.selectedProfile().profile(),
@@ -120,7 +121,10 @@ public final class PlanOutline {
         settings(
             Defaulting.of(intent).clear(run.invocation()),
             run.client(),
-            run.deployments(),
+            run.deployments().stream()
+                .sorted(Comparator.comparing(Deployment::isExternal))
+                .map(Deployment::withoutUrls)
+                .toList(),
             run.arrayTasks(),
             run.submission().withDefaults(intent.jobOptions()),
             intent.profile().value(),

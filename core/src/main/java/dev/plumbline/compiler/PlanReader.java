@@ -127,7 +127,7 @@ public final class PlanReader {
     }
     return switch (section) {
       case SHARDS, "queue" -> Code.PLAN_SHARDS;
-      case "deployments", "memory_budgets" -> Code.PLAN_DEPLOYMENTS;
+      case "deployments", "external_deployments", "memory_budgets" -> Code.PLAN_DEPLOYMENTS;
       case "invocation" -> Code.PLAN_INVOCATION;
       case "builder" -> pointer.contains("external") ? Code.PLAN_ALIASES : Code.PLAN_BUILDER;
       case "pins" -> Code.LOCK_PINS;

@@ -9,6 +9,7 @@ import dev.plumbline.checks.invariants.ProfileChecks;
 import dev.plumbline.checks.invariants.TextChecks;
 import dev.plumbline.checks.secrets.NotSecret;
 import dev.plumbline.config.BuilderInput;
+import dev.plumbline.config.Deployment;
 import dev.plumbline.config.GpusPerNode;
 import dev.plumbline.config.JobOptions;
 import dev.plumbline.config.Output;
@@ -34,6 +35,8 @@ import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.plan.Reuse;
 import dev.plumbline.plan.SelectedProfile;
 import dev.plumbline.plan.Selection;
+import dev.plumbline.pool.FirstAssignment;
+import dev.plumbline.pool.Seat;
 import dev.plumbline.resolve.Assembly;
 import dev.plumbline.resolve.Builder;
 import dev.plumbline.resolve.Intent;
@@ -62,10 +65,13 @@ record StoredParts(Located<ResolvedPlan> stored, Findings findings) {
     parts.strings(intent);
     parts.selection();
     parts.reuse();
+    parts.external();
     ProfileChecks.checkOne(intent.profile(), findings);
     Checks.invariants(intent, findings);
     FactChecks.check(intent, facts, findings);
-    return new Assembly(intent, facts, parts.provenance(intent));
+    Assembly assembly = new Assembly(intent, facts, parts.provenance(intent));
+    parts.pools(assembly);
+    return assembly;
   }
 
   private Intent intent() {
@@ -88,6 +94,7 @@ record StoredParts(Located<ResolvedPlan> stored, Findings findings) {
         deployments().stream()
             .map(each -> each.part("authored", ResolvedDeployment::authored))
             .toList(),
+        stored.items("external_deployments", ResolvedPlan::externalDeployments),
         stored.part("array_tasks", ResolvedPlan::arrayTasks),
         stored.part("submission", ResolvedPlan::submission),
         plan.retry(),
@@ -262,7 +269,8 @@ record StoredParts(Located<ResolvedPlan> stored, Findings findings) {
         builder.graph(),
         plan.notSecret(),
         plan.allow(),
-        plan.invocation().defaults());
+        plan.invocation().defaults(),
+        _ -> FirstAssignment.in(plan.deployments()));
   }
 
   /**
@@ -277,7 +285,7 @@ record StoredParts(Located<ResolvedPlan> stored, Findings findings) {
                 intent.client().place(),
                 intent.submission().place(),
                 intent.profile().place()));
-    intent.deployments().forEach(deployment -> authored.add(deployment.place()));
+    intent.allDeployments().forEach(deployment -> authored.add(deployment.place()));
     authored.forEach(place -> TextChecks.refuseInterpolation(place, findings));
     authored.addAll(
         List.of(
@@ -317,6 +325,26 @@ record StoredParts(Located<ResolvedPlan> stored, Findings findings) {
         Code.PLAN_DEPLOYMENTS,
         stored.at("reuse", "idle_deployments"),
         "a deployment is both idle and needed");
+  }
+
+  private void external() {
+    ResolvedPlan plan = stored.value();
+    require(
+        plan.externalDeployments().stream().allMatch(Deployment::isExternal)
+            && plan.deployments().stream().noneMatch(each -> each.authored().isExternal()),
+        Code.PLAN_DEPLOYMENTS,
+        stored.at("external_deployments"),
+        "this list must have the deployments of type `external`, and no others");
+  }
+
+  private void pools(Assembly assembly) {
+    if (!findings.hasErrors() && !Seat.pools(stored.value().deployments()).isEmpty()) {
+      require(
+          FirstAssignment.isPossible(assembly.plan(stored.value().runId()).deployments()),
+          Code.PLAN_DEPLOYMENTS,
+          stored.at("deployments"),
+          "the `first_replicas` of a pool are none, do not exist, or have a GPU in common");
+    }
   }
 
   private void selection() {

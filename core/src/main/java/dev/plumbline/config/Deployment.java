@@ -1,15 +1,20 @@
 package dev.plumbline.config;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.plumbline.shape.Fields;
 import dev.plumbline.shape.Format;
 import dev.plumbline.shape.Shape;
 import dev.plumbline.shape.Shapes;
+import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The servers of one model in each job. */
 public record Deployment(
     String modelAlias,
+    List<String> alsoServes,
     Model model,
     @Nullable String revision,
     @Nullable String servedModelName,
@@ -34,6 +39,38 @@ public record Deployment(
         + wanted.filter(_ -> model.path().isEmpty()).map(name -> "@" + name).orElse("");
   }
 
+  /** All the aliases that its servers answer, with {@code modelAlias} first. */
+  public List<String> aliases() {
+    return Stream.concat(Stream.of(modelAlias), alsoServes.stream()).toList();
+  }
+
+  public boolean serves(String alias) {
+    return modelAlias.equals(alias) || alsoServes.contains(alias);
+  }
+
+  /** Whether someone else starts its servers. */
+  public boolean isExternal() {
+    return server.type() == ServerType.EXTERNAL;
+  }
+
+  /** The model name that requests use. */
+  public String nameInRequests() {
+    return requireNonNullElse(servedModelName, model.text());
+  }
+
+  /** As a plan keeps it: an external server may move, and the run stays the same. */
+  public Deployment withoutUrls() {
+    return new Deployment(
+        modelAlias,
+        alsoServes,
+        model,
+        revision,
+        servedModelName,
+        server.withoutUrls(),
+        resources,
+        topology);
+  }
+
   private static Deployment declare(Fields<Deployment> f) {
     return new Deployment(
         f.key(
@@ -42,6 +79,15 @@ public record Deployment(
                 Deployment::modelAlias)
             .doc("The alias that it serves, from the builder's `model_configs`.")
             .required(),
+        requireNonNullElse(
+            f.key(
+                    "also_serves",
+                    Shapes.list(Format.TEXT),
+                    each -> each.alsoServes.isEmpty() ? null : each.alsoServes)
+                .doc(
+                    "Further aliases for the same servers. Each keeps its own parameters, and all share the concurrency of `model_alias`.")
+                .orOmit(),
+            List.of()),
         f.key("model", Model.SHAPE, Deployment::model)
             .doc("A Hub name, an absolute path, or a path that starts with `./`.")
             .required(),

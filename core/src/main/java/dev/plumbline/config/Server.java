@@ -19,6 +19,8 @@ public record Server(
     ServerType type,
     @Nullable ImageReference image,
     @Nullable List<String> command,
+    @Nullable List<String> urls,
+    Binding.@Nullable Secret apiKey,
     Interval startupTimeout,
     Interval distributedInitTimeout,
     Interval leadBootStandoff,
@@ -73,10 +75,23 @@ public record Server(
 
   /** The same server with another command line. */
   public Server withArguments(@Nullable List<String> newCommand, List<String> newExtraArgs) {
+    return with(newCommand, urls, newExtraArgs);
+  }
+
+  Server withoutUrls() {
+    return with(command, null, extraArgs);
+  }
+
+  private Server with(
+      @Nullable List<String> newCommand,
+      @Nullable List<String> newUrls,
+      List<String> newExtraArgs) {
     return new Server(
         type,
         image,
         newCommand,
+        newUrls,
+        apiKey,
         startupTimeout,
         distributedInitTimeout,
         leadBootStandoff,
@@ -99,6 +114,13 @@ public record Server(
         f.key("command", Shapes.list(Format.TEXT), Server::command)
             .doc(
                 "For `type: command`: program and arguments, with `{model}`, `{name}`, `{host}`, `{port}` and `{seed}`.")
+            .orOmit(),
+        f.key("urls", Shapes.nonEmptyList(Format.TEXT), Server::urls)
+            .doc(
+                "For `type: external`: the address of each server, such as `http://gpu-7:8000/v1`.")
+            .orOmit(),
+        f.key("api_key", Binding.Secret.SHAPE, Server::apiKey)
+            .doc("For `type: external`: the key that the servers ask for.")
             .orOmit(),
         f.key("startup_timeout", Interval.DURATION, Server::startupTimeout)
             .doc("How long the server may take to become ready.")

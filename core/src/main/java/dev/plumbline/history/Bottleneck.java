@@ -16,13 +16,23 @@ import org.jspecify.annotations.Nullable;
 public record Bottleneck(String cause, @Nullable String advice) {
   private static final String USE_AUTO = "set `invocation.model_concurrency` to `auto`";
 
+  private static final double MUCH_LOADING = 0.25;
+
+  /**
+   * For each open request. The first requests of a job all grow at once, and cause some in any
+   * case.
+   */
+  private static final int MANY_PREEMPTIONS = 4;
+
   /** {@code all} has every alias of the run. */
   public static Bottleneck of(ModelUse use, List<ModelUse> all, ResolvedPlan plan) {
-    boolean isHosted = use.deployment() == null;
+    boolean isHosted = plan.deploymentOf(use.alias()).isEmpty();
     boolean isAuto = plan.invocation().authored().concurrency().isAuto(use.alias());
     return switch (use.limit().limit()) {
       case SERVER ->
-          new Bottleneck(isHosted ? "the provider" : "its servers, which are full", null);
+          isHosted
+              ? new Bottleneck("the provider", null)
+              : new Bottleneck("its servers, which are full", whenFull(use, isAuto));
       case RATE_LIMIT ->
           isHosted
               ? new Bottleneck(
@@ -60,6 +70,7 @@ public record Bottleneck(String cause, @Nullable String advice) {
               "the client's CPU, since the builder's plugins, `request_admission` or `otel_metrics_port` need a single worker",
               "give the job fewer replicas");
       case ALIAS -> waitingFor(requireNonNull(use.limit().alias()), use, all);
+      case TURN -> new Bottleneck("the time without a server", null);
       case BATCHES ->
           new Bottleneck(
               "the batches in progress, since a step of the builder takes whole batches",
@@ -77,6 +88,20 @@ public record Bottleneck(String cause, @Nullable String advice) {
     };
   }
 
+  /** Full servers may still spend their time on starts, or on work that they have done before. */
+  private static @Nullable String whenFull(ModelUse use, boolean isAuto) {
+    ModelUse.GpuHours hours = use.gpuHours();
+    if (use.turns().size() > 1 && hours.loading() > MUCH_LOADING * hours.generating()) {
+      return "much of its time goes to starts, so give each job more records, or the pool enough GPUs for all its models";
+    }
+    if (use.preemptions() <= MANY_PREEMPTIONS * use.openRequests()) {
+      return null;
+    }
+    return isAuto
+        ? "its KV cache is often too small, so try a larger `tensor_parallel`"
+        : "its KV cache is often too small, so " + USE_AUTO;
+  }
+
   private static Bottleneck waitingFor(String alias, ModelUse idle, List<ModelUse> all) {
     String cause = Words.fill("the model `{}`", alias);
     boolean needsServers =
@@ -85,17 +110,14 @@ public record Bottleneck(String cause, @Nullable String advice) {
                 other.alias().equals(alias)
                     && other.deployment() != null
                     && other.limit().limit() == Limit.SERVER);
-    if (idle.deployment() == null || !needsServers) {
+    if (idle.deployment() == null || !needsServers || !idle.turns().isEmpty()) {
       return new Bottleneck(cause, null);
     }
-    int replicas = idle.deployment().topology().replicaCount();
-    long needed = Math.max(1, (long) Math.ceil(idle.busy() * replicas));
     return new Bottleneck(
         cause,
         Words.fill(
-                "in the deployments' `resources`, move GPUs from `{}` to `{}`", idle.alias(), alias)
-            + (idle.isMeasured() && needed < replicas
-                ? Words.fill("; about {} of its {} replicas would do this work", needed, replicas)
-                : ""));
+            "give `{}` and `{}` the same `resources.pool`, so that the jobs move GPUs to the one that has work",
+            idle.alias(),
+            alias));
   }
 }

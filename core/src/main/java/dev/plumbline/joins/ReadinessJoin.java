@@ -14,7 +14,10 @@ import dev.plumbline.state.ReadinessState;
 import dev.plumbline.state.Recorded;
 import java.util.List;
 
-/** Checks that an attempt monitors exactly the plan's deployments, in the order of the run file. */
+/**
+ * Checks that an attempt monitors exactly the replicas that the plan starts first, in the order of
+ * the run file.
+ */
 public final class ReadinessJoin {
   private ReadinessJoin() {}
 
@@ -45,7 +48,7 @@ public final class ReadinessJoin {
       Recorded<AttemptReadiness> recorded,
       Disagreements found) {
     AttemptReadiness snapshot = recorded.value();
-    List<ResolvedDeployment> planned = plan.plan().deployments();
+    List<ResolvedDeployment> planned = plan.plan().firstDeployments();
     Disagreements.About record = found.about(recorded);
     PlanRules.sameAttempt(plan, attempt.key(), snapshot.key(), record);
     record.notBefore(
@@ -77,7 +80,7 @@ public final class ReadinessJoin {
           at + "/expected_backends",
           watched.expectedBackends(),
           PLAN,
-          (long) deployment.topology().replicaCount());
+          (long) deployment.firstReplicaCount());
     }
   }
 }

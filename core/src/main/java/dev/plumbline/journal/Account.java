@@ -29,7 +29,8 @@ public record Account(
     @Nullable String outage,
     @Nullable Timestamp silentSince,
     List<ModelTime> models,
-    List<String> sickReplicas) {
+    List<String> sickReplicas,
+    List<Turn> turns) {
   public static final String FILE = "account.json";
 
   /** Failed tries that were retried, with the message of the first failure. */
@@ -81,6 +82,13 @@ public record Account(
                     "sick_replicas",
                     Shapes.list(Format.STRING),
                     each -> each.sickReplicas.isEmpty() ? null : each.sickReplicas)
+                .orOmit(),
+            List.of()),
+        requireNonNullElse(
+            f.key(
+                    "turns",
+                    Shapes.list(Turn.SHAPE),
+                    each -> each.turns.isEmpty() ? null : each.turns)
                 .orOmit(),
             List.of()));
   }

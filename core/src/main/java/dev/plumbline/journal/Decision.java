@@ -3,6 +3,7 @@ package dev.plumbline.journal;
 import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.contracts.ShardId;
+import dev.plumbline.plan.Addresses;
 import dev.plumbline.shape.Format;
 import dev.plumbline.shape.Shape;
 import dev.plumbline.shape.Shapes;
@@ -11,8 +12,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a journal entry decides. A submission and a merge have an {@link Outcome}; a user's cancel
- * or continue request needs none.
+ * What a journal entry decides. A submission and a merge have an {@link Outcome}; a user's request
+ * needs none.
  */
 public sealed interface Decision {
   Shape<Decision> SHAPE =
@@ -23,7 +24,8 @@ public sealed interface Decision {
               Variant.of(Submit.class, Submit.SHAPE, "submit"),
               Variant.of(Merge.class, bare("merge", new Merge()), "merge"),
               Variant.of(Cancel.class, bare("cancel", new Cancel()), "cancel"),
-              Variant.of(Continue.class, Continue.SHAPE, "continue")));
+              Variant.of(Continue.class, Continue.SHAPE, "continue"),
+              Variant.of(Connect.class, Connect.SHAPE, "connect")));
 
   /** Identifies an attempt by its shard's index and its own ordinal. */
   record AttemptRef(int shard, int ordinal) {
@@ -80,6 +82,15 @@ public sealed interface Decision {
           f.constant("kind", Shapes.word("continue"), "");
           return new Continue(
               f.key("shards", Shapes.list(Shapes.INDEX), Continue::shards).required());
+        });
+  }
+
+  /** From now on, the jobs use the external servers at these addresses. */
+  record Connect(Addresses addresses) implements Decision {
+    static final Shape<Connect> SHAPE =
+        Shapes.object(f -> {
+          f.constant("kind", Shapes.word("connect"), "");
+          return new Connect(f.key("urls", Addresses.SHAPE, Connect::addresses).required());
         });
   }
 

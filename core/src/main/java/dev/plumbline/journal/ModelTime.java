@@ -1,9 +1,13 @@
 package dev.plumbline.journal;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.plumbline.shape.Fields;
 import dev.plumbline.shape.Format;
 import dev.plumbline.shape.Shape;
 import dev.plumbline.shape.Shapes;
 import java.util.List;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,6 +18,9 @@ import org.jspecify.annotations.Nullable;
  *     then the time with an open request
  * @param openMillis that time, weighted by the number of open requests
  * @param limits that time, divided by what limited the alias
+ * @param promptTokens those that its servers looked for in their prefix caches; 0 if they do not
+ *     say
+ * @param cachedTokens those of them that were found
  */
 public record ModelTime(
     String alias,
@@ -21,7 +28,10 @@ public record ModelTime(
     long busyMillis,
     boolean isMeasured,
     long openMillis,
-    List<Limited> limits) {
+    List<Limited> limits,
+    long promptTokens,
+    long cachedTokens,
+    long preemptions) {
 
   /** Why an alias did not get more tokens. */
   public enum Limit {
@@ -45,6 +55,8 @@ public record ModelTime(
     BATCHES,
     /** Its records waited for steps that use no model. */
     OTHER_STEPS,
+    /** It had no server, as while other models had the GPUs of its pool. */
+    TURN,
     /** The shard had no more records to begin. */
     RECORDS
   }
@@ -75,7 +87,21 @@ public record ModelTime(
               f.key("busy_millis", Shapes.LONG_INDEX, ModelTime::busyMillis).required(),
               f.key("is_measured", Shapes.BOOLEAN, ModelTime::isMeasured).required(),
               f.key("open_millis", Shapes.LONG_INDEX, ModelTime::openMillis).required(),
-              f.key("limits", Shapes.list(Limited.SHAPE), ModelTime::limits).required()));
+              f.key("limits", Shapes.list(Limited.SHAPE), ModelTime::limits).required(),
+              count(f, "prompt_tokens", ModelTime::promptTokens),
+              count(f, "cached_tokens", ModelTime::cachedTokens),
+              count(f, "preemptions", ModelTime::preemptions)));
+
+  /** Absent means 0. */
+  private static long count(Fields<ModelTime> f, String key, ToLongFunction<ModelTime> figure) {
+    return requireNonNullElse(
+        f.key(
+                key,
+                Shapes.LONG_COUNT,
+                each -> figure.applyAsLong(each) == 0 ? null : figure.applyAsLong(each))
+            .orOmit(),
+        0L);
+  }
 
   public long millis() {
     return limits.stream().mapToLong(Limited::millis).sum();

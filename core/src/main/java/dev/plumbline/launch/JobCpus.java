@@ -9,8 +9,10 @@ import dev.plumbline.lock.Partition;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.resolve.JobLimits;
 import dev.plumbline.servers.ServerKind;
+import java.util.List;
 import java.util.Map;
 import java.util.function.LongUnaryOperator;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
@@ -26,8 +28,20 @@ public final class JobCpus {
    */
   public static int wanted(ResolvedPlan plan) {
     int[] forServers = new int[plan.nodeCount()];
-    for (ServerProcess process : ServerProcess.allOf(plan)) {
-      forServers[process.node()] += process.gpus() == 0 ? 0 : ServerKind.cpus(process.gpus());
+    for (List<ServerProcess> processes :
+        ServerProcess.allOf(plan).stream()
+            .collect(Collectors.groupingBy(each -> each.deployment().deploymentId()))
+            .values()) {
+      // A pool's nodes have no other servers, and its members share their GPUs.
+      boolean isInPool = processes.getFirst().deployment().firstReplicas() != null;
+      processes.stream()
+          .filter(process -> process.gpus() > 0)
+          .collect(
+              Collectors.toMap(
+                  ServerProcess::node, process -> ServerKind.cpus(process.gpus()), Integer::sum))
+          .forEach((node, cpus) ->
+              forServers[node] =
+                  isInPool ? Math.max(forServers[node], cpus) : forServers[node] + cpus);
     }
     return Math.clamp(
         (long) plan.client().authored().cpus() + IntStream.of(forServers).max().orElse(0),

@@ -3,6 +3,7 @@ package dev.plumbline.launch;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.plumbline.config.Binding;
+import dev.plumbline.config.Deployment;
 import dev.plumbline.contracts.VariableName;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.text.Scrubber;
@@ -18,8 +19,12 @@ public final class JobSecrets {
   public static List<VariableName> variables(ResolvedPlan plan) {
     Stream<Binding> bindings =
         Stream.concat(
-            plan.deployments().stream()
-                .flatMap(each -> each.authored().server().environment().values().stream()),
+            plan.allDeployments().stream()
+                .map(Deployment::server)
+                .flatMap(server ->
+                    Stream.concat(
+                        server.environment().values().stream(),
+                        Stream.ofNullable(server.apiKey()))),
             plan.invocation().authored().mcpProviders().stream()
                 .flatMap(tools -> tools.bindings().values().stream()));
     return Stream.of(

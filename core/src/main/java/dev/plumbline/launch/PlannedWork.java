@@ -1,11 +1,10 @@
 package dev.plumbline.launch;
 
-import dev.plumbline.config.Server;
+import dev.plumbline.config.Deployment;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.diagnostics.Source;
 import dev.plumbline.document.Node;
 import dev.plumbline.pace.Bounds;
-import dev.plumbline.plan.ResolvedDeployment;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.resolve.Builder;
 import dev.plumbline.resolve.Concurrency;
@@ -35,44 +34,40 @@ public record PlannedWork(ResolvedPlan plan, Builder builder) {
    * {@code chat-completion}, {@code embedding} or {@code image}; or {@code pooling} for another
    * server that does not generate.
    */
-  public String generationType(ResolvedDeployment deployment) {
-    String alias = deployment.authored().modelAlias();
-    Server server = deployment.authored().server();
-    String declared = model(alias).at("inference_parameters", "generation_type").spelling();
-    if (declared.equals("embedding")
-        || builder.columns().items().stream()
-            .anyMatch(column ->
-                column.at("column_type").spelling().equals("embedding")
-                    && column.at("model_alias").spelling().equals(alias))) {
-      return "embedding";
-    }
-    return declared.equals("image")
-        ? declared
-        : ServerKind.of(server).pools(server) ? "pooling" : "chat-completion";
+  public String generationType(Deployment deployment) {
+    String type = builder.generationType(deployment.modelAlias());
+    return type.equals("chat-completion")
+            && ServerKind.of(deployment.server()).pools(deployment.server())
+        ? "pooling"
+        : type;
   }
 
-  /** What the plan allows for each alias that the builder uses. */
+  /** What the plan allows for each deployment and hosted alias that the builder uses. */
   public List<Bounds> bounds() {
     return builder.modelsByAlias().keySet().stream()
         .filter(alias -> builder.uses(alias) && !isIdle(alias))
+        .map(this::leadOf)
+        .distinct()
         .map(this::bounds)
         .toList();
   }
 
+  /** The aliases of a deployment share one pace, under the name of its {@code model_alias}. */
+  String leadOf(String alias) {
+    return plan.deploymentOf(alias).map(Deployment::modelAlias).orElse(alias);
+  }
+
   Bounds bounds(String alias) {
     Integer most = plan.invocation().maxConcurrency().get(alias);
-    Optional<ResolvedDeployment> deployment = deploymentOf(alias);
-    int replicas = deployment.map(each -> each.topology().replicaCount()).orElse(0);
-    long queue =
-        deployment
-            .map(each -> each.authored().server().queueBackpressure().maxWaitingRequests())
-            .orElse(0);
+    Optional<Deployment> deployment = plan.deploymentOf(alias);
     return new Bounds(
         alias,
         most != null,
         most != null ? most : Concurrency.fixed(plan.invocation().authored(), builder, alias),
-        replicas,
-        replicas * queue);
+        plan.startedFor(alias)
+            .map(each -> each.topology().replicaCount())
+            .orElse(deployment.isPresent() ? 1 : 0),
+        deployment.map(each -> each.server().queueBackpressure().maxWaitingRequests()).orElse(0));
   }
 
   /** Whether the builder has a validator, a tool or a plugin. */
@@ -92,24 +87,14 @@ public record PlannedWork(ResolvedPlan plan, Builder builder) {
         .orElse(0);
   }
 
-  /** Empty unless the run starts servers for the alias. */
-  Optional<ResolvedDeployment> deploymentOf(String alias) {
-    return plan.deployments().stream()
-        .filter(each -> each.authored().modelAlias().equals(alias))
-        .findFirst();
-  }
-
   /** Whether the run file has one, even if the run does not start it. */
   boolean hasDeployment(String alias) {
-    return deploymentOf(alias).isPresent() || (plan.reuse() != null && plan.reuse().isIdle(alias));
+    return plan.deploymentOf(alias).isPresent()
+        || (plan.reuse() != null && plan.reuse().isIdle(alias));
   }
 
   /** Whether all the model's answers are reused. */
   boolean isIdle(String alias) {
     return plan.reuse() != null && !plan.reuse().neededAliases().contains(alias);
-  }
-
-  private Place model(String alias) {
-    return builder.modelsByAlias().getOrDefault(alias, Place.nowhere());
   }
 }

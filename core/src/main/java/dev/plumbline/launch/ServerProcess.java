@@ -91,10 +91,11 @@ public record ServerProcess(
 
   /** The first replica starts before the others, so that they find the model in the caches. */
   public long delaySeconds() {
-    return replica == 0
+    long position =
+        deployment.firstReplicas() == null ? replica : deployment.firstReplicas().indexOf(replica);
+    return position <= 0
         ? 0
-        : server().leadBootStandoff().seconds()
-            + (long) replica * server().rankLaunchStagger().seconds();
+        : server().leadBootStandoff().seconds() + position * server().rankLaunchStagger().seconds();
   }
 
   /**

@@ -3,6 +3,7 @@ package dev.plumbline.launch;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.plumbline.config.Deployment;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.ArtifactReference;
 import dev.plumbline.contracts.RecordRange;
@@ -10,7 +11,6 @@ import dev.plumbline.document.Node;
 import dev.plumbline.lock.HostedProvider;
 import dev.plumbline.lock.Pin;
 import dev.plumbline.lock.RecipeCode;
-import dev.plumbline.plan.ResolvedDeployment;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.plan.Reuse;
 import dev.plumbline.resolve.Builder;
@@ -25,6 +25,7 @@ import dev.plumbline.wire.ShardOrder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -56,7 +57,9 @@ public record WorkerMessages(ResolvedPlan plan, Builder builder) {
     return text((Node.Mapping) requireNonNull(builder.body().node()));
   }
 
-  /** {@code ports} has each alias whose servers are started. */
+  /**
+   * {@code ports} has the endpoint of each deployment that is in use, by its {@code model_alias}.
+   */
   public ShardOrder shard(
       RecordRange records,
       Seed seed,
@@ -82,13 +85,21 @@ public record WorkerMessages(ResolvedPlan plan, Builder builder) {
             folder.seedRows()),
         reused(reuse == null ? List.of() : reuse.partsIn(records)),
         providers(ports),
-        plan.deployments().stream().map(each -> each.authored().modelAlias()).toList(),
+        leadsOfDeployedAliases(),
         new ResolvedArguments(plan).tools(),
         plan.invocation().effectiveRunConfig(),
         plan.invocation().effectiveInputBindings().managedAssetsPath(),
         plan.invocation().authored().cutAnswers(),
         plan.keepsReasoning(),
+        plan.hasPools(),
         listsAnswers);
+  }
+
+  private Map<String, String> leadsOfDeployedAliases() {
+    Map<String, String> leads = new TreeMap<>();
+    plan.allDeployments()
+        .forEach(each -> each.aliases().forEach(alias -> leads.put(alias, each.modelAlias())));
+    return leads;
   }
 
   private ShardOrder.Reused reused(List<Reuse.Part> parts) {
@@ -113,11 +124,10 @@ public record WorkerMessages(ResolvedPlan plan, Builder builder) {
     List<HostedProvider> providers = new ArrayList<>(plan.hostedProviders());
     for (String alias : builder.modelsByAlias().keySet()) {
       if (work().hasDeployment(alias)) {
+        Integer port = endpoints.get(work().leadOf(alias));
         // Data Designer wants a provider even for a model that gets no request.
         String endpoint =
-            endpoints.containsKey(alias)
-                ? "http://127.0.0.1:" + endpoints.get(alias) + "/v1"
-                : "http://unused.invalid/v1";
+            port != null ? "http://127.0.0.1:" + port + "/v1" : "http://unused.invalid/v1";
         providers.add(
             new HostedProvider(
                 providerOf(alias), endpoint, "openai", ServerCommand.KEY, null, null));
@@ -136,16 +146,17 @@ public record WorkerMessages(ResolvedPlan plan, Builder builder) {
     PlannedWork work = work();
     String alias = model.at("alias").spelling();
     Node.Mapping config = (Node.Mapping) requireNonNull(model.node());
-    if (plan.invocation().authored().concurrency().of(alias).isPresent()) {
+    String lead = work.leadOf(alias);
+    if (!lead.equals(alias) || plan.invocation().authored().concurrency().of(alias).isPresent()) {
       Node.Mapping parameters =
           config.get("inference_parameters") instanceof Node.Mapping own ? own : Node.Mapping.EMPTY;
       config =
           config.with(
               "inference_parameters",
-              parameters.with("max_parallel_requests", Node.of(work.bounds(alias).most())));
+              parameters.with("max_parallel_requests", Node.of(work.bounds(lead).most())));
     }
-    for (ResolvedDeployment deployment : work.deploymentOf(alias).stream().toList()) {
-      config = config.with("model", deployment.servedModelName());
+    for (Deployment deployment : plan.deploymentOf(alias).stream().toList()) {
+      config = config.with("model", deployment.nameInRequests());
     }
     config = work.hasDeployment(alias) ? config.with("provider", providerOf(alias)) : config;
     // The job has sent each of its servers a real request already.

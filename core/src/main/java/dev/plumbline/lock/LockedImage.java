@@ -43,7 +43,8 @@ public record LockedImage(AbsolutePath path, Sha256 sha256, Inspection inspectio
     private static Serving declare(Fields<Serving> f) {
       f.constant("kind", Shapes.word("serving"), "");
       return new Serving(
-          f.key("server_type", ServerType.SHAPE, Serving::serverType).required(),
+          f.key("server_type", Shapes.choice(ServerType.startable()), Serving::serverType)
+              .required(),
           f.key("runtime_version", Distribution.VERSION, Serving::runtimeVersion).required(),
           f.key("executable_path", AbsolutePath.SHAPE, Serving::executablePath).required());
     }

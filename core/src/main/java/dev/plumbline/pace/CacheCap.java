@@ -10,10 +10,14 @@ public record CacheCap(double requests, long preemptions) {
   private static final double SHARE_AFTER_PREEMPTION = 0.98;
 
   CacheCap next(ServerLoad load, long answers) {
-    if (load.preemptions() > preemptions) {
-      return new CacheCap(SHARE_AFTER_PREEMPTION * load.running(), load.preemptions());
+    if (load.counts().preemptions() > preemptions) {
+      return new CacheCap(SHARE_AFTER_PREEMPTION * load.running(), load.counts().preemptions());
     }
     // A new request needs little cache at first, so the cap rises only as fast as answers end.
     return new CacheCap(requests + answers * Math.max(0, 1 - load.cacheUse()), preemptions);
+  }
+
+  CacheCap times(double factor) {
+    return new CacheCap(requests * factor, preemptions);
   }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.plumbline.journal.ModelTime;
 import dev.plumbline.journal.ModelTime.Cause;
 import dev.plumbline.journal.ModelTime.Limit;
+import dev.plumbline.pool.Demand;
 import dev.plumbline.shape.Format;
 import dev.plumbline.shape.Shape;
 import dev.plumbline.shape.Shapes;
@@ -15,6 +16,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /**
  * Decides how many requests, records and workers a job keeps going, and accounts for each alias's
@@ -40,6 +42,14 @@ public final class Governor {
   /** Bounds the work that a crash loses in slow steps, such as a remote validator. */
   private static final int MOST_SECONDS_IN_OTHER_STEPS = 10;
 
+  /** The memory for records that wait for a model's turn. */
+  private static final long BYTES_OF_UNFINISHED = 1L << 30;
+
+  /** A waiting record is in a worker as its values, as a prompt, and as a request. */
+  private static final int COPIES_OF_A_RECORD = 3;
+
+  private static final int BYTES_BESIDES_VALUES = 16 << 10;
+
   private final List<Lane> lanes;
   private final OptionalInt recordCap;
   private final int cpus;
@@ -56,15 +66,22 @@ public final class Governor {
    * What a worker has done since its last report.
    *
    * @param rowBytes about how large its rows are
+   * @param unfinished its records that have a model's answer and are not yet rows; 0 unless models
+   *     take turns
    * @param shares the share of each alias's limit that it has in effect
    */
   public record Report(
-      long cpuMillis, long rowBytes, Map<String, Traffic> traffic, Map<String, Long> shares) {
+      long cpuMillis,
+      long rowBytes,
+      long unfinished,
+      Map<String, Traffic> traffic,
+      Map<String, Long> shares) {
     public static final Shape<Report> SHAPE =
         Shapes.object(f ->
             new Report(
                 f.key("cpu_millis", Shapes.LONG_INDEX, Report::cpuMillis).required(),
                 f.key("row_bytes", Shapes.LONG_INDEX, Report::rowBytes).required(),
+                f.key("unfinished", Shapes.LONG_INDEX, Report::unfinished).required(),
                 f.key(
                         "traffic",
                         Shapes.map(Format.STRING, Traffic.SHAPE.named("Traffic")),
@@ -94,6 +111,7 @@ public final class Governor {
     final Map<String, Traffic> traffic = new HashMap<>();
     Map<String, Long> inEffect = Map.of();
     Map<String, Long> granted = Map.of();
+    long unfinished;
 
     Traffic of(Lane lane) {
       return traffic.getOrDefault(lane.alias(), Traffic.NONE);
@@ -132,6 +150,7 @@ public final class Governor {
   public void report(int worker, Report report) {
     WorkerState state = workers.computeIfAbsent(worker, _ -> new WorkerState());
     state.inEffect = report.shares;
+    state.unfinished = report.unfinished;
     report.traffic.forEach((alias, latest) ->
         state.traffic.merge(alias, latest, (earlier, _) -> earlier.counts().plus(latest)));
     cpuMillis += report.cpuMillis;
@@ -140,6 +159,29 @@ public final class Governor {
 
   public void forget(int worker) {
     workers.remove(worker);
+  }
+
+  /** {@code replicas} has the number that each deployment has in service. */
+  public void resize(Map<String, Integer> replicas) {
+    for (Lane lane : lanes) {
+      Optional.ofNullable(replicas.get(lane.alias())).ifPresent(lane::resize);
+    }
+  }
+
+  /** What each model was asked in the last step. */
+  public Map<String, Demand> demands() {
+    return lanes.stream()
+        .collect(Collectors.toMap(Lane::alias, lane -> lane.demand(areWorkersBusy())));
+  }
+
+  /** How many more records can begin, even if none ends. */
+  public long room(Records records) {
+    long most = Math.min(mostUnfinished(), recordCap.orElse(Integer.MAX_VALUE));
+    return records.takesBatches ? 0 : Math.clamp(most - records.open, 0, records.unstarted);
+  }
+
+  private long mostUnfinished() {
+    return BYTES_OF_UNFINISHED / (BYTES_BESIDES_VALUES + COPIES_OF_A_RECORD * rowBytes);
   }
 
   public long openRequests() {
@@ -210,10 +252,18 @@ public final class Governor {
     long inOtherSteps = records.open - lanes.stream().mapToLong(Lane::requests).sum();
     long allowance =
         areWorkersBusy() ? 0 : Math.max(0, Math.round(MOST_SECONDS_IN_OTHER_STEPS * rowsPerSecond));
-    return Math.max(SMALLEST_WINDOW, forModels + Math.clamp(inOtherSteps, 0, allowance));
+    // Records that wait for a model's turn must not keep new ones from the model that has the GPUs.
+    long unfinished =
+        Math.min(
+            mostUnfinished(), workers.values().stream().mapToLong(each -> each.unfinished).sum());
+    return Math.max(
+        SMALLEST_WINDOW, forModels + unfinished + Math.clamp(inOtherSteps, 0, allowance));
   }
 
   private Cause cause(Lane lane, Records records) {
+    if (!lane.hasServers()) {
+      return new Cause(Limit.TURN, null);
+    }
     Optional<Limit> own = lane.ownLimit(areWorkersBusy());
     if (own.isPresent()) {
       return new Cause(own.get(), null);
@@ -248,7 +298,7 @@ public final class Governor {
     Map<String, List<Long>> byAlias = new TreeMap<>();
     for (Lane lane : lanes) {
       List<Shares.Claim> claims = workers.values().stream().map(each -> each.claim(lane)).toList();
-      byAlias.put(lane.alias(), Shares.of(lane.limit(), claims));
+      byAlias.put(lane.alias(), Shares.of(lane.hasServers() ? lane.limit() : 0, claims));
     }
     Map<Integer, Map<String, Long>> changed = new TreeMap<>();
     int position = 0;

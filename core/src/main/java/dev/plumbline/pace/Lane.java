@@ -3,12 +3,13 @@ package dev.plumbline.pace;
 import dev.plumbline.journal.ModelTime;
 import dev.plumbline.journal.ModelTime.Cause;
 import dev.plumbline.journal.ModelTime.Limit;
+import dev.plumbline.pool.Demand;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** One alias in one attempt: its controller, and the account of its time. */
+/** One deployment or hosted alias in one attempt: its controller, and the account of its time. */
 final class Lane {
   /** With a smaller share of the limit at the servers, the rest is held up in the workers. */
   private static final double SHARE_AT_SERVERS = 0.75;
@@ -21,10 +22,13 @@ final class Lane {
   private static final double NEARLY_ALL = 0.9;
 
   private final Map<Cause, Long> millisByCause = new LinkedHashMap<>();
+  private final int plannedReplicas;
   private Pace pace;
+  private boolean hasServers = true;
+  private CacheCounts counts = CacheCounts.NONE;
   private Traffic traffic = Traffic.NONE;
   private @Nullable ServerLoad load;
-  private long mostRunning;
+  private double mostRunningOnEach;
   private boolean hasBeenFull;
   private boolean isMeasured;
   private long queueMillis;
@@ -34,6 +38,7 @@ final class Lane {
   private long openMillis;
 
   Lane(Bounds bounds) {
+    this.plannedReplicas = bounds.replicas();
     this.pace = Pace.start(bounds);
   }
 
@@ -45,8 +50,19 @@ final class Lane {
     return pace.bounds().most();
   }
 
+  /** The limit while it has servers. */
   int limit() {
     return pace.limit();
+  }
+
+  /** Without a server, its requests wait in the workers. */
+  boolean hasServers() {
+    return hasServers;
+  }
+
+  void resize(int replicas) {
+    hasServers = replicas > 0;
+    pace = hasServers ? pace.on(replicas) : pace;
   }
 
   /** The requests that are open, or ready to be sent. */
@@ -61,24 +77,43 @@ final class Lane {
   void step(Traffic latest, @Nullable ServerLoad reported, long millis) {
     traffic = latest;
     load = reported;
-    pace = pace.next(latest, reported, millis / 1000.0);
+    pace = hasServers ? pace.next(latest, reported, millis / 1000.0) : pace;
     queueMillis = reported != null && reported.waiting() > 0 ? queueMillis + millis : 0;
     timeoutsOverRefusals += latest.timeouts() - latest.refusals();
     if (reported != null) {
-      mostRunning = Math.max(mostRunning, reported.running());
+      counts = reported.counts();
+      mostRunningOnEach = Math.max(mostRunningOnEach, (double) reported.running() / replicas());
       hasBeenFull |= queueMillis >= MILLIS_TO_BE_FULL && reported.running() > 0;
       isMeasured |= hasBeenFull || reported.cacheUse() > 0;
     }
     tokens += latest.tokens();
     openMillis += latest.open() * millis;
-    busyMillis += fullness() * millis;
+    busyMillis +=
+        fullness()
+            * millis
+            * (hasServers ? Math.min(1, (double) replicas() / Math.max(1, plannedReplicas)) : 0);
+  }
+
+  private int replicas() {
+    return Math.max(1, pace.bounds().replicas());
+  }
+
+  private double mostRunning() {
+    return mostRunningOnEach * replicas();
+  }
+
+  /** Until the servers are full, only the limit says anything of what they can take. */
+  Demand demand(boolean areWorkersBusy) {
+    boolean isFull = ownLimit(areWorkersBusy).equals(Optional.of(Limit.SERVER));
+    double use = isFull ? 1 : hasBeenFull ? fullness() : (double) traffic.open() / limit();
+    return new Demand(requests(), traffic.answers(), Math.min(1, use), isFull);
   }
 
   private boolean isFull() {
     return load != null
         && load.waiting() > 0
         && (queueMillis >= MILLIS_TO_BE_FULL
-            || (hasBeenFull && load.running() >= NEARLY_ALL * mostRunning));
+            || (hasBeenFull && load.running() >= NEARLY_ALL * mostRunning()));
   }
 
   /**
@@ -89,13 +124,16 @@ final class Lane {
     if (load == null || !isMeasured) {
       return traffic.open() > 0 ? 1 : 0;
     }
-    return isFull()
+    return isFull() || (holdsRequests() && pace.isKeepingPrefixes())
         ? 1
-        : Math.max(load.cacheUse(), hasBeenFull ? (double) load.running() / mostRunning : 0);
+        : Math.max(load.cacheUse(), hasBeenFull ? (double) load.running() / mostRunning() : 0);
   }
 
   /** Empty if this alias could take more requests than the workers give it. */
   Optional<Limit> ownLimit(boolean areWorkersBusy) {
+    if (!hasServers) {
+      return Optional.empty();
+    }
     if (isFull()) {
       return Optional.of(Limit.SERVER);
     }
@@ -123,6 +161,9 @@ final class Lane {
         openMillis,
         millisByCause.entrySet().stream()
             .map(each -> new ModelTime.Limited(each.getKey(), each.getValue()))
-            .toList());
+            .toList(),
+        counts.promptTokens(),
+        counts.cachedTokens(),
+        counts.preemptions());
   }
 }

@@ -7,9 +7,10 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A server with a queue is full, and a longer queue gains nothing. So the limit doubles while no
  * request waits, and then follows the number of running requests, plus a short queue. Without
- * useful metrics, the {@link Search} decides. The two caps only ever lower the result.
+ * useful metrics, the {@link Search} decides. The caps only ever lower the result.
  */
-public record Pace(Bounds bounds, Search search, CacheCap cache, RefusalCap refusals) {
+public record Pace(
+    Bounds bounds, Search search, CacheCap cache, PrefixCap prefixes, RefusalCap refusals) {
   /** Long enough to refill a server while the workers handle a burst of answers. */
   private static final double QUEUE_SHARE = 0.25;
 
@@ -17,11 +18,15 @@ public record Pace(Bounds bounds, Search search, CacheCap cache, RefusalCap refu
   private static final double SECONDS_TO_SETTLE = 1;
 
   public static Pace start(Bounds bounds) {
-    return new Pace(bounds, Search.from(bounds.first()), CacheCap.NONE, RefusalCap.NONE);
+    return new Pace(
+        bounds, Search.from(bounds.first()), CacheCap.NONE, PrefixCap.NONE, RefusalCap.NONE);
   }
 
   public int limit() {
-    double wanted = bounds.isAuto() ? Math.min(search.limit(), cache.requests()) : bounds.most();
+    double wanted =
+        bounds.isAuto()
+            ? Math.min(search.limit(), Math.min(cache.requests(), prefixes.requests()))
+            : bounds.most();
     return Math.clamp(Math.round(Math.min(wanted, refusals.requests())), 1, bounds.most());
   }
 
@@ -33,7 +38,26 @@ public record Pace(Bounds bounds, Search search, CacheCap cache, RefusalCap refu
         bounds,
         bounds.isAuto() ? steer(traffic, load, seconds) : search,
         load == null ? cache : cache.next(load, traffic.answers()),
+        load == null ? prefixes : prefixes.next(load, traffic, limit(), seconds),
         refusals.next(limit(), traffic.answers(), failed));
+  }
+
+  /** The same pace for each replica, on another number of them. */
+  Pace on(int replicas) {
+    double factor = (double) replicas / bounds.replicas();
+    return replicas == bounds.replicas()
+        ? this
+        : new Pace(
+            bounds.on(replicas),
+            Search.from(search.limit() * factor),
+            cache.times(factor),
+            prefixes.times(factor),
+            RefusalCap.NONE);
+  }
+
+  /** Whether the servers get no more requests so that they can keep their prefixes. */
+  boolean isKeepingPrefixes() {
+    return bounds.isAuto() && prefixes.requests() < search.limit();
   }
 
   private Search steer(Traffic traffic, @Nullable ServerLoad load, double seconds) {
@@ -61,7 +85,7 @@ public record Pace(Bounds bounds, Search search, CacheCap cache, RefusalCap refu
 
   private double queue(double running) {
     double wanted = Math.max(QUEUE_SHARE * running, SHORTEST_QUEUE_PER_REPLICA * bounds.replicas());
-    return Math.min(wanted, (double) Math.max(bounds.longestQueue(), bounds.replicas()));
+    return Math.min(wanted, (double) Math.max(1, bounds.longestQueue()) * bounds.replicas());
   }
 
   boolean isRefused() {

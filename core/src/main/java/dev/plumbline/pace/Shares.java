@@ -1,6 +1,7 @@
 package dev.plumbline.pace;
 
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 
 /** Divides an alias's limit among the workers. */
@@ -20,6 +21,9 @@ final class Shares {
    * limit also holds while shares change.
    */
   static List<Long> of(int limit, List<Claim> claims) {
+    if (limit == 0) {
+      return Collections.nCopies(claims.size(), 0L);
+    }
     long demand = claims.stream().mapToLong(claim -> claim.demand + 1).sum();
     long free = Math.max(0, limit - claims.stream().mapToLong(Claim::taken).sum());
     // Each worker keeps one request, so that none of its records waits for ever.

@@ -6,8 +6,13 @@ import dev.plumbline.shape.Fields;
 import dev.plumbline.shape.Format;
 import dev.plumbline.shape.Shape;
 import dev.plumbline.shape.Shapes;
+import dev.plumbline.text.Characters;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * What a run takes from outside its files, besides its models and its seed.
@@ -18,6 +23,26 @@ public record ExtraInputs(
     Map<String, Pin> pins, Map<String, List<String>> arguments, List<VariableName> secrets) {
   public static final ExtraInputs NONE = new ExtraInputs(Map.of(), Map.of(), List.of());
   static final Shape<ExtraInputs> SHAPE = Shapes.object(ExtraInputs::declare);
+
+  private static final Pattern DEPLOYMENT = Pattern.compile("/deployments/(\\d+)(/.*)");
+
+  /** With the arguments of only these deployments, numbered as if the run file had no others. */
+  public ExtraInputs ofDeployments(List<Integer> started) {
+    Map<String, List<String>> kept = new TreeMap<>(Characters.CODE_POINT_ORDER);
+    arguments.forEach((pointer, words) -> {
+      Matcher deployment = DEPLOYMENT.matcher(pointer);
+      if (!deployment.matches()) {
+        kept.put(pointer, words);
+      } else if (started.contains(Integer.valueOf(deployment.group(1)))) {
+        kept.put(
+            "/deployments/"
+                + started.indexOf(Integer.valueOf(deployment.group(1)))
+                + deployment.group(2),
+            words);
+      }
+    });
+    return new ExtraInputs(pins, Collections.unmodifiableMap(kept), secrets);
+  }
 
   private static ExtraInputs declare(Fields<ExtraInputs> f) {
     return new ExtraInputs(

@@ -18,6 +18,8 @@ import org.jspecify.annotations.Nullable;
  * A deployment, placed on the job's nodes.
  *
  * @param image null without containers, where {@code executable} is the server instead
+ * @param topology in a pool, as if the deployment had all the pool's GPUs
+ * @param firstReplicas in a pool, the replicas that a job starts first; otherwise null
  */
 public record ResolvedDeployment(
     DeploymentId deploymentId,
@@ -30,13 +32,40 @@ public record ResolvedDeployment(
     int gpusPerNode,
     int gpuStartIndex,
     ResolvedTopology topology,
-    List<Port> ports) {
+    List<Port> ports,
+    @Nullable List<Integer> firstReplicas) {
 
   static final Shape<ResolvedDeployment> SHAPE = Shapes.object(ResolvedDeployment::declare);
 
   public ResolvedDeployment {
     nodeIndices = LazyList.copyOf(nodeIndices);
     ports = LazyList.copyOf(ports);
+  }
+
+  public ResolvedDeployment startingWith(@Nullable List<Integer> replicas) {
+    return new ResolvedDeployment(
+        deploymentId,
+        authored,
+        servedModelName,
+        modelPath,
+        image,
+        executable,
+        nodeIndices,
+        gpusPerNode,
+        gpuStartIndex,
+        topology,
+        ports,
+        replicas);
+  }
+
+  /** Whether a job starts this replica before its first request. */
+  public boolean startsFirst(int replica) {
+    return firstReplicas == null || firstReplicas.contains(replica);
+  }
+
+  /** The number of those replicas. */
+  public int firstReplicaCount() {
+    return firstReplicas == null ? topology.replicaCount() : firstReplicas.size();
   }
 
   /** Empty for a model on the Hub. */
@@ -55,7 +84,12 @@ public record ResolvedDeployment(
    */
   public record Replica(int index, int firstGpu, int gpus) {}
 
-  /** The replicas that have a part on this node of the job. */
+  /** The replicas that have a part on this node when a job starts. */
+  public List<Replica> firstReplicasOn(int node) {
+    return replicasOn(node).stream().filter(replica -> startsFirst(replica.index)).toList();
+  }
+
+  /** The replicas that have a part on this node of the job, or may have one in a pool. */
   public List<Replica> replicasOn(int node) {
     int position = node - nodeIndices.getFirst();
     if (position < 0 || position >= nodeIndices.size()) {
@@ -93,6 +127,10 @@ public record ResolvedDeployment(
             .required(),
         requireNonNullElse(start, 0),
         f.key("topology", ResolvedTopology.SHAPE, ResolvedDeployment::topology).required(),
-        f.key("ports", Shapes.list(Port.SHAPE), ResolvedDeployment::ports).required());
+        f.key("ports", Shapes.list(Port.SHAPE), ResolvedDeployment::ports).required(),
+        f.key("first_replicas", Shapes.list(Shapes.INDEX), ResolvedDeployment::firstReplicas)
+            .doc(
+                "In a pool: the replicas that a job starts first. `topology` and `ports` are those of all that it may start.")
+            .orOmit());
   }
 }

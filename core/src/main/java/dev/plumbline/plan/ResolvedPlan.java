@@ -3,6 +3,7 @@ package dev.plumbline.plan;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.plumbline.config.ArrayTasks;
+import dev.plumbline.config.Deployment;
 import dev.plumbline.config.Mount;
 import dev.plumbline.config.Output;
 import dev.plumbline.config.Retry;
@@ -30,6 +31,7 @@ import java.math.BigInteger;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -54,6 +56,7 @@ public record ResolvedPlan(
     ResolvedInvocation invocation,
     ResolvedClient client,
     List<ResolvedDeployment> deployments,
+    List<Deployment> externalDeployments,
     List<PlannedShard> shards,
     @Nullable Retry retry,
     @Nullable ResolvedOutput output,
@@ -71,6 +74,7 @@ public record ResolvedPlan(
   public ResolvedPlan {
     containerMounts = List.copyOf(containerMounts);
     deployments = List.copyOf(deployments);
+    externalDeployments = List.copyOf(externalDeployments);
     shards = LazyList.copyOf(shards);
   }
 
@@ -103,6 +107,40 @@ public record ResolvedPlan(
     return reuse == null || reuse.accepted().isEmpty()
         ? authored
         : new RejectAllowance(reuse.acceptedIn(records).size(), 0);
+  }
+
+  /** Those that the jobs start, and then the external ones. */
+  public List<Deployment> allDeployments() {
+    return Stream.concat(
+            deployments.stream().map(ResolvedDeployment::authored), externalDeployments.stream())
+        .toList();
+  }
+
+  /** Empty unless the jobs start servers for the alias. */
+  public Optional<ResolvedDeployment> startedFor(String alias) {
+    return deployments.stream().filter(each -> each.authored().serves(alias)).findFirst();
+  }
+
+  /** Empty unless the jobs start servers for the alias, or use external ones. */
+  public Optional<Deployment> deploymentOf(String alias) {
+    return allDeployments().stream().filter(each -> each.serves(alias)).findFirst();
+  }
+
+  /**
+   * The deployments that a job starts before its first request. In a pool, the others wait for
+   * their turn.
+   */
+  public List<ResolvedDeployment> firstDeployments() {
+    return deployments.stream().filter(each -> each.firstReplicaCount() > 0).toList();
+  }
+
+  /** False if all the answers of its aliases are reused. */
+  public boolean asks(Deployment deployment) {
+    return reuse == null || reuse.neededAliases().stream().anyMatch(deployment::serves);
+  }
+
+  public boolean hasPools() {
+    return deployments.stream().anyMatch(each -> each.firstReplicas() != null);
   }
 
   /** Empty if every model has a deployment. */
@@ -183,6 +221,15 @@ public record ResolvedPlan(
         f.key("deployments", Shapes.list(ResolvedDeployment.SHAPE), ResolvedPlan::deployments)
             .doc("Those that the jobs start, in authored order.")
             .required(),
+        requireNonNullElse(
+            f.key(
+                    "external_deployments",
+                    Shapes.list(Deployment.SHAPE),
+                    plan -> plan.externalDeployments.isEmpty() ? null : plan.externalDeployments)
+                .doc(
+                    "Those of type `external`, from the run file, without their `urls`. Absent means none.")
+                .orOmit(),
+            List.of()),
         f.key("shards", Shapes.list(PlannedShard.SHAPE), ResolvedPlan::shards)
             .doc("In order. Their ranges cover all records without overlap.")
             .required(),

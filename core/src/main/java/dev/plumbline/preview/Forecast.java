@@ -72,7 +72,7 @@ public record Forecast(
   private static Optional<Long> contextOf(ResolvedPlan plan, String alias) {
     for (int d = 0; d < plan.deployments().size(); d++) {
       Deployment deployment = plan.deployments().get(d).authored();
-      if (deployment.modelAlias().equals(alias)) {
+      if (deployment.serves(alias)) {
         return plan.memoryBudgets() != null
                 && plan.memoryBudgets().get(d) instanceof MemoryBudget.Estimate estimate
             ? Optional.of(estimate.context())

@@ -1,6 +1,7 @@
 package dev.plumbline.preview;
 
 import dev.plumbline.document.Node;
+import dev.plumbline.plan.Addresses;
 import dev.plumbline.shape.Shapes;
 import dev.plumbline.state.RecordFormat;
 import dev.plumbline.wire.Preparation;
@@ -13,7 +14,11 @@ import org.jspecify.annotations.Nullable;
  * @param preparation what the worker needs before it loads Data Designer
  */
 public record PreviewRequest(
-    int records, @Nullable Long keepSeconds, Node.Mapping builder, Preparation preparation) {
+    int records,
+    @Nullable Long keepSeconds,
+    Node.Mapping builder,
+    Preparation preparation,
+    Addresses addresses) {
   public static final String FILE = "request.json";
   public static final RecordFormat<PreviewRequest> FORMAT =
       RecordFormat.of(
@@ -23,5 +28,6 @@ public record PreviewRequest(
                   f.key("records", Shapes.COUNT, PreviewRequest::records).required(),
                   f.key("keep_seconds", Shapes.LONG_INDEX, PreviewRequest::keepSeconds).orNull(),
                   f.key("builder", Shapes.ANY_OBJECT, PreviewRequest::builder).required(),
-                  f.key("preparation", Preparation.SHAPE, PreviewRequest::preparation).required()));
+                  f.key("preparation", Preparation.SHAPE, PreviewRequest::preparation).required(),
+                  f.key("addresses", Addresses.SHAPE, PreviewRequest::addresses).required()));
 }

@@ -7,7 +7,7 @@ import dev.plumbline.contracts.VariableName;
 import dev.plumbline.document.Canonical;
 import dev.plumbline.document.Node;
 import dev.plumbline.launch.JobSecrets;
-import dev.plumbline.launch.PlannedWork;
+import dev.plumbline.plan.Addresses;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.reuse.Backends;
 import dev.plumbline.shape.Fields;
@@ -49,8 +49,8 @@ public record PreviewServers(
     }
   }
 
-  public static PreviewServers queued(String name, PlannedWork request, long keepSeconds) {
-    return new PreviewServers(name, keyOf(request), keepSeconds, State.QUEUED, "", null);
+  public static PreviewServers queued(String name, Sha256 key, long keepSeconds) {
+    return new PreviewServers(name, key, keepSeconds, State.QUEUED, "", null);
   }
 
   public PreviewServers in(State next, String words, @Nullable Timestamp end) {
@@ -65,8 +65,7 @@ public record PreviewServers(
    * Covers the servers, and all else that a job takes from the shell that submits it or runs from
    * its bundle.
    */
-  public static Sha256 keyOf(PlannedWork request) {
-    ResolvedPlan plan = request.plan();
+  public static Sha256 keyOf(ResolvedPlan plan, Addresses addresses) {
     Backends backends = Backends.of(plan);
     return Sha256.of(
         Canonical.COMPACT,
@@ -79,6 +78,8 @@ public record PreviewServers(
                         Node.Mapping.EMPTY
                             .with("authored", Deployment.SHAPE.write(each.authored()))
                             .with("fingerprint", backends.fingerprint(each).hex())))
+            .with("external", Node.of(plan.externalDeployments(), Deployment.SHAPE::write))
+            .with("addresses", Addresses.SHAPE.write(addresses))
             .with("profile", plan.selectedProfile().profileSha256().hex())
             .with("bundle", plan.runtimeBundle().sha256().hex())
             .with("python", plan.client().runtime().pythonExecutable().text())

@@ -59,7 +59,7 @@ public final class JournalSummary {
           attemptsBeforeRetry[shard] = ordinals[shard];
         }
       }
-      case Decision.Merge _ -> {}
+      case Decision.Merge _, Decision.Connect _ -> {}
     }
   }
 

@@ -31,7 +31,7 @@ public record LoggedDecision(
     return switch (entry.decision()) {
       case Decision.Submit _ -> outcome != null && (outcome.job() == null || isReleased);
       case Decision.Merge _ -> outcome != null;
-      case Decision.Cancel _, Decision.Continue _ -> true;
+      case Decision.Cancel _, Decision.Continue _, Decision.Connect _ -> true;
     };
   }
 }

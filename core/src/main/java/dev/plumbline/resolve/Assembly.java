@@ -1,7 +1,6 @@
 package dev.plumbline.resolve;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.plumbline.config.Deployment;
 import dev.plumbline.config.Invocation;
@@ -42,6 +41,7 @@ public record Assembly(Intent intent, LockedFacts facts, Provenance provenance) 
     Profile profile = intent.profile().value();
     RunFolder run = profile.workspace().run(id);
     List<Slot> slots = Slot.place(intent);
+    List<ResolvedDeployment> placed = slots.stream().map(this::deployment).toList();
     Invocation invocation = intent.invocation().value();
     AbsolutePath seed = intent.resolve(intent.seedPath()).orElse(null);
     JobQueue queue = facts.sizing().queue();
@@ -53,7 +53,7 @@ public record Assembly(Intent intent, LockedFacts facts, Provenance provenance) 
         usesSourceRoot() ? intent.sourceRoot().value().orElseThrow() : null,
         new ArtifactReference(run.authoredConfig(), provenance.authoredConfig()),
         SelectedProfile.of(profile, provenance.selection()),
-        intent.gpusPerNode().value(),
+        intent.gpusAsked(),
         profile.containerMounts(),
         intent.arrayTasks().value(),
         intent
@@ -72,7 +72,8 @@ public record Assembly(Intent intent, LockedFacts facts, Provenance provenance) 
             facts.clientRuntime().value(),
             new ArtifactReference(run.dependencyLock(), provenance.dependencyLock().apply(run)),
             slots.stream().map(PlannedPorts::endpoint).toList()),
-        slots.stream().map(this::deployment).toList(),
+        placed.stream().map(provenance.firstReplicas().apply(placed)::applyTo).toList(),
+        intent.external().stream().map(each -> each.value().withoutUrls()).toList(),
         Shards.of(
             invocation.numRecords(),
             intent.arrayTasks().value(),
@@ -133,7 +134,7 @@ public record Assembly(Intent intent, LockedFacts facts, Provenance provenance) 
     return new ResolvedDeployment(
         DeploymentId.of(slot.index()),
         authored,
-        requireNonNullElse(authored.servedModelName(), authored.model().text()),
+        authored.nameInRequests(),
         authored
             .model()
             .path()
@@ -155,7 +156,8 @@ public record Assembly(Intent intent, LockedFacts facts, Provenance provenance) 
             slot.lanes(),
             Math.toIntExact(slot.replicas()),
             slot.gpus() == 0 ? 0 : (long) tensorParallel * span),
-        PlannedPorts.ofServers(slot));
+        PlannedPorts.ofServers(slot),
+        /* firstReplicas= */ null);
   }
 
   private ResolvedOutput output(Output authored, RunFolder run) {

@@ -145,6 +145,31 @@ public record Builder(Place root) {
             .anyMatch(user -> alias.equals(user.at("model_alias").string()));
   }
 
+  /** The aliases that the columns name, in the order of the columns. */
+  public List<String> askedAliases() {
+    return columns().items().stream()
+        .flatMap(column -> Stream.ofNullable(column.at("model_alias").string()))
+        .distinct()
+        .toList();
+  }
+
+  /** {@code chat-completion}, {@code embedding} or {@code image}. */
+  public String generationType(String alias) {
+    String declared =
+        modelsByAlias()
+            .getOrDefault(alias, Place.nowhere())
+            .at("inference_parameters", "generation_type")
+            .spelling();
+    boolean embeds =
+        columns().items().stream()
+            .anyMatch(column ->
+                column.at("column_type").spelling().equals("embedding")
+                    && column.at("model_alias").spelling().equals(alias));
+    return embeds
+        ? "embedding"
+        : declared.equals("embedding") || declared.equals("image") ? declared : "chat-completion";
+  }
+
   /** The token limit on a model's answers. Data Designer also accepts a number in quotes. */
   public Optional<Long> maxTokens(String alias) {
     return wholeNumber(

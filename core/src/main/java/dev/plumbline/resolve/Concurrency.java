@@ -31,9 +31,12 @@ public final class Concurrency {
   static Map<String, Integer> bounds(Intent intent, List<Slot> slots) {
     Map<String, Integer> deployed = new HashMap<>();
     for (Slot slot : slots) {
-      deployed.put(
-          slot.deployment().modelAlias(), (int) Math.min(MOST, slot.replicas() * MOST_PER_REPLICA));
+      int most = (int) Math.min(MOST, slot.replicas() * MOST_PER_REPLICA);
+      slot.deployment().aliases().forEach(alias -> deployed.put(alias, most));
     }
+    intent
+        .external()
+        .forEach(each -> each.value().aliases().forEach(alias -> deployed.put(alias, MOST)));
     Map<String, Integer> bounds = new LinkedHashMap<>();
     requireNonNull(intent.aliases()).value().stream()
         .filter(intent.invocation().value().concurrency()::isAuto)

@@ -14,7 +14,7 @@ public final class Defaulting {
     return new Defaults(
         !intent.invocation().at("resume").isSet(),
         invocation.cutAnswers() == null,
-        intent.deployments().stream()
+        intent.allDeployments().stream()
             .map(deployment -> deployment.value().modelAlias())
             .filter(alias -> builder != null && Concurrency.isUnset(invocation, builder, alias))
             .toList());

@@ -32,12 +32,15 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What the user asked for, with the places to report errors on: the parts of a run file and profile
  * that a plan keeps. The checks take this type, so they work for both a run file and a stored plan.
  *
+ * @param deployments those that the jobs start
+ * @param external those whose servers someone else starts
  * @param builder null where it is unreadable, or stored outside the plan being read
  * @param aliases the builder's aliases; null if the builder is too broken to determine them
  * @param gpusPerNode 0 for a job without GPUs
@@ -51,6 +54,7 @@ public record Intent(
     Located<Client> client,
     Place deploymentList,
     List<Located<Deployment>> deployments,
+    List<Located<Deployment>> external,
     Located<ArrayTasks> arrayTasks,
     Located<Submission> submission,
     @Nullable Retry retry,
@@ -72,6 +76,7 @@ public record Intent(
         client,
         deploymentList,
         deployments,
+        external,
         arrayTasks,
         submission,
         retry,
@@ -92,6 +97,7 @@ public record Intent(
         client,
         deploymentList,
         deployments,
+        external,
         arrayTasks,
         submission,
         retry,
@@ -112,6 +118,7 @@ public record Intent(
         client,
         deploymentList,
         deployments,
+        external,
         arrayTasks,
         submission,
         retry,
@@ -137,6 +144,7 @@ public record Intent(
         client,
         deploymentList,
         started.stream().map(deployments::get).toList(),
+        external,
         arrayTasks,
         submission,
         retry,
@@ -159,6 +167,21 @@ public record Intent(
         .toList();
   }
 
+  public List<Located<Deployment>> allDeployments() {
+    return Stream.concat(deployments.stream(), external.stream()).toList();
+  }
+
+  /** The GPUs that a job asks for on each node. It must ask for the same number on all of them. */
+  public int gpusAsked() {
+    int all = gpusPerNode.value();
+    return deployments.stream()
+        .map(each -> each.value().resources())
+        .mapToInt(
+            each -> each.isPartOfNode() ? Math.min(all, requireNonNull(each.gpusPerNode())) : all)
+        .max()
+        .orElse(all);
+  }
+
   public Platform platform() {
     return Platform.of(profile.value());
   }
@@ -177,7 +200,7 @@ public record Intent(
   /** Empty for a hosted model, and for a server whose use of a model's files is not known. */
   public Optional<ServedModel> servedModel(String alias, Map<String, LockedModel> models) {
     return deployments.stream()
-        .filter(each -> each.value().modelAlias().equals(alias))
+        .filter(each -> each.value().serves(alias))
         .flatMap(each ->
             ServerKind.of(each.value().server())
                 .served(each, models.get(modelKey(each.value())))
@@ -285,7 +308,7 @@ public record Intent(
   /** The builder's aliases that no deployment serves, in the builder's order. */
   public List<String> hostedAliases() {
     Set<String> hosted = new LinkedHashSet<>(aliases == null ? List.of() : aliases.value());
-    deployments.forEach(deployment -> hosted.remove(deployment.value().modelAlias()));
+    allDeployments().forEach(deployment -> deployment.value().aliases().forEach(hosted::remove));
     hosted.removeIf(alias -> reuse != null && reuse.isIdle(alias));
     return List.copyOf(hosted);
   }
@@ -324,6 +347,15 @@ public record Intent(
    * none.
    */
   public List<Place> inEveryDeployment(String key) {
-    return new LazyList<>(Math.max(1, deployments.size()), d -> deploymentList.at(d).at(key));
+    return new LazyList<>(
+        Math.max(1, deployments.size() + external.size()), d -> deploymentList.at(d).at(key));
+  }
+
+  /** For a finding that depends on which aliases have a deployment. */
+  public List<Place> placesOfAliases() {
+    return Stream.of("model_alias", "also_serves")
+        .map(this::inEveryDeployment)
+        .flatMap(List::stream)
+        .toList();
   }
 }

@@ -68,7 +68,7 @@ public record JobRequest(Intent intent, Cluster cluster) {
   /** An empty string for a GPU that has no type. */
   Stream<String> gpuTypes() {
     return eligible()
-        .filter(kind -> kind.amountOf(Gres.GPU, null) >= intent.gpusPerNode().value())
+        .filter(kind -> kind.amountOf(Gres.GPU, null) >= intent.gpusAsked())
         .flatMap(kind -> kind.gres().stream())
         .filter(gres -> gres.name().equals(Gres.GPU))
         .map(gres -> requireNonNullElse(gres.type(), ""));

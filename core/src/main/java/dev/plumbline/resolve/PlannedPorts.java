@@ -34,7 +34,12 @@ public final class PlannedPorts {
         i ->
             i < replicas
                 ? port(slot, i, HTTP, Port.Role.HTTP, FIRST_HTTP + slot.earlierLanes())
-                : port(slot, i - replicas, RENDEZVOUS, Port.Role.RENDEZVOUS, FIRST_RENDEZVOUS));
+                : port(
+                    slot,
+                    i - replicas,
+                    RENDEZVOUS,
+                    Port.Role.RENDEZVOUS,
+                    FIRST_RENDEZVOUS + slot.earlierLanes()));
   }
 
   private static Port port(Slot slot, int replica, Numbered suffix, Port.Role role, long first) {

@@ -8,7 +8,9 @@ import dev.plumbline.document.Node;
 import dev.plumbline.lock.ColumnGraph;
 import dev.plumbline.lock.RecipeCode;
 import dev.plumbline.plan.Defaults;
+import dev.plumbline.plan.ResolvedDeployment;
 import dev.plumbline.plan.Selection;
+import dev.plumbline.pool.FirstAssignment;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * What a plan records of the files that it came from, and cannot derive from its other parts.
  *
  * @param dependencyLock its digest, which depends on the run's folder
+ * @param firstReplicas of the pools, which depend on where the deployments are placed
  */
 public record Provenance(
     Selection selection,
@@ -31,4 +34,5 @@ public record Provenance(
     @Nullable ColumnGraph graph,
     @Nullable List<String> notSecret,
     @Nullable List<String> allow,
-    Defaults defaults) {}
+    Defaults defaults,
+    Function<List<ResolvedDeployment>, FirstAssignment> firstReplicas) {}

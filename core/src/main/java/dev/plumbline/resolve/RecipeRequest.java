@@ -3,7 +3,6 @@ package dev.plumbline.resolve;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.plumbline.config.BuilderInput;
-import dev.plumbline.config.Deployment;
 import dev.plumbline.config.RecipeName;
 import dev.plumbline.config.RunConfig;
 import dev.plumbline.contracts.AbsolutePath;
@@ -36,7 +35,10 @@ public record RecipeRequest(
                         name,
                         inWrittenOrder(requireNonNullElse(input.arguments(), Node.Mapping.EMPTY)),
                         requireNonNullElse(input.seedReaders(), List.of()),
-                        run.deployments().stream().map(Deployment::modelAlias).sorted().toList(),
+                        run.deployments().stream()
+                            .flatMap(each -> each.aliases().stream())
+                            .sorted()
+                            .toList(),
                         folder)));
   }
 

@@ -24,6 +24,13 @@ public final class SecretUses {
     for (Located<Deployment> deployment : intent.deployments()) {
       add(deployment.value().server().environment(), deployment.at("server", "environment"), uses);
     }
+    for (Located<Deployment> deployment : intent.external()) {
+      Optional.ofNullable(deployment.value().server().apiKey())
+          .ifPresent(key ->
+              uses.add(
+                  new Located<>(
+                      key.environment(), deployment.at("server", "api_key", "environment"))));
+    }
     for (Located<McpProvider> tools :
         intent.invocation().items("mcp_providers", Invocation::mcpProviders)) {
       add(

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.plumbline.config.Deployment;
 import dev.plumbline.config.Resources;
+import dev.plumbline.contracts.Identifier;
 import dev.plumbline.shape.Located;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -28,13 +29,15 @@ public record Slot(
     int lanes,
     long earlierLanes) {
   /**
-   * Deployments take nodes in the run file's order, and a shared node is taken by its first member.
+   * Deployments take nodes in the run file's order. A shared node or a pool is taken by its first
+   * member.
    */
   public static List<Slot> place(Intent intent) {
     record SharedNode(long node, long nextGpu, long lanes) {}
     // Without GPUs, a local run has every replica on this one machine, each with a port of its own.
     boolean oneMachine = !intent.platform().hasNodes() && intent.gpusPerNode().value() == 0;
     Map<String, SharedNode> shared = new HashMap<>();
+    Map<Identifier, SharedNode> pools = new HashMap<>();
     List<Slot> slots = new ArrayList<>();
     long nextNode = 0;
     for (Located<Deployment> deployment : intent.deployments()) {
@@ -45,9 +48,21 @@ public record Slot(
               ? gpus / intent.tensorParallel().get(slots.size())
               : oneMachine ? resources.nodes() : 1;
       if (resources.sharedNode() == null && !oneMachine) {
+        SharedNode first = pools.getOrDefault(resources.pool(), new SharedNode(nextNode, 0, 0));
         slots.add(
-            new Slot(slots.size(), deployment, nextNode, resources.nodes(), 0, gpus, lanes, 0));
-        nextNode += resources.nodes();
+            new Slot(
+                slots.size(),
+                deployment,
+                first.node,
+                resources.nodes(),
+                0,
+                gpus,
+                lanes,
+                first.lanes));
+        if (resources.pool() != null) {
+          pools.put(resources.pool(), new SharedNode(first.node, 0, first.lanes + lanes));
+        }
+        nextNode = Math.max(nextNode, first.node + resources.nodes());
         continue;
       }
       String name = resources.sharedNode() == null ? "" : resources.sharedNode().text();

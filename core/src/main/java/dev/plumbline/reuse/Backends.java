@@ -67,23 +67,37 @@ public record Backends(ResolvedPlan plan, Map<String, Pin> extraPins) {
    * hosted model.
    */
   Optional<Sha256> deploymentOf(String alias) {
-    return Stream.concat(
-            plan.deployments().stream()
-                .filter(each -> each.authored().modelAlias().equals(alias))
-                .map(this::fingerprint),
+    return Stream.of(
+            plan.startedFor(alias).stream().map(this::fingerprint),
+            plan.externalDeployments().stream()
+                .filter(each -> each.serves(alias))
+                .map(Backends::fingerprintOfExternal),
             Stream.ofNullable(plan.reuse())
                 .flatMap(reuse -> reuse.idleDeployments().stream())
                 .filter(each -> each.alias().equals(alias))
                 .map(Reuse.IdleDeployment::fingerprint))
+        .flatMap(each -> each)
         .findFirst();
   }
 
-  Reuse.IdleDeployment idle(ResolvedDeployment deployment) {
-    return new Reuse.IdleDeployment(
-        deployment.authored().modelAlias(),
-        deployment.authored().model().text(),
-        pinOf(deployment),
-        fingerprint(deployment));
+  /** Nothing shows what such a server has loaded, so the run file's word counts. */
+  private static Sha256 fingerprintOfExternal(Deployment deployment) {
+    return Sha256.of(
+        Canonical.COMPACT,
+        Node.Mapping.EMPTY
+            .with("external", deployment.pinKey())
+            .with("name", deployment.nameInRequests()));
+  }
+
+  /** One for each of its aliases. */
+  Stream<Reuse.IdleDeployment> idle(ResolvedDeployment deployment) {
+    return deployment.authored().aliases().stream()
+        .map(alias ->
+            new Reuse.IdleDeployment(
+                alias,
+                deployment.authored().model().text(),
+                pinOf(deployment),
+                fingerprint(deployment)));
   }
 
   Node providersNamed(String name) {

@@ -91,7 +91,8 @@ public final class Doubts {
   private static Optional<String> server(Definition run, Place column) {
     return run.plan().deployments().stream()
         .filter(each ->
-            each.image() == null && run.aliasesOf(column).contains(each.authored().modelAlias()))
+            each.image() == null
+                && run.aliasesOf(column).stream().anyMatch(each.authored()::serves))
         .map(each -> each.authored().server())
         .map(Server::command)
         .flatMap(command -> Launchers.unpinned(command == null ? List.of() : command).stream())

@@ -13,7 +13,9 @@ public sealed interface Offer {
   /** Rows that the run's builder has finished. */
   record Rows(List<RecordRange> records, Reuse.Saved saved, Lack lack) implements Offer {}
 
-  /** Values that the run has itself reused, for records that it has not finished. */
+  /**
+   * Values of records that the run has not finished. It has saved them, or has itself reused them.
+   */
   record Values(List<RecordRange> records, Reuse.Saved saved, List<String> columns)
       implements Offer {}
 

@@ -92,7 +92,7 @@ public final class ReuseChoice {
         List.of(),
         Stream.concat(
                 Stream.ofNullable(inherited).flatMap(each -> each.idleDeployments().stream()),
-                plan.deployments().stream().map(Backends.of(plan)::idle))
+                plan.deployments().stream().flatMap(Backends.of(plan)::idle))
             .toList(),
         offers.stream()
             .map(offer -> new Reuse.Part(offer.records(), columns, true, offer.saved()))
@@ -133,8 +133,8 @@ public final class ReuseChoice {
         columns(),
         needed,
         now.plan().deployments().stream()
-            .filter(each -> !needed.contains(each.authored().modelAlias()))
-            .map(backends::idle)
+            .filter(each -> needed.stream().noneMatch(each.authored()::serves))
+            .flatMap(backends::idle)
             .toList(),
         parts,
         now.lastEdit().orElse(null),

@@ -1,5 +1,7 @@
 package dev.plumbline.saved;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.ArtifactReference;
 import dev.plumbline.contracts.RecordRange;
@@ -9,6 +11,7 @@ import dev.plumbline.resolve.Builder;
 import dev.plumbline.shape.Format;
 import dev.plumbline.shape.Shape;
 import dev.plumbline.shape.Shapes;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -35,6 +38,12 @@ public record Segment(
                   f.key("columns", Shapes.STRINGS, Segment::columns).orNull(),
                   f.key("output", Output.SHAPE, Segment::output).orNull()))
           .named("Segment");
+
+  /**
+   * For segments of unfinished records, so that the first that has a record leaves the least to do.
+   */
+  public static final Comparator<Segment> MOST_COLUMNS_FIRST =
+      Comparator.comparingInt(segment -> -requireNonNull(segment.columns).size());
 
   /**
    * How to read a shard's output, which has only the dataset's own columns.

@@ -82,6 +82,22 @@ record CommandServer() implements ServerKind, ServerRules {
     return Map.of(SEED_VARIABLE, Long.toString(launch.seed()));
   }
 
+  /**
+   * SGLang's, since it has no type of its own. Its {@code generation_tokens_total} grows only when
+   * an answer ends, and so does not show that a long answer is under way.
+   */
+  @Override
+  public Map<String, Metric> metrics() {
+    return Map.of(
+        "sglang:num_running_reqs", Metric.RUNNING,
+        "sglang:num_queue_reqs", Metric.WAITING,
+        "sglang:token_usage", Metric.CACHE_USE,
+        "sglang:num_retracted_requests_total", Metric.PREEMPTIONS,
+        "sglang:prompt_tokens_total", Metric.PROMPT_TOKENS,
+        "sglang:cached_tokens_total", Metric.CACHED_TOKENS,
+        "sglang:realtime_tokens_total", Metric.PROGRESS);
+  }
+
   @Override
   public Optional<String> option(Setting setting) {
     return LIKELY.option(setting);

@@ -36,6 +36,7 @@ public interface ServerKind {
       case VLLM -> new VllmServer();
       case LLAMA_CPP -> new LlamaCppServer();
       case COMMAND -> new CommandServer();
+      case EXTERNAL -> new ExternalServer();
     };
   }
 
@@ -67,6 +68,10 @@ public interface ServerKind {
     WAITING,
     CACHE_USE,
     PREEMPTIONS,
+    /** The prompt tokens that were looked for in the prefix cache. */
+    PROMPT_TOKENS,
+    /** Those of them that were found. */
+    CACHED_TOKENS,
     /** A count that grows while the server generates. */
     PROGRESS
   }

@@ -12,13 +12,16 @@ import dev.plumbline.shape.Format;
 import dev.plumbline.shape.Shape;
 import dev.plumbline.shape.Shapes;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What each worker of a shard must know.
  *
- * @param deployed the aliases that the job's own servers answer
+ * @param deployed the aliases that go through the job's endpoints, each with the alias whose limit
+ *     it shares
  * @param cutAnswers null for a plan of release 0.1.0, which keeps them without a mark
+ * @param takesTurns whether a record may wait long for a model. Its finished columns are then saved
  * @param listsAnswers whether the size of each answer is reported in the end
  */
 public record ShardOrder(
@@ -28,12 +31,13 @@ public record ShardOrder(
     Seed seed,
     Reused reused,
     List<HostedProvider> providers,
-    List<String> deployed,
+    Map<String, String> deployed,
     List<McpProvider> tools,
     EngineSettings settings,
     AbsolutePath managedAssets,
     @Nullable CutAnswers cutAnswers,
     boolean keepsReasoning,
+    boolean takesTurns,
     boolean listsAnswers)
     implements ToWorker {
   /**
@@ -102,7 +106,7 @@ public record ShardOrder(
         f.key("seed", Seed.SHAPE.named("ShardSeed"), ShardOrder::seed).required(),
         f.key("reused", Reused.SHAPE, ShardOrder::reused).required(),
         f.key("providers", Common.PROVIDERS, ShardOrder::providers).required(),
-        f.key("deployed", Shapes.STRINGS, ShardOrder::deployed).required(),
+        f.key("deployed", Shapes.STRINGS_BY_NAME, ShardOrder::deployed).required(),
         f.key(
                 "mcp_providers",
                 Shapes.list(McpProvider.SHAPE.named("ToolServer")),
@@ -112,6 +116,7 @@ public record ShardOrder(
         f.key("managed_assets", AbsolutePath.SHAPE, ShardOrder::managedAssets).required(),
         f.key("cut_answers", Shapes.choice(CutAnswers.values()), ShardOrder::cutAnswers).orNull(),
         f.key("keeps_reasoning", Shapes.BOOLEAN, ShardOrder::keepsReasoning).required(),
+        f.key("takes_turns", Shapes.BOOLEAN, ShardOrder::takesTurns).required(),
         f.key("lists_answers", Shapes.BOOLEAN, ShardOrder::listsAnswers).required());
   }
 }

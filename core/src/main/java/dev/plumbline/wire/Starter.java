@@ -19,7 +19,7 @@ public record Starter(String file, String function) {
           Shapes.object(f ->
               new Reply(
                   f.key("records", Shapes.LONG_INDEX, Reply::records).required(),
-                  f.key("alias", Format.STRING, Reply::alias).required(),
+                  f.key("aliases", Shapes.STRINGS, Reply::aliases).required(),
                   f.key("builder", Shapes.STRINGS, Reply::builder).required(),
                   f.key("invocation", Shapes.STRINGS, Reply::invocation).required(),
                   f.key("client", Shapes.STRINGS, Reply::client).required(),
@@ -28,7 +28,7 @@ public record Starter(String file, String function) {
   /** Each section of the run file has lines of YAML. {@code open} lists what the user must add. */
   public record Reply(
       long records,
-      String alias,
+      List<String> aliases,
       List<String> builder,
       List<String> invocation,
       List<String> client,

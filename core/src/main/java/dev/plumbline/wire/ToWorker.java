@@ -22,6 +22,7 @@ public sealed interface ToWorker
     permits ShardOrder,
         ToWorker.Start,
         ToWorker.Secrets,
+        ToWorker.Restore,
         ToWorker.Make,
         ToWorker.Limit,
         ToWorker.Retry,
@@ -40,10 +41,17 @@ public sealed interface ToWorker
   /** The answer to {@link FromWorker.Variables}: all the secrets that the job knows. */
   record Secrets(List<SecretPattern> patterns) implements ToWorker {}
 
+  /**
+   * Records that are begun from now on continue from these saved columns.
+   *
+   * @param workerFolders those that may have the images that the columns name
+   */
+  record Restore(List<Segment> segments, List<AbsolutePath> workerFolders) implements ToWorker {}
+
   /** See {@link Order.Make}. */
   record Make(List<Long> records) implements ToWorker {}
 
-  /** The most open requests, by alias. */
+  /** The most open requests, for each deployment and hosted alias. */
   record Limit(Map<String, Long> shares) implements ToWorker {}
 
   /** See {@link Order.Retry}. */
@@ -89,6 +97,14 @@ public sealed interface ToWorker
                       f ->
                           new Secrets(
                               f.key("patterns", SecretPattern.LIST, Secrets::patterns).required())),
+                  order(
+                      "restore",
+                      Restore.class,
+                      f ->
+                          new Restore(
+                              f.key("segments", Common.SEGMENTS, Restore::segments).required(),
+                              f.key("worker_folders", Common.PATHS, Restore::workerFolders)
+                                  .required())),
                   order(
                       "make",
                       Make.class,

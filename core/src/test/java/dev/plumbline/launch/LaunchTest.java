@@ -110,7 +110,7 @@ class LaunchTest {
                 "{name: vector, column_type: embedding, model_alias: embedder, target_column: topic}")
             .plan();
     PlannedWork request = PlannedWork.of(plan, plan.builder().inline());
-    assertThat(plan.deployments().stream().map(request::generationType))
+    assertThat(plan.deployments().stream().map(each -> request.generationType(each.authored())))
         .containsExactly("chat-completion", "pooling", "embedding");
   }
 

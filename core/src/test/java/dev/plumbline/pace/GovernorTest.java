@@ -18,8 +18,8 @@ import org.junit.jupiter.api.Test;
 class GovernorTest {
   private static final Bounds WRITER = new Bounds("writer", true, 4096, 1, 128);
   private static final Bounds JUDGE = new Bounds("judge", true, 4096, 1, 128);
-  private static final ServerLoad FULL = new ServerLoad(64, 16, 0.9, 0);
-  private static final ServerLoad NEARLY_EMPTY = new ServerLoad(4, 0, 0.05, 0);
+  private static final ServerLoad FULL = new ServerLoad(64, 16, 0.9, CacheCounts.NONE);
+  private static final ServerLoad NEARLY_EMPTY = new ServerLoad(4, 0, 0.05, CacheCounts.NONE);
 
   private Governor.Records records = new Governor.Records(0, 8, 1_000_000, true, false);
 
@@ -69,7 +69,7 @@ class GovernorTest {
   void briefQueueDoesNotMakeAServerLookFull() {
     Governor governor =
         new Governor(List.of(new Bounds("writer", false, 4, 1, 128)), OptionalInt.empty(), 8, true);
-    governor.step(records, Map.of("writer", new ServerLoad(3, 1, 0.05, 0)), 100);
+    governor.step(records, Map.of("writer", new ServerLoad(3, 1, 0.05, CacheCounts.NONE)), 100);
     run(governor, 0.1, Map.of("writer", traffic(4, 12)), Map.of("writer", NEARLY_EMPTY));
     assertThat(governor.times().getFirst().busyMillis()).isEqualTo(505);
   }
@@ -139,7 +139,7 @@ class GovernorTest {
       Governor governor, double cpu, Map<String, Traffic> traffic, Map<String, ServerLoad> loads) {
     Governor.Decision last = null;
     for (int tick = 0; tick < 100; tick++) {
-      governor.report(1, new Governor.Report(Math.round(100 * cpu), 0, traffic, Map.of()));
+      governor.report(1, new Governor.Report(Math.round(100 * cpu), 0, 0, traffic, Map.of()));
       last =
           governor.step(
               new Governor.Records(5L * tick, records.open(), records.unstarted(), true, false),

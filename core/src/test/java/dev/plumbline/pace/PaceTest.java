@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.plumbline.pace.SimulatedModel.Result;
 import dev.plumbline.pace.SimulatedModel.Shape;
+import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.DoubleStream;
@@ -73,7 +74,7 @@ class PaceTest {
       pace =
           pace.next(
               new Traffic(300, 300, 300, 9000, 9000, 0, 100),
-              new ServerLoad(50, waiting, 1, waiting),
+              new ServerLoad(50, waiting, 1, new CacheCounts(waiting, 0, 0, 0)),
               1);
       assertThat(pace.limit()).isEqualTo(300);
     }
@@ -84,7 +85,10 @@ class PaceTest {
     Pace pace = Pace.start(new Bounds("a", true, 4096, 1, 128));
     for (int tick = 0; tick < 1000; tick++) {
       pace =
-          pace.next(new Traffic(40, 0, 20, 2000, 4000, 0, 0), new ServerLoad(40, 0, 0.1, 0), 0.1);
+          pace.next(
+              new Traffic(40, 0, 20, 2000, 4000, 0, 0),
+              new ServerLoad(40, 0, 0.1, CacheCounts.NONE),
+              0.1);
     }
     assertThat(pace.limit()).isBetween(40, 120);
   }
@@ -107,9 +111,7 @@ class PaceTest {
   private static Result auto(Shape shape, int rounds) {
     int replicas = shape.replicas();
     return new SimulatedModel(shape)
-        .run(
-            new Bounds("a", true, 4096 * replicas, replicas, 128L * replicas),
-            seconds(shape, rounds));
+        .run(new Bounds("a", true, 4096 * replicas, replicas, 128), seconds(shape, rounds));
   }
 
   /** The best of a sweep around {@code middle}. */
@@ -136,7 +138,7 @@ class PaceTest {
       pace =
           pace.next(
               new Traffic(pace.limit(), 9, 5, 500, 500L * pace.limit(), 0, 0),
-              new ServerLoad(100, tick % 5 == 0 ? 2 : 0, 0.1, 0),
+              new ServerLoad(100, tick % 5 == 0 ? 2 : 0, 0.1, CacheCounts.NONE),
               0.1);
     }
     assertThat(pace.limit()).isBetween(100, 300);
@@ -162,5 +164,47 @@ class PaceTest {
       pace = pace.next(new Traffic(pace.limit(), 9, 0, 0, 0, pace.limit(), 0), null, 2);
     }
     assertThat(pace.limit()).isEqualTo(128);
+  }
+
+  @Test
+  void leavesRoomInAFullCacheOnlyForLongPrefixesThatTheServersFind() {
+    assertThat(limitWithFullCache(2000, 2000)).as("long prefixes that are found").isEqualTo(90);
+    assertThat(limitWithFullCache(20, 20)).as("short prefixes").isEqualTo(125);
+    assertThat(limitWithFullCache(2000, 0)).as("prefixes that are never found").isEqualTo(125);
+  }
+
+  /** After ten rounds of answers of 100 tokens, from a server whose cache holds 100 requests. */
+  private static int limitWithFullCache(long repeated, long cached) {
+    Pace pace = Pace.start(new Bounds("a", true, 4096, 1, 128));
+    for (long answers = 0; answers < 1100; answers += 2) {
+      int running = Math.min(100, pace.limit());
+      CacheCounts counts = new CacheCounts(0, 3000 * answers, cached * answers, repeated * answers);
+      pace =
+          pace.next(
+              new Traffic(pace.limit(), 9, 2, 200, 10_000, 0, 0),
+              new ServerLoad(running, pace.limit() - running, running / 100.0, counts),
+              0.1);
+    }
+    return pace.limit();
+  }
+
+  @Test
+  void jobsThatShareAServerKeepOneShortQueueTogether() {
+    List<Pace> jobs = Collections.nCopies(8, Pace.start(new Bounds("a", true, 4096, 1, 128)));
+    int open = 0;
+    for (int tick = 0; tick < 600; tick++) {
+      open = jobs.stream().mapToInt(Pace::limit).sum();
+      ServerLoad server =
+          new ServerLoad(Math.min(256, open), Math.max(0, open - 256), 0.1, CacheCounts.NONE);
+      jobs =
+          jobs.stream()
+              .map(job ->
+                  job.next(
+                      new Traffic(job.limit(), 9, 1, 100, 3000, 0, 0),
+                      server.shareOf(job.limit()),
+                      0.1))
+              .toList();
+    }
+    assertThat(open).isBetween(256, 384);
   }
 }

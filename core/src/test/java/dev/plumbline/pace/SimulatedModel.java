@@ -109,8 +109,9 @@ final class SimulatedModel {
                     each.running.size(),
                     each.waiting.size(),
                     each.cached() / shape.cache,
-                    each.preemptions))
-            .toList());
+                    CacheCounts.NONE))
+            .toList(),
+        new CacheCounts(replicas.stream().mapToLong(each -> each.preemptions).sum(), 0, 0, 0));
   }
 
   private void advance(int limit) {

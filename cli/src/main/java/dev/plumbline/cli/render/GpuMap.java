@@ -67,7 +67,7 @@ final class GpuMap {
   private static List<String> cells(ResolvedPlan plan, int node, int columns) {
     List<String> cells = new ArrayList<>(Collections.nCopies(columns, IDLE));
     for (int d = 0; d < plan.deployments().size(); d++) {
-      for (ResolvedDeployment.Replica replica : plan.deployments().get(d).replicasOn(node)) {
+      for (ResolvedDeployment.Replica replica : plan.deployments().get(d).firstReplicasOn(node)) {
         int end = Math.min(columns, replica.firstGpu() + Math.max(1, replica.gpus()));
         for (int gpu = replica.firstGpu(); gpu < end; gpu++) {
           cells.set(gpu, sharing(cells.get(gpu), letter(d) + replica.index()));

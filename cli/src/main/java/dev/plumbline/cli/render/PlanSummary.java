@@ -116,7 +116,7 @@ public final class PlanSummary {
               + Columns.rounded(100 * invocation.maxRejected())
               + "% of each shard, rounded up");
     }
-    if (!plan.deployments().isEmpty() || plan.hostedModelProviders() != null) {
+    if (!plan.allDeployments().isEmpty() || plan.hostedModelProviders() != null) {
       switch (invocation.cutAnswers()) {
         case RETRY -> lines.add("for cut answers, after three tries, up to 10% of each shard");
         case REJECT -> lines.add("for cut answers, any number");
@@ -228,14 +228,26 @@ public final class PlanSummary {
           Words.fill(
               "{} {}: {}{}, {} ({})",
               GpuMap.letter(d),
-              authored.modelAlias(),
+              Words.and(authored.aliases()),
               authored.model(),
               revision,
-              count(topology.replicaCount(), "replica") + size,
+              authored.resources().pool() == null
+                  ? count(topology.replicaCount(), "replica") + size
+                  : Words.fill(
+                      "up to {}{} in the pool {}, {} at first",
+                      count(topology.replicaCount(), "replica"),
+                      size,
+                      authored.resources().pool(),
+                      deployments.get(d).firstReplicaCount()),
               ServerKind.of(authored.server()).type()));
     }
     if (deployments.size() > MAX_DEPLOYMENTS) {
       lines.add("and " + count(deployments.size() - MAX_DEPLOYMENTS, "more deployment"));
+    }
+    for (Deployment external : plan.externalDeployments()) {
+      lines.add(
+          Words.fill(
+              "{}: {}, on external servers", Words.and(external.aliases()), external.model()));
     }
     List<String> hosted = plan.builder().externalModelAliases();
     // Aliases that no column uses have no provider in the plan.
@@ -253,10 +265,10 @@ public final class PlanSummary {
     if (plan.resolvedGpusPerNode() == 0) {
       return "no GPU-hours";
     }
-    String most = hours(gpuHours(plan, plan.maxAttempts())) + " GPU-hours";
+    String withRetries = hours(gpuHours(plan, plan.maxAttempts())) + " GPU-hours";
     return plan.maxAttempts() == 1
-        ? most + " with one attempt at each shard"
-        : most
+        ? withRetries + " with one attempt at each shard"
+        : withRetries
             + " with "
             + plan.maxAttempts()
             + " attempts at each shard, "

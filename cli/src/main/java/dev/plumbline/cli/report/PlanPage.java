@@ -78,7 +78,7 @@ public final class PlanPage {
       Map<Integer, Page.Cell> byFirstGpu = new HashMap<>();
       for (int d = 0; d < plan.deployments().size(); d++) {
         ResolvedDeployment deployment = plan.deployments().get(d);
-        for (ResolvedDeployment.Replica replica : deployment.replicasOn(node)) {
+        for (ResolvedDeployment.Replica replica : deployment.firstReplicasOn(node)) {
           byFirstGpu.merge(
               replica.firstGpu(),
               new Page.Cell(

@@ -45,6 +45,7 @@ public record RunPage(
     List<Page.Section> sections = new ArrayList<>();
     account().ifPresent(sections::add);
     models().ifPresent(sections::add);
+    sections.addAll(PoolCharts.of(history));
     if (history.start().isPresent()) {
       sections.add(
           new Page.Section(
@@ -136,6 +137,7 @@ public record RunPage(
                     Columns.rounded(model.use().gpuHours().loading()),
                     Columns.rounded(model.use().gpuHours().generating()),
                     Columns.rounded(model.use().gpuHours().idle()),
+                    model.cache().orElse(""),
                     model.limit()))
             .toList();
     return Optional.of(
@@ -152,6 +154,7 @@ public record RunPage(
                         "Loading",
                         "Generating",
                         "Idle",
+                        "Cache",
                         "Limited by"),
                     rows)))
         .filter(_ -> !rows.isEmpty());

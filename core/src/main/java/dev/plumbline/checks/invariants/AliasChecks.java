@@ -16,6 +16,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Model aliases tie the builder, the deployments and the concurrency settings together. */
 public final class AliasChecks {
@@ -28,9 +29,8 @@ public final class AliasChecks {
             "the alias",
             "keep one deployment for it, and raise `resources.nodes` for more replicas",
             findings);
-    for (Located<Deployment> deployment : intent.deployments()) {
-      String alias = deployment.value().modelAlias();
-      if (!Format.TEXT.accepts(alias)) {
+    for (Located<Deployment> deployment : intent.allDeployments()) {
+      if (!Format.TEXT.accepts(deployment.value().modelAlias())) {
         findings
             .report(
                 Code.ALIAS_TEXT,
@@ -38,7 +38,7 @@ public final class AliasChecks {
                 "`model_alias` is empty or has a control character")
             .help("use a plain name such as `writer`, here and in the builder");
       }
-      repeats.see(alias, deployment.at("model_alias"));
+      aliasesOf(deployment).forEach(alias -> repeats.see(alias.value(), alias.place()));
     }
     if (intent.aliases() == null) {
       return;
@@ -46,9 +46,9 @@ public final class AliasChecks {
     Declared declared =
         new Declared(
             new LinkedHashSet<>(intent.aliases().value()), intent.aliases().place(), findings);
-    for (Located<Deployment> deployment : intent.deployments()) {
-      declared.require(
-          Code.ALIAS_DECLARED, deployment.value().modelAlias(), deployment.at("model_alias"));
+    for (Located<Deployment> deployment : intent.allDeployments()) {
+      aliasesOf(deployment)
+          .forEach(alias -> declared.require(Code.ALIAS_DECLARED, alias.value(), alias.place()));
     }
     for (String alias : intent.invocation().value().concurrency().listed().keySet()) {
       declared.require(
@@ -69,6 +69,13 @@ public final class AliasChecks {
     }
   }
 
+  public static List<Located<String>> aliasesOf(Located<Deployment> deployment) {
+    return Stream.concat(
+            Stream.of(deployment.part("model_alias", Deployment::modelAlias)),
+            deployment.items("also_serves", Deployment::alsoServes).stream())
+        .toList();
+  }
+
   private static void providers(Intent intent, Builder builder, Findings findings) {
     Map<String, Place> models = builder.modelsByAlias();
     for (String alias : intent.hostedAliases()) {
@@ -80,8 +87,9 @@ public final class AliasChecks {
                 model.at("alias"),
                 "`{}` has neither a deployment nor a `provider`",
                 alias)
-            .given(intent.inEveryDeployment("model_alias"))
-            .help("add a deployment with this `model_alias`, or name the provider that hosts it");
+            .given(intent.placesOfAliases())
+            .help(
+                "add a deployment with this `model_alias`, list it in a deployment's `also_serves`, or name the provider that hosts it");
       }
     }
   }

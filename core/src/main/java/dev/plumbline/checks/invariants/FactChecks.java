@@ -201,8 +201,9 @@ public final class FactChecks {
     HostedProvider provider = located.value();
     ClientChecks.endpoint(
         Code.HOSTED_PROVIDER, located.part("endpoint", HostedProvider::endpoint), findings);
-    for (Located<Deployment> deployment : intent.deployments()) {
-      if (provider.name().equals("slurm-" + deployment.value().modelAlias())) {
+    for (Located<Deployment> deployment : intent.allDeployments()) {
+      if (deployment.value().aliases().stream()
+          .anyMatch(alias -> provider.name().equals("slurm-" + alias))) {
         findings
             .report(
                 Code.HOSTED_PROVIDER,

@@ -102,7 +102,8 @@ public final class PlacementChecks {
                   .beside(intent.profile().at("scheduler", "type"), "the scheduler is local")
                   .given(intent.inEveryDeployment("resources"))
                   .given(intent.gpusPerNode().place())
-                  .help("put the deployments on one `shared_node`, or use a Slurm profile"));
+                  .help(
+                      "give the deployments the same `pool` with one node, or use a Slurm profile"));
     }
   }
 

@@ -38,8 +38,8 @@ public final class ResourceChecks {
     Resources resources = located.value();
     boolean named = resources.sharedNode() != null;
     boolean sized = resources.gpusPerNode() != null;
-    if (named != sized || (!named && resources.gpuStartIndex() != null)) {
-      String given = named ? "shared_node" : sized ? "gpus_per_node" : "gpu_start_index";
+    if (named ? !sized : resources.gpuStartIndex() != null) {
+      String given = named ? "shared_node" : "gpu_start_index";
       findings
           .report(
               Code.SHARED_FIELDS,
@@ -67,18 +67,21 @@ public final class ResourceChecks {
           .help("remove `nodes`, or remove `shared_node` and `gpus_per_node`");
     }
     boolean onCpus = intent.gpusPerNode().value() == 0;
-    if (named
+    String key = named ? "shared_node" : "gpus_per_node";
+    if (sized
         && (onCpus || intent.profile().value().gpuRequestMode() != Profile.GpuRequestMode.GRES)) {
       findings
           .report(
               Code.SHARED_GRES,
-              located.at("shared_node"),
-              "`shared_node` needs a cluster that hands out GPUs with `--gres`")
+              located.at(key),
+              "`{}` needs a cluster that hands out GPUs with `--gres`",
+              key)
           .beside(
               onCpus ? intent.gpusPerNode().place() : intent.profile().at("gpu_request_mode"),
               "this one does not")
           .help(
-              "remove `shared_node` and `gpus_per_node`, so that the deployment has a node of its own");
+              "remove {}`gpus_per_node`, so that the deployment has a node of its own",
+              named ? "`shared_node` and " : "");
     }
   }
 

@@ -21,6 +21,11 @@ final class SharedNodeChecks {
   private SharedNodeChecks() {}
 
   static void check(List<Slot> slots, Intent intent, Findings findings) {
+    slots.stream()
+        .filter(slot ->
+            slot.deployment().resources().isPartOfNode()
+                && slot.endGpu() > intent.gpusPerNode().value())
+        .forEach(slot -> overflow(slot, intent, findings));
     Map<Long, List<Slot>> nodes = new LinkedHashMap<>();
     slots.stream()
         .filter(Slot::isShared)

@@ -14,6 +14,7 @@ import dev.plumbline.compiler.Authored;
 import dev.plumbline.compiler.Options;
 import dev.plumbline.config.BuilderInput;
 import dev.plumbline.config.Catalog;
+import dev.plumbline.config.Deployment;
 import dev.plumbline.config.RecipeName;
 import dev.plumbline.config.RunConfig;
 import dev.plumbline.contracts.AbsolutePath;
@@ -153,7 +154,7 @@ public record ParsedRun(
       secrets.builder(builder.root());
     }
     int gpus =
-        run.value().deployments().isEmpty()
+        run.value().deployments().stream().allMatch(Deployment::isExternal)
             ? 0
             : choice.profile().value().gpusPerNode().orIfAuto(1);
     ParsedRun draft = of(run, choice, builder, gpus, machine, options, findings);
@@ -176,12 +177,16 @@ public record ParsedRun(
       Options options,
       Findings findings) {
     RunConfig config = run.value();
+    List<Located<Deployment>> all = run.items("deployments", RunConfig::deployments);
+    List<Located<Deployment>> started =
+        all.stream().filter(each -> !each.value().isExternal()).toList();
     Intent intent =
         new Intent(
             run.part("invocation", RunConfig::invocation),
             run.part("client", RunConfig::client),
             run.at("deployments"),
-            run.items("deployments", RunConfig::deployments),
+            started,
+            all.stream().filter(each -> each.value().isExternal()).toList(),
             run.part("array_tasks", RunConfig::arrayTasks),
             run.part("submission", RunConfig::submission),
             config.retry(),
@@ -190,7 +195,7 @@ public record ParsedRun(
             builder == null ? null : BuilderShape.aliases(builder, findings),
             choice.profile(),
             new Located<>(gpus, choice.profile().at("gpus_per_node")),
-            config.deployments().stream().map(each -> each.topology().tensorParallelOr(1)).toList(),
+            started.stream().map(each -> each.value().topology().tensorParallelOr(1)).toList(),
             machine.sourceRoot(),
             options.runId(),
             null);

@@ -11,6 +11,7 @@ import dev.plumbline.servers.ExtraRepository;
 import dev.plumbline.servers.Launch;
 import dev.plumbline.servers.ServedModel;
 import dev.plumbline.servers.ServerKind;
+import dev.plumbline.servers.ServerKind.FileOption;
 import dev.plumbline.servers.ServerRules;
 import dev.plumbline.shape.Located;
 import java.util.ArrayList;
@@ -103,6 +104,10 @@ public record VllmServer() implements ServerKind {
         Metric.CACHE_USE,
         "vllm:num_preemptions_total",
         Metric.PREEMPTIONS,
+        "vllm:prefix_cache_queries_total",
+        Metric.PROMPT_TOKENS,
+        "vllm:prefix_cache_hits_total",
+        Metric.CACHED_TOKENS,
         "vllm:generation_tokens_total",
         Metric.PROGRESS,
         "vllm:prompt_tokens_total",

@@ -103,7 +103,9 @@ final class BuilderProbe {
             ChatTemplates.of(context, builder, inputs),
             intent.arrayTasks().value().count(),
             cutsBatches(intent),
-            intent.deployments().stream().map(each -> each.value().modelAlias()).toList(),
+            intent.allDeployments().stream()
+                .flatMap(each -> each.value().aliases().stream())
+                .toList(),
             /* convertedSeeds= */ null);
     context.progress().accept("validating the builder with Data Designer");
     try {
@@ -235,8 +237,8 @@ final class BuilderProbe {
         Optional.ofNullable(found.file())
             .flatMap(file -> SourceLines.at(context.host(), Path.of(file), found.line()));
     Place model =
-        intent.deployments().stream()
-            .filter(each -> each.value().modelAlias().equals(found.deployment()))
+        intent.allDeployments().stream()
+            .filter(each -> each.value().aliases().contains(found.deployment()))
             .findFirst()
             .map(each -> each.at("model"))
             .orElseGet(Place::nowhere);

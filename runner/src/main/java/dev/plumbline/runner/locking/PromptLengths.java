@@ -112,7 +112,7 @@ record PromptLengths(ProbeContext context, Builder builder, InputProbe inputs) {
 
   private Optional<Located<Deployment>> deployment(Place column) {
     return context.intent().deployments().stream()
-        .filter(each -> each.value().modelAlias().equals(column.at("model_alias").spelling()))
+        .filter(each -> each.value().serves(column.at("model_alias").spelling()))
         .findFirst();
   }
 }

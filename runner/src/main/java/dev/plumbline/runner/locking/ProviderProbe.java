@@ -37,8 +37,7 @@ final class ProviderProbe {
             .toList();
     wanted.keySet().removeIf(name -> !intent.usesProvider(name) && !locked.contains(name));
     if (wanted.isEmpty()
-        || !intent.inEveryDeployment("model_alias").stream()
-            .allMatch(context.findings()::isValid)) {
+        || !intent.placesOfAliases().stream().allMatch(context.findings()::isValid)) {
       return List.of();
     }
     Path file =

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.plumbline.config.Deployment;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.Reject;
 import dev.plumbline.contracts.Sha256;
@@ -17,7 +18,6 @@ import dev.plumbline.journal.Account;
 import dev.plumbline.lock.Distribution;
 import dev.plumbline.lock.Pin;
 import dev.plumbline.lock.RecipeCode;
-import dev.plumbline.plan.ResolvedDeployment;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.plan.Reuse;
 import dev.plumbline.plan.StoredPlan;
@@ -224,10 +224,7 @@ record DatasetCard(
 
   private List<String> model(Place config) {
     String alias = config.at("alias").spelling();
-    Optional<ResolvedDeployment> deployment =
-        stored.plan().deployments().stream()
-            .filter(each -> each.authored().modelAlias().equals(alias))
-            .findFirst();
+    Optional<Deployment> deployment = stored.plan().deploymentOf(alias);
     Optional<Reuse.IdleDeployment> idle =
         Stream.ofNullable(stored.plan().reuse())
             .flatMap(reuse -> reuse.idleDeployments().stream())
@@ -237,12 +234,15 @@ record DatasetCard(
         code(alias),
         code(
             deployment
-                .map(each -> each.authored().model().text())
+                .map(each -> each.model().text())
                 .or(() -> idle.map(Reuse.IdleDeployment::model))
                 .map(DatasetCard::withoutFolder)
                 .orElse(config.at("model").spelling())),
-        deployment
+        stored
+            .plan()
+            .startedFor(alias)
             .map(each -> pin(each.pinKey()))
+            .or(() -> deployment.map(_ -> "on an external server, and not pinned"))
             .or(() -> idle.map(each -> describe(each.pin())))
             .orElse("hosted by " + code(config.at("provider").spelling())),
         config.at("inference_parameters").isSet()

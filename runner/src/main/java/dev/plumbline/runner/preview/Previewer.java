@@ -127,7 +127,8 @@ public final class Previewer {
             records,
             plan.deployments().isEmpty() ? null : keepSeconds,
             (Node.Mapping) inputs.builder(),
-            inputs.preparation());
+            inputs.preparation(),
+            compiled.addresses());
     try (Interrupt interrupt = new Interrupt()) {
       Optional<KeptServers> kept = kept();
       // Kept servers may end just as they are asked.
@@ -138,7 +139,7 @@ public final class Previewer {
   }
 
   private Optional<KeptServers> kept() {
-    Sha256 key = PreviewServers.keyOf(run);
+    Sha256 key = PreviewServers.keyOf(plan, compiled.addresses());
     return KeptServers.in(plan.workspace(), host).stream()
         .filter(each ->
             each.servers().name().equals(name)
@@ -191,7 +192,10 @@ public final class Previewer {
         .forEach(each -> Folders.discard(each.root()));
     PreviewFolder folder = PreviewFolder.create(plan.workspace());
     PreviewServers servers =
-        PreviewServers.queued(name, run, requireNonNullElse(request.keepSeconds(), keptBefore));
+        PreviewServers.queued(
+            name,
+            PreviewServers.keyOf(plan, compiled.addresses()),
+            requireNonNullElse(request.keepSeconds(), keptBefore));
     SchedulerFactory scheduler = Schedulers.of(host, plan);
     folder.write(servers);
     PreviewFolder.Request posted = folder.post(plan, request);

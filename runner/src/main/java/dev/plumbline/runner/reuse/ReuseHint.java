@@ -42,7 +42,7 @@ public final class ReuseHint {
     }
     return savings(
             creator.host(),
-            new Compiled(plan, creator.documents()),
+            new Compiled(plan, creator.documents(), creator.addresses()),
             latestRuns(plan).stream().filter(folder -> !Runs.id(folder).equals(id)).toList())
         .stream()
         .limit(1)

@@ -4,6 +4,7 @@ import dev.plumbline.compiler.Compiled;
 import dev.plumbline.compiler.Difference;
 import dev.plumbline.compiler.PlanCompiler;
 import dev.plumbline.compiler.PlanOutline;
+import dev.plumbline.config.Deployment;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.contracts.RunId;
@@ -12,16 +13,21 @@ import dev.plumbline.diagnostics.Code;
 import dev.plumbline.diagnostics.Diagnostic;
 import dev.plumbline.diagnostics.Result;
 import dev.plumbline.document.Node;
+import dev.plumbline.journal.Decision;
+import dev.plumbline.journal.JournalEntry;
 import dev.plumbline.launch.BatchScripts;
 import dev.plumbline.launch.Shell;
+import dev.plumbline.plan.Addresses;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.plan.StoredPlan;
 import dev.plumbline.reconcile.RunState;
 import dev.plumbline.runner.protocol.Run;
 import dev.plumbline.runner.store.DiskStore;
+import dev.plumbline.runner.store.Journal;
 import dev.plumbline.runner.store.Plans;
 import dev.plumbline.runner.system.Folders;
 import dev.plumbline.runner.system.Host;
+import dev.plumbline.runner.system.Processes;
 import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.text.Words;
@@ -37,9 +43,10 @@ import java.util.stream.Collectors;
  * Creates the run for a plan, or opens the run that the plan already has. Nothing is submitted
  * here.
  */
-public record RunCreator(Host host, StoredPlan stored, Map<AbsolutePath, Node> documents) {
+public record RunCreator(
+    Host host, StoredPlan stored, Map<AbsolutePath, Node> documents, Addresses addresses) {
   public static RunCreator of(Host host, Compiled compiled) {
-    return new RunCreator(host, compiled.stored(), compiled.documents());
+    return new RunCreator(host, compiled.stored(), compiled.documents(), compiled.addresses());
   }
 
   /** How closely an existing run with the plan's id must match the plan. */
@@ -62,7 +69,7 @@ public record RunCreator(Host host, StoredPlan stored, Map<AbsolutePath, Node> d
 
   /** Opens or creates the run. After this, the plan is stored in the workspace. */
   public Result<Opened> open(Match match, Supplies supplies) {
-    return RunnerException.catching("", () -> openOrCreate(match, supplies))
+    return RunnerException.catching("", () -> connect(openOrCreate(match, supplies)))
         .then(opened ->
             Result.unlessErrors(opened.isNew ? siblingWarnings() : List.of(), () -> opened));
   }
@@ -84,6 +91,7 @@ public record RunCreator(Host host, StoredPlan stored, Map<AbsolutePath, Node> d
     }
     supplies.requireSecrets(first.plan());
     requireReady(first.plan());
+    requireAddresses(first.plan());
     PlanInputs inputs = PlanInputs.of(first.plan(), documents);
     supplies.provide(first.plan(), inputs.builder(), /* hasRunBefore= */ false);
     KeptServers.makeRoomFor(first.plan(), host);
@@ -93,6 +101,31 @@ public record RunCreator(Host host, StoredPlan stored, Map<AbsolutePath, Node> d
     return run.isPresent()
         ? new Opened(run.get(), true)
         : openOrCreate(match, supplies); // Another process has just stored its plan.
+  }
+
+  /** Tells the run where its external servers are now. Its jobs notice that while they run. */
+  private Opened connect(Opened opened) throws RunnerException {
+    Journal journal = new Journal(opened.run.records());
+    if (!addresses.equals(Addresses.NONE) && !addresses.equals(journal.addresses())) {
+      journal.append(
+          new JournalEntry(
+              new Timestamp(Instant.now()),
+              new Processes(host).self(null),
+              new Decision.Connect(addresses)));
+    }
+    return opened;
+  }
+
+  private void requireAddresses(ResolvedPlan plan) throws RunnerException {
+    for (Deployment external : plan.externalDeployments()) {
+      if (addresses.of(external).isEmpty() && plan.asks(external)) {
+        throw RunnerException.of(
+                Code.RUN_UNREADY,
+                "a saved plan does not say where the external servers of `{}` are",
+                external.modelAlias())
+            .help("submit the run file, which has their `urls` and gives the same plan");
+      }
+    }
   }
 
   private StoredPlan matching(StoredPlan existing, Match match) throws RunnerException {

@@ -1,5 +1,7 @@
 package dev.plumbline.runner.saved;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.plumbline.audit.Proofs;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.ArtifactReference;
@@ -28,10 +30,13 @@ import dev.plumbline.saved.Segment;
 import dev.plumbline.text.Characters;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /**
  * Verifies and pins the rows of a run that has ended.
@@ -127,16 +132,38 @@ public record Offers(PythonWorker worker, Run run, Builder builder) {
 
   private List<Offer> batches(WorkFolders shard) throws RunnerException {
     List<Offer> offers = new ArrayList<>();
+    List<Offer.Values> unfinished = new ArrayList<>();
     for (RelativePath attempt : shard.attempts()) {
       List<Segment> segments = shard.work(attempt).intactSegments(worker, _ -> {});
-      if (!segments.isEmpty()) {
-        offers.add(of(shard, attempt, segments));
+      if (segments.isEmpty()) {
+        continue;
       }
+      Offer.Rows rows = of(shard, attempt, segments.stream().filter(Segment::isWhole).toList());
+      offers.add(rows);
+      segments.stream()
+          .filter(segment -> !segment.isWhole() && rows.lack() == Offer.Lack.NOTHING)
+          .collect(
+              Collectors.groupingBy(
+                  segment -> requireNonNull(segment.columns()),
+                  LinkedHashMap::new,
+                  Collectors.toList()))
+          .forEach((columns, alike) ->
+              unfinished.add(
+                  new Offer.Values(
+                      Ranges.union(alike.stream().flatMap(segment -> segment.records().stream())),
+                      new Reuse.Saved(filesOf(alike), null, rows.saved().attachments()),
+                      columns)));
     }
+    unfinished.sort(Comparator.comparingInt(values -> -values.columns().size()));
+    offers.addAll(unfinished);
     return offers;
   }
 
-  private Offer of(WorkFolders shard, RelativePath attempt, List<Segment> segments)
+  private static List<ArtifactReference> filesOf(List<Segment> segments) {
+    return segments.stream().flatMap(segment -> segment.files().stream()).toList();
+  }
+
+  private Offer.Rows of(WorkFolders shard, RelativePath attempt, List<Segment> segments)
       throws RunnerException {
     Map<String, ArtifactReference> images = new TreeMap<>(Characters.CODE_POINT_ORDER);
     Offer.Lack lack = Offer.Lack.NOTHING;
@@ -149,8 +176,7 @@ public record Offers(PythonWorker worker, Run run, Builder builder) {
     }
     return new Offer.Rows(
         Segment.finished(segments),
-        new Reuse.Saved(
-            segments.stream().flatMap(segment -> segment.files().stream()).toList(), null, images),
+        new Reuse.Saved(filesOf(segments), null, images),
         shard.listsNoAttachments(attempt) ? Offer.Lack.ALL_ATTACHMENTS : lack);
   }
 

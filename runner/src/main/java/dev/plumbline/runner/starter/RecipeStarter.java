@@ -99,12 +99,33 @@ public final class RecipeStarter {
             "name", flow(Node.of(title.isEmpty() ? "recipe" : title)),
             "source", flow(Node.of(source)),
             "records", Long.toString(facts.records()),
-            "alias", flow(Node.of(facts.alias())),
+            "deployments",
+                facts.aliases().stream()
+                    .map(alias -> deployment(alias, facts.aliases().size() > 1))
+                    .collect(Collectors.joining())
+                    .stripTrailing(),
             "builder", indented(facts.builder()),
             "invocation", indented(facts.invocation()),
             "client", indented(facts.client()));
+    return fill("starter/recipe.run.yaml", fields);
+  }
+
+  /** A commented-out item of {@code deployments}. */
+  private static String deployment(String alias, boolean isOneOfSeveral) {
+    return fill(
+        "starter/deployment.yaml",
+        Map.of(
+            "alias",
+            flow(Node.of(alias)),
+            "pool",
+            isOneOfSeveral
+                ? "#     resources:\n#       pool: gpus # The models share the GPUs, which move to the one that has work.\n"
+                : ""));
+  }
+
+  private static String fill(String template, Map<String, String> fields) {
     return Pattern.compile("<(\\w+)>")
-        .matcher(Packaged.text("starter/recipe.run.yaml"))
+        .matcher(Packaged.text(template))
         .replaceAll(field -> Matcher.quoteReplacement(requireNonNull(fields.get(field.group(1)))));
   }
 

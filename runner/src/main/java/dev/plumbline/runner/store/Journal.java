@@ -3,13 +3,16 @@ package dev.plumbline.runner.store;
 import dev.plumbline.contracts.Numbered;
 import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.contracts.RunFolder;
+import dev.plumbline.journal.Decision;
 import dev.plumbline.journal.JournalEntry;
 import dev.plumbline.journal.Outcome;
+import dev.plumbline.plan.Addresses;
 import dev.plumbline.reconcile.LoggedDecision;
 import dev.plumbline.runner.system.RunnerException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** A run's decisions, in order. A settled decision never changes, so it is read only once. */
 public final class Journal {
@@ -35,6 +38,17 @@ public final class Journal {
       }
       known.add(logged(known.size() + 1, next.get()));
     }
+  }
+
+  /** Where the run's external servers are, by the latest entry that says so. */
+  public Addresses addresses() throws RunnerException {
+    return read().reversed().stream()
+        .flatMap(logged ->
+            logged.decision() instanceof Decision.Connect connect
+                ? Stream.of(connect.addresses())
+                : Stream.empty())
+        .findFirst()
+        .orElse(Addresses.NONE);
   }
 
   public Optional<JournalEntry> entry(int number) throws RunnerException {

@@ -2,22 +2,9 @@ package dev.plumbline.runner.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.plumbline.contracts.DeploymentId;
 import dev.plumbline.journal.Failure;
-import dev.plumbline.launch.Placement;
-import dev.plumbline.launch.PlannedWork;
-import dev.plumbline.launch.RandomSeeds;
-import dev.plumbline.launch.ServerProcess;
-import dev.plumbline.runner.node.serving.Serving;
-import dev.plumbline.runner.node.serving.ServingLog;
 import dev.plumbline.runner.system.RunnerException;
-import dev.plumbline.state.ReadinessState;
-import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Map;
 import java.util.Random;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -120,55 +107,5 @@ class JobSimulationTest {
           .as("seed %d", seed)
           .isBetween(600L, 600L + (long) kills[0] * UNSAVED);
     }
-  }
-
-  @Test
-  void replicaAnswersItsRequestsBeforeItIsStoppedAndCanBeStartedAgain() throws Exception {
-    PlannedWork work = new SimulatedJobs(0, RECORDS, 59).work();
-    SimulatedClock clock = new SimulatedClock(Duration.ofHours(1));
-    SimulatedServers servers = new SimulatedServers(clock, () -> 10_000);
-    List<Integer> answeredBy = new ArrayList<>();
-    Runnable askTwice =
-        () ->
-            Stream.of(1, 2)
-                .forEach(
-                    _ -> servers.send(new SimulatedServers.Request(() -> true, answeredBy::add)));
-    try (Serving serving = new Serving(servers, clock, new Unrecorded())) {
-      serving.start(work, new RandomSeeds(work.plan(), 0, 1));
-      stepForAMinute(serving, clock);
-
-      askTwice.run();
-      serving.want(SimulatedJobs.ALIAS, 1);
-      stepForAMinute(serving, clock);
-      assertThat(servers.started)
-          .extracting(server -> server.isStopped)
-          .containsExactly(false, true);
-
-      askTwice.run();
-      serving.want(SimulatedJobs.ALIAS, 2);
-      stepForAMinute(serving, clock);
-      askTwice.run();
-      stepForAMinute(serving, clock);
-    }
-    assertThat(answeredBy).containsExactly(0, 1, 0, 0, 0, 1);
-    assertThat(servers.started).extracting(server -> server.restarts).containsExactly(0, 0, 1);
-  }
-
-  private static void stepForAMinute(Serving serving, SimulatedClock clock) throws Exception {
-    for (int second = 0; second < 60; second++) {
-      serving.step();
-      clock.pass(Duration.ofSeconds(1), () -> false);
-    }
-  }
-
-  private record Unrecorded() implements ServingLog {
-    @Override
-    public void enter(ReadinessState state) {}
-
-    @Override
-    public void report(Map<DeploymentId, String> reasons) {}
-
-    @Override
-    public void placed(List<ServerProcess> processes, Placement placement) {}
   }
 }

@@ -36,29 +36,42 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
-/** A run of one shard on two replicas, whose attempts are made by the real {@link ShardJob}. */
+/**
+ * A run of one shard on a node of eight GPUs, whose attempts are made by the real {@link ShardJob}.
+ */
 final class SimulatedJobs {
   static final String ALIAS = "writer";
 
   final List<Job> jobs = new ArrayList<>();
   final Disk disk = new Disk();
   private final List<Failure.Cause> causes = new ArrayList<>();
+  private final Map<String, Model> models = new LinkedHashMap<>();
+  private final List<String> chain;
   private final Compiled compiled;
   private final Duration limit;
   private final Random chance;
   private Simulation simulation;
 
+  /** {@code gpus} is the size of a replica, and {@code answerMillis} the mean. */
+  record Model(String alias, int gpus, long answerMillis) {}
+
   /** The surroundings of one attempt. */
   final class Job {
     final SimulatedClock clock = new SimulatedClock(limit);
-    final SimulatedServers servers = new SimulatedServers(clock, () -> 500 + chance.nextInt(3000));
+    final SimulatedServers servers =
+        new SimulatedServers(
+            clock, alias -> models.get(alias).answerMillis * (500 + chance.nextInt(3000)) / 2000);
     final List<SimulatedWorker> workers = new ArrayList<>();
 
     void at(long seconds, Runnable fault) {
@@ -75,13 +88,13 @@ final class SimulatedJobs {
     final List<Segment> segments = new ArrayList<>();
     long answers;
 
-    Segment save(ToWorker.Start worker, List<Long> records) {
+    Segment save(ToWorker.Start worker, List<Long> records, List<String> columns) {
       AbsolutePath file = worker.folder().resolve("batch-" + segments.size());
       segments.add(
           new Segment(
               List.of(new ArtifactReference(file, Sha256.SHAPE.example())),
               Ranges.union(records.stream().map(record -> new RecordRange(record, record + 1))),
-              null,
+              columns,
               null));
       return segments.getLast();
     }
@@ -97,30 +110,57 @@ final class SimulatedJobs {
     }
   }
 
+  /** One model, on two replicas. */
   SimulatedJobs(long seed, int records, int minutes) {
+    this(seed, records, minutes, List.of(new Model(ALIAS, 4, 2000)));
+  }
+
+  /** {@code columns} has the model of each. Several models are in a pool. */
+  SimulatedJobs(long seed, int records, int minutes, List<Model> columns) {
     this.chance = new Random(seed);
     this.limit = Duration.ofMinutes(minutes);
+    this.chain = columns.stream().map(Model::alias).toList();
+    columns.forEach(model -> models.put(model.alias, model));
+    boolean isPool = models.size() > 1;
     this.compiled =
         Simulation.compile(
             """
-            {schema_version: 1, name: run, retry: {max_attempts: 10}, submission: {time_limit: "00:%02d:00"},
-             builder: {inline: {
-               model_configs: [{alias: writer, model: writer, provider: local}],
-               columns: [{name: id, column_type: sampler, sampler_type: uuid, params: {}},
-                         {name: answer, column_type: llm-text, model_alias: writer, prompt: "{{ id }}"}]}},
-             invocation: {num_records: %d, dataset_name: rows, resume: if_possible, model_concurrency: {writer: 16}},
-             deployments: [{model_alias: writer, model: /store/models/writer-70b, server: {type: vllm, image: {name: vllm}},
-                            topology: {tensor_parallel: 4}}]}
+            {schema_version: 1, name: run, retry: {max_attempts: 10}, submission: {time_limit: "%02d:%02d:00"},
+             builder: {inline: {model_configs: [%s],
+                                columns: [{name: c0, column_type: sampler, sampler_type: uuid, params: {}}, %s]}},
+             invocation: {num_records: %d, dataset_name: rows, resume: if_possible, model_concurrency: %s},
+             deployments: [%s]}
             """
-                .formatted(minutes, records),
+                .formatted(
+                    minutes / 60,
+                    minutes % 60,
+                    listed(
+                        models.keySet().stream()
+                            .map("{alias: %s, model: m, provider: local}"::formatted)),
+                    listed(
+                        IntStream.range(0, chain.size())
+                            .mapToObj(i ->
+                                "{name: c%d, column_type: llm-text, model_alias: %s, prompt: '{{ c%d }}'}"
+                                    .formatted(i + 1, chain.get(i), i))),
+                    records,
+                    isPool ? "auto" : "{writer: 16}",
+                    listed(
+                        models.values().stream()
+                            .map(model ->
+                                """
+                                {model_alias: %s, model: /store/models/writer-70b, resources: {%s}, topology: {tensor_parallel: %d},
+                                 server: {type: vllm, image: {name: vllm}}}
+                                """
+                                    .formatted(
+                                        model.alias, isPool ? "pool: gpus" : "", model.gpus)))),
             """
             {"cluster": {"name": "c", "array_size": 100, "most_jobs": 100, "partitions": {"gpu": {"nodes": [
               {"count": 2, "cpus": 64, "memory": 1000000, "gres": [{"name": "gpu", "count": 8}]}]}}},
             """);
   }
 
-  PlannedWork work() {
-    return PlannedWork.of(compiled.plan(), compiled.plan().builder().inline());
+  private static String listed(Stream<String> items) {
+    return items.collect(Collectors.joining(", "));
   }
 
   /**
@@ -139,7 +179,7 @@ final class SimulatedJobs {
     faults.accept(job);
     WorkerLink.Launcher launcher =
         (_, listener) -> {
-          job.workers.add(new SimulatedWorker(job.clock, job.servers, disk, listener));
+          job.workers.add(new SimulatedWorker(chain, job.clock, job.servers, disk, listener));
           return job.workers.getLast();
         };
     Logs logs = new Logs(JobSecrets.scrubber(compiled.plan(), Map.of()), Path.of("unused"));

@@ -3,12 +3,14 @@ package dev.plumbline.runner.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.plumbline.config.Backpressure;
+import dev.plumbline.config.Deployment;
 import dev.plumbline.dispatch.Replicas;
 import dev.plumbline.journal.Failure;
 import dev.plumbline.launch.Placement;
 import dev.plumbline.launch.PlannedWork;
 import dev.plumbline.launch.RandomSeeds;
 import dev.plumbline.launch.ServerProcess;
+import dev.plumbline.pace.CacheCounts;
 import dev.plumbline.pace.ServerLoad;
 import dev.plumbline.runner.node.AttemptStoppedException;
 import dev.plumbline.runner.node.endpoint.Route;
@@ -16,7 +18,10 @@ import dev.plumbline.runner.node.serving.ServerHandle;
 import dev.plumbline.runner.node.serving.Servers;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -26,51 +31,59 @@ import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 import java.util.function.IntConsumer;
-import java.util.function.LongSupplier;
+import java.util.function.ToLongFunction;
 
-/** The replicas of one deployment, and the route to them. */
-final class SimulatedServers implements Servers, Route {
-  private static final long LOADING_MILLIS = 20_000;
+/** The replicas of a job's deployments, and the routes to them. */
+final class SimulatedServers implements Servers {
+  static final long LOADING_MILLIS = 20_000;
+  static final int SLOTS = 8;
 
   /** Every server that has been started, in order. */
   final List<Server> started = new ArrayList<>();
 
   private final SimulatedClock clock;
-  private final LongSupplier answerMillis;
-  private final Map<Integer, Server> latest = new TreeMap<>();
-  private final Set<Integer> inService = new TreeSet<>();
-  private final List<Request> waiting = new ArrayList<>();
-  private long requests;
+  private final ToLongFunction<String> answerMillis;
+  private final Map<String, Deployed> byAlias = new HashMap<>();
 
   /** A request of a worker that has ended is withdrawn. */
   record Request(BooleanSupplier isWanted, IntConsumer answer) {}
 
   final class Server implements ServerHandle {
     final ServerProcess process;
+    final String alias;
     final int restarts;
     final List<Request> open = new ArrayList<>();
     boolean isHung;
     boolean hasDied;
     boolean isStopped;
+    private final Set<Request> running = Collections.newSetFromMap(new IdentityHashMap<>());
     private final long readyAt = clock.elapsedMillis() + LOADING_MILLIS;
     private long answers;
     private long good;
 
     Server(ServerProcess process, int restarts) {
       this.process = process;
+      this.alias = process.deployment().authored().modelAlias();
       this.restarts = restarts;
     }
 
-    private void take(Request request) {
-      open.add(request);
-      clock.after(
-          answerMillis.getAsLong(),
-          () -> {
-            if (isWorking() && open.remove(request)) {
-              answers++;
-              request.answer.accept(process.replica());
-            }
-          });
+    private void admit() {
+      for (Request request : open.subList(0, Math.min(SLOTS, open.size()))) {
+        if (running.add(request)) {
+          clock.after(answerMillis.applyAsLong(alias), () -> end(request));
+        }
+      }
+    }
+
+    private void end(Request request) {
+      running.remove(request);
+      if (isWorking() && open.remove(request)) {
+        answers++;
+        request.answer.accept(process.replica());
+      }
+      if (isWorking()) {
+        admit();
+      }
     }
 
     private boolean isWorking() {
@@ -126,33 +139,21 @@ final class SimulatedServers implements Servers, Route {
     }
   }
 
-  SimulatedServers(SimulatedClock clock, LongSupplier answerMillis) {
+  SimulatedServers(SimulatedClock clock, ToLongFunction<String> answerMillis) {
     this.clock = clock;
     this.answerMillis = answerMillis;
   }
 
   Server replica(int number) {
-    return latest.get(number);
+    return deployed(SimulatedJobs.ALIAS).latest.get(number);
   }
 
-  /** It goes to the replica with the fewest open requests, or waits until one is in service. */
-  void send(Request request) {
-    Optional<Server> chosen =
-        inService.stream()
-            .map(latest::get)
-            .min(Comparator.comparingInt(server -> server.open.size()));
-    if (chosen.isEmpty()) {
-      waiting.add(request);
-    } else {
-      requests++;
-      chosen.get().take(request);
-    }
+  void send(String alias, Request request) {
+    deployed(alias).send(request);
   }
 
-  private void sendAgain(List<Request> open) {
-    List<Request> all = List.copyOf(open);
-    open.clear();
-    all.forEach(this::send);
+  private Deployed deployed(String alias) {
+    return byAlias.computeIfAbsent(alias, _ -> new Deployed());
   }
 
   @Override
@@ -162,94 +163,137 @@ final class SimulatedServers implements Servers, Route {
 
   @Override
   public ServerHandle start(ServerProcess process, int restarts) {
-    Server server = new Server(process, restarts);
-    Server before = latest.put(process.replica(), server);
-    assertThat(before == null || before.isStopped)
+    assertThat(started)
         .as("a replica's GPUs are free when it starts")
-        .isTrue();
+        .noneMatch(other -> !other.isStopped && other.process.sharesGpuWith(process));
+    Server server = new Server(process, restarts);
+    deployed(server.alias).latest.put(process.replica(), server);
     started.add(server);
     return server;
   }
 
   @Override
   public Route open(List<ServerProcess> replicas, Backpressure backpressure, int preferredPort) {
-    return this;
+    return deployed(replicas.getFirst().deployment().authored().modelAlias());
+  }
+
+  @Override
+  public Connection connect(PlannedWork work, Deployment deployment, Backpressure backpressure) {
+    throw new AssertionError("the simulated runs have no external server");
   }
 
   @Override
   public void endRequests() {}
 
   @Override
-  public int port() {
-    return 17_000;
-  }
-
-  @Override
-  public void followMetrics() {}
-
-  @Override
-  public Optional<ServerLoad> load() {
-    return Optional.empty();
-  }
-
-  @Override
-  public long requests() {
-    return requests;
-  }
-
-  @Override
-  public double progress() {
-    return 0;
-  }
-
-  @Override
-  public Replicas.Reading takeReading(int replica) {
-    Server server = latest.get(replica);
-    if (server == null) {
-      return new Replicas.Reading(0, 0, 0, 0, 0, 0, 0, false, false);
-    }
-    server.open.removeIf(request -> !request.isWanted.getAsBoolean());
-    Replicas.Reading reading =
-        new Replicas.Reading(
-            server.open.size(),
-            server.answers,
-            0,
-            server.good,
-            0,
-            0,
-            0,
-            true,
-            server.isWorking() && !server.open.isEmpty());
-    server.answers = 0;
-    server.good = 0;
-    return reading;
-  }
-
-  @Override
-  public void judged(int replica, long good, long bad) {
-    latest.get(replica).good += good;
-  }
-
-  @Override
-  public void putIn(int replica) {
-    assertThat(latest.get(replica).isReady())
-        .as("a replica gets requests only when it is ready")
-        .isTrue();
-    inService.add(replica);
-    sendAgain(waiting);
-  }
-
-  @Override
-  public void drain(int replica) {
-    inService.remove(replica);
-  }
-
-  @Override
-  public void takeOut(int replica) {
-    drain(replica);
-    Optional.ofNullable(latest.get(replica)).ifPresent(server -> sendAgain(server.open));
-  }
-
-  @Override
   public void close() {}
+
+  private static final class Deployed implements Route {
+    private final Map<Integer, Server> latest = new TreeMap<>();
+    private final Set<Integer> inService = new TreeSet<>();
+    private final List<Request> waiting = new ArrayList<>();
+    private long requests;
+
+    /** It goes to the replica with the fewest open requests, or waits until one is in service. */
+    void send(Request request) {
+      Optional<Server> chosen =
+          inService.stream()
+              .map(latest::get)
+              .min(Comparator.comparingInt(server -> server.open.size()));
+      if (chosen.isEmpty()) {
+        waiting.add(request);
+      } else {
+        requests++;
+        chosen.get().open.add(request);
+        chosen.get().admit();
+      }
+    }
+
+    private void sendAgain(List<Request> open) {
+      List<Request> all = List.copyOf(open);
+      open.clear();
+      all.forEach(this::send);
+    }
+
+    @Override
+    public Optional<ServerLoad> load() {
+      List<ServerLoad> loads =
+          inService.stream()
+              .map(replica -> latest.get(replica).open.size())
+              .map(open ->
+                  new ServerLoad(
+                      Math.min(SLOTS, open), Math.max(0, open - SLOTS), 0, CacheCounts.NONE))
+              .toList();
+      return Optional.of(ServerLoad.total(loads, CacheCounts.NONE)).filter(_ -> !loads.isEmpty());
+    }
+
+    @Override
+    public int port() {
+      return 17_000;
+    }
+
+    @Override
+    public void followMetrics() {}
+
+    @Override
+    public long requests() {
+      return requests;
+    }
+
+    @Override
+    public double progress() {
+      return 0;
+    }
+
+    @Override
+    public Replicas.Reading takeReading(int replica) {
+      Server server = latest.get(replica);
+      if (server == null) {
+        return new Replicas.Reading(0, 0, 0, 0, 0, 0, 0, false, false);
+      }
+      server.open.removeIf(request -> !request.isWanted.getAsBoolean());
+      Replicas.Reading reading =
+          new Replicas.Reading(
+              server.open.size(),
+              server.answers,
+              0,
+              server.good,
+              0,
+              0,
+              0,
+              true,
+              server.isWorking() && !server.open.isEmpty());
+      server.answers = 0;
+      server.good = 0;
+      return reading;
+    }
+
+    @Override
+    public void judged(int replica, long good, long bad) {
+      latest.get(replica).good += good;
+    }
+
+    @Override
+    public void putIn(int replica) {
+      assertThat(latest.get(replica).isReady())
+          .as("a replica gets requests only when it is ready")
+          .isTrue();
+      inService.add(replica);
+      sendAgain(waiting);
+    }
+
+    @Override
+    public void drain(int replica) {
+      inService.remove(replica);
+    }
+
+    @Override
+    public void takeOut(int replica) {
+      drain(replica);
+      Optional.ofNullable(latest.get(replica)).ifPresent(server -> sendAgain(server.open));
+    }
+
+    @Override
+    public void close() {}
+  }
 }

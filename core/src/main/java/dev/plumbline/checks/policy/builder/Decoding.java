@@ -50,7 +50,7 @@ record Decoding(Place parameters, @Nullable ServedModel served) {
                     Stream.of(parameters.at("extra_body", "seed"))
                         .filter(seed -> seed.isSet() && !seed.spelling().equals("-1")),
                     intent.deployments().stream()
-                        .filter(each -> each.value().modelAlias().equals(alias))
+                        .filter(each -> each.value().serves(alias))
                         .flatMap(each ->
                             ServerKind.of(each.value().server())
                                 .seedsOfEveryRequest(each)

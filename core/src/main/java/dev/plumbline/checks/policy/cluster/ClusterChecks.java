@@ -59,7 +59,7 @@ public final class ClusterChecks {
 
   private static void defaultMemory(JobRequest job, String name, Findings findings) {
     Intent intent = job.intent();
-    long gpus = intent.gpusPerNode().value();
+    long gpus = intent.gpusAsked();
     Map<String, Long> each =
         requireNonNullElse(
             requireNonNull(job.cluster().partitions().get(name)).defaultMemory(), Map.of());

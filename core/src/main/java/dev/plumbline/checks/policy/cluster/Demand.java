@@ -29,8 +29,7 @@ record Demand(String resource, long amount, Place place, ToLongFunction<NodeKind
   static List<Demand> of(Intent intent) {
     Profile profile = intent.profile().value();
     JobOptions options = intent.jobOptions();
-    int gpus =
-        profile.gpuRequestMode() == Profile.GpuRequestMode.GRES ? intent.gpusPerNode().value() : 0;
+    int gpus = profile.gpuRequestMode() == Profile.GpuRequestMode.GRES ? intent.gpusAsked() : 0;
     List<Demand> all = new ArrayList<>();
     if (gpus > 0) {
       all.add(

@@ -192,7 +192,7 @@ public record FitChecks(Intent intent, ObservedEnvironment observed, int index, 
     boolean isShared = deployment().value().resources().gpusPerNode() != null;
     if (isShared || !intent.platform().usesSlurm()) {
       return isShared
-          ? "give this deployment more of the node's GPUs, or use a smaller or quantised model"
+          ? "give this deployment more of the node's GPUs, for example in a `pool` where the models take turns, or use a smaller or quantised model"
           : "use more or larger GPUs, or a quantised model";
     }
     return IntStream.rangeClosed(fit.stages(), MAX_STAGES)

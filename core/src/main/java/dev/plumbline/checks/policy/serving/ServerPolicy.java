@@ -14,6 +14,7 @@ import dev.plumbline.servers.ServerRules;
 import dev.plumbline.shape.Findings;
 import dev.plumbline.shape.Located;
 import dev.plumbline.shape.Place;
+import java.util.Comparator;
 import java.util.Optional;
 import java.util.function.Predicate;
 
@@ -80,16 +81,18 @@ public final class ServerPolicy {
     if (builder == null) {
       return new ServerRules.Requests(Optional.empty(), Optional.empty());
     }
-    String alias = deployment.value().modelAlias();
-    Place maxTokens =
-        builder
-            .modelsByAlias()
-            .getOrDefault(alias, Place.nowhere())
-            .at("inference_parameters", "max_tokens");
     return new ServerRules.Requests(
-        Builder.wholeNumber(maxTokens).map(tokens -> new Located<>(tokens, maxTokens)),
+        deployment.value().aliases().stream()
+            .map(alias ->
+                builder
+                    .modelsByAlias()
+                    .getOrDefault(alias, Place.nowhere())
+                    .at("inference_parameters", "max_tokens"))
+            .flatMap(place ->
+                Builder.wholeNumber(place).map(tokens -> new Located<>(tokens, place)).stream())
+            .max(Comparator.comparingLong(Located::value)),
         builder.columns().items().stream()
-            .filter(column -> column.at("model_alias").spelling().equals(alias))
+            .filter(column -> deployment.value().serves(column.at("model_alias").spelling()))
             .map(column -> column.at("tool_alias"))
             .filter(Place::isSet)
             .findFirst());

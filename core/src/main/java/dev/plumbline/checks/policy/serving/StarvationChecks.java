@@ -1,5 +1,7 @@
 package dev.plumbline.checks.policy.serving;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.plumbline.config.Invocation;
 import dev.plumbline.config.ModelConcurrency;
 import dev.plumbline.diagnostics.Code;
@@ -14,6 +16,8 @@ import dev.plumbline.shape.Findings;
 import dev.plumbline.shape.Place;
 import dev.plumbline.text.Words;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 
 /** Warns of settings that would leave a deployment's GPUs waiting for requests. */
 public record StarvationChecks(Intent intent, Builder builder, Findings findings) {
@@ -37,14 +41,22 @@ public record StarvationChecks(Intent intent, Builder builder, Findings findings
   private void check() {
     List<Slot> used =
         Slot.place(intent).stream()
-            .filter(slot -> builder.uses(slot.deployment().modelAlias()))
+            .filter(slot -> slot.deployment().aliases().stream().anyMatch(builder::uses))
             .toList();
     used.stream()
         .filter(slot -> !invocation().concurrency().isAuto(slot.deployment().modelAlias()))
         .forEach(this::requests);
     long wanted = used.stream().mapToLong(this::wanted).sum();
     Concurrency.recordCap(invocation()).ifPresent(cap -> records(cap, wanted));
-    cpus(used.stream().mapToLong(Slot::replicas).sum(), wanted);
+    // The members of a pool do not have all their replicas at once.
+    Map<Object, Long> replicas =
+        used.stream()
+            .collect(
+                Collectors.toMap(
+                    slot -> requireNonNullElse(slot.deployment().resources().pool(), slot.index()),
+                    Slot::replicas,
+                    Math::max));
+    cpus(replicas.values().stream().mapToLong(Long::longValue).sum(), wanted);
   }
 
   private void requests(Slot slot) {
@@ -59,7 +71,7 @@ public record StarvationChecks(Intent intent, Builder builder, Findings findings
     findings
         .report(
             Code.GPUS_STARVED,
-            own.isSet() ? own : intent.deployments().get(slot.index()).at("model_alias"),
+            own.isSet() ? own : slot.located().at("model_alias"),
             "`{}` gets only {} at a time for its {}, so its GPUs will be mostly idle",
             alias,
             Words.count(requests, "request"),

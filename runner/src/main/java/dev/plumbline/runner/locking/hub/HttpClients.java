@@ -30,7 +30,7 @@ import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
 
 /** Makes an HTTP client that uses the proxy and the certificates that Python's tools use here. */
-final class HttpClients {
+public final class HttpClients {
   private static final List<String> SYSTEM_CERTIFICATES =
       List.of(
           "/etc/ssl/certs/ca-certificates.crt",
@@ -42,6 +42,12 @@ final class HttpClients {
   static HttpClient client(Host host) throws RunnerException {
     HttpClient.Builder client =
         HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).proxy(new Proxies(host));
+    trust(host).ifPresent(client::sslContext);
+    return client.build();
+  }
+
+  /** Empty if this machine has no file of certificates. */
+  public static Optional<SSLContext> trust(Host host) throws RunnerException {
     Optional<Path> certificates =
         Stream.concat(
                 Surroundings.CERTIFICATE_VARIABLES.stream()
@@ -50,10 +56,7 @@ final class HttpClients {
             .map(Path::of)
             .filter(Reads::isRegularFile)
             .findFirst();
-    if (certificates.isPresent()) {
-      client.sslContext(trusting(certificates.get()));
-    }
-    return client.build();
+    return certificates.isPresent() ? Optional.of(trusting(certificates.get())) : Optional.empty();
   }
 
   /** The header's value, if the address of the proxy for this target has a user and a password. */

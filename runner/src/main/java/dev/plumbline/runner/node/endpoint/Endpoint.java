@@ -2,6 +2,7 @@ package dev.plumbline.runner.node.endpoint;
 
 import dev.plumbline.config.Backpressure;
 import dev.plumbline.dispatch.Replicas;
+import dev.plumbline.pace.CacheCounts;
 import dev.plumbline.pace.ServerLoad;
 import dev.plumbline.runner.system.Interrupt;
 import java.io.IOException;
@@ -10,6 +11,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.eclipse.jetty.server.Handler;
 import org.eclipse.jetty.server.HttpConfiguration;
 import org.eclipse.jetty.server.HttpConnectionFactory;
@@ -21,7 +23,7 @@ import org.eclipse.jetty.util.Callback;
 import org.eclipse.jetty.util.component.LifeCycle;
 
 /**
- * The address of one model alias, on the loopback interface. It accepts only requests that have the
+ * The address of one deployment, on the loopback interface. It accepts only requests that have the
  * attempt's key.
  */
 public final class Endpoint implements Route {
@@ -30,6 +32,10 @@ public final class Endpoint implements Route {
 
   private static final Duration FIRST_METRICS_INTERVAL = Duration.ofMillis(75);
   private static final Duration METRICS_INTERVAL = Duration.ofMillis(250);
+
+  /** Some servers publish their queue only after their first request. */
+  private static final Duration NO_METRICS_INTERVAL = Duration.ofSeconds(5);
+
   private static final Duration DISCONNECT_CHECK_INTERVAL = Duration.ofMillis(500);
   private static final int ACCEPT_QUEUE = 8192;
 
@@ -44,8 +50,8 @@ public final class Endpoint implements Route {
       Upstream upstream, List<Backend> backends, Backpressure backpressure, int firstChoice)
       throws IOException {
     this.upstream = upstream;
-    this.backends = backends;
-    Balancer balancer = new Balancer(backends, backpressure);
+    this.backends = new CopyOnWriteArrayList<>(backends);
+    Balancer balancer = new Balancer(this.backends, backpressure);
     connector.setHost("127.0.0.1");
     connector.setPort(firstChoice);
     connector.setAcceptQueueSize(ACCEPT_QUEUE);
@@ -79,6 +85,13 @@ public final class Endpoint implements Route {
     backends.forEach(backend -> Thread.ofVirtual().start(() -> followMetrics(backend)));
   }
 
+  /** It gets the next number, and is not yet in service. */
+  public void add(Backend backend) {
+    backend.isInService = false;
+    backends.add(backend);
+    Thread.ofVirtual().start(() -> followMetrics(backend));
+  }
+
   @Override
   public Optional<ServerLoad> load() {
     List<Backend> inService = backends.stream().filter(backend -> backend.isInService).toList();
@@ -86,7 +99,12 @@ public final class Endpoint implements Route {
         inService.stream().flatMap(backend -> backend.load().stream()).toList();
     return loads.isEmpty() || loads.size() < inService.size()
         ? Optional.empty()
-        : Optional.of(ServerLoad.total(loads));
+        : Optional.of(
+            ServerLoad.total(
+                loads,
+                backends.stream()
+                    .map(Backend::counts)
+                    .reduce(CacheCounts.NONE, CacheCounts::plus)));
   }
 
   @Override
@@ -111,7 +129,7 @@ public final class Endpoint implements Route {
 
   @Override
   public void putIn(int replica) {
-    backends.get(replica).isInService = true;
+    backends.get(replica).putIn();
   }
 
   @Override
@@ -137,17 +155,20 @@ public final class Endpoint implements Route {
     }
   }
 
-  /** Polls a server's metrics. Stops if the server does not publish its queue length. */
+  /** Polls a server's metrics whenever it is in service. */
   private void followMetrics(Backend backend) {
-    for (long reading = 0; server.isRunning() && upstream.isOpen(); reading++) {
-      Optional<Upstream.Answer> answer =
-          upstream.ask(backend, "/metrics", null, Duration.ofSeconds(2));
-      if (answer
-          .filter(each -> backend.isInService && each.status() < 500 && !backend.read(each.text()))
-          .isPresent()) {
-        return;
-      }
-      Interrupt.sleep(reading < QUICK_READINGS ? FIRST_METRICS_INTERVAL : METRICS_INTERVAL);
+    for (long readings = 0; server.isRunning() && upstream.isOpen(); ) {
+      readings = backend.isInService ? readings + 1 : 0;
+      boolean hasNone =
+          backend.isInService
+              && upstream
+                  .ask(backend, "/metrics", null, Duration.ofSeconds(2))
+                  .filter(each -> each.status() < 500 && !backend.read(each.text()))
+                  .isPresent();
+      Interrupt.sleep(
+          hasNone
+              ? NO_METRICS_INTERVAL
+              : readings < QUICK_READINGS ? FIRST_METRICS_INTERVAL : METRICS_INTERVAL);
     }
   }
 

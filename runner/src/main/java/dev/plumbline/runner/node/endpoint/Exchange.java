@@ -38,7 +38,8 @@ final class Exchange {
   /** Marks a small request that only tests the server, and is not counted. */
   private static final String TEST = "Plumb-Test";
 
-  private static final Set<HttpHeader> HOP_BY_HOP_HEADERS =
+  /** These belong to one connection, and are not passed on. */
+  private static final Set<HttpHeader> OWN_HEADERS =
       EnumSet.of(
           HttpHeader.CONNECTION,
           HttpHeader.KEEP_ALIVE,
@@ -46,6 +47,7 @@ final class Exchange {
           HttpHeader.TE,
           HttpHeader.UPGRADE,
           HttpHeader.HOST,
+          HttpHeader.AUTHORIZATION,
           HttpHeader.EXPECT);
 
   private final Upstream upstream;
@@ -57,6 +59,7 @@ final class Exchange {
   private final List<Backend> tried = new ArrayList<>(2);
   private final List<Backend> failed = new ArrayList<>(0);
   private byte[] body = new byte[0];
+  private List<Prefixes.Start> starts = List.of();
   private boolean wasRateLimited;
   private boolean hasReconnected;
   private org.eclipse.jetty.client.@Nullable Request waitingFor;
@@ -91,6 +94,7 @@ final class Exchange {
             Invocable.InvocationType.NON_BLOCKING,
             bytes -> {
               body = bytes;
+              starts = Prefixes.startsOf(bytes);
               send(first());
             },
             done::failed));
@@ -98,8 +102,8 @@ final class Exchange {
 
   private @Nullable Backend first() {
     List<Backend> avoided = balancer.named(request.getHeaders().getCSV(AVOID, false));
-    Backend chosen = balancer.take(avoided);
-    return chosen != null || avoided.isEmpty() ? chosen : balancer.take(List.of());
+    Backend chosen = balancer.take(starts, avoided);
+    return chosen != null || avoided.isEmpty() ? chosen : balancer.take(starts, List.of());
   }
 
   /** If the request waits for this server, it goes to another one. */
@@ -182,7 +186,7 @@ final class Exchange {
   }
 
   private @Nullable Backend another() {
-    return tried.size() < MAX_SERVERS ? balancer.take(tried) : null;
+    return tried.size() < MAX_SERVERS ? balancer.take(starts, tried) : null;
   }
 
   /** One try of the request, on one server. */
@@ -244,7 +248,7 @@ final class Exchange {
         Backend next = another();
         if (next == null && !hasReconnected) {
           hasReconnected = true;
-          next = balancer.take(List.of());
+          next = balancer.take(starts, List.of());
         }
         send(next);
       }
@@ -276,7 +280,7 @@ final class Exchange {
 
   private static void copy(HttpFields from, HttpFields.Mutable to) {
     for (HttpField field : from) {
-      if (!HOP_BY_HOP_HEADERS.contains(field.getHeader()) && !field.is(AVOID) && !field.is(TEST)) {
+      if (!OWN_HEADERS.contains(field.getHeader()) && !field.is(AVOID) && !field.is(TEST)) {
         to.add(field);
       }
     }

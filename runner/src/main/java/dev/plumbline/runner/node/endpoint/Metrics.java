@@ -1,6 +1,7 @@
 package dev.plumbline.runner.node.endpoint;
 
 import dev.plumbline.config.ServerType;
+import dev.plumbline.pace.CacheCounts;
 import dev.plumbline.pace.ServerLoad;
 import dev.plumbline.servers.ServerKind;
 import java.util.DoubleSummaryStatistics;
@@ -45,7 +46,11 @@ record Metrics(ServerLoad load, double progress) {
                     (long) of.apply(ServerKind.Metric.RUNNING).getSum(),
                     (long) of.apply(ServerKind.Metric.WAITING).getSum(),
                     Math.min(1, of.apply(ServerKind.Metric.CACHE_USE).getAverage()),
-                    (long) of.apply(ServerKind.Metric.PREEMPTIONS).getSum()),
+                    new CacheCounts(
+                        (long) of.apply(ServerKind.Metric.PREEMPTIONS).getSum(),
+                        (long) of.apply(ServerKind.Metric.PROMPT_TOKENS).getSum(),
+                        (long) of.apply(ServerKind.Metric.CACHED_TOKENS).getSum(),
+                        0)),
                 of.apply(ServerKind.Metric.PROGRESS).getSum()))
         .filter(_ -> samples.containsKey(ServerKind.Metric.WAITING));
   }

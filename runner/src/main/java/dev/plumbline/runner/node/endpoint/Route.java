@@ -4,12 +4,12 @@ import dev.plumbline.dispatch.Replicas;
 import dev.plumbline.pace.ServerLoad;
 import java.util.Optional;
 
-/** How one alias's requests reach its replicas, which are numbered from 0. */
+/** How one deployment's requests reach its replicas, which are numbered from 0. */
 public interface Route extends AutoCloseable {
   /** Where the workers send their requests, on this node. */
   int port();
 
-  /** Starts to read the servers' metrics. The servers must be ready. */
+  /** Starts to read the servers' metrics. */
   void followMetrics();
 
   /** The load of the replicas that are in service. Empty unless each has current metrics. */

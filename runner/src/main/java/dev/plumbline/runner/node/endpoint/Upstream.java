@@ -9,6 +9,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import javax.net.ssl.SSLContext;
 import org.eclipse.jetty.client.ContentResponse;
 import org.eclipse.jetty.client.HttpClient;
 import org.eclipse.jetty.client.Request;
@@ -17,22 +18,33 @@ import org.eclipse.jetty.http.HttpCookieStore;
 import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.http.HttpMethod;
 import org.eclipse.jetty.util.component.LifeCycle;
+import org.eclipse.jetty.util.ssl.SslContextFactory;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The one HTTP client with which a job talks to its servers. It adds nothing of its own to a
- * request.
- */
+/** The HTTP client with which a job talks to servers. It adds only their key to a request. */
 public final class Upstream implements AutoCloseable {
   private static final int MAX_CONNECTIONS = 1 << 16;
 
   private final HttpClient client = new HttpClient();
   private final String authorization;
+  private final @Nullable String serversKey;
 
   /** A server's response status and body. */
   public record Answer(int status, String text) {}
 
+  /** For the job's own servers, which have the attempt's key. */
   public Upstream(String key) {
+    this(key, key, Optional.empty());
+  }
+
+  /** {@code trust} has the certificates for servers that use TLS. */
+  public Upstream(String key, @Nullable String serversKey, Optional<SSLContext> trust) {
+    this.serversKey = serversKey;
+    trust.ifPresent(context -> {
+      SslContextFactory.Client tls = new SslContextFactory.Client();
+      tls.setSslContext(context);
+      client.setSslContextFactory(tls);
+    });
     this.authorization = "Bearer " + key;
     client.setMaxConnectionsPerDestination(MAX_CONNECTIONS);
     client.setMaxRequestsQueuedPerDestination(MAX_CONNECTIONS);
@@ -51,10 +63,7 @@ public final class Upstream implements AutoCloseable {
   /** Sends a POST with {@code json}, or a GET if it is null. Empty if no answer comes in time. */
   public Optional<Answer> ask(
       Backend backend, String path, @Nullable String json, Duration timeout) {
-    Request request =
-        to(backend, path)
-            .timeout(timeout.toMillis(), TimeUnit.MILLISECONDS)
-            .headers(fields -> fields.put(HttpHeader.AUTHORIZATION, authorization));
+    Request request = to(backend, path).timeout(timeout.toMillis(), TimeUnit.MILLISECONDS);
     try {
       ContentResponse response =
           (json == null
@@ -73,7 +82,10 @@ public final class Upstream implements AutoCloseable {
   }
 
   Request to(Backend backend, String path) {
-    return client.newRequest(backend.host, backend.port).path(path);
+    Request request = client.newRequest(backend.root).path(backend.root.getRawPath() + path);
+    return serversKey == null
+        ? request
+        : request.headers(fields -> fields.put(HttpHeader.AUTHORIZATION, "Bearer " + serversKey));
   }
 
   boolean admits(@Nullable String offered) {

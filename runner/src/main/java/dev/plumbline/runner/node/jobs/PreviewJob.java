@@ -108,7 +108,7 @@ public final class PreviewJob implements ServingLog {
     try (Serving serving = new Serving(machine.servers(), machine.clock(), this);
         SpareWorker spare = new SpareWorker(host, logs)) {
       var _ = PinnedFiles.check(run, new ResultCache(host));
-      serving.start(run, seeds);
+      serving.start(run, seeds, first.read().addresses());
       for (Instant idleSince = Instant.now(); ; ) {
         Optional<PreviewFolder.Request> request = folder.next();
         if (request.isPresent()) {

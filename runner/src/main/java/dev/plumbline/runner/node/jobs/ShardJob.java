@@ -14,6 +14,7 @@ import dev.plumbline.journal.Failure;
 import dev.plumbline.launch.PlannedWork;
 import dev.plumbline.launch.RandomSeeds;
 import dev.plumbline.launch.WorkerMessages;
+import dev.plumbline.plan.Addresses;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.runner.node.AttemptStoppedException;
 import dev.plumbline.runner.node.JobClock;
@@ -25,6 +26,7 @@ import dev.plumbline.runner.node.workers.Assignment;
 import dev.plumbline.runner.node.workers.Generation;
 import dev.plumbline.runner.protocol.Attempt;
 import dev.plumbline.runner.scheduler.Allocation;
+import dev.plumbline.runner.store.Journal;
 import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.system.Interrupt;
 import dev.plumbline.runner.system.RunnerException;
@@ -56,6 +58,7 @@ public final class ShardJob {
   private final ShardFiles files;
   private final JobClock clock;
   private final ResolvedPlan plan;
+  private final Journal journal;
   private final Instant deadline;
   private Instant nextVerdictCheck;
   private boolean hasAnnouncedStart;
@@ -66,6 +69,7 @@ public final class ShardJob {
     this.files = files;
     this.clock = machine.clock();
     this.plan = attempt.run().plan();
+    this.journal = new Journal(attempt.run().records());
     this.deadline = machine.deadline(plan);
     this.nextVerdictCheck = clock.instant().plus(VERDICT_CHECK_INTERVAL);
   }
@@ -133,7 +137,8 @@ public final class ShardJob {
         serving.start(
             work,
             new RandomSeeds(
-                plan, attempt.shard().shardIndex(), attempt.manifest().value().attemptOrdinal()));
+                plan, attempt.shard().shardIndex(), attempt.manifest().value().attemptOrdinal()),
+            addresses());
       }
       while (!earlier.isDone()) {
         pulse(serving, generation);
@@ -148,6 +153,10 @@ public final class ShardJob {
     } finally {
       files.discard(folder.seedRows());
     }
+  }
+
+  private Addresses addresses() throws RunnerException {
+    return plan.externalDeployments().isEmpty() ? Addresses.NONE : journal.addresses();
   }
 
   private void pulse(Serving serving, Generation generation)
@@ -166,6 +175,9 @@ public final class ShardJob {
           Failure.Cause.TIME_LIMIT,
           "the job stopped just before its time limit of {}",
           Words.duration(plan.submission().timeLimit().billedSeconds()));
+    }
+    if (checksVerdict) {
+      JobLog.bestEffort(() -> serving.use(addresses()));
     }
     serving.step();
     if (!hasAnnouncedStart && !serving.isStarting()) {

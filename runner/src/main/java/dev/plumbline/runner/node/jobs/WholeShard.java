@@ -81,7 +81,17 @@ final class WholeShard {
       }
     }
     attempt.account(
-        new Account(attempt.now(), Usage.NONE, List.of(), 0, 0, null, null, List.of(), List.of()));
+        new Account(
+            attempt.now(),
+            Usage.NONE,
+            List.of(),
+            0,
+            0,
+            null,
+            null,
+            List.of(),
+            List.of(),
+            List.of()));
     RelativePath listed = attempt.inDataset(attempt.output().resolve(FILE));
     return Optional.of(
         new Attempt.Product(

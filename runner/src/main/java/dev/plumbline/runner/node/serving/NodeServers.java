@@ -3,12 +3,15 @@ package dev.plumbline.runner.node.serving;
 import static java.util.Objects.requireNonNull;
 
 import dev.plumbline.config.Backpressure;
+import dev.plumbline.config.Binding;
+import dev.plumbline.config.Deployment;
 import dev.plumbline.journal.Failure;
 import dev.plumbline.launch.Placement;
 import dev.plumbline.launch.PlannedWork;
 import dev.plumbline.launch.RandomSeeds;
 import dev.plumbline.launch.ServerCommand;
 import dev.plumbline.launch.ServerProcess;
+import dev.plumbline.runner.locking.hub.HttpClients;
 import dev.plumbline.runner.node.AttemptStoppedException;
 import dev.plumbline.runner.node.Logs;
 import dev.plumbline.runner.node.Nodes;
@@ -21,6 +24,7 @@ import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.runner.system.Sources;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +34,7 @@ public final class NodeServers implements Servers {
   private final Allocation allocation;
   private final Logs logs;
   private final HeldPorts ports = new HeldPorts();
+  private final List<Upstream> upstreams = new ArrayList<>();
   private @Nullable Placed placed;
 
   private record Placed(PlannedWork work, ServerLauncher launcher, Upstream upstream) {}
@@ -47,11 +52,8 @@ public final class NodeServers implements Servers {
     Placement placement =
         new Placement(
             allocation.job(), nodes.names(), nodes.addresses(), ports.hold(nodes, processes));
-    placed =
-        new Placed(
-            work,
-            new ServerLauncher(nodes, placement, seeds),
-            new Upstream(host.variable(ServerCommand.KEY.text()).orElseThrow()));
+    placed = new Placed(work, new ServerLauncher(nodes, placement, seeds), new Upstream(key()));
+    upstreams.add(placed.upstream);
     return placement;
   }
 
@@ -61,19 +63,48 @@ public final class NodeServers implements Servers {
     Placed at = requireNonNull(placed);
     RunningServer.Contact contact =
         new RunningServer.Contact(
-            at.upstream, backendOf(process), TestRequest.of(at.work, process.deployment()));
+            at.upstream,
+            backendOf(process),
+            TestRequest.of(at.work, process.deployment().authored()));
     return RunningServer.start(process, restarts, at.launcher, contact, logs);
   }
 
   @Override
   public Route open(List<ServerProcess> replicas, Backpressure backpressure, int preferredPort)
       throws AttemptStoppedException {
+    return endpoint(
+        requireNonNull(placed).upstream,
+        replicas.stream().map(this::backendOf).toList(),
+        backpressure,
+        preferredPort);
+  }
+
+  @Override
+  public Connection connect(PlannedWork work, Deployment deployment, Backpressure backpressure)
+      throws AttemptStoppedException, RunnerException {
+    Binding.Secret secret = deployment.server().apiKey();
+    Upstream upstream =
+        new Upstream(
+            key(),
+            secret == null ? null : host.variable(secret.environment().text()).orElseThrow(),
+            HttpClients.trust(host));
+    upstreams.add(upstream);
+    return new HttpConnection(
+        upstream,
+        endpoint(upstream, List.of(), backpressure, 0),
+        TestRequest.of(work, deployment),
+        logs);
+  }
+
+  private String key() {
+    return host.variable(ServerCommand.KEY.text()).orElseThrow();
+  }
+
+  private static Endpoint endpoint(
+      Upstream upstream, List<Backend> backends, Backpressure backpressure, int preferredPort)
+      throws AttemptStoppedException {
     try {
-      return new Endpoint(
-          requireNonNull(placed).upstream,
-          replicas.stream().map(this::backendOf).toList(),
-          backpressure,
-          preferredPort);
+      return new Endpoint(upstream, backends, backpressure, preferredPort);
     } catch (IOException failure) {
       throw new AttemptStoppedException(
           Failure.Cause.NODE_FAILURE, "no port can be opened: {}", Sources.reason(failure));
@@ -87,9 +118,7 @@ public final class NodeServers implements Servers {
 
   @Override
   public void endRequests() {
-    if (placed != null) {
-      placed.upstream.close();
-    }
+    upstreams.forEach(Upstream::close);
   }
 
   @Override

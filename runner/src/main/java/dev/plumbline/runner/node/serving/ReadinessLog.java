@@ -79,7 +79,7 @@ public final class ReadinessLog implements ServingLog {
     Run run = attempt.run();
     Timestamp now = attempt.now();
     List<DeploymentReadiness> deployments =
-        IntStream.range(0, run.plan().deployments().size())
+        IntStream.range(0, run.plan().firstDeployments().size())
             .mapToObj(index -> deployment(index, state, now))
             .toList();
     AttemptReadiness next =
@@ -101,8 +101,8 @@ public final class ReadinessLog implements ServingLog {
   }
 
   private DeploymentReadiness deployment(int index, ReadinessState state, Timestamp now) {
-    ResolvedDeployment planned = attempt.run().plan().deployments().get(index);
-    int replicas = planned.topology().replicaCount();
+    ResolvedDeployment planned = attempt.run().plan().firstDeployments().get(index);
+    int replicas = planned.firstReplicaCount();
     DeploymentReadiness before = last == null ? null : last.deployments().get(index);
     boolean isPublished =
         state == ReadinessState.READY

@@ -2,6 +2,8 @@ package dev.plumbline.runner.node.serving;
 
 import dev.plumbline.dispatch.Replicas;
 import dev.plumbline.journal.Failure;
+import dev.plumbline.plan.ResolvedDeployment;
+import dev.plumbline.pool.Pool;
 import dev.plumbline.runner.node.AttemptStoppedException;
 import dev.plumbline.runner.node.JobClock;
 import dev.plumbline.runner.node.JobLog;
@@ -9,12 +11,15 @@ import dev.plumbline.runner.node.endpoint.Route;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
 /**
- * Keeps the wanted number of a deployment's replicas in service. It carries out the verdicts of
- * {@link Replicas}: a sick replica is taken out, stopped and started again. One that does not come
- * back stays out.
+ * Keeps the wanted replicas of a deployment in service. It carries out the verdicts of {@link
+ * Replicas}: a sick replica is taken out, stopped and started again. One that does not come back
+ * stays out.
  */
 final class ReplicaSet {
   private static final int MAX_RESTARTS = 3;
@@ -24,7 +29,8 @@ final class ReplicaSet {
   private final Route route;
   private final JobClock clock;
   private final Consumer<String> report;
-  private int wanted;
+  private Set<Integer> wanted;
+  private boolean hasBeenReady;
 
   /** {@code report} is told why a replica was taken out. */
   ReplicaSet(List<Replica> replicas, Route route, JobClock clock, Consumer<String> report) {
@@ -32,7 +38,11 @@ final class ReplicaSet {
     this.route = route;
     this.clock = clock;
     this.report = report;
-    this.wanted = replicas.size();
+    this.wanted =
+        replicas.stream()
+            .filter(Replica::startsFirst)
+            .map(Replica::planned)
+            .collect(Collectors.toSet());
     replicas.forEach(replica -> route.takeOut(replica.number));
   }
 
@@ -40,15 +50,38 @@ final class ReplicaSet {
     return route;
   }
 
-  void want(int count) {
-    wanted = count;
+  private ResolvedDeployment deployment() {
+    return replicas.getFirst().ranks.getFirst().deployment();
+  }
+
+  /** By their numbers in the plan. One that is no longer wanted first answers its open requests. */
+  void want(Set<Integer> planned) {
+    wanted = planned;
+  }
+
+  Pool.Replicas state() {
+    return new Pool.Replicas(
+        numbersOf(each -> each.phase == Replica.Phase.SERVING), numbersOf(each -> each.hasFailed));
+  }
+
+  /** The replicas that will take the next requests. Each rank of a data-parallel server counts. */
+  int inService() {
+    return numbersOf(each -> each.phase == Replica.Phase.SERVING && isWanted(each)).size()
+        * (deployment().topology().replicaCount() / replicas.size());
+  }
+
+  private Set<Integer> numbersOf(Predicate<Replica> isListed) {
+    return replicas.stream().filter(isListed).map(Replica::planned).collect(Collectors.toSet());
   }
 
   /**
-   * Throws if a replica in service has died, or if none is left. Until the job {@code hasServed},
-   * any failure throws.
+   * Throws if a replica in service has died, or if none is left. Until both the job and this
+   * deployment have served, any failure throws.
+   *
+   * @param hasRoom whether a replica's GPUs are free
    */
-  void step(boolean hasServed) throws AttemptStoppedException {
+  void step(boolean hasJobServed, Predicate<Replica> hasRoom) throws AttemptStoppedException {
+    boolean hasServed = hasJobServed && hasBeenReady;
     List<Replicas.Reading> readings =
         replicas.stream().map(each -> route.takeReading(each.number)).toList();
     for (Replicas.Verdict verdict : judge.step(readings, clock.elapsedMillis())) {
@@ -61,25 +94,24 @@ final class ReplicaSet {
     for (Replica replica : replicas) {
       switch (replica.phase) {
         case OFF -> {
-          if (isWanted(replica)) {
-            replica.start();
+          if (isWanted(replica) && hasRoom.test(replica)) {
+            replica.start(clock.elapsedMillis());
           }
         }
         case STARTING -> awaitReady(replica, hasServed);
         case SERVING, DRAINING -> watch(replica, readings.get(replica.number), hasServed);
-        case STOPPING ->
-            replica.phase = replica.stopping.isDone() ? Replica.Phase.OFF : replica.phase;
+        case STOPPING -> {
+          if (replica.stopping.isDone()) {
+            replica.end(clock.elapsedMillis());
+          }
+        }
         case FAILED -> {}
       }
     }
   }
 
   private boolean isWanted(Replica replica) {
-    return replicas.stream()
-            .limit(replica.number)
-            .filter(each -> each.phase != Replica.Phase.FAILED)
-            .count()
-        < wanted;
+    return wanted.contains(replica.planned());
   }
 
   private void awaitReady(Replica replica, boolean hasServed) throws AttemptStoppedException {
@@ -93,11 +125,16 @@ final class ReplicaSet {
       return;
     }
     if (replica.isReady()) {
-      replica.phase = Replica.Phase.SERVING;
+      replica.serve(clock.elapsedMillis());
+      hasBeenReady = true;
+      if (replica.restarts == 0) {
+        replica.running.forEach(ServerHandle::saveCache);
+      }
       judge.add(replica.number, clock.elapsedMillis());
       route.putIn(replica.number);
-      if (hasServed) {
-        JobLog.print(replica.name() + " is in service again");
+      if (replica.restarts > 0 || replica.seat != null) {
+        JobLog.print(
+            replica.name() + (replica.restarts > 0 ? " is in service again" : " is in service"));
       }
     }
   }
@@ -117,7 +154,7 @@ final class ReplicaSet {
       route.drain(replica.number);
     } else if (replica.phase == Replica.Phase.DRAINING && reading.open() == 0) {
       judge.remove(replica.number);
-      replica.stop(Replica.Phase.STOPPING);
+      replica.stop();
     }
   }
 
@@ -127,7 +164,7 @@ final class ReplicaSet {
     if (replica.timesSick++ == MAX_RESTARTS) {
       giveUp(replica, sick.reason());
     } else {
-      replica.stop(Replica.Phase.STOPPING);
+      replica.stop();
       report.accept(
           replica.name() + " " + sick.reason() + ", so the job has stopped it to start it again");
     }
@@ -135,9 +172,10 @@ final class ReplicaSet {
 
   private void giveUp(Replica replica, String reason) throws AttemptStoppedException {
     AttemptStoppedException last = replica.lead().stopped(Failure.Cause.SERVER_DIED, reason);
-    replica.stop(Replica.Phase.FAILED);
+    replica.hasFailed = true;
+    replica.stop();
     report.accept(replica.name() + " " + reason + "; it stays out");
-    if (replicas.stream().allMatch(each -> each.phase == Replica.Phase.FAILED)) {
+    if (replicas.stream().allMatch(each -> each.hasFailed)) {
       throw last;
     }
   }

@@ -3,18 +3,24 @@ package dev.plumbline.runner.node.serving;
 import static java.util.Objects.requireNonNull;
 
 import dev.plumbline.config.Backpressure;
+import dev.plumbline.config.Deployment;
+import dev.plumbline.journal.Turn;
 import dev.plumbline.launch.PlannedWork;
 import dev.plumbline.launch.RandomSeeds;
 import dev.plumbline.launch.ServerProcess;
 import dev.plumbline.pace.ServerLoad;
-import dev.plumbline.plan.ResolvedDeployment;
+import dev.plumbline.plan.Addresses;
 import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.pool.Demand;
+import dev.plumbline.pool.Pool;
+import dev.plumbline.pool.Seat;
 import dev.plumbline.runner.node.AttemptStoppedException;
 import dev.plumbline.runner.node.JobClock;
 import dev.plumbline.runner.node.JobLog;
 import dev.plumbline.runner.node.endpoint.Route;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.state.ReadinessState;
+import dev.plumbline.text.Words;
 import dev.plumbline.wire.FromWorker;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -22,7 +28,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -32,8 +38,14 @@ public final class Serving implements AutoCloseable {
   private final JobClock clock;
   private final ServingLog readiness;
   private final List<Replica> replicas = new ArrayList<>();
-  private final Map<String, ReplicaSet> byAlias = new LinkedHashMap<>();
+  private final List<Pool> pools = new ArrayList<>();
   private final List<String> sickReplicas = new ArrayList<>();
+
+  // Each by the `model_alias` of its deployment.
+  private final Map<String, ReplicaSet> started = new LinkedHashMap<>();
+  private final Map<String, ExternalSet> external = new LinkedHashMap<>();
+  private final Map<String, Route> routes = new LinkedHashMap<>();
+
   private State state = new State.Idle();
 
   private sealed interface State {
@@ -42,7 +54,7 @@ public final class Serving implements AutoCloseable {
 
     record Starting(StartOrder order) implements State {}
 
-    /** All servers have been ready once. */
+    /** The first servers have all been ready once. */
     record Started(StartOrder order) implements State {}
 
     record Closed() implements State {}
@@ -55,12 +67,23 @@ public final class Serving implements AutoCloseable {
   }
 
   /**
-   * Begins to start every replica of the plan. No request may be sent until {@link #isStarting} is
-   * false.
+   * Begins to start the plan's first replicas, and to test its external servers. No request may be
+   * sent until {@link #isStarting} is false.
    */
-  public void start(PlannedWork work, RandomSeeds seeds)
+  public void start(PlannedWork work, RandomSeeds seeds, Addresses addresses)
       throws AttemptStoppedException, RunnerException {
     ResolvedPlan plan = work.plan();
+    for (Deployment deployment : plan.externalDeployments().stream().filter(plan::asks).toList()) {
+      ExternalSet set =
+          new ExternalSet(
+              deployment,
+              servers.connect(work, deployment, backpressure(plan, deployment)),
+              clock,
+              this::reportSick);
+      external.put(deployment.modelAlias(), set);
+      routes.put(deployment.modelAlias(), set.route());
+    }
+    use(addresses);
     List<ServerProcess> processes = ServerProcess.allOf(plan);
     if (processes.isEmpty()) {
       return;
@@ -70,33 +93,63 @@ public final class Serving implements AutoCloseable {
     state = new State.Starting(order);
     readiness.placed(processes, order.placement());
     readiness.enter(ReadinessState.STARTING);
+    long now = clock.elapsedMillis();
+    Seat.pools(plan.deployments())
+        .forEach(members ->
+            pools.add(
+                new Pool(members, 1000 * plan.submission().timeLimit().billedSeconds(), now)));
     List<List<Replica>> deployments =
-        plan.deployments().stream().map(each -> replicasOf(each, processes)).toList();
+        plan.deployments().stream().map(each -> Replica.allOf(each, processes)).toList();
     deployments.forEach(replicas::addAll);
-    replicas.forEach(Replica::start);
+    replicas.stream().filter(Replica::startsFirst).forEach(replica -> replica.start(now));
     startWhatIsDue(order); // Before the routes, so that those open while the servers load.
     for (int i = 0; i < deployments.size(); i++) {
-      ResolvedDeployment deployment = plan.deployments().get(i);
+      Deployment deployment = plan.deployments().get(i).authored();
       List<ServerProcess> leads =
           deployments.get(i).stream().map(each -> each.ranks.getFirst()).toList();
       Route route =
           servers.open(leads, backpressure(plan, deployment), plan.client().ports().get(i).port());
-      byAlias.put(
-          deployment.authored().modelAlias(),
+      started.put(
+          deployment.modelAlias(),
           new ReplicaSet(deployments.get(i), route, clock, this::reportSick));
+      routes.put(deployment.modelAlias(), route);
     }
   }
 
-  /**
-   * Starts or stops replicas until the alias has this many. One that is stopped first answers its
-   * open requests.
-   */
-  public void want(String alias, int count) {
-    requireNonNull(byAlias.get(alias)).want(count);
+  /** The external servers are at these addresses from now on. */
+  public void use(Addresses addresses) {
+    external.values().forEach(set -> set.use(addresses));
+  }
+
+  /** Lets each pool move its GPUs. See {@link Pool#step}. */
+  public void balance(Map<String, Demand> demands, long room, long millis) {
+    for (Pool pool : pools) {
+      Map<String, Set<Integer>> before = pool.assignment();
+      pool.step(demands, room, millis, clock.elapsedMillis());
+      Map<String, Set<Integer>> after = pool.assignment();
+      after.forEach((alias, wanted) -> requireNonNull(started.get(alias)).want(wanted));
+      if (!after.equals(before)) {
+        JobLog.print(
+            "moving GPUs, to have "
+                + Words.and(
+                    after.entrySet().stream()
+                        .map(each ->
+                            Words.fill(
+                                "{} of `{}`",
+                                Words.count(each.getValue().size(), "replica"),
+                                each.getKey()))
+                        .toList()));
+      }
+    }
   }
 
   /** Starts, watches and stops replicas. Throws if a server has died. */
   public void step() throws AttemptStoppedException, RunnerException {
+    if (!(state instanceof State.Closed)) {
+      for (ExternalSet each : external.values()) {
+        each.step();
+      }
+    }
     switch (state) {
       case State.Idle _, State.Closed _ -> {}
       case State.Started(StartOrder order) -> step(order, true);
@@ -109,9 +162,15 @@ public final class Serving implements AutoCloseable {
 
   private void step(StartOrder order, boolean hasServed)
       throws AttemptStoppedException, RunnerException {
-    for (ReplicaSet each : byAlias.values()) {
-      each.step(hasServed);
+    for (ReplicaSet each : started.values()) {
+      each.step(
+          hasServed,
+          next ->
+              replicas.stream()
+                  .noneMatch(other -> other.holdsItsGpus() && other.competesWith(next)));
     }
+    pools.forEach(pool ->
+        pool.observe(alias -> requireNonNull(started.get(alias)).state(), clock.elapsedMillis()));
     startWhatIsDue(order);
   }
 
@@ -127,7 +186,7 @@ public final class Serving implements AutoCloseable {
             && running().allMatch(ServerHandle::isReady);
     for (Replica replica : waiting) {
       for (ServerProcess next : List.copyOf(replica.unstarted)) {
-        if ((replica.restarts > 0 || order.isDue(next, areOthersReady, clock.instant()))
+        if ((state instanceof State.Started || order.isDue(next, areOthersReady, clock.instant()))
             && running().noneMatch(other -> order.mustWait(next, other))) {
           replica.unstarted.remove(next);
           replica.running.add(servers.start(next, replica.restarts));
@@ -137,10 +196,11 @@ public final class Serving implements AutoCloseable {
   }
 
   private void reportStart(StartOrder order) throws RunnerException {
-    if (replicas.stream().allMatch(each -> each.phase == Replica.Phase.SERVING)) {
+    if (replicas.stream()
+        .filter(Replica::startsFirst)
+        .allMatch(each -> each.phase == Replica.Phase.SERVING)) {
       state = new State.Started(order);
-      routes().forEach(Route::followMetrics);
-      running().forEach(ServerHandle::saveCache);
+      started.values().forEach(set -> set.route().followMetrics());
       readiness.enter(ReadinessState.READY);
     } else {
       readiness.report(
@@ -154,7 +214,7 @@ public final class Serving implements AutoCloseable {
     }
   }
 
-  /** Whether the job still waits for its servers to be ready for the first time. */
+  /** Whether the job still waits for its own servers to be ready for the first time. */
   public boolean isStarting() {
     return state instanceof State.Starting;
   }
@@ -166,37 +226,53 @@ public final class Serving implements AutoCloseable {
             each -> each.phase == Replica.Phase.STOPPING || each.phase == Replica.Phase.STARTING);
   }
 
-  /** The port on this node of each alias. */
+  /** The port on this node of each deployment. */
   public Map<String, Integer> ports() {
-    return byAlias.entrySet().stream()
-        .collect(Collectors.toMap(Map.Entry::getKey, each -> each.getValue().route().port()));
+    return routes.entrySet().stream()
+        .collect(Collectors.toMap(Map.Entry::getKey, each -> each.getValue().port()));
   }
 
-  /** For each alias whose servers have current metrics. */
+  /** The number of replicas that take each deployment's next requests. */
+  public Map<String, Integer> inService() {
+    Map<String, Integer> counts = new HashMap<>();
+    started.forEach((alias, set) -> counts.put(alias, set.inService()));
+    external.forEach((alias, set) -> counts.put(alias, set.inService()));
+    return counts;
+  }
+
+  /** For each deployment whose servers have current metrics. */
   public Map<String, ServerLoad> loads() {
     Map<String, ServerLoad> loads = new HashMap<>();
-    byAlias.forEach((alias, each) -> each.route().load().ifPresent(load -> loads.put(alias, load)));
+    routes.forEach((alias, route) -> route.load().ifPresent(load -> loads.put(alias, load)));
     return loads;
   }
 
   public long requests() {
-    return routes().mapToLong(Route::requests).sum();
+    return routes.values().stream().mapToLong(Route::requests).sum();
   }
 
   /** See {@link Route#progress}. */
   public double progress() {
-    return routes().mapToDouble(Route::progress).sum();
+    return routes.values().stream().mapToDouble(Route::progress).sum();
   }
 
   public void count(FromWorker.Judged answers) {
-    requireNonNull(byAlias.get(answers.alias()))
-        .route()
+    requireNonNull(routes.get(answers.alias()))
         .judged(answers.replica(), answers.good(), answers.bad());
   }
 
   /** Why each replica was taken out. */
   public List<String> sickReplicas() {
     return List.copyOf(sickReplicas);
+  }
+
+  /** Which model has held which GPUs of the pools, in order of time. */
+  public List<Turn> turns() {
+    long now = clock.elapsedMillis();
+    return replicas.stream()
+        .flatMap(replica -> replica.turns(now).stream())
+        .sorted(Comparator.comparingLong(Turn::started))
+        .toList();
   }
 
   private void reportSick(String reason) {
@@ -208,23 +284,10 @@ public final class Serving implements AutoCloseable {
     return replicas.stream().flatMap(replica -> replica.running.stream());
   }
 
-  private Stream<Route> routes() {
-    return byAlias.values().stream().map(ReplicaSet::route);
-  }
-
-  private static List<Replica> replicasOf(ResolvedDeployment deployment, List<ServerProcess> all) {
-    List<Replica> replicas = new ArrayList<>();
-    all.stream()
-        .filter(process -> process.deployment().deploymentId().equals(deployment.deploymentId()))
-        .collect(Collectors.groupingBy(ServerProcess::replica, TreeMap::new, Collectors.toList()))
-        .forEach((_, ranks) -> replicas.add(new Replica(replicas.size(), ranks)));
-    return replicas;
-  }
-
   /** With {@code auto}, the pace itself keeps the queues short, and no request is refused. */
-  private static Backpressure backpressure(ResolvedPlan plan, ResolvedDeployment deployment) {
-    Backpressure authored = deployment.authored().server().queueBackpressure();
-    return plan.invocation().authored().concurrency().isAuto(deployment.authored().modelAlias())
+  private static Backpressure backpressure(ResolvedPlan plan, Deployment deployment) {
+    Backpressure authored = deployment.server().queueBackpressure();
+    return plan.invocation().authored().concurrency().isAuto(deployment.modelAlias())
         ? new Backpressure(Integer.MAX_VALUE, authored.retryAfterSeconds())
         : authored;
   }
@@ -235,10 +298,14 @@ public final class Serving implements AutoCloseable {
       return;
     }
     state = new State.Closed();
-    routes().forEach(Route::close);
+    routes.values().forEach(Route::close);
     servers.endRequests();
-    replicas.forEach(replica -> replica.stop(Replica.Phase.OFF));
-    replicas.forEach(replica -> replica.stopping.join());
+    List<Replica> holding = replicas.stream().filter(Replica::holdsItsGpus).toList();
+    holding.forEach(Replica::stop);
+    for (Replica replica : holding) {
+      replica.stopping.join();
+      replica.end(clock.elapsedMillis());
+    }
     servers.close();
     if (!replicas.isEmpty()) {
       JobLog.bestEffort(() -> readiness.enter(ReadinessState.STOPPED));

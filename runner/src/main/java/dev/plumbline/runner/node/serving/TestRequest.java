@@ -1,16 +1,16 @@
 package dev.plumbline.runner.node.serving;
 
+import dev.plumbline.config.Deployment;
 import dev.plumbline.document.Canonical;
 import dev.plumbline.document.Node;
 import dev.plumbline.launch.PlannedWork;
-import dev.plumbline.plan.ResolvedDeployment;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The smallest real request that a server can answer. Without a {@code body}, it is a GET. */
 record TestRequest(String path, @Nullable String body) {
-  static TestRequest of(PlannedWork run, ResolvedDeployment deployment) {
-    Node.Mapping model = Node.Mapping.EMPTY.with("model", deployment.servedModelName());
+  static TestRequest of(PlannedWork run, Deployment deployment) {
+    Node.Mapping model = Node.Mapping.EMPTY.with("model", deployment.nameInRequests());
     Node messages =
         Node.of(
             List.of("Hello"),

@@ -9,6 +9,7 @@ import dev.plumbline.saved.WorkFolder;
 import dev.plumbline.wire.ShardOrder;
 import dev.plumbline.wire.ToWorker;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -51,11 +52,28 @@ public record Assignment(ShardOrder shard, WorkFolder work, Earlier earlier, Abs
         segments(saved),
         order.missing(),
         order.shortfall() == null,
-        Stream.concat(
-                earlier.workerFolders.stream(),
-                IntStream.rangeClosed(1, workers).mapToObj(work::worker))
-            .toList(),
+        workerFolders(workers),
         output);
+  }
+
+  /** Empty unless a record without a row has saved columns. */
+  Optional<ToWorker.Restore> restore(List<Segment> saved, int workers) {
+    List<RecordRange> finished = Segment.finished(segments(saved));
+    List<Segment> unfinished =
+        Stream.concat(saved.stream(), earlier.segments.stream())
+            .filter(segment ->
+                !segment.isWhole() && !Ranges.minus(segment.records(), finished).isEmpty())
+            .sorted(Segment.MOST_COLUMNS_FIRST)
+            .toList();
+    return Optional.of(new ToWorker.Restore(unfinished, workerFolders(workers)))
+        .filter(_ -> !unfinished.isEmpty());
+  }
+
+  private List<AbsolutePath> workerFolders(int workers) {
+    return Stream.concat(
+            earlier.workerFolders.stream(),
+            IntStream.rangeClosed(1, workers).mapToObj(work::worker))
+        .toList();
   }
 
   private List<Segment> segments(List<Segment> saved) {

@@ -28,6 +28,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Passes messages between the workers and the two that decide: the dispatcher and the governor. */
@@ -124,6 +125,8 @@ public final class Generation implements AutoCloseable {
     for (Map.Entry<Integer, String> lost : ended.entrySet()) {
       governor.forget(lost.getKey());
       meter.resetSilence();
+      // Its records may go to any other worker.
+      IntStream.rangeClosed(1, startedWorkers).forEach(this::restore);
       dispatch(new Event.WorkerLost(lost.getKey(), lost.getValue()));
       JobLog.print(lost.getValue() + "; its open records are made again");
     }
@@ -145,6 +148,11 @@ public final class Generation implements AutoCloseable {
       }
       case FromWorker.Ready() -> new Event.Ready(worker);
       case FromWorker.Made(List<Long> records) -> new Event.Made(worker, records);
+      case FromWorker.Saved(Segment segment) when !segment.isWhole() -> {
+        saved.add(segment);
+        meter.saved(0);
+        yield null;
+      }
       case FromWorker.Saved(Segment segment) -> {
         saved.add(segment);
         meter.saved(Ranges.count(segment.records()));
@@ -171,9 +179,11 @@ public final class Generation implements AutoCloseable {
   private void pace() throws AttemptStoppedException, RunnerException {
     long now = clock.elapsedMillis();
     if (lastPaced == null || now - lastPaced >= PACING_MILLIS) {
-      Governor.Decision decision =
-          governor.step(
-              dispatcher.records(), serving.loads(), lastPaced == null ? 0 : now - lastPaced);
+      long millis = lastPaced == null ? 0 : now - lastPaced;
+      // In this order, a model's requests stop before its last replica does.
+      serving.balance(governor.demands(), governor.room(dispatcher.records()), millis);
+      governor.resize(serving.inService());
+      Governor.Decision decision = governor.step(dispatcher.records(), serving.loads(), millis);
       lastPaced = now;
       meter.begin();
       decision
@@ -237,6 +247,13 @@ public final class Generation implements AutoCloseable {
   private void assign(Order.Start order, Assignment given) {
     workers.send(order.worker(), given.shard());
     workers.send(order.worker(), given.start(order));
+    restore(order.worker());
+  }
+
+  private void restore(int worker) {
+    requireNonNull(assignment)
+        .restore(saved, startedWorkers)
+        .ifPresent(order -> workers.send(worker, order));
   }
 
   /** The workers save their finished rows as they stop, and those rows count as progress. */

@@ -88,6 +88,7 @@ final class ProgressMeter {
     }
   }
 
+  /** {@code more} is 0 if only some columns of records were saved. */
   void saved(long more) {
     rows += more;
     lastRow = clock.instant();
@@ -167,7 +168,8 @@ final class ProgressMeter {
               isSilent && dispatcher.outage() == null ? throttling : dispatcher.outage(),
               isSilent ? new Timestamp(lastToken) : null,
               hasBegun ? governor.times() : List.of(),
-              serving.sickReplicas()));
+              serving.sickReplicas(),
+              serving.turns()));
       if (hasBegun && (rows != reportedRows || isStalled != wasStalled)) {
         log.report(kept, rows, usage.outputTokens(), isStalled);
         wasStalled = isStalled;

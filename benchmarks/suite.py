@@ -1,0 +1,106 @@
+"""Rows for each simulated GPU-hour, beside plain Data Designer at its best concurrency.
+
+Name the parts to run, such as `suite.py rewrite documents`. All of them take about 40 minutes.
+A time lasts from the first server's start to the last one's end.
+"""
+
+import os
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from suite_cases import DOCUMENTS, REASONING, REWRITE, WRITER_AND_JUDGE, Case
+from suite_clients import Result, plain, plumbline
+from timing import row
+
+ONE, FOUR = {"writer": 1}, {"writer": 4}
+
+
+def together(*trials: Callable[[], Result]) -> list[Result]:
+    """Only for trials that leave the CPUs mostly idle."""
+    with ThreadPoolExecutor(len(trials)) as threads:
+        return list(threads.map(lambda trial: trial(), trials))
+
+
+def show(case: str, client: str, result: Result, gpus: int, rival: Result | None = None, rivals_gpus: int = 0) -> None:
+    ratio = f"{result.rate / gpus / (rival.rate / (rivals_gpus or gpus)):.2f}" if rival else ""
+    row(case, client, f"{3600 * result.rate / gpus:,.0f}", f"{result.cached:.0%}", result.starts, ratio)
+
+
+def on_one_gpu(name: str, case: Case, concurrencies: Sequence[int]) -> Result:
+    """Returns the rival's best."""
+    ours, *sweep = together(partial(plumbline, case, ONE), *(partial(plain, case, ONE, each) for each in concurrencies))
+    for concurrency, result in zip(concurrencies, sweep, strict=True):
+        show(name, f"Data Designer at {concurrency}", result, 1)
+    best = max(sweep, key=lambda result: result.rate)
+    show(name, "Plumbline", ours, 1, best)
+    return best
+
+
+def rewrite() -> None:
+    on_one_gpu("rewrite", REWRITE, (128, 256, 384, 512))
+
+
+def reasoning() -> None:
+    on_one_gpu("reasoning", REASONING, (128, 192, 256, 384))
+
+
+def documents() -> None:
+    best = on_one_gpu("documents", DOCUMENTS, (32, 64, 96, 256))
+    larger = DOCUMENTS.times(4)
+    four, grouped, grouped_on_four, *by_hand = together(
+        partial(plumbline, larger, FOUR),
+        partial(plumbline, DOCUMENTS, ONE, groups_records=True),
+        partial(plumbline, larger, FOUR, groups_records=True),
+        *(partial(plain, replace(DOCUMENTS, repeats_rows=True), ONE, each) for each in (128, 256)),
+    )
+    show("documents", "Plumbline on four replicas", four, 4, best, 1)
+    show("documents", "Plumbline with `records_per_seed_row`", grouped, 1, best)
+    show("documents", "the same on four replicas", grouped_on_four, 4, best, 1)
+    show("documents", "Data Designer with each seed row repeated", max(by_hand, key=lambda each: each.rate), 1, best)
+
+
+def best_on(case: Case, split: Mapping[str, int]) -> Result:
+    """Short runs find Data Designer's concurrency. It may be short of CPU time, so Plumbline gets the split too."""
+    name = f"{split['writer']} + {split['judge']} GPUs"
+    concurrency = max((24, 32, 40, 64), key=lambda each: plain(case.times(0.08), split, each).rate)
+    theirs, ours = plain(case, split, concurrency), plumbline(case, split)
+    show("writer and judge", f"Data Designer on {name}, at {concurrency} for each", theirs, 4)
+    show("writer and judge", f"Plumbline on {name}", ours, 4, theirs)
+    return theirs
+
+
+def pool() -> None:
+    even, by_hand = (best_on(WRITER_AND_JUDGE, {"writer": each, "judge": 4 - each}) for each in (2, 3))
+    pooled = plumbline(WRITER_AND_JUDGE, {}, pool=4)
+    show("writer and judge", "a pool, against Data Designer on 2 + 2", pooled, 4, even)
+    show("writer and judge", "a pool, against Data Designer on 3 + 1", pooled, 4, by_hand)
+
+
+def turns() -> None:
+    case = WRITER_AND_JUDGE.times(0.45)
+    answers, reviews = case.columns
+    first = replace(case, columns=[answers])
+    second = replace(case, columns=[reviews | {"prompt": reviews["prompt"].replace("answer", "text")}], document=200)
+    concurrencies = (24, 32, 40, 64)
+    pooled, *writing = together(
+        partial(plumbline, case, {}, pool=1), *(partial(plain, first, ONE, each) for each in concurrencies)
+    )
+    judging = [plain(second, {"judge": 1}, each) for each in concurrencies]
+    seconds = sum(min(each.seconds for each in sweep) for sweep in (writing, judging))
+    separate = Result(case.records, seconds, 0, 2)
+    show("writer and judge", "Data Designer twice, on one GPU", separate, 1)
+    show("writer and judge", "a pool of one GPU", pooled, 1, separate)
+
+
+if __name__ == "__main__":
+    os.environ["PATH"] = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
+    os.environ["NEMO_TELEMETRY_ENABLED"] = "false"
+    parts = {part.__name__: part for part in (rewrite, reasoning, documents, pool, turns)}
+    row("Case", "Client", "Rows for each GPU-hour", "Prompt tokens cached", "Starts", "Ratio")
+    row(*["---"] * 6)
+    for part in sys.argv[1:] or parts:
+        parts[part]()
