@@ -115,7 +115,7 @@ def make_shard(inbox: Inbox, scratch: Path, recipe: wire.RecipeCode | None) -> w
         reused.link_images(shard["reused"]["images"], folder)
         earlier = reused.ReusedValues(records, shard["reused"]["segments"])
         writer = SegmentWriter(Path(start["segment_list"]))
-        orders = OrderLoop(steps, seeds, earlier, writer, folder, usage, settings.buffer_size)
+        orders = OrderLoop(steps, seeds, earlier, writer, usage, settings.buffer_size)
         inbox.forward(loop, orders.orders)
         order = asyncio.run_coroutine_threadsafe(orders.run(), loop).result()
 

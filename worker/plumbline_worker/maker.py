@@ -3,7 +3,6 @@
 import asyncio
 import errno
 from collections.abc import Awaitable, Callable, Sequence
-from pathlib import Path
 from typing import Any
 
 from . import Fault, Json, scrubber
@@ -29,7 +28,6 @@ class Maker:
         pipeline: Pipeline,
         seeds: Seeds | None,
         earlier: ReusedValues,
-        folder: Path,
         ask: Ask,
         deliver: Callable[[Json], None],
     ) -> None:
@@ -39,7 +37,7 @@ class Maker:
         self.generated = Encoder(pipeline.forms, seeds)
         # A plugin's processor may change any value, so its output has separate types.
         self.encoder = Encoder(pipeline.forms, None) if pipeline.plugins else self.generated
-        self.unfinished = Unfinished(pipeline, self.generated, folder)
+        self.unfinished = Unfinished(pipeline, self.generated)
         self.working: set[Step] = set()
         self.trying_passed = asyncio.Lock()
 

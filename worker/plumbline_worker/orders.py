@@ -7,7 +7,6 @@ import time
 from collections.abc import Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from . import Json, pipe, wire
@@ -36,12 +35,11 @@ class OrderLoop:
         seeds: Seeds | None,
         earlier: ReusedValues,
         batches: SegmentWriter,
-        folder: Path,
         usage: Usage,
         most_rows: int,
     ) -> None:
         self.seeds, self.batches, self.usage, self.most_rows = seeds, batches, usage, most_rows
-        self.maker = Maker(pipeline, seeds, earlier, folder, self.ask, self.deliver)
+        self.maker = Maker(pipeline, seeds, earlier, self.ask, self.deliver)
         self.pipeline = pipeline
         self.cpu_seconds = 0.0
         first = seeds and seeds.of(pipeline.records[:8])

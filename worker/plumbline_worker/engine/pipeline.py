@@ -71,7 +71,8 @@ class Pipeline:
         resources = designer._create_resource_provider(name, builder)
         resources.artifact_storage.set_media_storage_mode(StorageMode.DISK)
         attachments.make_images_durable(resources.artifact_storage.media_storage)
-        self.calls = attachments.Calls(resources.artifact_storage.base_dataset_path)
+        self.folder = resources.artifact_storage.base_dataset_path
+        self.calls = attachments.Calls(self.folder)
         self.records = records
         self.batch_size = resources.run_config.buffer_size
         engine = designer._create_dataset_builder(builder.build(), resources)

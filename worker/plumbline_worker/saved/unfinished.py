@@ -18,8 +18,8 @@ Columns = tuple[str, ...]
 class Unfinished:
     """The records that have a model's answer, and are not yet rows."""
 
-    def __init__(self, pipeline: Pipeline, encoder: Encoder, folder: Path) -> None:
-        self.pipeline, self.encoder, self.folder = pipeline, encoder, folder
+    def __init__(self, pipeline: Pipeline, encoder: Encoder) -> None:
+        self.pipeline, self.encoder = pipeline, encoder
         self.records: set[int] = set()
         self.unsaved: dict[int, Draft] = {}
         self.saved = reused.ReusedValues(pipeline.records, [])
@@ -51,7 +51,7 @@ class Unfinished:
     def restore(self, order: wire.RestoreOrder) -> None:
         self.saved = reused.ReusedValues(self.pipeline.records, order["segments"])
         if self.pipeline.image_columns:
-            reused.link_images(list(images_in(order["worker_folders"])), self.folder)
+            reused.link_images(list(images_in(order["worker_folders"])), self.pipeline.folder)
 
     def of(self, records: Sequence[int]) -> list[reused.Values]:
         """The saved values of those records that have some. They count as unfinished from now on."""
