@@ -8,6 +8,7 @@ import os
 import sys
 import threading
 from collections.abc import Iterator
+from contextlib import suppress
 
 from . import wire
 
@@ -29,7 +30,8 @@ def orders() -> Iterator[wire.ToWorker]:
 
 
 def send(event: wire.FromWorker) -> None:
-    write(event)
+    with suppress(BrokenPipeError):  # The job was killed. Its worker still saves what it has, and then ends.
+        write(event)
 
 
 def write(message: object) -> None:

@@ -44,7 +44,7 @@ def test_auto_fills_the_writer_and_status_says_that_the_judge_waits_for_it(proje
     assert 48 < server["most_open"] < 4 * 48 and server["requests"] == 300
     assert (writer["limit"], writer["advice"]) == ("server", None)
     assert (judge["limit"], judge["waits_for"]) == ("alias", "writer") and judge["busy"] < writer["busy"]
-    assert "move GPUs from `judge` to `writer`" in project.text("status")
+    assert "give `judge` and `writer` the same `resources.pool`" in project.text("status")
 
 
 @pytest.mark.slow
@@ -101,3 +101,19 @@ def test_server_that_is_killed_costs_only_its_open_requests(project):
     assert project.column("key") == [f"k{record}" for record in range(400)]
     asked = Counter((project.folder.parent / "prompts").read_text().splitlines())
     assert len(asked) == 400 and asked.total() - 400 <= 2 * server["most_open"]
+
+
+@pytest.mark.slow
+def test_documents_stay_in_the_caches_of_two_replicas(project):
+    texts = (" ".join(f"d{document}w{word}" for word in range(1500)) for document in range(240))
+    project.write("seed.jsonl", "".join(json.dumps({"text": text}) + "\n" for text in texts))
+    prompts = ["{{ text }} Ask.", "{{ text }} {{ c0 }} Answer.", "{{ text }} {{ c0 }} {{ c1 }} Judge."]
+    columns = [{**ANSWER, "name": f"c{number}", "prompt": prompt} for number, prompt in enumerate(prompts)]
+    deployment = simulated(project, "writer", "like=8b cache=30000 tokens=40") | {"resources": {"nodes": 2}}
+    project.define(columns, 240, seed="seed.jsonl", deployments=[deployment])
+    (writer,) = project.run()["models"]
+    servers = stats(project, "writer").values()
+    cached, sent = (sum(each[key] for each in servers) for key in ("cached_prompt_tokens", "prompt_tokens"))
+    assert cached / sent > 0.55, "two of a record's three requests can find its document"
+    assert writer["cached_prompt_share"] == pytest.approx(cached / sent, abs=0.02)
+    assert writer["preemptions"] == sum(each["preempted"] for each in servers)

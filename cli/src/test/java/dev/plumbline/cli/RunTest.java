@@ -100,6 +100,71 @@ class RunTest {
   }
 
   @Test
+  void realModelsTakeTurnsOnOnePlace() throws Exception {
+    takeTurns(1);
+  }
+
+  @Test
+  void realModelsShareAPoolOfTwoNodes() throws Exception {
+    project.onSlurm("slurm", "");
+    takeTurns(2);
+  }
+
+  private void takeTurns(int nodes) throws Exception {
+    String writer =
+        Project.LLAMA
+            .formatted(Project.SERVICES, "")
+            .replace("server:", "resources: {pool: cpus, nodes: " + nodes + "}, server:");
+    project.run(
+        6,
+        "",
+        writer + ", " + writer.replace("writer", "judge").replace("512", "1024"),
+        "  cut_answers: keep");
+    project.edit(
+        "builder.yaml",
+        "columns:",
+        """
+          - {alias: judge, model: judge, provider: none, inference_parameters: {max_tokens: 8}}
+        columns:\
+        """);
+    project.edit(
+        "builder.yaml",
+        "{{ topic }}\"}",
+        """
+        {{ topic }}"}
+          - {name: verdict, column_type: llm-text, model_alias: judge, prompt: "Judge {{ answer }}"}
+          - {name: last, column_type: llm-text, model_alias: writer, prompt: "Improve {{ verdict }}"}\
+        """);
+
+    assertThat(project.plumb(0, "run run.yaml")).contains("held place 0");
+
+    project.assertExact(6);
+    assertThat(project.column("last")).hasSize(6).allMatch(answer -> !answer.isBlank());
+    assertThat(
+            Integer.parseInt(
+                project.shell("cat $(find . -name account.json) | grep -c started_millis")))
+        .as("the servers that were started")
+        .isGreaterThanOrEqualTo(nodes == 1 ? 3 : 2);
+  }
+
+  @Test
+  void jobAsksForOnlyAPartOfANode() throws Exception {
+    project
+        .onSlurm("slurm", "gpus_per_node: 8, container_runtime: none")
+        .run(
+            8,
+            "",
+            Project.scripted(
+                "writer", "", "}, resources: {gpus_per_node: 2}, topology: {tensor_parallel: 2}"),
+            "");
+
+    assertThat(project.plumb(0, "run run.yaml --dry-run")).contains("#SBATCH --gres=gpu:2");
+    project.plumb(0, "run run.yaml");
+
+    assertThat(project.column("answer")).hasSize(8).allMatch(answer -> answer.endsWith("|0,1|"));
+  }
+
+  @Test
   void previewKeepsItsJobAndARunThatRanOutOfTimeIsFinishedWithALongerLimit() throws Exception {
     project
         .onSlurm("slurm", "gpus_per_node: 8, container_runtime: none")

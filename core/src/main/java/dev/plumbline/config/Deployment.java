@@ -50,7 +50,7 @@ public record Deployment(
 
   /** Whether someone else starts its servers. */
   public boolean isExternal() {
-    return server.type() == ServerType.EXTERNAL;
+    return server.isExternal();
   }
 
   /** The model name that requests use. */

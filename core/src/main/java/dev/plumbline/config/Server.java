@@ -78,6 +78,10 @@ public record Server(
     return with(newCommand, urls, newExtraArgs);
   }
 
+  boolean isExternal() {
+    return type == ServerType.EXTERNAL;
+  }
+
   Server withoutUrls() {
     return with(command, null, extraArgs);
   }

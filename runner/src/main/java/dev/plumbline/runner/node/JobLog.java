@@ -1,9 +1,12 @@
 package dev.plumbline.runner.node;
 
 import dev.plumbline.runner.system.RunnerException;
+import java.util.function.Consumer;
 
 /** The job's own log, which the scheduler keeps. */
 public final class JobLog {
+  private static final ScopedValue<Consumer<String>> READER = ScopedValue.newInstance();
+
   private JobLog() {}
 
   public interface Write {
@@ -11,7 +14,16 @@ public final class JobLog {
   }
 
   public static void print(String line) {
-    System.err.println("plumb: " + line);
+    READER.orElse(each -> System.err.println("plumb: " + each)).accept(line);
+  }
+
+  /** For a job that runs inside a command, whose error stream is not a log. */
+  public static void redirect(Consumer<String> reader, Write job) throws RunnerException {
+    ScopedValue.where(READER, reader)
+        .call(() -> {
+          job.run();
+          return true;
+        });
   }
 
   /**

@@ -23,6 +23,7 @@ import dev.plumbline.preview.PreviewRequest;
 import dev.plumbline.preview.PreviewServers;
 import dev.plumbline.reconcile.ObservedJob;
 import dev.plumbline.runner.locking.python.PythonWorker;
+import dev.plumbline.runner.node.JobLog;
 import dev.plumbline.runner.node.jobs.PreviewJob;
 import dev.plumbline.runner.project.RunFiles;
 import dev.plumbline.runner.reuse.UnpinnedTimes;
@@ -202,7 +203,9 @@ public final class Previewer {
     if (plan.deployments().isEmpty()) {
       // A few records without a server are no reason to wait in a queue.
       supplies.progress().accept("generating");
-      new PreviewJob(host, scheduler.allocation(), folder, plan, interrupt).run();
+      JobLog.redirect(
+          supplies.progress(),
+          new PreviewJob(host, scheduler.allocation(), folder, plan, interrupt)::run);
     } else {
       folder.writeJob(
           plan, new BatchScripts(compiled.stored(), scheduler.cpus()).preview(folder.path()));

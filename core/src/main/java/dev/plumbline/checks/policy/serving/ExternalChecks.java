@@ -6,6 +6,7 @@ import dev.plumbline.diagnostics.Code;
 import dev.plumbline.document.Node;
 import dev.plumbline.plan.Addresses;
 import dev.plumbline.resolve.Intent;
+import dev.plumbline.servers.ServerKind;
 import dev.plumbline.shape.Findings;
 import dev.plumbline.shape.Located;
 import dev.plumbline.shape.Place;
@@ -63,7 +64,7 @@ public final class ExternalChecks {
             key,
             "{} is not used by a server of type `{}`",
             key.name(),
-            deployment.value().server().type())
+            ServerKind.of(deployment.value().server()).type())
         .atKey()
         .beside(deployment.at("server", "type"), "the type is set here")
         .help("{}", help);

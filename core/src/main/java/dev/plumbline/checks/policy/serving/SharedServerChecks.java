@@ -37,7 +37,10 @@ public final class SharedServerChecks {
       Located<Deployment> earlier =
           first.putIfAbsent(
               List.of(
-                  intent.modelKey(each), each.server(), builder.generationType(each.modelAlias())),
+                  intent.modelKey(each),
+                  each.nameInRequests(),
+                  each.server(),
+                  builder.generationType(each.modelAlias())),
               located);
       if (earlier != null) {
         findings

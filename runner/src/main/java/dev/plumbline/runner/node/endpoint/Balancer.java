@@ -1,14 +1,14 @@
 package dev.plumbline.runner.node.endpoint;
 
 import dev.plumbline.config.Backpressure;
+import dev.plumbline.pace.ServerLoad;
 import java.util.BitSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Chooses a request's server. It prefers one that was sent the same prefix, unless that is far
- * busier than the others. Then it takes the one with the fewest open requests, with round-robin for
- * ties.
+ * busier than the others. Then it takes the least busy one, with round-robin for ties.
  */
 final class Balancer {
   /**
@@ -17,6 +17,7 @@ final class Balancer {
   private static final int MARGIN = 4;
 
   private static final int MARGIN_DIVISOR = 8;
+  private static final double NEARLY_FULL = 0.7;
   private static final int BYTES_PER_TOKEN = 4;
 
   private final Prefixes prefixes = new Prefixes();
@@ -34,11 +35,10 @@ final class Balancer {
    * has a full queue.
    */
   synchronized @Nullable Backend take(List<Prefixes.Start> starts, List<Backend> tried) {
-    int[] open = new int[backends.size()];
+    double[] busy = busyness();
     BitSet able = new BitSet();
-    for (int i = 0; i < open.length; i++) {
+    for (int i = 0; i < busy.length; i++) {
       Backend next = backends.get(i);
-      open[i] = next.open.get();
       able.set(
           i,
           next.isInService
@@ -48,23 +48,50 @@ final class Balancer {
     if (able.isEmpty()) {
       return null;
     }
-    firstIndex = (firstIndex + 1) % open.length;
-    int fewest = open[leastBusy(able, open)];
-    for (int i = 0; i < open.length; i++) {
-      able.set(i, able.get(i) && open[i] <= fewest + MARGIN + fewest / MARGIN_DIVISOR);
+    firstIndex = (firstIndex + 1) % busy.length;
+    double least = busy[leastBusy(able, busy)];
+    for (int i = 0; i < busy.length; i++) {
+      able.set(i, able.get(i) && busy[i] <= least + MARGIN + least / MARGIN_DIVISOR);
     }
-    int chosen = leastBusy(prefixes.best(starts, able), open);
+    int chosen = leastBusy(prefixes.best(starts, able), busy);
     Backend backend = backends.get(chosen);
     backend.open.incrementAndGet();
-    backend.repeatedTokens.add(prefixes.add(starts, chosen, open.length) / BYTES_PER_TOKEN);
+    backend.repeatedTokens.add(prefixes.add(starts, chosen, busy.length) / BYTES_PER_TOKEN);
     return backend;
   }
 
-  private int leastBusy(BitSet among, int[] open) {
+  /**
+   * Each server's open requests. Once the caches are nearly full, a request counts by the cache
+   * that it takes on that server.
+   */
+  private double[] busyness() {
+    double[] sizes = new double[backends.size()];
+    double cacheUse = 0;
+    double running = 0;
+    int measured = 0;
+    for (int i = 0; i < sizes.length; i++) {
+      ServerLoad load = backends.get(i).load().orElse(null);
+      if (load != null && load.running() > 0) {
+        sizes[i] = load.cacheUse() / load.running();
+        cacheUse += load.cacheUse();
+        running += load.running();
+        measured++;
+      }
+    }
+    boolean areCachesFull = cacheUse > NEARLY_FULL * measured;
+    double[] busy = new double[sizes.length];
+    for (int i = 0; i < busy.length; i++) {
+      double weight = areCachesFull && sizes[i] > 0 ? sizes[i] * running / cacheUse : 1;
+      busy[i] = backends.get(i).open.get() * weight;
+    }
+    return busy;
+  }
+
+  private int leastBusy(BitSet among, double[] busy) {
     int best = -1;
-    for (int step = 0; step < open.length; step++) {
-      int next = (firstIndex + step) % open.length;
-      best = among.get(next) && (best < 0 || open[next] < open[best]) ? next : best;
+    for (int step = 0; step < busy.length; step++) {
+      int next = (firstIndex + step) % busy.length;
+      best = among.get(next) && (best < 0 || busy[next] < busy[best]) ? next : best;
     }
     return best;
   }

@@ -49,6 +49,23 @@ class BalancerTest {
     assertThat(take(document)).isNotIn(first, second);
   }
 
+  @Test
+  void serverWithLongerRequestsGetsFewerOnlyWhenTheCachesAreNearlyFull() {
+    assertThat(nextWithCaches(0.2, 0.1)).isSameAs(backends.getFirst());
+    assertThat(nextWithCaches(0.98, 0.8)).isNotSameAs(backends.getFirst());
+  }
+
+  private Backend nextWithCaches(double ofFirst, double ofOthers) {
+    for (Backend backend : backends) {
+      boolean isFirst = backend.equals(backends.getFirst());
+      backend.open.set(isFirst ? 90 : 100);
+      backend.read(
+          "vllm:num_requests_waiting 0\nvllm:num_requests_running %d\nvllm:kv_cache_usage_perc %s"
+              .formatted(backend.open.get(), isFirst ? ofFirst : ofOthers));
+    }
+    return take("");
+  }
+
   private Backend take(String body) {
     return balancer.take(Prefixes.startsOf(body.getBytes(UTF_8)), List.of());
   }
