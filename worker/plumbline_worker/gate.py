@@ -4,6 +4,8 @@ import asyncio
 import heapq
 import itertools
 from collections import Counter
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 
 from . import wire
 
@@ -19,6 +21,7 @@ class Gate:
         self.limit = 0
         self.admitted = 0
         self.sent = 0
+        self.coming = 0  # Records that wait for a thread, from which they will send a request.
         self.held: list[tuple[int, int, asyncio.Future[None]]] = []
         self.arrivals = itertools.count()
         self.counts: Counter[str] = Counter()
@@ -55,10 +58,29 @@ class Gate:
         counts, self.counts = self.counts, Counter()
         return {
             "open": max(self.admitted, self.sent),  # A test for an outage is sent without being admitted.
-            "held": len(self.held),
+            "held": len(self.held) + self.coming,
             "answers": counts["answers"],
             "tokens": counts["tokens"],
             "answer_millis": counts["answer_millis"],
             "refusals": counts["refusals"],
             "timeouts": counts["timeouts"],
         }
+
+
+class Threads:
+    """Limits the threads of one column. `gate` is that of its model, if it has only one."""
+
+    def __init__(self, count: int, gate: Gate | None) -> None:
+        self.free, self.gate = asyncio.Semaphore(count), gate or Gate("")
+
+    @asynccontextmanager
+    async def one(self) -> AsyncIterator[None]:
+        self.gate.coming += 1
+        try:
+            await self.free.acquire()
+        finally:
+            self.gate.coming -= 1
+        try:
+            yield
+        finally:
+            self.free.release()

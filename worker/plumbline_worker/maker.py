@@ -114,7 +114,7 @@ class Maker:
             step, first = next(iter(failures.items()))
             order = await self.ask(draft.index, first, step is None or step.reads_generated)
             if order != "column":
-                self.unfinished.forget(draft)
+                self.unfinished.discard(draft)
             if order == "drop":
                 return False
             if order == "record":
@@ -154,10 +154,10 @@ class Maker:
             for needed in step.needs:
                 if needed in tasks:
                     await tasks[needed]
-            if not failures and (failure := await self.run(step, [draft])):
+            if not failures and (failure := await self.run(step, [draft], self.unfinished.answered)):
                 failures[step] = failure
-            elif step in draft.done and step.asks_model:
-                self.unfinished.answered(draft)
+            elif step in draft.done:
+                self.unfinished.advanced(draft)
 
         todo = [step for step in stage if step not in draft.done]
         if len(todo) == 1:
@@ -166,9 +166,11 @@ class Maker:
             tasks.update({step: asyncio.ensure_future(run_when_ready(step)) for step in todo})
             await asyncio.gather(*tasks.values())
 
-    async def run(self, step: Step, drafts: Sequence[Draft]) -> RecordFailure | None:
+    async def run(
+        self, step: Step, drafts: Sequence[Draft], on_answer: Callable[[int], None] | None = None
+    ) -> RecordFailure | None:
         first = drafts[0]
-        this = tries.begin(tries.Try(step.name, first.index, first.avoided, step.asks_for_reasoning))
+        this = tries.begin(tries.Try(step.name, first.index, first.avoided, step.asks_for_reasoning, on_answer))
         try:
             await step.run(drafts)
         except Exception as error:

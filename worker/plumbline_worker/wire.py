@@ -483,7 +483,7 @@ class ShardOrder(TypedDict):
     managed_assets: str
     cut_answers: Literal["retry", "keep", "reject"] | None
     keeps_reasoning: bool
-    takes_turns: bool
+    has_pools: bool
     lists_answers: bool
 
 

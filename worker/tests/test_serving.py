@@ -40,7 +40,7 @@ def asked(project, model):
     return Counter(each["prompt"] for each in project.requests() if each["request"]["model"] == model)
 
 
-def test_aliases_of_one_deployment_keep_their_parameters_and_share_its_server_and_limit(project):
+def test_aliases_of_one_deployment_keep_their_parameters_and_share_its_server(project):
     models = [
         {**WRITER, "inference_parameters": {"temperature": 0.9}},
         {**JUDGE, "inference_parameters": {"temperature": 0.1}},
@@ -118,8 +118,19 @@ def test_external_server_that_refuses_the_key_is_named(project):
     with external(project) as url:
         (failure,) = project.run(exit=1)["failures"]
         assert failure["cause"] == "service" and f"{url} answers with status 401" in failure["message"]
+        assert "`THEIR_KEY`" in failure["message"]
         project.environment["THEIR_KEY"] = "a-long-private-key"
         assert project.run()["rows"] == 3
+
+
+@pytest.mark.slow
+def test_external_server_that_lists_another_model_gets_no_request(project, monkeypatch):
+    monkeypatch.setattr(AsksForKey, "do_GET", lambda self: self.send(200, {"data": [{"id": "other/model"}]}))
+    project.define([ANSWER], 3, seed=project.keys(3))
+    project.environment["THEIR_KEY"] = "a-long-private-key"
+    with external(project):
+        (failure,) = project.run(exit=1)["failures"]
+    assert "serves `other/model`, and not `/on/another/machine`" in failure["message"] and not project.requests()
 
 
 @pytest.mark.slow(except_for=["in the judge's turn"])
@@ -152,6 +163,7 @@ def test_job_that_is_killed_keeps_the_answers_of_earlier_turns(project, moment):
         for turn in model["turns"]
         if turn["attempt"] == 2
     )
+    assert turns[0][0] < 300, "from the start of the job"
     assert len(turns) >= 2 and all(one[1] <= other[0] for one, other in zip(turns, turns[1:], strict=False))
 
 
@@ -184,3 +196,58 @@ def test_previews_take_turns_on_kept_servers(project):
         preview = project.plumb("preview", "run.yaml", "--rows=2", "--keep=1m")
         assert preview["started_servers"] == started and all(row["final"] for row in preview["rows"])
     assert len(project.requests()) == 2 * 2 * 3
+
+
+@pytest.mark.slow
+def test_answer_that_made_a_record_fail_is_not_reused(project):
+    project.script(answers={"k1": ["<<poison>>"], "poison": [{"status": 400}]})
+    define_pool(project, 3, [NUMBER, ANSWER, VERDICT])
+    failed = project.run(exit=1)
+    project.script()
+    project.write("run.yaml", (project.folder / "run.yaml").read_text().replace("name: test", "name: again"))
+    project.run("--reuse", failed["run_id"])
+    assert not any("poison" in answer for answer in project.column("answer"))
+
+
+@pytest.mark.slow
+def test_column_that_never_passes_stops_the_job_in_its_first_turn(project):
+    schema = {"type": "object", "properties": {"score": {"type": "integer"}}}
+    verdict = {**VERDICT, "column_type": "llm-structured", "output_format": schema, "prompt": "<<prose>> {{ answer }}"}
+    project.script(answers={"prose": [{"content": "Very good.", "sleep": 0.1}]})
+    define_pool(project, 900, [ANSWER, verdict], invocation={"model_concurrency": {"writer": 32, "judge": 2}})
+    (failure,) = project.run(exit=1)["failures"]
+    assert "no record has passed the column `verdict`" in failure["message"]
+    assert asked(project, "writer").total() == 900
+
+
+@pytest.mark.slow
+def test_functions_that_call_models_get_long_turns(project):
+    project.write(
+        "recipe.py",
+        """
+import data_designer.config as dd
+
+@dd.custom_column_generator(model_aliases=["writer"])
+def write(row, generator_params, models):
+    return {**row, "answer": models["writer"].generate(prompt="Write")[0]}
+
+@dd.custom_column_generator(required_columns=["answer"], model_aliases=["judge"])
+def judge(row, generator_params, models):
+    return {**row, "verdict": models["judge"].generate(prompt="Judge " + row["answer"])[0]}
+
+def build():
+    models = [dd.ModelConfig(alias=each, model=each, provider="local") for each in ("writer", "judge")]
+    builder = dd.DataDesignerConfigBuilder(models)
+    builder.add_column(dd.SamplerColumnConfig(name="id", sampler_type="uuid", params=dd.UUIDSamplerParams()))
+    builder.add_column(dd.CustomColumnConfig(name="verdict", generator_function=judge))
+    builder.add_column(dd.CustomColumnConfig(name="answer", generator_function=write))
+    return builder
+""",
+    )
+    project.script(random=True)
+    project.recipe("recipe.py:build", 300, aliases=["judge", "writer"], invocation={"model_concurrency": 8})
+    with deployments(project) as members:
+        for member in members:
+            member["resources"] = {"pool": "one"}
+    assert sum(len(model["turns"]) for model in project.run()["models"]) <= 4
+    assert set(asked(project, "judge")) == {f"Judge {answer}" for answer in project.column("answer")}

@@ -19,6 +19,7 @@ from ..recipe.errors import where
 from .answers import BadAnswer
 
 REFUSALS = (400, 413, 422)
+NO_SERVER = 502  # It seldom comes from a record, so even the first one is tested.
 # Under a rate limit, every record is told to wait now and then.
 WAITS_BEFORE_A_TEST = 3
 
@@ -90,7 +91,7 @@ async def explain(error: Exception, column: str, service: Control | None, failur
 async def blame_for(reply: ProviderError, cause: wire.Cause, failures_before: int) -> wire.Blame:
     if cause == "busy" and failures_before < WAITS_BEFORE_A_TEST:
         return "outage"
-    if cause == "cut" or not failures_before:
+    if cause == "cut" or (not failures_before and reply.status_code != NO_SERVER):
         return "record"
     blame: wire.Blame = await reply.model.control.blame()
     # No record has passed yet. If the server is up, that may be because the first records are all bad.

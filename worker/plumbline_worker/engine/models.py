@@ -96,6 +96,8 @@ class Model:
                 response = await self.exchange(send, with_header(request, connections.AVOID, avoided))
                 this.replica = None if self.is_hosted else (self.gate.alias, connections.REPLICA.get())
                 self.check(request, response, this)
+            if this.on_answer:
+                this.on_answer(this.record)
             return response
 
         return ask

@@ -16,7 +16,7 @@ from data_designer.engine.storage.media_storage import StorageMode
 
 from .. import Fault, Json, attachments, forms, wire
 from ..failures import one_line
-from ..gate import Gate
+from ..gate import Gate, Threads
 from ..rows import CUT, OUTLINES
 from ..saved import outlines
 from ..usage import Usage
@@ -123,6 +123,7 @@ class Pipeline:
             each.inference_parameters.max_parallel_requests for each in builder.model_configs if each.alias in aliases
         )
 
+        self.reserved_threads = 0
         self.models = []
         self.gates: dict[str, Gate] = {}
         deployed = shard["deployed"] if shard else {}
@@ -137,8 +138,19 @@ class Pipeline:
             self.models.append(
                 models.Model(facade, config, gate, usage, checker, is_hosted=is_hosted, throttles=throttles)
             )
+        self.has_pools = bool(shard and shard["has_pools"])
         # A processor of the seed may move values between records, so they cannot be saved one by one.
-        self.saves_columns = bool(shard and shard["takes_turns"]) and not before
+        self.saves_columns = self.has_pools and not before
+        if self.has_pools:
+            self.share_threads([each for each in threaded if each.config.column_type not in KNOWN_COLUMNS], deployed)
+
+    def share_threads(self, columns: Sequence[steps.Column], leads: dict[str, str]) -> None:
+        """A function keeps its thread while it waits for its model's turn, and must not leave the others none."""
+        each_has = min(self.threads, MAX_THREADS)
+        for step in (each for each in columns if each.config.get_model_aliases()):
+            gates = {self.gates[leads.get(alias, alias)] for alias in step.config.get_model_aliases()}
+            step.threads = Threads(each_has, gates.pop() if len(gates) == 1 else None)
+            self.reserved_threads += each_has
 
     @property
     def takes_batches(self) -> bool:
@@ -180,7 +192,7 @@ class Pipeline:
         """The first sample loads libraries, and no server should wait for that."""
         if self.threads:
             asyncio.get_running_loop().set_default_executor(
-                ThreadPoolExecutor(SPARE_THREADS + min(self.threads, MAX_THREADS))
+                ThreadPoolExecutor(SPARE_THREADS + min(self.threads, MAX_THREADS) + self.reserved_threads)
             )
         self.samples.extendleft(await self.sample(1))
 

@@ -7,7 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from fnmatch import fnmatch
 from typing import Any
@@ -21,6 +21,7 @@ from data_designer.engine.dataset_builders.utils.skip_tracker import (
 
 from .. import Fault, Json, forms
 from ..attachments import CALLS, Calls
+from ..gate import Threads
 from ..inference import Misfit
 from ..rows import DROPPED_FOLDER
 from . import reasoning, templates
@@ -61,7 +62,6 @@ class Step:
     outputs: Sequence[str] = ()
     reads_generated = True  # Whether regenerating the record changes this step's input.
     takes_batch = False  # Whether its result for one record may depend on the others.
-    asks_model = False
     asks_for_reasoning = False  # Whether reasoning is a part of its answers.
     service: Control | None = None  # Set if the step may call a tool server, a remote validator or the like.
 
@@ -76,7 +76,7 @@ class Column(Step):
         self.generator, self.config = generator, generator.config
         self.name = self.config.name
         self.outputs = [self.name, *self.config.side_effect_columns]
-        self.asks_model = bool(self.config.get_model_aliases())
+        self.threads: Threads | None = None
         self.required = graph.get_required_columns(self.name)
         if getattr(self.config, "tool_alias", None) or getattr(self.config, "validator_type", None) == "remote":
             self.service = Control()
@@ -85,7 +85,9 @@ class Column(Step):
 
     async def run(self, drafts: Sequence[Draft]) -> None:
         if active := [draft for draft in drafts if not self.skips(draft.values)]:
-            for draft, result in zip(active, await self.watched(active), strict=True):
+            async with self.threads.one() if self.threads else nullcontext():
+                results = await self.watched(active)
+            for draft, result in zip(active, results, strict=True):
                 draft.values.update({name: result[name] for name in self.outputs if name in result})
 
     async def watched(self, drafts: Sequence[Draft]) -> list[Json]:

@@ -1,5 +1,6 @@
 """One try at one step of a record, as the code below Data Designer sees it."""
 
+from collections.abc import Callable
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 
@@ -12,6 +13,7 @@ class Try:
     record: int = 0
     avoided: set[Replica] = field(default_factory=set)  # Their answers to this record were unusable.
     asks_for_reasoning: bool = False
+    on_answer: Callable[[int], None] | None = None  # It is told the record. A function may go on to ask another model.
     replica: Replica | None = None  # It gave the latest answer.
     has_cut_answer: bool = False
     has_repeated_answer: bool = False

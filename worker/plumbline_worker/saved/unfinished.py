@@ -9,7 +9,7 @@ from .. import Json, attachments, combining, wire
 from ..engine.pipeline import Pipeline
 from ..engine.steps import Draft
 from ..failures import RecordFailure
-from ..rows import CUT, Encoder
+from ..rows import CUT, RECORD, Encoder
 from . import reused
 
 Columns = tuple[str, ...]
@@ -22,12 +22,22 @@ class Unfinished:
         self.pipeline, self.encoder = pipeline, encoder
         self.records: set[int] = set()
         self.unsaved: dict[int, Draft] = {}
+        self.discarded: set[int] = set()
         self.saved = reused.ReusedValues(pipeline.records, [])
 
-    def answered(self, draft: Draft) -> None:
-        if self.pipeline.saves_columns:
-            self.records.add(draft.index)
+    def answered(self, record: int) -> None:
+        if self.pipeline.has_pools:
+            self.records.add(record)
+
+    def advanced(self, draft: Draft) -> None:
+        if self.pipeline.saves_columns and draft.index in self.records:
             self.unsaved[draft.index] = draft
+
+    def discard(self, draft: Draft) -> None:
+        """Its values may be why it has failed, so no later attempt or run may take them."""
+        if self.pipeline.saves_columns and draft.index in self.records:
+            self.discarded.add(draft.index)
+        self.forget(draft)
 
     def forget(self, draft: Draft) -> None:
         self.records.discard(draft.index)
@@ -36,7 +46,9 @@ class Unfinished:
     def take(self) -> dict[Columns, list[Json]]:
         """The rows to save, by the columns that they have. They leave out the seed, which can be read again."""
         drafts, self.unsaved = self.unsaved.values(), {}
-        rows = defaultdict(list)
+        rows: defaultdict[Columns, list[Json]] = defaultdict(list)
+        rows[()] = [{RECORD: record} for record in self.discarded]  # First, since the latest segment counts.
+        self.discarded = set()
         for draft in drafts:
             done = [each for each in self.pipeline.columns if each in draft.done]
             if len(done) == len(draft.done):  # Otherwise the processors have begun, and may have changed its values.

@@ -108,7 +108,7 @@ def warning(rehearsal: Rehearsal, move: Move, prompt: Prompt, saving: str, cache
         name = f"`{move.texts[0].names[0]}`"
         sharers = [others] if others else []
         sharers += [f"the {cache.records_per_row} records of a seed row"] if cache.records_per_row > 1 else []
-        shared = f"{name} (about {tokens} tokens), which is also sent for {' and '.join(sharers) or 'other records'}"
+        shared = f"{name} (about {tokens} tokens), which is the same for {' and '.join(sharers) or 'other records'}"
         advice = f"put {name} before all that varies"
         advice += (
             ", with the same system prompt and the same words before it in each of these columns" if others else ""

@@ -1,5 +1,5 @@
 #   - model_alias: <alias>
-#     model: Qwen/Qwen2.5-7B-Instruct # Or a folder.
+#     model: Qwen/Qwen2.5-<size>-Instruct # An example: name your own Hub model or folder.
 #     server:
 #       type: vllm
 #       image: {name: vllm} # From `plumb image add`. Leave it out with `container_runtime: none`.

@@ -201,7 +201,8 @@ class ReportTest {
               fails ? start.plusSeconds(600) : START,
               again,
               again.plusSeconds(1800),
-              new Progress(again.plusSeconds(300), again.plusSeconds(1800), 0, 1200, 0, false),
+              new Progress(
+                  again.plusSeconds(300), again.plusSeconds(1800), 0, 1200, 0, false, false),
               null,
               null,
               0));

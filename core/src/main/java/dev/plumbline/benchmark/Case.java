@@ -54,7 +54,12 @@ public record Case(
         RunDocument sized = RunDocument.of(base);
         if (base.value().invocation().concurrency() instanceof ModelConcurrency.Requests all) {
           // The varied aliases get their own number, so the others must each repeat the setting.
-          for (String alias : allAliases) {
+          for (String alias :
+              allAliases.stream()
+                  .filter(each ->
+                      base.value().deployments().stream()
+                          .noneMatch(deployment -> deployment.alsoServes().contains(each)))
+                  .toList()) {
             sized =
                 sized.with(
                     "/invocation/model_concurrency/" + Place.escape(alias),

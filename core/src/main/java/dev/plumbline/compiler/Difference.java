@@ -32,7 +32,7 @@ public record Difference(
       Pattern.compile("array_tasks\\.(count|split)|invocation\\.num_records");
   private static final Pattern CHANGES_ROWS =
       Pattern.compile(
-          "(?s)builder.*|locked\\.(pins|providers).*|invocation\\.(input_bindings.*|records_per_seed_row)|deployments\\.([^.]*|.*\\.(model|revision))");
+          "(?s)builder.*|locked\\.(pins|providers).*|invocation\\.(input_bindings.*|records_per_seed_row)|deployments\\.([^.]*|.*\\.(model|revision|served_model_name|also_serves.*))");
 
   /** Such as "builder.columns.answer is added: the rows will differ". */
   @Override

@@ -21,6 +21,7 @@ import dev.plumbline.diagnostics.Result;
 import dev.plumbline.diagnostics.Source;
 import dev.plumbline.document.Canonical;
 import dev.plumbline.document.Node;
+import dev.plumbline.lock.ColumnGraph;
 import dev.plumbline.lock.Lock;
 import dev.plumbline.lock.LockedGraph;
 import dev.plumbline.plan.Addresses;
@@ -160,6 +161,11 @@ public final class PlanCompiler {
         folder ->
             DependencyLock.SHAPE.write(
                 DependencyLock.of(lock.dependencies(), lock.clientRuntime(), folder));
+    Optional<ColumnGraph> graph =
+        Optional.ofNullable(lock.columnGraph())
+            .filter(locked ->
+                locked.stepsSha256().equals(requireNonNull(intent.builder()).stepsDigest()))
+            .map(LockedGraph::graph);
     Provenance provenance =
         new Provenance(
             draft.selection(),
@@ -173,16 +179,13 @@ public final class PlanCompiler {
             lock.recipe() == null || draft.run().builder().recipe().isEmpty()
                 ? null
                 : lock.recipe().code(),
-            Optional.ofNullable(lock.columnGraph())
-                .filter(locked ->
-                    locked.stepsSha256().equals(requireNonNull(intent.builder()).stepsDigest()))
-                .map(LockedGraph::graph)
-                .orElse(null),
+            graph.orElse(null),
             draft.run().notSecret(),
             hasDefaults ? draft.run().allow() : null,
             hasDefaults ? unset : Defaults.NONE,
             placed ->
-                FirstAssignment.choose(placed, requireNonNull(intent.builder()).askedAliases()));
+                FirstAssignment.choose(
+                    placed, graph.map(ColumnGraph::askedAliases).orElse(List.of())));
     Assembly assembly =
         reuse == null
             ? new Assembly(intent, facts, provenance)

@@ -6,6 +6,7 @@ import dev.plumbline.contracts.Sha256;
 import dev.plumbline.document.Canonical;
 import dev.plumbline.document.Node;
 import dev.plumbline.plan.ResolvedBuilder;
+import dev.plumbline.plan.ResolvedDeployment;
 import dev.plumbline.plan.ResolvedInvocation;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.resolve.Assembly;
@@ -18,8 +19,8 @@ final class RunIds {
 
   /**
    * Leaves out what can change while the work stays the same: how the profile was found, and the
-   * version of this tool with its estimates and defaults. The shards and the column graph follow
-   * from other fields.
+   * version of this tool with its estimates, its defaults and its first assignment of a pool. The
+   * shards and the column graph follow from other fields.
    */
   static Sha256 work(ResolvedPlan plan) {
     return Sha256.of(
@@ -35,6 +36,11 @@ final class RunIds {
             .with(
                 "builder",
                 ((Node.Mapping) ResolvedBuilder.SHAPE.write(plan.builder())).without("graph"))
+            .with(
+                "deployments",
+                Node.of(
+                    plan.deployments(),
+                    each -> ResolvedDeployment.SHAPE.write(each.startingWith(null))))
             .with("invocation", ResolvedInvocation.SHAPE.write(plan.invocation().withoutDefaults()))
             .with("selected_profile", plan.selectedProfile().profileSha256().hex()));
   }

@@ -41,6 +41,7 @@ public final class Dispatcher {
   private final TryLimits limits;
   private final EarlyStop earlyStop;
   private final Waits waits = new Waits();
+  private final Turns turns = new Turns();
   private final Crew crew = new Crew();
   private final Map<Long, Tries> tries = new HashMap<>();
   private final NavigableMap<Long, Tries> exhausted = new TreeMap<>();
@@ -76,6 +77,10 @@ public final class Dispatcher {
       case Event.Made(int worker, List<Long> records) ->
           records.forEach(record -> made(crew.get(worker), record));
       case Event.Saved(int worker, long rows) -> crew.saved(worker, rows);
+      case Event.ColumnsSaved saved -> {
+        crew.saved(saved.worker(), 0);
+        turns.saved(saved);
+      }
       case Event.Failed(int worker, RecordFailure failure) ->
           failed(crew.get(worker), failure, now).ifPresent(orders::add);
       case Event.WorkerLost(int worker, String reason) ->
@@ -214,6 +219,15 @@ public final class Dispatcher {
                 : new Order.Abort(
                     Failure.Cause.WORKER, "a server has stopped answering, " + outage));
       }
+    } else if (passedRecord == null && turns.neverPasses(failure, now)) {
+      isOver = true;
+      return Optional.of(
+          new Order.Abort(
+              Failure.Cause.ROWS,
+              Words.fill(
+                  "no record has passed the column `{}`, so the rest were not tried: {}",
+                  failure.column(),
+                  failure.message())));
     } else if (limits.areUsedUp(all)) {
       return Optional.of(giveUp(worker, all));
     } else {
@@ -255,7 +269,7 @@ public final class Dispatcher {
       exhaustedByCuts++;
       earlyStop.dropSample();
     }
-    earlyStop.gaveUp(record, exhausted.size(), allowedRejects(), made);
+    earlyStop.gaveUp(record, exhausted.size(), allowedRejects(), Math.max(made, turns.passed()));
     return new Order.Drop(worker.id, record);
   }
 
@@ -269,7 +283,7 @@ public final class Dispatcher {
 
   private Optional<Order> sample(Crew.Member worker) {
     long size =
-        passedRecord != null || takesBatches || hasStoppedEarly()
+        passedRecord != null || turns.passed() > 0 || takesBatches || hasStoppedEarly()
             ? 0
             : earlyStop.sampleSize(exhausted.size() - exhaustedByCuts);
     if (size == 0 || backlog.size() <= size) {

@@ -30,6 +30,11 @@ public sealed interface Event {
   /** This many more of the worker's rows are on disk. */
   record Saved(int worker, long rows) implements Event {}
 
+  /**
+   * The worker has saved these columns of some records that are not yet rows. Only pools do that.
+   */
+  record ColumnsSaved(int worker, List<String> columns, long records) implements Event {}
+
   /** The worker keeps the record's other columns, and waits for an order about it. */
   record Failed(int worker, RecordFailure failure) implements Event {}
 

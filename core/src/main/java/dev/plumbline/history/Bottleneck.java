@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 public record Bottleneck(String cause, @Nullable String advice) {
   private static final String USE_AUTO = "set `invocation.model_concurrency` to `auto`";
 
+  private static final double HALF_FULL = 0.5;
   private static final double MUCH_LOADING = 0.25;
 
   /**
@@ -30,9 +31,13 @@ public record Bottleneck(String cause, @Nullable String advice) {
     boolean isAuto = plan.invocation().authored().concurrency().isAuto(use.alias());
     return switch (use.limit().limit()) {
       case SERVER ->
-          isHosted
-              ? new Bottleneck("the provider", null)
-              : new Bottleneck("its servers, which are full", whenFull(use, isAuto));
+          use.isMeasured() && use.busy() < HALF_FULL
+              ? new Bottleneck(
+                  "the search for its concurrency, which takes most of a short job",
+                  "give each job more records")
+              : isHosted
+                  ? new Bottleneck("the provider", null)
+                  : new Bottleneck("its servers, which are full", whenFull(use, isAuto));
       case RATE_LIMIT ->
           isHosted
               ? new Bottleneck(
@@ -82,7 +87,7 @@ public record Bottleneck(String cause, @Nullable String advice) {
       case RECORDS ->
           new Bottleneck(
               "the number of records",
-              isHosted || use.gpuHours().idle() == 0
+              isHosted || use.gpuHours().idle() == 0 || !use.turns().isEmpty()
                   ? null
                   : "give each job more records, or fewer GPUs");
     };
@@ -91,10 +96,10 @@ public record Bottleneck(String cause, @Nullable String advice) {
   /** Full servers may still spend their time on starts, or on work that they have done before. */
   private static @Nullable String whenFull(ModelUse use, boolean isAuto) {
     ModelUse.GpuHours hours = use.gpuHours();
-    if (use.turns().size() > 1 && hours.loading() > MUCH_LOADING * hours.generating()) {
+    if (use.turns().size() > use.jobs() && hours.loading() > MUCH_LOADING * hours.generating()) {
       return "much of its time goes to starts, so give each job more records, or the pool enough GPUs for all its models";
     }
-    if (use.preemptions() <= MANY_PREEMPTIONS * use.openRequests()) {
+    if (use.preemptions() <= MANY_PREEMPTIONS * use.openRequests() * use.jobs()) {
       return null;
     }
     return isAuto

@@ -43,7 +43,8 @@ public record ModelUse(
     double limitShare,
     @Nullable Double cachedShare,
     long preemptions,
-    List<Turn> turns) {
+    List<Turn> turns,
+    int jobs) {
 
   /** A server that is half full counts as half generating and half idle. */
   public record GpuHours(double loading, double generating, double idle) {}
@@ -101,7 +102,8 @@ public record ModelUse(
         longest.getValue() / Math.max(1, millis - waited),
         promptTokens == 0 ? null : Math.min(1, sum(times, ModelTime::cachedTokens) / promptTokens),
         (long) sum(times, ModelTime::preemptions),
-        turns);
+        turns,
+        times.size());
   }
 
   private static GpuHours hours(

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * {@code failure.json}: why an attempt failed. The file counts only if the attempt's verdict is a
  * failure.
  *
- * @param progressed whether the attempt finished rows that no earlier attempt had finished
+ * @param progressed whether the attempt saved work that no earlier attempt had saved
  * @param log the name of the most relevant log in the attempt's log folder
  * @param missing the records that a partial candidate lacks
  */
@@ -86,6 +86,11 @@ public record Failure(
     /** Whether a job may report this cause when in fact the scheduler is ending the job. */
     public boolean mayComeFromSignal() {
       return this == SERVER_START || this == SERVER_DIED || this == WORKER || this == KILLED;
+    }
+
+    /** Whether the job was working well when it had to end. */
+    public boolean cutsShort() {
+      return this == TIME_LIMIT || this == PREEMPTED;
     }
 
     public boolean pointsToNode() {

@@ -12,6 +12,8 @@ import dev.plumbline.state.RecordFormat;
  * @param tokens the number of tokens that the models have generated for this attempt
  * @param isStalled whether no row has come for so long that the rate so far says nothing of the
  *     time left
+ * @param hasNewColumns whether it has saved columns of unfinished records that no earlier attempt
+ *     had
  */
 public record Progress(
     Timestamp startedAt,
@@ -19,12 +21,21 @@ public record Progress(
     long kept,
     long rows,
     long tokens,
-    boolean isStalled) {
+    boolean isStalled,
+    boolean hasNewColumns) {
   public static final RecordFormat<Progress> FORMAT =
       RecordFormat.of("progress", Progress::declare);
 
   public boolean hasAdvanced() {
     return rows > kept;
+  }
+
+  /**
+   * Whether an attempt that has ended for this cause has progressed. Without a row, it has not
+   * shown that the run can succeed.
+   */
+  public boolean counts(Failure.Cause cause) {
+    return hasAdvanced() || (hasNewColumns && cause.cutsShort());
   }
 
   public double rowsPerSecond() {
@@ -42,6 +53,8 @@ public record Progress(
         f.key("kept", Shapes.LONG_INDEX, Progress::kept).required(),
         f.key("rows", Shapes.LONG_INDEX, Progress::rows).required(),
         f.key("tokens", Shapes.LONG_INDEX, Progress::tokens).required(),
-        f.key("stalled", Shapes.BOOLEAN, each -> each.isStalled ? true : null).orOmit() != null);
+        f.key("stalled", Shapes.BOOLEAN, each -> each.isStalled ? true : null).orOmit() != null,
+        f.key("new_columns", Shapes.BOOLEAN, each -> each.hasNewColumns ? true : null).orOmit()
+            != null);
   }
 }

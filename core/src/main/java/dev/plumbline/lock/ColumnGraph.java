@@ -1,10 +1,17 @@
 package dev.plumbline.lock;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.plumbline.shape.Format;
 import dev.plumbline.shape.Shape;
 import dev.plumbline.shape.Shapes;
+import java.util.Collections;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
  * Data Designer's own account of a builder's steps. For a function or a plugin, only the code can
@@ -52,5 +59,23 @@ public record ColumnGraph(List<Column> columns, List<String> beforeBatch, List<S
 
   public Optional<Column> column(String name) {
     return columns.stream().filter(each -> each.name.equals(name)).findFirst();
+  }
+
+  /** The aliases in the order in which a record first asks them. */
+  public List<String> askedAliases() {
+    Set<String> aliases = new LinkedHashSet<>();
+    List<Column> waiting = columns;
+    while (!waiting.isEmpty()) {
+      Set<String> unmade =
+          waiting.stream().flatMap(column -> column.writes.stream()).collect(Collectors.toSet());
+      Map<Boolean, List<Column>> byReadiness =
+          waiting.stream()
+              .collect(
+                  Collectors.partitioningBy(column -> Collections.disjoint(unmade, column.reads)));
+      List<Column> ready = requireNonNull(byReadiness.get(true));
+      ready.forEach(column -> aliases.addAll(column.aliases));
+      waiting = ready.isEmpty() ? List.of() : requireNonNull(byReadiness.get(false));
+    }
+    return List.copyOf(aliases);
   }
 }

@@ -66,8 +66,7 @@ public final class Governor {
    * What a worker has done since its last report.
    *
    * @param rowBytes about how large its rows are
-   * @param unfinished its records that have a model's answer and are not yet rows; 0 unless models
-   *     take turns
+   * @param unfinished its records that have a model's answer and are not yet rows; 0 without pools
    * @param shares the share of each alias's limit that it has in effect
    */
   public record Report(

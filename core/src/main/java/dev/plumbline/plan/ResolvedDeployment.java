@@ -35,7 +35,7 @@ public record ResolvedDeployment(
     List<Port> ports,
     @Nullable List<Integer> firstReplicas) {
 
-  static final Shape<ResolvedDeployment> SHAPE = Shapes.object(ResolvedDeployment::declare);
+  public static final Shape<ResolvedDeployment> SHAPE = Shapes.object(ResolvedDeployment::declare);
 
   public ResolvedDeployment {
     nodeIndices = LazyList.copyOf(nodeIndices);

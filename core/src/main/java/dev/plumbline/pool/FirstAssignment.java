@@ -27,7 +27,7 @@ public record FirstAssignment(Map<String, List<Integer>> byAlias) {
    * Divides each pool as evenly as the replicas' sizes allow. Where the models do not fit together,
    * those that are asked first start first.
    *
-   * @param asked the aliases in the order in which the builder's columns use them
+   * @param asked the aliases in the order in which a record asks them
    */
   public static FirstAssignment choose(List<ResolvedDeployment> deployments, List<String> asked) {
     Map<String, List<Integer>> byAlias = new HashMap<>();

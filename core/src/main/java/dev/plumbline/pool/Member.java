@@ -62,6 +62,12 @@ final class Member {
     seats.removeIf(seat -> replicas.failed().contains(seat.replica()));
     held.keySet().removeIf(seat -> replicas.failed().contains(seat.replica()));
     serving.retainAll(held.keySet());
+    // A sick replica is started again, which then counts as any other start.
+    for (Seat sick :
+        serving.stream().filter(seat -> !replicas.serving().contains(seat.replica())).toList()) {
+      serving.remove(sick);
+      held.put(sick, now);
+    }
     held.forEach((seat, since) -> {
       if (replicas.serving().contains(seat.replica()) && serving.add(seat)) {
         startMillis = now - since;

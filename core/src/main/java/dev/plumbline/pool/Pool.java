@@ -42,9 +42,13 @@ public final class Pool {
   private static final long SHORTEST_PERIOD_MILLIS = 500;
   private static final long SHORTEST_START_MILLIS = 1000;
 
+  /** More replicas than a member can have, for one that gives none away. */
+  private static final int ALL = Integer.MAX_VALUE;
+
   private final List<Member> members;
   private final long jobMillis;
   private long periodMillis;
+  private long workedMillis;
 
   /** The state of one member's replicas, by their numbers. A failed one is never started again. */
   public record Replicas(Set<Integer> serving, Set<Integer> failed) {}
@@ -80,6 +84,7 @@ public final class Pool {
     members.forEach(
         member -> member.count(demands.getOrDefault(member.alias, Demand.NONE), millis));
     periodMillis += millis;
+    workedMillis += millis;
     if (periodMillis < Math.max(SHORTEST_PERIOD_MILLIS, start() / DECISIONS_IN_A_START)) {
       return;
     }
@@ -91,8 +96,9 @@ public final class Pool {
                         member -> -work(member) / (member.gpus() + member.size))
                     .thenComparing(Member::requests, Comparator.reverseOrder()))
             .toList();
-    if (!giveAwayIdleGpus(takers, room, now)) {
-      var _ = takers.stream().anyMatch(taker -> beginTurn(taker, room, now));
+    boolean hasMoved = giveAwayIdleGpus(takers, room, now);
+    for (Member taker : takers) {
+      hasMoved = hasMoved || beginTurn(taker, room, now);
     }
     periodMillis = 0;
     members.forEach(Member::beginPeriod);
@@ -100,12 +106,12 @@ public final class Pool {
 
   /**
    * The takers get one replica each in turn, while the work that they have in view outlasts its
-   * start.
+   * start. One that is running must also make up for the giver's return.
    */
   private boolean giveAwayIdleGpus(List<Member> takers, long room, long now) {
     Map<Member, Integer> needed = new HashMap<>();
-    members.forEach(member ->
-        needed.put(member, takers.contains(member) ? Integer.MAX_VALUE : needed(member, room)));
+    members.forEach(
+        member -> needed.put(member, takers.contains(member) ? ALL : needed(member, room)));
     Set<Member> running =
         takers.stream()
             .filter(taker -> taker.gpus() > 0 && !taker.isStarting())
@@ -115,18 +121,13 @@ public final class Pool {
       Member taker = queue.remove();
       boolean pays =
           taker.gpus() == 0
-              || cost(taker) * (taker.requests() + room) / (taker.gpus() + taker.size) > start();
-      // A giver keeps its last replica unless the GPUs would be idle without the move, or the taker
-      // is known to fill them. It may also still wait for its first requests.
+              || cost(taker) * (taker.requests() + room) / (taker.gpus() + taker.size)
+                  > (running.contains(taker) ? 2 : 1) * start();
       ToIntFunction<Member> kept =
           giver ->
               Math.max(
                   requireNonNull(needed.get(giver)),
-                  (running.contains(taker)
-                          ? now - giver.servingSince < 2 * start()
-                          : giver.hadRequests())
-                      ? 1
-                      : 0);
+                  keepsItsLast(giver, running.contains(taker), now) ? 1 : 0);
       if (pays && takeSeat(taker, kept, now)) {
         queue.add(taker);
         hasMoved = true;
@@ -155,17 +156,13 @@ public final class Pool {
    */
   private boolean beginTurn(Member taker, long room, long now) {
     double each = work(taker) / (taker.gpus() + taker.size);
-    boolean isWholeTurn = each >= turn();
+
     // If the others ran out of new records, all their GPUs would have to move at once.
     boolean fillsTheRoom = room < taker.requests() / 4 && each > STARTS_TO_GAIN * start();
-    if (taker.isStarting() || taker.growth() <= 0 || !(isWholeTurn || fillsTheRoom)) {
+    if (taker.isStarting() || taker.growth() <= 0 || (each < turn() && !fillsTheRoom)) {
       return false;
     }
-    ToIntFunction<Member> kept =
-        giver ->
-            !giver.isSettled() || work(giver) >= each * giver.gpus()
-                ? Integer.MAX_VALUE
-                : isWholeTurn && now - giver.servingSince >= turn() ? 0 : 1;
+    ToIntFunction<Member> kept = giver -> keptInATurn(giver, each, now);
     double lacking = taker.growth() * cost(taker);
     int others = members.stream().mapToInt(Member::gpus).sum() - taker.gpus();
     int before = taker.gpus();
@@ -200,6 +197,28 @@ public final class Pool {
       taker.held.put(seat, now);
     });
     return chosen.isPresent();
+  }
+
+  /**
+   * A taker that is not running may have little to do, so it gets only a last replica that is
+   * wholly idle. For one that is running and full, the giver only gets time for its first requests
+   * to come.
+   */
+  private boolean keepsItsLast(Member giver, boolean isTakerRunning, long now) {
+    return isTakerRunning
+        ? Math.min(now - giver.servingSince, workedMillis) < 2 * start()
+        : giver.hadRequests();
+  }
+
+  /**
+   * {@code takersWork} is for each GPU. A last replica goes only for a whole turn, and after it has
+   * had one.
+   */
+  private int keptInATurn(Member giver, double takersWork, long now) {
+    if (!giver.isSettled() || work(giver) >= takersWork * giver.gpus()) {
+      return ALL;
+    }
+    return takersWork >= turn() && now - giver.servingSince >= turn() ? 0 : 1;
   }
 
   private static boolean canGive(Member giver, List<Seat> seats, ToIntFunction<Member> kept) {

@@ -52,10 +52,9 @@ public final class RetryPolicy {
    * attempt keeps its rows.
    */
   private static boolean isExemptFromLimit(ResolvedPlan plan, Failure failure) {
-    boolean wasCutShort =
-        failure.cause() == Failure.Cause.TIME_LIMIT || failure.cause() == Failure.Cause.PREEMPTED;
+
     return failure.cause() == Failure.Cause.CANCELLED
-        || (wasCutShort && failure.progressed() && plan.resumes());
+        || (failure.cause().cutsShort() && failure.progressed() && plan.resumes());
   }
 
   /** The failure that a starting shard should expect, given the failures of the first shards. */
@@ -113,7 +112,8 @@ public final class RetryPolicy {
             : job == null
                 ? Failure.of(Failure.Cause.LOST, "the scheduler no longer knows the job")
                 : ofState(job.state());
-    return failure.on(job == null ? null : job.node(), progress != null && progress.hasAdvanced());
+    return failure.on(
+        job == null ? null : job.node(), progress != null && progress.counts(failure.cause()));
   }
 
   private static Failure ofState(SchedulerObservation.State state) {

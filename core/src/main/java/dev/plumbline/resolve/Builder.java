@@ -145,14 +145,6 @@ public record Builder(Place root) {
             .anyMatch(user -> alias.equals(user.at("model_alias").string()));
   }
 
-  /** The aliases that the columns name, in the order of the columns. */
-  public List<String> askedAliases() {
-    return columns().items().stream()
-        .flatMap(column -> Stream.ofNullable(column.at("model_alias").string()))
-        .distinct()
-        .toList();
-  }
-
   /** {@code chat-completion}, {@code embedding} or {@code image}. */
   public String generationType(String alias) {
     String declared =

@@ -37,7 +37,8 @@ public record Slot(
     // Without GPUs, a local run has every replica on this one machine, each with a port of its own.
     boolean oneMachine = !intent.platform().hasNodes() && intent.gpusPerNode().value() == 0;
     Map<String, SharedNode> shared = new HashMap<>();
-    Map<Identifier, SharedNode> pools = new HashMap<>();
+    record PoolStart(long node, long lanes) {}
+    Map<Identifier, PoolStart> pools = new HashMap<>();
     List<Slot> slots = new ArrayList<>();
     long nextNode = 0;
     for (Located<Deployment> deployment : intent.deployments()) {
@@ -48,7 +49,7 @@ public record Slot(
               ? gpus / intent.tensorParallel().get(slots.size())
               : oneMachine ? resources.nodes() : 1;
       if (resources.sharedNode() == null && !oneMachine) {
-        SharedNode first = pools.getOrDefault(resources.pool(), new SharedNode(nextNode, 0, 0));
+        PoolStart first = pools.getOrDefault(resources.pool(), new PoolStart(nextNode, 0));
         slots.add(
             new Slot(
                 slots.size(),
@@ -60,7 +61,7 @@ public record Slot(
                 lanes,
                 first.lanes));
         if (resources.pool() != null) {
-          pools.put(resources.pool(), new SharedNode(first.node, 0, first.lanes + lanes));
+          pools.put(resources.pool(), new PoolStart(first.node, first.lanes + lanes));
         }
         nextNode = Math.max(nextNode, first.node + resources.nodes());
         continue;

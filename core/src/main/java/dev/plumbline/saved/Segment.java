@@ -1,7 +1,5 @@
 package dev.plumbline.saved;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.ArtifactReference;
 import dev.plumbline.contracts.RecordRange;
@@ -11,9 +9,10 @@ import dev.plumbline.resolve.Builder;
 import dev.plumbline.shape.Format;
 import dev.plumbline.shape.Shape;
 import dev.plumbline.shape.Shapes;
-import java.util.Comparator;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,12 +37,6 @@ public record Segment(
                   f.key("columns", Shapes.STRINGS, Segment::columns).orNull(),
                   f.key("output", Output.SHAPE, Segment::output).orNull()))
           .named("Segment");
-
-  /**
-   * For segments of unfinished records, so that the first that has a record leaves the least to do.
-   */
-  public static final Comparator<Segment> MOST_COLUMNS_FIRST =
-      Comparator.comparingInt(segment -> -requireNonNull(segment.columns).size());
 
   /**
    * How to read a shard's output, which has only the dataset's own columns.
@@ -84,5 +77,24 @@ public record Segment(
 
   public boolean isWhole() {
     return columns == null;
+  }
+
+  /**
+   * What the records without a row have so far, in segments that have no record in common. Only a
+   * record's latest segment counts. That has no columns if its values were thrown away.
+   */
+  public static List<Segment> unfinished(List<Segment> newestFirst) {
+    List<RecordRange> settled = finished(newestFirst);
+    List<Segment> latest = new ArrayList<>();
+    for (Segment segment : newestFirst) {
+      List<RecordRange> records = Ranges.minus(segment.records, settled);
+      if (segment.columns != null && !records.isEmpty()) {
+        settled = Ranges.union(Stream.concat(settled.stream(), records.stream()));
+        if (!segment.columns.isEmpty()) {
+          latest.add(new Segment(segment.files, records, segment.columns, segment.output));
+        }
+      }
+    }
+    return latest;
   }
 }

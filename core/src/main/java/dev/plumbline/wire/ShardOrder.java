@@ -21,7 +21,8 @@ import org.jspecify.annotations.Nullable;
  * @param deployed the aliases that go through the job's endpoints, each with the alias whose limit
  *     it shares
  * @param cutAnswers null for a plan of release 0.1.0, which keeps them without a mark
- * @param takesTurns whether a record may wait long for a model. Its finished columns are then saved
+ * @param hasPools whether a record may wait long for a model's turn. Its finished columns are then
+ *     saved
  * @param listsAnswers whether the size of each answer is reported in the end
  */
 public record ShardOrder(
@@ -37,7 +38,7 @@ public record ShardOrder(
     AbsolutePath managedAssets,
     @Nullable CutAnswers cutAnswers,
     boolean keepsReasoning,
-    boolean takesTurns,
+    boolean hasPools,
     boolean listsAnswers)
     implements ToWorker {
   /**
@@ -116,7 +117,7 @@ public record ShardOrder(
         f.key("managed_assets", AbsolutePath.SHAPE, ShardOrder::managedAssets).required(),
         f.key("cut_answers", Shapes.choice(CutAnswers.values()), ShardOrder::cutAnswers).orNull(),
         f.key("keeps_reasoning", Shapes.BOOLEAN, ShardOrder::keepsReasoning).required(),
-        f.key("takes_turns", Shapes.BOOLEAN, ShardOrder::takesTurns).required(),
+        f.key("has_pools", Shapes.BOOLEAN, ShardOrder::hasPools).required(),
         f.key("lists_answers", Shapes.BOOLEAN, ShardOrder::listsAnswers).required());
   }
 }

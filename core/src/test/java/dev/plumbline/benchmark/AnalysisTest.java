@@ -108,7 +108,7 @@ class AnalysisTest {
             START,
             START,
             end,
-            new Progress(ready, end, kept, kept + 100L * rate, 0, false),
+            new Progress(ready, end, kept, kept + 100L * rate, 0, false, false),
             null,
             null,
             0));

@@ -83,10 +83,10 @@ class JournalRecordsTest {
 
   @Test
   void rowsThatWereKeptAreNeitherProgressNorRate() {
-    Progress progress = new Progress(START, START.plusSeconds(4), 10, 30, 7, false);
+    Progress progress = new Progress(START, START.plusSeconds(4), 10, 30, 7, false, false);
     assertThat(progress.rowsPerSecond()).isEqualTo(5);
     assertThat(progress.hasAdvanced()).isTrue();
-    assertThat(new Progress(START, START, 10, 10, 0, false).hasAdvanced()).isFalse();
+    assertThat(new Progress(START, START, 10, 10, 0, false, false).hasAdvanced()).isFalse();
     assertThat(stored(Progress.FORMAT, progress))
         .isEqualTo(
             "{kept:10,rows:30,schema_version:1,started_at:2027-01-15T08:00:00Z,tokens:7,updated_at:2027-01-15T08:00:04Z}");

@@ -9,17 +9,19 @@ import dev.plumbline.history.History;
 import dev.plumbline.history.ModelUse;
 import dev.plumbline.text.Words;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Where one alias's time went, with the same words and fields wherever it is shown. */
 public record ModelSummary(ModelUse use, Bottleneck bottleneck, History history) {
   private static final double MOST_OF_THE_TIME = 0.8;
-  private static final int MOST_GPUS_NAMED = 4;
+  private static final int MOST_GPUS_NAMED = 8;
 
   public static List<ModelSummary> of(History history) {
     List<ModelUse> all = ModelUse.of(history);
@@ -63,7 +65,7 @@ public record ModelSummary(ModelUse use, Bottleneck bottleneck, History history)
         : Optional.of(preemptions).filter(_ -> use.preemptions() > 0);
   }
 
-  /** Such as "GPU 0 for 2h and GPU 1 for 20m". */
+  /** Such as "GPUs 0 and 1 for 2h and GPU 2 for 20m". */
   private String held() {
     Map<Integer, Long> millis = new TreeMap<>();
     use.turns()
@@ -71,17 +73,26 @@ public record ModelSummary(ModelUse use, Bottleneck bottleneck, History history)
             turn.gpus()
                 .forEach(gpu -> millis.merge(gpu, turn.ended() - turn.started(), Long::sum)));
     String unit = requireNonNull(use.deployment()).gpusPerNode() == 0 ? "place" : "GPU";
-    return millis.size() > MOST_GPUS_NAMED
-        ? Words.count(millis.size(), unit)
-            + " for "
-            + Words.duration(
-                millis.values().stream().mapToLong(each -> each / 1000).sum() / millis.size())
-            + " each on average"
-        : Words.and(
-            millis.entrySet().stream()
-                .map(each ->
-                    unit + " " + each.getKey() + " for " + Words.duration(each.getValue() / 1000))
-                .toList());
+    if (millis.size() > MOST_GPUS_NAMED) {
+      long mean = millis.values().stream().mapToLong(each -> each / 1000).sum() / millis.size();
+      return Words.count(millis.size(), unit) + " for " + Words.duration(mean) + " each on average";
+    }
+    Map<String, List<Integer>> byTime =
+        millis.keySet().stream()
+            .collect(
+                Collectors.groupingBy(
+                    gpu -> Words.duration(requireNonNull(millis.get(gpu)) / 1000),
+                    LinkedHashMap::new,
+                    Collectors.toList()));
+    return Words.and(
+        byTime.entrySet().stream()
+            .map(each ->
+                unit
+                    + (each.getValue().size() > 1 ? "s " : " ")
+                    + Words.and(each.getValue())
+                    + " for "
+                    + each.getKey())
+            .toList());
   }
 
   public String busy() {

@@ -249,6 +249,10 @@ public final class PlanSummary {
           Words.fill(
               "{}: {}, on external servers", Words.and(external.aliases()), external.model()));
     }
+    if (plan.firstDeployments().size() < deployments.size()) {
+      lines.add(
+          "some models of a pool do not fit together, and take turns; the map shows the first");
+    }
     List<String> hosted = plan.builder().externalModelAliases();
     // Aliases that no column uses have no provider in the plan.
     if (hosted != null && plan.hostedModelProviders() != null) {

@@ -71,7 +71,7 @@ final class PoolCharts {
       }
     }
     return new Page.Section(
-        "The pool " + members.getFirst().authored().resources().pool(),
+        "Turns in the pool \"" + members.getFirst().authored().resources().pool() + "\"",
         "The longest job: attempt " + attempt.ordinal() + " of shard " + attempt.shard() + ".",
         chart,
         null);

@@ -146,7 +146,7 @@ public record RunPage(
                 "Loading, generating and idle are GPU-hours. A server that is half full counts as half idle. Tokens are those of one job.",
                 null,
                 Page.Table.of(
-                    "",
+                    "numbers",
                     List.of(
                         "Model",
                         "Servers",

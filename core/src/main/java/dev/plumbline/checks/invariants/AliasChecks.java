@@ -27,7 +27,7 @@ public final class AliasChecks {
         new Repeats(
             Code.ALIAS_UNIQUE,
             "the alias",
-            "keep one deployment for it, and raise `resources.nodes` for more replicas",
+            "name it in one deployment only, and raise `resources.nodes` if it needs more replicas",
             findings);
     for (Located<Deployment> deployment : intent.allDeployments()) {
       if (!Format.TEXT.accepts(deployment.value().modelAlias())) {

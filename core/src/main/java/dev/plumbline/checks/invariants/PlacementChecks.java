@@ -103,7 +103,7 @@ public final class PlacementChecks {
                   .given(intent.inEveryDeployment("resources"))
                   .given(intent.gpusPerNode().place())
                   .help(
-                      "give the deployments the same `pool` with one node, or use a Slurm profile"));
+                      "give the deployments the same `pool` with one node, or the same `shared_node`; or use a Slurm profile"));
     }
   }
 

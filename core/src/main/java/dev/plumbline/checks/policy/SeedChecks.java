@@ -78,7 +78,23 @@ public final class SeedChecks {
           .beside(seed, "this is the seed")
           .help("lower `end`: rows count from 0, and the end is included");
     }
-    return selected(intent, rows);
+    long selected = selected(intent, rows);
+    Invocation invocation = intent.invocation().value();
+    long each = invocation.recordsPerSeedRow() == null ? 1 : invocation.recordsPerSeedRow();
+    if (each > 1 && selected > 1 && invocation.numRecords() == selected) {
+      findings
+          .report(
+              Code.SEED_DOUBTFUL,
+              intent.invocation().at("num_records"),
+              "with {} records for each seed row, these {} records use only {} of the seed's {} rows",
+              each,
+              selected,
+              Math.ceilDiv(selected, each),
+              selected)
+          .beside(intent.invocation().at(Invocation.PER_SEED_ROW), "this is set too")
+          .help("remove `num_records` to use every row");
+    }
+    return selected;
   }
 
   /** How many of a table's rows the builder selects. */

@@ -13,7 +13,7 @@ import java.util.concurrent.TimeUnit;
  * both.
  */
 public interface JobClock extends InstantSource {
-  /** Since some fixed moment. Unlike the time of day, it never jumps. */
+  /** Since the job began. Unlike the time of day, it never jumps. */
   long elapsedMillis();
 
   /** Waits for the next item. */
@@ -23,6 +23,7 @@ public interface JobClock extends InstantSource {
   boolean isStoppedWithin(Duration time);
 
   static JobClock system(Interrupt interrupt) {
+    long start = System.nanoTime();
     return new JobClock() {
       @Override
       public Instant instant() {
@@ -31,7 +32,7 @@ public interface JobClock extends InstantSource {
 
       @Override
       public long elapsedMillis() {
-        return System.nanoTime() / 1_000_000;
+        return (System.nanoTime() - start) / 1_000_000;
       }
 
       @Override

@@ -197,10 +197,17 @@ public final class Attempt implements ProgressLog {
   }
 
   @Override
-  public void report(long kept, long rows, long tokens, boolean isStalled) throws RunnerException {
+  public void report(long kept, long rows, long tokens, boolean isStalled, boolean hasNewColumns)
+      throws RunnerException {
     progress =
         new Progress(
-            progress == null ? now() : progress.startedAt(), now(), kept, rows, tokens, isStalled);
+            progress == null ? now() : progress.startedAt(),
+            now(),
+            kept,
+            rows,
+            tokens,
+            isStalled,
+            hasNewColumns);
     run.records().replace(Progress.FORMAT, folder().resolve(PROGRESS), progress);
   }
 
@@ -216,7 +223,8 @@ public final class Attempt implements ProgressLog {
   }
 
   public void fail(Failure failure) throws RunnerException {
-    new Verdicts(run).fail(id, failure.on(node, progress != null && progress.hasAdvanced()), now());
+    new Verdicts(run)
+        .fail(id, failure.on(node, progress != null && progress.counts(failure.cause())), now());
   }
 
   /** Records the output as a candidate, whether it is complete or partial. */

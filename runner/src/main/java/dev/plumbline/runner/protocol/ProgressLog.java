@@ -10,7 +10,8 @@ import java.util.List;
 public interface ProgressLog {
   Timestamp now();
 
-  void report(long kept, long rows, long tokens, boolean isStalled) throws RunnerException;
+  void report(long kept, long rows, long tokens, boolean isStalled, boolean hasNewColumns)
+      throws RunnerException;
 
   void account(Account account) throws RunnerException;
 

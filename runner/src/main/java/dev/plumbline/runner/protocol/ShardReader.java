@@ -96,7 +96,7 @@ record ShardReader(Run run, JournalSummary journalSummary) {
         return each == ordinal
             ? found
             : new Progress(
-                found.updatedAt(), found.updatedAt(), found.rows(), found.rows(), 0, false);
+                found.updatedAt(), found.updatedAt(), found.rows(), found.rows(), 0, false, false);
       }
     }
     return null;

@@ -30,7 +30,6 @@ import dev.plumbline.saved.Segment;
 import dev.plumbline.text.Characters;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -132,30 +131,42 @@ public record Offers(PythonWorker worker, Run run, Builder builder) {
 
   private List<Offer> batches(WorkFolders shard) throws RunnerException {
     List<Offer> offers = new ArrayList<>();
-    List<Offer.Values> unfinished = new ArrayList<>();
+    List<Segment> newestFirst = new ArrayList<>();
+    Map<String, ArtifactReference> images = new TreeMap<>(Characters.CODE_POINT_ORDER);
+    boolean lacksFiles = false;
     for (RelativePath attempt : shard.attempts()) {
       List<Segment> segments = shard.work(attempt).intactSegments(worker, _ -> {});
-      if (segments.isEmpty()) {
-        continue;
+      if (!segments.isEmpty()) {
+        Offer.Rows rows = of(shard, attempt, segments.stream().filter(Segment::isWhole).toList());
+        offers.add(rows);
+        newestFirst.addAll(segments.reversed());
+        images.putAll(rows.saved().attachments());
+        lacksFiles |= rows.lack() != Offer.Lack.NOTHING;
       }
-      Offer.Rows rows = of(shard, attempt, segments.stream().filter(Segment::isWhole).toList());
-      offers.add(rows);
-      segments.stream()
-          .filter(segment -> !segment.isWhole() && rows.lack() == Offer.Lack.NOTHING)
-          .collect(
-              Collectors.groupingBy(
-                  segment -> requireNonNull(segment.columns()),
-                  LinkedHashMap::new,
-                  Collectors.toList()))
-          .forEach((columns, alike) ->
-              unfinished.add(
-                  new Offer.Values(
-                      Ranges.union(alike.stream().flatMap(segment -> segment.records().stream())),
-                      new Reuse.Saved(filesOf(alike), null, rows.saved().attachments()),
-                      columns)));
     }
-    unfinished.sort(Comparator.comparingInt(values -> -values.columns().size()));
-    offers.addAll(unfinished);
+    offers.addAll(lacksFiles ? List.of() : values(Segment.unfinished(newestFirst), images));
+    return offers;
+  }
+
+  /**
+   * One offer for each set of columns. Its files are newest first, since the first that has a
+   * record counts.
+   */
+  private static List<Offer> values(
+      List<Segment> unfinished, Map<String, ArtifactReference> images) {
+    List<Offer> offers = new ArrayList<>();
+    unfinished.stream()
+        .collect(
+            Collectors.groupingBy(
+                segment -> requireNonNull(segment.columns()),
+                LinkedHashMap::new,
+                Collectors.toList()))
+        .forEach((columns, alike) ->
+            offers.add(
+                new Offer.Values(
+                    Ranges.union(alike.stream().flatMap(segment -> segment.records().stream())),
+                    new Reuse.Saved(filesOf(alike), null, images),
+                    columns)));
     return offers;
   }
 

@@ -32,6 +32,8 @@ import java.util.stream.Collectors;
 
 /** Writes a run file for an existing recipe, from what its text says. The recipe is not run. */
 public final class RecipeStarter {
+  private static final List<String> EXAMPLE_SIZES = List.of("7B", "14B", "32B", "3B");
+
   private RecipeStarter() {}
 
   public static boolean isRecipe(Host host, Path target) {
@@ -101,7 +103,7 @@ public final class RecipeStarter {
             "records", Long.toString(facts.records()),
             "deployments",
                 facts.aliases().stream()
-                    .map(alias -> deployment(alias, facts.aliases().size() > 1))
+                    .map(alias -> deployment(alias, facts.aliases()))
                     .collect(Collectors.joining())
                     .stripTrailing(),
             "builder", indented(facts.builder()),
@@ -111,14 +113,16 @@ public final class RecipeStarter {
   }
 
   /** A commented-out item of {@code deployments}. */
-  private static String deployment(String alias, boolean isOneOfSeveral) {
+  private static String deployment(String alias, List<String> all) {
     return fill(
         "starter/deployment.yaml",
         Map.of(
+            "size",
+            EXAMPLE_SIZES.get(all.indexOf(alias) % EXAMPLE_SIZES.size()),
             "alias",
             flow(Node.of(alias)),
             "pool",
-            isOneOfSeveral
+            all.size() > 1
                 ? "#     resources:\n#       pool: gpus # The models share the GPUs, which move to the one that has work.\n"
                 : ""));
   }

@@ -40,13 +40,6 @@ class PoolSimulationTest {
       SimulatedJobs run = new SimulatedJobs(seed, records, 120, columns);
       assertThat(run.play(_ -> {})).isEmpty();
       assertThat(run.disk.answers).isEqualTo((long) records * columns.size());
-      System.out.println(
-          "POOL "
-              + columns
-              + " "
-              + 1500.0 / run.jobs.getFirst().seconds()
-              + " starts "
-              + run.jobs.getFirst().servers.started.size());
       assertThat(1500.0 / run.jobs.getFirst().seconds()).as("%s", columns).isGreaterThan(0.75);
     }
   }
@@ -76,7 +69,7 @@ class PoolSimulationTest {
       int at = second;
       SimulatedJobs run = new SimulatedJobs(at, 900, 120, TURNS);
       boolean endsTheJob = at % 2 == 0;
-      var _ =
+      List<Failure.Cause> causes =
           run.play(job -> {
             if (run.jobs.size() == 1) {
               job.at(
@@ -87,6 +80,7 @@ class PoolSimulationTest {
                   });
             }
           });
+      assertThat(causes).as("at second %d", at).hasSizeLessThanOrEqualTo(endsTheJob ? 1 : 0);
       assertThat(run.disk.answers).as("at second %d", at).isBetween(3 * 900L, 3 * 900 + ONE_MINUTE);
     }
   }
@@ -96,5 +90,21 @@ class PoolSimulationTest {
     SimulatedJobs run = new SimulatedJobs(0, RECORDS, 8, TURNS);
     assertThat(run.play(_ -> {})).containsOnly(Failure.Cause.TIME_LIMIT);
     assertThat(run.disk.answers).isEqualTo(3 * RECORDS);
+  }
+
+  @Test
+  void hungReplicaIsStartedAgainInItsOwnTurn() throws RunnerException {
+    SimulatedJobs run = new SimulatedJobs(0, RECORDS, 120, TURNS);
+    assertThat(run.play(job -> job.at(100, () -> job.servers.replica(0).isHung = true))).isEmpty();
+    assertThat(run.jobs.getFirst().servers.started)
+        .extracting(server -> server.alias)
+        .startsWith("writer", "writer", "judge");
+    assertThat(run.disk.answers).isEqualTo(3 * RECORDS);
+  }
+
+  @Test
+  void attemptsThatSaveOnlyColumnsDoNotUseUpTheRetries() throws RunnerException {
+    SimulatedJobs run = new SimulatedJobs(0, 6000, 3, TURNS);
+    assertThat(run.play(_ -> {})).hasSizeGreaterThan(10).containsOnly(Failure.Cause.TIME_LIMIT);
   }
 }

@@ -172,7 +172,7 @@ final class SimulatedWorker implements WorkerLink {
       report(new FromWorker.Saved(disk.save(start, unsaved, null)));
       unsaved.clear();
     }
-    if (shard.takesTurns()) {
+    if (shard.hasPools()) {
       changed.stream()
           .collect(Collectors.groupingBy(answered::get))
           .forEach((columns, records) ->
@@ -203,7 +203,7 @@ final class SimulatedWorker implements WorkerLink {
         answers == 0 ? List.of() : List.of(new Usage.Answers("answer", answers, 0, 0, 0, 0));
     report(
         new FromWorker.Counted(
-            new Governor.Report(1, 100, shard.takesTurns() ? answered.size() : 0, traffic, shares),
+            new Governor.Report(1, 100, shard.hasPools() ? answered.size() : 0, traffic, shares),
             new Usage(0, 0, 100 * answers, columns),
             List.copyOf(judged),
             false));

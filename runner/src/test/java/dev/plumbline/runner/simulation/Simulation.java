@@ -312,7 +312,7 @@ final class Simulation {
     } else if (hasPermanentFaults && world.chance.nextInt(3) == 0) {
       attempt.fail(Failure.of(Failure.Cause.SERVER_START, "it cannot start"));
     } else if (world.fault(0.2)) {
-      attempt.report(0, 1, 0, false);
+      attempt.report(0, 1, 0, false, false);
       attempt.fail(
           Failure.of(
               world.anyOf(List.of(Failure.Cause.SERVER_DIED, Failure.Cause.TIME_LIMIT)),

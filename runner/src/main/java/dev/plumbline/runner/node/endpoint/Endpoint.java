@@ -155,12 +155,13 @@ public final class Endpoint implements Route {
     }
   }
 
-  /** Polls a server's metrics whenever it is in service. */
+  /** Polls a server's metrics while it is in service, or answers its last requests. */
   private void followMetrics(Backend backend) {
     for (long readings = 0; server.isRunning() && upstream.isOpen(); ) {
-      readings = backend.isInService ? readings + 1 : 0;
+      boolean isInUse = backend.isInService || backend.open.get() > 0;
+      readings = isInUse ? readings + 1 : 0;
       boolean hasNone =
-          backend.isInService
+          isInUse
               && upstream
                   .ask(backend, "/metrics", null, Duration.ofSeconds(2))
                   .filter(each -> each.status() < 500 && !backend.read(each.text()))

@@ -106,7 +106,7 @@ record DiskShardFiles(Host host, Attempt attempt) implements ShardFiles {
     List<AbsolutePath> folders = new ArrayList<>();
     for (RelativePath earlier : attempt.predecessors()) {
       WorkFiles work = new WorkFiles(WorkFolder.of(plan.folder(), earlier));
-      segments.addAll(work.intactSegments(PythonWorker.of(host, plan), JobLog::print));
+      segments.addAll(work.intactSegments(PythonWorker.of(host, plan), JobLog::print).reversed());
       folders.addAll(0, work.workerFolders());
     }
     return new Assignment.Earlier(segments, folders);

@@ -80,7 +80,7 @@ final class PreviewRows implements ProgressLog {
   }
 
   @Override
-  public void report(long kept, long rows, long tokens, boolean isStalled) {}
+  public void report(long kept, long rows, long tokens, boolean isStalled, boolean hasNewColumns) {}
 
   @Override
   public void exhausted(List<Reject> records) {}

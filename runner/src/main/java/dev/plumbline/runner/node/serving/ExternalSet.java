@@ -49,8 +49,8 @@ final class ExternalSet {
     final String url;
     boolean isInService;
     long nextTest;
-    @Nullable String objection;
-    @Nullable CompletableFuture<Optional<String>> test;
+    @Nullable String complaint;
+    @Nullable CompletableFuture<Optional<Servers.Connection.Complaint>> test;
 
     Server(int number, String url) {
       this.number = number;
@@ -75,7 +75,9 @@ final class ExternalSet {
     return connection.route();
   }
 
-  /** A server that is no longer listed answers the requests that it has. */
+  /**
+   * A server that is no longer listed may be gone without a word, so its requests go to the others.
+   */
   void use(Addresses addresses) {
     urls = addresses.of(deployment);
     for (String url : urls) {
@@ -86,11 +88,13 @@ final class ExternalSet {
     }
     for (Server server : servers) {
       if (server.isInService && !urls.contains(server.url)) {
-        server.isInService = false;
-        judge.remove(server.number);
-        route().drain(server.number);
+        takeOut(server);
       }
     }
+  }
+
+  boolean hasServed() {
+    return hasServed;
   }
 
   int inService() {
@@ -100,78 +104,91 @@ final class ExternalSet {
   /** Throws if none of the servers has worked for too long. */
   void step() throws AttemptStoppedException {
     long now = clock.elapsedMillis();
-    for (Replicas.Verdict verdict :
-        judge.step(
-            servers.stream().map(server -> route().takeReading(server.number)).toList(), now)) {
+    List<Replicas.Reading> readings =
+        servers.stream().map(server -> route().takeReading(server.number)).toList();
+    for (Replicas.Verdict verdict : judge.step(readings, now)) {
       switch (verdict) {
         case Replicas.Verdict.Test(int number, long millis) ->
             servers.get(number).test = connection.test(number, Duration.ofMillis(millis));
-        case Replicas.Verdict.Sick sick -> takeOut(sick, now);
+        case Replicas.Verdict.Sick sick -> leaveOut(sick, now);
       }
     }
     List<Server> listed = servers.stream().filter(server -> urls.contains(server.url)).toList();
-    listed.forEach(server -> watch(server, now));
+    listed.forEach(server -> watch(server, readings.get(server.number).errors() > 0, now));
     if (inService() > 0) {
       hasServed = true;
       lastServed = now;
-    } else if (listed.stream().allMatch(server -> server.objection != null)
+    } else if (listed.stream().allMatch(server -> server.complaint != null)
         && now - lastServed > (hasServed ? PATIENCE : PATIENCE_AT_FIRST).toMillis()) {
       throw new AttemptStoppedException(
           Failure.Cause.SERVICE,
-          "no external server of `{}` works: {}; start it, or correct `urls` and submit the run file again",
+          "no external server of `{}` works: {}; mend that, or correct `urls`, and submit the run file again",
           deployment.modelAlias(),
           listed.stream()
-              .map(server -> server.url + " " + server.objection)
+              .map(server -> server.url + " " + server.complaint)
               .collect(Collectors.joining(", ")));
     }
   }
 
-  private void watch(Server server, long now) {
+  /**
+   * A server in service is tested as soon as it has an error, so that requests wait for its return
+   * and do not fail meanwhile.
+   */
+  private void watch(Server server, boolean hasErrors, long now) {
     if (server.test == null) {
-      server.test =
-          server.isInService || now < server.nextTest
-              ? null
-              : connection.test(server.number, TEST_TIMEOUT);
-      return;
+      boolean isDue = now >= server.nextTest && (hasErrors || !server.isInService);
+      server.test = isDue ? connection.test(server.number, TEST_TIMEOUT) : null;
+    } else if (server.test.isDone()) {
+      Servers.Connection.Complaint complaint = server.test.join().orElse(null);
+      server.test = null;
+      server.nextTest = now + PAUSE_MILLIS;
+      tested(server, complaint, now);
     }
-    if (!server.test.isDone()) {
-      return;
-    }
-    Optional<String> objection = server.test.join();
-    server.test = null;
-    if (server.isInService) {
-      judge.tested(server.number, objection.isEmpty(), now).ifPresent(sick -> takeOut(sick, now));
-    } else if (objection.isPresent()) {
-      leaveOut(server, objection.get(), now + PAUSE_MILLIS);
+  }
+
+  private void tested(Server server, Servers.Connection.@Nullable Complaint complaint, long now) {
+    if (server.isInService && (complaint == null || !complaint.isCertain())) {
+      judge.tested(server.number, complaint == null, now).ifPresent(sick -> leaveOut(sick, now));
+    } else if (complaint != null) {
+      leaveOut(server, complaint.words(), now + PAUSE_MILLIS);
     } else {
       server.isInService = true;
-      server.objection = null;
+      server.complaint = null;
       judge.add(server.number, now);
       route().putIn(server.number);
       JobLog.print(Words.fill("{} serves `{}`", server.url, deployment.modelAlias()));
     }
   }
 
-  /** The job cannot start it again. It may still pass a test, so it is left out for a while. */
-  private void takeOut(Replicas.Verdict.Sick sick, long now) {
-    Server server = servers.get(sick.replica());
+  private void takeOut(Server server) {
     server.isInService = false;
     server.test = null;
+    judge.remove(server.number);
     route().takeOut(server.number);
-    leaveOut(
-        server, sick.reason(), now + (inService() > 0 ? TEST_TIMEOUT.toMillis() : PAUSE_MILLIS));
   }
 
-  private void leaveOut(Server server, String objection, long until) {
-    if (server.objection == null) {
+  /**
+   * The job cannot start it again. It may still pass a test, so it stays out for a while if others
+   * work.
+   */
+  private void leaveOut(Replicas.Verdict.Sick sick, long now) {
+    leaveOut(
+        servers.get(sick.replica()),
+        sick.reason(),
+        now + (inService() > 1 ? TEST_TIMEOUT.toMillis() : PAUSE_MILLIS));
+  }
+
+  private void leaveOut(Server server, String complaint, long until) {
+    takeOut(server);
+    if (server.complaint == null) {
       report.accept(
           Words.fill(
-              "{} of `{}` {}, so it gets no requests until it works",
-              server.url,
+              "a server of `{}` was left out, with this finding: {} {}",
               deployment.modelAlias(),
-              objection));
+              server.url,
+              complaint));
     }
-    server.objection = objection;
+    server.complaint = complaint;
     server.nextTest = until;
   }
 }

@@ -92,6 +92,7 @@ public final class NodeServers implements Servers {
     return new HttpConnection(
         upstream,
         endpoint(upstream, List.of(), backpressure, 0),
+        deployment,
         TestRequest.of(work, deployment),
         logs);
   }

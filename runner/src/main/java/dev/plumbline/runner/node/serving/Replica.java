@@ -42,7 +42,7 @@ final class Replica {
   final List<ServerProcess> unstarted = new ArrayList<>();
   final List<ServerHandle> running = new ArrayList<>();
   Phase phase = Phase.OFF;
-  int restarts = -1;
+  int starts;
   int timesSick;
   boolean hasFailed;
   @Nullable CompletableFuture<Boolean> test;
@@ -80,7 +80,7 @@ final class Replica {
     startedAt = now;
     readyAt = null;
     phase = Phase.STARTING;
-    restarts++;
+    starts++;
     unstarted.addAll(ranks);
   }
 

@@ -127,14 +127,14 @@ final class ReplicaSet {
     if (replica.isReady()) {
       replica.serve(clock.elapsedMillis());
       hasBeenReady = true;
-      if (replica.restarts == 0) {
+      if (replica.starts == 1) {
         replica.running.forEach(ServerHandle::saveCache);
       }
       judge.add(replica.number, clock.elapsedMillis());
       route.putIn(replica.number);
-      if (replica.restarts > 0 || replica.seat != null) {
+      if (replica.seat != null || replica.starts > 1) {
         JobLog.print(
-            replica.name() + (replica.restarts > 0 ? " is in service again" : " is in service"));
+            replica.name() + (replica.seat != null ? " is in service" : " is in service again"));
       }
     }
   }

@@ -47,7 +47,10 @@ public interface Servers extends AutoCloseable {
     void add(String url);
 
     /** Sends a small request. Completes with what is wrong with the server, if anything is. */
-    CompletableFuture<Optional<String>> test(int server, Duration timeout);
+    CompletableFuture<Optional<Complaint>> test(int server, Duration timeout);
+
+    /** Without {@code isCertain}, the server may only be busy. */
+    record Complaint(String words, boolean isCertain) {}
   }
 
   /** Ends the job's own requests. A server does not stop while it has one open. */

@@ -189,7 +189,7 @@ public final class Serving implements AutoCloseable {
         if ((state instanceof State.Started || order.isDue(next, areOthersReady, clock.instant()))
             && running().noneMatch(other -> order.mustWait(next, other))) {
           replica.unstarted.remove(next);
-          replica.running.add(servers.start(next, replica.restarts));
+          replica.running.add(servers.start(next, replica.starts - 1));
         }
       }
     }
@@ -214,9 +214,10 @@ public final class Serving implements AutoCloseable {
     }
   }
 
-  /** Whether the job still waits for its own servers to be ready for the first time. */
+  /** Whether the job still waits for its servers to be ready for the first time. */
   public boolean isStarting() {
-    return state instanceof State.Starting;
+    return state instanceof State.Starting
+        || !external.values().stream().allMatch(ExternalSet::hasServed);
   }
 
   /** Whether a replica is on its way into or out of service. */

@@ -1,5 +1,7 @@
 package dev.plumbline.runner.node.workers;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.RecordRange;
 import dev.plumbline.dispatch.Order;
@@ -56,17 +58,23 @@ public record Assignment(ShardOrder shard, WorkFolder work, Earlier earlier, Abs
         output);
   }
 
-  /** Empty unless a record without a row has saved columns. */
+  /** Empty unless columns have been saved. */
   Optional<ToWorker.Restore> restore(List<Segment> saved, int workers) {
-    List<RecordRange> finished = Segment.finished(segments(saved));
-    List<Segment> unfinished =
-        Stream.concat(saved.stream(), earlier.segments.stream())
-            .filter(segment ->
-                !segment.isWhole() && !Ranges.minus(segment.records(), finished).isEmpty())
-            .sorted(Segment.MOST_COLUMNS_FIRST)
-            .toList();
-    return Optional.of(new ToWorker.Restore(unfinished, workerFolders(workers)))
-        .filter(_ -> !unfinished.isEmpty());
+    List<Segment> all =
+        Stream.concat(saved.reversed().stream(), earlier.segments.stream()).toList();
+    return all.stream().allMatch(Segment::isWhole)
+        ? Optional.empty()
+        : Optional.of(new ToWorker.Restore(Segment.unfinished(all), workerFolders(workers)));
+  }
+
+  /** Whether it takes a record further than any earlier attempt has. */
+  boolean isProgress(Segment unfinished) {
+    int columns = requireNonNull(unfinished.columns()).size();
+    Stream<RecordRange> before =
+        earlier.segments.stream()
+            .filter(each -> each.columns() != null && each.columns().size() >= columns)
+            .flatMap(each -> each.records().stream());
+    return columns > 0 && !Ranges.minus(unfinished.records(), Ranges.union(before)).isEmpty();
   }
 
   private List<AbsolutePath> workerFolders(int workers) {

@@ -150,8 +150,9 @@ public final class Generation implements AutoCloseable {
       case FromWorker.Made(List<Long> records) -> new Event.Made(worker, records);
       case FromWorker.Saved(Segment segment) when !segment.isWhole() -> {
         saved.add(segment);
-        meter.saved(0);
-        yield null;
+        meter.savedColumns(() -> requireNonNull(assignment).isProgress(segment));
+        yield new Event.ColumnsSaved(
+            worker, requireNonNull(segment.columns()), Ranges.count(segment.records()));
       }
       case FromWorker.Saved(Segment segment) -> {
         saved.add(segment);

@@ -18,6 +18,7 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,6 +50,7 @@ final class ProgressMeter {
   private Instant lastSignOfLife;
   private Instant lastRow;
   private boolean wasStalled;
+  private boolean hasNewColumns;
   private double serversProgress;
   private @Nullable String throttling;
 
@@ -88,7 +90,14 @@ final class ProgressMeter {
     }
   }
 
-  /** {@code more} is 0 if only some columns of records were saved. */
+  void savedColumns(BooleanSupplier areNew) {
+    lastRow = clock.instant();
+    if (!hasNewColumns && areNew.getAsBoolean()) {
+      hasNewColumns = true;
+      reportedRows = -1;
+    }
+  }
+
   void saved(long more) {
     rows += more;
     lastRow = clock.instant();
@@ -171,7 +180,7 @@ final class ProgressMeter {
               serving.sickReplicas(),
               serving.turns()));
       if (hasBegun && (rows != reportedRows || isStalled != wasStalled)) {
-        log.report(kept, rows, usage.outputTokens(), isStalled);
+        log.report(kept, rows, usage.outputTokens(), isStalled, hasNewColumns);
         wasStalled = isStalled;
         reportedRows = rows;
       }
