@@ -16,7 +16,7 @@ from pathlib import Path
 from suite_cases import DOCUMENTS
 from timing import PLUMB, row
 
-TEXTS, WORDS = 8, 1000
+TEXTS, WORDS = 3, 1000
 VOCABULARY = ["river", "stone", "light", "market", "winter", "engine", "letter", "garden", "signal", "island"]
 
 
@@ -31,7 +31,7 @@ def counters(url: str) -> list[float]:
 def main(url: str, model: str, folder: Path) -> None:
     texts = (" ".join(random.choices(VOCABULARY, k=WORDS)) for _ in range(TEXTS))
     (folder / "seed.jsonl").write_text("".join(json.dumps({"text": text}) + "\n" for text in texts))
-    writer = {"alias": "writer", "model": model, "provider": "local", "inference_parameters": {"max_tokens": 12}}
+    writer = {"alias": "writer", "model": model, "provider": "local", "inference_parameters": {"max_tokens": 6}}
     seed = {"source": {"seed_type": "local", "path": "seed.jsonl"}}
     run = {
         "schema_version": 1,

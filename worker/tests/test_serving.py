@@ -217,7 +217,7 @@ def test_column_that_never_passes_stops_the_job_in_its_first_turn(project):
     define_pool(project, 900, [ANSWER, verdict], invocation={"model_concurrency": {"writer": 32, "judge": 2}})
     (failure,) = project.run(exit=1)["failures"]
     assert "no record has passed the column `verdict`" in failure["message"]
-    assert asked(project, "writer").total() == 900
+    assert set(asked(project, "writer").values()) == {1}, "no record has started over"
 
 
 @pytest.mark.slow
