@@ -64,7 +64,7 @@ def documents() -> None:
 
 
 def best_on(case: Case, split: Mapping[str, int]) -> Result:
-    """Short runs find Data Designer's concurrency. It may be short of CPU time, so Plumbline gets the split too."""
+    """Short runs find Data Designer's concurrency. Plumbline gets the split too, which shows what a pool adds."""
     name = f"{split['writer']} + {split['judge']} GPUs"
     concurrency = max((24, 32, 40, 64), key=lambda each: plain(case.times(0.08), split, each).rate)
     theirs, ours = plain(case, split, concurrency), plumbline(case, split)
