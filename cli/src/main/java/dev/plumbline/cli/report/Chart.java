@@ -36,13 +36,17 @@ record Chart(
     }
 
     static Axis ofTime(double seconds) {
+      return ofTime("time since submission", seconds);
+    }
+
+    static Axis ofTime(String title, double seconds) {
       long step =
           LongStream.of(ROUND_TIMES)
               .filter(each -> seconds / each <= 8)
               .findFirst()
               .orElse((long) Math.ceil(seconds / 8 / 86_400) * 86_400);
       return new Axis(
-          "time since submission",
+          title,
           Math.max(1, seconds),
           (double) step,
           value -> Words.duration(Math.round(value)));

@@ -91,7 +91,6 @@ final class ProgressMeter {
   }
 
   void savedColumns(BooleanSupplier areNew) {
-    lastRow = clock.instant();
     if (!hasNewColumns && areNew.getAsBoolean()) {
       hasNewColumns = true;
       reportedRows = -1;
