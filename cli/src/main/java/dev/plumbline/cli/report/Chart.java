@@ -46,10 +46,7 @@ record Chart(
               .findFirst()
               .orElse((long) Math.ceil(seconds / 8 / 86_400) * 86_400);
       return new Axis(
-          title,
-          Math.max(1, seconds),
-          (double) step,
-          value -> Words.duration(Math.round(value)));
+          title, Math.max(1, seconds), (double) step, value -> Words.duration(Math.round(value)));
     }
 
     static Axis ofLanes(int lanes) {

@@ -39,7 +39,9 @@ final class PoolCharts {
     int lanes = Seat.of(members.getFirst()).stream().mapToInt(seat -> seat.gpus().size()).sum();
     Chart chart =
         Chart.of(
-            Chart.Axis.ofTime("time since the start of the job", turns.stream().mapToLong(Turn::ended).max().orElse(0) / 1000.0),
+            Chart.Axis.ofTime(
+                "time since the start of the job",
+                turns.stream().mapToLong(Turn::ended).max().orElse(0) / 1000.0),
             Chart.Axis.ofLanes(lanes),
             24 * Math.min(lanes, MOST_NAMED_LANES),
             Stream.concat(
