@@ -79,15 +79,10 @@ public record Deployment(
                 Deployment::modelAlias)
             .doc("The alias that it serves, from the builder's `model_configs`.")
             .required(),
-        requireNonNullElse(
-            f.key(
-                    "also_serves",
-                    Shapes.list(Format.TEXT),
-                    each -> each.alsoServes.isEmpty() ? null : each.alsoServes)
-                .doc(
-                    "Further aliases for the same servers. Each keeps its own parameters, and all share the concurrency of `model_alias`.")
-                .orOmit(),
-            List.of()),
+        f.key("also_serves", Shapes.list(Format.TEXT), Deployment::alsoServes)
+            .doc(
+                "Further aliases for the same servers. Each keeps its own parameters, and all share the concurrency of `model_alias`.")
+            .omitIf(List.of()),
         f.key("model", Model.SHAPE, Deployment::model)
             .doc("A Hub name, an absolute path, or a path that starts with `./`.")
             .required(),

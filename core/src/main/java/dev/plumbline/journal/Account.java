@@ -1,7 +1,5 @@
 package dev.plumbline.journal;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.plumbline.contracts.Timestamp;
 import dev.plumbline.shape.Fields;
 import dev.plumbline.shape.Format;
@@ -61,35 +59,11 @@ public record Account(
         f.key("usage", Usage.SHAPE, Account::usage).required(),
         f.key("remade", Shapes.list(Remade.SHAPE), Account::remade).required(),
         f.key("exhausted", Shapes.LONG_INDEX, Account::exhausted).required(),
-        requireNonNullElse(
-            f.key(
-                    "cut_records",
-                    Shapes.LONG_COUNT,
-                    each -> each.cutRecords == 0 ? null : each.cutRecords)
-                .orOmit(),
-            0L),
+        f.key("cut_records", Shapes.LONG_COUNT, Account::cutRecords).omitIf(0L),
         f.key("outage", Format.STRING, Account::outage).orNull(),
         f.key("silent_since", Timestamp.SHAPE, Account::silentSince).orNull(),
-        requireNonNullElse(
-            f.key(
-                    "models",
-                    Shapes.list(ModelTime.SHAPE),
-                    each -> each.models.isEmpty() ? null : each.models)
-                .orOmit(),
-            List.of()),
-        requireNonNullElse(
-            f.key(
-                    "sick_replicas",
-                    Shapes.list(Format.STRING),
-                    each -> each.sickReplicas.isEmpty() ? null : each.sickReplicas)
-                .orOmit(),
-            List.of()),
-        requireNonNullElse(
-            f.key(
-                    "turns",
-                    Shapes.list(Turn.SHAPE),
-                    each -> each.turns.isEmpty() ? null : each.turns)
-                .orOmit(),
-            List.of()));
+        f.key("models", Shapes.list(ModelTime.SHAPE), Account::models).omitIf(List.of()),
+        f.key("sick_replicas", Shapes.list(Format.STRING), Account::sickReplicas).omitIf(List.of()),
+        f.key("turns", Shapes.list(Turn.SHAPE), Account::turns).omitIf(List.of()));
   }
 }

@@ -1,13 +1,9 @@
 package dev.plumbline.journal;
 
-import static java.util.Objects.requireNonNullElse;
-
-import dev.plumbline.shape.Fields;
 import dev.plumbline.shape.Format;
 import dev.plumbline.shape.Shape;
 import dev.plumbline.shape.Shapes;
 import java.util.List;
-import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -88,20 +84,9 @@ public record ModelTime(
               f.key("is_measured", Shapes.BOOLEAN, ModelTime::isMeasured).required(),
               f.key("open_millis", Shapes.LONG_INDEX, ModelTime::openMillis).required(),
               f.key("limits", Shapes.list(Limited.SHAPE), ModelTime::limits).required(),
-              count(f, "prompt_tokens", ModelTime::promptTokens),
-              count(f, "cached_tokens", ModelTime::cachedTokens),
-              count(f, "preemptions", ModelTime::preemptions)));
-
-  /** Absent means 0. */
-  private static long count(Fields<ModelTime> f, String key, ToLongFunction<ModelTime> figure) {
-    return requireNonNullElse(
-        f.key(
-                key,
-                Shapes.LONG_COUNT,
-                each -> figure.applyAsLong(each) == 0 ? null : figure.applyAsLong(each))
-            .orOmit(),
-        0L);
-  }
+              f.key("prompt_tokens", Shapes.LONG_COUNT, ModelTime::promptTokens).omitIf(0L),
+              f.key("cached_tokens", Shapes.LONG_COUNT, ModelTime::cachedTokens).omitIf(0L),
+              f.key("preemptions", Shapes.LONG_COUNT, ModelTime::preemptions).omitIf(0L)));
 
   public long millis() {
     return limits.stream().mapToLong(Limited::millis).sum();

@@ -53,8 +53,7 @@ public record Progress(
         f.key("kept", Shapes.LONG_INDEX, Progress::kept).required(),
         f.key("rows", Shapes.LONG_INDEX, Progress::rows).required(),
         f.key("tokens", Shapes.LONG_INDEX, Progress::tokens).required(),
-        f.key("stalled", Shapes.BOOLEAN, each -> each.isStalled ? true : null).orOmit() != null,
-        f.key("new_columns", Shapes.BOOLEAN, each -> each.hasNewColumns ? true : null).orOmit()
-            != null);
+        f.key("stalled", Shapes.BOOLEAN, Progress::isStalled).omitIf(false),
+        f.key("new_columns", Shapes.BOOLEAN, Progress::hasNewColumns).omitIf(false));
   }
 }

@@ -1,7 +1,5 @@
 package dev.plumbline.journal;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.plumbline.shape.Format;
 import dev.plumbline.shape.Shape;
 import dev.plumbline.shape.Shapes;
@@ -32,13 +30,7 @@ public record Usage(long requests, long promptTokens, long outputTokens, List<An
                 f.key("cut", Shapes.LONG_INDEX, Answers::cut).required(),
                 f.key("empty", Shapes.LONG_INDEX, Answers::empty).required(),
                 f.key("repeated", Shapes.LONG_INDEX, Answers::repeated).required(),
-                requireNonNullElse(
-                    f.key(
-                            "trimmed",
-                            Shapes.LONG_INDEX,
-                            (Answers each) -> each.trimmed == 0 ? null : each.trimmed)
-                        .orOmit(),
-                    0L)));
+                f.key("trimmed", Shapes.LONG_INDEX, Answers::trimmed).omitIf(0L)));
 
     Answers plus(Answers more) {
       return new Answers(

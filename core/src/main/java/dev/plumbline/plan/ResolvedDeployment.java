@@ -1,7 +1,5 @@
 package dev.plumbline.plan;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.plumbline.config.Deployment;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.DeploymentId;
@@ -103,10 +101,10 @@ public record ResolvedDeployment(
   }
 
   private static ResolvedDeployment declare(Fields<ResolvedDeployment> f) {
-    Integer start =
-        f.key("gpu_start_index", Shapes.COUNT, d -> d.gpuStartIndex == 0 ? null : d.gpuStartIndex)
+    int start =
+        f.key("gpu_start_index", Shapes.COUNT, ResolvedDeployment::gpuStartIndex)
             .doc("Absent means 0.")
-            .orOmit();
+            .omitIf(0);
     return new ResolvedDeployment(
         f.key("deployment_id", DeploymentId.SHAPE, ResolvedDeployment::deploymentId).required(),
         f.key("authored", Deployment.SHAPE, ResolvedDeployment::authored).required(),
@@ -125,7 +123,7 @@ public record ResolvedDeployment(
         f.key("gpus_per_node", Shapes.INDEX, ResolvedDeployment::gpusPerNode)
             .doc("0 for servers on CPUs.")
             .required(),
-        requireNonNullElse(start, 0),
+        start,
         f.key("topology", ResolvedTopology.SHAPE, ResolvedDeployment::topology).required(),
         f.key("ports", Shapes.list(Port.SHAPE), ResolvedDeployment::ports).required(),
         f.key("first_replicas", Shapes.list(Shapes.INDEX), ResolvedDeployment::firstReplicas)

@@ -1,7 +1,5 @@
 package dev.plumbline.plan;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.plumbline.config.EngineSettings;
 import dev.plumbline.config.Invocation;
 import dev.plumbline.contracts.AbsolutePath;
@@ -48,23 +46,16 @@ public record ResolvedInvocation(
             .required(),
         f.key("effective_input_bindings", Inputs.SHAPE, ResolvedInvocation::effectiveInputBindings)
             .required(),
-        requireNonNullElse(
-            f.key(
-                    "max_concurrency",
-                    Shapes.map(Format.STRING, Shapes.COUNT),
-                    each -> each.maxConcurrency.isEmpty() ? null : each.maxConcurrency)
-                .doc("The most open requests for each alias that is set to `auto`.")
-                .orOmit(),
-            Map.of()),
-        requireNonNullElse(
-            f.key(
-                    "defaults",
-                    Defaults.SHAPE,
-                    each -> each.defaults.equals(Defaults.NONE) ? null : each.defaults)
-                .doc(
-                    "The keys of `authored` that have a default. Their values are not part of the run id.")
-                .orOmit(),
-            Defaults.NONE));
+        f.key(
+                "max_concurrency",
+                Shapes.map(Format.STRING, Shapes.COUNT),
+                ResolvedInvocation::maxConcurrency)
+            .doc("The most open requests for each alias that is set to `auto`.")
+            .omitIf(Map.of()),
+        f.key("defaults", Defaults.SHAPE, ResolvedInvocation::defaults)
+            .doc(
+                "The keys of `authored` that have a default. Their values are not part of the run id.")
+            .omitIf(Defaults.NONE));
   }
 
   /** Where the files that the builder reads are. */

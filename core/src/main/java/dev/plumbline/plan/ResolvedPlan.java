@@ -221,15 +221,13 @@ public record ResolvedPlan(
         f.key("deployments", Shapes.list(ResolvedDeployment.SHAPE), ResolvedPlan::deployments)
             .doc("Those that the jobs start, in authored order.")
             .required(),
-        requireNonNullElse(
-            f.key(
-                    "external_deployments",
-                    Shapes.list(Deployment.SHAPE),
-                    plan -> plan.externalDeployments.isEmpty() ? null : plan.externalDeployments)
-                .doc(
-                    "Those of type `external`, from the run file, without their `urls`. Absent means none.")
-                .orOmit(),
-            List.of()),
+        f.key(
+                "external_deployments",
+                Shapes.list(Deployment.SHAPE),
+                ResolvedPlan::externalDeployments)
+            .doc(
+                "Those of type `external`, from the run file, without their `urls`. Absent means none.")
+            .omitIf(List.of()),
         f.key("shards", Shapes.list(PlannedShard.SHAPE), ResolvedPlan::shards)
             .doc("In order. Their ranges cover all records without overlap.")
             .required(),
@@ -254,14 +252,9 @@ public record ResolvedPlan(
         f.key("memory_budgets", Shapes.list(MemoryBudget.SHAPE), ResolvedPlan::memoryBudgets)
             .doc("One for each deployment, where the job has GPUs and the lock has `models`.")
             .orOmit(),
-        requireNonNullElse(
-            f.key(
-                    "extra_inputs",
-                    ExtraInputs.SHAPE,
-                    plan -> plan.extraInputs.equals(ExtraInputs.NONE) ? null : plan.extraInputs)
-                .doc("Absent means none.")
-                .orOmit(),
-            ExtraInputs.NONE),
+        f.key("extra_inputs", ExtraInputs.SHAPE, ResolvedPlan::extraInputs)
+            .doc("Absent means none.")
+            .omitIf(ExtraInputs.NONE),
         f.key("not_secret", Shapes.list(Format.TEXT), ResolvedPlan::notSecret)
             .doc("From the run file.")
             .orOmit(),

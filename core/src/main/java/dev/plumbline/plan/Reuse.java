@@ -1,7 +1,5 @@
 package dev.plumbline.plan;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.ArtifactReference;
 import dev.plumbline.contracts.RecordRange;
@@ -240,13 +238,8 @@ public record Reuse(
         f.key("last_edit", Edit.SHAPE, Reuse::lastEdit)
             .doc("The latest change to a file without a pin since the earlier run began, or null.")
             .orNull(),
-        requireNonNullElse(
-            f.key(
-                    "accepted",
-                    Shapes.list(Reject.SHAPE),
-                    each -> each.accepted.isEmpty() ? null : each.accepted)
-                .doc("The earlier run's failed records that are rejected without another try.")
-                .orOmit(),
-            List.of()));
+        f.key("accepted", Shapes.list(Reject.SHAPE), Reuse::accepted)
+            .doc("The earlier run's failed records that are rejected without another try.")
+            .omitIf(List.of()));
   }
 }

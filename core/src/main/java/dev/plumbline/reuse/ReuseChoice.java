@@ -3,13 +3,13 @@ package dev.plumbline.reuse;
 import static java.util.Objects.requireNonNull;
 
 import dev.plumbline.contracts.ArtifactReference;
+import dev.plumbline.contracts.Ranges;
 import dev.plumbline.contracts.RecordRange;
 import dev.plumbline.contracts.Reject;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.plan.Reuse;
 import dev.plumbline.resolve.Builder;
 import dev.plumbline.saved.AttachmentKind;
-import dev.plumbline.saved.Ranges;
 import dev.plumbline.shape.Place;
 import dev.plumbline.text.Words;
 import java.util.ArrayList;

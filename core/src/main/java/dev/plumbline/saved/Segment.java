@@ -2,6 +2,7 @@ package dev.plumbline.saved;
 
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.ArtifactReference;
+import dev.plumbline.contracts.Ranges;
 import dev.plumbline.contracts.RecordRange;
 import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.plan.Reuse;

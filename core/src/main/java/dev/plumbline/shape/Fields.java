@@ -1,6 +1,7 @@
 package dev.plumbline.shape;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.plumbline.diagnostics.Span;
 import dev.plumbline.document.Node;
@@ -76,7 +77,7 @@ public final class Fields<R> {
   public final class Key<T> {
     private final String name;
     private final Shape<T> shape;
-    private final Function<R, @Nullable T> getter;
+    private Function<R, @Nullable T> getter;
     private String doc = "";
     private @Nullable String alternative;
 
@@ -123,6 +124,13 @@ public final class Fields<R> {
     /** Left out of the bytes when unset, so that adding such a field changes no digest. */
     public @Nullable T orOmit() {
       return value(Field.Presence.OMITTED, null);
+    }
+
+    /** Like {@link #orOmit}, where absence stands for a value such as 0 or an empty list. */
+    public T omitIf(T absent) {
+      Function<R, @Nullable T> own = getter;
+      getter = owner -> absent.equals(own.apply(owner)) ? null : own.apply(owner);
+      return requireNonNullElse(orOmit(), absent);
     }
 
     private @Nullable T value(Field.Presence presence, @Nullable T fallback) {

@@ -1,9 +1,9 @@
 package dev.plumbline.wire;
 
 import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.contracts.Ranges;
 import dev.plumbline.contracts.RecordRange;
 import dev.plumbline.dispatch.Order;
-import dev.plumbline.saved.Ranges;
 import dev.plumbline.saved.Segment;
 import dev.plumbline.shape.Fields;
 import dev.plumbline.shape.Shape;

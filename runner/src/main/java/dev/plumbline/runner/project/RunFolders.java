@@ -15,10 +15,10 @@ import java.util.Optional;
 import java.util.function.Predicate;
 
 /** Looks at a workspace's runs before a plan is made. What cannot be read is passed over. */
-final class RunFolders {
+public final class RunFolders {
   private RunFolders() {}
 
-  static List<Path> in(Workspace workspace, Predicate<String> isWantedId) {
+  public static List<Path> in(Workspace workspace, Predicate<String> isWantedId) {
     try {
       return Folders.list(Path.of(workspace.runs().text())).stream()
           .filter(folder -> isWantedId.test(String.valueOf(folder.getFileName())))

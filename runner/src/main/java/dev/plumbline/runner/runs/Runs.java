@@ -14,12 +14,12 @@ import dev.plumbline.plan.StoredPlan;
 import dev.plumbline.runner.locking.ProfileSurvey;
 import dev.plumbline.runner.project.ProfileFile;
 import dev.plumbline.runner.project.RunFiles;
+import dev.plumbline.runner.project.RunFolders;
 import dev.plumbline.runner.protocol.Run;
 import dev.plumbline.runner.store.DiskStore;
 import dev.plumbline.runner.store.Journal;
 import dev.plumbline.runner.store.Plans;
 import dev.plumbline.runner.store.Records;
-import dev.plumbline.runner.system.Folders;
 import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.RunnerException;
@@ -60,16 +60,12 @@ public final class Runs {
 
   /** The workspace's runs, oldest first. */
   public static List<Path> in(Workspace workspace) {
-    try {
-      return Folders.list(Path.of(workspace.runs().text())).stream()
-          .filter(Runs::isRun)
-          .sorted(
-              Comparator.comparing(
-                  folder -> Reads.modified(folder.resolve(RunFolder.RUN)).orElse(Instant.EPOCH)))
-          .toList();
-    } catch (IOException _) {
-      return List.of();
-    }
+    return RunFolders.in(workspace, _ -> true).stream()
+        .filter(Runs::isRun)
+        .sorted(
+            Comparator.comparing(
+                folder -> Reads.modified(folder.resolve(RunFolder.RUN)).orElse(Instant.EPOCH)))
+        .toList();
   }
 
   /**

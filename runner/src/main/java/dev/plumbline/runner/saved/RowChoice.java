@@ -1,8 +1,8 @@
 package dev.plumbline.runner.saved;
 
+import dev.plumbline.contracts.Ranges;
 import dev.plumbline.contracts.RecordRange;
 import dev.plumbline.contracts.Reject;
-import dev.plumbline.saved.Ranges;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;

@@ -1,5 +1,6 @@
 package dev.plumbline.runner.saved;
 
+import dev.plumbline.contracts.Ranges;
 import dev.plumbline.contracts.Reject;
 import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.contracts.RunFolder;
@@ -12,7 +13,6 @@ import dev.plumbline.runner.protocol.Run;
 import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.system.Parallel;
 import dev.plumbline.runner.system.RunnerException;
-import dev.plumbline.saved.Ranges;
 import dev.plumbline.saved.Segment;
 import dev.plumbline.state.CandidateOutputManifest;
 import dev.plumbline.state.RejectManifest;

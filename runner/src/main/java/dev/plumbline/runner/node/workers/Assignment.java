@@ -3,9 +3,9 @@ package dev.plumbline.runner.node.workers;
 import static java.util.Objects.requireNonNull;
 
 import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.contracts.Ranges;
 import dev.plumbline.contracts.RecordRange;
 import dev.plumbline.dispatch.Order;
-import dev.plumbline.saved.Ranges;
 import dev.plumbline.saved.Segment;
 import dev.plumbline.saved.WorkFolder;
 import dev.plumbline.wire.ShardOrder;

@@ -2,6 +2,7 @@ package dev.plumbline.runner.node.workers;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.plumbline.contracts.Ranges;
 import dev.plumbline.contracts.RecordRange;
 import dev.plumbline.dispatch.Dispatcher;
 import dev.plumbline.dispatch.Event;
@@ -17,7 +18,6 @@ import dev.plumbline.runner.node.Logs;
 import dev.plumbline.runner.node.serving.Serving;
 import dev.plumbline.runner.protocol.ProgressLog;
 import dev.plumbline.runner.system.RunnerException;
-import dev.plumbline.saved.Ranges;
 import dev.plumbline.saved.Segment;
 import dev.plumbline.text.Words;
 import dev.plumbline.wire.Fault;

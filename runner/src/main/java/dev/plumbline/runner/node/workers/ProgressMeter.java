@@ -1,5 +1,6 @@
 package dev.plumbline.runner.node.workers;
 
+import dev.plumbline.contracts.Ranges;
 import dev.plumbline.contracts.RecordRange;
 import dev.plumbline.contracts.Reject;
 import dev.plumbline.contracts.Timestamp;
@@ -11,7 +12,6 @@ import dev.plumbline.pace.Governor;
 import dev.plumbline.runner.node.JobLog;
 import dev.plumbline.runner.node.serving.Serving;
 import dev.plumbline.runner.protocol.ProgressLog;
-import dev.plumbline.saved.Ranges;
 import dev.plumbline.text.Words;
 import java.time.Duration;
 import java.time.Instant;

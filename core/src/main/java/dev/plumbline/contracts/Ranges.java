@@ -1,7 +1,5 @@
-package dev.plumbline.saved;
+package dev.plumbline.contracts;
 
-import dev.plumbline.contracts.RecordRange;
-import dev.plumbline.contracts.Reject;
 import dev.plumbline.shape.Shape;
 import dev.plumbline.shape.Shapes;
 import java.util.ArrayList;
