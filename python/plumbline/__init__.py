@@ -72,17 +72,19 @@ def preview(
     /,
     *,
     rows: int | None = None,
-    keep: str | None = None,
+    keep_servers: str | None = None,
     profile_file: Where | None = None,
     **keys: Any,
 ) -> Rows:
     """Makes the first rows of what `create` would make, and writes no run.
 
-    With `keep="20m"`, the servers stay up for the next preview. `num_records` is only for the estimate.
+    With `keep_servers="20m"`, the servers stay up for the next preview. `num_records` is only for the estimate.
     """
+    if isinstance(keys.get("keep"), str):  # A duration, as for `--keep`. Rules are a mapping.
+        keep_servers = keys.pop("keep")
     if not is_run_file(source) and {**keys, **keys.get("invocation", {})}.keys().isdisjoint(COUNTS):
-        keys["num_records"] = rows or 5
-    options = [f"--{name}={value}" for name, value in {"rows": rows, "keep": keep}.items() if value is not None]
+        keys["num_records"] = max(rows or 5, 100 * keys.get("keep", {}).get("rows", 0))
+    options = [f"--{name}={value}" for name, value in {"rows": rows, "keep": keep_servers}.items() if value is not None]
     with run_file(source, _with_defaults(source, keys)) as file:
         output = plumb("preview", file, *options, *_profile(profile_file)).accepted()
     for warning in output["warnings"]:

@@ -71,9 +71,11 @@ def without_progress(lines: Iterable[str]) -> list[str]:
             from tqdm.auto import tqdm  # Data Designer needs it too.
 
             now = json.loads(line)["progress"]
-            done = now["rows"] + now["rejected"]
+            done = now["rows"] + (0 if now["target"] else now["rejected"] + now["filtered"])
             if bar is None:
-                bar = shown.enter_context(tqdm(desc=now["run_id"], total=now["records"], initial=done, unit="row"))
+                bar = shown.enter_context(
+                    tqdm(desc=now["run_id"], total=now["target"] or now["records"], initial=done, unit="row")
+                )
             bar.update(done - bar.n)
             bar.set_postfix_str(now["state"])
     return others

@@ -49,9 +49,10 @@ class Run:
         """Makes the dataset without the records that keep failing, and returns the new run that has it."""
         return succeeding(plumb("accept", self.folder))
 
-    def rows(self, count: int = 5, *, sample: bool = False) -> Rows:
-        """The first rows that are saved so far, or a sample of them. The run need not have finished."""
-        return Rows.of(plumb("rows", self.folder, f"--rows={count}", *["--sample"] * sample).accepted())
+    def rows(self, count: int = 5, *, sample: bool = False, filtered: bool = False) -> Rows:
+        """The first rows or filtered records that are saved so far, or a sample. The run need not have finished."""
+        options = [f"--rows={count}", *["--sample"] * sample, *["--filtered"] * filtered]
+        return Rows.of(plumb("rows", self.folder, *options).accepted())
 
     @property
     def totals(self) -> dict[str, Any]:

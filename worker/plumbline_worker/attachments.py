@@ -6,6 +6,7 @@ import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
+from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -19,6 +20,7 @@ FOLDER = "attachments"
 PROCESSOR_FILES = "processors-files"
 CALLS = "processor-calls"
 IMAGES = "images"
+FILTERED_FOLDER = "plumb-filtered"
 TABLE = "batch_00000.parquet"
 NOT_DELIVERED = ("parquet-files", CALLS, PROCESSOR_FILES)  # The last has only the files of an unfinished call.
 # Data Designer saves an image under a random UUID.
@@ -107,9 +109,18 @@ class Gathering:
         for written in combining.files_in(self.target).values():
             combining.sync(written)
         for name, same in self.sources.items():
-            for source in same.values() if not name.startswith(IMAGES + "/") else ():
+            for source in same.values() if not name.startswith((IMAGES + "/", FILTERED_FOLDER + "/")) else ():
                 privacy.remove_secrets(source)
         combining.write(self.sources, self.target)
+
+    def keep_filtered(self, name: str, pieces: Iterator[pa.Table]) -> None:
+        """Writes the values of filtered records to this attachment. `set_aside` then copies their images."""
+        first = next(pieces)
+        (self.target / name).parent.mkdir(parents=True, exist_ok=True)
+        with (self.target / name).open("wb") as file, tables.Writer(file, first.schema) as writer:
+            for table in chain([first], pieces):
+                self.claim_images(table, FILTERED_FOLDER + "/")
+                writer.add(table)
 
     def claim_calls(self, folders: Sequence[str | None], records: Sequence[int]) -> None:
         for folder, record in zip(folders, records, strict=True):
@@ -122,17 +133,19 @@ class Gathering:
                 same = self.sources[name]
                 same[combining.label(record) + "+" * (combining.label(record) in same)] = file
 
-    def claim_images(self, table: pa.Table) -> None:
+    def claim_images(self, table: pa.Table, folder: str = "") -> None:
         for column in table.column_names if self.images or self.image_columns else ():
             for value in table[column].to_pylist():
                 for image in IMAGE_NAME.findall(str(value)):
                     if image in self.images:
                         name, file = self.images[image]
-                        self.sources[name] = {"": file}
+                        self.sources[folder + name] = {"": file}
                     elif place_of(column)[1] in self.image_columns:
                         raise Fault(f"the image `{image}` of a saved row is gone from the attempt's `work` folder")
 
 
 def deliverable(name: str) -> str:
     """The top of a dataset's folder and its `data` are kept for the merge's own files."""
-    return name if "/" in name and not name.startswith("data/") else f"{PROCESSOR_FILES}/{name}"
+    return (
+        name if "/" in name and not name.startswith(("data/", FILTERED_FOLDER + "/")) else f"{PROCESSOR_FILES}/{name}"
+    )

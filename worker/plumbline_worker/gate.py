@@ -71,15 +71,19 @@ class Threads:
     """Limits the threads of one column. `gate` is that of its model, if it has only one."""
 
     def __init__(self, count: int, gate: Gate | None) -> None:
-        self.free, self.gate = asyncio.Semaphore(count), gate or Gate("")
+        self.free, self.gates = asyncio.Semaphore(count), [gate] if gate else []
+
+    def announce(self, change: int) -> None:
+        for gate in self.gates:
+            gate.coming += change
 
     @asynccontextmanager
     async def one(self) -> AsyncIterator[None]:
-        self.gate.coming += 1
+        self.announce(1)
         try:
             await self.free.acquire()
         finally:
-            self.gate.coming -= 1
+            self.announce(-1)
         try:
             yield
         finally:

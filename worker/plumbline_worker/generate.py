@@ -86,6 +86,7 @@ def make_shard(inbox: Inbox, scratch: Path, recipe: wire.RecipeCode | None) -> w
 
     from . import finishing
     from .engine import hosted, pipeline
+    from .keep.rules import Rules
     from .orders import OrderLoop
     from .saved import reused
     from .saved.writer import SegmentWriter
@@ -110,20 +111,34 @@ def make_shard(inbox: Inbox, scratch: Path, recipe: wire.RecipeCode | None) -> w
             hosted.check(engine, builder)
         steps = pipeline.Pipeline(engine, builder, folder.name, records, usage, shard)
         randomness.keep_fresh()  # Plugins are loaded by now, and a seed reader has given each shard the same rows.
+        rules = Rules(shard["rules"], builder.build(), seed_columns)
         if start["is_first"]:
-            pipe.send({"event": "surveyed", "takes_batches": steps.takes_batches, "is_divisible": steps.is_divisible})
+            pipe.send(
+                {
+                    "event": "surveyed",
+                    "takes_batches": steps.takes_batches,
+                    "is_divisible": steps.is_divisible,
+                    "rules": rules.needs(),
+                }
+            )
         reused.link_images(shard["reused"]["images"], folder)
         earlier = reused.ReusedValues(records, shard["reused"]["segments"])
         writer = SegmentWriter(Path(start["segment_list"]))
-        orders = OrderLoop(steps, seeds, earlier, writer, usage, settings.buffer_size)
+        orders = OrderLoop(steps, rules, seeds, earlier, writer, usage, settings.buffer_size)
         inbox.forward(loop, orders.orders)
         order = asyncio.run_coroutine_threadsafe(orders.run(), loop).result()
 
     if order is None:
         return None
-    rows = finishing.write(order, shard["reused"], steps, seeds)
+    rows, filtered = finishing.write(order, shard, steps, seeds)
     orders.count()
-    return {"event": "finished", "rows": rows, "pending_processors": steps.pending_processors, "answers": usage.listed}
+    return {
+        "event": "finished",
+        "rows": rows,
+        "filtered": filtered,
+        "pending_processors": steps.pending_processors,
+        "answers": usage.listed,
+    }
 
 
 def providers_of(shard: wire.ShardOrder) -> list[wire.Provider]:
@@ -138,7 +153,7 @@ def providers_of(shard: wire.ShardOrder) -> list[wire.Provider]:
 def seeds_of(config: Json, shard: wire.ShardOrder, start: wire.StartOrder, readers: Sequence[Any]) -> "Seeds":
     """Only the first worker reads the seed itself, so all workers have the same rows."""
     from .engine import sources
-    from .seeds.records import Seeds, copy_rows
+    from .seeds.records import SPREAD, Seeds, copy_rows
 
     seed = shard["seed"]
     folder, records = Path(seed["rows_folder"]), range(shard["start"], shard["start"] + shard["count"])
@@ -146,5 +161,6 @@ def seeds_of(config: Json, shard: wire.ShardOrder, start: wire.StartOrder, reade
         table, settings = sources.open_seed(
             config, seed["files"], readers, seed["commit"], seed["copy"], converted_seeds=seed["converted"]
         )
+        settings = {**settings, "sampling_strategy": SPREAD} if seed["is_spread"] else settings
         copy_rows(table, settings, records, folder, seed["shuffle_id"], seed["records_per_row"])
     return Seeds(folder, records.start, seed["records_per_row"])

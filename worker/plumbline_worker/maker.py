@@ -2,37 +2,50 @@
 
 import asyncio
 import errno
-from collections.abc import Awaitable, Callable, Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, Protocol
 
-from . import Fault, Json, scrubber
+from . import Fault, Json, scrubber, wire
 from .attachments import CALLS
 from .engine import blame, tries
 from .engine.pipeline import Pipeline
 from .engine.steps import BeforeBatch, Draft, Step
 from .failures import RecordFailure, causes_of
+from .keep.course import Course
+from .keep.rules import Rules
 from .rows import CUT, Encoder
 from .saved.reused import ReusedValues, Values, require_same_seed
-from .saved.unfinished import Unfinished
+from .saved.unfinished import Columns, Unfinished
 from .seeds.records import Seeds
 
 DISK_FULL = (errno.ENOSPC, errno.EDQUOT)
 FAULTS_OF_ANSWERS = ("cut", "bad_answer", "no_answer")
-# Takes a record, its failure, and whether the failed step reads generated values. Gives `column`, `record` or `drop`.
-Ask = Callable[[int, RecordFailure, bool], Awaitable[str]]
+Failures = dict[Step | None, RecordFailure]
+
+
+class Job(Protocol):
+    """Decides what becomes of each record."""
+
+    async def ask(self, record: int, failure: RecordFailure, reads_generated: bool) -> str:
+        """Gives `column`, `record` or `drop`."""
+
+    async def steer(self, verdict: wire.Verdict) -> wire.SteerOrder: ...
+
+    def deliver(self, row: Json) -> None: ...
+
+    def set_aside(self, rule: str, columns: Columns, row: Json) -> None: ...
+
+
+class Filtered(Exception):
+    """The record has been set aside."""
 
 
 class Maker:
-    def __init__(
-        self,
-        pipeline: Pipeline,
-        seeds: Seeds | None,
-        earlier: ReusedValues,
-        ask: Ask,
-        deliver: Callable[[Json], None],
-    ) -> None:
-        self.pipeline, self.seeds, self.earlier, self.ask, self.deliver = pipeline, seeds, earlier, ask, deliver
+    def __init__(self, pipeline: Pipeline, rules: Rules, seeds: Seeds | None, earlier: ReusedValues, job: Job) -> None:
+        self.pipeline, self.seeds, self.earlier, self.job = pipeline, seeds, earlier, job
+        self.course = Course(rules, pipeline)
         self.usage = pipeline.usage
+        self.seed_columns = seeds.schema.names if seeds else []
         self.passed: int | None = None  # A record that some worker has made.
         self.generated = Encoder(pipeline.forms, seeds)
         # A plugin's processor may change any value, so its output has separate types.
@@ -58,7 +71,7 @@ class Maker:
         """A processor of the seed gets its whole batch, even if an earlier try has made some of those records."""
         before = [stage[0] for stage in self.pipeline.stages if isinstance(stage[0], BeforeBatch)]
         batch = self.pipeline.batch_of(records[0]) if before else records
-        drafts = await self.begin(batch, self.unfinished.of(batch))
+        drafts = await self.begin(batch, self.unfinished.of(batch) if self.pipeline.has_pools else ())
         if len(batch) == len(records):
             return drafts
         for step in before:
@@ -93,18 +106,23 @@ class Maker:
                 await self.run(step, valid)
 
     async def advance(self, draft: Draft, stages: Sequence[Sequence[Step]], *, is_last: bool = False) -> bool:
-        """Runs the record's remaining steps. Returns false if the record is dropped."""
+        """Runs the record's remaining steps. Returns false if the record is dropped or filtered."""
         while True:
-            failures: dict[Step | None, RecordFailure] = {}
-            for stage in stages:
-                await self.run_stage(stage, draft, failures)
+            failures: Failures = {}
+            try:
+                while not await self.run_stages(stages, draft, failures):
+                    continue
+            except Filtered:
+                self.unfinished.forget(draft)
+                return False
             if not failures and is_last:
                 marks = {CUT: sorted(draft.cut)} if self.pipeline.marks_cut else {}
+                self.course.require_compared(draft)
                 try:
                     if self.pipeline.plugins:  # A plugin's processor may have changed any column.
                         for name, value in draft.row().items():
                             refuse_secret(name, value)
-                    self.deliver(self.encoder.row(draft.index, draft.row() | marks, draft.aside))
+                    self.job.deliver(self.encoder.row(draft.index, draft.row() | marks, draft.aside))
                 except RecordFailure as failure:
                     failures[None] = failure
             if not failures:
@@ -112,7 +130,7 @@ class Maker:
                     self.unfinished.forget(draft)
                 return True
             step, first = next(iter(failures.items()))
-            order = await self.ask(draft.index, first, step is None or step.reads_generated)
+            order = await self.job.ask(draft.index, first, step is None or step.reads_generated)
             if order != "column":
                 self.unfinished.discard(draft)
             if order == "drop":
@@ -122,9 +140,34 @@ class Maker:
             elif step and first.blame == "setup":
                 await self.try_passed_record(step)
 
+    async def run_stages(self, stages: Sequence[Sequence[Step]], draft: Draft, failures: Failures) -> bool:
+        """In each stage, the columns that no rule needs wait for the rules. False if some must be made again."""
+        for number, stage in enumerate([(), *stages]):
+            while not failures and self.course.is_due(number, draft):
+                try:
+                    verdict = self.course.verdict(number, draft)
+                    for name in self.pipeline.sampled:  # The other columns were checked when they were made.
+                        self.generated.value(name, draft.values.get(name))
+                except RecordFailure as failure:
+                    failures[None] = failure
+                    break
+                order = await self.job.steer(verdict)
+                rule = order["rule"] or ""
+                if order["step"] == "filter":
+                    self.job.set_aside(rule, *self.unfinished.encode(draft, self.seed_columns))
+                    raise Filtered
+                if order["step"] == "remake":
+                    self.course.undo(rule, draft)
+                    return False
+                if order["step"] == "judge":
+                    await self.run_stage(self.course.steps[rule], draft, failures)
+                else:
+                    draft.cleared.add(number)
+            await self.run_stage(stage, draft, failures)
+        return True
+
     async def start_over(self, draft: Draft) -> None:
-        fresh = draft.processed.copy() if draft.processed else await self.new_draft(draft.index)
-        draft.values, draft.aside, draft.done, draft.cut = fresh.values, fresh.aside, fresh.done, fresh.cut
+        draft.start_from(draft.processed.copy() if draft.processed else await self.new_draft(draft.index))
 
     async def new_draft(self, record: int) -> Draft:
         (draft,) = await self.begin([record])
@@ -143,7 +186,7 @@ class Maker:
                     if (not is_copied and await self.run(step, [draft])) or step is failing:
                         return
 
-    async def run_stage(self, stage: Sequence[Step], draft: Draft, failures: dict[Step | None, RecordFailure]) -> None:
+    async def run_stage(self, stage: Sequence[Step], draft: Draft, failures: Failures) -> None:
         """Generates independent columns concurrently.
 
         After a failure, no new column starts, and running columns finish.
@@ -162,7 +205,7 @@ class Maker:
         todo = [step for step in stage if step not in draft.done]
         if len(todo) == 1:
             await run_when_ready(todo[0])
-        else:
+        elif todo:
             tasks.update({step: asyncio.ensure_future(run_when_ready(step)) for step in todo})
             await asyncio.gather(*tasks.values())
 
@@ -187,6 +230,7 @@ class Maker:
         if this.has_trimmed_answer:
             self.usage.columns[step.name]["trimmed"] += 1
         for draft in drafts:
+            draft.tokens[step.name] = this.tokens
             draft.cut = draft.cut | {step.name} if this.has_cut_answer else draft.cut - {step.name}
         return next(filter(None, [self.accept(step, draft) for draft in drafts]), None)
 

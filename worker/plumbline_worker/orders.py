@@ -4,6 +4,7 @@ import asyncio
 import gc
 import logging
 import time
+from collections import defaultdict
 from collections.abc import Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -12,9 +13,11 @@ from typing import Any
 from . import Json, pipe, wire
 from .engine.pipeline import Pipeline
 from .failures import RecordFailure
+from .keep.rules import Rules
 from .maker import Maker
 from .rows import RECORD
 from .saved.reused import ReusedValues
+from .saved.unfinished import Columns
 from .saved.writer import SegmentWriter
 from .seeds.records import Seeds
 from .usage import Usage
@@ -32,6 +35,7 @@ class OrderLoop:
     def __init__(
         self,
         pipeline: Pipeline,
+        rules: Rules,
         seeds: Seeds | None,
         earlier: ReusedValues,
         batches: SegmentWriter,
@@ -39,7 +43,7 @@ class OrderLoop:
         most_rows: int,
     ) -> None:
         self.seeds, self.batches, self.usage, self.most_rows = seeds, batches, usage, most_rows
-        self.maker = Maker(pipeline, seeds, earlier, self.ask, self.deliver)
+        self.maker = Maker(pipeline, rules, seeds, earlier, self)
         self.pipeline = pipeline
         self.cpu_seconds = 0.0
         first = seeds and seeds.of(pipeline.records[:8])
@@ -47,7 +51,9 @@ class OrderLoop:
         self.orders: Orders = asyncio.Queue()
         self.tasks: set[asyncio.Task[None]] = set()
         self.undecided: dict[int, asyncio.Future[str]] = {}
+        self.unsteered: dict[int, asyncio.Future[wire.SteerOrder]] = {}
         self.unreported: list[int] = []
+        self.filtered: defaultdict[tuple[str, Columns], list[Json]] = defaultdict(list)
         self.unsaved: list[Json] = []
         self.saving = asyncio.Lock()
         self.saver = ThreadPoolExecutor(1)  # Plugins may keep the shared threads busy for minutes.
@@ -75,6 +81,8 @@ class OrderLoop:
                 elif order["order"] == "retry":
                     self.maker.passed = order["passed"]
                     self.undecided.pop(order["record"]).set_result(order["scope"])
+                elif order["order"] == "steer":
+                    self.unsteered.pop(order["record"]).set_result(order)
                 elif order["order"] == "drop":
                     self.undecided.pop(order["record"]).set_result("drop")
                 elif order["order"] == "finish":
@@ -127,6 +135,15 @@ class OrderLoop:
         await asyncio.sleep(failure.pause)
         return order
 
+    async def steer(self, verdict: wire.Verdict) -> wire.SteerOrder:
+        order: asyncio.Future[wire.SteerOrder] = asyncio.get_running_loop().create_future()
+        self.unsteered[verdict["record"]] = order
+        pipe.send({"event": "ruled", "verdict": verdict})
+        return await order
+
+    def set_aside(self, rule: str, columns: Columns, row: Json) -> None:
+        self.filtered[rule, columns].append(row)
+
     def deliver(self, row: Json) -> None:
         if not self.unreported:
             asyncio.get_running_loop().call_later(SECONDS_TO_GATHER_RECORDS, self.report_made)
@@ -144,8 +161,10 @@ class OrderLoop:
             self.unreported = []
 
     async def save(self) -> None:
-        """Saves rows in the order in which they were made, as the dispatcher expects."""
         async with self.saving:
+            filtered, self.filtered = self.filtered, defaultdict(list)
+            for (rule, columns), rows in filtered.items():
+                await self.save_values(rows, columns, rule)
             while self.unsaved:
                 self.report_made()
                 table = self.maker.encoder.table(self.unsaved[: self.rows_in_a_batch()])
@@ -161,12 +180,16 @@ class OrderLoop:
     async def save_unfinished(self) -> None:
         async with self.saving:
             for columns, rows in self.maker.unfinished.take().items():
-                for start in range(0, len(rows), size := self.rows_in_a_batch()):
-                    table = self.maker.generated.table(rows[start : start + size])
-                    saving = partial(self.batches.save, table, list(columns))
-                    segment = await asyncio.get_running_loop().run_in_executor(self.saver, saving)
-                    self.row_bytes = max(self.row_bytes, table.nbytes // len(table))
-                    pipe.send({"event": "saved", "segment": segment})
+                await self.save_values(rows, columns)
+
+    async def save_values(self, rows: list[Json], columns: Columns, rule: str | None = None) -> None:
+        """Of records that are no rows."""
+        for start in range(0, len(rows), size := self.rows_in_a_batch()):
+            table = self.maker.generated.table(rows[start : start + size])
+            saving = partial(self.batches.save, table, list(columns), rule)
+            segment = await asyncio.get_running_loop().run_in_executor(self.saver, saving)
+            self.row_bytes = max(self.row_bytes, table.nbytes // len(table))
+            pipe.send({"event": "saved", "segment": segment})
 
     async def save_periodically(self) -> None:
         """Saves the first rows early, so that progress is visible, and later rows less often, to write fewer files."""

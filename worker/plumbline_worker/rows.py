@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import pyarrow as pa
@@ -29,6 +29,24 @@ def place_of(name: str) -> tuple[str, str]:
     """The folder, which is empty for the dataset itself, and the column's own name."""
     folder, column = json.loads(name.removeprefix(ASIDE)) if name.startswith(ASIDE) else ("", name)
     return folder, column
+
+
+def own_names(table: pa.Table) -> dict[str, str]:
+    """Of the columns that have a record's values and their outlines. A dropped column gets its own name back."""
+    places = {name: place_of(name) for name in table.column_names}
+    return {name: own for name, (folder, own) in places.items() if folder in ("", DROPPED_FOLDER, OUTLINES_FOLDER)}
+
+
+def with_own_names(table: pa.Table) -> pa.Table:
+    names = own_names(table)
+    return table.select(list(names)).rename_columns(list(names.values()))
+
+
+def as_made(stored: Json, names: Iterable[str], declared: Mapping[str, forms.Form]) -> Json:
+    """These values of a saved row, as their columns gave them."""
+    known = json.loads(stored.get(OUTLINES) or "{}")
+    decoded = {name: declared[name].decode(stored[name]) if name in declared else stored[name] for name in names}
+    return {name: outlines.restore(value, known.get(name)) for name, value in decoded.items()}
 
 
 class Encoder:

@@ -177,6 +177,7 @@ class Segment(TypedDict):
     records: list[list[int]]
     columns: list[str] | None
     output: SegmentOutput | None
+    rule: str | None
 
 
 ListBatchesReply = Segment
@@ -294,6 +295,14 @@ class PruneImagesRequest(TypedDict):
 PruneImagesReply = Nothing
 
 
+class ReadTextsRequest(TypedDict):
+    segments: list[Segment]
+    columns: list[str]
+
+
+ReadTextsReply = Nothing
+
+
 class RecipeRequest(TypedDict):
     file: str
     function: str
@@ -321,6 +330,44 @@ class RecipeReply(TypedDict):
     default_models: str
 
 
+class Condition(TypedDict):
+    name: str
+    template: str
+
+
+class Exclusion(TypedDict):
+    name: str
+    column: str
+    path: str | None
+    field: str | None
+
+
+class Rules(TypedDict):
+    where: list[Condition]
+    not_in: list[Exclusion]
+    unique: list[str]
+
+
+class RejudgeRequest(TypedDict):
+    preparation: Preparation
+    builder: dict[str, Any]
+    key_order: dict[str, Any]
+    rules: Rules
+    segments: list[Segment]
+
+
+class RuleNeeds(TypedDict):
+    rule: str
+    columns: list[str]
+    remade: list[str]
+
+
+class RejudgeReply(TypedDict):
+    passed: str
+    failed: dict[str, str]
+    needs: list[RuleNeeds]
+
+
 class ShowRequest(TypedDict):
     segments: list[Segment]
     records: list[int]
@@ -329,6 +376,17 @@ class ShowRequest(TypedDict):
 class ShowReply(TypedDict):
     records: list[int]
     rows: list[dict[str, Any]]
+
+
+class SiftRequest(TypedDict):
+    inputs: list[MergeInput]
+    kept: list[list[int]]
+    folder: str
+    tables: list[str]
+    output: str
+
+
+SiftReply = WrittenRows
 
 
 class StarterRequest(TypedDict):
@@ -369,10 +427,12 @@ class ValidateRequest(TypedDict):
     shards: int
     cuts_batches: bool
     deployed: list[str]
+    rules: Rules
+    keeps_dropped: bool
     converted_seeds: str | None
 
 
-Subject = Literal["builder", "seed_file", "seed_values"]
+Subject = Literal["builder", "keep", "seed_file", "seed_values"]
 
 
 Code = Literal["embedding-model", "function-fails", "never-equal", "prompt-order", "reasoning-in-answer", "recipe-argument", "recipe-failed", "requirement-unmet", "shard-batches", "shard-column", "shard-global-step", "single-braces", "skip-always", "system-role", "text-as-number"]
@@ -419,6 +479,7 @@ class ShardSeed(TypedDict):
     copy: str | None
     converted: str
     shuffle_id: str
+    is_spread: bool
     records_per_row: int
     rows_folder: str
 
@@ -484,6 +545,7 @@ class ShardOrder(TypedDict):
     cut_answers: Literal["retry", "keep", "reject"] | None
     keeps_reasoning: bool
     has_pools: bool
+    rules: Rules
     lists_answers: bool
 
 
@@ -522,6 +584,13 @@ class RetryOrder(TypedDict):
     passed: int | None
 
 
+class SteerOrder(TypedDict):
+    order: Literal["steer"]
+    record: int
+    step: Literal["judge", "remake", "filter", "go_on"]
+    rule: str | None
+
+
 class DropOrder(TypedDict):
     order: Literal["drop"]
     record: int
@@ -535,12 +604,13 @@ class FinishOrder(TypedDict):
     order: Literal["finish"]
     segments: list[Segment]
     missing: list[list[int]]
+    filtered: list[Segment]
     is_complete: bool
     worker_folders: list[str]
     output: str
 
 
-ToWorker = ShardOrder | StartOrder | SecretsOrder | RestoreOrder | MakeOrder | LimitOrder | RetryOrder | DropOrder | SaveOrder | FinishOrder
+ToWorker = ShardOrder | StartOrder | SecretsOrder | RestoreOrder | MakeOrder | LimitOrder | RetryOrder | SteerOrder | DropOrder | SaveOrder | FinishOrder
 
 
 FaultKind = Literal["permanent", "temporary", "service"]
@@ -576,6 +646,27 @@ class SurveyedEvent(TypedDict):
     event: Literal["surveyed"]
     takes_batches: bool
     is_divisible: bool
+    rules: list[RuleNeeds]
+
+
+class Verdict(TypedDict):
+    record: int
+    passed: list[str]
+    failed: str | None
+    open: list[str]
+    texts: list[str] | None
+    tokens: dict[str, int]
+
+
+class RuledEvent(TypedDict):
+    event: Literal["ruled"]
+    verdict: Verdict
+
+
+class TextsEvent(TypedDict):
+    event: Literal["texts"]
+    records: list[int]
+    texts: list[list[str]]
 
 
 class ReadyEvent(TypedDict):
@@ -665,6 +756,13 @@ class CountedEvent(TypedDict):
     has_passed_test: bool
 
 
+class FilteredGroup(TypedDict):
+    rule: str
+    records: str
+    columns: list[str]
+    file: str
+
+
 class AnswerSize(TypedDict):
     record: int
     column: str
@@ -676,8 +774,9 @@ class AnswerSize(TypedDict):
 class FinishedEvent(TypedDict):
     event: Literal["finished"]
     rows: WrittenRows | None
+    filtered: list[FilteredGroup]
     pending_processors: list[str]
     answers: list[AnswerSize]
 
 
-FromWorker = FaultEvent | ProgressEvent | VariablesEvent | SurveyedEvent | ReadyEvent | MadeEvent | SavedEvent | FailedEvent | CountedEvent | FinishedEvent
+FromWorker = FaultEvent | ProgressEvent | VariablesEvent | SurveyedEvent | RuledEvent | TextsEvent | ReadyEvent | MadeEvent | SavedEvent | FailedEvent | CountedEvent | FinishedEvent

@@ -17,6 +17,7 @@ from .blame import Control
 from .internals import original, replace
 
 BUSY = (429, 503, 529)
+PROMPT_TOKENS_LIKE_ONE = 5  # A GPU reads about so many in the time that it takes to write one.
 SECONDS_AFTER_REFUSAL = 2
 SECONDS_BEFORE_A_GREETING = 300
 Send = Callable[[Any], Awaitable[Any]]
@@ -126,7 +127,8 @@ class Model:
         if response.usage:
             self.usage.counts["prompt_tokens"] += response.usage.input_tokens or 0
             self.usage.counts["output_tokens"] += response.usage.output_tokens or 0
-            self.gate.counts["tokens"] += response.usage.output_tokens or 0
+            self.gate.counts["tokens"] += (output := response.usage.output_tokens or 0)
+            tries.current().tokens += output + (response.usage.input_tokens or 0) // PROMPT_TOKENS_LIKE_ONE
         return response
 
     def check(self, request: Any, response: Any, this: tries.Try) -> None:

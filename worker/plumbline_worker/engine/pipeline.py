@@ -2,7 +2,6 @@
 
 import asyncio
 import functools
-import json
 import math
 from collections import deque
 from collections.abc import Iterator, Sequence
@@ -17,10 +16,9 @@ from data_designer.engine.storage.media_storage import StorageMode
 from .. import Fault, Json, attachments, forms, wire
 from ..failures import one_line
 from ..gate import Gate, Threads
-from ..rows import CUT, OUTLINES
-from ..saved import outlines
+from ..rows import CUT, as_made
 from ..usage import Usage
-from . import hosted, media, models, parsing, steps, templates
+from . import declared, hosted, media, models, parsing, steps, templates
 from .answers import Checker
 from .designer import KNOWN_PROCESSORS
 from .graph import takes_batch
@@ -32,8 +30,8 @@ SPARE_THREADS, MAX_THREADS = 8, 1024
 KNOWN_COLUMNS: dict[str, type[steps.Column]] = {
     "llm-text": steps.Text,
     "llm-code": steps.Text,
-    "llm-structured": steps.Structured,
-    "llm-judge": steps.Structured,
+    "llm-structured": steps.Column,
+    "llm-judge": steps.Column,
     "embedding": steps.Embedding,
     "expression": steps.Expression,
     "validation": steps.Validation,
@@ -93,7 +91,7 @@ class Pipeline:
             each.reads_generated = bool(upstream - seeded)
         self.columns = columns
         self.sampled = [each.name for each in engine.single_column_configs if each.column_type == "sampler"]
-        self.forms = {name: form for each in columns for name, form in each.declared_forms().items()}
+        self.forms = {name: form for each in columns for name, form in declared.forms_of(each.config).items()}
         self.image_columns = [each.name for each in columns if each.config.column_type == "image"]
         self.column_order = [each.name for each in builder.get_column_configs()]
         self.column_order += sorted(name for each in columns for name in each.outputs[1:])
@@ -166,17 +164,11 @@ class Pipeline:
         sampled = [name for name in self.sampled if name in names]
         if absent := {*sampled, *(each.name for each in copied)} - stored.keys():
             raise Fault(f"the earlier run's rows have no column `{min(absent)}`; submit this run without `--reuse`")
-        known = json.loads(stored.get(OUTLINES) or "{}")
-
-        def as_made(name: str) -> Any:
-            value = self.forms[name].decode(stored[name]) if name in self.forms else stored[name]
-            return outlines.restore(value, known.get(name))
-
-        draft.values.update({name: as_made(name) for name in sampled})
+        draft.values.update(as_made(stored, sampled, self.forms))
         draft.cut.update(name for name in stored.get(CUT) or [] if name in names)
         for step in copied:
             step.skips(draft.values)  # This marks a skipped column, which its readers may then skip too.
-            draft.values.update({name: as_made(name) for name in step.outputs if name in stored})
+            draft.values.update(as_made(stored, [name for name in step.outputs if name in stored], self.forms))
             draft.done.add(step)
 
     def after_batch(self, *, keeps: bool) -> Iterator[steps.Step]:

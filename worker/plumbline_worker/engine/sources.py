@@ -13,10 +13,6 @@ from .. import Fault, Json, wire
 from ..seeds import Table, files, streams
 
 ONE_ROW_FOR_EACH_FILE = ("directory", "file_contents")
-TEXT_FORMATS = {".json": "json", ".jsonl": "json", ".ndjson": "json", ".csv": "csv", ".tsv": "csv"}
-HUB_FORMATS = {".parquet": "parquet"} | {
-    ending + packing: form for ending, form in TEXT_FORMATS.items() for packing in ("", *streams.COMPRESSIONS)
-}
 ROWS_AT_ONCE = 64  # Each may be a whole file.
 
 
@@ -47,7 +43,7 @@ def open_seed(
     if commit:
         path = re.sub(r"^(?:hf://)?(datasets/[^/@]+/[^/@]+)(@[^/]+)?", rf"\1@{commit}", source.path)
         source = source.model_copy(update={"path": path})
-    if kind == "hf" and not own and (form := HUB_FORMATS.get(streams.ending(source.path))):
+    if kind == "hf" and not own and (form := streams.FORMATS.get(streams.ending(source.path))):
         paths, opener = (
             (sorted(glob.glob(in_copy(source.path, copy), recursive=True)), streams.open_local)
             if copy

@@ -5,7 +5,7 @@ import asyncio
 import json
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
@@ -15,22 +15,20 @@ from typing import Any
 import pandas as pd
 from data_designer.engine.dataset_builders.utils.skip_evaluator import should_skip_column_for_record
 from data_designer.engine.dataset_builders.utils.skip_tracker import (
+    SKIPPED_COLUMNS_RECORD_KEY,
     apply_skip_to_record,
     strip_skip_metadata_for_dataframe_row,
 )
 
-from .. import Fault, Json, forms
+from .. import Fault, Json
 from ..attachments import CALLS, Calls
 from ..gate import Threads
-from ..inference import Misfit
 from ..rows import DROPPED_FOLDER
 from . import reasoning, templates
 from .alignment import in_input_order
 from .blame import Control
 from .internals import replace
 from .tries import Replica
-
-EXPRESSION_FORMS = {"str": forms.TEXT, "int": forms.INTEGER, "float": forms.NUMBER, "bool": forms.BOOLEAN}
 
 
 @dataclass
@@ -44,12 +42,28 @@ class Draft:
     cut: set[str] = field(default_factory=set)  # The columns whose answers were cut, and are kept.
     failures: Counter[str] = field(default_factory=Counter)  # By step.
     avoided: set[Replica] = field(default_factory=set)
+    passed: set[str] = field(default_factory=set)  # The rules of `keep`.
+    cleared: set[int] = field(default_factory=set)  # The stages in which no rule holds it back any more.
+    tokens: dict[str, int] = field(default_factory=dict)  # The cost of each column that was made since its verdict.
     # A plugin's processor may have moved rows. So a regenerated record starts from that processor's output.
     processed: "Draft | None" = None
 
     def copy(self) -> "Draft":
         aside = {folder: dict(columns) for folder, columns in self.aside.items()}
-        return Draft(self.index, dict(self.values), aside, set(self.done), set(self.cut))
+        copy = Draft(self.index, dict(self.values), aside, set(self.done), set(self.cut))
+        copy.passed, copy.cleared = set(self.passed), set(self.cleared)
+        return copy
+
+    def start_from(self, other: "Draft") -> None:
+        self.values, self.aside, self.done, self.cut = other.values, other.aside, other.done, other.cut
+        self.passed, self.cleared = other.passed, other.cleared
+
+    def undo(self, steps: Collection["Step"]) -> None:
+        outputs = {name for step in steps for name in step.outputs}
+        self.values = {name: value for name, value in self.values.items() if name not in outputs}
+        if skipped := self.values.get(SKIPPED_COLUMNS_RECORD_KEY):
+            self.values[SKIPPED_COLUMNS_RECORD_KEY] = skipped - outputs
+        self.done, self.cut = self.done - {*steps}, self.cut - outputs
 
     def row(self) -> Json:
         row: Json = strip_skip_metadata_for_dataframe_row(self.values)
@@ -76,6 +90,7 @@ class Column(Step):
         self.generator, self.config = generator, generator.config
         self.name = self.config.name
         self.outputs = [self.name, *self.config.side_effect_columns]
+        self.is_structured = self.config.column_type in ("llm-structured", "llm-judge")
         self.threads: Threads | None = None
         self.required = graph.get_required_columns(self.name)
         if getattr(self.config, "tool_alias", None) or getattr(self.config, "validator_type", None) == "remote":
@@ -114,34 +129,12 @@ class Column(Step):
             )
         return is_skipped
 
-    def declared_forms(self) -> dict[str, forms.Form]:
-        form = self.declared_form()
-        try:
-            if form and self.config.skip:
-                form.encode(self.config.skip.value)
-        except Misfit:
-            form = forms.JSON_TEXT
-        thoughts = {name: forms.TEXT for name in self.outputs if name == f"{self.name}__reasoning_content"}
-        return {self.name: form, **thoughts} if form else {}
-
-    def declared_form(self) -> forms.Form | None:
-        return None
-
 
 class Text(Column):
     def __init__(self, generator: Any, graph: Any) -> None:
         super().__init__(generator, graph)
         prompts = f"{self.config.system_prompt} {self.config.prompt}"
         self.asks_for_reasoning = self.config.column_type == "llm-text" and reasoning.is_asked_for(prompts)
-
-    def declared_form(self) -> forms.Form:
-        return forms.TEXT
-
-
-class Structured(Column):
-    def declared_form(self) -> forms.Form:
-        schema = json.loads(self.generator.response_recipe.schema)
-        return forms.of_schema(schema, schema)
 
 
 class Embedding(Column):
@@ -184,9 +177,6 @@ class Expression(Column):
         # Its own conversion goes through a float, and so rounds a long integer.
         is_integer = self.config.dtype == "int" and re.fullmatch(r"\s*-?\d+\s*", text)
         return int(text) if is_integer else self.generator._cast_type(text)
-
-    def declared_form(self) -> forms.Form:
-        return EXPRESSION_FORMS[self.config.dtype]
 
 
 class WholeColumn(Column):
@@ -247,12 +237,13 @@ class DropColumns(Step):
 
     async def run(self, drafts: Sequence[Draft]) -> None:
         for draft in drafts:
-            dropped = {name: draft.values.pop(name) for name in draft.row() if self.drops(name)}
+            dropped = {name: draft.values.pop(name) for name in draft.row() if is_among(name, self.patterns)}
             if self.keeps:
                 draft.aside.setdefault(DROPPED_FOLDER, {}).update(dropped)
 
-    def drops(self, name: str) -> bool:
-        return any(fnmatch(name, pattern) if "*" in pattern else name == pattern for pattern in self.patterns)
+
+def is_among(name: str, patterns: Sequence[str]) -> bool:
+    return any(fnmatch(name, pattern) if "*" in pattern else name == pattern for pattern in patterns)
 
 
 class SchemaTransform(Step):

@@ -15,6 +15,7 @@ class Try:
     asks_for_reasoning: bool = False
     on_answer: Callable[[int], None] | None = None  # It is told the record. A function may go on to ask another model.
     replica: Replica | None = None  # It gave the latest answer.
+    tokens: int = 0  # What its answers have cost.
     has_cut_answer: bool = False
     has_repeated_answer: bool = False
     has_trimmed_answer: bool = False

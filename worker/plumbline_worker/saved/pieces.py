@@ -1,6 +1,6 @@
 """Reads a segment a piece at a time. Each piece has the form of a batch, whatever file it comes from."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
@@ -11,8 +11,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from .. import tables, wire
-from ..rows import RECORD, aside
+from .. import Json, tables, wire
+from ..rows import RECORD, aside, with_own_names
 from ..seeds import between
 
 
@@ -40,7 +40,23 @@ def of(segment: wire.Segment) -> Iterator[Piece]:
         np.ravel(segment["records"]),
     )
     for piece in chain.from_iterable(map(of_batch, paths)) if output is None else of_output(paths, output):
-        yield replace(piece, records=piece.records[np.searchsorted(ends, piece.records, side="right") % 2 == 1])
+        yield replace(piece, records=piece.records[are_in(piece.records, ends)])
+
+
+def are_in(numbers: Any, ends: Any) -> Any:
+    """`ends` has the start and the excluded end of each of some ascending ranges."""
+    return np.searchsorted(ends, numbers, side="right") % 2 == 1
+
+
+def values_of(segment: wire.Segment) -> Iterator[pa.Table]:
+    """The segment's records in any order, with their dropped columns."""
+    return (with_own_names(table) for piece in of(segment) if len(piece.records) for table in piece.rows(piece.records))
+
+
+def rows_of(table: pa.Table, columns: Iterable[str], count: int) -> Iterator[tuple[list[int], list[Json]]]:
+    """Yields `count` records at a time, with these of their values."""
+    for batch in table.select([*columns, RECORD]).to_batches(count):
+        yield batch[RECORD].to_pylist(), batch.to_pylist(maps_as_pydicts="lossy")
 
 
 def of_batch(path: Path) -> Iterator[Piece]:

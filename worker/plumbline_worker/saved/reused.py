@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from .. import Fault, Json, wire
-from ..rows import ASIDE, CUT, DROPPED_FOLDER, OUTLINES_FOLDER, RECORD, place_of
+from ..rows import CUT, RECORD, with_own_names
 from .segments import SavedValues
 
 # Records are handed out in order, so only the batches that the earlier run's workers had open at once are needed.
@@ -23,7 +23,7 @@ class ReusedValues:
     """The shard's records of which only some columns are copied."""
 
     def __init__(self, records: range, segments: Sequence[wire.Segment]) -> None:
-        self.saved = SavedValues(records, (each for each in segments if each["columns"] is not None))
+        self.saved = SavedValues(records, (each for each in segments if each["columns"] and not each["rule"]))
         self.table = lru_cache(BATCHES_IN_MEMORY)(self.read)
 
     def of(self, records: Sequence[int]) -> Iterator[Values]:
@@ -36,11 +36,8 @@ class ReusedValues:
                 yield row[RECORD], row, self.saved.sources[number].columns or ()
 
     def read(self, number: int) -> tuple[Any, pa.Table]:
-        """A dropped column gets its own name back."""
         table = self.saved.read(self.saved.sources[number])
-        folders = (DROPPED_FOLDER, OUTLINES_FOLDER)
-        kept = [name for name in table.column_names if not name.startswith(ASIDE) or place_of(name)[0] in folders]
-        return table[RECORD].to_numpy(), table.select(kept).rename_columns([place_of(name)[1] for name in kept])
+        return table[RECORD].to_numpy(), with_own_names(table)
 
 
 def require_same_seed(record: int, seed: Json, stored: Json) -> None:
@@ -63,7 +60,7 @@ def link_images(images: Sequence[wire.ReusedFile], folder: Path) -> None:
 
 def cut_columns(records: range, segments: Sequence[wire.Segment]) -> Iterator[str]:
     """The column of each cut answer that these records take from an earlier run."""
-    saved = SavedValues(records, segments)
+    saved = SavedValues(records, (each for each in segments if not each["rule"]))
     for source in (each for each in saved.sources if CUT in each.piece.schema.names):
         marks = (name for names in saved.read(source)[CUT].to_pylist() for name in names)
         yield from (name for name in marks if source.columns is None or name in source.columns)

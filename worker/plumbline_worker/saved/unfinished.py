@@ -49,16 +49,21 @@ class Unfinished:
         rows: defaultdict[Columns, list[Json]] = defaultdict(list)
         rows[()] = [{RECORD: record} for record in self.discarded]  # First, since the latest segment counts.
         self.discarded = set()
-        for draft in drafts:
-            done = [each for each in self.pipeline.columns if each in draft.done]
-            if len(done) == len(draft.done):  # Otherwise the processors have begun, and may have changed its values.
-                names = [*self.pipeline.sampled, *(name for each in done for name in each.outputs)]
-                values = {name: draft.values[name] for name in names if name in draft.values}
-                marks = {CUT: sorted(draft.cut)} if self.pipeline.marks_cut else {}
-                with suppress(RecordFailure):  # It is reported when the row is made.
-                    row = self.encoder.row(draft.index, values | marks, {})
-                    rows[(*self.pipeline.sampled, *(each.name for each in done))].append(row)
+        # Once the processors have begun, they may have changed a record's values.
+        for draft in (each for each in drafts if each.done.issubset(self.pipeline.columns)):
+            with suppress(RecordFailure):  # It is reported when the row is made.
+                columns, row = self.encode(draft)
+                rows[columns].append(row)
         return rows
+
+    def encode(self, draft: Draft, seed_columns: Sequence[str] = ()) -> tuple[Columns, Json]:
+        """The columns that the record has so far, and their values as a row."""
+        done = [each for each in self.pipeline.columns if each in draft.done]
+        names = [*seed_columns, *self.pipeline.sampled, *(name for each in done for name in each.outputs)]
+        values = {name: draft.values[name] for name in names if name in draft.values}
+        marks = {CUT: sorted(draft.cut)} if self.pipeline.marks_cut else {}
+        columns = (*self.pipeline.sampled, *(each.name for each in done))
+        return columns, self.encoder.row(draft.index, values | marks, {})
 
     def restore(self, order: wire.RestoreOrder) -> None:
         self.saved = reused.ReusedValues(self.pipeline.records, order["segments"])

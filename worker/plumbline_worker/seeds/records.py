@@ -15,6 +15,9 @@ import pyarrow as pa
 from .. import Fault, Json
 from . import Table
 
+# Each pass through the seed has its own order. Otherwise shards that stop early could all use the same rows.
+SPREAD = "spread"
+
 
 class Seeds:
     """The seed rows of one shard's records, in a folder that its workers share. No row stays in memory."""
@@ -60,14 +63,16 @@ def copy_rows(table: Table, config: Json, records: range, folder: Path, shuffle_
     turns = range(records.start // per_row, (records.stop - 1) // per_row + 1)
     origins = (turns.start + np.arange(min(len(turns), size))) % size
     if config.get("sampling_strategy") == "shuffle":
-        # A run's id fixes the order, so that a retry uses the same order, and so does a run that reuses its rows.
-        generator = np.random.default_rng(list(hashlib.sha256(shuffle_id.encode()).digest()))
-        origins = generator.permutation(size)[origins]
+        origins = shuffled(size, shuffle_id)[origins]
+    elif config.get("sampling_strategy") == SPREAD:
+        passes = range(turns.start // size, (turns.stop - 1) // size + 1)
+        origins = np.concatenate([shuffled(size, f"{shuffle_id} {each}") for each in passes])
+        origins = origins[turns.start % size :][: len(turns)]
     origins += first
     folder.mkdir(parents=True, exist_ok=True)
     pieces = []
     with (folder / "rows.arrows").open("wb") as file:
-        for indices, rows in select(table, np.sort(origins)):
+        for indices, rows in select(table, np.unique(origins)):
             pieces.append((indices[0], file.tell()))
             # Each piece is a stream of its own, since its dictionaries may differ from those of the others.
             numbered = rows.add_column(0, "index", pa.array(indices)).combine_chunks()
@@ -75,6 +80,11 @@ def copy_rows(table: Table, config: Json, records: range, folder: Path, shuffle_
                 stream.write_table(numbered)
     np.save(folder / "origins.npy", origins)
     np.save(folder / "pieces.npy", pieces)
+
+
+def shuffled(size: int, shuffle_id: str) -> Any:
+    """A run's id fixes the order, so that a retry uses the same order, and so does a run that reuses its rows."""
+    return np.random.default_rng(list(hashlib.sha256(shuffle_id.encode()).digest())).permutation(size)
 
 
 def selection(strategy: Json | None, size: int) -> tuple[int, int]:

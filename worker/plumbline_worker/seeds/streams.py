@@ -11,6 +11,10 @@ from .. import Fault
 
 Opener = Callable[[str], BinaryIO]
 COMPRESSIONS = (".gz", ".gzip", ".zst", ".zstd")
+TEXT_FORMATS = {".json": "json", ".jsonl": "json", ".ndjson": "json", ".csv": "csv", ".tsv": "csv"}
+FORMATS = {".parquet": "parquet"} | {
+    ending + packing: form for ending, form in TEXT_FORMATS.items() for packing in ("", *COMPRESSIONS)
+}
 
 
 def open_local(path: str) -> BinaryIO:

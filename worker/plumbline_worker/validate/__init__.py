@@ -33,15 +33,15 @@ def examine(config: Json, request: wire.ValidateRequest, readers: list[Any], scr
     """Runs the checks. A check is skipped if it could only repeat a known fault."""
     import data_designer.config as dd
 
-    from . import answers, braces, chat, lengths, order, references, samplers, seed, shards, skips
+    from . import answers, braces, chat, keeping, lengths, order, references, samplers, seed, shards, skips, templates
     from .rehearsal import Rehearsal
 
     findings = [
         *answers.schema_findings(config),
         *rules.model_findings(config),
-        *references.impossible_comparisons(config),
+        *references.impossible_comparisons(config, templates.all_in(config)),
     ]
-    findings += references.texts_as_numbers(config)
+    findings += references.texts_as_numbers(config, templates.all_in(config))
     findings += [*shards.findings(config, request), *chat.findings(config, request["chat_templates"])]
     if request["engine"] == "secure":
         findings += rules.sandbox_findings(config)
@@ -58,6 +58,7 @@ def examine(config: Json, request: wire.ValidateRequest, readers: list[Any], scr
     if request["reads_seed"]:
         # Data Designer would add that such a prompt uses no column.
         findings += besides(unfilled, rules.validation_findings(config, engine))
+    findings += keeping.form_findings(config, request, rows.columns)
     if not request["reads_assets"]:
         return unrehearsed(findings)
     findings += samplers.findings(config, engine)
@@ -69,6 +70,8 @@ def examine(config: Json, request: wire.ValidateRequest, readers: list[Any], scr
     named = [each["path"] for each in findings if each.get("code")]  # Such as the misspelt value in a `skip`.
     findings += [each for each in skips.findings(config, rehearsal.rows, complete) if each["path"] not in named]
     findings += besides([each for each in findings if each.get("code")], rehearsal.findings)
+    if rehearsal.rows and not has_error(findings):
+        findings += keeping.findings(config, request["rules"], rehearsal.rows, complete)
     if not has_error(findings):
         findings += order.findings(rehearsal, request)
     return {

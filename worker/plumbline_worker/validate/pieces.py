@@ -49,7 +49,7 @@ def prompts_of(rehearsal: Rehearsal) -> Iterator[Prompt]:
     rows = [for_templates(row) for row in rehearsal.rows]
     for name, sizes in rehearsal.sizes.items():
         column, step = rehearsal.columns[name], rehearsal.asking[name]
-        if not isinstance(step, steps.Text | steps.Structured) or column.get("multi_modal_context"):
+        if not (isinstance(step, steps.Text) or step.is_structured) or column.get("multi_modal_context"):
             continue
         try:
             pieces = [each for key in ("system_prompt", "prompt") for each in cut(rehearsal, step, key, rows)]

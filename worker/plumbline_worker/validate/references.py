@@ -12,15 +12,16 @@ from jinja2 import nodes
 
 from .. import Json, wire
 from ..engine.templates import for_templates
-from . import answers, templates
+from . import answers
 from .findings import Steps, finding, suggest
 
+Templates = Iterable[tuple[Steps, Any]]  # Each is parsed, and has its path.
 NUMBER_SAMPLERS = ("bernoulli", "bernoulli_mixture", "binomial", "gaussian", "poisson", "scipy", "uniform")
 
 
-def impossible_comparisons(config: Json) -> Iterator[wire.Finding]:
+def impossible_comparisons(config: Json, templates: Templates) -> Iterator[wire.Finding]:
     values = {column["name"]: found for column in config["columns"] if (found := all_texts(column)) is not None}
-    for steps, template in templates.all_in(config):
+    for steps, template in templates:
         own = {name.name for name in template.find_all(nodes.Name) if name.ctx != "load"}
         for comparison in template.find_all(nodes.Compare):
             name, operand = getattr(comparison.expr, "name", None), comparison.ops[0]
@@ -56,13 +57,15 @@ def all_texts(column: Json) -> list[str] | None:
     return list(dict.fromkeys(str(value) for group in groups for value in group))
 
 
-def missing_fields(config: Json, rows: Sequence[Json], unknown: Collection[str]) -> Iterator[wire.Finding]:
+def missing_fields(
+    config: Json, templates: Templates, rows: Sequence[Json], unknown: Collection[str]
+) -> Iterator[wire.Finding]:
     """Looks up each `column.field` in the rehearsed rows.
 
     The `unknown` columns are skipped, because their rehearsed values may lack the real fields.
     """
     columns = {column["name"]: column for column in config["columns"]}
-    for steps, template in templates.all_in(config):
+    for steps, template in templates:
         names = names_given_in(template)
         names.update({name: [] for name in unknown})
         guards = [each.node for each in template.find_all(nodes.Test) if each.name in ("defined", "undefined")]
@@ -79,12 +82,12 @@ def missing_fields(config: Json, rows: Sequence[Json], unknown: Collection[str])
                 yield from impossible_value(steps, path, operand.expr.value, rows, template)
 
 
-def texts_as_numbers(config: Json) -> Iterator[wire.Finding]:
+def texts_as_numbers(config: Json, templates: Templates) -> Iterator[wire.Finding]:
     """Finds sums with a field in which the model may write anything. "5" would count as a number, but not "5 min"."""
     schemas = {
         each["name"]: each["output_format"] for each in config["columns"] if each["column_type"] == "llm-structured"
     }
-    for steps, template in templates.all_in(config):
+    for steps, template in templates:
         names = names_given_in(template)
         for path in dict.fromkeys(tuple(path_of(each, names)) for each in numeric_operands(template)):
             field = answers.schema_at(schemas[path[0]], path[1:]) if path and path[0] in schemas else {}

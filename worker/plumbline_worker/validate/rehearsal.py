@@ -7,7 +7,7 @@ import tempfile
 import time
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
 from data_designer.engine.models.clients.types import AssistantMessage, ChatCompletionResponse
 
@@ -15,20 +15,21 @@ from .. import Fault, Json, wire
 from ..engine import designer, graph, pipeline, steps
 from ..engine.designer import MODEL_COLUMNS, OWN_COLUMNS
 from ..failures import RecordFailure, one_line
+from ..keep.rules import Rules
 from ..maker import Maker
 from ..saved.reused import ReusedValues
 from ..seeds import Table
 from ..seeds.records import Seeds, copy_rows
 from ..usage import Usage
-from . import answers, functions, references, samplers
+from . import answers, functions, references, samplers, templates
 from .findings import Steps, finding, path_for_error
 from .seed import Rows
-from .templates import TEMPLATE_KEYS
 
 ROWS = 256  # A fault in 2% of the rows is then found 99 times in 100.
 SEED_BYTES = 16 << 20  # Fewer rows are made from a seed of very long texts.
 LEAST_SECONDS, MOST_SECONDS, SECONDS_IN_ALL = 2, 10, 20  # For one of the user's functions, and for all of them.
 
+NO_JOB: Any = None  # A rehearsal runs each step by itself, and asks nobody what to do.
 PLUGIN = "plugins are not run before the job"
 
 
@@ -58,7 +59,8 @@ class Rehearsal:
             return
         try:
             made = pipeline.Pipeline(self.engine, designer.load(config), "rehearsal", range(count), Usage())
-            maker = Maker(made, self.seeds(count), ReusedValues(range(count), []), never_asked, lambda _: None)
+            no_rules = Rules({"where": [], "not_in": [], "unique": []}, designer.load(config).build())
+            maker = Maker(made, no_rules, self.seeds(count), ReusedValues(range(count), []), NO_JOB)
             asyncio.run_coroutine_threadsafe(self.make(maker, count), pipeline.event_loop()).result()
         except Exception as error:
             # The samplers passed their own check, so this failure is occasional, as with a tight constraint.
@@ -126,7 +128,7 @@ class Rehearsal:
             if self.columns[each.name]["column_type"] in ("custom", "validation")
             for name in each.outputs
         ]
-        missing = list(references.missing_fields(self.config, self.rows, unknown))
+        missing = list(references.missing_fields(self.config, templates.all_in(self.config), self.rows, unknown))
         self.findings += missing + [
             each for each in failed if not any(each["path"][:2] == it["path"][:2] for it in missing)
         ]
@@ -221,7 +223,7 @@ class Rehearsal:
             )
         )
         self.sizes.setdefault(step.name, {})[record] = size
-        schema = step.generator.response_recipe.schema if isinstance(step, steps.Structured) else None
+        schema = step.generator.response_recipe.schema if step.is_structured else None
         return ChatCompletionResponse(AssistantMessage(content=answers.text_for(step.config, schema, record)))
 
     def judge(self, step: steps.Step, failures: dict[int, RecordFailure], tried: int) -> list[wire.Finding]:
@@ -273,7 +275,7 @@ class Rehearsal:
         column = self.columns[step.name]
         likely = ["system_prompt"] if "system prompt" in message.lower().replace("_", " ") else []
 
-        key = next(key for key in [*likely, *TEMPLATE_KEYS, "target_column", "name"] if key in column)
+        key = next(key for key in [*likely, *templates.TEMPLATE_KEYS, "target_column", "name"] if key in column)
         return ["columns", list(self.columns).index(step.name), key]
 
     def seed_row(self, record: int) -> int:
@@ -288,7 +290,3 @@ def ancestors(step: steps.Step) -> set[steps.Step]:
             found.add(each)
             waiting += each.needs
     return found
-
-
-async def never_asked(*_: object) -> NoReturn:
-    raise AssertionError("a rehearsal tries nothing again")

@@ -1,6 +1,8 @@
 /** Plumbline's pure core. The manual's page on formats lists the names that are its API. */
 module dev.plumbline {
   requires transitive org.jspecify;
+  requires com.carrotsearch.hppc;
+  requires com.dynatrace.hash4j;
   requires org.yaml.snakeyaml;
   requires tools.jackson.core;
 

@@ -50,6 +50,7 @@ class ArchitectureTest {
           "audit",
           "journal",
           "pace",
+          "keep",
           "dispatch",
           "saved",
           "reuse",
@@ -64,6 +65,7 @@ class ArchitectureTest {
   private static final Pattern PURE_TYPES =
       Pattern.compile(
           "dev\\.plumbline\\..*|org\\.jspecify\\..*|org\\.yaml\\.snakeyaml\\..*|tools\\.jackson\\.core\\..*|[a-z]+"
+              + "|com\\.carrotsearch\\.hppc\\..*|com\\.dynatrace\\.hash4j\\.(hashing|similarity)\\..*"
               + "|java\\.(lang|lang\\.invoke|math|util|util\\.function|util\\.regex|util\\.stream|nio|nio\\.charset)\\.[A-Z][^.]*"
               + "|java\\.lang\\.annotation\\.Annotation|java\\.time\\.(Instant|LocalDateTime|ZoneOffset|DateTimeException)|java\\.io\\.ByteArrayOutputStream|java\\.security\\.(MessageDigest|NoSuchAlgorithmException)");
 

@@ -9,6 +9,7 @@ import dev.plumbline.contracts.ArtifactReference;
 import dev.plumbline.contracts.RecordRange;
 import dev.plumbline.contracts.ResumeWorkspace;
 import dev.plumbline.joins.ShardSet;
+import dev.plumbline.joins.VerifiedDataset;
 import dev.plumbline.joins.VerifiedRun;
 import dev.plumbline.joins.VerifiedWinner;
 import dev.plumbline.plan.StoredPlan;
@@ -92,6 +93,7 @@ class SharedTypesTest {
         ShardSet.class,
         VerifiedWinner.class,
         VerifiedRun.class,
+        VerifiedDataset.class,
         Recorded.class,
         StoredPlan.class
       })

@@ -1,5 +1,7 @@
 package dev.plumbline.cli;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.plumbline.cli.render.RunSummary;
 import dev.plumbline.cli.render.TotalsSummary;
 import dev.plumbline.diagnostics.Code;
@@ -7,6 +9,7 @@ import dev.plumbline.diagnostics.Result;
 import dev.plumbline.document.Node;
 import dev.plumbline.history.Totals;
 import dev.plumbline.reconcile.RunSnapshot;
+import dev.plumbline.reconcile.Status;
 import dev.plumbline.runner.merge.Opening;
 import dev.plumbline.runner.merge.PartialMerge;
 import dev.plumbline.runner.runs.RunSession;
@@ -65,17 +68,22 @@ final class MergeCommand implements Command {
       throws RunnerException {
     RunSnapshot snapshot = session.readRecords();
     long rows = new PartialMerge(console.host(), session.run(), snapshot).write(destination);
-    Node totals = TotalsSummary.json(Totals.of(session.history(snapshot)));
-    long records = snapshot.plan().invocation().authored().numRecords();
+    Node totals =
+        TotalsSummary.json(
+            Totals.of(session.history(snapshot)),
+            snapshot.plan().keep(),
+            Status.of(snapshot).tally());
+    long records = snapshot.plan().records().length();
+    long wanted = requireNonNullElse(snapshot.plan().keep().rows(), records);
     return console.finish(
         Result.of(destination),
         path ->
             Words.fill(
                     "wrote {} of {} rows to {}{}\n",
                     rows,
-                    records,
+                    wanted,
                     path,
-                    rows == records ? "" : "; its " + PartialMerge.MARKER + " lists the others")
+                    rows == wanted ? "" : "; its " + PartialMerge.MARKER + " lists the others")
                 + "open them with: "
                 + Words.printable(
                     Opening.ofParts(

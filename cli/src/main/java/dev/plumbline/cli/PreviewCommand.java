@@ -94,7 +94,7 @@ final class PreviewCommand implements Command {
                   console,
                   previewer -> previewer.preview(count, keep.get().orElse(null)));
             });
-    if (!validatesFirst && result.value().filter(each -> !each.rows().rows().isEmpty()).isEmpty()) {
+    if (!validatesFirst && result.value().filter(Previewer.Preview::hasValues).isEmpty()) {
       Result<Compiled> validated = arguments.compile(files, console);
       if (validated.value().isEmpty()) {
         return console.report(validated.diagnostics());
@@ -114,9 +114,7 @@ final class PreviewCommand implements Command {
             result.map(preview -> new PreviewSummary(preview, stop, Instant.now())),
             PreviewSummary::text,
             PreviewSummary::json);
-    return result.value().filter(each -> each.rows().rows().isEmpty()).isPresent()
-        ? Exit.REFUSED
-        : exit;
+    return result.value().filter(each -> !each.hasValues()).isPresent() ? Exit.REFUSED : exit;
   }
 
   private <T> Result<T> withPreviewer(

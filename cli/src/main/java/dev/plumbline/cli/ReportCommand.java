@@ -34,7 +34,6 @@ import java.nio.file.Path;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 final class ReportCommand implements Command {
   private final Syntax syntax =
@@ -105,26 +104,26 @@ final class ReportCommand implements Command {
           StoredPlan stored = Plans.in(console.host(), folder);
           AuditReport audit =
               RunnerException.valueOrThrow(VerifyCommand.audit(console, folder, depth));
+          Optional<RunSession> session =
+              ifReadable(() ->
+                  new RunSession(console.host(), Run.open(stored, DiskStore.at(folder)), null));
           return new RunPage(
                   stored,
                   new HistoryReader(stored.plan(), new Records(DiskStore.at(folder))).read(),
-                  status(console.host(), stored, folder),
+                  session
+                      .flatMap(each -> ifReadable(each::readRecords))
+                      .map(Status::of)
+                      .orElse(null),
+                  session.flatMap(each -> ifReadable(each::processedRows)).flatMap(rows -> rows),
                   audit,
                   depth)
               .page();
         });
   }
 
-  /** Returns null if the run has no Plumbline journal, or is too damaged to give a status. */
-  private static @Nullable Status status(Host host, StoredPlan stored, Path folder) {
-    return RunnerException.catching(
-            "",
-            () ->
-                Status.of(
-                    new RunSession(host, Run.open(stored, DiskStore.at(folder)), null)
-                        .readRecords()))
-        .value()
-        .orElse(null);
+  /** Empty if the run has no Plumbline journal, or is too damaged. */
+  private static <T> Optional<T> ifReadable(RunnerException.Work<T> read) {
+    return RunnerException.catching("", read).value();
   }
 
   private Path write(Host host, Page page) throws RunnerException {

@@ -31,7 +31,7 @@ final class RetryCommand implements Command {
           if (shard.get().isPresent()) {
             int index = shard.get().get();
             List<ShardState> shardStates = session.readRecords().shardStates();
-            if (index >= shardStates.size() || shardStates.get(index) == ShardState.WON) {
+            if (index >= shardStates.size() || shardStates.get(index).hasRows()) {
               return console.usage(
                   index >= shardStates.size()
                       ? "the run has no shard " + index

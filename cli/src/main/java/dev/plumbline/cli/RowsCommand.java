@@ -2,6 +2,8 @@ package dev.plumbline.cli;
 
 import dev.plumbline.cli.render.Columns;
 import dev.plumbline.cli.render.RowText;
+import dev.plumbline.config.Keep;
+import dev.plumbline.contracts.Ranges;
 import dev.plumbline.contracts.Reject;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.document.Node;
@@ -37,6 +39,10 @@ final class RowsCommand implements Command {
           "Show these records, counted from 0, such as 7 or 3,10-12.");
   private final BooleanSupplier showsRejects =
       syntax.flag("--rejects", "Show the records that have failed for good, instead of rows.");
+  private final BooleanSupplier showsFiltered =
+      syntax.flag(
+          "--filtered",
+          "Show the records that `keep` has removed, each with its rule, instead of rows.");
   private final RunName run = new RunName(syntax);
 
   /** Declares {@code --rows}. */
@@ -64,6 +70,10 @@ final class RowsCommand implements Command {
       return console.usage(
           "`--record` says which records to show", "leave out `--sample` and `--rows`");
     }
+    if (showsRejects.getAsBoolean() && showsFiltered.getAsBoolean()) {
+      return console.usage(
+          "`--rejects` and `--filtered` show different records", "give one of them");
+    }
     int wanted = count.get().orElse(USUAL_ROWS);
     RowChoice choice =
         listed
@@ -79,25 +89,32 @@ final class RowsCommand implements Command {
   private Exit show(Console console, RunDisplay display, RowChoice choice) throws RunnerException {
     SavedRows saved = new SavedRows(console.host(), display.session().run());
     RunSnapshot snapshot = display.session().readRecords();
-    Show.Rows rows = showsRejects.getAsBoolean() ? Show.Rows.NONE : saved.rows(choice);
+    Keep keep = snapshot.plan().keep();
+    boolean showsRows = !showsRejects.getAsBoolean() && !showsFiltered.getAsBoolean();
+    // A record that is asked for by its number is shown, whatever has become of it.
+    boolean showsAll = showsRows && listed.get().isPresent();
+    SavedRows.Contents contents = saved.contents();
+    Show.Rows rows = showsRows ? contents.rows(choice) : Show.Rows.NONE;
+    SavedRows.FilteredRows filtered =
+        contents.filtered(
+            showsFiltered.getAsBoolean() || showsAll ? choice : new RowChoice.First(0));
     List<Reject> all = saved.rejects();
     List<Reject> rejects =
-        showsRejects.getAsBoolean() || listed.get().isPresent()
-            ? choice.amongRejects(all)
-            : List.of();
+        showsRejects.getAsBoolean() || showsAll ? choice.amongRejects(all) : List.of();
+    long filteredRecords = Ranges.count(filtered.all().records());
     String total =
-        showsRejects.getAsBoolean()
-            ? all.isEmpty()
-                ? "no rejected records"
-                : Columns.count(all.size(), "rejected record") + ", " + rejects.size() + " shown"
-            : Columns.count(rows.rows().size(), "row")
+        showsRows
+            ? Columns.count(rows.rows().size(), "row")
                 + " shown"
-                + (all.isEmpty()
-                    ? ""
-                    : "; `--rejects` shows " + Columns.count(all.size(), "rejected record"));
+                + hint("--filtered", filteredRecords, "filtered record")
+                + hint("--rejects", all.size(), "rejected record")
+            : showsRejects.getAsBoolean()
+                ? shownOf(rejects.size(), all.size(), "rejected record")
+                : shownOf(filtered.shown().rows().size(), filteredRecords, "filtered record");
     console.print(
         () ->
             RowText.of(rows, _ -> "")
+                + RowText.of(filtered, keep)
                 + RowText.of(rejects)
                 + snapshot.plan().runId()
                 + " ("
@@ -110,17 +127,19 @@ final class RowsCommand implements Command {
                 .with("run_id", snapshot.plan().runId().text())
                 .with("run_dir", snapshot.plan().folder().root().text())
                 .with("state", stateOf(snapshot))
+                .with("filtered", RowText.json(filtered, keep))
                 .with("rejects", Node.of(rejects, Reject.SHAPE::write)));
     List<Long> absent =
         listed.get().orElse(List.of()).stream()
             .filter(record ->
                 !rows.records().contains(record)
+                    && !filtered.shown().records().contains(record)
                     && rejects.stream().noneMatch(each -> each.record() == record))
             .toList();
-    if (absent.isEmpty() || showsRejects.getAsBoolean()) {
+    if (absent.isEmpty() || !showsRows) {
       return Exit.HOLDS;
     }
-    long records = snapshot.plan().invocation().authored().numRecords();
+    long records = snapshot.plan().records().length();
     throw RunnerException.of(Code.ROWS_ABSENT, "the run has no row for record {}", Words.or(absent))
         .help(
             "{}",
@@ -132,6 +151,14 @@ final class RowsCommand implements Command {
                     + "; `plumb status "
                     + display.handle()
                     + "` says how far the run is");
+  }
+
+  private static String hint(String option, long count, String noun) {
+    return count == 0 ? "" : "; `" + option + "` shows " + Columns.count(count, noun);
+  }
+
+  private static String shownOf(int shown, long all, String noun) {
+    return all == 0 ? "no " + noun + "s" : Columns.count(all, noun) + ", " + shown + " shown";
   }
 
   /** The scheduler is not asked, so a queued run looks like a running one. */

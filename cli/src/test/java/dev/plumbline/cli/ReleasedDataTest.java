@@ -297,7 +297,8 @@ class ReleasedDataTest {
             List.of(),
             List.of(),
             null,
-            List.of());
+            List.of(),
+            Reuse.Keeping.NONE);
     Options earlier = Options.NONE.keeping(Map.of("writer", 8));
     ResolvedPlan named =
         PlanCompiler.compile(files.authored(), files.lock(), earlier.withRunId(first))

@@ -27,6 +27,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.DoubleStream;
 import javax.imageio.ImageIO;
@@ -146,6 +147,7 @@ class ReportTest {
             plan,
             history(plan, failingEvery),
             null,
+            Optional.empty(),
             new AuditReport(plan.plan().runId(), shards, shards, true, List.of(), List.of()),
             RunAudit.Depth.DATA)
         .page()
@@ -202,7 +204,14 @@ class ReportTest {
               again,
               again.plusSeconds(1800),
               new Progress(
-                  again.plusSeconds(300), again.plusSeconds(1800), 0, 1200, 0, false, false),
+                  again.plusSeconds(300),
+                  again.plusSeconds(1800),
+                  0,
+                  1200,
+                  0,
+                  false,
+                  false,
+                  Map.of()),
               null,
               null,
               0));

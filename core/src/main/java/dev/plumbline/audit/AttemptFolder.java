@@ -1,6 +1,7 @@
 package dev.plumbline.audit;
 
 import dev.plumbline.contracts.AttemptId;
+import dev.plumbline.contracts.Reject;
 import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.contracts.ShardId;
@@ -11,6 +12,7 @@ import dev.plumbline.state.AttemptManifest;
 import dev.plumbline.state.AttemptReadiness;
 import dev.plumbline.state.CandidateOutputManifest;
 import dev.plumbline.state.ClientResult;
+import dev.plumbline.state.LeftOut;
 import dev.plumbline.state.RecordFormat;
 import dev.plumbline.state.Recorded;
 import dev.plumbline.state.RejectManifest;
@@ -39,7 +41,8 @@ record AttemptFolder(
     @Nullable Recorded<SchedulerObservation> observation,
     @Nullable Recorded<ClientResult> result,
     @Nullable Recorded<CandidateOutputManifest> candidate,
-    @Nullable Recorded<RejectManifest> rejects) {
+    @Nullable Recorded<RejectManifest> rejects,
+    @Nullable Recorded<LeftOut> leftOut) {
 
   private static final String VERDICT = RunFolder.VERDICT;
 
@@ -132,7 +135,26 @@ record AttemptFolder(
         candidate == null || candidate.value().rejects() == null
             ? null
             : inspector.required(
-                RejectManifest.FORMAT, folder.resolve(RejectManifest.FILE), Limits.PLAN.bytes()));
+                RejectManifest.FORMAT, folder.resolve(RejectManifest.FILE), Limits.PLAN.bytes()),
+        candidate == null ? null : leftOut(inspector, folder, candidate.value()));
+  }
+
+  static @Nullable Recorded<LeftOut> leftOut(
+      Inspector inspector, RelativePath folder, CandidateOutputManifest candidate) {
+    return candidate.leftOut() == null
+        ? null
+        : inspector.required(LeftOut.FORMAT, folder.resolve(LeftOut.FILE), Limits.PLAN.bytes());
+  }
+
+  /** Whether each list that the candidate refers to could be read. */
+  boolean hasLists() {
+    return candidate != null
+        && (rejects != null || candidate.value().rejects() == null)
+        && (leftOut != null || candidate.value().leftOut() == null);
+  }
+
+  List<Reject> rejected() {
+    return rejects == null ? List.of() : rejects.value().rejects();
   }
 
   private record Reader(

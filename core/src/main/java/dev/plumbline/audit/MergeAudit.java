@@ -1,5 +1,6 @@
 package dev.plumbline.audit;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.plumbline.contracts.AbsolutePath;
@@ -7,9 +8,11 @@ import dev.plumbline.contracts.ArtifactReference;
 import dev.plumbline.contracts.Identifier;
 import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.contracts.RunFolder;
+import dev.plumbline.contracts.Tally;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.document.Limits;
 import dev.plumbline.joins.JoinRules;
+import dev.plumbline.joins.ShardAccount;
 import dev.plumbline.state.AttachmentList;
 import dev.plumbline.state.CollectionPlan;
 import dev.plumbline.state.CollectionResult;
@@ -18,12 +21,14 @@ import dev.plumbline.state.DataFile;
 import dev.plumbline.state.Disagreements;
 import dev.plumbline.state.FileFacts;
 import dev.plumbline.state.Recorded;
+import dev.plumbline.state.RowSelection;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Checks each merge against the winners that it read and the files that it wrote. */
@@ -68,14 +73,12 @@ record MergeAudit(Inspector inspector, JoinRules rules, RunAudit.Depth depth) {
   /**
    * Returns false if the dataset was not checked, because it is outside the run's folder and the
    * audited folder is a copy.
-   *
-   * @param rejected the winners' rejects, if they are all known
    */
   boolean output(
       Recorded<CollectionStatus> status,
       ArtifactReference reference,
       @Nullable CollectionPlan plan,
-      @Nullable Long rejected) {
+      List<ShardReport> shards) {
     if (plan != null) {
       inspector
           .found()
@@ -118,7 +121,7 @@ record MergeAudit(Inspector inspector, JoinRules rules, RunAudit.Depth depth) {
               reference.sha256(),
               result.source().name(),
               result.digest());
-      result(result, status.value(), plan, rejected);
+      result(result, status.value(), plan, shards);
       files(result.value(), folder.path(), dataset);
     }
     return true;
@@ -160,7 +163,7 @@ record MergeAudit(Inspector inspector, JoinRules rules, RunAudit.Depth depth) {
       Recorded<CollectionResult> recorded,
       CollectionStatus status,
       @Nullable CollectionPlan plan,
-      @Nullable Long rejected) {
+      List<ShardReport> shards) {
     CollectionResult result = recorded.value();
     Disagreements.About record = inspector.found().about(recorded);
     rules.runId(recorded, result.runId());
@@ -172,17 +175,27 @@ record MergeAudit(Inspector inspector, JoinRules rules, RunAudit.Depth depth) {
         result.collectionPlanSha256(),
         "the merge status",
         status.plan().sha256());
+    Tally tally = result.kept() == null ? null : result.kept().tally();
     long listed = result.rejected() == null ? 0 : result.rejected().recordCount();
     record.equal(
         Code.MERGE_OUTPUT,
         result.generatedRecords() == null ? "actual_records" : "generated_records",
         requireNonNullElse(result.generatedRecords(), result.actualRecords()),
-        listed == 0 ? "the plan" : "the plan, less the rejects,",
-        rules.plan().plan().invocation().authored().numRecords() - listed);
-    if (rejected != null) {
+        tally != null
+            ? "the plan, less the records that have no row,"
+            : listed == 0 ? "the plan" : "the plan, less the rejects,",
+        rules.plan().plan().records().length()
+            - listed
+            - (tally == null ? 0 : tally.filteredRecords() + tally.notNeeded()));
+    if (!shards.isEmpty() && shards.stream().allMatch(shard -> shard.rejected != null)) {
       record.equal(
-          Code.MERGE_OUTPUT, "rejected/record_count", listed, "the sum of the winners", rejected);
+          Code.MERGE_OUTPUT,
+          "rejected/record_count",
+          listed,
+          "the sum of the winners",
+          shards.stream().mapToLong(shard -> requireNonNull(shard.rejected)).sum());
     }
+    selection(recorded, shards);
     if (plan != null) {
       record.sameSize(
           Code.MERGE_OUTPUT,
@@ -192,6 +205,39 @@ record MergeAudit(Inspector inspector, JoinRules rules, RunAudit.Depth depth) {
           result.generatedRecords() == null
               ? plan.numPartitions()
               : (int) Math.min(plan.numPartitions(), result.actualRecords()));
+    }
+  }
+
+  private void selection(Recorded<CollectionResult> result, List<ShardReport> shards) {
+    CollectionResult.Kept kept = result.value().kept();
+    Disagreements.About record = inspector.found().about(result);
+    if ((kept == null) != rules.plan().plan().keep().keepsAll()) {
+      record.report(Code.KEEP_ACCOUNT, "kept", "must be set if, and only if, the plan has `keep`");
+    }
+    Recorded<RowSelection> selection =
+        kept == null
+            ? null
+            : inspector.required(
+                RowSelection.FORMAT,
+                RowSelection.fileOf(result.value().collectionId()),
+                Limits.PLAN.bytes());
+    if (kept == null || selection == null) {
+      return;
+    }
+    record.hashes(
+        Code.KEEP_ACCOUNT,
+        "kept/selection_sha256",
+        kept.selectionSha256(),
+        selection.source().name(),
+        selection.digest());
+    List<ShardAccount> winners =
+        shards.stream().flatMap(shard -> Stream.ofNullable(shard.account)).toList();
+    if (winners.size() == rules.plan().plan().shards().size()) {
+      rules.selection(winners, selection);
+      if (!kept.tally().equals(ShardAccount.tally(winners, selection.value()))) {
+        record.report(
+            Code.KEEP_ACCOUNT, "kept/records", "is not the sum of the winners and the selection");
+      }
     }
   }
 

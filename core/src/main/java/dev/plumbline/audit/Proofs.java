@@ -22,6 +22,7 @@ import dev.plumbline.state.AttemptKey;
 import dev.plumbline.state.AttemptManifest;
 import dev.plumbline.state.CandidateOutputManifest;
 import dev.plumbline.state.FileFacts;
+import dev.plumbline.state.LeftOut;
 import dev.plumbline.state.Recorded;
 import dev.plumbline.state.RunManifest;
 import dev.plumbline.state.ShardManifest;
@@ -29,6 +30,7 @@ import dev.plumbline.state.ShardWinner;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -74,7 +76,14 @@ public record Proofs(RunView view, StoredPlan plan) {
     Map<AbsolutePath, FileFacts> files =
         inspector.facts(plan.folder(), last.candidate().value(), attachments);
     Chain chain =
-        new Chain(attempt, last.result(), last.candidate(), winner, last.rejects(), attachments);
+        new Chain(
+            attempt,
+            last.result(),
+            last.candidate(),
+            winner,
+            last.rejects(),
+            attachments,
+            last.leftOut());
     // A data file that could not be read is no evidence against the winner.
     return inspector
         .found()
@@ -107,6 +116,24 @@ public record Proofs(RunView view, StoredPlan plan) {
     new JoinRules(plan, inspector.found())
         .candidateFiles(candidate, inspector.facts(plan.folder(), candidate, null));
     return inspector.found().result(() -> candidate);
+  }
+
+  /** Its list of left-out records, if it refers to one. */
+  public Result<Optional<LeftOut>> leftOut(CandidateOutputManifest candidate) {
+    Inspector inspector = new Inspector(view);
+    Recorded<LeftOut> list =
+        AttemptFolder.leftOut(
+            inspector,
+            RunFolder.of(candidate.key().shardId(), candidate.attemptOrdinal()),
+            candidate);
+    if (list != null) {
+      new JoinRules(plan, inspector.found())
+          .leftOut(
+              CandidateOutputManifest.FORMAT.record(RunFolder.CANDIDATE, candidate).orElseThrow(),
+              list,
+              List.of());
+    }
+    return inspector.found().result(() -> Optional.ofNullable(list).map(Recorded::value));
   }
 
   /** The same for its attachments. */

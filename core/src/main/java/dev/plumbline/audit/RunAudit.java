@@ -219,10 +219,6 @@ public final class RunAudit {
         .noneMatch(status -> status.result() != null && status.result().path().isBelow(usual))) {
       audit.unclaimed(statuses.stream().map(CollectionStatus::id).collect(Collectors.toSet()));
     }
-    Long rejected =
-        reports.stream().allMatch(report -> report.rejected != null) && !reports.isEmpty()
-            ? reports.stream().mapToLong(report -> requireNonNull(report.rejected)).sum()
-            : null;
     // A dataset that was lost has been merged again, and only the last merge describes it.
     Map<AbsolutePath, Identifier> lastMerges = new HashMap<>();
     statuses.stream()
@@ -238,7 +234,7 @@ public final class RunAudit {
       if (status != null
           && result != null
           && status.value().id().equals(lastMerges.get(result.path()))
-          && !audit.output(status, result, plan == null ? null : plan.value(), rejected)) {
+          && !audit.output(status, result, plan == null ? null : plan.value(), reports)) {
         outside.add(result.path().parent().orElse(result.path()));
       }
     }

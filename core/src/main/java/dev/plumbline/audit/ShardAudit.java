@@ -4,12 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.AttemptId;
+import dev.plumbline.contracts.Ranges;
 import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.contracts.ShardId;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.document.Limits;
 import dev.plumbline.joins.JoinRules;
+import dev.plumbline.joins.ShardAccount;
 import dev.plumbline.plan.PlannedShard;
 import dev.plumbline.plan.StoredPlan;
 import dev.plumbline.state.AttachmentList;
@@ -61,6 +63,7 @@ final class ShardAudit {
           true,
           null,
           null,
+          null,
           List.of(),
           Long.MAX_VALUE);
     }
@@ -92,8 +95,18 @@ final class ShardAudit {
         claim.exists() && winner == null,
         winner == null ? null : winner.digest(),
         won == null || won.candidate() == null ? null : won.candidate().value().rejectedRecords(),
+        won == null ? null : account(won),
         jobs(attempts),
         attempts.isEmpty() ? 0 : attempts.getLast().ordinal());
+  }
+
+  private @Nullable ShardAccount account(AttemptFolder won) {
+    return rules == null || won.leftOut() == null || !won.hasLists()
+        ? null
+        : ShardAccount.of(
+            rules.plan().plan().shard(id).orElseThrow(),
+            Ranges.of(won.rejected()),
+            won.leftOut().value());
   }
 
   private void gaps(List<AttemptFolder> attempts) {
@@ -182,6 +195,9 @@ final class ShardAudit {
         if (records.rejects() != null) {
           rules.rejects(records.candidate(), records.rejects());
         }
+        if (records.hasLists()) {
+          rules.leftOut(records.candidate(), records.leftOut(), records.rejected());
+        }
       } else {
         // A failed attempt's records may be partial, but must belong to this run.
         if (records.result() != null) {
@@ -226,10 +242,16 @@ final class ShardAudit {
     }
     AttemptManifest attempt = recorded.value();
     if (attempt.state() == AttemptManifest.State.SUCCEEDED && !shardIsWon) {
+      // With a target, a result waits for the merge, and a top-up may supersede it.
+      boolean mayWait = rules != null && rules.plan().plan().hasTarget();
       boolean isPartial =
           records.result() != null
               && records.result().value().outcome() != ClientResult.Outcome.COMPLETE;
-      if (isLast && !isPartial) {
+      if (mayWait && !isPartial) {
+        if (isLast) {
+          data(records);
+        }
+      } else if (isLast && !isPartial) {
         found
             .about(recorded)
             .report(Code.WINNER_PENDING, "state", "is succeeded, but the shard has no winner yet");
@@ -264,6 +286,9 @@ final class ShardAudit {
       rules.candidateFiles(candidate, facts);
       if (list != null) {
         rules.attachments(records.candidate(), list, facts);
+      }
+      if (records.leftOut() != null && (list != null || candidate.attachmentsSha256() == null)) {
+        rules.filteredValues(records.leftOut(), list == null ? AttachmentList.NONE : list.value());
       }
     }
   }

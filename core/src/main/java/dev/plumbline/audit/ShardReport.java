@@ -4,6 +4,7 @@ import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.contracts.Sha256;
 import dev.plumbline.contracts.ShardId;
 import dev.plumbline.diagnostics.Diagnostic;
+import dev.plumbline.joins.ShardAccount;
 import dev.plumbline.state.Job;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +22,9 @@ public final class ShardReport {
 
   /** The number of rejects of the shard's winner. Null if unknown. */
   final @Nullable Long rejected;
+
+  /** That of the shard's winner, if it is known and the plan has {@code keep}. */
+  final @Nullable ShardAccount account;
 
   final List<JobUse> jobs;
 
@@ -43,6 +47,7 @@ public final class ShardReport {
       boolean winnerIsUnreadable,
       @Nullable Sha256 winner,
       @Nullable Long rejected,
+      @Nullable ShardAccount account,
       List<JobUse> jobs,
       long lastAttempt) {
     this.id = id;
@@ -51,6 +56,7 @@ public final class ShardReport {
     this.winnerIsUnreadable = winnerIsUnreadable;
     this.winner = winner;
     this.rejected = rejected;
+    this.account = account;
     this.jobs = jobs;
     this.lastAttempt = lastAttempt;
   }

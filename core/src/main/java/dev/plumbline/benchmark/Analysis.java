@@ -1,7 +1,11 @@
 package dev.plumbline.benchmark;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.plumbline.config.Benchmark;
 import dev.plumbline.history.AttemptHistory;
+import dev.plumbline.journal.Progress;
+import dev.plumbline.keep.Yield;
 import dev.plumbline.reconcile.RetryPolicy;
 import java.util.Comparator;
 import java.util.List;
@@ -36,7 +40,7 @@ public record Analysis(Manifest manifest, List<Trial> trials) {
    * The resources needed for the target. Each job is charged for its own startup time, and for no
    * time after its last row.
    */
-  public record Need(Manifest.Entry entry, long jobs, double jobHours) {
+  public record Need(Manifest.Entry entry, long jobs, double jobHours, Yield yield) {
     public double nodeHours() {
       return jobHours * entry.nodes();
     }
@@ -86,7 +90,11 @@ public record Analysis(Manifest manifest, List<Trial> trials) {
                   (long) Math.ceil(generating / (working - attempt.startUpSeconds())),
                   1,
                   target.records());
-          return new Need(trial.entry, jobs, (jobs * attempt.startUpSeconds() + generating) / 3600);
+          Progress made = requireNonNull(attempt.progress());
+          Yield yield =
+              new Yield(made.rows(), made.rows() + made.filteredRecords() + attempt.rejected());
+          return new Need(
+              trial.entry, jobs, (jobs * attempt.startUpSeconds() + generating) / 3600, yield);
         });
   }
 
@@ -122,6 +130,6 @@ public record Analysis(Manifest manifest, List<Trial> trials) {
 
   /** The run file for the target. */
   public RunDocument run(Need need) {
-    return need.entry.sized().scaledTo(manifest.target(), need.jobs);
+    return need.entry.sized().scaledTo(manifest.target(), need.jobs, need.yield);
   }
 }

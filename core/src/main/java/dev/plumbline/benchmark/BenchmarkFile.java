@@ -15,6 +15,7 @@ import dev.plumbline.diagnostics.Diagnostic;
 import dev.plumbline.diagnostics.Location;
 import dev.plumbline.diagnostics.Result;
 import dev.plumbline.diagnostics.Source;
+import dev.plumbline.keep.Yield;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.shape.Findings;
 import dev.plumbline.shape.Loader;
@@ -158,7 +159,8 @@ public record BenchmarkFile(Located<Benchmark> file, Located<RunConfig> base) {
    */
   private Stream<Diagnostic> atFullSize(Case each, Function<Source, Result<Compiled>> compiler) {
     Benchmark.Target target = file.value().analysis();
-    Source full = each.sized().scaledTo(target, Math.min(2, target.records())).as("sized.json");
+    Source full =
+        each.sized().scaledTo(target, Math.min(2, target.records()), Yield.NONE).as("sized.json");
     Map<String, Place> causes = new HashMap<>(each.causes());
     causes.put("/submission/time_limit", file.at("analysis", "target_runtime"));
     causes.put("/invocation/num_records", file.at("analysis", "target_total_records"));

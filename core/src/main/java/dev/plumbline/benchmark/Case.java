@@ -95,6 +95,7 @@ public record Case(
     return sized
         .without("output")
         .without("array_tasks")
+        .withoutTarget()
         .renamed(id)
         .with("/invocation/num_records", Node.of(records))
         .with("/invocation/resume", Node.of("never"))

@@ -12,6 +12,7 @@ import dev.plumbline.contracts.TimeLimit;
 import dev.plumbline.diagnostics.Source;
 import dev.plumbline.document.Canonical;
 import dev.plumbline.document.Node;
+import dev.plumbline.keep.Yield;
 import dev.plumbline.resolve.Builder;
 import dev.plumbline.resolve.KeyOrder;
 import dev.plumbline.shape.Located;
@@ -77,6 +78,12 @@ public record RunDocument(Node.Mapping tree) {
     return new RunDocument(tree.without(key));
   }
 
+  RunDocument withoutTarget() {
+    return tree.get("keep") instanceof Node.Mapping keep
+        ? with("/keep", keep.without("rows"))
+        : this;
+  }
+
   String text(String pointer) {
     return Place.root(Source.of("", ""), tree).following(pointer).spelling();
   }
@@ -84,12 +91,21 @@ public record RunDocument(Node.Mapping tree) {
   /**
    * The scaled run's jobs have no spare time, so resuming is enabled: an interrupted job keeps its
    * rows.
+   *
+   * @param yield that of the measured case. With {@code keep}, the run gets a budget for the
+   *     target's rows
    */
-  RunDocument scaledTo(Benchmark.Target target, long jobs) {
+  RunDocument scaledTo(Benchmark.Target target, long jobs, Yield yield) {
+    long rows = target.records();
+    RunDocument counted =
+        tree.get("keep") == null
+            ? with("/invocation/num_records", Node.of(rows))
+            : with("/keep/rows", Node.of(rows))
+                .with("/invocation/num_records", Node.of(yield.budgetFor(rows).orElse(2 * rows)));
     Node.Mapping tasks = Node.Mapping.EMPTY.with("count", Node.of(jobs)).with("split", "even");
     String maxConcurrent = text("/array_tasks/max_concurrent");
-    return renamed("sized")
-        .with("/invocation/num_records", Node.of(target.records()))
+    return counted
+        .renamed("sized")
         .with(
             "/invocation/resume",
             Node.of(text("/invocation/resume").equals("always") ? "always" : "if_possible"))
@@ -126,6 +142,9 @@ public record RunDocument(Node.Mapping tree) {
   public RunDocument movedFrom(AbsolutePath folder) {
     RunDocument moved = this;
     List<String> pointers = new ArrayList<>(PATHS);
+    for (int i = 0; !text("/keep/not_in/" + i + "/path").isEmpty(); i++) {
+      pointers.add("/keep/not_in/" + i + "/path");
+    }
     for (int d = 0; !text("/deployments/" + d + "/model").isEmpty(); d++) {
       // These two values may be names instead of paths: a model on the Hub, and a program on PATH.
       Stream.of("/deployments/" + d + "/model")

@@ -10,6 +10,7 @@ import dev.plumbline.checks.invariants.ServerChecks;
 import dev.plumbline.checks.invariants.ShardChecks;
 import dev.plumbline.checks.policy.ControlCharacters;
 import dev.plumbline.checks.policy.IgnoredSettings;
+import dev.plumbline.checks.policy.KeepChecks;
 import dev.plumbline.checks.policy.PinChecks;
 import dev.plumbline.checks.policy.RejectChecks;
 import dev.plumbline.checks.policy.SeedChecks;
@@ -70,6 +71,7 @@ public final class Checks {
           new WithoutPins(ShardableChecks::withoutPins),
           new Invariant(ShardChecks::check),
           new Policy(RejectChecks::check),
+          new Policy(KeepChecks::check),
           new Policy(SeedChecks::check),
           new Policy(IgnoredSettings::check),
           new Policy(ControlCharacters::check),

@@ -105,7 +105,8 @@ record LockLookup(Intent intent, Located<Lock> lock, Findings findings) {
     List<VariableName> secrets =
         SecretUses.inText(intent, providers).stream().map(Located::value).distinct().toList();
     Map<String, Pin> pins = lock.value().extraPins();
-    if (pins == null || lock.value().pins() == null) {
+    // No run that such a lock has started can have `not_in`.
+    if ((pins == null && intent.keep().value().notIn().isEmpty()) || lock.value().pins() == null) {
       if (lock.value().pins() != null) {
         // A program is still found on PATH, as it was when such a lock was written.
         PinChecks.warnOfOldLock(
@@ -117,7 +118,10 @@ record LockLookup(Intent intent, Located<Lock> lock, Findings findings) {
       return new ExtraInputs(Map.of(), Map.of(), secrets);
     }
     Pinning pinning =
-        Pinning.of(intent, pins, requireNonNullElse(lock.value().executables(), Map.of()));
+        Pinning.of(
+            intent,
+            requireNonNullElse(pins, Map.of()),
+            requireNonNullElse(lock.value().executables(), Map.of()));
     for (Mention mention : pinning.missing()) {
       findings
           .report(

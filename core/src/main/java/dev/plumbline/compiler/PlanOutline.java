@@ -8,6 +8,7 @@ import dev.plumbline.config.ArrayTasks;
 import dev.plumbline.config.Client;
 import dev.plumbline.config.Deployment;
 import dev.plumbline.config.Invocation;
+import dev.plumbline.config.Keep;
 import dev.plumbline.config.Output;
 import dev.plumbline.config.Profile;
 import dev.plumbline.config.Retry;
@@ -69,6 +70,7 @@ public final class PlanOutline {
             plan.submission(),
             plan.selectedProfile().profile(),
             plan.retry(),
+            plan.keep(),
             plan.output() == null
                 ? Output.DEFAULT
                 : new Output(
@@ -129,6 +131,7 @@ public final class PlanOutline {
             run.submission().withDefaults(intent.jobOptions()),
             intent.profile().value(),
             run.retry(),
+            run.keep(),
             new Output(
                 intent
                     .resolve(output.root())
@@ -205,6 +208,7 @@ public final class PlanOutline {
       Submission submission,
       Profile profile,
       @Nullable Retry retry,
+      Keep keep,
       Output output) {
     Node.Mapping byAlias = Node.Mapping.EMPTY;
     for (Deployment deployment : deployments) {
@@ -221,6 +225,7 @@ public final class PlanOutline {
         .with("client", Client.SHAPE.write(client))
         .with("submission", Submission.SHAPE.write(submission))
         .with("retry", Retry.SHAPE.write(requireNonNullElse(retry, Retry.DEFAULT)))
+        .with("keep", Keep.SHAPE.write(keep))
         .with("output", Output.SHAPE.write(output))
         .with("profile", Profile.SHAPE.write(profile));
   }

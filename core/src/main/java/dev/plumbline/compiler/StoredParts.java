@@ -98,6 +98,7 @@ record StoredParts(Located<ResolvedPlan> stored, Findings findings) {
         stored.part("array_tasks", ResolvedPlan::arrayTasks),
         stored.part("submission", ResolvedPlan::submission),
         plan.retry(),
+        stored.part("keep", ResolvedPlan::keep),
         output == null
             ? null
             : new Located<>(
@@ -319,6 +320,14 @@ record StoredParts(Located<ResolvedPlan> stored, Findings findings) {
         Code.PLAN_SHARDS,
         stored.at("reuse", "parts"),
         "the reused records overlap, or are not all records of this run");
+    require(
+        reuse.keeping().targets().size()
+                == (plan.keep().rows() == null ? 0 : plan.arrayTasks().count())
+            && reuse.keeping().targets().stream().mapToLong(Long::longValue).sum()
+                == requireNonNullElse(plan.keep().rows(), 0L),
+        Code.PLAN_SHARDS,
+        stored.at("reuse", "keeping"),
+        "the shards' targets do not add up to `keep.rows`");
     require(
         plan.deployments().stream().noneMatch(each -> reuse.isIdle(each.authored().modelAlias()))
             && reuse.neededAliases().stream().noneMatch(reuse::isIdle),

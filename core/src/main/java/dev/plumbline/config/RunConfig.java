@@ -18,6 +18,7 @@ public record RunConfig(
     ArrayTasks arrayTasks,
     Submission submission,
     @Nullable Retry retry,
+    Keep keep,
     @Nullable Output output,
     @Nullable List<String> notSecret,
     @Nullable List<String> allow) {
@@ -49,6 +50,9 @@ public record RunConfig(
             .doc("The Slurm options of each job. They override the profile's `scheduler`.")
             .orEmpty(),
         f.key("retry", Retry.SHAPE, RunConfig::retry).doc("Automatic retries.").orOmit(),
+        f.key("keep", Keep.SHAPE, RunConfig::keep)
+            .doc("Which records become rows. Absent means all.")
+            .omitIf(Keep.ALL),
         f.key("output", Output.SHAPE, RunConfig::output).doc("The merged dataset.").orOmit(),
         f.key("not_secret", Shapes.list(Format.TEXT), RunConfig::notSecret)
             .doc("Names and texts that only look like secrets.")

@@ -22,6 +22,7 @@ public record RunFolder(AbsolutePath root) {
 
   public static final String WORK = "work";
   public static final String JOURNAL = "journal";
+  public static final String MERGES = "collections";
   public static final String LOGS = "logs";
   public static final String JOB_SCRIPT = "job.sh";
   public static final String WATCHER_SCRIPT = "watcher.sh";

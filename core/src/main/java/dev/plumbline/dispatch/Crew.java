@@ -2,12 +2,12 @@ package dev.plumbline.dispatch;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.ArrayDeque;
+import dev.plumbline.contracts.Ranges;
+import dev.plumbline.contracts.RecordRange;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Queue;
 import java.util.Set;
 import java.util.TreeMap;
 
@@ -22,7 +22,10 @@ final class Crew {
   static final class Member {
     final int id;
     final Set<Long> open = new HashSet<>();
-    final Queue<Long> unsaved = new ArrayDeque<>();
+
+    /** Rows, and records that are filtered. */
+    final Set<Long> unsaved = new HashSet<>();
+
     private final long savesBeforeStart;
     boolean isReady;
     boolean isToldToSave;
@@ -59,12 +62,9 @@ final class Crew {
     return orders;
   }
 
-  /** A worker saves its rows in the order in which it has made them. */
-  void saved(int id, long rows) {
+  void saved(int id, List<RecordRange> records) {
     Member worker = get(id);
-    for (long row = 0; row < rows; row++) {
-      worker.unsaved.remove();
-    }
+    Ranges.records(records).forEach(worker.unsaved::remove);
     worker.isToldToSave = false;
     saves++;
   }

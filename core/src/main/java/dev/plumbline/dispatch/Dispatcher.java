@@ -1,12 +1,19 @@
 package dev.plumbline.dispatch;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.plumbline.contracts.Ranges;
+import dev.plumbline.contracts.RecordRange;
+import dev.plumbline.contracts.RecordSet;
 import dev.plumbline.contracts.Reject;
 import dev.plumbline.journal.Account;
 import dev.plumbline.journal.Exhausted;
 import dev.plumbline.journal.Failure;
+import dev.plumbline.keep.Yield;
 import dev.plumbline.pace.Governor;
 import dev.plumbline.plan.RejectAllowance;
 import dev.plumbline.text.Words;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -24,9 +31,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Decides what a shard's workers do. The same events at the same times give the same orders.
  *
- * <p>Each record is in exactly one state: in the backlog, open at one worker, made, or exhausted
- * (out of tries). An exhausted record becomes a reject only at the end, because it may still get
- * more tries.
+ * <p>Each record is in exactly one state: in the backlog, open at one worker, made, filtered, or
+ * exhausted (out of tries). An exhausted record becomes a reject only at the end, because it may
+ * still get more tries.
  */
 public final class Dispatcher {
   private static final long OUTAGE_TIMEOUT_MILLIS = 120_000;
@@ -47,7 +54,11 @@ public final class Dispatcher {
   private final NavigableMap<Long, Tries> exhausted = new TreeMap<>();
   private final Queue<Paused> paused = new PriorityQueue<>(Comparator.comparingLong(Paused::until));
   private final Map<String, Account.Remade> remade = new TreeMap<>();
-  private final Backlog backlog = new Backlog();
+  private final RecordSet backlog = new RecordSet();
+
+  /** Null without {@code keep}, and until the survey. */
+  private @Nullable Keeper keeper;
+
   private Event.Capacity capacity = new Event.Capacity(0, 1);
   private boolean takesBatches;
   private boolean isDivisible;
@@ -57,6 +68,7 @@ public final class Dispatcher {
   private @Nullable Long passedRecord;
   private long exhaustedByCuts;
   private long made;
+  private long filtered;
   private @Nullable String outage;
 
   private record Paused(long until, Order.Retry retry) {}
@@ -75,19 +87,34 @@ public final class Dispatcher {
       case Event.Surveyed survey -> start(survey);
       case Event.Ready(int worker) -> crew.get(worker).isReady = true;
       case Event.Made(int worker, List<Long> records) ->
-          records.forEach(record -> made(crew.get(worker), record));
-      case Event.Saved(int worker, long rows) -> crew.saved(worker, rows);
+          records.forEach(record -> made(crew.get(worker), record, orders));
+      case Event.Saved saved -> saved(saved);
+      case Event.Judged(int worker, Verdict verdict) -> {
+        requireOpen(crew.get(worker), verdict.record());
+        steer(requireNonNull(keeper).steering().on(worker, verdict).stream().toList(), orders);
+      }
       case Event.ColumnsSaved saved -> {
-        crew.saved(saved.worker(), 0);
+        crew.saved(saved.worker(), List.of());
         turns.saved(saved);
       }
-      case Event.Failed(int worker, RecordFailure failure) ->
-          failed(crew.get(worker), failure, now).ifPresent(orders::add);
+      case Event.Failed(int worker, RecordFailure failure) -> {
+        failed(crew.get(worker), failure, now).ifPresent(orders::add);
+        if (!crew.get(worker).open.contains(failure.record())) {
+          close(failure.record(), orders);
+        }
+      }
       case Event.WorkerLost(int worker, String reason) ->
-          lost(crew.get(worker), reason).ifPresent(orders::add);
+          lost(crew.get(worker), reason, orders).ifPresent(orders::add);
     }
     if (isOver) {
       return orders;
+    }
+    if (keeper != null) {
+      for (long record : keeper.ledger().takeReopened()) {
+        keeper.steering().neverStop(record);
+        putBack(record);
+      }
+      keeper.hopeless().ifPresent(why -> earlyStop.stop(Failure.of(Failure.Cause.YIELD, why)));
     }
     orders.addAll(crew.fill(isDivisible ? capacity.workers() : 1));
     List<Crew.Member> ready = crew.ready();
@@ -95,10 +122,10 @@ public final class Dispatcher {
       while (!paused.isEmpty() && paused.element().until <= now) {
         orders.add(paused.remove().retry);
       }
-      if (crew.open() == 0 && backlog.isEmpty()) {
+      if (crew.open() == 0 && next(1).isEmpty()) {
         waits.takeCrowdedOut().stream()
             .filter(record -> exhausted.remove(record) != null)
-            .forEach(backlog::add);
+            .forEach(this::putBack);
       }
       sample(ready.getFirst()).ifPresent(orders::add);
       ready.forEach(
@@ -115,7 +142,19 @@ public final class Dispatcher {
   }
 
   public Governor.Records records() {
-    return new Governor.Records(made, crew.open(), backlog.size(), isDivisible, takesBatches);
+    long unstarted = keeper == null ? backlog.size() : keeper.unstarted(backlog, crew.open());
+    return new Governor.Records(made + filtered, crew.open(), unstarted, isDivisible, takesBatches);
+  }
+
+  /** The shard's saved records that each rule has removed. */
+  public Map<String, Long> filteredByRule() {
+    return keeper == null ? Map.of() : keeper.ledger().filteredCounts();
+  }
+
+  /** How many of the saved rows are duplicates. */
+  public long duplicateRows() {
+    Yield distinct = keeper == null ? Yield.NONE : keeper.ledger().distinct();
+    return distinct.judged() - distinct.passed();
   }
 
   /** The failed tries that were retried, grouped by column and cause. */
@@ -150,17 +189,56 @@ public final class Dispatcher {
     survey.missing().forEach(backlog::add);
     takesBatches = survey.takesBatches();
     isDivisible = survey.isDivisible();
-    passedRecord =
-        backlog.size() == workload.records().length()
-            ? null
-            : backlog.firstAbsentFrom(workload.records().startIndex());
+    List<RecordRange> rows =
+        Ranges.minus(
+            List.of(workload.records()),
+            Ranges.unionOf(Stream.of(survey.missing(), survey.filtered().records())));
+    passedRecord = rows.isEmpty() ? null : rows.getFirst().startIndex();
+    keeper = workload.keeping().keep().keepsAll() ? null : new Keeper(workload, survey, rows);
     workload.accepted().forEach(reject -> backlog.remove(reject.record()));
   }
 
-  private Optional<Order> lost(Crew.Member worker, String reason) {
-    worker.open.forEach(backlog::add);
-    worker.unsaved.forEach(backlog::add);
-    made -= worker.unsaved.size();
+  private void putBack(long record) {
+    backlog.add(record);
+    if (keeper != null) {
+      keeper.returned(record);
+    }
+  }
+
+  private void saved(Event.Saved saved) {
+    crew.saved(saved.worker(), saved.records());
+    if (keeper != null) {
+      Ledger ledger = keeper.ledger();
+      Ranges.records(saved.records()).forEach(record -> ledger.saved(record, saved.rule()));
+    }
+  }
+
+  /** A record that is filtered is over, and so those that waited for it are steered too. */
+  private void steer(List<Order.Steer> steps, List<Order> orders) {
+    Queue<Order.Steer> left = new ArrayDeque<>(steps);
+    for (Order.Steer step; (step = left.poll()) != null; ) {
+      orders.add(step);
+      if (step.step() == Order.Step.FILTER) {
+        filtered++;
+        end(crew.get(step.worker()), step.record());
+        left.addAll(requireNonNull(keeper).steering().close(step.record()));
+      }
+    }
+  }
+
+  private void close(long record, List<Order> orders) {
+    if (keeper != null) {
+      steer(keeper.steering().close(record), orders);
+    }
+  }
+
+  private Optional<Order> lost(Crew.Member worker, String reason, List<Order> orders) {
+    Stream.concat(worker.open.stream(), worker.unsaved.stream()).forEach(this::putBack);
+    if (keeper != null) {
+      keeper.steering().abandon(worker.open);
+      worker.open.forEach(record -> close(record, orders));
+    }
+    made = Math.max(0, made - worker.unsaved.size());
     earlyStop.dropSample();
     paused.removeIf(each -> each.retry.worker() == worker.id);
     boolean isReplaced = crew.remove(worker);
@@ -171,12 +249,21 @@ public final class Dispatcher {
     return Optional.of(new Order.Abort(Failure.Cause.WORKER, reason));
   }
 
-  private void made(Crew.Member worker, long record) {
+  private void made(Crew.Member worker, long record, List<Order> orders) {
     requireOpen(worker, record);
-    worker.open.remove(record);
-    worker.unsaved.add(record);
     passedRecord = record;
     made++;
+    end(worker, record);
+    if (keeper != null) {
+      keeper.ledger().made(record);
+    }
+    close(record, orders);
+  }
+
+  /** The record is a row or filtered. */
+  private void end(Crew.Member worker, long record) {
+    worker.open.remove(record);
+    worker.unsaved.add(record);
     outage = null;
     earlyStop.dropSample();
     waits.forget(record);
@@ -186,7 +273,7 @@ public final class Dispatcher {
         if (!hasStoppedEarly() && !limits.areUsedUp(each)) {
           long again = each.last().record();
           tries.put(again, exhausted.remove(again));
-          backlog.add(again);
+          putBack(again);
           countRemake(each.last());
         }
       }
@@ -201,7 +288,7 @@ public final class Dispatcher {
     }
     if (hasStoppedEarly()) {
       worker.open.remove(record);
-      backlog.add(record);
+      putBack(record);
       return Optional.of(new Order.Drop(worker.id, record));
     }
     if (failure.cause() == RecordFailure.Cause.BUSY) {
@@ -265,6 +352,9 @@ public final class Dispatcher {
     worker.open.remove(record);
     tries.remove(record);
     exhausted.put(record, all);
+    if (keeper != null) {
+      keeper.ledger().failed(record);
+    }
     if (all.isCut()) {
       exhaustedByCuts++;
       earlyStop.dropSample();
@@ -283,7 +373,11 @@ public final class Dispatcher {
 
   private Optional<Order> sample(Crew.Member worker) {
     long size =
-        passedRecord != null || turns.passed() > 0 || takesBatches || hasStoppedEarly()
+        passedRecord != null
+                || filtered > 0
+                || turns.passed() > 0
+                || takesBatches
+                || hasStoppedEarly()
             ? 0
             : earlyStop.sampleSize(exhausted.size() - exhaustedByCuts);
     if (size == 0 || backlog.size() <= size) {
@@ -317,12 +411,59 @@ public final class Dispatcher {
         return;
       }
       List<Long> records =
-          takesBatches
-              ? backlog.take(size, (backlog.first() / size + 1) * size)
-              : backlog.take(room, Long.MAX_VALUE);
-      worker.open.addAll(records);
+          takesBatches ? takeBatch(worker, size) : take(worker, room, Long.MAX_VALUE);
+      if (records.isEmpty()) {
+        return;
+      }
       orders.add(new Order.Make(worker.id, records));
     }
+  }
+
+  /**
+   * A batch is smaller than it could be only if a target needs no more, and nothing else is open.
+   */
+  private List<Long> takeBatch(Crew.Member worker, long size) {
+    RecordRange first = next(size).orElse(null);
+    if (first == null) {
+      return List.of();
+    }
+    long end = (first.startIndex() / size + 1) * size;
+    boolean isCutShort =
+        first.endIndexExclusive() < end && backlog.contains(first.endIndexExclusive());
+    return isCutShort && crew.open() > 0 ? List.of() : take(worker, size, end);
+  }
+
+  /**
+   * Gives the worker the next records: at most {@code limit}, ascending, and all below {@code end}.
+   */
+  private List<Long> take(Crew.Member worker, long limit, long end) {
+    List<Long> taken = new ArrayList<>();
+    while (taken.size() < limit) {
+      RecordRange run = next(limit - taken.size()).orElse(null);
+      if (run == null
+          || run.startIndex() >= end
+          || (!taken.isEmpty() && run.startIndex() < taken.getLast())) {
+        break;
+      }
+      for (long record = run.startIndex();
+          record < Math.min(end, run.endIndexExclusive());
+          record++) {
+        backlog.remove(record);
+        worker.open.add(record);
+        taken.add(record);
+      }
+    }
+    return taken;
+  }
+
+  /** The next records of the backlog that should be begun. They follow each other. */
+  private Optional<RecordRange> next(long most) {
+    return keeper != null
+        ? keeper.next(backlog, crew.open(), most)
+        : backlog
+            .firstIn(workload.records())
+            .map(run ->
+                new RecordRange(run.startIndex(), run.startIndex() + Math.min(most, run.length())));
   }
 
   /** The shard is finished only once every row is on disk, because a worker may still die. */
@@ -343,20 +484,40 @@ public final class Dispatcher {
   private Order finish(int worker) {
     isOver = true;
     finisher = worker;
-    Optional<String> stop = earlyStop.reason().filter(_ -> !backlog.isEmpty());
+    boolean isEnough = keeper != null && keeper.hasReachedTarget();
+    Order.Outcome outcome = keeper == null ? Order.Outcome.NONE : keeper.ledger().outcome(isEnough);
+    exhausted.keySet().removeIf(record -> Ranges.contains(outcome.notNeeded(), record));
+    List<RecordRange> untried = Ranges.minus(backlog.ranges(), outcome.notNeeded());
     List<Reject> rejects =
         Stream.concat(workload.accepted().stream(), exhausted.values().stream().map(Tries::reject))
+            .filter(reject -> !Ranges.contains(outcome.notNeeded(), reject.record()))
             .sorted(Comparator.comparingLong(Reject::record))
             .toList();
-    rejects.forEach(reject -> backlog.add(reject.record()));
-    return stop.isEmpty() && exhausted.size() <= allowedRejects()
-        ? new Order.Finish(worker, backlog.ranges(), rejects, null)
-        : new Order.Finish(
-            worker,
-            backlog.ranges(),
-            List.of(),
-            Shortfall.of(
-                exhausted.values(), workload.allowance().any(), stop, passedRecord != null));
+    List<RecordRange> missing = Ranges.unionOf(Stream.of(untried, Ranges.of(rejects)));
+    if (untried.isEmpty() && exhausted.size() <= allowedRejects()) {
+      return new Order.Finish(worker, missing, rejects, outcome, null);
+    }
+    Optional<Failure> stop =
+        untried.isEmpty()
+            ? Optional.empty()
+            : earlyStop
+                .reason()
+                .or(() ->
+                    Optional.of(
+                        Failure.of(
+                            Failure.Cause.YIELD,
+                            "the reused records have given too few rows, and this run starts no model")));
+    Failure shortfall =
+        stop.filter(why -> why.cause() == Failure.Cause.YIELD)
+            .orElseGet(() ->
+                Failure.of(
+                    Failure.Cause.ROWS,
+                    Shortfall.of(
+                        exhausted.values(),
+                        workload.allowance().any(),
+                        stop.map(Failure::message),
+                        passedRecord != null)));
+    return new Order.Finish(worker, missing, List.of(), outcome, shortfall);
   }
 
   private static void requireOpen(Crew.Member worker, long record) {

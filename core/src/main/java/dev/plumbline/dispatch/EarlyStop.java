@@ -1,6 +1,7 @@
 package dev.plumbline.dispatch;
 
 import dev.plumbline.config.EngineSettings;
+import dev.plumbline.journal.Failure;
 import dev.plumbline.text.Words;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -33,13 +34,13 @@ final class EarlyStop {
   private final Workload workload;
   private final Map<String, Set<Long>> cutByColumn = new HashMap<>();
   private @Nullable Set<Long> openSample;
-  private @Nullable String reason;
+  private @Nullable Failure reason;
 
   EarlyStop(Workload workload) {
     this.workload = workload;
   }
 
-  Optional<String> reason() {
+  Optional<Failure> reason() {
     return Optional.ofNullable(reason);
   }
 
@@ -109,6 +110,10 @@ final class EarlyStop {
   }
 
   private void stop(String why) {
+    stop(Failure.of(Failure.Cause.ROWS, why));
+  }
+
+  void stop(Failure why) {
     reason = reason == null ? why : reason;
   }
 }

@@ -19,21 +19,19 @@ final class Turns {
   private final Set<String> passedColumns = new HashSet<>();
   private final Map<String, Failing> failing = new HashMap<>();
   private final Map<List<String>, Long> recordsByColumns = new HashMap<>();
-  private long passed;
 
   private record Failing(long since, Set<Long> records) {}
 
   void saved(Event.ColumnsSaved saved) {
     if (!saved.columns().isEmpty()) {
       passedColumns.addAll(saved.columns());
-      passed =
-          Math.max(passed, recordsByColumns.merge(saved.columns(), saved.records(), Long::sum));
+      recordsByColumns.merge(saved.columns(), saved.records(), Long::sum);
     }
   }
 
   /** About how many records have got past their first model. */
   long passed() {
-    return passed;
+    return recordsByColumns.values().stream().mapToLong(Long::longValue).max().orElse(0);
   }
 
   /**

@@ -3,6 +3,7 @@ package dev.plumbline.history;
 import static java.util.Objects.requireNonNull;
 
 import dev.plumbline.journal.Account;
+import dev.plumbline.journal.Progress;
 import dev.plumbline.journal.Usage;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.servers.ServerKind;
@@ -20,6 +21,8 @@ import java.util.stream.Stream;
 public final class RunWarnings {
   /** A small number of repeated answers or regenerated rows is normal. */
   private static final double NOTABLE_SHARE = 0.1;
+
+  private static final int NOTABLE_FILTERED = 100;
 
   private RunWarnings() {}
 
@@ -56,7 +59,21 @@ public final class RunWarnings {
             .flatMap(attempt -> Stream.ofNullable(attempt.progress()))
             .mapToLong(progress -> progress.rows() - progress.kept())
             .sum();
-    boolean areMany = totals.remadeRows() > 1 && totals.remadeRows() >= NOTABLE_SHARE * rows;
+    long filtered =
+        history.attemptHistories().stream()
+            .flatMap(attempt -> Stream.ofNullable(attempt.progress()))
+            .mapToLong(Progress::filteredRecords)
+            .sum();
+    if (filtered >= NOTABLE_FILTERED
+        && history.attemptHistories().stream()
+            .allMatch(attempt -> attempt.progress() == null || attempt.progress().rows() == 0)) {
+      warnings.add(
+          new Warning(
+              "yield",
+              "no record has passed the rules of `keep`; `plumb rows --filtered` shows why"));
+    }
+    boolean areMany =
+        totals.remadeRows() > 1 && totals.remadeRows() >= NOTABLE_SHARE * (rows + filtered);
     for (Account.Remade each : totals.remade()) {
       // Timeouts always bias the dataset toward short answers, even if they are rare.
       boolean isTimeout = each.cause().equals("timeout");

@@ -137,6 +137,12 @@ final class Commit {
         manifest.rejectedRecords(),
         "the client result",
         requireNonNullElse(result.value().rejectedRecords(), 0L));
+    record.equal(
+        Code.ACTUAL_COUNT,
+        "left_out",
+        manifest.leftOutRecords(),
+        "the client result",
+        result.value().leftOutRecords());
     dataset(record, manifest.datasetPath());
     record.hashes(
         Code.PROVENANCE,

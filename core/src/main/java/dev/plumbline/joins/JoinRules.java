@@ -1,6 +1,7 @@
 package dev.plumbline.joins;
 
 import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.contracts.Reject;
 import dev.plumbline.contracts.RunId;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.plan.PlannedShard;
@@ -13,8 +14,10 @@ import dev.plumbline.state.ClientResult;
 import dev.plumbline.state.DataFile;
 import dev.plumbline.state.Disagreements;
 import dev.plumbline.state.FileFacts;
+import dev.plumbline.state.LeftOut;
 import dev.plumbline.state.Recorded;
 import dev.plumbline.state.RejectManifest;
+import dev.plumbline.state.RowSelection;
 import dev.plumbline.state.RunManifest;
 import dev.plumbline.state.ShardManifest;
 import dev.plumbline.state.ShardWinner;
@@ -60,6 +63,21 @@ public record JoinRules(StoredPlan plan, Disagreements found) {
   public void rejects(
       Recorded<CandidateOutputManifest> candidate, @Nullable Recorded<RejectManifest> list) {
     RejectRules.check(plan, candidate, list, found);
+  }
+
+  public void leftOut(
+      Recorded<CandidateOutputManifest> candidate,
+      @Nullable Recorded<LeftOut> list,
+      List<Reject> rejects) {
+    KeepRules.shard(plan, candidate, list, rejects, found);
+  }
+
+  public void filteredValues(Recorded<LeftOut> list, AttachmentList attachments) {
+    KeepRules.values(list, attachments, found);
+  }
+
+  public void selection(List<ShardAccount> winners, Recorded<RowSelection> selection) {
+    KeepRules.selection(plan, winners, selection, found);
   }
 
   public void claim(Recorded<AttemptManifest> attempt, Recorded<ShardWinner> winner) {

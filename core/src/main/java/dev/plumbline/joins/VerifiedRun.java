@@ -8,7 +8,7 @@ import dev.plumbline.state.Disagreements;
 import dev.plumbline.text.Words;
 import java.util.List;
 
-/** Proof that every shard of a run has a valid winner. Merging requires this proof. */
+/** Proof that every shard of a run has a valid winner. */
 public final class VerifiedRun {
   private final StoredPlan plan;
   private final List<VerifiedWinner> winners;

@@ -1,6 +1,7 @@
 package dev.plumbline.joins;
 
 import dev.plumbline.contracts.ArtifactReference;
+import dev.plumbline.contracts.Ranges;
 import dev.plumbline.contracts.Reject;
 import dev.plumbline.contracts.Sha256;
 import dev.plumbline.contracts.ShardId;
@@ -8,8 +9,10 @@ import dev.plumbline.plan.StoredPlan;
 import dev.plumbline.state.AttachmentList;
 import dev.plumbline.state.AttemptManifest;
 import dev.plumbline.state.CandidateOutputManifest;
+import dev.plumbline.state.LeftOut;
 import dev.plumbline.state.Recorded;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Proof that a shard's winner is valid. Publishing requires this proof, not just the record. */
 public final class VerifiedWinner {
@@ -46,11 +49,21 @@ public final class VerifiedWinner {
 
   /** The shard's rejected records, in order. */
   public List<Reject> rejects() {
-    return chain.rejects() == null ? List.of() : chain.rejects().value().rejects();
+    return chain.rejected();
   }
 
   public AttachmentList attachments() {
-    return chain.attachments() == null ? AttachmentList.NONE : chain.attachments().value();
+    return chain.attached();
+  }
+
+  /** Null unless the plan has {@code keep}. */
+  public @Nullable LeftOut leftOut() {
+    return chain.leftOut() == null ? null : chain.leftOut().value();
+  }
+
+  public ShardAccount account() {
+    return ShardAccount.of(
+        plan.plan().shard(shardId()).orElseThrow(), Ranges.of(rejects()), leftOut());
   }
 
   Sha256 planDigest() {

@@ -75,6 +75,9 @@ public final class WinnerJoin {
     }
     DataRules.candidate(chain.candidate().value(), files, found);
     DataRules.attachments(chain.candidate(), chain.attachments(), files, found);
+    if (chain.leftOut() != null) {
+      KeepRules.values(chain.leftOut(), chain.attached(), found);
+    }
     return found.result(() -> new VerifiedWinner(plan, chain));
   }
 
@@ -84,6 +87,7 @@ public final class WinnerJoin {
     commit.check(found);
     commit.checkWon(chain.winner(), found);
     RejectRules.check(plan, chain.candidate(), chain.rejects(), found);
+    KeepRules.shard(plan, chain.candidate(), chain.leftOut(), chain.rejected(), found);
     claim(plan, chain.attempt(), chain.winner(), found);
     return shard;
   }

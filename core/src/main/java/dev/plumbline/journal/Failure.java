@@ -31,6 +31,8 @@ public record Failure(
     PIN_CHANGED(Ending.FAILED),
     SERVER_START(Ending.FAILED),
     ROWS(Ending.FAILED),
+    /** Too few records pass the rules for the budget to give {@code keep.rows}. */
+    YIELD(Ending.FAILED),
     /**
      * A model, tool or validator has refused everything from the start, or its quota is used up.
      */
@@ -68,7 +70,7 @@ public record Failure(
     /** Whether another attempt would fail the same way. */
     public boolean wouldFailAgain() {
       return switch (this) {
-        case SETUP, PIN_CHANGED, SERVER_START, ROWS, SERVICE, SKIPPED, DAMAGED -> true;
+        case SETUP, PIN_CHANGED, SERVER_START, ROWS, YIELD, SERVICE, SKIPPED, DAMAGED -> true;
         case SERVER_DIED,
             WORKER,
             KILLED,

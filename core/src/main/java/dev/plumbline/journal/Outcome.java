@@ -1,11 +1,13 @@
 package dev.plumbline.journal;
 
+import dev.plumbline.contracts.Tally;
 import dev.plumbline.contracts.Timestamp;
 import dev.plumbline.shape.Fields;
 import dev.plumbline.shape.Format;
 import dev.plumbline.shape.Shape;
 import dev.plumbline.shape.Shapes;
 import dev.plumbline.state.RecordFormat;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,15 +15,39 @@ import org.jspecify.annotations.Nullable;
  * file decides the outcome, and all other processes accept it.
  *
  * @param job the id of the job array that a submission created
+ * @param tally what a merge has found, if the plan has {@code keep}
  */
-public record Outcome(Kind kind, Timestamp at, @Nullable Long job, @Nullable String reason) {
+public record Outcome(
+    Kind kind,
+    Timestamp at,
+    @Nullable Long job,
+    @Nullable String reason,
+    @Nullable Tally tally,
+    List<TopUp> topUps) {
+  /** The shard gets another attempt after this one, to make {@code rows} rows in all. */
+  public record TopUp(Decision.AttemptRef after, long rows) {
+    private static final Shape<TopUp> SHAPE =
+        Shapes.object(f ->
+            new TopUp(
+                f.key("after", Decision.AttemptRef.SHAPE, TopUp::after).required(),
+                f.key("rows", Shapes.LONG_COUNT, TopUp::rows).required()));
+  }
+
+  public Outcome(Kind kind, Timestamp at, @Nullable Long job, @Nullable String reason) {
+    this(kind, at, job, reason, null, List.of());
+  }
+
   /** The kinds of outcome. */
   public enum Kind {
     DONE,
     /** The entry had no effect, and the same decision may be made again. */
     ABANDONED,
     /** The action failed in a way that a retry would not fix. */
-    REFUSED
+    REFUSED,
+    /**
+     * A merge has found fewer rows than {@code keep.rows}. Without a top-up, the run has failed.
+     */
+    SHORT
   }
 
   private static final Shape<Kind> KIND = Shapes.choice(Kind.values());
@@ -33,6 +59,8 @@ public record Outcome(Kind kind, Timestamp at, @Nullable Long job, @Nullable Str
         f.key("kind", KIND, Outcome::kind).required(),
         f.key("at", Timestamp.SHAPE, Outcome::at).required(),
         f.key("job", Shapes.LONG_COUNT, Outcome::job).orNull(),
-        f.key("reason", Format.STRING, Outcome::reason).orNull());
+        f.key("reason", Format.STRING, Outcome::reason).orNull(),
+        f.key("records", Tally.SHAPE, Outcome::tally).orOmit(),
+        f.key("top_ups", Shapes.list(TopUp.SHAPE), Outcome::topUps).omitIf(List.of()));
   }
 }

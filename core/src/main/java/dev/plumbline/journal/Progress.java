@@ -1,9 +1,11 @@
 package dev.plumbline.journal;
 
+import dev.plumbline.contracts.Tally;
 import dev.plumbline.contracts.Timestamp;
 import dev.plumbline.shape.Fields;
 import dev.plumbline.shape.Shapes;
 import dev.plumbline.state.RecordFormat;
+import java.util.Map;
 
 /**
  * {@code progress.json}: an attempt's progress since it started to generate.
@@ -14,6 +16,7 @@ import dev.plumbline.state.RecordFormat;
  *     time left
  * @param hasNewColumns whether it has saved columns of unfinished records that no earlier attempt
  *     had
+ * @param filtered the shard's records that each rule has removed, in this attempt or before
  */
 public record Progress(
     Timestamp startedAt,
@@ -22,9 +25,14 @@ public record Progress(
     long rows,
     long tokens,
     boolean isStalled,
-    boolean hasNewColumns) {
+    boolean hasNewColumns,
+    Map<String, Long> filtered) {
   public static final RecordFormat<Progress> FORMAT =
       RecordFormat.of("progress", Progress::declare);
+
+  public long filteredRecords() {
+    return new Tally(rows, filtered, 0).filteredRecords();
+  }
 
   public boolean hasAdvanced() {
     return rows > kept;
@@ -54,6 +62,7 @@ public record Progress(
         f.key("rows", Shapes.LONG_INDEX, Progress::rows).required(),
         f.key("tokens", Shapes.LONG_INDEX, Progress::tokens).required(),
         f.key("stalled", Shapes.BOOLEAN, Progress::isStalled).omitIf(false),
-        f.key("new_columns", Shapes.BOOLEAN, Progress::hasNewColumns).omitIf(false));
+        f.key("new_columns", Shapes.BOOLEAN, Progress::hasNewColumns).omitIf(false),
+        f.key("filtered", Shapes.COUNTS_BY_NAME, Progress::filtered).omitIf(Map.of()));
   }
 }

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.plumbline.config.Deployment;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.ArtifactReference;
+import dev.plumbline.contracts.Ranges;
 import dev.plumbline.contracts.RecordRange;
 import dev.plumbline.document.Node;
 import dev.plumbline.lock.HostedProvider;
@@ -20,6 +21,7 @@ import dev.plumbline.saved.WorkFolder;
 import dev.plumbline.shape.Place;
 import dev.plumbline.wire.BuilderText;
 import dev.plumbline.wire.Preparation;
+import dev.plumbline.wire.Rules;
 import dev.plumbline.wire.SeedFile;
 import dev.plumbline.wire.ShardOrder;
 import java.util.ArrayList;
@@ -81,9 +83,10 @@ public record WorkerMessages(ResolvedPlan plan, Builder builder) {
             seed.copy,
             plan.workspace().convertedSeeds(plan.runtimeBundle().sha256()),
             reuse == null ? plan.runId() : reuse.shuffleId(),
+            plan.spreadsSeed(),
             plan.invocation().authored().seedRowUses(),
             folder.seedRows()),
-        reused(reuse == null ? List.of() : reuse.partsIn(records)),
+        reused(reuse == null ? List.of() : reuse.partsIn(records), records),
         providers(ports),
         leadsOfDeployedAliases(),
         new ResolvedArguments(plan).tools(),
@@ -92,6 +95,7 @@ public record WorkerMessages(ResolvedPlan plan, Builder builder) {
         plan.invocation().authored().cutAnswers(),
         plan.keepsReasoning(),
         plan.hasPools(),
+        Rules.of(plan),
         listsAnswers);
   }
 
@@ -102,9 +106,13 @@ public record WorkerMessages(ResolvedPlan plan, Builder builder) {
     return leads;
   }
 
-  private ShardOrder.Reused reused(List<Reuse.Part> parts) {
+  private ShardOrder.Reused reused(List<Reuse.Part> parts, RecordRange records) {
     return new ShardOrder.Reused(
-        parts.stream().map(part -> Segment.of(part, plan.folder(), builder)).toList(),
+        parts.stream()
+            .map(part ->
+                Segment.of(part, plan.folder(), builder)
+                    .withRecords(Ranges.within(part.records(), records)))
+            .toList(),
         attachments(parts, AttachmentKind.IMAGE),
         attachments(parts, AttachmentKind.LOOSE));
   }

@@ -1,9 +1,11 @@
 package dev.plumbline.plan;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.plumbline.config.ArrayTasks;
 import dev.plumbline.config.Deployment;
+import dev.plumbline.config.Keep;
 import dev.plumbline.config.Mount;
 import dev.plumbline.config.Output;
 import dev.plumbline.config.Retry;
@@ -11,6 +13,7 @@ import dev.plumbline.config.SchedulerSettings;
 import dev.plumbline.config.Submission;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.ArtifactReference;
+import dev.plumbline.contracts.Ranges;
 import dev.plumbline.contracts.RecordRange;
 import dev.plumbline.contracts.ResumeMode;
 import dev.plumbline.contracts.RunFolder;
@@ -31,6 +34,7 @@ import java.math.BigInteger;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -59,6 +63,7 @@ public record ResolvedPlan(
     List<Deployment> externalDeployments,
     List<PlannedShard> shards,
     @Nullable Retry retry,
+    Keep keep,
     @Nullable ResolvedOutput output,
     @Nullable List<HostedProvider> hostedModelProviders,
     @Nullable Map<String, Pin> pins,
@@ -107,6 +112,61 @@ public record ResolvedPlan(
     return reuse == null || reuse.accepted().isEmpty()
         ? authored
         : new RejectAllowance(reuse.acceptedIn(records).size(), 0);
+  }
+
+  /** All the run's records. */
+  public RecordRange records() {
+    return new RecordRange(0, invocation.authored().numRecords());
+  }
+
+  /** Whether the dataset has a set number of rows, so that not every record may be needed. */
+  public boolean hasTarget() {
+    return keep.rows() != null;
+  }
+
+  /** The shard's part of {@code keep.rows}, until a top-up raises it. */
+  public OptionalLong targetOf(PlannedShard shard) {
+    if (!hasTarget()) {
+      return OptionalLong.empty();
+    }
+    RecordRange range = shard.recordRange();
+    return OptionalLong.of(
+        reuse == null
+            ? Portions.between(
+                range.startIndex(),
+                range.endIndexExclusive(),
+                records().length(),
+                requireNonNull(keep.rows()))
+            : reuse.keeping().targets().get(shard.shardIndex()));
+  }
+
+  /**
+   * These records, in the order in which they count for {@code keep}. That is by number, but with a
+   * target those that are already paid for come first.
+   */
+  public List<RecordRange> inOrder(RecordRange range) {
+    List<RecordRange> first = hasTarget() && reuse != null ? reuse.recordsIn(range) : List.of();
+    return Stream.concat(first.stream(), Ranges.minus(List.of(range), first).stream()).toList();
+  }
+
+  /** The last {@code count} of those {@code rows} that are in the range, by {@link #inOrder}. */
+  public List<RecordRange> lastOf(RecordRange range, List<RecordRange> rows, long count) {
+    List<RecordRange> ordered =
+        inOrder(range).stream().flatMap(part -> Ranges.within(rows, part).stream()).toList();
+    return Ranges.after(ordered, Math.max(0, Ranges.count(ordered) - count));
+  }
+
+  /** Where a job finds the file of this rule. */
+  public AbsolutePath pathOf(Keep.NotIn rule) {
+    return rule.path().resolve(sourceRoot).orElseThrow();
+  }
+
+  /**
+   * Whether each pass through the seed has its own shuffled order, so that any records are a fair
+   * sample.
+   */
+  public boolean spreadsSeed() {
+    return reuse == null ? hasTarget() : reuse.keeping().spreadsSeed();
   }
 
   /** Those that the jobs start, and then the external ones. */
@@ -234,6 +294,9 @@ public record ResolvedPlan(
         f.key("retry", Retry.SHAPE, ResolvedPlan::retry)
             .doc("From the run file. Absent means 3 attempts.")
             .orOmit(),
+        f.key("keep", Keep.SHAPE, ResolvedPlan::keep)
+            .doc("From the run file. Absent means that every record is kept.")
+            .omitIf(Keep.ALL),
         f.key("output", ResolvedOutput.SHAPE, ResolvedPlan::output)
             .doc("Absent means one Parquet file in the run folder's `merge-output`.")
             .orOmit(),

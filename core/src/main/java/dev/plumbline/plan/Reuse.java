@@ -2,6 +2,7 @@ package dev.plumbline.plan;
 
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.ArtifactReference;
+import dev.plumbline.contracts.Ranges;
 import dev.plumbline.contracts.RecordRange;
 import dev.plumbline.contracts.Reject;
 import dev.plumbline.contracts.RunFolder;
@@ -39,13 +40,43 @@ public record Reuse(
     List<IdleDeployment> idleDeployments,
     List<Part> parts,
     @Nullable Edit lastEdit,
-    List<Reject> accepted) {
+    List<Reject> accepted,
+    Keeping keeping) {
   /** The folder of a run that has its copies of the earlier run's files. */
   public static final String FOLDER = "reused";
 
   private static final Shape<List<String>> NAMES = Shapes.list(Format.STRING);
-  private static final Shape<List<RecordRange>> RANGES = Shapes.list(RecordRange.SHAPE);
+  private static final Shape<List<RecordRange>> RANGES = Ranges.LIST_OR_TEXT;
   static final Shape<Reuse> SHAPE = Shapes.object(Reuse::declare);
+
+  /**
+   * What the reused values mean for {@code keep}.
+   *
+   * @param spreadsSeed see {@link ResolvedPlan#spreadsSeed}
+   * @param targets each shard's part of {@code keep.rows}, which follows where the reused rows are
+   * @param reachesTarget whether the reused records are enough, so that no other is begun
+   * @param inheritsRejects whether {@code accepted} has what the earlier run was allowed to reject,
+   *     and not what its user has accepted
+   */
+  public record Keeping(
+      boolean spreadsSeed, List<Long> targets, boolean reachesTarget, boolean inheritsRejects) {
+    public static final Keeping NONE = new Keeping(false, List.of(), false, false);
+    private static final Shape<Keeping> SHAPE =
+        Shapes.object(f ->
+            new Keeping(
+                f.key("spreads_seed", Shapes.BOOLEAN, Keeping::spreadsSeed)
+                    .doc("Whether each pass through the seed has its own shuffled order.")
+                    .required(),
+                f.key("targets", Shapes.list(Shapes.LONG_INDEX), Keeping::targets)
+                    .doc("Each shard's part of `keep.rows`.")
+                    .required(),
+                f.key("reaches_target", Shapes.BOOLEAN, Keeping::reachesTarget)
+                    .doc("Whether the reused records are enough.")
+                    .required(),
+                f.key("inherits_rejects", Shapes.BOOLEAN, Keeping::inheritsRejects)
+                    .doc("Whether `accepted` has the rejects that the earlier run was allowed.")
+                    .required()));
+  }
 
   /** One of the builder's columns. {@code whyMade} is null if all its earlier values are copied. */
   public record Column(String name, boolean asksModel, @Nullable String whyMade) {
@@ -92,9 +123,14 @@ public record Reuse(
    *
    * @param isWhole whether the rows are used as they are. Otherwise {@code columns} are copied, and
    *     the other steps run
+   * @param rule the rule of this run that filters these records, so that nothing more is made
    */
   public record Part(
-      List<RecordRange> records, List<String> columns, boolean isWhole, Saved saved) {
+      List<RecordRange> records,
+      List<String> columns,
+      boolean isWhole,
+      Saved saved,
+      @Nullable String rule) {
     private static final Shape<Part> SHAPE =
         Shapes.object(f ->
             new Part(
@@ -105,21 +141,23 @@ public record Reuse(
                 f.key("is_whole", Shapes.BOOLEAN, Part::isWhole)
                     .doc("Whether the rows are used as they are.")
                     .required(),
-                f.key("saved", Saved.SHAPE, Part::saved).required()));
+                f.key("saved", Saved.SHAPE, Part::saved).required(),
+                f.key("rule", Format.WORD, Part::rule)
+                    .doc("The rule of `keep` that filters these records. Absent means none.")
+                    .orOmit()));
+
+    /** Whether nothing is left to do for its records. */
+    public boolean isSettled() {
+      return isWhole || rule != null;
+    }
 
     /** How many of its records are in the range. */
     public long countIn(RecordRange range) {
-      return records.stream()
-          .mapToLong(each ->
-              Math.max(
-                  0,
-                  Math.min(each.endIndexExclusive(), range.endIndexExclusive())
-                      - Math.max(each.startIndex(), range.startIndex())))
-          .sum();
+      return Ranges.count(Ranges.within(records, range));
     }
 
     public long count() {
-      return records.stream().mapToLong(RecordRange::length).sum();
+      return Ranges.count(records);
     }
   }
 
@@ -208,10 +246,23 @@ public record Reuse(
         .toList();
   }
 
-  /** Whether each of these records has a row that is used as it is. */
-  public boolean hasWholeRows(RecordRange range) {
-    return parts.stream().filter(Part::isWhole).mapToLong(part -> part.countIn(range)).sum()
+  /** Those that have a value or a reject from the earlier run. */
+  public List<RecordRange> recordsIn(RecordRange range) {
+    return Ranges.unionOf(
+        Stream.concat(
+            parts.stream().map(part -> Ranges.within(part.records, range)),
+            Stream.of(Ranges.of(acceptedIn(range)))));
+  }
+
+  /** Whether each of these records is filtered, or has a row that is used as it is. */
+  public boolean settles(RecordRange range) {
+    return parts.stream().filter(Part::isSettled).mapToLong(part -> part.countIn(range)).sum()
         == range.length();
+  }
+
+  /** Whether {@code plumb accept} has planned the run. */
+  public boolean isAcceptance() {
+    return !accepted.isEmpty() && !keeping.inheritsRejects;
   }
 
   public boolean isIdle(String alias) {
@@ -240,6 +291,9 @@ public record Reuse(
             .orNull(),
         f.key("accepted", Shapes.list(Reject.SHAPE), Reuse::accepted)
             .doc("The earlier run's failed records that are rejected without another try.")
-            .omitIf(List.of()));
+            .omitIf(List.of()),
+        f.key("keeping", Keeping.SHAPE, Reuse::keeping)
+            .doc("Absent unless one of the two runs has `keep`.")
+            .omitIf(Keeping.NONE));
   }
 }

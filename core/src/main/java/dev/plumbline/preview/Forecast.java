@@ -1,9 +1,14 @@
 package dev.plumbline.preview;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.plumbline.config.Deployment;
+import dev.plumbline.contracts.Filtered;
+import dev.plumbline.contracts.Ranges;
 import dev.plumbline.contracts.RecordRange;
 import dev.plumbline.contracts.Reject;
 import dev.plumbline.history.RunWarnings;
+import dev.plumbline.keep.Yield;
 import dev.plumbline.launch.PlannedWork;
 import dev.plumbline.plan.MemoryBudget;
 import dev.plumbline.plan.ResolvedPlan;
@@ -14,12 +19,21 @@ import dev.plumbline.wire.AnswerSize;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.function.ToLongFunction;
 import java.util.regex.Pattern;
 
-/** What the answers for a few records say about the whole run. */
+/**
+ * What the answers for a few records say about the whole run.
+ *
+ * @param records how many it will make, which with a target may be less than its budget
+ * @param budget the {@code num_records} that is likely to give {@code keep.rows}, if that can be
+ *     said
+ */
 public record Forecast(
     long records,
+    long rows,
+    OptionalLong budget,
     long requests,
     long promptTokens,
     long outputTokens,
@@ -32,7 +46,18 @@ public record Forecast(
 
   /** {@code tried} is the number of records that the preview has tried. */
   public static Forecast of(PlannedWork run, int tried, PreviewReply reply) {
-    long records = run.plan().invocation().authored().numRecords();
+    long most = run.plan().records().length();
+    Long target = run.plan().keep().rows();
+    Yield yield =
+        new Yield(tried - reply.rejects().size() - Ranges.count(reply.removed().records()), tried);
+    OptionalLong budget = target == null ? OptionalLong.empty() : yield.budgetFor(target);
+    long records =
+        target == null || yield.passed() == 0
+            ? most
+            : Math.min(most, Math.round((double) target * tried / yield.passed()));
+    long rows =
+        Math.min(
+            requireNonNullElse(target, most), Math.round((double) most * yield.passed() / tried));
     ToLongFunction<ToLongFunction<AnswerSize>> whole =
         amount ->
             Math.round((double) reply.answers().stream().mapToLong(amount).sum() / tried * records);
@@ -60,8 +85,21 @@ public record Forecast(
                   reply.rejects().size(),
                   Words.count(tried, "record"))));
     }
+    if (!reply.removed().equals(Filtered.NONE) && rows < requireNonNullElse(target, 1L)) {
+      warnings.add(
+          new RunWarnings.Warning(
+              "yield",
+              Words.fill(
+                  "{} of {} passed, and at that rate {} give {}; preview more records with `--rows`, and then loosen a rule or raise `num_records`",
+                  yield.passed(),
+                  Words.count(tried, "record"),
+                  Words.count(most, "record"),
+                  Words.count(rows, "row"))));
+    }
     return new Forecast(
         records,
+        rows,
+        budget,
         whole.applyAsLong(_ -> 1),
         whole.applyAsLong(AnswerSize::promptTokens),
         whole.applyAsLong(AnswerSize::outputTokens),

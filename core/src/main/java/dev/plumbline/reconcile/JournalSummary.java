@@ -8,8 +8,11 @@ import dev.plumbline.document.LazyList;
 import dev.plumbline.journal.Decision;
 import dev.plumbline.journal.Outcome;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +30,7 @@ public final class JournalSummary {
   private final int[] ordinals;
   private final int[] attemptsBeforeRetry;
   private final BitSet halted = new BitSet();
+  private final Map<Integer, Outcome.TopUp> topUps = new HashMap<>();
   private int lastCancel;
   private int lastContinue;
 
@@ -59,7 +63,14 @@ public final class JournalSummary {
           attemptsBeforeRetry[shard] = ordinals[shard];
         }
       }
-      case Decision.Merge _, Decision.Connect _ -> {}
+      case Decision.Merge _ -> {
+        for (Outcome.TopUp topUp :
+            logged.outcome() == null ? List.<Outcome.TopUp>of() : logged.outcome().topUps()) {
+          topUps.put(topUp.after().shard(), topUp);
+          attemptsBeforeRetry[topUp.after().shard()] = topUp.after().ordinal();
+        }
+      }
+      case Decision.Connect _ -> {}
     }
   }
 
@@ -80,6 +91,48 @@ public final class JournalSummary {
   /** Attempts up to this ordinal no longer count toward the shard's attempt limit. */
   public int attemptsBeforeRetry(int shard) {
     return attemptsBeforeRetry[shard];
+  }
+
+  /** The rows that a top-up has last asked of the shard. */
+  public OptionalLong raisedTarget(int shard) {
+    return topUps.containsKey(shard)
+        ? OptionalLong.of(topUps.get(shard).rows())
+        : OptionalLong.empty();
+  }
+
+  /**
+   * Whether the shard's latest attempt has made too few rows, and the next is not yet submitted.
+   */
+  boolean awaitsTopUp(int shard) {
+    return topUps.containsKey(shard) && topUps.get(shard).after().ordinal() == ordinals[shard];
+  }
+
+  /** The latest merge that has counted the records, unless a job has been submitted since. */
+  public Optional<Outcome> lastCount() {
+    return journal.reversed().stream()
+        .takeWhile(logged -> logged.job().isEmpty())
+        .flatMap(logged -> Stream.ofNullable(logged.outcome()))
+        .filter(outcome -> outcome.tally() != null)
+        .findFirst();
+  }
+
+  /** Why shards were last asked for more rows. */
+  public Optional<String> lastTopUp() {
+    return journal.reversed().stream()
+        .flatMap(logged -> Stream.ofNullable(logged.outcome()))
+        .filter(outcome -> !outcome.topUps().isEmpty())
+        .findFirst()
+        .map(Outcome::reason);
+  }
+
+  /** Why the budget cannot give {@code keep.rows}, if a merge has found that. */
+  public Optional<String> shortfall() {
+    return recent().stream()
+        .filter(logged -> logged.is(Outcome.Kind.SHORT))
+        .map(logged -> requireNonNull(logged.outcome()))
+        .filter(outcome -> outcome.topUps().isEmpty())
+        .findFirst()
+        .map(Outcome::reason);
   }
 
   boolean isHalted(int shard) {
@@ -158,7 +211,8 @@ public final class JournalSummary {
   public Optional<String> refusal() {
     List<Outcome> merges =
         recent().stream()
-            .filter(logged -> logged.decision() instanceof Decision.Merge)
+            .filter(logged ->
+                logged.decision() instanceof Decision.Merge && !logged.is(Outcome.Kind.SHORT))
             .flatMap(logged -> Stream.ofNullable(logged.outcome()))
             .toList();
     if (merges.size() >= MAX_MERGES && !isMerged()) {

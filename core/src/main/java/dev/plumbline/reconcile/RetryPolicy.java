@@ -64,7 +64,7 @@ public final class RetryPolicy {
             && ofFirstShards.stream()
                 .allMatch(each ->
                     each.cause().wouldFailAgain()
-                        && !each.progressed()
+                        && (!each.progressed() || each.cause() == Failure.Cause.YIELD)
                         && each.cause() == ofFirstShards.getFirst().cause());
     return areAlike
         ? Optional.of(

@@ -37,7 +37,10 @@ public final class RunSnapshot {
     this.facts = facts;
     this.seen = seen;
     seen.jobs().forEach(each -> observedJobs.put(new Named(each.name(), each.job()), each));
-    this.hasWinner = facts.stream().anyMatch(each -> each.stage() == ShardFacts.Stage.WON);
+    this.hasWinner =
+        facts.stream()
+            .anyMatch(each ->
+                each.stage() == ShardFacts.Stage.WON || each.stage() == ShardFacts.Stage.SUCCEEDED);
     this.shardStates = IntStream.range(0, facts.size()).mapToObj(this::computeState).toList();
   }
 
@@ -138,7 +141,7 @@ public final class RunSnapshot {
     if (journalSummary.isMerged()) {
       return RunState.SUCCEEDED;
     }
-    boolean isWon = shardStates.stream().allMatch(ShardState.WON::equals);
+    boolean isWon = shardStates.stream().allMatch(ShardState::hasRows);
     boolean isBusy =
         journalSummary.unsettled().isPresent()
             || shardStates.stream().anyMatch(ShardState::isUnderway);
@@ -150,6 +153,7 @@ public final class RunSnapshot {
     }
     if (!isBusy
         && (journalSummary.refusal().isPresent()
+            || journalSummary.shortfall().isPresent()
             || !(isWon || shardStates.contains(ShardState.WAITING)))) {
       return RunState.FAILED;
     }
@@ -166,7 +170,7 @@ public final class RunSnapshot {
     ShardFacts known = facts.get(shard);
     return switch (known.stage()) {
       case WON -> ShardState.WON;
-      case SUCCEEDED -> known.failures().isEmpty() ? ShardState.ENDING : ShardState.FAILED;
+      case SUCCEEDED -> known.failures().isEmpty() ? succeeded(shard) : ShardState.FAILED;
       case OPEN -> open(shard);
       case UNTRIED, FAILED ->
           journalSummary.isHalted(shard)
@@ -175,6 +179,13 @@ public final class RunSnapshot {
                   ? ShardState.WAITING
                   : ShardState.FAILED;
     };
+  }
+
+  private ShardState succeeded(int shard) {
+    if (journalSummary.awaitsTopUp(shard)) {
+      return journalSummary.isHalted(shard) ? ShardState.CANCELLED : ShardState.WAITING;
+    }
+    return plan.hasTarget() && !journalSummary.isMerged() ? ShardState.FINISHED : ShardState.ENDING;
   }
 
   private ShardState open(int shard) {

@@ -34,8 +34,11 @@ public record ShardFacts(
     this(stage, failures, progress, unseenUntil, 0, 0);
   }
 
-  public static ShardFacts won(long rejected) {
-    return rejected == 0 ? WON : new ShardFacts(Stage.WON, List.of(), null, null, rejected, 0);
+  /** {@code progress} is needed only for what {@code keep} has filtered. */
+  public static ShardFacts won(long rejected, @Nullable Progress progress) {
+    return rejected == 0 && progress == null
+        ? WON
+        : new ShardFacts(Stage.WON, List.of(), progress, null, rejected, 0);
   }
 
   /**

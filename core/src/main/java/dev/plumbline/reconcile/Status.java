@@ -1,7 +1,12 @@
 package dev.plumbline.reconcile;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.plumbline.contracts.Tally;
 import dev.plumbline.journal.Decision;
 import dev.plumbline.journal.Failure;
+import dev.plumbline.journal.Outcome;
+import dev.plumbline.journal.Progress;
 import dev.plumbline.plan.ResolvedPlan;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -17,6 +22,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A short summary of a run, however many shards it has.
  *
+ * @param tally the dataset's own figures once a merge has counted them, and until then the shards'
+ * @param target {@code keep.rows}, or null
  * @param rowsPerSecond the total rate of the attempts that are running now
  * @param waits why queued jobs are waiting, as the scheduler reports it
  * @param troubles one entry for each distinct failure that is the latest failure of some shard
@@ -24,9 +31,10 @@ import org.jspecify.annotations.Nullable;
 public record Status(
     RunState state,
     Map<ShardState, Integer> shards,
-    long rows,
+    Tally tally,
     long rejected,
     long records,
+    @Nullable Long target,
     double rowsPerSecond,
     List<String> waits,
     List<Trouble> troubles,
@@ -46,26 +54,22 @@ public record Status(
     Map<String, Trouble> troubles = new LinkedHashMap<>();
     Set<String> waits = new TreeSet<>();
     ResolvedPlan plan = snapshot.plan();
-    boolean resumes = plan.resumes();
-    long rows = 0;
+
+    Tally tally = Tally.NONE;
     long rejected = 0;
     double rate = 0;
     for (int shard = 0; shard < snapshot.shardStates().size(); shard++) {
       ShardState shardState = snapshot.shardStates().get(shard);
       ShardFacts facts = snapshot.facts(shard);
       counts.merge(shardState, 1, Integer::sum);
-      if (shardState == ShardState.WON) {
-        rows += plan.shards().get(shard).recordRange().length() - facts.rejected();
-        rejected += facts.rejected();
-      } else {
-        rows += facts.rows(resumes);
-        rate +=
-            shardState == ShardState.RUNNING
-                    && facts.progress() != null
-                    && !facts.progress().isStalled()
-                ? facts.progress().rowsPerSecond()
-                : 0;
-      }
+      tally = tally.plus(tally(plan, shard, shardState, facts));
+      rejected += facts.rejected();
+      rate +=
+          shardState == ShardState.RUNNING
+                  && facts.progress() != null
+                  && !facts.progress().isStalled()
+              ? facts.progress().rowsPerSecond()
+              : 0;
       snapshot
           .observedJob(shard)
           .filter(job -> shardState == ShardState.QUEUED && !job.reason().isEmpty())
@@ -87,6 +91,15 @@ public record Status(
             .add(shard);
       }
     }
+    for (String why : snapshot.journalSummary().shortfall().stream().toList()) {
+      troubles.put(
+          why,
+          new Trouble(
+              Failure.of(Failure.Cause.YIELD, why),
+              new Decision.AttemptRef(0, snapshot.journalSummary().ordinal(0)),
+              List.of(),
+              true));
+    }
     RunState state = snapshot.state();
     boolean isUnattended =
         !state.isOver()
@@ -97,9 +110,10 @@ public record Status(
     return new Status(
         state,
         counts,
-        rows,
+        snapshot.journalSummary().lastCount().map(Outcome::tally).orElse(tally),
         rejected,
-        plan.invocation().authored().numRecords(),
+        plan.records().length(),
+        plan.keep().rows(),
         rate,
         List.copyOf(waits),
         List.copyOf(troubles.values()),
@@ -107,10 +121,42 @@ public record Status(
         isUnattended);
   }
 
-  /** The remaining time at the current rate, or empty if the rate is zero. */
+  private static Tally tally(ResolvedPlan plan, int shard, ShardState state, ShardFacts facts) {
+    Progress progress = facts.progress();
+    if (plan.keep().keepsAll() || progress == null) {
+      long rows =
+          state.hasRows() && plan.keep().keepsAll()
+              ? plan.shards().get(shard).recordRange().length() - facts.rejected()
+              : facts.rows(plan.resumes());
+      return new Tally(rows, Map.of(), 0);
+    }
+    boolean isLost =
+        !plan.resumes() && facts.stage() == ShardFacts.Stage.FAILED && facts.writtenRows() == 0;
+    return isLost ? Tally.NONE : new Tally(progress.rows(), progress.filtered(), 0);
+  }
+
+  /** A shard may make a few more than its part of the target, which the merge leaves out. */
+  public long rows() {
+    return Math.min(tally.rows(), requireNonNullElse(target, records));
+  }
+
+  /** How much of the work is done, from 0 to 1. */
+  public double share() {
+    return target != null
+        ? (double) rows() / target
+        : (double) (rows() + tally.filteredRecords() + rejected) / records;
+  }
+
+  /** The remaining time at the current rate and yield, or empty if the rate is zero. */
   public OptionalLong secondsLeft() {
+    long filtered = tally.filteredRecords();
+    double left =
+        target != null
+            ? (double) (target - rows())
+            : (records - rejected - rows() - filtered)
+                * (filtered == 0 ? 1 : (double) rows() / (rows() + filtered));
     return rowsPerSecond > 0
-        ? OptionalLong.of((long) Math.ceil((records - rejected - rows) / rowsPerSecond))
+        ? OptionalLong.of((long) Math.ceil(left / rowsPerSecond))
         : OptionalLong.empty();
   }
 

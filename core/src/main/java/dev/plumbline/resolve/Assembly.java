@@ -81,6 +81,7 @@ public record Assembly(Intent intent, LockedFacts facts, Provenance provenance) 
             seed,
             run),
         intent.retry(),
+        intent.keep().value(),
         intent.output() == null ? null : output(intent.output().value(), run),
         unlessEmpty(facts.providers().stream().map(Located::value).toList()),
         facts.pins() == null ? null : inUse(facts.pins().value()),

@@ -8,6 +8,7 @@ import dev.plumbline.config.Deployment;
 import dev.plumbline.config.InputBindings;
 import dev.plumbline.config.Invocation;
 import dev.plumbline.config.JobOptions;
+import dev.plumbline.config.Keep;
 import dev.plumbline.config.Output;
 import dev.plumbline.config.Profile;
 import dev.plumbline.config.Retry;
@@ -58,6 +59,7 @@ public record Intent(
     Located<ArrayTasks> arrayTasks,
     Located<Submission> submission,
     @Nullable Retry retry,
+    Located<Keep> keep,
     @Nullable Located<Output> output,
     @Nullable Builder builder,
     @Nullable Located<List<String>> aliases,
@@ -80,6 +82,7 @@ public record Intent(
         arrayTasks,
         submission,
         retry,
+        keep,
         output,
         builder,
         aliases,
@@ -101,6 +104,7 @@ public record Intent(
         arrayTasks,
         submission,
         retry,
+        keep,
         output,
         known,
         itsAliases,
@@ -122,6 +126,7 @@ public record Intent(
         arrayTasks,
         submission,
         retry,
+        keep,
         output == null || otherOutput == null ? output : new Located<>(otherOutput, output.place()),
         builder,
         aliases,
@@ -148,6 +153,7 @@ public record Intent(
         arrayTasks,
         submission,
         retry,
+        keep,
         output,
         builder,
         aliases,
@@ -302,6 +308,8 @@ public record Intent(
           .path()
           .ifPresent(path -> paths.add(new Located<>(path, deployment.at("model"))));
     }
+    keep.items("not_in", Keep::notIn)
+        .forEach(each -> paths.add(each.part("path", Keep.NotIn::path)));
     return paths;
   }
 

@@ -126,6 +126,14 @@ public sealed interface Mention {
   /** A program that is found on PATH, for a server or a tool. */
   record Program(Place place, String key, boolean isServer) implements Mention {}
 
+  /** A file of {@code keep.not_in}. */
+  record Excluded(Place place, AbsolutePath path) implements Mention {
+    @Override
+    public String key() {
+      return path.text();
+    }
+  }
+
   /** A file of managed assets. */
   record Asset(Place place, AbsolutePath path) implements Mention {
     @Override

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.plumbline.config.Binding;
 import dev.plumbline.config.Deployment;
 import dev.plumbline.config.Invocation;
+import dev.plumbline.config.Keep;
 import dev.plumbline.config.McpProvider;
 import dev.plumbline.config.Mount;
 import dev.plumbline.config.Profile;
@@ -23,7 +24,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Finds what a run's arguments, commands and samplers name. */
+/** Finds what a run's arguments, commands, samplers and rules name. */
 public final class Mentions {
   private final Intent intent;
   private final List<Mention> found = new ArrayList<>();
@@ -38,6 +39,11 @@ public final class Mentions {
     intent.invocation().items("mcp_providers", Invocation::mcpProviders).forEach(mentions::inTools);
     if (intent.builder() != null) {
       intent.builder().columns().items().forEach(mentions::inSampler);
+    }
+    for (Located<Keep.NotIn> file : intent.keep().items("not_in", Keep::notIn)) {
+      intent
+          .resolve(file.value().path())
+          .ifPresent(path -> mentions.found.add(new Mention.Excluded(file.at("path"), path)));
     }
     return mentions.found;
   }

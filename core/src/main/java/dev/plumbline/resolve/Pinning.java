@@ -59,7 +59,7 @@ public final class Pinning {
 
   private boolean tryPin(Mention mention) {
     return switch (mention) {
-      case Mention.Asset asset -> tryPinContent(asset.key());
+      case Mention.Asset _, Mention.Excluded _ -> tryPinContent(mention.key());
       case Mention.OnDisk file -> {
         boolean isPinned = file.use() != Mention.Use.UNKNOWN && tryPinContent(file.key());
         // A possible input that does not exist here is left unchanged: the image may have it.

@@ -14,6 +14,7 @@ import dev.plumbline.lock.Pin;
 import dev.plumbline.plan.ResolvedDeployment;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.plan.Reuse;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -134,9 +135,10 @@ public record Backends(ResolvedPlan plan, Map<String, Pin> extraPins) {
     return used;
   }
 
-  /** The other pins count for every column. */
+  /** The other pins count for every column, unless they are those of a rule. */
   Node otherPins() {
-    Set<String> used = pinsInUse().keySet();
+    Set<String> used = new HashSet<>(pinsInUse().keySet());
+    plan.keep().notIn().forEach(rule -> used.add(plan.pathOf(rule).text()));
     return pins(key -> !used.contains(key));
   }
 

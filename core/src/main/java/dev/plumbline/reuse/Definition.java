@@ -103,6 +103,17 @@ public record Definition(
         .max(Comparator.comparing(edit -> edit.at().instant()));
   }
 
+  /** False if {@code keep.unique} compares a column that the part does not copy. */
+  public boolean hasUniqueColumns(Reuse.Part part) {
+    return columns().entrySet().stream()
+        .filter(each -> !part.columns().contains(each.getKey()))
+        .flatMap(
+            each -> Stream.concat(Stream.of(each.getKey()), writesOf(each.getValue()).stream()))
+        .noneMatch(name ->
+            plan.keep().unique().stream()
+                .anyMatch(rule -> (rule.column() + ".").startsWith(name + ".")));
+  }
+
   /** Whether a column or processor is a function or a plugin's. */
   public boolean runsCode() {
     return builder.hasPlugins()

@@ -3,6 +3,7 @@ package dev.plumbline.reuse;
 import dev.plumbline.contracts.RecordRange;
 import dev.plumbline.plan.Reuse;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Rows that an earlier run has, before it is decided what to take of them. */
 public sealed interface Offer {
@@ -15,8 +16,11 @@ public sealed interface Offer {
 
   /**
    * Values of records that the run has not finished. It has saved them, or has itself reused them.
+   *
+   * @param rule the rule of that run which has filtered them, or null
    */
-  record Values(List<RecordRange> records, Reuse.Saved saved, List<String> columns)
+  record Values(
+      List<RecordRange> records, Reuse.Saved saved, List<String> columns, @Nullable String rule)
       implements Offer {}
 
   /** What was made together with some rows, and is not among their files. */

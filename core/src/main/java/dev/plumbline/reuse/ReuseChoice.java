@@ -2,10 +2,13 @@ package dev.plumbline.reuse;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.plumbline.config.Keep;
 import dev.plumbline.contracts.ArtifactReference;
+import dev.plumbline.contracts.Filtered;
 import dev.plumbline.contracts.Ranges;
 import dev.plumbline.contracts.RecordRange;
 import dev.plumbline.contracts.Reject;
+import dev.plumbline.keep.Texts;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.plan.Reuse;
 import dev.plumbline.resolve.Builder;
@@ -20,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -33,7 +37,9 @@ public final class ReuseChoice {
   private final Map<String, String> changes = new HashMap<>();
   private final Map<String, String> losses = new HashMap<>();
   private final boolean areRowsAlike;
+  private final boolean hasNoNewRule;
   private final List<Offer> offers;
+  private final List<Reuse.Part> parts = new ArrayList<>();
 
   /**
    * A run that has reused rows may keep the loose files of one shard in another, so they count for
@@ -41,7 +47,8 @@ public final class ReuseChoice {
    */
   private final boolean hasLooseFiles;
 
-  private ReuseChoice(Definition given, Definition now, List<Offer> offers) {
+  /** Of two offers that have the same record, the first counts. */
+  public ReuseChoice(Definition given, Definition now, List<Offer> offers) {
     this.earlier = given.comparedWith(now);
     this.offers = offers;
     this.hasLooseFiles = offers.stream().anyMatch(this::hasLooseFiles);
@@ -52,34 +59,86 @@ public final class ReuseChoice {
         .keySet()
         .forEach(name ->
             fingerprints.changeSince(before, name).ifPresent(why -> changes.put(name, why)));
+    if (now.plan().hasTarget()
+        && !earlier.plan().spreadsSeed()
+        && now.builder().seed().isSet()
+        && !isShuffled(now)) {
+      now.columns()
+          .keySet()
+          .forEach(name ->
+              changes.putIfAbsent(
+                  name,
+                  "`keep.rows` shuffles the seed, and the earlier run took its rows in order"));
+    }
     // A copied value must not rest on one that is made again.
     for (String name : now.columns().keySet()) {
       firstInput(name, changes.keySet()).ifPresent(why -> changes.putIfAbsent(name, why));
     }
     this.areRowsAlike = changes.isEmpty() && fingerprints.ofLayout().equals(before.ofLayout());
+    this.hasNoNewRule = ownRules(earlier.plan()).containsAll(ownRules(now.plan()));
+    List<RecordRange> open = List.of(now.plan().records());
+    for (Offer offer : offers) {
+      List<RecordRange> rest = Ranges.minus(open, offer.records());
+      Optional<Reuse.Part> part = take(offer, Ranges.minus(open, rest));
+      if (part.isPresent()) {
+        parts.add(part.get());
+        open = rest;
+      }
+    }
+  }
+
+  private static boolean isShuffled(Definition run) {
+    return run.builder().seed().at("sampling_strategy").spelling().equals("shuffle");
+  }
+
+  /** A rule of {@code not_in} is known by the content of its file. */
+  private static List<Object> ownRules(ResolvedPlan plan) {
+    return Stream.<Object>concat(
+            plan.keep().where().stream(),
+            plan.keep().notIn().stream()
+                .map(rule ->
+                    List.of(
+                        rule,
+                        requireNonNull(plan.extraInputs().pins().get(plan.pathOf(rule).text())))))
+        .toList();
+  }
+
+  /** The values that can be taken, before {@code keep} has had its say. */
+  public List<Reuse.Part> candidates() {
+    return parts;
+  }
+
+  /** Whether the run's {@code where} and {@code not_in} must be tried on this candidate. */
+  public boolean needsJudging(Reuse.Part part) {
+    return !now.plan().keep().ownRules().isEmpty() && !(part.isWhole() && hasNoNewRule);
   }
 
   /**
-   * {@code source} is the earlier run's plan. Of two offers that have the same record, the first
-   * counts.
-   */
-  public static Reuse of(
-      ArtifactReference source, Definition earlier, Definition now, List<Offer> offers) {
-    return new ReuseChoice(earlier, now, offers).choose(source);
-  }
-
-  /**
-   * Takes every row as it is, and rejects the other records. Nothing is made, so nothing has to be
-   * proved unchanged.
+   * Takes every row and filtered record as it is, and rejects the other records that were tried.
+   * Nothing is made, so nothing has to be proved unchanged.
+   *
+   * @param texts of the rows
    */
   public static Reuse accepting(
       ArtifactReference source,
       Definition run,
-      List<? extends Offer> offers,
-      List<Reject> rejects) {
+      List<Offer> offers,
+      List<Reject> rejects,
+      Texts texts) {
     ResolvedPlan plan = run.plan();
     Reuse inherited = plan.reuse();
     List<String> columns = List.copyOf(run.columns().keySet());
+    List<Reuse.Part> parts = offers.stream().map(offer -> asItIs(offer, run)).toList();
+    List<Reuse.Part> rows = parts.stream().filter(Reuse.Part::isWhole).toList();
+    Settling.Targets targets =
+        new Settling(
+                plan,
+                rows,
+                Filtered.NONE,
+                true,
+                Judgement.NONE.passing(recordsOf(rows.stream())),
+                texts)
+            .targets(_ -> false);
     return new Reuse(
         plan.runId(),
         source,
@@ -94,11 +153,17 @@ public final class ReuseChoice {
                 Stream.ofNullable(inherited).flatMap(each -> each.idleDeployments().stream()),
                 plan.deployments().stream().flatMap(Backends.of(plan)::idle))
             .toList(),
-        offers.stream()
-            .map(offer -> new Reuse.Part(offer.records(), columns, true, offer.saved()))
-            .toList(),
+        parts,
         null,
-        rejects);
+        rejects,
+        new Reuse.Keeping(plan.spreadsSeed(), targets.rows(), targets.isReached(), false));
+  }
+
+  public static Reuse.Part asItIs(Offer offer, Definition run) {
+    List<RecordRange> records = Ranges.compact(offer.records());
+    return offer instanceof Offer.Values values
+        ? new Reuse.Part(records, values.columns(), false, offer.saved(), values.rule())
+        : new Reuse.Part(records, List.copyOf(run.columns().keySet()), true, offer.saved(), null);
   }
 
   /** An estimate, for rows whose files have not been looked at. */
@@ -111,34 +176,90 @@ public final class ReuseChoice {
             .count();
   }
 
-  private Reuse choose(ArtifactReference source) {
+  /**
+   * Applies the run's {@code keep} to the candidates, and finds the models that are still needed.
+   *
+   * @param source the earlier run's plan
+   * @param judgement of the candidates that need it
+   * @param texts of all the candidates that have them
+   * @param rejects those of the earlier run's winners
+   */
+  public Reuse choose(
+      ArtifactReference source, Judgement judgement, Texts texts, List<Reject> rejects) {
+    ResolvedPlan plan = now.plan();
+    Filtered filtered =
+        Filtered.union(
+            offers.stream()
+                .map(offer ->
+                    offer instanceof Offer.Values values && values.rule() != null
+                        ? Filtered.of(values.rule(), values.records())
+                        : Filtered.NONE));
+    Settling settling =
+        new Settling(
+            plan,
+            parts,
+            filtered,
+            earlier.plan().keep().tries() >= plan.keep().tries(),
+            judgement.passing(recordsOf(parts.stream().filter(part -> !needsJudging(part)))),
+            texts);
+    Predicate<Reuse.Part> needsModel =
+        part -> !aliasesToComplete(part, settling.hasPassed(part)).isEmpty();
+    Settling.Targets targets = settling.targets(needsModel);
+    List<Reuse.Part> taken =
+        settling.parts().stream()
+            .filter(part ->
+                !targets.isReached()
+                    || part.rule() != null
+                    || (settling.hasPassed(part) && !needsModel.test(part)))
+            .toList();
     List<RecordRange> open =
-        List.of(new RecordRange(0, now.plan().invocation().authored().numRecords()));
-    List<Reuse.Part> parts = new ArrayList<>();
-    for (Offer offer : offers) {
-      List<RecordRange> rest = Ranges.minus(open, offer.records());
-      Optional<Reuse.Part> part = take(offer, Ranges.minus(open, rest));
-      if (part.isPresent()) {
-        parts.add(part.get());
-        open = rest;
-      }
-    }
-    List<String> needed = open.isEmpty() ? aliasesToComplete(parts) : now.usedAliases();
-    Backends backends = new Backends(now.plan(), now.extraPins());
+        targets.isReached()
+            ? List.of()
+            : Ranges.minus(List.of(plan.records()), recordsOf(taken.stream()));
+    List<Reject> accepted =
+        taken.stream().anyMatch(needsModel) ? List.of() : inheritable(rejects, open);
+    Set<String> asked =
+        new HashSet<>(open.isEmpty() || !accepted.isEmpty() ? List.of() : now.usedAliases());
+    taken.forEach(part -> asked.addAll(aliasesToComplete(part, settling.hasPassed(part))));
+    List<String> needed = now.aliases().stream().filter(asked::contains).toList();
+    Backends backends = new Backends(plan, now.extraPins());
     Reuse inherited = earlier.plan().reuse();
+    // The records keep their seed rows, in whichever order the earlier run had them.
+    boolean spreadsSeed = taken.isEmpty() ? plan.hasTarget() : earlier.plan().spreadsSeed();
     return new Reuse(
         earlier.plan().runId(),
         source,
         inherited == null ? earlier.plan().runId() : inherited.shuffleId(),
         columns(),
         needed,
-        now.plan().deployments().stream()
+        plan.deployments().stream()
             .filter(each -> needed.stream().noneMatch(each.authored()::serves))
             .flatMap(backends::idle)
             .toList(),
-        parts,
+        taken,
         now.lastEdit().orElse(null),
-        List.of());
+        accepted,
+        new Reuse.Keeping(spreadsSeed, targets.rows(), targets.isReached(), !accepted.isEmpty()));
+  }
+
+  /** If only {@code keep} has changed, the rejects alone are not worth a job with GPUs. */
+  private List<Reject> inheritable(List<Reject> rejects, List<RecordRange> open) {
+    Keep before = earlier.plan().keep();
+    List<Reject> stillFailing =
+        rejects.stream()
+            .filter(each ->
+                Ranges.contains(open, each.record())
+                    && before.rules().stream().noneMatch(rule -> rule.name().equals(each.column())))
+            .toList();
+    return changes.isEmpty()
+            && !before.equals(now.plan().keep())
+            && Ranges.of(stillFailing).equals(open)
+        ? stillFailing
+        : List.of();
+  }
+
+  private static List<RecordRange> recordsOf(Stream<Reuse.Part> parts) {
+    return Ranges.unionOf(parts.map(Reuse.Part::records));
   }
 
   private List<Reuse.Column> columns() {
@@ -159,29 +280,38 @@ public final class ReuseChoice {
     if (records.isEmpty()) {
       return Optional.empty();
     }
-    if (areRowsAlike
-        && offer instanceof Offer.Rows rows
-        && rows.lack() == Offer.Lack.NOTHING
-        && keepsLooseFilesWhole(rows, records)) {
-      return Optional.of(
-          new Reuse.Part(records, List.copyOf(now.columns().keySet()), true, offer.saved()));
-    }
     Map<String, String> lost = new HashMap<>();
     earlier
         .columns()
         .forEach(
             (name, column) -> whyLost(offer, name, column).ifPresent(why -> lost.put(name, why)));
+    // A new rule must see the values as they were made.
+    if (areRowsAlike
+        && offer instanceof Offer.Rows rows
+        && rows.lack() == Offer.Lack.NOTHING
+        && keepsLooseFilesWhole(rows, records)
+        && (hasNoNewRule || lost.isEmpty())) {
+      return Optional.of(
+          new Reuse.Part(records, List.copyOf(now.columns().keySet()), true, offer.saved(), null));
+    }
+    boolean wasFiltered = offer instanceof Offer.Values values && values.rule() != null;
     List<String> copied = new ArrayList<>();
     for (String name : now.columns().keySet()) {
       Optional<String> loss =
           Optional.ofNullable(lost.get(name)).or(() -> firstInput(name, lost.keySet()));
-      loss.ifPresent(why -> losses.putIfAbsent(name, why));
+      // A filtered record lacks columns on purpose.
+      loss.filter(_ -> !wasFiltered).ifPresent(why -> losses.putIfAbsent(name, why));
       if (loss.isEmpty() && !changes.containsKey(name)) {
         copied.add(name);
       }
     }
-    return Optional.of(new Reuse.Part(records, copied, false, valuesOnly(offer.saved())))
-        .filter(_ -> !copied.isEmpty());
+    // A rule may have filtered a record by its seed row alone, which is the same if any column is.
+    boolean hasSameSeed =
+        wasFiltered
+            && changes.size() < now.columns().size()
+            && earlier.processorsBeforeBatch().isEmpty();
+    return Optional.of(new Reuse.Part(records, copied, false, valuesOnly(offer.saved()), null))
+        .filter(_ -> !copied.isEmpty() || hasSameSeed);
   }
 
   /** Loose files cannot be divided, so they are taken with all their rows or not at all. */
@@ -205,7 +335,9 @@ public final class ReuseChoice {
   private Optional<String> whyLost(Offer offer, String name, Place column) {
     if (!(offer instanceof Offer.Rows rows)) {
       return Optional.of("the earlier run did not finish making it")
-          .filter(_ -> !((Offer.Values) offer).columns().contains(name));
+          .filter(_ ->
+              !((Offer.Values) offer).columns().contains(name)
+                  || !earlier.processorsBeforeBatch().isEmpty());
     }
     boolean listsNoFiles = rows.lack() == Offer.Lack.ALL_ATTACHMENTS;
     if (earlier.hasBatchProcessors()) {
@@ -239,14 +371,22 @@ public final class ReuseChoice {
     return AttachmentKind.of(attachment, earlier.builder()) == AttachmentKind.LOOSE;
   }
 
-  private List<String> aliasesToComplete(List<Reuse.Part> parts) {
-    Set<String> needed = new HashSet<>();
-    for (Reuse.Part part : parts.stream().filter(each -> !each.isWhole()).toList()) {
-      needed.addAll(now.hasBatchProcessors() ? now.aliases() : List.of());
-      now.columns()
-          .forEach((name, column) ->
-              needed.addAll(part.columns().contains(name) ? List.of() : now.aliasesOf(column)));
+  private List<String> aliasesToComplete(Reuse.Part part, boolean hasPassed) {
+    if (part.isSettled()) {
+      return List.of();
     }
-    return now.aliases().stream().filter(needed::contains).toList();
+    if (now.hasBatchProcessors()) {
+      return now.aliases();
+    }
+    // Such a record may be made again: by `tries`, or since a rule cannot judge it though it has
+    // all columns.
+    if (!hasPassed
+        && (now.plan().keep().tries() > 1 || part.columns().containsAll(now.columns().keySet()))) {
+      return now.usedAliases();
+    }
+    return now.columns().entrySet().stream()
+        .filter(each -> !part.columns().contains(each.getKey()))
+        .flatMap(each -> now.aliasesOf(each.getValue()).stream())
+        .toList();
   }
 }

@@ -13,6 +13,7 @@ public enum AttachmentKind {
   TABLE,
   /** A row names it. */
   IMAGE,
+
   /** A plugin has written it, and nothing says for which rows. */
   LOOSE;
 
@@ -27,7 +28,11 @@ public enum AttachmentKind {
    */
   public static final String OUTLINES = "plumb-outlines" + TABLE_FILE;
 
+  /** It has the values and images of the filtered records, and stays with its shard. */
+  public static final String FILTERED_FOLDER = "plumb-filtered/";
+
   public static AttachmentKind of(String name, Builder builder) {
+
     boolean isTable =
         Stream.concat(
                 Stream.of(DROPPED, OUTLINES),

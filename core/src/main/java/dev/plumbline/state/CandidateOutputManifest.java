@@ -23,7 +23,8 @@ public record CandidateOutputManifest(
     Sha256 provenanceDigest,
     List<DataFile> files,
     @Nullable Rejects rejects,
-    @Nullable Sha256 attachmentsSha256) {
+    @Nullable Sha256 attachmentsSha256,
+    LeftOut.@Nullable Summary leftOut) {
 
   /**
    * The number of rejected records, and the digest of the {@link RejectManifest} beside this file.
@@ -36,7 +37,7 @@ public record CandidateOutputManifest(
                 f.key("sha256", Sha256.SHAPE, Rejects::sha256).required()));
   }
 
-  /** How many of the requested records are rows or rejects. */
+  /** How many of the requested records are rows, rejected or left out. */
   public enum Outcome {
     COMPLETE,
     PARTIAL,
@@ -62,6 +63,11 @@ public record CandidateOutputManifest(
     return rejects == null ? 0 : rejects.count;
   }
 
+  /** Those that are filtered or not needed. */
+  public long leftOutRecords() {
+    return leftOut == null ? 0 : leftOut.filtered() + leftOut.notNeeded();
+  }
+
   private static CandidateOutputManifest declare(Fields<CandidateOutputManifest> f) {
     return new CandidateOutputManifest(
         AttemptKey.declare(f, CandidateOutputManifest::key),
@@ -81,7 +87,8 @@ public record CandidateOutputManifest(
         f.key("files", FILES, CandidateOutputManifest::files).required(),
         f.key("rejects", Rejects.SHAPE, CandidateOutputManifest::rejects).orOmit(),
         f.key("attachments_sha256", Sha256.SHAPE, CandidateOutputManifest::attachmentsSha256)
-            .orOmit());
+            .orOmit(),
+        f.key("left_out", LeftOut.Summary.SHAPE, CandidateOutputManifest::leftOut).orOmit());
   }
 
   public List<AbsolutePath> filePaths() {
@@ -89,7 +96,7 @@ public record CandidateOutputManifest(
   }
 
   private void check(Disagreements.About self) {
-    long expected = requestedRecords - rejectedRecords();
+    long expected = requestedRecords - rejectedRecords() - leftOutRecords();
     boolean fits =
         switch (outcome) {
           case COMPLETE -> actualRecords == expected;

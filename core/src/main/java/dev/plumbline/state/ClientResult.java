@@ -29,7 +29,8 @@ public record ClientResult(
     @Nullable ResumeMode effectiveResumeMode,
     @Nullable Identifier errorCode,
     @Nullable String redactedMessage,
-    @Nullable Long rejectedRecords) {
+    @Nullable Long rejectedRecords,
+    long leftOutRecords) {
 
   /** How much of the shard the client made. */
   public enum Outcome {
@@ -62,7 +63,8 @@ public record ClientResult(
             .orNull(),
         f.key("error_code", Identifier.SHAPE, ClientResult::errorCode).orNull(),
         f.key("redacted_message", StateShapes.NOTE, ClientResult::redactedMessage).orNull(),
-        f.key("rejected_records", Shapes.LONG_COUNT, ClientResult::rejectedRecords).orOmit());
+        f.key("rejected_records", Shapes.LONG_COUNT, ClientResult::rejectedRecords).orOmit(),
+        f.key("left_out_records", Shapes.LONG_COUNT, ClientResult::leftOutRecords).omitIf(0L));
   }
 
   public boolean resumed() {
@@ -104,7 +106,7 @@ public record ClientResult(
   }
 
   private void counts(Disagreements.About self, long actual) {
-    long expected = requestedRecords - requireNonNullElse(rejectedRecords, 0L);
+    long expected = requestedRecords - requireNonNullElse(rejectedRecords, 0L) - leftOutRecords;
     boolean fits =
         switch (outcome) {
           case COMPLETE -> actual == expected;

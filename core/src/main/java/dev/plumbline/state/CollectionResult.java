@@ -3,6 +3,7 @@ package dev.plumbline.state;
 import dev.plumbline.contracts.Identifier;
 import dev.plumbline.contracts.RunId;
 import dev.plumbline.contracts.Sha256;
+import dev.plumbline.contracts.Tally;
 import dev.plumbline.contracts.Timestamp;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.shape.Fields;
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param rejected the file with a line for each rejected record, if there is any
  * @param attachments the {@link AttachmentList}, if there are any
  * @param generatedRecords the rows of the shards, if processors have then run on the whole dataset
+ * @param kept null unless the plan has {@code keep}
  */
 public record CollectionResult(
     Identifier collectionId,
@@ -28,11 +30,21 @@ public record CollectionResult(
     List<Part> files,
     @Nullable DataFile rejected,
     @Nullable DataFile attachments,
-    @Nullable Long generatedRecords) {
+    @Nullable Long generatedRecords,
+    @Nullable Kept kept) {
   public static final String FILE = "collection-result.json";
 
   /** The folder of a merge that lacks rows has this file instead. */
   public static final String INCOMPLETE_FILE = "_INCOMPLETE.json";
+
+  /** What {@code keep} has done, and the digest of the merge's {@link RowSelection}. */
+  public record Kept(Tally tally, Sha256 selectionSha256) {
+    static final Shape<Kept> SHAPE =
+        Shapes.object(f ->
+            new Kept(
+                f.key("records", Tally.SHAPE, Kept::tally).required(),
+                f.key("selection_sha256", Sha256.SHAPE, Kept::selectionSha256).required()));
+  }
 
   /** One file. Copying changes its timestamps, so no audit compares them. */
   public record Part(DataFile file, long modifiedAtNs, long changedAtNs) {
@@ -71,7 +83,8 @@ public record CollectionResult(
         f.key("files", PARTS, CollectionResult::files).required(),
         f.key("rejected", DataFile.SHAPE, CollectionResult::rejected).orOmit(),
         f.key("attachments", DataFile.SHAPE, CollectionResult::attachments).orOmit(),
-        f.key("generated_records", Shapes.LONG_INDEX, CollectionResult::generatedRecords).orOmit());
+        f.key("generated_records", Shapes.LONG_INDEX, CollectionResult::generatedRecords).orOmit(),
+        f.key("kept", Kept.SHAPE, CollectionResult::kept).orOmit());
   }
 
   private void check(Disagreements.About self) {

@@ -3,6 +3,7 @@ package dev.plumbline.wire;
 import dev.plumbline.config.EngineSettings;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.diagnostics.Code;
+import dev.plumbline.dispatch.RuleNeeds;
 import dev.plumbline.lock.ColumnGraph;
 import dev.plumbline.lock.HostedProvider;
 import dev.plumbline.saved.Segment;
@@ -22,6 +23,7 @@ final class Common {
       Shapes.list(HostedProvider.SHAPE.named("Provider"));
   static final Shape<EngineSettings> SETTINGS = EngineSettings.EFFECTIVE.named("EngineSettings");
 
+  static final Shape<List<RuleNeeds>> RULE_NEEDS = Shapes.list(RuleNeeds.SHAPE.named("RuleNeeds"));
   static final Shape<ColumnGraph> GRAPH = ColumnGraph.SHAPE.named("ColumnGraph");
 
   /** The diagnostics that the worker may name. */

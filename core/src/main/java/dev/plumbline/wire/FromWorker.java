@@ -2,6 +2,8 @@ package dev.plumbline.wire;
 
 import dev.plumbline.dispatch.Event;
 import dev.plumbline.dispatch.RecordFailure;
+import dev.plumbline.dispatch.RuleNeeds;
+import dev.plumbline.dispatch.Verdict;
 import dev.plumbline.journal.Usage;
 import dev.plumbline.pace.Governor;
 import dev.plumbline.saved.Segment;
@@ -10,6 +12,7 @@ import dev.plumbline.shape.Format;
 import dev.plumbline.shape.Shape;
 import dev.plumbline.shape.Shapes;
 import dev.plumbline.shape.Variant;
+import dev.plumbline.state.LeftOut;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -19,8 +22,10 @@ import org.jspecify.annotations.Nullable;
 public sealed interface FromWorker
     permits Fault,
         FromWorker.Progress,
+        FromWorker.Texts,
         FromWorker.Variables,
         FromWorker.Surveyed,
+        FromWorker.Ruled,
         FromWorker.Ready,
         FromWorker.Made,
         FromWorker.Saved,
@@ -37,7 +42,14 @@ public sealed interface FromWorker
   record Variables(Map<String, String> values) implements FromWorker {}
 
   /** See {@link Event.Surveyed}. */
-  record Surveyed(boolean takesBatches, boolean isDivisible) implements FromWorker {}
+  record Surveyed(boolean takesBatches, boolean isDivisible, List<RuleNeeds> rules)
+      implements FromWorker {}
+
+  /** See {@link Event.Judged}. */
+  record Ruled(Verdict verdict) implements FromWorker {}
+
+  /** A part of the answer to {@link ReadTexts}, with a text for each record and column. */
+  record Texts(List<Long> records, List<List<String>> texts) implements FromWorker {}
 
   /** See {@link Event.Ready}. */
   record Ready() implements FromWorker {}
@@ -62,12 +74,16 @@ public sealed interface FromWorker
   /**
    * The answer to {@link ToWorker.Finish}.
    *
-   * @param rows null if the shard has none
+   * @param rows null if no record is a row or filtered
+   * @param filtered where the values of the filtered records are
    * @param pendingProcessors those that need the whole dataset
    * @param answers empty unless the {@link ShardOrder} asks for them
    */
   record Finished(
-      @Nullable WrittenRows rows, List<String> pendingProcessors, List<AnswerSize> answers)
+      @Nullable WrittenRows rows,
+      List<LeftOut.Group> filtered,
+      List<String> pendingProcessors,
+      List<AnswerSize> answers)
       implements FromWorker {}
 
   /** The answers of one replica. A bad one was unusable or repeated. */
@@ -109,6 +125,22 @@ public sealed interface FromWorker
                               f.key("takes_batches", Shapes.BOOLEAN, Surveyed::takesBatches)
                                   .required(),
                               f.key("is_divisible", Shapes.BOOLEAN, Surveyed::isDivisible)
+                                  .required(),
+                              f.key("rules", Common.RULE_NEEDS, Surveyed::rules).required())),
+                  event(
+                      "ruled",
+                      Ruled.class,
+                      f ->
+                          new Ruled(
+                              f.key("verdict", Verdict.SHAPE.named("Verdict"), Ruled::verdict)
+                                  .required())),
+                  event(
+                      "texts",
+                      Texts.class,
+                      f ->
+                          new Texts(
+                              f.key("records", Common.RECORDS, Texts::records).required(),
+                              f.key("texts", Shapes.list(Shapes.STRINGS), Texts::texts)
                                   .required())),
                   event("ready", Ready.class, _ -> new Ready()),
                   event(
@@ -150,6 +182,11 @@ public sealed interface FromWorker
                       f ->
                           new Finished(
                               f.key("rows", WrittenRows.SHAPE, Finished::rows).orNull(),
+                              f.key(
+                                      "filtered",
+                                      Shapes.list(LeftOut.Group.SHAPE.named("FilteredGroup")),
+                                      Finished::filtered)
+                                  .required(),
                               f.key(
                                       "pending_processors",
                                       Shapes.STRINGS,

@@ -21,13 +21,14 @@ public record Merge(
     @Nullable AbsolutePath seedFolder,
     int parts,
     String folder) {
+  static final Shape<List<Input>> INPUTS = Shapes.list(Input.SHAPE.named("MergeInput"));
+
   public static final WorkerCommand<Merge, Reply> COMMAND =
       WorkerCommand.of(
           "merge",
           Shapes.object(f ->
               new Merge(
-                  f.key("inputs", Shapes.list(Input.SHAPE.named("MergeInput")), Merge::inputs)
-                      .required(),
+                  f.key("inputs", INPUTS, Merge::inputs).required(),
                   f.key("format", Shapes.choice(Output.FileFormat.values()), Merge::format)
                       .required(),
                   f.key("seed_folder", AbsolutePath.SHAPE, Merge::seedFolder).orNull(),

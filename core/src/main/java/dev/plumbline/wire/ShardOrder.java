@@ -39,6 +39,7 @@ public record ShardOrder(
     @Nullable CutAnswers cutAnswers,
     boolean keepsReasoning,
     boolean hasPools,
+    Rules rules,
     boolean listsAnswers)
     implements ToWorker {
   /**
@@ -49,6 +50,7 @@ public record ShardOrder(
    * @param copy the folder to which that seed has been downloaded
    * @param converted the folder that keeps CSV and JSON seeds as Parquet
    * @param shuffleId the run whose id orders a shuffled seed
+   * @param isSpread see {@link ResolvedPlan#spreadsSeed}
    * @param recordsPerRow how many consecutive records have the same seed row
    * @param rowsFolder where the first worker copies the shard's seed rows for all
    */
@@ -58,6 +60,7 @@ public record ShardOrder(
       @Nullable AbsolutePath copy,
       AbsolutePath converted,
       RunId shuffleId,
+      boolean isSpread,
       int recordsPerRow,
       AbsolutePath rowsFolder) {
     private static final Shape<Seed> SHAPE =
@@ -69,6 +72,7 @@ public record ShardOrder(
                 f.key("copy", AbsolutePath.SHAPE, Seed::copy).orNull(),
                 f.key("converted", AbsolutePath.SHAPE, Seed::converted).required(),
                 f.key("shuffle_id", RunId.SHAPE, Seed::shuffleId).required(),
+                f.key("is_spread", Shapes.BOOLEAN, Seed::isSpread).required(),
                 f.key("records_per_row", Shapes.COUNT, Seed::recordsPerRow).required(),
                 f.key("rows_folder", AbsolutePath.SHAPE, Seed::rowsFolder).required()));
   }
@@ -118,6 +122,7 @@ public record ShardOrder(
         f.key("cut_answers", Shapes.choice(CutAnswers.values()), ShardOrder::cutAnswers).orNull(),
         f.key("keeps_reasoning", Shapes.BOOLEAN, ShardOrder::keepsReasoning).required(),
         f.key("has_pools", Shapes.BOOLEAN, ShardOrder::hasPools).required(),
+        f.key("rules", Rules.SHAPE, ShardOrder::rules).required(),
         f.key("lists_answers", Shapes.BOOLEAN, ShardOrder::listsAnswers).required());
   }
 }

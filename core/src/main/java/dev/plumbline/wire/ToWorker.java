@@ -6,6 +6,7 @@ import dev.plumbline.contracts.RecordRange;
 import dev.plumbline.dispatch.Order;
 import dev.plumbline.saved.Segment;
 import dev.plumbline.shape.Fields;
+import dev.plumbline.shape.Format;
 import dev.plumbline.shape.Shape;
 import dev.plumbline.shape.Shapes;
 import dev.plumbline.shape.Variant;
@@ -26,6 +27,7 @@ public sealed interface ToWorker
         ToWorker.Make,
         ToWorker.Limit,
         ToWorker.Retry,
+        ToWorker.Steer,
         ToWorker.Drop,
         ToWorker.Save,
         ToWorker.Finish {
@@ -57,6 +59,9 @@ public sealed interface ToWorker
   /** See {@link Order.Retry}. */
   record Retry(long record, Order.Scope scope, @Nullable Long passed) implements ToWorker {}
 
+  /** See {@link Order.Steer}. */
+  record Steer(long record, Order.Step step, @Nullable String rule) implements ToWorker {}
+
   /** See {@link Order.Drop}. */
   record Drop(long record) implements ToWorker {}
 
@@ -66,11 +71,14 @@ public sealed interface ToWorker
   /**
    * Write the shard's rows and attachments into the folder {@code output}.
    *
+   * @param missing the records without a row
+   * @param filtered the values of the filtered records
    * @param workerFolders those of all the shard's attempts, oldest first
    */
   record Finish(
       List<Segment> segments,
       List<RecordRange> missing,
+      List<Segment> filtered,
       boolean isComplete,
       List<AbsolutePath> workerFolders,
       AbsolutePath output)
@@ -125,6 +133,15 @@ public sealed interface ToWorker
                                   .required(),
                               f.key("passed", Shapes.LONG_INDEX, Retry::passed).orNull())),
                   order(
+                      "steer",
+                      Steer.class,
+                      f ->
+                          new Steer(
+                              f.key("record", Shapes.LONG_INDEX, Steer::record).required(),
+                              f.key("step", Shapes.choice(Order.Step.values()), Steer::step)
+                                  .required(),
+                              f.key("rule", Format.STRING, Steer::rule).orNull())),
+                  order(
                       "drop",
                       Drop.class,
                       f -> new Drop(f.key("record", Shapes.LONG_INDEX, Drop::record).required())),
@@ -136,6 +153,7 @@ public sealed interface ToWorker
                           new Finish(
                               f.key("segments", Common.SEGMENTS, Finish::segments).required(),
                               f.key("missing", Ranges.SHAPE, Finish::missing).required(),
+                              f.key("filtered", Common.SEGMENTS, Finish::filtered).required(),
                               f.key("is_complete", Shapes.BOOLEAN, Finish::isComplete).required(),
                               f.key("worker_folders", Common.PATHS, Finish::workerFolders)
                                   .required(),

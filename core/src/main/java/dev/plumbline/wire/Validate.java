@@ -40,6 +40,8 @@ public record Validate(
     int shards,
     boolean cutsBatches,
     List<String> deployed,
+    Rules rules,
+    boolean keepsDropped,
     @Nullable AbsolutePath convertedSeeds) {
   public static final WorkerCommand<Validate, Reply> COMMAND =
       WorkerCommand.of(
@@ -125,6 +127,8 @@ public record Validate(
   /** What a finding is about. */
   public enum Subject {
     BUILDER,
+    /** The run file's {@code keep}. The path starts below that key. */
+    KEEP,
     SEED_FILE,
     /** What a column makes of the seed's values. */
     SEED_VALUES
@@ -180,6 +184,8 @@ public record Validate(
         f.key("shards", Shapes.COUNT, Validate::shards).required(),
         f.key("cuts_batches", Shapes.BOOLEAN, Validate::cutsBatches).required(),
         f.key("deployed", Shapes.STRINGS, Validate::deployed).required(),
+        f.key("rules", Rules.SHAPE, Validate::rules).required(),
+        f.key("keeps_dropped", Shapes.BOOLEAN, Validate::keepsDropped).required(),
         f.key("converted_seeds", AbsolutePath.SHAPE, Validate::convertedSeeds).orNull());
   }
 
@@ -202,6 +208,8 @@ public record Validate(
         shards,
         cutsBatches,
         deployed,
+        rules,
+        keepsDropped,
         folder);
   }
 }

@@ -16,6 +16,7 @@ import dev.plumbline.journal.Progress;
 import dev.plumbline.state.AttemptManifest;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -108,7 +109,7 @@ class AnalysisTest {
             START,
             START,
             end,
-            new Progress(ready, end, kept, kept + 100L * rate, 0, false, false),
+            new Progress(ready, end, kept, kept + 100L * rate, 0, false, false, Map.of()),
             null,
             null,
             0));

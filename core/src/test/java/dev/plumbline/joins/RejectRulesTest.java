@@ -171,6 +171,7 @@ class RejectRulesTest {
                     plain.files(),
                     rejected,
                     null,
+                    null,
                     null))
             .orElseThrow()
             .value();

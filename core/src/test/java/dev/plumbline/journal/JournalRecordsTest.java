@@ -9,6 +9,7 @@ import dev.plumbline.state.RecordFormat;
 import dev.plumbline.text.Words;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -71,7 +72,7 @@ class JournalRecordsTest {
   @Test
   void causesCallForTheirAnswers() {
     assertThat(causes(Failure.Cause::wouldFailAgain))
-        .isEqualTo("setup pin_changed server_start rows service skipped damaged");
+        .isEqualTo("setup pin_changed server_start rows yield service skipped damaged");
     assertThat(causes(Failure.Cause::isStartFailure))
         .isEqualTo("setup server_start service skipped");
     assertThat(causes(Failure.Cause::pointsToNode))
@@ -83,10 +84,12 @@ class JournalRecordsTest {
 
   @Test
   void rowsThatWereKeptAreNeitherProgressNorRate() {
-    Progress progress = new Progress(START, START.plusSeconds(4), 10, 30, 7, false, false);
+    Progress progress =
+        new Progress(START, START.plusSeconds(4), 10, 30, 7, false, false, Map.of());
     assertThat(progress.rowsPerSecond()).isEqualTo(5);
     assertThat(progress.hasAdvanced()).isTrue();
-    assertThat(new Progress(START, START, 10, 10, 0, false, false).hasAdvanced()).isFalse();
+    assertThat(new Progress(START, START, 10, 10, 0, false, false, Map.of()).hasAdvanced())
+        .isFalse();
     assertThat(stored(Progress.FORMAT, progress))
         .isEqualTo(
             "{kept:10,rows:30,schema_version:1,started_at:2027-01-15T08:00:00Z,tokens:7,updated_at:2027-01-15T08:00:04Z}");

@@ -11,6 +11,7 @@ import dev.plumbline.contracts.Sha256;
 import dev.plumbline.diagnostics.Source;
 import dev.plumbline.document.Canonical;
 import dev.plumbline.document.Node;
+import dev.plumbline.keep.Texts;
 import dev.plumbline.lock.ColumnGraph;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.plan.Reuse;
@@ -140,7 +141,7 @@ class ReuseChoiceTest {
   }
 
   private static Reuse choose(Definition earlier, Definition now) {
-    return ReuseChoice.of(FILE, earlier, now, List.of(rows(0, 5000, Offer.Lack.NOTHING)));
+    return chosen(earlier, now, List.of(rows(0, 5000, Offer.Lack.NOTHING)));
   }
 
   private static String made(Reuse reuse) {
@@ -437,8 +438,7 @@ class ReuseChoiceTest {
   void valuesThatAProcessorMayHaveChangedAreUsedOnlyInWholeRows() {
     Scenario before = BASE.run("/builder/inline/processors", "[{name: mend, processor_type: toy}]");
     Scenario after = before.run(COLUMNS + "/4/prompt", "other");
-    assertThat(
-            choose(definition(before), definition(before)).hasWholeRows(new RecordRange(0, 1003)))
+    assertThat(choose(definition(before), definition(before)).settles(new RecordRange(0, 1003)))
         .isTrue();
     assertThat(made(choose(withBatchProcessor(before), withBatchProcessor(after)))).isEqualTo(ALL);
     assertThat(made(choose(definition(before), definition(after)))).isEqualTo("verdict");
@@ -462,15 +462,12 @@ class ReuseChoiceTest {
             rows(500, 1003, Offer.Lack.NOTHING));
     Definition earlier = definition(before);
 
-    assertThat(
-            ReuseChoice.of(FILE, earlier, earlier, offers).hasWholeRows(new RecordRange(0, 1003)))
-        .isTrue();
+    assertThat(chosen(earlier, earlier, offers).settles(new RecordRange(0, 1003))).isTrue();
     for (Scenario after :
         List.of(
             before.run("/invocation/num_records", "600"),
             before.run(COLUMNS + "/0/drop", "false"))) {
-      assertThat(made(ReuseChoice.of(FILE, earlier, definition(after), offers)))
-          .isEqualTo("vector");
+      assertThat(made(chosen(earlier, definition(after), offers))).isEqualTo("vector");
     }
   }
 
@@ -509,8 +506,7 @@ class ReuseChoiceTest {
   void eachRecordComesFromTheFirstOfferThatHasItAndAGapNeedsEveryModel() {
     Definition run = definition(BASE);
     Reuse reuse =
-        ReuseChoice.of(
-            FILE,
+        chosen(
             run,
             run,
             Stream.of(List.of(5, 10), List.of(0, 20), List.of(6, 8), List.of(1000, 2000))
@@ -560,5 +556,10 @@ class ReuseChoiceTest {
         choose(Definition.of(plan, plan.builder().inline(), List.of()), definition(edited));
     assertThat(made(next)).isEmpty();
     assertThat(next.shuffleId()).isEqualTo(BASE.plan().runId());
+  }
+
+  private static Reuse chosen(Definition earlier, Definition now, List<Offer> offers) {
+    return new ReuseChoice(earlier, now, offers)
+        .choose(FILE, Judgement.NONE, Texts.inMemory(), List.of());
   }
 }

@@ -60,6 +60,7 @@ public final class PlanSummary {
     add(facts, "Cluster", List.of(cluster(plan)));
     add(facts, "Records", List.of(records(plan)));
     add(facts, "", seedRowUses(plan));
+    add(facts, "Keep", KeepSummary.asked(plan));
     add(facts, "Rejects", rejects(plan));
     add(facts, "Reuse", ReuseSummary.lines(plan));
     add(facts, "Each job", List.of(job(plan)));

@@ -1,6 +1,9 @@
 package dev.plumbline.cli.render;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.plumbline.contracts.Reject;
+import dev.plumbline.contracts.Tally;
 import dev.plumbline.contracts.Timestamp;
 import dev.plumbline.document.Node;
 import dev.plumbline.journal.Account;
@@ -27,7 +30,14 @@ public record PreviewSummary(Previewer.Preview preview, String stop, Instant now
             "Rows",
             preview.rows().rows().size()
                 + " of "
-                + (preview.rows().rows().size() + reply.rejects().size())));
+                + (preview.rows().rows().size()
+                    + preview.filtered().shown().rows().size()
+                    + reply.rejects().size())));
+    List<String> filtered =
+        KeepSummary.lines(
+            preview.keep(), new Tally(preview.rows().rows().size(), reply.removed().counts(), 0));
+    filtered.forEach(
+        line -> table.add(List.of(line.equals(filtered.getFirst()) ? "Filtered" : "", line)));
     reply
         .remade()
         .forEach(each ->
@@ -48,8 +58,21 @@ public record PreviewSummary(Previewer.Preview preview, String stop, Instant now
                   Columns.count(forecast.requests(), "request"),
                   Columns.count(forecast.promptTokens(), "prompt token"),
                   Columns.count(forecast.outputTokens(), "output token"),
-                  Columns.count(forecast.records(), "record"))));
+                  Columns.count(forecast.records(), "record")
+                      + (preview.keep().keepsAll()
+                          ? ""
+                          : ", which give " + Columns.count(forecast.rows(), "row")))));
     }
+    forecast
+        .budget()
+        .ifPresent(records ->
+            table.add(
+                List.of(
+                    "Budget",
+                    Words.fill(
+                        "`num_records: {}` is likely to give {}; more records in the preview make this surer",
+                        records,
+                        Columns.count(requireNonNull(preview.keep().rows()), "row")))));
     forecast.warnings().forEach(each -> table.add(List.of("Warning", each.message())));
     if (!reply.pendingProcessors().isEmpty()) {
       table.add(
@@ -61,6 +84,7 @@ public record PreviewSummary(Previewer.Preview preview, String stop, Instant now
     preview.files().ifPresent(folder -> table.add(List.of("Files", folder.toString())));
     servers().forEach(line -> table.add(List.of("Servers", line)));
     return RowText.of(preview.rows(), this::cutColumns)
+        + RowText.of(preview.filtered(), preview.keep())
         + RowText.of(reply.rejects())
         + Columns.table(table);
   }
@@ -86,6 +110,7 @@ public record PreviewSummary(Previewer.Preview preview, String stop, Instant now
     PreviewReply reply = preview.reply();
     Forecast forecast = preview.forecast();
     return RowText.json(preview.rows())
+        .with("filtered", RowText.json(preview.filtered(), preview.keep()))
         .with("rejects", Node.of(reply.rejects(), Reject.SHAPE::write))
         .with("remade", Node.of(reply.remade(), Account.Remade.SHAPE::write))
         .with(
@@ -100,6 +125,12 @@ public record PreviewSummary(Previewer.Preview preview, String stop, Instant now
             "estimate",
             Node.Mapping.EMPTY
                 .with("records", Node.of(forecast.records()))
+                .with("rows", Node.of(forecast.rows()))
+                .with(
+                    "budget",
+                    forecast.budget().isPresent()
+                        ? Node.of(forecast.budget().getAsLong())
+                        : Node.Null.VALUE)
                 .with("requests", Node.of(forecast.requests()))
                 .with("prompt_tokens", Node.of(forecast.promptTokens()))
                 .with("output_tokens", Node.of(forecast.outputTokens())))

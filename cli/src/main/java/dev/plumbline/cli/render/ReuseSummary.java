@@ -60,6 +60,17 @@ public final class ReuseSummary {
           "`plumb plan --format json` gives "
               + Columns.count(made.size() - MAX_REASONS, "more reason"));
     }
+    long filtered =
+        reuse.parts().stream()
+            .filter(part -> part.rule() != null)
+            .mapToLong(Reuse.Part::count)
+            .sum();
+    if (filtered > 0) {
+      lines.add("filters " + Columns.count(filtered, "record") + " by the saved values");
+    }
+    if (reuse.keeping().reachesTarget()) {
+      lines.add("has enough rows for `keep.rows`");
+    }
     if (!reuse.accepted().isEmpty()) {
       lines.add(
           "rejects its "
@@ -77,9 +88,11 @@ public final class ReuseSummary {
     if (reuse.savedRequests() > 0) {
       lines.add(
           "saves "
-              + Columns.grouped(reuse.savedRequests())
-              + " of about "
-              + Columns.count(requests, "request"));
+              + (plan.keep().keepsAll()
+                  ? Columns.grouped(reuse.savedRequests())
+                      + " of about "
+                      + Columns.count(requests, "request")
+                  : Columns.count(reuse.savedRequests(), "request")));
     }
     if (!reuse.idleDeployments().isEmpty()) {
       lines.add(

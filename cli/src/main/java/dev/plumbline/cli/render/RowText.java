@@ -1,7 +1,9 @@
 package dev.plumbline.cli.render;
 
+import dev.plumbline.config.Keep;
 import dev.plumbline.contracts.Reject;
 import dev.plumbline.document.Node;
+import dev.plumbline.runner.saved.SavedRows;
 import dev.plumbline.text.Words;
 import dev.plumbline.wire.Show;
 import java.util.ArrayList;
@@ -35,6 +37,23 @@ public final class RowText {
       text.append('\n');
     }
     return text.toString();
+  }
+
+  public static String of(SavedRows.FilteredRows filtered, Keep keep) {
+    return of(
+        filtered.shown(),
+        record -> " is filtered by " + keep.textOf(filtered.all().ruleOf(record).orElseThrow()));
+  }
+
+  /** A filtered record has only the columns that were made before it failed its rule. */
+  public static Node json(SavedRows.FilteredRows filtered, Keep keep) {
+    Show.Rows shown = filtered.shown();
+    return Node.of(
+        IntStream.range(0, shown.rows().size()).boxed().toList(),
+        i ->
+            KeepSummary.json(keep, filtered.all().ruleOf(shown.records().get(i)).orElseThrow())
+                .with("record", Node.of((long) shown.records().get(i)))
+                .with("values", shown.rows().get(i)));
   }
 
   public static String of(List<Reject> rejects) {

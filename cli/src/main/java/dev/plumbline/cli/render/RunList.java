@@ -60,10 +60,7 @@ public record RunList(List<Row> rows, List<KeptServers> previews, Instant now) {
                         row.snapshot
                             .value()
                             .map(Status::of)
-                            .map(status ->
-                                Columns.grouped(status.rows())
-                                    + " of "
-                                    + Columns.count(status.records(), "row"))
+                            .map(status -> RunSummary.rowsOf(status, status.rows()))
                             .orElse("")))
                 .toList());
   }

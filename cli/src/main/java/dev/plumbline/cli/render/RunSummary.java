@@ -2,6 +2,7 @@ package dev.plumbline.cli.render;
 
 import static dev.plumbline.cli.render.Columns.count;
 import static dev.plumbline.cli.render.Columns.grouped;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.document.Canonical;
@@ -22,7 +23,6 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 
@@ -70,7 +70,7 @@ public record RunSummary(
 
   public static String line(RunSnapshot snapshot, Loading loading) {
     Status status = Status.of(snapshot);
-    return rows(status)
+    return rows(status, status.rows())
         + "; "
         + shards(status, true)
         + (loading.shards().isEmpty()
@@ -89,12 +89,14 @@ public record RunSummary(
         identity(snapshot)
             .with("rows", Node.of(status.rows()))
             .with("rejected", Node.of(status.rejected()))
+            .with("filtered", Node.of(status.tally().filteredRecords()))
+            .with("target", target(status))
             .with("records", Node.of(status.records())));
   }
 
   public String text() {
     Status status = Status.of(snapshot);
-    int cells = (int) ((double) (status.rows() + status.rejected()) / status.records() * BAR_CELLS);
+    int cells = (int) (Math.min(1, status.share()) * BAR_CELLS);
     List<List<String>> table = new ArrayList<>();
     table.add(
         List.of(
@@ -105,8 +107,16 @@ public record RunSummary(
                 + (hasLostItsDataset ? ", but its dataset is missing or changed" : "")));
     table.add(
         List.of(
-            "Rows", "[" + "#".repeat(cells) + ".".repeat(BAR_CELLS - cells) + "] " + rows(status)));
+            "Rows",
+            "["
+                + "#".repeat(cells)
+                + ".".repeat(BAR_CELLS - cells)
+                + "] "
+                + rows(status, processedRows.orElse(status.rows()))));
     table.add(List.of("Shards", shards(status, isSeen)));
+    List<String> filtered = KeepSummary.lines(snapshot.plan().keep(), status.tally());
+    filtered.forEach(
+        line -> table.add(List.of(line.equals(filtered.getFirst()) ? "Filtered" : "", line)));
     if (!snapshot.liveArrays().isEmpty() && !status.state().isOver()) {
       table.add(
           List.of(
@@ -156,13 +166,14 @@ public record RunSummary(
       table.add(
           List.of(
               trouble.isFinal() ? "Failed" : "Retrying",
-              "shard"
-                  + (trouble.shards().size() == 1 ? " " : "s ")
-                  + Words.and(trouble.shards())
-                  + ": "
+              (trouble.shards().isEmpty()
+                      ? ""
+                      : "shard"
+                          + (trouble.shards().size() == 1 ? " " : "s ")
+                          + Words.and(trouble.shards())
+                          + ": ")
                   + trouble.failure().message()));
-      lastLines
-          .apply(trouble, trouble.isFinal() ? Math.max(2, LOG_LINES / 2 / troubles.size()) : 2)
+      log(trouble, trouble.isFinal() ? Math.max(2, LOG_LINES / 2 / troubles.size()) : 2)
           .forEach(line -> table.add(List.of("", "| " + shortened(line))));
       table.add(List.of("", advice(trouble)));
     }
@@ -178,8 +189,10 @@ public record RunSummary(
       if (status.rejected() > 0) {
         table.add(List.of("Rejects", dataset.resolve("rejected.jsonl").text()));
       }
-      processedRows.ifPresent(
-          rows -> table.add(List.of("Kept", count(rows, "row") + ", after the last processors")));
+      processedRows.ifPresent(_ ->
+          table.add(
+              List.of(
+                  "Processed", "the last processors were given " + count(status.rows(), "row"))));
       table.add(List.of("Open", Opening.of(snapshot.plan().destination())));
       table.add(List.of("Dataset", dataset.text()));
     }
@@ -197,7 +210,7 @@ public record RunSummary(
     Totals totals = Totals.of(history);
     List<Status.Trouble> withLogs = status.troubles().stream().limit(MAX_LOGS).toList();
     return identity(snapshot)
-        .with("totals", TotalsSummary.json(totals))
+        .with("totals", TotalsSummary.json(totals, snapshot.plan().keep(), status.tally()))
         .with("models", Node.of(ModelSummary.of(history), ModelSummary::json))
         .with(
             "warnings",
@@ -205,7 +218,8 @@ public record RunSummary(
                 warnings(status, totals),
                 each ->
                     Node.Mapping.EMPTY.with("kind", each.kind()).with("message", each.message())))
-        .with("rows", Node.of(status.rows()))
+        .with("rows", Node.of((long) processedRows.orElse(status.rows())))
+        .with("target", target(status))
         .with("records", Node.of(status.records()))
         .with("rows_per_second", Node.of(status.rowsPerSecond()))
         .with(
@@ -245,9 +259,7 @@ public record RunSummary(
                         .with(
                             "log",
                             Node.of(
-                                withLogs.contains(trouble)
-                                    ? lastLines.apply(trouble, LOG_LINES)
-                                    : List.of(),
+                                withLogs.contains(trouble) ? log(trouble, LOG_LINES) : List.of(),
                                 Node::of))));
   }
 
@@ -257,6 +269,14 @@ public record RunSummary(
 
   private List<RunWarnings.Warning> warnings(Status status, Totals totals) {
     List<RunWarnings.Warning> all = new ArrayList<>(RunWarnings.of(history, totals));
+    snapshot
+        .journalSummary()
+        .lastTopUp()
+        .filter(_ -> !status.state().isOver())
+        .ifPresent(why ->
+            all.add(
+                new RunWarnings.Warning(
+                    "top_up", why + ", so some shards go on with more records")));
     if (status.refusal().isEmpty()) {
       snapshot
           .journalSummary()
@@ -302,11 +322,39 @@ public record RunSummary(
     return all;
   }
 
-  private static String rows(Status status) {
+  /** The logs say nothing of a low yield. */
+  private List<String> log(Status.Trouble trouble, int lines) {
+    return trouble.failure().cause() == Failure.Cause.YIELD
+        ? List.of()
+        : lastLines.apply(trouble, lines);
+  }
+
+  private static Node target(Status status) {
+    return status.target() == null ? Node.Null.VALUE : Node.of((long) status.target());
+  }
+
+  /**
+   * How many rows there are, and of how many. {@code rows} differs from the status's after a
+   * processor.
+   */
+  public static String rowsOf(Status status, long rows) {
+    long filtered = status.tally().filteredRecords();
+    if (rows == status.rows() && (status.target() != null || filtered == 0)) {
+      return grouped(rows)
+          + " of "
+          + count(requireNonNullElse(status.target(), status.records()), "row");
+    }
+    long done = status.tally().rows() + filtered + status.rejected();
+    return count(rows, "row")
+        + " from "
+        + (done < status.records() && status.target() == null
+            ? grouped(done) + " of " + count(status.records(), "record")
+            : count(done, "record"));
+  }
+
+  private static String rows(Status status, long rows) {
     String rate = Columns.rounded(status.rowsPerSecond());
-    return grouped(status.rows())
-        + " of "
-        + count(status.records(), "row")
+    return rowsOf(status, rows)
         + status.secondsLeft().stream()
             .mapToObj(seconds ->
                 ", "
@@ -342,6 +390,7 @@ public record RunSummary(
     }
     return switch (trouble.failure().cause()) {
       case PIN_CHANGED -> "restore it and retry; or submit the run file again, as a new run";
+      case YIELD -> "plumb rows " + handle + " --filtered";
       case SKIPPED -> "fix the failure of the first shards";
       case TIME_LIMIT ->
           "give it more time or more shards, and submit that with `--reuse " + handle + "`";
@@ -373,7 +422,17 @@ public record RunSummary(
   /** A retry would meet the same records again, and a merge the same processor. */
   private Optional<String> afterFailure(Status status) {
     String edit = "edit the run file or builder, and submit that with `--reuse " + handle + "`";
-    if (status.shards().keySet().equals(Set.of(ShardState.WON))) {
+    if (status.troubles().stream()
+        .anyMatch(each -> each.failure().cause() == Failure.Cause.YIELD)) {
+      return Optional.of(
+          "raise `num_records` or loosen a rule, and submit that with `--reuse "
+              + handle
+              + "`"
+              + (status.rows() == 0
+                  ? ""
+                  : "; or `plumb merge " + handle + " --incomplete DEST` for the rows so far"));
+    }
+    if (status.shards().keySet().stream().allMatch(ShardState::hasRows)) {
       return Optional.of(
               "if the cause is in the builder, "
                   + edit
@@ -389,7 +448,13 @@ public record RunSummary(
     }
     return Optional.of(
         status.rows() > 0
-                && status.rows() + status.rejected() + history.failedRecords() == status.records()
+                && (status.target() != null
+                    ? status.rows() == status.target()
+                    : status.rows()
+                            + status.tally().filteredRecords()
+                            + status.rejected()
+                            + history.failedRecords()
+                        == status.records())
             ? "plumb accept " + handle + ", which leaves those records out; or " + edit
             : "fix the cause: "
                 + edit

@@ -2,6 +2,8 @@ package dev.plumbline.cli.render;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.plumbline.config.Keep;
+import dev.plumbline.contracts.Tally;
 import dev.plumbline.document.Node;
 import dev.plumbline.history.Totals;
 import dev.plumbline.journal.Account;
@@ -14,8 +16,10 @@ import java.util.Optional;
 public final class TotalsSummary {
   private TotalsSummary() {}
 
-  public static Node json(Totals totals) {
+  public static Node json(Totals totals, Keep keep, Tally tally) {
     return Node.Mapping.EMPTY
+        .with("filtered_rows", Node.of(tally.filteredRecords()))
+        .with("filtered", KeepSummary.json(keep, tally))
         .with("requests", Node.of(totals.usage().requests()))
         .with("prompt_tokens", Node.of(totals.usage().promptTokens()))
         .with("output_tokens", Node.of(totals.usage().outputTokens()))

@@ -1,6 +1,7 @@
 package dev.plumbline.cli.report;
 
 import static dev.plumbline.cli.render.Columns.grouped;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.plumbline.cli.render.PlanSummary;
 import dev.plumbline.plan.MemoryBudget;
@@ -28,7 +29,10 @@ public final class PlanPage {
         "Plan",
         plan.runId().text(),
         List.of(
-            new Page.Figure(grouped(plan.invocation().authored().numRecords()), "rows", false),
+            new Page.Figure(
+                grouped(requireNonNullElse(plan.keep().rows(), plan.records().length())),
+                plan.keep().keepsAll() || plan.hasTarget() ? "rows" : "records",
+                false),
             new Page.Figure(grouped(plan.shards().size()), "shards", false),
             new Page.Figure(
                 grouped((long) plan.nodeCount() * plan.resolvedGpusPerNode()), "GPUs a job", false),

@@ -2,13 +2,16 @@ package dev.plumbline.cli.report;
 
 import static dev.plumbline.cli.render.Columns.count;
 import static dev.plumbline.cli.render.Columns.grouped;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.plumbline.audit.AuditReport;
 import dev.plumbline.audit.RunAudit;
 import dev.plumbline.cli.render.AuditSummary;
 import dev.plumbline.cli.render.Columns;
+import dev.plumbline.cli.render.KeepSummary;
 import dev.plumbline.cli.render.ModelSummary;
 import dev.plumbline.cli.render.TotalsSummary;
+import dev.plumbline.config.Keep;
 import dev.plumbline.diagnostics.Diagnostic;
 import dev.plumbline.history.AttemptHistory;
 import dev.plumbline.history.History;
@@ -31,11 +34,13 @@ import org.jspecify.annotations.Nullable;
  * The report page for a run, built from its state records.
  *
  * @param status as {@code plumb status} gives it; null for a run that DDS wrote
+ * @param processedRows the dataset's rows, if a processor has changed their number
  */
 public record RunPage(
     StoredPlan stored,
     History history,
     @Nullable Status status,
+    Optional<Long> processedRows,
     AuditReport audit,
     RunAudit.Depth depth) {
   private static final int BARS = 90;
@@ -44,6 +49,7 @@ public record RunPage(
   public Page page() {
     List<Page.Section> sections = new ArrayList<>();
     account().ifPresent(sections::add);
+    filtered().ifPresent(sections::add);
     models().ifPresent(sections::add);
     sections.addAll(PoolCharts.of(history));
     if (history.start().isPresent()) {
@@ -92,7 +98,7 @@ public record RunPage(
     ResolvedPlan plan = stored.plan();
     long rows =
         status != null
-            ? status.rows()
+            ? processedRows.orElse(status.rows())
             : history.attemptHistories().stream()
                 .filter(attempt -> attempt.state() == AttemptManifest.State.SUCCEEDED)
                 .mapToLong(attempt -> plan.shards().get(attempt.shard()).recordRange().length())
@@ -101,7 +107,11 @@ public record RunPage(
     return List.of(
         new Page.Figure(
             grouped(rows),
-            "of " + count(plan.invocation().authored().numRecords(), "row") + " finished",
+            plan.keep().keepsAll() || plan.hasTarget()
+                ? "of "
+                    + count(requireNonNullElse(plan.keep().rows(), plan.records().length()), "row")
+                    + " finished"
+                : "rows kept, of " + count(plan.records().length(), "record"),
             false),
         new Page.Figure(Words.duration(Math.round(history.seconds())), "to its last record", false),
         new Page.Figure(hours(history.nodeHours()), unit() + " used", false),
@@ -124,6 +134,25 @@ public record RunPage(
                 line,
                 null,
                 warnings.isEmpty() ? null : Page.Table.of("", List.of("Warning"), warnings)));
+  }
+
+  private Optional<Page.Section> filtered() {
+    Keep keep = stored.plan().keep();
+    if (status == null || keep.rules().isEmpty()) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        new Page.Section(
+            "Filtered records",
+            "A record counts under the first rule that it failed, and the cheapest rules go first.",
+            null,
+            Page.Table.of(
+                "",
+                List.of("Rule", "Records removed", "Share of all"),
+                KeepSummary.removals(keep, status.tally()).stream()
+                    .map(each ->
+                        List.of(each.rule().text(), grouped(each.records()), each.percent()))
+                    .toList())));
   }
 
   private Optional<Page.Section> models() {

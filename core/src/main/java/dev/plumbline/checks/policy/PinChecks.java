@@ -50,7 +50,7 @@ public final class PinChecks {
       boolean needsPin =
           switch (mention) {
             case Mention.OnDisk file -> file.use() != Mention.Use.UNKNOWN;
-            case Mention.OnHub _, Mention.Program _, Mention.Asset _ -> true;
+            case Mention.OnHub _, Mention.Program _, Mention.Asset _, Mention.Excluded _ -> true;
           };
       if (needsPin) {
         findings

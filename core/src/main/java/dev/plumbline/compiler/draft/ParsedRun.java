@@ -190,6 +190,7 @@ public record ParsedRun(
             run.part("array_tasks", RunConfig::arrayTasks),
             run.part("submission", RunConfig::submission),
             config.retry(),
+            run.part("keep", RunConfig::keep),
             config.output() == null ? null : new Located<>(config.output(), run.at("output")),
             builder,
             builder == null ? null : BuilderShape.aliases(builder, findings),

@@ -18,6 +18,7 @@ import dev.plumbline.state.AttemptManifest;
 import dev.plumbline.state.AttemptReadiness;
 import dev.plumbline.state.CandidateOutputManifest;
 import dev.plumbline.state.ClientResult;
+import dev.plumbline.state.LeftOut;
 import dev.plumbline.state.RecordFormat;
 import dev.plumbline.state.Recorded;
 import dev.plumbline.state.RejectManifest;
@@ -37,7 +38,7 @@ public enum NamedJoin {
   SHARDS("PLAN RUN_MANIFEST SHARD..."),
   ATTEMPT("PLAN ATTEMPT"),
   READINESS("PLAN ATTEMPT READINESS"),
-  WINNER("PLAN ATTEMPT CLIENT_RESULT CANDIDATE WINNER [REJECTS]");
+  WINNER("PLAN ATTEMPT CLIENT_RESULT CANDIDATE WINNER [REJECTS] [LEFT_OUT]");
 
   private final String usage;
 
@@ -56,7 +57,9 @@ public enum NamedJoin {
    */
   public boolean takes(int files) {
     int named = usage.split(" ", -1).length;
-    return this == SHARDS ? files >= 2 : files == named || (this == WINNER && files == named - 1);
+    return this == SHARDS
+        ? files >= 2
+        : files == named || (this == WINNER && files >= named - 2 && files < named);
   }
 
   /** The check that this join can make only if it is given the shard's other attempts. */
@@ -108,8 +111,11 @@ public enum NamedJoin {
             var result = read.next(ClientResult.FORMAT);
             var candidate = read.next(CandidateOutputManifest.FORMAT);
             var winner = read.next(ShardWinner.FORMAT);
-            var rejects =
-                files.size() > read.results.size() ? read.next(RejectManifest.FORMAT) : null;
+            // One further file is the list of rejects, unless the plan has `keep`.
+            int lists = files.size() - read.results.size();
+            boolean hasLeftOut = lists == 2 || (lists == 1 && read.hasKeep());
+            var rejects = lists > (hasLeftOut ? 1 : 0) ? read.next(RejectManifest.FORMAT) : null;
+            var leftOut = hasLeftOut ? read.next(LeftOut.FORMAT) : null;
             yield () -> {
               Chain chain =
                   new Chain(
@@ -118,7 +124,8 @@ public enum NamedJoin {
                       candidate.get(),
                       winner.get(),
                       rejects == null ? null : rejects.get(),
-                      null);
+                      null,
+                      leftOut == null ? null : leftOut.get());
               return others.isEmpty()
                   ? WinnerJoin.join(plan.get(), chain)
                   : WinnerJoin.join(plan.get(), chain, history.get());
@@ -152,6 +159,11 @@ public enum NamedJoin {
    * valid.
    */
   private record Reader(Host host, List<Path> files, List<Result<?>> results) {
+    boolean hasKeep() {
+      return results.getFirst().value().orElse(null) instanceof StoredPlan stored
+          && !stored.plan().keep().keepsAll();
+    }
+
     <T> Supplier<Recorded<T>> next(RecordFormat<T> format) {
       return next(format.limits(), format::read);
     }

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.plumbline.compiler.draft.ParsedRun;
 import dev.plumbline.config.ArrayTasks;
 import dev.plumbline.config.Invocation;
+import dev.plumbline.config.Keep;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.Sha256;
 import dev.plumbline.diagnostics.Code;
@@ -32,6 +33,7 @@ import dev.plumbline.wire.BuilderText;
 import dev.plumbline.wire.Fault;
 import dev.plumbline.wire.Nothing;
 import dev.plumbline.wire.PythonCommands;
+import dev.plumbline.wire.Rules;
 import dev.plumbline.wire.Validate;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -106,11 +108,18 @@ final class BuilderProbe {
             intent.allDeployments().stream()
                 .flatMap(each -> each.value().aliases().stream())
                 .toList(),
+            rules(intent, mentions, context.findings()),
+            intent.invocation().value().runConfig().value().preserveDroppedColumns(),
             /* convertedSeeds= */ null);
     context.progress().accept("validating the builder with Data Designer");
     try {
       PythonWorker.Answer<Validate.Reply> answer =
-          validate(context, client, inputs, request, pin.toString() + assets);
+          validate(
+              context,
+              client,
+              inputs,
+              request,
+              pin.toString() + assets + excluded(intent, mentions));
       Validate.Reply reply = answer.reply();
       if (reply == null) {
         Fault fault = requireNonNull(answer.fault());
@@ -136,6 +145,23 @@ final class BuilderProbe {
       context.findings().add(exception.toDiagnostic(""));
       return Optional.empty();
     }
+  }
+
+  /** A mistake that is known already is not reported again, so there are no rules then. */
+  private static Rules rules(Intent intent, MentionProbe mentions, Findings findings) {
+    return Rules.of(
+        findings.isValid(intent.keep().place()) ? intent.keep().value() : Keep.ALL,
+        rule ->
+            intent
+                .resolve(rule.path())
+                .filter(path -> mentions.pins().containsKey(path.text()))
+                .orElse(null));
+  }
+
+  private static List<Optional<Pin>> excluded(Intent intent, MentionProbe mentions) {
+    return intent.keep().value().notIn().stream()
+        .map(rule -> intent.resolve(rule.path()).map(path -> mentions.pins().get(path.text())))
+        .toList();
   }
 
   /**
@@ -226,8 +252,12 @@ final class BuilderProbe {
                   : "if it is a row, add a line with the names above it");
       return;
     }
-    Place place = builder.body();
+    boolean isKeep = found.about() == Validate.Subject.KEEP;
+    Place place = isKeep ? intent.keep().place() : builder.body();
     for (Object step : found.path()) {
+      if (isKeep && step instanceof Integer && !(place.node() instanceof Node.Sequence)) {
+        continue; // One item stands in place of its list.
+      }
       place =
           step instanceof Integer item && place.node() instanceof Node.Sequence
               ? place.at(item)
@@ -243,11 +273,13 @@ final class BuilderProbe {
             .map(each -> each.at("model"))
             .orElseGet(Place::nowhere);
     Code general =
-        found.isError()
-            ? Code.BUILDER_INVALID
-            : found.about() == Validate.Subject.SEED_VALUES
-                ? Code.SEED_DOUBTFUL
-                : Code.BUILDER_DOUBTFUL;
+        isKeep
+            ? found.isError() ? Code.KEEP_RULE : Code.KEEP_DOUBTFUL
+            : found.isError()
+                ? Code.BUILDER_INVALID
+                : found.about() == Validate.Subject.SEED_VALUES
+                    ? Code.SEED_DOUBTFUL
+                    : Code.BUILDER_DOUBTFUL;
     findings
         .report(
             requireNonNullElse(found.code(), general), inCode.orElse(place), "{}", found.message())

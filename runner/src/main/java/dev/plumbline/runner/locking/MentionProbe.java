@@ -44,6 +44,7 @@ record MentionProbe(
     // A lock made before these pins existed gets none, because they would change its run's id.
     boolean keepsOldLock =
         !mentions.isEmpty()
+            && mentions.stream().noneMatch(Mention.Excluded.class::isInstance)
             && context
                 .previous()
                 .filter(lock -> lock.pins() != null && lock.extraPins() == null)
@@ -61,6 +62,7 @@ record MentionProbe(
         case Mention.OnHub repository -> seen.repository(repository);
         case Mention.Program program -> seen.program(program);
         case Mention.Asset asset -> seen.asset(asset);
+        case Mention.Excluded file -> seen.excluded(file);
       }
     }
     return seen;
@@ -213,6 +215,22 @@ record MentionProbe(
               context.workspacePlace())
           .help(
               "fetch it with `data-designer download personas` and set `managed_assets_path`, or use `person_from_faker`");
+    }
+  }
+
+  private void excluded(Mention.Excluded file) {
+    if (!context.canSee(file.path(), "the files of `keep.not_in`")) {
+      return;
+    }
+    Path path = Path.of(file.key());
+    if (Reads.isRegularFile(path)) {
+      context.inspect(file.place(), () -> pin(path, false));
+    } else {
+      context
+          .findings()
+          .report(Code.INPUT_MISSING, file.place(), "there is no file `{}`", path)
+          .help(
+              "name one file in each item of `not_in`; a relative path starts at the run file's folder");
     }
   }
 

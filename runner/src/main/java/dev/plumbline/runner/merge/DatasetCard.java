@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.plumbline.config.Deployment;
+import dev.plumbline.config.Keep;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.Reject;
 import dev.plumbline.contracts.Sha256;
@@ -53,12 +54,14 @@ record DatasetCard(
    * What is in the dataset's folder.
    *
    * @param lastProcessors those that have run on the whole dataset
+   * @param hasRemovedRows whether the merge has left out rows of the shards
    */
   record Contents(
       CollectionResult result,
       List<Reject> rejects,
       List<DataFile> attachments,
-      List<String> lastProcessors) {}
+      List<String> lastProcessors,
+      boolean hasRemovedRows) {}
 
   /** The kinds of warning that have only counts. The others may quote a server. */
   private static final Set<String> WARNINGS =
@@ -98,6 +101,7 @@ record DatasetCard(
             .filter(each -> WARNINGS.contains(each.kind()))
             .map(each -> "- " + code(each.message()))
             .collect(Collectors.joining("\n")));
+    section(blocks, "Filtered records", filtered());
     section(blocks, "Records that failed", failures(totals));
     section(
         blocks,
@@ -130,7 +134,11 @@ record DatasetCard(
   private List<List<String>> facts(Totals totals) {
     ResolvedPlan plan = stored.plan();
     CollectionResult result = contents.result;
-    String asked = Words.count(plan.invocation().authored().numRecords(), "record");
+    String asked =
+        Words.count(
+            plan.records().length()
+                - (result.kept() == null ? 0 : result.kept().tally().notNeeded()),
+            "record");
     return List.of(
         List.of(
             "Rows",
@@ -157,6 +165,48 @@ record DatasetCard(
             "Run",
             code(plan.runId().text()) + ", in " + Words.count(plan.shards().size(), "shard")),
         List.of("SHA-256 of the plan", code(stored.digest().hex())));
+  }
+
+  private String filtered() {
+    Keep keep = stored.plan().keep();
+    CollectionResult.Kept kept = contents.result.kept();
+    if (kept == null || keep.rules().isEmpty()) {
+      return "";
+    }
+    List<String> notes =
+        new ArrayList<>(List.of("A record counts under the first rule that it failed."));
+    if (keep.tries() > 1) {
+      notes.add(
+          "Its answers were made up to "
+              + keep.tries()
+              + " times, and the first that passed were kept.");
+    }
+    keep.unique()
+        .forEach(rule ->
+            notes.add(
+                "Two values of "
+                    + code(rule.column())
+                    + " are alike from a similarity of "
+                    + rule.similarity()
+                    + "."));
+    for (Keep.NotIn rule : keep.notIn()) {
+      AbsolutePath file = stored.plan().pathOf(rule);
+      notes.add(
+          code(file.lastPart())
+              + " has the "
+              + describe(requireNonNull(stored.plan().extraInputs().pins().get(file.text())))
+              + ".");
+    }
+    return String.join(" ", notes)
+        + "\n\n"
+        + table(
+            List.of("Rule", "Removed"),
+            keep.rules().stream()
+                .map(rule ->
+                    List.of(
+                        code(rule.text()),
+                        kept.tally().filtered().getOrDefault(rule.name(), 0L).toString()))
+                .toList());
   }
 
   private String failures(Totals totals) {
@@ -199,11 +249,12 @@ record DatasetCard(
             .map(file -> code(file.relativePath().text().replaceFirst("^([^/]*/[^/]*)/.*", "$1")))
             .distinct()
             .toList();
-    return requireNonNullElse(contents.result.generatedRecords(), rows) <= rows
+    return (requireNonNullElse(contents.result.generatedRecords(), rows) <= rows
+                && !contents.hasRemovedRows)
             || unfiltered.isEmpty()
         ? text
         : text
-            + " **These may also have rows that a processor has removed from the dataset:** "
+            + " **These may also have rows that were removed from the dataset:** "
             + Words.and(unfiltered)
             + ".";
   }
@@ -292,7 +343,8 @@ record DatasetCard(
     if (key == null) {
       return "";
     }
-    boolean isShuffled = builder.seed().at("sampling_strategy").spelling().equals("shuffle");
+    boolean isShuffled =
+        plan.spreadsSeed() || builder.seed().at("sampling_strategy").spelling().equals("shuffle");
     int uses = plan.invocation().authored().seedRowUses();
     return "%s, %s. Its rows are taken %s%s."
         .formatted(

@@ -2,6 +2,8 @@ package dev.plumbline.runner.merge;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.plumbline.contracts.Identifier;
+import dev.plumbline.contracts.RecordRange;
 import dev.plumbline.contracts.Reject;
 import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.contracts.Sha256;
@@ -9,7 +11,7 @@ import dev.plumbline.diagnostics.Code;
 import dev.plumbline.document.Canonical;
 import dev.plumbline.document.Node;
 import dev.plumbline.history.History;
-import dev.plumbline.joins.VerifiedRun;
+import dev.plumbline.joins.VerifiedDataset;
 import dev.plumbline.runner.protocol.HistoryReader;
 import dev.plumbline.runner.protocol.Run;
 import dev.plumbline.runner.saved.VerifiedOutput;
@@ -25,6 +27,7 @@ import dev.plumbline.state.CollectionPlan;
 import dev.plumbline.state.CollectionResult;
 import dev.plumbline.state.DataFile;
 import dev.plumbline.state.Recorded;
+import dev.plumbline.state.RowSelection;
 import dev.plumbline.wire.WrittenRows;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -37,7 +40,7 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Writes all the files of a dataset's folder, in the plan's layout. */
-record DatasetFiles(Host host, Run run, VerifiedRun proof) {
+record DatasetFiles(Host host, Run run, VerifiedDataset dataset) {
   static final String RESULT = CollectionResult.FILE;
   static final String REJECTED = "rejected.jsonl";
   static final String BUILDER = "builder-config.json";
@@ -45,7 +48,7 @@ record DatasetFiles(Host host, Run run, VerifiedRun proof) {
   static final String DATA = "data";
 
   long rows() {
-    return proof.winners().stream().mapToLong(winner -> winner.candidate().actualRecords()).sum();
+    return dataset.tally().rows();
   }
 
   int parts() {
@@ -56,22 +59,19 @@ record DatasetFiles(Host host, Run run, VerifiedRun proof) {
       throws IOException, RunnerException {
     Optional<SiteFacts> site = SiteFacts.toHide(host, run.plan());
     boolean isHub = site.isPresent();
-    List<VerifiedOutput> shards =
-        proof.winners().stream().map(winner -> VerifiedOutput.of(run.plan(), winner)).toList();
+    List<VerifiedOutput> shards = dataset.run().winners().stream().map(VerifiedOutput::of).toList();
     Path scratch = folder.resolve(".processed");
     Finisher finisher = new Finisher(host, run);
     finisher.gather(shards, folder);
-    Optional<WrittenRows> processed = finisher.process(shards, folder, scratch);
+    List<RecordRange> removed = dataset.selection().value().removed();
+    List<Parts.Input> kept = finisher.sift(shards, removed, folder, scratch.resolve("kept"));
+    Optional<WrittenRows> processed = finisher.process(shards, kept, folder, scratch);
     List<Parts.Input> inputs =
-        processed
-            .map(all ->
-                List.of(
-                    new Parts.Input(Path.of(all.file().text()), "the processed rows", all.rows())))
-            .orElseGet(() -> Parts.Input.of(shards));
+        processed.map(all -> Parts.Input.of(all, "the processed rows")).orElse(kept);
     finisher.withholdDropped(inputs, folder);
     List<DataFile> attached = Attachments.in(folder, file -> !file.startsWith(scratch));
     List<Reject> rejects =
-        proof.winners().stream()
+        dataset.run().winners().stream()
             .flatMap(winner -> winner.rejects().stream())
             .map(reject -> site.map(facts -> without(facts, reject)).orElse(reject))
             .toList();
@@ -101,7 +101,8 @@ record DatasetFiles(Host host, Run run, VerifiedRun proof) {
             parts,
             rejected(rejects, folder),
             attachments(attached, folder),
-            processed.isPresent() ? Long.valueOf(rows()) : null);
+            processed.isPresent() ? Long.valueOf(rows()) : null,
+            kept(plan.value().collectionId()));
     if (site.isPresent()) {
       AtomicFile.syncFolder(data);
       Node builder = site.get().outOfSettings(run.builder());
@@ -111,7 +112,11 @@ record DatasetFiles(Host host, Run run, VerifiedRun proof) {
               run.stored(),
               builder,
               new DatasetCard.Contents(
-                  result, rejects, attached, Finisher.pendingProcessors(shards)),
+                  result,
+                  rejects,
+                  attached,
+                  Finisher.pendingProcessors(shards),
+                  !removed.isEmpty()),
               history,
               site.get());
       AtomicFile.replace(folder.resolve(BUILDER), Canonical.PRETTY.bytes(builder));
@@ -123,6 +128,14 @@ record DatasetFiles(Host host, Run run, VerifiedRun proof) {
             .source()
             .bytes());
     return result;
+  }
+
+  private CollectionResult.@Nullable Kept kept(Identifier merge) throws RunnerException {
+    if (run.plan().keep().keepsAll()) {
+      return null;
+    }
+    run.store().create(RowSelection.fileOf(merge), dataset.selection().source().bytes());
+    return new CollectionResult.Kept(dataset.tally(), dataset.selection().digest());
   }
 
   private static Reject without(SiteFacts site, Reject reject) {

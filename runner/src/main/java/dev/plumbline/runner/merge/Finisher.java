@@ -4,15 +4,22 @@ import static java.util.Objects.requireNonNull;
 
 import dev.plumbline.config.Output;
 import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.contracts.Ranges;
+import dev.plumbline.contracts.RecordRange;
+import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.contracts.VariableName;
 import dev.plumbline.diagnostics.Code;
+import dev.plumbline.keep.Texts;
 import dev.plumbline.launch.JobSecrets;
 import dev.plumbline.launch.PlannedWork;
 import dev.plumbline.launch.WorkerMessages;
 import dev.plumbline.lock.RecipeCode;
 import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.resolve.Builder;
 import dev.plumbline.runner.locking.PinnedFiles;
+import dev.plumbline.runner.locking.python.PythonWorker;
 import dev.plumbline.runner.protocol.Run;
+import dev.plumbline.runner.saved.SavedTexts;
 import dev.plumbline.runner.saved.VerifiedOutput;
 import dev.plumbline.runner.system.Folders;
 import dev.plumbline.runner.system.Host;
@@ -20,23 +27,26 @@ import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.ResultCache;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.saved.AttachmentKind;
+import dev.plumbline.saved.Segment;
 import dev.plumbline.text.Scrubber;
 import dev.plumbline.wire.Fault;
 import dev.plumbline.wire.Gather;
 import dev.plumbline.wire.ProcessRows;
 import dev.plumbline.wire.PruneImages;
 import dev.plumbline.wire.SecretPattern;
+import dev.plumbline.wire.Sift;
 import dev.plumbline.wire.WrittenRows;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
 /**
- * Puts the shards' attachments into a dataset's folder, and runs the processors that need all the
- * rows.
+ * Puts the shards' attachments into a dataset's folder, takes out the rows that are not kept, and
+ * runs the processors that need all the rows.
  */
 record Finisher(Host host, Run run) {
   static List<String> pendingProcessors(List<VerifiedOutput> shards) {
@@ -63,8 +73,70 @@ record Finisher(Host host, Run run) {
     }
   }
 
+  /** What {@code keep.unique} compares of these shards. */
+  Texts texts(List<VerifiedOutput> shards) throws RunnerException {
+    ResolvedPlan plan = run.plan();
+    if (plan.keep().unique().isEmpty()) {
+      return Texts.inMemory();
+    }
+    Builder builder = builder();
+    List<Segment> compared =
+        shards.stream()
+            .flatMap(shard -> shard.segments(builder).stream())
+            .filter(Segment::isCompared)
+            .toList();
+    return SavedTexts.read(
+        PythonWorker.of(host, plan), plan.keep(), compared, Path.of(plan.folder().root().text()));
+  }
+
+  /**
+   * The shards' rows without the {@code removed} records. If there are such, the rows go into
+   * {@code scratch}, and the attachments in {@code folder} lose those records too.
+   */
+  List<Parts.Input> sift(
+      List<VerifiedOutput> shards, List<RecordRange> removed, Path folder, Path scratch)
+      throws RunnerException {
+    List<Parts.Input> all = Parts.Input.of(shards);
+    if (removed.isEmpty()) {
+      return all;
+    }
+    List<RecordRange> positions = new ArrayList<>();
+    long before = 0;
+    for (RecordRange rows :
+        shards.stream().flatMap(shard -> shard.account().rows().stream()).toList()) {
+      for (RecordRange kept : Ranges.minus(List.of(rows), Ranges.within(removed, rows))) {
+        long start = before + kept.startIndex() - rows.startIndex();
+        positions.add(new RecordRange(start, start + kept.length()));
+      }
+      before += rows.length();
+    }
+    Builder builder = builder();
+    List<String> tables =
+        shards.stream()
+            .flatMap(shard -> shard.delivered().stream())
+            .map(RelativePath::text)
+            .filter(name -> AttachmentKind.of(name, builder) == AttachmentKind.TABLE)
+            .distinct()
+            .toList();
+    Sift request =
+        new Sift(
+            all.stream().map(Parts.Input::forWorker).toList(),
+            Ranges.union(positions.stream()),
+            folder.toString(),
+            tables,
+            scratch.toString());
+    return Parts.Input.of(
+        new Parts(host, run).call(Sift.COMMAND, request).orElseThrow(this::refusal),
+        "the kept rows");
+  }
+
+  private Builder builder() throws RunnerException {
+    return PlannedWork.of(run.plan(), run.builder()).builder();
+  }
+
   /** Empty if no processor is pending. The processed rows go into {@code scratch}. */
-  Optional<WrittenRows> process(List<VerifiedOutput> shards, Path folder, Path scratch)
+  Optional<WrittenRows> process(
+      List<VerifiedOutput> shards, List<Parts.Input> inputs, Path folder, Path scratch)
       throws IOException, RunnerException {
     if (pendingProcessors(shards).isEmpty()) {
       return Optional.empty();
@@ -80,7 +152,7 @@ record Finisher(Host host, Run run) {
             plan.invocation().effectiveInputBindings().managedAssetsPath(),
             SecretPattern.allOf(JobSecrets.scrubber(plan, host.environment())),
             pendingProcessors(shards),
-            shards.stream().flatMap(shard -> shard.candidate().filePaths().stream()).toList(),
+            inputs.stream().map(input -> new AbsolutePath(input.file().toString())).toList(),
             folder.toString(),
             scratch.toString());
     WrittenRows rows =

@@ -4,6 +4,7 @@ import dev.plumbline.contracts.ArtifactReference;
 import dev.plumbline.contracts.Identifier;
 import dev.plumbline.contracts.Numbered;
 import dev.plumbline.contracts.RelativePath;
+import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.contracts.Timestamp;
 import dev.plumbline.joins.VerifiedRun;
 import dev.plumbline.plan.ResolvedPlan;
@@ -137,6 +138,6 @@ record MergeRecords(Run run) {
   }
 
   private static RelativePath file(String id, String name) {
-    return new RelativePath("collections/" + id + "/" + name);
+    return new RelativePath(RunFolder.MERGES + "/" + id + "/" + name);
   }
 }

@@ -4,14 +4,15 @@ import dev.plumbline.contracts.ArtifactReference;
 import dev.plumbline.contracts.Sha256;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.document.Limits;
-import dev.plumbline.joins.ShardSet;
-import dev.plumbline.joins.VerifiedRun;
-import dev.plumbline.joins.VerifiedWinner;
+import dev.plumbline.plan.PlannedShard;
+import dev.plumbline.reconcile.JournalSummary;
+import dev.plumbline.runner.protocol.Completion;
 import dev.plumbline.runner.protocol.Run;
+import dev.plumbline.runner.saved.VerifiedOutput;
+import dev.plumbline.runner.saved.WorkFolders;
 import dev.plumbline.runner.system.AtomicFile;
 import dev.plumbline.runner.system.Folders;
 import dev.plumbline.runner.system.Host;
-import dev.plumbline.runner.system.Parallel;
 import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.ResultCache;
 import dev.plumbline.runner.system.RunnerException;
@@ -40,20 +41,30 @@ public record Merger(Host host, Run run) {
   private static final String RESULT = DatasetFiles.RESULT;
 
   /** If the dataset already exists, only completes the merge's records. */
-  public void merge() throws RunnerException {
+  public Completion.Ending merge(JournalSummary journal) throws RunnerException {
     MergeRecords records = new MergeRecords(run);
     if (!isWhole()) {
       boolean isRepair = ownResult().isPresent() || hasLostItsResult(records);
       if (!isRepair) {
         Parts.requireFree(destination());
       }
-      DatasetFiles files = new DatasetFiles(host, run, prove());
+      Completion completion =
+          new Completion(
+              run,
+              journal,
+              winners ->
+                  new Finisher(host, run).texts(winners.stream().map(VerifiedOutput::of).toList()));
+      Optional<Completion.Ending> shortfall = completion.shortfall();
+      if (shortfall.isPresent()) {
+        return shortfall.get();
+      }
+      DatasetFiles files = new DatasetFiles(host, run, completion.publish());
       if (files.rows() == 0) {
         throw RunnerException.of(
                 Code.MERGE_REFUSED, "every record was rejected, so there is no dataset")
             .help("each attempt's `{}` has the causes", RejectManifest.FILE);
       }
-      Recorded<CollectionPlan> plan = records.begin(files.proof(), files.parts());
+      Recorded<CollectionPlan> plan = records.begin(files.dataset().run(), files.parts());
       try {
         write(files, plan, isRepair);
       } catch (RunnerException exception) {
@@ -75,16 +86,18 @@ public record Merger(Host host, Run run) {
               : null);
       Folders.discard(staging(plan));
     }
+    discardWork();
+    CollectionResult.Kept kept = result.value().kept();
+    return Completion.Ending.merged(kept == null ? null : kept.tally());
   }
 
-  /** Runs the shard join, and verifies each winner by reading its files again. */
-  public VerifiedRun prove() throws RunnerException {
-    ShardSet shards = RunnerException.valueOrThrow(run.proofs().shards());
-    List<VerifiedWinner> winners =
-        Parallel.map(
-            run.plan().shards(),
-            shard -> RunnerException.valueOrThrow(run.winner(shard.shardId(), null)));
-    return RunnerException.valueOrThrow(VerifiedRun.of(shards, winners));
+  /** With a target, the jobs have left their work for a top-up. */
+  private void discardWork() throws RunnerException {
+    for (PlannedShard planned :
+        run.plan().hasTarget() ? run.plan().shards() : List.<PlannedShard>of()) {
+      WorkFolders shard = new WorkFolders(run, planned);
+      shard.attempts().forEach(attempt -> Folders.discard(shard.work(attempt).root()));
+    }
   }
 
   /** Whether the destination has this run's dataset, with each file at its size. */

@@ -10,9 +10,11 @@ import dev.plumbline.document.Canonical;
 import dev.plumbline.document.Node;
 import dev.plumbline.joins.VerifiedWinner;
 import dev.plumbline.journal.Failure;
+import dev.plumbline.keep.Choice;
 import dev.plumbline.plan.PlannedShard;
 import dev.plumbline.reconcile.RunSnapshot;
 import dev.plumbline.reconcile.ShardState;
+import dev.plumbline.runner.protocol.Completion;
 import dev.plumbline.runner.protocol.PartialAttempt;
 import dev.plumbline.runner.protocol.Run;
 import dev.plumbline.runner.saved.VerifiedOutput;
@@ -55,17 +57,23 @@ public record PartialMerge(Host host, Run run, RunSnapshot snapshot) {
     for (PlannedShard shard : run.plan().shards()) {
       rowsOf(shard, gaps).ifPresent(found::add);
     }
-    long rows = found.stream().mapToLong(shard -> shard.candidate().actualRecords()).sum();
+    Finisher finisher = new Finisher(host, run);
+    Choice choice =
+        Completion.choose(
+            run, found.stream().map(VerifiedOutput::account).toList(), finisher.texts(found));
+    long rows = choice.tally().rows();
     if (rows == 0) {
       throw RunnerException.of(Code.MERGE_REFUSED, "the run has no verified rows")
           .help("`plumb status` says why");
     }
     try (Folders.Scratch staging = Folders.Scratch.in(requireNonNull(destination.getParent()))) {
-      List<Parts.Input> inputs = Parts.Input.of(found);
-      Finisher finisher = new Finisher(host, run);
+      Path scratch = staging.path().resolve(".kept");
       finisher.gather(found, staging.path());
+      List<Parts.Input> inputs =
+          finisher.sift(found, choice.selection().removed(), staging.path(), scratch);
       finisher.withholdDropped(inputs, staging.path());
       new Parts(host, run).write(inputs, staging.path());
+      Folders.discard(scratch);
       AtomicFile.replace(
           staging.path().resolve(MARKER),
           sink ->
@@ -87,7 +95,7 @@ public record PartialMerge(Host host, Run run, RunSnapshot snapshot) {
             .findFirst()
             .map(Failure::message)
             .orElse("the shard is " + Words.of(shardState));
-    if (shardState == ShardState.WON) {
+    if (shardState.hasRows()) {
       Result<VerifiedWinner> winner = run.winner(shard.shardId(), null);
       if (winner.value().isPresent()) {
         winner
@@ -102,7 +110,7 @@ public record PartialMerge(Host host, Run run, RunSnapshot snapshot) {
                             "rejected, in the column `{}`: {}",
                             reject.column(),
                             reject.message()))));
-        return winner.value().map(won -> VerifiedOutput.of(run.plan(), won));
+        return winner.value().map(VerifiedOutput::of);
       }
       reason = winner.diagnostics().getFirst().message();
     }

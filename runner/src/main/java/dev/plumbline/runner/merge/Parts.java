@@ -19,6 +19,7 @@ import dev.plumbline.runner.system.Sources;
 import dev.plumbline.state.DataFile;
 import dev.plumbline.wire.Merge;
 import dev.plumbline.wire.WorkerCommand;
+import dev.plumbline.wire.WrittenRows;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
@@ -37,11 +38,20 @@ record Parts(Host host, Run run) {
 
   /** A Parquet file, with its name in messages. */
   record Input(Path file, String name, long rows) {
+    static List<Input> of(WrittenRows written, String name) {
+      return List.of(new Input(Path.of(written.file().text()), name, written.rows()));
+    }
+
+    Merge.Input forWorker() {
+      return new Merge.Input(file.toString(), name);
+    }
+
     static List<Input> of(List<VerifiedOutput> shards) {
       return shards.stream()
           .map(VerifiedOutput::candidate)
           .flatMap(shard ->
               shard.files().stream()
+                  .filter(file -> file.recordCount() > 0)
                   .map(file ->
                       new Input(
                           Path.of(shard.datasetPath().text(), file.relativePath().text()),
@@ -95,9 +105,7 @@ record Parts(Host host, Run run) {
       throws RunnerException, IOException {
     Merge request =
         new Merge(
-            inputs.stream()
-                .map(input -> new Merge.Input(input.file.toString(), input.name))
-                .toList(),
+            inputs.stream().map(Input::forWorker).toList(),
             run.plan().destination().format(),
             seedFolderToHide(),
             count,

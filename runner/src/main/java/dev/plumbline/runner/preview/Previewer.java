@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.plumbline.compiler.Compiled;
 import dev.plumbline.compiler.Options;
 import dev.plumbline.compiler.UnpinnedFiles;
+import dev.plumbline.config.Keep;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.ArtifactReference;
 import dev.plumbline.contracts.Ranges;
@@ -44,10 +45,12 @@ import dev.plumbline.runner.system.ResultCache;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.saved.Segment;
 import dev.plumbline.state.AttachmentList;
+import dev.plumbline.state.LeftOut;
 import dev.plumbline.wire.Show;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
@@ -74,11 +77,18 @@ public final class Previewer {
    */
   public record Preview(
       Show.Rows rows,
+      SavedRows.FilteredRows filtered,
+      Keep keep,
       PreviewReply reply,
       Forecast forecast,
       Origin servers,
       Optional<Path> files,
-      Optional<Timestamp> keptUntil) {}
+      Optional<Timestamp> keptUntil) {
+    /** False if every record has failed. */
+    public boolean hasValues() {
+      return !rows.rows().isEmpty() || !filtered.shown().rows().isEmpty();
+    }
+  }
 
   /** Where a preview's servers have come from. */
   public enum Origin {
@@ -351,24 +361,30 @@ public final class Previewer {
               folder.logs());
     }
     int records = posted.read().records();
-    RecordRange all = new RecordRange(0, records);
-    List<RecordRange> made = Ranges.without(all, reply.rejects());
-    AbsolutePath file = reply.file();
-    Show.Rows rows =
-        file == null
-            ? Show.Rows.NONE
-            : SavedRows.read(
-                PythonWorker.of(host, plan),
-                List.of(
-                    Segment.ofOutput(
-                        List.of(
-                            new ArtifactReference(
-                                file, ResultCache.hash(Path.of(file.text()), Code.ROWS_ABSENT))),
-                        made)),
-                new RowChoice.First(records));
     Path attachments = posted.root().resolve("rows").resolve(AttachmentList.FOLDER);
+    List<Segment> segments = new ArrayList<>();
+    for (LeftOut.Group group : reply.filtered()) {
+      Sha256 digest = ResultCache.hash(attachments.resolve(group.file().text()), Code.ROWS_ABSENT);
+      segments.add(Segment.of(group, new AbsolutePath(attachments.toString()), digest));
+    }
+    AbsolutePath file = reply.file();
+    if (file != null) {
+      segments.add(
+          Segment.ofOutput(
+              List.of(
+                  new ArtifactReference(
+                      file, ResultCache.hash(Path.of(file.text()), Code.ROWS_ABSENT))),
+              Ranges.minus(
+                  Ranges.without(new RecordRange(0, records), reply.rejects()),
+                  Segment.filtered(segments).records())));
+    }
+    SavedRows.Contents saved =
+        new SavedRows.Contents(
+            PythonWorker.of(host, plan), segments, reply.duplicates(), List.of());
     return new Preview(
-        rows,
+        saved.rows(new RowChoice.First(records)),
+        saved.filtered(new RowChoice.First(records)),
+        plan.keep(),
         reply,
         Forecast.of(run, records, reply),
         origin,

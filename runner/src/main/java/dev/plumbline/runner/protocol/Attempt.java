@@ -2,6 +2,7 @@ package dev.plumbline.runner.protocol;
 
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.ArtifactReference;
+import dev.plumbline.contracts.Ranges;
 import dev.plumbline.contracts.Reject;
 import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.contracts.ResumeMode;
@@ -10,6 +11,7 @@ import dev.plumbline.contracts.Sha256;
 import dev.plumbline.contracts.ShardId;
 import dev.plumbline.contracts.Timestamp;
 import dev.plumbline.diagnostics.Result;
+import dev.plumbline.dispatch.Order;
 import dev.plumbline.joins.AttemptJoin;
 import dev.plumbline.joins.VerifiedWinner;
 import dev.plumbline.journal.Account;
@@ -33,6 +35,7 @@ import dev.plumbline.state.CandidateOutputManifest;
 import dev.plumbline.state.ClientResult;
 import dev.plumbline.state.DataFile;
 import dev.plumbline.state.Job;
+import dev.plumbline.state.LeftOut;
 import dev.plumbline.state.RecordFormat;
 import dev.plumbline.state.Recorded;
 import dev.plumbline.state.RejectManifest;
@@ -40,7 +43,9 @@ import dev.plumbline.state.Transitions;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -58,9 +63,28 @@ public final class Attempt implements ProgressLog {
   private Timestamp latest;
   private @Nullable Progress progress;
 
-  /** The files that a worker has written, and the records that were permanently rejected. */
+  /**
+   * The files that a worker has written, and the records that were permanently rejected.
+   *
+   * @param filtered where the values of the filtered records are
+   */
   public record Product(
-      List<DataFile> files, Sha256 schema, List<Reject> rejects, AttachmentList attachments) {
+      List<DataFile> files,
+      Sha256 schema,
+      List<Reject> rejects,
+      AttachmentList attachments,
+      List<LeftOut.Group> filtered,
+      Order.Outcome outcome) {
+    /** For a plan without {@code keep}. */
+    public Product(
+        List<DataFile> files, Sha256 schema, List<Reject> rejects, AttachmentList attachments) {
+      this(files, schema, rejects, attachments, List.of(), Order.Outcome.NONE);
+    }
+
+    public Product leavingOut(List<LeftOut.Group> groups, Order.Outcome ofKeep) {
+      return new Product(files, schema, rejects, attachments, groups, ofKeep);
+    }
+
     long rows() {
       return files.stream().mapToLong(DataFile::recordCount).sum();
     }
@@ -156,6 +180,20 @@ public final class Attempt implements ProgressLog {
         : List.of();
   }
 
+  /** The rows that the shard must make, if the run has a target. */
+  public OptionalLong target() throws RunnerException {
+    OptionalLong planned = run.plan().targetOf(shard());
+    OptionalLong raised =
+        planned.isPresent() && id.ordinal() > 1
+            ? journalSummary().raisedTarget(id.shard())
+            : OptionalLong.empty();
+    return raised.isPresent() ? raised : planned;
+  }
+
+  private JournalSummary journalSummary() throws RunnerException {
+    return new JournalSummary(run.plan().shards().size(), new Journal(run.records()).read());
+  }
+
   /** The folder that the candidate's file paths are relative to. */
   public AbsolutePath dataset() {
     return run.stored().folder().dataset(shard().shardId(), key().attemptId(), resumes());
@@ -183,8 +221,7 @@ public final class Attempt implements ProgressLog {
         || !run.store().exists(RunFolder.of(ShardId.of(0), 1).resolve(Verdicts.FAILURE))) {
       return Optional.empty();
     }
-    JournalSummary summary =
-        new JournalSummary(run.plan().shards().size(), new Journal(run.records()).read());
+    JournalSummary summary = journalSummary();
     List<Failure> failures = new ArrayList<>();
     for (int shard = 0; shard < RetryPolicy.FIRST_SHARDS; shard++) {
       ShardFacts facts = new ShardReader(run, summary).read(shard);
@@ -197,7 +234,13 @@ public final class Attempt implements ProgressLog {
   }
 
   @Override
-  public void report(long kept, long rows, long tokens, boolean isStalled, boolean hasNewColumns)
+  public void report(
+      long kept,
+      long rows,
+      Map<String, Long> filtered,
+      long tokens,
+      boolean isStalled,
+      boolean hasNewColumns)
       throws RunnerException {
     progress =
         new Progress(
@@ -207,7 +250,8 @@ public final class Attempt implements ProgressLog {
             rows,
             tokens,
             isStalled,
-            hasNewColumns);
+            hasNewColumns,
+            filtered);
     run.records().replace(Progress.FORMAT, folder().resolve(PROGRESS), progress);
   }
 
@@ -239,7 +283,11 @@ public final class Attempt implements ProgressLog {
                     RejectManifest.FORMAT,
                     RejectManifest.FILE,
                     new RejectManifest(key(), product.rejects)));
-    boolean isComplete = product.rows() + product.rejects.size() == requested;
+    LeftOut list =
+        new LeftOut(
+            key(), product.filtered, product.outcome.notNeeded(), product.outcome.duplicates());
+    long leftOut = list.filteredRecords() + Ranges.count(list.notNeeded());
+    boolean isComplete = product.rows() + product.rejects.size() + leftOut == requested;
     RelativePath file = folder().resolve(RunFolder.CANDIDATE);
     Recorded<CandidateOutputManifest> candidate =
         RunnerException.valueOrThrow(
@@ -261,8 +309,13 @@ public final class Attempt implements ProgressLog {
                     rejects,
                     product.attachments.isEmpty()
                         ? null
-                        : record(
-                            AttachmentList.FORMAT, AttachmentList.FILE, product.attachments))));
+                        : record(AttachmentList.FORMAT, AttachmentList.FILE, product.attachments),
+                    run.plan().keep().keepsAll()
+                        ? null
+                        : new LeftOut.Summary(
+                            list.filteredRecords(),
+                            Ranges.count(list.notNeeded()),
+                            record(LeftOut.FORMAT, LeftOut.FILE, list)))));
     ArtifactReference reference =
         new ArtifactReference(run.stored().folder().resolve(file), candidate.digest());
     run.store().create(file, candidate.source().bytes());
@@ -283,7 +336,8 @@ public final class Attempt implements ProgressLog {
                 resumes() ? ResumeMode.ALWAYS : ResumeMode.NEVER,
                 null,
                 null,
-                rejects == null ? null : rejects.count()));
+                rejects == null ? null : rejects.count(),
+                leftOut));
     return reference;
   }
 
@@ -294,7 +348,8 @@ public final class Attempt implements ProgressLog {
   }
 
   /**
-   * Whether the candidate has become the shard's winner. If the joins refuse it, the attempt fails.
+   * Whether the candidate has become the shard's winner, or with a target may become it in the
+   * merge. If the joins refuse it, the attempt fails.
    */
   public boolean win(ArtifactReference candidate) throws RunnerException {
     Recorded<AttemptManifest> success =
@@ -311,7 +366,10 @@ public final class Attempt implements ProgressLog {
               "its result cannot win: " + proof.diagnostics().getFirst().message()));
       return false;
     }
-    return new Verdicts(run).publish(proof.orElseThrow())
+    Verdicts verdicts = new Verdicts(run);
+    return (run.plan().hasTarget()
+            ? verdicts.succeed(proof.orElseThrow())
+            : verdicts.publish(proof.orElseThrow()))
         && proof.orElseThrow().candidate().key().equals(key());
   }
 

@@ -60,11 +60,13 @@ public final class HistoryReader {
         records.store().map(shards, this::cachedAttempts).stream().flatMap(List::stream).toList());
   }
 
-  /** Nothing changes in a shard once an attempt has succeeded. */
+  /** Nothing changes in a shard once an attempt has succeeded, unless a top-up may follow. */
   private List<AttemptHistory> cachedAttempts(int shard) {
     List<AttemptHistory> known = cacheOfWonShards.get(shard);
     List<AttemptHistory> attempts = known != null ? known : readAttempts(plan.shards().get(shard));
-    if (!attempts.isEmpty() && attempts.getLast().state() == AttemptManifest.State.SUCCEEDED) {
+    if (!plan.hasTarget()
+        && !attempts.isEmpty()
+        && attempts.getLast().state() == AttemptManifest.State.SUCCEEDED) {
       cacheOfWonShards.put(shard, attempts);
     }
     return attempts;
@@ -113,6 +115,9 @@ public final class HistoryReader {
             : null,
         account,
         attempt.state() == AttemptManifest.State.SUCCEEDED
+                && !records
+                    .store()
+                    .exists(RunFolder.of(shard.shardId(), attempt.attemptOrdinal() + 1))
             ? RunnerException.catching("", () -> ShardReader.rejected(plan, records, folder))
                 .value()
                 .orElse(0L)

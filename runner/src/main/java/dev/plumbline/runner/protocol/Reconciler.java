@@ -38,10 +38,10 @@ public final class Reconciler {
   private final Journal journal;
   private @Nullable String unwatched;
 
-  /** Makes the merged dataset, unless it is there already. */
+  /** Makes the merged dataset, unless it is there already or the shards have too few rows. */
   @FunctionalInterface
   public interface Merging {
-    void merge() throws RunnerException;
+    Completion.Ending merge(JournalSummary journal) throws RunnerException;
   }
 
   public Reconciler(Run run, Scheduler scheduler, Merging merging, Actor actor) {
@@ -113,7 +113,10 @@ public final class Reconciler {
   private void perform(Action action, RunSnapshot snapshot) throws RunnerException {
     switch (action) {
       case Action.Decide(int number, Decision decision) ->
-          decide(number, entry(decision, snapshot.journalSummary().journal()));
+          decide(
+              number,
+              entry(decision, snapshot.journalSummary().journal()),
+              snapshot.journalSummary());
       case Action.Adopt(LoggedDecision submission, long job) ->
           new SubmissionRecorder(run, journal, scheduler)
               .adopt(submission.number(), submission.entry(), done(job));
@@ -137,7 +140,8 @@ public final class Reconciler {
     }
   }
 
-  private void decide(int number, JournalEntry entry) throws RunnerException {
+  private void decide(int number, JournalEntry entry, JournalSummary before)
+      throws RunnerException {
     if (!journal.append(number, entry)) {
       return;
     }
@@ -150,14 +154,13 @@ public final class Reconciler {
         case Scheduler.Unanswered _ -> {} // If the job exists, it is found later by its name.
       }
     } else {
-      journal.conclude(number, merge());
+      journal.conclude(number, merge(before));
     }
   }
 
-  private Outcome merge() {
+  private Outcome merge(JournalSummary before) {
     try {
-      merging.merge();
-      return done(null);
+      return merging.merge(before).at(actor.now());
     } catch (RunnerException exception) {
       return failed("the merge failed: " + exception.reason(), exception.isTemporary());
     }
@@ -188,7 +191,7 @@ public final class Reconciler {
     return new JournalEntry(actor.now().notBefore(latest), actor.self(), decision);
   }
 
-  private Outcome done(@Nullable Long job) {
+  private Outcome done(long job) {
     return new Outcome(Outcome.Kind.DONE, actor.now(), job, null);
   }
 

@@ -1,6 +1,5 @@
 package dev.plumbline.runner.protocol;
 
-import dev.plumbline.contracts.RecordRange;
 import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.contracts.ShardId;
@@ -29,7 +28,9 @@ record ShardReader(Run run, JournalSummary journalSummary) {
     }
     ShardId id = ShardId.of(shard);
     if (run.store().exists(RunFolder.of(id).resolve(RunFolder.WINNER))) {
-      return ShardFacts.won(rejected(run.plan(), run.records(), RunFolder.of(id, ordinal)));
+      return ShardFacts.won(
+          rejected(run.plan(), run.records(), RunFolder.of(id, ordinal)),
+          run.plan().keep().keepsAll() ? null : progress(id, ordinal));
     }
     Records records = run.records();
     RelativePath folder = RunFolder.of(id, ordinal);
@@ -41,7 +42,9 @@ record ShardReader(Run run, JournalSummary journalSummary) {
           ShardFacts.Stage.SUCCEEDED,
           records.value(Failure.FORMAT, damage(folder)).stream().toList(),
           progress,
-          null);
+          null,
+          rejected(run.plan(), records, folder),
+          0);
     }
     List<Failure> failures = new ArrayList<>();
     for (int earlier = Math.min(ordinal, journalSummary.attemptsBeforeRetry(shard) + 1);
@@ -68,8 +71,7 @@ record ShardReader(Run run, JournalSummary journalSummary) {
   /** The number of records that an attempt rejected. If the plan allows none, no file is read. */
   static long rejected(ResolvedPlan plan, Records records, RelativePath attempt)
       throws RunnerException {
-    return plan.allowedRejects(new RecordRange(0, plan.invocation().authored().numRecords())).most()
-            == 0
+    return plan.allowedRejects(plan.records()).most() == 0
         ? 0
         : records
             .value(CandidateOutputManifest.FORMAT, attempt.resolve(RunFolder.CANDIDATE))
@@ -96,7 +98,14 @@ record ShardReader(Run run, JournalSummary journalSummary) {
         return each == ordinal
             ? found
             : new Progress(
-                found.updatedAt(), found.updatedAt(), found.rows(), found.rows(), 0, false, false);
+                found.updatedAt(),
+                found.updatedAt(),
+                found.rows(),
+                found.rows(),
+                0,
+                false,
+                false,
+                found.filtered());
       }
     }
     return null;

@@ -47,11 +47,16 @@ public record Verdicts(Run run) {
    * meanwhile.
    */
   boolean publish(VerifiedWinner winner) throws RunnerException {
-    return writeVerdict(
-            RunFolder.of(winner.shardId(), winner.attempt().value().attemptOrdinal()),
-            winner.attempt())
+    return succeed(winner)
         && run.store()
             .create(RunFolder.of(winner.shardId()).resolve(RunFolder.WINNER), winner.bytes());
+  }
+
+  /** Ends the attempt as a success, and does not yet make it the winner. */
+  boolean succeed(VerifiedWinner winner) throws RunnerException {
+    return writeVerdict(
+        RunFolder.of(winner.shardId(), winner.attempt().value().attemptOrdinal()),
+        winner.attempt());
   }
 
   private boolean writeVerdict(RelativePath folder, Recorded<AttemptManifest> verdict)

@@ -6,6 +6,7 @@ import dev.plumbline.contracts.Reject;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.plan.PlannedShard;
 import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.plan.Reuse;
 import dev.plumbline.reconcile.RunState;
 import dev.plumbline.reuse.Definition;
 import dev.plumbline.reuse.Offer;
@@ -60,7 +61,7 @@ public final class Accepting {
                           "`plumb retry {}` tries them, and `plumb merge {} --incomplete DEST` writes the rows so far",
                           handle,
                           handle));
-      tried.rows().ifPresent(rows::add);
+      rows.addAll(tried.offers());
       failed.addAll(tried.failed());
     }
     if (rows.isEmpty() || failed.isEmpty()) {
@@ -71,11 +72,26 @@ public final class Accepting {
               rows.isEmpty() ? "rows" : "failed records")
           .help("`plumb status {}` says why it has failed", handle);
     }
+    Reuse reuse =
+        new Judging(host, definition)
+            .withTexts(
+                rows.stream()
+                    .map(offer -> ReuseChoice.asItIs(offer, definition))
+                    .filter(Reuse.Part::isWhole)
+                    .toList(),
+                texts ->
+                    ReuseChoice.accepting(
+                        run.stored().reference(), definition, rows, failed, texts));
+    if (plan.hasTarget() && !reuse.keeping().reachesTarget()) {
+      throw RunnerException.of(
+              Code.REUSE_SOURCE, "the run `{}` has fewer rows than its `keep.rows`", plan.runId())
+          .help("set `invocation.max_rejected`, and submit that with `--reuse {}`", handle);
+    }
     return new Acceptance(
             plan,
             run.dependencies(),
             Packaged.VERSION,
             Bundle.store(host, plan.workspace(), new ResultCache(host), progress))
-        .compile(ReuseChoice.accepting(run.stored().reference(), definition, rows, failed));
+        .compile(reuse);
   }
 }

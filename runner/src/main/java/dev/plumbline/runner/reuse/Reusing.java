@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.plumbline.compiler.Compiled;
 import dev.plumbline.compiler.Options;
+import dev.plumbline.contracts.Reject;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.diagnostics.Result;
 import dev.plumbline.launch.Shell;
@@ -12,6 +13,7 @@ import dev.plumbline.plan.Reuse;
 import dev.plumbline.reconcile.RunSnapshot;
 import dev.plumbline.reconcile.RunState;
 import dev.plumbline.reuse.Definition;
+import dev.plumbline.reuse.Judgement;
 import dev.plumbline.reuse.Offer;
 import dev.plumbline.reuse.ReuseChoice;
 import dev.plumbline.runner.locking.python.PythonWorker;
@@ -21,6 +23,7 @@ import dev.plumbline.runner.runs.Replanning;
 import dev.plumbline.runner.runs.RunSession;
 import dev.plumbline.runner.runs.Runs;
 import dev.plumbline.runner.saved.Offers;
+import dev.plumbline.runner.saved.SavedRows;
 import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.system.RunnerException;
 import java.nio.file.Path;
@@ -142,7 +145,17 @@ public record Reusing(Host host, Path source, boolean takesBest, Consumer<String
           return source.below(plan.invocation().authored().numRecords());
         });
     Unproved.Comparison both = unproved.compare(run, earlier, offers);
-    return ReuseChoice.of(run.stored().reference(), both.earlier(), both.now(), offers);
+    ReuseChoice choice = new ReuseChoice(both.earlier(), both.now(), offers);
+    Judging judging = new Judging(host, both.now());
+    List<Reuse.Part> unjudged = choice.candidates().stream().filter(choice::needsJudging).toList();
+    if (!unjudged.isEmpty()) {
+      progress.accept("applying `keep` to the values of " + run.plan().runId());
+    }
+    Judgement judgement = judging.judge(unjudged, unproved.preparation());
+    List<Reject> rejects = new SavedRows(host, run).allowedRejects();
+    return judging.withTexts(
+        choice.candidates(),
+        texts -> choice.choose(run.stored().reference(), judgement, texts, rejects));
   }
 
   private <T> T unlessDamaged(RunnerException.Work<T> read) throws RunnerException {

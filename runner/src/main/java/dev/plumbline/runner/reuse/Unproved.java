@@ -73,6 +73,10 @@ final class Unproved {
     this.codeTimes = PluginTimes.of(host, plan, inputs.definition().builder());
   }
 
+  Preparation preparation() {
+    return inputs.preparation();
+  }
+
   Comparison compare(Run run, Definition earlier, List<Offer> offers) throws RunnerException {
     Definition unchanged = inputs.definition();
     Optional<Declarations.Reply> own =

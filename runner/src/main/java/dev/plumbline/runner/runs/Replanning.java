@@ -19,9 +19,7 @@ public record Replanning(RunFiles.Contents files, Options options, ResolvedPlan 
   /** Empty unless the files, with the rows that the run has reused, give that same run. */
   public Optional<Result<Compiled>> of(ResolvedPlan run) {
     Reuse own = run.reuse();
-    if (own == null
-        || !own.accepted().isEmpty()
-        || !Backends.of(plain).stillHas(own.idleDeployments())) {
+    if (own == null || own.isAcceptance() || !Backends.of(plain).stillHas(own.idleDeployments())) {
       return Optional.empty();
     }
     Result<Compiled> again = files.compile(options, own);

@@ -3,10 +3,10 @@ package dev.plumbline.runner.runs;
 import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.contracts.ShardId;
 import dev.plumbline.contracts.Timestamp;
+import dev.plumbline.diagnostics.Code;
 import dev.plumbline.history.History;
 import dev.plumbline.journal.Decision;
 import dev.plumbline.journal.JournalEntry;
-import dev.plumbline.journal.Outcome;
 import dev.plumbline.journal.Progress;
 import dev.plumbline.platform.Platform;
 import dev.plumbline.reconcile.Loading;
@@ -16,6 +16,7 @@ import dev.plumbline.reconcile.ShardFacts;
 import dev.plumbline.reconcile.ShardState;
 import dev.plumbline.runner.merge.Merger;
 import dev.plumbline.runner.protocol.Actor;
+import dev.plumbline.runner.protocol.Completion;
 import dev.plumbline.runner.protocol.HistoryReader;
 import dev.plumbline.runner.protocol.Observer;
 import dev.plumbline.runner.protocol.Reconciler;
@@ -105,6 +106,7 @@ public final class RunSession {
           || snapshot.journalSummary().setback().isPresent()
           || snapshot.journalSummary().isCancelled()
           || snapshot.journalSummary().refusal().isPresent()
+          || snapshot.journalSummary().shortfall().isPresent()
           || snapshot.shardStates().stream()
               .anyMatch(each -> each == ShardState.FAILED || each == ShardState.CANCELLED)) {
         reconciler().order(new Decision.Continue(shard.stream().toList()));
@@ -140,25 +142,37 @@ public final class RunSession {
     }
     RunSnapshot before = readRecords();
     if (!before.journalSummary().isMerged()) {
-      merger().merge();
+      Completion.Ending ending = mergeOrRefuse(before);
       Journal journal = new Journal(run.records());
       Timestamp now = new Timestamp(Instant.now());
       journal.conclude(
           journal.append(new JournalEntry(now, actor.self(), new Decision.Merge())),
-          new Outcome(Outcome.Kind.DONE, now, null, null));
+          ending.at(now));
       return readRecords();
     }
     if (merger().isWhole()) {
-      merger().prove();
+      var _ = Completion.prove(run);
     } else {
-      merger().merge();
+      var _ = mergeOrRefuse(before);
     }
     return before;
   }
 
+  private Completion.Ending mergeOrRefuse(RunSnapshot snapshot) throws RunnerException {
+    Completion.Ending ending = merger().merge(snapshot.journalSummary());
+    if (ending.shortfall() != null) {
+      throw RunnerException.of(Code.MERGE_REFUSED, "{}", ending.shortfall())
+          .help(
+              ending.topUps().isEmpty()
+                  ? "`--incomplete DEST` writes the rows that have passed"
+                  : "`plumb retry` makes them, and then merges");
+    }
+    return ending;
+  }
+
   /** How many shards block a merge. */
   public static long shardsWithoutWinner(RunSnapshot snapshot) {
-    return snapshot.shardStates().stream().filter(each -> each != ShardState.WON).count()
+    return snapshot.shardStates().stream().filter(each -> !each.hasRows()).count()
         - shardsThatLostTheirWinner(snapshot).size();
   }
 
@@ -169,6 +183,7 @@ public final class RunSession {
   public static List<Integer> shardsThatLostTheirWinner(RunSnapshot snapshot) {
     return IntStream.range(0, snapshot.shardStates().size())
         .filter(shard -> snapshot.facts(shard).stage() == ShardFacts.Stage.SUCCEEDED)
+        .filter(_ -> !snapshot.plan().hasTarget() || snapshot.journalSummary().isMerged())
         .boxed()
         .toList();
   }

@@ -178,8 +178,7 @@ public final class Runs {
             RunnerException.catching("", () -> Plans.in(files.host(), run))
                 .value()
                 .map(stored -> stored.plan().reuse())
-                .filter(
-                    reuse -> !reuse.accepted().isEmpty() && reuse.runId().text().equals(id(failed)))
+                .filter(reuse -> reuse.isAcceptance() && reuse.runId().text().equals(id(failed)))
                 .isPresent())
         .findFirst();
   }

@@ -30,12 +30,14 @@ import dev.plumbline.saved.Segment;
 import dev.plumbline.text.Characters;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Verifies and pins the rows of a run that has ended.
@@ -43,8 +45,8 @@ import java.util.stream.Collectors;
  * @param worker need not have the run's own Python, which may be gone
  */
 public record Offers(PythonWorker worker, Run run, Builder builder) {
-  /** A shard in which every record was tried. It has no rows if they all failed. */
-  public record Tried(Optional<Offer> rows, List<Reject> failed) {}
+  /** A shard in which every record that it needs was tried. It has no offer if they all failed. */
+  public record Tried(List<Offer> offers, List<Reject> failed) {}
 
   /** The records below {@code end}, with the most trustworthy source of each first. */
   public List<Offer> below(long end) throws RunnerException {
@@ -56,7 +58,8 @@ public record Offers(PythonWorker worker, Run run, Builder builder) {
             .toList();
     List<WorkFolders> unfinished = shards.stream().filter(shard -> !shard.hasWon()).toList();
     List<Offer> offers = new ArrayList<>();
-    Parallel.map(shards, this::output).forEach(output -> output.ifPresent(offers::add));
+    Parallel.map(shards, this::output)
+        .forEach(output -> output.map(this::of).ifPresent(offers::addAll));
     Parallel.map(unfinished, this::batches).forEach(offers::addAll);
     offers.addAll(inherited(unfinished));
     return offers;
@@ -68,22 +71,25 @@ public record Offers(PythonWorker worker, Run run, Builder builder) {
    */
   public Optional<Tried> tried(PlannedShard planned) throws RunnerException {
     WorkFolders shard = new WorkFolders(run, planned);
-    if (shard.hasWon()) {
+    if (shard.hasResult()) {
       VerifiedWinner winner = winner(shard);
-      Offer rows = of(VerifiedOutput.of(run.plan(), winner));
-      return Optional.of(
-          new Tried(Optional.of(rows).filter(_ -> !rows.records().isEmpty()), winner.rejects()));
+      return Optional.of(new Tried(of(VerifiedOutput.of(winner)), winner.rejects()));
     }
-    Optional<Offer> rows = output(shard);
-    List<RecordRange> made = rows.map(Offer::records).orElse(List.of());
+    Optional<VerifiedOutput> output = output(shard);
+    List<Offer> offers = output.map(this::of).orElse(List.of());
+    List<RecordRange> settled =
+        Ranges.unionOf(
+            Stream.concat(
+                offers.stream().map(Offer::records),
+                output.stream().map(each -> each.account().notNeeded())));
     for (RelativePath attempt : shard.attempts()) {
       List<Reject> failed =
           run.records()
               .value(Exhausted.FORMAT, attempt.resolve(Exhausted.FILE))
               .map(Exhausted::records)
               .orElse(List.of());
-      if (Ranges.without(planned.recordRange(), failed).equals(made)) {
-        return Optional.of(new Tried(rows, failed));
+      if (Ranges.without(planned.recordRange(), failed).equals(settled)) {
+        return Optional.of(new Tried(offers, failed));
       }
     }
     return Optional.empty();
@@ -104,29 +110,33 @@ public record Offers(PythonWorker worker, Run run, Builder builder) {
   }
 
   /** The winner's, or else that of the attempt with the most rows. */
-  private Optional<Offer> output(WorkFolders shard) throws RunnerException {
-    if (shard.hasWon()) {
-      return Optional.of(of(VerifiedOutput.of(run.plan(), winner(shard))));
+  private Optional<VerifiedOutput> output(WorkFolders shard) throws RunnerException {
+    if (shard.hasResult()) {
+      return Optional.of(VerifiedOutput.of(winner(shard)));
     }
     List<PartialAttempt> attempts =
         PartialAttempt.allOf(run, shard.shard().shardId(), shard.attempts().size());
     return attempts.isEmpty()
         ? Optional.empty()
         : Optional.of(
-            of(
-                RunnerException.valueOrThrow(
-                    VerifiedOutput.of(shard.shard(), attempts.getFirst(), proofs()))));
+            RunnerException.valueOrThrow(
+                VerifiedOutput.of(shard.shard(), attempts.getFirst(), proofs())));
   }
 
-  private Offer of(VerifiedOutput output) {
+  private List<Offer> of(VerifiedOutput output) {
     boolean listsNoAttachments =
         new WorkFolders(run, output.shard())
             .listsNoAttachments(
                 RunFolder.of(output.shard().shardId(), output.candidate().attemptOrdinal()));
-    return new Offer.Rows(
-        output.order(),
-        output.saved(),
-        listsNoAttachments ? Offer.Lack.ALL_ATTACHMENTS : Offer.Lack.NOTHING);
+    Offer rows =
+        new Offer.Rows(
+            output.account().rows(),
+            output.saved(),
+            listsNoAttachments ? Offer.Lack.ALL_ATTACHMENTS : Offer.Lack.NOTHING);
+    return Stream.concat(
+            Stream.of(rows).filter(_ -> !rows.records().isEmpty()),
+            output.filteredValues().stream())
+        .toList();
   }
 
   private List<Offer> batches(WorkFolders shard) throws RunnerException {
@@ -149,8 +159,8 @@ public record Offers(PythonWorker worker, Run run, Builder builder) {
   }
 
   /**
-   * One offer for each set of columns. Its files are newest first, since the first that has a
-   * record counts.
+   * One offer for each set of columns and rule. Its files are newest first, since the first that
+   * has a record counts.
    */
   private static List<Offer> values(
       List<Segment> unfinished, Map<String, ArtifactReference> images) {
@@ -158,15 +168,16 @@ public record Offers(PythonWorker worker, Run run, Builder builder) {
     unfinished.stream()
         .collect(
             Collectors.groupingBy(
-                segment -> requireNonNull(segment.columns()),
+                segment -> Arrays.asList(segment.columns(), segment.rule()),
                 LinkedHashMap::new,
                 Collectors.toList()))
-        .forEach((columns, alike) ->
+        .forEach((_, alike) ->
             offers.add(
                 new Offer.Values(
                     Ranges.union(alike.stream().flatMap(segment -> segment.records().stream())),
                     new Reuse.Saved(filesOf(alike), null, images),
-                    columns)));
+                    requireNonNull(alike.getFirst().columns()),
+                    alike.getFirst().rule())));
     return offers;
   }
 
@@ -207,7 +218,7 @@ public record Offers(PythonWorker worker, Run run, Builder builder) {
       offers.add(
           part.isWhole()
               ? new Offer.Rows(part.records(), copies, Offer.Lack.NOTHING)
-              : new Offer.Values(part.records(), copies, part.columns()));
+              : new Offer.Values(part.records(), copies, part.columns(), part.rule()));
     }
     return offers;
   }

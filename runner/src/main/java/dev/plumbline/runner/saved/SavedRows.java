@@ -1,10 +1,13 @@
 package dev.plumbline.runner.saved;
 
+import dev.plumbline.contracts.Filtered;
 import dev.plumbline.contracts.Ranges;
+import dev.plumbline.contracts.RecordRange;
 import dev.plumbline.contracts.Reject;
 import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.diagnostics.Code;
+import dev.plumbline.joins.ShardAccount;
 import dev.plumbline.journal.Exhausted;
 import dev.plumbline.launch.PlannedWork;
 import dev.plumbline.resolve.Builder;
@@ -14,48 +17,83 @@ import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.system.Parallel;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.saved.Segment;
+import dev.plumbline.state.AttachmentList;
 import dev.plumbline.state.CandidateOutputManifest;
+import dev.plumbline.state.LeftOut;
 import dev.plumbline.state.RejectManifest;
+import dev.plumbline.state.RowSelection;
 import dev.plumbline.wire.Show;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.NavigableSet;
-import java.util.TreeSet;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
- * The rows and rejects of a run in any state. It reads the records as they are, and verifies
- * nothing.
+ * The rows, filtered records and rejects of a run in any state. It reads the records as they are,
+ * and verifies nothing.
  */
 public record SavedRows(Host host, Run run) {
-  public Show.Rows rows(RowChoice choice) throws RunnerException {
-    Builder builder = PlannedWork.of(run.plan(), run.builder()).builder();
-    List<List<Segment>> shards =
-        Parallel.map(run.plan().shards(), shard -> segments(new WorkFolders(run, shard), builder));
-    return read(
-        PythonWorker.of(host, run.plan()), shards.stream().flatMap(List::stream).toList(), choice);
+  /** Some filtered records with the values that they have, and all that are filtered. */
+  public record FilteredRows(Show.Rows shown, Filtered all) {}
+
+  /** What the run has saved so far. */
+  public record Contents(
+      PythonWorker worker, List<Segment> segments, Filtered duplicates, List<RecordRange> surplus) {
+    public Show.Rows rows(RowChoice choice) throws RunnerException {
+      List<RecordRange> rows =
+          Ranges.minus(
+              Segment.finished(segments), Ranges.unionOf(Stream.of(duplicates.records(), surplus)));
+      return show(choice.among(rows));
+    }
+
+    public FilteredRows filtered(RowChoice choice) throws RunnerException {
+      Filtered all = Filtered.union(Stream.of(Segment.filtered(segments), duplicates));
+      return new FilteredRows(show(choice.among(all.records())), all);
+    }
+
+    /** The worker needs only pyarrow for this, and so takes a fraction of a second. */
+    private Show.Rows show(List<Long> records) throws RunnerException {
+      List<Segment> needed =
+          segments.stream()
+              .filter(segment ->
+                  records.stream().anyMatch(record -> Ranges.contains(segment.records(), record)))
+              .toList();
+      return needed.isEmpty()
+          ? Show.Rows.NONE
+          : worker
+              .call(Show.COMMAND, new Show(needed, records))
+              .orElseThrow(fault ->
+                  RunnerException.of(Code.ROWS_ABSENT, "{}", fault.message())
+                      .help("{}", fault.help()));
+    }
   }
 
-  /** The worker needs only pyarrow for this, and so takes a fraction of a second. */
-  public static Show.Rows read(PythonWorker worker, List<Segment> segments, RowChoice choice)
-      throws RunnerException {
-    NavigableSet<Long> records = new TreeSet<>(choice.among(Segment.finished(segments)));
-    List<Segment> needed =
-        segments.stream()
-            .filter(segment ->
-                segment.isWhole()
-                    && segment.records().stream()
-                        .anyMatch(range ->
-                            !records
-                                .subSet(range.startIndex(), range.endIndexExclusive())
-                                .isEmpty()))
-            .toList();
-    return needed.isEmpty()
-        ? Show.Rows.NONE
-        : worker
-            .call(Show.COMMAND, new Show(needed, List.copyOf(records)))
-            .orElseThrow(fault ->
-                RunnerException.of(Code.ROWS_ABSENT, "{}", fault.message())
-                    .help("{}", fault.help()));
+  public Contents contents() throws RunnerException {
+    Builder builder = PlannedWork.of(run.plan(), run.builder()).builder();
+    List<Contents> shards =
+        Parallel.map(run.plan().shards(), shard -> contents(new WorkFolders(run, shard), builder));
+    Optional<RowSelection> merged = selection();
+    return new Contents(
+        worker(),
+        shards.stream().flatMap(shard -> shard.segments.stream()).toList(),
+        merged
+            .map(RowSelection::duplicates)
+            .orElseGet(() -> Filtered.union(shards.stream().map(Contents::duplicates))),
+        merged.map(RowSelection::surplus).orElse(List.of()));
+  }
+
+  /** Every merge that has got so far makes the same. */
+  private Optional<RowSelection> selection() throws RunnerException {
+    RelativePath merges = new RelativePath(RunFolder.MERGES);
+    return run.plan().keep().keepsAll() || !run.store().exists(merges)
+        ? Optional.empty()
+        : run.records().list(merges).reversed().stream()
+            .flatMap(name ->
+                run
+                    .records()
+                    .advisory(RowSelection.FORMAT, merges.resolve(name).resolve(RowSelection.FILE))
+                    .stream())
+            .findFirst();
   }
 
   /**
@@ -68,13 +106,26 @@ public record SavedRows(Host host, Run run) {
         .toList();
   }
 
+  /** Those of the winners alone. */
+  public List<Reject> allowedRejects() throws RunnerException {
+    return Parallel.map(
+            run.plan().shards().stream()
+                .map(shard -> new WorkFolders(run, shard))
+                .filter(WorkFolders::hasWon)
+                .toList(),
+            this::rejects)
+        .stream()
+        .flatMap(List::stream)
+        .toList();
+  }
+
   private List<Reject> rejects(WorkFolders shard) throws RunnerException {
     List<RelativePath> attempts = shard.attempts();
     if (attempts.isEmpty()) {
       return List.of();
     }
     RelativePath attempt = attempts.getFirst();
-    return shard.hasWon()
+    return shard.hasResult()
         ? run.records()
             .value(RejectManifest.FORMAT, attempt.resolve(RejectManifest.FILE))
             .map(RejectManifest::rejects)
@@ -85,22 +136,35 @@ public record SavedRows(Host host, Run run) {
             .orElse(List.of());
   }
 
-  private List<Segment> segments(WorkFolders shard, Builder builder) throws RunnerException {
-    if (shard.hasWon()) {
-      return List.of(
-          VerifiedOutput.segment(
+  private Contents contents(WorkFolders shard, Builder builder) throws RunnerException {
+    if (shard.hasResult()) {
+      RelativePath attempt = shard.attempts().getFirst();
+      LeftOut leftOut =
+          run.records().value(LeftOut.FORMAT, attempt.resolve(LeftOut.FILE)).orElse(null);
+      ShardAccount account = ShardAccount.of(shard.shard(), Ranges.of(rejects(shard)), leftOut);
+      VerifiedOutput output =
+          new VerifiedOutput(
+              account,
               run.records()
-                  .require(
-                      CandidateOutputManifest.FORMAT,
-                      shard.attempts().getFirst().resolve(RunFolder.CANDIDATE))
+                  .require(CandidateOutputManifest.FORMAT, attempt.resolve(RunFolder.CANDIDATE))
                   .value(),
-              Ranges.without(shard.shard().recordRange(), rejects(shard))));
+              leftOut == null
+                  ? AttachmentList.NONE
+                  : run.records()
+                      .value(AttachmentList.FORMAT, attempt.resolve(AttachmentList.FILE))
+                      .orElse(AttachmentList.NONE),
+              VerifiedOutput.groupsOf(leftOut));
+      return new Contents(worker(), output.segments(builder), account.duplicates(), List.of());
     }
-    List<Segment> segments = new ArrayList<>();
+    List<Segment> newestFirst = new ArrayList<>();
     for (RelativePath attempt : shard.attempts()) {
-      segments.addAll(shard.work(attempt).segments(PythonWorker.of(host, run.plan())));
+      newestFirst.addAll(shard.work(attempt).segments(worker()).reversed());
     }
-    shard.reused().forEach(part -> segments.add(Segment.of(part, run.plan().folder(), builder)));
-    return segments;
+    shard.reused().forEach(part -> newestFirst.add(Segment.of(part, run.plan().folder(), builder)));
+    return new Contents(worker(), Segment.settled(newestFirst), Filtered.NONE, List.of());
+  }
+
+  private PythonWorker worker() {
+    return PythonWorker.of(host, run.plan());
   }
 }

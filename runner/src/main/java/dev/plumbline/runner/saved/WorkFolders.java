@@ -9,6 +9,7 @@ import dev.plumbline.plan.Reuse;
 import dev.plumbline.runner.protocol.Run;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.saved.WorkFolder;
+import dev.plumbline.state.AttemptManifest;
 import java.util.List;
 
 /** The attempts of one shard, as they are on the disk. */
@@ -24,6 +25,19 @@ public record WorkFolders(Run run, PlannedShard shard) {
 
   public boolean hasWon() {
     return run.store().exists(RunFolder.of(shard.shardId()).resolve(RunFolder.WINNER));
+  }
+
+  /** Whether it has won, or its latest attempt has succeeded and waits for the merge. */
+  public boolean hasResult() throws RunnerException {
+    if (hasWon() || !run.plan().hasTarget()) {
+      return hasWon();
+    }
+    List<RelativePath> attempts = attempts();
+    return !attempts.isEmpty()
+        && run.records()
+            .value(AttemptManifest.FORMAT, attempts.getFirst().resolve(RunFolder.VERDICT))
+            .filter(verdict -> verdict.state() == AttemptManifest.State.SUCCEEDED)
+            .isPresent();
   }
 
   public WorkFiles work(RelativePath attempt) {

@@ -43,6 +43,7 @@ class SegmentsTest {
                       new AbsolutePath(file.toString()), Sha256.of(name.getBytes(UTF_8)))),
               SOME,
               null,
+              null,
               null));
     }
     String lines =
@@ -71,9 +72,14 @@ class SegmentsTest {
             Segment.finished(
                 List.of(
                     new Segment(
-                        file, List.of(new RecordRange(3, 7), new RecordRange(20, 21)), null, null),
-                    new Segment(file, List.of(new RecordRange(0, 30)), List.of("answer"), null),
-                    new Segment(file, SOME, null, null))))
+                        file,
+                        List.of(new RecordRange(3, 7), new RecordRange(20, 21)),
+                        null,
+                        null,
+                        null),
+                    new Segment(
+                        file, List.of(new RecordRange(0, 30)), List.of("answer"), null, null),
+                    new Segment(file, SOME, null, null, null))))
         .containsExactly(new RecordRange(2, 10), new RecordRange(20, 21));
   }
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.plumbline.config.EngineSettings;
 import dev.plumbline.config.Invocation;
+import dev.plumbline.config.Keep;
 import dev.plumbline.contracts.RecordRange;
 import dev.plumbline.contracts.Reject;
 import dev.plumbline.dispatch.Dispatcher;
@@ -121,7 +122,7 @@ class DispatcherTest {
             0,
             new Random(1),
             (record, _) -> record % 10 == 7 ? refusal(record, "too long") : null);
-    assertThat(((Order.Finish) worker.run()).shortfall())
+    assertThat(((Order.Finish) worker.run()).shortfall().message())
         .isEqualTo(
             "record 107 (seed row 107) and record 117 (seed row 117) keep failing, in the column `answer`: too long;"
                 + " to leave such records out, set `invocation.max_rejected`");
@@ -131,7 +132,8 @@ class DispatcherTest {
   void shardInWhichEverythingFailsStopsEarly() {
     SimulatedWorkers worker =
         worker(1_000_000, 0, new Random(1), (record, _) -> refusal(record, "bad parameter"));
-    assertThat(((Order.Finish) worker.run()).shortfall()).contains("the rest were not tried");
+    assertThat(((Order.Finish) worker.run()).shortfall().message())
+        .contains("the rest were not tried");
     assertThat(worker.tries).hasSizeLessThan(150);
   }
 
@@ -168,14 +170,17 @@ class DispatcherTest {
     dispatcher.on(new Event.Ready(1), 0);
     dispatcher.on(new Event.Ready(2), 0);
     dispatcher.on(new Event.Made(1, List.of(2L, 0L, 1L)), 1);
-    dispatcher.on(new Event.Saved(1, 2), 2);
+    dispatcher.on(
+        new Event.Saved(1, List.of(new RecordRange(0, 1), new RecordRange(2, 3)), null), 2);
 
     assertThat(dispatcher.on(new Event.WorkerLost(1, "killed"), 3))
         .containsExactly(new Order.Start(3), new Order.Make(2, List.of(1L, 3L)));
     assertThat(dispatcher.on(new Event.Made(2, List.of(1L, 3L)), 4))
         .containsExactly(new Order.Save(2));
-    assertThat(dispatcher.on(new Event.Saved(2, 2), 5))
-        .containsExactly(new Order.Finish(2, List.of(), List.of(), null));
+    assertThat(
+            dispatcher.on(
+                new Event.Saved(2, List.of(new RecordRange(1, 2), new RecordRange(3, 4)), null), 5))
+        .containsExactly(new Order.Finish(2, List.of(), List.of(), Order.Outcome.NONE, null));
   }
 
   @Test
@@ -191,7 +196,7 @@ class DispatcherTest {
     SimulatedWorkers worker =
         worker(1_000_000, 400_000, new Random(1), (record, _) -> refusal(record, "bad parameter"));
 
-    assertThat(((Order.Finish) worker.run()).shortfall())
+    assertThat(((Order.Finish) worker.run()).shortfall().message())
         .contains("bad parameter", "no record has passed")
         .doesNotContain("max_rejected");
     assertThat(worker.tries).hasSizeLessThan(50);
@@ -221,7 +226,7 @@ class DispatcherTest {
     assertThat(((Order.Finish) worker.run()).rejects())
         .hasSize(4)
         .allMatch(each -> each.cause().equals("cut") && each.tries() == 3);
-    assertThat(((Order.Finish) oneMore.run()).shortfall()).contains("cut at 512");
+    assertThat(((Order.Finish) oneMore.run()).shortfall().message()).contains("cut at 512");
     assertThat(((Order.Finish) refused.run()).shortfall()).isNotNull();
   }
 
@@ -233,7 +238,8 @@ class DispatcherTest {
     SimulatedWorkers few =
         worker(10_000, 0, chance, (record, _) -> chance.nextInt(20) == 0 ? cut(record) : null);
 
-    assertThat(((Order.Finish) many.run()).shortfall()).contains("over a tenth", "cut at 512");
+    assertThat(((Order.Finish) many.run()).shortfall().message())
+        .contains("over a tenth", "cut at 512");
     assertThat(many.tries).hasSizeLessThan(320);
     assertThat(((Order.Finish) few.run()).shortfall()).isNull();
   }
@@ -291,9 +297,16 @@ class DispatcherTest {
   private static Dispatcher surveyed(int size, int workers, boolean takesBatches) {
     RecordRange records = new RecordRange(0, size);
     Dispatcher dispatcher =
-        new Dispatcher(new Workload(records, new RejectAllowance(0, 0), List.of(), true, SETTINGS));
+        new Dispatcher(
+            new Workload(
+                records,
+                new RejectAllowance(0, 0),
+                List.of(),
+                true,
+                SETTINGS,
+                Workload.Keeping.withoutTarget(Keep.ALL, records)));
     dispatcher.on(new Event.Capacity(4, workers), 0);
-    dispatcher.on(new Event.Surveyed(List.of(records), takesBatches, !takesBatches), 0);
+    dispatcher.on(SimulatedWorkers.survey(List.of(records), takesBatches), 0);
     return dispatcher;
   }
 
@@ -305,7 +318,8 @@ class DispatcherTest {
             new RejectAllowance(allowed, Math.ceilDiv(size, 10)),
             List.of(),
             true,
-            SETTINGS),
+            SETTINGS,
+            Workload.Keeping.withoutTarget(Keep.ALL, new RecordRange(100, 100L + size))),
         chance,
         model);
   }

@@ -9,6 +9,7 @@ import dev.plumbline.contracts.ShardId;
 import dev.plumbline.diagnostics.Diagnostic;
 import dev.plumbline.journal.Decision;
 import dev.plumbline.journal.JournalEntry;
+import dev.plumbline.journal.Outcome;
 import dev.plumbline.plan.StoredPlan;
 import dev.plumbline.reconcile.RunSnapshot;
 import dev.plumbline.reconcile.RunState;
@@ -42,6 +43,7 @@ final class Rules {
   private final Set<RelativePath> begun = new HashSet<>();
 
   private final Set<String> retries = new HashSet<>();
+  private final Set<RelativePath> toppedUp = new HashSet<>();
   private RunAudit audit;
   private boolean isCancelled;
 
@@ -72,11 +74,19 @@ final class Rules {
           assertThat(
                   value(AttemptManifest.FORMAT, before.resolve(RunFolder.VERDICT))
                       .map(AttemptManifest::state))
-              .as("a retry follows a failure")
-              .contains(AttemptManifest.State.FAILED);
+              .as("a retry follows a failure, or a success that a merge has topped up")
+              .contains(
+                  toppedUp.contains(before)
+                      ? AttemptManifest.State.SUCCEEDED
+                      : AttemptManifest.State.FAILED);
         }
       } else if (path.startsWith("retries/") && path.endsWith(".json") && retries.add(path)) {
         auditAll();
+      } else if (path.endsWith(".outcome.json")) {
+        value(Outcome.FORMAT, new RelativePath(path))
+            .orElseThrow()
+            .topUps()
+            .forEach(each -> toppedUp.add(each.after().folder()));
       } else if (path.matches("journal/\\d+\\.json")) {
         decided(value(JournalEntry.FORMAT, new RelativePath(path)).orElseThrow().decision());
       }
@@ -116,6 +126,7 @@ final class Rules {
       ShardState shardState = end.shardStates().get(shard);
       boolean hasReason =
           shardState == ShardState.CANCELLED
+              || shardState == ShardState.FINISHED
               || (shardState == ShardState.FAILED && !end.facts(shard).failures().isEmpty());
       assertThat(shardState == ShardState.WON || (hasReason && !isMerged))
           .as("shard %d is %s", shard, shardState)

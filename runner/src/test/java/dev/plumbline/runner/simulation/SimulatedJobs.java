@@ -13,6 +13,7 @@ import dev.plumbline.contracts.Sha256;
 import dev.plumbline.diagnostics.Result;
 import dev.plumbline.document.Node;
 import dev.plumbline.journal.Failure;
+import dev.plumbline.keep.Texts;
 import dev.plumbline.launch.JobSecrets;
 import dev.plumbline.launch.PlannedWork;
 import dev.plumbline.launch.WorkerMessages;
@@ -95,6 +96,7 @@ final class SimulatedJobs {
               List.of(new ArtifactReference(file, Sha256.SHAPE.example())),
               Ranges.union(records.stream().map(record -> new RecordRange(record, record + 1))),
               columns,
+              null,
               null));
       return segments.getLast();
     }
@@ -234,6 +236,11 @@ final class SimulatedJobs {
           new Assignment.Earlier(List.copyOf(disk.segments.reversed()), List.of());
       jobs.getLast().at(1, () -> checked.complete(Result.of(earlier)));
       return checked;
+    }
+
+    @Override
+    public CompletableFuture<Result<Texts>> texts(List<Segment> segments) {
+      return CompletableFuture.completedFuture(Result.of(Texts.inMemory()));
     }
 
     @Override

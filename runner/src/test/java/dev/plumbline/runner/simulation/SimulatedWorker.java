@@ -104,8 +104,9 @@ final class SimulatedWorker implements WorkerLink {
           gates.forEach((alias, gate) -> gate.limit = shares.get(alias));
       case ToWorker.Save() -> save();
       case ToWorker.Finish order ->
-          report(new FromWorker.Finished(disk.write(shard, order), List.of(), List.of()));
-      case ToWorker.Retry _, ToWorker.Drop _, ToWorker.Secrets _ ->
+          report(
+              new FromWorker.Finished(disk.write(shard, order), List.of(), List.of(), List.of()));
+      case ToWorker.Retry _, ToWorker.Drop _, ToWorker.Steer _, ToWorker.Secrets _ ->
           throw new AssertionError("no record has failed: " + message);
     }
     admit();
@@ -113,7 +114,7 @@ final class SimulatedWorker implements WorkerLink {
 
   private void getReady() {
     if (start.isFirst()) {
-      report(new FromWorker.Surveyed(false, true));
+      report(new FromWorker.Surveyed(false, true, List.of()));
     }
     count();
     report(new FromWorker.Ready());

@@ -2,12 +2,15 @@ package dev.plumbline.runner.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.plumbline.contracts.Filtered;
+import dev.plumbline.contracts.Ranges;
 import dev.plumbline.contracts.RecordRange;
 import dev.plumbline.dispatch.Dispatcher;
 import dev.plumbline.dispatch.Event;
 import dev.plumbline.dispatch.Order;
 import dev.plumbline.dispatch.RecordFailure;
 import dev.plumbline.dispatch.Workload;
+import dev.plumbline.keep.Texts;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -63,6 +66,11 @@ final class SimulatedWorkers {
     this.dispatcher = new Dispatcher(workload);
   }
 
+  static Event survey(List<RecordRange> missing, boolean takesBatches) {
+    return new Event.Surveyed(
+        missing, Filtered.NONE, Texts.inMemory(), List.of(), takesBatches, !takesBatches);
+  }
+
   static RecordFailure failure(
       long record, RecordFailure.Cause cause, String message, boolean isOutage) {
     return new RecordFailure(
@@ -85,7 +93,7 @@ final class SimulatedWorkers {
           case Order.Start start -> {
             loading.add(start.worker());
             if (start.equals(Order.Start.FIRST)) {
-              events.add(new Event.Surveyed(missing(), takesBatches, !takesBatches));
+              events.add(survey(missing(), takesBatches));
             }
           }
           case Order.Make(int worker, List<Long> records) ->
@@ -93,6 +101,7 @@ final class SimulatedWorkers {
           case Order.Retry retry -> start(retry.worker(), retry.record());
           case Order.Drop(int worker, long record) ->
               assertThat(open.remove(record)).isEqualTo(worker);
+          case Order.Steer _ -> throw new AssertionError("there are no rules");
           case Order.Save _ -> {} // Each saves soon in any case.
           case Order.Abort _ -> {
             return order;
@@ -144,7 +153,10 @@ final class SimulatedWorkers {
       if (!unsaved.get(worker).isEmpty() && chance.nextInt(5) == 0) {
         Set<Long> rows = unsaved.put(worker, new HashSet<>());
         saved.addAll(rows);
-        return new Event.Saved(worker, rows.size());
+        return new Event.Saved(
+            worker,
+            Ranges.union(rows.stream().map(record -> new RecordRange(record, record + 1))),
+            null);
       }
     }
     if (running.isEmpty() || running.element().end > now + 100) {

@@ -8,28 +8,35 @@ import dev.plumbline.compiler.Compiled;
 import dev.plumbline.compiler.Options;
 import dev.plumbline.compiler.PlanCompiler;
 import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.contracts.Ranges;
+import dev.plumbline.contracts.RecordRange;
 import dev.plumbline.contracts.Reject;
 import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.contracts.Sha256;
+import dev.plumbline.contracts.Tally;
 import dev.plumbline.contracts.Timestamp;
 import dev.plumbline.diagnostics.Source;
 import dev.plumbline.dispatch.Order;
 import dev.plumbline.dispatch.RecordFailure;
 import dev.plumbline.dispatch.Workload;
 import dev.plumbline.document.Canonical;
-import dev.plumbline.joins.VerifiedRun;
+import dev.plumbline.joins.VerifiedDataset;
 import dev.plumbline.joins.VerifiedWinner;
 import dev.plumbline.journal.Decision;
 import dev.plumbline.journal.Failure;
 import dev.plumbline.journal.ProcessId;
+import dev.plumbline.keep.Choice;
+import dev.plumbline.keep.Texts;
 import dev.plumbline.launch.BatchScripts;
 import dev.plumbline.plan.PlannedShard;
 import dev.plumbline.plan.StoredPlan;
+import dev.plumbline.reconcile.JournalSummary;
 import dev.plumbline.reconcile.RunSnapshot;
 import dev.plumbline.reconcile.RunState;
 import dev.plumbline.runner.protocol.Actor;
 import dev.plumbline.runner.protocol.Attempt;
+import dev.plumbline.runner.protocol.Completion;
 import dev.plumbline.runner.protocol.Observer;
 import dev.plumbline.runner.protocol.Reconciler;
 import dev.plumbline.runner.protocol.Run;
@@ -38,15 +45,19 @@ import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.state.AttachmentList;
 import dev.plumbline.state.DataFile;
 import dev.plumbline.state.Job;
+import dev.plumbline.state.LeftOut;
 import dev.plumbline.state.SchedulerObservation;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
@@ -56,6 +67,10 @@ import org.jspecify.annotations.Nullable;
 /** One run from submission to its end, with the real code for all that decides or writes. */
 final class Simulation {
   private static final int MOST_STEPS = 10_000;
+
+  /** So few texts that most runs of several shards need a top-up. */
+  private static final KeepTest.Questions QUESTIONS = new KeepTest.Questions(0.7, 75);
+
   private static final Map<String, Compiled> PLANS = new ConcurrentHashMap<>();
 
   final World world;
@@ -67,6 +82,7 @@ final class Simulation {
   private final boolean isCalm;
   private final boolean hasPermanentFaults;
   private final @Nullable RealJob realJob;
+  private final Map<Integer, SimulatedShard> keeping = new HashMap<>();
   private boolean isMerged;
   private boolean needsAPerson = true;
   private boolean isCancelled;
@@ -79,27 +95,24 @@ final class Simulation {
 
   /** A run of a shape that follows from the seed. */
   Simulation(long seed, @Nullable Safeguard removed) {
-    this(new World(seed, removed, false), 0, seed % 5 == 0);
+    this(new World(seed, removed, false), 0, seed % 5 == 0, seed % 5 == 1, null, null);
   }
 
   /** A run of so many shards, and no faults. */
   Simulation(int shards) {
-    this(new World(0, null, true), shards, false);
+    this(new World(0, null, true), shards, false, false, null, null);
   }
 
   /** A run whose only faults are those within its jobs. */
   Simulation(Compiled compiled, RealJob job) {
-    this(new World(0, null, true), 1, false, compiled, job);
-  }
-
-  private Simulation(World world, int shards, boolean allowsRejects) {
-    this(world, shards, allowsRejects, null, null);
+    this(new World(0, null, true), 1, false, false, compiled, job);
   }
 
   private Simulation(
       World world,
       int shards,
       boolean allowsRejects,
+      boolean hasTarget,
       @Nullable Compiled given,
       @Nullable RealJob realJob) {
     this.realJob = realJob;
@@ -112,7 +125,7 @@ final class Simulation {
         given != null
             ? given
             : isCalm
-                ? compile(shards, 1000, 10_000, "null", 3, "never", false)
+                ? compile(shards, 1000, 10_000, "null", 3, "never", false, false)
                 : compile(
                     count,
                     world.anyOf(List.of(2, 100)),
@@ -120,7 +133,8 @@ final class Simulation {
                     world.anyOf(List.of("null", "1", "" + Math.min(2, count))),
                     hasPermanentFaults ? 2 : 30,
                     world.anyOf(List.of("never", "if_possible")),
-                    allowsRejects);
+                    allowsRejects,
+                    hasTarget);
     this.plan = StoredPlan.of(compiled.plan());
     this.store = new MemoryStore(world);
     this.slurm = new SimulatedSlurm(world, plan.plan());
@@ -312,31 +326,76 @@ final class Simulation {
     } else if (hasPermanentFaults && world.chance.nextInt(3) == 0) {
       attempt.fail(Failure.of(Failure.Cause.SERVER_START, "it cannot start"));
     } else if (world.fault(0.2)) {
-      attempt.report(0, 1, 0, false, false);
+      attempt.report(0, 1, Map.of(), 0, false, false);
       attempt.fail(
           Failure.of(
               world.anyOf(List.of(Failure.Cause.SERVER_DIED, Failure.Cause.TIME_LIMIT)),
               "it went wrong"));
+    } else if (plan.plan().hasTarget()) {
+      attempt.win(attempt.offer(keep(attempt)));
     } else {
       List<Reject> rejects = dispatch(attempt.shard(), new Random(self.pid));
       long made = rows - rejects.size() - (world.fault(0.05) && rejects.isEmpty() ? 1 : 0);
-      byte[] data = Long.toString(made).getBytes(UTF_8);
-      AbsolutePath file = attempt.output().resolve("rows.parquet");
-      store.replace(plan.folder().relativize(file).orElseThrow(), data);
-      RelativePath listed = attempt.inDataset(file);
+
       attempt.win(
           attempt.offer(
               new Attempt.Product(
-                  List.of(new DataFile(listed, Sha256.of(data), data.length, made)),
-                  plan.digest(),
-                  rejects,
-                  AttachmentList.NONE)));
+                  List.of(rowsFile(attempt, made)), plan.digest(), rejects, AttachmentList.NONE)));
     }
+  }
+
+  /** An attempt goes on from what the earlier ones have saved, if the plan says so. */
+  private Attempt.Product keep(Attempt attempt) throws RunnerException {
+    PlannedShard planned = attempt.shard();
+    Workload workload = Workload.of(plan.plan(), planned.recordRange(), attempt.target());
+    if (!plan.plan().resumes()) {
+      keeping.remove(planned.shardIndex());
+    }
+    Order.Finish finish =
+        (Order.Finish)
+            keeping
+                .computeIfAbsent(
+                    planned.shardIndex(), index -> new SimulatedShard(QUESTIONS, new Random(index)))
+                .run(workload);
+    assertThat(finish.shortfall()).isNull();
+    List<LeftOut.Group> groups = new ArrayList<>();
+    List<DataFile> attached = new ArrayList<>();
+    for (Map.Entry<String, List<RecordRange>> each :
+        finish.outcome().filtered().byRule().entrySet()) {
+      RelativePath name = new RelativePath("plumb-filtered/" + groups.size() + ".parquet");
+      groups.add(new LeftOut.Group(each.getKey(), each.getValue(), List.of(), name));
+      attached.add(
+          write(
+              attempt.output().resolve(AttachmentList.FOLDER + "/" + name),
+              name,
+              Ranges.count(each.getValue())));
+    }
+    DataFile rows =
+        rowsFile(
+            attempt, planned.recordRange().length() - Ranges.count(finish.outcome().leftOut()));
+    return new Attempt.Product(
+        List.of(rows),
+        plan.digest(),
+        List.of(),
+        new AttachmentList(attached, List.of()),
+        groups,
+        finish.outcome());
+  }
+
+  private DataFile rowsFile(Attempt attempt, long rows) throws RunnerException {
+    AbsolutePath file = attempt.output().resolve("rows.parquet");
+    return write(file, attempt.inDataset(file), rows);
+  }
+
+  private DataFile write(AbsolutePath file, RelativePath listed, long rows) throws RunnerException {
+    byte[] data = Long.toString(rows).getBytes(UTF_8);
+    store.replace(plan.folder().relativize(file).orElseThrow(), data);
+    return new DataFile(listed, Sha256.of(data), data.length, rows);
   }
 
   /** Where the plan allows it, the first record of every second shard is always refused. */
   private List<Reject> dispatch(PlannedShard shard, Random chance) {
-    Workload workload = Workload.of(plan.plan(), shard.recordRange());
+    Workload workload = Workload.of(plan.plan(), shard.recordRange(), OptionalLong.empty());
     SimulatedWorkers.Model model =
         (record, _) ->
             record % 4 == 0 && workload.allowance().any() > 0
@@ -351,25 +410,49 @@ final class Simulation {
             other.host().equals(self.host())
                 && world.processes.stream().noneMatch(process -> process.pid == other.pid());
     return new Reconciler(
-        run, slurm.client(run.names()), () -> merge(run), new Actor(self, world, isGone));
+        run,
+        slurm.client(run.names()),
+        journal -> merge(run, journal),
+        new Actor(self, world, isGone));
   }
 
-  private void merge(Run run) throws RunnerException {
+  private Completion.Ending merge(Run run, JournalSummary journal) throws RunnerException {
     merges++;
-    List<VerifiedWinner> winners =
-        store.map(
-            plan.plan().shards(),
-            shard -> RunnerException.valueOrThrow(run.proofs().winner(shard.shardId(), null)));
-    assertThat(
-            winners.stream()
-                .mapToLong(winner -> winner.candidate().actualRecords() + winner.rejects().size())
-                .sum())
-        .as("each record is a row or a reject")
-        .isEqualTo(plan.plan().invocation().authored().numRecords());
-    RunnerException.valueOrThrow(
-        VerifiedRun.of(RunnerException.valueOrThrow(run.proofs().shards()), winners));
+    Completion completion = new Completion(run, journal, this::texts);
+    Optional<Completion.Ending> shortfall = completion.shortfall();
+    if (shortfall.isPresent()) {
+      merges--;
+      return shortfall.get();
+    }
+    VerifiedDataset dataset = completion.publish();
+    Tally tally = dataset.tally();
+    long rejects =
+        dataset.run().winners().stream().mapToLong(winner -> winner.rejects().size()).sum();
+    assertThat(tally.rows() + tally.filteredRecords() + tally.notNeeded() + rejects)
+        .as("each record is a row, filtered, not needed or a reject")
+        .isEqualTo(plan.plan().records().length());
+    if (plan.plan().hasTarget()) {
+      List<RecordRange> rows =
+          Ranges.unionOf(dataset.run().winners().stream().map(winner -> winner.account().rows()));
+      List<Long> kept =
+          Ranges.records(Ranges.minus(rows, dataset.selection().value().removed()))
+              .boxed()
+              .toList();
+      assertThat(kept)
+          .hasSize(Math.toIntExact(plan.plan().keep().rows()))
+          .isEqualTo(QUESTIONS.kept(kept.stream().mapToLong(each -> each)));
+    }
     world.step(true);
     isMerged = true;
+    return Completion.Ending.merged(tally);
+  }
+
+  private Texts texts(List<VerifiedWinner> winners) {
+    Texts texts = Texts.inMemory();
+    winners.forEach(winner ->
+        Ranges.records(Choice.compared(plan.plan(), winner.account()))
+            .forEach(record -> texts.put(record, List.of(QUESTIONS.text(record)))));
+    return texts;
   }
 
   private void until(RunnerException.Work<Boolean> done) {
@@ -392,14 +475,21 @@ final class Simulation {
       String atOnce,
       int attempts,
       String resume,
-      boolean allowsRejects) {
+      boolean allowsRejects,
+      boolean hasTarget) {
     String run =
         """
         {schema_version: 1, name: run, builder: {inline: {columns: [{name: id, column_type: sampler}]}},
-         invocation: {num_records: %d, dataset_name: rows, resume: %s, max_rejected: %s}, array_tasks: {count: %d, max_concurrent: %s}, retry: {max_attempts: %d}}
+         invocation: {num_records: %d, dataset_name: rows, resume: %s, max_rejected: %s}, array_tasks: {count: %d, max_concurrent: %s}, retry: {max_attempts: %d}, keep: %s}
         """
             .formatted(
-                2 * shards, resume, allowsRejects ? "0.5" : "null", shards, atOnce, attempts);
+                (hasTarget ? 60 : 2) * shards,
+                resume,
+                allowsRejects ? "0.5" : "null",
+                shards,
+                atOnce,
+                attempts,
+                hasTarget ? "{where: '{{ id }}', unique: id, rows: " + 4 * shards + "}" : "null");
 
     String cluster =
         """

@@ -29,6 +29,7 @@ import dev.plumbline.shape.Shapes;
 import dev.plumbline.text.Words;
 import dev.plumbline.wire.Download;
 import dev.plumbline.wire.Fault;
+import dev.plumbline.wire.FromWorker;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -157,13 +158,15 @@ public record Staging(Host host, ResolvedPlan plan) {
             .follow(
                 Download.COMMAND,
                 request,
-                bytes ->
-                    progress.accept(
-                        Words.fill(
-                            "downloading {}: {} of {}",
-                            input.name(),
-                            size(bytes.done()),
-                            size(bytes.total()))))
+                event -> {
+                  FromWorker.Progress bytes = (FromWorker.Progress) event;
+                  progress.accept(
+                      Words.fill(
+                          "downloading {}: {} of {}",
+                          input.name(),
+                          size(bytes.done()),
+                          size(bytes.total())));
+                })
             .orElseThrow(fault -> refusal(input, fault));
     if (reply.needed() > reply.free()) {
       throw RunnerException.of(

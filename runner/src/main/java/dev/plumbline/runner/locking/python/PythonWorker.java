@@ -93,7 +93,7 @@ public record PythonWorker(Host host, Path python) {
 
   /** For a command that may take hours. It stops when this process does. */
   public <Q, R> Answer<R> follow(
-      WorkerCommand<Q, R> command, Q request, Consumer<FromWorker.Progress> listener)
+      WorkerCommand<Q, R> command, Q request, Consumer<FromWorker> listener)
       throws RunnerException {
     try (Folders.Scratch scratch = Folders.Scratch.temporary(host)) {
       Path log = scratch.path().resolve("log");
@@ -113,7 +113,7 @@ public record PythonWorker(Host host, Path python) {
           if (event instanceof Fault fault) {
             return new Answer<>(null, fault);
           }
-          listener.accept((FromWorker.Progress) event);
+          listener.accept(event);
         }
       }
       throw failed(

@@ -9,6 +9,7 @@ import dev.plumbline.diagnostics.Code;
 import dev.plumbline.diagnostics.Result;
 import dev.plumbline.document.Node;
 import dev.plumbline.journal.Failure;
+import dev.plumbline.keep.Texts;
 import dev.plumbline.launch.HubInput;
 import dev.plumbline.launch.JobSecrets;
 import dev.plumbline.launch.PlannedWork;
@@ -21,6 +22,7 @@ import dev.plumbline.runner.node.AttemptStoppedException;
 import dev.plumbline.runner.node.JobLog;
 import dev.plumbline.runner.node.workers.Assignment;
 import dev.plumbline.runner.protocol.Attempt;
+import dev.plumbline.runner.saved.SavedTexts;
 import dev.plumbline.runner.saved.WorkFiles;
 import dev.plumbline.runner.store.Attachments;
 import dev.plumbline.runner.system.Folders;
@@ -96,8 +98,20 @@ record DiskShardFiles(Host host, Attempt attempt) implements ShardFiles {
   public CompletableFuture<Result<Assignment.Earlier>> earlier() {
     return attempt.predecessors().isEmpty()
         ? CompletableFuture.completedFuture(Result.of(Assignment.Earlier.NONE))
-        : CompletableFuture.supplyAsync(
-            () -> RunnerException.catching("", this::readEarlier), Thread::startVirtualThread);
+        : inBackground(this::readEarlier);
+  }
+
+  @Override
+  public CompletableFuture<Result<Texts>> texts(List<Segment> segments) {
+    ResolvedPlan plan = attempt.run().plan();
+    Path folder = Path.of(WorkFolder.of(plan.folder(), attempt.folder()).root().text());
+    return inBackground(
+        () -> SavedTexts.read(PythonWorker.of(host, plan), plan.keep(), segments, folder));
+  }
+
+  private static <T> CompletableFuture<Result<T>> inBackground(RunnerException.Work<T> work) {
+    return CompletableFuture.supplyAsync(
+        () -> RunnerException.catching("", work), Thread::startVirtualThread);
   }
 
   private Assignment.Earlier readEarlier() throws RunnerException {

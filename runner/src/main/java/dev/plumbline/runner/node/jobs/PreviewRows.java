@@ -6,9 +6,9 @@ import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.contracts.Timestamp;
 import dev.plumbline.dispatch.Workload;
 import dev.plumbline.journal.Account;
+import dev.plumbline.keep.Texts;
 import dev.plumbline.launch.PlannedWork;
 import dev.plumbline.launch.WorkerMessages;
-import dev.plumbline.plan.RejectAllowance;
 import dev.plumbline.preview.PreviewReply;
 import dev.plumbline.preview.PreviewRequest;
 import dev.plumbline.runner.node.AttemptStoppedException;
@@ -24,6 +24,7 @@ import dev.plumbline.wire.FromWorker;
 import dev.plumbline.wire.ShardOrder;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 
 /**
  * Makes the records of one preview, exactly as a shard would, but with one worker and with any
@@ -42,7 +43,7 @@ final class PreviewRows implements ProgressLog {
       throws AttemptStoppedException, RunnerException {
     PreviewRequest asked = request.read();
     RecordRange records = new RecordRange(0, asked.records());
-    Workload workload = Workload.of(work.plan(), records, new RejectAllowance(records.length(), 0));
+    Workload workload = Workload.ofPreview(work.plan(), records);
     WorkFolder folder = new WorkFolder(request.resolve(RunFolder.WORK));
     try (Generation generation =
         machine.generation(work, workload, asked.preparation(), this, serving)) {
@@ -57,12 +58,15 @@ final class PreviewRows implements ProgressLog {
       Generation.Result result =
           generation.run(
               new Assignment(shard, folder, Assignment.Earlier.NONE, request.resolve("rows")),
+              Texts.inMemory(),
               pulse);
       FromWorker.Finished reply = result.reply();
       return new PreviewReply(
           null,
           reply.rows() == null ? null : reply.rows().file(),
           result.finish().rejects(),
+          reply.filtered(),
+          result.finish().outcome().duplicates(),
           remade,
           reply.answers(),
           reply.pendingProcessors());
@@ -80,7 +84,13 @@ final class PreviewRows implements ProgressLog {
   }
 
   @Override
-  public void report(long kept, long rows, long tokens, boolean isStalled, boolean hasNewColumns) {}
+  public void report(
+      long kept,
+      long rows,
+      Map<String, Long> filtered,
+      long tokens,
+      boolean isStalled,
+      boolean hasNewColumns) {}
 
   @Override
   public void exhausted(List<Reject> records) {}

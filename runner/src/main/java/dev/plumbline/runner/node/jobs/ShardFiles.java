@@ -4,12 +4,14 @@ import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.Reject;
 import dev.plumbline.diagnostics.Result;
 import dev.plumbline.document.Node;
+import dev.plumbline.keep.Texts;
 import dev.plumbline.launch.PlannedWork;
 import dev.plumbline.launch.WorkerMessages;
 import dev.plumbline.runner.node.AttemptStoppedException;
 import dev.plumbline.runner.node.workers.Assignment;
 import dev.plumbline.runner.protocol.Attempt;
 import dev.plumbline.runner.system.RunnerException;
+import dev.plumbline.saved.Segment;
 import dev.plumbline.wire.WrittenRows;
 import java.util.List;
 import java.util.Optional;
@@ -32,6 +34,9 @@ public interface ShardFiles {
 
   /** Checks the earlier attempts' batches in the background, since they may be many gigabytes. */
   CompletableFuture<Result<Assignment.Earlier>> earlier();
+
+  /** Reads what {@code keep.unique} compares of these segments, also in the background. */
+  CompletableFuture<Result<Texts>> texts(List<Segment> segments);
 
   Attempt.Product product(WrittenRows rows, List<String> pendingProcessors, List<Reject> rejects)
       throws RunnerException;

@@ -1,5 +1,7 @@
 package dev.plumbline.runner.node.jobs;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.ArtifactReference;
 import dev.plumbline.contracts.RecordRange;
@@ -11,6 +13,7 @@ import dev.plumbline.diagnostics.Result;
 import dev.plumbline.dispatch.Order;
 import dev.plumbline.dispatch.Workload;
 import dev.plumbline.journal.Failure;
+import dev.plumbline.keep.Texts;
 import dev.plumbline.launch.PlannedWork;
 import dev.plumbline.launch.RandomSeeds;
 import dev.plumbline.launch.WorkerMessages;
@@ -30,11 +33,14 @@ import dev.plumbline.runner.store.Journal;
 import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.system.Interrupt;
 import dev.plumbline.runner.system.RunnerException;
+import dev.plumbline.runner.system.Sources;
+import dev.plumbline.saved.Segment;
 import dev.plumbline.saved.WorkFolder;
 import dev.plumbline.state.AttachmentList;
 import dev.plumbline.text.Words;
 import dev.plumbline.wire.ShardOrder;
 import dev.plumbline.wire.WrittenRows;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -130,29 +136,49 @@ public final class ShardJob {
     try (Serving serving = new Serving(machine.servers(), clock, new ReadinessLog(attempt));
         Generation generation =
             machine.generation(
-                work, Workload.of(plan, records), messages.preparation(wheels), attempt, serving)) {
+                work,
+                Workload.of(plan, records, attempt.target()),
+                messages.preparation(wheels),
+                attempt,
+                serving)) {
       CompletableFuture<Result<Assignment.Earlier>> earlier = files.earlier();
       WorkerMessages.Seed seed = files.check(work);
-      if (plan.reuse() == null || !plan.reuse().hasWholeRows(records)) {
+      if (plan.reuse() == null || !plan.reuse().settles(records)) {
         serving.start(
             work,
             new RandomSeeds(
                 plan, attempt.shard().shardIndex(), attempt.manifest().value().attemptOrdinal()),
             addresses());
       }
-      while (!earlier.isDone()) {
-        pulse(serving, generation);
-        var _ = clock.isStoppedWithin(POLL_INTERVAL);
-      }
+      Generation.Pulse pulse = () -> pulse(serving, generation);
+      Assignment.Earlier before = await(earlier, pulse);
       ShardOrder shard =
           messages.shard(records, seed, folder, serving.ports(), /* listsAnswers= */ false);
-      return generation.run(
-          new Assignment(
-              shard, folder, RunnerException.valueOrThrow(earlier.join()), attempt.output()),
-          () -> pulse(serving, generation));
+      Assignment assignment = new Assignment(shard, folder, before, attempt.output());
+      try (Texts texts =
+          await(
+              files.texts(assignment.settled().stream().filter(Segment::isCompared).toList()),
+              pulse)) {
+        return generation.run(assignment, texts, pulse);
+      }
+    } catch (UncheckedIOException failure) {
+      throw new AttemptStoppedException(
+          Failure.Cause.WORKER,
+          "a file in `{}` has failed: {}",
+          folder.root(),
+          Sources.reason(requireNonNull(failure.getCause())));
     } finally {
       files.discard(folder.seedRows());
     }
+  }
+
+  private <T> T await(CompletableFuture<Result<T>> work, Generation.Pulse pulse)
+      throws AttemptStoppedException, RunnerException {
+    while (!work.isDone()) {
+      pulse.beat();
+      var _ = clock.isStoppedWithin(POLL_INTERVAL);
+    }
+    return RunnerException.valueOrThrow(work.join());
   }
 
   private Addresses addresses() throws RunnerException {
@@ -195,22 +221,25 @@ public final class ShardJob {
       throws AttemptStoppedException, RunnerException {
     Order.Finish finish = result.finish();
     WrittenRows rows = result.reply().rows();
-    Attempt.Product product =
+    Attempt.Product written =
         rows == null
             ? new Attempt.Product(
                 List.of(), Sha256.of(new byte[0]), finish.rejects(), AttachmentList.NONE)
             : files.product(rows, result.reply().pendingProcessors(), finish.rejects());
-    if (finish.shortfall() == null) {
+    Attempt.Product product = written.leavingOut(result.reply().filtered(), finish.outcome());
+    Failure shortfall = finish.shortfall();
+    if (shortfall == null) {
       return product;
     }
-    boolean offersRows = rows != null && finish.missing().size() <= MAX_LISTED_GAPS;
+    boolean offersRows =
+        rows != null && rows.rows() > 0 && finish.missing().size() <= MAX_LISTED_GAPS;
     if (offersRows) {
       attempt.offer(product);
     }
     throw new AttemptStoppedException(
         new Failure(
-            Failure.Cause.ROWS,
-            finish.shortfall(),
+            shortfall.cause(),
+            shortfall.message(),
             null,
             false,
             null,
@@ -220,6 +249,11 @@ public final class ShardJob {
   private void publish(Attempt.Product product) throws AttemptStoppedException, RunnerException {
     if (!win(attempt.offer(product))) {
       throw new AttemptStoppedException(null);
+    }
+    if (plan.hasTarget()) {
+      JobLog.print(
+          attempt.shard().shardId() + " is finished"); // A top-up would go on from its work.
+      return;
     }
     // The winner's files now have all the rows and attachments, so the work folders are needless.
     Stream.concat(Stream.of(attempt.folder()), attempt.predecessors().stream())

@@ -59,6 +59,7 @@ final class WholeShard {
     Reuse.ShardOutput output = saved == null ? null : saved.output();
     // A worker counts the cut answers that the rows have.
     if (plan.invocation().authored().cutAnswers() == CutAnswers.KEEP
+        || !plan.keep().keepsAll()
         || saved == null
         || output == null
         || !output.order().equals(List.of(records))) {

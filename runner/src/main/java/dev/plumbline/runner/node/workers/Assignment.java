@@ -11,6 +11,7 @@ import dev.plumbline.saved.WorkFolder;
 import dev.plumbline.wire.ShardOrder;
 import dev.plumbline.wire.ToWorker;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -32,11 +33,9 @@ public record Assignment(ShardOrder shard, WorkFolder work, Earlier earlier, Abs
     public static final Earlier NONE = new Earlier(List.of(), List.of());
   }
 
-  /** The records that have no finished row when the attempt begins. */
-  List<RecordRange> missing() {
-    return Ranges.minus(
-        List.of(new RecordRange(shard.start(), shard.start() + shard.count())),
-        Segment.finished(segments(List.of())));
+  /** The rows and the filtered records that the attempt begins with. */
+  public List<Segment> settled() {
+    return settled(List.of());
   }
 
   ToWorker.Start start(Order.Start order) {
@@ -50,21 +49,37 @@ public record Assignment(ShardOrder shard, WorkFolder work, Earlier earlier, Abs
    * {@code saved} comes from the attempt's own workers, of which it has started {@code workers}.
    */
   ToWorker.Finish finish(Order.Finish order, List<Segment> saved, int workers) {
+    List<Segment> settled = settled(saved);
+    Map<String, List<RecordRange>> filtered = order.outcome().filtered().byRule();
     return new ToWorker.Finish(
-        segments(saved),
-        order.missing(),
+        settled.stream().filter(Segment::isWhole).toList(),
+        Ranges.unionOf(Stream.of(order.missing(), order.outcome().leftOut())),
+        settled.stream()
+            .filter(each -> each.rule() != null)
+            .map(each ->
+                each.withRecords(
+                    each.records().stream()
+                        .flatMap(range ->
+                            Ranges.within(filtered.getOrDefault(each.rule(), List.of()), range)
+                                .stream())
+                        .toList()))
+            .filter(each -> !each.records().isEmpty())
+            .toList(),
         order.shortfall() == null,
         workerFolders(workers),
         output);
   }
 
-  /** Empty unless columns have been saved. */
+  /** Empty unless columns of records that are still to be made have been saved. */
   Optional<ToWorker.Restore> restore(List<Segment> saved, int workers) {
     List<Segment> all =
         Stream.concat(saved.reversed().stream(), earlier.segments.stream()).toList();
-    return all.stream().allMatch(Segment::isWhole)
+    return all.stream().allMatch(each -> each.isWhole() || each.rule() != null)
         ? Optional.empty()
-        : Optional.of(new ToWorker.Restore(Segment.unfinished(all), workerFolders(workers)));
+        : Optional.of(
+            new ToWorker.Restore(
+                Segment.unfinished(all).stream().filter(each -> each.rule() == null).toList(),
+                workerFolders(workers)));
   }
 
   /** Whether it takes a record further than any earlier attempt has. */
@@ -84,10 +99,15 @@ public record Assignment(ShardOrder shard, WorkFolder work, Earlier earlier, Abs
         .toList();
   }
 
-  private List<Segment> segments(List<Segment> saved) {
-    return Stream.of(shard.reused().segments(), saved, earlier.segments)
-        .flatMap(List::stream)
-        .filter(Segment::isWhole)
-        .toList();
+  private List<Segment> settled(List<Segment> saved) {
+    return Segment.settled(
+        Stream.of(
+                shard.reused().segments().stream()
+                    .filter(each -> each.isWhole() || each.rule() != null)
+                    .toList(),
+                saved.reversed(),
+                earlier.segments)
+            .flatMap(List::stream)
+            .toList());
   }
 }

@@ -8,8 +8,10 @@ import dev.plumbline.dispatch.Dispatcher;
 import dev.plumbline.dispatch.Event;
 import dev.plumbline.dispatch.Order;
 import dev.plumbline.dispatch.RecordFailure;
+import dev.plumbline.dispatch.Verdict;
 import dev.plumbline.dispatch.Workload;
 import dev.plumbline.journal.Failure;
+import dev.plumbline.keep.Texts;
 import dev.plumbline.pace.Governor;
 import dev.plumbline.runner.node.AttemptStoppedException;
 import dev.plumbline.runner.node.JobClock;
@@ -47,7 +49,9 @@ public final class Generation implements AutoCloseable {
   private final Duration longestSilence;
   private final List<Segment> saved = new ArrayList<>();
   private int startedWorkers;
+  private final RecordRange records;
   private @Nullable Assignment assignment;
+  private Texts texts = Texts.inMemory();
   private @Nullable Long lastPaced;
   private Order.@Nullable Finish finish;
 
@@ -67,21 +71,26 @@ public final class Generation implements AutoCloseable {
       Task task, ProgressLog progress, Workers workers, Serving serving, JobClock clock, Logs logs)
       throws AttemptStoppedException, RunnerException {
     this.dispatcher = new Dispatcher(task.workload);
+    this.records = task.workload.records();
     this.governor = task.governor;
     this.workers = workers;
     this.serving = serving;
-    this.meter =
-        new ProgressMeter(
-            progress, task.workload.records().length(), dispatcher, governor, serving, clock);
+    this.meter = new ProgressMeter(progress, dispatcher, governor, serving, clock);
     this.clock = clock;
     this.logs = logs;
     this.longestSilence = LONGEST_SILENCE.plus(task.longestTimeout);
     dispatch(new Event.Capacity(0, governor.workers()));
   }
 
-  /** Returns when the rows are written. The workers get ready while the servers start. */
-  public Result run(Assignment given, Pulse pulse) throws AttemptStoppedException, RunnerException {
+  /**
+   * Returns when the rows are written. The workers get ready while the servers start.
+   *
+   * @param compared those of the assignment's settled records
+   */
+  public Result run(Assignment given, Texts compared, Pulse pulse)
+      throws AttemptStoppedException, RunnerException {
     assignment = given;
+    texts = compared;
     assign(Order.Start.FIRST, given);
     while (true) {
       Optional<FromWorker.Finished> reply = step();
@@ -121,12 +130,15 @@ public final class Generation implements AutoCloseable {
       if (event != null) {
         dispatch(event);
       }
+      if (event instanceof Event.Surveyed) {
+        meter.surveyed();
+      }
     }
     for (Map.Entry<Integer, String> lost : ended.entrySet()) {
       governor.forget(lost.getKey());
       meter.resetSilence();
       // Its records may go to any other worker.
-      IntStream.rangeClosed(1, startedWorkers).forEach(this::restore);
+      restore(IntStream.rangeClosed(1, startedWorkers));
       dispatch(new Event.WorkerLost(lost.getKey(), lost.getValue()));
       JobLog.print(lost.getValue() + "; its open records are made again");
     }
@@ -141,13 +153,25 @@ public final class Generation implements AutoCloseable {
   private @Nullable Event measure(Workers.Message message) {
     int worker = message.worker();
     return switch (message.body()) {
-      case FromWorker.Surveyed(boolean takesBatches, boolean isDivisible) -> {
-        List<RecordRange> missing = requireNonNull(assignment).missing();
-        meter.surveyed(missing);
-        yield new Event.Surveyed(missing, takesBatches, isDivisible);
+      case FromWorker.Surveyed survey -> {
+        List<Segment> settled = requireNonNull(assignment).settled();
+        meter.saved(Ranges.count(Segment.finished(settled)));
+        yield new Event.Surveyed(
+            Ranges.minus(List.of(records), Ranges.unionOf(settled.stream().map(Segment::records))),
+            Segment.filtered(settled),
+            texts,
+            survey.rules(),
+            survey.takesBatches(),
+            survey.isDivisible());
       }
+      case FromWorker.Ruled(Verdict verdict) -> new Event.Judged(worker, verdict);
       case FromWorker.Ready() -> new Event.Ready(worker);
-      case FromWorker.Made(List<Long> records) -> new Event.Made(worker, records);
+      case FromWorker.Made(List<Long> made) -> new Event.Made(worker, made);
+      case FromWorker.Saved(Segment segment) when segment.rule() != null -> {
+        saved.add(segment);
+        meter.savedColumns(() -> true);
+        yield new Event.Saved(worker, segment.records(), segment.rule());
+      }
       case FromWorker.Saved(Segment segment) when !segment.isWhole() -> {
         saved.add(segment);
         meter.savedColumns(() -> requireNonNull(assignment).isProgress(segment));
@@ -157,7 +181,7 @@ public final class Generation implements AutoCloseable {
       case FromWorker.Saved(Segment segment) -> {
         saved.add(segment);
         meter.saved(Ranges.count(segment.records()));
-        yield new Event.Saved(worker, Ranges.count(segment.records()));
+        yield new Event.Saved(worker, segment.records(), null);
       }
       case FromWorker.Failed(RecordFailure reported) -> {
         RecordFailure failure =
@@ -173,7 +197,12 @@ public final class Generation implements AutoCloseable {
         counted.replicas().forEach(serving::count);
         yield null;
       }
-      case Fault _, FromWorker.Finished _, FromWorker.Progress _, FromWorker.Variables _ -> null;
+      case Fault _,
+          FromWorker.Finished _,
+          FromWorker.Progress _,
+          FromWorker.Texts _,
+          FromWorker.Variables _ ->
+          null;
     };
   }
 
@@ -215,8 +244,10 @@ public final class Generation implements AutoCloseable {
     for (Order order : dispatcher.on(event, clock.elapsedMillis())) {
       switch (order) {
         case Order.Start begun -> start(begun);
-        case Order.Make(int worker, List<Long> records) ->
-            workers.send(worker, new ToWorker.Make(records));
+        case Order.Make make -> workers.send(make.worker(), new ToWorker.Make(make.records()));
+        case Order.Steer steer ->
+            workers.send(
+                steer.worker(), new ToWorker.Steer(steer.record(), steer.step(), steer.rule()));
         case Order.Retry retry ->
             workers.send(
                 retry.worker(), new ToWorker.Retry(retry.record(), retry.scope(), retry.passed()));
@@ -248,13 +279,13 @@ public final class Generation implements AutoCloseable {
   private void assign(Order.Start order, Assignment given) {
     workers.send(order.worker(), given.shard());
     workers.send(order.worker(), given.start(order));
-    restore(order.worker());
+    restore(IntStream.of(order.worker()));
   }
 
-  private void restore(int worker) {
+  private void restore(IntStream receivers) {
     requireNonNull(assignment)
         .restore(saved, startedWorkers)
-        .ifPresent(order -> workers.send(worker, order));
+        .ifPresent(order -> receivers.forEach(worker -> workers.send(worker, order)));
   }
 
   /** The workers save their finished rows as they stop, and those rows count as progress. */

@@ -1,8 +1,7 @@
 package dev.plumbline.runner.node.workers;
 
-import dev.plumbline.contracts.Ranges;
-import dev.plumbline.contracts.RecordRange;
 import dev.plumbline.contracts.Reject;
+import dev.plumbline.contracts.Tally;
 import dev.plumbline.contracts.Timestamp;
 import dev.plumbline.dispatch.Dispatcher;
 import dev.plumbline.dispatch.RecordFailure;
@@ -32,7 +31,7 @@ final class ProgressMeter {
   private static final Duration STALL = Duration.ofSeconds(45);
 
   private final ProgressLog log;
-  private final long records;
+
   private final long earlierRequests;
   private final Dispatcher dispatcher;
   private final Governor governor;
@@ -43,8 +42,8 @@ final class ProgressMeter {
   private Usage usage = Usage.NONE;
   private boolean hasBegun;
   private long kept;
-  private long rows;
-  private long reportedRows = -1;
+  private long savedRows;
+  private @Nullable Tally reported;
   private List<Reject> reportedExhausted = List.of();
   private Instant lastToken;
   private Instant lastSignOfLife;
@@ -56,7 +55,6 @@ final class ProgressMeter {
 
   ProgressMeter(
       ProgressLog log,
-      long records,
       Dispatcher dispatcher,
       Governor governor,
       Serving serving,
@@ -69,16 +67,19 @@ final class ProgressMeter {
     this.lastRow = start;
     this.governor = governor;
     this.log = log;
-    this.records = records;
+
     this.earlierRequests = serving.requests();
     this.dispatcher = dispatcher;
     this.serving = serving;
   }
 
-  /** The shard's other records have rows from earlier attempts. */
-  void surveyed(List<RecordRange> missing) {
-    kept = records - Ranges.count(missing);
-    rows = kept;
+  /** The rows so far are those of earlier attempts. */
+  void surveyed() {
+    kept = rows();
+  }
+
+  private long rows() {
+    return savedRows - dispatcher.duplicateRows();
   }
 
   /** The first call marks the end of the start-up. */
@@ -93,12 +94,12 @@ final class ProgressMeter {
   void savedColumns(BooleanSupplier areNew) {
     if (!hasNewColumns && areNew.getAsBoolean()) {
       hasNewColumns = true;
-      reportedRows = -1;
+      reported = null;
     }
   }
 
   void saved(long more) {
-    rows += more;
+    savedRows += more;
     lastRow = clock.instant();
   }
 
@@ -164,7 +165,8 @@ final class ProgressMeter {
   void write() {
     long sentToServers = serving.requests() - earlierRequests;
     boolean isSilent = silence().compareTo(NOTABLE_SILENCE) > 0;
-    boolean isStalled = rows > kept && lastRow.plus(STALL).isBefore(clock.instant());
+    Tally tally = new Tally(rows(), dispatcher.filteredByRule(), 0);
+    boolean isStalled = tally.rows() > kept && lastRow.plus(STALL).isBefore(clock.instant());
     JobLog.bestEffort(() -> {
       log.account(
           new Account(
@@ -178,10 +180,11 @@ final class ProgressMeter {
               hasBegun ? governor.times() : List.of(),
               serving.sickReplicas(),
               serving.turns()));
-      if (hasBegun && (rows != reportedRows || isStalled != wasStalled)) {
-        log.report(kept, rows, usage.outputTokens(), isStalled, hasNewColumns);
+      if (hasBegun && (!tally.equals(reported) || isStalled != wasStalled)) {
+        log.report(
+            kept, tally.rows(), tally.filtered(), usage.outputTokens(), isStalled, hasNewColumns);
         wasStalled = isStalled;
-        reportedRows = rows;
+        reported = tally;
       }
       List<Reject> exhausted = dispatcher.listExhausted();
       if (!exhausted.equals(reportedExhausted)) {
