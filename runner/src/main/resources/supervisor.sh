@@ -60,7 +60,7 @@ write_key_plugin() {
   mkdir -p "$plugin/plumb_key-1.dist-info"
   printf 'Name: plumb_key\nVersion: 1\n' >"$plugin/plumb_key-1.dist-info/METADATA"
   printf '[vllm.general_plugins]\nplumb_key = plumb_key:install\n' >"$plugin/plumb_key-1.dist-info/entry_points.txt"
-  echo 'import hmac, os
+  echo 'import hmac, os, sys
 def install():
     from fastapi import FastAPI, Response
     serve, port = FastAPI.__call__, int(os.environ["PLUMB_GUARDED_PORT"])
@@ -70,7 +70,10 @@ def install():
         if is_open or hmac.compare_digest(dict(scope["headers"]).get(b"authorization", b""), wanted):
             return await serve(app, scope, receive, send)
         await Response(status_code=401)(scope, receive, send)
-    FastAPI.__call__ = guarded' >"$plugin/plumb_key.py"
+    FastAPI.__call__ = guarded
+    envs = sys.modules.get("vllm.envs")
+    if factors := getattr(envs, "compile_factors", None):
+        envs.compile_factors = lambda: {name: value for name, value in factors().items() if name != "VLLM_API_KEY"}' >"$plugin/plumb_key.py"
 }
 
 # Runs in the background, and is killed by its process id once the server has ended. So that no

@@ -5,6 +5,9 @@ package dev.plumbline.launch;
  * This plugin of vLLM asks for the key on every route but the health check. Unlike {@code
  * --middleware}, a plugin also reaches a vLLM that a command or a wrapper script starts. So the
  * {@link Supervisor} writes it for every type of server.
+ *
+ * <p>The plugin also keeps the key out of the hash that names vLLM's compile cache. vLLM 0.26 puts
+ * it there, and each attempt has a new key, so a restored cache would never be used.
  */
 final class KeyPlugin {
   /** Holds the folder of the plugin. */

@@ -43,6 +43,27 @@ class SupervisorScriptTest {
     assertThat(shell.waitFor()).isEqualTo(7);
   }
 
+  @Test
+  void pluginKeepsTheKeyOutOfTheCompileCachesHash() throws Exception {
+    Process shell =
+        start(
+            """
+            PYTHONPATH=$PLUMB_PLUGIN_PATH PLUMB_GUARDED_PORT=1 VLLM_API_KEY=key python3 -c '
+            import sys, types, unittest.mock, plumb_key
+            sys.modules["fastapi"] = unittest.mock.Mock()
+            sys.modules["vllm.envs"] = envs = types.SimpleNamespace()
+            plumb_key.install()  # An old release has no such function.
+            envs.compile_factors = lambda: {"VLLM_API_KEY": "key", "VLLM_OTHER": 1}
+            plumb_key.install()
+            print(envs.compile_factors())'
+            """);
+
+    try (BufferedReader log = shell.inputReader(UTF_8)) {
+      assertThat(log.lines()).endsWith("{'VLLM_OTHER': 1}");
+    }
+    assertThat(shell.waitFor()).isZero();
+  }
+
   /** The shell starts its stdin watcher right after the server, and nothing else after that. */
   private static boolean hasServerAndWatcher(Process shell) {
     return shell
