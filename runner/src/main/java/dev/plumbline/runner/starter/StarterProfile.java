@@ -56,7 +56,9 @@ public record StarterProfile(Host host, Choices choices) {
     lines.addAll(
         cluster == null
             ? List.of(
-                "gpus_per_node: none # Or the number of this machine's GPUs.",
+                host.which("nvidia-smi").isPresent()
+                    ? "gpus_per_node: auto # All that `nvidia-smi` lists. Or a number, or none."
+                    : "gpus_per_node: none # Or the number of this machine's GPUs.",
                 "scheduler:",
                 "  type: local")
             : scheduling(cluster));
