@@ -1,6 +1,6 @@
 """Rows for each simulated GPU-hour, beside plain Data Designer at its best concurrency.
 
-Name the parts to run, such as `suite.py rewrite documents`. All of them take about 40 minutes.
+Name the parts to run, such as `suite.py rewrite documents`. All of them take about an hour.
 A time lasts from the first server's start to the last one's end.
 """
 
@@ -12,7 +12,19 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from suite_cases import DOCUMENTS, REASONING, REWRITE, WRITER_AND_JUDGE, Case
+from suite_cases import (
+    DOCUMENTS,
+    REASONING,
+    REWRITE,
+    SQL,
+    SQL_BY_HAND,
+    TARGET,
+    THREE,
+    THREE_BY_HAND,
+    UP_TO_THREE,
+    WRITER_AND_JUDGE,
+    Case,
+)
 from suite_clients import Result, plain, plumbline
 from timing import row
 
@@ -30,9 +42,10 @@ def show(case: str, client: str, result: Result, gpus: int, rival: Result | None
     row(case, client, f"{3600 * result.rate / gpus:,.0f}", f"{result.cached:.0%}", result.starts, ratio)
 
 
-def on_one_gpu(name: str, case: Case, concurrencies: Sequence[int]) -> Result:
+def on_one_gpu(name: str, case: Case, concurrencies: Sequence[int], theirs: Case | None = None) -> Result:
     """Returns the rival's best."""
-    ours, *sweep = together(partial(plumbline, case, ONE), *(partial(plain, case, ONE, each) for each in concurrencies))
+    rivals = (partial(plain, theirs or case, ONE, each) for each in concurrencies)
+    ours, *sweep = together(partial(plumbline, case, ONE), *rivals)
     for concurrency, result in zip(concurrencies, sweep, strict=True):
         show(name, f"Data Designer at {concurrency}", result, 1)
     best = max(sweep, key=lambda result: result.rate)
@@ -51,7 +64,7 @@ def reasoning() -> None:
 def documents() -> None:
     best = on_one_gpu("documents", DOCUMENTS, (32, 64, 96, 256))
     larger = DOCUMENTS.times(4)
-    four, grouped, grouped_on_four, *by_hand = together(
+    four, grouped, grouped_on_four, *repeated = together(
         partial(plumbline, larger, FOUR),
         partial(plumbline, DOCUMENTS, ONE, groups_records=True),
         partial(plumbline, larger, FOUR, groups_records=True),
@@ -60,7 +73,7 @@ def documents() -> None:
     show("documents", "Plumbline on four replicas", four, 4, best, 1)
     show("documents", "Plumbline with `records_per_seed_row`", grouped, 1, best)
     show("documents", "the same on four replicas", grouped_on_four, 4, best, 1)
-    show("documents", "Data Designer with each seed row repeated", max(by_hand, key=lambda each: each.rate), 1, best)
+    show("documents", "Data Designer with each seed row repeated", max(repeated, key=lambda each: each.rate), 1, best)
 
 
 def best_on(case: Case, split: Mapping[str, int]) -> Result:
@@ -74,10 +87,10 @@ def best_on(case: Case, split: Mapping[str, int]) -> Result:
 
 
 def pool() -> None:
-    even, by_hand = (best_on(WRITER_AND_JUDGE, {"writer": each, "judge": 4 - each}) for each in (2, 3))
+    even, best = (best_on(WRITER_AND_JUDGE, {"writer": each, "judge": 4 - each}) for each in (2, 3))
     pooled = plumbline(WRITER_AND_JUDGE, {}, pool=4)
     show("writer and judge", "a pool, against Data Designer on 2 + 2", pooled, 4, even)
-    show("writer and judge", "a pool, against Data Designer on 3 + 1", pooled, 4, by_hand)
+    show("writer and judge", "a pool, against Data Designer on 3 + 1", pooled, 4, best)
 
 
 def turns() -> None:
@@ -96,10 +109,33 @@ def turns() -> None:
     show("writer and judge", "a pool of one GPU", pooled, 1, separate)
 
 
+def by_hand(name: str, case: Case, concurrencies: Sequence[int], rival: Result) -> None:
+    sweep = together(*(partial(plain, case, ONE, each) for each in concurrencies))
+    show(name, "Data Designer with `skip` conditions", max(sweep, key=lambda each: each.rate), 1, rival)
+
+
+def sql() -> None:
+    by_hand("sql", SQL_BY_HAND, (256, 384), on_one_gpu("sql", SQL, (192, 256, 384, 512)))
+
+
+def best_of_three() -> None:
+    best = on_one_gpu("best of three", UP_TO_THREE, (256, 384, 512, 768), THREE)
+    by_hand("best of three", THREE_BY_HAND, (384, 512), best)
+
+
+def target() -> None:
+    """Only rows and the filtered records before them are needed. Each takes two requests, and 80% a third."""
+    made = plumbline(TARGET, ONE)
+    needed = round((made.rows + made.totals["filtered_rows"]) * 2.8)
+    row(
+        "target", f"{made.rows:,} rows, {made.requests:,} requests", f"{made.requests / needed - 1:.1%} beyond the need"
+    )
+
+
 if __name__ == "__main__":
     os.environ["PATH"] = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
     os.environ["NEMO_TELEMETRY_ENABLED"] = "false"
-    parts = {part.__name__: part for part in (rewrite, reasoning, documents, pool, turns)}
+    parts = {part.__name__: part for part in (rewrite, reasoning, documents, pool, turns, sql, best_of_three, target)}
     row("Case", "Client", "Rows for each GPU-hour", "Prompt tokens cached", "Starts", "Ratio")
     row(*["---"] * 6)
     for part in sys.argv[1:] or parts:

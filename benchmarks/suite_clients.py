@@ -8,13 +8,14 @@ import sys
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 from gpu_trial import SIMULATOR, Json
-from suite_cases import Case
+from suite_cases import Case, passes
 from timing import PLUMB
 
 # It goes through the replicas in turn, as a proxy would, and without a proxy's cost.
@@ -47,6 +48,8 @@ class Result:
     seconds: float
     cached: float  # The share of prompt tokens.
     starts: int
+    requests: int = 0
+    totals: Json = field(default_factory=dict)  # As Plumbline reports them.
 
     @property
     def rate(self) -> float:
@@ -70,6 +73,7 @@ def plumbline(case: Case, gpus: Mapping[str, int], *, pool: int = 0, groups_reco
         invocation: Json = {"num_records": case.records, "dataset_name": "rows"}
         invocation |= {"records_per_seed_row": case.records_per_row} if groups_records else {}
         run = {"schema_version": 1, "name": "suite", "builder": {"source": "builder.json"}, "client": {"cpus": 2}}
+        run |= {"keep": keep(case), "array_tasks": {"count": case.shards}} if case.judged else {}
         (folder / "run.json").write_text(json.dumps(run | {"invocation": invocation, "deployments": deployments}))
         machine = {"schema_version": 1, "scheduler": {"type": "local"}, "container_runtime": "none"}
         machine |= {"gpus_per_node": pool or sum(gpus.values()), "workspace_root": str(folder / "workspace")}
@@ -77,8 +81,14 @@ def plumbline(case: Case, gpus: Mapping[str, int], *, pool: int = 0, groups_reco
         (folder / "profile.json").write_text(json.dumps(profile))
         (folder / "model").mkdir()
         (folder / "model/config.json").write_text("{}")
-        finish([PLUMB, "run", "run.json", "--profile-file=profile.json"], folder, case)
-        return result(case, folder, "workspace/runs/*/merge-output/*.parquet", "ended")
+        status = finish([PLUMB, "run", "run.json", "--profile-file=profile.json", "--format=json"], folder, case)
+        made = result(case, folder, "workspace/runs/*/merge-output/*.parquet", "ended")
+        return replace(made, totals=json.loads(status)["totals"])
+
+
+def keep(case: Case) -> Json:
+    rules = {"where": [f"{{{{ {passes(name)} }}}}" for (name,) in case.judged], "tries": case.tries}
+    return rules | ({"rows": case.target} if case.target else {})
 
 
 def plain(case: Case, gpus: Mapping[str, int], concurrency: int) -> Result:
@@ -118,10 +128,11 @@ def settings(case: Case, folder: Path) -> dict[str, str]:
     return os.environ | {"GPU_SIM": f"{case.servers} stats={folder}/stats gpus={folder}/gpus"}
 
 
-def finish(command: list[str], folder: Path, case: Case) -> None:
+def finish(command: list[str], folder: Path, case: Case) -> str:
     done = subprocess.run(command, cwd=folder, env=settings(case, folder), capture_output=True, text=True, check=False)
     if done.returncode:
         raise SystemExit(done.stdout + done.stderr)
+    return done.stdout
 
 
 def free_port() -> int:
@@ -130,10 +141,14 @@ def free_port() -> int:
 
 
 def result(case: Case, folder: Path, dataset: str, end: str) -> Result:
-    """Counts only the rows that have every column."""
-    names = [column["name"] for column in case.columns]
-    rows = sum(len(pq.read_table(file, columns=names).drop_null()) for file in folder.glob(dataset))
+    """Counts only the rows that pass, and have every column that is not skipped."""
+    table = pd.concat(map(pd.read_parquet, folder.glob(dataset)), ignore_index=True)
+    table = table.dropna(subset=[column["name"] for column in case.columns if "skip" not in column])
+    for group in case.judged:
+        table = table[table[list(group)].map(lambda text: isinstance(text, str) and text[-1] > "1").any(axis=1)]
     servers = [json.loads(file.read_text()) for file in folder.glob("stats/*.json")]
     seconds = max(each[end] for each in servers) - min(each["started"] for each in servers)
-    cached, asked = (sum(each[key] for each in servers) for key in ("cached_prompt_tokens", "prompt_tokens"))
-    return Result(rows, seconds, cached / asked, len(servers))
+    cached, asked, requests = (
+        sum(each[key] for each in servers) for key in ("cached_prompt_tokens", "prompt_tokens", "requests")
+    )
+    return Result(len(table), seconds, cached / asked, len(servers), requests)

@@ -10,23 +10,37 @@ import regex
 
 from .. import Json
 
-UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
 WITHIN_WORDS = regex.compile(r"['\u2019\p{Cf}]")
-WORD = regex.compile(
-    rf"""[[\p{{L}}\p{{N}}\p{{M}}]--[{UNSPACED}]]+
-    | [\p{{L}}\p{{N}}\p{{M}}]  # In a script without spaces, each character is a word.
-    | [\p{{S}}--`]
-    | (?<=\d\ ?)[-*/%](?=\ ?\d)  # Otherwise 12 * 7 and 12 / 7 would be the same.
-    """,
-    regex.VERSION1 | regex.VERBOSE,
-)
+UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]")
+# Between digits these are words. Otherwise 12 * 7 and 12 / 7 would be the same.
+OPERATOR = regex.compile(r"([-*/%])(?<=\d ?.)(?= ?\d)")
+
+
+class Spacing(dict[int, str]):
+    """For `str.translate`, which is several times as fast as a pattern: what each character becomes."""
+
+    def __missing__(self, code: int) -> str:
+        character = chr(code)
+        kind = unicodedata.category(character)[0]
+        if WITHIN_WORDS.match(character):
+            self[code] = ""
+        elif kind not in "LNMS" or character == "`":
+            self[code] = " "
+        elif kind == "S" or UNSPACED.match(character):  # A word by itself.
+            self[code] = f" {character} "
+        else:
+            self[code] = character
+        return self[code]
+
+
+SPACING = Spacing()
 
 
 def of(value: Any) -> list[str]:
     """A list or an object has the words of its values."""
-    text = unicodedata.normalize("NFKC", " ".join(texts_in(value))).casefold()
-    words: list[str] = WORD.findall(WITHIN_WORDS.sub("", text))
-    return words
+    parts = OPERATOR.split(unicodedata.normalize("NFKC", " ".join(texts_in(value))).casefold())
+    parts[::2] = [part.translate(SPACING) for part in parts[::2]]
+    return " ".join(parts).split()
 
 
 def texts_in(value: Any) -> Iterator[str]:
