@@ -41,6 +41,16 @@ assert plumbline.plan(builder, **twice)["invocation"]["authored"]["num_records"]
 assert [row["topic"] for row in plumbline.preview(builder, rows=3, **twice).rows] == ["tides", "tides", "dunes"]
 assert plumbline.plan(builder, reuse=result, **size | {"num_records": 5})["reuse"]["run_id"] == result.id
 
+keep = {"where": "{{ topic != 'dunes' }}", "unique": "topic"}
+kept = plumbline.create(builder, progress=False, keep=keep, **size)
+assert list(kept.load_dataset().topic) == ["tides", "ice"]
+assert [(each["record"], each["rule"]) for each in kept.rows(filtered=True).filtered] == [
+    (1, "where[0]"),
+    (3, "unique[0]"),
+]
+seen = plumbline.preview(builder, rows=3, keep=keep, client={"cpus": 1})
+assert [each["values"]["topic"] for each in seen.filtered] == ["dunes"]
+
 result.files[0].write_bytes(b"")
 assert [each.code for each in plumbline.verify(result).diagnostics] == ["merge-output"]
 try:

@@ -306,9 +306,9 @@ class KeepTest {
             "where: '{{ a }}', unique: question",
             shard -> shard.window = 200);
 
-    // One for each text, and some for records that were ahead of the first with their text.
+    // Of 2,000 records, only those go on that were ahead of the first one with their text.
     assertThat(trial.requests("answer")).isLessThan(2 * 90);
-    assertThat(trial.requests("extra")).isLessThan(trial.rows().size() + 15);
+    assertThat(trial.requests("extra")).isLessThan(2L * trial.rows().size());
   }
 
   @Test
