@@ -80,8 +80,8 @@ def preview(
 
     With `keep_servers="20m"`, the servers stay up for the next preview. `num_records` is only for the estimate.
     """
-    if isinstance(keys.get("keep"), str):  # A duration, as for `--keep`. Rules are a mapping.
-        keep_servers = keys.pop("keep")
+    if isinstance(keys.get("keep", {}), str | None):  # A duration, as for `--keep`. Rules are a mapping.
+        keep_servers = keys.pop("keep") or keep_servers
     if not is_run_file(source) and {**keys, **keys.get("invocation", {})}.keys().isdisjoint(COUNTS):
         keys["num_records"] = max(rows or 5, 100 * keys.get("keep", {}).get("rows", 0))
     options = [f"--{name}={value}" for name, value in {"rows": rows, "keep": keep_servers}.items() if value is not None]

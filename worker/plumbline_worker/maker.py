@@ -135,7 +135,9 @@ class Maker:
                 self.unfinished.discard(draft)
             if order == "drop":
                 return False
-            if order == "record":
+            if order == "record" and first.column in self.course.remade:
+                self.course.undo(first.column, draft)  # New samples would filter out those that the rule cannot judge.
+            elif order == "record":
                 await self.start_over(draft)
             elif step and first.blame == "setup":
                 await self.try_passed_record(step)

@@ -2,7 +2,9 @@
 
 import json
 import random
+import shutil
 from collections import Counter
+from pathlib import Path
 
 import pytest
 from conftest import ANSWER, WRITER
@@ -169,6 +171,48 @@ def test_a_rule_that_fails_for_a_record_rejects_it(project):
     project.result = project.plumb("accept")
     assert (project.result["rows"], project.result["totals"]["filtered_rows"]) == (1, 1)
     assert project.plumb("verify", project.result["run_dir"])["diagnostics"] == []
+
+
+def test_samplers_are_not_drawn_again_until_a_rule_can_judge_them(project):
+    skipping = {**JUDGE, "skip": {"when": "{{ topic == 'a' }}"}}
+    keep, invocation = {"where": at_least(1)}, {"max_rejected": 1}
+    project.define([TOPIC, ANSWER, skipping], 40, seed=project.keys(40), keep=keep, invocation=invocation)
+    assert "keep-doubtful" in [each["code"] for each in project.plumb("check", "run.yaml")["diagnostics"]]
+
+    totals = project.run()["totals"]
+    assert set(project.column("topic")) == {"b"}
+    assert (totals["filtered_rows"], totals["rejected_rows"] > 5) == (0, True)
+
+
+@pytest.mark.slow
+def test_a_large_budget_allows_no_more_rejects(project):
+    cut = [{"content": "cut", "finish_reason": "length"}]
+    project.script(answers={f"k{i}": cut for i in range(0, 2000, 2)})
+    project.define([ANSWER], 2000, seed=project.keys(2000), keep={"rows": 14})
+
+    assert [each["cause"] for each in project.run(exit=1)["failures"]] == ["rows"]
+
+
+@pytest.mark.slow
+def test_a_top_up_continues_its_rows_without_resume_and_a_stopped_one_loses_none(project):
+    keep, invocation = {"unique": "key", "rows": 38}, {"resume": "never"}
+    project.define([ANSWER], 800, seed=project.keys(40), shards=2, keep=keep, invocation=invocation)
+    project.run()
+    folder = Path(project.result["run_dir"])
+
+    assert len(set(project.column("key"))) == 38
+    assert min(json.loads(each.read_text())["kept"] for each in folder.rglob("attempt-0002/progress.json")) >= 19
+
+    # The run as it was just after the top-up was ordered.
+    first_merge = next(each for each in sorted(folder.glob("journal/*.outcome.json")) if "short" in each.read_text())
+    later = [each for each in folder.glob("journal/0*") if each.name[:4] > first_merge.name[:4]]
+    for path in (*later, *folder.glob("shards/*/winner.json")):
+        path.unlink()
+    for path in (*folder.glob("shards/*/attempts/attempt-000[2-9]"), folder / "merge-output"):
+        shutil.rmtree(path)
+    project.plumb("cancel")
+    project.plumb("merge", "--incomplete", "some")
+    assert json.loads((project.folder / "some/_INCOMPLETE.json").read_text())["missing"] == []
 
 
 def test_a_hopeless_run_stops_early_and_a_preview_foresees_it(project):

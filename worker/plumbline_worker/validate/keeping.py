@@ -126,7 +126,7 @@ def fault_of(
     if wrong := next((each.__cause__ for each in failures if isinstance(each.__cause__, NoVerdict)), None):
         advice = 'put the whole test in one pair of braces, as in `{{ label == "yes" and score > 3 }}`'
         return str(wrong), advice, True
-    if failures and (is_real or (len(failures) == len(tried) and not kinds & {"custom", "validation"})):
+    if failures and (is_real or not kinds & {"custom", "validation"}):
         how_many = "every row" if len(failures) == len(tried) else f"{len(failures)} of {len(tried)} tried rows"
         advice = "correct it: a record that fails here fails its shard, unless `max_rejected` allows it"
         return f"for {how_many}, {failures[0].message}", advice, is_real and len(failures) == len(tried)

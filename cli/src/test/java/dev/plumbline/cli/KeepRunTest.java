@@ -86,18 +86,18 @@ class KeepRunTest {
   @Tag("real")
   void realModelIsToppedUpToItsRows() throws Exception {
     project.run(
-        80,
+        800,
         "count: 2",
         Project.LLAMA.formatted(Project.SERVICES, ""),
         """
           cut_answers: keep
-        keep: {where: "{{ answer | length is even }}", tries: 2, unique: topic, rows: 24}
+        keep: {where: "{{ answer | length is even }}", tries: 2, unique: topic, rows: 36}
         """);
 
     project.plumb(0, "submit run.yaml");
     project.awaitEnd();
 
-    assertThat(project.column("topic")).hasSize(24).doesNotHaveDuplicates();
+    assertThat(project.column("topic")).hasSize(36).doesNotHaveDuplicates();
     assertThat(
             project.shell(
                 """

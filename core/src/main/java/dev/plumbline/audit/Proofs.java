@@ -119,7 +119,8 @@ public record Proofs(RunView view, StoredPlan plan) {
   }
 
   /** Its list of left-out records, if it refers to one. */
-  public Result<Optional<LeftOut>> leftOut(CandidateOutputManifest candidate) {
+  public Result<Optional<LeftOut>> leftOut(
+      CandidateOutputManifest candidate, AttachmentList attachments) {
     Inspector inspector = new Inspector(view);
     Recorded<LeftOut> list =
         AttemptFolder.leftOut(
@@ -127,16 +128,17 @@ public record Proofs(RunView view, StoredPlan plan) {
             RunFolder.of(candidate.key().shardId(), candidate.attemptOrdinal()),
             candidate);
     if (list != null) {
-      new JoinRules(plan, inspector.found())
-          .leftOut(
-              CandidateOutputManifest.FORMAT.record(RunFolder.CANDIDATE, candidate).orElseThrow(),
-              list,
-              List.of());
+      JoinRules rules = new JoinRules(plan, inspector.found());
+      rules.filteredValues(list, attachments);
+      rules.leftOut(
+          CandidateOutputManifest.FORMAT.record(RunFolder.CANDIDATE, candidate).orElseThrow(),
+          list,
+          List.of());
     }
     return inspector.found().result(() -> Optional.ofNullable(list).map(Recorded::value));
   }
 
-  /** The same for its attachments. */
+  /** Its list of attachments. */
   public Result<AttachmentList> attachments(CandidateOutputManifest candidate) {
     Inspector inspector = new Inspector(view);
     Recorded<AttachmentList> list = inspector.attachments(candidate);

@@ -494,7 +494,12 @@ public final class Dispatcher {
             .sorted(Comparator.comparingLong(Reject::record))
             .toList();
     List<RecordRange> missing = Ranges.unionOf(Stream.of(untried, Ranges.of(rejects)));
-    if (untried.isEmpty() && exhausted.size() <= allowedRejects()) {
+    exhaustedByCuts = exhausted.values().stream().filter(Tries::isCut).count();
+    RejectAllowance allowance =
+        workload
+            .allowance()
+            .without(Ranges.count(outcome.notNeeded()), workload.records().length());
+    if (untried.isEmpty() && exhausted.size() <= allowance.with(exhaustedByCuts)) {
       return new Order.Finish(worker, missing, rejects, outcome, null);
     }
     Optional<Failure> stop =
@@ -514,7 +519,7 @@ public final class Dispatcher {
                     Failure.Cause.ROWS,
                     Shortfall.of(
                         exhausted.values(),
-                        workload.allowance().any(),
+                        allowance.any(),
                         stop.map(Failure::message),
                         passedRecord != null)));
     return new Order.Finish(worker, missing, List.of(), outcome, shortfall);

@@ -47,11 +47,17 @@ final class Ledger {
   /** Of the counted rows, those that are like no earlier record. */
   private Yield distinct = Yield.NONE;
 
+  /** The reused records are no fair sample, since an edit may leave only the filtered ones. */
+  private final long reused;
+
+  private long rowsOfReused;
+
   Ledger(Workload.Keeping keeping, Lineup lineup, Sieve sieve) {
     this.lineup = lineup;
     this.sieve = sieve;
     this.target = keeping.target().orElse(Long.MAX_VALUE);
     this.settledByPlan = keeping.settledByPlan();
+    this.reused = keeping.reused();
   }
 
   /** What earlier attempts and runs have left. */
@@ -103,7 +109,9 @@ final class Ledger {
       if (!count(record) && !(failed.contains(record) && distinct.passed() < wanted)) {
         return;
       }
-      next++;
+      if (++next <= reused) {
+        rowsOfReused = distinct.passed();
+      }
     }
   }
 
@@ -170,9 +178,9 @@ final class Ledger {
     return distinct;
   }
 
-  /** The rows that the counted records have given. */
+  /** The rows that the counted records have given, after the reused ones. */
   Yield yieldSoFar() {
-    return new Yield(distinct.passed(), next);
+    return new Yield(distinct.passed() - rowsOfReused, Math.max(0, next - reused));
   }
 
   /** By rule, the duplicates among the rows included. */

@@ -30,7 +30,8 @@ public record Workload(
    *
    * @param target the rows that it must make
    * @param order its records, in the order in which they count
-   * @param usable how many of those it may begin
+   * @param reused how many of those come from an earlier run. They are the first
+   * @param usable how many it may begin
    * @param settledByPlan the records that the plan has found to be filtered, among those that it
    *     reuses
    * @param budget the records of the whole run
@@ -39,6 +40,7 @@ public record Workload(
       Keep keep,
       OptionalLong target,
       List<RecordRange> order,
+      long reused,
       long usable,
       List<RecordRange> settledByPlan,
       long budget,
@@ -49,6 +51,7 @@ public record Workload(
           keep,
           OptionalLong.empty(),
           List.of(records),
+          0,
           records.length(),
           List.of(),
           records.length(),
@@ -57,13 +60,13 @@ public record Workload(
 
     private static Keeping of(ResolvedPlan plan, RecordRange records, OptionalLong target) {
       Reuse reuse = plan.reuse();
+      long reused = reuse == null ? 0 : Ranges.count(reuse.recordsIn(records));
       return new Keeping(
           plan.keep(),
           target,
           plan.inOrder(records),
-          reuse != null && reuse.keeping().reachesTarget()
-              ? Ranges.count(reuse.recordsIn(records))
-              : records.length(),
+          reused,
+          reuse != null && reuse.keeping().reachesTarget() ? reused : records.length(),
           Ranges.unionOf(
               Stream.ofNullable(reuse)
                   .flatMap(each -> each.partsIn(records).stream())

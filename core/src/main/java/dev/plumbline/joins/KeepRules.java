@@ -112,18 +112,21 @@ final class KeepRules {
   /** Each filtered record must have kept its values. */
   static void values(Recorded<LeftOut> list, AttachmentList attachments, Disagreements found) {
     Map<RelativePath, Long> rows = new HashMap<>();
-    attachments.files().forEach(file -> rows.put(file.relativePath(), file.recordCount()));
+    attachments.files().stream()
+        .filter(file -> file.relativePath().text().startsWith(LeftOut.FOLDER))
+        .forEach(file -> rows.put(file.relativePath(), file.recordCount()));
     List<LeftOut.Group> groups = list.value().groups();
     for (int i = 0; i < groups.size(); i++) {
       long records = Ranges.count(groups.get(i).records());
       found
           .about(list)
           .require(
-              Objects.equals(rows.get(groups.get(i).file()), records),
+              Objects.equals(rows.remove(groups.get(i).file()), records),
               Code.KEEP_ACCOUNT,
               "filtered/" + i + "/file",
               groups.get(i).file(),
-              "an attachment with {}",
+              "an attachment of its own in `{}`, with {}",
+              LeftOut.FOLDER,
               Words.count(records, "row"));
     }
   }
@@ -141,6 +144,12 @@ final class KeepRules {
     List<RecordRange> rows = Ranges.unionOf(shards.stream().map(ShardAccount::rows));
     duplicates(plan, selection.duplicates(), rows, record);
     List<RecordRange> distinct = Ranges.minus(rows, selection.duplicates().records());
+    if (!Ranges.common(
+            distinct, Ranges.unionOf(shards.stream().map(each -> each.duplicates().records())))
+        .isEmpty()) {
+      record.report(
+          Code.KEEP_ACCOUNT, "duplicates", "lacks a row that its shard lists as a duplicate");
+    }
     List<RecordRange> last =
         Ranges.unionOf(
             shards.stream()

@@ -35,7 +35,8 @@ final class RejectRules {
                 plan.plan()
                     .shard(candidate.key().shardId())
                     .map(PlannedShard::recordRange)
-                    .orElse(new RecordRange(0, candidate.requestedRecords())));
+                    .orElse(new RecordRange(0, candidate.requestedRecords())),
+                candidate.leftOut() == null ? 0 : candidate.leftOut().notNeeded());
     long allowed =
         list == null
             ? allowance.most()

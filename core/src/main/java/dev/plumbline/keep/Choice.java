@@ -49,7 +49,13 @@ public final class Choice {
                   .ifPresent(
                       rule -> alike.computeIfAbsent(rule, _ -> new RecordSet()).add(record)));
     }
-    this.duplicates = Filtered.of(alike);
+    Filtered found = Filtered.of(alike);
+    // A shard's smaller sieve may have found a pair that this one has missed.
+    List<RecordRange> known = found.records();
+    this.duplicates =
+        Filtered.union(
+            Stream.concat(
+                Stream.of(found), shards.stream().map(each -> each.duplicates().without(known))));
     this.distinct = Ranges.minus(rows, duplicates.records());
   }
 
@@ -91,12 +97,12 @@ public final class Choice {
    */
   public Map<Integer, Long> topUps() {
     long unused = shards.stream().mapToLong(each -> Ranges.count(each.notNeeded())).sum();
-    // The last shard was compared with all the others, as new records will be.
+    // The end of the last shard was compared with all other records, as new ones will be.
     Yield yield =
         shards.reversed().stream()
             .filter(each -> used(each) > 0)
             .findFirst()
-            .map(last -> new Yield(rowsOf(last), used(last)))
+            .map(this::yieldOfLaterHalf)
             .orElse(Yield.NONE);
     if (missing() <= 0
         || yield.cannotGive(missing(), unused, plan.invocation().authored().seedRowUses())
@@ -136,6 +142,14 @@ public final class Choice {
   public String explainShortfall() {
     return new Yield(Ranges.count(distinct), shards.stream().mapToLong(Choice::used).sum())
         .explain(plan.keep(), plan.records().length(), tally().filtered());
+  }
+
+  private Yield yieldOfLaterHalf(ShardAccount shard) {
+    List<RecordRange> later =
+        Ranges.minus(
+            Ranges.after(plan.inOrder(shard.shard().recordRange()), used(shard) / 2),
+            shard.notNeeded());
+    return new Yield(Ranges.count(Ranges.common(distinct, later)), Ranges.count(later));
   }
 
   private long rowsOf(ShardAccount shard) {

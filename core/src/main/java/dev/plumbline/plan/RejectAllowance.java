@@ -41,4 +41,13 @@ public record RejectAllowance(long any, long cut) {
   public long most() {
     return any + cut;
   }
+
+  /** Records that are not needed give no allowance, or a large budget would allow anything. */
+  public RejectAllowance without(long notNeeded, long records) {
+    long needed = records - notNeeded;
+    return notNeeded == 0
+        ? this
+        : new RejectAllowance(
+            Math.ceilDiv(any * needed, records), Math.ceilDiv(cut * needed, records));
+  }
 }

@@ -108,7 +108,14 @@ public record ResolvedPlan(
 
   /** What a shard with these records may reject. */
   public RejectAllowance allowedRejects(RecordRange records) {
-    RejectAllowance authored = RejectAllowance.of(invocation.authored(), records.length());
+    return allowedRejects(records, 0);
+  }
+
+  /** The same if it has reached its target without some of them. */
+  public RejectAllowance allowedRejects(RecordRange records, long notNeeded) {
+    RejectAllowance authored =
+        RejectAllowance.of(invocation.authored(), records.length())
+            .without(notNeeded, records.length());
     return reuse == null || reuse.accepted().isEmpty()
         ? authored
         : new RejectAllowance(reuse.acceptedIn(records).size(), 0);

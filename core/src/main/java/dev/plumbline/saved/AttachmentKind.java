@@ -28,9 +28,6 @@ public enum AttachmentKind {
    */
   public static final String OUTLINES = "plumb-outlines" + TABLE_FILE;
 
-  /** It has the values and images of the filtered records, and stays with its shard. */
-  public static final String FILTERED_FOLDER = "plumb-filtered/";
-
   public static AttachmentKind of(String name, Builder builder) {
 
     boolean isTable =

@@ -21,6 +21,10 @@ import java.util.List;
 public record LeftOut(
     AttemptKey key, List<Group> groups, List<RecordRange> notNeeded, Filtered duplicates) {
   public static final String FILE = "left-out.json";
+
+  /** Where the values of filtered records are, among a shard's attachments. */
+  public static final String FOLDER = "plumb-filtered/";
+
   public static final RecordFormat<LeftOut> FORMAT =
       new RecordFormat<>("list of left-out records", Limits.PLAN, LeftOut::declare, (_, _) -> {});
 

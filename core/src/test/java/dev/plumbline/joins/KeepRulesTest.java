@@ -35,6 +35,7 @@ import dev.plumbline.testing.StateFixture;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -186,7 +187,7 @@ class KeepRulesTest {
   @CsvSource({
     "plumb-filtered/values.parquet, 3, 0",
     "plumb-filtered/values.parquet, 2, 1",
-    "other.parquet, 3, 1"
+    "plumb-filtered/other.parquet, 3, 1"
   })
   void filteredRecordsKeepTheirValues(String name, long rows, int errors) {
     Disagreements found = new Disagreements();
@@ -198,6 +199,72 @@ class KeepRulesTest {
                 List.of()));
 
     assertThat(found.diagnostics()).hasSize(errors);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"plumb-filtered/values.parquet, 1", "dropped-columns-parquet-files/rows.parquet, 2"})
+  void noOtherFileStandsInForThoseValues(String name, int errors) {
+    RelativePath file = new RelativePath(name);
+    List<LeftOut.Group> groups =
+        Stream.of("251", "252")
+            .map(record -> new LeftOut.Group("where[0]", ranges(record), List.of(), file))
+            .toList();
+    Disagreements found = new Disagreements();
+
+    KeepRules.values(
+        LeftOut.FORMAT
+            .record(LeftOut.FILE, new LeftOut(KEY, groups, List.of(), Filtered.NONE))
+            .orElseThrow(),
+        new AttachmentList(List.of(new DataFile(file, StateFixture.DATA, 9, 1)), List.of()),
+        found);
+
+    assertThat(found.diagnostics()).hasSize(errors);
+  }
+
+  @Test
+  void aMergeKeepsNoRowThatItsShardFoundToBeADuplicate() {
+    PlannedShard shard = ALL_THAT_PASS.plan().shards().get(1);
+    List<ShardAccount> shards =
+        List.of(ShardAccount.of(shard, List.of(), list(KEY, "where[0]", "251", "", "300").value()));
+    for (String removed : List.of("300", "301")) {
+      Disagreements found = new Disagreements();
+      KeepRules.selection(ALL_THAT_PASS, shards, selection("r", "unique[0]", removed, ""), found);
+
+      assertThat(found.diagnostics()).hasSize(removed.equals("300") ? 0 : 1);
+    }
+  }
+
+  @Test
+  void recordsThatAreNotNeededAllowNoRejects() {
+    StoredPlan plan =
+        StoredPlan.of(
+            Scenario.EVERYTHING
+                .run("/keep", "{" + RULES + ", rows: 400}")
+                .run("/invocation/max_rejected", "0.1")
+                .with(new Options(null, List.of(), new RunId("r")))
+                .plan());
+    RecordRange records = plan.plan().shards().get(1).recordRange();
+    Disagreements found = new Disagreements();
+    Node rejects =
+        Node.Mapping.EMPTY.with("count", Node.of(20)).with("sha256", StateFixture.DATA.hex());
+
+    RejectRules.check(
+        plan,
+        CandidateOutputManifest.FORMAT
+            .read(
+                fixture(plan, list(KEY, "where[0]", "251", "371-501", ""))
+                    .with("/candidate/rejects", rejects)
+                    .with("/candidate/actual_records", Node.of(99))
+                    .with("/candidate/files/0/record_count", Node.of(48))
+                    .source("candidate"))
+            .orElseThrow(),
+        null,
+        found);
+
+    assertThat(plan.plan().allowedRejects(records).any()).isEqualTo(26);
+    assertThat(found.diagnostics())
+        .extracting(Diagnostic::message)
+        .anyMatch(message -> message.contains("at most the 13 that"));
   }
 
   @Test

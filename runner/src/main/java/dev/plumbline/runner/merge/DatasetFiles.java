@@ -116,7 +116,7 @@ record DatasetFiles(Host host, Run run, VerifiedDataset dataset) {
                   rejects,
                   attached,
                   Finisher.pendingProcessors(shards),
-                  !removed.isEmpty()),
+                  !removed.isEmpty() || dataset.tally().filteredRecords() > 0),
               history,
               site.get());
       AtomicFile.replace(folder.resolve(BUILDER), Canonical.PRETTY.bytes(builder));

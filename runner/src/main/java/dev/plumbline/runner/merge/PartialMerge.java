@@ -119,10 +119,8 @@ public record PartialMerge(Host host, Run run, RunSnapshot snapshot) {
       Result<VerifiedOutput> rows = VerifiedOutput.of(shard, attempt, run.proofs());
       if (rows.value().isPresent()) {
         attempt
-            .failure()
             .missing()
-            .forEach(
-                range -> gaps.add(new Gap(range, shard.shardId(), attempt.failure().message())));
+            .forEach(range -> gaps.add(new Gap(range, shard.shardId(), attempt.reason())));
         return rows.value();
       }
       reason = rows.diagnostics().getFirst().message();

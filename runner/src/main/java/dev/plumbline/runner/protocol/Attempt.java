@@ -170,14 +170,20 @@ public final class Attempt implements ProgressLog {
     return run.store().exists(folder().resolve(RunFolder.VERDICT));
   }
 
-  /** The earlier attempts whose finished batches this attempt reuses, newest first. */
+  /**
+   * The earlier attempts whose finished batches this attempt reuses, newest first. A top-up is no
+   * retry, so it continues an attempt that has succeeded even with {@code resume: never}.
+   */
   public List<RelativePath> predecessors() {
-    return resumes()
-        ? IntStream.range(1, id.ordinal())
-            .mapToObj(ordinal -> RunFolder.of(shard().shardId(), ordinal))
-            .toList()
-            .reversed()
-        : List.of();
+    return IntStream.range(1, id.ordinal())
+        .mapToObj(ordinal -> RunFolder.of(shard().shardId(), ordinal))
+        .filter(earlier ->
+            resumes()
+                || (run.plan().hasTarget()
+                    && run.store().exists(earlier.resolve(RunFolder.CANDIDATE))
+                    && !run.store().exists(earlier.resolve(Verdicts.FAILURE))))
+        .toList()
+        .reversed();
   }
 
   /** The rows that the shard must make, if the run has a target. */

@@ -48,15 +48,16 @@ public record VerifiedOutput(
       PlannedShard shard, PartialAttempt attempt, Proofs proofs) {
     return proofs
         .files(attempt.candidate())
-        .then(proofs::leftOut)
-        .and(
-            proofs.attachments(attempt.candidate()),
-            (leftOut, attachments) ->
-                new VerifiedOutput(
-                    ShardAccount.of(shard, attempt.failure().missing(), leftOut.orElse(null)),
-                    attempt.candidate(),
-                    attachments,
-                    groupsOf(leftOut.orElse(null))));
+        .then(proofs::attachments)
+        .then(attachments ->
+            proofs
+                .leftOut(attempt.candidate(), attachments)
+                .map(leftOut ->
+                    new VerifiedOutput(
+                        ShardAccount.of(shard, attempt.missing(), leftOut.orElse(null)),
+                        attempt.candidate(),
+                        attachments,
+                        groupsOf(leftOut.orElse(null)))));
   }
 
   static List<LeftOut.Group> groupsOf(@Nullable LeftOut leftOut) {
@@ -110,8 +111,8 @@ public record VerifiedOutput(
     Map<String, ArtifactReference> files = attached();
     Map<String, ArtifactReference> images = new TreeMap<>(Characters.CODE_POINT_ORDER);
     files.forEach((name, file) -> {
-      if (name.startsWith(AttachmentKind.FILTERED_FOLDER + "images/")) {
-        images.put(name.substring(AttachmentKind.FILTERED_FOLDER.length()), file);
+      if (name.startsWith(LeftOut.FOLDER + "images/")) {
+        images.put(name.substring(LeftOut.FOLDER.length()), file);
       }
     });
     return groups.stream()
@@ -135,7 +136,7 @@ public record VerifiedOutput(
   }
 
   private static boolean isFiltered(String attachment) {
-    return attachment.startsWith(AttachmentKind.FILTERED_FOLDER);
+    return attachment.startsWith(LeftOut.FOLDER);
   }
 
   private static ArtifactReference in(AbsolutePath folder, DataFile file) {
