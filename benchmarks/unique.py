@@ -1,7 +1,11 @@
-"""Times `keep.unique` on rows of 200 words, a twentieth of which are near copies, beside the same run without it."""
+"""Times `keep.unique` on rows of 200 words, a twentieth of which are near copies.
+
+The merge compares all rows with each other. The run has no model, and also makes the rows and compares them in each shard.
+"""
 
 import json
 import os
+import shutil
 import sys
 import tempfile
 from pathlib import Path
@@ -35,19 +39,18 @@ def measure(folder: Path, rows: int) -> None:
     column = {"name": "id", "column_type": "sampler", "sampler_type": "uuid", "params": {}}
     builder = {"seed_config": {"source": {"seed_type": "local", "path": "seed.parquet"}}, "columns": [column]}
     (folder / "builder.json").write_text(json.dumps(builder))
-    timings = []
-    for keys in ({}, {"keep": {"unique": "text"}}):
-        write_run(folder, rows, array_tasks={"count": 2}, **keys)
-        plumb(folder, "lock", "run.json")
-        timings.append(once([PLUMB, "run", "run.json"], folder))
-    removed = plumb(folder, "status", "run.json")["totals"]["filtered_rows"]
-    row(f"{rows:,}", *timings, f"{removed:,} of {rows // BATCH * COPIES:,}")
+    write_run(folder, rows, array_tasks={"count": 2}, keep={"unique": "text"})
+    run = once([PLUMB, "run", "run.json"], folder)
+    status = plumb(folder, "status", "run.json")
+    shutil.rmtree(status["dataset"])
+    merge = once([PLUMB, "merge", status["run_dir"]], folder)
+    row(f"{rows:,}", merge, run, f"{status['totals']['filtered_rows']:,} of {rows // BATCH * COPIES:,}")
 
 
 if __name__ == "__main__":
     os.environ["PATH"] = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
     os.environ["NEMO_TELEMETRY_ENABLED"] = "false"
-    row("Rows", "The run", "With `unique`", "Copies removed")
+    row("Rows", "The merge", "The whole run", "Copies removed")
     for size in map(int, sys.argv[1:]) if sys.argv[1:] else (100_000, 1_000_000):
         with tempfile.TemporaryDirectory() as temporary:
             measure(Path(temporary), size)

@@ -153,7 +153,7 @@ def providers_of(shard: wire.ShardOrder) -> list[wire.Provider]:
 def seeds_of(config: Json, shard: wire.ShardOrder, start: wire.StartOrder, readers: Sequence[Any]) -> "Seeds":
     """Only the first worker reads the seed itself, so all workers have the same rows."""
     from .engine import sources
-    from .seeds.records import SPREAD, Seeds, copy_rows
+    from .seeds.records import Seeds, copy_rows
 
     seed = shard["seed"]
     folder, records = Path(seed["rows_folder"]), range(shard["start"], shard["start"] + shard["count"])
@@ -161,6 +161,5 @@ def seeds_of(config: Json, shard: wire.ShardOrder, start: wire.StartOrder, reade
         table, settings = sources.open_seed(
             config, seed["files"], readers, seed["commit"], seed["copy"], converted_seeds=seed["converted"]
         )
-        settings = {**settings, "sampling_strategy": SPREAD} if seed["is_spread"] else settings
-        copy_rows(table, settings, records, folder, seed["shuffle_id"], seed["records_per_row"])
+        copy_rows(table, settings, records, folder, seed["shuffle_id"], seed["records_per_row"], lanes=seed["lanes"])
     return Seeds(folder, records.start, seed["records_per_row"])

@@ -473,13 +473,18 @@ class ValidateReply(TypedDict):
     left_out: list[ValidateReplyLeftOutItem]
 
 
+class Lanes(TypedDict):
+    count: int
+    length: int
+
+
 class ShardSeed(TypedDict):
     files: list[SeedFile]
     commit: str | None
     copy: str | None
     converted: str
     shuffle_id: str
-    is_spread: bool
+    lanes: Lanes | None
     records_per_row: int
     rows_folder: str
 

@@ -151,8 +151,9 @@ def test_a_duplicate_or_a_benchmarks_question_is_not_answered(project):
     questions = ["What is 12 * 7?", "what is 12*7", "What is 12 / 7?", f"Say {long.title()}!", long.removeprefix("one")]
     questions += ["Tell me: who wrote Hamlet, then?", "Yes or no?"]
     project.script(answers={f"k{i}": [text] for i, text in enumerate(questions)})
-    project.write("test.csv", f"id,problem\n1,zero {long} fourteen\n2,Who wrote Hamlet then\n3,yes\n")
-    keep = {"unique": "answer", "not_in": [{"column": "answer", "path": "test.csv", "field": "problem"}]}
+    problems = [[f"zero {long} fourteen"], ["Who wrote Hamlet then", "And when?"], ["yes"]]
+    project.write("test.jsonl", "".join(json.dumps({"problem": turns}) + "\n" for turns in problems))
+    keep = {"unique": "answer", "not_in": [{"column": "answer", "path": "test.jsonl", "field": "problem"}]}
     project.define([ANSWER, TITLE], 7, seed=project.keys(7), keep=keep)
     project.run()
     rules = {each["record"]: each["rule"] for each in filtered(project)}
@@ -160,6 +161,26 @@ def test_a_duplicate_or_a_benchmarks_question_is_not_answered(project):
     assert project.column("key") == ["k0", "k2", "k6"]
     assert rules == {1: "unique[0]", 3: "not_in[0]", 4: "not_in[0]", 5: "not_in[0]"}
     assert asked(project)["Title"] <= 4  # Record 1 may have been ahead of record 0.
+
+
+def test_text_that_looks_like_a_number_or_json_is_still_text(project):
+    answers = ["42", "3.50", "[1, 2]", "true", "Paris", "7"]
+    project.script(answers={f"k{i}": [text] for i, text in enumerate(answers)})
+    seed = [{"key": f"k{i}", "gold": text.replace("7", "8"), "meta": '{"n": "5"}'} for i, text in enumerate(answers)]
+    project.write("seed.jsonl", "".join(json.dumps(row) + "\n" for row in seed))
+    where = ["answer | trim == gold", "answer == gold", "answer | length > 1", "'sorry' not in answer"]
+    where += ["meta.n > 3 and 1 + meta.n == 6 and meta.n in 'a 5' and meta.n == '5' and 'n' ~ meta.n == 'n5'"]
+    project.define([ANSWER], 6, seed="seed.jsonl", keep={"where": [f"{{{{ {each} }}}}" for each in where]})
+    project.run()
+
+    assert project.column("answer") == answers[:5]
+
+
+def test_shards_that_stop_early_use_each_seed_row_before_any_again(project):
+    project.define([TOPIC], 45_001, seed=project.keys(150), shards=3, keep={"rows": 150})
+    project.run()
+
+    assert len(set(project.column("key"))) == 150
 
 
 def test_a_rule_that_fails_for_a_record_rejects_it(project):
@@ -195,8 +216,9 @@ def test_a_large_budget_allows_no_more_rejects(project):
 
 @pytest.mark.slow
 def test_a_top_up_continues_its_rows_without_resume_and_a_stopped_one_loses_none(project):
+    project.write("seed.jsonl", "".join(json.dumps({"key": f"k{i % 40}"}) + "\n" for i in range(800)))
     keep, invocation = {"unique": "key", "rows": 38}, {"resume": "never"}
-    project.define([ANSWER], 800, seed=project.keys(40), shards=2, keep=keep, invocation=invocation)
+    project.define([ANSWER], 800, seed="seed.jsonl", shards=2, keep=keep, invocation=invocation)
     project.run()
     folder = Path(project.result["run_dir"])
 
@@ -304,4 +326,5 @@ def test_check_refuses_a_rule_that_cannot_work(project, keep, causes):
     project.define([TOPIC, ANSWER, JUDGE], 5, seed=project.keys(5), keep=keep)
     found = project.plumb("check", "run.yaml", exit=1)["diagnostics"]
 
-    assert [cause for cause in causes if not any(cause in each["message"] for each in found)] == []
+    errors = [each["message"] for each in found if each["severity"] == "error"]
+    assert [cause for cause in causes if not any(cause in each for each in errors)] == []

@@ -29,7 +29,10 @@ class ExcludedTexts:
             if (count := count + len(text)) > MOST_WORDS:
                 raise Fault(f"the file has over {MOST_WORDS:,} words", "name its `field`, or use a smaller file")
         if not count:
-            raise Fault("the file has no text there, so this rule would remove nothing", "check the file and `field`")
+            raise Fault(
+                "the file has no text there, so this rule would remove nothing",
+                "check `field`, and that a CSV file has a header",
+            )
         all_words = np.concatenate(parts)
         self.runs_of = cache(lambda length: np.sort(runs(all_words, length)))
 
@@ -58,7 +61,10 @@ def texts_of(table: Table, field: str | None) -> Iterator[list[str]]:
         raise Fault(f"the file has no column `{field}`", "use one of " + ", ".join(f"`{name}`" for name in names))
     for piece in table.read(0, table.size):
         for row in piece.to_pylist(maps_as_pydicts="lossy"):
-            yield from (words.at(path, row) for path in ([field] if field else names))
+            # Each item of a list counts by itself, such as one turn of a dialogue.
+            yield from map(
+                words.of, words.texts_in([words.value_at(path, row) for path in ([field] if field else names)])
+            )
 
 
 def hashes(text: Sequence[str]) -> Any:

@@ -10,10 +10,10 @@ from jinja2 import StrictUndefined, Undefined, meta
 
 from .. import Json, wire
 from ..engine import graph
-from ..engine.templates import Word, for_templates
 from ..failures import RecordFailure
 from . import words
 from .excluded import ExcludedTexts
+from .operands import Scalar, operand
 
 UNIQUE = "unique"
 JINJA = NativeSandboxedEnvironment(undefined=StrictUndefined)
@@ -40,8 +40,8 @@ class Condition(Rule):
 
     def passes(self, values: Json) -> bool:
         try:
-            result = self.template.render({name: for_templates(values[name]) for name in self.reads if name in values})
-            if result is not None and not isinstance(result, Number | list | Word | Undefined):
+            result = self.template.render({name: operand(values[name]) for name in self.reads if name in values})
+            if result is not None and not isinstance(result, Number | list | Scalar | Undefined):
                 kind = "an object" if isinstance(result, dict) else "text" if isinstance(result, str) else "a function"
                 raise NoVerdict(f"it gives {kind}, and not true or false")
             return bool(result)

@@ -69,11 +69,15 @@ def column_of(path: str, columns: Collection[str]) -> str:
 
 def at(path: str, values: Json) -> list[str]:
     """The words of a record's column or field. One that is missing has none."""
+    return of(value_at(path, values))
+
+
+def value_at(path: str, values: Json) -> Any:
     column = column_of(path, values)
     value = values.get(column)
     for field in path.removeprefix(column).split(".")[1:]:
         value = owner.get(field) if isinstance(owner := parsed(value), dict) else None
-    return of(value)
+    return value
 
 
 def texts(paths: Sequence[str], values: Json) -> list[str]:

@@ -12,11 +12,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from .. import Fault, Json
+from .. import Fault, Json, wire
 from . import Table
-
-# Each pass through the seed has its own order. Otherwise shards that stop early could all use the same rows.
-SPREAD = "spread"
 
 
 class Seeds:
@@ -57,17 +54,24 @@ class Seeds:
         return table.column(0).to_numpy(), table.remove_column(0)
 
 
-def copy_rows(table: Table, config: Json, records: range, folder: Path, shuffle_id: str = "", per_row: int = 1) -> None:
+def copy_rows(
+    table: Table,
+    config: Json,
+    records: range,
+    folder: Path,
+    shuffle_id: str = "",
+    per_row: int = 1,
+    *,
+    lanes: wire.Lanes | None = None,
+) -> None:
     """Writes the seed rows that the shard's records use, in the seed's order."""
     first, size = selection(config.get("selection_strategy"), table.size)
     turns = range(records.start // per_row, (records.stop - 1) // per_row + 1)
     origins = (turns.start + np.arange(min(len(turns), size))) % size
-    if config.get("sampling_strategy") == "shuffle":
+    if lanes:
+        origins = dealt(turns, lanes["count"], max(1, lanes["length"] // per_row), size, shuffle_id)
+    elif config.get("sampling_strategy") == "shuffle":
         origins = shuffled(size, shuffle_id)[origins]
-    elif config.get("sampling_strategy") == SPREAD:
-        passes = range(turns.start // size, (turns.stop - 1) // size + 1)
-        origins = np.concatenate([shuffled(size, f"{shuffle_id} {each}") for each in passes])
-        origins = origins[turns.start % size :][: len(turns)]
     origins += first
     folder.mkdir(parents=True, exist_ok=True)
     pieces = []
@@ -80,6 +84,19 @@ def copy_rows(table: Table, config: Json, records: range, folder: Path, shuffle_
                 stream.write_table(numbered)
     np.save(folder / "origins.npy", origins)
     np.save(folder / "pieces.npy", pieces)
+
+
+def dealt(turns: range, lanes: int, length: int, size: int, shuffle_id: str) -> Any:
+    """The seed's rows go to each lane in turn.
+
+    Each pass has its own order, so that the lanes do not get the same rows again and again.
+    """
+    lane, offset = np.divmod(numbers := np.arange(turns.start, turns.stop), length)
+    passes, origins = np.divmod(np.where(lane < lanes, offset * lanes + lane, numbers), size)
+    by_pass = np.argsort(passes, kind="stable")
+    for some in np.split(by_pass, np.flatnonzero(np.diff(passes[by_pass])) + 1):
+        origins[some] = shuffled(size, f"{shuffle_id} {passes[some[0]]}")[origins[some]]
+    return origins
 
 
 def shuffled(size: int, shuffle_id: str) -> Any:

@@ -33,7 +33,8 @@ def form_findings(config: Json, request: wire.ValidateRequest, seed_columns: Seq
 
     def unknown(path: Steps, names: Collection[str]) -> Iterator[wire.Finding]:
         for name in sorted({*names} - {*known}) if are_known else ():
-            yield about_keep(path, f"there is no column `{name}`", suggest(name, known), word=name)
+            advice = "Jinja has the filter `length`, as in `answer | length`" if name == "len" else suggest(name, known)
+            yield about_keep(path, f"there is no column `{name}`", advice, word=name)
 
     for index, condition in enumerate(rules["where"]):
         try:
@@ -123,6 +124,10 @@ def fault_of(
     failures = [each for each in outcomes if isinstance(each, RecordFailure)]
     kinds = {columns.get(name, {}).get("column_type", "seed") for name in condition.reads}
     is_real = is_sure or kinds <= {"seed", "sampler"}
+    scores = [path for path in choices if len(path) < 3 and columns.get(path[0], {}).get("scores")]
+    if scores and len(failures) == len(tried) > 0:
+        name = columns[scores[0][0]]["scores"][0]["name"]
+        return f"for every row, {failures[0].message}", f"compare a score, such as `{scores[0][0]}.{name}.score`", True
     if wrong := next((each.__cause__ for each in failures if isinstance(each.__cause__, NoVerdict)), None):
         advice = 'put the whole test in one pair of braces, as in `{{ label == "yes" and score > 3 }}`'
         return str(wrong), advice, True

@@ -6,6 +6,8 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -81,10 +83,15 @@ class KeepRunTest {
         .isEqualTo(killsAJob ? "\"cause\": \"killed\"," : "");
   }
 
-  /** Each topic comes up in both shards, so the first merge finds too few rows. */
+  /** The seed has each topic twenty times, so the first merge finds too few rows. */
   @Test
   @Tag("real")
   void realModelIsToppedUpToItsRows() throws Exception {
+    project.write(
+        "topics.csv",
+        IntStream.range(0, 800)
+            .mapToObj(row -> "t" + row % 40)
+            .collect(Collectors.joining("\n", "topic\n", "\n")));
     project.run(
         800,
         "count: 2",

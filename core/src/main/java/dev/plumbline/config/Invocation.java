@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.plumbline.contracts.Identifier;
 import dev.plumbline.contracts.ResumeMode;
-import dev.plumbline.document.Node;
 import dev.plumbline.shape.AsWritten;
 import dev.plumbline.shape.Fields;
 import dev.plumbline.shape.Shape;
@@ -34,12 +33,7 @@ public record Invocation(
   public static final String PER_SEED_ROW = "records_per_seed_row";
 
   private static final Shape<Double> SHARE =
-      Shapes.respelt(
-          Shapes.real("a number from 0 to 1", 0.01, share -> share >= 0 && share <= 1),
-          node ->
-              node instanceof Node.Int whole
-                  ? new Node.Real(whole.value().doubleValue(), whole.text(), whole.span())
-                  : node);
+      Shapes.number("a number from 0 to 1", 0.01, share -> share >= 0 && share <= 1);
 
   public static final Shape<Invocation> SHAPE = Shapes.object(Invocation::declare);
 

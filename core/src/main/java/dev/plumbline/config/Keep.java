@@ -37,7 +37,7 @@ public record Keep(
                         .required(),
                     f.key(
                             "similarity",
-                            Shapes.real(
+                            Shapes.number(
                                 "a number from 0.3 to 1",
                                 USUAL_SIMILARITY,
                                 value -> value >= 0.3 && value <= 1),

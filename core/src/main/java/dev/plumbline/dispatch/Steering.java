@@ -1,5 +1,6 @@
 package dev.plumbline.dispatch;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.plumbline.config.Keep;
@@ -19,6 +20,7 @@ import java.util.Set;
 import java.util.function.LongPredicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Takes each open record through the rules of {@code keep}, and stops it at the first that it
@@ -55,6 +57,7 @@ final class Steering {
     Set<String> passed = Set.of();
     int tries = 1;
     boolean isWaiting;
+    Sieve.@Nullable Probe probe;
 
     Open(int worker, Verdict verdict) {
       this.worker = worker;
@@ -100,7 +103,8 @@ final class Steering {
         && (before == null || !verdict.texts().equals(before.verdict.texts()))) {
       texts.put(record, verdict.texts());
       recent = recent.size() < MOST_RECENT ? recent : new Sieve(keep, texts);
-      recent.add(recent.probe(record));
+      now.probe = recent.probe(record);
+      recent.add(now.probe);
     }
     now.verdict = verdict;
     open.put(record, now);
@@ -127,7 +131,9 @@ final class Steering {
     boolean hasPassedOwn = now.passed.containsAll(ownRules);
     if (verdict.texts() != null && (hasPassedOwn || stopsEqualTexts)) {
       Sieve.Match match =
-          neverStopped.contains(record) ? null : earlierLike(record, !hasPassedOwn).orElse(null);
+          neverStopped.contains(record)
+              ? null
+              : earlierLike(record, requireNonNull(now.probe), !hasPassedOwn).orElse(null);
       if (match != null && open.containsKey(match.record())) {
         now.isWaiting = true;
         waitingFor.computeIfAbsent(match.record(), _ -> new ArrayList<>()).add(record);
@@ -153,8 +159,7 @@ final class Steering {
   }
 
   /** A record that has ended is preferred to one that is still open. */
-  private Optional<Sieve.Match> earlierLike(long record, boolean onlyEqual) {
-    Sieve.Probe probe = counted.probe(record);
+  private Optional<Sieve.Match> earlierLike(long record, Sieve.Probe probe, boolean onlyEqual) {
     LongPredicate isEarlier = other -> lineup.positionOf(other) < lineup.positionOf(record);
     return counted
         .find(probe, onlyEqual, isEarlier)

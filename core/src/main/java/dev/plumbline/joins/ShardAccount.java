@@ -48,11 +48,15 @@ public record ShardAccount(
     return shards.stream()
         .map(shard ->
             new Tally(
-                Ranges.count(shard.rows), shard.filtered.counts(), Ranges.count(shard.notNeeded)))
+                Ranges.count(shard.rows),
+                shard.filtered.counts(),
+                Ranges.count(shard.notNeeded),
+                0))
         .reduce(
             new Tally(
                 -Ranges.count(selection.removed()),
                 selection.duplicates().counts(),
+                Ranges.count(selection.surplus()),
                 Ranges.count(selection.surplus())),
             Tally::plus);
   }

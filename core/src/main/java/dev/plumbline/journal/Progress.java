@@ -31,7 +31,7 @@ public record Progress(
       RecordFormat.of("progress", Progress::declare);
 
   public long filteredRecords() {
-    return new Tally(rows, filtered, 0).filteredRecords();
+    return new Tally(rows, filtered, 0, 0).filteredRecords();
   }
 
   public boolean hasAdvanced() {

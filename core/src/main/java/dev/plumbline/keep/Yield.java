@@ -8,6 +8,7 @@ import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 
 /** How many of some records have passed. */
@@ -55,9 +56,10 @@ public record Yield(long passed, long judged) {
   /** Says why a run cannot give its rows, and what budget would. */
   public String explain(Keep keep, long budget, Map<String, Long> filtered) {
     long rows = requireNonNullElse(keep.rows(), 1L);
+    Optional<Map.Entry<String, Long>> busiest =
+        filtered.entrySet().stream().max(Map.Entry.comparingByValue());
     String worst =
-        filtered.entrySet().stream()
-            .max(Map.Entry.comparingByValue())
+        busiest
             .map(most ->
                 Words.fill(
                     "; the rule `{}` has removed {}", keep.textOf(most.getKey()), most.getValue()))
@@ -75,6 +77,9 @@ public record Yield(long passed, long judged) {
             ? Words.fill(
                 "; that takes about `num_records: {}`",
                 Math.max(enough.getAsLong(), budget + budget / 10 + 1))
+            : "")
+        + (busiest.filter(most -> Keep.isUnique(most.getKey())).isPresent()
+            ? "; duplicates grow with the rows, so more varied prompts or seed rows help more than a budget"
             : "");
   }
 

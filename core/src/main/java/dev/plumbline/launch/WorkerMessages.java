@@ -83,7 +83,7 @@ public record WorkerMessages(ResolvedPlan plan, Builder builder) {
             seed.copy,
             plan.workspace().convertedSeeds(plan.runtimeBundle().sha256()),
             reuse == null ? plan.runId() : reuse.shuffleId(),
-            plan.spreadsSeed(),
+            plan.seedLanes(),
             plan.invocation().authored().seedRowUses(),
             folder.seedRows()),
         reused(reuse == null ? List.of() : reuse.partsIn(records), records),

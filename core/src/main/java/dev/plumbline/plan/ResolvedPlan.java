@@ -168,12 +168,11 @@ public record ResolvedPlan(
     return rule.path().resolve(sourceRoot).orElseThrow();
   }
 
-  /**
-   * Whether each pass through the seed has its own shuffled order, so that any records are a fair
-   * sample.
-   */
-  public boolean spreadsSeed() {
-    return reuse == null ? hasTarget() : reuse.keeping().spreadsSeed();
+  /** Null if the seed is read as the builder says. Reused records keep their seed rows. */
+  public @Nullable Lanes seedLanes() {
+    return reuse != null
+        ? reuse.keeping().seedLanes()
+        : hasTarget() ? new Lanes(shards.size(), records().length() / shards.size()) : null;
   }
 
   /** Those that the jobs start, and then the external ones. */

@@ -52,21 +52,24 @@ public record Reuse(
   /**
    * What the reused values mean for {@code keep}.
    *
-   * @param spreadsSeed see {@link ResolvedPlan#spreadsSeed}
+   * @param seedLanes see {@link ResolvedPlan#seedLanes}
    * @param targets each shard's part of {@code keep.rows}, which follows where the reused rows are
    * @param reachesTarget whether the reused records are enough, so that no other is begun
    * @param inheritsRejects whether {@code accepted} has what the earlier run was allowed to reject,
    *     and not what its user has accepted
    */
   public record Keeping(
-      boolean spreadsSeed, List<Long> targets, boolean reachesTarget, boolean inheritsRejects) {
-    public static final Keeping NONE = new Keeping(false, List.of(), false, false);
+      @Nullable Lanes seedLanes,
+      List<Long> targets,
+      boolean reachesTarget,
+      boolean inheritsRejects) {
+    public static final Keeping NONE = new Keeping(null, List.of(), false, false);
     private static final Shape<Keeping> SHAPE =
         Shapes.object(f ->
             new Keeping(
-                f.key("spreads_seed", Shapes.BOOLEAN, Keeping::spreadsSeed)
-                    .doc("Whether each pass through the seed has its own shuffled order.")
-                    .required(),
+                f.key("seed_lanes", Lanes.SHAPE, Keeping::seedLanes)
+                    .doc("How a target has spread the seed's rows over the records.")
+                    .orOmit(),
                 f.key("targets", Shapes.list(Shapes.LONG_INDEX), Keeping::targets)
                     .doc("Each shard's part of `keep.rows`.")
                     .required(),

@@ -128,11 +128,11 @@ public record Status(
           state.hasRows() && plan.keep().keepsAll()
               ? plan.shards().get(shard).recordRange().length() - facts.rejected()
               : facts.rows(plan.resumes());
-      return new Tally(rows, Map.of(), 0);
+      return new Tally(rows, Map.of(), 0, 0);
     }
     boolean isLost =
         !plan.resumes() && facts.stage() == ShardFacts.Stage.FAILED && facts.writtenRows() == 0;
-    return isLost ? Tally.NONE : new Tally(progress.rows(), progress.filtered(), 0);
+    return isLost ? Tally.NONE : new Tally(progress.rows(), progress.filtered(), 0, 0);
   }
 
   /** A shard may make a few more than its part of the target, which the merge leaves out. */

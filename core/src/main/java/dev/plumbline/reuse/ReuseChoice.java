@@ -9,6 +9,7 @@ import dev.plumbline.contracts.Ranges;
 import dev.plumbline.contracts.RecordRange;
 import dev.plumbline.contracts.Reject;
 import dev.plumbline.keep.Texts;
+import dev.plumbline.plan.Lanes;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.plan.Reuse;
 import dev.plumbline.resolve.Builder;
@@ -60,7 +61,7 @@ public final class ReuseChoice {
         .forEach(name ->
             fingerprints.changeSince(before, name).ifPresent(why -> changes.put(name, why)));
     if (now.plan().hasTarget()
-        && !earlier.plan().spreadsSeed()
+        && earlier.plan().seedLanes() == null
         && now.builder().seed().isSet()
         && !isShuffled(now)) {
       now.columns()
@@ -156,7 +157,7 @@ public final class ReuseChoice {
         parts,
         null,
         rejects,
-        new Reuse.Keeping(plan.spreadsSeed(), targets.rows(), targets.isReached(), false));
+        new Reuse.Keeping(plan.seedLanes(), targets.rows(), targets.isReached(), false));
   }
 
   public static Reuse.Part asItIs(Offer offer, Definition run) {
@@ -225,7 +226,7 @@ public final class ReuseChoice {
     Backends backends = new Backends(plan, now.extraPins());
     Reuse inherited = earlier.plan().reuse();
     // The records keep their seed rows, in whichever order the earlier run had them.
-    boolean spreadsSeed = taken.isEmpty() ? plan.hasTarget() : earlier.plan().spreadsSeed();
+    Lanes lanes = (taken.isEmpty() ? plan : earlier.plan()).seedLanes();
     return new Reuse(
         earlier.plan().runId(),
         source,
@@ -239,7 +240,7 @@ public final class ReuseChoice {
         taken,
         now.lastEdit().orElse(null),
         accepted,
-        new Reuse.Keeping(spreadsSeed, targets.rows(), targets.isReached(), !accepted.isEmpty()));
+        new Reuse.Keeping(lanes, targets.rows(), targets.isReached(), !accepted.isEmpty()));
   }
 
   /** If only {@code keep} has changed, the rejects alone are not worth a job with GPUs. */

@@ -39,6 +39,16 @@ public final class Shapes {
     return new RealShape(expectation, example, inRange);
   }
 
+  /** As {@link #real}, but it may be written as an integer. */
+  public static Shape<Double> number(String expectation, double example, DoublePredicate inRange) {
+    return respelt(
+        real(expectation, example, inRange),
+        node ->
+            node instanceof Node.Int whole
+                ? new Node.Real(whole.value().doubleValue(), whole.text(), whole.span())
+                : node);
+  }
+
   /** One of these constants, each spelt as {@link Words#of} spells it. */
   public static <E extends Enum<E>> Shape<E> choice(E[] constants) {
     return new ChoiceShape<>(List.of(constants), Stream.of(constants).map(Words::of).toList());

@@ -6,6 +6,7 @@ import dev.plumbline.config.McpProvider;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.RunId;
 import dev.plumbline.lock.HostedProvider;
+import dev.plumbline.plan.Lanes;
 import dev.plumbline.saved.Segment;
 import dev.plumbline.shape.Fields;
 import dev.plumbline.shape.Format;
@@ -50,7 +51,7 @@ public record ShardOrder(
    * @param copy the folder to which that seed has been downloaded
    * @param converted the folder that keeps CSV and JSON seeds as Parquet
    * @param shuffleId the run whose id orders a shuffled seed
-   * @param isSpread see {@link ResolvedPlan#spreadsSeed}
+   * @param lanes see {@link ResolvedPlan#seedLanes}
    * @param recordsPerRow how many consecutive records have the same seed row
    * @param rowsFolder where the first worker copies the shard's seed rows for all
    */
@@ -60,7 +61,7 @@ public record ShardOrder(
       @Nullable AbsolutePath copy,
       AbsolutePath converted,
       RunId shuffleId,
-      boolean isSpread,
+      @Nullable Lanes lanes,
       int recordsPerRow,
       AbsolutePath rowsFolder) {
     private static final Shape<Seed> SHAPE =
@@ -72,7 +73,7 @@ public record ShardOrder(
                 f.key("copy", AbsolutePath.SHAPE, Seed::copy).orNull(),
                 f.key("converted", AbsolutePath.SHAPE, Seed::converted).required(),
                 f.key("shuffle_id", RunId.SHAPE, Seed::shuffleId).required(),
-                f.key("is_spread", Shapes.BOOLEAN, Seed::isSpread).required(),
+                f.key("lanes", Lanes.SHAPE.named("Lanes"), Seed::lanes).orNull(),
                 f.key("records_per_row", Shapes.COUNT, Seed::recordsPerRow).required(),
                 f.key("rows_folder", AbsolutePath.SHAPE, Seed::rowsFolder).required()));
   }

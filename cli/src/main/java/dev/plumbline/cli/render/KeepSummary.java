@@ -25,7 +25,7 @@ public final class KeepSummary {
 
   /** {@code share} is of all the records that have been judged. */
   public static List<Removal> removals(Keep keep, Tally tally) {
-    double judged = Math.max(1, tally.rows() + tally.filteredRecords());
+    double judged = Math.max(1, tally.judged());
     return keep.rules().stream()
         .map(rule -> {
           long records = tally.filtered().getOrDefault(rule.name(), 0L);
@@ -44,8 +44,8 @@ public final class KeepSummary {
                     Words.fill(
                         "{} of {}, so {}% pass",
                         Columns.grouped(filtered),
-                        Columns.count(filtered + tally.rows(), "record"),
-                        Columns.rounded(100.0 * tally.rows() / (filtered + tally.rows())))),
+                        Columns.count(tally.judged(), "record"),
+                        Columns.rounded(100 - 100.0 * filtered / tally.judged()))),
                 removals(keep, tally).stream()
                     .map(each ->
                         Words.fill("{} by {}", Columns.grouped(each.records), each.rule.text())))

@@ -35,7 +35,8 @@ public record PreviewSummary(Previewer.Preview preview, String stop, Instant now
                     + reply.rejects().size())));
     List<String> filtered =
         KeepSummary.lines(
-            preview.keep(), new Tally(preview.rows().rows().size(), reply.removed().counts(), 0));
+            preview.keep(),
+            new Tally(preview.rows().rows().size(), reply.removed().counts(), 0, 0));
     filtered.forEach(
         line -> table.add(List.of(line.equals(filtered.getFirst()) ? "Filtered" : "", line)));
     reply

@@ -344,7 +344,8 @@ record DatasetCard(
       return "";
     }
     boolean isShuffled =
-        plan.spreadsSeed() || builder.seed().at("sampling_strategy").spelling().equals("shuffle");
+        plan.seedLanes() != null
+            || builder.seed().at("sampling_strategy").spelling().equals("shuffle");
     int uses = plan.invocation().authored().seedRowUses();
     return "%s, %s. Its rows are taken %s%s."
         .formatted(

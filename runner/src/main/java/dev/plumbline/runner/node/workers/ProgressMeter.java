@@ -165,7 +165,7 @@ final class ProgressMeter {
   void write() {
     long sentToServers = serving.requests() - earlierRequests;
     boolean isSilent = silence().compareTo(NOTABLE_SILENCE) > 0;
-    Tally tally = new Tally(rows(), dispatcher.filteredByRule(), 0);
+    Tally tally = new Tally(rows(), dispatcher.filteredByRule(), 0, 0);
     boolean isStalled = tally.rows() > kept && lastRow.plus(STALL).isBefore(clock.instant());
     JobLog.bestEffort(() -> {
       log.account(
