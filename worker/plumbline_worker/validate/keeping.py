@@ -79,7 +79,7 @@ def findings(config: Json, rules: wire.Rules, rows: Sequence[Json], complete: Se
     columns = {column["name"]: column for column in config["columns"]}
     listed: list[tuple[Condition, dict[Path, list[Any]]]] = []
     for index, rule in enumerate(rules["where"]):
-        if all(each["path"] != ["where", index] for each in found):
+        if not any(each["path"] == ["where", index] and each["is_error"] for each in found):
             condition, paths_read = Condition(rule), paths_in(rule["template"])
             choices = {path: values_of(path, columns.get(path[0], {}), rows, complete) for path in paths_read}
             if fault := fault_of(condition, choices, rows, columns):

@@ -137,7 +137,9 @@ record DatasetCard(
     String asked =
         Words.count(
             plan.records().length()
-                - (result.kept() == null ? 0 : result.kept().tally().notNeeded()),
+                - (result.kept() == null
+                    ? 0
+                    : result.kept().tally().notNeeded() - result.kept().tally().surplus()),
             "record");
     return List.of(
         List.of(
