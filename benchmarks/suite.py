@@ -5,6 +5,7 @@ A time lasts from the first server's start to the last one's end.
 """
 
 import os
+import statistics
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -29,6 +30,7 @@ from suite_clients import Result, plain, plumbline
 from timing import row
 
 ONE, FOUR = {"writer": 1}, {"writer": 4}
+HEADLINES: dict[str, float] = {}  # Each case's ratio, with the keys that are made for it.
 
 
 def together(*trials: Callable[[], Result]) -> list[Result]:
@@ -37,9 +39,12 @@ def together(*trials: Callable[[], Result]) -> list[Result]:
         return list(threads.map(lambda trial: trial(), trials))
 
 
-def show(case: str, client: str, result: Result, gpus: int, rival: Result | None = None, rivals_gpus: int = 0) -> None:
-    ratio = f"{result.rate / gpus / (rival.rate / (rivals_gpus or gpus)):.2f}" if rival else ""
-    row(case, client, f"{3600 * result.rate / gpus:,.0f}", f"{result.cached:.0%}", result.starts, ratio)
+def show(case: str, client: str, result: Result, gpus: int, rival: Result | None = None, rivals_gpus: int = 0) -> float:
+    """Returns the ratio to the rival."""
+    ratio = result.rate / gpus / (rival.rate / (rivals_gpus or gpus)) if rival else 1
+    rate = f"{3600 * result.rate / gpus:,.0f}"
+    row(case, client, rate, f"{result.cached:.0%}", result.starts, f"{ratio:.2f}" if rival else "")
+    return ratio
 
 
 def on_one_gpu(name: str, case: Case, concurrencies: Sequence[int], theirs: Case | None = None) -> Result:
@@ -49,7 +54,7 @@ def on_one_gpu(name: str, case: Case, concurrencies: Sequence[int], theirs: Case
     for concurrency, result in zip(concurrencies, sweep, strict=True):
         show(name, f"Data Designer at {concurrency}", result, 1)
     best = max(sweep, key=lambda result: result.rate)
-    show(name, "Plumbline", ours, 1, best)
+    HEADLINES[name] = show(name, "Plumbline", ours, 1, best)
     return best
 
 
@@ -71,7 +76,7 @@ def documents() -> None:
         *(partial(plain, replace(DOCUMENTS, repeats_rows=True), ONE, each) for each in (128, 256)),
     )
     show("documents", "Plumbline on four replicas", four, 4, best, 1)
-    show("documents", "Plumbline with `records_per_seed_row`", grouped, 1, best)
+    HEADLINES["documents"] = show("documents", "Plumbline with `records_per_seed_row`", grouped, 1, best)
     show("documents", "the same on four replicas", grouped_on_four, 4, best, 1)
     show("documents", "Data Designer with each seed row repeated", max(repeated, key=lambda each: each.rate), 1, best)
 
@@ -89,7 +94,7 @@ def best_on(case: Case, split: Mapping[str, int]) -> Result:
 def pool() -> None:
     even, best = (best_on(WRITER_AND_JUDGE, {"writer": each, "judge": 4 - each}) for each in (2, 3))
     pooled = plumbline(WRITER_AND_JUDGE, {}, pool=4)
-    show("writer and judge", "a pool, against Data Designer on 2 + 2", pooled, 4, even)
+    HEADLINES["pool"] = show("writer and judge", "a pool, against Data Designer on 2 + 2", pooled, 4, even)
     show("writer and judge", "a pool, against Data Designer on 3 + 1", pooled, 4, best)
 
 
@@ -140,3 +145,12 @@ if __name__ == "__main__":
     row(*["---"] * 6)
     for part in sys.argv[1:] or parts:
         parts[part]()
+    if len(HEADLINES) > 1:
+        row(
+            f"geometric mean of {len(HEADLINES)}",
+            "",
+            "",
+            "",
+            "",
+            f"{statistics.geometric_mean(HEADLINES.values()):.2f}",
+        )
