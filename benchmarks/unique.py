@@ -1,6 +1,6 @@
 """Times `keep.unique` on rows of 200 words, a twentieth of which are near copies.
 
-The merge compares all rows with each other. The run has no model, and also makes the rows and compares them in each shard.
+The merge compares all rows. The whole run also makes them, with no model, and compares them in each shard.
 """
 
 import json
