@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * The dispatcher's part that carries out {@code keep}: which records to begin, and which to stop.
@@ -110,7 +111,9 @@ final class Keeper {
     return rows != null
             && keeping.target().isPresent()
             && !hasReachedTarget()
-            && ledger.yieldSoFar().cannotGive(rows, keeping.budget(), keeping.recordsPerSeedRow())
+            && Stream.of(ledger.yieldSoFar(), ledger.yieldOfNewRecords())
+                .allMatch(
+                    each -> each.cannotGive(rows, keeping.budget(), keeping.recordsPerSeedRow()))
         ? Optional.of(
             ledger.yieldSoFar().explain(keeping.keep(), keeping.budget(), ledger.filteredCounts()))
         : Optional.empty();

@@ -178,8 +178,13 @@ final class Ledger {
     return distinct;
   }
 
-  /** The rows that the counted records have given, after the reused ones. */
+  /** The rows that the counted records have given. */
   Yield yieldSoFar() {
+    return new Yield(distinct.passed(), next);
+  }
+
+  /** The same without the reused records. */
+  Yield yieldOfNewRecords() {
     return new Yield(distinct.passed() - rowsOfReused, Math.max(0, next - reused));
   }
 

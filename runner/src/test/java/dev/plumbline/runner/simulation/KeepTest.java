@@ -14,6 +14,7 @@ import dev.plumbline.journal.Failure;
 import dev.plumbline.keep.Choice;
 import dev.plumbline.keep.Texts;
 import dev.plumbline.plan.PlannedShard;
+import dev.plumbline.plan.RejectAllowance;
 import dev.plumbline.plan.ResolvedPlan;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -309,6 +310,37 @@ class KeepTest {
     // Of 2,000 records, only those go on that were ahead of the first one with their text.
     assertThat(trial.requests("answer")).isLessThan(2 * 90);
     assertThat(trial.requests("extra")).isLessThan(2L * trial.rows().size());
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void reusedRecordsThatAreNoFairSampleStopNoRun(boolean areRows) {
+    ResolvedPlan plan =
+        new Trial(new Questions(1, 0), 4000, 1, "where: '{{ a }}', rows: 1000", _ -> {}).plan;
+    SimulatedShard shard = new SimulatedShard(new Questions(areRows ? 0.1 : 0.5, 0), new Random(0));
+    LongStream.range(0, 950)
+        .forEach(areRows ? shard.rows::add : record -> shard.filtered.put(record, "where[0]"));
+    Workload.Keeping keeping =
+        new Workload.Keeping(
+            plan.keep(),
+            OptionalLong.of(1000),
+            List.of(plan.records()),
+            950,
+            4000,
+            List.of(),
+            4000,
+            1);
+
+    shard.run(
+        new Workload(
+            plan.records(),
+            new RejectAllowance(0, 0),
+            List.of(),
+            true,
+            plan.invocation().effectiveRunConfig(),
+            keeping));
+
+    assertThat(shard.rows).hasSizeGreaterThanOrEqualTo(1000);
   }
 
   @Test
