@@ -50,7 +50,7 @@ class ExcludedTexts:
 
 
 def open_table(path: str) -> Table:
-    if not (form := streams.FORMATS.get(streams.ending(path))):
+    if not (form := streams.FORMATS.get(streams.ending(path).lower())):
         raise Fault("this is no table", "give a file that ends in `.parquet`, `.json`, `.jsonl`, `.csv` or `.tsv`")
     return files.read([wire.SeedFile(path=path, format=form, sha256="", rows=None, csv=None)])
 

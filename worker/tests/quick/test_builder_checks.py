@@ -1,7 +1,7 @@
 """The builder's checks that need no rehearsal."""
 
 import pytest
-from plumbline_worker.validate import braces, chat, references, skips
+from plumbline_worker.validate import braces, chat, references, skips, templates
 
 TURNS = "{% for m in messages %}<{{ m.role }}>{{ m.content }}{% endfor %}<assistant>"
 PARTS = "{% for m in messages %}{% for part in m.content %}{{ part.text }}{% endfor %}{% endfor %}"
@@ -70,7 +70,8 @@ def test_skip_is_always_true_only_if_no_unseen_value_could_make_it_false(when, c
     [("level == 'High'", ["never-equal"]), ("level in ['high', 'High']", ["warning"]), ("level == 'no'", ["warning"])],
 )
 def test_comparison_is_refused_only_for_another_spelling_of_a_value(test, expected):
-    assert codes(references.impossible_comparisons({"columns": [LEVEL, ask(f"{{{{ {test} }}}}")]})) == expected
+    config = {"columns": [LEVEL, ask(f"{{{{ {test} }}}}")]}
+    assert codes(references.impossible_comparisons(config, templates.all_in(config))) == expected
 
 
 @pytest.mark.parametrize(
@@ -85,4 +86,5 @@ def test_comparison_is_refused_only_for_another_spelling_of_a_value(test, expect
 )
 def test_free_text_is_no_number(field, use, expected):
     structured = ask(name="s", column_type="llm-structured", output_format={"properties": {"time": field}})
-    assert codes(references.texts_as_numbers({"columns": [structured, ask(f"{{{{ {use} }}}}")]})) == expected
+    config = {"columns": [structured, ask(f"{{{{ {use} }}}}")]}
+    assert codes(references.texts_as_numbers(config, templates.all_in(config))) == expected

@@ -95,6 +95,7 @@ def test_values_read_back_with_their_key_order_and_number_types(tmp_path, is_dec
         )
         tables = {name: str(tmp_path / "beside" / name)}
         listed = [{"files": [{"path": file}], "records": order, "output": {"order": order, "tables": tables}}]
+        listed[0]["rule"] = None
 
     read = {}
     for record, stored, columns in ReusedValues(records, [each | {"columns": list(made[0])} for each in listed]).of(
