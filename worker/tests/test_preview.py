@@ -42,6 +42,8 @@ def test_kept_servers_serve_edits_and_mistakes_and_then_end(project):
     assert first["estimate"] == {
         "records": 1000,
         "requests": 1000,
+        "rows": 1000,
+        "budget": None,
         "prompt_tokens": 500 * sum(each["prompt_tokens"] for each in used),
         "output_tokens": 500 * sum(each["completion_tokens"] for each in used),
     }
