@@ -1,6 +1,6 @@
 """Plumbline from Python. Each function calls `plumb`, and so does exactly what the command does.
 
-A run is a run file, or a Data Designer config builder with the run file's other keys as keyword arguments:
+A run is a run file, or a Data Designer config builder or workflow with the run file's other keys as keyword arguments:
 
     run = plumbline.create(builder, num_records=1000, array_tasks={"count": 4})
     rows = run.load_dataset()
@@ -12,16 +12,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ._command import plumb
+from ._command import options_of, plumb
 from ._errors import Diagnostic, PlumblineError, RefusedError, UnavailableError
+from ._report import Report
 from ._rows import Rows
 from ._run import Run, RunFailedError, Status, of_status, succeeding
-from ._run_file import COUNTS, Builder, Where, has_lock, is_run_file, named_file, run_file
+from ._run_file import COUNTS, Builder, Where, Workflow, has_lock, is_run_file, named_file, run_file
 
 __all__ = [
     "Diagnostic",
     "PlumblineError",
     "RefusedError",
+    "Report",
     "Rows",
     "Run",
     "RunFailedError",
@@ -57,13 +59,19 @@ def create(
     *,
     wait: bool = True,
     progress: bool = True,
+    until: str | None = None,
     reuse: Run | Where | None = None,
     profile_file: Where | None = None,
     **keys: Any,
 ) -> Run:
     """Submits the run, or continues it if it exists. Shows a progress bar, and defaults to `layout: hub`."""
     with run_file(source, _with_defaults(source, keys)) as file:
-        options = [*_profile(profile_file), *_reuse(reuse), *["--progress"] * (wait and progress)]
+        options = [
+            *_profile(profile_file),
+            *_reuse(reuse),
+            *options_of(until=until),
+            *["--progress"] * (wait and progress),
+        ]
         return succeeding(plumb("run" if wait else "submit", file, *options))
 
 
@@ -73,6 +81,7 @@ def preview(
     *,
     rows: int | None = None,
     keep_servers: str | None = None,
+    stage: str | None = None,
     profile_file: Where | None = None,
     **keys: Any,
 ) -> Rows:
@@ -80,11 +89,12 @@ def preview(
 
     With `keep_servers="20m"`, the servers stay up for the next preview. `num_records` is only for the estimate.
     """
-    if isinstance(keys.get("keep", {}), str | None):  # A duration, as for `--keep`. Rules are a mapping.
-        keep_servers = keys.pop("keep") or keep_servers
-    if not is_run_file(source) and {**keys, **keys.get("invocation", {})}.keys().isdisjoint(COUNTS):
-        keys["num_records"] = max(rows or 5, 100 * keys.get("keep", {}).get("rows", 0))
-    options = [f"--{name}={value}" for name, value in {"rows": rows, "keep": keep_servers}.items() if value is not None]
+    if isinstance(keys.get("keep"), str):
+        raise RefusedError("`keep` takes the rules for rows; to keep the servers up, give `keep_servers`")
+    has_count = not {**keys, **keys.get("invocation", {})}.keys().isdisjoint(COUNTS)
+    if not (has_count or is_run_file(source) or isinstance(source, Workflow)):
+        keys["num_records"] = max(rows or 5, 100 * (keys.get("keep") or {}).get("rows", 0))
+    options = options_of(rows=rows, keep=keep_servers, stage=stage)
     with run_file(source, _with_defaults(source, keys)) as file:
         output = plumb("preview", file, *options, *_profile(profile_file)).accepted()
     for warning in output["warnings"]:
@@ -124,13 +134,15 @@ def run(
     /,
     *,
     wait: bool = True,
+    until: str | None = None,
     reuse: Run | Where | None = None,
     profile_file: Where | None = None,
     **keys: Any,
 ) -> Run:
     """Like `create`, without the progress bar, and with the flat layout unless `output` says otherwise."""
     with run_file(source, keys) as file:
-        return succeeding(plumb("run" if wait else "submit", file, *_profile(profile_file), *_reuse(reuse)))
+        options = [*_profile(profile_file), *_reuse(reuse), *options_of(until=until)]
+        return succeeding(plumb("run" if wait else "submit", file, *options))
 
 
 def verify(source: Run | Where, /) -> Verdict:

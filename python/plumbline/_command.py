@@ -32,6 +32,10 @@ class Reply:
         return self.output
 
 
+def options_of(**values: object) -> list[str]:
+    return [f"--{name}={value}" for name, value in values.items() if value is not None]
+
+
 def plumb(command: str, subject: Where, *options: str) -> Reply:
     prefix = next((each for each in Path(__file__).resolve().parents if (each / "share/plumbline").is_dir()), None)
     if prefix is None:
@@ -62,7 +66,8 @@ def plumb(command: str, subject: Where, *options: str) -> Reply:
 
 def without_progress(lines: Iterable[str]) -> list[str]:
     """Shows the lines about progress as a bar, and returns the others."""
-    others, bar = [], None
+    others: list[str] = []
+    bars = {}  # One for each stage.
     with ExitStack() as shown:
         for line in lines:
             if not line.startswith('{"progress"'):
@@ -72,10 +77,12 @@ def without_progress(lines: Iterable[str]) -> list[str]:
 
             now = json.loads(line)["progress"]
             done = now["rows"] + (0 if now["target"] else now["rejected"] + now["filtered"])
-            if bar is None:
-                bar = shown.enter_context(
+            if now["run_id"] not in bars:
+                shown.close()
+                bars[now["run_id"]] = shown.enter_context(
                     tqdm(desc=now["run_id"], total=now["target"] or now["records"], initial=done, unit="row")
                 )
+            bar = bars[now["run_id"]]
             bar.update(done - bar.n)
             bar.set_postfix_str(now["state"])
     return others

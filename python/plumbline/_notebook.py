@@ -17,6 +17,12 @@ def plumbline_builder():
 
     return DataDesignerConfigBuilder.from_config(BuilderConfig.model_validate({{"data_designer": {}}}))
 """
+STAGE = """
+def plumbline_stage():
+    from data_designer.interface.composite_workflow import CompositeWorkflow
+
+    return CompositeWorkflow(name="stage", data_designer=None).add_stage("stage", plumbline_builder(), **{})
+"""
 
 
 def is_needed(config: Any) -> bool:
@@ -31,17 +37,21 @@ def has_code(value: Any) -> bool:
     return callable(value)
 
 
-def recipe(config: Any, body: dict[str, Any], seed_readers: Sequence[Any]) -> dict[str, Any]:
-    """Returns the run file's `builder`. `body` is `config` as JSON."""
+def recipe(
+    config: Any, body: dict[str, Any], seed_readers: Sequence[Any], stage: dict[str, Any] | None = None
+) -> dict[str, Any]:
+    """Returns the run file's `builder`. `body` is `config` as JSON, and `stage` has the options of `add_stage`."""
     for section in (each for each in SECTIONS if body[each]):
         pairs = zip(getattr(config, section), body[section], strict=True)
         body[section] = [part if has_code(part) else plain for part, plain in pairs]
     module = Module()
     ending = BUILD.format(module.expression(body, "the builder"))
+    ending += STAGE.format(module.expression(stage, "the stage's options")) if stage else ""
     readers = {f"plumbline_reader_{index}": each for index, each in enumerate(seed_readers)}
     ending += "".join(f"{name} = {module.expression(each, 'seed_readers')}\n" for name, each in readers.items())
     file = keep((module.text() + ending).encode(), "notebook.py")
-    return {"source": f"{file}:plumbline_builder", **({"seed_readers": list(readers)} if readers else {})}
+    function = "plumbline_stage" if stage else "plumbline_builder"
+    return {"source": f"{file}:{function}", **({"seed_readers": list(readers)} if readers else {})}
 
 
 def keep(content: bytes, name: str) -> Path:

@@ -1,5 +1,7 @@
 """A few rows: those of a preview, or of a run in any state."""
 
+import html
+import json
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -29,3 +31,22 @@ class Rows:
         import pandas
 
         return pandas.DataFrame(self.rows, index=self.details["record_indices"])
+
+    def _repr_html_(self) -> str:
+        """A notebook shows the rows as a table, and then the records that are filtered or rejected."""
+        records = [
+            *({"record": record, **row} for record, row in zip(self.details["record_indices"], self.rows, strict=True)),
+            *({"record": each["record"], **each["values"], "filtered by": each["text"]} for each in self.filtered),
+            *({"record": each["record"], "rejected since": each["message"]} for each in self.rejects),
+        ]
+        names = dict.fromkeys(name for record in records for name in record)
+        lines = ["".join(f"<th>{html.escape(name)}</th>" for name in names)]
+        lines += ["".join(cell(record.get(name, "")) for name in names) for record in records]
+        # Without these classes, a notebook would set the text between two dollar signs as a formula.
+        return f'<table class="tex2jax_ignore mathjax_ignore">{"".join(f"<tr>{each}</tr>" for each in lines)}</table>'
+
+
+def cell(value: Any) -> str:
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, indent=1)
+    style = "max-height: 14em; overflow: auto; white-space: pre-wrap; text-align: left"
+    return f'<td style="vertical-align: top"><div style="{style}">{html.escape(text)}</div></td>'

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ._command import Reply, plumb
+from ._command import Reply, options_of, plumb
 from ._errors import Diagnostic, PlumblineError
+from ._report import Report
 from ._rows import Rows
+from ._run_file import Where
 
 if TYPE_CHECKING:
     import pandas
@@ -49,10 +51,28 @@ class Run:
         """Makes the dataset without the records that keep failing, and returns the new run that has it."""
         return succeeding(plumb("accept", self.folder))
 
-    def rows(self, count: int = 5, *, sample: bool = False, filtered: bool = False) -> Rows:
+    def rows(
+        self,
+        count: int = 5,
+        *,
+        sample: bool = False,
+        filtered: bool = False,
+        columns: Sequence[str] = (),
+        where: str | None = None,
+    ) -> Rows:
         """The first rows or filtered records that are saved so far, or a sample. The run need not have finished."""
-        options = [f"--rows={count}", *["--sample"] * sample, *["--filtered"] * filtered]
-        return Rows.of(plumb("rows", self.folder, *options).accepted())
+        options = options_of(rows=count, columns=",".join(columns) or None, where=where)
+        return Rows.of(
+            plumb("rows", self.folder, *options, *["--sample"] * sample, *["--filtered"] * filtered).accepted()
+        )
+
+    def stage(self, name: str) -> "Run":
+        """The run of one of its stages."""
+        return of_status(plumb("status", self.folder, f"--stage={name}").accepted())
+
+    def report(self, file: Where | None = None) -> Report:
+        """Writes the page, by default as `ID.html` in the working folder. The run need not have finished."""
+        return Report(Path(plumb("report", self.folder, *options_of(output=file)).accepted()["report"]))
 
     @property
     def totals(self) -> dict[str, Any]:
@@ -65,11 +85,13 @@ class Run:
         file = self._dataset() / "rejected.jsonl"
         return [json.loads(line) for line in file.read_bytes().splitlines()] if file.exists() else []
 
-    def load_dataset(self) -> "pandas.DataFrame":
-        """The rows, with the types that Data Designer's own `load_dataset` gives."""
+    def load_dataset(self, split: str | None = None) -> "pandas.DataFrame":
+        """The rows of one split or of all, with the types that Data Designer's own `load_dataset` gives."""
         import pandas
 
-        files = parts_in(self._dataset())
+        files = [each for each in parts_in(self._dataset()) if split in (None, split_of(each))]
+        if not files:
+            raise PlumblineError(f"the dataset of {self.id} has no rows in a split `{split}`")
         if files[0].suffix == ".parquet":
             return pandas.read_parquet(files, dtype_backend="pyarrow")
         return pandas.DataFrame([json.loads(line) for file in files for line in file.read_bytes().splitlines()])
@@ -113,4 +135,10 @@ def succeeding(reply: Reply) -> Run:
 
 
 def parts_in(dataset: Path) -> list[Path]:
-    return sorted([*dataset.glob("part-*"), *dataset.glob("data/part-*")])
+    listed = json.loads((dataset / "collection-result.json").read_bytes())["files"]
+    return [dataset / each["relative_path"] for each in listed]
+
+
+def split_of(file: Path) -> str:
+    start = file.name.partition("-")[0]
+    return "train" if start == "part" else start

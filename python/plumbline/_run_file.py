@@ -8,19 +8,31 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import NamedTemporaryFile
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 from . import _notebook
 from ._errors import RefusedError
 
 Where = str | os.PathLike[str]
 COUNTS = ("num_records", "records_per_seed_row")  # Keys of `invocation` that need no enclosing section.
+HANDOVER = ("output_processors", "output", "on_success", "on_success_version", "allow_empty")
 
 
-class Builder(Protocol):
+class ConfigBuilder(Protocol):
     """Data Designer's `DataDesignerConfigBuilder`."""
 
     def build(self) -> Any: ...
+
+
+@runtime_checkable
+class Workflow(Protocol):
+    """What Data Designer's `compose_workflow` returns."""
+
+    name: str
+    _stages: list[Any]
+
+
+Builder = ConfigBuilder | Workflow
 
 
 def is_run_file(source: Builder | Where) -> bool:
@@ -78,13 +90,15 @@ def serialize(run: dict[str, Any]) -> tuple[str, str]:
     import yaml  # Data Designer needs it too.
 
     text = json.dumps(run, indent=2, default=as_plain)
-    if "inline" not in run["builder"]:
-        return text, ".json"
-    plain, columns = json.loads(text), run["builder"]["inline"]["columns"]
-    if plain["builder"]["inline"]["columns"] == columns:
-        return text, ".json"
-    plain["builder"]["inline"]["columns"] = columns
-    return yaml.safe_dump(plain, sort_keys=False), ".yaml"
+    plain = json.loads(text)
+    for written, given in zip(inline_builders(plain), inline_builders(run), strict=True):
+        written["columns"] = given["columns"]
+    return (text, ".json") if plain == json.loads(text) else (yaml.safe_dump(plain, sort_keys=False), ".yaml")
+
+
+def inline_builders(run: dict[str, Any]) -> list[dict[str, Any]]:
+    builders = (each.get("builder", {}) for each in (run, *run.get("stages", [])))
+    return [each["inline"] for each in builders if "columns" in each.get("inline", {})]
 
 
 def as_plain(value: object) -> Any:
@@ -97,14 +111,21 @@ def as_plain(value: object) -> Any:
 
 
 def document(source: Builder | Where, keys: dict[str, Any]) -> dict[str, Any]:
-    name = keys.pop("name", "dataset")
+    name = keys.pop("name", plain_name(source.name) if isinstance(source, Workflow) else "dataset")
     invocation = {"dataset_name": name, **keys.pop("invocation", {})}
     invocation |= {key: keys.pop(key) for key in COUNTS if key in keys}
     of_recipe: dict[str, Any] = {key: keys.pop(key) for key in ("arguments", "seed_readers") if key in keys}
+    if isinstance(source, Workflow):
+        stages = stages_of(source, {each["name"]: each for each in keys.pop("stages", [])}, of_recipe)
+        if invocation.keys().isdisjoint(COUNTS):
+            invocation["num_records"] = 10  # Data Designer's default for the first stage.
+        return {"schema_version": 1, "name": name, "invocation": invocation, **keys, "stages": stages}
     if isinstance(source, str | os.PathLike):
         builder = {"source": os.fspath(source), **of_recipe}
     elif not hasattr(source, "build"):
-        raise RefusedError(f"a {type(source).__name__} cannot be run; give a config builder, a recipe or a run file")
+        raise RefusedError(
+            f"a {type(source).__name__} cannot be run; give a builder, a workflow, a recipe or a run file"
+        )
     else:
         config = source.build()
         body = as_json(config)
@@ -113,6 +134,33 @@ def document(source: Builder | Where, keys: dict[str, Any]) -> dict[str, Any]:
         else:
             builder = {**of_recipe, "inline": inline(body, invocation, keys)}
     return {"schema_version": 1, "name": name, "builder": builder, "invocation": invocation, **keys}
+
+
+def stages_of(workflow: Workflow, added: dict[str, Any], of_recipe: dict[str, Any]) -> list[dict[str, Any]]:
+    """Each stage gets a builder of its own, so that an edit to one leaves the others' runs as they are."""
+    if unknown := added.keys() - {each.name for each in workflow._stages}:
+        raise RefusedError(f"the workflow has no stage `{min(unknown)}`")
+    stages = []
+    for index, stage in enumerate(workflow._stages):
+        keys = dict(added.get(stage.name, {}))
+        config = stage.config_builder.build()
+        body = as_json(config.model_copy(update={"seed_config": None}) if index else config)
+        invocation = {"num_records": stage.num_records} if stage.num_records else {}
+        invocation |= keys.pop("invocation", {}) | {key: keys.pop(key) for key in COUNTS if key in keys}
+        seed_options = {"sampling_strategy": stage.sampling_strategy, "selection_strategy": stage.selection_strategy}
+        options = {key: value for key in HANDOVER if (value := getattr(stage, key)) and value != "final"}
+        readers = [] if index else of_recipe.get("seed_readers", [])
+        if options or readers or _notebook.is_needed(config):
+            builder = _notebook.recipe(config, body, readers, options | (seed_options if index else {}))
+        else:
+            builder = {"inline": inline(body, invocation, keys)}
+            body["seed_config"] = seed_options if index else body["seed_config"]
+        stages.append({**keys, "name": plain_name(stage.name), "builder": builder, "invocation": invocation})
+    return stages
+
+
+def plain_name(name: str) -> str:
+    return re.sub(r"[^A-Za-z0-9._-]+", "-", name).strip("._-")
 
 
 def as_json(config: Any) -> dict[str, Any]:

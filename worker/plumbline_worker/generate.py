@@ -156,7 +156,7 @@ def seeds_of(config: Json, shard: wire.ShardOrder, start: wire.StartOrder, reade
     from .seeds.records import Seeds, copy_rows
 
     seed = shard["seed"]
-    folder, records = Path(seed["rows_folder"]), range(shard["start"], shard["start"] + shard["count"])
+    folder, records = Path(shard["rows_folder"]), range(shard["start"], shard["start"] + shard["count"])
     if start["is_first"]:
         table, settings = sources.open_seed(
             config, seed["files"], readers, seed["commit"], seed["copy"], converted_seeds=seed["converted"]

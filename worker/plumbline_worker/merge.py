@@ -25,7 +25,7 @@ def main(request: wire.MergeRequest) -> wire.MergeReply:
     schema, pieces = schemas.joined([(each["name"], Path(each["path"])) for each in inputs])
     rows = Rows((privacy.with_relative_sources(each, request["seed_folder"]) for each in pieces), schema)
     for index in range(count):
-        name = f"part-{index:05}.{request['format']}"
+        name = f"{request['prefix']}-{index:05}.{request['format']}"
         before = rows.taken
         with Path(request["folder"], name).open("xb") as file:
             write(rows.take(total // count + (index < total % count)), schema, file)

@@ -8,7 +8,8 @@ import pyarrow as pa
 
 from . import Fault, Json, attachments, combining, output, privacy, scrubber, surroundings, survivors, tables, wire
 from .engine import designer
-from .recipe import errors, live
+from .recipe import errors, handover, live
+from .recipe.workflows import HANDOVER
 from .rows import DROPPED_FOLDER
 
 
@@ -28,8 +29,12 @@ def main(request: wire.ProcessRowsRequest) -> wire.ProcessRowsReply:
         frame = storage.load_dataset()
         beside = tables_beside(config, folder)
         generated = survivors.cells_of(frame) if beside else {}
+        recipe = preparation["recipe"]
+        stage = live.load(recipe, lambda given: given.stage) if recipe and HANDOVER in recipe["live"] else None
         for processor in processors:
-            frame = apply(processor, frame)
+            frame = apply(processor, frame, allows_empty=bool(stage and stage.allow_empty))
+        if stage:
+            frame = handover.apply(stage, frame, folder, scratch, request)
         if beside and (origins := survivors.origins(generated, frame)):
             for file in beside:
                 survivors.keep(file, origins)
@@ -75,13 +80,13 @@ def open_processors(
     return resources.artifact_storage, [kind_of(type(each))(each, resources) for each in pending]
 
 
-def apply(processor: Any, frame: Any) -> Any:
+def apply(processor: Any, frame: Any, *, allows_empty: bool) -> Any:
     try:
         result = processor.process_after_generation(frame)
         is_empty = len(result) == 0
     except Exception as error:
         cause = errors.describe(error) + errors.where(error)
         raise Fault(f"the processor `{processor.config.name}` has failed: {cause}") from None
-    if is_empty:
+    if is_empty and not allows_empty:
         raise Fault(f"the processor `{processor.config.name}` leaves none of the {len(frame)} rows")
     return result

@@ -29,6 +29,7 @@ class RecipeCodeModulesValue(TypedDict):
 
 class _OptionalRecipeCode(TypedDict, total=False):
     values: str
+    stage: int
 
 
 class RecipeCode(_OptionalRecipeCode):
@@ -172,7 +173,11 @@ class SegmentOutput(TypedDict):
     tables: dict[str, str]
 
 
-class Segment(TypedDict):
+class _OptionalSegment(TypedDict, total=False):
+    moves: str
+
+
+class Segment(_OptionalSegment):
     files: list[SegmentFilesItem]
     records: list[list[int]]
     columns: list[str] | None
@@ -189,6 +194,35 @@ LoadRequest = Nothing
 LoadReply = Nothing
 
 
+class Lanes(TypedDict):
+    count: int
+    length: int
+
+
+class ShardSeed(TypedDict):
+    files: list[SeedFile]
+    commit: str | None
+    copy: str | None
+    converted: str
+    shuffle_id: str
+    lanes: Lanes | None
+    records_per_row: int
+
+
+class MatchSeedRequest(TypedDict):
+    preparation: Preparation
+    builder: dict[str, Any]
+    key_order: dict[str, Any]
+    seed: ShardSeed
+    records: int
+    segments: list[Segment]
+    made: list[str]
+
+
+class MatchSeedReply(TypedDict):
+    moves: str
+
+
 class MergeInput(TypedDict):
     path: str
     name: str
@@ -200,6 +234,7 @@ class MergeRequest(TypedDict):
     seed_folder: str | None
     parts: int
     folder: str
+    prefix: str
 
 
 class MergedPart(TypedDict):
@@ -313,6 +348,12 @@ class RecipeRequest(TypedDict):
     wheels: list[str]
     secrets: list[str]
     seeds: str
+    stage: int | None
+
+
+class RecipeStage(TypedDict):
+    name: str
+    num_records: int | None
 
 
 class RecipeReply(TypedDict):
@@ -328,6 +369,7 @@ class RecipeReply(TypedDict):
     is_watched: bool
     values: str | None
     default_models: str
+    stages: list[RecipeStage]
 
 
 class Condition(TypedDict):
@@ -368,6 +410,69 @@ class RejudgeReply(TypedDict):
     needs: list[RuleNeeds]
 
 
+class SelectRowsRequest(TypedDict):
+    segments: list[Segment]
+    records: list[list[int]]
+    condition: str
+    first: int | None
+
+
+class SelectRowsReply(TypedDict):
+    records: str
+
+
+class ShapingMessagesItem(TypedDict):
+    role: str
+    content: str
+
+
+class _OptionalShapingCard(TypedDict, total=False):
+    license: str
+    description: str
+    tags: list[str]
+    language: list[str]
+
+
+class ShapingCard(_OptionalShapingCard):
+    pass
+
+
+class ShapingEarlierStagesItem(TypedDict):
+    name: str
+    run_id: str
+    is_reviewed: bool
+
+
+class _OptionalShaping(TypedDict, total=False):
+    messages: list[ShapingMessagesItem]
+    splits: dict[str, float]
+    split_by: list[str]
+    card: ShapingCard
+    expand: dict[str, str]
+    earlier_stages: list[ShapingEarlierStagesItem]
+
+
+class Shaping(_OptionalShaping):
+    pass
+
+
+class ShapingRequest(TypedDict):
+    inputs: list[MergeInput]
+    shaping: Shaping
+    folder: str
+    tables: list[str]
+    output: str
+
+
+class SplitFile(TypedDict):
+    path: str
+    rows: int
+
+
+class ShapingReply(TypedDict):
+    splits: dict[str, SplitFile]
+
+
 class ShowRequest(TypedDict):
     segments: list[Segment]
     records: list[int]
@@ -403,10 +508,39 @@ class StarterReply(TypedDict):
     open: list[str]
 
 
+class SummariseRequest(TypedDict):
+    segments: list[Segment]
+    records: list[list[int]]
+
+
+class Bar(TypedDict):
+    label: str
+    rows: int
+
+
+class ColumnSummary(TypedDict):
+    name: str
+    missing: int
+    distinct: int
+    is_estimate: bool
+    measure: str
+    bars: list[Bar]
+
+
+class SummariseReply(TypedDict):
+    rows: int
+    columns: list[ColumnSummary]
+
+
 class ChatTemplate(TypedDict):
     text: str
     separates_reasoning: bool
     arguments: dict[str, Any]
+
+
+class Handover(TypedDict):
+    rows: str | None
+    origin: list[str] | None
 
 
 class ValidateRequest(TypedDict):
@@ -429,10 +563,13 @@ class ValidateRequest(TypedDict):
     deployed: list[str]
     rules: Rules
     keeps_dropped: bool
+    shaping: Shaping
+    earlier: Handover | None
+    has_next: bool
     converted_seeds: str | None
 
 
-Subject = Literal["builder", "keep", "seed_file", "seed_values"]
+Subject = Literal["builder", "keep", "shaping", "seed_file", "seed_values"]
 
 
 Code = Literal["embedding-model", "function-fails", "never-equal", "prompt-order", "reasoning-in-answer", "recipe-argument", "recipe-failed", "requirement-unmet", "shard-batches", "shard-column", "shard-global-step", "single-braces", "skip-always", "system-role", "text-as-number"]
@@ -471,22 +608,7 @@ class ValidateReply(TypedDict):
     graph: ColumnGraph | None
     prompts: list[Prompt]
     left_out: list[ValidateReplyLeftOutItem]
-
-
-class Lanes(TypedDict):
-    count: int
-    length: int
-
-
-class ShardSeed(TypedDict):
-    files: list[SeedFile]
-    commit: str | None
-    copy: str | None
-    converted: str
-    shuffle_id: str
-    lanes: Lanes | None
-    records_per_row: int
-    rows_folder: str
+    handover: Handover
 
 
 class ReusedFile(TypedDict):
@@ -541,6 +663,7 @@ class ShardOrder(TypedDict):
     builder: dict[str, Any]
     key_order: dict[str, Any]
     seed: ShardSeed
+    rows_folder: str
     reused: Reused
     providers: list[Provider]
     deployed: dict[str, str]

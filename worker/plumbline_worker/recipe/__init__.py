@@ -4,13 +4,13 @@ import json
 import os
 import shutil
 from pathlib import Path
-from typing import Any
 
 from .. import Json, surroundings, wire
 from . import entry, export, header, modules, reach
 from .choosing import choose_function
 from .errors import explained
 from .watching import Watch
+from .workflows import Given
 
 
 def main(request: wire.RecipeRequest) -> wire.RecipeReply:
@@ -32,12 +32,14 @@ def run(file: Path, request: wire.RecipeRequest, own_models: Path) -> wire.Recip
     os.chdir(request["folder"])
     name = modules.add_main(file)
 
-    def exported(builder: Any) -> tuple[export.Exported, Json]:
+    def exported(given: Given) -> tuple[export.Exported, Json, list[wire.RecipeStage]]:
         watch.stop()
-        return export.of(builder, request, watch), export.parts(builder.build())
+        return export.of(given, request, watch), export.parts(given.builder.build()), list(given.stages)
 
     watch.start()
-    result, parts = entry.call(name, function, request["arguments"], request["seed_readers"], exported)
+    result, parts, stages = entry.call(
+        name, function, request["arguments"], request["seed_readers"], request["stage"], exported
+    )
     readers = entry.seed_readers(name, request["seed_readers"])
     code = modules.local(name, file)
     live = {key: part for key, part in parts.items() if key in result.live}
@@ -51,6 +53,7 @@ def run(file: Path, request: wire.RecipeRequest, own_models: Path) -> wire.Recip
         "has_profilers": result.has_profilers,
         "default_models": str(own_models),
         "module": name,
+        "stages": stages,
         "function": function,
         "modules": code,
         "files": sorted(watch.files - watch.written - set(code.values())),

@@ -11,16 +11,15 @@ SCRIPT = "__main__"
 USUAL_NAMES = ("load_config_builder", "build_config")
 BUILDING = re.compile(r"(add|delete)_(column|processor|constraints?)|with_seed_dataset")
 NAME_A_FUNCTION = "name the function that returns the builder, as in `source: recipe.py:build_config`"
-WORKFLOW = "the recipe is a workflow of several stages, which cannot run yet"
-ONE_STAGE = "make each stage a run of its own, with the dataset of the stage before as its seed"
 
 
 def choose_function(file: Path) -> str:
     tree = ast.parse(file.read_bytes(), str(file))
     datasets = [each for each in calls_of(tree, "create") if any(it.arg == "num_records" for it in each.keywords)]
-    for call in calls_of(tree, "compose_workflow"):
-        raise RecipeError(WORKFLOW, ONE_STAGE, line=call.lineno)
     functions = [node for node in tree.body if isinstance(node, ast.FunctionDef) and not node.name.startswith("_")]
+    if any(calls_of(tree, "compose_workflow")):
+        composing = [each.name for each in functions if returns_workflow(each)]
+        return composing[0] if len(composing) == 1 else SCRIPT
     typed = [each.name for each in functions if each.returns and "ConfigBuilder" in ast.unparse(each.returns)]
     usual = [name for name in USUAL_NAMES if any(each.name == name for each in functions)]
     chosen = usual[0] if usual else typed[0] if len(typed) == 1 else SCRIPT
@@ -30,6 +29,13 @@ def choose_function(file: Path) -> str:
         cause = "the recipe creates several datasets, and a run makes one"
         raise RecipeError(cause, NAME_A_FUNCTION, line=max(each.lineno for each in datasets))
     return SCRIPT
+
+
+def returns_workflow(function: ast.FunctionDef) -> bool:
+    """Whether it composes a workflow and adds its stages, and leaves the running to its caller."""
+    returns = any(isinstance(each, ast.Return) and each.value for each in ast.walk(function))
+    composes, adds, runs = (any(calls_of(function, name)) for name in ("compose_workflow", "add_stage", "run"))
+    return returns and composes and adds and not runs
 
 
 def builds_outside(tree: ast.Module, function: str) -> bool:

@@ -15,8 +15,9 @@ from unittest.mock import patch
 from .. import Json
 from ..engine import designer
 from ..validate.findings import suggest
-from .choosing import NAME_A_FUNCTION, ONE_STAGE, SCRIPT, USUAL_NAMES, WORKFLOW
+from .choosing import NAME_A_FUNCTION, SCRIPT, USUAL_NAMES
 from .errors import RecipeError
+from .workflows import Given, given, is_workflow
 
 T = TypeVar("T")
 
@@ -35,30 +36,35 @@ def load_data_designer() -> None:
     resolve_seed_default_model_settings()
 
 
-def call(name: str, function: str, arguments: str, readers: Sequence[str], then: Callable[[Any], T]) -> T:
+def call(
+    name: str, function: str, arguments: str, readers: Sequence[str], stage: int | None, then: Callable[[Given], T]
+) -> T:
     """Gives the builder to `then` while the recipe's temporary files still exist. `arguments` is a JSON object."""
     from data_designer.interface import DataDesigner
+    from data_designer.interface.composite_workflow import CompositeWorkflow
 
     def create(engine: Any, config_builder: Any, **_: object) -> NoReturn:
         if function != SCRIPT:
             advice = f"run the file as a script, with `source: {name}.py:{SCRIPT}`"
-            raise RecipeError(f"the recipe calls `create` before `{function}` has returned a builder", advice)
+            raise RecipeError(f"the recipe starts to generate before `{function}` has returned a builder", advice)
         require_named_readers(engine, readers)
-        raise Created(then(config_builder))
+        raise Created(then(given(config_builder, stage)))
 
     def preview(*_: object, **__: object) -> NoReturn:
         raise RecipeError("the recipe calls `preview`, and no model is served while it is read", NAME_A_FUNCTION)
 
-    def workflow(*_: object, **__: object) -> NoReturn:
-        raise RecipeError(WORKFLOW, ONE_STAGE)
+    def run(workflow: Any, **_: object) -> NoReturn:
+        create(workflow._data_designer, workflow)
 
     with (
         patch.object(DataDesigner, "create", create),
-        patch.multiple(DataDesigner, preview=preview, compose_workflow=workflow),
+        patch.object(DataDesigner, "preview", preview),
+        patch.object(CompositeWorkflow, "run", run),
     ):
         try:
-            given = json.loads(arguments)
-            return then(run_script(name, given) if function == SCRIPT else run_function(name, function, given))
+            values = json.loads(arguments)
+            result = run_script(name, values) if function == SCRIPT else run_function(name, function, values)
+            return then(given(result, stage))
         except Created as created:
             return typing.cast(T, created.result)
 
@@ -72,7 +78,9 @@ def run_script(name: str, arguments: Json) -> Any:
     module = sys.modules[name] = sys.modules[SCRIPT] = module_from_spec(spec)
     module.__name__, sys.argv = SCRIPT, [str(spec.origin), *options(arguments)]
     spec.loader.exec_module(module)
-    builders = {id(each): each for each in vars(module).values() if isinstance(each, dd.DataDesignerConfigBuilder)}
+    builders = {id(each): each for each in vars(module).values() if is_workflow(each)} or {
+        id(each): each for each in vars(module).values() if isinstance(each, dd.DataDesignerConfigBuilder)
+    }
     if len(builders) != 1:
         raise RecipeError(f"the recipe has no `{USUAL_NAMES[1]}` function, and never calls `create`", NAME_A_FUNCTION)
     return builders.popitem()[1]
@@ -93,9 +101,7 @@ def run_function(name: str, function: str, arguments: Json) -> Any:
     if not callable(target) and arguments:
         raise wrong_argument(f"`{function}` is not a function, so it takes no arguments", "remove `arguments`")
     builder = target(**converted(target, arguments)) if callable(target) else target
-    if "Workflow" in type(builder).__name__:
-        raise RecipeError(WORKFLOW, ONE_STAGE, key="source")
-    if not isinstance(builder, dd.DataDesignerConfigBuilder):
+    if not isinstance(builder, dd.DataDesignerConfigBuilder) and not is_workflow(builder):
         cause = f"`{function}` gives `{type(builder).__name__}`, and not a `DataDesignerConfigBuilder`"
         raise RecipeError(cause, "return the builder from it, or name another function", key="source")
     return builder

@@ -18,6 +18,7 @@ from ..seeds.streams import ending
 from ..validate.findings import below
 from .errors import RecipeError
 from .watching import Watch
+from .workflows import HANDOVER, Given
 
 SECTIONS = ("columns", "processors")
 OUTPUT_WORDS = {"cache", "log", "logfile", "logs", "out", "outfile", "output", "outputs"}
@@ -31,17 +32,21 @@ class Exported(NamedTuple):
     has_profilers: bool
 
 
-def of(builder: Any, request: wire.RecipeRequest, watch: Watch) -> Exported:
-    config = builder.build()
+def of(given: Given, request: wire.RecipeRequest, watch: Watch) -> Exported:
+    config = given.builder.build()
     secrets = request["secrets"]
     whole = as_json(config, secrets)
-    whole["model_configs"] = list(models(config, whole, request["deployed"]))
+    whole["model_configs"] = list(models(config, whole, request["deployed"], is_stage=request["stage"] is not None))
     whole["profilers"] = None
     named = {name: set(files_named_by(item)) for name, item in parts(config).items()}
     watch.files.update(*named.values())
     # A part that names a file is taken from the code too, so that the file is pinned and the folder is the same.
     live = {name: digest(item, secrets) for name, item in parts(config).items() if needs_code(item) or named[name]}
-    if config.seed_config:
+    if handover := given.handover():
+        live[HANDOVER] = hashlib.sha256(json.dumps(handover).encode()).hexdigest()
+    if request["stage"] or not config.seed_config:  # The stage before takes the place of a seed.
+        whole["seed_config"] = (given.seed_options() or None) if request["stage"] or len(given.stages) == 1 else None
+    else:
         whole["seed_config"]["source"] |= seed_source(config.seed_config.source, Path(request["seeds"]), watch)
         if live or request["seed_readers"]:
             refuse_rewritten(whole["seed_config"]["source"].get("path"), watch)
@@ -91,13 +96,14 @@ def needs_code(item: Any) -> bool:
         return True
 
 
-def models(config: Any, whole: Json, deployed: Sequence[str]) -> Iterator[Json]:
+def models(config: Any, whole: Json, deployed: Sequence[str], *, is_stage: bool) -> Iterator[Json]:
     """Leaves out the aliases that nothing uses. A deployment can serve an alias that the recipe does not declare."""
     users = {alias: column for column in config.columns for alias in column.get_model_aliases()}
     plugins = [each for each in parts(config).values() if is_plugin(each)]
     named = [value for each in plugins for _, value in below(as_json(each, []))]
     declared = {each["alias"]: each for each in whole["model_configs"] or []}
-    yield from (each for alias, each in declared.items() if alias in users or alias in deployed or alias in named)
+    wanted = [*users, *named, *([] if is_stage else deployed)]  # A stage starts only the deployments that it uses.
+    yield from (each for alias, each in declared.items() if alias in wanted)
     for alias, column in users.items():
         if alias in deployed and alias not in declared:
             parameters = {"generation_type": GENERATION_TYPES.get(column.column_type, "chat-completion")}

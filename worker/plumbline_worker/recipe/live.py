@@ -1,14 +1,18 @@
 """Gives a locked builder back the parts that only the recipe's code has: its functions and its seed readers."""
 
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from .. import Json, wire
 from ..engine.designer import LIVE, Live
 from . import entry, export, modules, reach
 from .errors import RecipeError, explained
+from .workflows import Given
+
+T = TypeVar("T")
 
 
 def restore(config: Json, recipe: wire.RecipeCode | None) -> list[Any]:
@@ -21,7 +25,7 @@ def restore(config: Json, recipe: wire.RecipeCode | None) -> list[Any]:
         entry.load_data_designer()
         with suppress(OSError):  # The copies are enough for code that reads no file.
             os.chdir(recipe["folder"])
-        parts = entry.call(name, recipe["function"], recipe["arguments"], readers, lambda it: export.parts(it.build()))
+        parts = load(recipe, lambda given: export.parts(given.builder.build()))
         for section in export.SECTIONS:
             for item in config.get(section) or []:
                 key = f"{section}/{item['name']}"
@@ -34,6 +38,11 @@ def restore(config: Json, recipe: wire.RecipeCode | None) -> list[Any]:
             advice = "restore what the recipe reads while it loads, or submit the run file, which starts a new run"
             raise RecipeError(f"{cause}; {advice}", "take times and facts of the machine out of its global variables")
         return found
+
+
+def load(recipe: wire.RecipeCode, then: Callable[[Given], T]) -> T:
+    stage = recipe.get("stage")
+    return entry.call(recipe["module"], recipe["function"], recipe["arguments"], recipe["seed_readers"], stage, then)
 
 
 def use_copies(preparation: wire.Preparation) -> None:

@@ -1,6 +1,6 @@
 """Reads a segment a piece at a time. Each piece has the form of a batch, whatever file it comes from."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
@@ -14,6 +14,7 @@ import pyarrow.parquet as pq
 from .. import Json, tables, wire
 from ..rows import RECORD, aside, with_own_names
 from ..seeds import between
+from . import moves
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,19 @@ def of(segment: wire.Segment) -> Iterator[Piece]:
         np.ravel(segment["records"]),
     )
     for piece in chain.from_iterable(map(of_batch, paths)) if output is None else of_output(paths, output):
-        yield replace(piece, records=piece.records[are_in(piece.records, ends)])
+        own = moved(piece, segment["moves"]) if "moves" in segment else piece
+        yield replace(own, records=own.records[are_in(own.records, ends)])
+
+
+def moved(piece: Piece, runs: str) -> Piece:
+    """The same rows under the numbers that their records have now."""
+
+    def read() -> Iterator[pa.Table]:
+        for table in piece.read():
+            records = pa.array(moves.apply(runs, table[RECORD].to_numpy()))
+            yield table.set_column(table.column_names.index(RECORD), RECORD, records)
+
+    return Piece(moves.apply(runs, piece.records), piece.schema, read)
 
 
 def are_in(numbers: Any, ends: Any) -> Any:
@@ -51,6 +64,17 @@ def are_in(numbers: Any, ends: Any) -> Any:
 def values_of(segment: wire.Segment) -> Iterator[pa.Table]:
     """The segment's records in any order, with their dropped columns."""
     return (with_own_names(table) for piece in of(segment) if len(piece.records) for table in piece.rows(piece.records))
+
+
+def among(segments: Iterable[wire.Segment], ranges: Sequence[Sequence[int]]) -> Iterator[tuple[Piece, Any]]:
+    """Yields each piece that is the first to have some of these records, with those records."""
+    ends = np.ravel(ranges)
+    is_seen = np.zeros(int(ends[-1]) if len(ends) else 0, dtype=bool)
+    for piece in (piece for segment in segments for piece in of(segment)):
+        records = piece.records[are_in(piece.records, ends)]
+        if len(new := records[~is_seen[records]]):
+            is_seen[new] = True
+            yield piece, new
 
 
 def rows_of(table: pa.Table, columns: Iterable[str], count: int) -> Iterator[tuple[list[int], list[Json]]]:

@@ -65,14 +65,7 @@ def copy_rows(
     lanes: wire.Lanes | None = None,
 ) -> None:
     """Writes the seed rows that the shard's records use, in the seed's order."""
-    first, size = selection(config.get("selection_strategy"), table.size)
-    turns = range(records.start // per_row, (records.stop - 1) // per_row + 1)
-    origins = (turns.start + np.arange(min(len(turns), size))) % size
-    if lanes:
-        origins = dealt(turns, lanes["count"], max(1, lanes["length"] // per_row), size, shuffle_id)
-    elif config.get("sampling_strategy") == "shuffle":
-        origins = shuffled(size, shuffle_id)[origins]
-    origins += first
+    origins = rows_in_turn(table.size, config, records, shuffle_id, per_row, lanes=lanes)
     folder.mkdir(parents=True, exist_ok=True)
     pieces = []
     with (folder / "rows.arrows").open("wb") as file:
@@ -84,6 +77,18 @@ def copy_rows(
                 stream.write_table(numbered)
     np.save(folder / "origins.npy", origins)
     np.save(folder / "pieces.npy", pieces)
+
+
+def rows_in_turn(
+    seed_rows: int, config: Json, records: range, shuffle_id: str, per_row: int, *, lanes: wire.Lanes | None
+) -> Any:
+    """The index in the seed of each row that the records take, up to where the order repeats."""
+    first, size = selection(config.get("selection_strategy"), seed_rows)
+    turns = range(records.start // per_row, (records.stop - 1) // per_row + 1)
+    if lanes:
+        return first + dealt(turns, lanes["count"], max(1, lanes["length"] // per_row), size, shuffle_id)
+    origins = (turns.start + np.arange(min(len(turns), size))) % size
+    return first + (shuffled(size, shuffle_id)[origins] if config.get("sampling_strategy") == "shuffle" else origins)
 
 
 def dealt(turns: range, lanes: int, length: int, size: int, shuffle_id: str) -> Any:

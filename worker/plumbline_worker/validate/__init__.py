@@ -22,7 +22,7 @@ def main(request: wire.ValidateRequest) -> wire.ValidateReply:
         live.use_copies(preparation)
         readers = live.restore(config, preparation["recipe"])
         socket.socket.connect = refuse_connection  # type: ignore[method-assign]
-        if request["seed_files"] and not readers:
+        if (request["seed_files"] and not readers) or (request["earlier"] and request["earlier"]["rows"]):
             config["seed_config"]["source"] = designer.PLACEHOLDER_SOURCE
         if findings := list(loading.findings(config)):
             return unrehearsed(findings)
@@ -33,7 +33,21 @@ def examine(config: Json, request: wire.ValidateRequest, readers: list[Any], scr
     """Runs the checks. A check is skipped if it could only repeat a known fault."""
     import data_designer.config as dd
 
-    from . import answers, braces, chat, keeping, lengths, order, references, samplers, seed, shards, skips, templates
+    from . import (
+        answers,
+        braces,
+        chat,
+        keeping,
+        lengths,
+        order,
+        references,
+        samplers,
+        seed,
+        shaping,
+        shards,
+        skips,
+        templates,
+    )
     from .rehearsal import Rehearsal
 
     findings = [
@@ -59,19 +73,24 @@ def examine(config: Json, request: wire.ValidateRequest, readers: list[Any], scr
         # Data Designer would add that such a prompt uses no column.
         findings += besides(unfilled, rules.validation_findings(config, engine))
     findings += keeping.form_findings(config, request, rows.columns)
+    trial = shaping.Trial(config, request, rows)
+    findings += trial.form_findings()
     if not request["reads_assets"]:
-        return unrehearsed(findings)
+        return unrehearsed(findings, trial.origin())
     findings += samplers.findings(config, engine)
     if has_error(findings) or not (request["reads_seed"] and request["is_sound"]):
-        return unrehearsed(findings)
+        return unrehearsed(findings, trial.origin())
     rehearsal = Rehearsal(config, engine, rows)
     rehearsal.run()
-    complete = rows.columns if len(rows.numbers) == request["seed_rows"] else []
+    complete = rows.columns if len(rows.numbers) == request["seed_rows"] and not rows.is_stand_in else []
     named = [each["path"] for each in findings if each.get("code")]  # Such as the misspelt value in a `skip`.
     findings += [each for each in skips.findings(config, rehearsal.rows, complete) if each["path"] not in named]
     findings += besides([each for each in findings if each.get("code")], rehearsal.findings)
+    passed_on = None
     if rehearsal.rows and not has_error(findings):
-        findings += keeping.findings(config, request["rules"], rehearsal.rows, complete)
+        findings += keeping.findings(config, request["rules"], rehearsal.rows, complete, rows)
+        of_shaping, passed_on = trial.rehearse(rehearsal.rows)
+        findings += of_shaping
     if not has_error(findings):
         findings += order.findings(rehearsal, request)
     return {
@@ -79,11 +98,13 @@ def examine(config: Json, request: wire.ValidateRequest, readers: list[Any], scr
         "findings": findings,
         "prompts": lengths.of(rehearsal, request, readers),
         "left_out": [{"name": name, "reason": reason} for name, reason in rehearsal.left_out.items()],
+        "handover": {"rows": passed_on, "origin": trial.origin()},
     }
 
 
-def unrehearsed(findings: list[wire.Finding]) -> wire.ValidateReply:
-    return {"graph": None, "findings": findings, "prompts": [], "left_out": []}
+def unrehearsed(findings: list[wire.Finding], origin: list[str] | None = None) -> wire.ValidateReply:
+    handover: wire.Handover = {"rows": None, "origin": origin}
+    return {"graph": None, "findings": findings, "prompts": [], "left_out": [], "handover": handover}
 
 
 def refuse_connection(*arguments: object) -> NoReturn:

@@ -16,6 +16,7 @@ from ..keep import words
 from ..keep.rules import JINJA, Condition, NoVerdict, excluded_texts
 from . import answers, references, skips
 from .findings import Steps, finding, suggest
+from .seed import Rows
 
 Path = tuple[Any, ...]
 
@@ -66,7 +67,9 @@ def is_dropped(name: str, config: Json) -> bool:
     return steps.is_among(name, patterns)
 
 
-def findings(config: Json, rules: wire.Rules, rows: Sequence[Json], complete: Sequence[str]) -> Iterator[wire.Finding]:
+def findings(
+    config: Json, rules: wire.Rules, rows: Sequence[Json], complete: Sequence[str], seed: Rows
+) -> Iterator[wire.Finding]:
     """`rows` are the rehearsed ones. They have every value that the columns in `complete` can have."""
     templates: list[tuple[Steps, str]] = [(["where", i], each["template"]) for i, each in enumerate(rules["where"])]
     paths: list[tuple[Steps, str]] = [
@@ -74,9 +77,10 @@ def findings(config: Json, rules: wire.Rules, rows: Sequence[Json], complete: Se
     ]
     paths += [(["unique", i, "column"], path) for i, path in enumerate(rules["unique"])]
     templates += [(place, f"{{{{ {path} }}}}") for place, path in paths if "." in path and path not in rows[0]]
-    found = list(reference_findings(config, templates, rows))
+    found = list(reference_findings(config, templates, rows, seed.fixed))
     yield from found
     columns = {column["name"]: column for column in config["columns"]}
+    columns |= {name: {"column_type": "custom"} for name in seed.columns if seed.is_stand_in}  # Both may be anything.
     listed: list[tuple[Condition, dict[Path, list[Any]]]] = []
     for index, rule in enumerate(rules["where"]):
         if not any(each["path"] == ["where", index] and each["is_error"] for each in found):
@@ -96,7 +100,7 @@ def findings(config: Json, rules: wire.Rules, rows: Sequence[Json], complete: Se
 
 
 def reference_findings(
-    config: Json, templates: Sequence[tuple[Steps, str]], rows: Sequence[Json]
+    config: Json, templates: Sequence[tuple[Steps, str]], rows: Sequence[Json], fixed: Collection[str]
 ) -> Iterator[wire.Finding]:
     """The checks of a builder's own templates. A misspelt field would fail every record."""
     parsed = [(place, JINJA.parse(text)) for place, text in templates]
@@ -104,7 +108,7 @@ def reference_findings(
     for found in (
         *references.impossible_comparisons(config, parsed),
         *references.texts_as_numbers(config, parsed),
-        *references.missing_fields(config, parsed, rows, opaque),
+        *references.missing_fields(config, parsed, rows, opaque, fixed),
     ):
         yield {**found, "about": "keep"}
     validators = [each["name"] for each in config["columns"] if each["column_type"] == "validation"]

@@ -58,11 +58,12 @@ def all_texts(column: Json) -> list[str] | None:
 
 
 def missing_fields(
-    config: Json, templates: Templates, rows: Sequence[Json], unknown: Collection[str]
+    config: Json, templates: Templates, rows: Sequence[Json], unknown: Collection[str], fixed: Collection[str] = ()
 ) -> Iterator[wire.Finding]:
     """Looks up each `column.field` in the rehearsed rows.
 
     The `unknown` columns are skipped, because their rehearsed values may lack the real fields.
+    Those in `fixed` come from elsewhere, and have all their real fields.
     """
     columns = {column["name"]: column for column in config["columns"]}
     for steps, template in templates:
@@ -74,7 +75,9 @@ def missing_fields(
         for path in (path_of(each, names) for each in template.find_all((nodes.Getattr, nodes.Getitem))):
             if path and not any(other[: len(path)] == path for other in seen):
                 seen.append(path)
-                yield from missing_field(steps, path, columns.get(path[0], {}), rows)
+                yield from missing_field(
+                    steps, path, rows, is_sure=path[0] in fixed or has_fixed_fields(columns.get(path[0], {}))
+                )
         for comparison in template.find_all(nodes.Compare):
             path, operand = path_of(comparison.expr, names), comparison.ops[0]
             is_answer = len(path) > 1 and columns.get(path[0], {}).get("column_type") in ("llm-judge", "llm-structured")
@@ -142,7 +145,7 @@ def values_at(path: Sequence[Any], rows: Sequence[Json]) -> list[Any]:
     return [each for each in values if each is not None]
 
 
-def missing_field(steps: Steps, path: list[Any], column: Json, rows: Sequence[Json]) -> Iterator[wire.Finding]:
+def missing_field(steps: Steps, path: list[Any], rows: Sequence[Json], *, is_sure: bool) -> Iterator[wire.Finding]:
     for depth, step in enumerate(path[1:], start=1):
         owners = values_at(path[:depth], rows)
         # An object without fields is one that the schema leaves open.
@@ -150,7 +153,7 @@ def missing_field(steps: Steps, path: list[Any], column: Json, rows: Sequence[Js
             return
         fields = list(dict.fromkeys(key for each in owners if isinstance(each, dict) for key in each))
         if isinstance(step, str) and step not in fields:
-            cause, is_error = f"`{format_path(path[:depth])}` has no field `{step}`", has_fixed_fields(column)
+            cause, is_error = f"`{format_path(path[:depth])}` has no field `{step}`", is_sure
             if fields:
                 advice = suggest(step, fields)
             elif all(isinstance(each, list) for each in owners):

@@ -128,7 +128,9 @@ class Rehearsal:
             if self.columns[each.name]["column_type"] in ("custom", "validation")
             for name in each.outputs
         ]
-        missing = list(references.missing_fields(self.config, templates.all_in(self.config), self.rows, unknown))
+        missing = list(
+            references.missing_fields(self.config, templates.all_in(self.config), self.rows, unknown, self.seed.fixed)
+        )
         self.findings += missing + [
             each for each in failed if not any(each["path"][:2] == it["path"][:2] for it in missing)
         ]
@@ -158,7 +160,7 @@ class Rehearsal:
             given,
             {*self.columns, *self.seed.columns, *hidden},
             min(max(self.seconds_left, LEAST_SECONDS), MOST_SECONDS),
-            is_guess=bool(needed or step.config.get_model_aliases()),
+            is_guess=bool(self.seed.is_stand_in or needed or step.config.get_model_aliases()),
         )
         self.seconds_left -= time.monotonic() - start
         self.judge_function(step, trial)
@@ -261,6 +263,8 @@ class Rehearsal:
 
         All of a judge's scores are tried, but other answers and validator results can be anything.
         """
+        if self.seed.is_stand_in and (self.reads_seed(step) or not isinstance(step, steps.Column)):
+            return True
         if not isinstance(step, steps.Column):
             return any(column["column_type"] not in ("sampler", "expression") for column in self.columns.values())
         kinds = (self.columns[each.name]["column_type"] for each in step.needs)

@@ -15,6 +15,7 @@ from ..engine import media
 from ..engine.sources import open_seed
 from ..seeds import Table, csv
 from ..seeds.records import selection, take
+from . import handover
 from .findings import Steps, finding
 from .templates import TEMPLATE_KEYS, jinja, names_in
 
@@ -29,6 +30,8 @@ class Rows:
     table: pa.Table | None
     numbers: Sequence[int]  # Where each is in the seed.
     findings: Sequence[wire.Finding]
+    is_stand_in: bool = False  # They are the rehearsed rows of the stage before, so their values are made up.
+    fixed: Sequence[str] = ()  # The columns of those whose real values have no other fields.
 
     @property
     def columns(self) -> list[str]:
@@ -44,6 +47,9 @@ def seed_rows_wanted(request: wire.ValidateRequest) -> int:
 
 
 def inspect_seed(config: Json, request: wire.ValidateRequest, readers: Sequence[Any]) -> Rows:
+    if request["earlier"] and (stand_in := request["earlier"]["rows"]):
+        table, fixed = handover.decode(stand_in)
+        return Rows(table, range(len(table)), [], is_stand_in=True, fixed=fixed)
     files = request["seed_files"]
     seed, settings = open_seed(config["seed_config"], files, readers, converted_seeds=request["converted_seeds"])
     try:

@@ -57,6 +57,7 @@ class ArchitectureTest {
           "wire",
           "launch",
           "reconcile",
+          "stages",
           "history",
           "preview",
           "benchmark");

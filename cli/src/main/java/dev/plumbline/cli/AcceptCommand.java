@@ -23,9 +23,10 @@ final class AcceptCommand implements Command {
   @Override
   public Exit run(Console console) {
     Host host = console.host();
-    return run.with(
+    return run.withWhole(
         console,
-        failed -> {
+        whole -> {
+          RunDisplay failed = whole.current();
           Result<RunCreator.Opened> opened =
               ProgressLine.showing(
                   console,
@@ -43,8 +44,13 @@ final class AcceptCommand implements Command {
           if (opened.value().isEmpty()) {
             return console.report(opened.diagnostics());
           }
-          RunDisplay display = run.display(console, opened.orElseThrow().run());
-          if (!opened.orElseThrow().isNew()) {
+          // A workflow takes the new run in place of the failed one, and goes on with its later
+          // stages.
+          Display display =
+              whole instanceof StagesDisplay
+                  ? whole
+                  : run.display(console, opened.orElseThrow().run());
+          if (display.equals(whole) || !opened.orElseThrow().isNew()) {
             display.resume(Optional.empty(), false);
           }
           return display.waitAndShow();

@@ -12,6 +12,6 @@ final class CancelCommand implements Command {
 
   @Override
   public Exit run(Console console) {
-    return run.with(console, RunDisplay::cancel);
+    return run.withWhole(console, Display::cancel);
   }
 }

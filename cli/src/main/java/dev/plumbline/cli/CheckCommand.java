@@ -2,7 +2,9 @@ package dev.plumbline.cli;
 
 import dev.plumbline.cli.render.CheckSummary;
 import dev.plumbline.compiler.Checked;
+import dev.plumbline.compiler.Options;
 import dev.plumbline.runner.locking.Locker;
+import dev.plumbline.runner.locking.StagesLocker;
 import dev.plumbline.runner.project.RunFiles;
 import java.util.function.BooleanSupplier;
 
@@ -23,15 +25,12 @@ final class CheckCommand implements Command {
   @Override
   public Exit run(Console console) {
     RunFiles files = arguments.files(console.host());
+    boolean hasStages = StagesLocker.hasStages(files);
+    Checked found = check(files, hasStages, console);
     Checked checked =
-        offline.getAsBoolean() || files.namesLock()
-            ? files
-                .check(arguments.options())
-                .skipping(
-                    "files, secrets and Data Designer's validation",
-                    offline.getAsBoolean() ? "`--offline` is given" : "`--lock` is given")
-            : ProgressLine.showing(
-                console, progress -> new Locker(files, arguments.options(), progress).check());
+        !hasStages && StagesLocker.isRevealedBy(found.diagnostics())
+            ? check(files, true, console)
+            : found;
     Exit exit = console.report(checked.diagnostics());
     if (console.json()) {
       console.print(CheckSummary.json(checked));
@@ -39,5 +38,23 @@ final class CheckCommand implements Command {
       console.print(CheckSummary.text(files.run(), checked));
     }
     return exit;
+  }
+
+  private Checked check(RunFiles files, boolean hasStages, Console console) {
+    Options options = arguments.options();
+    if (offline.getAsBoolean() || files.namesLock()) {
+      return (hasStages
+              ? new StagesLocker(files, options, _ -> {}).checkOffline()
+              : files.check(options))
+          .skipping(
+              "files, secrets and Data Designer's validation",
+              offline.getAsBoolean() ? "`--offline` is given" : "`--lock` is given");
+    }
+    return ProgressLine.showing(
+        console,
+        progress ->
+            hasStages
+                ? new StagesLocker(files, options, progress).check()
+                : new Locker(files, options, progress).check());
   }
 }

@@ -2,13 +2,19 @@ package dev.plumbline.cli;
 
 import dev.plumbline.cli.render.DiffSummary;
 import dev.plumbline.compiler.Difference;
+import dev.plumbline.compiler.Options;
 import dev.plumbline.compiler.PlanOutline;
+import dev.plumbline.compiler.Stage;
+import dev.plumbline.compiler.draft.StageFile;
 import dev.plumbline.diagnostics.Result;
+import dev.plumbline.document.Node;
 import dev.plumbline.runner.project.RunFiles;
+import dev.plumbline.shape.Findings;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.function.Function;
+import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 final class DiffCommand implements Command {
   private final Syntax syntax =
@@ -17,6 +23,12 @@ final class DiffCommand implements Command {
       syntax.parameter("A", Path::of, "A saved plan, or a run file.");
   private final Supplier<Path> second =
       syntax.parameter("B", Path::of, "The plan or run file to compare with A.");
+  private final Supplier<Optional<String>> stage =
+      syntax.option(
+          "--stage",
+          "NAME",
+          text -> text,
+          "Of run files with stages, compare this one. Default: each.");
   private final ProfileArguments profile = new ProfileArguments(syntax);
 
   @Override
@@ -26,17 +38,55 @@ final class DiffCommand implements Command {
 
   @Override
   public Exit run(Console console) {
-    Function<Path, Result<PlanOutline>> outline =
-        file ->
-            new RunFiles(profile.file(console.host()), file, null).outline(profile.options(null));
-    Result<List<PlanOutline>> both =
-        outline.apply(first.get()).and(outline.apply(second.get()), List::of);
+    RunFiles before = new RunFiles(profile.file(console.host()), first.get(), null);
+    RunFiles after = new RunFiles(profile.file(console.host()), second.get(), null);
+    List<String> old = stagesOf(before);
+    List<String> now = stagesOf(after);
+    if (stage.get().filter(name -> !old.contains(name) || !now.contains(name)).isPresent()) {
+      return console.usage(
+          "the files do not both have that stage",
+          "leave out `--stage`, to compare all their stages");
+    }
+    boolean isSame = old.equals(now) || stage.get().isPresent();
     Result<List<Difference>> result =
-        both.map(pair -> pair.getFirst().differencesTo(pair.getLast()));
-    if (!console.json()
-        && both.value()
-            .filter(pair -> !pair.stream().allMatch(PlanOutline::hasContents))
-            .isPresent()) {
+        Result.of(
+            isSame
+                ? List.of()
+                : List.of(
+                    new Difference(
+                        "stages", Node.of(old, Node::of), Node.of(now, Node::of), null)));
+    boolean lacksContents = false;
+    for (String name :
+        old.isEmpty() && now.isEmpty()
+            ? List.of("")
+            : old.stream()
+                .filter(now::contains)
+                .filter(each -> stage.get().orElse(each).equals(each))
+                .toList()) {
+      Result<List<PlanOutline>> both =
+          outline(before, old.indexOf(name)).and(outline(after, now.indexOf(name)), List::of);
+      lacksContents |=
+          both.value()
+              .filter(pair -> !pair.stream().allMatch(PlanOutline::hasContents))
+              .isPresent();
+      result =
+          result.and(
+              both,
+              (earlier, pair) ->
+                  Stream.concat(
+                          earlier.stream(),
+                          pair.getFirst().differencesTo(pair.getLast()).stream()
+                              .map(each ->
+                                  name.isEmpty()
+                                      ? each
+                                      : new Difference(
+                                          name + ": " + each.subject(),
+                                          each.before(),
+                                          each.after(),
+                                          each.consequence())))
+                      .toList());
+    }
+    if (!console.json() && lacksContents) {
       console.note(
           "the contents of models, seeds and images are compared only between saved plans");
     }
@@ -44,5 +94,27 @@ final class DiffCommand implements Command {
     return result.value().filter(differences -> !differences.isEmpty()).isPresent()
         ? Exit.REFUSED
         : exit;
+  }
+
+  private static List<String> stagesOf(RunFiles files) {
+    return files
+        .root()
+        .filter(StageFile::listsStages)
+        .map(root -> StageFile.read(root, List.of(), new Findings()).names())
+        .orElse(List.of());
+  }
+
+  /** {@code stage} is -1 for a file without stages. */
+  private Result<PlanOutline> outline(RunFiles files, int stage) {
+    Options options = profile.options(null);
+    return files.outline(
+        stage < 0
+            ? options
+            : options.forStage(
+                new Stage(
+                    stage,
+                    List.of(),
+                    stage == 0 ? null : Stage.Seed.open(Integer.MAX_VALUE),
+                    List.of())));
   }
 }

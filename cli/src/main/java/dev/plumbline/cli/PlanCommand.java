@@ -1,13 +1,22 @@
 package dev.plumbline.cli;
 
 import dev.plumbline.cli.render.PlanSummary;
+import dev.plumbline.cli.render.StagesPlan;
 import dev.plumbline.compiler.Compiled;
 import dev.plumbline.diagnostics.Result;
 import dev.plumbline.launch.Shell;
 import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.reconcile.RunState;
+import dev.plumbline.runner.locking.StagesLocker;
 import dev.plumbline.runner.project.RunFiles;
+import dev.plumbline.runner.protocol.Run;
+import dev.plumbline.runner.runs.RunSession;
 import dev.plumbline.runner.runs.Runs;
+import dev.plumbline.runner.stages.StagePlanner;
+import dev.plumbline.runner.system.RunnerException;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 
@@ -18,6 +27,9 @@ final class PlanCommand implements Command {
           "Updates the lock first. With --lock, reads only the named files instead.",
           "With --format json, print the plan's exact bytes.");
   private final RunArguments arguments = RunArguments.withReuse(syntax);
+  private final StageArguments stages =
+      StageArguments.one(
+          syntax, arguments, "Plan only this stage. The stage before must have finished.");
   private final Supplier<Optional<Path>> output =
       syntax.option("-o --output", "FILE", Path::of, "Also save the plan.");
 
@@ -33,9 +45,24 @@ final class PlanCommand implements Command {
           "`-o` takes the name of a file", "use `--format json` to print the plan");
     }
     RunFiles files = arguments.files(console.host());
+    Optional<Result<Compiled>> single =
+        stages.apply(files)
+            ? Optional.empty()
+            : Optional.of(arguments.compile(files, console))
+                .filter(plan -> !StagesLocker.isRevealedBy(plan.diagnostics()));
+    if (single.isEmpty() && !stages.namesOne()) {
+      return output.get().isPresent()
+          ? console.usage(
+              "the later stages have no plan to save until their seeds are made",
+              "submit the run file, or name one stage with `--stage`")
+          : console.finish(
+              stages.lock(files, console, false).then(asked -> whole(asked, console)),
+              StagesPlan::text,
+              StagesPlan::json);
+    }
     Result<ResolvedPlan> result =
-        arguments
-            .compile(files, console)
+        single
+            .orElseGet(() -> stages.chosen(files, console, true).map(StagePlanner.Choice::compiled))
             .map(Compiled::plan)
             .then(plan -> output.get().map(file -> files.save(plan, file)).orElse(Result.of(plan)));
     return console.finish(
@@ -53,5 +80,29 @@ final class PlanCommand implements Command {
             console.print(PlanSummary.text(plan, plan.digest()));
           }
         });
+  }
+
+  private static Result<StagesPlan> whole(StageArguments.Asked asked, Console console) {
+    return StageArguments.known(asked, console)
+        .then(choices ->
+            RunnerException.catching(
+                "",
+                () -> {
+                  List<StagesPlan.Known> known = new ArrayList<>();
+                  for (StagePlanner.Choice choice : choices) {
+                    Run run =
+                        Runs.isRun(choice.folder())
+                            ? Runs.open(console.host(), choice.folder())
+                            : null;
+                    known.add(
+                        run == null
+                            ? new StagesPlan.Known(choice.compiled().stored(), false)
+                            : new StagesPlan.Known(
+                                run.stored(),
+                                new RunSession(console.host(), run, null).readRecords().state()
+                                    == RunState.SUCCEEDED));
+                  }
+                  return new StagesPlan(asked.workflow(), known, asked.plans());
+                }));
   }
 }

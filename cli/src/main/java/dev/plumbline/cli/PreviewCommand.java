@@ -2,6 +2,7 @@ package dev.plumbline.cli;
 
 import dev.plumbline.cli.render.PreviewSummary;
 import dev.plumbline.compiler.Compiled;
+import dev.plumbline.compiler.Options;
 import dev.plumbline.contracts.Interval;
 import dev.plumbline.contracts.Workspace;
 import dev.plumbline.diagnostics.Code;
@@ -9,6 +10,7 @@ import dev.plumbline.diagnostics.Result;
 import dev.plumbline.document.Node;
 import dev.plumbline.launch.Shell;
 import dev.plumbline.runner.locking.Purpose;
+import dev.plumbline.runner.locking.StagesLocker;
 import dev.plumbline.runner.preview.Previewer;
 import dev.plumbline.runner.project.RunFiles;
 import dev.plumbline.runner.runs.KeptServers;
@@ -45,6 +47,11 @@ final class PreviewCommand implements Command {
           "Only end the servers that are kept for this run file. RUN may also be the name that `plumb runs` shows.");
   private final BooleanSupplier downloads = RunArguments.downloads(syntax);
   private final RunArguments arguments = new RunArguments(syntax);
+  private final StageArguments stages =
+      StageArguments.one(
+          syntax,
+          arguments,
+          "Default: the first stage that has not finished. The stage before must have finished.");
 
   @Override
   public Syntax syntax() {
@@ -74,32 +81,56 @@ final class PreviewCommand implements Command {
    * servers, or has just shown itself.
    */
   private Exit preview(RunFiles files, Console console) {
+    if (stages.apply(files)) {
+      return previewStage(files, console);
+    }
     Result<Compiled> quick =
         RunArguments.compile(files, arguments.options(), Purpose.PREVIEW, console);
+    if (StagesLocker.isRevealedBy(quick.diagnostics())) {
+      return previewStage(files, console);
+    }
     Result<Boolean> needsServers =
         quick.then(plan -> withPreviewer(plan, files, console, Previewer::needsNewServers));
     boolean validatesFirst = needsServers.value().orElse(true);
     Result<Previewer.Preview> result =
         (validatesFirst ? arguments.compile(files, console) : quick)
-            .then(plan -> {
-              int count =
-                  rows.get()
-                      .orElse(
-                          (int)
-                              Math.min(
-                                  USUAL_ROWS, plan.plan().invocation().authored().numRecords()));
-              return withPreviewer(
-                  plan,
-                  files,
-                  console,
-                  previewer -> previewer.preview(count, keep.get().orElse(null)));
-            });
+            .then(plan -> withPreviewer(plan, files, console, previewer -> make(previewer, plan)));
     if (!validatesFirst && result.value().filter(Previewer.Preview::hasValues).isEmpty()) {
       Result<Compiled> validated = arguments.compile(files, console);
       if (validated.value().isEmpty()) {
         return console.report(validated.diagnostics());
       }
     }
+    return show(result, files, console);
+  }
+
+  private Exit previewStage(RunFiles files, Console console) {
+    return show(
+        stages
+            .chosen(files, console, true)
+            .then(stage -> {
+              if (!console.json()) {
+                console.note(Words.fill("these are rows of the stage `{}`", stage.name()));
+              }
+              return withPreviewer(
+                  stage.compiled(),
+                  files,
+                  stage.files(),
+                  stage.options(),
+                  console,
+                  previewer -> make(previewer, stage.compiled()));
+            }),
+        files,
+        console);
+  }
+
+  private Previewer.Preview make(Previewer previewer, Compiled plan) throws RunnerException {
+    return previewer.preview(
+        rows.get().orElse((int) Math.min(USUAL_ROWS, plan.plan().records().length())),
+        keep.get().orElse(null));
+  }
+
+  private Exit show(Result<Previewer.Preview> result, RunFiles files, Console console) {
     if (keep.get().isPresent()
         && !console.json()
         && result
@@ -119,6 +150,18 @@ final class PreviewCommand implements Command {
 
   private <T> Result<T> withPreviewer(
       Compiled plan, RunFiles files, Console console, Parallel.Step<Previewer, T> work) {
+    return files
+        .read()
+        .then(contents -> withPreviewer(plan, files, contents, arguments.options(), console, work));
+  }
+
+  private <T> Result<T> withPreviewer(
+      Compiled plan,
+      RunFiles files,
+      RunFiles.Contents contents,
+      Options options,
+      Console console,
+      Parallel.Step<Previewer, T> work) {
     return ProgressLine.showing(
         console,
         progress ->
@@ -128,8 +171,9 @@ final class PreviewCommand implements Command {
                     work.apply(
                         new Previewer(
                             plan,
-                            files,
-                            arguments.options(),
+                            files.name().orElse(""),
+                            contents,
+                            options,
                             new Supplies(console.host(), downloads.getAsBoolean(), progress)))));
   }
 

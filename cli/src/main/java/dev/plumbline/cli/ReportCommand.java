@@ -8,6 +8,7 @@ import dev.plumbline.cli.report.BenchmarkPage;
 import dev.plumbline.cli.report.Page;
 import dev.plumbline.cli.report.PlanPage;
 import dev.plumbline.cli.report.RunPage;
+import dev.plumbline.contracts.RunId;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.diagnostics.Result;
 import dev.plumbline.document.Node;
@@ -15,12 +16,17 @@ import dev.plumbline.plan.StoredPlan;
 import dev.plumbline.reconcile.Status;
 import dev.plumbline.runner.benchmark.Benchmarks;
 import dev.plumbline.runner.locking.Purpose;
+import dev.plumbline.runner.locking.StagesLocker;
 import dev.plumbline.runner.project.ProfileFile;
 import dev.plumbline.runner.project.RunFiles;
 import dev.plumbline.runner.protocol.HistoryReader;
 import dev.plumbline.runner.protocol.Run;
 import dev.plumbline.runner.runs.RunSession;
 import dev.plumbline.runner.runs.Runs;
+import dev.plumbline.runner.saved.DataOverview;
+import dev.plumbline.runner.stages.StageFacts;
+import dev.plumbline.runner.stages.WorkflowSession;
+import dev.plumbline.runner.stages.Workflows;
 import dev.plumbline.runner.store.DiskStore;
 import dev.plumbline.runner.store.Plans;
 import dev.plumbline.runner.store.Records;
@@ -28,9 +34,11 @@ import dev.plumbline.runner.system.AtomicFile;
 import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.RunnerException;
+import dev.plumbline.state.CollectionResult;
 import dev.plumbline.text.Words;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
@@ -46,7 +54,8 @@ final class ReportCommand implements Command {
   private final Supplier<Optional<Path>> output =
       syntax.option("-o --output", "FILE", Path::of, "Default: ID.html in the current folder.");
   private final BooleanSupplier recordsOnly =
-      syntax.flag("--records-only", "Audit a run without reading its data files.");
+      syntax.flag("--records-only", "Do not read a run's data files, and so show no rows.");
+  private final Supplier<Optional<String>> stage = RunName.stage(syntax);
   private final ProfileArguments profile = new ProfileArguments(syntax);
 
   @Override
@@ -76,6 +85,12 @@ final class ReportCommand implements Command {
     if (saved.isPresent()) {
       return saved.get().map(PlanPage::of);
     }
+    Result<Optional<Path>> workflow =
+        RunnerException.catching(
+            "", () -> Workflows.find(profiles, profile.options(null), name.get(), null));
+    if (StagesLocker.hasStages(files) || workflow.value().flatMap(found -> found).isPresent()) {
+      return workflow.then(folder -> ofStages(console, folder.orElseThrow()));
+    }
     boolean isFile = Reads.isRegularFile(console.host().resolve(path));
     boolean isBenchmark = name.get().filter(benchmarks::has).isPresent();
     Result<Path> run =
@@ -91,11 +106,33 @@ final class ReportCommand implements Command {
                 ? files.compile(profile.options(null))
                 : RunArguments.compile(files, profile.options(null), Purpose.REFRESH, console))
             .map(compiled -> PlanPage.of(compiled.stored()))
-        : run.then(folder -> ofRun(console, folder));
+        : run.then(folder -> ofRun(console, folder, List.of()));
+  }
+
+  /** The page of the current stage, with the yield of all stages up to it. */
+  private Result<Page> ofStages(Console console, Path folder) {
+    return RunnerException.catching(
+            "",
+            () -> {
+              StagesDisplay whole =
+                  new StagesDisplay(console, new WorkflowSession(console.host(), folder), false);
+              RunId last =
+                  (stage.get().isPresent() ? whole.stage(stage.get().get()) : whole.current())
+                      .session()
+                      .run()
+                      .plan()
+                      .runId();
+              List<RunId> runs = whole.session().runs();
+              return ofRun(
+                  console,
+                  whole.session().folderOf(last),
+                  StageFacts.of(whole.session(), runs.subList(0, runs.indexOf(last) + 1)));
+            })
+        .then(page -> page);
   }
 
   /** The folder may be a copy of a run, or a run that data-designer-slurm (DDS) wrote. */
-  private Result<Page> ofRun(Console console, Path folder) {
+  private Result<Page> ofRun(Console console, Path folder, List<StageFacts> stages) {
     RunAudit.Depth depth =
         recordsOnly.getAsBoolean() ? RunAudit.Depth.RECORDS : RunAudit.Depth.DATA;
     return RunnerException.catching(
@@ -107,6 +144,8 @@ final class ReportCommand implements Command {
           Optional<RunSession> session =
               ifReadable(() ->
                   new RunSession(console.host(), Run.open(stored, DiskStore.at(folder)), null));
+          Optional<CollectionResult> result =
+              session.flatMap(each -> ifReadable(each::result)).flatMap(merged -> merged);
           return new RunPage(
                   stored,
                   new HistoryReader(stored.plan(), new Records(DiskStore.at(folder))).read(),
@@ -114,7 +153,18 @@ final class ReportCommand implements Command {
                       .flatMap(each -> ifReadable(each::readRecords))
                       .map(Status::of)
                       .orElse(null),
-                  session.flatMap(each -> ifReadable(each::processedRows)).flatMap(rows -> rows),
+                  result,
+                  session
+                      .filter(_ -> !recordsOnly.getAsBoolean())
+                      .map(each ->
+                          ProgressLine.showing(
+                              console,
+                              () -> "plumb: reading the rows",
+                              () ->
+                                  RunnerException.catching(
+                                      "",
+                                      () -> DataOverview.of(console.host(), each.run(), result)))),
+                  stages,
                   audit,
                   depth)
               .page();

@@ -1,7 +1,6 @@
 package dev.plumbline.cli;
 
 import dev.plumbline.reconcile.ShardState;
-import dev.plumbline.runner.runs.RunSession;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
@@ -24,13 +23,12 @@ final class RetryCommand implements Command {
 
   @Override
   public Exit run(Console console) {
-    return run.with(
+    return run.withWhole(
         console,
         display -> {
-          RunSession session = display.session();
           if (shard.get().isPresent()) {
             int index = shard.get().get();
-            List<ShardState> shardStates = session.readRecords().shardStates();
+            List<ShardState> shardStates = display.current().session().readRecords().shardStates();
             if (index >= shardStates.size() || shardStates.get(index).hasRows()) {
               return console.usage(
                   index >= shardStates.size()

@@ -11,6 +11,7 @@ import dev.plumbline.reconcile.RunSnapshot;
 import dev.plumbline.runner.saved.RowChoice;
 import dev.plumbline.runner.saved.SavedRows;
 import dev.plumbline.runner.system.RunnerException;
+import dev.plumbline.text.Spelling;
 import dev.plumbline.text.Words;
 import dev.plumbline.wire.Show;
 import java.util.List;
@@ -20,6 +21,7 @@ import java.util.TreeSet;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import picocli.CommandLine.TypeConversionException;
 
 final class RowsCommand implements Command {
@@ -43,6 +45,18 @@ final class RowsCommand implements Command {
       syntax.flag(
           "--filtered",
           "Show the records that `keep` has removed, each with its rule, instead of rows.");
+  private final Supplier<Optional<List<String>>> columns =
+      syntax.option(
+          "--columns",
+          "LIST",
+          text -> Stream.of(text.split(",", -1)).map(String::strip).distinct().toList(),
+          "Show only these columns, such as question,answer.");
+  private final Supplier<Optional<String>> where =
+      syntax.option(
+          "--where",
+          "CONDITION",
+          text -> text,
+          "Show only records that meet this, such as 'verdict.quality.score < 3'.");
   private final RunName run = new RunName(syntax);
 
   /** Declares {@code --rows}. */
@@ -74,6 +88,10 @@ final class RowsCommand implements Command {
       return console.usage(
           "`--rejects` and `--filtered` show different records", "give one of them");
     }
+    if (showsRejects.getAsBoolean() && (columns.get().isPresent() || where.get().isPresent())) {
+      return console.usage(
+          "a rejected record has no values", "leave out `--columns` and `--where`");
+    }
     int wanted = count.get().orElse(USUAL_ROWS);
     RowChoice choice =
         listed
@@ -94,10 +112,19 @@ final class RowsCommand implements Command {
     // A record that is asked for by its number is shown, whatever has become of it.
     boolean showsAll = showsRows && listed.get().isPresent();
     SavedRows.Contents contents = saved.contents();
-    Show.Rows rows = showsRows ? contents.rows(choice) : Show.Rows.NONE;
-    SavedRows.FilteredRows filtered =
+    String condition = where.get().orElse(null);
+    Show.Rows whole = showsRows ? contents.rows(choice, condition) : Show.Rows.NONE;
+    SavedRows.FilteredRows removed =
         contents.filtered(
-            showsFiltered.getAsBoolean() || showsAll ? choice : new RowChoice.First(0));
+            showsFiltered.getAsBoolean() || showsAll ? choice : new RowChoice.First(0), condition);
+    requireColumns(whole.columns());
+    Show.Rows rows = columns.get().map(whole::selecting).orElse(whole);
+    SavedRows.FilteredRows filtered =
+        columns
+            .get()
+            .map(names ->
+                new SavedRows.FilteredRows(removed.shown().selecting(names), removed.all()))
+            .orElse(removed);
     List<Reject> all = saved.rejects();
     List<Reject> rejects =
         showsRejects.getAsBoolean() || showsAll ? choice.amongRejects(all) : List.of();
@@ -136,7 +163,7 @@ final class RowsCommand implements Command {
                     && !filtered.shown().records().contains(record)
                     && rejects.stream().noneMatch(each -> each.record() == record))
             .toList();
-    if (absent.isEmpty() || !showsRows) {
+    if (absent.isEmpty() || !showsRows || condition != null) {
       return Exit.HOLDS;
     }
     long records = snapshot.plan().records().length();
@@ -151,6 +178,16 @@ final class RowsCommand implements Command {
                     + "; `plumb status "
                     + display.handle()
                     + "` says how far the run is");
+  }
+
+  /** Only rows can show a misspelt name, since a filtered record lacks columns on purpose. */
+  private void requireColumns(List<String> known) throws RunnerException {
+    for (String name : known.isEmpty() ? List.<String>of() : columns.get().orElse(List.of())) {
+      if (!known.contains(name)) {
+        throw RunnerException.of(Code.ROWS_ABSENT, "the rows have no column `{}`", name)
+            .help("{}", Spelling.suggest(name, known, "use"));
+      }
+    }
   }
 
   private static String hint(String option, long count, String noun) {

@@ -11,10 +11,17 @@ import dev.plumbline.runner.locking.Purpose;
 import dev.plumbline.runner.project.RunFiles;
 import dev.plumbline.runner.reuse.Reusing;
 import dev.plumbline.runner.runs.Runs;
+import dev.plumbline.runner.stages.WorkflowSession;
+import dev.plumbline.runner.stages.Workflows;
 import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.system.RunnerException;
+import dev.plumbline.stages.Workflow;
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.Optional;
+import java.util.SequencedMap;
+import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 
@@ -96,22 +103,53 @@ final class RunArguments {
         RunnerException.catching(
                 "",
                 () ->
-                    Runs.find(
-                        profile.file(host),
-                        profile.options(null),
-                        reuse.get(),
-                        plain.orElseThrow().plan().workspace()))
+                    reusedRuns(host, plain.orElseThrow().plan().workspace()).lastEntry().getValue())
             .then(source ->
-                ProgressLine.showing(
-                    console,
-                    progress ->
-                        new Reusing(host, source, namesItself(files), progress)
-                            .compile(files, options)));
+                files
+                    .read()
+                    .then(contents ->
+                        ProgressLine.showing(
+                            console,
+                            progress ->
+                                new Reusing(host, source, namesItself(files), progress)
+                                    .compile(contents, options))));
     // Both have the same warnings.
     return plain.then(_ ->
         Result.unlessErrors(
             reusing.diagnostics().stream().filter(Diagnostic::isError).toList(),
             reusing::orElseThrow));
+  }
+
+  /** By stage, the runs that {@code --reuse} names. A run without stages is for the first. */
+  Map<String, RunId> reusedStages(RunFiles files, Workflow workflow, Workspace workspace)
+      throws RunnerException {
+    Map<String, RunId> sources = new TreeMap<>();
+    if (reuses() && !namesItself(files)) {
+      reusedRuns(files.host(), workspace)
+          .forEach((stage, run) ->
+              sources.put(
+                  stage.isEmpty() ? workflow.names().getFirst() : stage, new RunId(Runs.id(run))));
+    }
+    return sources;
+  }
+
+  /** The runs of a workflow by their stages, or one run under the empty name. */
+  private SequencedMap<String, Path> reusedRuns(Host host, Workspace workspace)
+      throws RunnerException {
+    SequencedMap<String, Path> runs = new LinkedHashMap<>();
+    Optional<Path> folder =
+        Workflows.find(profile.file(host), profile.options(null), reuse.get(), workspace);
+    if (folder.isPresent()) {
+      WorkflowSession earlier = new WorkflowSession(host, folder.get());
+      earlier
+          .runs()
+          .forEach(
+              run -> runs.put(earlier.workflow().names().get(runs.size()), earlier.folderOf(run)));
+    }
+    if (runs.isEmpty()) {
+      runs.put("", Runs.find(profile.file(host), profile.options(null), reuse.get(), workspace));
+    }
+    return runs;
   }
 
   /** Whether {@code --reuse} names the run file, and so no particular run of it. */
@@ -130,10 +168,7 @@ final class RunArguments {
     Result<Locker.Locked> result =
         ProgressLine.showing(
             console, progress -> new Locker(files, options, progress).lock(purpose));
-    result
-        .value()
-        .filter(locked -> !console.json() && (locked.isNew() || !locked.changes().isEmpty()))
-        .ifPresent(locked -> console.write(LockCommand.text(locked)));
+    result.value().ifPresent(locked -> LockCommand.note(locked.written(), console));
     return result.map(Locker.Locked::compiled);
   }
 

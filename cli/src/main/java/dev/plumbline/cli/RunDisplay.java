@@ -9,6 +9,7 @@ import dev.plumbline.history.History;
 import dev.plumbline.history.RunWarnings;
 import dev.plumbline.history.Totals;
 import dev.plumbline.launch.Shell;
+import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.plan.Selection;
 import dev.plumbline.reconcile.RunSnapshot;
 import dev.plumbline.reconcile.RunState;
@@ -16,6 +17,7 @@ import dev.plumbline.runner.protocol.Run;
 import dev.plumbline.runner.runs.RunDriver;
 import dev.plumbline.runner.runs.RunLogs;
 import dev.plumbline.runner.runs.RunSession;
+import dev.plumbline.runner.runs.Runs;
 import dev.plumbline.runner.runs.Supplies;
 import dev.plumbline.runner.system.Interrupt;
 import dev.plumbline.runner.system.RunnerException;
@@ -28,15 +30,17 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
 
 /** Shows a run's progress, warnings and summary. */
-final class RunDisplay implements RunDriver.Listener {
+final class RunDisplay implements Display, RunDriver.Listener {
   private static final Duration TOTALS_REFRESH_INTERVAL = Duration.ofSeconds(3);
 
   private final Console console;
   private final RunSession session;
   private final String handle;
   private final RunDriver driver;
+  private final Printer printer;
   private final Set<String> warned = new HashSet<>();
   private Instant nextTotalsRefresh = Instant.now().plus(TOTALS_REFRESH_INTERVAL);
   private String totalsText = "";
@@ -48,17 +52,38 @@ final class RunDisplay implements RunDriver.Listener {
 
   /** {@code isFoundById} is true if later commands search this run's workspace by default. */
   RunDisplay(Console console, Run run, boolean isFoundById) {
-    Path folder = Path.of(run.plan().folder().root().text());
-    Path here = console.host().workingDirectory();
-    boolean isBuiltIn = run.plan().selectedProfile().selection().equals(Selection.INJECTED);
+    this(
+        console,
+        new RunSession(console.host(), run, null),
+        handle(console, Runs.folderOf(run.plan()), run.plan(), isFoundById),
+        summary -> console.print(summary::text, summary::json));
+  }
+
+  RunDisplay(Console console, RunSession session, String handle, Printer printer) {
     this.console = console;
-    this.session = new RunSession(console.host(), run, null);
+    this.session = session;
     this.driver = new RunDriver(session, this);
-    this.handle =
-        isFoundById && (!isBuiltIn || folder.startsWith(here.resolve(".plumb")))
-            ? run.plan().runId().text()
-            : Shell.word(
-                folder.startsWith(here) && !folder.equals(here) ? here.relativize(folder) : folder);
+    this.handle = handle;
+    this.printer = printer;
+  }
+
+  interface Printer {
+    void print(RunSummary summary) throws RunnerException;
+  }
+
+  /** What names this folder's run or workflow in a suggested command. */
+  static String handle(Console console, Path folder, ResolvedPlan plan, boolean isFoundById) {
+    Path here = console.host().workingDirectory();
+    boolean isBuiltIn = plan.selectedProfile().selection().equals(Selection.INJECTED);
+    return isFoundById && (!isBuiltIn || folder.startsWith(here.resolve(".plumb")))
+        ? Runs.id(folder)
+        : Shell.word(
+            folder.startsWith(here) && !folder.equals(here) ? here.relativize(folder) : folder);
+  }
+
+  @Override
+  public RunDisplay current() {
+    return this;
   }
 
   /** Names this run in progress lines, to distinguish it from other runs of the same command. */
@@ -66,8 +91,8 @@ final class RunDisplay implements RunDriver.Listener {
     prefix = "plumb: " + name + ": ";
   }
 
-  /** For a program that shows progress in its own way. */
-  void reportProgress(boolean isOn) {
+  @Override
+  public void reportProgress(boolean isOn) {
     reportsProgress = isOn;
   }
 
@@ -79,11 +104,8 @@ final class RunDisplay implements RunDriver.Listener {
     return handle;
   }
 
-  /**
-   * Gives the run's jobs all that they read, and then lets failed or cancelled shards go on: one,
-   * or all.
-   */
-  void resume(Optional<Integer> shard, boolean downloads) throws RunnerException {
+  @Override
+  public void resume(Optional<Integer> shard, boolean downloads) throws RunnerException {
     RunnerException.valueOrThrow(
         ProgressLine.showing(
             console,
@@ -96,8 +118,12 @@ final class RunDisplay implements RunDriver.Listener {
                     })));
   }
 
-  /** Submits the run, and returns once it can continue without this process. */
-  Exit launch() throws RunnerException {
+  @Override
+  public Exit launch() throws RunnerException {
+    return show(handOver());
+  }
+
+  RunSnapshot handOver() throws RunnerException {
     RunSnapshot snapshot = showingProgress(driver::submit).orElse(null);
     if (snapshot == null) {
       throw RunnerException.of(
@@ -106,7 +132,7 @@ final class RunDisplay implements RunDriver.Listener {
               String.valueOf(activity.get()))
           .help("nothing is lost; continue with `plumb retry {}`", handle);
     }
-    return show(snapshot);
+    return snapshot;
   }
 
   @Override
@@ -122,14 +148,19 @@ final class RunDisplay implements RunDriver.Listener {
                     handle))));
   }
 
-  /** Returns when the run is over. */
-  Exit waitAndShow() throws RunnerException {
+  @Override
+  public Exit waitAndShow() throws RunnerException {
     if (awaitEnd()) {
       RunSnapshot end = session.readRecords();
       Exit exit = show(end);
       // Scripts expect a dataset after exit code 0, so a cancelled run also exits with 1.
       return end.state() == RunState.SUCCEEDED ? exit : Exit.REFUSED;
     }
+    return interrupted();
+  }
+
+  /** After Ctrl-C. */
+  Exit interrupted() throws RunnerException {
     RunSnapshot snapshot = session.readRecords();
     if (session.platform().hasQueue()) {
       console.print(RunSummary.left(snapshot, handle, console.json()));
@@ -147,12 +178,13 @@ final class RunDisplay implements RunDriver.Listener {
     return showingProgress(driver::awaitRoomForNext);
   }
 
-  Exit cancel() throws RunnerException {
+  @Override
+  public Exit cancel() throws RunnerException {
     return show(session.cancel());
   }
 
-  /** Shows the status. If the scheduler does not answer, shows the recorded state instead. */
-  Exit status() throws RunnerException {
+  @Override
+  public Exit status() throws RunnerException {
     RunSnapshot recorded = session.readRecords();
     try {
       return show(recorded.state() == RunState.SUCCEEDED ? recorded : driver.follow());
@@ -166,16 +198,22 @@ final class RunDisplay implements RunDriver.Listener {
     }
   }
 
-  /** Shows the status repeatedly, and changes nothing. */
-  Exit watch() throws RunnerException {
+  @Override
+  public Exit watch() throws RunnerException {
+    return watch(this::status, () -> hasShownEnd);
+  }
+
+  /** Shows the status until {@code isOver}. */
+  Exit watch(RunnerException.Work<Exit> status, BooleanSupplier isOver) throws RunnerException {
     try (Interrupt interrupt = new Interrupt()) {
       while (true) {
         if (console.terminal().interactive() && !console.json()) {
           console.write("\033[H\033[2J");
         }
-        Exit exit = status();
+        Exit exit = status.run();
         do {
-          if (hasShownEnd || interrupt.arrivesWithin(driver.pollInterval().plusSeconds(2))) {
+          if (isOver.getAsBoolean()
+              || interrupt.arrivesWithin(driver.pollInterval().plusSeconds(2))) {
             return exit;
           }
         } while (driver.isResting());
@@ -210,9 +248,9 @@ final class RunDisplay implements RunDriver.Listener {
             handle,
             isSeen,
             hasLostItsDataset,
-            snapshot.state() == RunState.SUCCEEDED ? session.processedRows() : Optional.empty(),
+            snapshot.state() == RunState.SUCCEEDED ? session.result() : Optional.empty(),
             new RunLogs(session.run(), snapshot)::lastLines);
-    console.print(summary::text, summary::json);
+    printer.print(summary);
   }
 
   /**

@@ -5,6 +5,8 @@ import dev.plumbline.contracts.Workspace;
 import dev.plumbline.runner.runs.KeptServers;
 import dev.plumbline.runner.runs.RunSession;
 import dev.plumbline.runner.runs.Runs;
+import dev.plumbline.runner.stages.WorkflowSession;
+import dev.plumbline.runner.stages.Workflows;
 import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.system.RunnerException;
 import java.nio.file.Path;
@@ -30,6 +32,13 @@ final class RunsCommand implements Command {
       RunList list =
           new RunList(
               Runs.in(workspace).stream().map(folder -> row(host, folder)).toList(),
+              Workflows.in(workspace).stream()
+                  .map(folder ->
+                      new RunList.Staged(
+                          folder,
+                          RunnerException.catching(
+                              "", () -> new WorkflowSession(host, folder).reconciler().look())))
+                  .toList(),
               KeptServers.in(workspace, host),
               Instant.now());
       console.print(list::text, list::json);

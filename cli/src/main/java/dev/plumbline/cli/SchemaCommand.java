@@ -1,5 +1,6 @@
 package dev.plumbline.cli;
 
+import dev.plumbline.compiler.draft.StageFile;
 import dev.plumbline.config.Benchmark;
 import dev.plumbline.config.Catalog;
 import dev.plumbline.config.RunConfig;
@@ -13,7 +14,8 @@ import java.util.List;
 import java.util.function.Supplier;
 
 final class SchemaCommand implements Command {
-  static final List<String> KINDS = List.of("run", "profile", "benchmark", "lock", "plan");
+  static final List<String> KINDS =
+      List.of("run", "stages", "profile", "benchmark", "lock", "plan");
 
   private final Syntax syntax =
       new Syntax("Print a file format's JSON Schema, for editors and other tools.");
@@ -34,6 +36,7 @@ final class SchemaCommand implements Command {
   static Node.Mapping schema(String kind) {
     return switch (kind) {
       case "run" -> Schemas.document("Plumbline run file", RunConfig.SHAPE, Strictness.AUTHORED);
+      case "stages" -> StageFile.schema();
       case "profile" ->
           Schemas.document("Plumbline profile file", Catalog.SHAPE, Strictness.AUTHORED);
       case "benchmark" ->

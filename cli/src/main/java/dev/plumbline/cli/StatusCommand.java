@@ -17,6 +17,7 @@ final class StatusCommand implements Command {
 
   @Override
   public Exit run(Console console) {
-    return run.with(console, display -> watch.getAsBoolean() ? display.watch() : display.status());
+    return run.withWhole(
+        console, display -> watch.getAsBoolean() ? display.watch() : display.status());
   }
 }

@@ -9,12 +9,15 @@ import dev.plumbline.diagnostics.Result;
 import dev.plumbline.plan.Addresses;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.plan.StoredPlan;
+import dev.plumbline.runner.locking.StagesLocker;
 import dev.plumbline.runner.project.RunFiles;
 import dev.plumbline.runner.reuse.Repeating;
 import dev.plumbline.runner.reuse.ReuseHint;
 import dev.plumbline.runner.runs.RunCreator;
 import dev.plumbline.runner.runs.Runs;
 import dev.plumbline.runner.runs.Supplies;
+import dev.plumbline.runner.stages.WorkflowSession;
+import dev.plumbline.runner.stages.Workflows;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.text.Words;
 import java.nio.file.Path;
@@ -31,6 +34,7 @@ final class SubmitCommand implements Command {
   private final BooleanSupplier downloads;
   private final BooleanSupplier reportsProgress;
   private final RunArguments arguments;
+  private final StageArguments stages;
 
   SubmitCommand(boolean waits) {
     this.waits = waits;
@@ -46,6 +50,7 @@ final class SubmitCommand implements Command {
     this.reportsProgress = waits ? WaitCommand.progressFlag(syntax) : () -> false;
     this.downloads = RunArguments.downloads(syntax);
     this.arguments = RunArguments.withReuse(syntax);
+    this.stages = StageArguments.until(syntax, arguments);
   }
 
   @Override
@@ -56,6 +61,9 @@ final class SubmitCommand implements Command {
   @Override
   public Exit run(Console console) {
     RunFiles files = arguments.files(console.host());
+    if (stages.apply(files)) {
+      return submitStages(files, console);
+    }
     Optional<Result<StoredPlan>> saved = files.savedPlan();
     if (saved.isPresent() && (fresh.getAsBoolean() || arguments.options().runId() != null)) {
       return console.usage(
@@ -73,6 +81,9 @@ final class SubmitCommand implements Command {
                     stored -> new RunCreator(console.host(), stored, Map.of(), Addresses.NONE)))
             .orElseGet(() ->
                 compile(files, console).map(compiled -> RunCreator.of(console.host(), compiled)));
+    if (StagesLocker.isRevealedBy(creator.diagnostics())) {
+      return submitStages(files, console);
+    }
     if (dryRun.getAsBoolean()) {
       creator
           .value()
@@ -113,6 +124,46 @@ final class SubmitCommand implements Command {
     });
   }
 
+  private Exit submitStages(RunFiles files, Console console) {
+    if (dryRun.getAsBoolean()) {
+      return console.finish(
+          stages
+              .chosen(files, console, false)
+              .map(next -> RunCreator.of(console.host(), next.compiled()).scripts()),
+          DryRun::text,
+          DryRun::json);
+    }
+    Result<WorkflowSession> opened =
+        stages
+            .lock(files, console, fresh.getAsBoolean())
+            .then(asked ->
+                ProgressLine.showing(
+                    console,
+                    progress ->
+                        RunnerException.catching(
+                            "",
+                            () ->
+                                Workflows.open(
+                                    asked.workflow(),
+                                    asked.plans().stream()
+                                        .map(StagesLocker.Planned::compiled)
+                                        .toList(),
+                                    arguments.options().runId(),
+                                    new Supplies(
+                                        console.host(), downloads.getAsBoolean(), progress)))));
+    if (opened.value().isEmpty()) {
+      return console.report(opened.diagnostics());
+    }
+    console.reportOrDefer(opened.diagnostics());
+    StagesDisplay display =
+        new StagesDisplay(console, opened.orElseThrow(), arguments.hasAmbientProfile());
+    display.reportProgress(reportsProgress.getAsBoolean());
+    return console.attempt(() -> {
+      display.resume(Optional.empty(), downloads.getAsBoolean());
+      return waits ? display.waitAndShow() : display.launch();
+    });
+  }
+
   /** Says what a new run takes from an earlier one, or what it could take. */
   private void describeReuse(RunCreator creator, Console console) {
     ResolvedPlan plan = creator.stored().plan();
@@ -129,7 +180,8 @@ final class SubmitCommand implements Command {
     Options options = arguments.options();
     Repeating repeating =
         new Repeating(
-            files,
+            console.host(),
+            () -> RunnerException.valueOrThrow(files.read()),
             options,
             why -> {
               if (!console.json() && !arguments.reuses()) {

@@ -3,15 +3,22 @@ package dev.plumbline.cli;
 import dev.plumbline.audit.AuditReport;
 import dev.plumbline.audit.RunAudit;
 import dev.plumbline.cli.render.AuditSummary;
+import dev.plumbline.contracts.RunId;
 import dev.plumbline.diagnostics.Result;
+import dev.plumbline.document.Node;
 import dev.plumbline.runner.audit.Auditor;
 import dev.plumbline.runner.runs.Runs;
+import dev.plumbline.runner.stages.WorkflowSession;
+import dev.plumbline.runner.stages.Workflows;
 import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.RunnerException;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 final class VerifyCommand implements Command {
@@ -25,6 +32,7 @@ final class VerifyCommand implements Command {
   private final BooleanSupplier recordsOnly =
       syntax.flag("--records-only", "Do not read the data files.");
 
+  private final Supplier<Optional<String>> stage = RunName.stage(syntax);
   private final ProfileArguments profile = new ProfileArguments(syntax);
 
   @Override
@@ -34,8 +42,55 @@ final class VerifyCommand implements Command {
 
   @Override
   public Exit run(Console console) {
-    Path named = find(console.host());
+    Host host = console.host();
+    Optional<Path> workflow =
+        RunnerException.catching(
+                "",
+                () ->
+                    Workflows.find(
+                        profile.file(host),
+                        profile.options(null),
+                        Optional.of(folder.get().toString()),
+                        null))
+            .value()
+            .flatMap(found -> found);
+    if (workflow.isEmpty()) {
+      return stage.get().isPresent()
+          ? console.usage("this run has no stages", "leave out `--stage`")
+          : verify(find(host), console, console::print);
+    }
+    return console.attempt(() -> {
+      StagesDisplay whole =
+          new StagesDisplay(console, new WorkflowSession(host, workflow.get()), false);
+      return stage.get().isPresent()
+          ? verify(
+              Runs.folderOf(whole.stage(stage.get().get()).session().run().plan()),
+              console,
+              console::print)
+          : verifyAll(whole.session(), console);
+    });
+  }
 
+  /** Audits the run of each stage that has begun. */
+  private Exit verifyAll(WorkflowSession workflow, Console console) throws RunnerException {
+    List<Node> stages = new ArrayList<>();
+    Exit worst = Exit.HOLDS;
+    for (RunId run : workflow.runs()) {
+      Exit exit = verify(workflow.folderOf(run), console, stages::add);
+      worst = exit == Exit.HOLDS ? worst : exit;
+    }
+    if (console.json()) {
+      console.print(
+          Node.Mapping.EMPTY
+              .with("holds", Node.of(worst == Exit.HOLDS))
+              .with("run_id", Runs.id(workflow.folder()))
+              .with("run_dir", workflow.folder().toString())
+              .with("stages", Node.of(stages, each -> each)));
+    }
+    return worst;
+  }
+
+  private Exit verify(Path named, Console console, Consumer<Node> json) {
     RunAudit.Depth depth =
         recordsOnly.getAsBoolean() ? RunAudit.Depth.RECORDS : RunAudit.Depth.DATA;
     Result<AuditReport> result = audit(console, named, depth);
@@ -44,8 +99,8 @@ final class VerifyCommand implements Command {
       return console.report(result.diagnostics());
     }
     if (console.json()) {
-      console.report(report.diagnostics());
-      console.print(AuditSummary.json(report, console.host().resolve(named).normalize(), depth));
+      console.reportOrDefer(report.diagnostics());
+      json.accept(AuditSummary.json(report, console.host().resolve(named).normalize(), depth));
     } else {
       report
           .parts()

@@ -22,7 +22,7 @@ final class WaitCommand implements Command {
 
   @Override
   public Exit run(Console console) {
-    return run.with(
+    return run.withWhole(
         console,
         display -> {
           display.reportProgress(progress.getAsBoolean());

@@ -148,6 +148,8 @@ class ReportTest {
             history(plan, failingEvery),
             null,
             Optional.empty(),
+            Optional.empty(),
+            List.of(),
             new AuditReport(plan.plan().runId(), shards, shards, true, List.of(), List.of()),
             RunAudit.Depth.DATA)
         .page()

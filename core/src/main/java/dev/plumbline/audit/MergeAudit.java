@@ -13,6 +13,7 @@ import dev.plumbline.diagnostics.Code;
 import dev.plumbline.document.Limits;
 import dev.plumbline.joins.JoinRules;
 import dev.plumbline.joins.ShardAccount;
+import dev.plumbline.plan.ResolvedOutput;
 import dev.plumbline.state.AttachmentList;
 import dev.plumbline.state.CollectionPlan;
 import dev.plumbline.state.CollectionResult;
@@ -23,6 +24,7 @@ import dev.plumbline.state.FileFacts;
 import dev.plumbline.state.Recorded;
 import dev.plumbline.state.RowSelection;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -196,7 +198,22 @@ record MergeAudit(Inspector inspector, JoinRules rules, RunAudit.Depth depth) {
           shards.stream().mapToLong(shard -> requireNonNull(shard.rejected)).sum());
     }
     selection(recorded, shards);
-    if (plan != null) {
+    ResolvedOutput output = rules.plan().plan().destination();
+    if (output.shaping().changesRows() && result.actualRecords() > 0) {
+      List<String> splits = output.shaping().splitNames();
+      List<String> expected =
+          (splits.isEmpty() ? List.of(CollectionResult.UNSPLIT) : splits)
+              .stream()
+                  .sorted()
+                  .flatMap(split ->
+                      Collections.nCopies(
+                          (int) Math.min(output.partitions(), result.rowsOf(split)), split)
+                          .stream())
+                  .toList();
+      if (!expected.equals(result.dataFiles().stream().map(CollectionResult::splitOf).toList())) {
+        record.report(Code.MERGE_OUTPUT, "files", "are not those of the plan's splits");
+      }
+    } else if (plan != null) {
       record.sameSize(
           Code.MERGE_OUTPUT,
           "files",
@@ -204,7 +221,7 @@ record MergeAudit(Inspector inspector, JoinRules rules, RunAudit.Depth depth) {
           "the merge plan",
           result.generatedRecords() == null
               ? plan.numPartitions()
-              : (int) Math.min(plan.numPartitions(), result.actualRecords()));
+              : Math.clamp(result.actualRecords(), 1, plan.numPartitions()));
     }
   }
 

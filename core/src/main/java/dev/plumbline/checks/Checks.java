@@ -14,6 +14,7 @@ import dev.plumbline.checks.policy.KeepChecks;
 import dev.plumbline.checks.policy.PinChecks;
 import dev.plumbline.checks.policy.RejectChecks;
 import dev.plumbline.checks.policy.SeedChecks;
+import dev.plumbline.checks.policy.ShapingChecks;
 import dev.plumbline.checks.policy.ShellVariables;
 import dev.plumbline.checks.policy.TimeChecks;
 import dev.plumbline.checks.policy.builder.BuilderChecks;
@@ -72,6 +73,7 @@ public final class Checks {
           new Invariant(ShardChecks::check),
           new Policy(RejectChecks::check),
           new Policy(KeepChecks::check),
+          new Policy(ShapingChecks::check),
           new Policy(SeedChecks::check),
           new Policy(IgnoredSettings::check),
           new Policy(ControlCharacters::check),

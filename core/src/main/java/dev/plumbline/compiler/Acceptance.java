@@ -54,13 +54,7 @@ public record Acceptance(
     Located<Output> output = intent.output();
     return output == null || !failed.destination().root().equals(failed.folder().mergeOutput())
         ? intent
-        : intent.with(
-            intent.invocation().value(),
-            new Output(
-                null,
-                output.value().format(),
-                output.value().partitions(),
-                output.value().layout()));
+        : intent.with(intent.invocation().value(), output.value().at(null));
   }
 
   private LockedFacts withoutServers(LockedFacts facts) {

@@ -27,7 +27,7 @@ public record OpenSizes(Workspace workspace, Identifier name) {
   /** Empty for any other run file. Mistakes in the files are left to the compiler. */
   public static Optional<OpenSizes> in(Authored files, Source lockFile, Options options) {
     Findings ignored = new Findings();
-    Place root = Loader.authored(files.run(), ignored);
+    Place root = files.root(options, ignored);
     RunConfig run = RunConfig.SHAPE.read(root, Strictness.AUTHORED, ignored).value();
     if (run.deployments().stream().noneMatch(OpenSizes::isOpen)) {
       return Optional.empty();

@@ -13,13 +13,15 @@ import org.jspecify.annotations.Nullable;
  * @param runId null to derive it from the plan's content
  * @param keptSizes by alias, the sizes that a run which exists has for {@code tensor_parallel:
  *     throughput}
+ * @param stage null for a run file without stages
  */
 public record Options(
     @Nullable String cluster,
     List<String> hostnames,
     @Nullable RunId runId,
     Use use,
-    Map<String, Integer> keptSizes) {
+    Map<String, Integer> keptSizes,
+    @Nullable Stage stage) {
   public static final Options NONE = new Options(null, List.of(), null);
 
   /** What the plan is for. A plan that is not run as it is need not pass every check. */
@@ -37,22 +39,27 @@ public record Options(
   }
 
   public Options(@Nullable String cluster, List<String> hostnames, @Nullable RunId runId) {
-    this(cluster, hostnames, runId, Use.RUN, Map.of());
+    this(cluster, hostnames, runId, Use.RUN, Map.of(), null);
   }
 
   public Options to(Use other) {
-    return new Options(cluster, hostnames, runId, other, keptSizes);
+    return new Options(cluster, hostnames, runId, other, keptSizes, stage);
   }
 
   public Options withHostnames(List<String> names) {
-    return new Options(cluster, names, runId, use, keptSizes);
+    return new Options(cluster, names, runId, use, keptSizes, stage);
   }
 
   public Options withRunId(RunId id) {
-    return new Options(cluster, hostnames, id, use, keptSizes);
+    return new Options(cluster, hostnames, id, use, keptSizes, stage);
   }
 
   public Options keeping(Map<String, Integer> sizes) {
-    return new Options(cluster, hostnames, runId, use, sizes);
+    return new Options(cluster, hostnames, runId, use, sizes, stage);
+  }
+
+  /** A stage's run always has the id that follows from its content. */
+  public Options forStage(Stage chosen) {
+    return new Options(cluster, hostnames, null, use, keptSizes, chosen);
   }
 }

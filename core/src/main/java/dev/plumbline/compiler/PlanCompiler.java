@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.plumbline.checks.Checks;
 import dev.plumbline.checks.invariants.FactChecks;
 import dev.plumbline.checks.policy.DependencyChecks;
+import dev.plumbline.checks.policy.ShapingChecks;
 import dev.plumbline.checks.secrets.NotSecret;
 import dev.plumbline.checks.secrets.SecretScan;
 import dev.plumbline.compiler.draft.ParsedRun;
@@ -13,6 +14,7 @@ import dev.plumbline.compiler.draft.SubmitMachine;
 import dev.plumbline.config.Deployment;
 import dev.plumbline.config.GpusPerNode;
 import dev.plumbline.config.Invocation;
+import dev.plumbline.config.Output;
 import dev.plumbline.config.RunConfig;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.RunFolder;
@@ -71,7 +73,7 @@ public final class PlanCompiler {
   public static Result<Compiled> compile(
       Authored files, Source lockFile, Options options, @Nullable Reuse reuse) {
     Findings findings = new Findings();
-    Place run = Loader.authored(files.run(), findings);
+    Place run = files.root(options, findings);
     SecretScan secrets = new SecretScan(NotSecret.in(run), findings);
     Place lockRoot = Loader.json(lockFile, findings);
     // These two repeat the builder, which is scanned later by the rules for a builder.
@@ -80,7 +82,9 @@ public final class PlanCompiler {
             ? Place.root(lockRoot.source(), whole.without("recipe", "column_graph"))
             : lockRoot);
 
-    Located<Lock> lock = Lock.SHAPE.read(lockRoot, Strictness.AUTHORED, findings);
+    Lock stored = Lock.SHAPE.read(lockRoot, Strictness.AUTHORED, findings).value();
+    Located<Lock> lock =
+        new Located<>(options.stage() == null ? stored : options.stage().fill(stored), lockRoot);
 
     ObservedEnvironment observed = ObservedEnvironment.of(lock, findings);
     ParsedRun written =
@@ -95,6 +99,10 @@ public final class PlanCompiler {
     FactChecks.check(draft.intent(), facts, findings);
     facts.providers().forEach(provider -> secrets.provider(provider.place()));
     DependencyChecks.check(draft.intent().client(), lock, findings);
+    ShapingChecks.splitBy(
+        draft.intent(),
+        lock.part("origin_columns", each -> Optional.ofNullable(each.originColumns())),
+        findings);
     return findings
         .result(() -> assemble(draft, facts, lock.value(), reuse))
         .then(compiled ->
@@ -146,7 +154,9 @@ public final class PlanCompiler {
     Invocation bare = unset.clear(draft.intent().invocation().value());
     boolean hasDefaults = Defaulting.appliesTo(lock);
     Intent intent =
-        draft.intent().with(hasDefaults ? unset.fill(bare) : bare, draft.run().output());
+        draft
+            .intent()
+            .with(hasDefaults ? unset.fill(bare) : bare, withSplitBy(draft.intent(), lock));
     // Adding an entry to one of these lists, or moving a server, must not start another run.
     Node run =
         ((Node.Mapping) RunConfig.SHAPE.write(draft.run()))
@@ -203,6 +213,15 @@ public final class PlanCompiler {
     }
     return new Compiled(
         plan, Collections.unmodifiableMap(documents), Addresses.in(draft.run().deployments()));
+  }
+
+  /** Null unless the run leaves {@code split_by} to its default. */
+  private static @Nullable Output withSplitBy(Intent intent, Lock lock) {
+    return intent.shaping().lacksSplitBy()
+        ? requireNonNull(intent.output())
+            .value()
+            .with(intent.shaping().splittingBy(requireNonNull(lock.originColumns())))
+        : null;
   }
 
   private static Sha256 digest(Node document) {

@@ -13,6 +13,7 @@ import dev.plumbline.config.Output;
 import dev.plumbline.config.Profile;
 import dev.plumbline.config.Retry;
 import dev.plumbline.config.RunConfig;
+import dev.plumbline.config.Shaping;
 import dev.plumbline.config.Submission;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.ArtifactReference;
@@ -73,13 +74,12 @@ public final class PlanOutline {
             plan.keep(),
             plan.output() == null
                 ? Output.DEFAULT
-                : new Output(
-                    plan.output().root().equals(plan.folder().mergeOutput())
-                        ? null
-                        : new AuthoredPath(plan.output().root().text()),
-                    plan.output().format(),
-                    plan.output().partitions(),
-                    plan.output().layout()));
+                : plan.output()
+                    .authored()
+                    .at(
+                        plan.output().root().equals(plan.folder().mergeOutput())
+                            ? null
+                            : new AuthoredPath(plan.output().root().text())));
     settings =
         plan.sourceRoot() == null ? settings : settings.with(FOLDER, plan.sourceRoot().text());
     // A plan without pins keeps no order, so it has none to compare.
@@ -118,7 +118,7 @@ public final class PlanOutline {
 
   private static PlanOutline of(RunConfig run, Intent intent) {
     Node builder = requireNonNull(requireNonNull(intent.builder()).root().node());
-    Output output = requireNonNullElse(run.output(), Output.DEFAULT);
+    Output output = intent.output() == null ? Output.DEFAULT : intent.output().value();
     Node.Mapping settings =
         settings(
             Defaulting.of(intent).clear(run.invocation()),
@@ -132,14 +132,11 @@ public final class PlanOutline {
             intent.profile().value(),
             run.retry(),
             run.keep(),
-            new Output(
+            output.at(
                 intent
                     .resolve(output.root())
                     .map(root -> new AuthoredPath(root.text()))
-                    .orElse(null),
-                output.format(),
-                output.partitions(),
-                output.layout()));
+                    .orElse(null)));
     if (intent.relocatedSeed() != null
         || intent.inputPaths().stream().anyMatch(path -> path.value().isRelative())) {
       settings = settings.with(FOLDER, intent.sourceRoot().value().orElseThrow().text());
@@ -195,6 +192,7 @@ public final class PlanOutline {
     boolean followsFromLock =
         change.path().equals(List.of("submission", "partition"))
             || change.path().equals(List.of("submission", "account"))
+            || change.path().equals(List.of("output", "split_by"))
             || change.path().equals(List.of("invocation", "num_records"));
     return change.path().size() == 1
         || (followsFromLock && planDigest == null && other.planDigest != null);
@@ -227,6 +225,7 @@ public final class PlanOutline {
         .with("retry", Retry.SHAPE.write(requireNonNullElse(retry, Retry.DEFAULT)))
         .with("keep", Keep.SHAPE.write(keep))
         .with("output", Output.SHAPE.write(output))
+        .with("expand", Shaping.EXPAND.write(output.shaping().expand()))
         .with("profile", Profile.SHAPE.write(profile));
   }
 

@@ -12,11 +12,9 @@ import dev.plumbline.config.BuilderInput;
 import dev.plumbline.config.Deployment;
 import dev.plumbline.config.GpusPerNode;
 import dev.plumbline.config.JobOptions;
-import dev.plumbline.config.Output;
 import dev.plumbline.config.Profile;
 import dev.plumbline.config.RecipeName;
 import dev.plumbline.config.Server;
-import dev.plumbline.contracts.AuthoredPath;
 import dev.plumbline.contracts.RecordRange;
 import dev.plumbline.contracts.Sha256;
 import dev.plumbline.diagnostics.Code;
@@ -99,15 +97,7 @@ record StoredParts(Located<ResolvedPlan> stored, Findings findings) {
         stored.part("submission", ResolvedPlan::submission),
         plan.retry(),
         stored.part("keep", ResolvedPlan::keep),
-        output == null
-            ? null
-            : new Located<>(
-                new Output(
-                    new AuthoredPath(output.root().text()),
-                    output.format(),
-                    output.partitions(),
-                    output.layout()),
-                stored.at("output")),
+        output == null ? null : new Located<>(output.authored(), stored.at("output")),
         builder,
         builder == null ? listedAliases() : BuilderShape.aliases(builder, findings),
         profile,

@@ -33,7 +33,7 @@ public record UnpinnedFiles(
         Lock.SHAPE.read(Loader.json(lockFile, findings), Strictness.AUTHORED, findings);
     ParsedRun written =
         ParsedRun.read(
-            Loader.authored(files.run(), findings),
+            files.root(options, findings),
             files,
             SubmitMachine.of(lock, options),
             options,

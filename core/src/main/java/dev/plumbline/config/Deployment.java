@@ -6,6 +6,7 @@ import dev.plumbline.shape.Fields;
 import dev.plumbline.shape.Format;
 import dev.plumbline.shape.Shape;
 import dev.plumbline.shape.Shapes;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -46,6 +47,23 @@ public record Deployment(
 
   public boolean serves(String alias) {
     return modelAlias.equals(alias) || alsoServes.contains(alias);
+  }
+
+  /** Without its other aliases. Empty if it serves none of these. */
+  public Optional<Deployment> serving(Collection<String> wanted) {
+    List<String> left = aliases().stream().filter(wanted::contains).toList();
+    return left.stream()
+        .findFirst()
+        .map(first ->
+            new Deployment(
+                first,
+                left.subList(1, left.size()),
+                model,
+                revision,
+                servedModelName,
+                server,
+                resources,
+                topology));
   }
 
   /** Whether someone else starts its servers. */

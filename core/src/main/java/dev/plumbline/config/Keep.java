@@ -129,32 +129,22 @@ public record Keep(
 
   private static Keep declare(Fields<Keep> f) {
     return new Keep(
-        f.key("where", oneOrMore(Format.STRING, "string"), Keep::where)
+        f.key("where", Shapes.oneOrMore(Format.STRING, "string"), Keep::where)
             .doc(
                 "Conditions that a record must meet, such as `\"{{ verdict.quality.score >= 4 }}\"`.")
             .orEmpty(),
         f.key("tries", Shapes.integer(1, MOST_TRIES), Keep::tries)
             .doc("How often a record is made before `where` or `not_in` filters it.")
             .orElse(1),
-        f.key(UNIQUE, oneOrMore(Unique.SHAPE, "string", "object"), Keep::unique)
+        f.key(UNIQUE, Shapes.oneOrMore(Unique.SHAPE, "string", "object"), Keep::unique)
             .doc("Columns in which no two rows may be alike.")
             .orEmpty(),
-        f.key("not_in", oneOrMore(NotIn.SHAPE, "object"), Keep::notIn)
+        f.key("not_in", Shapes.oneOrMore(NotIn.SHAPE, "object"), Keep::notIn)
             .doc("Files whose text must not be in the dataset.")
             .orEmpty(),
         f.key("rows", Shapes.LONG_COUNT, Keep::rows)
             .doc(
                 "The dataset has exactly this many rows, and `num_records` is the budget. Absent means all that pass.")
             .orOmit());
-  }
-
-  private static <T> Shape<List<T>> oneOrMore(Shape<T> item, String... types) {
-    return Shapes.respelt(
-        Shapes.list(item),
-        node ->
-            node instanceof Node.Text || node instanceof Node.Mapping
-                ? new Node.Sequence(List.of(node), node.span())
-                : node,
-        types);
   }
 }

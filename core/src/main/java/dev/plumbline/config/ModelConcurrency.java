@@ -5,6 +5,8 @@ import dev.plumbline.shape.Format;
 import dev.plumbline.shape.Shape;
 import dev.plumbline.shape.Shapes;
 import dev.plumbline.shape.Variant;
+import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -82,6 +84,12 @@ public sealed interface ModelConcurrency {
     public boolean isAuto(String alias) {
       return listed.get(alias) == Word.AUTO;
     }
+  }
+
+  /** Without the settings of other aliases. */
+  default ModelConcurrency among(Collection<String> aliases) {
+    Map<String, Requests> own = new LinkedHashMap<>(listed());
+    return own.keySet().retainAll(aliases) ? new ByAlias(own) : this;
   }
 
   /** The aliases that the run file names. */

@@ -8,7 +8,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The merged dataset, as the run file asks for it. */
 public record Output(
-    @Nullable AuthoredPath root, FileFormat format, int partitions, @Nullable Layout layout) {
+    @Nullable AuthoredPath root,
+    FileFormat format,
+    int partitions,
+    @Nullable Layout layout,
+    Shaping shaping) {
   /** The kind of file that holds the dataset. */
   public enum FileFormat {
     PARQUET,
@@ -28,6 +32,20 @@ public record Output(
   /** What an absent {@code output} means. */
   public static final Output DEFAULT = SHAPE.example();
 
+  public Output at(@Nullable AuthoredPath folder) {
+    return new Output(folder, format, partitions, layout, shaping);
+  }
+
+  /** Only the layout {@code hub} has a card, so a card implies it. */
+  public Output with(Shaping other) {
+    return new Output(
+        root,
+        format,
+        partitions,
+        layout == null && !other.card().equals(Shaping.Card.NONE) ? Layout.HUB : layout,
+        other);
+  }
+
   private static Output declare(Fields<Output> f) {
     f.refuse("require_exact_record_count", "remove it: the count is always exact");
     return new Output(
@@ -40,7 +58,9 @@ public record Output(
             .orElse(FileFormat.PARQUET),
         f.key("partitions", Shapes.COUNT, Output::partitions).doc("The number of files.").orElse(1),
         f.key("layout", Shapes.choice(Layout.values()), Output::layout)
-            .doc("`hub` puts the files in `data/`, beside a dataset card. Default: `flat`.")
-            .orOmit());
+            .doc(
+                "`hub` puts the files in `data/`, beside a dataset card. Default: `flat`, unless there is a `card`.")
+            .orOmit(),
+        Shaping.declare(f, Output::shaping));
   }
 }

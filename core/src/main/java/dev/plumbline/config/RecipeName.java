@@ -22,7 +22,7 @@ public record RecipeName(LocalPath file, @Nullable String function) {
         : Optional.empty();
   }
 
-  static boolean accepts(String text) {
+  public static boolean accepts(String text) {
     return FORM.matcher(text).matches();
   }
 }

@@ -5,7 +5,9 @@ import dev.plumbline.shape.Fields;
 import dev.plumbline.shape.Format;
 import dev.plumbline.shape.Shape;
 import dev.plumbline.shape.Shapes;
+import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A run file. */
@@ -19,14 +21,35 @@ public record RunConfig(
     Submission submission,
     @Nullable Retry retry,
     Keep keep,
+    Map<String, String> expand,
     @Nullable Output output,
     @Nullable List<String> notSecret,
     @Nullable List<String> allow) {
 
   public static final Shape<RunConfig> SHAPE = Shapes.object(RunConfig::declare);
 
+  /** The same run for a builder that has only these models. */
+  public RunConfig serving(Collection<String> aliases) {
+    return new RunConfig(
+        name,
+        builder,
+        invocation.with(
+            invocation.resume(), invocation.concurrency().among(aliases), invocation.cutAnswers()),
+        client,
+        deployments.stream().flatMap(each -> each.serving(aliases).stream()).toList(),
+        arrayTasks,
+        submission,
+        retry,
+        keep,
+        expand,
+        output,
+        notSecret,
+        allow);
+  }
+
   private static RunConfig declare(Fields<RunConfig> f) {
     f.version();
+    f.refuse("stages", "this takes a single run: give one stage a run file of its own");
     return new RunConfig(
         f.key("name", Identifier.SHAPE, RunConfig::name)
             .doc("The first part of the run id.")
@@ -53,6 +76,9 @@ public record RunConfig(
         f.key("keep", Keep.SHAPE, RunConfig::keep)
             .doc("Which records become rows. Absent means all.")
             .omitIf(Keep.ALL),
+        f.key("expand", Shaping.EXPAND, RunConfig::expand)
+            .doc("Makes a row for each item of a list, as in `{idea: \"{{ plan.ideas }}\"}`.")
+            .omitIf(Map.of()),
         f.key("output", Output.SHAPE, RunConfig::output).doc("The merged dataset.").orOmit(),
         f.key("not_secret", Shapes.list(Format.TEXT), RunConfig::notSecret)
             .doc("Names and texts that only look like secrets.")

@@ -49,6 +49,10 @@ public record Workspace(AbsolutePath root) {
     return root.resolve("runs");
   }
 
+  public AbsolutePath workflows() {
+    return root.resolve("workflows");
+  }
+
   public AbsolutePath previews() {
     return root.resolve("previews");
   }

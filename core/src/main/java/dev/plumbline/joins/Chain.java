@@ -27,17 +27,6 @@ public record Chain(
     @Nullable Recorded<RejectManifest> rejects,
     @Nullable Recorded<AttachmentList> attachments,
     @Nullable Recorded<LeftOut> leftOut) {
-  /** For a plan without {@code keep}. */
-  public Chain(
-      Recorded<AttemptManifest> attempt,
-      Recorded<ClientResult> result,
-      Recorded<CandidateOutputManifest> candidate,
-      Recorded<ShardWinner> winner,
-      @Nullable Recorded<RejectManifest> rejects,
-      @Nullable Recorded<AttachmentList> attachments) {
-    this(attempt, result, candidate, winner, rejects, attachments, null);
-  }
-
   List<Reject> rejected() {
     return rejects == null ? List.of() : rejects.value().rejects();
   }

@@ -2,6 +2,7 @@ package dev.plumbline.launch;
 
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.ArtifactReference;
+import dev.plumbline.contracts.Sha256;
 import dev.plumbline.plan.StoredPlan;
 import dev.plumbline.platform.Platform;
 import java.util.Map;
@@ -47,7 +48,13 @@ public record BatchScripts(StoredPlan stored, int cpus) {
    * Manages the run while no other process does: it retries, submits the next array, and merges.
    */
   public String watcher() {
-    return script(Platform.of(stored.plan()).watcherScript(stored.plan()));
+    return watcherOf(stored.folder().root(), stored.digest());
+  }
+
+  /** The same for the run or workflow in this folder, whose plan or record has this digest. */
+  public String watcherOf(AbsolutePath folder, Sha256 digest) {
+    Platform.Script script = Platform.of(stored.plan()).watcherScript(stored.plan(), folder);
+    return script(script.directives(), "", folder, digest, script.arguments());
   }
 
   /**
@@ -61,14 +68,18 @@ public record BatchScripts(StoredPlan stored, int cpus) {
   /** The same for {@link #watcher}. */
   public String watcherTrial(String first) {
     return script(
-        Platform.of(stored.plan()).watcherScript(stored.plan()).directives(), first, "try-watcher");
+        Platform.of(stored.plan())
+            .watcherScript(stored.plan(), stored.folder().root())
+            .directives(),
+        first,
+        "try-watcher");
   }
 
   /**
    * Starts the servers of {@link #job}, and answers the requests for previews in {@code folder}.
    */
   public String preview(AbsolutePath folder) {
-    return script(jobIn(folder).directives(), "", folder, "preview");
+    return script(jobIn(folder).directives(), "", folder, stored.digest(), "preview");
   }
 
   private Platform.Script jobIn(AbsolutePath folder) {
@@ -80,13 +91,14 @@ public record BatchScripts(StoredPlan stored, int cpus) {
   }
 
   private String script(Map<String, @Nullable Object> directives, String first, String arguments) {
-    return script(directives, first, stored.folder().root(), arguments);
+    return script(directives, first, stored.folder().root(), stored.digest(), arguments);
   }
 
   private String script(
       Map<String, @Nullable Object> directives,
       String first,
       AbsolutePath folder,
+      Sha256 digest,
       String arguments) {
     StringBuilder text = new StringBuilder("#!/bin/sh\n");
     directives.forEach(
@@ -104,7 +116,7 @@ public record BatchScripts(StoredPlan stored, int cpus) {
         .append("exec \"$home/plumb\" --inside ")
         .append(Shell.word(folder))
         .append(' ')
-        .append(stored.digest())
+        .append(digest)
         .append(' ')
         .append(arguments)
         .append('\n')

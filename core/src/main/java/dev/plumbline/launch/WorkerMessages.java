@@ -8,6 +8,7 @@ import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.ArtifactReference;
 import dev.plumbline.contracts.Ranges;
 import dev.plumbline.contracts.RecordRange;
+import dev.plumbline.contracts.RunId;
 import dev.plumbline.document.Node;
 import dev.plumbline.lock.HostedProvider;
 import dev.plumbline.lock.Pin;
@@ -68,24 +69,13 @@ public record WorkerMessages(ResolvedPlan plan, Builder builder) {
       WorkFolder folder,
       Map<String, Integer> ports,
       boolean listsAnswers) {
-    Pin seedPin =
-        plan.pins() == null || plan.builder().seedPin() == null
-            ? null
-            : plan.pins().get(plan.builder().seedPin());
     Reuse reuse = plan.reuse();
     return new ShardOrder(
         records.startIndex(),
         records.length(),
-        work().seed().map(builder::withSeed).map(this::text).orElseGet(this::builderText),
-        new ShardOrder.Seed(
-            seed.files,
-            seedPin instanceof Pin.Commit(String commit) ? commit : null,
-            seed.copy,
-            plan.workspace().convertedSeeds(plan.runtimeBundle().sha256()),
-            reuse == null ? plan.runId() : reuse.shuffleId(),
-            plan.seedLanes(),
-            plan.invocation().authored().seedRowUses(),
-            folder.seedRows()),
+        seededBuilder(),
+        seed(seed, plan.shuffleId()),
+        folder.seedRows(),
         reused(reuse == null ? List.of() : reuse.partsIn(records), records),
         providers(ports),
         leadsOfDeployedAliases(),
@@ -97,6 +87,26 @@ public record WorkerMessages(ResolvedPlan plan, Builder builder) {
         plan.hasPools(),
         Rules.of(plan),
         listsAnswers);
+  }
+
+  /** The builder, which also has the path of its seed. */
+  public BuilderText seededBuilder() {
+    return work().seed().map(builder::withSeed).map(this::text).orElseGet(this::builderText);
+  }
+
+  public ShardOrder.Seed seed(Seed found, RunId shuffleId) {
+    Pin pin =
+        plan.pins() == null || plan.builder().seedPin() == null
+            ? null
+            : plan.pins().get(plan.builder().seedPin());
+    return new ShardOrder.Seed(
+        found.files,
+        pin instanceof Pin.Commit(String commit) ? commit : null,
+        found.copy,
+        plan.workspace().convertedSeeds(plan.runtimeBundle().sha256()),
+        shuffleId,
+        plan.seedLanes(),
+        plan.invocation().authored().seedRowUses());
   }
 
   private Map<String, String> leadsOfDeployedAliases() {

@@ -1,5 +1,7 @@
 package dev.plumbline.lock;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.plumbline.config.SchedulerSettings;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.ArtifactReference;
@@ -9,6 +11,7 @@ import dev.plumbline.shape.Shape;
 import dev.plumbline.shape.Shapes;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** A lock file. Nothing in it depends on the run id. */
@@ -33,12 +36,51 @@ public record Lock(
     @Nullable Cluster cluster,
     @Nullable Map<String, Pin> extraPins,
     @Nullable LockedRecipe recipe,
-    @Nullable LockedGraph columnGraph) {
+    @Nullable LockedGraph columnGraph,
+    @Nullable List<String> originColumns) {
 
   /** The {@code package_version} of the locks and plans that have fewer pins. */
   public static final String FIRST_RELEASE = "0.1.0";
 
   public static final Shape<Lock> SHAPE = Shapes.object(Lock::declare);
+
+  /** The lock of a run file with stages. */
+  public static final Shape<Map<String, Lock>> BY_STAGE =
+      Shapes.object(f -> {
+        f.version();
+        return f.key("stages", Shapes.map(Format.TEXT, SHAPE), locks -> locks).required();
+      });
+
+  /** A copy that has this seed, or that lacks it if {@code pin} is null. */
+  public Lock withSeed(AbsolutePath path, @Nullable Pin pin, long rows) {
+    Map<String, Pin> allPins = new TreeMap<>(requireNonNullElse(pins, Map.of()));
+    Map<String, Long> allRows = new TreeMap<>(requireNonNullElse(seedRows, Map.of()));
+    allPins.compute(path.text(), (_, _) -> pin);
+    allRows.compute(path.text(), (_, _) -> pin == null ? null : rows);
+    return new Lock(
+        packageVersion,
+        catalogPath,
+        sourceRoot,
+        hostnames,
+        schedulerBinPath,
+        gpusPerNode,
+        runtimeBundle,
+        clientRuntime,
+        dependencies,
+        images,
+        executables,
+        hostedModelProviders,
+        allPins,
+        allRows.isEmpty() ? null : allRows,
+        countedSeed,
+        models,
+        architecture,
+        cluster,
+        extraPins,
+        recipe,
+        columnGraph,
+        originColumns);
+  }
 
   private static Lock declare(Fields<Lock> f) {
     f.version();
@@ -111,6 +153,9 @@ public record Lock(
             .orOmit(),
         f.key("column_graph", LockedGraph.SHAPE, Lock::columnGraph)
             .doc("What each column reads, writes and calls, as Data Designer says.")
+            .orOmit(),
+        f.key("origin_columns", Shapes.STRINGS, Lock::originColumns)
+            .doc("The default of `output.split_by`, if the run needs it.")
             .orOmit());
   }
 }

@@ -1,5 +1,6 @@
 package dev.plumbline.lock;
 
+import dev.plumbline.contracts.Identifier;
 import dev.plumbline.contracts.Sha256;
 import dev.plumbline.document.Node;
 import dev.plumbline.shape.Format;
@@ -26,7 +27,21 @@ public record LockedRecipe(
     boolean hasProfilers,
     @Nullable Watched watched,
     @Nullable Sha256 values,
-    @Nullable String doubt) {
+    @Nullable String doubt,
+    List<Stage> stages) {
+
+  /**
+   * A stage of a workflow. {@code records} is null if it has one for each row of the stage before.
+   */
+  public record Stage(Identifier name, @Nullable Long records) {
+    public static final Shape<List<Stage>> LIST =
+        Shapes.list(
+            Shapes.<Stage>object(f ->
+                    new Stage(
+                        f.key("name", Identifier.SHAPE, Stage::name).required(),
+                        f.key("num_records", Shapes.LONG_COUNT, Stage::records).orNull()))
+                .named("RecipeStage"));
+  }
 
   /** What the recipe has read, and one digest of it all. */
   public record Watched(List<String> files, List<String> variables, Sha256 sha256) {
@@ -62,7 +77,10 @@ public record LockedRecipe(
                   .orOmit(),
               f.key("doubt", Format.STRING, LockedRecipe::doubt)
                   .doc("Why those values have no pin.")
-                  .orOmit()));
+                  .orOmit(),
+              f.key("stages", Stage.LIST, LockedRecipe::stages)
+                  .doc("All its stages, if the recipe is a workflow.")
+                  .omitIf(List.of())));
 
   /** Why the functions may use other values than in an earlier run of the same code. */
   public Optional<String> whyUnpinned() {

@@ -1,11 +1,15 @@
 package dev.plumbline.lock;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.plumbline.contracts.Sha256;
 import dev.plumbline.document.Node;
 import dev.plumbline.shape.Format;
 import dev.plumbline.shape.Shape;
 import dev.plumbline.shape.Shapes;
 import dev.plumbline.shape.Variant;
+import java.security.MessageDigest;
+import java.util.List;
 import java.util.Map;
 
 /** The content identity of a model or seed, which a job checks before it uses one. */
@@ -34,6 +38,15 @@ public sealed interface Pin {
 
   /** For something on disk. */
   record Content(Sha256 sha256) implements Pin {
+    /** The digest of several files, by their paths in their folder. */
+    public static Sha256 digestOf(List<String> names, List<Sha256> digests) {
+      MessageDigest all = Sha256.newDigest();
+      for (int i = 0; i < names.size(); i++) {
+        all.update((names.get(i) + "\0" + digests.get(i) + "\0").getBytes(UTF_8));
+      }
+      return Sha256.of(all);
+    }
+
     static final Shape<Content> SHAPE =
         Shapes.object(f ->
             new Content(

@@ -32,7 +32,8 @@ public record RecipeCode(
     Map<String, Sha256> files,
     Map<String, String> environment,
     List<VariableName> secrets,
-    @Nullable Sha256 values) {
+    @Nullable Sha256 values,
+    @Nullable Integer stage) {
 
   /** One local module. */
   public record Module(AbsolutePath path, Sha256 sha256) {
@@ -61,7 +62,13 @@ public record RecipeCode(
         files,
         environment,
         secrets,
-        digest);
+        digest,
+        stage);
+  }
+
+  /** Whether a workflow's options decide which rows the stage passes on. The merge applies them. */
+  public boolean handsOver() {
+    return live.containsKey("handover");
   }
 
   /** Whether each worker runs the code again. */
@@ -115,6 +122,10 @@ public record RecipeCode(
         f.key("values", Sha256.SHAPE, RecipeCode::values)
             .doc(
                 "Of the values that its functions use, if it reads more than `files` and `environment`.")
+            .orOmit(),
+        f.key("stage", Shapes.INDEX, RecipeCode::stage)
+            .doc(
+                "For the run of a stage: the position of its builder in the recipe's workflow, or 0.")
             .orOmit());
   }
 }

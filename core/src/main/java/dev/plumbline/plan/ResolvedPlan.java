@@ -239,6 +239,11 @@ public record ResolvedPlan(
   }
 
   /** Where and how the dataset is written, whether or not the run file says. */
+  /** The run whose id orders a shuffled seed. */
+  public RunId shuffleId() {
+    return reuse == null ? runId : reuse.shuffleId();
+  }
+
   public ResolvedOutput destination() {
     return output != null ? output : ResolvedOutput.of(Output.DEFAULT, folder().mergeOutput());
   }

@@ -2,6 +2,7 @@ package dev.plumbline.plan;
 
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.ArtifactReference;
+import dev.plumbline.contracts.Moves;
 import dev.plumbline.contracts.Ranges;
 import dev.plumbline.contracts.RecordRange;
 import dev.plumbline.contracts.Reject;
@@ -169,11 +170,13 @@ public record Reuse(
    *
    * @param output null if {@code rows} are batches, whose rows have their record indices
    * @param attachments by their names in a dataset
+   * @param moves null if the files' records have the same numbers in this run
    */
   public record Saved(
       List<ArtifactReference> rows,
       @Nullable ShardOutput output,
-      Map<String, ArtifactReference> attachments) {
+      Map<String, ArtifactReference> attachments,
+      @Nullable Moves moves) {
     private static final Shape<Saved> SHAPE =
         Shapes.object(f ->
             new Saved(
@@ -185,7 +188,10 @@ public record Reuse(
                         "attachments",
                         Shapes.map(Format.STRING, ArtifactReference.SHAPE),
                         Saved::attachments)
-                    .required()));
+                    .required(),
+                f.key("moves", Moves.SHAPE, Saved::moves)
+                    .doc("This run's numbers for the files' records. Absent means the same.")
+                    .orOmit()));
 
     public List<ArtifactReference> files() {
       return Stream.concat(rows.stream(), attachments.values().stream()).toList();
@@ -197,7 +203,7 @@ public record Reuse(
           file -> new ArtifactReference(copyOf(file, run), file.sha256());
       Map<String, ArtifactReference> copies = new LinkedHashMap<>();
       attachments.forEach((name, file) -> copies.put(name, copy.apply(file)));
-      return new Saved(rows.stream().map(copy).toList(), output, copies);
+      return new Saved(rows.stream().map(copy).toList(), output, copies, moves);
     }
   }
 

@@ -55,7 +55,7 @@ public record LocalPlatform() implements Platform {
   }
 
   @Override
-  public Script watcherScript(ResolvedPlan plan) {
+  public Script watcherScript(ResolvedPlan plan, AbsolutePath folder) {
     return new Script(Map.of(), "watch");
   }
 

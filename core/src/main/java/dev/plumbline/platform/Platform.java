@@ -59,7 +59,7 @@ public sealed interface Platform permits SlurmPlatform, LocalPlatform {
   /** {@code cpus} is for each node. The job works and logs in {@code folder}. */
   Script jobScript(ResolvedPlan plan, int cpus, AbsolutePath folder);
 
-  Script watcherScript(ResolvedPlan plan);
+  Script watcherScript(ResolvedPlan plan, AbsolutePath folder);
 
   /**
    * The command-line prefix that starts a command on one node of the job. The command gets only

@@ -76,7 +76,7 @@ public record SlurmPlatform() implements Platform {
         && plan.reuse().neededAliases().isEmpty()
         && !plan.reuse().idleDeployments().isEmpty()) {
       // It need not wait for a GPU node, and such a partition may refuse a job without GPUs.
-      return new Script(smallJob(plan, JOB_LOG), JOB_ARGUMENTS);
+      return new Script(smallJob(plan, plan.folder().root(), JOB_LOG), JOB_ARGUMENTS);
     }
     Profile profile = plan.selectedProfile().profile();
     JobOptions options = plan.submission().options();
@@ -105,18 +105,19 @@ public record SlurmPlatform() implements Platform {
   }
 
   @Override
-  public Script watcherScript(ResolvedPlan plan) {
-    return new Script(smallJob(plan, "watcher-%j"), "watch \"$SLURM_JOB_ID\"");
+  public Script watcherScript(ResolvedPlan plan, AbsolutePath folder) {
+    return new Script(smallJob(plan, folder, "watcher-%j"), "watch \"$SLURM_JOB_ID\"");
   }
 
-  private static Map<String, @Nullable Object> smallJob(ResolvedPlan plan, String log) {
+  private static Map<String, @Nullable Object> smallJob(
+      ResolvedPlan plan, AbsolutePath folder, String log) {
     WatcherRequest watcher =
         WatcherRequest.of(
             plan.selectedProfile().profile(),
             plan.submission(),
             plan.client().authored(),
             plan.queue() == null ? null : plan.queue().cpuPartition());
-    Map<String, @Nullable Object> directives = common(plan, plan.folder().root(), log);
+    Map<String, @Nullable Object> directives = common(plan, folder, log);
     directives.put("partition", watcher.options().partition());
     directives.put("qos", watcher.options().qos());
     directives.put("constraint", watcher.options().constraint());

@@ -12,6 +12,7 @@ import dev.plumbline.config.Keep;
 import dev.plumbline.config.Output;
 import dev.plumbline.config.Profile;
 import dev.plumbline.config.Retry;
+import dev.plumbline.config.Shaping;
 import dev.plumbline.config.Submission;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.AuthoredPath;
@@ -25,12 +26,14 @@ import dev.plumbline.servers.ServerKind;
 import dev.plumbline.shape.Located;
 import dev.plumbline.shape.Place;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -89,6 +92,44 @@ public record Intent(
         profile,
         gpus,
         replicaSizes,
+        sourceRoot,
+        runId,
+        reuse);
+  }
+
+  public Shaping shaping() {
+    return output == null ? Shaping.NONE : output.value().shaping();
+  }
+
+  /** The same run without the deployments that serve none of these aliases. */
+  public Intent serving(Invocation narrowed, Collection<String> used) {
+    UnaryOperator<List<Located<Deployment>>> narrow =
+        all ->
+            all.stream()
+                .flatMap(each ->
+                    each
+                        .value()
+                        .serving(used)
+                        .map(left -> new Located<>(left, each.place()))
+                        .stream())
+                .toList();
+    List<Located<Deployment>> started = narrow.apply(deployments);
+    return new Intent(
+        new Located<>(narrowed, invocation.place()),
+        client,
+        deploymentList,
+        started,
+        narrow.apply(external),
+        arrayTasks,
+        submission,
+        retry,
+        keep,
+        output,
+        builder,
+        aliases,
+        profile,
+        started.isEmpty() ? new Located<>(0, gpusPerNode.place()) : gpusPerNode,
+        started.stream().map(each -> each.value().topology().tensorParallelOr(1)).toList(),
         sourceRoot,
         runId,
         reuse);

@@ -12,17 +12,23 @@ import dev.plumbline.document.Node;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
-/** All in a run file that a recipe's builder depends on. */
+/**
+ * All in a run file that a recipe's builder depends on.
+ *
+ * @param stage see {@link RecipeCode}
+ */
 public record RecipeRequest(
     RecipeName name,
     String arguments,
     List<String> seedReaders,
     List<String> deployed,
-    AbsolutePath folder) {
+    AbsolutePath folder,
+    @Nullable Integer stage) {
 
   /** Empty unless the builder is a recipe, and the run file's folder is known. */
-  public static Optional<RecipeRequest> of(RunConfig run, Intent intent) {
+  public static Optional<RecipeRequest> of(RunConfig run, Intent intent, @Nullable Integer stage) {
     BuilderInput input = run.builder();
     return input
         .recipe()
@@ -39,7 +45,8 @@ public record RecipeRequest(
                             .flatMap(each -> each.aliases().stream())
                             .sorted()
                             .toList(),
-                        folder)));
+                        folder,
+                        stage)));
   }
 
   public AbsolutePath file() {
@@ -51,7 +58,7 @@ public record RecipeRequest(
   public Sha256 digest() {
     return Sha256.of(
         Canonical.COMPACT,
-        Node.Mapping.EMPTY
+        (stage == null ? Node.Mapping.EMPTY : Node.Mapping.EMPTY.with("stage", Node.of(stage)))
             .with("file", file().text())
             .with("function", requireNonNullElse(name.function(), ""))
             .with("arguments", arguments)

@@ -33,10 +33,8 @@ public final class Fingerprints {
   private final ColumnInputs graph;
   private final Map<String, Map<Aspect, Sha256>> own = new LinkedHashMap<>();
 
-  /** What a column depends on, besides other columns. */
+  /** What a column depends on, besides other columns and its seed row. */
   private enum Aspect {
-    SEED("the seed has changed"),
-    SEED_ROW_USES("`records_per_seed_row` has changed, so the records have other seed rows"),
     ENGINE("Data Designer or its settings have changed"),
     PROCESSORS("a processor that may change the seed is not the same"),
     SAMPLERS(
@@ -60,8 +58,6 @@ public final class Fingerprints {
     this.graph = new ColumnInputs(run);
     Map<Aspect, Sha256> shared =
         Map.of(
-            Aspect.SEED, digest(seed()),
-            Aspect.SEED_ROW_USES, digest(Node.of(run.plan().invocation().authored().seedRowUses())),
             Aspect.ENGINE, digest(engine()),
             Aspect.PROCESSORS, digest(Node.of(run.processorsBeforeBatch(), this::processor)));
     run.columns()
@@ -107,6 +103,23 @@ public final class Fingerprints {
                         !own.containsKey(input)
                             ? "is gone"
                             : earlier.own.containsKey(input) ? "has changed" : "is new")));
+  }
+
+  /** Why a record may have another seed row than the earlier run's record of its number. */
+  Optional<String> seedChangeSince(Fingerprints earlier) {
+    if (!digest(seed()).equals(digest(earlier.seed()))) {
+      return Optional.of("the seed has changed");
+    }
+    if (run.plan().invocation().authored().seedRowUses()
+        != earlier.run.plan().invocation().authored().seedRowUses()) {
+      return Optional.of("`records_per_seed_row` has changed, so the records have other seed rows");
+    }
+    return Optional.of("`keep.rows` shuffles the seed, and the earlier run took its rows in order")
+        .filter(_ ->
+            run.plan().hasTarget()
+                && earlier.run.plan().seedLanes() == null
+                && run.builder().seed().isSet()
+                && !run.builder().seed().at("sampling_strategy").spelling().equals("shuffle"));
   }
 
   Set<String> inputsOf(String column) {

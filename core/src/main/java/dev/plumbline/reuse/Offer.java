@@ -1,5 +1,6 @@
 package dev.plumbline.reuse;
 
+import dev.plumbline.contracts.Moves;
 import dev.plumbline.contracts.RecordRange;
 import dev.plumbline.plan.Reuse;
 import java.util.List;
@@ -10,6 +11,24 @@ public sealed interface Offer {
   List<RecordRange> records();
 
   Reuse.Saved saved();
+
+  /** The same offer, for a run that has these records under other numbers. */
+  default Offer moved(Moves moves) {
+    Reuse.Saved files = saved();
+    Moves own = Moves.staying(records()).then(moves);
+    Moves fromFiles = files.moves() == null ? own : files.moves().then(own);
+    Reuse.Saved renumbered =
+        new Reuse.Saved(
+            files.rows(),
+            files.output(),
+            files.attachments(),
+            fromFiles.movesNone() ? null : fromFiles);
+    List<RecordRange> records = own.targets();
+    return switch (this) {
+      case Rows rows -> new Rows(records, renumbered, rows.lack);
+      case Values values -> new Values(records, renumbered, values.columns, values.rule);
+    };
+  }
 
   /** Rows that the run's builder has finished. */
   record Rows(List<RecordRange> records, Reuse.Saved saved, Lack lack) implements Offer {}

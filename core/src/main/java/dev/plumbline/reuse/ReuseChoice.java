@@ -5,10 +5,12 @@ import static java.util.Objects.requireNonNull;
 import dev.plumbline.config.Keep;
 import dev.plumbline.contracts.ArtifactReference;
 import dev.plumbline.contracts.Filtered;
+import dev.plumbline.contracts.Moves;
 import dev.plumbline.contracts.Ranges;
 import dev.plumbline.contracts.RecordRange;
 import dev.plumbline.contracts.Reject;
 import dev.plumbline.keep.Texts;
+import dev.plumbline.lock.ColumnGraph;
 import dev.plumbline.plan.Lanes;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.plan.Reuse;
@@ -48,34 +50,55 @@ public final class ReuseChoice {
    */
   private final boolean hasLooseFiles;
 
-  /** Of two offers that have the same record, the first counts. */
+  /** Whether the records were paired by their seed rows, and not by their numbers. */
+  private final boolean isMatched;
+
+  /** For records that keep their numbers. */
   public ReuseChoice(Definition given, Definition now, List<Offer> offers) {
+    this(given, now, offers, new Moves(List.of()));
+  }
+
+  /**
+   * Of two offers that have the same record, the first counts.
+   *
+   * @param moves the record of this run that has the same seed row as each offered one. It is empty
+   *     unless {@link #needsMatching}
+   */
+  public ReuseChoice(Definition given, Definition now, List<Offer> offered, Moves moves) {
+    this.isMatched = !moves.runs().isEmpty();
     this.earlier = given.comparedWith(now);
-    this.offers = offers;
+    this.offers = isMatched ? offered.stream().map(offer -> offer.moved(moves)).toList() : offered;
     this.hasLooseFiles = offers.stream().anyMatch(this::hasLooseFiles);
     this.now = now;
     this.fingerprints = new Fingerprints(now);
     Fingerprints before = new Fingerprints(earlier);
+    Optional<String> seedChange = fingerprints.seedChangeSince(before).filter(_ -> !isMatched);
     now.columns()
         .keySet()
         .forEach(name ->
-            fingerprints.changeSince(before, name).ifPresent(why -> changes.put(name, why)));
-    if (now.plan().hasTarget()
-        && earlier.plan().seedLanes() == null
-        && now.builder().seed().isSet()
-        && !isShuffled(now)) {
-      now.columns()
-          .keySet()
-          .forEach(name ->
-              changes.putIfAbsent(
-                  name,
-                  "`keep.rows` shuffles the seed, and the earlier run took its rows in order"));
-    }
+            seedChange
+                .or(() -> fingerprints.changeSince(before, name))
+                .ifPresent(why -> changes.put(name, why)));
+    // What a step makes of a batch depends on the other rows in it.
+    boolean hasOtherBatches =
+        isMatched
+            && !(moves.equals(Moves.staying(List.of(now.plan().records())))
+                && earlier.plan().records().equals(now.plan().records()));
+    now.columns()
+        .forEach((name, column) -> {
+          if (hasOtherBatches
+              && now.declared(column).map(ColumnGraph.Column::takesBatch).orElse(true)) {
+            changes.putIfAbsent(name, "it takes whole batches, and the seed has changed");
+          }
+        });
     // A copied value must not rest on one that is made again.
     for (String name : now.columns().keySet()) {
       firstInput(name, changes.keySet()).ifPresent(why -> changes.putIfAbsent(name, why));
     }
-    this.areRowsAlike = changes.isEmpty() && fingerprints.ofLayout().equals(before.ofLayout());
+    this.areRowsAlike =
+        changes.isEmpty()
+            && !(hasOtherBatches && (hasLooseFiles || earlier.hasBatchProcessors()))
+            && fingerprints.ofLayout().equals(before.ofLayout());
     this.hasNoNewRule = ownRules(earlier.plan()).containsAll(ownRules(now.plan()));
     List<RecordRange> open = List.of(now.plan().records());
     for (Offer offer : offers) {
@@ -88,8 +111,14 @@ public final class ReuseChoice {
     }
   }
 
-  private static boolean isShuffled(Definition run) {
-    return run.builder().seed().at("sampling_strategy").spelling().equals("shuffle");
+  /** Whether the records must be paired by the content of their seed rows, and can be. */
+  public static boolean needsMatching(Definition given, Definition now) {
+    Definition earlier = given.comparedWith(now);
+    return earlier.builder().seed().isSet()
+        && now.builder().seed().isSet()
+        && earlier.graph() != null
+        && earlier.processorsBeforeBatch().isEmpty()
+        && new Fingerprints(now).seedChangeSince(new Fingerprints(earlier)).isPresent();
   }
 
   /** A rule of {@code not_in} is known by the content of its file. */
@@ -143,7 +172,7 @@ public final class ReuseChoice {
     return new Reuse(
         plan.runId(),
         source,
-        inherited == null ? plan.runId() : inherited.shuffleId(),
+        plan.shuffleId(),
         columns.stream()
             .map(name ->
                 new Reuse.Column(
@@ -168,8 +197,17 @@ public final class ReuseChoice {
   }
 
   /** An estimate, for rows whose files have not been looked at. */
-  public static long requestsSavedByEachRow(Definition earlier, Definition now) {
-    ReuseChoice choice = new ReuseChoice(earlier, now, List.of());
+  public static long requestsSavedByEachRow(
+      Definition earlier, Definition now, boolean hasSameSeedRows) {
+    ReuseChoice choice =
+        new ReuseChoice(
+            earlier,
+            now,
+            List.of(),
+            Moves.staying(
+                hasSameSeedRows && needsMatching(earlier, now)
+                    ? List.of(now.plan().records())
+                    : List.of()));
     return !choice.areRowsAlike && earlier.hasBatchProcessors()
         ? 0
         : choice.columns().stream()
@@ -218,19 +256,19 @@ public final class ReuseChoice {
             ? List.of()
             : Ranges.minus(List.of(plan.records()), recordsOf(taken.stream()));
     List<Reject> accepted =
-        taken.stream().anyMatch(needsModel) ? List.of() : inheritable(rejects, open);
+        isMatched || taken.stream().anyMatch(needsModel) ? List.of() : inheritable(rejects, open);
     Set<String> asked =
         new HashSet<>(open.isEmpty() || !accepted.isEmpty() ? List.of() : now.usedAliases());
     taken.forEach(part -> asked.addAll(aliasesToComplete(part, settling.hasPassed(part))));
     List<String> needed = now.aliases().stream().filter(asked::contains).toList();
     Backends backends = new Backends(plan, now.extraPins());
-    Reuse inherited = earlier.plan().reuse();
+
     // The records keep their seed rows, in whichever order the earlier run had them.
-    Lanes lanes = (taken.isEmpty() ? plan : earlier.plan()).seedLanes();
+    Lanes lanes = (taken.isEmpty() || isMatched ? plan : earlier.plan()).seedLanes();
     return new Reuse(
         earlier.plan().runId(),
         source,
-        inherited == null ? earlier.plan().runId() : inherited.shuffleId(),
+        earlier.plan().shuffleId(),
         columns(),
         needed,
         plan.deployments().stream()
@@ -365,7 +403,7 @@ public final class ReuseChoice {
   private Reuse.Saved valuesOnly(Reuse.Saved saved) {
     Map<String, ArtifactReference> kept = new LinkedHashMap<>(saved.attachments());
     kept.keySet().removeIf(name -> isLoose(name) || name.startsWith("processors-files/"));
-    return new Reuse.Saved(saved.rows(), saved.output(), kept);
+    return new Reuse.Saved(saved.rows(), saved.output(), kept, saved.moves());
   }
 
   private boolean isLoose(String attachment) {

@@ -6,6 +6,7 @@ import dev.plumbline.config.Keep;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.ArtifactReference;
 import dev.plumbline.contracts.Filtered;
+import dev.plumbline.contracts.Moves;
 import dev.plumbline.contracts.Ranges;
 import dev.plumbline.contracts.RecordRange;
 import dev.plumbline.contracts.RecordSet;
@@ -32,13 +33,15 @@ import org.jspecify.annotations.Nullable;
  * @param columns those to take, or null if the rows are finished and are taken as they are
  * @param output null for workers' batches, in which each row has its record's number
  * @param rule the rule of {@code keep} that has filtered the records after these columns, or null
+ * @param moves null unless the files have the records under other numbers
  */
 public record Segment(
     List<ArtifactReference> files,
     List<RecordRange> records,
     @Nullable List<String> columns,
     @Nullable Output output,
-    @Nullable String rule) {
+    @Nullable String rule,
+    @Nullable Moves moves) {
   public static final Shape<Segment> SHAPE =
       Shapes.<Segment>object(f ->
               new Segment(
@@ -46,7 +49,8 @@ public record Segment(
                   f.key("records", Ranges.SHAPE, Segment::records).required(),
                   f.key("columns", Shapes.STRINGS, Segment::columns).orNull(),
                   f.key("output", Output.SHAPE, Segment::output).orNull(),
-                  f.key("rule", Format.STRING, Segment::rule).orNull()))
+                  f.key("rule", Format.STRING, Segment::rule).orNull(),
+                  f.key("moves", Moves.SHAPE, Segment::moves).orOmit()))
           .named("Segment");
 
   /**
@@ -66,7 +70,7 @@ public record Segment(
 
   /** All the rows of a shard's output, without its attachments. */
   public static Segment ofOutput(List<ArtifactReference> files, List<RecordRange> order) {
-    return new Segment(files, order, null, new Output(order, Map.of()), null);
+    return new Segment(files, order, null, new Output(order, Map.of()), null, null);
   }
 
   /** What a run takes from an earlier one. The files are the copies in the folder {@code run}. */
@@ -81,7 +85,12 @@ public record Segment(
             ? null
             : new Output(files.output().order(), AttachmentKind.TABLE.among(files, builder));
     return new Segment(
-        files.rows(), part.records(), part.isWhole() ? null : part.columns(), output, part.rule());
+        files.rows(),
+        part.records(),
+        part.isWhole() ? null : part.columns(),
+        output,
+        part.rule(),
+        files.moves());
   }
 
   /** The values of filtered records. {@code attachments} is the folder of their shard's. */
@@ -91,7 +100,8 @@ public record Segment(
         group.records(),
         group.columns(),
         null,
-        group.rule());
+        group.rule(),
+        null);
   }
 
   /** Whether {@code keep.unique} compares its records with later ones. */
@@ -100,7 +110,7 @@ public record Segment(
   }
 
   public Segment withRecords(List<RecordRange> others) {
-    return new Segment(files, others, columns, output, rule);
+    return new Segment(files, others, columns, output, rule, moves);
   }
 
   /** The records that these segments have as filtered. */

@@ -86,6 +86,17 @@ public final class Shapes {
         });
   }
 
+  /** A list, or one item by itself. {@code types} are the item's JSON types. */
+  public static <T> Shape<List<T>> oneOrMore(Shape<T> item, String... types) {
+    return respelt(
+        list(item),
+        node ->
+            node instanceof Node.Text || node instanceof Node.Mapping
+                ? new Node.Sequence(List.of(node), node.span())
+                : node,
+        types);
+  }
+
   public static <V> Shape<Map<String, V>> map(Format key, Shape<V> value) {
     return new MapShape<>(key, value);
   }

@@ -10,6 +10,7 @@ import dev.plumbline.shape.Fields;
 import dev.plumbline.shape.Shape;
 import dev.plumbline.shape.Shapes;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -18,7 +19,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param rejected the file with a line for each rejected record, if there is any
  * @param attachments the {@link AttachmentList}, if there are any
- * @param generatedRecords the rows of the shards, if processors have then run on the whole dataset
+ * @param generatedRecords the rows of the shards, if processors or {@code expand} have then run on
+ *     the whole dataset
  * @param kept null unless the plan has {@code keep}
  */
 public record CollectionResult(
@@ -36,6 +38,9 @@ public record CollectionResult(
 
   /** The folder of a merge that lacks rows has this file instead. */
   public static final String INCOMPLETE_FILE = "_INCOMPLETE.json";
+
+  /** The start of the files' names in a dataset without splits. */
+  public static final String UNSPLIT = "part";
 
   /** What {@code keep} has done, and the digest of the merge's {@link RowSelection}. */
   public record Kept(Tally tally, Sha256 selectionSha256) {
@@ -66,6 +71,27 @@ public record CollectionResult(
             dataFiles().stream(), Stream.ofNullable(rejected), Stream.ofNullable(attachments))
         .flatMap(each -> each)
         .toList();
+  }
+
+  /** The start of a file's name. */
+  public static String splitOf(DataFile file) {
+    return file.relativePath().text().replaceFirst("^(?:.*/)?([^-]*)-.*", "$1");
+  }
+
+  public long rowsOf(String split) {
+    return dataFiles().stream()
+        .filter(file -> splitOf(file).equals(split))
+        .mapToLong(DataFile::recordCount)
+        .sum();
+  }
+
+  /**
+   * The dataset's rows, if a processor or {@code expand} has made them another number than the
+   * shards have.
+   */
+  public Optional<Long> changedRows() {
+    return Optional.of(actualRecords)
+        .filter(rows -> generatedRecords != null && !rows.equals(generatedRecords));
   }
 
   public List<DataFile> dataFiles() {

@@ -1,6 +1,7 @@
 package dev.plumbline.wire;
 
 import dev.plumbline.config.EngineSettings;
+import dev.plumbline.config.Shaping;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.dispatch.RuleNeeds;
@@ -24,6 +25,7 @@ final class Common {
   static final Shape<EngineSettings> SETTINGS = EngineSettings.EFFECTIVE.named("EngineSettings");
 
   static final Shape<List<RuleNeeds>> RULE_NEEDS = Shapes.list(RuleNeeds.SHAPE.named("RuleNeeds"));
+  static final Shape<Shaping> SHAPING = Shaping.SHAPE.named("Shaping");
   static final Shape<ColumnGraph> GRAPH = ColumnGraph.SHAPE.named("ColumnGraph");
 
   /** The diagnostics that the worker may name. */

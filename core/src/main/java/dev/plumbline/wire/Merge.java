@@ -14,13 +14,15 @@ import org.jspecify.annotations.Nullable;
  * can unify schemas, split a row group and write JSON.
  *
  * @param seedFolder a path to take out of the rows, or null
+ * @param prefix the start of the files' names
  */
 public record Merge(
     List<Input> inputs,
     Output.FileFormat format,
     @Nullable AbsolutePath seedFolder,
     int parts,
-    String folder) {
+    String folder,
+    String prefix) {
   static final Shape<List<Input>> INPUTS = Shapes.list(Input.SHAPE.named("MergeInput"));
 
   public static final WorkerCommand<Merge, Reply> COMMAND =
@@ -33,7 +35,8 @@ public record Merge(
                       .required(),
                   f.key("seed_folder", AbsolutePath.SHAPE, Merge::seedFolder).orNull(),
                   f.key("parts", Shapes.COUNT, Merge::parts).required(),
-                  f.key("folder", Format.STRING, Merge::folder).required())),
+                  f.key("folder", Format.STRING, Merge::folder).required(),
+                  f.key("prefix", Format.STRING, Merge::prefix).required())),
           Shapes.object(f ->
               new Reply(
                   f.key("parts", Shapes.list(Part.SHAPE.named("MergedPart")), Reply::parts)

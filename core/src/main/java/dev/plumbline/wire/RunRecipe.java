@@ -2,6 +2,7 @@ package dev.plumbline.wire;
 
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.Sha256;
+import dev.plumbline.lock.LockedRecipe;
 import dev.plumbline.lock.RecipeCode;
 import dev.plumbline.shape.Format;
 import dev.plumbline.shape.Shapes;
@@ -26,7 +27,8 @@ public record RunRecipe(
     AbsolutePath folder,
     List<AbsolutePath> wheels,
     List<String> secrets,
-    String seeds) {
+    String seeds,
+    @Nullable Integer stage) {
   public static final WorkerCommand<RunRecipe, Reply> COMMAND =
       WorkerCommand.of(
           "recipe",
@@ -40,7 +42,8 @@ public record RunRecipe(
                   f.key("folder", AbsolutePath.SHAPE, RunRecipe::folder).required(),
                   f.key("wheels", Common.PATHS, RunRecipe::wheels).required(),
                   f.key("secrets", Shapes.STRINGS, RunRecipe::secrets).required(),
-                  f.key("seeds", Format.STRING, RunRecipe::seeds).required())),
+                  f.key("seeds", Format.STRING, RunRecipe::seeds).required(),
+                  f.key("stage", Shapes.INDEX, RunRecipe::stage).orNull())),
           Shapes.object(f ->
               new Reply(
                   BuilderText.declare(f, Reply::builder),
@@ -53,7 +56,8 @@ public record RunRecipe(
                   f.key("variables", Shapes.STRINGS, Reply::variables).required(),
                   f.key("is_watched", Shapes.BOOLEAN, Reply::isWatched).required(),
                   f.key("values", Sha256.SHAPE, Reply::values).orNull(),
-                  f.key("default_models", Format.STRING, Reply::defaultModels).required())));
+                  f.key("default_models", Format.STRING, Reply::defaultModels).required(),
+                  f.key("stages", LockedRecipe.Stage.LIST, Reply::stages).required())));
 
   /**
    * The builder, and what the recipe has read to make it. {@link RecipeCode} explains the names
@@ -74,5 +78,6 @@ public record RunRecipe(
       List<String> variables,
       boolean isWatched,
       @Nullable Sha256 values,
-      String defaultModels) {}
+      String defaultModels,
+      List<LockedRecipe.Stage> stages) {}
 }

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What each worker of a shard must know.
  *
+ * @param rowsFolder where the first worker copies the shard's seed rows for all
  * @param deployed the aliases that go through the job's endpoints, each with the alias whose limit
  *     it shares
  * @param cutAnswers null for a plan of release 0.1.0, which keeps them without a mark
@@ -31,6 +32,7 @@ public record ShardOrder(
     long count,
     BuilderText builder,
     Seed seed,
+    AbsolutePath rowsFolder,
     Reused reused,
     List<HostedProvider> providers,
     Map<String, String> deployed,
@@ -53,7 +55,6 @@ public record ShardOrder(
    * @param shuffleId the run whose id orders a shuffled seed
    * @param lanes see {@link ResolvedPlan#seedLanes}
    * @param recordsPerRow how many consecutive records have the same seed row
-   * @param rowsFolder where the first worker copies the shard's seed rows for all
    */
   public record Seed(
       List<SeedFile> files,
@@ -62,20 +63,19 @@ public record ShardOrder(
       AbsolutePath converted,
       RunId shuffleId,
       @Nullable Lanes lanes,
-      int recordsPerRow,
-      AbsolutePath rowsFolder) {
-    private static final Shape<Seed> SHAPE =
-        Shapes.object(f ->
-            new Seed(
-                f.key("files", Shapes.list(SeedFile.SHAPE.named("SeedFile")), Seed::files)
-                    .required(),
-                f.key("commit", Format.STRING, Seed::commit).orNull(),
-                f.key("copy", AbsolutePath.SHAPE, Seed::copy).orNull(),
-                f.key("converted", AbsolutePath.SHAPE, Seed::converted).required(),
-                f.key("shuffle_id", RunId.SHAPE, Seed::shuffleId).required(),
-                f.key("lanes", Lanes.SHAPE.named("Lanes"), Seed::lanes).orNull(),
-                f.key("records_per_row", Shapes.COUNT, Seed::recordsPerRow).required(),
-                f.key("rows_folder", AbsolutePath.SHAPE, Seed::rowsFolder).required()));
+      int recordsPerRow) {
+    static final Shape<Seed> SHAPE =
+        Shapes.<Seed>object(f ->
+                new Seed(
+                    f.key("files", Shapes.list(SeedFile.SHAPE.named("SeedFile")), Seed::files)
+                        .required(),
+                    f.key("commit", Format.STRING, Seed::commit).orNull(),
+                    f.key("copy", AbsolutePath.SHAPE, Seed::copy).orNull(),
+                    f.key("converted", AbsolutePath.SHAPE, Seed::converted).required(),
+                    f.key("shuffle_id", RunId.SHAPE, Seed::shuffleId).required(),
+                    f.key("lanes", Lanes.SHAPE.named("Lanes"), Seed::lanes).orNull(),
+                    f.key("records_per_row", Shapes.COUNT, Seed::recordsPerRow).required()))
+            .named("ShardSeed");
   }
 
   /**
@@ -109,7 +109,8 @@ public record ShardOrder(
         f.key("start", Shapes.LONG_INDEX, ShardOrder::start).required(),
         f.key("count", Shapes.LONG_COUNT, ShardOrder::count).required(),
         BuilderText.declare(f, ShardOrder::builder),
-        f.key("seed", Seed.SHAPE.named("ShardSeed"), ShardOrder::seed).required(),
+        f.key("seed", Seed.SHAPE, ShardOrder::seed).required(),
+        f.key("rows_folder", AbsolutePath.SHAPE, ShardOrder::rowsFolder).required(),
         f.key("reused", Reused.SHAPE, ShardOrder::reused).required(),
         f.key("providers", Common.PROVIDERS, ShardOrder::providers).required(),
         f.key("deployed", Shapes.STRINGS_BY_NAME, ShardOrder::deployed).required(),

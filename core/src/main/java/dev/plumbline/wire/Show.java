@@ -4,6 +4,7 @@ import dev.plumbline.document.Node;
 import dev.plumbline.saved.Segment;
 import dev.plumbline.shape.Shapes;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Reads the saved rows of these records, which are in ascending order. */
 public record Show(List<Segment> segments, List<Long> records) {
@@ -22,5 +23,25 @@ public record Show(List<Segment> segments, List<Long> records) {
   /** {@code records} has the record of each row. */
   public record Rows(List<Long> records, List<Node.Mapping> rows) {
     public static final Rows NONE = new Rows(List.of(), List.of());
+
+    public List<String> columns() {
+      return rows.stream()
+          .flatMap(row -> row.entries().stream())
+          .map(Node.Entry::name)
+          .distinct()
+          .toList();
+    }
+
+    /** With only these columns, in this order. */
+    public Rows selecting(List<String> names) {
+      return new Rows(
+          records,
+          rows.stream()
+              .map(row ->
+                  new Node.Mapping(
+                      names.stream().flatMap(name -> Stream.ofNullable(row.entry(name))).toList(),
+                      row.span()))
+              .toList());
+    }
   }
 }

@@ -1,5 +1,6 @@
 package dev.plumbline.wire;
 
+import dev.plumbline.config.Shaping;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.document.Node;
@@ -21,6 +22,8 @@ import org.jspecify.annotations.Nullable;
  * @param rooms the tokens that each column's prompt may have, where that is known
  * @param chatTemplates by alias, where they are known
  * @param cutsBatches whether a shard ends within a batch of a plain run
+ * @param earlier null unless a stage comes before this one. Its rows are the seed, if there are any
+ * @param hasNext whether a stage follows
  * @param convertedSeeds the folder that keeps CSV and JSON seeds as Parquet; null to write nothing
  */
 public record Validate(
@@ -42,6 +45,9 @@ public record Validate(
     List<String> deployed,
     Rules rules,
     boolean keepsDropped,
+    Shaping shaping,
+    @Nullable Handover earlier,
+    boolean hasNext,
     @Nullable AbsolutePath convertedSeeds) {
   public static final WorkerCommand<Validate, Reply> COMMAND =
       WorkerCommand.of(
@@ -54,7 +60,8 @@ public record Validate(
                   f.key("graph", Common.GRAPH, Reply::graph).orNull(),
                   f.key("prompts", Shapes.list(Prompt.SHAPE.named("Prompt")), Reply::prompts)
                       .required(),
-                  f.key("left_out", Shapes.list(LeftOut.SHAPE), Reply::leftOut).required())));
+                  f.key("left_out", Shapes.list(LeftOut.SHAPE), Reply::leftOut).required(),
+                  f.key("handover", Handover.SHAPE, Reply::handover).required())));
 
   /** {@code arguments} are those that the server gives to the template. */
   public record ChatTemplate(String text, boolean separatesReasoning, Node.Mapping arguments) {
@@ -72,7 +79,8 @@ public record Validate(
       List<Finding> findings,
       @Nullable ColumnGraph graph,
       List<Prompt> prompts,
-      List<LeftOut> leftOut) {}
+      List<LeftOut> leftOut,
+      Handover handover) {}
 
   /** A step that was not rehearsed. */
   public record LeftOut(String name, String reason) {
@@ -129,6 +137,8 @@ public record Validate(
     BUILDER,
     /** The run file's {@code keep}. The path starts below that key. */
     KEEP,
+    /** What the merge makes of the rows. The path starts at the top of the run file. */
+    SHAPING,
     SEED_FILE,
     /** What a column makes of the seed's values. */
     SEED_VALUES
@@ -186,6 +196,9 @@ public record Validate(
         f.key("deployed", Shapes.STRINGS, Validate::deployed).required(),
         f.key("rules", Rules.SHAPE, Validate::rules).required(),
         f.key("keeps_dropped", Shapes.BOOLEAN, Validate::keepsDropped).required(),
+        f.key("shaping", Common.SHAPING, Validate::shaping).required(),
+        f.key("earlier", Handover.SHAPE, Validate::earlier).orNull(),
+        f.key("has_next", Shapes.BOOLEAN, Validate::hasNext).required(),
         f.key("converted_seeds", AbsolutePath.SHAPE, Validate::convertedSeeds).orNull());
   }
 
@@ -210,6 +223,9 @@ public record Validate(
         deployed,
         rules,
         keepsDropped,
+        shaping,
+        earlier,
+        hasNext,
         folder);
   }
 }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.plumbline.config.Output;
+import dev.plumbline.config.Shaping;
 import dev.plumbline.contracts.ArtifactReference;
 import dev.plumbline.contracts.RunId;
 import dev.plumbline.contracts.Sha256;
@@ -140,7 +141,11 @@ class ExtensionsTest {
     assertThat(plan.destination())
         .isEqualTo(
             new ResolvedOutput(
-                plan.folder().root().resolve("merge-output"), Output.FileFormat.PARQUET, 1, null));
+                plan.folder().root().resolve("merge-output"),
+                Output.FileFormat.PARQUET,
+                1,
+                null,
+                Shaping.NONE));
   }
 
   @ParameterizedTest

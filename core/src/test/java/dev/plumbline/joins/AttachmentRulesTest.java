@@ -64,7 +64,7 @@ class AttachmentRulesTest {
   void aProofHasTheListOfItsChain() {
     Chain chain = StateFixture.HEALTHY.chain();
     Chain attached =
-        new Chain(chain.attempt(), chain.result(), CANDIDATE, chain.winner(), null, LIST);
+        new Chain(chain.attempt(), chain.result(), CANDIDATE, chain.winner(), null, LIST, null);
     assertThat(new VerifiedWinner(StateFixture.PLAN, attached).attachments().files())
         .containsExactly(IMAGE);
     assertThat(new VerifiedWinner(StateFixture.PLAN, chain).attachments().isEmpty()).isTrue();

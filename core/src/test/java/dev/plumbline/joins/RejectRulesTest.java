@@ -201,7 +201,7 @@ class RejectRulesTest {
 
   private static Chain with(Chain chain, Recorded<RejectManifest> list) {
     return new Chain(
-        chain.attempt(), chain.result(), chain.candidate(), chain.winner(), list, null);
+        chain.attempt(), chain.result(), chain.candidate(), chain.winner(), list, null, null);
   }
 
   private static StateFixture fixture(StoredPlan plan, Recorded<RejectManifest> list, long count) {

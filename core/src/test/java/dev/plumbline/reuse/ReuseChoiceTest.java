@@ -137,7 +137,9 @@ class ReuseChoiceTest {
 
   private static Offer rows(long start, long end, Offer.Lack lack) {
     return new Offer.Rows(
-        List.of(new RecordRange(start, end)), new Reuse.Saved(List.of(FILE), null, Map.of()), lack);
+        List.of(new RecordRange(start, end)),
+        new Reuse.Saved(List.of(FILE), null, Map.of(), null),
+        lack);
   }
 
   private static Reuse choose(Definition earlier, Definition now) {
@@ -457,7 +459,8 @@ class ReuseChoiceTest {
                 new Reuse.Saved(
                     List.of(FILE),
                     new Reuse.ShardOutput(first, FILE.sha256(), List.of()),
-                    Map.of("notes/all.txt", FILE)),
+                    Map.of("notes/all.txt", FILE),
+                    null),
                 Offer.Lack.NOTHING),
             rows(500, 1003, Offer.Lack.NOTHING));
     Definition earlier = definition(before);

@@ -125,6 +125,7 @@ public record StateFixture(Node records) {
         read("candidate", CandidateOutputManifest.FORMAT),
         read("winner", ShardWinner.FORMAT),
         null,
+        null,
         null);
   }
 

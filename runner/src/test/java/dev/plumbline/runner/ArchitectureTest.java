@@ -33,6 +33,7 @@ class ArchitectureTest {
           "merge",
           "runs",
           "reuse",
+          "stages",
           "preview",
           "doctor",
           "clean",

@@ -8,6 +8,7 @@ import dev.plumbline.config.Deployment;
 import dev.plumbline.config.Invocation;
 import dev.plumbline.config.JobOptions;
 import dev.plumbline.config.Output;
+import dev.plumbline.config.Shaping;
 import dev.plumbline.contracts.Sha256;
 import dev.plumbline.document.Node;
 import dev.plumbline.plan.MemoryBudget;
@@ -39,13 +40,17 @@ public final class PlanSummary {
   private PlanSummary() {}
 
   public static String text(ResolvedPlan plan, Sha256 digest) {
-    List<String> map =
-        plan.deployments().isEmpty()
-            ? List.of()
-            : Stream.of(List.of(""), GpuMap.lines(plan), List.of(""))
-                .flatMap(List::stream)
-                .toList();
-    return facts(plan, digest, map).stream()
+    return text(facts(plan, digest, map(plan)));
+  }
+
+  static List<String> map(ResolvedPlan plan) {
+    return plan.deployments().isEmpty()
+        ? List.of()
+        : Stream.of(List.of(""), GpuMap.lines(plan), List.of("")).flatMap(List::stream).toList();
+  }
+
+  static String text(List<List<String>> facts) {
+    return facts.stream()
         .map(fact ->
             (Columns.pad(fact.getFirst(), LABEL_WIDTH) + Words.printable(fact.getLast()))
                     .stripTrailing()
@@ -68,6 +73,7 @@ public final class PlanSummary {
     add(facts, "", map);
     add(facts, "Each GPU", memory(requireNonNullElse(plan.memoryBudgets(), List.of())));
     add(facts, "Cost", List.of(cost(plan)));
+    add(facts, "Merge", shaping(plan.destination().shaping()));
     add(facts, "Destination", List.of(destination(plan.destination())));
     add(facts, "Digest", List.of(digest.hex()));
     return facts;
@@ -106,6 +112,29 @@ public final class PlanSummary {
   private static List<String> seedRowUses(ResolvedPlan plan) {
     Integer uses = plan.invocation().authored().recordsPerSeedRow();
     return uses == null ? List.of() : List.of(grouped(uses) + " for each seed row");
+  }
+
+  private static List<String> shaping(Shaping shaping) {
+    List<String> lines = new ArrayList<>();
+    shaping
+        .expand()
+        .forEach(
+            (name, list) -> lines.add(Words.fill("a row for each `{}` in {}", name, list.strip())));
+    if (!shaping.messages().isEmpty()) {
+      lines.add(
+          "`messages`: "
+              + String.join(", ", shaping.messages().stream().map(Shaping.Message::role).toList()));
+    }
+    shaping
+        .splits()
+        .forEach((name, share) ->
+            lines.add(
+                Words.fill(
+                    "{}% for `{}`, by {}",
+                    Columns.rounded(100 * share),
+                    name,
+                    Words.and(Words.quoted(shaping.splitBy())))));
+    return lines;
   }
 
   private static List<String> rejects(ResolvedPlan plan) {

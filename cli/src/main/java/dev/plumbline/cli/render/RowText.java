@@ -79,16 +79,16 @@ public final class RowText {
 
   /** JSON output has sorted keys, so the order of the columns is listed beside the rows. */
   public static Node.Mapping json(Show.Rows rows) {
-    List<String> columns =
-        rows.rows().stream()
-            .flatMap(row -> row.entries().stream())
-            .map(Node.Entry::name)
-            .distinct()
-            .toList();
+
     return Node.Mapping.EMPTY
         .with("rows", Node.of(rows.rows(), row -> row))
         .with("record_indices", Node.of(rows.records(), record -> Node.of((long) record)))
-        .with("columns", Node.of(columns, Node::of));
+        .with("columns", Node.of(rows.columns(), Node::of));
+  }
+
+  /** For a page, which wraps long lines by itself. */
+  public static String unwrapped(Node value) {
+    return String.join("\n", lines(value, MOST_CHARACTERS));
   }
 
   private static List<String> lines(Node value, int width) {

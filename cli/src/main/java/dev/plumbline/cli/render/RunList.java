@@ -1,5 +1,6 @@
 package dev.plumbline.cli.render;
 
+import dev.plumbline.contracts.RunId;
 import dev.plumbline.contracts.Timestamp;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.diagnostics.Result;
@@ -9,6 +10,7 @@ import dev.plumbline.reconcile.RunSnapshot;
 import dev.plumbline.reconcile.Status;
 import dev.plumbline.runner.runs.KeptServers;
 import dev.plumbline.runner.runs.Runs;
+import dev.plumbline.stages.StageProgress;
 import dev.plumbline.text.Words;
 import java.nio.file.Path;
 import java.time.Instant;
@@ -16,7 +18,24 @@ import java.util.List;
 import java.util.stream.Collectors;
 
 /** A workspace's runs, and the servers that its previews have kept. */
-public record RunList(List<Row> rows, List<KeptServers> previews, Instant now) {
+public record RunList(
+    List<Row> rows, List<Staged> workflows, List<KeptServers> previews, Instant now) {
+  /** A workflow. The runs of its stages are among the rows. */
+  public record Staged(Path folder, Result<StageProgress> progress) {
+    String state() {
+      return progress
+          .value()
+          .map(known -> known.state().isOver() ? Words.of(known.state()) : "unfinished")
+          .orElse("damaged");
+    }
+
+    List<String> runs() {
+      return progress.value().stream()
+          .flatMap(known -> known.runs().stream())
+          .map(RunId::text)
+          .toList();
+    }
+  }
 
   /** A run. It may be unreadable, or written by another tool. */
   public record Row(Path folder, Result<RunSnapshot> snapshot) {
@@ -31,6 +50,16 @@ public record RunList(List<Row> rows, List<KeptServers> previews, Instant now) {
 
   public String text() {
     return runs()
+        + workflows.stream()
+            .map(each ->
+                "stages of "
+                    + Runs.id(each.folder)
+                    + ": "
+                    + each.state()
+                    + ", in "
+                    + String.join(", ", each.runs())
+                    + "\n")
+            .collect(Collectors.joining())
         + previews.stream()
             .map(kept -> Words.printable(describe(kept)) + "\n")
             .collect(Collectors.joining());
@@ -83,6 +112,16 @@ public record RunList(List<Row> rows, List<KeptServers> previews, Instant now) {
                             kept.servers().endsAt() == null
                                 ? Node.Null.VALUE
                                 : Timestamp.SHAPE.write(kept.servers().endsAt()))))
+        .with(
+            "workflows",
+            Node.of(
+                workflows,
+                each ->
+                    Node.Mapping.EMPTY
+                        .with("run_id", Runs.id(each.folder))
+                        .with("run_dir", each.folder.toString())
+                        .with("state", each.state())
+                        .with("runs", Node.of(each.runs(), Node::of))))
         .with(
             "runs",
             Node.of(

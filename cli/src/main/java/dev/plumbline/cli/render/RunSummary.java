@@ -4,6 +4,7 @@ import static dev.plumbline.cli.render.Columns.count;
 import static dev.plumbline.cli.render.Columns.grouped;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.plumbline.config.Shaping;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.document.Canonical;
 import dev.plumbline.document.Node;
@@ -18,10 +19,14 @@ import dev.plumbline.reconcile.RunState;
 import dev.plumbline.reconcile.ShardState;
 import dev.plumbline.reconcile.Status;
 import dev.plumbline.runner.merge.Opening;
+import dev.plumbline.shape.Shapes;
+import dev.plumbline.state.CollectionResult;
 import dev.plumbline.text.Words;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.stream.Collectors;
@@ -32,7 +37,7 @@ import java.util.stream.Collectors;
  * @param handle names the run in the commands that are suggested
  * @param isSeen whether the scheduler has answered
  * @param hasLostItsDataset whether a file of the merged dataset is gone
- * @param processedRows the dataset's rows, if a processor has changed their number
+ * @param result present once the dataset is merged
  * @param lastLines returns the given number of lines from the end of a failure's log
  */
 public record RunSummary(
@@ -42,7 +47,7 @@ public record RunSummary(
     String handle,
     boolean isSeen,
     boolean hasLostItsDataset,
-    Optional<Long> processedRows,
+    Optional<CollectionResult> result,
     BiFunction<Status.Trouble, Integer, List<String>> lastLines) {
   private static final int BAR_CELLS = 30;
   private static final int MAX_FAILURES = 4;
@@ -112,7 +117,7 @@ public record RunSummary(
                 + "#".repeat(cells)
                 + ".".repeat(BAR_CELLS - cells)
                 + "] "
-                + rows(status, processedRows.orElse(status.rows()))));
+                + rows(status, changedRows().orElse(status.rows()))));
     table.add(List.of("Shards", shards(status, isSeen)));
     List<String> filtered = KeepSummary.lines(snapshot.plan().keep(), status.tally());
     filtered.forEach(
@@ -189,11 +194,24 @@ public record RunSummary(
       if (status.rejected() > 0) {
         table.add(List.of("Rejects", dataset.resolve("rejected.jsonl").text()));
       }
-      processedRows.ifPresent(_ ->
-          table.add(
-              List.of(
-                  "Processed", "the last processors were given " + count(status.rows(), "row"))));
+      changedRows()
+          .ifPresent(_ ->
+              table.add(
+                  shaping().expand().isEmpty()
+                      ? List.of(
+                          "Processed",
+                          "the last processors were given " + count(status.rows(), "row"))
+                      : List.of("Expanded", "from " + count(status.rows(), "row"))));
+      if (!splits().isEmpty()) {
+        table.add(
+            List.of(
+                "Splits",
+                splits().entrySet().stream()
+                    .map(each -> each.getKey() + " " + grouped(each.getValue()))
+                    .collect(Collectors.joining(", "))));
+      }
       table.add(List.of("Open", Opening.of(snapshot.plan().destination())));
+      Opening.upload(snapshot.plan()).ifPresent(command -> table.add(List.of("Upload", command)));
       table.add(List.of("Dataset", dataset.text()));
     }
     next(status).ifPresent(command -> table.add(List.of("Next", command)));
@@ -218,7 +236,8 @@ public record RunSummary(
                 warnings(status, totals),
                 each ->
                     Node.Mapping.EMPTY.with("kind", each.kind()).with("message", each.message())))
-        .with("rows", Node.of((long) processedRows.orElse(status.rows())))
+        .with("rows", Node.of((long) changedRows().orElse(status.rows())))
+        .with("splits", Shapes.COUNTS_BY_NAME.write(splits()))
         .with("target", target(status))
         .with("records", Node.of(status.records()))
         .with("rows_per_second", Node.of(status.rowsPerSecond()))
@@ -261,6 +280,21 @@ public record RunSummary(
                             Node.of(
                                 withLogs.contains(trouble) ? log(trouble, LOG_LINES) : List.of(),
                                 Node::of))));
+  }
+
+  private Shaping shaping() {
+    return snapshot.plan().destination().shaping();
+  }
+
+  private Optional<Long> changedRows() {
+    return result.flatMap(CollectionResult::changedRows);
+  }
+
+  private Map<String, Long> splits() {
+    Map<String, Long> rows = new LinkedHashMap<>();
+    result.ifPresent(
+        merged -> shaping().splitNames().forEach(name -> rows.put(name, merged.rowsOf(name))));
+    return rows;
   }
 
   private boolean hasDataset(Status status) {
@@ -312,6 +346,29 @@ public record RunSummary(
                         + "), so only `plumb retry --wait "
                         + handle
                         + "` retries and merges; for later runs, set `watcher` in the profile")));
+    splits()
+        .forEach((name, rows) -> {
+          if (rows == 0) {
+            all.add(
+                new RunWarnings.Warning(
+                    "empty_split",
+                    Words.fill(
+                        "the split `{}` has no rows, since too few rows differ in {}; raise its share or set `split_by`, and run again with `--reuse`",
+                        name,
+                        Words.and(Words.quoted(shaping().splitBy())))));
+          }
+        });
+    if (status.target() != null && shaping().expand().isEmpty()) {
+      changedRows()
+          .ifPresent(rows ->
+              all.add(
+                  new RunWarnings.Warning(
+                      "yield",
+                      "`keep.rows` gave "
+                          + count(status.rows(), "row")
+                          + ", and a processor has made them "
+                          + grouped(rows))));
+    }
     if (status.state() == RunState.CANCELLED && history.rowsLostByCancelling() > 0) {
       all.add(
           new RunWarnings.Warning(

@@ -8,11 +8,10 @@ import dev.plumbline.audit.AuditReport;
 import dev.plumbline.audit.RunAudit;
 import dev.plumbline.cli.render.AuditSummary;
 import dev.plumbline.cli.render.Columns;
-import dev.plumbline.cli.render.KeepSummary;
 import dev.plumbline.cli.render.ModelSummary;
 import dev.plumbline.cli.render.TotalsSummary;
-import dev.plumbline.config.Keep;
 import dev.plumbline.diagnostics.Diagnostic;
+import dev.plumbline.diagnostics.Result;
 import dev.plumbline.history.AttemptHistory;
 import dev.plumbline.history.History;
 import dev.plumbline.history.RunWarnings;
@@ -21,7 +20,10 @@ import dev.plumbline.journal.Failure;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.plan.StoredPlan;
 import dev.plumbline.reconcile.Status;
+import dev.plumbline.runner.saved.DataOverview;
+import dev.plumbline.runner.stages.StageFacts;
 import dev.plumbline.state.AttemptManifest;
+import dev.plumbline.state.CollectionResult;
 import dev.plumbline.text.Words;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -34,13 +36,16 @@ import org.jspecify.annotations.Nullable;
  * The report page for a run, built from its state records.
  *
  * @param status as {@code plumb status} gives it; null for a run that DDS wrote
- * @param processedRows the dataset's rows, if a processor has changed their number
+ * @param data empty if the rows are not to be read
+ * @param stages those of the workflow up to this run, if the page is about one
  */
 public record RunPage(
     StoredPlan stored,
     History history,
     @Nullable Status status,
-    Optional<Long> processedRows,
+    Optional<CollectionResult> result,
+    Optional<Result<DataOverview>> data,
+    List<StageFacts> stages,
     AuditReport audit,
     RunAudit.Depth depth) {
   private static final int BARS = 90;
@@ -49,7 +54,8 @@ public record RunPage(
   public Page page() {
     List<Page.Section> sections = new ArrayList<>();
     account().ifPresent(sections::add);
-    filtered().ifPresent(sections::add);
+    DataSections.funnel(steps()).ifPresent(sections::add);
+    data.ifPresent(read -> sections.addAll(DataSections.of(read, stored.plan(), result)));
     models().ifPresent(sections::add);
     sections.addAll(PoolCharts.of(history));
     if (history.start().isPresent()) {
@@ -98,7 +104,7 @@ public record RunPage(
     ResolvedPlan plan = stored.plan();
     long rows =
         status != null
-            ? processedRows.orElse(status.rows())
+            ? result.flatMap(CollectionResult::changedRows).orElse(status.rows())
             : history.attemptHistories().stream()
                 .filter(attempt -> attempt.state() == AttemptManifest.State.SUCCEEDED)
                 .mapToLong(attempt -> plan.shards().get(attempt.shard()).recordRange().length())
@@ -107,11 +113,14 @@ public record RunPage(
     return List.of(
         new Page.Figure(
             grouped(rows),
-            plan.keep().keepsAll() || plan.hasTarget()
-                ? "of "
-                    + count(requireNonNullElse(plan.keep().rows(), plan.records().length()), "row")
-                    + " finished"
-                : "rows kept, of " + count(plan.records().length(), "record"),
+            result.flatMap(CollectionResult::changedRows).isPresent()
+                ? "rows, from " + count(plan.records().length(), "record")
+                : plan.keep().keepsAll() || plan.hasTarget()
+                    ? "of "
+                        + count(
+                            requireNonNullElse(plan.keep().rows(), plan.records().length()), "row")
+                        + " finished"
+                    : "rows kept, of " + count(plan.records().length(), "record"),
             false),
         new Page.Figure(Words.duration(Math.round(history.seconds())), "to its last record", false),
         new Page.Figure(hours(history.nodeHours()), unit() + " used", false),
@@ -136,23 +145,21 @@ public record RunPage(
                 warnings.isEmpty() ? null : Page.Table.of("", List.of("Warning"), warnings)));
   }
 
-  private Optional<Page.Section> filtered() {
-    Keep keep = stored.plan().keep();
-    if (status == null || keep.rules().isEmpty()) {
-      return Optional.empty();
+  private List<DataSections.Step> steps() {
+    if (stages.isEmpty()) {
+      return status == null
+          ? List.of()
+          : List.of(new DataSections.Step("", stored.plan().keep(), status, result, null));
     }
-    return Optional.of(
-        new Page.Section(
-            "Filtered records",
-            "A record counts under the first rule that it failed, and the cheapest rules go first.",
-            null,
-            Page.Table.of(
-                "",
-                List.of("Rule", "Records removed", "Share of all"),
-                KeepSummary.removals(keep, status.tally()).stream()
-                    .map(each ->
-                        List.of(each.rule().text(), grouped(each.records()), each.percent()))
-                    .toList())));
+    return stages.stream()
+        .map(each ->
+            new DataSections.Step(
+                each.step().name().text(),
+                each.snapshot().plan().keep(),
+                Status.of(each.snapshot()),
+                each.result(),
+                each.step().reviewed()))
+        .toList();
   }
 
   private Optional<Page.Section> models() {

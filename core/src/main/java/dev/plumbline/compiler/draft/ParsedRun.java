@@ -12,9 +12,12 @@ import dev.plumbline.checks.secrets.NotSecret;
 import dev.plumbline.checks.secrets.SecretScan;
 import dev.plumbline.compiler.Authored;
 import dev.plumbline.compiler.Options;
+import dev.plumbline.compiler.Stage;
 import dev.plumbline.config.BuilderInput;
 import dev.plumbline.config.Catalog;
 import dev.plumbline.config.Deployment;
+import dev.plumbline.config.Invocation;
+import dev.plumbline.config.Output;
 import dev.plumbline.config.RecipeName;
 import dev.plumbline.config.RunConfig;
 import dev.plumbline.contracts.AbsolutePath;
@@ -28,6 +31,7 @@ import dev.plumbline.resolve.Builder;
 import dev.plumbline.resolve.Intent;
 import dev.plumbline.resolve.KeyOrder;
 import dev.plumbline.resolve.ObservedEnvironment;
+import dev.plumbline.resolve.RecipeRequest;
 import dev.plumbline.shape.Findings;
 import dev.plumbline.shape.Loader;
 import dev.plumbline.shape.Located;
@@ -37,6 +41,7 @@ import dev.plumbline.shape.Shapes;
 import dev.plumbline.shape.Strictness;
 import dev.plumbline.text.Spelling;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,12 +55,13 @@ public record ParsedRun(
     Selection selection,
     Intent intent,
     NotSecret notSecret,
-    @Nullable Located<Source> recipe) {
+    @Nullable Located<Source> recipe,
+    @Nullable Stage stage) {
   /** {@code folder} is the run file's folder, used in place of the lock's {@code source_root}. */
   public static ParsedRun withoutLock(
       Authored files, @Nullable AbsolutePath folder, Options options, Findings findings) {
     return read(
-        Loader.authored(files.run(), findings),
+        files.root(options, findings),
         files,
         SubmitMachine.withoutLock(folder, options),
         options,
@@ -100,7 +106,7 @@ public record ParsedRun(
     Intent settled = EnvironmentChecks.settle(intent, observed, options.keptSizes(), findings);
     Checks.all(settled, observed.hasPins(), findings);
     EnvironmentChecks.run(settled, observed, findings);
-    return new ParsedRun(run, selection, settled, notSecret, recipe);
+    return new ParsedRun(run, selection, settled, notSecret, recipe, stage);
   }
 
   /** Adds the builder that the recipe gave. */
@@ -110,7 +116,7 @@ public record ParsedRun(
         KeyOrder.restore(
             requireNonNullElse(locked.keyOrder(), Node.Mapping.EMPTY),
             new Builder(Place.root(file, locked.builder())));
-    Place root = RecipeLines.of(file, ordered);
+    Place root = StageView.builder(RecipeLines.of(file, ordered), stage, findings);
     SecretScan secrets = secretScan(findings);
     secrets.check(root);
     Builder builder = BuilderShape.read(root, findings);
@@ -119,11 +125,46 @@ public record ParsedRun(
     }
     secrets.builder(root);
     return new ParsedRun(
+            run,
+            selection,
+            intent.withBuilder(builder, BuilderShape.aliases(builder, findings)),
+            notSecret,
+            recipe,
+            stage)
+        .narrowed(findings);
+  }
+
+  /** Empty unless the builder is a recipe, and the run file's folder is known. */
+  public Optional<RecipeRequest> recipeRequest() {
+    return RecipeRequest.of(
         run,
+        intent,
+        stage == null ? null : (Integer) (stage.ofRecipe().isEmpty() ? 0 : stage.index()));
+  }
+
+  /** A stage starts only the deployments that its builder uses. */
+  private ParsedRun narrowed(Findings findings) {
+    if (stage == null || intent.aliases() == null) {
+      return this;
+    }
+    Place perSeedRow = intent.invocation().at(Invocation.PER_SEED_ROW);
+    if (run.invocation().leavesCountToSeed() && !requireNonNull(intent.builder()).seed().isSet()) {
+      findings
+          .report(
+              Code.MISSING_KEY,
+              perSeedRow,
+              "the first stage has neither a seed nor `invocation.num_records`")
+          .given(intent.seedPathPlace())
+          .help("give it one of them");
+    }
+    RunConfig own = run.serving(intent.aliases().value());
+    return new ParsedRun(
+        own,
         selection,
-        intent.withBuilder(builder, BuilderShape.aliases(builder, findings)),
+        intent.serving(own.invocation(), intent.aliases().value()),
         notSecret,
-        recipe);
+        recipe,
+        stage);
   }
 
   /** {@code root} is the run file, parsed. */
@@ -149,7 +190,7 @@ public record ParsedRun(
     Located<BuilderInput> input = run.part("builder", RunConfig::builder);
     Source file = file(input, files.neighbours(), findings);
     boolean isRecipe = input.value().recipe().isPresent();
-    Builder builder = isRecipe ? null : builder(input, file, secrets);
+    Builder builder = isRecipe ? null : builder(input, file, options.stage(), secrets);
     if (builder != null) {
       secrets.builder(builder.root());
     }
@@ -164,8 +205,9 @@ public record ParsedRun(
             draft.selection,
             draft.intent,
             draft.notSecret,
-            new Located<>(file, input.at("source")))
-        : draft;
+            new Located<>(file, input.at("source")),
+            draft.stage)
+        : draft.narrowed(findings);
   }
 
   private static ParsedRun of(
@@ -191,7 +233,7 @@ public record ParsedRun(
             run.part("submission", RunConfig::submission),
             config.retry(),
             run.part("keep", RunConfig::keep),
-            config.output() == null ? null : new Located<>(config.output(), run.at("output")),
+            output(run, options.stage()),
             builder,
             builder == null ? null : BuilderShape.aliases(builder, findings),
             choice.profile(),
@@ -200,7 +242,21 @@ public record ParsedRun(
             machine.sourceRoot(),
             options.runId(),
             null);
-    return new ParsedRun(config, choice.selection(), intent, NotSecret.in(run.place()), null);
+    return new ParsedRun(
+        config, choice.selection(), intent, NotSecret.in(run.place()), null, options.stage());
+  }
+
+  /** With all that the merge is to do. Null if the run leaves it all to the defaults. */
+  private static @Nullable Located<Output> output(Located<RunConfig> run, @Nullable Stage stage) {
+    Output written = requireNonNullElse(run.value().output(), Output.DEFAULT);
+    Output whole =
+        written.with(
+            written
+                .shaping()
+                .with(run.value().expand(), stage == null ? List.of() : stage.earlier()));
+    return run.value().output() == null && whole.equals(written)
+        ? null
+        : new Located<>(whole, run.at("output"));
   }
 
   private static <T> Located<T> bind(Place root, Shape<T> shape, SecretScan secrets) {
@@ -211,7 +267,10 @@ public record ParsedRun(
   }
 
   private static @Nullable Builder builder(
-      Located<BuilderInput> input, @Nullable Source file, SecretScan secrets) {
+      Located<BuilderInput> input,
+      @Nullable Source file,
+      @Nullable Stage stage,
+      SecretScan secrets) {
     Findings findings = secrets.findings();
     for (String key : List.of("arguments", "seed_readers")) {
       if (input.at(key).isSet()) {
@@ -231,7 +290,7 @@ public record ParsedRun(
           ? BuilderShape.read(input.at("inline"), findings)
           : null;
     }
-    Place root = Loader.authored(file, findings);
+    Place root = StageView.builder(Loader.authored(file, findings), stage, findings);
     secrets.check(root);
     Shapes.ANY_OBJECT.read(root, Strictness.AUTHORED, findings);
     return BuilderShape.read(root, findings);

@@ -10,7 +10,6 @@ import dev.plumbline.lock.LockedRecipe;
 import dev.plumbline.lock.RecipeCode;
 import dev.plumbline.resolve.Builder;
 import dev.plumbline.resolve.KeyOrder;
-import dev.plumbline.resolve.RecipeRequest;
 import dev.plumbline.shape.Findings;
 import dev.plumbline.shape.Located;
 import dev.plumbline.shape.Place;
@@ -45,7 +44,8 @@ public final class RecipeLookup {
     if (main == null || !main.sha256().equals(Sha256.of(file.bytes()))) {
       return Optional.of("the recipe has changed since it was locked");
     }
-    if (RecipeRequest.of(draft.run(), draft.intent())
+    if (draft
+        .recipeRequest()
         .filter(request -> request.digest().equals(locked.requestSha256()))
         .isEmpty()) {
       return Optional.of("the lock was made for another `builder`, or for other deployments");

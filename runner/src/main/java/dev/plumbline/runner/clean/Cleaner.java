@@ -3,6 +3,7 @@ package dev.plumbline.runner.clean;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.Workspace;
 import dev.plumbline.diagnostics.Code;
+import dev.plumbline.lock.Lock;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.plan.Reuse;
 import dev.plumbline.reconcile.RunSnapshot;
@@ -13,13 +14,17 @@ import dev.plumbline.runner.protocol.Run;
 import dev.plumbline.runner.runs.KeptServers;
 import dev.plumbline.runner.runs.RunSession;
 import dev.plumbline.runner.runs.Runs;
+import dev.plumbline.runner.stages.WorkflowSession;
+import dev.plumbline.runner.stages.Workflows;
 import dev.plumbline.runner.store.Plans;
 import dev.plumbline.runner.store.PreviewFolder;
 import dev.plumbline.runner.system.Folders;
 import dev.plumbline.runner.system.Host;
+import dev.plumbline.runner.system.Json;
 import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.ResultCache;
 import dev.plumbline.runner.system.RunnerException;
+import dev.plumbline.stages.Workflow;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -69,6 +74,7 @@ public final class Cleaner {
     }
     // Verifying may take minutes, so the runs are listed again to see what is in use.
     entries(workspace.runs()).forEach(cleaner::addUses);
+    Workflows.in(workspace).forEach(cleaner::addWorkflow);
     cleaner.addPreviews();
     cleaner.addConvertedSeeds();
     cleaner.addRuntimes();
@@ -110,6 +116,22 @@ public final class Cleaner {
       }
     } catch (RunnerException _) {
       unknown.add(nameOf(folder));
+    }
+  }
+
+  /** A stage that has no run yet will need what its lock names. */
+  private void addWorkflow(Path folder) {
+    try {
+      WorkflowSession session = new WorkflowSession(host, folder);
+      if (session.reconciler().look().state() != RunState.SUCCEEDED) {
+        for (Workflow.Step step : session.workflow().stages()) {
+          Lock lock = RunnerException.valueOrThrow(Json.bind(Lock.SHAPE, step.lock()));
+          bundles.add(lock.runtimeBundle().sha256().hex());
+          pythons.add(lock.clientRuntime().pythonExecutable());
+        }
+      }
+    } catch (RunnerException _) {
+      // Without its runs it cannot go on. Submitting its run file again restores what is missing.
     }
   }
 

@@ -3,6 +3,7 @@ package dev.plumbline.runner.inside;
 import dev.plumbline.audit.RunView;
 import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.contracts.RunFolder;
+import dev.plumbline.contracts.RunId;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.journal.ProcessId;
 import dev.plumbline.plan.ResolvedPlan;
@@ -21,13 +22,18 @@ import dev.plumbline.runner.runs.RunSession;
 import dev.plumbline.runner.runs.Runs;
 import dev.plumbline.runner.runs.Schedulers;
 import dev.plumbline.runner.scheduler.Allocation;
+import dev.plumbline.runner.stages.WorkflowSession;
+import dev.plumbline.runner.stages.Workflows;
+import dev.plumbline.runner.store.DiskStore;
 import dev.plumbline.runner.store.Plans;
 import dev.plumbline.runner.store.PreviewFolder;
+import dev.plumbline.runner.store.Store;
 import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.system.Interrupt;
 import dev.plumbline.runner.system.Processes;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.runner.system.Traces;
+import dev.plumbline.stages.Workflow;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
@@ -59,8 +65,7 @@ public final class JobMain {
   private static boolean run(Host host, Role role) throws RunnerException {
     return switch (role) {
       case Role.RunShard shard -> attempt(host, open(host, shard.folder(), shard.digest()), shard);
-      case Role.Watch watch ->
-          watch(new RunSession(host, open(host, watch.folder(), watch.digest()), watch.job()));
+      case Role.Watch watch -> watch(host, watch);
       case Role.Preview(Path folder) -> preview(host, new PreviewFolder(folder));
       case Role.ParseSeed() -> SeedPipe.serve();
       case Role.HoldPorts(List<String> ports) -> {
@@ -116,32 +121,65 @@ public final class JobMain {
     }
   }
 
-  private static boolean watch(RunSession session) throws RunnerException {
-    Watcher watcher = new Watcher(session.reconciler(), session.scheduler(), session.job());
+  private static boolean watch(Host host, Role.Watch role) throws RunnerException {
+    if (!Workflows.isWorkflow(role.folder())) {
+      RunSession session =
+          new RunSession(host, open(host, role.folder(), role.digest()), role.job());
+      Watcher watcher = new Watcher(session.reconciler(), session.scheduler(), role.job());
+      return repeat(
+          watcher::step,
+          watcher::giveUp,
+          session.run().store(),
+          new RelativePath(RunFolder.RUN),
+          role);
+    }
+    WorkflowSession session = new WorkflowSession(host, role.folder());
+    if (!session.digest().hex().equals(role.digest())) {
+      throw RunnerException.of(
+              Code.PLAN_REFERENCE, "the workflow is not the one that this job was submitted for")
+          .help("restore it");
+    }
+    RunId first = session.runs().getFirst();
+    return repeat(
+        () -> session.reconciler().watch(role.job()),
+        () -> session.dismissWatchers(first),
+        DiskStore.at(role.folder()),
+        Workflow.FILE,
+        role);
+  }
+
+  private interface GiveUp {
+    void run() throws RunnerException;
+  }
+
+  /** Repeats a watcher's step until it may exit, or {@code record} is deleted from the store. */
+  private static boolean repeat(
+      RunnerException.Work<Boolean> step,
+      GiveUp giveUp,
+      Store store,
+      RelativePath record,
+      Role.Watch role)
+      throws RunnerException {
     for (int steps = 1; ; steps++) {
       try {
-        if (watcher.step()) {
+        if (step.run()) {
           return true;
         }
       } catch (RunnerException exception) {
-        if (!exception.isTemporary() || isDeleted(session.run())) {
-          watcher.giveUp();
+        // A record that merely cannot be read is not deleted.
+        if (!exception.isTemporary() || store.view().read(record, 0) instanceof RunView.Absent) {
+          giveUp.run();
           throw exception;
         }
         JobLog.print(exception.reason());
       } catch (RuntimeException bug) {
-        watcher.giveUp();
+        giveUp.run();
         throw bug;
       }
       Interrupt.sleep(
-          session.job() == null
+          role.job() == null
               ? LOCAL_POLL_INTERVAL
               : QUEUE_POLL_INTERVAL.multipliedBy(Math.min(steps, 6)));
     }
-  }
-
-  /** A run that merely cannot be read is not deleted. */
-  private static boolean isDeleted(Run run) {
-    return run.store().view().read(new RelativePath(RunFolder.RUN), 0) instanceof RunView.Absent;
   }
 }

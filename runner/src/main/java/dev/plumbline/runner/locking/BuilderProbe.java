@@ -31,6 +31,7 @@ import dev.plumbline.shape.Place;
 import dev.plumbline.text.Words;
 import dev.plumbline.wire.BuilderText;
 import dev.plumbline.wire.Fault;
+import dev.plumbline.wire.Handover;
 import dev.plumbline.wire.Nothing;
 import dev.plumbline.wire.PythonCommands;
 import dev.plumbline.wire.Rules;
@@ -51,28 +52,41 @@ final class BuilderProbe {
 
   private BuilderProbe() {}
 
-  /** Empty unless Data Designer has loaded the builder. */
-  static Optional<LockedGraph> check(
+  /** {@code graph} is null unless Data Designer has loaded the builder. */
+  record Found(@Nullable LockedGraph graph, Handover handover) {
+    static final Found NOTHING = new Found(null, Handover.UNKNOWN);
+  }
+
+  static Found check(
       ProbeContext context,
       ParsedRun draft,
       ClientProbe client,
       InputProbe inputs,
       MentionProbe mentions,
-      @Nullable LockedRecipe recipe) {
+      @Nullable LockedRecipe recipe,
+      Link link) {
     Intent intent = context.intent();
     Builder builder = intent.builder();
     // Data Designer would only repeat the errors already found, or fail because of them.
     if (builder == null
         || !(builder.body().node() instanceof Node.Mapping config)
         || !canBeValidated(builder, context.findings())) {
-      return Optional.empty();
+      return Found.NOTHING;
     }
     Optional<AbsolutePath> seed = intent.seedOnDisk().map(Located::value);
     Optional<Pin> pin = seed.map(path -> inputs.pins().get(path.text()));
-    boolean readsSeed = !builder.seed().isSet() || pin.isPresent();
+    boolean isOpen = draft.stage() != null && draft.stage().isOpen();
+    boolean readsSeed =
+        isOpen
+            ? requireNonNull(link.earlier()).rows() != null
+            : !builder.seed().isSet() || pin.isPresent();
     if (!readsSeed) {
-      context.skip("the columns that templates use", "the seed cannot be read here");
-      context.skip(REHEARSAL, "the seed cannot be read here");
+      String reason =
+          isOpen
+              ? "the columns of the stage before are not known until it has run"
+              : "the seed cannot be read here";
+      context.skip("the columns that templates use", reason);
+      context.skip(REHEARSAL, reason);
     }
     Node.Mapping bound =
         readsSeed
@@ -110,6 +124,9 @@ final class BuilderProbe {
                 .toList(),
             rules(intent, mentions, context.findings()),
             intent.invocation().value().runConfig().value().preserveDroppedColumns(),
+            intent.shaping(),
+            link.earlier(),
+            link.hasNext(),
             /* convertedSeeds= */ null);
     context.progress().accept("validating the builder with Data Designer");
     try {
@@ -128,7 +145,7 @@ final class BuilderProbe {
               .help("{}", fault.help());
         }
         RecipeProbe.report(fault, requireNonNull(draft.recipe()).place(), context);
-        return Optional.empty();
+        return Found.NOTHING;
       }
       if (reply.graph() == null) {
         context.skip("the columns that templates use", "the builder does not load");
@@ -139,11 +156,12 @@ final class BuilderProbe {
           .forEach(step ->
               context.skip(Words.fill("the rehearsal of `{}`", step.name()), "{}", step.reason()));
       lengths.check(reply.prompts());
-      return Optional.ofNullable(reply.graph())
-          .map(graph -> new LockedGraph(builder.stepsDigest(), graph));
+      return new Found(
+          reply.graph() == null ? null : new LockedGraph(builder.stepsDigest(), reply.graph()),
+          reply.handover());
     } catch (RunnerException exception) {
       context.findings().add(exception.toDiagnostic(""));
-      return Optional.empty();
+      return Found.NOTHING;
     }
   }
 
@@ -253,9 +271,15 @@ final class BuilderProbe {
       return;
     }
     boolean isKeep = found.about() == Validate.Subject.KEEP;
-    Place place = isKeep ? intent.keep().place() : builder.body();
+    boolean isShaping = found.about() == Validate.Subject.SHAPING;
+    Place place =
+        isKeep
+            ? intent.keep().place()
+            : isShaping ? requireNonNull(intent.keep().place().parent()) : builder.body();
     for (Object step : found.path()) {
-      if (isKeep && step instanceof Integer && !(place.node() instanceof Node.Sequence)) {
+      if ((isKeep || isShaping)
+          && step instanceof Integer
+          && !(place.node() instanceof Node.Sequence)) {
         continue; // One item stands in place of its list.
       }
       place =
@@ -273,13 +297,13 @@ final class BuilderProbe {
             .map(each -> each.at("model"))
             .orElseGet(Place::nowhere);
     Code general =
-        isKeep
-            ? found.isError() ? Code.KEEP_RULE : Code.KEEP_DOUBTFUL
-            : found.isError()
-                ? Code.BUILDER_INVALID
-                : found.about() == Validate.Subject.SEED_VALUES
-                    ? Code.SEED_DOUBTFUL
-                    : Code.BUILDER_DOUBTFUL;
+        switch (found.about()) {
+          case KEEP -> found.isError() ? Code.KEEP_RULE : Code.KEEP_DOUBTFUL;
+          case SHAPING -> found.isError() ? Code.OUTPUT_SHAPE : Code.OUTPUT_DOUBTFUL;
+          case SEED_FILE, SEED_VALUES ->
+              found.isError() ? Code.BUILDER_INVALID : Code.SEED_DOUBTFUL;
+          case BUILDER -> found.isError() ? Code.BUILDER_INVALID : Code.BUILDER_DOUBTFUL;
+        };
     findings
         .report(
             requireNonNullElse(found.code(), general), inCode.orElse(place), "{}", found.message())

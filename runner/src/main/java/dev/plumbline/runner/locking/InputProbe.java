@@ -3,6 +3,7 @@ package dev.plumbline.runner.locking;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.plumbline.compiler.Stage;
 import dev.plumbline.config.Deployment;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.Sha256;
@@ -39,11 +40,17 @@ record InputProbe(
 
   static final InputProbe NONE = new InputProbe(Map.of(), Map.of(), Map.of(), List.of());
 
-  static InputProbe of(ProbeContext context) {
+  static InputProbe of(ProbeContext context, @Nullable Stage stage) {
     InputProbe seen =
         new InputProbe(new TreeMap<>(), new TreeMap<>(), new TreeMap<>(), new ArrayList<>());
     context.intent().deployments().forEach(deployment -> seen.model(context, deployment));
-    seen.seed(context);
+    if (stage != null && stage.isOpen()) {
+      Stage.Seed seed = requireNonNull(stage.seed());
+      seen.pins.put(seed.path().text(), new Pin.Content(seed.pin()));
+      seen.seedRows.put(seed.path().text(), seed.rows());
+    } else {
+      seen.seed(context);
+    }
     return seen;
   }
 

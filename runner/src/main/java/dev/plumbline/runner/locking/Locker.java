@@ -12,7 +12,6 @@ import dev.plumbline.diagnostics.Diagnostic;
 import dev.plumbline.diagnostics.Result;
 import dev.plumbline.diagnostics.Source;
 import dev.plumbline.document.Canonical;
-import dev.plumbline.document.Limits;
 import dev.plumbline.document.Node;
 import dev.plumbline.lock.Lock;
 import dev.plumbline.lock.RecipeCode;
@@ -21,18 +20,14 @@ import dev.plumbline.runner.project.KeptSizes;
 import dev.plumbline.runner.project.RunFiles;
 import dev.plumbline.runner.system.AtomicFile;
 import dev.plumbline.runner.system.Folders;
-import dev.plumbline.runner.system.Json;
 import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.RunnerException;
-import dev.plumbline.runner.system.Sources;
-import dev.plumbline.shape.Findings;
-import dev.plumbline.shape.Loader;
-import dev.plumbline.shape.Strictness;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -40,12 +35,8 @@ import java.util.stream.Stream;
 
 /** Checks a run against this machine, and keeps its lock. */
 public record Locker(RunFiles files, Options options, Consumer<String> progress) {
-  /**
-   * A lock that is on disk, and the plan that it gives.
-   *
-   * @param changes empty if the file is new, or was left as it was
-   */
-  public record Locked(Compiled compiled, Path file, boolean isNew, List<String> changes) {}
+  /** A lock that is on disk, and the plan that it gives. */
+  public record Locked(Compiled compiled, LockFile.Written written) {}
 
   public Checked check() {
     Result<Survey> survey = survey(Purpose.CHECK, files.authored());
@@ -68,24 +59,35 @@ public record Locker(RunFiles files, Options options, Consumer<String> progress)
   public Result<Locked> lock(Purpose purpose) {
     Result<Authored> authored = files.authored();
     return survey(purpose, authored)
-        .then(survey -> {
-          if (survey.lock().isEmpty()) {
-            return Result.refused(judged(survey.checked().diagnostics(), Optional::empty));
-          }
-          Node lock = Lock.SHAPE.write(survey.lock().get());
-          Source bytes = source(lock);
-          Result<Compiled> compiled =
-              new RunFiles.Contents(authored.orElseThrow(), bytes)
-                  .compile(options.to(Options.Use.COMPARE), null);
-          // The compiler repeats most of the survey's warnings.
-          List<Diagnostic> all =
-              Stream.concat(
-                      survey.checked().diagnostics().stream(),
-                      compiled.diagnostics().stream().filter(Diagnostic::isError))
-                  .toList();
-          return Result.unlessErrors(judged(all, compiled::value), compiled::orElseThrow)
-              .then(plan -> RunnerException.catching("", () -> save(plan, lock, bytes.bytes())));
-        });
+        .then(survey ->
+            compile(authored.orElseThrow(), survey)
+                .then(plan ->
+                    RunnerException.catching(
+                        "",
+                        () -> {
+                          keepDocuments(plan);
+                          return new Locked(
+                              plan,
+                              new LockFile(files)
+                                  .write(Lock.SHAPE.write(survey.lock().orElseThrow())));
+                        })));
+  }
+
+  /** The plan that the survey's lock gives, with the findings of both. */
+  Result<Compiled> compile(Authored authored, Survey survey) {
+    if (survey.lock().isEmpty()) {
+      return Result.refused(judged(survey.checked().diagnostics(), Optional::empty));
+    }
+    Result<Compiled> compiled =
+        new RunFiles.Contents(authored, source(Lock.SHAPE.write(survey.lock().get())))
+            .compile(options.to(Options.Use.COMPARE), null);
+    // The compiler repeats most of the survey's warnings.
+    List<Diagnostic> all =
+        Stream.concat(
+                survey.checked().diagnostics().stream(),
+                compiled.diagnostics().stream().filter(Diagnostic::isError))
+            .toList();
+    return Result.unlessErrors(judged(all, compiled::value), compiled::orElseThrow);
   }
 
   /**
@@ -100,11 +102,17 @@ public record Locker(RunFiles files, Options options, Consumer<String> progress)
   }
 
   private Result<Survey> survey(Purpose purpose, Result<Authored> authored) {
-    Result<Optional<Lock>> previous =
-        purpose == Purpose.UPDATE ? Result.of(Optional.empty()) : previous();
     return authored.and(
-        previous,
-        (run, lock) -> Survey.of(files, run, withKeptSizes(run, lock), purpose, lock, progress));
+        previous(purpose),
+        (run, locks) -> survey(purpose, run, Optional.ofNullable(locks.get("")), Link.NONE));
+  }
+
+  Result<Map<String, Lock>> previous(Purpose purpose) {
+    return purpose == Purpose.UPDATE ? Result.of(Map.of()) : new LockFile(files).read();
+  }
+
+  Survey survey(Purpose purpose, Authored run, Optional<Lock> previous, Link link) {
+    return Survey.of(files, run, withKeptSizes(run, previous), purpose, previous, link, progress);
   }
 
   /** A run that exists is checked at its own sizes. */
@@ -120,36 +128,13 @@ public record Locker(RunFiles files, Options options, Consumer<String> progress)
     return new Source(files.lock().toString(), Canonical.PRETTY.bytes(lock));
   }
 
-  /** A damaged lock is not silently replaced, because its pinned commits would change. */
-  private Result<Optional<Lock>> previous() {
-    if (!files.hasLock()) {
-      return Result.of(Optional.empty());
-    }
-    return Sources.readRegular(files.host(), files.lock(), Limits.FILE)
-        .then(source -> {
-          Findings findings = new Findings();
-          Lock lock =
-              Lock.SHAPE.read(Loader.json(source, findings), Strictness.AUTHORED, findings).value();
-          return findings.hasErrors()
-              ? Result.refused(
-                  findings.diagnostics().stream()
-                      .limit(1)
-                      .map(each ->
-                          new Diagnostic(
-                              each.code(),
-                              each.message(),
-                              each.location(),
-                              "restore the lock, or make a new one with `plumb lock --update`",
-                              each.related()))
-                      .toList())
-              : Result.of(Optional.of(lock));
-        });
-  }
-
   /**
    * A saved plan refers to these documents by digest, and must be submittable without its run file.
    */
-  private void keepDocuments(Compiled compiled) throws RunnerException {
+  void keepDocuments(Compiled compiled) throws RunnerException {
+    if (compiled.plan().pins() == null) {
+      return;
+    }
     List<byte[]> documents =
         new ArrayList<>(
             compiled.documents().values().stream().map(Canonical.PRETTY::bytes).toList());
@@ -172,27 +157,6 @@ public record Locker(RunFiles files, Options options, Consumer<String> progress)
       } catch (IOException failure) {
         throw RunnerException.unwritable(file, failure);
       }
-    }
-  }
-
-  private Locked save(Compiled compiled, Node lock, byte[] bytes) throws RunnerException {
-    if (compiled.plan().pins() != null) {
-      keepDocuments(compiled);
-    }
-    Path file = files.host().resolve(files.lock());
-    try {
-      byte[] before = Reads.isRegularFile(file) ? Reads.allBytes(file) : null;
-      if (!Arrays.equals(before, bytes)) {
-        AtomicFile.replace(file, bytes);
-      }
-      Optional<Node> old = Optional.ofNullable(before).flatMap(Json::parse);
-      return new Locked(
-          compiled,
-          files.lock(),
-          old.isEmpty(),
-          old.map(was -> LockChanges.between(was, lock)).orElse(List.of()));
-    } catch (IOException failure) {
-      throw RunnerException.unwritable(files.lock(), failure);
     }
   }
 }

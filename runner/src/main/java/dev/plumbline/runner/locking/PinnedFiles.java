@@ -6,7 +6,9 @@ import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.ArtifactReference;
 import dev.plumbline.contracts.Sha256;
 import dev.plumbline.diagnostics.Code;
+import dev.plumbline.launch.HubInput;
 import dev.plumbline.launch.PlannedWork;
+import dev.plumbline.launch.WorkerMessages;
 import dev.plumbline.lock.ClientRuntime;
 import dev.plumbline.lock.Distribution;
 import dev.plumbline.lock.LockedImage;
@@ -14,6 +16,7 @@ import dev.plumbline.lock.Pin;
 import dev.plumbline.lock.RecipeCode;
 import dev.plumbline.plan.ResolvedDeployment;
 import dev.plumbline.plan.ResolvedPlan;
+import dev.plumbline.runner.locking.hub.Staging;
 import dev.plumbline.runner.locking.python.Interpreter;
 import dev.plumbline.runner.project.inputs.ExtraFile;
 import dev.plumbline.runner.project.inputs.LocalModel;
@@ -140,5 +143,12 @@ public final class PinnedFiles {
 
   private static Sha256 pin(ResolvedPlan plan, String key) {
     return ((Pin.Content) requireNonNull(requireNonNull(plan.pins()).get(key))).sha256();
+  }
+
+  /** The seed as a worker is to read it. This also checks the other inputs that the plan pins. */
+  public static WorkerMessages.Seed seed(Host host, PlannedWork work) throws RunnerException {
+    return new WorkerMessages.Seed(
+        check(work, new ResultCache(host)),
+        HubInput.seed(work.plan()).flatMap(new Staging(host, work.plan())::find).orElse(null));
   }
 }

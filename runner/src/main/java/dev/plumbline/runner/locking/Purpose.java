@@ -18,6 +18,7 @@ public enum Purpose {
   LOCK,
   /** To lock as if for the first time. */
   UPDATE,
+
   /** To plan a trial of the site, which has no real model and no real builder. */
   TRIAL
 }

@@ -59,7 +59,7 @@ record RecipeProbe(ProbeContext context, ClientProbe client, RecipeRequest reque
   static Optional<LockedRecipe> of(
       ProbeContext context, ParsedRun draft, ClientProbe client, Path scratch) {
     Place source = requireNonNull(draft.recipe()).place();
-    Optional<RecipeRequest> request = RecipeRequest.of(draft.run(), draft.intent());
+    Optional<RecipeRequest> request = draft.recipeRequest();
     if (request.isEmpty()) {
       context
           .findings()
@@ -77,6 +77,18 @@ record RecipeProbe(ProbeContext context, ClientProbe client, RecipeRequest reque
                     requireNonNull(source.parent()),
                     () -> probe.keptOrRun(draft.secretScan(context.findings()), scratch)))
             .flatMap(found -> found);
+    if (recipe.filter(each -> each.stages().size() > 1).isPresent()
+        && (draft.stage() == null || draft.stage().ofRecipe().isEmpty())) {
+      context
+          .findings()
+          .report(
+              Code.RECIPE_WORKFLOW,
+              source,
+              "the recipe is a workflow of several stages, and a single builder is needed here")
+          .help(
+              "name a function that returns one builder, or make this recipe the only builder of a run file");
+      return Optional.empty();
+    }
     if (recipe.filter(LockedRecipe::hasProfilers).isPresent()) {
       context
           .findings()
@@ -159,7 +171,8 @@ record RecipeProbe(ProbeContext context, ClientProbe client, RecipeRequest reque
             List.copyOf(secrets.keySet()),
             context.willWriteLock()
                 ? context.profile().workspace().seeds().text()
-                : scratch.toString());
+                : scratch.toString(),
+            request.stage());
     RunnerException.Work<PythonWorker.Answer<RunRecipe.Reply>> load =
         () -> client.worker(context.host()).call(RunRecipe.COMMAND, question);
     PythonWorker.Answer<RunRecipe.Reply> answer = load.run();
@@ -197,7 +210,8 @@ record RecipeProbe(ProbeContext context, ClientProbe client, RecipeRequest reque
             reply.hasProfilers(),
             isWatched ? watch(files, variables, code) : null,
             values.digest,
-            values.doubt));
+            values.doubt,
+            reply.stages()));
   }
 
   /** The digest of the values that the recipe's functions use, or why there is none. */
@@ -351,7 +365,8 @@ record RecipeProbe(ProbeContext context, ClientProbe client, RecipeRequest reque
         data,
         environment,
         secrets.stream().map(VariableName::new).toList(),
-        null);
+        null,
+        request.stage());
   }
 
   /** One digest of all that the recipe's result depends on. */

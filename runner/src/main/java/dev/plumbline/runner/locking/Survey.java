@@ -1,6 +1,7 @@
 package dev.plumbline.runner.locking;
 
 import dev.plumbline.checks.invariants.FactChecks;
+import dev.plumbline.checks.policy.ShapingChecks;
 import dev.plumbline.checks.secrets.SecretScan;
 import dev.plumbline.compiler.Authored;
 import dev.plumbline.compiler.Checked;
@@ -9,7 +10,6 @@ import dev.plumbline.compiler.draft.ParsedRun;
 import dev.plumbline.lock.CountedSeed;
 import dev.plumbline.lock.HostedProvider;
 import dev.plumbline.lock.Lock;
-import dev.plumbline.lock.LockedGraph;
 import dev.plumbline.lock.LockedRecipe;
 import dev.plumbline.plan.MemoryBudget;
 import dev.plumbline.resolve.Intent;
@@ -22,7 +22,9 @@ import dev.plumbline.runner.system.ResultCache;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.shape.Findings;
 import dev.plumbline.shape.Located;
+import dev.plumbline.shape.Place;
 import dev.plumbline.text.Words;
+import dev.plumbline.wire.Handover;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -40,13 +42,19 @@ import org.jspecify.annotations.Nullable;
  *
  * @param lock present only if a lock was requested and there are no errors
  */
-record Survey(Checked checked, Optional<Lock> lock) {
+record Survey(
+    Checked checked,
+    Optional<Lock> lock,
+    Intent intent,
+    @Nullable LockedRecipe recipe,
+    Handover handover) {
   static Survey of(
       RunFiles files,
       Authored authored,
       Options options,
       Purpose purpose,
       Optional<Lock> previous,
+      Link link,
       Consumer<String> progress) {
     Findings findings = new Findings();
     findings.tolerate();
@@ -70,7 +78,8 @@ record Survey(Checked checked, Optional<Lock> lock) {
             draft,
             context,
             once(() -> ClientProbe.of(context, authored.neighbours(), scratch.path())),
-            null);
+            null,
+            link);
       }
       // Most rules need the builder, so a recipe's Python cannot wait for them.
       Optional<ClientProbe> client = ClientProbe.of(context, authored.neighbours(), scratch.path());
@@ -81,12 +90,25 @@ record Survey(Checked checked, Optional<Lock> lock) {
       if (recipe == null) {
         context.skip("the recipe's builder", "{}", ClientProbe.absence(context));
       }
+      if (draft.stage() != null && draft.stage().equals(RecipeOutline.UNKNOWN)) {
+        return new Survey(
+            new Checked(findings.diagnostics(), List.copyOf(context.skipped())),
+            Optional.empty(),
+            draft.intent(),
+            recipe,
+            Handover.UNKNOWN);
+      }
       ParsedRun whole = recipe == null ? draft : draft.withBuilder(recipe, findings);
-      return inspect(files, options, whole, context.with(whole.intent()), () -> client, recipe);
+      return inspect(
+          files, options, whole, context.with(whole.intent()), () -> client, recipe, link);
     } catch (RunnerException exception) {
       findings.add(exception.toDiagnostic(""));
       return new Survey(
-          new Checked(findings.diagnostics(), List.copyOf(context.skipped())), Optional.empty());
+          new Checked(findings.diagnostics(), List.copyOf(context.skipped())),
+          Optional.empty(),
+          draft.intent(),
+          null,
+          Handover.UNKNOWN);
     }
   }
 
@@ -96,7 +118,8 @@ record Survey(Checked checked, Optional<Lock> lock) {
       ParsedRun draft,
       ProbeContext context,
       Supplier<Optional<ClientProbe>> findClient,
-      @Nullable LockedRecipe recipe)
+      @Nullable LockedRecipe recipe,
+      Link link)
       throws RunnerException {
     Findings findings = context.findings();
     Purpose purpose = context.purpose();
@@ -106,7 +129,8 @@ record Survey(Checked checked, Optional<Lock> lock) {
     SecretProbe.check(context, providers, secrets);
     ClusterProbe site = ClusterProbe.of(context);
     ServerProbe servers = ServerProbe.of(context);
-    InputProbe inputs = purpose == Purpose.TRIAL ? InputProbe.NONE : InputProbe.of(context);
+    InputProbe inputs =
+        purpose == Purpose.TRIAL ? InputProbe.NONE : InputProbe.of(context, draft.stage());
     CountedSeed counted =
         new SeedCountProbe(context, inputs, recipe).count(findClient).orElse(null);
     ObservedEnvironment observed =
@@ -138,10 +162,25 @@ record Survey(Checked checked, Optional<Lock> lock) {
 
     // Steps that are slow or use disk space come last, and run only if the run is otherwise valid.
     Optional<ClientProbe> client = findClient.get();
-    Optional<LockedGraph> graph = context.previous().map(Lock::columnGraph);
-    if (client.isPresent() && purpose != Purpose.TRIAL && purpose != Purpose.PREVIEW) {
-      graph =
-          BuilderProbe.check(context.with(settled), draft, client.get(), inputs, mentions, recipe);
+    BuilderProbe.Found found =
+        new BuilderProbe.Found(
+            context.previous().map(Lock::columnGraph).orElse(null),
+            new Handover(null, context.previous().map(Lock::originColumns).orElse(null)));
+    boolean needsOrigin = settled.shaping().lacksSplitBy();
+    if (client.isPresent()
+        && purpose != Purpose.TRIAL
+        && (purpose != Purpose.PREVIEW || (needsOrigin && found.handover().origin() == null))) {
+      found =
+          BuilderProbe.check(
+              context.with(settled), draft, client.get(), inputs, mentions, recipe, link);
+      if (!findings.hasErrors()
+          && found.graph() != null
+          && (link.earlier() == null || link.earlier().rows() != null)) {
+        ShapingChecks.splitBy(
+            settled,
+            new Located<>(Optional.ofNullable(found.handover().origin()), Place.nowhere()),
+            findings);
+      }
     } else {
       context.skip(BuilderProbe.CHECK, "{}", ClientProbe.absence(context));
     }
@@ -149,32 +188,34 @@ record Survey(Checked checked, Optional<Lock> lock) {
     if (context.willWriteLock()) {
       lock =
           Optional.of(
-              new Lock(
-                  Packaged.VERSION,
-                  files.catalogPath(),
-                  files.folder(),
-                  options.hostnames(),
-                  site.binPath(),
-                  site.gpusPerNode(),
-                  Bundle.store(
-                      context.host(),
-                      context.profile().workspace(),
-                      context.cache(),
-                      context.progress()),
-                  client.orElseThrow().runtime(),
-                  client.orElseThrow().wheels().locked(),
-                  servers.images(),
-                  unlessEmpty(mentions.programs()),
-                  providers.isEmpty() ? null : providers.stream().map(Located::value).toList(),
-                  purpose == Purpose.TRIAL ? null : inputs.pins(),
-                  unlessEmpty(inputs.seedRows()),
-                  counted,
-                  unlessEmpty(inputs.models()),
-                  Host.architecture(),
-                  site.cluster(),
-                  mentions.keepsOldLock() ? null : mentions.pins(),
-                  recipe,
-                  graph.orElse(null)));
+                  new Lock(
+                      Packaged.VERSION,
+                      files.catalogPath(),
+                      files.folder(),
+                      options.hostnames(),
+                      site.binPath(),
+                      site.gpusPerNode(),
+                      Bundle.store(
+                          context.host(),
+                          context.profile().workspace(),
+                          context.cache(),
+                          context.progress()),
+                      client.orElseThrow().runtime(),
+                      client.orElseThrow().wheels().locked(),
+                      servers.images(),
+                      unlessEmpty(mentions.programs()),
+                      providers.isEmpty() ? null : providers.stream().map(Located::value).toList(),
+                      purpose == Purpose.TRIAL ? null : inputs.pins(),
+                      unlessEmpty(inputs.seedRows()),
+                      counted,
+                      unlessEmpty(inputs.models()),
+                      Host.architecture(),
+                      site.cluster(),
+                      mentions.keepsOldLock() ? null : mentions.pins(),
+                      recipe,
+                      found.graph(),
+                      needsOrigin ? found.handover().origin() : null))
+              .map(all -> draft.stage() == null ? all : draft.stage().leaveOpen(all));
     }
     return new Survey(
         new Checked(
@@ -182,7 +223,10 @@ record Survey(Checked checked, Optional<Lock> lock) {
                 .map(each -> site.dated(each, context.lockToReuse()))
                 .toList(),
             List.copyOf(context.skipped())),
-        lock);
+        lock,
+        settled,
+        recipe,
+        found.handover());
   }
 
   private static void unknownFits(

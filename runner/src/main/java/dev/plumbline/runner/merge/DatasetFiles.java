@@ -9,10 +9,7 @@ import dev.plumbline.contracts.RelativePath;
 import dev.plumbline.contracts.Sha256;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.document.Canonical;
-import dev.plumbline.document.Node;
-import dev.plumbline.history.History;
 import dev.plumbline.joins.VerifiedDataset;
-import dev.plumbline.runner.protocol.HistoryReader;
 import dev.plumbline.runner.protocol.Run;
 import dev.plumbline.runner.saved.VerifiedOutput;
 import dev.plumbline.runner.store.Attachments;
@@ -35,7 +32,9 @@ import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.SortedMap;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -66,8 +65,13 @@ record DatasetFiles(Host host, Run run, VerifiedDataset dataset) {
     List<RecordRange> removed = dataset.selection().value().removed();
     List<Parts.Input> kept = finisher.sift(shards, removed, folder, scratch.resolve("kept"));
     Optional<WrittenRows> processed = finisher.process(shards, kept, folder, scratch);
-    List<Parts.Input> inputs =
-        processed.map(all -> Parts.Input.of(all, "the processed rows")).orElse(kept);
+    SortedMap<String, List<Parts.Input>> splits =
+        finisher.shape(
+            shards,
+            processed.map(all -> Parts.Input.of(all, "the processed rows")).orElse(kept),
+            folder,
+            scratch.resolve("shaped"));
+    List<Parts.Input> inputs = splits.values().stream().flatMap(List::stream).toList();
     finisher.withholdDropped(inputs, folder);
     List<DataFile> attached = Attachments.in(folder, file -> !file.startsWith(scratch));
     List<Reject> rejects =
@@ -78,7 +82,11 @@ record DatasetFiles(Host host, Run run, VerifiedDataset dataset) {
 
     Path data = Folders.make(isHub ? folder.resolve(DATA) : folder);
     List<CollectionResult.Part> parts = new ArrayList<>();
-    for (DataFile file : new Parts(host, run).write(inputs, data)) {
+    List<DataFile> written = new ArrayList<>();
+    for (Map.Entry<String, List<Parts.Input>> split : splits.entrySet()) {
+      written.addAll(new Parts(host, run).write(split.getValue(), data, split.getKey()));
+    }
+    for (DataFile file : written) {
       Path path = data.resolve(file.relativePath().text());
       parts.add(
           new CollectionResult.Part(
@@ -97,29 +105,30 @@ record DatasetFiles(Host host, Run run, VerifiedDataset dataset) {
             run.plan().runId(),
             MergeRecords.now(),
             plan.digest(),
-            processed.map(WrittenRows::rows).orElseGet(this::rows),
+            inputs.stream().mapToLong(Parts.Input::rows).sum(),
             parts,
             rejected(rejects, folder),
             attachments(attached, folder),
-            processed.isPresent() ? Long.valueOf(rows()) : null,
+            processed.isPresent() || !run.plan().destination().shaping().expand().isEmpty()
+                ? Long.valueOf(rows())
+                : null,
             kept(plan.value().collectionId()));
     if (site.isPresent()) {
       AtomicFile.syncFolder(data);
-      Node builder = site.get().outOfSettings(run.builder());
-      History history = new HistoryReader(run.plan(), run.records()).read();
+      RunMethod method = RunMethod.of(host, run, result);
+      List<DatasetCard.Stage> stages = new ArrayList<>();
+      for (EarlierRun earlier : EarlierRun.allOf(host, run.plan())) {
+        stages.add(
+            new DatasetCard.Stage(
+                earlier.stage(), RunMethod.of(host, earlier.run(), earlier.result(host))));
+      }
       DatasetCard card =
           new DatasetCard(
-              run.stored(),
-              builder,
+              method,
+              stages,
               new DatasetCard.Contents(
-                  result,
-                  rejects,
-                  attached,
-                  Finisher.pendingProcessors(shards),
-                  !removed.isEmpty() || dataset.tally().filteredRecords() > 0),
-              history,
-              site.get());
-      AtomicFile.replace(folder.resolve(BUILDER), Canonical.PRETTY.bytes(builder));
+                  rejects, attached, !removed.isEmpty() || dataset.tally().filteredRecords() > 0));
+      AtomicFile.replace(folder.resolve(BUILDER), Canonical.PRETTY.bytes(method.builderConfig()));
       AtomicFile.replace(folder.resolve("README.md"), card.text().getBytes(UTF_8));
     }
     AtomicFile.replace(

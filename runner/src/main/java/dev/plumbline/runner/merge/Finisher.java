@@ -3,6 +3,7 @@ package dev.plumbline.runner.merge;
 import static java.util.Objects.requireNonNull;
 
 import dev.plumbline.config.Output;
+import dev.plumbline.config.Shaping;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.Ranges;
 import dev.plumbline.contracts.RecordRange;
@@ -28,25 +29,30 @@ import dev.plumbline.runner.system.ResultCache;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.saved.AttachmentKind;
 import dev.plumbline.saved.Segment;
+import dev.plumbline.state.CollectionResult;
 import dev.plumbline.text.Scrubber;
 import dev.plumbline.wire.Fault;
 import dev.plumbline.wire.Gather;
 import dev.plumbline.wire.ProcessRows;
 import dev.plumbline.wire.PruneImages;
 import dev.plumbline.wire.SecretPattern;
+import dev.plumbline.wire.ShapeRows;
 import dev.plumbline.wire.Sift;
 import dev.plumbline.wire.WrittenRows;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
 
 /**
- * Puts the shards' attachments into a dataset's folder, takes out the rows that are not kept, and
- * runs the processors that need all the rows.
+ * Puts the shards' attachments into a dataset's folder, takes out the rows that are not kept, runs
+ * the processors that need all the rows, and shapes the result.
  */
 record Finisher(Host host, Run run) {
   static List<String> pendingProcessors(List<VerifiedOutput> shards) {
@@ -57,6 +63,7 @@ record Finisher(Host host, Run run) {
   }
 
   void gather(List<VerifiedOutput> shards, Path folder) throws IOException, RunnerException {
+    inheritImages(shards, folder);
     if (shards.stream().anyMatch(shard -> !shard.delivered().isEmpty())) {
       List<Gather.Attachments> attachments =
           shards.stream()
@@ -110,24 +117,83 @@ record Finisher(Host host, Run run) {
       }
       before += rows.length();
     }
-    Builder builder = builder();
-    List<String> tables =
-        shards.stream()
-            .flatMap(shard -> shard.delivered().stream())
-            .map(RelativePath::text)
-            .filter(name -> AttachmentKind.of(name, builder) == AttachmentKind.TABLE)
-            .distinct()
-            .toList();
+
     Sift request =
         new Sift(
             all.stream().map(Parts.Input::forWorker).toList(),
             Ranges.union(positions.stream()),
             folder.toString(),
-            tables,
+            tables(shards),
             scratch.toString());
     return Parts.Input.of(
         new Parts(host, run).call(Sift.COMMAND, request).orElseThrow(this::refusal),
         "the kept rows");
+  }
+
+  /** The attachments that have one row for each of the shards' rows. */
+  private List<String> tables(List<VerifiedOutput> shards) throws RunnerException {
+    Builder builder = builder();
+    return shards.stream()
+        .flatMap(shard -> shard.delivered().stream())
+        .map(RelativePath::text)
+        .filter(name -> AttachmentKind.of(name, builder) == AttachmentKind.TABLE)
+        .distinct()
+        .toList();
+  }
+
+  /**
+   * The rows as {@code expand} and {@code output} ask for them, by the start of their files' names.
+   * They go into {@code scratch}.
+   */
+  SortedMap<String, List<Parts.Input>> shape(
+      List<VerifiedOutput> shards, List<Parts.Input> inputs, Path folder, Path scratch)
+      throws RunnerException {
+    Shaping shaping = run.plan().destination().shaping();
+    if (!shaping.changesRows() || inputs.stream().allMatch(input -> input.rows() == 0)) {
+      return new TreeMap<>(Map.of(CollectionResult.UNSPLIT, inputs));
+    }
+    ShapeRows request =
+        new ShapeRows(
+            inputs.stream().map(Parts.Input::forWorker).toList(),
+            shaping,
+            folder.toString(),
+            tables(shards),
+            scratch.toString());
+    SortedMap<String, List<Parts.Input>> splits = new TreeMap<>();
+    new Parts(host, run)
+        .call(ShapeRows.COMMAND, request)
+        .orElseThrow(this::refusal)
+        .splits()
+        .forEach((name, file) ->
+            splits.put(name, List.of(new Parts.Input(Path.of(file.path()), name, file.rows()))));
+    return splits;
+  }
+
+  /** Rows keep the seed's columns, so they may name images that an earlier stage has made. */
+  private void inheritImages(List<VerifiedOutput> shards, Path folder)
+      throws IOException, RunnerException {
+    Optional<Path> dataset =
+        EarlierRun.allOf(host, run.plan()).reversed().stream()
+            .findFirst()
+            .map(EarlierRun::dataset)
+            .filter(each -> Reads.isDirectory(each.resolve(DatasetFiles.IMAGES)));
+    if (dataset.isPresent()) {
+      for (Path image : Folders.walk(dataset.get().resolve(DatasetFiles.IMAGES))) {
+        Reads.patiently(() ->
+            Files.copy(
+                image,
+                folder.resolve(dataset.get().relativize(image)),
+                StandardCopyOption.REPLACE_EXISTING));
+      }
+      pruneImages(Parts.Input.of(shards), folder);
+    }
+  }
+
+  private void pruneImages(List<Parts.Input> rows, Path folder) throws RunnerException {
+    List<String> files = rows.stream().map(input -> input.file().toString()).toList();
+    new Parts(host, run)
+        .call(PruneImages.COMMAND, new PruneImages(files, folder.toString()))
+        .orElseThrow(this::refusal);
   }
 
   private Builder builder() throws RunnerException {
@@ -138,10 +204,11 @@ record Finisher(Host host, Run run) {
   Optional<WrittenRows> process(
       List<VerifiedOutput> shards, List<Parts.Input> inputs, Path folder, Path scratch)
       throws IOException, RunnerException {
-    if (pendingProcessors(shards).isEmpty()) {
+    ResolvedPlan plan = run.plan();
+    RecipeCode recipe = plan.builder().recipe();
+    if (pendingProcessors(shards).isEmpty() && (recipe == null || !recipe.handsOver())) {
       return Optional.empty();
     }
-    ResolvedPlan plan = run.plan();
     WorkerMessages messages = new WorkerMessages(PlannedWork.of(plan, run.builder()));
     ProcessRows request =
         new ProcessRows(
@@ -169,14 +236,13 @@ record Finisher(Host host, Run run) {
     if (run.plan().destination().layout() != Output.Layout.HUB) {
       return;
     }
-    Path dropped = folder.resolve(AttachmentKind.DROPPED);
-    boolean hadDropped = Reads.patiently(() -> Files.deleteIfExists(dropped));
-    Folders.discard(requireNonNull(dropped.getParent()));
+    Path dropped = requireNonNull(folder.resolve(AttachmentKind.DROPPED).getParent());
+    boolean hadDropped = Reads.isDirectory(dropped);
+    for (Path file : hadDropped ? Folders.walk(dropped).reversed() : List.<Path>of()) {
+      Reads.patiently(() -> Files.deleteIfExists(file));
+    }
     if (hadDropped && Reads.isDirectory(folder.resolve(DatasetFiles.IMAGES))) {
-      List<String> files = rows.stream().map(input -> input.file().toString()).toList();
-      new Parts(host, run)
-          .call(PruneImages.COMMAND, new PruneImages(files, folder.toString()))
-          .orElseThrow(this::refusal);
+      pruneImages(rows, folder);
     }
   }
 

@@ -106,15 +106,6 @@ public record Merger(Host host, Run run) {
     return result.isPresent() && arePresent(result.get().value().allFiles());
   }
 
-  /** The rows of the dataset, if a processor has made them another number than the shards have. */
-  public Optional<Long> processedRows() throws RunnerException {
-    return ownResult()
-        .map(Recorded::value)
-        .filter(result -> result.generatedRecords() != null)
-        .filter(result -> !Long.valueOf(result.actualRecords()).equals(result.generatedRecords()))
-        .map(CollectionResult::actualRecords);
-  }
-
   /** Also looks for each attachment, which may take minutes. */
   public boolean isWhole() throws RunnerException {
     return isPublished() && arePresent(attachmentsIn(destination()));
@@ -202,7 +193,7 @@ public record Merger(Host host, Run run) {
   }
 
   /** The result at the destination, if one of this run's own merges wrote it. */
-  private Optional<Recorded<CollectionResult>> ownResult() throws RunnerException {
+  public Optional<Recorded<CollectionResult>> ownResult() throws RunnerException {
     Optional<Recorded<CollectionResult>> result =
         Sources.readRegular(host, destination().resolve(RESULT), Limits.FILE)
             .then(CollectionResult.FORMAT::read)

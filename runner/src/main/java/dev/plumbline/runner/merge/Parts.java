@@ -16,6 +16,7 @@ import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.ResultCache;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.runner.system.Sources;
+import dev.plumbline.state.CollectionResult;
 import dev.plumbline.state.DataFile;
 import dev.plumbline.wire.Merge;
 import dev.plumbline.wire.WorkerCommand;
@@ -66,10 +67,15 @@ record Parts(Host host, Run run) {
    * empty file.
    */
   int countFor(long rows) {
-    return (int) Math.min(rows, run.plan().destination().partitions());
+    return Math.clamp(rows, 1, run.plan().destination().partitions());
   }
 
   List<DataFile> write(List<Input> inputs, Path folder) throws RunnerException {
+    return write(inputs, folder, CollectionResult.UNSPLIT);
+  }
+
+  /** The files' names start with {@code prefix}. */
+  List<DataFile> write(List<Input> inputs, Path folder, String prefix) throws RunnerException {
     long expected = inputs.stream().mapToLong(Input::rows).sum();
     int count = countFor(expected);
     try {
@@ -79,7 +85,9 @@ record Parts(Host host, Run run) {
               ? RowGroups.of(inputs.stream().map(Input::file).toList(), count)
               : Optional.empty();
       List<DataFile> parts =
-          alike.isPresent() ? alike.get().write(folder, count) : decoding(inputs, count, folder);
+          alike.isPresent()
+              ? alike.get().write(folder, prefix, count)
+              : decoding(inputs, count, folder, prefix);
       if (parts.stream().mapToLong(DataFile::recordCount).sum() != expected) {
         throw RunnerException.of(
                 Code.MERGE_REFUSED, "the merged files do not have the shards' {} rows", expected)
@@ -96,12 +104,14 @@ record Parts(Host host, Run run) {
     if (run.plan().destination().layout() != Output.Layout.HUB) {
       return null;
     }
-    PlannedWork work = PlannedWork.of(run.plan(), run.builder());
+    Run first =
+        EarlierRun.allOf(host, run.plan()).stream().map(EarlierRun::run).findFirst().orElse(run);
+    PlannedWork work = PlannedWork.of(first.plan(), first.builder());
     return work.seed().filter(_ -> work.builder().seedIsFolder()).orElse(null);
   }
 
   /** Writes the files with pyarrow, which can unify schemas, split a row group and write JSON. */
-  private List<DataFile> decoding(List<Input> inputs, int count, Path folder)
+  private List<DataFile> decoding(List<Input> inputs, int count, Path folder, String prefix)
       throws RunnerException, IOException {
     Merge request =
         new Merge(
@@ -109,7 +119,8 @@ record Parts(Host host, Run run) {
             run.plan().destination().format(),
             seedFolderToHide(),
             count,
-            folder.toString());
+            folder.toString(),
+            prefix);
     Merge.Reply reply =
         call(Merge.COMMAND, request)
             .orElseThrow(fault ->

@@ -63,9 +63,9 @@ final class RowGroups {
   }
 
   /** A part ends at the boundary nearest to its share, or where later parts would be left empty. */
-  List<DataFile> write(Path folder, int parts) throws IOException {
+  List<DataFile> write(Path folder, String prefix, int parts) throws IOException {
     List<DataFile> written = new ArrayList<>();
-    Part part = new Part(folder, 0);
+    Part part = new Part(folder, prefix, 0);
     try {
       long rowsDone = 0;
       long groupsLeft = groups;
@@ -80,7 +80,7 @@ final class RowGroups {
                 rowsDone + group.getNum_rows() / 2.0 > (double) rows * (written.size() + 1) / parts;
             if (partsLeft > 0 && !part.groups.isEmpty() && (isFull || groupsLeft == partsLeft)) {
               written.add(part.finish());
-              part = new Part(folder, written.size());
+              part = new Part(folder, prefix, written.size());
             }
             part.copy(group, file);
             rowsDone += group.getNum_rows();
@@ -102,8 +102,8 @@ final class RowGroups {
     private final List<RowGroup> groups = new ArrayList<>();
     private CompletableFuture<Void> hashing = CompletableFuture.completedFuture(null);
 
-    Part(Path folder, int index) throws IOException {
-      name = new Numbered("part-", 5).of(index) + ".parquet";
+    Part(Path folder, String prefix, int index) throws IOException {
+      name = new Numbered(prefix + "-", 5).of(index) + ".parquet";
       file =
           FileChannel.open(
               folder.resolve(name), StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);

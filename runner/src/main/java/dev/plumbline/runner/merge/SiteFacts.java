@@ -71,9 +71,12 @@ final class SiteFacts {
 
   /** Empty for a layout that stays on the site. */
   static Optional<SiteFacts> toHide(Host host, ResolvedPlan plan) {
-    if (plan.destination().layout() != Output.Layout.HUB) {
-      return Optional.empty();
-    }
+    return plan.destination().layout() == Output.Layout.HUB
+        ? Optional.of(of(host, plan))
+        : Optional.empty();
+  }
+
+  static SiteFacts of(Host host, ResolvedPlan plan) {
     List<String> paths =
         Stream.of(
                 Stream.of(
@@ -103,7 +106,7 @@ final class SiteFacts {
                     .map(SiteFacts::hostOf))
             .flatMap(each -> each)
             .toList();
-    return Optional.of(new SiteFacts(paths, names));
+    return new SiteFacts(paths, names);
   }
 
   /** For an error's message, where any path or address may be the site's. */

@@ -104,12 +104,17 @@ public final class Previewer {
   }
 
   /** {@code compiled} is the plan of these files. */
-  public Previewer(Compiled compiled, RunFiles files, Options options, Supplies supplies)
+  public Previewer(
+      Compiled compiled,
+      String name,
+      RunFiles.Contents contents,
+      Options options,
+      Supplies supplies)
       throws RunnerException {
     this.host = supplies.host();
     this.compiled = compiled;
     this.plan = compiled.plan();
-    this.name = files.name().orElse("");
+    this.name = name;
     this.supplies = supplies;
     if (plan.pins() == null) {
       throw RunnerException.of(
@@ -118,7 +123,7 @@ public final class Previewer {
     }
     this.inputs = PlanInputs.of(plan, compiled.documents());
     this.run = PlannedWork.of(plan, inputs.builder());
-    RunFiles.Contents contents = RunnerException.valueOrThrow(files.read());
+
     this.unpinned =
         UnpinnedTimes.of(
             host, UnpinnedFiles.of(contents.authored(), contents.lock(), options).paths(), plan);
@@ -382,8 +387,8 @@ public final class Previewer {
         new SavedRows.Contents(
             PythonWorker.of(host, plan), segments, reply.duplicates(), List.of());
     return new Preview(
-        saved.rows(new RowChoice.First(records)),
-        saved.filtered(new RowChoice.First(records)),
+        saved.rows(new RowChoice.First(records), null),
+        saved.filtered(new RowChoice.First(records), null),
         plan.keep(),
         reply,
         Forecast.of(run, records, reply),

@@ -25,6 +25,7 @@ import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.Sources;
 import dev.plumbline.shape.Findings;
 import dev.plumbline.shape.Loader;
+import dev.plumbline.shape.Place;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -138,9 +139,14 @@ public final class RunFiles {
 
   /** The run's {@code name}, whatever else is wrong with the file. */
   public Optional<String> name() {
-    return read(run)
+    return root().map(root -> root.at("name").spelling());
+  }
+
+  /** The run file, as far as it can be parsed. */
+  public Optional<Place> root() {
+    return Sources.readRegular(host, run, Limits.FILE)
         .value()
-        .map(source -> Loader.authored(source, new Findings()).at("name").spelling());
+        .map(source -> Loader.authored(source, new Findings()));
   }
 
   /** Writes the plan, but never over one of the files that it was compiled from. */

@@ -59,6 +59,11 @@ public record Watcher(Reconciler reconciler, Scheduler scheduler, @Nullable Long
 
   /** Cancels the queued watchers, after an error that every successor would also have. */
   public void giveUp() throws RunnerException {
+    dismissAll(scheduler);
+  }
+
+  /** Cancels the watchers that have not started. */
+  public static void dismissAll(Scheduler scheduler) throws RunnerException {
     List<Job> waiting =
         scheduler.queue().jobs().stream()
             .filter(each ->

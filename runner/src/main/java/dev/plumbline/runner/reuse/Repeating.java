@@ -22,7 +22,11 @@ import java.util.function.Consumer;
  *
  * @param note is told why another run is started
  */
-public record Repeating(RunFiles files, Options options, Consumer<String> note) {
+public record Repeating(
+    Host host,
+    RunnerException.Work<RunFiles.Contents> files,
+    Options options,
+    Consumer<String> note) {
   /** Empty if the plan's own id stands. */
   public Optional<RunId> copyFor(Compiled compiled) throws RunnerException {
     Path first = Runs.folderOf(compiled.plan());
@@ -44,16 +48,14 @@ public record Repeating(RunFiles files, Options options, Consumer<String> note) 
     return Runs.nextCopy(compiled.plan());
   }
 
-  private Optional<String> whyOutdated(Path folder, Compiled compiled) throws RunnerException {
-    Host host = files.host();
+  /** Empty if the run in this folder still has the rows that the files would give. */
+  public Optional<String> whyOutdated(Path folder, Compiled compiled) throws RunnerException {
     Run run = Runs.open(host, folder);
     // An unchanged run file and lock always find a run of the first release.
     if (run.plan().packageVersion().equals(Lock.FIRST_RELEASE)
         || !new RunSession(host, run, null).readRecords().state().isOver()) {
       return Optional.empty();
     }
-    return new Unproved(
-            host, RunnerException.valueOrThrow(files.read()), options, compiled, _ -> {})
-        .whyOutdated(run);
+    return new Unproved(host, files.run(), options, compiled, _ -> {}).whyOutdated(run);
   }
 }

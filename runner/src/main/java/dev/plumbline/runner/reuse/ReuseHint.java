@@ -43,7 +43,8 @@ public final class ReuseHint {
     return savings(
             creator.host(),
             new Compiled(plan, creator.documents(), creator.addresses()),
-            latestRuns(plan).stream().filter(folder -> !Runs.id(folder).equals(id)).toList())
+            latestRuns(plan).stream().filter(folder -> !Runs.id(folder).equals(id)).toList(),
+            /* atBest= */ false)
         .stream()
         .limit(1)
         .map(best ->
@@ -68,12 +69,14 @@ public final class ReuseHint {
         .toList();
   }
 
-  /** The largest first. */
-  static List<Saving> savings(Host host, Compiled compiled, List<Path> runs) {
+  /**
+   * The largest first. {@code atBest} assumes that a changed seed still has all its earlier rows.
+   */
+  static List<Saving> savings(Host host, Compiled compiled, List<Path> runs, boolean atBest) {
     return runs.stream()
         .flatMap(folder ->
             RunnerException.catching(
-                "", () -> new Saving(folder, savedRequests(host, compiled, folder)))
+                "", () -> new Saving(folder, savedRequests(host, compiled, folder, atBest)))
                 .value()
                 .stream())
         .filter(saving -> saving.requests > 0)
@@ -81,7 +84,7 @@ public final class ReuseHint {
         .toList();
   }
 
-  private static long savedRequests(Host host, Compiled compiled, Path folder)
+  private static long savedRequests(Host host, Compiled compiled, Path folder, boolean atBest)
       throws RunnerException {
     ResolvedPlan plan = compiled.plan();
     Run run = Runs.open(host, folder);
@@ -106,6 +109,7 @@ public final class ReuseHint {
         : rows
             * ReuseChoice.requestsSavedByEachRow(
                 Definition.of(run.plan(), run.builder(), run.wheels()),
-                now.withDoubts(Doubts.ofServices(now)));
+                now.withDoubts(Doubts.ofServices(now)),
+                atBest);
   }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.plumbline.compiler.Compiled;
 import dev.plumbline.compiler.Options;
+import dev.plumbline.contracts.Moves;
 import dev.plumbline.contracts.Reject;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.diagnostics.Result;
@@ -39,15 +40,11 @@ import java.util.stream.Stream;
  */
 public record Reusing(Host host, Path source, boolean takesBest, Consumer<String> progress) {
   /** The lock must be up to date. */
-  public Result<Compiled> compile(RunFiles files, Options options) {
-    return files
-        .read()
-        .then(contents ->
-            RunnerException.catching("", () -> compile(contents, options)).then(plan -> plan));
+  public Result<Compiled> compile(RunFiles.Contents files, Options options) {
+    return RunnerException.catching("", () -> plan(files, options)).then(plan -> plan);
   }
 
-  private Result<Compiled> compile(RunFiles.Contents files, Options options)
-      throws RunnerException {
+  private Result<Compiled> plan(RunFiles.Contents files, Options options) throws RunnerException {
     Result<Compiled> plain = files.compile(options, null);
     if (plain.value().isEmpty()) {
       return plain;
@@ -108,7 +105,7 @@ public record Reusing(Host host, Path source, boolean takesBest, Consumer<String
   private Reuse best(Reuse named, List<Path> others, Compiled plain, Unproved unproved)
       throws RunnerException {
     Reuse best = named;
-    for (ReuseHint.Saving estimate : ReuseHint.savings(host, plain, others)) {
+    for (ReuseHint.Saving estimate : ReuseHint.savings(host, plain, others, /* atBest= */ true)) {
       if (estimate.requests() > best.savedRequests()) {
         progress.accept("verifying " + Runs.id(estimate.run()));
         Reuse other =
@@ -139,13 +136,19 @@ public record Reusing(Host host, Path source, boolean takesBest, Consumer<String
     Definition earlier =
         unlessDamaged(() -> Definition.of(run.plan(), run.builder(), run.wheels()));
     Offers source = new Offers(PythonWorker.of(host, plan), run, earlier.builder());
+    boolean hasOtherSeed = ReuseChoice.needsMatching(earlier, unproved.definition());
     List<Offer> offers =
         unlessDamaged(() -> {
           run.requireCode();
-          return source.below(plan.invocation().authored().numRecords());
+          return source.below((hasOtherSeed ? run.plan() : plan).records().length());
         });
     Unproved.Comparison both = unproved.compare(run, earlier, offers);
-    ReuseChoice choice = new ReuseChoice(both.earlier(), both.now(), offers);
+    progress.accept("comparing the rows of " + run.plan().runId());
+    Moves moves =
+        hasOtherSeed
+            ? new Matching(host, both.earlier(), both.now()).match(offers, unproved.preparation())
+            : new Moves(List.of());
+    ReuseChoice choice = new ReuseChoice(both.earlier(), both.now(), offers, moves);
     Judging judging = new Judging(host, both.now());
     List<Reuse.Part> unjudged = choice.candidates().stream().filter(choice::needsJudging).toList();
     if (!unjudged.isEmpty()) {

@@ -73,6 +73,10 @@ final class Unproved {
     this.codeTimes = PluginTimes.of(host, plan, inputs.definition().builder());
   }
 
+  Definition definition() {
+    return inputs.definition();
+  }
+
   Preparation preparation() {
     return inputs.preparation();
   }

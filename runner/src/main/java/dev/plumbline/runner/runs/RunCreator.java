@@ -69,7 +69,13 @@ public record RunCreator(
 
   /** Opens or creates the run. After this, the plan is stored in the workspace. */
   public Result<Opened> open(Match match, Supplies supplies) {
-    return RunnerException.catching("", () -> connect(openOrCreate(match, supplies)))
+    return RunnerException.catching(
+            "",
+            () -> {
+              Opened opened = openOrCreate(match, supplies);
+              connect(opened.run);
+              return opened;
+            })
         .then(opened ->
             Result.unlessErrors(opened.isNew ? siblingWarnings() : List.of(), () -> opened));
   }
@@ -104,8 +110,8 @@ public record RunCreator(
   }
 
   /** Tells the run where its external servers are now. Its jobs notice that while they run. */
-  private Opened connect(Opened opened) throws RunnerException {
-    Journal journal = new Journal(opened.run.records());
+  public void connect(Run run) throws RunnerException {
+    Journal journal = new Journal(run.records());
     if (!addresses.equals(Addresses.NONE) && !addresses.equals(journal.addresses())) {
       journal.append(
           new JournalEntry(
@@ -113,7 +119,6 @@ public record RunCreator(
               new Processes(host).self(null),
               new Decision.Connect(addresses)));
     }
-    return opened;
   }
 
   private void requireAddresses(ResolvedPlan plan) throws RunnerException {

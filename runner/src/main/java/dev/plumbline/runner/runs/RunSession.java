@@ -26,9 +26,12 @@ import dev.plumbline.runner.scheduler.Scheduler;
 import dev.plumbline.runner.store.Journal;
 import dev.plumbline.runner.system.Host;
 import dev.plumbline.runner.system.Interrupt;
+import dev.plumbline.runner.system.Parallel;
 import dev.plumbline.runner.system.Processes;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.state.AttemptReadiness;
+import dev.plumbline.state.CollectionResult;
+import dev.plumbline.state.Recorded;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -45,9 +48,10 @@ public final class RunSession {
 
   private final Host host;
   private final Run run;
-  private final @Nullable Long job;
+
   private final Actor actor;
   private final HistoryReader history;
+  private Parallel.Step<Scheduler, Scheduler> adapter = own -> own;
   private @Nullable Scheduler scheduler;
   private @Nullable Reconciler reconciler;
 
@@ -56,17 +60,19 @@ public final class RunSession {
     Processes processes = new Processes(host);
     this.host = host;
     this.run = run;
-    this.job = job;
+
     this.history = new HistoryReader(run.plan(), run.records());
     this.actor = new Actor(processes.self(job), InstantSource.system(), processes::isGone);
   }
 
-  public Run run() {
-    return run;
+  /** Has the run use another scheduler, which is made from its own when it is first needed. */
+  public RunSession through(Parallel.Step<Scheduler, Scheduler> other) {
+    adapter = other;
+    return this;
   }
 
-  public @Nullable Long job() {
-    return job;
+  public Run run() {
+    return run;
   }
 
   public Platform platform() {
@@ -76,8 +82,9 @@ public final class RunSession {
   public Scheduler scheduler() throws RunnerException {
     if (scheduler == null) {
       scheduler =
-          Schedulers.of(host, run.plan())
-              .open(run.names(), run.plan().folder().root(), run.records());
+          adapter.apply(
+              Schedulers.of(host, run.plan())
+                  .open(run.names(), run.plan().folder().root(), run.records()));
     }
     return scheduler;
   }
@@ -193,8 +200,9 @@ public final class RunSession {
     return snapshot.state() == RunState.SUCCEEDED && !merger().isPublished();
   }
 
-  public Optional<Long> processedRows() throws RunnerException {
-    return merger().processedRows();
+  /** Empty until the dataset is published. */
+  public Optional<CollectionResult> result() throws RunnerException {
+    return merger().ownResult().map(Recorded::value);
   }
 
   public History history(RunSnapshot snapshot) throws RunnerException {

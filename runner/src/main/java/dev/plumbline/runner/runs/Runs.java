@@ -1,6 +1,5 @@
 package dev.plumbline.runner.runs;
 
-import dev.plumbline.compiler.Compiled;
 import dev.plumbline.compiler.Options;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.Identifier;
@@ -146,17 +145,26 @@ public final class Runs {
   private static Path ofFile(RunFiles files, ProfileFile profile, Options options)
       throws RunnerException {
     Optional<Result<StoredPlan>> saved = files.savedPlan();
-    Optional<ResolvedPlan> exact =
-        saved
-            .map(plan -> plan.map(StoredPlan::plan))
-            .orElseGet(() -> files.compile(options).map(Compiled::plan))
-            .value()
-            .filter(plan -> isRun(folderOf(plan)));
+    Optional<Path> exact =
+        saved.isPresent()
+            ? saved
+                .get()
+                .value()
+                .map(stored -> folderOf(stored.plan()))
+                .filter(Runs::isRun)
+                .map(run -> latestForm(files.host(), run))
+            : files
+                .read()
+                .value()
+                .flatMap(contents ->
+                    contents
+                        .compile(options, null)
+                        .value()
+                        .flatMap(plain ->
+                            latestOf(
+                                files.host(), new Replanning(contents, options, plain.plan()))));
     if (exact.isPresent()) {
-      Optional<Path> reusing =
-          saved.isPresent() ? Optional.empty() : laterWithReuse(files, options, exact.get());
-      Path latest = withCopies(reusing.orElse(folderOf(exact.get()))).getLast();
-      return accepting(latest, files, exact.get().workspace()).orElse(latest);
+      return exact.get();
     }
     Workspace workspace = workspace(profile, options, Path.of(String.valueOf(files.folder())));
     return named(workspace, files.name().orElse("")).reversed().stream()
@@ -170,38 +178,46 @@ public final class Runs {
                 .help("start it with `plumb run {}`", files.run()));
   }
 
-  /** The run that has accepted this run's failed records. */
-  private static Optional<Path> accepting(Path failed, RunFiles files, Workspace workspace) {
-    return named(workspace, files.name().orElse("")).reversed().stream()
-        .takeWhile(run -> !run.equals(failed))
-        .filter(run ->
-            RunnerException.catching("", () -> Plans.in(files.host(), run))
-                .value()
-                .map(stored -> stored.plan().reuse())
-                .filter(reuse -> reuse.isAcceptance() && reuse.runId().text().equals(id(failed)))
-                .isPresent())
-        .findFirst();
+  /**
+   * The latest run that these files have started: with or without {@code --reuse}, as a copy, or
+   * through {@code accept}.
+   */
+  public static Optional<Path> latestOf(Host host, Replanning files) {
+    Path plain = folderOf(files.plain());
+    Path last = withCopies(plain).getLast();
+    return laterThan(last)
+        .filter(run -> planIn(host, run).flatMap(files::of).isPresent())
+        .findFirst()
+        .or(() -> Optional.of(plain).filter(Runs::isRun))
+        .map(run -> latestForm(host, run));
   }
 
-  /**
-   * The latest run that the same files have started with {@code --reuse}, after their plain run.
-   */
-  private static Optional<Path> laterWithReuse(
-      RunFiles files, Options options, ResolvedPlan plain) {
-    Path last = withCopies(folderOf(plain)).getLast();
-    return files
-        .read()
-        .value()
-        .map(contents -> new Replanning(contents, options, plain))
-        .flatMap(again ->
-            named(plain.workspace(), files.name().orElse("")).reversed().stream()
-                .takeWhile(run -> !run.equals(last))
-                .filter(run ->
-                    RunnerException.catching("", () -> Plans.in(files.host(), run))
-                        .value()
-                        .flatMap(stored -> again.of(stored.plan()))
-                        .isPresent())
-                .findFirst());
+  private static Path latestForm(Host host, Path run) {
+    return accepting(host, withCopies(run).getLast());
+  }
+
+  /** The run that has accepted this run's failed records, or else this run. */
+  public static Path accepting(Host host, Path failed) {
+    return laterThan(failed)
+        .filter(run ->
+            planIn(host, run)
+                .map(ResolvedPlan::reuse)
+                .filter(reuse -> reuse.isAcceptance() && reuse.runId().text().equals(id(failed)))
+                .isPresent())
+        .findFirst()
+        .orElse(failed);
+  }
+
+  /** The runs of this one's name, newest first. They are all later if this one does not exist. */
+  private static Stream<Path> laterThan(Path run) {
+    Workspace workspace =
+        new Workspace(new AbsolutePath(run.resolve("../..").normalize().toString()));
+    return named(workspace, RunId.nameIn(id(run)).orElse(id(run))).reversed().stream()
+        .takeWhile(other -> !other.equals(run));
+  }
+
+  private static Optional<ResolvedPlan> planIn(Host host, Path run) {
+    return RunnerException.catching("", () -> Plans.in(host, run).plan()).value();
   }
 
   public static Path folderOf(ResolvedPlan plan) {

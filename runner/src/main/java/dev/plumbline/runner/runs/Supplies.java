@@ -36,9 +36,7 @@ public record Supplies(Host host, boolean downloads, Consumer<String> progress) 
         plan.client().runtime().pythonExecutable(), plan.workspace(), host, progress);
     PinnedFiles.check(PlannedWork.of(plan, builder), cache);
     PinnedFiles.python(host, plan.client().runtime(), cache);
-    if (downloads) {
-      new Staging(host, plan).complete(builder, hasRunBefore, progress);
-    }
+    download(plan, builder, hasRunBefore);
     if (plan.reuse() != null) {
       progress.accept("copying the rows of " + plan.reuse().runId());
       ReusedFiles.copy(plan, plan.reuse(), cache);
@@ -82,6 +80,13 @@ public record Supplies(Host host, boolean downloads, Consumer<String> progress) 
               Words.and(Words.quoted(unset)),
               unset.size() == 1 ? "is" : "are")
           .help("export it in this shell");
+    }
+  }
+
+  public void download(ResolvedPlan plan, Node builder, boolean hasRunBefore)
+      throws RunnerException {
+    if (downloads) {
+      new Staging(host, plan).complete(builder, hasRunBefore, progress);
     }
   }
 }

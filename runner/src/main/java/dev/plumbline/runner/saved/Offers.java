@@ -175,7 +175,7 @@ public record Offers(PythonWorker worker, Run run, Builder builder) {
             offers.add(
                 new Offer.Values(
                     Ranges.union(alike.stream().flatMap(segment -> segment.records().stream())),
-                    new Reuse.Saved(filesOf(alike), null, images),
+                    new Reuse.Saved(filesOf(alike), null, images, null),
                     requireNonNull(alike.getFirst().columns()),
                     alike.getFirst().rule())));
     return offers;
@@ -198,7 +198,7 @@ public record Offers(PythonWorker worker, Run run, Builder builder) {
     }
     return new Offer.Rows(
         Segment.finished(segments),
-        new Reuse.Saved(filesOf(segments), null, images),
+        new Reuse.Saved(filesOf(segments), null, images, null),
         shard.listsNoAttachments(attempt) ? Offer.Lack.ALL_ATTACHMENTS : lack);
   }
 

@@ -1,5 +1,7 @@
 package dev.plumbline.runner.saved;
 
+import dev.plumbline.contracts.AbsolutePath;
+import dev.plumbline.contracts.ArtifactReference;
 import dev.plumbline.contracts.Filtered;
 import dev.plumbline.contracts.Ranges;
 import dev.plumbline.contracts.RecordRange;
@@ -19,14 +21,19 @@ import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.saved.Segment;
 import dev.plumbline.state.AttachmentList;
 import dev.plumbline.state.CandidateOutputManifest;
+import dev.plumbline.state.CollectionResult;
 import dev.plumbline.state.LeftOut;
 import dev.plumbline.state.RejectManifest;
 import dev.plumbline.state.RowSelection;
+import dev.plumbline.wire.SelectRows;
 import dev.plumbline.wire.Show;
+import dev.plumbline.wire.Summarise;
+import dev.plumbline.wire.WorkerCommand;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The rows, filtered records and rejects of a run in any state. It reads the records as they are,
@@ -39,16 +46,64 @@ public record SavedRows(Host host, Run run) {
   /** What the run has saved so far. */
   public record Contents(
       PythonWorker worker, List<Segment> segments, Filtered duplicates, List<RecordRange> surplus) {
-    public Show.Rows rows(RowChoice choice) throws RunnerException {
-      List<RecordRange> rows =
-          Ranges.minus(
-              Segment.finished(segments), Ranges.unionOf(Stream.of(duplicates.records(), surplus)));
-      return show(choice.among(rows));
+    /** The rows of a merged dataset in Parquet, numbered by their positions. */
+    public static Contents ofDataset(
+        PythonWorker worker, AbsolutePath folder, CollectionResult result) {
+      List<ArtifactReference> files =
+          result.dataFiles().stream()
+              .map(file ->
+                  new ArtifactReference(folder.resolve(file.relativePath().text()), file.sha256()))
+              .toList();
+      return new Contents(
+          worker,
+          List.of(Segment.ofOutput(files, List.of(new RecordRange(0, result.actualRecords())))),
+          Filtered.NONE,
+          List.of());
     }
 
-    public FilteredRows filtered(RowChoice choice) throws RunnerException {
+    /** Only records that meet {@code condition} are chosen, if there is one. */
+    public Show.Rows rows(RowChoice choice, @Nullable String condition) throws RunnerException {
+      return show(choose(choice, rows(), condition));
+    }
+
+    public Summarise.Reply summary() throws RunnerException {
+      return ask(
+          Summarise.COMMAND,
+          new Summarise(segments.stream().filter(Segment::isWhole).toList(), rows()));
+    }
+
+    private List<RecordRange> rows() {
+      return Ranges.minus(
+          Segment.finished(segments), Ranges.unionOf(Stream.of(duplicates.records(), surplus)));
+    }
+
+    private List<Long> choose(
+        RowChoice choice, List<RecordRange> records, @Nullable String condition)
+        throws RunnerException {
+      return choice.among(
+          condition == null || choice.among(records).isEmpty()
+              ? records
+              : ask(
+                      SelectRows.COMMAND,
+                      new SelectRows(
+                          segments,
+                          records,
+                          condition,
+                          choice instanceof RowChoice.First(int count) ? count : null))
+                  .records());
+    }
+
+    private <Q, R> R ask(WorkerCommand<Q, R> command, Q request) throws RunnerException {
+      return worker
+          .follow(command, request, _ -> {})
+          .orElseThrow(fault ->
+              RunnerException.of(Code.ROWS_ABSENT, "{}", fault.message()).help("{}", fault.help()));
+    }
+
+    public FilteredRows filtered(RowChoice choice, @Nullable String condition)
+        throws RunnerException {
       Filtered all = Filtered.union(Stream.of(Segment.filtered(segments), duplicates));
-      return new FilteredRows(show(choice.among(all.records())), all);
+      return new FilteredRows(show(choose(choice, all.records(), condition)), all);
     }
 
     /** The worker needs only pyarrow for this, and so takes a fraction of a second. */
@@ -58,13 +113,7 @@ public record SavedRows(Host host, Run run) {
               .filter(segment ->
                   records.stream().anyMatch(record -> Ranges.contains(segment.records(), record)))
               .toList();
-      return needed.isEmpty()
-          ? Show.Rows.NONE
-          : worker
-              .call(Show.COMMAND, new Show(needed, records))
-              .orElseThrow(fault ->
-                  RunnerException.of(Code.ROWS_ABSENT, "{}", fault.message())
-                      .help("{}", fault.help()));
+      return needed.isEmpty() ? Show.Rows.NONE : ask(Show.COMMAND, new Show(needed, records));
     }
   }
 

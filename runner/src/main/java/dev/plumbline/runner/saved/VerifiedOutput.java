@@ -103,7 +103,8 @@ public record VerifiedOutput(
             Ranges.compact(account.rows()),
             candidate.datasetSchemaDigest(),
             attachments.pendingProcessors()),
-        beside);
+        beside,
+        null);
   }
 
   /** The values of its filtered records, with the images that they name. */
@@ -120,7 +121,7 @@ public record VerifiedOutput(
             new Offer.Values(
                 group.records(),
                 new Reuse.Saved(
-                    List.of(requireNonNull(files.get(group.file().text()))), null, images),
+                    List.of(requireNonNull(files.get(group.file().text()))), null, images, null),
                 group.columns(),
                 group.rule()))
         .toList();

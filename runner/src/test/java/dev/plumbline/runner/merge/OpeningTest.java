@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.plumbline.config.Output.FileFormat;
 import dev.plumbline.config.Output.Layout;
+import dev.plumbline.config.Shaping;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.plan.ResolvedOutput;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -20,7 +21,9 @@ class OpeningTest {
         "HUB | JSONL | 1 | map(json.loads, open(\"/out/data/part-00000.jsonl\""
       })
   void lineReadsOnlyTheParts(Layout layout, FileFormat format, int parts, String call) {
-    assertThat(Opening.of(new ResolvedOutput(new AbsolutePath("/out"), format, parts, layout)))
+    assertThat(
+            Opening.of(
+                new ResolvedOutput(new AbsolutePath("/out"), format, parts, layout, Shaping.NONE)))
         .contains(call);
   }
 }

@@ -35,7 +35,7 @@ class PartsTest {
     List<Path> inputs =
         IntStream.range(0, 3).mapToObj(i -> folder.resolve(i + ".parquet")).toList();
 
-    assertThat(RowGroups.of(inputs, 4).orElseThrow().write(folder, 4))
+    assertThat(RowGroups.of(inputs, 4).orElseThrow().write(folder, "part", 4))
         .extracting(DataFile::recordCount)
         .containsExactly(8L, 6L, 10L, 6L);
     assertThat(
@@ -52,7 +52,7 @@ class PartsTest {
     Path large = folder.resolve("large.parquet");
 
     DataFile part =
-        RowGroups.of(List.of(large, large), 1).orElseThrow().write(folder, 1).getFirst();
+        RowGroups.of(List.of(large, large), 1).orElseThrow().write(folder, "part", 1).getFirst();
 
     assertThat(part.sha256().hex())
         .isEqualTo(
@@ -93,7 +93,7 @@ class PartsTest {
         Stream.of(0, 1).map(i -> new Merge.Input(i + ".parquet", "shard-" + i)).toList();
     Fault fault =
         new PythonWorker(host(), python())
-            .call(Merge.COMMAND, new Merge(inputs, Output.FileFormat.PARQUET, null, 1, "."))
+            .call(Merge.COMMAND, new Merge(inputs, Output.FileFormat.PARQUET, null, 1, ".", "part"))
             .fault();
     assertThat(
             fault != null

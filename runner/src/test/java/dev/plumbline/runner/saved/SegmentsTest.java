@@ -44,6 +44,7 @@ class SegmentsTest {
               SOME,
               null,
               null,
+              null,
               null));
     }
     String lines =
@@ -76,10 +77,11 @@ class SegmentsTest {
                         List.of(new RecordRange(3, 7), new RecordRange(20, 21)),
                         null,
                         null,
+                        null,
                         null),
                     new Segment(
-                        file, List.of(new RecordRange(0, 30)), List.of("answer"), null, null),
-                    new Segment(file, SOME, null, null, null))))
+                        file, List.of(new RecordRange(0, 30)), List.of("answer"), null, null, null),
+                    new Segment(file, SOME, null, null, null, null))))
         .containsExactly(new RecordRange(2, 10), new RecordRange(20, 21));
   }
 

@@ -97,6 +97,7 @@ final class SimulatedJobs {
               Ranges.union(records.stream().map(record -> new RecordRange(record, record + 1))),
               columns,
               null,
+              null,
               null));
       return segments.getLast();
     }

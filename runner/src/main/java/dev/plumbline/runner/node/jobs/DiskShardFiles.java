@@ -10,13 +10,11 @@ import dev.plumbline.diagnostics.Result;
 import dev.plumbline.document.Node;
 import dev.plumbline.journal.Failure;
 import dev.plumbline.keep.Texts;
-import dev.plumbline.launch.HubInput;
 import dev.plumbline.launch.JobSecrets;
 import dev.plumbline.launch.PlannedWork;
 import dev.plumbline.launch.WorkerMessages;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.runner.locking.PinnedFiles;
-import dev.plumbline.runner.locking.hub.Staging;
 import dev.plumbline.runner.locking.python.PythonWorker;
 import dev.plumbline.runner.node.AttemptStoppedException;
 import dev.plumbline.runner.node.JobLog;
@@ -80,18 +78,11 @@ record DiskShardFiles(Host host, Attempt attempt) implements ShardFiles {
             .toList();
     return pinned(() -> {
       ResultCache cache = new ResultCache(host);
-      WorkerMessages.Seed seed = checkedSeed(host, work);
+      WorkerMessages.Seed seed = PinnedFiles.seed(host, work);
       PinnedFiles.python(host, plan.client().runtime(), cache);
       var _ = PinnedFiles.intact(reused, cache);
       return seed;
     });
-  }
-
-  /** Also checks the other inputs that the plan pins. */
-  static WorkerMessages.Seed checkedSeed(Host host, PlannedWork work) throws RunnerException {
-    return new WorkerMessages.Seed(
-        PinnedFiles.check(work, new ResultCache(host)),
-        HubInput.seed(work.plan()).flatMap(new Staging(host, work.plan())::find).orElse(null));
   }
 
   @Override

@@ -11,6 +11,7 @@ import dev.plumbline.launch.PlannedWork;
 import dev.plumbline.launch.WorkerMessages;
 import dev.plumbline.preview.PreviewReply;
 import dev.plumbline.preview.PreviewRequest;
+import dev.plumbline.runner.locking.PinnedFiles;
 import dev.plumbline.runner.node.AttemptStoppedException;
 import dev.plumbline.runner.node.serving.Serving;
 import dev.plumbline.runner.node.workers.Assignment;
@@ -51,7 +52,7 @@ final class PreviewRows implements ProgressLog {
           new WorkerMessages(work)
               .shard(
                   records,
-                  DiskShardFiles.checkedSeed(host, work),
+                  PinnedFiles.seed(host, work),
                   folder,
                   serving.ports(),
                   /* listsAnswers= */ true);

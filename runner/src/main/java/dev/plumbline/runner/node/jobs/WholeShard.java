@@ -61,6 +61,7 @@ final class WholeShard {
     if (plan.invocation().authored().cutAnswers() == CutAnswers.KEEP
         || !plan.keep().keepsAll()
         || saved == null
+        || saved.moves() != null
         || output == null
         || !output.order().equals(List.of(records))) {
       return Optional.empty();

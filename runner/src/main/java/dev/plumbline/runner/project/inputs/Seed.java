@@ -1,12 +1,12 @@
 package dev.plumbline.runner.project.inputs;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.plumbline.contracts.Sha256;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.document.Node;
+import dev.plumbline.lock.Pin;
 import dev.plumbline.resolve.Builder;
 import dev.plumbline.runner.system.Folders;
 import dev.plumbline.runner.system.Reads;
@@ -18,7 +18,6 @@ import dev.plumbline.wire.SeedFile;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.nio.file.PathMatcher;
-import java.security.MessageDigest;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -154,10 +153,7 @@ public record Seed(Sha256 pin, List<SeedFile> tables) {
   }
 
   private static Sha256 pin(Path folder, List<Path> files, List<Sha256> digests) {
-    MessageDigest all = Sha256.newDigest();
-    for (int i = 0; i < files.size(); i++) {
-      all.update((folder.relativize(files.get(i)) + "\0" + digests.get(i) + "\0").getBytes(UTF_8));
-    }
-    return Sha256.of(all);
+    return Pin.Content.digestOf(
+        files.stream().map(file -> folder.relativize(file).toString()).toList(), digests);
   }
 }

@@ -38,7 +38,9 @@ record SeedFolder(Path folder) {
   List<Path> tables() throws RunnerException {
     try {
       if (has(CollectionResult.FILE)) {
-        return listed(CollectionResult.FILE, "files", "relative_path");
+        List<Path> files = ownParts();
+        requireOne("split", files, file -> name(file).replaceFirst("-.*", ""));
+        return files;
       }
       if (has(CollectionResult.INCOMPLETE_FILE)) {
         return matching("part-", "");
@@ -62,17 +64,18 @@ record SeedFolder(Path folder) {
   /** The files whose names have this start and end. A dataset's records are never among them. */
   List<Path> matching(String start, String end) throws RunnerException {
     try {
-      String required = has(CollectionResult.FILE) ? "part-" : "";
+      boolean isDataset = has(CollectionResult.FILE);
       List<Path> files =
-          Folders.list(folder).stream()
-              .filter(file -> name(file).startsWith(start) && name(file).endsWith(end))
-              .filter(file -> name(file).startsWith(required))
-              .toList();
+          (isDataset ? ownParts() : Folders.list(folder))
+              .stream()
+                  .filter(file -> folder.equals(file.getParent()))
+                  .filter(file -> name(file).startsWith(start) && name(file).endsWith(end))
+                  .toList();
       if (files.isEmpty()) {
         throw RunnerException.of(
                 Code.INPUT_MISSING, "no file in `{}` matches `{}*{}`", folder, start, end)
             .help(
-                required.isEmpty()
+                !isDataset
                     ? "check the folder and the ending"
                     : "this is a dataset: name its folder, without a pattern");
       }
@@ -81,6 +84,10 @@ record SeedFolder(Path folder) {
     } catch (IOException failure) {
       throw RunnerException.unreadable(Code.INPUT_MISSING, folder, failure);
     }
+  }
+
+  private List<Path> ownParts() throws IOException, RunnerException {
+    return listed(CollectionResult.FILE, "files", "relative_path");
   }
 
   private List<Path> listed(String record, String list, String key)
