@@ -1,10 +1,12 @@
 """What a notebook does with the installed wheel. `.ci/package-test` runs it in an empty folder."""
 
 import os
+import tempfile
 from pathlib import Path
 
 import data_designer.config as dd
 import pandas
+from data_designer.interface import DataDesigner
 import plumbline
 
 pandas.DataFrame({"topic": ["tides", "dunes", "ice"]}).to_csv("topics.csv", index=False)
@@ -50,6 +52,26 @@ assert [(each["record"], each["rule"]) for each in kept.rows(filtered=True).filt
 ]
 seen = plumbline.preview(builder, rows=3, keep=keep, client={"cpus": 1})
 assert [each["values"]["topic"] for each in seen.filtered] == ["dunes"]
+
+assert result.rows(columns=["question"], where="{{ topic == 'ice' }}").rows == [{"question": "Why ice?"}]
+assert "<td>Why tides?</td>" in result.rows(1)._repr_html_()
+assert "Why tides?" in result.report()._repr_html_()
+
+provider = dd.ModelProvider(name="unused", endpoint="http://localhost:9/v1")
+with tempfile.TemporaryDirectory() as artifacts:
+    workflow = DataDesigner(artifacts, model_providers=[provider]).compose_workflow(name="questions")
+    workflow.add_stage("ask", builder, num_records=3)
+    louder = dd.DataDesignerConfigBuilder(model_configs=[])
+    workflow.add_stage("shout", louder.add_column(dd.ExpressionColumnConfig(name="loud", expr="{{ question | upper }}")))
+    staged = {"name": "staged", "progress": False, "client": {"cpus": 1}, "output": {"splits": {"test": 0.5}}}
+    asked = plumbline.create(workflow, until="ask", **staged)
+    whole = plumbline.create(workflow, **staged)
+assert whole.stage("ask").id == asked.stage("ask").id
+assert sorted([*whole.load_dataset("train").loud, *whole.load_dataset("test").loud]) == [
+    "WHY DUNES?",
+    "WHY ICE?",
+    "WHY TIDES?",
+]
 
 result.files[0].write_bytes(b"")
 assert [each.code for each in plumbline.verify(result).diagnostics] == ["merge-output"]

@@ -37,7 +37,7 @@ def main(request: wire.MatchSeedRequest) -> wire.MatchSeedReply:
     per_row = seed["records_per_row"]
     origins = rows_in_turn(table.size, settings, range(count), seed["shuffle_id"], per_row, lanes=seed["lanes"])
     now = frame(np.arange(count), of_rows[origins[np.arange(count) // per_row % len(origins)]])
-    earlier = saved(request["segments"], {*table.schema.names}, {*request["made"], CUT, OUTLINES, RECORD})
+    earlier = saved(request["segments"], {*table.schema.names} - {CUT}, {*request["made"], CUT, OUTLINES, RECORD})
     pairs = earlier.merge(now, on=[*DIGEST, "turn"]).sort_values("record_x")
     return {"moves": moves.text_of(pairs["record_x"].to_numpy(), pairs["record_y"].to_numpy())}
 
@@ -61,6 +61,6 @@ def frame(ascending: Any, of_records: Any) -> Any:
 
 def digests(table: pa.Table) -> Any:
     """`1` and `1.0` differ, since they give different prompts."""
-    rows = table.select(sorted(table.column_names)).to_pylist(maps_as_pydicts="lossy")
+    rows = table.select(sorted({*table.column_names} - {CUT})).to_pylist(maps_as_pydicts="lossy")
     content = b"".join(hashlib.blake2b(ascii(row).encode(), digest_size=16).digest() for row in rows)
     return np.frombuffer(content, np.uint64).reshape(-1, len(DIGEST))

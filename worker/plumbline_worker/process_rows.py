@@ -53,7 +53,7 @@ def main(request: wire.ProcessRowsRequest) -> wire.ProcessRowsReply:
 
 def tables_beside(config: Json, folder: Path) -> list[Path]:
     """The files that have one row for each generated row."""
-    transforms = [each["name"] for each in config["processors"] if each["processor_type"] == "schema_transform"]
+    transforms = [each["name"] for each in config.get("processors") or [] if each["processor_type"] == "schema_transform"]
     folders = [folder / DROPPED_FOLDER, *(folder / attachments.PROCESSOR_FILES / name for name in transforms)]
     return [each / attachments.TABLE for each in folders if (each / attachments.TABLE).exists()]
 
@@ -76,7 +76,7 @@ def open_processors(
         "dataset", builder, resume=dd.ResumeMode.IF_POSSIBLE, client_concurrency_mode="sync"
     )
     kind_of = DataDesignerRegistry().processors.get_for_config_type
-    pending = [each for each in builder.build().processors if each.name in settings["processors"]]
+    pending = [each for each in builder.build().processors or [] if each.name in settings["processors"]]
     return resources.artifact_storage, [kind_of(type(each))(each, resources) for each in pending]
 
 

@@ -34,7 +34,12 @@ def place_of(name: str) -> tuple[str, str]:
 def own_names(table: pa.Table) -> dict[str, str]:
     """Of the columns that have a record's values and their outlines. A dropped column gets its own name back."""
     places = {name: place_of(name) for name in table.column_names}
-    return {name: own for name, (folder, own) in places.items() if folder in ("", DROPPED_FOLDER, OUTLINES_FOLDER)}
+    return {
+        name: own
+        for name, (folder, own) in places.items()
+        # An item of `expand` may have taken the name of a dropped column.
+        if not folder or (folder in (DROPPED_FOLDER, OUTLINES_FOLDER) and own not in places)
+    }
 
 
 def with_own_names(table: pa.Table) -> pa.Table:

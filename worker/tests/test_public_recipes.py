@@ -142,11 +142,3 @@ def test_recipe_gives_the_columns_types_and_files_of_plain_data_designer(project
     assert folders(project.dataset) == folders(folder)
     if not aliases:
         assert ours.to_pylist() == theirs.to_pylist()
-
-
-def test_workflow_is_refused_by_name(project):
-    shutil.copyfile(SHARED / "public/recipes/document_review_gate.py", project.folder / "gate.py")
-    project.recipe("gate.py", 2)
-    (error,) = project.plumb("check", "run.yaml", exit=1)["diagnostics"]
-    assert "a workflow of several stages" in error["message"]
-    assert "compose_workflow" in (project.folder / "gate.py").read_text().splitlines()[error["line"] - 1]

@@ -166,7 +166,7 @@ def test_a_mistake_in_a_later_stage_is_reported_on_its_line_before_anything_runs
 def test_a_stage_that_ends_empty_stops_the_rest_and_loses_nothing(project):
     define(project, ["k0", "k4"])
     failed = project.run(exit=1)
-    assert [each["state"] for each in failed["stages"]] == ["failed", "waiting"]
+    assert [each["state"] for each in failed["stages"]] == ["failed", "skipped"]
     assert "`expand` leaves no rows" in failed["refusal"]
     assert failed["dataset"] is None
     asked(project)
@@ -182,7 +182,7 @@ def test_a_reviewed_file_replaces_a_stages_rows_and_a_stage_without_a_model_star
     assert [each["name"] for each in project.run("--until", "ask")["stages"]] == ["ask"]
     assert project.plumb("preview", "run.yaml")["rows"][0]["answer"] == "K1 A?"
     project.table().to_pandas().iloc[[1]].assign(question="edited").to_csv(project.folder / "reviewed.csv", index=False)
-    define(project, ["k1", "k3"], reply=shout, first={"reviewed": "reviewed.csv"}, array_tasks={"count": 2})
+    define(project, ["k1", "k3"], reply=shout, first={"reviewed": "reviewed.csv"})
     project.run()
     assert project.column("answer") == ["EDITED"]
     assert asked(project) == {"Plan": 2}
@@ -190,6 +190,22 @@ def test_a_reviewed_file_replaces_a_stages_rows_and_a_stage_without_a_model_star
         json.loads(Path(project.result["stages"][1]["run_dir"], "resolved-plan.json").read_text())["deployments"] == []
     )
     assert len(project.plumb("rows", "run.yaml", "--stage", "ask")["rows"]) == 2
+
+    define(project, ["k1", "k3", "k5"], reply=shout, first={"reviewed": "reviewed.csv"})
+    assert "has made other rows since" in project.run(exit=1)["refusal"]
+    (project.folder / "reviewed.csv").touch()
+    project.run()
+    assert project.column("answer") == ["EDITED"]
+
+
+@pytest.mark.slow
+def test_a_copy_makes_each_stage_once_more_and_is_then_what_the_run_file_means(project):
+    define(project, ["k1", "k2"])
+    first = project.run()["run_id"]
+    asked(project)
+    assert project.run("--new")["run_id"] == project.run()["run_id"] == f"{first}-2"
+    assert asked(project) == {"Plan": 2, "Answer": 3}
+    assert f"{first}-2" in project.text("cancel", first[:-1], exit=1)
 
 
 @pytest.mark.slow
@@ -199,7 +215,7 @@ def test_accepting_a_stages_failed_records_goes_on_with_the_next_stage(project):
     script = json.loads((project.folder / "script.json").read_text())
     project.script(answers=script["answers"] | {"k3": [{"status": 400}]})
     project.run(exit=1)
-    result = project.plumb("accept", "run.yaml")
+    result = project.plumb("accept", "run.yaml", "--stage", "ask")
     assert [(each["state"], each["rows"]) for each in result["stages"]] == [("succeeded", 15), ("succeeded", 15)]
 
 
@@ -269,7 +285,7 @@ def test_nvidias_review_gate_runs_unedited_up_to_its_review_and_on_from_the_revi
     if not (recipes := list(GATE.rglob("document_review_gate.py"))):
         pytest.skip("NVIDIA's recipes are not in this repository")
     shutil.copy(recipes[0], project.folder)
-    gate, ours, theirs = plain_workflow(project, monkeypatch, "document_review_gate"), Path("ours"), Path("theirs")
+    gate, ours, theirs = plain_workflow(project, monkeypatch, "document_review_gate"), Path("ours"), project.folder / "theirs"
     expected = pd.read_parquet(gate.run_recipe(theirs, count=12, seed=11, review_pages=3))
 
     project.recipe("document_review_gate.py", None, arguments={"base_dir": str(ours)})

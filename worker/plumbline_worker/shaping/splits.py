@@ -18,16 +18,16 @@ class Splits:
         shares = sorted(shaping.get("splits", {}).items())
         self.names = [*(name for name, _ in shares), TRAIN if shares else UNSPLIT]
         self.bounds = list(accumulate(share for _, share in shares))
-        self.paths = sorted(shaping.get("split_by", []))
+        self.paths = shaping.get("split_by", [])
 
     def number_of(self, row: Json) -> int:
         """Its position in `names`. Datasets that exist depend on this hash, so it must never change."""
-        key = json.dumps(whatever_type(plain([words.value_at(path, row) for path in self.paths])), sort_keys=True)
+        key = json.dumps(whatever_type(plain({path: words.value_at(path, row) for path in self.paths})), sort_keys=True)
         return bisect_right(self.bounds, int.from_bytes(hashlib.sha256(key.encode()).digest()[:8], "big") / 2**64)
 
 
 def whatever_type(value: Any) -> Any:
-    """New seed rows may turn a column of integers into decimals or text, and may give an object further fields."""
+    """New seed rows may turn a column of integers into decimals or text, and may bring further columns or fields."""
     if isinstance(value, dict):
         return {str(key): whatever_type(each) for key, each in value.items() if each is not None}
     if isinstance(value, list):

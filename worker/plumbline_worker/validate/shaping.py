@@ -8,6 +8,7 @@ from typing import Any
 from .. import Json, wire
 from ..engine import designer, graph
 from ..keep import words
+from ..privacy import SOURCE_PATH
 from ..recipe.workflows import HANDOVER
 from ..rows import CUT
 from ..shaping.templates import JINJA, MESSAGES, Chat, Expansion, Gap, Template, Unfit
@@ -32,6 +33,7 @@ class Trial:
         kinds = {each["name"]: each["column_type"] for each in config["columns"]}
         self.kinds = {name: kinds[each["name"]] for each in columns for name in each["writes"]}
         self.dropped = {name for name in (*seed.columns, *self.kinds) if is_dropped(name, config)}
+        self.made = sorted({*self.kinds} - self.dropped)
         recipe = request["preparation"]["recipe"]
         self.are_columns_known = (
             request["reads_seed"]
@@ -41,10 +43,15 @@ class Trial:
         self.fixed = {*seed.fixed, *(each["name"] for each in config["columns"] if references.has_fixed_fields(each))}
 
     def origin(self) -> list[str] | None:
+        """The columns that tell which first row a row comes from. One that `expand` replaces no longer does."""
+        first = self.request["earlier"]["origin"] if self.request["earlier"] else self.first_row()
+        return None if first is None else [name for name in first if name not in self.shaping.get("expand", {})]
+
+    def first_row(self) -> list[str] | None:
         """The first stage's seed row, or its whole row if it has no seed."""
-        if earlier := self.request["earlier"]:
-            return earlier["origin"]
-        return (self.seed.columns or sorted({*self.kinds} - self.dropped)) if self.request["reads_seed"] else None
+        # A document keeps its split when its folder moves.
+        seeded = [name for name in self.seed.columns if name != SOURCE_PATH or "relative_path" not in self.seed.columns]
+        return (seeded or self.made) if self.request["reads_seed"] else None
 
     def form_findings(self) -> Iterator[wire.Finding]:
         """What needs no rows."""
@@ -59,6 +66,9 @@ class Trial:
                 yield about_shaping(
                     role.path, f"chat templates know no role `{role.text}`", f"did you mean `{meant[0]}`?"
                 )
+        if "splits" in self.shaping and "split_by" not in self.shaping and self.origin() == []:
+            cause = "rows with the same first seed row stay together, but `expand` replaces all its columns"
+            yield about_shaping(["output", "splits"], cause, "give the items another name, or set `split_by`")
         if not self.are_columns_known:
             return
         before = [*self.seed.columns, *self.kinds]

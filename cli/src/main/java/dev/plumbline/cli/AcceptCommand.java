@@ -23,7 +23,7 @@ final class AcceptCommand implements Command {
   @Override
   public Exit run(Console console) {
     Host host = console.host();
-    return run.withWhole(
+    return run.toContinue(
         console,
         whole -> {
           RunDisplay failed = whole.current();

@@ -9,6 +9,7 @@ import dev.plumbline.diagnostics.Result;
 import dev.plumbline.document.Node;
 import dev.plumbline.history.Totals;
 import dev.plumbline.reconcile.RunSnapshot;
+import dev.plumbline.reconcile.RunState;
 import dev.plumbline.reconcile.Status;
 import dev.plumbline.runner.merge.Opening;
 import dev.plumbline.runner.merge.PartialMerge;
@@ -39,15 +40,16 @@ final class MergeCommand implements Command {
 
   @Override
   public Exit run(Console console) {
-    return run.with(
+    return run.toContinue(
         console,
         display ->
             incomplete.get().isPresent()
-                ? mergePartially(console, display.session(), incomplete.get().get())
+                ? mergePartially(console, display.current().session(), incomplete.get().get())
                 : merge(display));
   }
 
-  private static Exit merge(RunDisplay display) throws RunnerException {
+  private static Exit merge(Display whole) throws RunnerException {
+    RunDisplay display = whole.current();
     RunSession session = display.session();
     RunSnapshot snapshot = session.readRecords();
     long withoutWinner = RunSession.shardsWithoutWinner(snapshot);
@@ -61,7 +63,10 @@ final class MergeCommand implements Command {
               "`plumb status {}` says why; `--incomplete DEST` writes the finished rows",
               display.handle());
     }
-    return display.show(session.merge());
+    RunSnapshot merged = session.merge();
+    return whole instanceof StagesDisplay && merged.state() == RunState.SUCCEEDED
+        ? whole.launch()
+        : display.show(merged);
   }
 
   private static Exit mergePartially(Console console, RunSession session, Path destination)

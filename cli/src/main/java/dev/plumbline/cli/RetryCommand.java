@@ -23,7 +23,7 @@ final class RetryCommand implements Command {
 
   @Override
   public Exit run(Console console) {
-    return run.withWhole(
+    return run.toContinue(
         console,
         display -> {
           if (shard.get().isPresent()) {

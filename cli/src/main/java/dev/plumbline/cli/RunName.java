@@ -37,6 +37,17 @@ final class RunName {
 
   /** The same, with all the stages of a workflow, unless {@code --stage} is given. */
   Exit withWhole(Console console, Parallel.Step<Display, Exit> work) {
+    return open(console, false, work);
+  }
+
+  /**
+   * For a command that lets a run go on. The later stages then follow, even with {@code --stage}.
+   */
+  Exit toContinue(Console console, Parallel.Step<Display, Exit> work) {
+    return open(console, true, work);
+  }
+
+  private Exit open(Console console, boolean continues, Parallel.Step<Display, Exit> work) {
     return console.attempt(() -> {
       Host host = console.host();
       Optional<Path> workflow =
@@ -45,7 +56,10 @@ final class RunName {
         StagesDisplay whole =
             new StagesDisplay(
                 console, new WorkflowSession(host, workflow.get()), profile.isAmbient());
-        return work.apply(stage.get().isPresent() ? whole.stage(stage.get().get()) : whole);
+        return work.apply(
+            stage.get().isEmpty() || (continues && whole.isAt(stage.get().get()))
+                ? whole
+                : whole.stage(stage.get().get()));
       }
       if (stage.get().isPresent()) {
         return console.usage("this run has no stages", "leave out `--stage`");

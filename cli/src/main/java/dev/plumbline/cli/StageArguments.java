@@ -14,6 +14,7 @@ import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.stages.Workflow;
 import dev.plumbline.text.Spelling;
 import dev.plumbline.text.Words;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -101,7 +102,9 @@ final class StageArguments {
   /** The stages whose seeds exist. */
   static Result<List<StagePlanner.Choice>> known(Asked asked, Console console) {
     return ProgressLine.showing(
-        console, progress -> new StagePlanner(console.host(), asked.workflow, progress).known());
+        console,
+        progress ->
+            new StagePlanner(console.host(), asked.workflow, Instant.MAX, progress).known());
   }
 
   /** The stage that is named, or else the first that has not finished. */

@@ -71,6 +71,11 @@ final class StagesDisplay implements Display {
     return requireNonNull(displays.get(runs.getLast()));
   }
 
+  /** Whether this is the latest stage that has begun. */
+  boolean isAt(String stage) throws RunnerException {
+    return StageArguments.indexOf(stage, session.workflow()) == session.runs().size() - 1;
+  }
+
   /** One stage's run by itself. */
   RunDisplay stage(String name) throws RunnerException {
     int index = StageArguments.indexOf(name, session.workflow());

@@ -19,7 +19,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Runs the manual's commands as they are written, on the test cluster. */
-@Tag("real")
 class TutorialTest {
   @TempDir Path folder;
   private Project project;
@@ -38,29 +37,42 @@ class TutorialTest {
   }
 
   @Test
-  void walkFromLaptopToCluster() throws IOException {
-    Files.delete(folder.resolve("builder.yaml"));
+  @Tag("faults")
+  void walkFromDocumentsToADatasetOnARealModel() throws IOException {
+    project.shell(
+        "rm -r *; cp -r %s/* .; ln -sf %s/llama/model.gguf ."
+            .formatted(
+                Shell.word(Golden.REPOSITORY.resolve("examples/handbook")), Project.SERVICES));
     assertThat(follow("tutorial.md"))
         .containsSubsequence(
-            "1,000 of 1,000 rows",
-            "(1000, 3)",
-            "Record 4",
-            "would you teach",
-            "makes `question`: its settings have changed",
-            "1,000 of 1,500 records from",
-            "1,500 of 1,500 rows",
-            "5 rows shown",
-            "freed",
+            "Record 1",
+            "questions  succeeded",
+            "answers    succeeded",
+            "Splits",
+            ".html",
+            "answers    succeeded",
+            "8 of 9 records from",
+            "answers    succeeded",
             "Slurm, partition",
-            "succeeded",
-            "2 of 2 shards won; merged",
-            ".html");
+            "answers    succeeded",
+            "merged");
+  }
+
+  @Test
+  @Tag("real")
+  void theFilesOfInitRunOnTheCluster() throws IOException {
+    Files.delete(folder.resolve("builder.yaml"));
+    assertThat(
+            project.shell(
+                "exec 2>&1; plumb init && plumb profile init && plumb check run.yaml && echo checked"))
+        .endsWith("checked");
     assertThat(follow("dev/plan.md")).contains("Digest");
     assertThat(follow("running.md")).contains("succeeded");
     assertThat(follow("dev/state.md", Golden.REPOSITORY)).contains("3 of 3 shards won");
   }
 
   @Test
+  @Tag("real")
   void fourCasesGiveAReportAndARunFileThatRuns() throws Exception {
     project
         .onSlurm("slurm", "gpus_per_node: 8, container_runtime: none")

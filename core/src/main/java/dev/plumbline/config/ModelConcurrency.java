@@ -87,9 +87,9 @@ public sealed interface ModelConcurrency {
   }
 
   /** Without the settings of other aliases. */
-  default ModelConcurrency among(Collection<String> aliases) {
-    Map<String, Requests> own = new LinkedHashMap<>(listed());
-    return own.keySet().retainAll(aliases) ? new ByAlias(own) : this;
+  static ModelConcurrency among(ModelConcurrency all, Collection<String> aliases) {
+    Map<String, Requests> own = new LinkedHashMap<>(all.listed());
+    return own.keySet().retainAll(aliases) ? new ByAlias(own) : all;
   }
 
   /** The aliases that the run file names. */

@@ -34,7 +34,9 @@ public record RunConfig(
         name,
         builder,
         invocation.with(
-            invocation.resume(), invocation.concurrency().among(aliases), invocation.cutAnswers()),
+            invocation.resume(),
+            ModelConcurrency.among(invocation.concurrency(), aliases),
+            invocation.cutAnswers()),
         client,
         deployments.stream().flatMap(each -> each.serving(aliases).stream()).toList(),
         arrayTasks,

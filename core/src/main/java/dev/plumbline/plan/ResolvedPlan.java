@@ -238,12 +238,12 @@ public record ResolvedPlan(
     return requireNonNullElse(retry, Retry.DEFAULT).maxAttempts();
   }
 
-  /** Where and how the dataset is written, whether or not the run file says. */
   /** The run whose id orders a shuffled seed. */
   public RunId shuffleId() {
     return reuse == null ? runId : reuse.shuffleId();
   }
 
+  /** Where and how the dataset is written, whether or not the run file says. */
   public ResolvedOutput destination() {
     return output != null ? output : ResolvedOutput.of(Output.DEFAULT, folder().mergeOutput());
   }

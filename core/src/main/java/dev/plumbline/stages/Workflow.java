@@ -97,7 +97,7 @@ public record Workflow(
 
   /** A stage's run, and the verified record of its dataset. */
   public record Finished(ResolvedPlan plan, CollectionResult result) {
-    Stage.Seed asSeed() {
+    public Stage.Seed asSeed() {
       List<DataFile> files = result.dataFiles();
       return new Stage.Seed(
           plan.destination().root(),
@@ -127,10 +127,17 @@ public record Workflow(
         new Request(reuses, sources, isCopy, count < stages.size()));
   }
 
-  /** The same files give the same id, under whatever names they were read. */
+  /**
+   * The same files give the same id, under whatever names they were read. A copy only adds its
+   * number.
+   */
   public RunId id() {
     Node content =
         ((Node.Mapping) Shapes.object(Workflow::declare).write(this))
+            .with(
+                "request",
+                Request.SHAPE.write(
+                    new Request(request.reuses, request.sources, false, request.isPartial)))
             .with("run", encoded(run))
             .with("profile", profile == null ? "" : encoded(profile))
             .with(

@@ -129,7 +129,7 @@ public record StagesSummary(
 
   private String stateOf(int index) {
     if (index >= stages.size()) {
-      return progress.state() == RunState.SUCCEEDED ? "skipped" : "waiting";
+      return progress.state().isOver() ? "skipped" : "waiting";
     }
     return Words.of(
         index == stages.size() - 1

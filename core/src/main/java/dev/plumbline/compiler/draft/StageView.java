@@ -147,7 +147,9 @@ public record StageView(StageFile file, Stage stage) {
       return hasCount ? written : Overlay.with(written, PER_SEED_ROW, integer(1));
     }
     if (seed.isOpen()) {
+      // These would judge a number of rows that only stands in for the real one.
       findings.allow(Code.SEED_RANGE);
+      findings.allow(Code.SEED_REPEATS);
     }
     Node run = hasCount ? written : Overlay.with(written, RECORDS, integer(seed.rows()));
     long records =

@@ -163,17 +163,18 @@ public record StagesLocker(RunFiles files, Options options, Consumer<String> pro
   private Examined offline(Locker stage, Authored authored, Optional<Lock> lock, Link link) {
     if (lock.isEmpty()) {
       Checked checked =
-          files.hasLock()
-              ? new Checked(
-                  List.of(
-                      Diagnostic.about(
-                          files.lock().toString(),
-                          Code.STAGE_INVALID,
-                          "the lock lacks one of the stages",
-                          "run `plumb lock`")),
-                  List.of())
-              : PlanCompiler.check(
-                  authored, files.folder(), files.host().completing(stage.options()));
+          PlanCompiler.check(authored, files.folder(), files.host().completing(stage.options()));
+      if (checked.holds() && files.hasLock()) {
+        checked =
+            new Checked(
+                List.of(
+                    Diagnostic.about(
+                        files.lock().toString(),
+                        Code.STAGE_INVALID,
+                        "the lock lacks one of the stages",
+                        "run `plumb lock`")),
+                List.of());
+      }
       return new Examined(checked, null, null, null, Handover.UNKNOWN);
     }
     Result<Compiled> plan =
@@ -235,7 +236,11 @@ public record StagesLocker(RunFiles files, Options options, Consumer<String> pro
     StageFile file = StageFile.read(root, ofRecipe, findings);
     List<Optional<Stage.Seed>> reviewed =
         file.stages().stream()
-            .map(stage -> stage.reviewed(findings).flatMap(path -> reviewed(path, findings)))
+            .map(stage ->
+                stage
+                    .reviewed(findings)
+                    .filter(path -> findings.isValid(path.place()))
+                    .flatMap(path -> reviewed(path, findings)))
             .toList();
     if (findings.hasErrors()) {
       return Walk.refused(findings.diagnostics());
@@ -323,8 +328,7 @@ public record StagesLocker(RunFiles files, Options options, Consumer<String> pro
 
   private Optional<Stage.Seed> reviewed(Located<AuthoredPath> written, Findings findings) {
     try {
-      Optional<AbsolutePath> path =
-          written.value().resolve(files.folder()).filter(_ -> findings.isValid(written.place()));
+      Optional<AbsolutePath> path = written.value().resolve(files.folder());
       if (path.isEmpty()) {
         findings
             .report(Code.STAGE_INVALID, written.place(), "this path cannot be resolved")

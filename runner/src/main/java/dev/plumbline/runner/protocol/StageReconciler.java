@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record StageReconciler(Records records, int count, Stages stages) {
   private static final Numbered ENTRY = new Numbered(RunFolder.JOURNAL + "/", 4);
+  private static final int MOST_TRIES = 10;
 
   /** The runs of a workflow. */
   public interface Stages {
@@ -68,10 +69,15 @@ public record StageReconciler(Records records, int count, Stages stages) {
         return now;
       }
       // If another process has used the number, its decision stands.
+      int number = now.journal().size() + 1;
       records.create(
           StageEntry.FORMAT,
-          file(now.journal().size() + 1),
-          start(now.next().getAsInt(), now.runs()));
+          file(number),
+          takeTry(number)
+              ? start(now.next().getAsInt(), now.runs())
+              : new StageEntry.Refuse(
+                  MOST_TRIES
+                      + " tries to plan it have stopped, as for lack of memory or time in the watcher's job; `plumb retry` plans it on the machine where you type that"));
     }
   }
 
@@ -91,6 +97,17 @@ public record StageReconciler(Records records, int count, Stages stages) {
     List<StageEntry> before = journal(records);
     return stages.watcher(StageProgress.runsIn(before).getLast(), job).step()
         && advance().journal().equals(before);
+  }
+
+  /** Else each watcher that is killed while it plans would be followed by another, for ever. */
+  private boolean takeTry(int number) throws RunnerException {
+    for (int each = 1; each <= MOST_TRIES; each++) {
+      RelativePath mark = new RelativePath(ENTRY.of(number) + ".try-" + each);
+      if (!records.store().exists(mark)) {
+        return records.store().create(mark, new byte[0]);
+      }
+    }
+    return false;
   }
 
   private StageEntry start(int stage, List<RunId> runs) throws RunnerException {

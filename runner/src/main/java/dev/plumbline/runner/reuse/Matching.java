@@ -48,7 +48,7 @@ record Matching(Host host, Definition earlier, Definition now) {
         .follow(MatchSeed.COMMAND, request, _ -> {})
         .orElseThrow(fault ->
             RunnerException.of(Code.REUSE_SOURCE, "{}", fault.text())
-                .help("mend that, or leave out `--reuse`"))
+                .help("mend that, or make all rows again with `--new`, and without `--reuse`"))
         .moves();
   }
 }

@@ -34,11 +34,11 @@ public record Repeating(
       return Optional.empty();
     }
     Path last = Runs.withCopies(first).getLast();
-    Optional<String> ofFirst = whyOutdated(first, compiled);
+    Optional<String> ofFirst = whyOutdated(first, compiled, true);
     if (ofFirst.isEmpty()) {
       return Optional.empty();
     }
-    Optional<String> why = last.equals(first) ? ofFirst : whyOutdated(last, compiled);
+    Optional<String> why = last.equals(first) ? ofFirst : whyOutdated(last, compiled, true);
     if (why.isEmpty()) {
       return Optional.of(new RunId(Runs.id(last)));
     }
@@ -49,13 +49,14 @@ public record Repeating(
   }
 
   /** Empty if the run in this folder still has the rows that the files would give. */
-  public Optional<String> whyOutdated(Path folder, Compiled compiled) throws RunnerException {
+  public Optional<String> whyOutdated(Path folder, Compiled compiled, boolean isStrict)
+      throws RunnerException {
     Run run = Runs.open(host, folder);
     // An unchanged run file and lock always find a run of the first release.
     if (run.plan().packageVersion().equals(Lock.FIRST_RELEASE)
         || !new RunSession(host, run, null).readRecords().state().isOver()) {
       return Optional.empty();
     }
-    return new Unproved(host, files.run(), options, compiled, _ -> {}).whyOutdated(run);
+    return new Unproved(host, files.run(), options, compiled, _ -> {}).whyOutdated(run, isStrict);
   }
 }

@@ -98,7 +98,7 @@ public record Reusing(Host host, Path source, boolean takesBest, Consumer<String
     // A run file names its latest run, which may be the one that this command has started.
     boolean isNamed = takesBest || run.plan().runId().text().equals(Runs.id(source));
     return (isFromSource || (isNamed && !hasStopped))
-        && !(state.isOver() && unproved.whyOutdated(run).isPresent());
+        && !(state.isOver() && unproved.whyOutdated(run, /* isStrict= */ true).isPresent());
   }
 
   /** Verifying takes time, so only the runs whose estimate could win are looked at. */

@@ -111,10 +111,11 @@ final class Unproved {
 
   /**
    * Why an ended run of the same files may not have the rows that they give now. A plain run is
-   * known by its services' addresses and commands, but a run that reuses rows has promised more.
+   * known by its services' addresses and commands, but a run that reuses rows has promised more, if
+   * the user has asked for that: {@code isStrict}.
    */
-  Optional<String> whyOutdated(Run run) throws RunnerException {
-    boolean reuses = run.plan().reuse() != null;
+  Optional<String> whyOutdated(Run run, boolean isStrict) throws RunnerException {
+    boolean reuses = isStrict && run.plan().reuse() != null;
     // Until a run has ended, its own programs may write the files in their arguments.
     Optional<String> touched =
         Stream.concat(

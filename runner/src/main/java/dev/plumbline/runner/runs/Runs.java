@@ -127,7 +127,12 @@ public final class Runs {
                         Spelling.didYouMean(wanted, all.stream().map(Runs::id).toList())
                             .orElse(
                                 "name its run file or folder, or give its `--profile-file`; `plumb runs` lists them")));
-    if (matches.size() > 1 && name.isPresent()) {
+    return name.isPresent() ? only(wanted, matches) : matches.getLast();
+  }
+
+  /** The one folder that this name may mean. */
+  public static Path only(String wanted, List<Path> matches) throws RunnerException {
+    if (matches.size() > 1) {
       throw RunnerException.of(
               Code.RUN_UNKNOWN,
               "`{}` may be {}",
@@ -135,7 +140,7 @@ public final class Runs {
               Words.or(matches.stream().map(Runs::id).toList()))
           .help("give more of its id");
     }
-    return matches.getLast();
+    return matches.getFirst();
   }
 
   /**

@@ -4,7 +4,9 @@ import dev.plumbline.compiler.Compiled;
 import dev.plumbline.compiler.Options;
 import dev.plumbline.compiler.draft.StageFile;
 import dev.plumbline.contracts.Identifier;
+import dev.plumbline.contracts.RunFolder;
 import dev.plumbline.contracts.RunId;
+import dev.plumbline.contracts.Sha256;
 import dev.plumbline.diagnostics.Code;
 import dev.plumbline.diagnostics.Diagnostic;
 import dev.plumbline.diagnostics.Result;
@@ -18,9 +20,11 @@ import dev.plumbline.runner.runs.Replanning;
 import dev.plumbline.runner.runs.RunSession;
 import dev.plumbline.runner.runs.Runs;
 import dev.plumbline.runner.system.Host;
+import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.stages.Workflow;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -30,8 +34,12 @@ import java.util.function.Function;
 /**
  * Decides which run makes a stage. A stage that is unchanged has the run that exists, so it is
  * never made twice. It writes no run.
+ *
+ * @param submitted when the workflow was created. A later run is its own, even if it asks for
+ *     copies
  */
-public record StagePlanner(Host host, Workflow workflow, Consumer<String> progress) {
+public record StagePlanner(
+    Host host, Workflow workflow, Instant submitted, Consumer<String> progress) {
   /**
    * A stage's run.
    *
@@ -77,22 +85,16 @@ public record StagePlanner(Host host, Workflow workflow, Consumer<String> progre
   /** For the stage after these. */
   Choice choose(List<Workflow.Finished> earlier) throws RunnerException {
     Workflow.Step step = workflow.stages().get(earlier.size());
-    RunFiles.Contents files = new RunFiles.Contents(workflow.authored(), step.lockFile());
+    RunFiles.Contents files = filesAfter(earlier);
     Options options = workflow.optionsAfter(earlier);
-    // All stages of a recipe have its code in their plans, so an edit to one gives each a new id.
-    boolean reuses =
-        workflow.request().reuses()
-            || (!workflow.ofRecipe().isEmpty() && !workflow.request().isCopy());
+    requireCurrentReview(earlier);
     Options choosing = options.to(Options.Use.CHOOSE_REUSE);
     Compiled plain = valid(files.compile(choosing, null));
     Path own = Runs.latestOf(host, new Replanning(files, choosing, plain.plan())).orElse(null);
-    boolean isOutdated =
-        own != null
-            && !isReviewed(earlier.size())
-            && new Repeating(host, () -> files, choosing, progress)
-                .whyOutdated(own, plain)
-                .isPresent();
-    boolean isAgain = isOutdated || workflow.request().isCopy();
+    boolean isOutdated = own != null && isOutdated(own, earlier);
+    boolean isAgain =
+        isOutdated
+            || (workflow.request().isCopy() && own != null && createdAt(own).isBefore(submitted));
     if (own != null
         && !isAgain
         && !(workflow.request().reuses()
@@ -104,7 +106,7 @@ public record StagePlanner(Host host, Workflow workflow, Consumer<String> progre
     Optional<Path> source =
         named != null
             ? Optional.of(Path.of(plain.plan().workspace().run(named).root().text()))
-            : reuses || isOutdated ? latestEnded(plain.plan(), step) : Optional.empty();
+            : reuses(earlier) || isOutdated ? latestEnded(plain.plan(), step) : Optional.empty();
     Function<Options, Result<Compiled>> compile =
         given ->
             source.isEmpty()
@@ -118,16 +120,74 @@ public record StagePlanner(Host host, Workflow workflow, Consumer<String> progre
     return new Choice(step.name(), compiled, Runs.folderOf(compiled.plan()), files, options);
   }
 
-  /** Whether a reviewed file replaces the rows of this stage, or of one after it. */
-  boolean isReviewed(int stage) {
-    return workflow.stages().subList(stage, workflow.stages().size() - 1).stream()
-        .anyMatch(step -> step.reviewed() != null);
+  /**
+   * Whether the run of the stage after these has ended with rows that its files may no longer give.
+   */
+  boolean isOutdated(Path run, List<Workflow.Finished> earlier) throws RunnerException {
+    if (workflow.stages().subList(earlier.size(), workflow.stages().size() - 1).stream()
+        .anyMatch(step -> step.reviewed() != null)) {
+      return false;
+    }
+    RunFiles.Contents files = filesAfter(earlier);
+    Options options = workflow.optionsAfter(earlier).to(Options.Use.CHOOSE_REUSE);
+    return new Repeating(host, () -> files, options, progress)
+        .whyOutdated(run, valid(files.compile(options, null)), workflow.request().reuses())
+        .isPresent();
+  }
+
+  /**
+   * A stage also reuses if the one before has done so, since most of its seed is then unchanged.
+   * All stages of a recipe have its code in their plans, so an edit to one gives each a new id.
+   */
+  private boolean reuses(List<Workflow.Finished> earlier) {
+    return workflow.request().reuses()
+        || (!workflow.request().isCopy()
+            && (!workflow.ofRecipe().isEmpty()
+                || (!earlier.isEmpty() && earlier.getLast().plan().reuse() != null)));
+  }
+
+  /** A reviewed file must not hide the rows that its stage has made since. */
+  private void requireCurrentReview(List<Workflow.Finished> earlier) throws RunnerException {
+    Workflow.Step before = earlier.isEmpty() ? null : workflow.stages().get(earlier.size() - 1);
+    if (before == null || before.reviewed() == null) {
+      return;
+    }
+    Instant saved = Reads.modified(Path.of(before.reviewed().path().text())).orElse(Instant.MAX);
+    List<Sha256> seen = new ArrayList<>();
+    for (Path run : runsOf(before, earlier.getLast().plan())) {
+      if (!createdAt(run).isAfter(saved)) {
+        RunnerException.catching("", () -> finished(run).asSeed().pin())
+            .value()
+            .ifPresent(seen::add);
+      }
+    }
+    if (!seen.isEmpty() && !seen.contains(earlier.getLast().asSeed().pin())) {
+      throw RunnerException.of(
+              Code.STAGE_UNREADY,
+              "the stage `{}` has made other rows since `{}` was saved, and that file would hide them",
+              before.name(),
+              before.reviewed().path())
+          .help(
+              "review the rows in `{}`, save the file again, and run again",
+              earlier.getLast().plan().destination().root());
+    }
+  }
+
+  private RunFiles.Contents filesAfter(List<Workflow.Finished> earlier) {
+    return new RunFiles.Contents(
+        workflow.authored(), workflow.stages().get(earlier.size()).lockFile());
+  }
+
+  private List<Path> runsOf(Workflow.Step step, ResolvedPlan any) {
+    return Runs.named(any.workspace(), StageFile.runName(workflow.name(), step.name()).text());
+  }
+
+  private static Instant createdAt(Path run) {
+    return Reads.modified(run.resolve(RunFolder.RUN)).orElse(Instant.EPOCH);
   }
 
   private Optional<Path> latestEnded(ResolvedPlan plan, Workflow.Step step) {
-    return Runs.named(plan.workspace(), StageFile.runName(workflow.name(), step.name()).text())
-        .reversed()
-        .stream()
+    return runsOf(step, plan).reversed().stream()
         .filter(
             run -> RunnerException.catching("", () -> stateOf(run).isOver()).value().orElse(false))
         .findFirst();

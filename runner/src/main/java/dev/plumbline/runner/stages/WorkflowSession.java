@@ -2,7 +2,6 @@ package dev.plumbline.runner.stages;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.plumbline.compiler.Options;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.RunId;
 import dev.plumbline.contracts.Sha256;
@@ -11,12 +10,10 @@ import dev.plumbline.diagnostics.Result;
 import dev.plumbline.plan.ResolvedPlan;
 import dev.plumbline.reconcile.JobNames;
 import dev.plumbline.reconcile.RunState;
-import dev.plumbline.runner.project.RunFiles;
 import dev.plumbline.runner.protocol.Run;
 import dev.plumbline.runner.protocol.StageReconciler;
 import dev.plumbline.runner.protocol.StageScheduler;
 import dev.plumbline.runner.protocol.Watcher;
-import dev.plumbline.runner.reuse.Repeating;
 import dev.plumbline.runner.runs.RunCreator;
 import dev.plumbline.runner.runs.RunSession;
 import dev.plumbline.runner.runs.Runs;
@@ -27,12 +24,14 @@ import dev.plumbline.runner.store.DiskStore;
 import dev.plumbline.runner.store.Plans;
 import dev.plumbline.runner.store.Records;
 import dev.plumbline.runner.system.Host;
+import dev.plumbline.runner.system.Reads;
 import dev.plumbline.runner.system.RunnerException;
 import dev.plumbline.stages.StageProgress;
 import dev.plumbline.stages.Workflow;
 import dev.plumbline.state.CollectionResult;
 import dev.plumbline.state.Recorded;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -102,15 +101,7 @@ public final class WorkflowSession implements StageReconciler.Stages {
     StagePlanner planner = planner();
     List<Workflow.Finished> earlier = new ArrayList<>();
     for (RunId run : runs()) {
-      RunFiles.Contents files =
-          new RunFiles.Contents(
-              workflow().authored(), workflow().stages().get(earlier.size()).lockFile());
-      Options options = workflow().optionsAfter(earlier).to(Options.Use.CHOOSE_REUSE);
-      if (!planner.isReviewed(earlier.size())
-          && new Repeating(host, () -> files, options, _ -> {})
-              .whyOutdated(
-                  folderOf(run), RunnerException.valueOrThrow(files.compile(options, null)))
-              .isPresent()) {
+      if (planner.isOutdated(folderOf(run), earlier)) {
         return true;
       }
       Optional<CollectionResult> result = session(run, null).result();
@@ -171,7 +162,11 @@ public final class WorkflowSession implements StageReconciler.Stages {
   }
 
   private StagePlanner planner() {
-    return new StagePlanner(host, workflow(), supplies.progress());
+    return new StagePlanner(
+        host,
+        workflow(),
+        Reads.modified(folder.resolve(Workflow.FILE.text())).orElse(Instant.MAX),
+        supplies.progress());
   }
 
   private Scheduler scheduler(ResolvedPlan any) throws RunnerException {

@@ -31,6 +31,7 @@ import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds and creates workflows. */
@@ -80,14 +81,26 @@ public final class Workflows {
       return Optional.of(all.getLast())
           .filter(latest -> runs.isEmpty() || isLater(host, latest, runs.getLast()));
     }
+    if (Stream.concat(all.stream(), runs.stream())
+        .anyMatch(each -> Runs.id(each).equals(name.get()))) {
+      return all.stream().filter(each -> Runs.id(each).equals(name.get())).findFirst();
+    }
     List<Path> matches = all.stream().filter(each -> Runs.id(each).startsWith(name.get())).toList();
-    return matches.stream()
-        .filter(each -> Runs.id(each).equals(name.get()))
-        .findFirst()
-        .or(() ->
-            matches.reversed().stream()
-                .findFirst()
-                .filter(_ -> runs.stream().noneMatch(run -> Runs.id(run).equals(name.get()))));
+    if (matches.isEmpty()) {
+      return Optional.empty();
+    }
+    // The runs of a workflow's stages are no rivals to it.
+    String ownRuns = new WorkflowSession(host, matches.getFirst()).workflow().name() + ".";
+    return Optional.of(
+        Runs.only(
+            name.get(),
+            Stream.concat(
+                    matches.stream(),
+                    runs.stream()
+                        .filter(run ->
+                            Runs.id(run).startsWith(name.get())
+                                && !Runs.id(run).startsWith(ownRuns)))
+                .toList()));
   }
 
   /**

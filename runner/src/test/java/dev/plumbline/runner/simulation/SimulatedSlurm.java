@@ -118,7 +118,9 @@ final class SimulatedSlurm {
         queue.forEach(task -> task.wasShown = task.appearsAt <= world.seconds);
         List<ObservedJob> jobs =
             queue.stream().filter(task -> task.wasShown).map(Task::seen).toList();
-        return new Queue(jobs, jobs.stream().filter(ObservedJob::isLive).count());
+        return new Queue(
+            jobs.stream().filter(job -> job.name().startsWith(names.prefix())).toList(),
+            jobs.stream().filter(ObservedJob::isLive).count());
       }
 
       @Override

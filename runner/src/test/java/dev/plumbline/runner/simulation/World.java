@@ -21,6 +21,11 @@ final class World implements InstantSource {
   final @Nullable Safeguard removed;
   int faultsLeft;
   long seconds;
+  long writes;
+
+  /** The process that makes the write of this number is killed. */
+  long fatalWrite;
+
   private final Semaphore ourTurn = new Semaphore(0);
   private final double interleaving;
   private Program current;
@@ -118,11 +123,11 @@ final class World implements InstantSource {
   }
 
   /** Called wherever a process touches the world. */
-  void step(boolean writes) {
-    if (current != null && writes && fault(0.015)) {
+  void step(boolean isWrite) {
+    if (current != null && isWrite && (++writes == fatalWrite || fault(0.015))) {
       throw new Killed();
     }
-    if (current != null && chance.nextDouble() < (writes ? interleaving : interleaving / 4)) {
+    if (current != null && chance.nextDouble() < (isWrite ? interleaving : interleaving / 4)) {
       pause(fault(0.03) ? 200 : 0);
     }
   }

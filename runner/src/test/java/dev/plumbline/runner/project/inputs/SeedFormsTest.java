@@ -132,7 +132,8 @@ class SeedFormsTest {
     write("s/rejected.jsonl", "{}");
     write("s/processors-files/chat.jsonl", "{}");
     assertThatThrownBy(() -> seed("s")).hasMessageContaining(part + "` cannot be read");
-    assertThatThrownBy(() -> seed("s/*.jsonl")).hasMessageContaining("no file in");
+    assertThatThrownBy(() -> seed("s/*.jsonl"))
+        .hasMessageContaining(part.startsWith("data/") ? "no file in" : part + "` cannot be read");
 
     write("s/" + part, "{}");
     assertThat(filesOf("s")).isEqualTo("s/" + part);
