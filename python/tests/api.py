@@ -6,8 +6,8 @@ from pathlib import Path
 
 import data_designer.config as dd
 import pandas
-from data_designer.interface import DataDesigner
 import plumbline
+from data_designer.interface import DataDesigner
 
 pandas.DataFrame({"topic": ["tides", "dunes", "ice"]}).to_csv("topics.csv", index=False)
 builder = dd.DataDesignerConfigBuilder(model_configs=[dd.ModelConfig(alias="unused", model="any", provider="nvidia")])
@@ -62,7 +62,9 @@ with tempfile.TemporaryDirectory() as artifacts:
     workflow = DataDesigner(artifacts, model_providers=[provider]).compose_workflow(name="questions")
     workflow.add_stage("ask", builder, num_records=3)
     louder = dd.DataDesignerConfigBuilder(model_configs=[])
-    workflow.add_stage("shout", louder.add_column(dd.ExpressionColumnConfig(name="loud", expr="{{ question | upper }}")))
+    workflow.add_stage(
+        "shout", louder.add_column(dd.ExpressionColumnConfig(name="loud", expr="{{ question | upper }}"))
+    )
     staged = {"name": "staged", "progress": False, "client": {"cpus": 1}, "output": {"splits": {"test": 0.5}}}
     asked = plumbline.create(workflow, until="ask", **staged)
     whole = plumbline.create(workflow, **staged)

@@ -53,7 +53,9 @@ def main(request: wire.ProcessRowsRequest) -> wire.ProcessRowsReply:
 
 def tables_beside(config: Json, folder: Path) -> list[Path]:
     """The files that have one row for each generated row."""
-    transforms = [each["name"] for each in config.get("processors") or [] if each["processor_type"] == "schema_transform"]
+    transforms = [
+        each["name"] for each in config.get("processors") or [] if each["processor_type"] == "schema_transform"
+    ]
     folders = [folder / DROPPED_FOLDER, *(folder / attachments.PROCESSOR_FILES / name for name in transforms)]
     return [each / attachments.TABLE for each in folders if (each / attachments.TABLE).exists()]
 

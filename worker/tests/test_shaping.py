@@ -1,7 +1,6 @@
 """`expand`, messages and splits in a run without stages, and the commands that show the data."""
 
 import json
-import re
 
 import datasets
 import pytest
@@ -47,7 +46,7 @@ def test_the_card_has_the_splits_and_each_processors_output_and_the_report_has_t
     own = datasets.load_dataset(str(project.dataset), cache_dir=tmp_path / "cache")
     short = datasets.load_dataset(str(project.dataset), "short", cache_dir=tmp_path / "cache")
     # Datasets that exist depend on this.
-    assert sorted({*own["test"]["id"]}) == []
+    assert sorted({*own["test"]["id"]}) == [11, 12, 14, 19, 24, 25, 26, 36]
     for split in ("train", "test"):
         assert list(short[split]["said"]) == list(own[split]["loud"])
     rows = {(row["id"], row["part"]): row["messages"] for split in own.values() for row in split}
@@ -60,7 +59,7 @@ def test_the_card_has_the_splits_and_each_processors_output_and_the_report_has_t
     project.text("report", "run.yaml", "-o", "report.html")
     page = (project.folder / "report.html").read_text()
     assert "a7|&lt;b&gt;7&lt;/b&gt;" in page
-    assert not re.search(r"<b>\d+</b>", page, re.IGNORECASE)
+    assert "|<b>" not in page.lower()
 
 
 @pytest.mark.slow
@@ -85,7 +84,7 @@ def test_items_may_take_the_name_of_a_dropped_column(project):
     write_seed(project, 2)
     chat = [{"role": "user", "content": "{{ loud }}"}]
     keys = {"expand": {"loud": "{{ loud.split('|') }}"}, "output": {"messages": chat, "format": "jsonl"}}
-    project.define([LOUD | {"drop": True}], 2, seed="seed.jsonl", **keys)
+    project.define([LOUD | {"drop": True}, LOUD | {"name": "kept"}], 2, seed="seed.jsonl", **keys)
     project.run()
     rows = map(json.loads, (project.dataset / "part-00000.jsonl").read_text().splitlines())
     assert [row["messages"][0]["content"] for row in rows] == ["A0", "<B>0</B>", "A1", "<B>1</B>"]

@@ -285,7 +285,11 @@ def test_nvidias_review_gate_runs_unedited_up_to_its_review_and_on_from_the_revi
     if not (recipes := list(GATE.rglob("document_review_gate.py"))):
         pytest.skip("NVIDIA's recipes are not in this repository")
     shutil.copy(recipes[0], project.folder)
-    gate, ours, theirs = plain_workflow(project, monkeypatch, "document_review_gate"), Path("ours"), project.folder / "theirs"
+    gate, ours, theirs = (
+        plain_workflow(project, monkeypatch, "document_review_gate"),
+        Path("ours"),
+        project.folder / "theirs",
+    )
     expected = pd.read_parquet(gate.run_recipe(theirs, count=12, seed=11, review_pages=3))
 
     project.recipe("document_review_gate.py", None, arguments={"base_dir": str(ours)})
