@@ -541,6 +541,7 @@ class ChatTemplate(TypedDict):
 class Handover(TypedDict):
     rows: str | None
     origin: list[str] | None
+    replaced: str | None
 
 
 class ValidateRequest(TypedDict):

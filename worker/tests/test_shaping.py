@@ -54,8 +54,8 @@ def test_the_card_has_the_splits_and_each_processors_output_and_the_report_has_t
     assert rows[1, "<b>1</b>"] == [{"role": "user", "content": "<b>1</b>"}]
     assert [turn["role"] for turn in rows[2, "a2"]] == ["system", "user"]
 
-    picked = project.plumb("rows", "run.yaml", "--columns", "loud", "--where", "{{ id > 37 }}")
-    assert picked["rows"] == [{"loud": "A38|<B>38</B>"}, {"loud": "A39|<B>39</B>"}]
+    picked = project.plumb("rows", "run.yaml", "--columns", "part", "--where", "{{ id > 38 }}")
+    assert picked["rows"] == [{"part": "a39"}, {"part": "<b>39</b>"}]
     project.text("report", "run.yaml", "-o", "report.html")
     page = (project.folder / "report.html").read_text()
     assert "a7|&lt;b&gt;7&lt;/b&gt;" in page
@@ -77,6 +77,22 @@ def test_a_document_stays_in_one_split_when_its_items_replace_it_or_the_seed_gai
     project.write("seed.jsonl", '{"text": "a|b"}\n')
     project.define([LOUD], 1, seed="seed.jsonl", **keys)
     assert "`expand` replaces all its columns" in project.text("check", "run.yaml", exit=1)
+
+
+@pytest.mark.slow
+def test_a_copy_of_a_document_gets_its_split_and_a_missing_system_message_is_left_out(project):
+    for number in range(24):
+        project.write(f"documents/{number}.md", f"text {number // 2}")
+    seed = {"source": {"seed_type": "file_contents", "path": "documents"}}
+    group = {"name": "id", "column_type": "expression", "expr": "{{ content }}"}
+    note = {**group, "name": "note", "skip": {"when": "{{ content == 'text 0' }}"}}
+    chat = [{"role": "system", "content": "{{ note }}"}, {"role": "user", "content": "{{ content }}"}]
+    output = {"layout": "hub", "splits": {"test": 0.5}, "messages": chat}
+    project.define([group, note], 24, builder={"seed_config": seed}, output=output)
+    project.run()
+    assert {*split_of_ids(project).values()} == {"train", "test"}
+    rows = project.plumb("rows", "run.yaml", "--where", "content == 'text 0'")["rows"]
+    assert [row["messages"] for row in rows] == [[{"role": "user", "content": "text 0"}]] * 2
 
 
 @pytest.mark.slow

@@ -135,6 +135,14 @@ def test_other_splits_and_another_card_cost_no_request(project):
     assert set(splits) == {"train", "test", "validation"}
     assert sum(any(row["question"] == "1984" for row in rows) for rows in splits.values()) == 1
 
+    named = project.result["stages"][1]["run_id"]
+    define(project, keys, reply={**REPLY, "prompt": "Explain {{ question }}"})
+    project.run()
+    asked(project)
+    define(project, keys, output={"format": "jsonl"})
+    last = project.run("--reuse", named)["stages"][1]["run_dir"]
+    assert json.loads(Path(last, "resolved-plan.json").read_text())["reuse"]["run_id"] == named
+
 
 def test_a_mistake_in_a_later_stage_is_reported_on_its_line_before_anything_runs(project):
     mistakes = {
@@ -181,15 +189,24 @@ def test_a_reviewed_file_replaces_a_stages_rows_and_a_stage_without_a_model_star
     define(project, ["k1", "k3"], reply=shout)
     assert [each["name"] for each in project.run("--until", "ask")["stages"]] == ["ask"]
     assert project.plumb("preview", "run.yaml")["rows"][0]["answer"] == "K1 A?"
-    project.table().to_pandas().iloc[[1]].assign(question="edited").to_csv(project.folder / "reviewed.csv", index=False)
+    edited = project.table().to_pandas().iloc[[1, 0, 3]].assign(question="edited")
+    edited.to_parquet(project.folder / "reviewed.parquet")
+    define(project, ["k1", "k3"], reply=shout, first={"reviewed": "reviewed.parquet"})
+    assert "index=False" in project.text("check", "run.yaml", exit=1)
+    edited.to_csv(project.folder / "reviewed.csv", index=False)
     define(project, ["k1", "k3"], reply=shout, first={"reviewed": "reviewed.csv"})
+    assert "`plan` had lists or objects, but in the reviewed file it has text" in project.text(
+        "check", "run.yaml", exit=1
+    )
+    edited.drop(columns="plan")[:1].to_csv(project.folder / "reviewed.csv", index=False)
     project.run()
     assert project.column("answer") == ["EDITED"]
     assert asked(project) == {"Plan": 2}
     assert (
         json.loads(Path(project.result["stages"][1]["run_dir"], "resolved-plan.json").read_text())["deployments"] == []
     )
-    assert len(project.plumb("rows", "run.yaml", "--stage", "ask")["rows"]) == 2
+    shown = project.plumb("rows", "run.yaml", "--stage", "ask", "--columns", "question", "--where", "key == 'k3'")
+    assert shown["rows"] == [{"question": each} for each in questions_of("k3")]
 
     define(project, ["k1", "k3", "k5"], reply=shout, first={"reviewed": "reviewed.csv"})
     assert "has made other rows since" in project.run(exit=1)["refusal"]

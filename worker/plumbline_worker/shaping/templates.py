@@ -53,6 +53,10 @@ class Template:
         except Exception as error:
             raise Unfit(self.path, error) from None
 
+    def is_missing_in(self, row: Json) -> bool:
+        """Whether this only prints a column, and the row has no value there."""
+        return row.get(self.text.strip().removeprefix("{{").removesuffix("}}").strip(), "") is None
+
 
 class Items(Template):
     """One expression, which gives a list. A missing value has no items."""
@@ -111,7 +115,10 @@ class Chat:
         """A system message without text is left out."""
         messages = []
         for role, content in self.turns:
-            message = {"role": role.of(row) if role.reads else role.text, "content": content.of(row)}
+            name = role.of(row) if role.reads else role.text
+            if name == "system" and content.is_missing_in(row):
+                continue
+            message = {"role": name, "content": content.of(row)}
             if message["content"].strip():
                 messages.append(message)
             elif message["role"] != "system":

@@ -98,12 +98,12 @@ def examine(config: Json, request: wire.ValidateRequest, readers: list[Any], scr
         "findings": findings,
         "prompts": lengths.of(rehearsal, request, readers),
         "left_out": [{"name": name, "reason": reason} for name, reason in rehearsal.left_out.items()],
-        "handover": {"rows": passed_on, "origin": trial.origin()},
+        "handover": {"rows": passed_on, "origin": trial.origin(), "replaced": None},
     }
 
 
 def unrehearsed(findings: list[wire.Finding], origin: list[str] | None = None) -> wire.ValidateReply:
-    handover: wire.Handover = {"rows": None, "origin": origin}
+    handover: wire.Handover = {"rows": None, "origin": origin, "replaced": None}
     return {"graph": None, "findings": findings, "prompts": [], "left_out": [], "handover": handover}
 
 

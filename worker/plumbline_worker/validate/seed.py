@@ -64,6 +64,8 @@ def inspect_seed(config: Json, request: wire.ValidateRequest, readers: Sequence[
     numbers = sorted({*chosen, *list(notable)[:MAX_ROWS]})
     rows = pa.concat_tables([take(seed, np.array(chosen)), *(notable[n] for n in numbers if n not in chosen)])
     warnings = [*header_warnings(files, seed.schema), *missing_values(config, missing)]
+    if request["earlier"] and (replaced := request["earlier"]["replaced"]):
+        warnings += handover.review_findings(replaced, seed.schema, is_csv=any(each["csv"] for each in files))
     return Rows(rows, numbers, [*warnings, *media_findings(config, rows, numbers, missing)])
 
 

@@ -49,8 +49,10 @@ class Trial:
 
     def first_row(self) -> list[str] | None:
         """The first stage's seed row, or its whole row if it has no seed."""
-        # A document keeps its split when its folder moves.
-        seeded = [name for name in self.seed.columns if name != SOURCE_PATH or "relative_path" not in self.seed.columns]
+        seeded = self.seed.columns
+        if {SOURCE_PATH, "relative_path"} <= {*seeded}:
+            # A document keeps its split when its file is moved or copied.
+            seeded = ["content"] if "content" in seeded else [name for name in seeded if name != SOURCE_PATH]
         return (seeded or self.made) if self.request["reads_seed"] else None
 
     def form_findings(self) -> Iterator[wire.Finding]:

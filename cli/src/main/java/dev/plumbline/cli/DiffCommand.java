@@ -11,8 +11,11 @@ import dev.plumbline.document.Node;
 import dev.plumbline.runner.project.RunFiles;
 import dev.plumbline.shape.Findings;
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.SequencedMap;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
@@ -40,8 +43,10 @@ final class DiffCommand implements Command {
   public Exit run(Console console) {
     RunFiles before = new RunFiles(profile.file(console.host()), first.get(), null);
     RunFiles after = new RunFiles(profile.file(console.host()), second.get(), null);
-    List<String> old = stagesOf(before);
-    List<String> now = stagesOf(after);
+    SequencedMap<String, String> reviewedBefore = stagesOf(before);
+    SequencedMap<String, String> reviewedNow = stagesOf(after);
+    List<String> old = List.copyOf(reviewedBefore.keySet());
+    List<String> now = List.copyOf(reviewedNow.keySet());
     if (stage.get().filter(name -> !old.contains(name) || !now.contains(name)).isPresent()) {
       return console.usage(
           "the files do not both have that stage",
@@ -63,6 +68,15 @@ final class DiffCommand implements Command {
                 .filter(now::contains)
                 .filter(each -> stage.get().orElse(each).equals(each))
                 .toList()) {
+      if (!Objects.equals(reviewedBefore.get(name), reviewedNow.get(name))) {
+        Difference review =
+            new Difference(
+                name + ": reviewed",
+                Node.of(reviewedBefore.getOrDefault(name, "")),
+                Node.of(reviewedNow.getOrDefault(name, "")),
+                null);
+        result = result.map(earlier -> Stream.concat(earlier.stream(), Stream.of(review)).toList());
+      }
       Result<List<PlanOutline>> both =
           outline(before, old.indexOf(name)).and(outline(after, now.indexOf(name)), List::of);
       lacksContents |=
@@ -96,12 +110,16 @@ final class DiffCommand implements Command {
         : exit;
   }
 
-  private static List<String> stagesOf(RunFiles files) {
-    return files
-        .root()
-        .filter(StageFile::listsStages)
-        .map(root -> StageFile.read(root, List.of(), new Findings()).names())
-        .orElse(List.of());
+  /** Each with its reviewed file, or with an empty text. */
+  private static SequencedMap<String, String> stagesOf(RunFiles files) {
+    SequencedMap<String, String> stages = new LinkedHashMap<>();
+    files.root().filter(StageFile::listsStages).stream()
+        .flatMap(root -> StageFile.read(root, List.of(), new Findings()).stages().stream())
+        .forEach(each ->
+            stages.put(
+                each.name().text(),
+                each.reviewed(new Findings()).map(file -> file.place().spelling()).orElse("")));
+    return stages;
   }
 
   /** {@code stage} is -1 for a file without stages. */

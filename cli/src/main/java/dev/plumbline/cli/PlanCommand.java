@@ -53,7 +53,7 @@ final class PlanCommand implements Command {
     if (single.isEmpty() && !stages.namesOne()) {
       return output.get().isPresent()
           ? console.usage(
-              "the later stages have no plan to save until their seeds are made",
+              "each stage has a plan of its own",
               "submit the run file, or name one stage with `--stage`")
           : console.finish(
               stages.lock(files, console, false).then(asked -> whole(asked, console)),

@@ -3,6 +3,7 @@ package dev.plumbline.cli;
 import dev.plumbline.cli.render.Columns;
 import dev.plumbline.cli.render.RowText;
 import dev.plumbline.config.Keep;
+import dev.plumbline.config.Shaping;
 import dev.plumbline.contracts.Ranges;
 import dev.plumbline.contracts.Reject;
 import dev.plumbline.diagnostics.Code;
@@ -113,7 +114,14 @@ final class RowsCommand implements Command {
     boolean showsAll = showsRows && listed.get().isPresent();
     SavedRows.Contents contents = saved.contents();
     String condition = where.get().orElse(null);
-    Show.Rows whole = showsRows ? contents.rows(choice, condition) : Show.Rows.NONE;
+    // Only the merged dataset has the rows of `expand`, and the messages.
+    Shaping shaping = snapshot.plan().destination().shaping();
+    boolean isShaped = !shaping.expand().isEmpty() || !shaping.messages().isEmpty();
+    Optional<SavedRows.Contents> dataset =
+        isShaped && listed.get().isEmpty()
+            ? display.session().result().flatMap(saved::dataset)
+            : Optional.empty();
+    Show.Rows whole = showsRows ? dataset.orElse(contents).rows(choice, condition) : Show.Rows.NONE;
     SavedRows.FilteredRows removed =
         contents.filtered(
             showsFiltered.getAsBoolean() || showsAll ? choice : new RowChoice.First(0), condition);
@@ -140,7 +148,7 @@ final class RowsCommand implements Command {
                 : shownOf(filtered.shown().rows().size(), filteredRecords, "filtered record");
     console.print(
         () ->
-            RowText.of(rows, _ -> "")
+            RowText.of(dataset.isPresent() ? "Row" : "Record", rows, _ -> "")
                 + RowText.of(filtered, keep)
                 + RowText.of(rejects)
                 + snapshot.plan().runId()

@@ -128,7 +128,8 @@ final class RunArguments {
       reusedRuns(files.host(), workspace)
           .forEach((stage, run) ->
               sources.put(
-                  stage.isEmpty() ? workflow.names().getFirst() : stage, new RunId(Runs.id(run))));
+                  stage.isEmpty() ? workflow.stageOf(new RunId(Runs.id(run))) : stage,
+                  new RunId(Runs.id(run))));
     }
     return sources;
   }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.plumbline.compiler.Authored;
 import dev.plumbline.compiler.Options;
 import dev.plumbline.compiler.Stage;
+import dev.plumbline.compiler.draft.StageFile;
 import dev.plumbline.config.Shaping;
 import dev.plumbline.contracts.AbsolutePath;
 import dev.plumbline.contracts.Identifier;
@@ -27,6 +28,7 @@ import dev.plumbline.state.RecordFormat;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -107,6 +109,17 @@ public record Workflow(
           result.actualRecords(),
           false);
     }
+  }
+
+  /** The stage that has this run's name, or else the first. */
+  public String stageOf(RunId run) {
+    return stages.stream()
+        .filter(each ->
+            RunId.nameIn(run.text()).equals(Optional.of(StageFile.runName(name, each.name).text())))
+        .findFirst()
+        .orElse(stages.getFirst())
+        .name
+        .text();
   }
 
   public List<String> names() {

@@ -25,10 +25,15 @@ public final class RowText {
 
   /** {@code note} gives a remark on a record, or empty text. */
   public static String of(Show.Rows rows, LongFunction<String> note) {
+    return of("Record", rows, note);
+  }
+
+  /** {@code noun} says what the rows' numbers count. */
+  public static String of(String noun, Show.Rows rows, LongFunction<String> note) {
     StringBuilder text = new StringBuilder();
     for (int i = 0; i < rows.rows().size(); i++) {
       long record = rows.records().get(i);
-      text.append("Record ")
+      text.append(noun + " ")
           .append(record)
           .append(Words.printable(note.apply(record)))
           .append('\n');

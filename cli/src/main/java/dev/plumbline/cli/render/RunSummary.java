@@ -353,7 +353,7 @@ public record RunSummary(
                 new RunWarnings.Warning(
                     "empty_split",
                     Words.fill(
-                        "the split `{}` has no rows, since too few rows differ in {}; raise its share or set `split_by`, and run again with `--reuse`",
+                        "the split `{}` has no rows, since too few rows differ in {}; raise its share or split by other columns, and run again with `--reuse`",
                         name,
                         Words.and(Words.quoted(shaping().splitBy())))));
           }

@@ -143,7 +143,7 @@ public record StagesSummary(
         + (reviewed == null
             ? ""
             : Words.fill(
-                ", replaced by the {} of {}",
+                ", reviewed as the {} of {}",
                 Columns.count(reviewed.rows(), "row"),
                 reviewed.path().lastPart()));
   }

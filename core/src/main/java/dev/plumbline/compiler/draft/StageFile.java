@@ -91,6 +91,7 @@ public record StageFile(Place root, Identifier name, List<Entry> stages) {
       }
     }
     IntStream.range(0, file.stages.size()).forEach(index -> file.checkPosition(index, findings));
+    file.checkSplitBy(findings);
     return file;
   }
 
@@ -168,6 +169,33 @@ public record StageFile(Place root, Identifier name, List<Entry> stages) {
       return Identifier.SHAPE.example();
     }
     return Identifier.SHAPE.read(owner.at("name"), Strictness.AUTHORED, findings).value();
+  }
+
+  /**
+   * By default, rows are grouped by all the columns of the first seed. One corrected word would
+   * part a row from its group.
+   */
+  private void checkSplitBy(Findings findings) {
+    List<Place> outputs =
+        Stream.concat(Stream.of(root), stages.reversed().stream().limit(1).map(Entry::own))
+            .map(owner -> owner.at("output"))
+            .toList();
+    if (stages.stream().anyMatch(each -> each.own.at(REVIEWED).isSet())
+        && outputs.stream().noneMatch(each -> each.at("split_by").isSet())) {
+      outputs.stream()
+          .map(each -> each.at("splits"))
+          .filter(Place::isSet)
+          .limit(1)
+          .forEach(splits ->
+              findings
+                  .report(
+                      Code.OUTPUT_SHAPE,
+                      splits,
+                      "a review may edit any column, so it is not known which rows belong together")
+                  .atKey()
+                  .help(
+                      "set `split_by` to a column that the review leaves alone, such as the document's id"));
+    }
   }
 
   private void checkPosition(int index, Findings findings) {

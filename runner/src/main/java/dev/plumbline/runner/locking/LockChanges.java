@@ -42,6 +42,8 @@ final class LockChanges {
                     : List.of();
         yield Words.fill("{} {}", Words.and(Words.quoted(names)), verb);
       }
+      case "counted_seed" -> "the number of the seed's rows has changed";
+      case "origin_columns" -> "the default of `split_by` has changed";
       case "cluster" -> "the cluster's limits have changed";
       case "client_runtime" -> "the client's Python has changed";
       case "dependencies" -> "the extra packages have changed";

@@ -270,9 +270,7 @@ public record StagesLocker(RunFiles files, Options options, Consumer<String> pro
               Optional.ofNullable(
                   locks.getOrDefault(name.text(), purpose == null ? null : locks.get(""))),
               new Link(
-                  handover == null || stage.isOpen()
-                      ? handover
-                      : new Handover(null, handover.origin()),
+                  handover == null || stage.isOpen() ? handover : handover.reviewed(),
                   index < file.stages().size() - 1));
       boolean followsSeed = stage.isOpen() && view.followsSeed();
       boolean isBounded = !followsSeed || bound.isPresent();

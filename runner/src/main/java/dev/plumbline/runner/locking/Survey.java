@@ -165,7 +165,7 @@ record Survey(
     BuilderProbe.Found found =
         new BuilderProbe.Found(
             context.previous().map(Lock::columnGraph).orElse(null),
-            new Handover(null, context.previous().map(Lock::originColumns).orElse(null)));
+            new Handover(null, context.previous().map(Lock::originColumns).orElse(null), null));
     boolean needsOrigin = settled.shaping().lacksSplitBy();
     if (client.isPresent()
         && purpose != Purpose.TRIAL

@@ -19,13 +19,7 @@ public record DataOverview(
   public static DataOverview of(Host host, Run run, Optional<CollectionResult> result)
       throws RunnerException {
     SavedRows.Contents saved = new SavedRows(host, run).contents();
-    Optional<SavedRows.Contents> dataset =
-        result
-            .filter(
-                merged -> merged.actualRecords() > 0 && merged.dataFiles().getFirst().isParquet())
-            .map(merged ->
-                SavedRows.Contents.ofDataset(
-                    saved.worker(), run.plan().destination().root(), merged));
+    Optional<SavedRows.Contents> dataset = result.flatMap(new SavedRows(host, run)::dataset);
     SavedRows.Contents rows = dataset.orElse(saved);
     return new DataOverview(
         rows.summary(),

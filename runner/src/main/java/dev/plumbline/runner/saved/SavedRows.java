@@ -46,21 +46,6 @@ public record SavedRows(Host host, Run run) {
   /** What the run has saved so far. */
   public record Contents(
       PythonWorker worker, List<Segment> segments, Filtered duplicates, List<RecordRange> surplus) {
-    /** The rows of a merged dataset in Parquet, numbered by their positions. */
-    public static Contents ofDataset(
-        PythonWorker worker, AbsolutePath folder, CollectionResult result) {
-      List<ArtifactReference> files =
-          result.dataFiles().stream()
-              .map(file ->
-                  new ArtifactReference(folder.resolve(file.relativePath().text()), file.sha256()))
-              .toList();
-      return new Contents(
-          worker,
-          List.of(Segment.ofOutput(files, List.of(new RecordRange(0, result.actualRecords())))),
-          Filtered.NONE,
-          List.of());
-    }
-
     /** Only records that meet {@code condition} are chosen, if there is one. */
     public Show.Rows rows(RowChoice choice, @Nullable String condition) throws RunnerException {
       return show(choose(choice, rows(), condition));
@@ -115,6 +100,27 @@ public record SavedRows(Host host, Run run) {
               .toList();
       return needed.isEmpty() ? Show.Rows.NONE : ask(Show.COMMAND, new Show(needed, records));
     }
+  }
+
+  /**
+   * The rows of a merged dataset, numbered by their positions. Empty unless it has rows in Parquet.
+   */
+  public Optional<Contents> dataset(CollectionResult result) {
+    if (result.actualRecords() == 0 || !result.dataFiles().getFirst().isParquet()) {
+      return Optional.empty();
+    }
+    AbsolutePath folder = run.plan().destination().root();
+    List<ArtifactReference> files =
+        result.dataFiles().stream()
+            .map(file ->
+                new ArtifactReference(folder.resolve(file.relativePath().text()), file.sha256()))
+            .toList();
+    return Optional.of(
+        new Contents(
+            worker(),
+            List.of(Segment.ofOutput(files, List.of(new RecordRange(0, result.actualRecords())))),
+            Filtered.NONE,
+            List.of()));
   }
 
   public Contents contents() throws RunnerException {

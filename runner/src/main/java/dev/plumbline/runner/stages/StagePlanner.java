@@ -143,7 +143,11 @@ public record StagePlanner(
     return workflow.request().reuses()
         || (!workflow.request().isCopy()
             && (!workflow.ofRecipe().isEmpty()
-                || (!earlier.isEmpty() && earlier.getLast().plan().reuse() != null)));
+                || (!earlier.isEmpty() && hasJustReused(earlier.getLast().plan()))));
+  }
+
+  private boolean hasJustReused(ResolvedPlan plan) {
+    return plan.reuse() != null && !createdAt(Runs.folderOf(plan)).isBefore(submitted);
   }
 
   /** A reviewed file must not hide the rows that its stage has made since. */
