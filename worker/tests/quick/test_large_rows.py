@@ -48,7 +48,16 @@ def test_every_file_has_small_row_groups(tmp_path):
     pq.write_table(ROWS, whole)
     combining.join_tables([whole, whole], tmp_path / "joined.parquet")
     inputs = [{"path": str(whole), "name": "shard"}]
-    merge.main({"inputs": inputs, "parts": 1, "format": "parquet", "seed_folder": None, "folder": str(tmp_path)})
+    merge.main(
+        {
+            "inputs": inputs,
+            "parts": 1,
+            "prefix": "part",
+            "format": "parquet",
+            "seed_folder": None,
+            "folder": str(tmp_path),
+        }
+    )
     output.write(iter([ROWS]), tmp_path, {})
 
     assert_in_pieces(tmp_path / "joined.parquet", pa.concat_tables([ROWS, ROWS]))
