@@ -196,16 +196,16 @@
       <id>real</id>
       <properties>
         <groups>real</groups>
-        <excludedGroups>none</excludedGroups>
+        <excludedGroups>slow</excludedGroups>
         <skipWorker>true</skipWorker>
       </properties>
     </profile>
 
-    <!-- The same for the slow tests that cut the power of real nodes. -->
+    <!-- The same for the slow tests, such as those that cut the power of real nodes. -->
     <profile>
       <id>faults</id>
       <properties>
-        <groups>faults</groups>
+        <groups>faults,slow</groups>
         <excludedGroups>none</excludedGroups>
         <skipWorker>true</skipWorker>
       </properties>

@@ -94,6 +94,7 @@ def test_what_is_no_answer_is_asked_again_and_doubtful_answers_are_counted(proje
     project.assert_totals_are_the_servers()
 
 
+@pytest.mark.slow
 def test_slow_answers_are_kept_and_a_minute_of_outage_rejects_nothing(project):
     slow = {f"k{i}": [{"content": "slow", "sleep": 70}] for i in range(2)}
     project.script(answers=slow | {f"k{i}": [{"content": "quick", "sleep": 1}] for i in range(2, 12)}, down="down")

@@ -102,6 +102,7 @@ def test_a_target_is_exact_after_a_top_up_and_reuse_pays_only_for_what_is_missin
     assert not run(15, 4, "--reuse=run.yaml")[1]
 
 
+@pytest.mark.slow
 def test_with_reuse_a_stricter_rule_needs_no_server_and_a_looser_one_only_the_missing_columns(project):
     project.script(answers={"k3": [{"content": "cut", "finish_reason": "length"}]})
 
@@ -120,6 +121,18 @@ def test_with_reuse_a_stricter_rule_needs_no_server_and_a_looser_one_only_the_mi
     loose, _, requests = run(2, "--reuse=run.yaml")
     assert usual.items() < loose.items()
     assert requests == {"Title": len(loose) - len(usual), "About": 3}  # The cut answer is tried again.
+
+
+@pytest.mark.slow
+def test_a_former_duplicate_needs_no_server_if_the_other_rows_reach_the_target(project):
+    project.script(answers={"k0": ["the same"], "k1": [{"content": "the same", "sleep": 3}]})
+    project.define([ANSWER, TITLE], 6, seed=project.keys(6), keep={"unique": "answer"})
+    project.run()
+    assert asked(project) == {"About": 6, "Title": 5}
+    keep = {"unique": "answer", "where": "{{ key != 'k0' }}", "rows": 4}
+    project.define([ANSWER, TITLE], 6, seed="seed.jsonl", keep=keep)
+    project.run("--reuse=run.yaml")
+    assert (sorted(project.column("key")), asked(project)) == (["k2", "k3", "k4", "k5"], {})
 
 
 def planted(alphabet, space):
@@ -176,6 +189,7 @@ def test_text_that_looks_like_a_number_or_json_is_still_text(project):
     assert project.column("answer") == answers[:5]
 
 
+@pytest.mark.slow
 def test_shards_that_stop_early_use_each_seed_row_before_any_again(project):
     project.define([TOPIC], 45_000, seed=project.keys(150), shards=3, keep={"rows": 150})
     project.run()
@@ -194,6 +208,7 @@ def test_a_rule_that_fails_for_a_record_rejects_it(project):
     assert project.plumb("verify", project.result["run_dir"])["diagnostics"] == []
 
 
+@pytest.mark.slow
 def test_samplers_are_not_drawn_again_until_a_rule_can_judge_them(project):
     skipping = {**JUDGE, "skip": {"when": "{{ topic == 'a' }}"}}
     keep, invocation = {"where": at_least(1)}, {"max_rejected": 1}
@@ -237,6 +252,7 @@ def test_a_top_up_continues_its_rows_without_resume_and_a_stopped_one_loses_none
     assert json.loads((project.folder / "some/_INCOMPLETE.json").read_text())["missing"] == []
 
 
+@pytest.mark.slow
 def test_a_hopeless_run_stops_early_and_a_preview_foresees_it(project):
     keep = {"where": at_least(4), "rows": 4000}
     project.script(sleep=0.05)

@@ -35,6 +35,7 @@ def test_shuffled_selection_in_shards_that_part_a_seed_rows_records(project):
     assert "12 of 15 records" in card and "each for 3 consecutive records" in card
 
 
+@pytest.mark.slow
 def test_reuse_never_gives_a_record_the_answer_for_another_seed_row(project):
     def define(records, times):
         project.define([ANSWER], records, seed=project.keys(3), invocation=each_row(times))
@@ -46,7 +47,7 @@ def test_reuse_never_gives_a_record_the_answer_for_another_seed_row(project):
     assert again(project, first) == ["About <<k1>>", "About <<k2>>", "About <<k2>>"]
     assert project.column("answer") == [f"on k{n}" for n in (0, 0, 1, 1, 2, 2)]
     define(6, 3)
-    assert len(again(project, project.result)) == 6
+    assert again(project, project.result) == ["About <<k0>>", "About <<k1>>"]
     assert project.column("answer") == [f"on k{n}" for n in (0, 0, 0, 1, 1, 1)]
 
 

@@ -114,6 +114,7 @@ def test_function_that_never_ends_is_skipped(project):
     assert any("takes more than" in each["reason"] for each in found["skipped"])
 
 
+@pytest.mark.slow
 def test_long_prompts_are_counted_and_only_a_run_of_an_earlier_release_needs_no_allow(project):
     project.write("seed.jsonl", "".join(json.dumps({"key": "word " * size}) + "\n" for size in [1, 1, 900, 1, 500]))
     project.write("model/model.safetensors", "\2\0\0\0\0\0\0\0{}")

@@ -140,6 +140,7 @@ def test_run_file_names_its_best_run_and_unpinned_files_count(project):
         assert project.plumb("run", "run.yaml", "--reuse", source)["run_id"] == project.result["run_id"]
 
 
+@pytest.mark.slow
 def test_copied_values_reach_new_columns_as_they_were_made(project):
     schema = {"type": "object", "properties": {"a": {"type": ["integer", "string"]}, "b": {"type": "string"}}}
     fact = {

@@ -91,6 +91,7 @@ def external(project, fails_after=None):
         server.shutdown()
 
 
+@pytest.mark.slow
 def test_external_server_that_comes_back_on_another_port_continues_the_run(project):
     project.define([ANSWER], 60, seed=project.keys(60), invocation={"model_concurrency": 1})
     project.environment["THEIR_KEY"] = "a-long-private-key"

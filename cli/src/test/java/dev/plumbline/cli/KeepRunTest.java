@@ -85,7 +85,6 @@ class KeepRunTest {
 
   /** The seed has each topic twenty times, so the first merge finds too few rows. */
   @Test
-  @Tag("real")
   void realModelIsToppedUpToItsRows() throws Exception {
     project.write(
         "topics.csv",

@@ -105,6 +105,7 @@ class RunTest {
   }
 
   @Test
+  @Tag("slow")
   void realModelsShareAPoolOfTwoNodes() throws Exception {
     project.onSlurm("slurm", "");
     takeTurns(2);
@@ -165,6 +166,7 @@ class RunTest {
   }
 
   @Test
+  @Tag("slow")
   void previewKeepsItsJobAndARunThatRanOutOfTimeIsFinishedWithALongerLimit() throws Exception {
     project
         .onSlurm("slurm", "gpus_per_node: 8, container_runtime: none")
@@ -443,6 +445,7 @@ class RunTest {
   }
 
   @Test
+  @Tag("slow")
   void queuedRecipeKeepsItsHelperAndAnEditStartsANewRun() throws Exception {
     project.onSlurm("slurm", "").run(4, "count: 2", "", "");
     project.edit("run.yaml", "builder.yaml", "recipe.py");

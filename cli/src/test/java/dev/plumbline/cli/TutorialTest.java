@@ -19,6 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Runs the manual's commands as they are written, on the test cluster. */
+@Tag("real")
 class TutorialTest {
   @TempDir Path folder;
   private Project project;
@@ -37,7 +38,7 @@ class TutorialTest {
   }
 
   @Test
-  @Tag("faults")
+  @Tag("slow")
   void walkFromDocumentsToADatasetOnARealModel() throws IOException {
     project.shell(
         "rm -r *; cp -r %s/* .; ln -sf %s/llama/model.gguf ."
@@ -59,7 +60,6 @@ class TutorialTest {
   }
 
   @Test
-  @Tag("real")
   void theFilesOfInitRunOnTheCluster() throws IOException {
     Files.delete(folder.resolve("builder.yaml"));
     assertThat(
@@ -72,7 +72,7 @@ class TutorialTest {
   }
 
   @Test
-  @Tag("real")
+  @Tag("slow")
   void fourCasesGiveAReportAndARunFileThatRuns() throws Exception {
     project
         .onSlurm("slurm", "gpus_per_node: 8, container_runtime: none")

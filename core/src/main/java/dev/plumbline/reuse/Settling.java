@@ -31,6 +31,7 @@ final class Settling {
   private final List<Reuse.Part> parts = new ArrayList<>();
   private final List<RecordRange> passed;
   private final List<RecordRange> duplicates;
+  private final List<RecordRange> stopped;
 
   /**
    * @param earlier what the earlier run has filtered
@@ -57,8 +58,7 @@ final class Settling {
                         isTriedAgain(each.getKey(), judgement)
                             ? Ranges.common(each.getValue(), spent)
                             : each.getValue())));
-    List<RecordRange> stopped =
-        Ranges.minus(earlier.by(Keep::isUnique).records(), judgement.failed().records());
+    this.stopped = Ranges.minus(earlier.by(Keep::isUnique).records(), judgement.failed().records());
     Filtered alike = duplicates(plan.keep().unique().size() == 1 ? stopped : List.of(), texts);
     this.duplicates = alike.records();
     taken.forEach(part ->
@@ -139,11 +139,14 @@ final class Settling {
         Ranges.minus(recordsOf(part -> hasPassed(part) && !needsModel.test(part)), duplicates);
     List<RecordRange> open =
         recordsOf(part -> part.rule() == null && (!hasPassed(part) || needsModel.test(part)));
-    // A row behind an open record may not be among the first that pass.
+    // A row behind an open record may not be among the first that pass. But a former duplicate is
+    // not
+    // open for having been slow, so leaving it out favours no kind of answer.
+    List<RecordRange> awaited = Ranges.minus(open, stopped);
     List<Long> first =
         perShard(range -> {
           long end =
-              Ranges.within(open, range).stream()
+              Ranges.within(awaited, range).stream()
                   .findFirst()
                   .map(RecordRange::startIndex)
                   .orElse(range.endIndexExclusive());
