@@ -54,7 +54,7 @@ seen = plumbline.preview(builder, rows=3, keep=keep, client={"cpus": 1})
 assert [each["values"]["topic"] for each in seen.filtered] == ["dunes"]
 
 assert result.rows(columns=["question"], where="{{ topic == 'ice' }}").rows == [{"question": "Why ice?"}]
-assert "<td>Why tides?</td>" in result.rows(1)._repr_html_()
+assert ">Why tides?</div></td>" in result.rows(1)._repr_html_()
 assert "Why tides?" in result.report()._repr_html_()
 
 provider = dd.ModelProvider(name="unused", endpoint="http://localhost:9/v1")

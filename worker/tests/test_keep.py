@@ -77,6 +77,7 @@ def test_tries_keep_the_samplers_and_never_ask_the_judge_alone(project):
     assert len(judged) == len(set(judged)) == tries.total()
 
 
+@pytest.mark.slow
 def test_a_target_is_exact_after_a_top_up_and_reuse_pays_only_for_what_is_missing(project):
     """Each text is in the seed six times, so the shards' rows overlap."""
     project.write("seed.jsonl", "".join(json.dumps({"key": f"k{i % 200}"}) + "\n" for i in range(1200)))

@@ -322,6 +322,7 @@ def test_edited_plugin_of_the_same_version_is_seen_by_reuse_and_kept_previews(pr
     assert project.plumb("preview", "run.yaml", "--keep=1s")["started_servers"]
 
 
+@pytest.mark.slow
 def test_failed_run_shows_its_rows_and_is_finished_for_the_price_of_its_gaps(project):
     project.script(answers={"k3": [{"status": 400, "error": "too odd"}], "k7": [{"sleep": 600}]})
     project.define([ANSWER], 10, seed=project.keys(10), shards=2, retry={"max_attempts": 1})

@@ -108,6 +108,7 @@ def provider(project):
         server.shutdown()
 
 
+@pytest.mark.slow
 def test_outage_with_any_status_rejects_nothing(project, provider):
     asked, start = [], []
 

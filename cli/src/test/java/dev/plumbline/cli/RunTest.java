@@ -100,6 +100,7 @@ class RunTest {
   }
 
   @Test
+  @Tag("slow")
   void realModelsTakeTurnsOnOnePlace() throws Exception {
     takeTurns(1);
   }
@@ -274,6 +275,7 @@ class RunTest {
   }
 
   @Test
+  @Tag("slow")
   void shardsSideBySideOnOneNodeWrapRoundTheSeedAndAvoidATakenPort() throws Exception {
     project.run(
         100,

@@ -64,6 +64,7 @@ class SiteTest {
   }
 
   @Test
+  @Tag("slow")
   void purgedRuntimeEmptiedProgressAndFailedReadsStopNoRunAndSlurmIsSeldomAsked() throws Exception {
     project.run(
         120,
