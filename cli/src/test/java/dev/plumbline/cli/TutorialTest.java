@@ -10,8 +10,8 @@ import dev.plumbline.runner.system.Json;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -120,16 +120,21 @@ class TutorialTest {
   }
 
   private String follow(String page, Path from) throws IOException {
-    String commands =
+    StringBuilder all = new StringBuilder();
+    Matcher block =
         Pattern.compile("(?s)```sh\n(.*?)```")
-            .matcher(Files.readString(Golden.REPOSITORY.resolve("docs/" + page)))
-            .results()
-            .map(block -> block.group(1))
-            .collect(Collectors.joining());
-    String output =
-        project.shell(
-            "set -e; exec 2>&1; cd " + Shell.word(from) + "\n" + commands + "echo followed");
-    assertThat(output).endsWith("followed");
-    return output;
+            .matcher(Files.readString(Golden.REPOSITORY.resolve("docs/" + page)));
+    while (block.find()) {
+      String output =
+          project.shell(
+              "set -e; exec 2>&1; cd "
+                  + Shell.word(from)
+                  + "\n"
+                  + block.group(1)
+                  + "echo followed");
+      assertThat(output).endsWith("followed");
+      all.append(output).append('\n');
+    }
+    return all.toString();
   }
 }
