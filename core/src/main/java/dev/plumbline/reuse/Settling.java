@@ -140,8 +140,7 @@ final class Settling {
     List<RecordRange> open =
         recordsOf(part -> part.rule() == null && (!hasPassed(part) || needsModel.test(part)));
     // A row behind an open record may not be among the first that pass. But a former duplicate is
-    // not
-    // open for having been slow, so leaving it out favours no kind of answer.
+    // not open for having been slow, so leaving it out favours no kind of answer.
     List<RecordRange> awaited = Ranges.minus(open, stopped);
     List<Long> first =
         perShard(range -> {
